@@ -1,0 +1,210 @@
+"""Rows in memory."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.errors import DataError, quoted, warn
+from arfftools.data.matrix import Flags, Floats, Indices, Matrix, Objects
+from arfftools.data.schema import Attribute, Schema
+from arfftools.data.selection import with_class
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """A schema and its rows. Nothing in arfftools changes a Dataset in place.
+
+    `values` is a NumPy array or a SciPy CSR array with one column for each attribute. It holds
+    numbers, label indices, and dates as epoch milliseconds; NaN is missing. String and relational
+    cells are in `objects`, by attribute name, and stand in `values` as 0 (NaN where missing).
+    """
+
+    schema: Schema
+    values: Matrix
+    weights: Floats
+    objects: Mapping[str, Objects] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        expected = (len(self.weights), len(self.schema.attributes))
+        if self.values.shape != expected:
+            raise DataError(f"the values have the shape {self.values.shape}, not {expected}")
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        rows, width = self.values.shape
+        return f"<Dataset {self.schema.relation!r}: {rows} rows, {width} attributes>"
+
+    @property
+    def is_sparse(self) -> bool:
+        return matrix.is_sparse(self.values)
+
+    def take(self, rows: Sequence[int] | Indices | Flags | slice) -> Self:
+        """The rows at these indices, in this order."""
+        cells = {name: column[rows] for name, column in self.objects.items()}
+        return type(self)(self.schema, self.values[rows], self.weights[rows], cells)
+
+    def with_class(self, class_attribute: str | None) -> Self:
+        """The same rows with another class: a name, a 1-based number, first, last or None."""
+        return replace(self, schema=with_class(self.schema, class_attribute))
+
+    def to_dense(self) -> Self:
+        return replace(self, values=matrix.dense(self.values))
+
+    def to_sparse(self) -> Self:
+        return replace(self, values=matrix.sparse(self.values))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Dataset"]) -> Self:
+        """The rows of data sets that share a header, one after another."""
+        schema = parts[0].schema
+        if any(
+            part.schema is not schema and part.schema.attributes != schema.attributes
+            for part in parts
+        ):
+            raise DataError("data sets with different attributes cannot be joined")
+        return cls(
+            schema,
+            matrix.stack([part.values for part in parts], axis=0),
+            np.concatenate([part.weights for part in parts]),
+            {name: np.concatenate([p.objects[name] for p in parts]) for name in parts[0].objects},
+        )
+
+    def column(self, name: str) -> list[Any]:
+        """One attribute's cells: floats, text or nested Datasets, and None where missing."""
+        if name in self.objects:
+            return list(self.objects[name])
+        index = self.schema.positions[name]
+        attribute = self.schema.attributes[index]
+        numbers = matrix.column(self.values, index).tolist()
+        if attribute.kind == "nominal":
+            return [None if math.isnan(code) else attribute.labels[int(code)] for code in numbers]
+        return [None if math.isnan(number) else number for number in numbers]
+
+    def to_rows(self) -> list[list[Any]]:
+        """Lists of cells, as `column` gives them."""
+        return [list(row) for row in zip(*map(self.column, self.schema.names), strict=True)]
+
+    @classmethod
+    def from_rows(
+        cls, schema: Schema, rows: Iterable[Sequence[Any]], weights: Iterable[float] | None = None
+    ) -> Self:
+        """The inverse of `to_rows`."""
+        table = list(rows)
+        width = len(schema.attributes)
+        if any(len(row) != width for row in table):
+            raise DataError(f"every row needs {width} values, one for each attribute")
+        values = np.empty((len(table), width))
+        cells = {}
+        for index, attribute in enumerate(schema.attributes):
+            column = [None if is_missing(row[index]) else row[index] for row in table]
+            values[:, index] = _encode(attribute, column)
+            if attribute.kind in ("string", "relational"):
+                cells[attribute.name] = matrix.objects(column)
+        row_weights = np.ones(len(table)) if weights is None else np.array(list(weights), float)
+        return cls(schema, values, row_weights, cells)
+
+    def to_arrays(self) -> tuple[Matrix, Floats | None]:
+        """scikit-learn's X and y: the numeric, nominal and date columns, and the class."""
+        columns = self.schema._predictors("numeric", "nominal", "date")
+        target = self.schema.class_index
+        classes = None if target is None else matrix.column(self.values, target)
+        return self.values[:, columns], classes
+
+    @classmethod
+    def from_arrays(
+        cls,
+        values: Any,
+        classes: Any = None,
+        *,
+        names: Sequence[str] | None = None,
+        weights: Any = None,
+        relation: str = "data",
+    ) -> Self:
+        """Numeric columns from a dense or sparse matrix, and a nominal class from any labels."""
+        table = matrix.sparse(values) if matrix.is_sparse(values) else np.asarray(values, float)
+        if table.ndim != 2:
+            raise DataError("the values must be a matrix, with a row for each instance")
+        rows, width = table.shape
+        names = [f"x{number + 1}" for number in range(width)] if names is None else names
+        attributes = [Attribute(name) for name in names]
+        if classes is not None:
+            cells = [None if is_missing(cell) else cell for cell in np.asarray(classes, object)]
+            labels = sorted({cell for cell in cells if cell is not None})
+            attributes.append(Attribute.nominal("class", map(label_text, labels)))
+            table = matrix.stack([table, _encode(attributes[-1], cells)[:, None]], axis=1)
+        schema = Schema(relation, tuple(attributes), None if classes is None else -1)
+        return cls(schema, table, np.ones(rows) if weights is None else np.asarray(weights, float))
+
+    def to_liac(self) -> dict[str, Any]:
+        """The dictionary that liac-arff's ``dump`` takes."""
+        attributes: list[tuple[str, str | list[str]]] = []
+        for attribute in self.schema.attributes:
+            name, kind = attribute.name, attribute.kind
+            if kind in ("date", "relational"):
+                raise DataError(f"liac-arff has no {kind} attributes, such as {quoted(name)}")
+            attributes.append((name, list(attribute.labels) if kind == "nominal" else kind.upper()))
+        if (self.weights != 1).any():
+            warn("liac-arff has no row weights, so they are left out")
+        return {
+            "description": "\n".join(text.removeprefix(" ") for text in self.schema.comments),
+            "relation": self.schema.relation,
+            "attributes": attributes,
+            "data": self.to_rows(),
+        }
+
+    @classmethod
+    def from_liac(cls, contents: Mapping[str, Any]) -> Self:
+        """A Dataset from the dictionary that liac-arff's ``load`` gives by default."""
+        attributes = tuple(
+            Attribute(name, "string" if kind.upper() == "STRING" else "numeric")
+            if isinstance(kind, str)
+            else Attribute.nominal(name, kind)
+            for name, kind in contents["attributes"]
+        )
+        comments = tuple(f" {line}" for line in contents.get("description", "").splitlines())
+        schema = Schema(contents["relation"], attributes, comments=comments)
+        return cls.from_rows(schema, contents["data"])
+
+    def _with_values(self, schema: Schema, values: Matrix) -> Self:
+        """These rows under another schema; cells and weights ride along."""
+        cells = {
+            name: column
+            for name, column in self.objects.items()
+            if name in schema.positions
+            and schema.attributes[schema.positions[name]].kind in ("string", "relational")
+        }
+        return type(self)(schema, values, self.weights, cells)
+
+    def _pieces(self, width: int) -> Iterator[Self]:
+        """Runs of rows small enough to be made `width` dense columns wide."""
+        return map(self.take, matrix.row_slices(len(self), width))
+
+    @property
+    def _bytes(self) -> int:
+        texts = (len(cell) for cells in self.objects.values() for cell in cells if cell)
+        return matrix.stored(self.values).nbytes + self.weights.nbytes + sum(texts)
+
+
+def is_missing(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell))
+
+
+def label_text(cell: Any) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _encode(attribute: Attribute, cells: list[Any]) -> Floats:
+    if attribute.kind in ("string", "relational"):
+        return np.array([math.nan if cell is None else 0.0 for cell in cells])
+    codes = {label: code for code, label in enumerate(attribute.labels)}
+    encode = (lambda cell: codes[label_text(cell)]) if attribute.kind == "nominal" else float
+    try:
+        return np.array([math.nan if cell is None else encode(cell) for cell in cells], float)
+    except (KeyError, TypeError, ValueError) as error:
+        raise DataError(f"attribute {quoted(attribute.name)} cannot hold this: {error}") from None

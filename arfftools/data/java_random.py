@@ -1,0 +1,82 @@
+"""The stream of java.util.Random, as its documentation defines it, drawn in bulk with NumPy."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfftools.data.matrix import Floats, Indices
+
+_MULTIPLIER = 0x5DEECE66D
+_INCREMENT = 11
+_STATE_BITS = 48
+_STATE_MASK = 2**_STATE_BITS - 1
+_BATCH = 2**14  # states made at once: small enough to stay in the cache
+
+# k steps from state s lead to _JUMP_FACTORS[k-1] * s + _JUMP_OFFSETS[k-1]. Unsigned overflow
+# keeps the low 64 bits, of which the state needs only 48.
+_JUMP_FACTORS = np.cumprod(np.full(_BATCH, _MULTIPLIER, dtype=np.uint64))
+_JUMP_OFFSETS = (np.cumsum(_JUMP_FACTORS) - _JUMP_FACTORS + np.uint64(1)) * np.uint64(_INCREMENT)
+
+
+class JavaRandom:
+    """Every method continues the same stream, however the draws are grouped into calls."""
+
+    def __init__(self, seed: int) -> None:
+        self._state = (seed ^ _MULTIPLIER) & _STATE_MASK
+        self._spare_gaussians = np.empty(0)
+
+    def uniforms(self, count: int) -> Floats:
+        states = self._states(2 * count)
+        high, low = states[0::2] >> (_STATE_BITS - 26), states[1::2] >> (_STATE_BITS - 27)
+        return np.asarray(((high << 27) + low) * 2.0**-53)
+
+    def gaussians(self, count: int) -> Floats:
+        parts, drawn = [self._spare_gaussians], len(self._spare_gaussians)
+        while drawn < count:
+            # Never more pairs than are lacking, so that no state is used up early.
+            pairs = min((count - drawn + 1) // 2, _BATCH // 4)
+            points = (2 * self.uniforms(2 * pairs) - 1).reshape(pairs, 2)
+            squares = points[:, 0] ** 2 + points[:, 1] ** 2
+            inside = np.flatnonzero((squares > 0) & (squares < 1))
+            squares = squares[inside]
+            stretch = np.sqrt(-2 * np.log(squares) / squares)
+            parts.append(points.take(inside, axis=0).ravel() * stretch.repeat(2))
+            drawn += len(parts[-1])
+        values = np.concatenate(parts)
+        self._spare_gaussians = values[count:]
+        return values[:count]
+
+    def integers(self, bounds: Indices) -> Indices:
+        """One draw below each bound."""
+        result = np.empty(len(bounds), dtype=np.intp)
+        done = 0
+        while done < len(bounds):
+            bound = bounds[done : done + _BATCH].astype(np.int64)
+            states = self._states(len(bound))
+            bits = states >> (_STATE_BITS - 31)
+            is_power_of_two = bound & (bound - 1) == 0
+            drawn = np.where(is_power_of_two, (bound * bits) >> 31, bits % bound)
+            biased = np.flatnonzero(~is_power_of_two & (bits - drawn + bound - 1 >= 2**31))
+            kept = int(biased[0]) if len(biased) else len(bound)
+            if len(biased):
+                self._state = int(states[kept])
+            result[done : done + kept] = drawn[:kept]
+            done += kept
+        return result
+
+    def shuffled(self, count: int) -> Indices:
+        """The order that Weka's shuffle gives to rows 0 to count - 1."""
+        order = list(range(count))
+        partners = self.integers(np.arange(count, 1, -1)).tolist()
+        for row, partner in zip(range(count - 1, 0, -1), partners, strict=True):
+            order[row], order[partner] = order[partner], order[row]
+        return np.array(order, dtype=np.intp)
+
+    def _states(self, count: int) -> NDArray[np.int64]:
+        states = np.empty(count, dtype=np.uint64)
+        for start in range(0, count, _BATCH):
+            batch = states[start : start + _BATCH]
+            np.multiply(_JUMP_FACTORS[: len(batch)], np.uint64(self._state), out=batch)
+            batch += _JUMP_OFFSETS[: len(batch)]
+            batch &= np.uint64(_STATE_MASK)
+            self._state = int(batch[-1])
+        return states.view(np.int64)

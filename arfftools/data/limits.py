@@ -1,0 +1,40 @@
+"""The stated limits. docs/formats.md lists them for users."""
+
+import math
+import os
+
+from arfftools.data.errors import DataError, OptionError
+
+MAX_LINE_BYTES = 64 * 2**20
+MAX_HEADER_LINES = 2_000_000
+MAX_HEADER_BYTES = 256 * 2**20
+MAX_ATTRIBUTES = 1_000_000
+MAX_NESTING = 8
+MAX_FAULTS = 100_000
+
+MEMORY_VARIABLE = "ARFFTOOLS_MEMORY_GB"
+DEFAULT_MEMORY_GB = 4.0
+FLOAT_BYTES = 8
+
+# Work that turns rows into wider rows is done this many cells at a time.
+BLOCK_CELLS = 2**20
+
+
+def require_memory(size: float, purpose: str) -> None:
+    """Refuse one result of `size` bytes before the machine has to."""
+    setting = os.environ.get(MEMORY_VARIABLE) or str(DEFAULT_MEMORY_GB)
+    try:
+        limit = float(setting)
+    except ValueError:
+        limit = math.nan
+    if not limit > 0:
+        raise OptionError(f"{MEMORY_VARIABLE} must be a number of gigabytes, not {setting!r}")
+    if size > limit * 1e9:
+        raise DataError(
+            f"{purpose} would need {size / 1e9:,.2f} GB of memory, past the limit of {limit:g} GB; "
+            f"set {MEMORY_VARIABLE} higher if this machine has the room"
+        )
+
+
+def require_cells(rows: int, columns: int, purpose: str) -> None:
+    require_memory(rows * columns * FLOAT_BYTES, f"{purpose} ({rows:,} x {columns:,})")

@@ -1,0 +1,115 @@
+"""The few operations that differ between a dense array and a sparse (CSR) one.
+
+SciPy is imported only once sparse data appears: it would double the start-up of a command.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfftools.data.limits import BLOCK_CELLS, require_cells
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
+Objects: TypeAlias = NDArray[np.object_]
+# A two-dimensional Floats or a scipy.sparse.csr_array. SciPy ships no types to say so.
+Matrix: TypeAlias = Any
+
+
+def is_sparse(matrix: Matrix) -> bool:
+    return hasattr(matrix, "nnz")
+
+
+def sparse(contents: Any, shape: tuple[int, int] | None = None) -> Matrix:
+    from scipy.sparse import csr_array
+
+    return csr_array(contents, shape=shape, dtype=np.float64)
+
+
+def dense(matrix: Matrix) -> Floats:
+    if is_sparse(matrix):
+        require_cells(matrix.shape[0], matrix.shape[1], "making sparse data dense")
+        matrix = matrix.toarray()
+    return np.asarray(matrix)
+
+
+def stored(matrix: Matrix) -> Floats:
+    """The values that take up memory: all of them, or the non-zero ones."""
+    return np.asarray(matrix.data if is_sparse(matrix) else matrix)
+
+
+def per_stored(matrix: Matrix, per_column: NDArray[Any]) -> NDArray[Any]:
+    """A figure for each column, lined up with `stored(matrix)`."""
+    return per_column[matrix.indices] if is_sparse(matrix) else per_column
+
+
+def with_stored(matrix: Matrix, values: NDArray[Any]) -> Matrix:
+    """A matrix laid out like this one, with other values in place of `stored(matrix)`."""
+    if is_sparse(matrix):
+        return sparse((values, matrix.indices, matrix.indptr), matrix.shape)
+    return values
+
+
+def column_sums(matrix: Matrix, values: NDArray[Any]) -> Floats:
+    """Add up, by column, figures that are lined up with `stored(matrix)`."""
+    if is_sparse(matrix):
+        return np.bincount(matrix.indices, values, minlength=matrix.shape[1]).astype(float)
+    return np.asarray(values.sum(axis=0), dtype=float)
+
+
+def missing_counts(matrix: Matrix) -> Floats:
+    return column_sums(matrix, np.isnan(stored(matrix)))
+
+
+def fill_missing(matrix: Matrix, per_column: Floats) -> Matrix:
+    gaps = np.isnan(stored(matrix))
+    if not gaps.any():
+        return matrix
+    return with_stored(matrix, np.where(gaps, per_stored(matrix, per_column), stored(matrix)))
+
+
+def column(matrix: Matrix, index: int) -> Floats:
+    return dense(matrix[:, index : index + 1])[:, 0]
+
+
+def take_columns(matrix: Matrix, columns: Sequence[int] | Indices) -> Matrix:
+    """These columns, without a copy where they stand side by side."""
+    columns = np.asarray(columns, dtype=np.intp)
+    if len(columns) and (np.diff(columns) == 1).all():
+        return matrix[:, columns[0] : columns[-1] + 1]
+    return matrix[:, columns]
+
+
+def stack(parts: Sequence[Matrix], axis: int) -> Matrix:
+    """Join matrices; the result is sparse if any part is."""
+    if len(parts) == 1:
+        return parts[0]
+    if not any(map(is_sparse, parts)):
+        return np.concatenate(parts, axis=axis)
+    from scipy.sparse import hstack, vstack
+
+    return sparse((hstack if axis else vstack)([sparse(part) for part in parts], format="csr"))
+
+
+def replace_columns(matrix: Matrix, columns: Sequence[int] | Indices, values: Matrix) -> Matrix:
+    if not is_sparse(matrix):
+        result = matrix.copy()
+        result[:, columns] = dense(values)
+        return result
+    width = matrix.shape[1]
+    sources = np.arange(width)
+    sources[columns] = width + np.arange(len(columns))
+    return stack([matrix, values], axis=1)[:, sources]
+
+
+def row_slices(rows: int, width: int, cells: int = BLOCK_CELLS) -> Iterator[slice]:
+    """Cut rows into runs of about `cells` cells."""
+    step = max(1, cells // max(1, width))
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def objects(cells: Sequence[Any]) -> Objects:
+    return np.fromiter(cells, dtype=object, count=len(cells))

@@ -1,0 +1,46 @@
+"""Checks of the option values that many filters, classifiers and commands share."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral
+
+from arfftools.data.errors import OptionError, quoted
+from arfftools.data.limits import MAX_ATTRIBUTES
+
+_JAVA_LONG = 2**63
+
+
+def whole_number(value: object, option: str, least: int = 1, most: int = 2**31 - 1) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise OptionError(f"{option} must be a whole number of at least {least}, not {value}")
+    if int(value) > most:
+        raise OptionError(f"{option} {value} is past the limit of {most:,}")
+    return int(value)
+
+
+def dimension(value: object, option: str = "--dim") -> int:
+    return whole_number(value, option, most=MAX_ATTRIBUTES - 1)
+
+
+def random_seed(value: object, option: str = "--seed") -> int:
+    return whole_number(value, option, -_JAVA_LONG, _JAVA_LONG - 1)
+
+
+def one_of(value: str, choices: Collection[str], option: str) -> str:
+    if value not in choices:
+        raise OptionError(f"{option} takes {', '.join(choices)}, not {quoted(str(value))}")
+    return value
+
+
+def percent(value: str | float, option: str) -> float:
+    """Read ``67%`` or ``67``. A bare 0.67 could be a share or a percentage, so it is refused."""
+    text = str(value).strip()
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number <= 100:
+        raise OptionError(f"{option} takes a share from 0% to 100%, not {quoted(text)}")
+    if 0 < number <= 1 and not text.endswith("%"):
+        raise OptionError(f"{option} {text} could mean {number * 100:g}% or {number:g}%: write one")
+    return number

@@ -1,0 +1,47 @@
+"""Threads for the work that releases the GIL: scanning, tree growing and BLAS."""
+
+import itertools
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_THREAD_NAME = "arfftools-worker"
+
+
+def cores() -> int:
+    """The threads to use. OMP_NUM_THREADS lowers it, as it does for BLAS and under --jobs."""
+    if threading.current_thread().name.startswith(_THREAD_NAME):
+        return 1
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(available or 1, int(asked) if asked.isdecimal() else available or 1))
+
+
+def map_ahead(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], most_threads: int
+) -> Iterator[_Result]:
+    """Like `map`, on threads, never more than one item a thread ahead of the reader."""
+    threads = min(cores(), most_threads)
+    remaining = iter(items)
+    first = list(itertools.islice(remaining, 2))
+    if threads == 1 or len(first) < 2:
+        yield from map(work, itertools.chain(first, remaining))
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads, _THREAD_NAME)
+    pending: deque[Future[_Result]] = deque()
+    try:
+        for item in itertools.chain(first, remaining):
+            pending.append(pool.submit(work, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

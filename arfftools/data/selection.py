@@ -1,0 +1,74 @@
+"""Attribute lists as people type them: names, and Weka's 1-based ranges."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from arfftools.data.errors import OptionError, counted, quoted
+from arfftools.data.schema import Schema
+
+# Text such as "1,3-5,last" or "width,depth", or a list of exact names.
+Selection = str | Sequence[str]
+
+_ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]*?))\s*(?:,|$)""")
+_RANGE = re.compile(r"(first|last|[0-9]{1,18})(?:-(first|last|[0-9]{1,18}))?")
+
+
+def select(schema: Schema, selection: Selection) -> list[int]:
+    """The columns that a selection names, ascending."""
+    if not isinstance(selection, str):
+        return sorted({_named(schema, name) for name in selection})
+    if selection in schema.positions and not _RANGE.fullmatch(selection):
+        return [schema.positions[selection]]
+    columns: set[int] = set()
+    for single, double, bare in _ITEM.findall(selection):
+        if single or double:
+            columns.add(_named(schema, single or double))
+        elif bare:
+            columns.update(_item(schema, bare))
+    if not columns:
+        raise OptionError("the list of attributes is empty")
+    return sorted(columns)
+
+
+def with_class(schema: Schema, choice: str | None) -> Schema:
+    """The schema with the class that NAME, NUMBER, first, last or none picks."""
+    if choice is None or choice == "none":
+        return replace(schema, class_index=None)
+    columns = select(schema, str(choice))
+    if len(columns) > 1:
+        raise OptionError(f"--class takes one attribute, and {quoted(choice)} names {len(columns)}")
+    return schema if columns == [schema.class_index] else replace(schema, class_index=columns[0])
+
+
+def _item(schema: Schema, item: str) -> list[int]:
+    span = _RANGE.fullmatch(item)
+    if not span:
+        return [_named(schema, item)]
+    width = len(schema.attributes)
+    first, last = (
+        1 if end == "first" else width if end == "last" else int(end)
+        for end in (span[1], span[2] or span[1])
+    )
+    is_name = item in schema.positions and item not in ("first", "last")
+    if not 1 <= first <= last <= width:
+        if is_name:
+            return [schema.positions[item]]
+        raise OptionError(f"no attribute {item}: the data has {counted(width, 'attribute')}")
+    columns = list(range(first - 1, last))
+    if is_name and columns != [schema.positions[item]]:
+        raise OptionError(
+            f"{item} is both a position and an attribute's name: "
+            f"write 0{item} for the position or \"'{item}'\" for the name"
+        )
+    return columns
+
+
+def _named(schema: Schema, name: str) -> int:
+    if name in schema.positions:
+        return schema.positions[name]
+    import difflib
+
+    close = difflib.get_close_matches(str(name), schema.names, n=1)
+    hint = f"did you mean {quoted(close[0])}?" if close else "`arfftools info` lists them"
+    raise OptionError(f"no attribute is named {quoted(str(name))}; {hint}")
