@@ -1,0 +1,1 @@
+"""Files: ARFF and CSV in and out, opened and replaced safely."""

@@ -1,0 +1,1 @@
+"""The one ARFF reader, and the writer that loses nothing."""

@@ -1,0 +1,415 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: initializedcheck=False, auto_pickle=False
+"""The row scanner: whole lines of bytes in, numbers out. Compiled where possible.
+
+It settles the shape of each row, plain numbers and plain labels. All else (strings, dates,
+escapes, rare numbers, faults) it leaves as an *event* for `rows.py` to finish.
+"""
+
+import cython
+
+COMPILED = cython.compiled
+
+# What a column holds.
+NUMBER, LABEL, OTHER = range(3)
+# An event is its kind, row, line, the start and end of its text, a figure (the column, or a count),
+# a flag (the cell was quoted, or the faulty row left a quote open), and its slot in `values`.
+EVENT_FIELDS = 8
+CELL, WEIGHT, WRONG_COUNT, BAD_INDEX, UNORDERED, BAD_BRACES, EMPTY_FIELD, OPEN_QUOTE = range(8)
+POWER_RANGE = 200  # the tables cover 10**-200 to 10**200
+
+_NUMBER = cython.declare(cython.int, NUMBER)
+_LABEL = cython.declare(cython.int, LABEL)
+_EVENT_FIELDS = cython.declare(cython.int, EVENT_FIELDS)
+_CELL = cython.declare(cython.int, CELL)
+_WEIGHT = cython.declare(cython.int, WEIGHT)
+_WRONG_COUNT = cython.declare(cython.int, WRONG_COUNT)
+_BAD_INDEX = cython.declare(cython.int, BAD_INDEX)
+_UNORDERED = cython.declare(cython.int, UNORDERED)
+_BAD_BRACES = cython.declare(cython.int, BAD_BRACES)
+_EMPTY_FIELD = cython.declare(cython.int, EMPTY_FIELD)
+_OPEN_QUOTE = cython.declare(cython.int, OPEN_QUOTE)
+_POWER_RANGE = cython.declare(cython.int, POWER_RANGE)
+_NO_FAULT = cython.declare(cython.int, -1)
+_NAN = cython.declare(cython.double, float("nan"))
+_LOW_HALF = cython.declare(cython.ulonglong, 0xFFFFFFFF)
+
+# The bytes, as numbers so that C sees constants:
+# 10 LF, 13 CR, 32 space, 34 ", 37 %, 39 ', 43 +, 44 comma, 45 -, 46 ., 48-57 digits, 63 ?,
+# 69 E, 92 backslash, 101 e, 123 {, 125 }.
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _ends_word(byte: cython.int) -> cython.bint:
+    return byte <= 32 or byte in (34, 37, 39, 44, 123, 125)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _high_product(a: cython.ulonglong, b: cython.ulonglong) -> cython.ulonglong:
+    """The upper 64 bits of a * b."""
+    first: cython.ulonglong = (a >> 32) * (b & _LOW_HALF) + (
+        ((a & _LOW_HALF) * (b & _LOW_HALF)) >> 32
+    )
+    second: cython.ulonglong = (a & _LOW_HALF) * (b >> 32) + (first & _LOW_HALF)
+    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32)
+
+
+@cython.final
+@cython.cclass
+class Scanner:
+    """One pass over `text`, which must end with a line end. The caller sizes the outputs."""
+
+    text: cython.const[cython.uchar][::1]
+    kinds: cython.uchar[::1]
+    label_spans: cython.int[::1]  # for each column: its first label, and one past its last
+    labels: cython.int[::1]  # for each label, sorted by bytes: start, end in label_text, code
+    label_text: cython.const[cython.uchar][::1]
+    tens: cython.double[::1]  # exact powers of ten
+    power_bits: cython.ulonglong[::1]  # the leading 64 bits of each power of ten
+    power_scales: cython.double[::1]  # the powers of two that go with them
+    values: cython.double[::1]
+    columns: cython.int[::1]
+    row_ends: cython.int[::1]
+    row_lines: cython.int[::1]
+    events: cython.int[::1]
+    is_sparse: cython.bint
+    width: cython.Py_ssize_t
+    start: cython.Py_ssize_t  # the last token, inside its quotes
+    end: cython.Py_ssize_t
+    number: cython.double  # the last number
+    lines: cython.Py_ssize_t
+    rows: cython.Py_ssize_t
+    cells: cython.Py_ssize_t
+    noted: cython.Py_ssize_t
+    fault: cython.int
+    fault_figure: cython.Py_ssize_t
+    left_open: cython.bint
+
+    def __init__(self, text: bytes, tables: tuple, outputs: tuple, is_sparse: bool) -> None:  # type: ignore[type-arg]
+        self.text = text
+        self.kinds, self.label_spans, self.labels, self.label_text = tables[:4]
+        self.tens, self.power_bits, self.power_scales = tables[4:]
+        self.values, self.columns, self.row_ends, self.row_lines, self.events = outputs
+        self.is_sparse = is_sparse
+        self.width = len(tables[0])
+        self.lines = self.rows = self.cells = self.noted = 0
+
+    def scan(self) -> object:
+        """The counts of lines, rows, values and events; None if a dense scan met a sparse row."""
+        size: cython.Py_ssize_t = len(self.text)
+        at: cython.Py_ssize_t = 0
+        with cython.nogil:
+            while 0 <= at < size:
+                at = self._line(at)
+                if 0 < at < size and self.text[at - 1] == 13 and self.text[at] == 10:
+                    at += 1
+                self.lines += 1
+        return None if at < 0 else (self.lines, self.rows, self.cells, self.noted)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _line(self, begin: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        cells: cython.Py_ssize_t = self.cells
+        noted: cython.Py_ssize_t = self.noted
+        at: cython.Py_ssize_t = self._skip(begin)
+        is_row: cython.bint = self.text[at] not in (10, 13, 37)
+        self.fault = _NO_FAULT
+        self.fault_figure = 0
+        self.left_open = False
+        if is_row:
+            if self.text[at] != 123:
+                at = self._dense_row(begin)
+            elif self.is_sparse:
+                at = self._sparse_row(at + 1)
+            else:
+                return -1
+            if self.fault == _NO_FAULT and self.text[at] not in (10, 13, 37):
+                at = self._weight(at)
+        while self.text[at] not in (10, 13):
+            at += 1
+        if self.fault != _NO_FAULT:
+            self.cells = cells
+            self.noted = noted
+            self._note(self.fault, begin, at, self.fault_figure, self.left_open)
+        elif is_row:
+            if self.left_open:
+                self._note(_OPEN_QUOTE, begin, at, 0, 0)
+            self.row_ends[self.rows] = self.cells
+            self.row_lines[self.rows] = self.lines
+            self.rows += 1
+        return at + 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _dense_row(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        count: cython.Py_ssize_t = 0
+        commas: cython.int = 1  # so that a comma before the first value is an empty field
+        has_empty_field: cython.bint = False
+        byte: cython.int
+        while True:
+            byte = self.text[at]
+            if byte == 44:
+                commas += 1
+                at += 1
+            elif byte in (10, 13, 37, 123, 125):
+                break
+            elif byte <= 32:
+                at += 1
+            else:
+                has_empty_field |= commas > 1
+                commas = 0
+                at = self._value(at, count) if count < self.width else self._token(at)
+                count += 1
+        if count != self.width:
+            self.fault = _WRONG_COUNT
+            self.fault_figure = count
+        elif has_empty_field:
+            self._note(_EMPTY_FIELD, at, at, 0, 0)
+        return at
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _sparse_row(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        previous: cython.Py_ssize_t = -1
+        column: cython.Py_ssize_t
+        begin: cython.Py_ssize_t
+        while True:
+            at = self._skip(at)
+            if self.text[at] == 125:
+                return self._skip(at + 1)
+            begin = at
+            column = 0
+            while 48 <= self.text[at] <= 57 and column < 100_000_000:
+                column = 10 * column + self.text[at] - 48
+                at += 1
+            if self.text[begin] in (10, 13, 37, 123):
+                self.fault = _BAD_BRACES
+            elif at == begin or not _ends_word(self.text[at]):
+                self.fault = _BAD_INDEX
+                column = -1
+            elif column >= self.width:
+                self.fault = _BAD_INDEX
+            elif column <= previous:
+                self.fault = _UNORDERED
+            else:
+                at = self._skip(at)
+                if self.text[at] in (10, 13, 37, 123, 125):
+                    self.fault = _BAD_BRACES
+            if self.fault != _NO_FAULT:
+                self.fault_figure = column
+                return at
+            at = self._value(at, column)
+            previous = column
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _weight(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """All that may follow a row's values is {weight}."""
+        self.fault = _BAD_BRACES
+        if self.text[at] != 123:
+            return at
+        at = self._skip(at + 1)
+        if self.text[at] in (10, 13, 37, 123, 125):
+            return at
+        at = self._skip(self._token(at))
+        if self.text[at] == 125:
+            at = self._skip(at + 1)
+            if self.text[at] in (10, 13, 37):
+                self.fault = _NO_FAULT
+                self._note(_WEIGHT, self.start, self.end, 0, 0)
+        return at
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _value(self, at: cython.Py_ssize_t, column: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Store the token at `at` as this column's value, and return where it ends."""
+        after: cython.Py_ssize_t = self._number(at) if self.kinds[column] == _NUMBER else -1
+        if after < 0 or not _ends_word(self.text[after]):
+            after = self._token(at)
+            if after == at + 1 and self.text[at] == 63:
+                self.number = _NAN
+            elif not self._is_settled(column, after):
+                self.number = 0
+                self._note(_CELL, self.start, self.end, column, self.start > at)
+        self.values[self.cells] = self.number
+        if self.is_sparse:
+            self.columns[self.cells] = column
+        self.cells += 1
+        return after
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _is_settled(self, column: cython.Py_ssize_t, after: cython.Py_ssize_t) -> cython.bint:
+        """Is the last token one of this column's labels, or a plain number in quotes?"""
+        if self.kinds[column] != _LABEL:
+            return (
+                self.kinds[column] == _NUMBER
+                and after > self.end
+                and self._number(self.start) == self.end
+            )
+        low: cython.Py_ssize_t = self.label_spans[2 * column]
+        high: cython.Py_ssize_t = self.label_spans[2 * column + 1]
+        middle: cython.Py_ssize_t
+        ours: cython.Py_ssize_t
+        theirs: cython.Py_ssize_t
+        their_end: cython.Py_ssize_t
+        while low < high:
+            middle = (low + high) >> 1
+            ours = self.start
+            theirs = self.labels[3 * middle]
+            their_end = self.labels[3 * middle + 1]
+            while ours < self.end and theirs < their_end:
+                if self.text[ours] != self.label_text[theirs]:
+                    break
+                ours += 1
+                theirs += 1
+            if ours == self.end and theirs == their_end:
+                self.number = self.labels[3 * middle + 2]
+                return True
+            if theirs == their_end or (
+                ours < self.end and self.text[ours] > self.label_text[theirs]
+            ):
+                low = middle + 1
+            else:
+                high = middle
+        return False
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _number(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Read a decimal number exactly and return where it ends, or -1 if that is too hard."""
+        is_negative: cython.bint = self.text[at] == 45
+        at += is_negative
+        begin: cython.Py_ssize_t = at
+        digits: cython.ulonglong = 0
+        power: cython.Py_ssize_t = 0
+        point: cython.Py_ssize_t = 0
+        most: cython.ulonglong = 1_000_000_000_000_000_000  # one more digit still fits 64 bits
+        byte: cython.int = self.text[at]
+        while 48 <= byte <= 57 and digits < most:
+            digits = 10 * digits + (byte - 48)
+            at += 1
+            byte = self.text[at]
+        if byte == 46:
+            at += 1
+            begin += 1
+            point = at
+            byte = self.text[at]
+            while 48 <= byte <= 57 and digits < most:
+                digits = 10 * digits + (byte - 48)
+                at += 1
+                byte = self.text[at]
+            power = point - at
+        if at == begin:
+            return -1
+        if byte in (69, 101):
+            sign: cython.int = -1 if self.text[at + 1] == 45 else 1
+            at += 2 if self.text[at + 1] in (43, 45) else 1
+            begin = at
+            exponent: cython.Py_ssize_t = 0
+            while 48 <= self.text[at] <= 57 and exponent < 1000:
+                exponent = 10 * exponent + self.text[at] - 48
+                at += 1
+            if at == begin:
+                return -1
+            power += sign * exponent
+        value: cython.double
+        if digits >> 53 == 0 and -22 <= power <= 22:
+            # Both are exact doubles, so the one operation rounds correctly.
+            small: cython.longlong = digits
+            value = small / self.tens[-power] if power < 0 else small * self.tens[power]
+        else:
+            value = self._long_number(digits, power)
+            if value < 0:
+                return -1
+        self.number = value * (1 - 2 * is_negative)
+        return at
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _long_number(self, digits: cython.ulonglong, power: cython.Py_ssize_t) -> cython.double:
+        """digits * 10**power by the idea of Eisel and Lemire, or -1 if too near a halfway case."""
+        if digits == 0 or not -_POWER_RANGE <= power <= _POWER_RANGE:
+            return -1
+        scale: cython.double = self.power_scales[power + _POWER_RANGE]
+        while digits >> 63 == 0:
+            digits <<= 1
+            scale *= 0.5
+        # The true product lies less than 2 above this, and has 11 or 10 bits too many.
+        product: cython.ulonglong = _high_product(digits, self.power_bits[power + _POWER_RANGE])
+        surplus: cython.int = 10 + (product >> 63)
+        half: cython.ulonglong = 1 << (surplus - 1)
+        dropped: cython.ulonglong = product & (2 * half - 1)
+        if half - 1 <= dropped <= half:
+            return -1
+        rounded: cython.longlong = (product >> surplus) + (dropped > half)
+        return rounded * (scale * (1 << surplus))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _token(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Mark the word or quoted text at `at`, and return where it ends."""
+        mark: cython.int = self.text[at]
+        if mark not in (34, 39):
+            self.start = at
+            while not _ends_word(self.text[at]):
+                at += 1
+            self.end = at
+            return at
+        at += 1
+        self.start = at
+        while self.text[at] != mark and self.text[at] not in (10, 13):
+            at += 2 if self.text[at] == 92 and self.text[at + 1] not in (10, 13) else 1
+        self.end = at
+        if self.text[at] == mark:
+            return at + 1
+        self.left_open = True
+        return at
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _skip(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        while self.text[at] == 44 or (self.text[at] <= 32 and self.text[at] not in (10, 13)):
+            at += 1
+        return at
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _note(
+        self,
+        kind: cython.int,
+        start: cython.Py_ssize_t,
+        end: cython.Py_ssize_t,
+        figure: cython.Py_ssize_t,
+        flag: cython.bint,
+    ) -> cython.void:
+        at: cython.Py_ssize_t = self.noted * _EVENT_FIELDS
+        self.events[at] = kind
+        self.events[at + 1] = self.rows
+        self.events[at + 2] = self.lines
+        self.events[at + 3] = start
+        self.events[at + 4] = end
+        self.events[at + 5] = figure
+        self.events[at + 6] = flag
+        self.events[at + 7] = self.cells
+        self.noted += 1

@@ -1,0 +1,251 @@
+"""Reading the header: @relation, the attributes, @data."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from arfftools.data import limits
+from arfftools.data.errors import DataError, quoted
+from arfftools.data.schema import Attribute, Schema
+from arfftools.formats.arff import tokens
+from arfftools.formats.arff.faults import Faults
+from arfftools.formats.dates import date_format
+from arfftools.formats.lines import LINE_TOO_LONG, NOT_UTF8
+
+_LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n|\Z)")
+_TOKEN = re.compile(
+    rb"""%(?P<comment>.*)|(?P<mark>['"])(?P<quoted>(?:\\.|(?!(?P=mark)).)*+)(?P<end>(?P=mark)?)"""
+    rb"""|[{}]|[^\x00-\x20,%{}'"]++"""
+)
+# Most lines of a wide header are this plain, and skip the general tokenizer.
+_PLAIN_NUMERIC = re.compile(rb"@attribute ([\w.*:=-]++) numeric")
+_DATA = re.compile(rb"[\x00-\x20,]*+@data(?![^\x00-\x20,%{'\"])", re.IGNORECASE)
+_NUMERIC_TYPES = ("numeric", "real", "integer")
+_TYPES = (*_NUMERIC_TYPES, "string", "date", "relational")
+_CSV_HINT = "if this is CSV, run `arfftools convert` on it first (with --from csv in a pipe)"
+
+
+class _Token(NamedTuple):
+    text: str
+    is_quoted: bool = False
+
+
+_OPEN, _CLOSE = _Token("{"), _Token("}")
+
+
+class Header(NamedTuple):
+    schema: Schema
+    rest: bytes  # what follows @data in the chunk that held it
+    line: int  # the line of @data, on which `rest` begins
+
+
+@dataclass
+class _Level:
+    """The attributes of the relation, or of one relational attribute that is still open."""
+
+    owner: Attribute
+    attributes: list[Attribute] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+
+
+def read_header(chunks: Iterator[bytes | None], faults: Faults) -> Header:
+    parser = _Parser(faults)
+    size = 0
+    try:
+        for chunk in chunks:
+            if chunk is None:
+                parser.line += 1
+                raise DataError(LINE_TOO_LONG)
+            for match in _LINE.finditer(chunk):
+                if not match[0]:
+                    break
+                parser.line += 1
+                if data := _DATA.match(match[1]):
+                    return Header(parser.finish(), chunk[match.start() + data.end() :], parser.line)
+                parser.read_line(match[1])
+            size += len(chunk)
+            if size > limits.MAX_HEADER_BYTES or parser.line > limits.MAX_HEADER_LINES:
+                raise DataError(
+                    f"the header is past the limit of {limits.MAX_HEADER_LINES:,} lines "
+                    f"or {limits.MAX_HEADER_BYTES >> 20} MB"
+                )
+        raise DataError("the file ends before @data" if parser.line else "the input is empty")
+    except DataError as error:
+        if error.source:
+            raise
+        raise DataError(error.cause, faults.source, max(parser.line, 1)) from None
+
+
+class _Parser:
+    def __init__(self, faults: Faults) -> None:
+        self.line = 0
+        self._faults = faults
+        self._comments: list[str] = []
+        self._levels: list[_Level] = []
+
+    def read_line(self, line: bytes) -> None:
+        if self._levels and (plain := _PLAIN_NUMERIC.fullmatch(line)):
+            self._add(Attribute(plain[1].decode()))
+            return
+        if not line:
+            return
+        words = self._tokenize(line)
+        if not words:
+            return
+        keyword = words[0].text.lower()
+        if not self._levels:
+            self._begin(keyword, words[1:], line)
+        elif keyword == "@attribute":
+            self._declare(words[1:])
+        elif keyword == "@end" and len(self._levels) > 1:
+            self._end_relational(words[1:])
+        elif line.strip() == tokens.FAILURE_MARK:
+            raise DataError("an earlier stage of the pipe failed")
+        elif keyword.startswith("@"):
+            cause = f"{quoted(words[0].text)} is no keyword here: expected @attribute or @data"
+            self._skip_attribute(cause)
+        else:
+            raise DataError(
+                f"expected @attribute or @data, not {quoted(words[0].text)}: rows need @data "
+                "above them, and a declaration must stay on one line"
+            )
+
+    def finish(self) -> Schema:
+        if not self._levels:
+            raise DataError("there is no @relation before @data")
+        top = self._levels[-1]
+        if len(self._levels) > 1:
+            raise DataError(f"the relational attribute {quoted(top.owner.name)} has no @end")
+        if not top.attributes:
+            raise DataError("there is no @attribute before @data")
+        return Schema(top.owner.name, tuple(top.attributes), comments=tuple(self._comments))
+
+    def _tokenize(self, line: bytes) -> list[_Token]:
+        words: list[_Token] = []
+        for match in _TOKEN.finditer(line):
+            if match["comment"] is not None:
+                # A comment after a declaration moves to the top, and takes its subject along.
+                subject = f" {tokens.quote(words[1].text)}:" if len(words) > 1 else ""
+                self._comments.append(subject + match["comment"].decode(errors="replace"))
+            elif match["mark"]:
+                if not match["end"]:
+                    self._faults.warning(
+                        self.line, "a quote is never closed; it ends with the line"
+                    )
+                if tokens.has_unicode_escape(match["quoted"]):
+                    self._faults.warning(self.line, tokens.LOST_UNICODE_ESCAPE)
+                words.append(_Token(tokens.decode(match["quoted"], True), True))
+            else:
+                words.append(_Token(tokens.decode(match[0], False)))
+        return words
+
+    def _begin(self, keyword: str, words: list[_Token], line: bytes) -> None:
+        if keyword != "@relation":
+            if b"\0" in line:
+                raise DataError(NOT_UTF8)
+            hint = "" if keyword.startswith("@") else f"; {_CSV_HINT}"
+            raise DataError(f"no ARFF header: expected @relation, not {quoted(keyword)}{hint}")
+        if not words:
+            raise DataError("@relation has no name")
+        if len(words) > 1:
+            self._faults.error(self.line, "a relation name with a space or comma needs quotes")
+        self._levels.append(_Level(Attribute(words[0].text)))
+
+    def _declare(self, words: list[_Token]) -> None:
+        try:
+            attribute = self._attribute(words)
+        except DataError as error:
+            if error.source:
+                raise
+            self._skip_attribute(error.cause)
+            return
+        if attribute.kind != "relational":
+            self._add(attribute)
+        elif len(self._levels) > limits.MAX_NESTING:
+            raise DataError(f"relational attributes nest past the limit of {limits.MAX_NESTING}")
+        else:
+            self._levels.append(_Level(attribute))
+
+    def _attribute(self, words: list[_Token]) -> Attribute:
+        if len(words) < 2 or words[0] in (_OPEN, _CLOSE):
+            raise DataError("@attribute needs a name and a type")
+        name, kind, rest = words[0].text, words[1].text.lower(), words[2:]
+        if words[1] == _OPEN:
+            if _CLOSE not in rest or _OPEN in rest[: rest.index(_CLOSE)]:
+                raise DataError(
+                    f"the labels of {quoted(name)} have no closing brace on this line; "
+                    "a label with %, a brace or an apostrophe needs quotes"
+                )
+            end = rest.index(_CLOSE)
+            attribute = Attribute.nominal(name, (word.text for word in rest[:end]))
+            rest = rest[end + 1 :]
+        elif kind in _NUMERIC_TYPES:
+            attribute = Attribute(name)
+            if rest and rest[0].text[:1] in ("[", "("):  # a range, as old archives give it
+                rest = rest[rest.index(_OPEN) :] if _OPEN in rest else []
+        elif kind == "date":
+            attribute = Attribute(name, "date")
+            if rest and rest[0] != _OPEN:
+                attribute = Attribute(name, "date", date_format=date_format(rest[0].text).pattern)
+                rest = rest[1:]
+                if rest and rest[0] != _OPEN:
+                    raise DataError(f"the date pattern of {quoted(name)} has a space: quote it")
+        elif kind in _TYPES:
+            attribute = Attribute(name, "string" if kind == "string" else "relational")
+        else:
+            raise DataError(_unknown_type(words))
+        return self._weighted(attribute, rest) if rest else attribute
+
+    def _weighted(self, attribute: Attribute, rest: list[_Token]) -> Attribute:
+        if rest[0] != _OPEN:
+            if rest[0].text.lower() in _TYPES or _OPEN in rest:
+                raise DataError("an attribute name with a space needs quotes")
+            if any(word.text.startswith("@") for word in rest):
+                raise DataError("each declaration needs a line of its own")
+            self._faults.warning(self.line, "text after the attribute's type is ignored")
+            return attribute
+        weight = tokens.parse_number(rest[1].text) if rest[2:] == [_CLOSE] else None
+        if weight is None or not math.isfinite(weight):
+            raise DataError(
+                f"braces after the type of {quoted(attribute.name)} must hold one weight; "
+                "for labels, leave the type out"
+            )
+        return replace(attribute, weight=weight)
+
+    def _end_relational(self, words: list[_Token]) -> None:
+        level = self._levels.pop()
+        name = level.owner.name
+        if not words or words[0].text.lower() != name.lower():
+            raise DataError(f"expected @end {quoted(name)}")
+        if not level.attributes:
+            raise DataError(f"the relational attribute {quoted(name)} has no attributes")
+        self._add(replace(level.owner, attributes=tuple(level.attributes)))
+
+    def _add(self, attribute: Attribute) -> None:
+        level = self._levels[-1]
+        if attribute.name in level.names:
+            self._skip_attribute(f"the attribute name {quoted(attribute.name)} is used twice")
+            return
+        if len(level.names) >= limits.MAX_ATTRIBUTES:
+            raise DataError(f"the attributes are past the limit of {limits.MAX_ATTRIBUTES:,}")
+        level.names.add(attribute.name)
+        level.attributes.append(attribute)
+
+    def _skip_attribute(self, cause: str) -> None:
+        """Report a bad declaration. If reading goes on, a column that takes anything stands in."""
+        self._faults.error(self.line, cause)
+        self._add(Attribute(f"\0line {self.line}", "string"))
+
+
+def _unknown_type(words: list[_Token]) -> str:
+    name, kind = words[0].text, words[1].text
+    if any(word == _OPEN or word.text.lower() in _TYPES for word in words[2:]):
+        return f"an attribute name with a space needs quotes: {quoted(f'{name} {kind}')}"
+    if len(words) > 2 and "[" not in kind:
+        return f"the labels of {quoted(name)} need braces around them, as in {{a,b}}"
+    return (
+        f"attribute {quoted(name)} has the unknown type {quoted(kind)}: "
+        "use numeric, string, date, relational or {labels}"
+    )

@@ -1,0 +1,65 @@
+"""An ARFF file as a stream of blocks."""
+
+import itertools
+from collections.abc import Iterator
+
+from arfftools.data.compiled import note_if_uncompiled
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError
+from arfftools.data.parallel import map_ahead
+from arfftools.data.schema import Schema
+from arfftools.data.selection import with_class
+from arfftools.data.stream import Stream
+from arfftools.formats import files
+from arfftools.formats.arff import _scanner
+from arfftools.formats.arff.faults import Faults
+from arfftools.formats.arff.header import Header, read_header
+from arfftools.formats.arff.rows import RowReader
+from arfftools.formats.lines import LINE_TOO_LONG, whole_lines
+
+_SCANNING_THREADS = 3  # more would outrun the one thread that transforms and writes
+
+
+def open_arff(
+    source: files.Location,
+    *,
+    class_attribute: str | None = "last",
+    encoding: str = "utf-8",
+    block_bytes: int = files.BLOCK_BYTES,
+    faults: Faults | None = None,
+) -> Stream:
+    name = files.input_name(source)
+    faults = faults or Faults(name)
+    chunks = whole_lines(files.utf8_chunks(source, encoding, block_bytes))
+    header = read_header(chunks, faults)
+    schema = with_class(header.schema, class_attribute)
+    note_if_uncompiled(_scanner)
+
+    def again() -> Iterator[Dataset]:
+        quiet = Faults(name, quiet=True)
+        chunks = whole_lines(files.utf8_chunks(source, encoding, block_bytes))
+        reread = read_header(chunks, quiet)
+        if reread.schema != header.schema:
+            raise DataError("the file changed while it was being read", name)
+        return _blocks(schema, reread, chunks, quiet)
+
+    blocks = _blocks(schema, header, chunks, faults)
+    return Stream(schema, blocks, again if files.can_reread(source) else None)
+
+
+def _blocks(
+    schema: Schema, header: Header, chunks: Iterator[bytes | None], faults: Faults
+) -> Iterator[Dataset]:
+    reader = RowReader(schema)
+    line = header.line
+    for scan in map_ahead(
+        lambda text: None if text is None else reader.scan(text),
+        itertools.chain([header.rest], chunks),
+        _SCANNING_THREADS,
+    ):
+        if scan is None:
+            raise DataError(LINE_TOO_LONG, faults.source, line)
+        block = reader.finish(scan, line, faults)
+        line += scan.lines
+        if len(block):
+            yield block

@@ -1,0 +1,205 @@
+"""Reading rows: preparing the scanner's tables, and finishing what it leaves."""
+
+import functools
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError, quoted
+from arfftools.data.matrix import Floats, Matrix, Objects
+from arfftools.data.schema import Attribute, Schema
+from arfftools.formats.arff import _scanner, row_faults, tokens
+from arfftools.formats.arff.faults import CollectedFaults, Faults
+from arfftools.formats.dates import date_format
+
+_LARGEST_EXACT_POWER = 22
+
+
+class Scan(NamedTuple):
+    """What the scanner made of some lines. Without `columns`, the rows are dense."""
+
+    text: bytes
+    lines: int
+    values: Floats
+    columns: NDArray[np.int32] | None
+    row_ends: NDArray[np.int32]
+    row_lines: NDArray[np.int32]
+    events: NDArray[np.int32]
+
+
+class RowReader:
+    """`scan` may run on any thread; `finish` takes the scans in the order of the file."""
+
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self._tables = (*_column_tables(schema), *_power_tables())
+        self._codes: dict[int, dict[str, int]] = {}
+        self._nested: dict[int, RowReader] = {}
+        self._first_objects: dict[int, Any] = {}
+
+    def scan(self, text: bytes) -> Scan:
+        ended = text if text.endswith((b"\n", b"\r")) else text + b"\n"
+        # A value or a row takes two bytes or more, and an event one. Untouched pages cost nothing.
+        room = len(ended) // 2 + 1
+        values = np.empty(room)
+        columns, row_ends, row_lines = np.empty((3, room), dtype=np.int32)
+        events = np.empty((2 * room, _scanner.EVENT_FIELDS), dtype=np.int32)
+        outputs = (values.data, columns.data, row_ends.data, row_lines.data, events.ravel().data)
+        counts: Any = _scanner.Scanner(ended, self._tables, outputs, False).scan()
+        is_sparse = counts is None
+        if is_sparse:
+            counts = _scanner.Scanner(ended, self._tables, outputs, True).scan()
+        lines, rows, cells, noted = counts
+        return Scan(
+            text,
+            lines,
+            values[:cells].copy(),
+            columns[:cells].copy() if is_sparse else None,
+            row_ends[:rows].copy(),
+            row_lines[:rows].copy(),
+            events[:noted].copy(),
+        )
+
+    def finish(self, scan: Scan, first_line: int, faults: Faults) -> Dataset:
+        rows = len(scan.row_ends)
+        weights = np.ones(rows)
+        cells = {column: np.full(rows, None, object) for column in self.schema._object_columns}
+        for kind, row, line, start, end, figure, flag, slot in scan.events.tolist():
+            raw, line = scan.text[start:end], first_line + line
+            try:
+                if kind == _scanner.CELL:
+                    value = self._cell(figure, raw, bool(flag), line, faults)
+                    if figure in cells:
+                        cells[figure][row] = value
+                    else:
+                        scan.values[slot] = value
+                elif kind == _scanner.WEIGHT:
+                    weights[row] = _weight(raw)
+                elif kind in row_faults.WARNINGS:
+                    faults.warning(line, row_faults.WARNINGS[kind])
+                else:
+                    is_cut = end == len(scan.text)
+                    raise DataError(row_faults.cause(self.schema, kind, raw, figure, flag, is_cut))
+            except DataError as error:
+                faults.error(line, error.cause)
+        values = self._matrix(scan)
+        for column in cells:
+            self._fill_omitted(column, cells[column], values, first_line + scan.row_lines, faults)
+        names = self.schema.names
+        return Dataset(self.schema, values, weights, {names[c]: cells[c] for c in cells})
+
+    def _matrix(self, scan: Scan) -> Matrix:
+        shape = (len(scan.row_ends), len(self.schema.attributes))
+        if scan.columns is None:
+            return scan.values.reshape(shape)
+        values = matrix.sparse((scan.values, scan.columns, np.insert(scan.row_ends, 0, 0)), shape)
+        values.eliminate_zeros()
+        return values
+
+    def _cell(self, column: int, raw: bytes, is_quoted: bool, line: int, faults: Faults) -> Any:
+        attribute = self.schema.attributes[column]
+        text = tokens.decode(raw, is_quoted)
+        if is_quoted and tokens.has_unicode_escape(raw):
+            faults.warning(line, tokens.LOST_UNICODE_ESCAPE)
+        if attribute.kind == "string":
+            return text
+        if attribute.kind == "numeric":
+            number = tokens.parse_number(text)
+            if number is None:
+                raise DataError(row_faults.not_a_number(attribute, text))
+            return number
+        if attribute.kind == "nominal":
+            if column not in self._codes:
+                self._codes[column] = {label: code for code, label in enumerate(attribute.labels)}
+            if text not in self._codes[column]:
+                raise DataError(row_faults.undeclared_label(attribute, text))
+            return self._codes[column][text]
+        if attribute.kind == "date":
+            moment, rest = date_format(attribute.date_format).parse(text)
+            if rest.strip():
+                name = quoted(attribute.name)
+                faults.warning(
+                    line, f"text after the date pattern of {name} is dropped, as in Weka"
+                )
+            return moment
+        return self._bag(column, text, line, faults)
+
+    def _bag(self, column: int, text: str, line: int, faults: Faults) -> Dataset:
+        attribute = self.schema.attributes[column]
+        if column not in self._nested:
+            self._nested[column] = RowReader(bag_schema(attribute))
+        reader, inner = self._nested[column], CollectedFaults(None)
+        bag = reader.finish(reader.scan(text.encode() + b"\n"), 1, inner)
+        for fault in inner.found:
+            if not fault.is_warning:
+                raise DataError(
+                    f"inner row {fault.line} of {quoted(attribute.name)}: {fault.cause}"
+                )
+            faults.warning(line, fault.cause)
+        return bag
+
+    def _fill_omitted(
+        self, column: int, cells: Objects, values: Matrix, lines: NDArray[np.int32], faults: Faults
+    ) -> None:
+        """In Weka, a string that a sparse row leaves out is the first one of its column."""
+        attribute = self.schema.attributes[column]
+        for row in np.flatnonzero(matrix.column(values, column) == 0).tolist():
+            if cells[row] is not None:
+                self._first_objects.setdefault(column, cells[row])
+            elif matrix.is_sparse(values):
+                empty = Dataset.from_rows(bag_schema(attribute), []) if attribute.attributes else ""
+                cells[row] = self._first_objects.get(column, empty)
+                faults.warning(
+                    int(lines[row]),
+                    f"a sparse row leaves out {quoted(attribute.name)}, so it gets the first "
+                    "value read for that attribute, as in Weka",
+                )
+
+
+def bag_schema(attribute: Attribute) -> Schema:
+    return Schema(attribute.name, attribute.attributes, class_index=None)
+
+
+def _weight(raw: bytes) -> float:
+    text = tokens.decode(raw, False)
+    weight = tokens.parse_number(text)
+    if weight is None or not math.isfinite(weight):
+        raise DataError(f"the row weight {quoted(text)} is not a number")
+    return weight
+
+
+def _column_tables(schema: Schema) -> tuple[Any, ...]:
+    kinds = np.full(len(schema.attributes), _scanner.OTHER, dtype=np.uint8)
+    kinds[schema._columns("numeric")] = _scanner.NUMBER
+    kinds[schema._columns("nominal")] = _scanner.LABEL
+    spans = np.zeros((len(kinds), 2), dtype=np.int32)
+    known: dict[tuple[str, ...], tuple[int, int]] = {}
+    entries: list[tuple[int, int, int]] = []
+    text = bytearray()
+    for column in schema._columns("nominal"):
+        labels = schema.attributes[column].labels
+        if labels not in known:
+            first = len(entries)
+            for label, code in sorted((label.encode(), code) for code, label in enumerate(labels)):
+                if b"\\" not in label:  # in a row, a backslash may be an escape
+                    entries.append((len(text), len(text) + len(label), code))
+                    text += label
+            known[labels] = (first, len(entries))
+        spans[column] = known[labels]
+    return kinds.data, spans.ravel().data, np.array(entries, np.int32).ravel().data, bytes(text)
+
+
+@functools.cache
+def _power_tables() -> tuple[Any, ...]:
+    bits, scales = [], []
+    for power in range(-_scanner.POWER_RANGE, _scanner.POWER_RANGE + 1):
+        size = 10 ** abs(power)
+        shift = 64 - size.bit_length() if power >= 0 else 63 + size.bit_length()
+        bits.append((size << 64) >> (64 - shift) if power >= 0 else (1 << shift) // size)
+        scales.append(2.0 ** (64 - shift))
+    tens = [float(10**power) for power in range(_LARGEST_EXACT_POWER + 1)]
+    return np.array(tens).data, np.array(bits, np.uint64).data, np.array(scales).data

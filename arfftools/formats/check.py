@@ -1,0 +1,112 @@
+"""Finding every fault in an ARFF file, and whether other Python readers agree with us."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError, OptionError, quoted
+from arfftools.formats import files
+from arfftools.formats.arff.faults import CollectedFaults, Fault
+from arfftools.formats.arff.reader import open_arff
+from arfftools.formats.dates import date_format
+
+_Columns = dict[str, list[Any]]
+
+
+def check(
+    source: files.Location, *, encoding: str = "utf-8", portable: bool = False
+) -> list[Fault]:
+    """The faults of a file, by line. With `portable`, also where liac-arff or SciPy differ."""
+    if portable and not files.can_reread(source):
+        raise OptionError("--portable reads its input three times, so it needs a file")
+    faults = CollectedFaults(files.input_name(source))
+    data = None
+    try:
+        stream = open_arff(source, encoding=encoding, faults=faults)
+        if portable:
+            data = stream.collect()
+        else:
+            for _ in stream:
+                pass
+    except DataError as error:
+        faults.found.append(Fault(error.line, error.cause))
+    found = sorted(faults.found, key=lambda fault: fault.line or np.inf)
+    if data is not None and all(fault.is_warning for fault in found):
+        text = b"".join(files.utf8_chunks(source, encoding)).decode(errors="surrogateescape")
+        found += _disagreements(data, text)
+    return found
+
+
+def _disagreements(data: Dataset, text: str) -> Iterator[Fault]:
+    readers: dict[str, Callable[[str], _Columns]] = {"liac-arff": _liac, "SciPy": _scipy}
+    for name, read in readers.items():
+        try:
+            text.encode()
+            with warnings.catch_warnings(action="ignore"):
+                difference = _difference(data, read(text))
+        except Exception as error:  # they raise all kinds
+            difference = f"refuses the file ({type(error).__name__}: {_message(error)})"
+        if difference:
+            yield Fault(None, f"{name} {difference}")
+
+
+def _message(error: Exception) -> str:
+    try:
+        return quoted(str(error))
+    except (TypeError, ValueError):  # liac-arff uses the file's own text as a format string
+        return "no message"
+
+
+def _liac(text: str) -> _Columns:
+    import arff
+
+    contents = arff.load(io.StringIO(text, newline=None))
+    names = [name for name, _ in contents["attributes"]]
+    return {name: [row[index] for row in contents["data"]] for index, name in enumerate(names)}
+
+
+def _scipy(text: str) -> _Columns:
+    from scipy.io.arff import loadarff
+
+    records, meta = loadarff(io.StringIO(text, newline=None))
+    return {name: list(map(_scipy_cell, records[name])) for name in meta.names()}
+
+
+def _scipy_cell(cell: Any) -> Any:
+    if isinstance(cell, bytes):
+        return None if cell == b"?" else cell.decode()
+    if isinstance(cell, np.ndarray):
+        return [list(map(_scipy_cell, row)) for row in cell]
+    if isinstance(cell, np.datetime64):
+        return None if np.isnat(cell) else float(cell.astype("datetime64[ms]").astype(np.int64))
+    return float(cell)
+
+
+def _difference(data: Dataset, theirs: _Columns) -> str | None:
+    if (data.weights != 1).any():
+        return "drops the row weights"
+    for attribute in data.schema.attributes:
+        name = quoted(attribute.name)
+        if attribute.name not in theirs:
+            return f"reads the attribute name {name} differently"
+        ours, cells = data.column(attribute.name), theirs[attribute.name]
+        if len(cells) != len(ours):
+            return f"reads {len(cells):,} rows, not {len(ours):,}"
+        for row, (our, their) in enumerate(zip(ours, cells, strict=True), start=1):
+            if _plain(our) != _plain(their):
+                is_date = attribute.kind == "date" and our is not None
+                shown = date_format(attribute.date_format).format(our) if is_date else our
+                return (
+                    f"reads {name} in row {row} as {quoted(str(their))}, not {quoted(str(shown))}"
+                )
+    return None
+
+
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, Dataset | list):
+        return list(map(_plain, cell.to_rows() if isinstance(cell, Dataset) else cell))
+    return None if cell != cell else cell

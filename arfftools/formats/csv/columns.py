@@ -1,0 +1,165 @@
+"""Giving a column of text cells its type, or saying which option settles it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from arfftools.data.errors import DataError, counted, quoted, warn
+from arfftools.data.schema import Attribute
+from arfftools.formats.csv.formulas import unguard
+from arfftools.formats.dates import date_format
+
+_ALWAYS_MISSING = {"", "?"}
+_USUALLY_MISSING = {"na", "n/a", "#n/a", "#na", "nan", "null", "<na>", "\\n"}
+_MISSING_AMONG_NUMBERS = {"none", "-", "--", ".", "–", "\N{EM DASH}"}  # elsewhere they are labels
+
+_NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
+_COMMA_NUMBER = re.compile(r"[+-]?\d*+,\d++(?:e[+-]?\d++)?", re.ASCII | re.IGNORECASE)
+# A number as a spreadsheet shows it: $1,200.50, 12 %, (300), 1'000, 5-
+_DRESSED_NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?\d[\d.,' \u00a0\u202f\u2019]*+[%$€£¥)-]?")
+_CODE = re.compile(r"0\d++|\d{16,}")  # as a number it would lose its zeros or its last digits
+_ISO_PATTERNS = {
+    re.compile(r"\d{4}-\d\d-\d\d"): "yyyy-MM-dd",
+    re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"): "yyyy-MM-dd'T'HH:mm:ss",
+    re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"): "yyyy-MM-dd HH:mm:ss",
+}
+_MOST_LABELS = 50  # more distinct texts than this, if most occur once, are strings
+_WORDS_IN_PROSE = 4
+
+
+class ColumnReader:
+    """`missing` replaces the usual spellings of a missing value; empty and ? always are."""
+
+    def __init__(
+        self, lines: list[int], missing: Iterable[str] | None, decimal_comma: bool, raw_text: bool
+    ) -> None:
+        self._lines = lines
+        self._missing = None if missing is None else set(missing)
+        self._decimal_comma = decimal_comma
+        self._raw_text = raw_text
+
+    def text(self, cell: str) -> str:
+        return cell if self._raw_text else unguard(cell)
+
+    def number(self, cell: str) -> float | None:
+        text = cell.strip().replace("−", "-")
+        if self._decimal_comma:
+            text = "" if "." in text else text.replace(",", ".")
+        return float(text) if _NUMBER.fullmatch(text) else None
+
+    def infer(self, name: str, cells: Sequence[str]) -> Attribute:
+        known = [cell for cell in dict.fromkeys(cells) if not self._is_missing(cell, True)]
+        others = [cell for cell in known if self.number(cell) is None]
+        if not others:
+            if not known and any(not self._is_missing(cell, False) for cell in cells):
+                return self.nominal(name, cells)
+            codes = [cell for cell in known if _CODE.fullmatch(cell.strip()) and _is_changed(cell)]
+            if codes:
+                cause = (
+                    "would not survive as a number; choose with --string, --nominal or --numeric"
+                )
+                raise self._error(name, cells, codes[0], f"{cause} {quoted(name)}")
+            return Attribute(name)
+        for shape, pattern in _ISO_PATTERNS.items():
+            if all(shape.fullmatch(cell.strip()) for cell in known):
+                return Attribute(name, "date", date_format=pattern)
+        words = {cell for cell in others if not _looks_numeric(cell)}
+        numeric = set(known) - words
+        if numeric and sum(c in numeric for c in cells) >= sum(c in words for c in cells):
+            raise self._not_a_number(name, cells, others[0])
+        attribute = self.nominal(name, cells)
+        texts = len(attribute.labels)
+        is_prose = sum(len(label.split()) for label in attribute.labels) >= _WORDS_IN_PROSE * texts
+        if 2 * texts > len(cells) and (texts > _MOST_LABELS or is_prose):
+            attribute = Attribute(name, "string")
+        if numeric:
+            warn(
+                f"column {quoted(name)} mixes text with numbers such as {quoted(min(numeric))}, "
+                f"and is read as {attribute.kind}; confirm that with --{attribute.kind}"
+            )
+        return attribute
+
+    def nominal(self, name: str, cells: Sequence[str]) -> Attribute:
+        known = (cell for cell in dict.fromkeys(cells) if not self._is_missing(cell, False))
+        labels = list(dict.fromkeys(self.text(cell.strip()) for cell in known))
+        numbers = {label: self.number(label) for label in labels}
+        if None not in numbers.values():
+            labels.sort(key=lambda label: numbers[label] or 0)
+        return Attribute.nominal(name, labels)
+
+    def read(self, attribute: Attribute, cells: Sequence[str]) -> list[Any]:
+        """The cells as `Dataset.from_rows` takes them."""
+        labels = set(attribute.labels)
+        values = {
+            cell: self._value(attribute, labels, cells, cell) for cell in dict.fromkeys(cells)
+        }
+        if attribute.kind in ("nominal", "string") and self._missing is None:
+            for cell, value in values.items():
+                if value is None and cell.strip() not in _ALWAYS_MISSING:
+                    warn(
+                        f"column {quoted(attribute.name)}: {quoted(cell)} is read as missing in "
+                        f"{counted(cells.count(cell), 'row')}; to keep it, pass --missing ''"
+                    )
+        return [values[cell] for cell in cells]
+
+    def _value(
+        self, attribute: Attribute, labels: set[str], cells: Sequence[str], cell: str
+    ) -> Any:
+        name, kind = attribute.name, attribute.kind
+        if cell.strip() not in _ALWAYS_MISSING:
+            for label in (self.text(cell), self.text(cell.strip())):
+                if label in labels:
+                    return label
+        if self._is_missing(cell, kind in ("numeric", "date")):
+            return None
+        if kind == "string":
+            return self.text(cell).replace("\r\n", "\n")
+        if kind == "numeric":
+            number = self.number(cell)
+            if number is None:
+                raise self._not_a_number(name, cells, cell)
+            return number
+        if kind != "date":
+            raise self._error(name, cells, cell, "is not a label that the --like header declares")
+        try:
+            moment, rest = date_format(attribute.date_format).parse(self.text(cell.strip()))
+        except DataError as error:
+            raise self._error(name, cells, cell, f"is no date: {error.cause}") from None
+        if rest:
+            raise self._error(name, cells, cell, f"runs on past {quoted(attribute.date_format)}")
+        return moment
+
+    def _is_missing(self, cell: str, among_numbers: bool) -> bool:
+        text = cell.strip()
+        if self._missing is not None:
+            return text in _ALWAYS_MISSING or text in self._missing
+        word = text.lower()
+        if among_numbers and word in _MISSING_AMONG_NUMBERS:
+            return True
+        return word in _ALWAYS_MISSING or word in _USUALLY_MISSING
+
+    def _not_a_number(self, name: str, cells: Sequence[str], cell: str) -> DataError:
+        as_labels = f"if the column holds labels, pass --nominal {quoted(name)}"
+        if _COMMA_NUMBER.fullmatch(cell.strip()) and not self._decimal_comma:
+            fix = "has a comma; if it is a decimal comma, pass --decimal-comma"
+        elif _looks_numeric(cell):
+            fix = "is a formatted number; save it plain, with no unit or thousands separator"
+        else:
+            fix = f"is not a number; if it means missing, pass --missing {quoted(cell.strip())}"
+        return self._error(name, cells, cell, f"{fix}; {as_labels}")
+
+    def _error(self, name: str, cells: Sequence[str], cell: str, cause: str) -> DataError:
+        line = self._lines[cells.index(cell)]
+        return DataError(f"column {quoted(name)}: {quoted(cell)} {cause}", line=line)
+
+
+def _looks_numeric(cell: str) -> bool:
+    text = cell.strip().removeprefix("'").replace("−", "-")
+    is_dotted_date = bool(re.fullmatch(r"\d+\.\d\d?\.\d+", text))
+    return not is_dotted_date and any(
+        shape.fullmatch(text) for shape in (_COMMA_NUMBER, _DRESSED_NUMBER)
+    )
+
+
+def _is_changed(code: str) -> bool:
+    return f"{float(code):.0f}" != code.strip()

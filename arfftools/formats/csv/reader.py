@@ -1,0 +1,110 @@
+"""Reading CSV."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError, OptionError, note, quoted
+from arfftools.data.options import whole_number
+from arfftools.data.schema import Attribute, Schema, repeated
+from arfftools.data.selection import Selection, select, with_class
+from arfftools.formats import files
+from arfftools.formats.csv.columns import ColumnReader
+from arfftools.formats.csv.table import Table, read_table
+
+_NAMES_IN_NOTE = 6
+
+
+def read_csv(
+    source: files.Location,
+    *,
+    class_attribute: str | None = "last",
+    encoding: str = "utf-8",
+    like: Schema | None = None,
+    delimiter: str | None = None,
+    skip_lines: int = 0,
+    header: bool | None = None,
+    decimal_comma: bool = False,
+    missing: Iterable[str] | None = None,
+    numeric: Selection | None = None,
+    nominal: Selection | None = None,
+    string: Selection | None = None,
+    raw_text: bool = False,
+) -> Dataset:
+    """Read a CSV file. The options are those of ``arfftools convert``."""
+    whole_number(skip_lines, "--skip-lines", least=0)
+    chosen = {"numeric": numeric, "nominal": nominal, "string": string}
+    if like and any(chosen.values()):
+        raise OptionError("--like sets every type, so --numeric, --nominal and --string cannot")
+    try:
+        table = read_table(source, encoding, delimiter, skip_lines, header is not False)
+        reader = ColumnReader(table.lines, missing, decimal_comma, raw_text)
+        names = _names(table, reader, like, is_confirmed=bool(header))
+        cells = dict(zip(names, table.columns, strict=True))
+        if like:
+            schema = with_class(like, class_attribute)
+            _match(schema, names, table.header_line)
+        else:
+            schema = Schema(files.stem(source), tuple(map(Attribute, names)))
+            schema = with_class(_typed(schema, cells, reader, chosen), class_attribute)
+        absent = ("",) * len(table.lines)
+        columns = [reader.read(a, cells.get(a.name, absent)) for a in schema.attributes]
+    except DataError as error:
+        raise DataError(error.cause, files.input_name(source), error.line) from None
+    return Dataset.from_rows(schema, zip(*columns, strict=True))
+
+
+def _names(
+    table: Table, reader: ColumnReader, like: Schema | None, is_confirmed: bool
+) -> list[str]:
+    given = table.names or (like.names if like else ())
+    padded = [*given, *[""] * len(table.columns)][: len(table.columns)]
+    names = [reader.text(name) or f"column{index + 1}" for index, name in enumerate(padded)]
+    numbers = [name for name in table.names or () if reader.number(name) is not None]
+    if 2 * len(numbers) >= len(names) and not (is_confirmed or like):
+        raise DataError(
+            f"the first row holds numbers such as {quoted(numbers[0])}: pass --no-header if it is "
+            "data, or --header if these are the names",
+            line=table.header_line,
+        )
+    if len(set(names)) < len(names):
+        cause = f"the column name {quoted(repeated(names))} is used twice"
+        raise DataError(f"{cause}; pass --no-header if this row is data", line=table.header_line)
+    return names
+
+
+def _match(like: Schema, names: list[str], line: int) -> None:
+    """Every column must be in the header, and every attribute but the class in the file."""
+    for name in names:
+        if name not in like.positions:
+            raise DataError(f"column {quoted(name)} is not in the --like header", line=line)
+    for name in like.positions.keys() - set(names):
+        if like.positions[name] != like.class_index:
+            raise DataError(f"the --like header's {quoted(name)} has no column here", line=line)
+
+
+def _typed(
+    schema: Schema,
+    cells: dict[str, tuple[str, ...]],
+    reader: ColumnReader,
+    chosen: dict[str, Selection | None],
+) -> Schema:
+    kinds = {
+        column: kind
+        for kind, selection in chosen.items()
+        if selection
+        for column in select(schema, selection)
+    }
+    attributes = []
+    for column, name in enumerate(schema.names):
+        if column not in kinds:
+            attributes.append(reader.infer(name, cells[name]))
+        elif kinds[column] == "nominal":
+            attributes.append(reader.nominal(name, cells[name]))
+        else:
+            attributes.append(Attribute(name, "string" if kinds[column] == "string" else "numeric"))
+    for kind in ("nominal", "string", "date"):
+        if names := [quoted(attribute.name) for attribute in attributes if attribute.kind == kind]:
+            more = f" and {len(names) - _NAMES_IN_NOTE} more" * (len(names) > _NAMES_IN_NOTE)
+            note(f"read as {kind}: {', '.join(names[:_NAMES_IN_NOTE])}{more}")
+    return replace(schema, attributes=tuple(attributes))

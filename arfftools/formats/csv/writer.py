@@ -1,0 +1,54 @@
+"""Writing CSV."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Sequence
+from typing import IO
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError, quoted, warn
+from arfftools.data.schema import Attribute
+from arfftools.data.stream import Stream
+from arfftools.formats.csv.formulas import guard
+from arfftools.formats.dates import date_format
+from arfftools.formats.numbers import spell_each
+
+
+def write_csv(
+    data: Stream, file: IO[bytes], decimals: int | None, delimiter: str, raw_text: bool
+) -> None:
+    attributes = data.schema.attributes
+    for attribute in attributes:
+        if attribute.kind == "relational":
+            raise DataError(
+                f"CSV cannot hold the relational attribute {quoted(attribute.name)}; "
+                "drop it with `arfftools remove`"
+            )
+    # CSV has no way to mark a failure midway, so all the rows are read before any is written.
+    whole = data.collect()
+    if (whole.weights != 1).any():
+        warn("CSV has no place for row weights, so they are left out")
+    text: Callable[[str], str] = str if raw_text else guard
+    file.write(csv_bytes([[text(name) for name in data.schema.names]], delimiter))
+    for piece in whole._pieces(len(attributes)):
+        block = piece.to_dense()
+        columns = [_cells(block, attribute, decimals, text) for attribute in attributes]
+        # A row of empty cells would be skipped as blank when read again.
+        rows = (row if any(row) else ["?"] * len(row) for row in zip(*columns, strict=True))
+        file.write(csv_bytes(rows, delimiter))
+
+
+def csv_bytes(rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter).writerows(rows)
+    return buffer.getvalue().encode()
+
+
+def _cells(
+    block: Dataset, attribute: Attribute, decimals: int | None, text: Callable[[str], str]
+) -> list[str]:
+    if attribute.kind == "numeric":
+        words = spell_each(block.values[:, block.schema.positions[attribute.name]], decimals)
+        return ["" if word == b"?" else word.decode() for word in words]
+    spell = date_format(attribute.date_format).format if attribute.kind == "date" else str
+    return ["" if cell is None else text(spell(cell)) for cell in block.column(attribute.name)]

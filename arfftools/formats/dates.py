@@ -1,0 +1,241 @@
+"""Dates in the patterns of Java's SimpleDateFormat, held as epoch milliseconds in UTC."""
+
+import datetime
+import functools
+import re
+
+from arfftools.data.errors import DataError, quoted
+
+_PART = re.compile(r"'((?:[^']|'')*+)'|(([A-Za-z])\3*)|([^A-Za-z']+)|(')")
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August"),
+    *("September", "October", "November", "December"),
+)
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_ZONE_HOURS = {
+    "Z": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "WET": 0,
+    "WEST": 1,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "JST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+}
+_ZONE = r"(?:GMT)?[+-]\d\d?(?::?\d\d)?|[A-Z]{1,5}"
+_RANGES = {
+    "y": (1, 9999),
+    "M": (1, 12),
+    "d": (1, 31),
+    "D": (1, 366),
+    "u": (1, 7),
+    "H": (0, 23),
+    "k": (1, 24),
+    "K": (0, 11),
+    "h": (1, 12),
+    "m": (0, 59),
+    "s": (0, 59),
+    "S": (0, 999),
+}
+_MINUTE = 60_000
+_DAY = 86_400_000
+_EPOCH = datetime.date(1970, 1, 1).toordinal()
+_FIRST_GREGORIAN = datetime.date(1582, 10, 15)  # Java's calendar is Julian before this day
+_JULIAN_CYCLE = 1461  # days in four years
+_YEARS_BACK = 80  # a two-digit year lies in the century that began this long ago
+_QUARTER_HOURS = [minutes * sign for minutes in range(15, 24 * 60, 15) for sign in (1, -1)]
+
+
+class DateFormat:
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+        self._parts: list[tuple[str, int] | str] = []  # a letter with its count, or literal text
+        for literal, run, letter, plain, stray_quote in _PART.findall(pattern):
+            if stray_quote or (run and letter not in "".join(_RANGES) + "LEazZX"):
+                what = "an unclosed quote" if stray_quote else f"the letter {letter}"
+                hint = "; the year is yyyy and the day is dd" if letter == "Y" else ""
+                raise DataError(f"the date pattern {quoted(pattern)} has {what}, unsupported{hint}")
+            text = plain or literal.replace("''", "'") or "'"
+            self._parts.append((letter.replace("L", "M"), len(run)) if run else text)
+        self._fields = [part for part in self._parts if not isinstance(part, str)]
+        followers = [*self._parts[1:], ""]
+        self._regex = re.compile("".join(map(_regex, self._parts, followers)), re.ASCII)
+        today = datetime.date.today()
+        self._century_start = (today.year - _YEARS_BACK, today.month, today.day)
+
+    def parse(self, text: str) -> tuple[float, str]:
+        """The moment, and any text after the pattern's end."""
+        match = self._regex.match(text)
+        try:
+            if match:
+                return float(self._moment(match.groups())), text[match.end() :]
+            cause = f"does not fit the pattern {quoted(self.pattern)}"
+        except ValueError as error:
+            cause = f"is impossible: {error}"
+        raise DataError(f"the date {quoted(text)} {cause}")
+
+    def format(self, moment: float) -> str:
+        """Text that reads back as this very moment."""
+        has_zone = any(letter in "zZX" for letter, _ in self._fields)
+        # "2021-03-04+02:00" has no spelling in UTC, so other offsets are tried after it.
+        for offset in [0, *_QUARTER_HOURS] if has_zone else [0]:
+            try:
+                text = self._spell(int(moment), offset)
+                if self.parse(text) == (moment, ""):
+                    return text
+            except (ValueError, OverflowError):
+                continue
+        raise DataError(f"the date pattern {quoted(self.pattern)} cannot hold {moment:.0f} ms")
+
+    def _moment(self, texts: tuple[str, ...]) -> int:
+        found: dict[str, int] = {}
+        short_year = False
+        for (letter, count), text in zip(self._fields, texts, strict=True):
+            if letter in "zZX":
+                found["zone"] = _zone_minutes(text)
+            elif letter == "a":
+                found["a"] = 12 * (text.lower() == "pm")
+            elif not text.isdigit():
+                names = [name[:3] for name in (_MONTHS if letter == "M" else _WEEKDAYS)]
+                found["M" if letter == "M" else "u"] = names.index(text[:3].title()) + 1
+            elif letter == "y" and count <= 2 and len(text) == 2:
+                found["y"], short_year = int(text), True
+            elif _RANGES[letter][0] <= int(text) <= _RANGES[letter][1]:
+                found[letter] = int(text)
+            else:
+                raise ValueError(f"{text} is out of range for {letter * count}")
+        year, month, day = found.get("y", 1970), found.get("M", 1), found.get("d", 1)
+        if short_year:
+            year += self._century_start[0] // 100 * 100
+            year += 100 * ((year, month, day) < self._century_start)
+        days = _days(year, month, day)
+        if "D" in found:
+            by_count = _days(year, 1, 1) + found["D"] - 1
+            actual = _calendar_day(by_count)
+            if actual != (year, found.get("M", actual[1]), found.get("d", actual[2])):
+                raise ValueError("D is the day of the year; the day of the month is d")
+            days = by_count
+        if "u" in found and "d" not in found and "D" not in found:
+            days += (found["u"] - _weekday(days)) % 7
+        if found.get("u", _weekday(days)) != _weekday(days):
+            raise ValueError("it falls on another day of the week")
+        clock_hour = found.get("h", found.get("K", 0)) % 12 + found.get("a", 0)
+        hour = found.get("H", found.get("k", clock_hour)) % 24
+        minutes = hour * 60 + found.get("m", 0) - found.get("zone", 0)
+        return days * _DAY + minutes * _MINUTE + found.get("s", 0) * 1000 + found.get("S", 0)
+
+    def _spell(self, moment: int, offset: int) -> str:
+        days, rest = divmod(moment + offset * _MINUTE, _DAY)
+        year, month, day = _calendar_day(days)
+        hour = rest // (60 * _MINUTE)
+        numbers = {
+            "y": year,
+            "M": month,
+            "d": day,
+            "D": days - _days(year, 1, 1) + 1,
+            "u": _weekday(days),
+            "H": hour,
+            "k": hour or 24,
+            "K": hour % 12,
+            "h": hour % 12 or 12,
+            "m": rest // _MINUTE % 60,
+            "s": rest // 1000 % 60,
+            "S": rest % 1000,
+        }
+        start = self._century_start
+        in_century = start <= (year, month, day) < (start[0] + 100, *start[1:])
+
+        def field(letter: str, count: int) -> str:
+            if letter in "zZX":
+                return _zone_text(offset, letter, count)
+            if letter == "a":
+                return "PM" if hour >= 12 else "AM"
+            if not _is_number((letter, count)):
+                name = _MONTHS[month - 1] if letter == "M" else _WEEKDAYS[numbers["u"] - 1]
+                return name if count > 3 else name[:3]
+            if letter == "y" and count <= 2:
+                return f"{year % 100:02}" if count == 2 and in_century else f"{year:04}"
+            return f"{numbers[letter]:0{count}}"
+
+        return "".join(part if isinstance(part, str) else field(*part) for part in self._parts)
+
+
+@functools.lru_cache(maxsize=256)
+def date_format(pattern: str) -> DateFormat:
+    return DateFormat(pattern)
+
+
+def _is_number(part: tuple[str, int] | str) -> bool:
+    return not isinstance(part, str) and part[0] in _RANGES and (part[0] != "M" or part[1] < 3)
+
+
+def _regex(part: tuple[str, int] | str, follower: tuple[str, int] | str) -> str:
+    if isinstance(part, str):
+        return re.escape(part)
+    letter, count = part
+    if _is_number(part):
+        body = rf"\d{{1,{count if _is_number(follower) else 18}}}+"
+    elif letter in "ME":
+        names = _MONTHS if letter == "M" else _WEEKDAYS
+        body = "(?i:" + "|".join([*names, *(name[:3] for name in names)]) + ")"
+    else:
+        body = "(?i:am|pm)" if letter == "a" else _ZONE
+    return rf"[ \t]*+({body})"
+
+
+def _zone_minutes(text: str) -> int:
+    if text in _ZONE_HOURS:
+        return _ZONE_HOURS[text] * 60
+    offset = re.fullmatch(r"(?:GMT)?([+-])([01]?\d|2[0-3]):?([0-5]\d)?", text)
+    if not offset:
+        raise ValueError(f"the time zone {text} is unknown; write it like +02:00")
+    return int(offset[1] + "1") * (int(offset[2]) * 60 + int(offset[3] or 0))
+
+
+def _zone_text(offset: int, letter: str, count: int) -> str:
+    if not offset and letter != "Z":
+        return "Z" if letter == "X" else "UTC"
+    hours, minutes = f"{'-' if offset < 0 else '+'}{abs(offset) // 60:02}", f"{abs(offset) % 60:02}"
+    if letter != "X" or count == 2:
+        return hours + minutes
+    return hours if count == 1 and minutes == "00" else f"{hours}:{minutes}"
+
+
+def _weekday(days: int) -> int:
+    return (days + _EPOCH - 1) % 7 + 1
+
+
+def _days(year: int, month: int, day: int) -> int:
+    """Days since the epoch."""
+    if (year, month, day) >= _FIRST_GREGORIAN.timetuple()[:3]:
+        return datetime.date(year, month, day).toordinal() - _EPOCH
+    # Years 1 to 4 have the Julian leap year in the right place, and the calendar repeats them.
+    cycles, year_in_cycle = divmod(year - 1, 4)
+    ordinal = datetime.date(year_in_cycle + 1, month, day).toordinal() + cycles * _JULIAN_CYCLE - 2
+    if ordinal >= _FIRST_GREGORIAN.toordinal():
+        raise ValueError("the calendar skipped that day")
+    return ordinal - _EPOCH
+
+
+def _calendar_day(days: int) -> tuple[int, int, int]:
+    ordinal, cycles = days + _EPOCH, 0
+    if ordinal < _FIRST_GREGORIAN.toordinal():
+        cycles, ordinal = divmod(ordinal + 1, _JULIAN_CYCLE)
+        ordinal += 1
+    date = datetime.date.fromordinal(ordinal)
+    return date.year + 4 * cycles, date.month, date.day

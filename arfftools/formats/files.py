@@ -1,0 +1,142 @@
+"""Opening input, and replacing output whole or not at all."""
+
+import codecs
+import errno
+import gzip
+import io
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, TypeAlias, cast
+
+from arfftools.data import progress
+from arfftools.data.errors import DataError, OptionError, quoted
+
+# "-" is standard input or output.
+Location: TypeAlias = str | os.PathLike[str]
+
+STANDARD = "-"
+BLOCK_BYTES = 2**20
+_GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_LEVEL = 3  # higher levels take several times as long for a tenth less
+
+
+def input_name(source: Location) -> str:
+    return "stdin" if source == STANDARD else os.fspath(source)
+
+
+def stem(source: Location) -> str:
+    return os.path.splitext(os.path.basename(input_name(source)).removesuffix(".gz"))[0]
+
+
+def extension(path: Location) -> str:
+    """The lower-case extension under any .gz."""
+    return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]
+
+
+def can_reread(source: Location) -> bool:
+    """Only a regular file, and not one behind /dev/stdin, starts over when opened again."""
+    return source != STANDARD and os.path.isfile(source) and not _is_open_as(source, 0)
+
+
+def utf8_chunks(source: Location, encoding: str, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    """The text as UTF-8. Bytes that do not decode stay invalid, to be reported by their line."""
+    try:
+        "".encode(encoding)
+        is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+    except LookupError:
+        raise OptionError(f"--encoding {quoted(encoding)} is not a text encoding") from None
+    chunks = unpacked_chunks(source, size)
+    if is_utf8:
+        yield from chunks
+        return
+    try:
+        for text in codecs.iterdecode(chunks, encoding, "surrogateescape"):
+            yield text.encode("utf-8", "surrogatepass")
+    except UnicodeError:
+        raise DataError(
+            f"the text is not {encoding}; check --encoding", input_name(source)
+        ) from None
+
+
+def unpacked_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    with ExitStack() as stack:
+        file = sys.stdin.buffer if source == STANDARD else stack.enter_context(open(source, "rb"))
+        raw = cast("io.BufferedReader", file)
+        text = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+        is_file, position = can_reread(source), 0
+        if is_file:
+            advance = stack.enter_context(progress.track("reading", os.path.getsize(source)))
+        try:
+            while chunk := text.read(size):
+                if is_file:
+                    advance(raw.tell() - position)
+                    position = raw.tell()
+                yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise DataError(f"the gzip data is damaged: {error}", input_name(source)) from None
+
+
+def is_replaceable(target: Location) -> bool:
+    """False for standard output, pipes and devices, which can only be written in place."""
+    if target == STANDARD or _is_open_as(target, 1):
+        return False
+    return os.path.isfile(target) or not os.path.exists(target)
+
+
+@contextmanager
+def writing(target: Location) -> Iterator[IO[bytes]]:
+    """A file that takes the target's place only if the block ends well. Packs .gz."""
+    try:
+        with _replacing(target) if is_replaceable(target) else _in_place(target) as file:
+            if os.fspath(target).lower().endswith(".gz"):
+                with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) as packed:
+                    yield cast("IO[bytes]", packed)
+            else:
+                yield file
+    except OSError as error:
+        error.filename = error.filename or ("stdout" if target == STANDARD else os.fspath(target))
+        raise
+
+
+@contextmanager
+def _in_place(target: Location) -> Iterator[IO[bytes]]:
+    if target != STANDARD and not _is_open_as(target, 1):
+        with open(target, "wb") as file:
+            yield file
+        return
+    sys.stdout.flush()
+    # A buffer of our own: an unbuffered sys.stdout may write only part of what it is given.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as file:
+        yield file
+
+
+@contextmanager
+def _replacing(target: Location) -> Iterator[IO[bytes]]:
+    path = os.path.realpath(target)  # a symbolic link stays, and its file is replaced
+    draft = os.path.join(os.path.dirname(path), f".arfftools-{os.urandom(6).hex()}.part")
+    exists = os.path.exists(path)
+    if exists and not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(target))
+    try:
+        with open(draft, "xb") as file:
+            if exists:
+                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+            yield file
+        os.replace(draft, path)
+    except BaseException as error:
+        with suppress(OSError):
+            os.remove(draft)
+        if isinstance(error, OSError) and error.filename == draft:
+            error.filename = os.fspath(target)
+        raise
+
+
+def _is_open_as(path: Location, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(os.stat(path), os.fstat(descriptor))
+    except OSError:
+        return False

@@ -1,0 +1,70 @@
+"""The front door for files."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.options import one_of
+from arfftools.data.stream import Stream
+from arfftools.formats import files
+from arfftools.formats.arff.reader import open_arff
+from arfftools.formats.arff.writer import write_arff
+from arfftools.formats.numbers import check_decimals
+
+
+def read(
+    source: files.Location, *, class_attribute: str | None = "last", encoding: str = "utf-8"
+) -> Dataset:
+    """Read an ARFF file, gzipped or not, into memory. "-" is standard input."""
+    return read_stream(source, class_attribute=class_attribute, encoding=encoding).collect()
+
+
+def read_stream(
+    source: files.Location, *, class_attribute: str | None = "last", encoding: str = "utf-8"
+) -> Stream:
+    """Read an ARFF file's header now, and its rows in blocks as they are asked for."""
+    return open_arff(source, class_attribute=class_attribute, encoding=encoding)
+
+
+def write(
+    data: Dataset | Stream,
+    target: files.Location,
+    *,
+    decimals: int | None = None,
+    format: str | None = None,
+    raw_text: bool = False,
+) -> None:
+    """Write ARFF, or CSV where `format` or the extension says so. "-" is standard output.
+
+    A file appears whole or not at all. `raw_text` leaves CSV cells that look like formulas alone.
+    """
+    write_all([(data, target)], decimals=decimals, format=format, raw_text=raw_text)
+
+
+def write_all(
+    outputs: Sequence[tuple[Dataset | Stream, files.Location]],
+    *,
+    decimals: int | None = None,
+    format: str | None = None,
+    raw_text: bool = False,
+) -> None:
+    """No file takes its place until all are written."""
+    check_decimals(decimals)
+    with ExitStack() as stack:
+        for data, target in outputs:
+            is_arff = format_of(target, format, "--to") == "arff"
+            file = stack.enter_context(files.writing(target))
+            if is_arff:
+                write_arff(Stream._of(data), file, decimals)
+            else:
+                from arfftools.formats.csv.writer import write_csv
+
+                delimiter = "\t" if files.extension(target) == ".tsv" else ","
+                write_csv(Stream._of(data), file, decimals, delimiter, raw_text)
+            file.flush()
+
+
+def format_of(path: files.Location, chosen: str | None, option: str) -> str:
+    if chosen is not None:
+        return one_of(chosen, ("arff", "csv"), option)
+    return "csv" if files.extension(path) in (".csv", ".tsv") else "arff"

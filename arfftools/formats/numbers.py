@@ -1,0 +1,43 @@
+"""Spelling whole blocks of numbers so that they read back exactly."""
+
+import numpy as np
+import orjson
+
+from arfftools.data.matrix import Floats
+from arfftools.data.options import whole_number
+
+_MAX_DECIMALS = 15
+_ALWAYS_WHOLE = 2.0**53
+
+
+def check_decimals(decimals: int | None) -> None:
+    if decimals is not None:
+        whole_number(decimals, "--decimals", least=0, most=_MAX_DECIMALS)
+
+
+def rounded(values: Floats, decimals: int | None) -> Floats:
+    check_decimals(decimals)
+    if decimals is None:
+        return values
+    with np.errstate(over="ignore", invalid="ignore"):
+        has_fraction = np.abs(values) * 10.0**decimals < _ALWAYS_WHOLE
+        return np.where(has_fraction, np.round(values, decimals) + 0.0, values)
+
+
+def spell_rows(values: Floats, decimals: int | None = None) -> list[bytes]:
+    """Each row of a matrix as its numbers with commas between; ? stands for missing."""
+    values = rounded(values, decimals)
+    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    if (values == np.rint(values)).any():
+        text = text.replace(b".0,", b",").replace(b".0]", b"]")
+    odd = ~np.isfinite(values)
+    if odd.any():  # orjson writes null for each of them
+        words = np.where(
+            values[odd] > 0, b"Infinity", np.where(values[odd] < 0, b"-Infinity", b"?")
+        )
+        text = text.replace(b"null", b"%b") % tuple(words.tolist())
+    return text[2:-2].split(b"],[") if len(values) else []
+
+
+def spell_each(values: Floats, decimals: int | None = None) -> list[bytes]:
+    return spell_rows(values[None, :], decimals)[0].split(b",") if len(values) else []
