@@ -1,0 +1,193 @@
+"""Three routes to the same principal components, and the choice between them by shape."""
+
+import itertools
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import Features
+from arfftools.data.limits import require_cells
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.moments import Moments
+from arfftools.data.stream import Stream
+from arfftools.filters.preparation import Preparation
+
+SOLVERS = ("auto", "covariance", "gram", "iterative")
+# Up to this order, a full eigendecomposition takes seconds and a few hundred megabytes.
+_DIRECT_ORDER = 3000
+# Iteration loses to it once more than this share of the components is wanted.
+_ITERATIVE_SHARE = 0.2
+_FIRST_GUESS = 64  # components to try first when a share of the variance is asked for
+_EIGH_COPIES = 4  # matrices of its order that LAPACK's solver holds
+_TIE = 1e-9
+
+
+class Spectrum(NamedTuple):
+    preparation: Preparation
+    eigenvalues: Floats  # descending and positive: all of them, or at least as many as asked for
+    axes: Callable[[int], Floats]  # the first so many unit eigenvectors, as columns
+
+    def count_for(self, percent: float) -> int:
+        """How many components first reach this share of the variance."""
+        shares = 100 * np.cumsum(self.eigenvalues) / self.preparation.total_variance
+        return int(np.searchsorted(shares, percent - _TIE)) + 1
+
+
+class Request(NamedTuple):
+    center: bool
+    scale: bool
+    dim: int | None
+    percent: float  # counts when there is no dim
+    solver: str = "auto"
+
+
+def decompose(stream: Stream, request: Request) -> Spectrum:
+    features = Features(stream.schema)
+    blocks, solver = iter(stream), request.solver
+    held: list[Dataset] = []
+    if solver == "auto" and features.width <= _DIRECT_ORDER:
+        # Tall data shows itself within its first rows, and the rest need not be held.
+        rows = 0
+        for block in blocks:
+            held.append(block)
+            if (rows := rows + len(block)) >= features.width:
+                solver = "covariance"
+                break
+    if solver == "covariance":
+        return _by_covariance(features, itertools.chain(held, blocks), request)
+    data = Stream(stream.schema, itertools.chain(held, blocks)).collect()
+    order = min(len(data), features.width)
+    is_large = data.is_sparse and order > _DIRECT_ORDER
+    if solver == "iterative" or (solver == "auto" and is_large):
+        most = order - 1 if solver == "iterative" else int(order * _ITERATIVE_SHARE)
+        if spectrum := _by_iteration(_Prepared(features, data, request), request, most):
+            return spectrum
+    if solver != "gram" and len(data) > features.width:
+        return _by_covariance(features, [data], request)
+    return _by_gram(_Prepared(features, data, request))
+
+
+def with_fixed_signs(axes: Floats) -> Floats:
+    """Make each column's largest entry positive; of entries that tie, the first."""
+    sizes = np.abs(axes)
+    leaders = np.argmax(sizes >= sizes.max(axis=0) * (1 - _TIE), axis=0)
+    return np.asarray(axes * np.sign(axes[leaders, np.arange(axes.shape[1])]) + 0.0)
+
+
+def _by_covariance(features: Features, blocks: Iterable[Dataset], request: Request) -> Spectrum:
+    """One pass. Products are taken about the first rows' mean, which keeps them accurate."""
+    width = features.width
+    require_cells(_EIGH_COPIES * width, width, "the covariance matrix and its eigenvectors")
+    moments, shift = Moments(width), np.zeros(width)
+    products = np.zeros((width, width))
+    # What fills a gap is known only at the end, so the gaps keep sums of their own.
+    with_gaps: Floats | float = 0.0
+    among_gaps: Floats | float = 0.0
+    for piece in (piece for block in blocks for piece in block._pieces(width)):
+        values = matrix.dense(features.of(piece))
+        is_new = moments.known_weight == 0
+        moments.add(values, piece.weights)
+        if request.center:
+            shift = np.where(is_new, moments.mean, shift)
+        roots, gaps = np.sqrt(piece.weights)[:, None], np.isnan(values)
+        with np.errstate(over="ignore", invalid="ignore"):  # Preparation reports it
+            shifted = (values - shift) * roots
+            if gaps.any():
+                shifted[gaps], marks = 0, gaps * roots
+                with_gaps += shifted.T @ marks
+                among_gaps += marks.T @ marks
+            products += shifted.T @ shifted
+    preparation = Preparation.of(features, moments, center=request.center, scale=request.scale)
+    if isinstance(with_gaps, np.ndarray):
+        fill = preparation.fill - shift
+        products += with_gaps * fill + (with_gaps * fill).T + among_gaps * np.outer(fill, fill)
+    drift = preparation.centre - shift
+    products -= moments.total_weight * np.outer(drift, drift)
+    products *= np.outer(preparation.factor, preparation.factor / preparation.divisor)
+    eigenvalues, vectors = _descending(*np.linalg.eigh(products), width)
+    return Spectrum(preparation, eigenvalues, lambda count: vectors[:, :count])
+
+
+class _Prepared:
+    """The prepared, weighted rows as `rows - outer(roots, offset)`, so that sparse stays sparse."""
+
+    def __init__(self, features: Features, data: Dataset, request: Request) -> None:
+        moments = features.moments([data])
+        self.preparation = ready = Preparation.of(
+            features, moments, center=request.center, scale=request.scale
+        )
+        values = matrix.fill_missing(features.of(data), ready.fill)
+        self.roots = np.sqrt(data.weights / ready.divisor)
+        # A column with no zero in it can be centred for free, and is then exact at any size.
+        is_full = matrix.column_sums(values, matrix.stored(values) != 0) == len(data)
+        centred_now = np.where(is_full | (not data.is_sparse), ready.centre, 0)
+        self.offset = (ready.centre - centred_now) * ready.factor
+        cells = matrix.stored(values) - matrix.per_stored(values, centred_now)
+        cells *= matrix.per_stored(values, ready.factor)
+        cells *= (
+            self.roots.repeat(np.diff(values.indptr)) if data.is_sparse else self.roots[:, None]
+        )
+        self.rows: Matrix = matrix.with_stored(values, cells)
+
+    def times(self, vectors: Floats) -> Floats:
+        return np.asarray(
+            self.rows @ vectors - np.multiply.outer(self.roots, self.offset @ vectors)
+        )
+
+    def transposed_times(self, vectors: Floats) -> Floats:
+        product = np.asarray(self.rows.T @ vectors)
+        product -= np.multiply.outer(self.offset, self.roots @ vectors)
+        return product
+
+
+def _by_gram(prepared: _Prepared) -> Spectrum:
+    rows, roots, offset = prepared.rows, prepared.roots, prepared.offset
+    count, width = rows.shape
+    require_cells(_EIGH_COPIES * count, count, "the Gram matrix and its eigenvectors")
+    if matrix.is_sparse(rows):
+        gram, transposed = np.empty((count, count)), matrix.sparse(rows.T)
+        for part in matrix.row_slices(count, count):
+            gram[part] = (rows[part] @ transposed).toarray()
+        overlap = rows @ offset - roots * (offset @ offset) / 2
+        gram -= np.column_stack([overlap, roots]) @ np.vstack([roots, overlap])
+    else:
+        gram = rows @ rows.T
+    eigenvalues, vectors = _descending(*np.linalg.eigh(gram), max(count, width))
+
+    def axes(wanted: int) -> Floats:
+        require_cells(width, wanted, "the components")
+        return prepared.transposed_times(vectors[:, :wanted] / np.sqrt(eigenvalues[:wanted]))
+
+    return Spectrum(prepared.preparation, eigenvalues, axes)
+
+
+def _by_iteration(prepared: _Prepared, request: Request, most: int) -> Spectrum | None:
+    """Lanczos iteration; None if more than `most` components turn out to be needed."""
+    from scipy.sparse.linalg import LinearOperator, svds
+
+    shape = prepared.rows.shape
+    forward, back = prepared.times, prepared.transposed_times
+    operator = LinearOperator(shape, forward, back, forward, np.float64, back)
+    start = np.random.default_rng(0).standard_normal(min(shape))
+    wanted = request.dim or min(_FIRST_GUESS, most)
+    while 0 < wanted <= most:
+        require_cells(max(shape), _EIGH_COPIES * wanted, "the components")
+        _, singular, right = svds(operator, wanted, v0=start, return_singular_vectors="vh")
+        eigenvalues, vectors = _descending(singular**2, right.T, max(shape))
+        spectrum = Spectrum(prepared.preparation, eigenvalues, lambda n, v=vectors: v[:, :n])  # type: ignore[misc]
+        if request.dim or spectrum.count_for(request.percent) <= len(eigenvalues):
+            return spectrum
+        wanted *= 2
+    return None
+
+
+def _descending(eigenvalues: Floats, vectors: Floats, size: int) -> tuple[Floats, Floats]:
+    """Largest first, less those that rounding alone could have made."""
+    if (np.diff(eigenvalues) < 0).any():
+        order = np.argsort(eigenvalues)
+        eigenvalues, vectors = eigenvalues[order], vectors[:, order]
+    rank = int((eigenvalues > eigenvalues[-1] * max(size, 10) * np.finfo(float).eps).sum())
+    return eigenvalues[::-1][:rank], vectors[:, ::-1][:, :rank]

@@ -1,0 +1,100 @@
+"""Kernel PCA. scikit-learn fits it; what it learns is kept as plain arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.errors import DataError, OptionError, warn
+from arfftools.data.features import Features
+from arfftools.data.limits import require_cells
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.moments import Moments
+from arfftools.data.options import dimension, one_of
+from arfftools.data.stream import Stream
+from arfftools.filters.base import require_no_overflow
+from arfftools.filters.decomposition import with_fixed_signs
+from arfftools.filters.pca import warn_if_past_rank
+from arfftools.filters.preparation import NO_VARIANCE, Preparation
+from arfftools.filters.projection import Decomposition
+
+KERNELS = ("rbf", "poly", "linear", "cosine")
+_KERNEL_COPIES = 3  # matrices of rows x rows that fitting holds
+_ZERO_EIGENVALUE = 1e-10  # as a share of the largest
+
+
+@dataclass(eq=False)
+class KernelPCA(Decomposition):
+    """Project the standardised predictors onto `dim` components in a kernel's space.
+
+    `kernel` is rbf, poly (of degree 3), linear or cosine. `gamma` defaults to 1 over the number
+    of columns. Time and memory grow with the square of the rows, and row weights are not used.
+    """
+
+    dim: int
+    kernel: str = "rbf"
+    gamma: float | None = None
+
+    name = "kpca"
+    _prefix = "KPC"
+    _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_")
+
+    def _check_options(self) -> None:
+        dimension(self.dim)
+        one_of(self.kernel, KERNELS, "--kernel")
+        if self.gamma is not None and not 0 < self.gamma < np.inf:
+            raise OptionError(f"--gamma must be above 0, not {self.gamma}")
+
+    def _learn(self, stream: Stream) -> None:
+        from sklearn import decomposition
+
+        data, features = stream.collect(), Features(stream.schema)
+        require_cells(_KERNEL_COPIES * len(data), len(data), "the kernel matrix and its copies")
+        if (data.weights != 1).any():
+            warn("kpca does not use row weights; it only passes them on")
+        values = features.of(data)
+        moments = Moments(features.width).add(values, np.ones(len(data)))
+        ready = Preparation.of(features, moments, center=True, scale=True)
+        self.fill_, self.centre_, self.factor_ = ready.fill, ready.centre, ready.factor
+        self.rows_ = self._standardized(values)
+        similarities = self._kernel(self.rows_)
+        require_no_overflow(similarities)
+        self.kernel_means_ = similarities.mean(axis=0)
+        count = min(self.dim, len(data))
+        solved = decomposition.KernelPCA(count, kernel="precomputed", random_state=0, copy_X=False)
+        solved.fit(similarities)
+        rank = int((solved.eigenvalues_ > solved.eigenvalues_[0] * _ZERO_EIGENVALUE).sum())
+        if not rank:
+            raise DataError(NO_VARIANCE)
+        warn_if_past_rank(self.dim, rank)
+        vectors = with_fixed_signs(solved.eigenvectors_[:, :rank])
+        self.axes_ = vectors / np.sqrt(solved.eigenvalues_[:rank])
+
+    def _cut_to(self, dim: int) -> None:
+        self.axes_ = self.axes_[:, :dim]
+
+    def _prepare_projection(self) -> int:
+        return int(self.axes_.shape[1])
+
+    def _dense_width(self) -> int:
+        return int(max(self.rows_.shape))
+
+    def _project(self, features: Matrix) -> Floats:
+        similarities = self._kernel(self._standardized(features)) - self.kernel_means_
+        return np.asarray((similarities - similarities.mean(axis=1, keepdims=True)) @ self.axes_)
+
+    def _identity(self) -> list[Any]:
+        return [self.kernel, self.gamma, self.centre_, self.factor_, self.rows_, self.axes_]
+
+    def _standardized(self, features: Matrix) -> Floats:
+        filled = matrix.dense(matrix.fill_missing(features, self.fill_))
+        return np.asarray((filled - self.centre_) * self.factor_)
+
+    def _kernel(self, rows: Floats) -> Floats:
+        from sklearn.metrics.pairwise import pairwise_kernels
+
+        gamma = self.gamma or 1 / rows.shape[1]
+        return np.asarray(
+            pairwise_kernels(rows, self.rows_, metric=self.kernel, filter_params=True, gamma=gamma)
+        )

@@ -1,0 +1,36 @@
+"""The layout of a filter that makes new columns: what rides along, the new ones, the class."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Indices, Matrix
+from arfftools.data.schema import Attribute, Schema
+
+
+class NewColumns:
+    def __init__(self, source: Schema, used: Indices, names: Iterable[str]) -> None:
+        self._class = [] if source.class_index is None else [source.class_index]
+        self._riders = np.delete(np.arange(len(source.attributes)), [*used, *self._class]).tolist()
+        taken = {source.names[column] for column in (*self._riders, *self._class)}
+        wanted = list(names)
+        in_use = taken.union(wanted)
+        new = []
+        for name in wanted:
+            if name in taken:  # the word "class", say
+                while name in in_use:
+                    name += "_"
+                in_use.add(name)
+            new.append(Attribute(name))
+        before, after = (
+            [source.attributes[c] for c in part] for part in (self._riders, self._class)
+        )
+        class_index = -1 if after else None
+        self.schema = replace(source, attributes=(*before, *new, *after), class_index=class_index)
+
+    def around(self, new: Matrix, block: Dataset) -> Matrix:
+        parts = [block.values[:, self._riders], new, block.values[:, self._class]]
+        return matrix.stack(parts if matrix.is_sparse(new) else list(map(matrix.dense, parts)), 1)

@@ -1,0 +1,24 @@
+"""Weka's Normalize."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfftools.data.matrix import Floats
+from arfftools.data.moments import Moments
+from arfftools.filters.base import require_no_overflow
+from arfftools.filters.scaling import Scaling
+
+
+@dataclass(eq=False)
+class Normalize(Scaling):
+    """Scale each numeric predictor to the range 0 to 1. A constant one becomes 0."""
+
+    name = "normalize"
+
+    def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
+        shift = np.where(np.isinf(moments.low), 0, moments.low)
+        ranges = np.where(moments.is_constant, 0, moments.high - shift)
+        require_no_overflow(ranges)
+        # Dividing by infinity makes a constant column 0 for new values too, as in Weka.
+        return shift, np.where(moments.is_constant, np.inf, ranges)

@@ -1,0 +1,113 @@
+"""Principal components, as Weka's PrincipalComponents gives them up to sign."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import OptionError, counted, note, warn
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.options import dimension, one_of, percent
+from arfftools.data.stream import Stream
+from arfftools.filters.decomposition import SOLVERS, Request, decompose, with_fixed_signs
+from arfftools.filters.projection import Decomposition, LinearMap
+
+_DEFAULT_VARIANCE = "95%"
+
+
+@dataclass(eq=False)
+class PCA(Decomposition):
+    """Project the standardised predictors onto their principal components.
+
+    Keeps `dim` components, or enough for `variance` (95% if neither is given). `covariance` only
+    centres the data; `center=False` leaves it as it is, which is LSI. Each `solver` (covariance,
+    gram, iterative) gives the same answer, and auto picks by the shape of the data.
+    """
+
+    dim: int | None = None
+    variance: str | float | None = None
+    covariance: bool = False
+    center: bool = True
+    solver: str = "auto"
+
+    name = "pca"
+    _prefix = "PC"
+    _learned = ("fill_", "centre_", "factor_", "components_", "eigenvalues_", "total_variance_")
+
+    @property
+    def retained_percent_(self) -> float:
+        """The share of the variance that the components hold."""
+        return 100 * float(self.eigenvalues_.sum()) / self.total_variance_
+
+    def _check_options(self) -> None:
+        self._request()
+
+    def _request(self) -> Request:
+        if self.dim is not None and self.variance is not None:
+            raise OptionError("give --dim or --variance, not both")
+        share = percent(_DEFAULT_VARIANCE if self.variance is None else self.variance, "--variance")
+        if not share:
+            raise OptionError("--variance must be above 0%")
+        dim = None if self.dim is None else dimension(self.dim)
+        solver = one_of(self.solver, SOLVERS, "solver")
+        return Request(self.center, self.center and not self.covariance, dim, share, solver)
+
+    def _learn(self, stream: Stream) -> None:
+        request = self._request()
+        spectrum = decompose(stream, request)
+        rank = len(spectrum.eigenvalues)
+        count = min(rank, request.dim or spectrum.count_for(request.percent))
+        warn_if_past_rank(request.dim, rank)
+        self.fill_, self.centre_, self.factor_, self.total_variance_, _ = spectrum.preparation
+        self.eigenvalues_ = spectrum.eigenvalues[:count]
+        self.components_ = with_fixed_signs(spectrum.axes(count)).T
+        note(f"kept {counted(count, 'component')}, {self.retained_percent_:.2f}% of the variance")
+
+    def _cut_to(self, dim: int) -> None:
+        self.components_, self.eigenvalues_ = self.components_[:dim], self.eigenvalues_[:dim]
+
+    def _prepare_projection(self) -> int:
+        self._map = LinearMap(self.fill_, self.centre_, self.components_.T * self.factor_[:, None])
+        return len(self.components_)
+
+    def _project(self, features: Matrix) -> Floats:
+        return self._map(features)
+
+    def _identity(self) -> list[Any]:
+        return [self.fill_, self.centre_, self.factor_, self.components_]
+
+
+def warn_if_past_rank(dim: int | None, rank: int) -> None:
+    if dim and dim > rank:
+        warn(f"the data has rank {rank}, so there are {counted(rank, 'component')}, not {dim}")
+
+
+class Component(NamedTuple):
+    """The eigenvalue of component number `dim`, and the variance retained up to it."""
+
+    dim: int
+    eigenvalue: float
+    retained_percent: float
+
+
+def retained_variance(
+    data: Dataset | Stream,
+    dims: Sequence[int] | None = None,
+    *,
+    covariance: bool = False,
+    center: bool = True,
+) -> list[Component]:
+    """What PCA would keep at each of `dims`, or at every dimension up to the rank."""
+    wanted = [dimension(dim, "--dims") for dim in dims or ()]
+    request = Request(center, center and not covariance, max(wanted, default=None), 100)
+    spectrum = decompose(Stream._of(data), request)
+    eigenvalues = np.append(spectrum.eigenvalues, 0)
+    rank = len(spectrum.eigenvalues)
+    warn_if_past_rank(request.dim, rank)
+    shares = np.minimum(100 * np.cumsum(eigenvalues) / spectrum.preparation.total_variance, 100)
+    return [
+        Component(dim, float(eigenvalues[min(dim - 1, rank)]), float(shares[min(dim - 1, rank)]))
+        for dim in wanted or range(1, rank + 1)
+    ]

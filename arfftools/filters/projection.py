@@ -1,0 +1,73 @@
+"""What rp, pca and kpca share: features in, a few dense columns out."""
+
+import copy
+from abc import abstractmethod
+from typing import ClassVar, Self
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import Features
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.schema import Schema
+from arfftools.filters.base import Filter, require_no_overflow
+from arfftools.filters.new_columns import NewColumns
+
+
+class Projection(Filter):
+    _prefix: ClassVar[str]
+
+    @abstractmethod
+    def _prepare_projection(self) -> int:
+        """Get ready to project `self._features`, and give the number of dimensions."""
+
+    @abstractmethod
+    def _project(self, features: Matrix) -> Floats: ...
+
+    def _prepare(self) -> Schema:
+        self._features = Features(self.input_schema_)
+        self._dim = self._prepare_projection()
+        names = (f"{self._prefix}{number}" for number in range(1, self._dim + 1))
+        self._layout = NewColumns(self.input_schema_, self._features.columns, names)
+        return self._layout.schema
+
+    def _dense_width(self) -> int:
+        spread = self._features.width - len(self._features.columns)
+        return self._dim + spread
+
+    def _apply(self, block: Dataset) -> Matrix:
+        projected = self._project(self._features.of(block))
+        require_no_overflow(projected)
+        return self._layout.around(projected, block)
+
+
+class Decomposition(Projection):
+    """A projection whose first columns are its answer for any smaller dimension."""
+
+    @abstractmethod
+    def _cut_to(self, dim: int) -> None: ...
+
+    def _first(self, dim: int) -> Self:
+        smaller = copy.copy(self)
+        smaller._cut_to(dim)
+        smaller._complete()
+        return smaller
+
+
+class LinearMap:
+    """(x - centre) @ axes, with `fill` for what is missing. Sparse rows are never centred."""
+
+    def __init__(self, fill: Floats, centre: Floats, axes: Floats) -> None:
+        self._fill = fill
+        self._centre = centre if centre.any() else None
+        self._axes = np.ascontiguousarray(axes)
+        self._offset = centre @ self._axes if centre.any() else 0.0
+
+    def __call__(self, features: Matrix) -> Floats:
+        filled = matrix.fill_missing(features, self._fill)
+        if self._centre is None:
+            return np.asarray(filled @ self._axes)
+        if matrix.is_sparse(filled):
+            return np.asarray(filled @ self._axes - self._offset)
+        return np.asarray((filled - self._centre) @ self._axes)

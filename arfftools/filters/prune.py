@@ -1,0 +1,70 @@
+"""Keeping the words of middling frequency."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.errors import DataError, OptionError, note, quoted
+from arfftools.data.options import one_of, percent
+from arfftools.data.selection import Selection, select
+from arfftools.data.stream import Stream
+from arfftools.filters.remove import ColumnChoice
+
+_ROUNDING = 1e-9  # 7% of 100 rows is 7.000000000000001
+
+
+@dataclass(eq=False)
+class Prune(ColumnChoice):
+    """Keep the numeric predictors whose frequency is from `min` to `max`, both included.
+
+    A bound is a whole count, or a share of the rows such as ``"1%"``. The frequency is the number
+    of rows where the value is not 0 (`by="documents"`) or the sum of the values (`"count"`).
+    """
+
+    min: int | str | None = None
+    max: int | str | None = None
+    by: str = "documents"
+    attributes: Selection | None = None
+
+    name = "prune"
+
+    def _check_options(self) -> None:
+        one_of(self.by, ("documents", "count"), "--by")
+        if self.min is None and self.max is None:
+            raise OptionError("give a bound: --min, --max or both")
+        self._bounds(0)
+
+    def _bounds(self, rows: int) -> tuple[float, float]:
+        low = -np.inf if self.min is None else _bound(self.min, rows, "--min")
+        return low, np.inf if self.max is None else _bound(self.max, rows, "--max")
+
+    def _learn(self, stream: Stream) -> None:
+        schema = stream.schema
+        words = schema._predictors("numeric")
+        if self.attributes is not None:
+            words = np.intersect1d(words, select(schema, self.attributes))
+        if not len(words):
+            raise DataError("there are no word columns to prune; `arfftools vectorize` makes them")
+        frequency, rows = np.zeros(len(schema.attributes)), 0
+        for block in stream:
+            values = np.nan_to_num(matrix.stored(block.values))
+            frequency += matrix.column_sums(
+                block.values, values if self.by == "count" else values != 0
+            )
+            rows += len(block)
+        low, high = self._bounds(rows)
+        is_kept = (frequency[words] >= low - _ROUNDING) & (frequency[words] <= high + _ROUNDING)
+        if not is_kept.any():
+            raise DataError(f"no word has a frequency from {low:g} to {high:g}; widen the bounds")
+        note(f"kept {int(is_kept.sum()):,} of {len(words):,} words")
+        self.kept_ = np.delete(np.arange(len(frequency)), words[~is_kept])
+
+
+def _bound(value: int | str, rows: int, option: str) -> float:
+    text = str(value).strip()
+    if text.endswith("%"):
+        return percent(text, option) * rows / 100
+    if not text.isdecimal():
+        raise OptionError(f"{option} takes a whole count or a share like 1%, not {quoted(text)}")
+    return float(text)

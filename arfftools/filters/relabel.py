@@ -1,0 +1,82 @@
+"""Renaming and merging labels."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import OptionError, quoted
+from arfftools.data.matrix import Matrix
+from arfftools.data.schema import Schema
+from arfftools.data.selection import Selection, select
+from arfftools.filters.base import Filter
+
+
+@dataclass(eq=False)
+class Relabel(Filter):
+    """Rename labels of the class, or of `attributes`. Labels that get one name merge.
+
+    `mapping` goes from old label to new. In an old label, ``*`` stands for any text, unless a
+    label is spelled just so. The first rule that fits wins.
+    """
+
+    mapping: Mapping[str, str]
+    attributes: Selection | None = None
+
+    name = "relabel"
+
+    def _check_options(self) -> None:
+        if not self.mapping:
+            raise OptionError("say what to rename: --map OLD=NEW")
+
+    def _reads_rows_to_fit(self) -> bool:
+        return False
+
+    def _prepare(self) -> Schema:
+        schema = self.input_schema_
+        self._columns = self._chosen(schema)
+        old_labels = {label for c in self._columns for label in schema.attributes[c].labels}
+        names: dict[str, str] = {}
+        for pattern, new in self.mapping.items():
+            wildcard = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
+            matches = (
+                [pattern] if pattern in old_labels else list(filter(wildcard.fullmatch, old_labels))
+            )
+            if not matches:
+                raise OptionError(
+                    f"no label matches {quoted(pattern)}; `arfftools info` lists them"
+                )
+            names = dict.fromkeys(matches, new) | names
+        changed, self._codes = {}, []
+        for column in self._columns:
+            old = schema.attributes[column]
+            renamed = [names.get(label, label) for label in old.labels]
+            codes = {label: code for code, label in enumerate(dict.fromkeys(renamed))}
+            changed[column] = replace(old, labels=tuple(codes))
+            self._codes.append(np.array([*(codes[label] for label in renamed), np.nan]))
+        return schema._replacing(changed)
+
+    def _chosen(self, schema: Schema) -> list[int]:
+        if self.attributes is not None:
+            chosen = select(schema, self.attributes)
+        else:
+            chosen = [] if schema.class_index is None else [schema.class_index]
+        nominal = [column for column in chosen if schema.attributes[column].kind == "nominal"]
+        if not nominal:
+            raise OptionError(
+                "only nominal attributes have labels; pick one with --attributes, "
+                "or run `arfftools nominal` first"
+            )
+        return nominal
+
+    def _dense_width(self) -> int:
+        return len(self._columns)
+
+    def _apply(self, block: Dataset) -> Matrix:
+        old = matrix.dense(matrix.take_columns(block.values, self._columns))
+        indices = np.nan_to_num(old, nan=-1).astype(np.intp)
+        new = [codes[column] for codes, column in zip(self._codes, indices.T, strict=True)]
+        return matrix.replace_columns(block.values, self._columns, np.column_stack(new))

@@ -1,0 +1,120 @@
+"""Random projection, with the matrix that Weka's RandomProjection draws."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfftools.data import matrix as matrices
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import quoted, warn
+from arfftools.data.features import Features
+from arfftools.data.java_random import JavaRandom
+from arfftools.data.limits import require_cells
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.moments import Moments
+from arfftools.data.options import dimension, one_of, random_seed
+from arfftools.data.stream import Stream
+from arfftools.filters.base import Data
+from arfftools.filters.projection import LinearMap, Projection
+from arfftools.filters.scaling import deviations
+
+MATRICES = ("gaussian", "sign", "sparse")
+# A fair die picks from these: two thirds are zero, and the variance is still 1.
+_SPARSE_ENTRIES = np.array([-1, 1, 0, 0, 0, 0]) * math.sqrt(3)
+_ENTRIES_AT_ONCE = 2**17
+_SAMPLE_CELLS = 2**20
+
+
+@dataclass(eq=False)
+class RandomProjection(Projection):
+    """Project the predictors to `dim` columns: E = XP/√dim, with Weka's P for this seed.
+
+    `matrix` is gaussian, sign (±1) or sparse (±√3 and 0). `standardize` gives each numeric
+    predictor mean 0 and deviation 1 first. `sqrt_dim=False` leaves out the division, as Weka does.
+    """
+
+    dim: int
+    matrix: str = "gaussian"
+    seed: int = 42
+    standardize: bool = False
+    sqrt_dim: bool = True
+
+    name = "rp"
+    _prefix = "K"
+    # The matrix is not among them: the seed gives it again.
+    _learned = ("centre_", "scale_")
+
+    def fit_transform(self, data: Data) -> Data:
+        """As for any filter, with a warning if one attribute would drown out the others."""
+        result = super().fit_transform(data)
+        if not self.standardize:
+            warn_if_one_column_dominates(Stream._of(data)._peek())
+        return result
+
+    def _check_options(self) -> None:
+        dimension(self.dim)
+        one_of(self.matrix, MATRICES, "--matrix")
+        random_seed(self.seed)
+
+    def _reads_rows_to_fit(self) -> bool:
+        return self.standardize
+
+    def _learn(self, stream: Stream) -> None:
+        features = Features(stream.schema)
+        require_cells(features.width, self.dim, "the projection matrix")
+        self.centre_, self.scale_ = np.zeros(features.width), np.ones(features.width)
+        if self.standardize:
+            moments = features.moments(stream)
+            self.centre_ = np.where(features.is_nominal, 0, moments.mean)
+            self.scale_ = np.where(features.is_nominal, 1, deviations(moments.variance))
+
+    def _prepare_projection(self) -> int:
+        axes = self._draw()
+        if self.standardize or self.sqrt_dim:
+            axes /= self.scale_[:, None] * (math.sqrt(self.dim) if self.sqrt_dim else 1)
+        self._map = LinearMap(self.centre_, self.centre_, axes)
+        return int(self.dim)
+
+    def _project(self, features: Matrix) -> Floats:
+        return self._map(features)
+
+    def _identity(self) -> list[Any]:
+        options = (int(self.dim), self.matrix, int(self.seed), bool(self.sqrt_dim))
+        return [options, self._class_draw(), self.centre_, self.scale_]
+
+    def _class_draw(self) -> list[int]:
+        """Weka draws an entry for the class too, in its place, and does not use it."""
+        index = self.input_schema_.class_index
+        return [] if index is None else [int(np.searchsorted(self._features.sources, index))]
+
+    def _draw(self) -> Floats:
+        require_cells(self._features.width, self.dim, "the projection matrix")
+        random, unused = JavaRandom(int(self.seed)), self._class_draw()
+        draws = self._features.width + len(unused)
+        axes = np.empty((self._features.width, self.dim))
+        for outputs in matrices.row_slices(self.dim, draws, _ENTRIES_AT_ONCE):
+            count = (outputs.stop - outputs.start) * draws
+            if self.matrix == "gaussian":
+                entries = random.gaussians(count)
+            elif self.matrix == "sign":
+                entries = np.where(random.uniforms(count) < 0.5, -1.0, 1.0)
+            else:
+                entries = _SPARSE_ENTRIES[(6 * random.uniforms(count)).astype(np.intp)]
+            axes[:, outputs] = np.delete(entries.reshape(-1, draws), unused, axis=1).T
+        return axes
+
+
+def warn_if_one_column_dominates(data: Dataset) -> None:
+    """Judges by the first rows, so that a stream need not be read twice."""
+    features = Features(data.schema)
+    sample = data.take(slice(max(2, _SAMPLE_CELLS // features.width)))
+    variance = Moments(features.width).add(features.of(sample), np.ones(len(sample))).variance
+    if features.width < 2 or not 0 < variance.sum() < np.inf:
+        return
+    top, share = int(variance.argmax()), variance.max() / variance.sum()
+    # Among two or three columns, a bare majority is no sign of a wrong scale.
+    if share > max(0.5, min(0.9, 2 / features.width)) and not features.is_nominal[top]:
+        name = quoted(data.schema.names[features.sources[top]])
+        warn(f"{name} holds {share:.0%} of the variance and will dominate; try --standardize")

@@ -1,0 +1,65 @@
+"""What standardize and normalize share: a shift and a divisor for each numeric predictor."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import note
+from arfftools.data.features import require_finite
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.moments import Moments
+from arfftools.data.schema import Schema
+from arfftools.data.stream import Stream
+from arfftools.filters.base import Filter, require_no_overflow
+
+
+class Scaling(Filter):
+    _learned = ("shift_", "scale_")
+
+    @abstractmethod
+    def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]: ...
+
+    def _learn(self, stream: Stream) -> None:
+        self._columns = stream.schema._predictors("numeric")
+        if not len(self._columns):
+            note("nothing to scale: there is no numeric attribute besides the class")
+        moments = Moments(len(self._columns))
+        for block in stream:
+            moments.add(self._numbers(block), block.weights)
+        with np.errstate(over="ignore", invalid="ignore"):
+            self.shift_, self.scale_ = self._shift_and_scale(moments)
+
+    def _prepare(self) -> Schema:
+        self._columns = self.input_schema_._predictors("numeric")
+        self._keeps_zeros = not self.shift_.any()
+        return self.input_schema_
+
+    def _identity(self) -> list[Any]:
+        return [self.shift_, self.scale_]
+
+    def _dense_width(self) -> int:
+        return 1 if self._keeps_zeros else len(self.input_schema_.attributes)
+
+    def _apply(self, block: Dataset) -> Matrix:
+        if block.is_sparse and not self._keeps_zeros:
+            block = block.to_dense()
+        numbers = self._numbers(block)
+        scaled = matrix.stored(numbers) - matrix.per_stored(numbers, self.shift_)
+        scaled = scaled / matrix.per_stored(numbers, self.scale_) + 0.0  # no negative zeros
+        return matrix.replace_columns(
+            block.values, self._columns, matrix.with_stored(numbers, scaled)
+        )
+
+    def _numbers(self, block: Dataset) -> Matrix:
+        numbers = matrix.take_columns(block.values, self._columns)
+        require_finite(numbers, block.schema, self._columns)
+        return numbers
+
+
+def deviations(variance: Floats) -> Floats:
+    """What to divide by: the standard deviation, or 1 where there is none."""
+    require_no_overflow(variance)
+    return np.sqrt(np.where(variance == 0, 1, variance))

@@ -1,0 +1,36 @@
+"""Weka's Randomize."""
+
+from dataclasses import dataclass
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.java_random import JavaRandom
+from arfftools.data.matrix import Matrix
+from arfftools.data.options import random_seed
+from arfftools.data.schema import Schema
+from arfftools.data.stream import Stream
+from arfftools.filters.base import Filter
+
+
+@dataclass(eq=False)
+class Shuffle(Filter):
+    """Put the rows in the order that Weka's Randomize gives for this seed. Holds the data."""
+
+    seed: int = 42
+
+    name = "shuffle"
+
+    def _check_options(self) -> None:
+        random_seed(self.seed)
+
+    def _reads_rows_to_fit(self) -> bool:
+        return False
+
+    def _prepare(self) -> Schema:
+        return self.input_schema_
+
+    def _apply(self, block: Dataset) -> Matrix:
+        return block.values
+
+    def _transform_stream(self, stream: Stream, schema: Schema) -> Stream:
+        data = super()._transform_stream(stream, schema).collect()
+        return Stream._of(data.take(JavaRandom(int(self.seed)).shuffled(len(data))))

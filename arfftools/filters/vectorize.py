@@ -1,0 +1,121 @@
+"""Text to word counts. scikit-learn does the counting."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError, OptionError, counted, note, quoted
+from arfftools.data.matrix import Matrix
+from arfftools.data.options import dimension
+from arfftools.data.schema import Schema
+from arfftools.data.selection import Selection, select
+from arfftools.data.stream import Stream
+from arfftools.filters.base import Filter
+from arfftools.filters.new_columns import NewColumns
+
+# Letters, digits and underscores, with the combining marks that \w leaves out: accents, and the
+# vowel signs of Hebrew, Arabic, the Indic scripts and Thai.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0xF00)) if unicodedata.category(c)[0] == "M")
+_WORD = rf"\w[\w{_MARKS}]*"
+
+
+@dataclass(eq=False)
+class Vectorize(Filter):
+    """Replace the string attributes by a sparse column for each lower-cased word, in order.
+
+    `binary` notes presence only. `tfidf` weighs by rarity and scales each row to length 1.
+    `max_words` keeps the most frequent. `stop_words` is ``"english"`` or a list of words.
+    """
+
+    binary: bool = False
+    tfidf: bool = False
+    max_words: int | None = None
+    stop_words: str | Sequence[str] | None = None
+    attributes: Selection | None = None
+
+    name = "vectorize"
+    _learned = ("columns_", "words_", "idf_")
+
+    def _check_options(self) -> None:
+        if self.max_words is not None:
+            dimension(self.max_words, "--max-words")
+        if isinstance(self.stop_words, str) and self.stop_words != "english":
+            raise OptionError("stop_words takes 'english' or a list of words")
+
+    def _learn(self, stream: Stream) -> None:
+        from sklearn.feature_extraction.text import TfidfTransformer
+
+        self.columns_ = self._text_columns(stream.schema)
+        texts = self._texts(stream.collect())
+        stop_words = self.stop_words
+        if stop_words is not None and not isinstance(stop_words, str):
+            split = self._counter().build_analyzer()
+            stop_words = sorted({word for entry in stop_words for word in split(_composed(entry))})
+        counter = self._counter(stop_words=stop_words)
+        try:
+            counts = counter.fit_transform(texts)
+        except ValueError:
+            raise DataError("the text holds no words, or only stop words") from None
+        # A stable sort, so that a tie at the cut falls the same way on every machine.
+        frequent = np.argsort(-np.asarray(counts.sum(axis=0)).ravel(), kind="stable")
+        kept = np.sort(frequent[: self.max_words])
+        self.words_: list[str] = counter.get_feature_names_out()[kept].tolist()
+        self.idf_ = TfidfTransformer().fit(counts[:, kept]).idf_ if self.tfidf else None
+        note(f"found {counted(len(kept), 'word')} in {counted(len(texts), 'document')}")
+
+    def _text_columns(self, schema: Schema) -> list[int]:
+        strings: list[int] = schema._predictors("string").tolist()
+        if self.attributes is not None:
+            chosen = select(schema, self.attributes)
+            for column in chosen:
+                if column == schema.class_index or schema.attributes[column].kind not in (
+                    "string",
+                    "nominal",
+                ):
+                    raise OptionError(
+                        f"{quoted(schema.names[column])} is the class, or is not text"
+                    )
+            return chosen
+        if strings:
+            return strings
+        if schema.class_attribute and schema.class_attribute.kind == "string":
+            raise DataError(
+                f"the only text, {quoted(schema.class_attribute.name)}, is taken for the class; "
+                "name the class with --class, or pass --class none"
+            )
+        raise DataError("there is no string attribute; name a nominal one with --attributes")
+
+    def _prepare(self) -> Schema:
+        self._words = self._counter(vocabulary=self.words_)
+        self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
+        return self._layout.schema
+
+    def _identity(self) -> list[Any] | None:
+        return None if self.idf_ is None else [self.binary, self.words_, self.idf_]
+
+    def _apply(self, block: Dataset) -> Matrix:
+        from sklearn.preprocessing import normalize
+
+        counts = matrix.sparse(self._words.transform(self._texts(block)))
+        if self.idf_ is not None:
+            counts = normalize(matrix.with_stored(counts, counts.data * self.idf_[counts.indices]))
+        return self._layout.around(counts, block)
+
+    def _counter(self, **options: Any) -> Any:
+        from sklearn.feature_extraction.text import CountVectorizer
+
+        return CountVectorizer(token_pattern=_WORD, binary=self.binary, **options)
+
+    def _texts(self, data: Dataset) -> list[str]:
+        columns = [data.column(data.schema.names[column]) for column in self.columns_]
+        return [_composed("\n".join(filter(None, row))) for row in zip(*columns, strict=True)]
+
+
+def _composed(text: str) -> str:
+    """One spelling for é, whether it was typed as one character or two."""
+    return unicodedata.normalize("NFC", text)
