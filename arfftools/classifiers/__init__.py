@@ -1,0 +1,1 @@
+"""J48, the neighbour classifiers, naive Bayes and the SVM."""

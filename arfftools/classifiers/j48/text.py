@@ -1,0 +1,54 @@
+"""A tree as Weka prints it."""
+
+import math
+from collections.abc import Sequence
+
+from arfftools.classifiers.j48.tree import Tree
+from arfftools.classifiers.j48.workspace import EPSILON
+from arfftools.data.schema import Attribute
+from arfftools.data.spelling import spell_as_weka, spell_exactly
+
+
+def tree_text(
+    tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str], is_pruned: bool
+) -> str:
+    lines = [f"J48 {'pruned' if is_pruned else 'unpruned'} tree", "-" * 18]
+    lines.append("" if tree.children(0) else _leaf(tree, 0, 0, labels))
+    waiting = [(0, child, 0) for child in reversed(tree.children(0))]
+    while waiting:
+        parent, node, depth = waiting.pop()
+        attribute = attributes[tree.attributes[parent]]
+        branch = node - tree.children(parent).start
+        if attribute.kind == "nominal":
+            test = f"= {attribute.labels[branch]}"
+        else:
+            test = f"{'>' if branch else '<='} {spell_as_weka(float(tree.thresholds[parent]))}"
+        outcome = "" if tree.children(node) else _leaf(tree, node, parent, labels)
+        lines.append(f"{'|   ' * depth}{attribute.name} {test}{outcome}")
+        waiting += [(node, child, depth + 1) for child in reversed(tree.children(node))]
+    nodes = tree.nodes()
+    leaves = sum(not tree.children(node) for node in nodes)
+    footer = f"\n\nNumber of Leaves  : \t{leaves}\n\nSize of the tree : \t{len(nodes)}\n"
+    return "\n".join(lines) + footer
+
+
+def _leaf(tree: Tree, node: int, parent: int, labels: Sequence[str]) -> str:
+    counts = tree.counts[node].tolist()
+    weight = sum(counts)
+    majority = _majority(counts if weight > EPSILON else tree.counts[parent].tolist())
+    errors = weight - counts[_majority(counts)]
+    figures = _two_decimals(weight) + (f"/{_two_decimals(errors)}" if errors > EPSILON else "")
+    return f": {labels[majority]} ({figures})"
+
+
+def _majority(counts: list[float]) -> int:
+    best, most = 0, 0.0
+    for index, count in enumerate(counts):
+        if count - most > EPSILON:
+            best, most = index, count
+    return best
+
+
+def _two_decimals(weight: float) -> str:
+    text = spell_exactly(math.floor(100 * weight + 0.5) / 100)
+    return text if "." in text else f"{text}.0"

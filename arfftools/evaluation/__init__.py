@@ -1,0 +1,1 @@
+"""Splits, folds, metrics, and the runs that combine them."""

@@ -1,0 +1,140 @@
+"""The study's recipe in one call: several random projections, each written and scored."""
+
+import os
+import statistics
+import time
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, Classifiers, make_classifiers
+from arfftools.data import progress
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError, note
+from arfftools.data.labels import with_nominal_class
+from arfftools.data.options import whole_number
+from arfftools.data.parallel import cores, map_ahead
+from arfftools.evaluation import splits
+from arfftools.evaluation.metrics import Result
+from arfftools.evaluation.scoring import Part, note_left_out, score
+from arfftools.filters.rp import RandomProjection, warn_if_one_column_dominates
+from arfftools.formats import files
+from arfftools.formats.io import write
+from arfftools.formats.numbers import rounded
+
+MAX_RUNS = 10_000
+_SUMMARISED = ("percent_correct", "f_measure", "train_seconds", "test_seconds")
+
+
+class Run(NamedTuple):
+    seed: int
+    file: str
+    seconds: float  # to draw the matrix and project
+    results: list[Result]
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """`full` scores the unreduced data. It is empty, like each run's results, without scoring."""
+
+    runs: list[Run]
+    full: list[Result]
+    train_rows: int | None
+    test_rows: int | None
+
+    @property
+    def summary(self) -> list[dict[str, Any]]:
+        """For each classifier, the min, mean and max of each figure over the runs."""
+        return [
+            {"classifier": full.classifier}
+            | {
+                figure: spread([getattr(run.results[index], figure) for run in self.runs])
+                for figure in _SUMMARISED
+            }
+            for index, full in enumerate(self.full)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``rp --runs --json`` prints."""
+        return {
+            "train_rows": self.train_rows,
+            "test_rows": self.test_rows,
+            "runs": [
+                run._asdict() | {"results": [result.to_dict() for result in run.results]}
+                for run in self.runs
+            ],
+            "full": [result.to_dict() for result in self.full],
+            "summary": self.summary,
+        }
+
+
+def spread(figures: list[Any]) -> dict[str, float | None]:
+    if None in figures:
+        return dict.fromkeys(("min", "mean", "max"))
+    return {"min": min(figures), "mean": statistics.fmean(figures), "max": max(figures)}
+
+
+def rp_runs(
+    data: Dataset,
+    projection: RandomProjection,
+    runs: int,
+    *,
+    out_dir: files.Location = ".",
+    stem: str = "data",
+    classifiers: Classifiers | None = DEFAULT_CLASSIFIERS,
+    split: str | float = splits.DEFAULT_SPLIT,
+    split_seed: int = splits.DEFAULT_SPLIT_SEED,
+    decimals: int | None = None,
+) -> Runs:
+    """Project with `runs` seeds, from the projection's own; write and score each result.
+
+    With `classifiers=None`, or without a class that can be scored, it only writes.
+    """
+    projection._check_options()
+    whole_number(runs, "--runs", most=MAX_RUNS)
+    models = [] if classifiers is None else make_classifiers(classifiers)
+    training = splits.training_size(len(data), split)
+    try:
+        data = with_nominal_class(data)
+    except DataError as error:
+        if models:
+            note(f"only writing, not scoring: {error.cause}")
+        models = []
+    if models:
+        note_left_out(models, data.schema)
+        train, test = splits.split_rows(len(data), training, split_seed)
+    if not projection.standardize:
+        warn_if_one_column_dominates(data)
+
+    def scored(rows: Dataset) -> list[Result]:
+        if not models:
+            return []
+        part = Part(rows.take(train), rows.take(test), test)
+        return score(make_classifiers(models), [part]).results
+
+    def run(seed: int | None) -> Run:
+        if seed is None:
+            return Run(0, "", 0, scored(data))
+        started = time.perf_counter()
+        reduced = replace(projection, seed=seed).fit(data).transform(data)
+        seconds = time.perf_counter() - started
+        # Rounded here, so that what is scored is what the file holds.
+        reduced = replace(reduced, values=rounded(reduced.values, decimals))
+        results = scored(reduced)
+        path = os.path.normpath(os.path.join(out_dir, _file_name(stem, projection, seed)))
+        os.makedirs(out_dir, exist_ok=True)
+        write(reduced, path)
+        return Run(seed, path, seconds, results)
+
+    finished = []
+    seeds = [None, *range(projection.seed, projection.seed + runs)]
+    with progress.track("projecting", len(seeds)) as advance:
+        for result in map_ahead(run, seeds, cores()):
+            finished.append(result)
+            advance(1)
+    sizes = (len(train), len(test)) if models else (None, None)
+    return Runs(finished[1:], finished[0].results, *sizes)
+
+
+def _file_name(stem: str, projection: RandomProjection, seed: int) -> str:
+    marks = "-standardize" * projection.standardize + "-no-sqrt-dim" * (not projection.sqrt_dim)
+    return f"{stem}-rp{projection.dim}-{projection.matrix}{marks}-seed{seed}.arff"

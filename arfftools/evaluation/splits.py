@@ -1,0 +1,66 @@
+"""Weka's percentage split and its cross-validation folds."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError, OptionError, counted
+from arfftools.data.java_random import JavaRandom
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.options import percent, random_seed, whole_number
+
+DEFAULT_SPLIT = "67%"
+DEFAULT_SPLIT_SEED = 1
+
+
+def split(
+    data: Dataset, share: str | float = DEFAULT_SPLIT, seed: int = DEFAULT_SPLIT_SEED
+) -> tuple[Dataset, Dataset]:
+    """The training and test rows of Weka's -split-percentage with -s `seed`."""
+    train, test = split_rows(len(data), training_size(len(data), share), seed)
+    return data.take(train), data.take(test)
+
+
+def training_share(share: str | float) -> float:
+    value = percent(share, "--split")
+    if not 0 < value < 100:
+        raise OptionError("--split must be above 0% and below 100%")
+    return value
+
+
+def training_size(rows: int, share: str | float) -> int:
+    return math.floor(rows * training_share(share) / 100 + 0.5)
+
+
+def split_rows(rows: int, training: int, seed: int) -> tuple[Indices, Indices]:
+    if not 0 < training < rows:
+        part = "train" if training <= 0 else "test"
+        raise DataError(f"splitting {counted(rows, 'row')} this way leaves none to {part} on")
+    order = JavaRandom(random_seed(seed)).shuffled(rows)
+    return order[:training], order[training:]
+
+
+def fold_rows(classes: Floats, folds: int, seed: int) -> Iterator[tuple[Indices, Indices]]:
+    """The training and test rows of each stratified fold."""
+    if whole_number(folds, "--folds", least=2) > len(classes):
+        raise DataError(f"{folds} folds need as many rows, and the data has {len(classes):,}")
+    random = JavaRandom(random_seed(seed))
+    order = _grouped(random.shuffled(len(classes)), np.nan_to_num(classes, nan=-1).tolist())
+    tests = [order[fold::folds] for fold in range(folds)]
+    for fold, test in enumerate(tests):
+        train = np.concatenate(tests[:fold] + tests[fold + 1 :])
+        yield train[random.shuffled(len(train))], test
+
+
+def _grouped(shuffled: Indices, classes: list[float]) -> Indices:
+    """Gather each class by swaps. A stable sort would give other folds than Weka's."""
+    order, grouped = shuffled.tolist(), 0
+    while grouped < len(order):
+        label = classes[order[grouped]]
+        for position in range(grouped, len(order)):
+            if classes[order[position]] == label:
+                order[grouped], order[position] = order[position], order[grouped]
+                grouped += 1
+    return np.array(order)
