@@ -1,0 +1,44 @@
+"""A study's plots as files, and its one self-contained page."""
+
+import base64
+import os
+from importlib.resources import files as package_files
+from pathlib import Path
+
+from arfftools.formats import files
+from arfftools.reports import study_text
+from arfftools.reports.table import figure
+from arfftools.study.folder import REPORT, versions
+from arfftools.study.runner import Study
+
+
+def write_report(study: Study, out_dir: files.Location) -> None:
+    """Write report.html, and each plot as PNG and PDF."""
+    import jinja2
+
+    from arfftools.reports import plots
+
+    figures = {
+        f"accuracy-{classifier.replace(':', '-')}": (
+            f"Percent correct of {classifier} against dimension",
+            plots.accuracy_plot(study, classifier),
+        )
+        for classifier in study.settings.classifiers
+    }
+    if any(row.retained_percent is not None for row in study.summary):
+        figures["variance"] = ("Retained variance against dimension", plots.retained_plot(study))
+    figures["time"] = ("Seconds to reduce against dimension", plots.time_plot(study))
+    os.makedirs(out_dir, exist_ok=True)
+    images = []
+    for stem, (description, plot) in figures.items():
+        png = Path(out_dir, f"{stem}.png")
+        plots.save(plot, png)
+        plots.save(plot, png.with_suffix(".pdf"))
+        images.append((description, base64.b64encode(png.read_bytes()).decode()))
+    source = package_files(__package__).joinpath("report.html.jinja").read_text("utf-8")
+    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+    page = template.render(
+        study=study, text=study_text, images=images, versions=versions(), figure=figure
+    )
+    with files.writing(Path(out_dir, REPORT)) as file:
+        file.write(page.encode())

@@ -1,0 +1,63 @@
+"""Aligned text. Not Rich's tables: importing those would add a tenth to the main job."""
+
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+
+WIDTH = 80
+_GAP = "  "
+_LONGEST_NAME = 32
+
+
+def figure(value: float | None, decimals: int = 2) -> str:
+    """An undefined figure is ?, as in Weka."""
+    return "?" if value is None else f"{value:.{decimals}f}"
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}" if float(value).is_integer() else f"{value:,.2f}"
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that a terminal cannot obey them."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def name(text: str, longest: int = _LONGEST_NAME) -> str:
+    text = printable(text)
+    return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
+def paragraph(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def table(rows: Sequence[Sequence[str]], left: int = 1, group: int = 1) -> str:
+    """The first `left` columns align left, the others right.
+
+    A table too wide for the terminal is cut, between groups of `group` columns, into several
+    that each repeat the left ones.
+    """
+    widths = [max(map(_width, column)) + len(_GAP) for column in zip(*rows, strict=True)]
+    pages: list[list[int]] = [list(range(left))]
+    for start in range(left, len(widths), group):
+        columns = list(range(start, min(start + group, len(widths))))
+        if len(pages[-1]) > left and sum(widths[c] for c in pages[-1] + columns) > WIDTH + len(
+            _GAP
+        ):
+            pages.append(list(range(left)))
+        pages[-1] += columns
+
+    def cell(text: str, column: int) -> str:
+        padding = " " * (widths[column] - len(_GAP) - _width(text))
+        return text + padding if column < left else padding + text
+
+    return "\n\n".join(
+        "\n".join(_GAP.join(cell(row[c], c) for c in page).rstrip() for row in rows)
+        for page in pages
+    )
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))

@@ -1,0 +1,95 @@
+"""Running a study's tasks on a Dask cluster."""
+
+import logging
+import uuid
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from arfftools._version import __version__
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import ArffToolsError, OptionError, note
+from arfftools.study.settings import StudySettings
+from arfftools.study.trials import Task, Trial, run_task
+
+try:
+    import distributed
+except ImportError:
+    raise ArffToolsError(
+        "--scheduler needs Dask, from the cluster extra: in arfftools' folder, "
+        "run pip install '.[cluster]'"
+    ) from None
+
+_CONNECT_SECONDS = 5
+_WORKER_SECONDS = 10
+_RESUME = "run the same command again to resume"
+
+
+class _StudyData(distributed.WorkerPlugin):
+    """The scheduler sends a plugin once to each worker, also to one that joins or restarts."""
+
+    def __init__(self, data: Dataset, settings: StudySettings) -> None:
+        self.data, self.settings = data, settings
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client: Any = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except OSError:
+        raise ArffToolsError(
+            f"no Dask scheduler answers at {address}; start one with `dask scheduler`"
+        ) from None
+    except ValueError:
+        raise OptionError(f"--scheduler takes tcp://HOST:PORT, not {address!r}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError:
+            raise ArffToolsError(
+                f"the scheduler has no workers; start some with `dask worker {address}`"
+            ) from None
+        _require_our_version(client)
+        yield client
+
+
+def run_on_cluster(
+    client: Any, data: Dataset, settings: StudySettings, tasks: Sequence[Task]
+) -> Generator[list[Trial], None, None]:
+    name = f"arfftools-{uuid.uuid4().hex}"
+    note(f"running on {len(client.nthreads())} Dask workers")
+    try:
+        client.register_plugin(_StudyData(data, settings), name=name)
+        futures = [client.submit(_work, name, *task) for task in tasks]
+        for future in distributed.as_completed(futures, loop=client.loop):  # type: ignore[no-untyped-call]
+            yield future.result()
+    except distributed.KilledWorker:
+        raise ArffToolsError(
+            f"a task keeps killing its worker, perhaps for memory; {_RESUME}"
+        ) from None
+    except (CancelledError, OSError):
+        raise ArffToolsError(f"the connection to the scheduler was lost; {_RESUME}") from None
+    finally:
+        if client.status == "running":
+            with suppress(OSError, ValueError):
+                client.unregister_worker_plugin(name)
+
+
+def _require_our_version(client: Any) -> None:
+    def installed() -> str:  # a local function travels whole, so it runs without arfftools
+        from importlib.metadata import distributions
+
+        return next((found.version for found in distributions(name="arfftools")), "none")
+
+    for worker, version in client.run(installed).items():
+        if version != __version__:
+            raise ArffToolsError(
+                f"the worker {worker} needs arfftools {__version__}, and has {version}"
+            )
+
+
+def _work(plugin: str, method: str, split: int, run: int) -> list[Trial]:
+    held: Any = distributed.get_worker().plugins[plugin]
+    return run_task(held.data, held.settings, Task(method, split, run))

@@ -1,0 +1,122 @@
+"""A study's folder: what it belongs to, and the trials so far. See docs/formats.md."""
+
+import csv
+import hashlib
+import io
+import json
+import os
+import platform
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, get_args, get_type_hints
+
+import numpy as np
+
+from arfftools._version import __version__
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError
+from arfftools.formats import files
+from arfftools.formats.csv.writer import csv_bytes
+from arfftools.study.settings import StudySettings
+from arfftools.study.trials import Trial
+
+FORMAT = "arfftools-study"
+VERSION = 1
+MANIFEST, TRIALS, SUMMARY, REPORT = "study.json", "trials.csv", "summary.csv", "report.html"
+_ELSEWHERE = "give another --out-dir, or delete this one"
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn")}
+    return {"arfftools": __version__, "python": platform.python_version(), **libraries}
+
+
+class Folder:
+    """Opening one checks that it is new, or holds a study of this data with these settings."""
+
+    def __init__(self, path: files.Location, data: Dataset, settings: StudySettings) -> None:
+        self._path = Path(path)
+        self._manifest: dict[str, Any] = {
+            "format": FORMAT,
+            "version": VERSION,
+            "data": {"relation": data.schema.relation, "rows": len(data), "sha256": _digest(data)},
+            "settings": json.loads(json.dumps(asdict(settings))),
+            "versions": versions(),
+        }
+        if (self._path / MANIFEST).exists():
+            self._require_same_study()
+        elif any((self._path / name).exists() for name in (TRIALS, SUMMARY, REPORT)):
+            raise self._error(f"it holds results but no {MANIFEST}; {_ELSEWHERE}")
+
+    def finished_trials(self) -> list[Trial]:
+        path = self._path / TRIALS
+        contents = path.read_bytes() if path.exists() else b""
+        # A kill may have cut the last line short.
+        text = contents[: contents.rfind(b"\n") + 1].decode("utf-8-sig", errors="replace")
+        try:
+            return [_parse(row) for row in csv.DictReader(io.StringIO(text, newline=""))]
+        except (csv.Error, AttributeError, KeyError, ValueError):
+            raise self._error(f"its {TRIALS} is damaged; delete that file to start over") from None
+
+    def start(self, trials: Iterable[Trial]) -> None:
+        os.makedirs(self._path, exist_ok=True)
+        with files.writing(self._path / MANIFEST) as file:
+            file.write(json.dumps(self._manifest, indent=2).encode() + b"\n")
+        self.write_table(TRIALS, Trial._fields, trials)
+
+    def append(self, trials: Iterable[Trial]) -> None:
+        with open(self._path / TRIALS, "ab") as file:
+            file.write(csv_bytes(trials))
+
+    def write_table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        with files.writing(self._path / name) as file:
+            file.write(csv_bytes([header, *rows]))
+
+    def _require_same_study(self) -> None:
+        try:
+            stored = json.loads((self._path / MANIFEST).read_bytes())
+            is_newer = stored["format"] == FORMAT and stored["version"] > VERSION
+            if not is_newer:
+                digest, settings = stored["data"]["sha256"], dict(stored["settings"])
+        except (KeyError, TypeError, ValueError):
+            raise self._error(f"its {MANIFEST} is damaged; {_ELSEWHERE}") from None
+        if is_newer:
+            raise self._error(f"it has format version {stored['version']}; upgrade arfftools")
+        if digest != self._manifest["data"]["sha256"]:
+            raise self._error(f"it belongs to a study of other data; {_ELSEWHERE}")
+        for name, value in self._manifest["settings"].items():
+            # The tolerance changes only the reading of the trials, not the trials.
+            if name != "tolerance" and settings.get(name) != value:
+                change = f"{name} was {settings.get(name)}, not {value}"
+                raise self._error(
+                    f"it belongs to a study with other settings ({change}); {_ELSEWHERE}"
+                )
+
+    def _error(self, cause: str) -> DataError:
+        return DataError(cause, os.fspath(self._path))
+
+
+_TYPES = {name: get_args(hint) or (hint,) for name, hint in get_type_hints(Trial).items()}
+
+
+def _parse(row: dict[str, str]) -> Trial:
+    def cell(text: str, types: tuple[type, ...]) -> Any:
+        if not text and type(None) in types:
+            return None
+        return int(text) if types[0] is float and text.isdecimal() else types[0](text)
+
+    return Trial(*(cell(row[name].strip(), types) for name, types in _TYPES.items()))
+
+
+def _digest(data: Dataset) -> str:
+    """Of what the scores depend on; the same for a sparse and a dense copy."""
+    header = [(a.name, a.kind, a.labels, a.weight) for a in data.schema.attributes]
+    digest = hashlib.sha256(json.dumps([header, data.schema.class_index]).encode())
+    digest.update(data.weights.astype("<f8").tobytes())
+    for piece in data._pieces(len(header)):
+        values = matrix.dense(piece.values)
+        digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").tobytes())
+    return digest.hexdigest()

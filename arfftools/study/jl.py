@@ -1,0 +1,90 @@
+"""The Johnson–Lindenstrauss bounds, and the distortion that RP really causes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from arfftools.data import matrix as matrices
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import DataError, OptionError
+from arfftools.data.features import Features
+from arfftools.data.limits import require_cells
+from arfftools.data.options import dimension, whole_number
+from arfftools.filters.rp import RandomProjection
+
+DEFAULT_PAIRS = 10_000
+_MOST_PAIRS = 10**7
+_LEAST_EPSILON = 1e-6
+
+
+class Bounds(NamedTuple):
+    """Dimensions that keep all squared distances among `rows` points within 1 ± `epsilon`."""
+
+    rows: int
+    epsilon: float
+    beta: float
+    dasgupta_gupta: int  # some projection does
+    achlioptas: int  # a random one does, with probability 1 - rows ** -beta
+
+
+class Distortion(NamedTuple):
+    """How far projected squared distances are from the true ones: |ratio - 1| over the pairs."""
+
+    dim: int
+    pairs: int
+    median: float
+    percentile_95: float
+    max: float
+
+
+def jl_bounds(rows: int, epsilon: float, beta: float = 1) -> Bounds:
+    """Both bounds for this many points."""
+    whole_number(rows, "--rows", least=2, most=10**18)
+    if not _LEAST_EPSILON <= epsilon < 1:
+        raise OptionError(f"--epsilon must be between 0 and 1, not {epsilon:g}")
+    if not 0 <= beta < 1e6:
+        raise OptionError(f"--beta must be from 0 to a million, not {beta:g}")
+    unit = math.log(rows) / (epsilon**2 / 2 - epsilon**3 / 3)
+    return Bounds(rows, epsilon, beta, math.ceil(4 * unit), math.ceil((4 + 2 * beta) * unit))
+
+
+def jl_distortion(
+    data: Dataset,
+    dims: Sequence[int],
+    *,
+    matrix: str = "gaussian",
+    seed: int = 42,
+    standardize: bool = False,
+    pairs: int = DEFAULT_PAIRS,
+) -> list[Distortion]:
+    """Measure `rp` on sampled pairs of different rows, or on all pairs if there are fewer."""
+    whole_number(pairs, "--pairs", most=_MOST_PAIRS)
+    base = RandomProjection(1, matrix, seed, standardize).fit(data)
+    count = len(data)
+    if count * (count - 1) // 2 <= pairs:
+        first, second = np.triu_indices(count, 1)
+    else:
+        random = np.random.default_rng(abs(seed))
+        first = random.integers(count, size=pairs)
+        second = (first + random.integers(1, count, size=pairs)) % count
+    features = Features(data.schema)
+    values = matrices.fill_missing(features.of(data), base.centre_)
+    true = np.zeros(len(first))
+    for part in matrices.row_slices(len(first), features.width):
+        true[part] = (values[first[part]] - values[second[part]]) ** 2 @ base.scale_**-2
+    if not true.any():
+        raise DataError("there are no two different rows, so there is no distance to distort")
+    found = []
+    for dim in dims:
+        projection = replace(base, dim=dimension(dim, "--dims")).fit(data)
+        projected = np.zeros(len(first))
+        require_cells(count, dim, "the projected rows")
+        points = projection._project(values)
+        for part in matrices.row_slices(len(first), dim):
+            projected[part] = ((points[first[part]] - points[second[part]]) ** 2).sum(axis=1)
+        errors = np.abs(projected[true > 0] / true[true > 0] - 1)
+        found.append(Distortion(dim, len(errors), *np.percentile(errors, [50, 95, 100]).tolist()))
+    return found

@@ -1,0 +1,45 @@
+"""Running a study's tasks on this machine."""
+
+import functools
+import os
+import threading
+import time
+from collections.abc import Generator, Sequence
+
+from arfftools.data.dataset import Dataset
+from arfftools.study.settings import StudySettings
+from arfftools.study.trials import Task, Trial, run_task
+
+_WATCH_SECONDS = 0.2
+
+
+def run_locally(
+    data: Dataset, settings: StudySettings, tasks: Sequence[Task], jobs: int
+) -> Generator[list[Trial], None, None]:
+    if min(jobs, len(tasks)) <= 1:
+        yield from (run_task(data, settings, task) for task in tasks)
+        return
+    from joblib import Parallel, delayed, parallel_config
+
+    # Processes, not threads: waiting for the GIL would be counted in the times that we report.
+    with parallel_config("loky", inner_max_num_threads=1):
+        parallel = Parallel(min(jobs, len(tasks)), return_as="generator_unordered", batch_size=1)
+    yield from parallel(delayed(_work)(os.getpid(), data, settings, task) for task in tasks)
+
+
+def _work(study_process: int, data: Dataset, settings: StudySettings, task: Task) -> list[Trial]:
+    _end_with(study_process)
+    return run_task(data, settings, task)
+
+
+@functools.cache
+def _end_with(study_process: int) -> None:
+    """The workers of a killed study would otherwise linger for minutes, holding its output open."""
+
+    def watch() -> None:
+        while os.getppid() == study_process:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    if os.name == "posix" and os.getpid() != study_process:  # elsewhere a parent's id never changes
+        threading.Thread(target=watch, daemon=True).start()

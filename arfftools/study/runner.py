@@ -1,0 +1,129 @@
+"""A whole study: plan it, run what is not done yet, sum it up."""
+
+from collections import defaultdict
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from arfftools.classifiers.names import make_classifiers
+from arfftools.data import progress
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import OptionError, counted, note, warn
+from arfftools.data.labels import with_nominal_class
+from arfftools.data.options import whole_number
+from arfftools.data.parallel import cores
+from arfftools.evaluation.scoring import note_left_out
+from arfftools.evaluation.splits import split_rows
+from arfftools.formats.files import Location
+from arfftools.study.folder import SUMMARY, TRIALS, Folder
+from arfftools.study.local import run_locally
+from arfftools.study.settings import FULL, StudySettings
+from arfftools.study.summary import Answer, SummaryRow, find_answers, summarize
+from arfftools.study.trials import Task, Trial, plan
+
+_MOST_JOBS = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A finished study. `settings` are complete: they include the dimensions that were chosen."""
+
+    relation: str
+    settings: StudySettings
+    trials: list[Trial]
+    summary: list[SummaryRow]
+    answers: list[Answer]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``study --json`` prints."""
+        return {
+            "settings": asdict(self.settings),
+            "summary": [row._asdict() for row in self.summary],
+            "answers": [a._asdict() | {"loss": a.loss._asdict()} for a in self.answers],
+        }
+
+
+def run_study(
+    data: Dataset,
+    settings: StudySettings | None = None,
+    *,
+    out_dir: Location | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Study:
+    """Cross methods, dimensions, runs, splits and classifiers.
+
+    With `out_dir`, trials are kept there as they finish, and a later call resumes from them.
+    `jobs` is the number of processes (by default, one a core); `scheduler` is a Dask address.
+    """
+    if scheduler is not None and jobs is not None:
+        raise OptionError("give --jobs or --scheduler, not both: a cluster's workers set its pace")
+    jobs = cores() if jobs is None else whole_number(jobs, "--jobs", most=_MOST_JOBS)
+    data = with_nominal_class(data)
+    settings = (settings or StudySettings())._settled(data)
+    split_rows(len(data), settings._training_size(len(data)), settings.split_seed)
+    sizes = plan(settings)
+    folder = None if out_dir is None else Folder(out_dir, data, settings)
+    trials = _whole_tasks(folder.finished_trials() if folder else [], sizes)
+    done = {_task(trial) for trial in trials}
+    tasks = [task for task in sizes if task not in done]
+
+    with ExitStack() as stack:
+        if scheduler is None:
+            batches = run_locally(data, settings, tasks, jobs)
+        else:
+            from arfftools.study.cluster import connected, run_on_cluster
+
+            batches = run_on_cluster(
+                stack.enter_context(connected(scheduler)), data, settings, tasks
+            )
+        note_left_out(make_classifiers(settings.classifiers), data.schema)
+        note(f"settings: {settings.as_options()}")
+        left = sum(sizes[task] for task in tasks)
+        note(
+            f"{counted(left, 'trial')} to run" + f", resuming after {len(trials):,}" * bool(trials)
+        )
+        if folder:
+            folder.start(trials)
+        advance = stack.enter_context(progress.track("trials", left))
+        for batch in stack.enter_context(closing(batches)):
+            trials += batch
+            if folder:
+                folder.append(batch)
+            advance(len(batch))
+
+    order = (FULL, *settings.methods)
+    trials.sort(
+        key=lambda t: (
+            order.index(t.method),
+            t.dim,
+            settings.classifiers.index(t.classifier),
+            _task(t),
+        )
+    )
+    study = Study(
+        data.schema.relation, settings, trials, summarize(trials), find_answers(trials, settings)
+    )
+    _warn_of_low_rank(trials)
+    if folder:
+        folder.write_table(TRIALS, Trial._fields, trials)
+        folder.write_table(SUMMARY, SummaryRow._fields, study.summary)
+    return study
+
+
+def _task(trial: Trial) -> Task:
+    return Task(trial.method, trial.split, trial.run)
+
+
+def _whole_tasks(trials: list[Trial], sizes: dict[Task, int]) -> list[Trial]:
+    by_task: dict[Task, dict[object, Trial]] = defaultdict(dict)
+    for trial in trials:
+        by_task[_task(trial)][trial.dim, trial.classifier] = trial
+    whole = (found for task, found in by_task.items() if len(found) == sizes.get(task))
+    return [trial for found in whole for trial in found.values()]
+
+
+def _warn_of_low_rank(trials: list[Trial]) -> None:
+    ranks = {t.method: t.columns for t in trials if t.dim and t.columns and t.columns < t.dim}
+    for method, rank in ranks.items():
+        warn(f"{method} has only {counted(rank, 'component')} here, so larger dimensions repeat it")
