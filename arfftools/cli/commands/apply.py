@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from typer import Option
+
+from arfftools.cli.options import Sink, Source
+from arfftools.filters.storage import load_filter
+
+
+def apply(
+    source: Source,
+    sink: Sink,
+    filters: Annotated[
+        list[str],
+        Option("--filter", metavar="FILE", help="What --save wrote. Repeat it, in order."),
+    ],
+) -> None:
+    """Run saved filters on new data.
+
+    Attributes are matched by name and labels by text. The class is the one that the filter was
+    fitted with, and may be absent. Streams in constant memory.
+
+    \b
+    Example:
+      arfftools apply ionosphere.arff --filter pca.filter -o small.arff
+    """
+    steps = [load_filter(path) for path in filters]
+    data = source.stream()
+    for step in steps:
+        data = step.transform(data)
+    sink.write(data)

@@ -1,0 +1,43 @@
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+from arfftools.cli import console
+from arfftools.cli.options import Json, Source
+from arfftools.data.errors import DataError, counted
+from arfftools.formats import check as checking
+from arfftools.reports.table import printable
+
+
+def check(
+    source: Source,
+    portable: Annotated[
+        bool, Option("--portable", help="Also: do liac-arff and SciPy read it alike?")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """List every fault in an ARFF file, by line.
+
+    The status is 1 if there is an error, and 0 if there are only warnings. Streams in constant
+    memory; --portable holds the data.
+
+    \b
+    Example:
+      arfftools check ionosphere.arff --portable
+    """
+    faults = checking.check(source.location, encoding=source.encoding, portable=portable)
+    errors = sum(not fault.is_warning for fault in faults)
+    tally = f"{counted(errors, 'error')}, {counted(len(faults) - errors, 'warning')}"
+    lines = [
+        printable(
+            str(DataError("warning: " * fault.is_warning + fault.cause, source.name, fault.line))
+        )
+        for fault in faults
+    ]
+    if not errors:
+        lines.append(printable(f"{source.name}: {tally}"))
+    listing = {"ok": not errors, "faults": list(map(asdict, faults))}
+    console.report(listing if as_json else "\n".join(lines))
+    if errors:
+        raise DataError(tally)

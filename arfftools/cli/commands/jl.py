@@ -1,0 +1,71 @@
+from typing import Annotated
+
+from typer import Option
+
+from arfftools.cli import console
+from arfftools.cli.options import (
+    Dims,
+    Json,
+    Matrix,
+    Plot,
+    Seed,
+    Source,
+    Standardize,
+    dims_of,
+    numbers,
+)
+from arfftools.filters.rp import RandomProjection
+from arfftools.reports.listings import jl_text
+from arfftools.study.jl import DEFAULT_PAIRS, jl_bounds, jl_distortion
+
+_DEFAULT_DIMS = [5, 10, 20, 50, 100, 200]
+
+
+def jl(
+    source: Source,
+    rows: Annotated[
+        int | None, Option(metavar="N", help="The number of points. [default: the input's rows]")
+    ] = None,
+    epsilon: Annotated[str, Option(metavar="LIST", help="Distortions to allow.")] = "0.1,0.2,0.5",
+    beta: Annotated[float, Option(metavar="X", help="The bound fails with chance 1/rows^X.")] = 1,
+    dims: Dims = None,
+    matrix: Matrix = RandomProjection.matrix,
+    seed: Seed = RandomProjection.seed,
+    standardize: Standardize = False,
+    pairs: Annotated[int, Option(metavar="N", help="Pairs of rows to sample.")] = DEFAULT_PAIRS,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Show the Johnson-Lindenstrauss bounds, and real distortion.
+
+    With --rows or --plot alone it reads no data. Given data, it also measures how far rp distorts
+    squared distances at each of --dims, and holds the data in memory.
+
+    \b
+    Examples:
+      arfftools jl --rows 4601 --epsilon 0.2 --plot bound.png
+      arfftools jl spam.arff --dims 10,20,40 --standardize
+    """
+    epsilons, measured, relation = numbers(epsilon, float, "--epsilon"), [], ""
+    if source.file is not None or dims is not None or (rows is None and plot is None):
+        data = source.read()
+        measured = jl_distortion(
+            data,
+            dims_of(dims) or _DEFAULT_DIMS,
+            matrix=matrix,
+            seed=seed,
+            standardize=standardize,
+            pairs=pairs,
+        )
+        rows, relation = len(data) if rows is None else rows, data.schema.relation
+    bounds = [] if rows is None else [jl_bounds(rows, value, beta) for value in epsilons]
+    if plot is not None:
+        from arfftools.reports import plots
+
+        plots.save(plots.jl_plot(epsilons, beta, rows or 0, sorted(measured), relation), plot)
+    listing = {
+        "bounds": [b._asdict() for b in bounds],
+        "distortion": [d._asdict() for d in measured],
+    }
+    if as_json or bounds:
+        console.report(listing if as_json else jl_text(bounds, measured))

@@ -1,0 +1,14 @@
+from arfftools.cli.options import SavingSink, Source
+from arfftools.filters.normalize import Normalize
+
+
+def normalize(source: Source, sink: SavingSink) -> None:
+    """Scale numeric attributes to the range 0 to 1.
+
+    The class is left alone. A file is read twice, in constant memory; a pipe is held in memory.
+
+    \b
+    Example:
+      arfftools normalize spam.arff -o scaled.arff
+    """
+    sink.run(Normalize(), source)

@@ -1,0 +1,83 @@
+from typing import Annotated, Any
+
+from typer import Option
+
+from arfftools.cli import console
+from arfftools.cli.options import (
+    CLASSIFIER_HELP,
+    Json,
+    Matrix,
+    SavingSink,
+    Seed,
+    Source,
+    Standardize,
+)
+from arfftools.data.errors import OptionError
+from arfftools.filters.rp import RandomProjection
+from arfftools.formats import files
+
+
+def rp(
+    source: Source,
+    sink: SavingSink,
+    dim: Annotated[int, Option(metavar="N", help="Project to N columns.")],
+    matrix: Matrix = RandomProjection.matrix,
+    seed: Seed = RandomProjection.seed,
+    standardize: Standardize = False,
+    sqrt_dim: Annotated[
+        bool, Option(help="Divide by the root of --dim, which keeps distances. Weka does not.")
+    ] = True,
+    runs: Annotated[
+        int | None, Option(metavar="N", help="Write and score N projections, from --seed up.")
+    ] = None,
+    out_dir: Annotated[
+        str | None, Option(metavar="DIR", help="With --runs: where to write. [default: .]")
+    ] = None,
+    classifier: Annotated[
+        str | None,
+        Option(metavar="LIST", help=f"With --runs. {CLASSIFIER_HELP} [default: j48,ib1]"),
+    ] = None,
+    split: Annotated[
+        str | None,
+        Option(metavar="PERCENT", help="With --runs: the share to train on. [default: 67%]"),
+    ] = None,
+    split_seed: Annotated[
+        int | None, Option(metavar="N", help="With --runs: the split's seed. [default: 1]")
+    ] = None,
+    no_evaluate: Annotated[bool, Option("--no-evaluate", help="With --runs: only write.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Reduce by random projection; with --runs, score it too.
+
+    The matrix is the one that Weka draws for the seed. Streams in constant memory; --standardize
+    reads a file twice and holds a pipe. --runs holds the data, makes the class nominal, writes a
+    file for each seed and scores it beside the unreduced data.
+
+    \b
+    Examples:
+      arfftools rp spam.arff --dim 20 --runs 5
+      arfftools rp ionosphere.arff --dim 10 --standardize -o small.arff
+    """
+    projection = RandomProjection(dim, matrix, seed, standardize, sqrt_dim)
+    scoring = {
+        "out_dir": out_dir,
+        "classifiers": classifier,
+        "split": split,
+        "split_seed": split_seed,
+    }
+    given: dict[str, Any] = {name: value for name, value in scoring.items() if value is not None}
+    if runs is None:
+        if given or no_evaluate or as_json:
+            raise OptionError("the options for scoring, --out-dir and --json need --runs")
+        sink.run(projection, source)
+        return
+    if sink.output is not None or sink.save is not None:
+        raise OptionError("--runs writes a file for each seed: use --out-dir, not -o or --save")
+    from arfftools.evaluation.runs import rp_runs
+    from arfftools.reports.scores import runs_text
+
+    if no_evaluate:
+        given["classifiers"] = None
+    stem = files.stem(source.location)
+    done = rp_runs(source.read(), projection, runs, stem=stem, decimals=sink.decimals, **given)
+    console.report(done.to_dict() if as_json else runs_text(done))

@@ -1,0 +1,14 @@
+from arfftools.cli.options import Seed, Sink, Source
+from arfftools.filters.shuffle import Shuffle
+
+
+def shuffle(source: Source, sink: Sink, seed: Seed = Shuffle.seed) -> None:
+    """Shuffle the rows as Weka's Randomize does.
+
+    Holds the data in memory.
+
+    \b
+    Example:
+      arfftools shuffle spam.arff --seed 7 -o shuffled.arff
+    """
+    sink.run(Shuffle(seed), source)

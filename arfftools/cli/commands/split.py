@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from typer import Option
+
+from arfftools.cli.options import Decimals, Seed, Source, Split, require_distinct
+from arfftools.data.errors import note
+from arfftools.evaluation import splits
+from arfftools.formats.io import write_all
+
+
+def split(
+    source: Source,
+    train_out: Annotated[str, Option(metavar="FILE", help="Write the training rows here.")],
+    test_out: Annotated[str, Option(metavar="FILE", help="Write the test rows here.")],
+    split: Split = splits.DEFAULT_SPLIT,
+    seed: Seed = splits.DEFAULT_SPLIT_SEED,
+    decimals: Decimals = None,
+) -> None:
+    """Write the split that evaluate uses as two files.
+
+    Holds the data in memory.
+
+    \b
+    Example:
+      arfftools split ionosphere.arff --train-out train.arff --test-out test.arff
+    """
+    require_distinct({"--train-out": train_out, "--test-out": test_out})
+    train, test = splits.split(source.read(), split, seed)
+    write_all([(train, train_out), (test, test_out)], decimals=decimals)
+    note(f"wrote {len(train):,} training and {len(test):,} test rows")

@@ -1,0 +1,64 @@
+"""What goes to the terminal: reports on stdout; notes, warnings and errors on stderr."""
+
+import logging
+import os
+import sys
+import warnings
+from typing import Any
+
+from arfftools.cli.progress_bar import ProgressBars, progress_lines
+from arfftools.data import progress
+from arfftools.formats import files
+from arfftools.reports.table import printable
+
+_LOG = logging.getLogger("arfftools")
+_BARS = ProgressBars()
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def install() -> None:
+    _LOG.addHandler(_Notes())
+    _LOG.setLevel(logging.INFO)
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+    is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    progress.show_with(_BARS.track if is_terminal else progress_lines)
+
+
+def be_quiet() -> None:
+    _LOG.setLevel(logging.WARNING)
+    stop_progress()
+
+
+def stop_progress() -> None:
+    _BARS.close()
+
+
+def say(message: str) -> None:
+    """One line on stderr, in one write, so that the stages of a pipe do not interleave."""
+    sys.stderr.write(f"arfftools: {printable(message)}\n")
+    sys.stderr.flush()
+
+
+def report(contents: str | dict[str, Any]) -> None:
+    """Text as it is, or a dictionary as JSON."""
+    import json
+
+    stop_progress()
+    text = (
+        contents if isinstance(contents, str) else json.dumps(contents, indent=2, allow_nan=False)
+    )
+    if sys.stdout.isatty():
+        encoding = sys.stdout.encoding
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        return
+    with files.writing(files.STANDARD) as file:
+        file.write(text.encode(errors="backslashreplace") + b"\n")
+
+
+def give_up_stdout() -> None:
+    """The reader has left, which is its right. Python must not complain of it at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

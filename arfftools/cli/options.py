@@ -1,0 +1,154 @@
+"""The options that commands share, so that each has one name and one meaning.
+
+A command that takes one of the dataclasses here gets each of its fields as an option.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+import typer
+from typer import Argument, Option
+
+from arfftools.cli import console
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import OptionError, quoted
+from arfftools.data.stream import Stream
+from arfftools.filters.base import Filter
+from arfftools.formats import files
+from arfftools.formats.io import read_stream, write
+
+_Number = TypeVar("_Number", int, float)
+
+CLASSIFIER_HELP = "Any of j48, ib1, ibk:K, knn:K, nb and svm, with commas between."
+MATRIX_HELP = "RP's entries: gaussian, sign (+1 or -1) or sparse (Weka's default)."
+
+Attributes = Annotated[
+    str | None,
+    Option(metavar="LIST", help="Names, or 1-based numbers and ranges: 1,3-5,last."),
+]
+ClassifierNames = Annotated[str, Option("--classifier", metavar="LIST", help=CLASSIFIER_HELP)]
+Covariance = Annotated[bool, Option("--covariance", help="Centre the data, but do not scale it.")]
+NoCenter = Annotated[bool, Option("--no-center", help="Neither centre nor scale: this is LSI.")]
+Dims = Annotated[str | None, Option(metavar="LIST", help="Dimensions, such as 5,10,20.")]
+Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
+Matrix = Annotated[str, Option(metavar="KIND", help=MATRIX_HELP)]
+Plot = Annotated[str | None, Option(metavar="FILE", help="Draw a plot: .png, .pdf or .svg.")]
+RawText = Annotated[
+    bool,
+    Option("--raw-text", help="In CSV, put no ' before text that a spreadsheet would run."),
+]
+Seed = Annotated[int, Option(metavar="N", help="The random seed, as in Weka.")]
+Split = Annotated[str, Option(metavar="PERCENT", help="The share of rows to train on.")]
+Standardize = Annotated[
+    bool, Option("--standardize", help="First give each numeric attribute mean 0, deviation 1.")
+]
+Decimals = Annotated[
+    int | None, Option(metavar="N", help="Round to N decimals. [default: write exactly]")
+]
+
+
+@dataclass
+class Source:
+    context: typer.Context
+    file: Annotated[
+        str | None,
+        Argument(metavar="[FILE]", help="The input, gzipped or not. With - or none, stdin."),
+    ] = None
+    class_attribute: Annotated[
+        str,
+        Option("--class", metavar="WHICH", help="The class: a name, number, first, last or none."),
+    ] = "last"
+    encoding: Annotated[str, Option(metavar="NAME", help="The input's text encoding.")] = "utf-8"
+    quiet: Annotated[bool, Option("--quiet", "-q", help="No notes or progress, only warnings.")] = (
+        False
+    )
+
+    def __post_init__(self) -> None:
+        if self.quiet:
+            console.be_quiet()
+
+    @property
+    def name(self) -> str:
+        return files.input_name(self.file or files.STANDARD)
+
+    @property
+    def location(self) -> str:
+        if self.file is None and sys.stdin.isatty():
+            print(self.context.get_help(), file=sys.stderr)
+            raise OptionError("name an input file, or pipe data in")
+        return files.STANDARD if self.file is None else self.file
+
+    def stream(self) -> Stream:
+        return read_stream(
+            self.location, class_attribute=self.class_attribute, encoding=self.encoding
+        )
+
+    def read(self) -> Dataset:
+        return self.stream().collect()
+
+
+@dataclass
+class Sink:
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="FILE", help="Write here, not to stdout; .gz packs it."),
+    ] = None
+    decimals: Decimals = None
+
+    def write(
+        self, data: Dataset | Stream, format: str | None = None, raw_text: bool = False
+    ) -> None:
+        target = files.STANDARD if self.output is None else self.output
+        if target == files.STANDARD and sys.stdout.isatty():
+            console.stop_progress()
+        write(data, target, decimals=self.decimals, format=format, raw_text=raw_text)
+
+    def run(self, step: Filter, source: Source) -> None:
+        self.write(step.fit_transform(source.stream()))
+
+
+@dataclass
+class SavingSink(Sink):
+    save: Annotated[
+        str | None, Option(metavar="FILE", help="Keep the fitted filter, for `arfftools apply`.")
+    ] = None
+
+    def run(self, step: Filter, source: Source) -> None:
+        if self.save is None:
+            super().run(step, source)
+            return
+        from arfftools.filters.storage import filter_bytes
+
+        require_distinct({"--save": self.save, "the input": source.file})
+        require_distinct({"--save": self.save, "the output": self.output or files.STANDARD})
+        # Both files appear, or neither does. A reader that leaves early is no failure.
+        with files.writing(self.save) as file:
+            data = step.fit_transform(source.stream())
+            file.write(filter_bytes(step))
+            file.flush()
+            with suppress(BrokenPipeError):
+                self.write(data)
+
+
+def require_distinct(paths: dict[str, str | None]) -> None:
+    """Refuse to let one file take the place of another that is still needed."""
+    named = [os.path.realpath(path) for path in paths.values() if path not in (None, os.devnull)]
+    if len(set(named)) < len(named):
+        raise OptionError(f"{' and '.join(paths)} name the same file")
+
+
+def numbers(text: str, kind: Callable[[str], _Number], option: str) -> list[_Number]:
+    try:
+        return [kind(item) for item in text.split(",")]
+    except ValueError:
+        raise OptionError(
+            f"{option} takes numbers with commas between, not {quoted(text)}"
+        ) from None
+
+
+def dims_of(text: str | None) -> list[int] | None:
+    return None if text is None else numbers(text, int, "--dims")
