@@ -53,9 +53,7 @@ class Filter(ABC):
         if self.output_schema_.fingerprint:
             schema = schema._with_fingerprint(self.output_schema_.fingerprint)
         result = self._transform_stream(stream, schema)
-        if isinstance(data, Dataset):
-            return result.collect()
-        return result
+        return result if isinstance(data, Stream) else result.collect()
 
     def fit_transform(self, data: Data) -> Data:
         """Learn from the data, then apply that to it. A pipe is held if it must be read twice."""

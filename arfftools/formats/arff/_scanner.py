@@ -65,11 +65,11 @@ def _high_product(a: cython.ulonglong, b: cython.ulonglong) -> cython.ulonglong:
 class Scanner:
     """One pass over `text`, which must end with a line end. The caller sizes the outputs."""
 
-    text: cython.const[cython.uchar][::1]
+    text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
     kinds: cython.uchar[::1]
     label_spans: cython.int[::1]  # for each column: its first label, and one past its last
     labels: cython.int[::1]  # for each label, sorted by bytes: start, end in label_text, code
-    label_text: cython.const[cython.uchar][::1]
+    label_text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
     tens: cython.double[::1]  # exact powers of ten
     power_bits: cython.ulonglong[::1]  # the leading 64 bits of each power of ten
     power_scales: cython.double[::1]  # the powers of two that go with them

@@ -60,9 +60,9 @@ def read_table(
     body = rows[1:] if header else rows
     for line, cells in body:
         if len(cells) < width or _filled_width(cells) > width:
-            hint = "; a cell with the delimiter in it needs quotes" if len(cells) > width else ""
+            fix = "; a cell with the delimiter in it needs quotes" if len(cells) > width else ""
             count = counted(len(cells), "cell")
-            raise DataError(f"the row has {count} for {counted(width, 'column')}{hint}", line=line)
+            raise DataError(f"the row has {count} for {counted(width, 'column')}{fix}", line=line)
         if header and cells == first.cells and width > 1:
             raise DataError("the header is repeated among the rows; delete it there", line=line)
     columns = list(zip(*(row.cells[:width] for row in body), strict=True)) or [()] * width

@@ -1,0 +1,94 @@
+import json
+import os
+import subprocess
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import weka as real_weka
+from support.places import EXECUTABLE, SCRIPTS, SPAM
+
+import arfftools
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+class Terminal:
+    """The real executable, in a scratch folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def run(self, *arguments, stdin="", **options):
+        command = [EXECUTABLE, *map(str, arguments)]
+        return self._run(command, input=stdin, **options)
+
+    def ok(self, *arguments, stdin=""):
+        done = self.run(*arguments, stdin=stdin)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    def json(self, *arguments, stdin=""):
+        return json.loads(self.ok(*arguments, "--json", stdin=stdin).stdout)
+
+    def fails(self, *arguments, stdin="", status=1):
+        """The one line of the failure."""
+        done = self.run(*arguments, "-q", stdin=stdin)
+        assert done.returncode == status, done.stderr
+        (line,) = done.stderr.splitlines()
+        assert line.startswith("arfftools: error: ")
+        return line
+
+    def shell(self, line):
+        path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+        return self._run(["bash", "-o", "pipefail", "-ec", line], env=os.environ | path, input="")
+
+    def _run(self, command, **options):
+        return subprocess.run(
+            command, cwd=self.folder, capture_output=True, encoding="utf-8", timeout=300, **options
+        )
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Terminal(tmp_path)
+
+
+@pytest.fixture
+def weka():
+    return real_weka.version(old=False)
+
+
+@pytest.fixture
+def old_weka():
+    return real_weka.version(old=True)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Puts text, bytes or a Dataset in a file, and gives its path."""
+
+    def save(contents, name="data.arff"):
+        path = tmp_path / name
+        if isinstance(contents, arfftools.Dataset):
+            arfftools.write(contents, path)
+        else:
+            path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return path
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def spam():
+    """Spambase with a nominal class, read-only so that any change to it is caught."""
+    data = arfftools.Nominal().fit_transform(arfftools.read(SPAM))
+    data.values.flags.writeable = data.weights.flags.writeable = False
+    return data

@@ -1,0 +1,74 @@
+"""Splits, folds and metrics beside live Weka's."""
+
+import numpy as np
+import pytest
+from support import weka as real
+from support.datasets import awkward
+from support.places import SPAM
+
+import arfftools
+
+CLASSIFIERS = {
+    "j48": ("trees.J48", ""),
+    "nb": ("bayes.NaiveBayes", ""),
+    "ibk:3": ("lazy.IBk", "-K 3"),
+}
+EXAMPLES = [
+    *("breast-cancer", "contact-lenses", "credit-g", "diabetes", "glass", "ionosphere", "iris"),
+    *("labor", "segment-test", "soybean", "unbalanced", "vote", "weather.numeric"),
+]
+
+
+def defined(value):
+    return np.nan if value is None else value
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize("source", [*EXAMPLES, *range(20)])
+def test_cross_validation(weka, saved, source, classifier):
+    data = awkward(source) if isinstance(source, int) else arfftools.read(real.example(source))
+    (ours,) = arfftools.evaluate(data, classifier, folds=5, seed=3).results
+    theirs = weka.cross_validate(*CLASSIFIERS[classifier], weka.load(saved(data)), 5, 3)
+    confusion = np.array([list(row) for row in theirs.confusionMatrix()])
+    np.testing.assert_allclose(ours.confusion, confusion)
+    expected = [theirs.pctCorrect(), theirs.kappa(), theirs.weightedFMeasure()]
+    found = [ours.percent_correct, ours.kappa, ours.f_measure]
+    for index, score in enumerate(ours.per_class):
+        expected += [theirs.precision(index), theirs.recall(index), theirs.fMeasure(index)]
+        found += score[1:]
+    np.testing.assert_allclose(list(map(defined, found)), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("source", EXAMPLES)
+def test_percentage_split_and_baseline(weka, source):
+    path = real.example(source)
+    ours = arfftools.evaluate(arfftools.read(path), "j48", split="72.5%", seed=9)
+    options = ("-t", path, "-split-percentage", 72.5, "-s", 9)
+    assert ours.results[0].correct == weka.correct("trees.J48", *options)
+    majority = weka.correct("rules.ZeroR", *options)
+    assert ours.baseline_percent == pytest.approx(100 * majority / ours.test_rows)
+
+
+def test_weka_scores_the_main_jobs_files_as_we_do(cli, weka, old_weka):
+    runs = cli.json("rp", SPAM, "--dim", 20, "--runs", 5)["runs"]
+    assert len(runs) == 5
+    for run in runs:
+        options = ("-t", cli.folder / run["file"], "-split-percentage", 67)
+        expected = [weka.correct("trees.J48", *options), old_weka.correct("lazy.IB1", *options)]
+        assert [result["correct"] for result in run["results"]] == expected
+
+
+def test_a_text_pair_made_with_saved_filters_works_in_weka(cli, weka):
+    train, test = real.example("ReutersCorn-train"), real.example("ReutersCorn-test")
+    words = cli.ok("vectorize", train, "--save", "words.filter").stdout
+    cli.ok("pca", "--dim", 50, "--save", "pca.filter", "-o", "train.arff", stdin=words)
+    cli.ok("apply", test, "--filter", "words.filter", "--filter", "pca.filter", "-o", "test.arff")
+    ours = cli.json("evaluate", "train.arff", "--test", "test.arff", "--classifier", "j48")
+    options = ("-t", cli.folder / "train.arff", "-T", cli.folder / "test.arff")
+    assert ours["results"][0]["correct"] == weka.correct("trees.J48", *options)
+
+    cli.ok("pca", "--dim", 50, "-o", "apart.arff", stdin=cli.ok("vectorize", test).stdout)
+    message = cli.fails("evaluate", "train.arff", "--test", "apart.arff")
+    assert "apart.arff" in message
+    assert "fingerprints differ" in message
+    assert "arfftools apply" in message

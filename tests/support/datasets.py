@@ -1,0 +1,68 @@
+"""Data sets made for tests, and comparisons of them."""
+
+import numpy as np
+
+from arfftools import Attribute, Dataset, Schema
+
+
+def plain_rows(data):
+    return [
+        [plain_rows(cell) if isinstance(cell, Dataset) else cell for cell in row]
+        for row in data.to_rows()
+    ]
+
+
+def assert_same(ours, theirs):
+    assert ours.schema.attributes == theirs.schema.attributes
+    assert plain_rows(ours) == plain_rows(theirs)
+    assert ours.weights.tolist() == theirs.weights.tolist()
+
+
+def assert_close(ours, theirs, tolerance=1e-9):
+    assert ours.schema.attributes == theirs.schema.attributes
+    expected = theirs.to_dense().values
+    np.testing.assert_allclose(ours.to_dense().values, expected, rtol=tolerance, atol=tolerance)
+
+
+def blobs(rows, columns, seed=0, density=1.0):
+    """Numeric columns of falling spread, and a class that depends on them."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(rows, columns)) * np.linspace(3, 1, columns)
+    values *= random.random(values.shape) < density
+    classes = np.where(values[:, :3].sum(axis=1) + random.normal(size=rows) > 0, "a", "b")
+    return Dataset.from_arrays(values, classes)
+
+
+def awkward(seed, weighted=None):
+    """A seeded mix of many and unused labels, gaps, weights, ties, constants and few rows."""
+    random = np.random.default_rng(seed)
+    rows = int(random.choice([5, 8, 14, 30, 80, 200, 500]))
+    classes = int(random.choice([2, 2, 3, 5]))
+    target = random.integers(classes, size=rows)
+    attributes, columns = [], []
+    for index in range(random.integers(1, 8)):
+        kind = random.choice(
+            ["smooth", "tied", "nominal", "nominal", "constant"], p=[0.3, 0.25, 0.2, 0.2, 0.05]
+        )
+        signal = target * random.choice([0, 0.7, 2]) + random.normal(size=rows)
+        if kind == "nominal":
+            used = int(random.choice([1, 2, 2, 3, 5, 30]))
+            labels = used + int(random.choice([0, 0, 2]))
+            attributes.append(Attribute.nominal(f"a{index}", (f"v{n}" for n in range(labels))))
+            column = np.floor(signal * max(1, used // 5)) % used
+        else:
+            attributes.append(Attribute(f"a{index}"))
+            smooth = np.round(signal * 10.0 ** random.integers(-2, 4), 5)
+            column = {"smooth": smooth, "tied": np.rint(signal), "constant": np.full(rows, 2.5)}[
+                kind
+            ]
+        gaps = random.random(rows) < random.choice(
+            [0, 0, 0.1, 0.4, 1], p=[0.3, 0.3, 0.2, 0.17, 0.03]
+        )
+        columns.append(np.where(gaps, np.nan, column + 0.0))
+    labels = (f"c{n}" for n in range(classes + int(random.choice([0, 0, 1]))))
+    unknown = (random.random(rows) < random.choice([0, 0, 0.1])) & (np.arange(rows) > 1)
+    schema = Schema("awkward", (*attributes, Attribute.nominal("class", labels)))
+    is_weighted = random.random() < 0.35 if weighted is None else weighted
+    weights = random.choice([0.25, 0.5, 1, 1.5, 3], size=rows) if is_weighted else np.ones(rows)
+    return Dataset(schema, np.column_stack([*columns, np.where(unknown, np.nan, target)]), weights)
