@@ -70,14 +70,11 @@ def vincent(data: Path, out: Path) -> bool:
         dims = ",".join(dict.fromkeys(row["dim"] for row in reduced))
         options = ("--preset", "vincent-2004", "--dims", dims)
         cells, seconds = study(source, out / f"vincent-{name}", *options)
-        for full in (row for row in published if row["dim"] == "full"):
-            classifier = full["classifier"]
+        full = {r["classifier"]: f"{float(r['pca']):.1f}" for r in published if r["dim"] == "full"}
+        for classifier in ("j48", "ib1"):
             rows = [row for row in reduced if row["classifier"] == classifier]
-            line = [
-                name,
-                classifier,
-                f"{float(cells['full', '', classifier]['mean']):.1f} / {float(full['pca']):.1f}",
-            ]
+            unreduced = float(cells["full", "", classifier]["mean"])
+            line = [name, classifier, f"{unreduced:.1f} / {full.get(classifier, 'none')}"]
             for column, method, figure in [
                 ("pca", "pca", "mean"),
                 ("rp_max", "rp", "max"),

@@ -8,16 +8,12 @@ from arfftools.data import matrix
 from arfftools.data.errors import DataError
 from arfftools.data.matrix import Flags, Floats, Matrix
 
+_ROUNDING = 1e-9
+
 
 def require_usable_weights(weights: Floats) -> None:
     if (weights < 0).any():
         raise DataError("a row has a negative weight, and nothing can be learned from that")
-
-
-def sample_divisor(weight: Floats | float) -> Floats:
-    """Weights count as repeats, so n - 1, unless they are shares that sum to 1 or less."""
-    total = np.asarray(weight, dtype=float)
-    return np.where(total > 1 + 1e-9, total - 1, np.where(total > 0, total, 1))
 
 
 class Moments:
@@ -58,7 +54,9 @@ class Moments:
 
     @property
     def variance(self) -> Floats:
-        return np.where(self.is_constant, 0, self.squares / sample_divisor(self.known_weight))
+        """Weights count as repeats, so it is 0, for undefined, unless they sum to more than 1."""
+        spare = self.known_weight - 1
+        return np.where(self.is_constant, 0, _ratio(self.squares, spare * (spare > _ROUNDING)))
 
     def _add_dense(self, values: Floats, weights: Floats) -> None:
         self.low = np.fmin(self.low, np.fmin.reduce(values, axis=0))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
+from arfftools.data import matrix, progress
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features
 from arfftools.data.limits import require_cells
@@ -45,6 +45,11 @@ class Request(NamedTuple):
 
 
 def decompose(stream: Stream, request: Request) -> Spectrum:
+    with progress.track("finding components"):
+        return _decompose(stream, request)
+
+
+def _decompose(stream: Stream, request: Request) -> Spectrum:
     features = Features(stream.schema)
     blocks, solver = iter(stream), request.solver
     held: list[Dataset] = []

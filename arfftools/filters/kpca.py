@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
+from arfftools.data import matrix, progress
 from arfftools.data.errors import DataError, OptionError, warn
 from arfftools.data.features import Features
 from arfftools.data.limits import require_cells
@@ -63,7 +63,8 @@ class KernelPCA(Decomposition):
         self.kernel_means_ = similarities.mean(axis=0)
         count = min(self.dim, len(data))
         solved = decomposition.KernelPCA(count, kernel="precomputed", random_state=0, copy_X=False)
-        solved.fit(similarities)
+        with progress.track("finding components"):
+            solved.fit(similarities)
         rank = int((solved.eigenvalues_ > solved.eigenvalues_[0] * _ZERO_EIGENVALUE).sum())
         if not rank:
             raise DataError(NO_VARIANCE)

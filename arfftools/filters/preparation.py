@@ -7,9 +7,10 @@ import numpy as np
 from arfftools.data.errors import DataError, counted
 from arfftools.data.features import Features
 from arfftools.data.matrix import Floats
-from arfftools.data.moments import Moments, sample_divisor
+from arfftools.data.moments import Moments
 from arfftools.filters.base import require_no_overflow
 
+_ROUNDING = 1e-9
 NO_VARIANCE = "every attribute is constant or missing, so there is no variance to keep"
 
 
@@ -28,11 +29,13 @@ class Preparation(NamedTuple):
         if moments.rows < (2 if center else 1) or not total:
             rows = counted(moments.rows, "row") if total else "no row with any weight"
             raise DataError(f"components need at least two rows, and the data has {rows}")
+        require_no_overflow(np.where(moments.is_constant, 0, moments.squares))
         fill = features.replacements(moments)
         # The filled-in values are a second group of rows, all alike.
         gap, filled_share = fill - moments.mean, np.maximum(total - known, 0) / total
         mean = moments.mean + gap * filled_share
-        divisor = float(sample_divisor(total))
+        # Weights count as repeats, unless they are shares that sum to 1 or less.
+        divisor = total - 1 if total > 1 + _ROUNDING else total
         with np.errstate(over="ignore", invalid="ignore"):
             squares = moments.squares + gap**2 * known * filled_share
             squares = np.where(moments.is_constant, 0, squares)

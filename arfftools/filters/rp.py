@@ -68,7 +68,7 @@ class RandomProjection(Projection):
         if self.standardize:
             moments = features.moments(stream)
             self.centre_ = np.where(features.is_nominal, 0, moments.mean)
-            self.scale_ = np.where(features.is_nominal, 1, deviations(moments.variance))
+            self.scale_ = np.where(features.is_nominal, 1, deviations(moments))
 
     def _prepare_projection(self) -> int:
         axes = self._draw()

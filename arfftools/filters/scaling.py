@@ -7,7 +7,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import note
+from arfftools.data.errors import note, warn
 from arfftools.data.features import require_finite
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
@@ -59,7 +59,12 @@ class Scaling(Filter):
         return numbers
 
 
-def deviations(variance: Floats) -> Floats:
+def deviations(moments: Moments) -> Floats:
     """What to divide by: the standard deviation, or 1 where there is none."""
+    variance = moments.variance
     require_no_overflow(variance)
+    if ((moments.squares > 0) & ~moments.is_constant & (variance == 0)).any():
+        warn(
+            "row weights that sum to 1 or less give no deviation, so some columns are only centred"
+        )
     return np.sqrt(np.where(variance == 0, 1, variance))

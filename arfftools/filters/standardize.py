@@ -14,4 +14,4 @@ class Standardize(Scaling):
     name = "standardize"
 
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
-        return moments.mean, deviations(moments.variance)
+        return moments.mean, deviations(moments)

@@ -71,13 +71,22 @@ def unpacked_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes
         if is_file:
             advance = stack.enter_context(progress.track("reading", os.path.getsize(source)))
         try:
-            while chunk := text.read(size):
+            while chunk := _read_block(text, size):
                 if is_file:
                     advance(raw.tell() - position)
                     position = raw.tell()
                 yield chunk
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise DataError(f"the gzip data is damaged: {error}", input_name(source)) from None
+
+
+def _read_block(file: io.BufferedIOBase, size: int) -> bytes:
+    """Like `read`, which would sleep through a Ctrl-C that comes while a pipe is trickling."""
+    parts = []
+    while size and (part := file.read1(size)):
+        parts.append(part)
+        size -= len(part)
+    return b"".join(parts)
 
 
 def is_replaceable(target: Location) -> bool:

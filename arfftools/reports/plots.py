@@ -51,6 +51,7 @@ _LOOKS: list[dict[str, Any]] = [
 _METHOD_LOOKS = dict(zip(("pca", "rp", "lsi", "kpca"), _LOOKS, strict=True))
 _LOG_SPAN = 15  # dimensions spread wider than this get a logarithmic axis
 _MOST_TICKS = 12
+_DIGITS_ACROSS = 48  # how many fit side by side along an axis
 
 
 def image_format(path: files.Location) -> str:
@@ -166,9 +167,19 @@ def _finish(axes: Axes, dims: Sequence[int], relation: str, subject: str, y_labe
     if len(dims) > _MOST_TICKS:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:
-        if max(dims) > _LOG_SPAN * min(dims):
+        if is_log := max(dims) > _LOG_SPAN * min(dims):
             axes.set_xscale("log")
             axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.set_xticks(dims, list(map(str, dims)))
+        axes.set_xticks(dims, _spaced_labels(dims, np.log(dims) if is_log else np.array(dims)))
         axes.tick_params(axis="x", which="minor", length=0)
     axes.legend()
+
+
+def _spaced_labels(dims: Sequence[int], places: Any) -> list[str]:
+    """A label for each tick, but none where it would touch the one before."""
+    labels, taken = [], -np.inf
+    for dim, place in zip(dims, places * _DIGITS_ACROSS / (np.ptp(places) or 1), strict=True):
+        half = len(str(dim)) / 2 + 0.25
+        labels.append(str(dim) if place - half >= taken else "")
+        taken = place + half if labels[-1] else taken
+    return labels

@@ -52,7 +52,7 @@ def evaluate(
 
     \b
     Example:
-      arfftools evaluate ionosphere.arff --classifier j48,nb --folds 10 --show-tree
+      arfftools evaluate ionosphere.arff --classifier j48,nb --folds 10
     """
     tree = J48(confidence, min_leaf, unpruned)
     tuned = {"j48": tree, "svm": SVM(cost)}

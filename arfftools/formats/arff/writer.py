@@ -9,7 +9,7 @@ from typing import IO
 
 import numpy as np
 
-from arfftools.data import matrix
+from arfftools.data import matrix, progress
 from arfftools.data.dataset import Dataset
 from arfftools.data.errors import DataError, quoted
 from arfftools.data.matrix import Floats, Matrix, Objects
@@ -30,8 +30,10 @@ def write_arff(data: Stream, file: IO[bytes], decimals: int | None) -> None:
         file.write(_header(data.schema).encode())
         for block in data:
             width = math.ceil(matrix.stored(block.values).size / max(1, len(block)))
-            for rows in matrix.row_slices(len(block), width, _CELLS_AT_ONCE):
-                file.write(b"\n".join([*speller.lines(block.take(rows)), b""]))
+            with progress.track("writing", len(block)) as advance:
+                for rows in matrix.row_slices(len(block), width, _CELLS_AT_ONCE):
+                    file.write(b"\n".join([*speller.lines(block.take(rows)), b""]))
+                    advance(rows.stop - rows.start)
     except BaseException:
         # What went down a pipe cannot be taken back, so the next stage must be made to fail.
         with suppress(OSError):

@@ -1,0 +1,106 @@
+"""The Python peer: what a careful user writes with liac-arff and scikit-learn.
+
+    python benchmarks/peer.py JOB ARGUMENT...
+
+Each job imports only what it needs. Its tree is CART with entropy, the nearest thing to C4.5.
+"""
+
+import sys
+import time
+
+import arff
+import numpy as np
+
+
+def load(path):
+    with open(path) as file:
+        is_sparse = next(line for line in file if line[0] not in "%@\n").startswith("{")
+        file.seek(0)
+        contents = arff.load(
+            file, encode_nominal=True, return_type=arff.COO if is_sparse else arff.DENSE
+        )
+    if is_sparse:
+        from scipy.sparse import csr_array
+
+        cells, rows, columns = contents["data"]
+        table = csr_array((cells, (rows, columns)), dtype=float)
+        return table[:, :-1], table[:, [-1]].toarray()[:, 0].astype(int), contents
+    table = np.array(contents["data"], dtype=float)
+    return table[:, :-1], table[:, -1].astype(int), contents
+
+
+def save(path, values, classes, contents):
+    name, labels = contents["attributes"][-1]
+    labels = labels if isinstance(labels, list) else list(map(str, range(classes.max() + 1)))
+    attributes = [(f"K{number + 1}", "NUMERIC") for number in range(values.shape[1])]
+    rows = [[*row, labels[code]] for row, code in zip(values.tolist(), classes, strict=True)]
+    with open(path, "w") as file:
+        arff.dump(
+            {"relation": "r", "attributes": [*attributes, (name, labels)], "data": rows}, file
+        )
+
+
+def project(values, dim, seed):
+    from sklearn.random_projection import GaussianRandomProjection
+
+    return GaussianRandomProjection(int(dim), random_state=seed).fit_transform(values)
+
+
+def tree():
+    from sklearn.tree import DecisionTreeClassifier
+
+    return DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
+
+
+def neighbour():
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import MinMaxScaler
+
+    return make_pipeline(MinMaxScaler(), KNeighborsClassifier(1, algorithm="brute"))
+
+
+def main_job(path):
+    from sklearn.model_selection import train_test_split
+
+    values, classes, contents = load(path)
+    for seed in range(42, 47):
+        reduced = project(values, 20, seed)
+        save(f"peer-{seed}.arff", reduced, classes, contents)
+        train, test, known, truth = train_test_split(
+            reduced, classes, train_size=0.67, random_state=1
+        )
+        print([model.fit(train, known).score(test, truth) for model in (tree(), neighbour())])
+
+
+def rp(path, dim):
+    values, classes, contents = load(path)
+    save("peer.arff", project(values, dim, 42), classes, contents)
+
+
+def pca(path, dim):
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import scale
+
+    values, classes, contents = load(path)
+    reduced = PCA(int(dim), svd_solver="full").fit_transform(scale(values.toarray()))
+    save("peer.arff", reduced, classes, contents)
+
+
+def fit(path):
+    values, classes, _ = load(path)
+    model, started = tree(), time.perf_counter()
+    model.fit(values, classes)
+    print(time.perf_counter() - started, model.tree_.node_count)
+
+
+def nearest(train_path, test_path):
+    (train, known, _), (test, truth, _) = load(train_path), load(test_path)
+    model, started = neighbour(), time.perf_counter()
+    correct = (model.fit(train, known).predict(test) == truth).sum()
+    print(time.perf_counter() - started, correct)
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (main_job, rp, pca, fit, nearest)}
+    jobs[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,43 @@
+"""What holds for every filter's command, through the real executable."""
+
+import copy
+import gzip
+
+import pytest
+from support.datasets import assert_close
+from support.filters import CASES, mixed
+
+import arfftools
+
+pytestmark = pytest.mark.filterwarnings("ignore::arfftools.DataWarning")
+
+
+@pytest.fixture(params=CASES)
+def command(request):
+    return [request.param, *CASES[request.param].options.split(), "--class", "class"]
+
+
+def test_file_and_pipe_give_what_python_gives(cli, saved, command):
+    path = saved(mixed())
+    piped = cli.ok(*command, "-q", stdin=path.read_text())
+    assert all("warning: " in line for line in piped.stderr.splitlines())
+    assert cli.ok(*command, path, "-o", path).stdout == ""
+    assert path.read_text() == piped.stdout
+    assert_close(arfftools.read(path), copy.deepcopy(CASES[command[0]].step).fit_transform(mixed()))
+
+
+def test_apply_gives_the_filters_own_output(cli, saved, command):
+    if command[0] == "shuffle":
+        assert "--save" in cli.fails(*command, "--save", "f", status=2)  # it learns nothing
+        return
+    path = saved(mixed(), "data.arff.gz")
+    cli.ok(*command, path, "--save", "saved.filter", "-o", "own.arff.gz")
+    own = gzip.decompress((cli.folder / "own.arff.gz").read_bytes()).decode()
+    assert cli.ok("apply", path, "--filter", "saved.filter").stdout == own
+
+
+def test_bad_input_gets_one_line_and_leaves_no_file(cli, saved, command):
+    assert "stdin: line 1: the input is empty" in cli.fails(*command, "-o", "out.arff")
+    path = saved(saved(mixed()).read_text() + "1,2\n")
+    assert "data.arff: line 38: the row has 2 values" in cli.fails(*command, path, "-o", "out.arff")
+    assert [file.name for file in cli.folder.iterdir()] == ["data.arff"]

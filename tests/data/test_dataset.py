@@ -1,0 +1,89 @@
+import io
+
+import arff
+import numpy as np
+import pytest
+import scipy.sparse
+from support.datasets import assert_same, awkward
+from support.places import IONOSPHERE, NOTES, WALKS
+
+import arfftools
+from arfftools import Attribute, DataError, Dataset, OptionError, Schema
+from arfftools.data.moments import Moments
+from arfftools.data.selection import select
+
+
+@pytest.mark.parametrize("convert", [np.array, scipy.sparse.csr_matrix, scipy.sparse.coo_array])
+def test_arrays_go_there_and_back(convert):
+    table = np.array([[0, 1.5], [2, 0], [0, 0]])
+    data = Dataset.from_arrays(convert(table), [10, 2, None], names=["a", "b"])
+    assert data.to_rows() == [[0, 1.5, "10"], [2, 0, "2"], [0, 0, None]]
+    values, classes = data.to_dense().to_arrays()
+    assert data.is_sparse == (convert is not np.array)
+    assert (values == table).all()
+    np.testing.assert_equal(classes, [1, 0, np.nan])
+
+
+@pytest.mark.parametrize("path", [IONOSPHERE, NOTES])
+def test_liac_dictionaries_go_there_and_back(path):
+    data = arfftools.read(path)
+    assert_same(Dataset.from_liac(arff.load(io.StringIO(arff.dumps(data.to_liac())))), data)
+
+
+def test_what_liac_cannot_hold_is_refused():
+    with pytest.raises(DataError, match="no date attributes"):
+        arfftools.read(WALKS).to_liac()
+
+
+def test_rows_that_do_not_fit_are_refused():
+    schema = Schema("r", (Attribute("x"), Attribute.nominal("c", "ab")))
+    for rows, cause in [([[1]], "2 values"), ([["one", "a"]], "'x'"), ([[1, "z"]], "'c'")]:
+        with pytest.raises(DataError, match=cause):
+            Dataset.from_rows(schema, rows)
+
+
+NAMES = Schema("r", tuple(map(Attribute, ["a", "b,c", "1", "last", "2-3", "2024"])))
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("a", [0]),
+        ("b,c", [1]),
+        ("first, 3-4,last", [0, 2, 3, 5]),
+        ("'last',\"b,c\"", [1, 3]),
+        ("01,'1'", [0, 2]),
+        ("2024", [5]),
+        (["1", "last"], [2, 3]),
+    ],
+)
+def test_selections(text, columns):
+    assert select(NAMES, text) == columns
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1", "both"),
+        ("2-3", "both"),
+        ("7", "6 attributes"),
+        ("0", "no attribute"),
+        ("aa", "'a'"),
+        ("", "empty"),
+    ],
+)
+def test_bad_selections(text, cause):
+    with pytest.raises(OptionError, match=cause):
+        select(NAMES, text)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_moments_do_not_depend_on_blocks_or_sparsity(seed):
+    data = awkward(seed)
+    whole = Moments(data.values.shape[1]).add(data.values, data.weights)
+    parts = Moments(data.values.shape[1])
+    for start in range(0, len(data), 7):
+        block = data.to_sparse().take(slice(start, start + 7))
+        parts.add(block.values, block.weights)
+    for figure in ("mean", "variance", "low", "high"):
+        np.testing.assert_allclose(getattr(parts, figure), getattr(whole, figure), atol=1e-9)

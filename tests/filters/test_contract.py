@@ -1,0 +1,148 @@
+"""What holds for every filter. A new filter needs only a line in support/filters.py."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support.datasets import assert_close, assert_same, plain_rows
+from support.filters import CASES, all_filters, mixed
+from support.places import RECORDED
+
+import arfftools
+from arfftools import Attribute, DataError, Dataset, OptionError, Schema
+from arfftools.formats.arff.reader import open_arff
+
+pytestmark = pytest.mark.filterwarnings("ignore::arfftools.DataWarning")
+
+
+@pytest.fixture(params=CASES)
+def step(request):
+    return copy.deepcopy(CASES[request.param].step)
+
+
+def test_every_filter_has_a_case_and_a_public_name():
+    assert {type(case.step) for case in CASES.values()} == all_filters()
+    assert {kind.__name__ for kind in all_filters()} <= set(arfftools.__all__)
+
+
+def test_transform_needs_fit(step):
+    with pytest.raises(OptionError, match="not fitted"):
+        step.transform(mixed())
+
+
+def test_the_class_weights_and_comments_come_through(step):
+    data = mixed()
+    result = step.fit_transform(data)
+    assert result.schema.class_attribute == data.schema.class_attribute
+    pairs = [zip(map(str, d.column("class")), d.weights, strict=True) for d in (data, result)]
+    assert sorted(pairs[0]) == sorted(pairs[1])
+    assert data.schema.comments[0] in result.schema.comments
+
+
+def test_the_class_has_no_say_in_the_other_columns(step):
+    data = mixed()
+    values = data.values.copy()
+    values[:, data.schema.class_index] = 0
+    first, second = (step.fit_transform(d) for d in (data, replace(data, values=values)))
+    for name in set(first.schema.names) - {"class"}:
+        assert first.column(name) == second.column(name)
+
+
+@pytest.mark.parametrize("block_bytes", [1, 200])
+def test_blocks_and_sparsity_change_nothing(step, saved, block_bytes):
+    expected = step.fit_transform(mixed())
+    for data in (mixed(), mixed().to_sparse()):
+        stream = open_arff(saved(data), class_attribute="class", block_bytes=block_bytes)
+        assert_close(step.fit_transform(stream).collect(), expected)
+
+
+def test_transform_changes_nothing_in_the_filter(step):
+    before = step.fit_transform(mixed())
+    step.transform(mixed().take(slice(3)))
+    assert_same(step.transform(mixed()), before)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 2])
+def test_few_rows_give_data_or_our_error(step, rows):
+    try:
+        result = step.fit_transform(mixed().take(slice(rows)))
+    except DataError as error:
+        cause = str(error)
+    else:
+        assert len(result) == rows
+        return
+    assert any(words in cause for words in ("two rows", "no word"))
+
+
+def test_a_saved_filter_gives_the_same(step, tmp_path):
+    expected = step.fit_transform(mixed())
+    step.save(tmp_path / "saved.filter")
+    result = arfftools.load_filter(tmp_path / "saved.filter").transform(mixed())
+    assert_same(result, expected)
+    assert result.schema.fingerprint == expected.schema.fingerprint
+
+
+@pytest.mark.parametrize("path", sorted(RECORDED.glob("version-1/*.filter")), ids=lambda p: p.stem)
+def test_filters_of_version_1_open_for_good(path):
+    result = arfftools.load_filter(path).transform(arfftools.read(path.with_name("input.arff")))
+    expected = arfftools.read(path.with_suffix(".arff"))
+    assert_close(result, expected)
+    assert result.schema.fingerprint == expected.schema.fingerprint
+
+
+def test_order_of_attributes_and_labels_does_not_matter(step):
+    data = mixed()
+    turned = [replace(a, labels=a.labels[::-1]) for a in data.schema.attributes[::-1]]
+    other = Dataset.from_rows(
+        Schema("new", turned), [r[::-1] for r in data.to_rows()], data.weights
+    )
+    assert_close(step.fit(data).transform(other), step.transform(data))
+
+
+def test_rows_may_come_without_a_class(step):
+    data = mixed()
+    expected = step.fit_transform(data)
+    result = step.transform(arfftools.Remove("class").fit_transform(data))
+    assert set(result.column("class")) == {None}
+    for name in set(result.schema.names) - {"class"}:
+        assert result.column(name) == expected.column(name)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cell", "cause"),
+    [
+        ("x", Attribute("why"), 1, "'x' of the training data is absent"),
+        ("x", Attribute("x", "string"), "one", "'x' is string here"),
+        ("hue", Attribute.nominal("hue", ["teal"]), "teal", "'hue' has the label 'teal'"),
+    ],
+)
+def test_a_real_mismatch_names_the_attribute(step, old, new, cell, cause):
+    data = mixed()
+    index, row = data.schema.positions[old], plain_rows(data)[0]
+    row[index] = cell
+    with pytest.raises(DataError, match=cause):
+        step.fit(data).transform(Dataset.from_rows(data.schema._replacing({index: new}), [row]))
+
+
+@pytest.mark.parametrize("name", ["rp", "pca", "kpca"])
+def test_text_and_dates_ride_through_projections_and_take_no_draw(name):
+    data, step = mixed(), copy.deepcopy(CASES[name].step)
+    result = step.fit_transform(data)
+    assert result.schema.names[:2] == ("day", "text")
+    assert result.schema.names[-1] == "class"
+    assert [result.column(n) for n in ("day", "text")] == [data.column(n) for n in ("day", "text")]
+    bare = step.fit_transform(arfftools.Remove("day,text").fit_transform(data))
+    np.testing.assert_allclose(result.values[:, 2:], bare.values)
+
+
+@pytest.mark.parametrize("name", ["rp", "pca", "kpca", "standardize", "normalize"])
+@pytest.mark.parametrize(
+    ("value", "cause"), [(np.inf, "'x' holds infinity"), (1.7e308, "overflows")]
+)
+def test_infinity_gets_a_message(name, value, cause):
+    data = mixed()
+    values = data.values.copy()
+    values[:2, data.schema.positions["x"]] = [value, -value]
+    with pytest.raises(DataError, match=cause):
+        copy.deepcopy(CASES[name].step).fit_transform(replace(data, values=values))

@@ -1,0 +1,94 @@
+import io
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from support.datasets import blobs
+from support.places import IONOSPHERE, RECORDED
+
+import arfftools
+from arfftools import PCA, DataError, DataWarning, RandomProjection
+
+GOOD = RECORDED / "version-1" / "pca.filter"
+
+
+def altered(tmp_path, members=None, **changes):
+    with zipfile.ZipFile(GOOD) as old, zipfile.ZipFile(tmp_path / "new.filter", "w") as new:
+        contents = {name: old.read(name) for name in old.namelist()}
+        contents["filter.json"] = json.dumps(json.loads(contents["filter.json"]) | changes)
+        for name, member in (contents | (members or {})).items():
+            new.writestr(name, member)
+    return tmp_path / "new.filter"
+
+
+def npy(array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
+def test_a_newer_file_says_to_upgrade(tmp_path):
+    with pytest.raises(DataError, match=r"version 2.*upgrade"):
+        arfftools.load_filter(altered(tmp_path, version=2))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"filter": "os"},
+        {"filter": "base"},
+        {"options": {"dim": -1}},
+        {"input": None},
+        {"members": {"components_.npy": npy(np.ones((2, 2)))}},
+        {"members": {"components_.npy": npy(np.array([print], dtype=object))}},  # a pickle
+    ],
+    ids=lambda change: str(change)[:30],
+)
+def test_parts_that_do_not_fit_are_damage(tmp_path, change):
+    with pytest.raises(DataError, match="damaged"):
+        arfftools.load_filter(altered(tmp_path, **change))
+
+
+def test_a_flipped_byte_is_noticed_or_harmless(saved):
+    data, contents = arfftools.read(GOOD.with_name("input.arff")), GOOD.read_bytes()
+    expected = arfftools.load_filter(GOOD).transform(data).to_rows()
+    refused = 0
+    for at in range(0, len(contents), 5):
+        path = saved(
+            contents[:at] + bytes([contents[at] ^ 0x10]) + contents[at + 1 :], "hit.filter"
+        )
+        try:
+            assert arfftools.load_filter(path).transform(data).to_rows() == expected
+        except DataError:
+            refused += 1
+    assert refused
+
+
+def test_another_kind_of_file_is_named(cli):
+    assert "ionosphere.arff: this is no saved filter" in cli.fails(
+        "apply", IONOSPHERE, "--filter", IONOSPHERE
+    )
+
+
+def test_fingerprints_tell_what_may_be_paired():
+    train, test = blobs(30, 5), blobs(30, 5, seed=1)
+    assert arfftools.evaluate(
+        RandomProjection(2).fit_transform(train), test=RandomProjection(2).fit_transform(test)
+    )
+    renamed = arfftools.Dataset.from_arrays(
+        test.to_arrays()[0], test.column("class"), names="vwxyz"
+    )
+    for first, second in [
+        (PCA(2).fit_transform(train), PCA(2).fit_transform(test)),
+        (RandomProjection(2).fit_transform(train), RandomProjection(2, seed=1).fit_transform(test)),
+        (RandomProjection(2).fit_transform(train), RandomProjection(2).fit_transform(renamed)),
+        tuple(
+            RandomProjection(2).fit_transform(arfftools.Normalize().fit_transform(d))
+            for d in (train, test)
+        ),
+    ]:
+        with pytest.raises(DataError, match="fingerprints differ"):
+            arfftools.evaluate(first, test=second)
+    with pytest.warns(DataWarning, match="only one"):
+        arfftools.evaluate(arfftools.Standardize().fit_transform(train), test=test)

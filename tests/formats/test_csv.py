@@ -1,0 +1,114 @@
+import csv
+
+import pytest
+from support.datasets import assert_same
+from support.places import IONOSPHERE, NOTES, SAMPLES, WALKS
+
+import arfftools
+from arfftools import Attribute, DataError, Dataset, DataWarning, Schema, read_csv
+
+ROWS = [[1.5, "red", "yes"], [None, "dark, blue", "no"], [-2000.0, None, "yes"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ('x,hue,ok\n1.5,red,yes\n,"dark, blue",no\n-2e3,,yes\n', {}),
+        ("\ufeffx;hue;ok\r\n1.5;red;yes\r\nNA;dark, blue;no\r\n-2000;?;yes", {}),
+        ("x\thue\tok\r1.5\tred\tyes\r\r\t\t\r#N/A\tdark, blue\tno\r-2000\t\tyes\r", {}),
+        ('x, hue, ok,,\n 1.5 , red , yes,,\n,,,,\nnan, "dark, blue", no,,\n−2000,,yes,,\n', {}),
+        ("sep=;\nx;hue;ok\n1,5;red;yes\n-;dark, blue;no\n-2000;;yes\n", {"decimal_comma": True}),
+        (
+            "Pots\n\nx|hue|ok\n1.5|red|yes\nlost|dark, blue|no\n-2000||yes\n",
+            {"skip_lines": 1, "delimiter": "|", "missing": ["lost"]},
+        ),
+    ],
+)
+def test_as_people_save_it(saved, text, options):
+    data = read_csv(saved(text, "pots.csv"), **options)
+    assert data.schema.names == ("x", "hue", "ok")
+    assert data.to_rows() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x;c\n1,5;a\n2;b\n", "line 2: column 'x': '1,5' .*--decimal-comma"),
+        ("x;y\n1,5;2,5\n3,5;4,5\n", "line 2: column 'x': '1,5' .*--decimal-comma"),
+        ("Pots\nx,c\n1,a\n2,b\n", "line 1: .*--skip-lines 1"),
+        ("Pots,,\n,,\nx,y,c\n1,2,a\n", "line 1: .*--skip-lines 2"),
+        ("x,c\n1,a\nlost,b\n3,a\n", "line 3: column 'x': 'lost' .*--missing 'lost'.*--nominal 'x'"),
+        ('x,c\n"$1,200",a\n$30,b\n', "line 2: .*formatted number"),
+        ("x,c\n12%,a\n30%,b\n", "line 2: .*formatted number"),
+        ("zip,c\n01234,a\n90210,b\n", "line 2: .*--string"),
+        ("1,2,a\n3,4,b\n", "line 1: .*--no-header"),
+        ("x,x\n1,2\n", "used twice"),
+        ("x,c\n1,a\n2\n3,b\n", "line 3: .*1 cell for 2 columns"),
+        ("x,c\n1,a\n2,b,c\n3,b\n4,a\n", "line 3: .*3 cells for 2 columns"),
+        ('x,c\n1,"a\n2,b\n', "line 2: .*quotes"),
+        ("x,c\n1,a\nx,c\n", "line 3: the header is repeated"),
+        ("x,c\n1,é\n".encode("cp1252"), "line 2: .*--encoding"),
+        ("", "empty"),
+    ],
+)
+def test_what_is_ambiguous_names_the_cell_and_the_option(saved, text, message):
+    with pytest.raises(DataError, match=message):
+        read_csv(saved(text, "pots.csv"))
+
+
+def test_types_can_be_chosen(saved):
+    data = read_csv(
+        saved("a,b,c\n007,10,007\n8,9,x\n", "t.csv"), numeric="a", nominal="b", string="c"
+    )
+    assert data.to_rows() == [[7, "10", "007"], [8, "9", "x"]]
+    assert data.schema.attributes[1].labels == ("9", "10")
+
+
+def test_na_among_labels_is_missing_with_a_warning_unless_told_otherwise(saved):
+    path = saved("country,x\nNA,1\nNone,2\nZA,3\n", "t.csv")
+    with pytest.warns(DataWarning, match="'NA' is read as missing"):
+        assert read_csv(path).column("country") == [None, "None", "ZA"]
+    assert read_csv(path, missing=[""]).column("country") == ["NA", "None", "ZA"]
+
+
+@pytest.mark.parametrize("path", [IONOSPHERE, NOTES])
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv.gz"])
+def test_there_and_back(saved, path, name):
+    data = arfftools.read(path)
+    assert read_csv(saved(data, name)).to_rows() == data.to_rows()
+    assert_same(read_csv(saved(data, name), like=data.schema), data)
+
+
+def test_weights_cannot_go_into_csv_and_say_so(saved):
+    data = arfftools.read(WALKS)
+    with pytest.warns(DataWarning, match="row weights"):
+        path = saved(data, "walks.csv")
+    assert read_csv(path, like=data.schema).to_rows() == data.to_rows()
+
+
+def test_formulas_stay_text(tmp_path):
+    texts = ["=1+1", "+cmd", "@SUM(A1)", "-2+3", "\t=1", "'=1", "-1", "two\nlines", "it's"]
+    data = Dataset.from_rows(Schema("r", (Attribute("=name", "string"),)), [[t] for t in texts])
+    arfftools.write(data, tmp_path / "safe.csv")
+    arfftools.write(data, tmp_path / "raw.csv", raw_text=True)
+
+    def cells(name):
+        with open(tmp_path / name, newline="") as file:
+            return [row[0] for row in csv.reader(file)]
+
+    assert cells("safe.csv") == ["'=name", *(f"'{text}" for text in texts[:6]), *texts[6:]]
+    assert cells("raw.csv") == ["=name", *texts]
+    assert_same(read_csv(tmp_path / "safe.csv", like=data.schema), data)
+
+
+def test_like_takes_columns_in_any_order_and_no_class(cli, saved):
+    cli.ok("convert", SAMPLES / "pots.csv", "-o", "pots.arff")
+    new = saved("clay,kiln temperature,depth,width\nporcelain,1250,3,20\n", "new.csv")
+    cli.ok("convert", new, "--like", "pots.arff", "-o", "new.arff")
+    assert arfftools.read(cli.folder / "new.arff").to_rows() == [[20, 3, "porcelain", 1250, None]]
+    new.write_text("clay,kiln temperature,depth,width\nbone china,1250,3,20\n")
+    assert "line 2: column 'clay': 'bone china'" in cli.fails("convert", new, "--like", "pots.arff")
+
+
+def test_other_commands_point_to_convert(cli):
+    assert "arfftools convert" in cli.fails("evaluate", SAMPLES / "pots.csv")

@@ -1,0 +1,45 @@
+from dataclasses import replace
+from html.parser import HTMLParser
+
+from support.datasets import blobs
+
+import arfftools
+from arfftools.reports import plots
+
+NAME = r"=1+1 <script>$\bad{x$"
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
+    data = blobs(60, 8)
+    data = replace(data, schema=replace(data.schema, relation=NAME))
+    settings = arfftools.StudySettings(classifiers=("j48", "knn:3"), runs=2, repeats=2)
+    study = arfftools.run_study(data, settings, out_dir=tmp_path, jobs=1)
+    arfftools.write_report(study, tmp_path)
+
+    page = Page((tmp_path / "report.html").read_text("utf-8"))
+    assert NAME in page.text
+    assert not {"script", "link"} & {tag for tag, _ in page.tags}
+    sources = [attributes["src"] for _, attributes in page.tags if "src" in attributes]
+    assert len(sources) == 4
+    assert all(source.startswith("data:image/png") for source in sources)
+    stems = {path.stem for path in tmp_path.glob("*.png")}
+    assert stems == {"accuracy-j48", "accuracy-knn-3", "variance", "time"}
+    assert all("=1+1" not in path.read_text() for path in tmp_path.glob("*.csv"))
+
+    (axes,) = plots.accuracy_plot(study, "j48").axes
+    assert axes.get_title("left") == f"{NAME}: j48"
+    assert [line.get_label() for line in axes.lines] == ["PCA", "RP", "unreduced"]
+    assert list(axes.lines[0].get_xdata()) == [1, 2, 3, 5]

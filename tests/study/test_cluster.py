@@ -1,0 +1,86 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import csv
+import json
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+from support.places import EXECUTABLE, IONOSPHERE, SCRIPTS
+
+import arfftools
+
+OPTIONS = ["--dims", "2,5,10", "--repeats", "30", "--out-dir", "out"]
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    processes = []
+
+    def start(name, *arguments):
+        (tmp_path / name).mkdir()  # each in a folder of its own: nothing relies on a shared disk
+        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [SCRIPTS / "dask", *arguments, *local]
+        processes.append(subprocess.Popen(command, cwd=tmp_path / name, stderr=subprocess.DEVNULL))
+
+    try:
+        card = tmp_path / "scheduler.json"
+        start("scheduler", "scheduler", "--port", "0", "--scheduler-file", card)
+        wait_for(lambda: card.exists() and card.read_text().endswith("}"))
+        address = json.loads(card.read_text())["address"]
+        for name in ("first", "second"):
+            start(name, "worker", address, "--no-nanny", "--nthreads", "1")
+        with distributed.Client(address) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_scores_equal_a_local_runs_also_when_a_worker_dies(cli, cluster):
+    address, workers = cluster
+    settings = arfftools.StudySettings(dims=(2, 5, 10), repeats=30)
+    data = arfftools.read(IONOSPHERE)
+    local = [trial[:-3] for trial in arfftools.run_study(data, settings, jobs=1).trials]
+    remote = arfftools.run_study(data, settings, scheduler=address)
+    assert [trial[:-3] for trial in remote.trials] == local
+
+    trials = cli.folder / "out" / "trials.csv"
+    command = [EXECUTABLE, "study", IONOSPHERE, *OPTIONS, "--scheduler", address]
+    with subprocess.Popen(command, cwd=cli.folder, stdout=subprocess.DEVNULL) as study:
+        wait_for(lambda: trials.exists() and trials.read_bytes().count(b"\n") > 30)
+        workers[0].kill()
+        assert trials.read_bytes().count(b"\n") < len(local)
+        assert study.wait(240) == 0
+    with open(trials, newline="") as file:
+        assert [float(row["correct"]) for row in csv.DictReader(file)] == [
+            t.correct for t in remote.trials
+        ]
+
+
+def test_an_unreachable_scheduler_gets_a_message(cli):
+    pytest.importorskip("distributed")
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # held, but not listening
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert "no Dask scheduler answers" in cli.fails("study", IONOSPHERE, "--scheduler", address)
+    assert not list(cli.folder.iterdir())
+
+
+def test_a_missing_extra_gets_a_message(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "arfftools.study.cluster", raising=False)
+    with pytest.raises(arfftools.ArffToolsError, match=r"\[cluster\]"):
+        arfftools.run_study(arfftools.read(IONOSPHERE), scheduler="unused")

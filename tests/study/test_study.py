@@ -1,0 +1,215 @@
+import csv
+import json
+import math
+import shutil
+import subprocess
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from support.datasets import blobs
+from support.places import EXECUTABLE, IONOSPHERE, RECORDED, ROOT
+
+import arfftools
+from arfftools import DataError, StudySettings, run_study
+from arfftools.evaluation.splits import split_rows
+from arfftools.study.summary import find_answers
+
+SMALL = StudySettings(dims=(2, 5), runs=2, repeats=3)
+
+
+@pytest.fixture(scope="module")
+def ionosphere():
+    return arfftools.read(IONOSPHERE)
+
+
+def scores(study):
+    return [trial[:-3] for trial in study.trials]
+
+
+def table(path):
+    with open(path, newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_trials_are_what_the_filters_and_evaluate_give(ionosphere):
+    settings = replace(SMALL, methods=("pca", "rp", "lsi", "kpca"))
+    for trial in run_study(ionosphere, settings, jobs=1).trials[::7]:
+        train, test = arfftools.split(ionosphere, seed=trial.split)
+        step = {
+            "full": arfftools.Standardize(),
+            "pca": arfftools.PCA(trial.dim),
+            "lsi": arfftools.PCA(trial.dim, center=False),
+            "kpca": arfftools.KernelPCA(trial.dim),
+            "rp": arfftools.RandomProjection(trial.dim, seed=trial.seed, standardize=True),
+        }[trial.method].fit(train)
+        alone = arfftools.evaluate(
+            step.transform(train), trial.classifier, test=step.transform(test)
+        )
+        assert trial.correct == alone.results[0].correct
+
+
+@pytest.mark.parametrize(("fit_on", "leaks"), [("train", False), ("all", True)])
+def test_test_rows_cannot_leak_into_a_fit(monkeypatch, fit_on, leaks):
+    """Wreck the test rows: all that the classifiers are trained on must stay the same."""
+    settings = StudySettings(
+        dims=(2,),
+        methods=("pca", "rp", "lsi", "kpca"),
+        classifiers=("j48",),
+        runs=1,
+        repeats=1,
+        fit_on=fit_on,
+    )
+    data, seen, fit = blobs(100, 6), [], arfftools.J48.fit
+    monkeypatch.setattr(
+        arfftools.J48, "fit", lambda self, rows: fit(self, seen.append(rows) or rows)
+    )
+    wrecked = data.values.copy()
+    wrecked[split_rows(100, 67, 1)[1], :-1] *= -1000
+    for rows in (data, replace(data, values=wrecked)):
+        run_study(rows, settings, jobs=1)
+    assert len(seen) == 10
+    for before, after in zip(seen[:5], seen[5:], strict=True):
+        assert (before.values != after.values).any() == leaks
+
+
+def test_jobs_change_no_score(ionosphere):
+    assert scores(run_study(ionosphere, SMALL, jobs=2)) == scores(
+        run_study(ionosphere, SMALL, jobs=1)
+    )
+
+
+def test_each_dimension_is_charged_the_whole_decomposition(ionosphere, monkeypatch):
+    fits, fit = [], arfftools.PCA.fit
+    monkeypatch.setattr(
+        arfftools.PCA, "fit", lambda self, rows: fits.append(time.sleep(0.05)) or fit(self, rows)
+    )
+    study = run_study(ionosphere, replace(SMALL, methods=("pca",)), jobs=1)
+    assert len(fits) == SMALL.repeats
+    assert min(trial.reduce_seconds for trial in study.trials if trial.method == "pca") >= 0.05
+
+
+@pytest.mark.parametrize(
+    ("losses", "verdict", "dim", "confirmed_dim"),
+    [
+        ({2: [5, 6, 7], 5: [0.1, 0.2, 0.3]}, "confirmed", 5, 5),
+        ({2: [-2, 0, 3], 5: [0.1, 0.2, 0.3]}, "likely", 2, 5),
+        ({2: [5, 6, 7], 5: [2, 3, 4]}, "none", None, None),
+        ({2: [5], 5: [0]}, "too-few-splits", 5, None),
+    ],
+)
+def test_the_answer(ionosphere, losses, verdict, dim, confirmed_dim):
+    splits = len(losses[2])
+    settings = replace(SMALL, methods=("rp",), classifiers=("j48",), repeats=splits)
+    trials = [
+        trial._replace(
+            percent_correct=90
+            + trial.split
+            - (losses[trial.dim][trial.split - 1] + trial.run - 1.5 if trial.dim else 0)
+        )
+        for trial in run_study(ionosphere, settings, jobs=1).trials
+    ]
+    (answer,) = find_answers(trials, settings)
+    assert (answer.verdict, answer.dim, answer.confirmed_dim) == (verdict, dim, confirmed_dim)
+    if splits > 1:
+        sample = losses[answer.loss.dim]
+        error = math.sqrt((1 / splits + 116 / 235) * np.var(sample, ddof=1))
+        assert answer.loss[2:] == pytest.approx(
+            stats.t.interval(0.95, splits - 1, np.mean(sample), error)
+        )
+
+
+def test_a_killed_study_resumes(cli):
+    arguments = ["study", IONOSPHERE, "--dims", "2,5", "--repeats", "40", "--out-dir", "out"]
+    trials = cli.folder / "out" / "trials.csv"
+    with subprocess.Popen(
+        [EXECUTABLE, *arguments, "--jobs", "2"], cwd=cli.folder, stderr=subprocess.PIPE
+    ) as process:
+        while not trials.exists() or trials.read_bytes().count(b"\n") < 20:
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+        process.communicate(timeout=60)  # its workers must end too, or this pipe stays open
+    first = table(trials)[0]
+    trials.write_bytes(trials.read_bytes()[:-9])
+    assert "resuming after" in cli.ok(*arguments).stderr
+    assert first in table(trials)
+    fresh = run_study(arfftools.read(IONOSPHERE), StudySettings(dims=(2, 5), repeats=40))
+    assert [float(row["correct"]) for row in table(trials)] == [t.correct for t in fresh.trials]
+
+
+def test_a_folder_of_another_study_is_refused(ionosphere, tmp_path):
+    run_study(ionosphere, SMALL, out_dir=tmp_path, jobs=1)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(DataError, match="other data"):
+        run_study(ionosphere.take(slice(1, None)), SMALL, out_dir=tmp_path)
+    with pytest.raises(DataError, match="seed was 42, not 1"):
+        run_study(ionosphere, replace(SMALL, seed=1), out_dir=tmp_path)
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+    manifest = tmp_path / "study.json"
+    for text, cause in [
+        (json.dumps(json.loads(manifest.read_text()) | {"version": 2}), "upgrade"),
+        ("{", "damaged"),
+    ]:
+        manifest.write_text(text)
+        with pytest.raises(DataError, match=cause):
+            run_study(ionosphere, SMALL, out_dir=tmp_path)
+    manifest.unlink()
+    with pytest.raises(DataError, match="holds results"):
+        run_study(ionosphere, SMALL, out_dir=tmp_path)
+
+
+def test_a_folder_of_version_1_opens_for_good(tmp_path):
+    old = RECORDED / "version-1"
+    shutil.copytree(old / "study", tmp_path / "study")
+    data = arfftools.read(old / "input.arff", class_attribute="class")
+    run_study(data, StudySettings(dims=(2,), runs=1, repeats=2), out_dir=tmp_path / "study")
+    assert table(tmp_path / "study" / "trials.csv") == table(old / "study" / "trials.csv")
+
+
+def test_a_preset_is_only_options(cli):
+    common = ("study", IONOSPHERE, "--dims", 3, "--repeats", 2, "--test-rows", 51, "--jobs", 1)
+    done = cli.ok(*common, "--preset", "fradkin-2003", "--matrix", "sparse")
+    options = done.stderr.partition("settings: ")[2].splitlines()[0]
+    assert "--classifier j48,knn:1,knn:5,svm" in options
+    assert "--matrix sparse" in options
+    assert "0 trials to run" in cli.ok("study", IONOSPHERE, *options.split()).stderr
+    summary = table(cli.folder / "ionosphere-study" / "summary.csv")
+    assert ",".join(summary[0]).startswith("method,dim,classifier,trials,mean,sd,min,max,")
+    assert (summary[0]["method"], summary[0]["dim"]) == ("full", "")
+    assert float(summary[3]["support_vectors"]) > 0
+    assert max(map(len, done.stdout.splitlines())) <= 80
+
+
+def test_a_slice_of_fradkin_and_madigan(ionosphere):
+    settings = StudySettings.preset("fradkin-2003", dims=(5, 15), repeats=20, test_rows=51)
+    published = {
+        (row["method"], int(row["dim"] or 0), row["classifier"]): row
+        for row in table(ROOT / "benchmarks" / "published" / "fradkin-2003.csv")
+        if row["dataset"] == "ionosphere"
+    }
+    for ours in run_study(ionosphere, settings, jobs=1).summary:
+        theirs = published[ours.method, ours.dim or 0, ours.classifier]
+        allowed = 1 + 3 * float(theirs["sd"]) * math.sqrt(1 / 20 + 1 / 100)
+        assert abs(ours.mean - float(theirs["mean"])) <= allowed
+
+
+def test_a_slice_of_vincent(spam):
+    dims = (5, 20, 35)
+    summary = run_study(
+        spam, StudySettings.preset("vincent-2004", dims=dims, classifiers=("j48",)), jobs=1
+    ).summary
+    published = [
+        row
+        for row in table(ROOT / "benchmarks" / "published" / "vincent-2004.csv")
+        if (row["dataset"], row["classifier"]) == ("spam", "j48") and row["dim"] in map(str, dims)
+    ]
+    for column, method, figure in [
+        ("pca", "pca", "mean"),
+        ("rp_max", "rp", "max"),
+        ("rp_min", "rp", "min"),
+    ]:
+        ours = np.mean([getattr(row, figure) for row in summary if row.method == method])
+        assert abs(ours - np.mean([float(row[column]) for row in published])) <= 2.5
