@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+FITS = 3  # in one process, so that the JVM has warmed up
+
 
 def timed(work):
     started = time.perf_counter()
@@ -22,11 +24,10 @@ def fit(path):
     import arfftools
 
     data, model = arfftools.read(path), arfftools.J48()
-    print(timed(lambda: model.fit(data))[0], model.size_)
+    print(best_of(lambda: model.fit(data), FITS), model.size_)
 
 
 def weka_fit(path):
-    """The third fit in one JVM, so that the JIT compiler has done its work."""
     import jpype
     from measure import WEKA_JARS
 
@@ -34,8 +35,7 @@ def weka_fit(path):
     data = jpype.JClass("weka.core.Instances")(jpype.JClass("java.io.FileReader")(path))
     data.setClassIndex(data.numAttributes() - 1)
     model = jpype.JClass("weka.classifiers.trees.J48")()
-    seconds = [timed(lambda: model.buildClassifier(data))[0] for _ in range(3)]
-    print(seconds[-1], model.measureTreeSize())
+    print(best_of(lambda: model.buildClassifier(data), FITS), model.measureTreeSize())
 
 
 def nearest(train_path, test_path):

@@ -10,6 +10,7 @@ import time
 
 import arff
 import numpy as np
+from inner import FITS, best_of
 
 
 def load(path):
@@ -89,9 +90,8 @@ def pca(path, dim):
 
 def fit(path):
     values, classes, _ = load(path)
-    model, started = tree(), time.perf_counter()
-    model.fit(values, classes)
-    print(time.perf_counter() - started, model.tree_.node_count)
+    model = tree()
+    print(best_of(lambda: model.fit(values, classes), FITS), model.tree_.node_count)
 
 
 def nearest(train_path, test_path):

@@ -100,7 +100,7 @@ class Benchmarks:
             f"{INNER} weka_fit train.arff",
             f"{PEER} fit train.arff",
         )
-        ours, weka, peer = self.race(*lines, is_inner=True)
+        ours, weka, peer = in_turn(lines, self.folder, self.rounds, is_inner=True)
         np.testing.assert_equal(float(ours.output.split()[1]), float(weka.output.split()[1]))
         report("J48's fit alone, 67,000 × 20", ours, weka, peer)
 

@@ -267,7 +267,8 @@ class Grower:
             end -= 1
         least: cython.double = _SIDE_SHARE * known / self.class_count
         least = self.min_leaf if least < self.min_leaf + _EPSILON else min(least, _SIDE_CAP)
-        if end - first < 2 * least - _EPSILON or self.values[column + self.pool[first]] == value:
+        is_small: cython.bint = min(end - first, known + 1) < 2 * least - _EPSILON
+        if is_small or self.values[column + self.pool[first]] == value:
             return _UNUSABLE
         least -= _EPSILON
         before: cython.double = self._known_information(known)
@@ -281,6 +282,12 @@ class Grower:
         candidates: cython.Py_ssize_t = 0
         left: cython.double = 0
         previous: cython.double = value
+        # A whole row that moves left saves fewer than log2(known) + 2 bits, so after a poor cut
+        # the next few need not be scored.
+        rows_per_bit: cython.double = 1 / (log2(known) + 2)
+        hopeless_until: cython.double = 0
+        is_whole: cython.bint = self.is_whole
+        weight: cython.double = 1
         x: cython.Py_ssize_t
         y: cython.Py_ssize_t
         for i in range(first, end):
@@ -288,12 +295,15 @@ class Grower:
             value = self.values[column + row]
             if previous + _SMALLEST_GAP < value and left > least and known - left > least:
                 candidates += 1
-                if self.is_whole:
+                if left < hopeless_until:
+                    after = before
+                elif is_whole:
                     x, y = int(left), int(known - left)
                     after = self.table[x] + self.table[y]
                     for c in range(self.class_count):
                         x, y = int(self.counts[c]), int(self.known[c] - self.counts[c])
                         after -= self.table[x] + self.table[y]
+                    hopeless_until = left + (after - to_beat) * rows_per_bit
                 else:
                     after = _x_log_x(left) + _x_log_x(known - left)
                     for c in range(self.class_count):
@@ -301,8 +311,10 @@ class Grower:
                 if after < to_beat:
                     best, best_after, best_left = i, after, left
                     to_beat = after - margin
-            self.counts[self.classes[row]] += self.weight_of[row]
-            left += self.weight_of[row]
+            if not is_whole:
+                weight = self.weight_of[row]
+            self.counts[self.classes[row]] += weight
+            left += weight
             previous = value
         if best == first:
             return _UNUSABLE

@@ -1,8 +1,8 @@
 """Writing CSV."""
 
 import csv
-import io
 from collections.abc import Callable, Iterable, Sequence
+from types import SimpleNamespace
 from typing import IO
 
 from arfftools.data.dataset import Dataset
@@ -39,9 +39,10 @@ def write_csv(
 
 
 def csv_bytes(rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
-    buffer = io.StringIO()
-    csv.writer(buffer, delimiter=delimiter).writerows(rows)
-    return buffer.getvalue().encode()
+    # Lines end in LF, but the writer is not told: some Pythons would then leave a CR unquoted.
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(rows)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines).encode()
 
 
 def _cells(
