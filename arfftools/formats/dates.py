@@ -74,13 +74,13 @@ class DateFormat:
             self._parts.append((letter.replace("L", "M"), len(run)) if run else text)
         self._fields = [part for part in self._parts if not isinstance(part, str)]
         followers = [*self._parts[1:], ""]
-        self._regex = re.compile("".join(map(_regex, self._parts, followers)), re.ASCII)
+        self.regex = re.compile("".join(map(_regex, self._parts, followers)), re.ASCII)
         today = datetime.date.today()
         self._century_start = (today.year - _YEARS_BACK, today.month, today.day)
 
     def parse(self, text: str) -> tuple[float, str]:
         """The moment, and any text after the pattern's end."""
-        match = self._regex.match(text)
+        match = self.regex.match(text)
         try:
             if match:
                 return float(self._moment(match.groups())), text[match.end() :]

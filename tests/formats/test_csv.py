@@ -40,6 +40,10 @@ def test_as_people_save_it(saved, text, options):
         ("x,c\n1,a\nlost,b\n3,a\n", "line 3: column 'x': 'lost' .*--missing 'lost'.*--nominal 'x'"),
         ('x,c\n"$1,200",a\n$30,b\n', "line 2: .*formatted number"),
         ("x,c\n12%,a\n30%,b\n", "line 2: .*formatted number"),
+        (
+            "day,x\n2024-03-02,1\n2024-03-03,2\nTotal,3\n",
+            "line 4: column 'day': 'Total' is no date",
+        ),
         ("zip,c\n01234,a\n90210,b\n", "line 2: .*--string"),
         ("1,2,a\n3,4,b\n", "line 1: .*--no-header"),
         ("x,x\n1,2\n", "used twice"),
@@ -54,6 +58,33 @@ def test_as_people_save_it(saved, text, options):
 def test_what_is_ambiguous_names_the_cell_and_the_option(saved, text, message):
     with pytest.raises(DataError, match=message):
         read_csv(saved(text, "pots.csv"))
+
+
+def test_what_looks_like_a_slip_warns(saved):
+    with pytest.warns(DataWarning, match="both 'café' and 'CAFÉ"):
+        data = read_csv(saved("x,c\n1,café\n2,cafe\u0301\n3,CAFÉ.\n", "t.csv"))
+    assert data.column("c") == ["café", "café", "CAFÉ."]
+    with pytest.warns(DataWarning, match="line 4: a row of totals"):
+        read_csv(saved("c,x\na,1\nb,2\nTotal,3\n", "t.csv"))
+    with pytest.warns(DataWarning, match="line 2: every value"):
+        read_csv(saved("x,y\n-,-\n1,2\n", "t.csv"))
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern"),
+    [
+        ("02/03/2024", "dd/MM/yyyy"),
+        ("3.2.24", "M.d.yy"),
+        ("2 Mar 2024", "d MMM yyyy"),
+        ("March 2, 2024", "MMMM d, yyyy"),
+    ],
+)
+def test_dates_that_are_not_iso_need_their_pattern(saved, text, pattern):
+    path = saved(f'day,x\n"{text}",1\n', "t.csv")
+    with pytest.warns(DataWarning, match="--date-format"):
+        assert read_csv(path).column("day") == [text]
+    expected = read_csv(saved("day,x\n2024-03-02,1\n", "iso.csv")).column("day")
+    assert read_csv(path, date_format=pattern).column("day") == expected == [1709337600000]
 
 
 def test_types_can_be_chosen(saved):

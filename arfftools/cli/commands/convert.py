@@ -19,6 +19,9 @@ class CsvOptions:
     skip_lines: Annotated[int, Option(metavar="N", help="Lines above the CSV's header.")] = 0
     header: Annotated[bool | None, Option(help="Does the CSV's first row hold names?")] = None
     decimal_comma: Annotated[bool, Option("--decimal-comma", help="Read 1,5 as 1.5.")] = False
+    date_format: Annotated[
+        str | None, Option(metavar="PATTERN", help="For dates that are not ISO: dd/MM/yyyy.")
+    ] = None
     missing: Annotated[
         list[str] | None,
         Option(

@@ -1,7 +1,9 @@
 """Giving a column of text cells its type, or saying which option settles it."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from arfftools.data.errors import DataError, counted, quoted, warn
@@ -23,27 +25,30 @@ _ISO_PATTERNS = {
     re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"): "yyyy-MM-dd'T'HH:mm:ss",
     re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"): "yyyy-MM-dd HH:mm:ss",
 }
+_DATE_LIKE = re.compile(
+    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(\d\d?[-. ]+)?"
+    r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*+[-. ]+(\d\d?,? )?\d{2,4})([ T,]+\d+:.*)?"
+)
 _MOST_LABELS = 50  # more distinct texts than this, if most occur once, are strings
 _WORDS_IN_PROSE = 4
 
 
+@dataclass(frozen=True)
 class ColumnReader:
     """`missing` replaces the usual spellings of a missing value; empty and ? always are."""
 
-    def __init__(
-        self, lines: list[int], missing: Iterable[str] | None, decimal_comma: bool, raw_text: bool
-    ) -> None:
-        self._lines = lines
-        self._missing = None if missing is None else set(missing)
-        self._decimal_comma = decimal_comma
-        self._raw_text = raw_text
+    lines: list[int]
+    missing: Collection[str] | None
+    decimal_comma: bool
+    date_pattern: str | None
+    raw_text: bool
 
     def text(self, cell: str) -> str:
-        return cell if self._raw_text else unguard(cell)
+        return cell if self.raw_text else unguard(cell)
 
     def number(self, cell: str) -> float | None:
         text = cell.strip().replace("−", "-")
-        if self._decimal_comma:
+        if self.decimal_comma:
             text = "" if "." in text else text.replace(",", ".")
         return float(text) if _NUMBER.fullmatch(text) else None
 
@@ -60,9 +65,8 @@ class ColumnReader:
                 )
                 raise self._error(name, cells, codes[0], f"{cause} {quoted(name)}")
             return Attribute(name)
-        for shape, pattern in _ISO_PATTERNS.items():
-            if all(shape.fullmatch(cell.strip()) for cell in known):
-                return Attribute(name, "date", date_format=pattern)
+        if dated := self._dated(name, known):
+            return dated
         words = {cell for cell in others if not _looks_numeric(cell)}
         numeric = set(known) - words
         if numeric and sum(c in numeric for c in cells) >= sum(c in words for c in cells):
@@ -72,6 +76,7 @@ class ColumnReader:
         is_prose = sum(len(label.split()) for label in attribute.labels) >= _WORDS_IN_PROSE * texts
         if 2 * texts > len(cells) and (texts > _MOST_LABELS or is_prose):
             attribute = Attribute(name, "string")
+        _warn_of_near_twins(attribute)
         if numeric:
             warn(
                 f"column {quoted(name)} mixes text with numbers such as {quoted(min(numeric))}, "
@@ -79,9 +84,28 @@ class ColumnReader:
             )
         return attribute
 
+    def _dated(self, name: str, known: list[str]) -> Attribute | None:
+        """A column of mostly dates. Reading it then names any cell that is none."""
+
+        def is_mostly(shape: re.Pattern[str]) -> bool:
+            return 2 * sum(bool(shape.fullmatch(cell.strip())) for cell in known) > len(known)
+
+        if self.date_pattern and is_mostly(date_format(self.date_pattern).regex):
+            return Attribute(name, "date", date_format=self.date_pattern)
+        for shape, pattern in _ISO_PATTERNS.items():
+            if is_mostly(shape):
+                return Attribute(name, "date", date_format=pattern)
+        if not is_mostly(_DATE_LIKE):
+            return None
+        warn(
+            f"column {quoted(name)} has dates such as {quoted(known[0])}, and is read as text; "
+            "to read dates, give their pattern, as in --date-format dd/MM/yyyy"
+        )
+        return Attribute(name, "string")
+
     def nominal(self, name: str, cells: Sequence[str]) -> Attribute:
         known = (cell for cell in dict.fromkeys(cells) if not self._is_missing(cell, False))
-        labels = list(dict.fromkeys(self.text(cell.strip()) for cell in known))
+        labels = list(dict.fromkeys(map(self._label, known)))
         numbers = {label: self.number(label) for label in labels}
         if None not in numbers.values():
             labels.sort(key=lambda label: numbers[label] or 0)
@@ -93,7 +117,7 @@ class ColumnReader:
         values = {
             cell: self._value(attribute, labels, cells, cell) for cell in dict.fromkeys(cells)
         }
-        if attribute.kind in ("nominal", "string") and self._missing is None:
+        if attribute.kind in ("nominal", "string") and self.missing is None:
             for cell, value in values.items():
                 if value is None and cell.strip() not in _ALWAYS_MISSING:
                     warn(
@@ -107,7 +131,7 @@ class ColumnReader:
     ) -> Any:
         name, kind = attribute.name, attribute.kind
         if cell.strip() not in _ALWAYS_MISSING:
-            for label in (self.text(cell), self.text(cell.strip())):
+            for label in (self.text(cell), self._label(cell)):
                 if label in labels:
                     return label
         if self._is_missing(cell, kind in ("numeric", "date")):
@@ -129,10 +153,13 @@ class ColumnReader:
             raise self._error(name, cells, cell, f"runs on past {quoted(attribute.date_format)}")
         return moment
 
+    def _label(self, cell: str) -> str:
+        return unicodedata.normalize("NFC", self.text(cell.strip()))
+
     def _is_missing(self, cell: str, among_numbers: bool) -> bool:
         text = cell.strip()
-        if self._missing is not None:
-            return text in _ALWAYS_MISSING or text in self._missing
+        if self.missing is not None:
+            return text in _ALWAYS_MISSING or text in self.missing
         word = text.lower()
         if among_numbers and word in _MISSING_AMONG_NUMBERS:
             return True
@@ -140,8 +167,8 @@ class ColumnReader:
 
     def _not_a_number(self, name: str, cells: Sequence[str], cell: str) -> DataError:
         as_labels = f"if the column holds labels, pass --nominal {quoted(name)}"
-        if _COMMA_NUMBER.fullmatch(cell.strip()) and not self._decimal_comma:
-            fix = "has a comma; if it is a decimal comma, pass --decimal-comma"
+        if _COMMA_NUMBER.fullmatch(cell.strip()) and not self.decimal_comma:
+            fix = "has a comma; pass --decimal-comma, or save it without thousands separators"
         elif _looks_numeric(cell):
             fix = "is a formatted number; save it plain, with no unit or thousands separator"
         else:
@@ -149,16 +176,25 @@ class ColumnReader:
         return self._error(name, cells, cell, f"{fix}; {as_labels}")
 
     def _error(self, name: str, cells: Sequence[str], cell: str, cause: str) -> DataError:
-        line = self._lines[cells.index(cell)]
+        line = self.lines[cells.index(cell)]
         return DataError(f"column {quoted(name)}: {quoted(cell)} {cause}", line=line)
+
+
+def _warn_of_near_twins(attribute: Attribute) -> None:
+    seen: dict[str, str] = {}
+    for label in attribute.labels:
+        plain = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+        if seen.setdefault(plain, label) != label:
+            warn(
+                f"column {quoted(attribute.name)} has both {quoted(seen[plain])} and "
+                f"{quoted(label)}; if they are one label, `arfftools relabel` merges them"
+            )
+            return
 
 
 def _looks_numeric(cell: str) -> bool:
     text = cell.strip().removeprefix("'").replace("−", "-")
-    is_dotted_date = bool(re.fullmatch(r"\d+\.\d\d?\.\d+", text))
-    return not is_dotted_date and any(
-        shape.fullmatch(text) for shape in (_COMMA_NUMBER, _DRESSED_NUMBER)
-    )
+    return any(shape.fullmatch(text) for shape in (_COMMA_NUMBER, _DRESSED_NUMBER))
 
 
 def _is_changed(code: str) -> bool:

@@ -1,10 +1,11 @@
 """Reading CSV."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, note, quoted
+from arfftools.data.errors import DataError, OptionError, note, quoted, warn
 from arfftools.data.options import whole_number
 from arfftools.data.schema import Attribute, Schema, repeated
 from arfftools.data.selection import Selection, select, with_class
@@ -13,6 +14,7 @@ from arfftools.formats.csv.columns import ColumnReader
 from arfftools.formats.csv.table import Table, read_table
 
 _NAMES_IN_NOTE = 6
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
 def read_csv(
@@ -25,20 +27,22 @@ def read_csv(
     skip_lines: int = 0,
     header: bool | None = None,
     decimal_comma: bool = False,
-    missing: Iterable[str] | None = None,
+    date_format: str | None = None,
+    missing: Sequence[str] | None = None,
     numeric: Selection | None = None,
     nominal: Selection | None = None,
     string: Selection | None = None,
     raw_text: bool = False,
 ) -> Dataset:
     """Read a CSV file. The options are those of ``arfftools convert``."""
+    missing = [missing] if isinstance(missing, str) else missing
     whole_number(skip_lines, "--skip-lines", least=0)
     chosen = {"numeric": numeric, "nominal": nominal, "string": string}
     if like and any(chosen.values()):
         raise OptionError("--like sets every type, so --numeric, --nominal and --string cannot")
     try:
         table = read_table(source, encoding, delimiter, skip_lines, header is not False)
-        reader = ColumnReader(table.lines, missing, decimal_comma, raw_text)
+        reader = ColumnReader(table.lines, missing, decimal_comma, date_format, raw_text)
         names = _names(table, reader, like, is_confirmed=bool(header))
         cells = dict(zip(names, table.columns, strict=True))
         if like:
@@ -51,7 +55,14 @@ def read_csv(
         columns = [reader.read(a, cells.get(a.name, absent)) for a in schema.attributes]
     except DataError as error:
         raise DataError(error.cause, files.input_name(source), error.line) from None
-    return Dataset.from_rows(schema, zip(*columns, strict=True))
+    rows = list(zip(*columns, strict=True))
+    for line, row in zip(table.lines, rows, strict=True):
+        if len(row) > 1 and row.count(None) == len(row):
+            warn(f"{files.input_name(source)}: line {line}: every value of the row is missing")
+            break
+    if rows and _TOTAL.fullmatch(table.columns[0][-1].strip()):
+        warn(f"{files.input_name(source)}: line {table.lines[-1]}: a row of totals is read as data")
+    return Dataset.from_rows(schema, rows)
 
 
 def _names(
