@@ -41,7 +41,8 @@ class Benchmarks:
 
     def main_job(self):
         steps = [
-            f"{FILTERS}.RandomProjection -N 20 -D Gaussian -R {seed} -c last -i labelled.arff -o w.arff; "
+            f"{FILTERS}.RandomProjection -N 20 -D Gaussian -R {seed} "
+            "-c last -i labelled.arff -o w.arff; "
             f"{WEKA} weka.classifiers.trees.J48 -t w.arff -split-percentage 67 -v -o; "
             f"{WEKA} weka.classifiers.lazy.IBk -t w.arff -split-percentage 67 -v -o"
             for seed in range(42, 47)

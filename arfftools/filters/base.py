@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import fields, replace
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from arfftools.data.stream import Stream
 from arfftools.formats.files import Location
 
 # A Dataset gives a Dataset. A Stream gives a lazy Stream.
-Data = TypeVar("Data", Dataset, Stream)
+Data = TypeVar("Data", bound=Dataset | Stream)
 
 
 class Filter(ABC):
@@ -53,13 +53,13 @@ class Filter(ABC):
         if self.output_schema_.fingerprint:
             schema = schema._with_fingerprint(self.output_schema_.fingerprint)
         result = self._transform_stream(stream, schema)
-        return result if isinstance(data, Stream) else result.collect()
+        return cast("Data", result if isinstance(data, Stream) else result.collect())
 
     def fit_transform(self, data: Data) -> Data:
         """Learn from the data, then apply that to it. A pipe is held if it must be read twice."""
         self._check_options()
         if isinstance(data, Stream) and self._reads_rows_to_fit():
-            data = data._rereadable()
+            data = cast("Data", data._rereadable())
         return self.fit(data).transform(data)
 
     def save(self, target: Location) -> None:

@@ -1,4 +1,4 @@
-"""Trees and predictions beside live Weka's, on Debian's example files and on awkward random data."""
+"""Trees and predictions beside live Weka's, on Debian's examples and awkward random data."""
 
 import os
 import re

@@ -42,7 +42,8 @@ def test_runs_only_writes_for_a_continuous_class(cli, saved):
 @needs_posix
 def test_a_pipe_scores_what_python_scores(cli, spam):
     done = cli.shell(
-        f"arfftools nominal '{SPAM}' | arfftools shuffle | arfftools pca --dim 20 | arfftools evaluate"
+        f"arfftools nominal '{SPAM}' | arfftools shuffle | arfftools pca --dim 20"
+        " | arfftools evaluate"
     )
     assert "kept 20 components, 57.26% of the variance" in done.stderr
     reduced = arfftools.PCA(20).fit_transform(arfftools.Shuffle().fit_transform(spam))

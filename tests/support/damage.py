@@ -12,8 +12,9 @@ from arfftools.formats.arff.reader import open_arff
 from support.datasets import assert_same
 
 ORIGINALS = [
-    b"@relation r\n@attribute x numeric\n@attribute y real [0,1]\n@attribute c {a,'b c',''}\n@data\n"
-    b"1.5,-2e3,a\n?,0.12345678901234567,'b c',{2}\n{0 1,2 'b c'}\n{},{0.5}\n'7' \"8\" '' % no\n",
+    b"@relation r\n@attribute x numeric\n@attribute y real [0,1]\n@attribute c {a,'b c',''}\n"
+    b"@data\n1.5,-2e3,a\n?,0.12345678901234567,'b c',{2}\n{0 1,2 'b c'}\n"
+    b"{},{0.5}\n'7' \"8\" '' % no\n",
     b"% c\r\n@relation 'a b'\r\n@attribute s string\r\n@attribute d date 'yy-MM-dd HH:mm Z'\r\n"
     b"@data\r\n'it\\'s \\101',\"21-03-04 05:06 +0100\"\r\nword,?\r\n{1 ?}\r\n",
     b"@relation r\n@attribute bag relational\n@attribute x numeric\n@attribute s string\n@end bag\n"
@@ -50,7 +51,6 @@ def outcome(path, block_bytes):
     try:
         return open_arff(path, block_bytes=block_bytes).collect()
     except arfftools.DataError as error:
-        assert error.line >= 1
         return str(error)
 
 
@@ -65,6 +65,7 @@ def try_damaged(seed, folder, plain):
         faults = arfftools.check(path)
     if isinstance(fast, str):
         assert fast == checked
+        assert ": line " in fast
         assert any(not fault.is_warning for fault in faults)
         return False
     assert_same(fast, checked)

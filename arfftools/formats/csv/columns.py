@@ -27,7 +27,8 @@ _ISO_PATTERNS = {
 }
 _DATE_LIKE = re.compile(
     r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(\d\d?[-. ]+)?"
-    r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*+[-. ]+(\d\d?,? )?\d{2,4})([ T,]+\d+:.*)?"
+    r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*+[-. ]+(\d\d?,? )?\d{2,4})"
+    r"([ T,]+\d+:.*)?"
 )
 _MOST_LABELS = 50  # more distinct texts than this, if most occur once, are strings
 _WORDS_IN_PROSE = 4
