@@ -25,8 +25,9 @@ from arfftools.classifiers import neighbours
 from arfftools.classifiers.base import Classifier
 from arfftools.classifiers.j48 import model
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, is_missing, label_text
+from arfftools.data.dataset import Dataset, is_missing
 from arfftools.data.errors import OptionError
+from arfftools.data.frames import from_series, label_text
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema
 from arfftools.filters import pca, rp
@@ -50,6 +51,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _learn_columns(self, X: Any, class_labels: Sequence[str] = ()) -> Matrix:
+        X = _dates_as_numbers(X)
         self._labels = _nominal_labels(X, self.nominal)
         values = self._encode(X, reset=True)
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(values.shape[1])])
@@ -79,7 +81,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _new_rows(self, X: Any) -> Dataset:
         check_is_fitted(self)
-        return self._dataset(self._encode(X, reset=False))
+        return self._dataset(self._encode(_dates_as_numbers(X), reset=False))
 
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -208,6 +210,8 @@ class PCA(_Transformer):
         values = self._learn_columns(X)
         if values.shape[0] < 2:
             raise OptionError("PCA needs at least two rows, and got n_samples=1")
+        if isinstance(self.n_components, float):
+            raise OptionError("n_components is a whole number; for a share, pass variance='90%'")
         data = self._dataset(values, weights=_weights(sample_weight, values.shape[0]))
         self.filter_ = fitted = pca.PCA(
             self.n_components, self.variance, self.covariance, self.center
@@ -228,6 +232,19 @@ def _weights(sample_weight: Any, rows: int) -> Floats | None:
     if not weights.any():
         raise OptionError("every sample weight is zero")
     return weights
+
+
+def _dates_as_numbers(X: Any) -> Any:
+    """A frame's dates become epoch milliseconds, as in Weka."""
+    dated = (
+        [n for n, dtype in X.dtypes.items() if dtype.kind == "M"]
+        if hasattr(X, "columns") and hasattr(X, "isna")
+        else []
+    )
+    X = X.copy() if dated else X
+    for name in dated:
+        X[name] = np.array(from_series(str(name), X[name])[1], dtype=float)
+    return X
 
 
 def _cells(X: Any) -> Objects:

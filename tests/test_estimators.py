@@ -53,6 +53,11 @@ def test_text_missing_and_unseen_labels_just_work(wrap):
     np.testing.assert_allclose(found, [[1, 0], [0.5, 0.5], [0.5, 0.5]])
 
 
+def test_dates_are_numbers():
+    frame = pd.DataFrame({"day": pd.date_range("1970-01-01", periods=8)})
+    assert "day <= 259200000: 0 (4.0)" in J48().fit(frame, [0] * 4 + [1] * 4).export_text()
+
+
 def test_numbers_can_be_declared_nominal():
     frame = pd.DataFrame({"zone": [1, 2, 3] * 4})
     assert "zone = 2: 1 (4.0)" in J48(nominal=["zone"]).fit(frame, [0, 1, 0] * 4).export_text()

@@ -21,11 +21,15 @@ _WITH_K = {"ibk": IBk, "knn": KNN}
 
 def make_classifiers(wanted: Classifiers) -> list[Classifier]:
     """Fresh classifiers, so that fitting them changes nothing of the caller's."""
-    if isinstance(wanted, Classifier):
-        wanted = [wanted]
-    items = wanted.split(",") if isinstance(wanted, str) else wanted
+    if isinstance(wanted, str):
+        wanted = wanted.split(",")
+    items = wanted if isinstance(wanted, Sequence) else [wanted]
     made = [_named(item) if isinstance(item, str) else copy.copy(item) for item in items]
     for classifier in made:
+        if not isinstance(classifier, Classifier):
+            raise OptionError(
+                f"expected a name or a Classifier such as arfftools.J48(), not {type(classifier)}"
+            )
         classifier._check_options()
     if not made:
         raise OptionError("name at least one classifier")
@@ -35,7 +39,7 @@ def make_classifiers(wanted: Classifiers) -> list[Classifier]:
 
 
 def _named(text: str) -> Classifier:
-    name, colon, k = text.strip().lower().partition(":")
+    name, colon, k = text.strip().lower().replace("naivebayes", "nb").partition(":")
     if name in _PLAIN and not colon:
         return _PLAIN[name]()
     if name in _WITH_K and (k.isdecimal() or not colon):

@@ -1,6 +1,7 @@
 """Finding the commands, running one, and turning failure into one line and a status."""
 
 import dataclasses
+import errno
 import functools
 import gc
 import importlib
@@ -53,7 +54,9 @@ def run() -> NoReturn:
         status = app(arguments or ["--help"], prog_name="arfftools", standalone_mode=False)
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments[0] in names else ""
-        _fail(f"{error.format_message()} (see arfftools{command} --help)", error.exit_code)
+        message = error.format_message()
+        hint = "one input is read, and -o names the output; " * ("extra argument" in message)
+        _fail(f"{message} ({hint}see arfftools{command} --help)", error.exit_code)
     except ArffToolsError as error:
         _fail(str(error), BAD_USAGE if isinstance(error, OptionError) else BAD_DATA)
     except OSError as error:
@@ -110,7 +113,14 @@ def _with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
         try:
             with blaming(values["source"].name if "source" in values else ""):
                 command(**values)
-        except BrokenPipeError:
+        except OSError as error:
+            # Windows reports a closed pipe as an invalid argument.
+            is_closed = os.name == "nt" and (error.errno, error.filename) == (
+                errno.EINVAL,
+                "stdout",
+            )
+            if not (is_closed or isinstance(error, BrokenPipeError)):
+                raise
             console.give_up_stdout()
 
     parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*own, *shared)]

@@ -15,7 +15,7 @@ from typer import Argument, Option
 
 from arfftools.cli import console
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError, quoted
+from arfftools.data.errors import OptionError, note, quoted
 from arfftools.data.stream import Stream
 from arfftools.filters.base import Filter
 from arfftools.formats import files
@@ -42,6 +42,9 @@ RawText = Annotated[
     Option("--raw-text", help="In CSV, put no ' before text that a spreadsheet would run."),
 ]
 Seed = Annotated[int, Option(metavar="N", help="The random seed, as in Weka.")]
+SplitSeed = Annotated[
+    int, Option("--seed", "--split-seed", metavar="N", help="The split's seed: Weka's -s.")
+]
 Split = Annotated[str, Option(metavar="PERCENT", help="The share of rows to train on.")]
 Standardize = Annotated[
     bool, Option("--standardize", help="First give each numeric attribute mean 0, deviation 1.")
@@ -106,6 +109,12 @@ class Sink:
         if target == files.STANDARD and sys.stdout.isatty():
             console.stop_progress()
         write(data, target, decimals=self.decimals, format=format, raw_text=raw_text)
+        target_class = data.schema.class_attribute
+        if target_class and target_class is not data.schema.attributes[-1]:
+            note(
+                f"the class {quoted(target_class.name)} is not last: give later commands --class "
+                "too, or move it with `arfftools convert --class-last`"
+            )
 
     def run(self, step: Filter, source: Source) -> None:
         self.write(step.fit_transform(source.stream()))

@@ -1,5 +1,6 @@
 """Making new data fit the header that a filter or a classifier learned from."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -10,26 +11,30 @@ from arfftools.data.errors import DataError, quoted, warn
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, Schema
 from arfftools.data.spelling import spell_exactly
+from arfftools.data.stream import Stream
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
 
 
 class Alignment:
-    """Matches attributes by name and labels by text. The class may be absent."""
+    """Matches attributes by name and labels by text.
 
-    def __init__(self, given: Schema, trained: Schema) -> None:
+    The class may be absent, and so may the `unused` columns: they become missing.
+    """
+
+    def __init__(self, given: Schema, trained: Schema, unused: Collection[int] = ()) -> None:
         _compare_fingerprints(given, trained)
         self.schema = replace(trained, relation=given.relation, comments=given.comments)
         self._given = given
         self._is_same = given.attributes == trained.attributes
-        self._lacks_class = False
         if self._is_same:
             return
-        for index, name in enumerate(trained.names):
-            if name not in given.positions:
-                if index != trained.class_index:
-                    raise DataError(f"attribute {quoted(name)} of the training data is absent here")
-                self._lacks_class = True
+        absent = [index for index, name in enumerate(trained.names) if name not in given.positions]
+        self._has_absent = bool(absent)
+        for index in absent:
+            if index != trained.class_index and index not in unused:
+                name = quoted(trained.names[index])
+                raise DataError(f"attribute {name} of the training data is absent here")
         for name in given.names:
             if name not in trained.positions:
                 raise DataError(
@@ -48,7 +53,7 @@ class Alignment:
         if self._is_same:
             return replace(block, schema=self.schema)
         values = block.values
-        if self._lacks_class:
+        if self._has_absent:
             values = matrix.stack([values, np.full((len(block), 1), np.nan)], axis=1)
         aligned = block._with_values(self.schema, matrix.take_columns(values, self._sources))
         values, cells = aligned.values, dict(aligned.objects)
@@ -84,7 +89,7 @@ class Alignment:
             if label not in codes:
                 raise DataError(
                     f"attribute {quoted(wanted.name)} has the label {quoted(label)}, "
-                    "which the training data does not declare"
+                    "which the training data does not declare; `arfftools relabel` can rename it"
                 )
             found[cell] = codes[label]
         return np.array([found[cell] for cell in cells], dtype=float)
@@ -94,6 +99,12 @@ def align(data: Dataset, trained: Schema) -> Dataset:
     if data.schema is trained:
         return data
     return replace(Alignment(data.schema, trained)(data), schema=trained)
+
+
+def with_class_last(data: Stream) -> Stream:
+    index, columns = data.schema.class_index, range(len(data.schema.attributes))
+    alignment = Alignment(data.schema, data.schema._take(sorted(columns, key=lambda c: c == index)))
+    return data._map(alignment.schema, alignment)
 
 
 def _type(attribute: Attribute) -> tuple[object, ...]:
@@ -110,7 +121,13 @@ def _compare_fingerprints(given: Schema, trained: Schema) -> None:
         )
     if set(given.names) - set(trained.names):
         return  # the mismatch of names is about to be reported, and says more
-    warn(
-        "only one of this data and the training data has a fingerprint, so their columns may "
-        f"only share names; to be sure, {_REFIT}"
-    )
+    if given.fingerprint:
+        warn(
+            "only one side has a fingerprint: this data has been through a fitted filter, "
+            "and the training data has not"
+        )
+    else:
+        warn(
+            "only one side has a fingerprint: the training data has been through a fitted filter, "
+            "and this data shows no sign of it; `arfftools apply` that filter first"
+        )

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.errors import DataError, quoted, warn
+from arfftools.data.errors import DataError, OptionError, quoted, warn
+from arfftools.data.frames import from_series, label_text, to_series
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema
 from arfftools.data.selection import with_class
@@ -110,7 +111,7 @@ class Dataset:
         return cls(schema, values, row_weights, cells)
 
     def to_arrays(self) -> tuple[Matrix, Floats | None]:
-        """scikit-learn's X and y: the numeric, nominal and date columns, and the class."""
+        """X and y: the numeric, nominal and date columns, and the class; labels as indices."""
         columns = self.schema._predictors("numeric", "nominal", "date")
         target = self.schema.class_index
         classes = None if target is None else matrix.column(self.values, target)
@@ -127,6 +128,11 @@ class Dataset:
         relation: str = "data",
     ) -> Self:
         """Numeric columns from a dense or sparse matrix, and a nominal class from any labels."""
+        names = (
+            list(map(str, values.columns))
+            if names is None and hasattr(values, "columns")
+            else names
+        )
         table = matrix.sparse(values) if matrix.is_sparse(values) else np.asarray(values, float)
         if table.ndim != 2:
             raise DataError("the values must be a matrix, with a row for each instance")
@@ -140,6 +146,20 @@ class Dataset:
             table = matrix.stack([table, _encode(attributes[-1], cells)[:, None]], axis=1)
         schema = Schema(relation, tuple(attributes), None if classes is None else -1)
         return cls(schema, table, np.ones(rows) if weights is None else np.asarray(weights, float))
+
+    def to_pandas(self) -> Any:
+        """A frame of floats, categories, text and dates (in UTC). It has no place for `weights`."""
+        import pandas
+
+        attributes = self.schema.attributes
+        return pandas.DataFrame({a.name: to_series(a, self.column(a.name)) for a in attributes})
+
+    @classmethod
+    def from_pandas(cls, frame: Any, *, relation: str = "data") -> Self:
+        """Numbers and dates keep their kind, and all else is nominal. The class is last."""
+        pairs = [from_series(str(name), series) for name, series in frame.items()]
+        schema = Schema(relation, tuple(attribute for attribute, _ in pairs))
+        return cls.from_rows(schema, zip(*(cells for _, cells in pairs), strict=True))
 
     def to_liac(self) -> dict[str, Any]:
         """The dictionary that liac-arff's ``dump`` takes."""
@@ -195,8 +215,12 @@ def is_missing(cell: Any) -> bool:
     return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell))
 
 
-def label_text(cell: Any) -> str:
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+def require_dataset(data: object) -> None:
+    if not isinstance(data, Dataset):
+        raise OptionError(
+            f"expected a Dataset, not {type(data).__name__}; make one with arfftools.read, "
+            "Dataset.from_pandas, Dataset.from_arrays or a Stream's collect()"
+        )
 
 
 def _encode(attribute: Attribute, cells: list[Any]) -> Floats:

@@ -5,24 +5,26 @@ from dataclasses import replace
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, note, quoted
+from arfftools.data.dataset import Dataset, require_dataset
+from arfftools.data.errors import DataError, note, quoted, warn
 from arfftools.data.matrix import Floats
 from arfftools.data.spelling import spell_exactly
 
-# Whole numbers are taken for a measurement when they are this varied and most occur only once.
+# Whole numbers are taken for a measurement when there are more than this many, with few rows each.
 _MANY_LABELS = 20
+_FEW_ROWS_A_LABEL = 4
 MAX_CLASSES = 5_000
 
 
 def is_continuous(distinct: Floats, rows: int) -> bool:
     if (distinct != np.floor(distinct)).any() or len(distinct) > MAX_CLASSES:
         return True
-    return len(distinct) > _MANY_LABELS and 2 * len(distinct) > rows
+    return len(distinct) > _MANY_LABELS and _FEW_ROWS_A_LABEL * len(distinct) > rows
 
 
 def with_nominal_class(data: Dataset) -> Dataset:
     """The data as a classifier needs it: whole-number labels become nominal."""
+    require_dataset(data)
     index, target = data.schema.class_index, data.schema.class_attribute
     if index is None or target is None:
         raise DataError("scoring needs a class; name one with --class")
@@ -41,7 +43,8 @@ def with_nominal_class(data: Dataset) -> Dataset:
             f"the class {name} is continuous ({len(distinct):,} distinct values); pick another "
             "with --class, or run `arfftools nominal` first if its values are labels"
         )
-    note(f"the class {name} is numeric; its {len(distinct)} whole numbers are taken as labels")
+    say = warn if len(distinct) > _MANY_LABELS else note
+    say(f"the class {name} is numeric; its {len(distinct)} whole numbers are taken as labels")
     nominal = replace(target, kind="nominal", labels=tuple(map(spell_exactly, distinct)))
     codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
     values = matrix.replace_columns(data.values, [index], codes[:, None])

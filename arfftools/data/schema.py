@@ -116,6 +116,7 @@ class Schema:
         marks = [text for text in self.comments if text.startswith(_FINGERPRINT_COMMENT)]
         return marks[-1].removeprefix(_FINGERPRINT_COMMENT).rstrip(" ,") if marks else None
 
-    def _with_fingerprint(self, fingerprint: str) -> "Schema":
+    def _with_fingerprint(self, fingerprint: str | None) -> "Schema":
         others = [text for text in self.comments if not text.startswith(_FINGERPRINT_COMMENT)]
-        return replace(self, comments=(*others, _FINGERPRINT_COMMENT + fingerprint))
+        marks = [_FINGERPRINT_COMMENT + fingerprint] if fingerprint else []
+        return replace(self, comments=(*others, *marks))

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
-from arfftools.data.dataset import Dataset
+from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.errors import DataError
 from arfftools.data.limits import require_memory
 from arfftools.data.schema import Schema
@@ -28,7 +28,10 @@ class Stream:
 
     @classmethod
     def _of(cls, data: "Dataset | Stream") -> "Stream":
-        return data if isinstance(data, Stream) else cls(data.schema, [data], lambda: [data])
+        if isinstance(data, Stream):
+            return data
+        require_dataset(data)
+        return cls(data.schema, [data], lambda: [data])
 
     def __iter__(self) -> Iterator[Dataset]:
         blocks, self._blocks = self._blocks, None

@@ -15,7 +15,7 @@ from arfftools.data.options import whole_number
 from arfftools.data.parallel import cores, map_ahead
 from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import Result
-from arfftools.evaluation.scoring import Part, note_left_out, score
+from arfftools.evaluation.scoring import Part, remark_on, score
 from arfftools.filters.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files
 from arfftools.formats.io import write
@@ -100,7 +100,7 @@ def rp_runs(
             note(f"only writing, not scoring: {error.cause}")
         models = []
     if models:
-        note_left_out(models, data.schema)
+        remark_on(models, data)
         train, test = splits.split_rows(len(data), training, split_seed)
     if not projection.standardize:
         warn_if_one_column_dominates(data)

@@ -13,11 +13,10 @@ from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, Classifiers, make_c
 from arfftools.data import progress
 from arfftools.data.alignment import align
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, note
+from arfftools.data.errors import DataError, OptionError, note, warn
 from arfftools.data.labels import with_nominal_class
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
-from arfftools.data.schema import Schema
 from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import Result, as_count, figures
 
@@ -79,7 +78,7 @@ def evaluate(
     if sum(choice is not None for choice in (split, folds, test)) > 1:
         raise OptionError("give only one of --split, --folds and --test")
     data = with_nominal_class(data)
-    note_left_out(models, data.schema)
+    remark_on(models, data)
     parts: Iterable[Part]
     if test is not None:
         parts = [Part(data, align(test, data.schema), np.arange(len(test)))]
@@ -97,9 +96,13 @@ def evaluate(
     return evaluation if folds is None else replace(evaluation, train_rows=len(data))
 
 
-def note_left_out(models: list[Classifier], schema: Schema) -> None:
+def remark_on(models: list[Classifier], data: Dataset) -> None:
+    """Say once what would make the scores mislead."""
+    classes = class_codes(data)
+    if len(set(classes[~np.isnan(classes)].tolist())) == 1:
+        warn("every row has the same class, so there is nothing to learn")
     for model in models:
-        if names := model._left_out(schema):
+        if names := model._left_out(data.schema):
             more = f" and {len(names) - 3} more" * (len(names) > 3)
             note(f"{model.name} leaves out what it cannot use: {', '.join(names[:3])}{more}")
 

@@ -1,6 +1,7 @@
 """What every filter is: it learns in `fit`, and never changes in `transform`."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import fields, replace
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -35,8 +36,9 @@ class Filter(ABC):
     def fit(self, data: Dataset | Stream) -> Self:
         """Learn from the data."""
         self._check_options()
-        self.input_schema_ = data.schema
-        self._learn(Stream._of(data))
+        stream = Stream._of(data)
+        self.input_schema_ = stream.schema
+        self._learn(stream)
         self._complete()
         return self
 
@@ -45,13 +47,14 @@ class Filter(ABC):
         self._require_fitted()
         stream = Stream._of(data)
         if data.schema is not self.input_schema_:
-            alignment = Alignment(data.schema, self.input_schema_)
+            alignment = Alignment(data.schema, self.input_schema_, self._unused())
             stream = stream._map(alignment.schema, alignment)
         schema = replace(
             self.output_schema_, relation=data.schema.relation, comments=data.schema.comments
         )
-        if self.output_schema_.fingerprint:
-            schema = schema._with_fingerprint(self.output_schema_.fingerprint)
+        # Input that may have skipped a filter must not come out with the training data's mark.
+        is_vouched = data.schema.fingerprint == self.input_schema_.fingerprint
+        schema = schema._with_fingerprint(self.output_schema_.fingerprint if is_vouched else None)
         result = self._transform_stream(stream, schema)
         return cast("Data", result if isinstance(data, Stream) else result.collect())
 
@@ -89,6 +92,10 @@ class Filter(ABC):
     def _identity(self) -> list[Any] | None:
         """The learned numbers that the output's columns depend on and their names don't show."""
         return None
+
+    def _unused(self) -> Collection[int]:
+        """The input columns that new data need not have."""
+        return ()
 
     def _dense_width(self) -> int:
         """How many dense columns `_apply` makes of each row, even of a sparse one."""

@@ -24,6 +24,9 @@ class ColumnChoice(Filter):
     def _prepare(self) -> Schema:
         return self.input_schema_._take(self.kept_.tolist())
 
+    def _unused(self) -> set[int]:
+        return set(range(len(self.input_schema_.attributes))).difference(self.kept_.tolist())
+
     def _apply(self, block: Dataset) -> Matrix:
         return matrix.take_columns(block.values, self.kept_)
 

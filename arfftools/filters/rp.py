@@ -8,7 +8,7 @@ import numpy as np
 
 from arfftools.data import matrix as matrices
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import quoted, warn
+from arfftools.data.errors import note, quoted, warn
 from arfftools.data.features import Features
 from arfftools.data.java_random import JavaRandom
 from arfftools.data.limits import require_cells
@@ -49,6 +49,8 @@ class RandomProjection(Projection):
     def fit_transform(self, data: Data) -> Data:
         """As for any filter, with a warning if one attribute would drown out the others."""
         result = super().fit_transform(data)
+        if self.dim > self._features.width:
+            note(f"{self.dim} dimensions are more than the {self._features.width} of the input")
         if not self.standardize:
             warn_if_one_column_dominates(Stream._of(data)._peek())
         return result

@@ -4,6 +4,7 @@ import codecs
 import errno
 import gzip
 import io
+import itertools
 import os
 import stat
 import sys
@@ -21,6 +22,7 @@ Location: TypeAlias = str | os.PathLike[str]
 STANDARD = "-"
 BLOCK_BYTES = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
+_ZIP_MAGIC = b"PK\x03\x04"
 _GZIP_LEVEL = 3  # higher levels take several times as long for a tenth less
 
 
@@ -50,6 +52,11 @@ def utf8_chunks(source: Location, encoding: str, size: int = BLOCK_BYTES) -> Ite
     except LookupError:
         raise OptionError(f"--encoding {quoted(encoding)} is not a text encoding") from None
     chunks = unpacked_chunks(source, size)
+    first = next(chunks, b"")
+    if first.startswith(_ZIP_MAGIC):
+        cause = "this is a zip file, not text; if it is a workbook, save the sheet as CSV"
+        raise DataError(cause, input_name(source))
+    chunks = itertools.chain([first], chunks)
     if is_utf8:
         yield from chunks
         return

@@ -1,9 +1,11 @@
 """The front door for files."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.errors import OptionError
 from arfftools.data.options import one_of
 from arfftools.data.stream import Stream
 from arfftools.formats import files
@@ -67,4 +69,6 @@ def write_all(
 def format_of(path: files.Location, chosen: str | None, option: str) -> str:
     if chosen is not None:
         return one_of(chosen, ("arff", "csv"), option)
+    if files.extension(path) in (".xlsx", ".xls", ".ods"):
+        raise OptionError(f"{os.fspath(path)}: workbooks are not read or written; use CSV")
     return "csv" if files.extension(path) in (".csv", ".tsv") else "arff"

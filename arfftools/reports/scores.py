@@ -7,6 +7,8 @@ from arfftools.evaluation.runs import Runs, spread
 from arfftools.evaluation.scoring import Evaluation
 from arfftools.reports.table import count, figure, name, printable, table
 
+_UNDEFINED = "\nAn F-measure of ? is undefined: some class was never predicted."
+
 
 def evaluation_text(evaluation: Evaluation) -> str:
     if evaluation.folds:
@@ -16,6 +18,7 @@ def evaluation_text(evaluation: Evaluation) -> str:
     if evaluation.baseline_percent is None:
         return f"{sizes}\nNo test row has a class, so there are predictions but no scores."
     baseline = f"Always guessing the majority class scores {evaluation.baseline_percent:.2f}%."
+    baseline += _UNDEFINED * any(result.f_measure is None for result in evaluation.results)
     overview = [["classifier", "correct", "percent", "F-measure", "kappa", "train s", "test s"]]
     overview += [
         [
@@ -74,6 +77,7 @@ def runs_text(runs: Runs) -> str:
         f"Trained on {runs.train_rows:,} rows, tested on {runs.test_rows:,}.\n"
         "For each classifier: percent correct, F-measure, seconds to train and test."
     )
+    caption += _UNDEFINED * any(None in row for row in (*figures, _figures(runs.full)))
     return "\n\n".join([caption, table(lines, left=2, group=3), written])
 
 

@@ -1,5 +1,7 @@
 """A study in words and a table, for the terminal and the page alike."""
 
+import math
+
 from arfftools.data.errors import counted
 from arfftools.reports.table import figure, paragraph, table
 from arfftools.study.runner import Study
@@ -41,7 +43,8 @@ def answer_text(answer: Answer) -> str:
             f"one split is too few to tell, so raise --repeats. It {guess} {loss.dim}, "
             f"which {change}."
         )
-    interval = f"{CONFIDENCE:.0%} interval of the loss {figure(loss.low)} to {figure(loss.high)}"
+    ends = sorted(math.copysign(1, loss.points) * (end or 0) for end in (loss.low, loss.high))
+    interval = f"{CONFIDENCE:.0%} interval {ends[0]:.2f} to {ends[1]:.2f}"
     if answer.verdict == "none":
         return f"none of those tried. The best is {loss.dim}, which {change} ({interval})."
     text = f"{loss.dim}, which {change} ({interval})."

@@ -1,6 +1,5 @@
 """Running a study's tasks on this machine."""
 
-import functools
 import os
 import threading
 import time
@@ -23,16 +22,16 @@ def run_locally(
 
     # Processes, not threads: waiting for the GIL would be counted in the times that we report.
     with parallel_config("loky", inner_max_num_threads=1):
-        parallel = Parallel(min(jobs, len(tasks)), return_as="generator_unordered", batch_size=1)
-    yield from parallel(delayed(_work)(os.getpid(), data, settings, task) for task in tasks)
+        parallel = Parallel(
+            min(jobs, len(tasks)),
+            return_as="generator_unordered",
+            batch_size=1,
+            initializer=_end_with,
+            initargs=(os.getpid(),),
+        )
+    yield from parallel(delayed(run_task)(data, settings, task) for task in tasks)
 
 
-def _work(study_process: int, data: Dataset, settings: StudySettings, task: Task) -> list[Trial]:
-    _end_with(study_process)
-    return run_task(data, settings, task)
-
-
-@functools.cache
 def _end_with(study_process: int) -> None:
     """The workers of a killed study would otherwise linger for minutes, holding its output open."""
 

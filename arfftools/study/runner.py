@@ -12,7 +12,7 @@ from arfftools.data.errors import OptionError, counted, note, warn
 from arfftools.data.labels import with_nominal_class
 from arfftools.data.options import whole_number
 from arfftools.data.parallel import cores
-from arfftools.evaluation.scoring import note_left_out
+from arfftools.evaluation.scoring import remark_on
 from arfftools.evaluation.splits import split_rows
 from arfftools.formats.files import Location
 from arfftools.study.folder import SUMMARY, TRIALS, Folder
@@ -77,7 +77,7 @@ def run_study(
             batches = run_on_cluster(
                 stack.enter_context(connected(scheduler)), data, settings, tasks
             )
-        note_left_out(make_classifiers(settings.classifiers), data.schema)
+        remark_on(make_classifiers(settings.classifiers), data)
         note(f"settings: {settings.as_options()}")
         left = sum(sizes[task] for task in tasks)
         note(

@@ -30,6 +30,17 @@ def test_liac_dictionaries_go_there_and_back(path):
     assert_same(Dataset.from_liac(arff.load(io.StringIO(arff.dumps(data.to_liac())))), data)
 
 
+def test_frames_go_there_and_back():
+    data = arfftools.read(WALKS)
+    frame = data.to_pandas()
+    assert str(frame["day"][0]) == "2024-03-02 00:00:00"
+    back = Dataset.from_pandas(frame)
+    assert back.to_rows() == data.to_rows()
+    assert back.schema.attributes[2:] == data.schema.attributes[2:]
+    with pytest.raises(OptionError, match="from_pandas"):
+        arfftools.evaluate(frame)
+
+
 def test_what_liac_cannot_hold_is_refused():
     with pytest.raises(DataError, match="no date attributes"):
         arfftools.read(WALKS).to_liac()

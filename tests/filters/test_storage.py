@@ -92,3 +92,16 @@ def test_fingerprints_tell_what_may_be_paired():
             arfftools.evaluate(first, test=second)
     with pytest.warns(DataWarning, match="only one"):
         arfftools.evaluate(arfftools.Standardize().fit_transform(train), test=test)
+
+
+def test_a_skipped_filter_warns_and_leaves_no_fingerprint():
+    data = blobs(30, 5)
+    second = PCA(2).fit(arfftools.Standardize().fit_transform(data))
+    with pytest.warns(DataWarning, match="that filter first"):
+        assert second.transform(data).schema.fingerprint is None
+
+
+def test_new_data_need_not_have_what_a_filter_removes():
+    step = arfftools.Remove("x2")
+    smaller = step.fit_transform(blobs(5, 3))
+    assert step.transform(smaller).to_rows() == smaller.to_rows()

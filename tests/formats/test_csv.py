@@ -64,7 +64,7 @@ def test_what_looks_like_a_slip_warns(saved):
     with pytest.warns(DataWarning, match="both 'café' and 'CAFÉ"):
         data = read_csv(saved("x,c\n1,café\n2,cafe\u0301\n3,CAFÉ.\n", "t.csv"))
     assert data.column("c") == ["café", "café", "CAFÉ."]
-    with pytest.warns(DataWarning, match="line 4: a row of totals"):
+    with pytest.warns(DataWarning, match="line 4 looks like a row of totals"):
         read_csv(saved("c,x\na,1\nb,2\nTotal,3\n", "t.csv"))
     with pytest.warns(DataWarning, match="line 2: every value"):
         read_csv(saved("x,y\n-,-\n1,2\n", "t.csv"))
@@ -87,6 +87,31 @@ def test_dates_that_are_not_iso_need_their_pattern(saved, text, pattern):
     assert read_csv(path, date_format=pattern).column("day") == expected == [1709337600000]
 
 
+def test_formatted_numbers_read_once_their_marks_are_named(saved):
+    path = saved('pay,share\n"-$1,200.50",12 %\n$30,n/a\n', "t.csv")
+    assert read_csv(path, numeric="pay,share", thousands=",").to_rows() == [
+        [-1200.5, 12],
+        [30, None],
+    ]
+    path = saved("a;b\n1.200;x\n950;y\n", "t.csv")
+    with pytest.warns(DataWarning, match="--thousands"):
+        assert read_csv(path).column("a") == [1.2, 950]
+    assert read_csv(path, decimal_comma=True, thousands=".").column("a") == [1200, 950]
+    with pytest.raises(DataError, match="'1,5'"):
+        read_csv(saved('a,b\n"1,5",x\n', "t.csv"), thousands=",")
+
+
+def test_the_class_can_be_moved_last(cli, saved):
+    path = saved("label,x\na,1\nb,2\n", "t.csv")
+    assert "--class-last" in cli.ok("convert", path, "--class", "label").stderr
+    assert cli.ok("convert", path, "--class", "label", "--class-last").stdout.endswith("1,a\n2,b\n")
+
+
+def test_a_workbook_is_named(cli, saved):
+    assert "save the sheet as CSV" in cli.fails("info", saved(b"PK\x03\x04\xff", "book"))
+    assert "use CSV" in cli.fails("convert", IONOSPHERE, "-o", "book.xlsx", status=2)
+
+
 def test_types_can_be_chosen(saved):
     data = read_csv(
         saved("a,b,c\n007,10,007\n8,9,x\n", "t.csv"), numeric="a", nominal="b", string="c"
@@ -99,7 +124,7 @@ def test_na_among_labels_is_missing_with_a_warning_unless_told_otherwise(saved):
     path = saved("country,x\nNA,1\nNone,2\nZA,3\n", "t.csv")
     with pytest.warns(DataWarning, match="'NA' is read as missing"):
         assert read_csv(path).column("country") == [None, "None", "ZA"]
-    assert read_csv(path, missing=[""]).column("country") == ["NA", "None", "ZA"]
+    assert read_csv(path, keep_na=True).column("country") == ["NA", "None", "ZA"]
 
 
 @pytest.mark.parametrize("path", [IONOSPHERE, NOTES])

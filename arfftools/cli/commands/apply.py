@@ -3,6 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Sink, Source
+from arfftools.data.errors import DataError
 from arfftools.filters.storage import load_filter
 
 
@@ -25,6 +26,12 @@ def apply(
     """
     steps = [load_filter(path) for path in filters]
     data = source.stream()
-    for step in steps:
-        data = step.transform(data)
+    for path, step in zip(filters, steps, strict=True):
+        try:
+            data = step.transform(data)
+        except DataError as error:
+            if error.source:
+                raise
+            order = "; filters run in the order given" * (len(steps) > 1)
+            raise DataError(f"for {path}, {error.cause}{order}") from None
     sink.write(data)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from arfftools.cli.options import RawText, Sink, Source
-from arfftools.data.alignment import Alignment
+from arfftools.data.alignment import Alignment, with_class_last
 from arfftools.data.errors import OptionError
 from arfftools.data.stream import Stream
 from arfftools.formats.csv.reader import read_csv
@@ -19,16 +19,22 @@ class CsvOptions:
     skip_lines: Annotated[int, Option(metavar="N", help="Lines above the CSV's header.")] = 0
     header: Annotated[bool | None, Option(help="Does the CSV's first row hold names?")] = None
     decimal_comma: Annotated[bool, Option("--decimal-comma", help="Read 1,5 as 1.5.")] = False
+    thousands: Annotated[
+        str | None, Option(metavar="CHAR", help="The mark between thousands, as in 1,200.")
+    ] = None
     date_format: Annotated[
         str | None, Option(metavar="PATTERN", help="For dates that are not ISO: dd/MM/yyyy.")
     ] = None
     missing: Annotated[
         list[str] | None,
-        Option(
-            metavar="TEXT", help="Means missing, in place of NA, null and the like. Repeatable."
-        ),
+        Option(metavar="TEXT", help="Also means missing. Repeatable."),
     ] = None
-    numeric: Annotated[str | None, Option(metavar="LIST", help="CSV columns of numbers.")] = None
+    keep_na: Annotated[
+        bool, Option("--keep-na", help="NA, null and the like are text, not missing.")
+    ] = False
+    numeric: Annotated[
+        str | None, Option(metavar="LIST", help="CSV columns of numbers; drops a % or $.")
+    ] = None
     nominal: Annotated[str | None, Option(metavar="LIST", help="CSV columns of labels.")] = None
     string: Annotated[str | None, Option(metavar="LIST", help="CSV columns of free text.")] = None
 
@@ -45,6 +51,9 @@ def convert(
     ] = None,
     sparse: Annotated[bool, Option("--sparse", help="Write sparse ARFF rows.")] = False,
     dense: Annotated[bool, Option("--dense", help="Write dense ARFF rows.")] = False,
+    class_last: Annotated[
+        bool, Option("--class-last", help="Move --class to the end, where Weka expects it.")
+    ] = False,
     like: Annotated[
         str | None, Option(metavar="FILE", help="Use this ARFF file's attributes and labels.")
     ] = None,
@@ -79,6 +88,8 @@ def convert(
         if model is not None:
             alignment = Alignment(data.schema, model)
             data = data._map(alignment.schema, alignment)
+    if class_last:
+        data = with_class_last(data)
     sink.write(
         data.to_sparse() if sparse else data.to_dense() if dense else data, to_format, raw_text
     )

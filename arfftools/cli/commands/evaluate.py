@@ -6,7 +6,14 @@ from arfftools.classifiers.j48.model import J48
 from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, make_classifiers
 from arfftools.classifiers.svm import SVM
 from arfftools.cli import console
-from arfftools.cli.options import ClassifierNames, Json, RawText, Seed, Source, require_distinct
+from arfftools.cli.options import (
+    ClassifierNames,
+    Json,
+    RawText,
+    Source,
+    SplitSeed,
+    require_distinct,
+)
 from arfftools.data.alignment import align
 from arfftools.data.errors import DataError, OptionError, blaming, note
 from arfftools.data.labels import with_nominal_class
@@ -24,7 +31,7 @@ def evaluate(
     split: Annotated[
         str | None, Option(metavar="PERCENT", help="The share of rows to train on. [default: 67%]")
     ] = None,
-    seed: Seed = DEFAULT_SPLIT_SEED,
+    seed: SplitSeed = DEFAULT_SPLIT_SEED,
     folds: Annotated[int | None, Option(metavar="N", help="Cross-validate instead.")] = None,
     test: Annotated[str | None, Option(metavar="FILE", help="Test on this file instead.")] = None,
     show_tree: Annotated[

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import Decimals, Seed, Source, Split, require_distinct
+from arfftools.cli.options import Decimals, Source, Split, SplitSeed, require_distinct
 from arfftools.data.errors import note
 from arfftools.evaluation import splits
 from arfftools.formats.io import write_all
@@ -13,7 +13,7 @@ def split(
     train_out: Annotated[str, Option(metavar="FILE", help="Write the training rows here.")],
     test_out: Annotated[str, Option(metavar="FILE", help="Write the test rows here.")],
     split: Split = splits.DEFAULT_SPLIT,
-    seed: Seed = splits.DEFAULT_SPLIT_SEED,
+    seed: SplitSeed = splits.DEFAULT_SPLIT_SEED,
     decimals: Decimals = None,
 ) -> None:
     """Write the split that evaluate uses as two files.

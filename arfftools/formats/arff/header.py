@@ -24,7 +24,7 @@ _PLAIN_NUMERIC = re.compile(rb"@attribute ([\w.*:=-]++) numeric")
 _DATA = re.compile(rb"[\x00-\x20,]*+@data(?![^\x00-\x20,%{'\"])", re.IGNORECASE)
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 _TYPES = (*_NUMERIC_TYPES, "string", "date", "relational")
-_CSV_HINT = "if this is CSV, run `arfftools convert` on it first (with --from csv in a pipe)"
+_CSV_HINT = "if this is CSV, `arfftools convert --from csv` makes ARFF of it"
 
 
 class _Token(NamedTuple):

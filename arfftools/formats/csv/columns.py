@@ -2,23 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from arfftools.data.errors import DataError, counted, quoted, warn
 from arfftools.data.schema import Attribute
-from arfftools.formats.csv.formulas import unguard
+from arfftools.formats.csv.cells import ALWAYS_MISSING, Cells, is_formatted_number
 from arfftools.formats.dates import date_format
 
-_ALWAYS_MISSING = {"", "?"}
-_USUALLY_MISSING = {"na", "n/a", "#n/a", "#na", "nan", "null", "<na>", "\\n"}
-_MISSING_AMONG_NUMBERS = {"none", "-", "--", ".", "–", "\N{EM DASH}"}  # elsewhere they are labels
-
-_NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
-_COMMA_NUMBER = re.compile(r"[+-]?\d*+,\d++(?:e[+-]?\d++)?", re.ASCII | re.IGNORECASE)
-# A number as a spreadsheet shows it: $1,200.50, 12 %, (300), 1'000, 5-
-_DRESSED_NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?\d[\d.,' \u00a0\u202f\u2019]*+[%$€£¥)-]?")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _CODE = re.compile(r"0\d++|\d{16,}")  # as a number it would lose its zeros or its last digits
 _ISO_PATTERNS = {
     re.compile(r"\d{4}-\d\d-\d\d"): "yyyy-MM-dd",
@@ -36,28 +29,15 @@ _WORDS_IN_PROSE = 4
 
 @dataclass(frozen=True)
 class ColumnReader:
-    """`missing` replaces the usual spellings of a missing value; empty and ? always are."""
-
+    spelling: Cells
     lines: list[int]
-    missing: Collection[str] | None
-    decimal_comma: bool
     date_pattern: str | None
-    raw_text: bool
-
-    def text(self, cell: str) -> str:
-        return cell if self.raw_text else unguard(cell)
-
-    def number(self, cell: str) -> float | None:
-        text = cell.strip().replace("−", "-")
-        if self.decimal_comma:
-            text = "" if "." in text else text.replace(",", ".")
-        return float(text) if _NUMBER.fullmatch(text) else None
 
     def infer(self, name: str, cells: Sequence[str]) -> Attribute:
-        known = [cell for cell in dict.fromkeys(cells) if not self._is_missing(cell, True)]
-        others = [cell for cell in known if self.number(cell) is None]
+        known = [cell for cell in dict.fromkeys(cells) if not self.spelling.is_missing(cell, True)]
+        others = [cell for cell in known if self.spelling.number(cell) is None]
         if not others:
-            if not known and any(not self._is_missing(cell, False) for cell in cells):
+            if not known and any(not self.spelling.is_missing(cell, False) for cell in cells):
                 return self.nominal(name, cells)
             codes = [cell for cell in known if _CODE.fullmatch(cell.strip()) and _is_changed(cell)]
             if codes:
@@ -68,7 +48,7 @@ class ColumnReader:
             return Attribute(name)
         if dated := self._dated(name, known):
             return dated
-        words = {cell for cell in others if not _looks_numeric(cell)}
+        words = {cell for cell in others if not is_formatted_number(cell)}
         numeric = set(known) - words
         if numeric and sum(c in numeric for c in cells) >= sum(c in words for c in cells):
             raise self._not_a_number(name, cells, others[0])
@@ -100,14 +80,14 @@ class ColumnReader:
             return None
         warn(
             f"column {quoted(name)} has dates such as {quoted(known[0])}, and is read as text; "
-            "to read dates, give their pattern, as in --date-format dd/MM/yyyy"
+            "to read dates, give --date-format their pattern of dd, MM and yyyy, such as dd/MM/yyyy"
         )
         return Attribute(name, "string")
 
     def nominal(self, name: str, cells: Sequence[str]) -> Attribute:
-        known = (cell for cell in dict.fromkeys(cells) if not self._is_missing(cell, False))
-        labels = list(dict.fromkeys(map(self._label, known)))
-        numbers = {label: self.number(label) for label in labels}
+        known = (cell for cell in dict.fromkeys(cells) if not self.spelling.is_missing(cell, False))
+        labels = list(dict.fromkeys(map(self.spelling.label, known)))
+        numbers = {label: self.spelling.number(label) for label in labels}
         if None not in numbers.values():
             labels.sort(key=lambda label: numbers[label] or 0)
         return Attribute.nominal(name, labels)
@@ -118,12 +98,12 @@ class ColumnReader:
         values = {
             cell: self._value(attribute, labels, cells, cell) for cell in dict.fromkeys(cells)
         }
-        if attribute.kind in ("nominal", "string") and self.missing is None:
+        if attribute.kind in ("nominal", "string"):
             for cell, value in values.items():
-                if value is None and cell.strip() not in _ALWAYS_MISSING:
+                if value is None and cell.strip() not in (*ALWAYS_MISSING, *self.spelling.missing):
                     warn(
                         f"column {quoted(attribute.name)}: {quoted(cell)} is read as missing in "
-                        f"{counted(cells.count(cell), 'row')}; to keep it, pass --missing ''"
+                        f"{counted(cells.count(cell), 'row')}; to keep it, pass --keep-na"
                     )
         return [values[cell] for cell in cells]
 
@@ -131,47 +111,39 @@ class ColumnReader:
         self, attribute: Attribute, labels: set[str], cells: Sequence[str], cell: str
     ) -> Any:
         name, kind = attribute.name, attribute.kind
-        if cell.strip() not in _ALWAYS_MISSING:
-            for label in (self.text(cell), self._label(cell)):
+        if cell.strip() not in ALWAYS_MISSING:
+            for label in (self.spelling.text(cell), self.spelling.label(cell)):
                 if label in labels:
                     return label
-        if self._is_missing(cell, kind in ("numeric", "date")):
+        if self.spelling.is_missing(cell, kind in ("numeric", "date")):
             return None
         if kind == "string":
-            return self.text(cell).replace("\r\n", "\n")
+            return self.spelling.text(cell).replace("\r\n", "\n")
         if kind == "numeric":
-            number = self.number(cell)
+            number = self.spelling.number(cell, drop_unit=True)
             if number is None:
                 raise self._not_a_number(name, cells, cell)
             return number
         if kind != "date":
-            raise self._error(name, cells, cell, "is not a label that the --like header declares")
+            fix = f"to take it as missing, pass --missing {quoted(cell.strip())}"
+            raise self._error(name, cells, cell, f"is no label of the --like header; {fix}")
         try:
-            moment, rest = date_format(attribute.date_format).parse(self.text(cell.strip()))
+            moment, rest = date_format(attribute.date_format).parse(
+                self.spelling.text(cell.strip())
+            )
         except DataError as error:
             raise self._error(name, cells, cell, f"is no date: {error.cause}") from None
         if rest:
             raise self._error(name, cells, cell, f"runs on past {quoted(attribute.date_format)}")
         return moment
 
-    def _label(self, cell: str) -> str:
-        return unicodedata.normalize("NFC", self.text(cell.strip()))
-
-    def _is_missing(self, cell: str, among_numbers: bool) -> bool:
-        text = cell.strip()
-        if self.missing is not None:
-            return text in _ALWAYS_MISSING or text in self.missing
-        word = text.lower()
-        if among_numbers and word in _MISSING_AMONG_NUMBERS:
-            return True
-        return word in _ALWAYS_MISSING or word in _USUALLY_MISSING
-
     def _not_a_number(self, name: str, cells: Sequence[str], cell: str) -> DataError:
         as_labels = f"if the column holds labels, pass --nominal {quoted(name)}"
-        if _COMMA_NUMBER.fullmatch(cell.strip()) and not self.decimal_comma:
-            fix = "has a comma; pass --decimal-comma, or save it without thousands separators"
-        elif _looks_numeric(cell):
-            fix = "is a formatted number; save it plain, with no unit or thousands separator"
+        if is_formatted_number(cell):
+            fix = (
+                "is a formatted number: name its marks with --decimal-comma or --thousands, "
+                f"and drop a % or currency sign with --numeric {quoted(name)}"
+            )
         else:
             fix = f"is not a number; if it means missing, pass --missing {quoted(cell.strip())}"
         return self._error(name, cells, cell, f"{fix}; {as_labels}")
@@ -193,9 +165,14 @@ def _warn_of_near_twins(attribute: Attribute) -> None:
             return
 
 
-def _looks_numeric(cell: str) -> bool:
-    text = cell.strip().removeprefix("'").replace("−", "-")
-    return any(shape.fullmatch(text) for shape in (_COMMA_NUMBER, _DRESSED_NUMBER))
+def warn_if_points_may_be_thousands(name: str, cells: Sequence[str]) -> None:
+    """Where semicolons part the cells, 1.200 often means 1200."""
+    dotted = [cell.strip() for cell in cells if "." in cell]
+    if dotted and all(map(_THOUSANDS_OR_DECIMAL.fullmatch, dotted)):
+        warn(
+            f"column {quoted(name)}: the point in {quoted(dotted[0])} is read as a decimal point; "
+            "if it marks thousands, pass --decimal-comma --thousands ."
+        )
 
 
 def _is_changed(code: str) -> bool:

@@ -10,11 +10,12 @@ from arfftools.data.options import whole_number
 from arfftools.data.schema import Attribute, Schema, repeated
 from arfftools.data.selection import Selection, select, with_class
 from arfftools.formats import files
-from arfftools.formats.csv.columns import ColumnReader
+from arfftools.formats.csv.cells import Cells
+from arfftools.formats.csv.columns import ColumnReader, warn_if_points_may_be_thousands
 from arfftools.formats.csv.table import Table, read_table
 
 _NAMES_IN_NOTE = 6
-_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average):?", re.IGNORECASE)
 
 
 def read_csv(
@@ -27,23 +28,28 @@ def read_csv(
     skip_lines: int = 0,
     header: bool | None = None,
     decimal_comma: bool = False,
+    thousands: str | None = None,
     date_format: str | None = None,
     missing: Sequence[str] | None = None,
+    keep_na: bool = False,
     numeric: Selection | None = None,
     nominal: Selection | None = None,
     string: Selection | None = None,
     raw_text: bool = False,
 ) -> Dataset:
     """Read a CSV file. The options are those of ``arfftools convert``."""
-    missing = [missing] if isinstance(missing, str) else missing
+    words = [missing] if isinstance(missing, str) else missing or ()
+    spelling = Cells(words, keep_na, decimal_comma, thousands, raw_text)
     whole_number(skip_lines, "--skip-lines", least=0)
     chosen = {"numeric": numeric, "nominal": nominal, "string": string}
     if like and any(chosen.values()):
         raise OptionError("--like sets every type, so --numeric, --nominal and --string cannot")
     try:
         table = read_table(source, encoding, delimiter, skip_lines, header is not False)
-        reader = ColumnReader(table.lines, missing, decimal_comma, date_format, raw_text)
-        names = _names(table, reader, like, is_confirmed=bool(header))
+        if table.lines and _TOTAL.fullmatch(table.columns[0][-1].strip()):
+            warn(f"line {table.lines[-1]} looks like a row of totals; if so, delete it")
+        reader = ColumnReader(spelling, table.lines, date_format)
+        names = _names(table, spelling, like, is_confirmed=bool(header))
         cells = dict(zip(names, table.columns, strict=True))
         if like:
             schema = with_class(like, class_attribute)
@@ -60,18 +66,17 @@ def read_csv(
         if len(row) > 1 and row.count(None) == len(row):
             warn(f"{files.input_name(source)}: line {line}: every value of the row is missing")
             break
-    if rows and _TOTAL.fullmatch(table.columns[0][-1].strip()):
-        warn(f"{files.input_name(source)}: line {table.lines[-1]}: a row of totals is read as data")
+    if table.delimiter == ";" and not decimal_comma:
+        for name in (schema.names[column] for column in schema._columns("numeric")):
+            warn_if_points_may_be_thousands(name, cells.get(name, ()))
     return Dataset.from_rows(schema, rows)
 
 
-def _names(
-    table: Table, reader: ColumnReader, like: Schema | None, is_confirmed: bool
-) -> list[str]:
+def _names(table: Table, spelling: Cells, like: Schema | None, is_confirmed: bool) -> list[str]:
     given = table.names or (like.names if like else ())
     padded = [*given, *[""] * len(table.columns)][: len(table.columns)]
-    names = [reader.text(name) or f"column{index + 1}" for index, name in enumerate(padded)]
-    numbers = [name for name in table.names or () if reader.number(name) is not None]
+    names = [spelling.text(name) or f"column{index + 1}" for index, name in enumerate(padded)]
+    numbers = [name for name in table.names or () if spelling.number(name) is not None]
     if 2 * len(numbers) >= len(names) and not (is_confirmed or like):
         raise DataError(
             f"the first row holds numbers such as {quoted(numbers[0])}: pass --no-header if it is "
@@ -80,7 +85,9 @@ def _names(
         )
     if len(set(names)) < len(names):
         cause = f"the column name {quoted(repeated(names))} is used twice"
-        raise DataError(f"{cause}; pass --no-header if this row is data", line=table.header_line)
+        raise DataError(
+            f"{cause}; rename one, or pass --no-header if this row is data", line=table.header_line
+        )
     return names
 
 
@@ -91,7 +98,8 @@ def _match(like: Schema, names: list[str], line: int) -> None:
             raise DataError(f"column {quoted(name)} is not in the --like header", line=line)
     for name in like.positions.keys() - set(names):
         if like.positions[name] != like.class_index:
-            raise DataError(f"the --like header's {quoted(name)} has no column here", line=line)
+            cause = f"the --like header's {quoted(name)} has no column here"
+            raise DataError(f"{cause}; if it is the class, say so with --class", line=line)
 
 
 def _typed(
@@ -117,5 +125,10 @@ def _typed(
     for kind in ("nominal", "string", "date"):
         if names := [quoted(attribute.name) for attribute in attributes if attribute.kind == kind]:
             more = f" and {len(names) - _NAMES_IN_NOTE} more" * (len(names) > _NAMES_IN_NOTE)
-            note(f"read as {kind}: {', '.join(names[:_NAMES_IN_NOTE])}{more}")
+            hint = " (for Weka's classifiers, vectorize or remove it)" * (kind == "string")
+            note(f"read as {kind}: {', '.join(names[:_NAMES_IN_NOTE])}{more}{hint}")
+    if schema.class_index is not None and attributes[schema.class_index].kind == "numeric":
+        name = schema.names[schema.class_index]
+        if all(cell.strip().lstrip("+-").isdecimal() for cell in set(cells[name])):
+            note(f"the class {quoted(name)} is numeric; Weka's J48 needs --nominal {quoted(name)}")
     return replace(schema, attributes=tuple(attributes))

@@ -25,6 +25,7 @@ class Table(NamedTuple):
     columns: list[tuple[str, ...]]
     lines: list[int]  # where each row starts
     header_line: int
+    delimiter: str
 
 
 class _Row(NamedTuple):
@@ -67,7 +68,7 @@ def read_table(
             raise DataError("the header is repeated among the rows; delete it there", line=line)
     columns = list(zip(*(row.cells[:width] for row in body), strict=True)) or [()] * width
     names = [name.strip() for name in first.cells[:width]] if header else None
-    return Table(names, columns, [row.line for row in body], first.line)
+    return Table(names, columns, [row.line for row in body], first.line, delimiter)
 
 
 def _lines(source: files.Location, encoding: str) -> list[str]:
