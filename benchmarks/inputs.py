@@ -22,14 +22,16 @@ def dense(rows, columns):
 
 
 def words():
-    """Yahoo's 2,903 words if ARFFTOOLS_TEST_DATA has them, or else counts of that shape."""
+    """A name, all the words and the pruned ones: Yahoo's if at hand, or else of that shape."""
     yahoo = Path(os.environ.get("ARFFTOOLS_TEST_DATA", "."), "data", "yahoo-news.arff.gz")
     if yahoo.exists():
         merged = arfftools.Relabel({"E:*": "Entertainment"}).fit_transform(arfftools.read(yahoo))
-        return "Yahoo", arfftools.Prune("1%", "10%", "count").fit_transform(merged)
+        return "Yahoo", merged, arfftools.Prune("1%", "10%", "count").fit_transform(merged)
     random = np.random.default_rng(SEED)
-    counts = scipy.sparse.csr_array(random.poisson(0.025, (2340, 2903)))
-    return "made-up words", arfftools.Dataset.from_arrays(counts, random.integers(6, size=2340))
+    rates = np.where(np.arange(21_839) < 2903, 0.025, 0.004)
+    counts = scipy.sparse.csr_array(random.poisson(rates, (2340, len(rates))))
+    data = arfftools.Dataset.from_arrays(counts, random.integers(6, size=2340))
+    return "made-up text", data, arfftools.Remove("2904-21839").fit_transform(data)
 
 
 def write_all(folder):
@@ -42,8 +44,9 @@ def write_all(folder):
     tall = dense(100_000, 20)
     arfftools.write(tall.take(slice(67_000)), folder / "train.arff", decimals=6)
     arfftools.write(tall.take(slice(67_000, None)), folder / "test.arff", decimals=6)
-    name, data = words()
-    arfftools.write(data, folder / "words.arff")
+    name, everything, pruned = words()
+    arfftools.write(everything, folder / "all-words.arff")
+    arfftools.write(pruned, folder / "words.arff")
     return name
 
 

@@ -10,6 +10,7 @@ import argparse
 import compileall
 import json
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from measure import INNER, OURS, PEER, PYTHON, WEKA, in_turn, print_header, prin
 
 import arfftools
 
+PACKAGE = Path(arfftools.__file__).parent
 FILTERS = f"{WEKA} weka.filters.unsupervised.attribute"
 EMPTY_COMMAND = f"{PYTHON} -c 'import numpy, typer; typer.run(lambda: None)'"
 STREAMING = [
@@ -48,12 +50,16 @@ class Benchmarks:
             for seed in range(42, 47)
         ]
         line = f"{OURS} rp spam.arff --dim 20 --runs 5 --json"
-        ours, weka, peer = self.race(line, "; ".join(steps), f"{PEER} main_job spam.arff")
+        binaries = shutil.ignore_patterns("*.so", "*.pyd")
+        shutil.copytree(PACKAGE, self.folder / "plain" / "arfftools", ignore=binaries)
+        lines = (line, "; ".join(steps), f"{PEER} main_job spam.arff", f"PYTHONPATH=plain {line}")
+        ours, weka, peer, plain = self.race(*lines)
         theirs = re.findall(r"Correctly Classified Instances +(\d+)", weka.output)
         scores = [r["correct"] for run in json.loads(ours.output)["runs"] for r in run["results"]]
         # Weka's files are unscaled and rounded, and IBk votes where IB1 takes the first of a tie.
         np.testing.assert_allclose(scores, np.array(theirs, int), rtol=0.01)
         report("The main job", ours, weka, peer)
+        report("The same, with no C compiler", plain, weka, peer)
 
     def project(self, title, source, dim, rounds=1):
         ours, weka, peer, empty = self.race(
@@ -161,6 +167,11 @@ class Benchmarks:
             "many.arff",
         )
 
+    def wide(self):
+        print_header("Command", f"On all the words of {self.words}")
+        for command in ("pca --dim 100", "rp --dim 600", "evaluate --classifier ib1,knn:5"):
+            print_row(f"`{command}`", *self.race(f"{OURS} {command} all-words.arff > /dev/null"))
+
     def scale(self, title, line, *names):
         small, large = in_turn(
             [f"{line.format(name)} > /dev/null" for name in names], self.folder, 1
@@ -189,6 +200,7 @@ def main():
         "j48",
         "ib1",
         "floors",
+        "wide",
         "growth",
     ]
     parser = argparse.ArgumentParser(description=__doc__)
@@ -196,7 +208,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--patience", type=int, default=150, help="give up on a peer after this")
     arguments = parser.parse_args()
-    compileall.compile_dir(Path(arfftools.__file__).parent, quiet=1)  # as an installer does
+    compileall.compile_dir(PACKAGE, quiet=1)  # as an installer does
     with tempfile.TemporaryDirectory() as folder:
         benchmarks = Benchmarks(Path(folder), arguments.rounds, arguments.patience)
         print_header("Job", "Ours", "Weka", "Peer", "Faster than Weka", "Faster than the peer")
