@@ -265,7 +265,7 @@ def _nominal_labels(X: Any, chosen: _Columns) -> dict[int, list[Any]]:
     if dtypes:
         has_text = any(dtype.kind in "ObUS" for dtype in dtypes)
     else:
-        has_text = not issparse(X) and np.asarray(X).dtype.kind in "OU"
+        has_text = not issparse(X) and np.asarray(X).dtype.kind in "ObU"
     if not has_text and chosen is None:
         return {}
     cells, names = _cells(X), list(getattr(X, "columns", ()))

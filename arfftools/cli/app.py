@@ -1,7 +1,6 @@
 """Finding the commands, running one, and turning failure into one line and a status."""
 
 import dataclasses
-import errno
 import functools
 import gc
 import importlib
@@ -13,12 +12,24 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 from arfftools._version import __version__
 from arfftools.cli import commands, console
 from arfftools.data.errors import ArffToolsError, OptionError, blaming
+from arfftools.formats import files
 
 BAD_DATA, BAD_USAGE, SIGNALLED = 1, 2, 128
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A repeated list would keep only its last value, without a word."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            if option.metavar == "LIST" and given.count(option) > 1:
+                raise OptionError(f"give {option.opts[0]} once, with commas between its values")
+        return super().parse_args(ctx, args)
 
 
 def command_names() -> list[str]:
@@ -36,7 +47,7 @@ def build(names: Iterable[str]) -> typer.Typer:
     app.callback()(_overview)
     for name in names:
         command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
-        app.command(name)(_with_groups_spread(command))
+        app.command(name, cls=_Command)(_with_groups_spread(command))
     return app
 
 
@@ -110,18 +121,8 @@ def _with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
     def spread(**values: Any) -> None:
         for name, group in groups.items():
             values[name] = group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
-        try:
-            with blaming(values["source"].name if "source" in values else ""):
-                command(**values)
-        except OSError as error:
-            # Windows reports a closed pipe as an invalid argument.
-            is_closed = os.name == "nt" and (error.errno, error.filename) == (
-                errno.EINVAL,
-                "stdout",
-            )
-            if not (is_closed or isinstance(error, BrokenPipeError)):
-                raise
-            console.give_up_stdout()
+        with files.until_reader_leaves(), blaming(values["source"].name):
+            command(**values)
 
     parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*own, *shared)]
     spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

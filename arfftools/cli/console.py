@@ -21,6 +21,9 @@ class _Notes(logging.Handler):
 
 
 def install() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     _LOG.addHandler(_Notes())
     _LOG.setLevel(logging.INFO)
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
@@ -57,8 +60,3 @@ def report(contents: str | dict[str, Any]) -> None:
         return
     with files.writing(files.STANDARD) as file:
         file.write(text.encode(errors="backslashreplace") + b"\n")
-
-
-def give_up_stdout() -> None:
-    """The reader has left, which is its right. Python must not complain of it at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,10 +3,8 @@
 A command that takes one of the dataclasses here gets each of its fields as an option.
 """
 
-import os
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
@@ -15,11 +13,10 @@ from typer import Argument, Option
 
 from arfftools.cli import console
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError, note, quoted
+from arfftools.data.errors import OptionError, quoted
 from arfftools.data.stream import Stream
-from arfftools.filters.base import Filter
 from arfftools.formats import files
-from arfftools.formats.io import read_stream, write
+from arfftools.formats.io import read_stream
 
 _Number = TypeVar("_Number", int, float)
 
@@ -92,62 +89,6 @@ class Source:
 
     def read(self) -> Dataset:
         return self.stream().collect()
-
-
-@dataclass
-class Sink:
-    output: Annotated[
-        str | None,
-        Option("--output", "-o", metavar="FILE", help="Write here, not to stdout; .gz packs it."),
-    ] = None
-    decimals: Decimals = None
-
-    def write(
-        self, data: Dataset | Stream, format: str | None = None, raw_text: bool = False
-    ) -> None:
-        target = files.STANDARD if self.output is None else self.output
-        if target == files.STANDARD and sys.stdout.isatty():
-            console.stop_progress()
-        write(data, target, decimals=self.decimals, format=format, raw_text=raw_text)
-        target_class = data.schema.class_attribute
-        if target_class and target_class is not data.schema.attributes[-1]:
-            note(
-                f"the class {quoted(target_class.name)} is not last: give later commands --class "
-                "too, or move it with `arfftools convert --class-last`"
-            )
-
-    def run(self, step: Filter, source: Source) -> None:
-        self.write(step.fit_transform(source.stream()))
-
-
-@dataclass
-class SavingSink(Sink):
-    save: Annotated[
-        str | None, Option(metavar="FILE", help="Keep the fitted filter, for `arfftools apply`.")
-    ] = None
-
-    def run(self, step: Filter, source: Source) -> None:
-        if self.save is None:
-            super().run(step, source)
-            return
-        from arfftools.filters.storage import filter_bytes
-
-        require_distinct({"--save": self.save, "the input": source.file})
-        require_distinct({"--save": self.save, "the output": self.output or files.STANDARD})
-        # Both files appear, or neither does. A reader that leaves early is no failure.
-        with files.writing(self.save) as file:
-            data = step.fit_transform(source.stream())
-            file.write(filter_bytes(step))
-            file.flush()
-            with suppress(BrokenPipeError):
-                self.write(data)
-
-
-def require_distinct(paths: dict[str, str | None]) -> None:
-    """Refuse to let one file take the place of another that is still needed."""
-    named = [os.path.realpath(path) for path in paths.values() if path not in (None, os.devnull)]
-    if len(set(named)) < len(named):
-        raise OptionError(f"{' and '.join(paths)} name the same file")
 
 
 def numbers(text: str, kind: Callable[[str], _Number], option: str) -> list[_Number]:

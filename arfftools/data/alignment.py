@@ -19,7 +19,7 @@ _REFIT = "fit on the training file with --save, and run `arfftools apply` on the
 class Alignment:
     """Matches attributes by name and labels by text.
 
-    The class may be absent, and so may the `unused` columns: they become missing.
+    The class may be absent, and the `unused` columns may be anything: they become missing.
     """
 
     def __init__(self, given: Schema, trained: Schema, unused: Collection[int] = ()) -> None:
@@ -30,7 +30,7 @@ class Alignment:
         if self._is_same:
             return
         absent = [index for index, name in enumerate(trained.names) if name not in given.positions]
-        self._has_absent = bool(absent)
+        self._has_absent = bool(absent or unused)
         for index in absent:
             if index != trained.class_index and index not in unused:
                 name = quoted(trained.names[index])
@@ -41,12 +41,15 @@ class Alignment:
                     f"attribute {quoted(name)} is not in the training data; "
                     "drop it with `arfftools remove`"
                 )
-        self._sources = [given.positions.get(name, len(given.names)) for name in trained.names]
+        gap = len(given.names)  # the column of missing values that is added to each block
+        self._sources = [
+            gap if index in unused else given.positions.get(name, gap)
+            for index, name in enumerate(trained.names)
+        ]
         self._recoded = [
             index
             for index, source in enumerate(self._sources)
-            if source < len(given.names)
-            and _type(given.attributes[source]) != _type(trained.attributes[index])
+            if source != gap and _type(given.attributes[source]) != _type(trained.attributes[index])
         ]
 
     def __call__(self, block: Dataset) -> Dataset:

@@ -30,6 +30,8 @@ class Dataset:
     objects: Mapping[str, Objects] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "values", matrix.as_matrix(self.values))
+        object.__setattr__(self, "weights", np.asarray(self.weights, dtype=float))
         expected = (len(self.weights), len(self.schema.attributes))
         if self.values.shape != expected:
             raise DataError(f"the values have the shape {self.values.shape}, not {expected}")
@@ -69,6 +71,12 @@ class Dataset:
             for part in parts
         ):
             raise DataError("data sets with different attributes cannot be joined")
+        if any(
+            p.schema is not schema and p.schema.fingerprint != schema.fingerprint for p in parts
+        ):
+            raise DataError(
+                "data sets that were fitted apart cannot be joined: see Filter.transform"
+            )
         return cls(
             schema,
             matrix.stack([part.values for part in parts], axis=0),
@@ -133,7 +141,7 @@ class Dataset:
             if names is None and hasattr(values, "columns")
             else names
         )
-        table = matrix.sparse(values) if matrix.is_sparse(values) else np.asarray(values, float)
+        table = matrix.as_matrix(values)
         if table.ndim != 2:
             raise DataError("the values must be a matrix, with a row for each instance")
         rows, width = table.shape
@@ -148,9 +156,10 @@ class Dataset:
         return cls(schema, table, np.ones(rows) if weights is None else np.asarray(weights, float))
 
     def to_pandas(self) -> Any:
-        """A frame of floats, categories, text and dates (in UTC). It has no place for `weights`."""
+        """A frame of floats, categories, text and dates (in UTC)."""
         import pandas
 
+        self._warn_of_lost_weights("a frame")
         attributes = self.schema.attributes
         return pandas.DataFrame({a.name: to_series(a, self.column(a.name)) for a in attributes})
 
@@ -169,8 +178,7 @@ class Dataset:
             if kind in ("date", "relational"):
                 raise DataError(f"liac-arff has no {kind} attributes, such as {quoted(name)}")
             attributes.append((name, list(attribute.labels) if kind == "nominal" else kind.upper()))
-        if (self.weights != 1).any():
-            warn("liac-arff has no row weights, so they are left out")
+        self._warn_of_lost_weights("liac-arff")
         return {
             "description": "\n".join(text.removeprefix(" ") for text in self.schema.comments),
             "relation": self.schema.relation,
@@ -190,6 +198,10 @@ class Dataset:
         comments = tuple(f" {line}" for line in contents.get("description", "").splitlines())
         schema = Schema(contents["relation"], attributes, comments=comments)
         return cls.from_rows(schema, contents["data"])
+
+    def _warn_of_lost_weights(self, target: str) -> None:
+        if (self.weights != 1).any():
+            warn(f"{target} has no place for row weights, so they are left out")
 
     def _with_values(self, schema: Schema, values: Matrix) -> Self:
         """These rows under another schema; cells and weights ride along."""

@@ -22,8 +22,8 @@ def is_continuous(distinct: Floats, rows: int) -> bool:
     return len(distinct) > _MANY_LABELS and _FEW_ROWS_A_LABEL * len(distinct) > rows
 
 
-def with_nominal_class(data: Dataset) -> Dataset:
-    """The data as a classifier needs it: whole-number labels become nominal."""
+def with_nominal_class(data: Dataset, test: Dataset | None = None) -> Dataset:
+    """The data as a classifier needs it: whole-number labels, `test`'s too, become nominal."""
     require_dataset(data)
     index, target = data.schema.class_index, data.schema.class_attribute
     if index is None or target is None:
@@ -38,6 +38,9 @@ def with_nominal_class(data: Dataset) -> Dataset:
     numbers = matrix.column(data.values, index)
     known = ~np.isnan(numbers)
     distinct = np.unique(numbers[known])
+    if test is not None and target.name in test.schema.positions:
+        others = [cell for cell in test.column(target.name) if isinstance(cell, float)]
+        distinct = np.union1d(distinct, others)
     if is_continuous(distinct, int(known.sum())):
         raise DataError(
             f"the class {name} is continuous ({len(distinct):,} distinct values); pick another "

@@ -29,6 +29,13 @@ def sparse(contents: Any, shape: tuple[int, int] | None = None) -> Matrix:
     return csr_array(contents, shape=shape, dtype=np.float64)
 
 
+def as_matrix(table: Any) -> Matrix:
+    """Floats, dense or CSR, with no copy if it is that already."""
+    if not is_sparse(table):
+        return np.asarray(table, dtype=float)
+    return table if type(table).__name__ == "csr_array" and table.dtype == float else sparse(table)
+
+
 def dense(matrix: Matrix) -> Floats:
     if is_sparse(matrix):
         require_cells(matrix.shape[0], matrix.shape[1], "making sparse data dense")

@@ -1,7 +1,7 @@
 """Attribute lists as people type them: names, and Weka's 1-based ranges."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from arfftools.data.errors import OptionError, counted, quoted
@@ -16,6 +16,8 @@ _RANGE = re.compile(r"(first|last|[0-9]{1,18})(?:-(first|last|[0-9]{1,18}))?")
 
 def select(schema: Schema, selection: Selection) -> list[int]:
     """The columns that a selection names, ascending."""
+    if not isinstance(selection, Iterable):
+        raise OptionError(f"name attributes with text such as '1,3-5', not {selection!r}")
     if not isinstance(selection, str):
         return sorted({_named(schema, name) for name in selection})
     if selection in schema.positions and not _RANGE.fullmatch(selection):

@@ -1,28 +1,34 @@
 """Weka's figures, from a confusion matrix. None is an undefined figure, which Weka prints as ?."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.classifiers.base import Classifier
 from arfftools.data.matrix import Floats, Indices
+
+_JSON_KEYS = (
+    *("classifier", "correct", "percent_correct", "f_measure", "kappa", "per_class", "confusion"),
+    *("train_seconds", "test_seconds", "support_vectors"),
+)
 
 
 class ClassScore(NamedTuple):
+    """One class's figures."""
+
     label: str
     precision: float | None
     recall: float | None
     f_measure: float | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
     """One classifier's score. Counts are sums of row weights; `confusion` has a row per truth.
 
     `predicted` holds a label index for each tested row (-1 for none), in the order of
-    `Evaluation.rows`. `model` is the fitted classifier; after cross-validation, the last fold's.
+    `Evaluation.rows`.
     """
 
     classifier: str
@@ -37,11 +43,10 @@ class Result:
     support_vectors: float | None
     predicted: Indices = field(repr=False)
     probability: Floats = field(repr=False)
-    model: Classifier = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """What --json prints."""
-        figures = {item.name: getattr(self, item.name) for item in fields(self) if item.repr}
+        figures = {key: getattr(self, key) for key in _JSON_KEYS}
         return figures | {"per_class": [score._asdict() for score in self.per_class]}
 
 

@@ -26,6 +26,8 @@ _SUMMARISED = ("percent_correct", "f_measure", "train_seconds", "test_seconds")
 
 
 class Run(NamedTuple):
+    """One seed's file and scores."""
+
     seed: int
     file: str
     seconds: float  # to draw the matrix and project

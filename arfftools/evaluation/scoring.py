@@ -21,7 +21,7 @@ from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import Result, as_count, figures
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation:
     """The scores of some classifiers on the same rows.
 
@@ -77,7 +77,7 @@ def evaluate(
     models = make_classifiers(classifiers)
     if sum(choice is not None for choice in (split, folds, test)) > 1:
         raise OptionError("give only one of --split, --folds and --test")
-    data = with_nominal_class(data)
+    data = with_nominal_class(data, test)
     remark_on(models, data)
     parts: Iterable[Part]
     if test is not None:
@@ -129,7 +129,16 @@ def score(models: list[Classifier], parts: Iterable[Part], folds: int | None = N
     ]
     labels = models[0].labels_
     baseline = figures(labels, actual, guesses, weights)["percent_correct"]
-    return Evaluation(len(train), len(rows), baseline, results, labels, folds, rows, actual)
+    return Evaluation(
+        train_rows=len(train),
+        test_rows=len(rows),
+        baseline_percent=baseline,
+        results=results,
+        labels=labels,
+        folds=folds,
+        rows=rows,
+        actual=actual,
+    )
 
 
 def _majority(train: Dataset) -> int:
@@ -172,5 +181,4 @@ def _result(model: Classifier, outcomes: list[_Outcome], actual: Floats, weights
         else as_count(float(np.mean(support_vectors))),
         predicted=pooled,
         probability=np.concatenate(probability),
-        model=model,
     )

@@ -1,7 +1,7 @@
 """What every filter is: it learns in `fit`, and never changes in `transform`."""
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Collection
 from dataclasses import fields, replace
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -36,26 +36,25 @@ class Filter(ABC):
     def fit(self, data: Dataset | Stream) -> Self:
         """Learn from the data."""
         self._check_options()
-        stream = Stream._of(data)
-        self.input_schema_ = stream.schema
-        self._learn(stream)
-        self._complete()
+        stream, fresh = Stream._of(data), copy.copy(self)  # a failed fit then changes nothing
+        fresh.input_schema_ = stream.schema
+        fresh._learn(stream)
+        fresh._complete()
+        vars(self).update(vars(fresh))
         return self
 
     def transform(self, data: Data) -> Data:
         """Apply what was learned. Attributes are matched by name, and labels by text."""
-        self._require_fitted()
-        stream = Stream._of(data)
-        if data.schema is not self.input_schema_:
-            alignment = Alignment(data.schema, self.input_schema_, self._unused())
+        fitted, stream = self._as_fitted(), Stream._of(data)
+        given, trained = stream.schema, fitted.input_schema_
+        if given is not trained:
+            alignment = fitted._alignment(given)
             stream = stream._map(alignment.schema, alignment)
-        schema = replace(
-            self.output_schema_, relation=data.schema.relation, comments=data.schema.comments
-        )
+        schema = replace(fitted.output_schema_, relation=given.relation, comments=given.comments)
         # Input that may have skipped a filter must not come out with the training data's mark.
-        is_vouched = data.schema.fingerprint == self.input_schema_.fingerprint
-        schema = schema._with_fingerprint(self.output_schema_.fingerprint if is_vouched else None)
-        result = self._transform_stream(stream, schema)
+        is_vouched = given.fingerprint == trained.fingerprint
+        schema = schema._with_fingerprint(fitted.output_schema_.fingerprint if is_vouched else None)
+        result = fitted._transform_stream(stream, schema)
         return cast("Data", result if isinstance(data, Stream) else result.collect())
 
     def fit_transform(self, data: Data) -> Data:
@@ -69,8 +68,7 @@ class Filter(ABC):
         """Keep what was learned, for `load_filter` and ``arfftools apply``."""
         from arfftools.filters.storage import save_filter
 
-        self._require_fitted()
-        save_filter(self, target)
+        save_filter(self._as_fitted(), target)
 
     def _check_options(self) -> None:  # noqa: B027
         """Raise OptionError for a bad option, before any row is read."""
@@ -93,9 +91,8 @@ class Filter(ABC):
         """The learned numbers that the output's columns depend on and their names don't show."""
         return None
 
-    def _unused(self) -> Collection[int]:
-        """The input columns that new data need not have."""
-        return ()
+    def _alignment(self, given: Schema) -> Alignment:
+        return Alignment(given, self.input_schema_)
 
     def _dense_width(self) -> int:
         """How many dense columns `_apply` makes of each row, even of a sparse one."""
@@ -113,13 +110,18 @@ class Filter(ABC):
         if identity is not None:
             schema = schema._with_fingerprint(_fingerprint(self, identity))
         self.output_schema_ = schema
+        self._fitted_options = copy.deepcopy(self._options())
 
     def _options(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def _require_fitted(self) -> None:
+    def _as_fitted(self) -> Self:
+        """A copy that a later fit or a changed option cannot reach: a stream may outlive both."""
         if not hasattr(self, "output_schema_"):
             raise OptionError(f"this {type(self).__name__} is not fitted yet: call fit first")
+        fitted = copy.copy(self)
+        vars(fitted).update(self._fitted_options)
+        return fitted
 
 
 def require_no_overflow(values: Matrix) -> None:

@@ -43,6 +43,8 @@ class KernelPCA(Decomposition):
     def _check_options(self) -> None:
         dimension(self.dim)
         one_of(self.kernel, KERNELS, "--kernel")
+        if self.gamma is not None and self.kernel not in ("rbf", "poly"):
+            raise OptionError(f"the {self.kernel} kernel has no --gamma")
         if self.gamma is not None and not 0 < self.gamma < np.inf:
             raise OptionError(f"--gamma must be above 0, not {self.gamma}")
 

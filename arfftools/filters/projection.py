@@ -1,6 +1,5 @@
 """What rp, pca and kpca share: features in, a few dense columns out."""
 
-import copy
 from abc import abstractmethod
 from typing import ClassVar, Self
 
@@ -13,6 +12,9 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.schema import Schema
 from arfftools.filters.base import Filter, require_no_overflow
 from arfftools.filters.new_columns import NewColumns
+
+# Subtracting an offset this large after the product would cost digits, so it is done before.
+_FAR = 1e4
 
 
 class Projection(Filter):
@@ -49,25 +51,32 @@ class Decomposition(Projection):
     def _cut_to(self, dim: int) -> None: ...
 
     def _first(self, dim: int) -> Self:
-        smaller = copy.copy(self)
+        smaller = self._as_fitted()
         smaller._cut_to(dim)
         smaller._complete()
         return smaller
 
 
 class LinearMap:
-    """(x - centre) @ axes, with `fill` for what is missing. Sparse rows are never centred."""
+    """(x - centre) @ axes, with `fill` for what is missing. Sparse rows stay sparse."""
 
     def __init__(self, fill: Floats, centre: Floats, axes: Floats) -> None:
         self._fill = fill
         self._centre = centre if centre.any() else None
         self._axes = np.ascontiguousarray(axes)
-        self._offset = centre @ self._axes if centre.any() else 0.0
+        if self._centre is not None:
+            reach = np.abs(centre) * np.maximum(axes.max(axis=1), -axes.min(axis=1))
+            self._is_far = reach > _FAR
+            self._offset = np.where(self._is_far, 0, centre) @ self._axes
 
     def __call__(self, features: Matrix) -> Floats:
         filled = matrix.fill_missing(features, self._fill)
         if self._centre is None:
             return np.asarray(filled @ self._axes)
-        if matrix.is_sparse(filled):
-            return np.asarray(filled @ self._axes - self._offset)
-        return np.asarray((filled - self._centre) @ self._axes)
+        if not matrix.is_sparse(filled):
+            return np.asarray((filled - self._centre) @ self._axes)
+        far = np.flatnonzero(self._is_far)
+        if len(far):
+            centred = matrix.dense(filled[:, far]) - self._centre[far]
+            filled = matrix.replace_columns(filled, far, centred)
+        return np.asarray(filled @ self._axes - self._offset)

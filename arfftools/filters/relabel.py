@@ -31,6 +31,8 @@ class Relabel(Filter):
     def _check_options(self) -> None:
         if not self.mapping:
             raise OptionError("say what to rename: --map OLD=NEW")
+        if not all(isinstance(label, str) for pair in self.mapping.items() for label in pair):
+            raise OptionError("labels are text: write 0 as '0'")
 
     def _reads_rows_to_fit(self) -> bool:
         return False

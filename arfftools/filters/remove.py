@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfftools.data import matrix
+from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
 from arfftools.data.errors import OptionError, counted, note, quoted, warn
 from arfftools.data.matrix import Indices, Matrix
@@ -24,8 +25,9 @@ class ColumnChoice(Filter):
     def _prepare(self) -> Schema:
         return self.input_schema_._take(self.kept_.tolist())
 
-    def _unused(self) -> set[int]:
-        return set(range(len(self.input_schema_.attributes))).difference(self.kept_.tolist())
+    def _alignment(self, given: Schema) -> Alignment:
+        dropped = set(range(len(self.input_schema_.attributes))).difference(self.kept_.tolist())
+        return Alignment(given, self.input_schema_, unused=dropped)
 
     def _apply(self, block: Dataset) -> Matrix:
         return matrix.take_columns(block.values, self.kept_)

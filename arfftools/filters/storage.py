@@ -6,7 +6,7 @@ import json
 import os
 import zipfile
 import zlib
-from dataclasses import asdict
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,8 @@ def save_filter(fitted: Filter, target: files.Location) -> None:
 
 
 def filter_bytes(fitted: Filter) -> bytes:
+    if type(fitted).__module__ != f"arfftools.filters.{fitted.name}":
+        raise OptionError("only arfftools' own filters can be saved, not a subclass of one")
     learned = {name: getattr(fitted, name) for name in fitted._learned}
     arrays = {name: value for name, value in learned.items() if isinstance(value, np.ndarray)}
     manifest = {
@@ -40,19 +42,40 @@ def filter_bytes(fitted: Filter) -> bytes:
         "version": VERSION,
         "filter": fitted.name,
         "options": fitted._options(),
-        "input": asdict(fitted.input_schema_),
+        "input": _header(fitted.input_schema_),
         "fingerprint": fitted.output_schema_.fingerprint,
         "learned": {name: value for name, value in learned.items() if name not in arrays},
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same filter gives the same bytes.
-        text = json.dumps(manifest, default=lambda value: np.asarray(value).tolist())
+        text = json.dumps(manifest, default=_plain)
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text, zipfile.ZIP_DEFLATED)
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
     return buffer.getvalue()
+
+
+def _header(schema: Schema) -> dict[str, Any]:
+    """Spelled out, so that a new field of Schema or Attribute cannot change the format unseen."""
+
+    def entry(attribute: Attribute) -> dict[str, Any]:
+        keys = ("name", "kind", "labels", "date_format", "weight")
+        nested = list(map(entry, attribute.attributes))
+        return {key: getattr(attribute, key) for key in keys} | {"attributes": nested}
+
+    keys = ("relation", "class_index", "comments")
+    attributes = list(map(entry, schema.attributes))
+    return {key: getattr(schema, key) for key in keys} | {"attributes": attributes}
+
+
+def _plain(option: Any) -> Any:
+    if isinstance(option, Mapping):
+        return dict(option)
+    if isinstance(option, np.generic):
+        return option.item()
+    return sorted(option) if isinstance(option, Set) else list(option)
 
 
 def load_filter(source: files.Location) -> Filter:
@@ -95,7 +118,7 @@ def _restore(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Filter:
             setattr(
                 fitted, name, np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
             )
-    fitted.output_schema_ = fitted._prepare()
+    fitted._complete()
     # The stored fingerprint stands, so that files made before and after an upgrade still pair.
     if manifest["fingerprint"] is not None:
         fitted.output_schema_ = fitted.output_schema_._with_fingerprint(manifest["fingerprint"])

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from arfftools.data import matrix
+from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
 from arfftools.data.errors import DataError, OptionError, counted, note, quoted
 from arfftools.data.matrix import Matrix
 from arfftools.data.options import dimension
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Attribute, Schema
 from arfftools.data.selection import Selection, select
 from arfftools.data.stream import Stream
 from arfftools.filters.base import Filter
@@ -94,6 +95,12 @@ class Vectorize(Filter):
         self._words = self._counter(vocabulary=self.words_)
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
         return self._layout.schema
+
+    def _alignment(self, given: Schema) -> Alignment:
+        """Text that came as labels in training may be any text now."""
+        trained = self.input_schema_
+        texts = {column: Attribute(trained.names[column], "string") for column in self.columns_}
+        return Alignment(given, trained._replacing(texts))
 
     def _identity(self) -> list[Any] | None:
         return None if self.idf_ is None else [self.binary, self.words_, self.idf_]

@@ -96,6 +96,18 @@ def _read_block(file: io.BufferedIOBase, size: int) -> bytes:
     return b"".join(parts)
 
 
+@contextmanager
+def until_reader_leaves() -> Iterator[None]:
+    """End quietly when the other end of a pipe closes, as `head` does."""
+    try:
+        yield
+    except OSError as error:
+        # Windows calls it an invalid argument.
+        is_closed = os.name == "nt" and (error.errno, error.filename) == (errno.EINVAL, "stdout")
+        if not (is_closed or isinstance(error, BrokenPipeError)):
+            raise
+
+
 def is_replaceable(target: Location) -> bool:
     """False for standard output, pipes and devices, which can only be written in place."""
     if target == STANDARD or _is_open_as(target, 1):
@@ -132,6 +144,8 @@ def _in_place(target: Location) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _replacing(target: Location) -> Iterator[IO[bytes]]:
+    if not os.path.basename(target):
+        raise OptionError(f"{quoted(os.fspath(target))} is no name for a file")
     path = os.path.realpath(target)  # a symbolic link stays, and its file is replaced
     draft = os.path.join(os.path.dirname(path), f".arfftools-{os.urandom(6).hex()}.part")
     exists = os.path.exists(path)
@@ -153,6 +167,8 @@ def _replacing(target: Location) -> Iterator[IO[bytes]]:
 
 def _is_open_as(path: Location, descriptor: int) -> bool:
     try:
-        return os.path.samestat(os.stat(path), os.fstat(descriptor))
+        status = os.stat(path)
+        # On Windows every pipe and device has the number 0.
+        return bool(status.st_ino) and os.path.samestat(status, os.fstat(descriptor))
     except OSError:
         return False

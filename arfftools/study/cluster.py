@@ -90,6 +90,6 @@ def _require_our_version(client: Any) -> None:
             )
 
 
-def _work(plugin: str, method: str, split: int, run: int) -> list[Trial]:
+def _work(plugin: str, method: str, repeat: int, run: int) -> list[Trial]:
     held: Any = distributed.get_worker().plugins[plugin]
-    return run_task(held.data, held.settings, Task(method, split, run))
+    return run_task(held.data, held.settings, Task(method, repeat, run))

@@ -17,7 +17,7 @@ import numpy as np
 from arfftools._version import __version__
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError
+from arfftools.data.errors import DataError, warn
 from arfftools.formats import files
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.study.settings import StudySettings
@@ -43,7 +43,7 @@ class Folder:
             "format": FORMAT,
             "version": VERSION,
             "data": {"relation": data.schema.relation, "rows": len(data), "sha256": _digest(data)},
-            "settings": json.loads(json.dumps(asdict(settings))),
+            "settings": _as_json(settings),
             "versions": versions(),
         }
         if (self._path / MANIFEST).exists():
@@ -78,25 +78,37 @@ class Folder:
     def _require_same_study(self) -> None:
         try:
             stored = json.loads((self._path / MANIFEST).read_bytes())
-            is_newer = stored["format"] == FORMAT and stored["version"] > VERSION
-            if not is_newer:
-                digest, settings = stored["data"]["sha256"], dict(stored["settings"])
+            if stored["format"] != FORMAT:
+                raise ValueError(stored["format"])
+            if not (is_newer := stored["version"] > VERSION):
+                digest, made_with = stored["data"]["sha256"], stored["versions"]
+                # A setting that is newer than the folder had its default.
+                settings = _as_json(StudySettings()) | stored["settings"]
         except (KeyError, TypeError, ValueError):
             raise self._error(f"its {MANIFEST} is damaged; {_ELSEWHERE}") from None
         if is_newer:
             raise self._error(f"it has format version {stored['version']}; upgrade arfftools")
+        if not self.finished_trials():
+            return  # there is nothing to lose
         if digest != self._manifest["data"]["sha256"]:
             raise self._error(f"it belongs to a study of other data; {_ELSEWHERE}")
         for name, value in self._manifest["settings"].items():
             # The tolerance changes only the reading of the trials, not the trials.
-            if name != "tolerance" and settings.get(name) != value:
-                change = f"{name} was {settings.get(name)}, not {value}"
+            if name != "tolerance" and settings[name] != value:
+                change = f"{name} was {settings[name]}, not {value}"
                 raise self._error(
                     f"it belongs to a study with other settings ({change}); {_ELSEWHERE}"
                 )
+        if made_with != self._manifest["versions"]:
+            warn(f"the folder's trials come from other software versions, which {MANIFEST} lists")
+            self._manifest["versions"] = made_with
 
     def _error(self, cause: str) -> DataError:
         return DataError(cause, os.fspath(self._path))
+
+
+def _as_json(settings: StudySettings) -> Any:
+    return json.loads(json.dumps(asdict(settings)))
 
 
 _TYPES = {name: get_args(hint) or (hint,) for name, hint in get_type_hints(Trial).items()}

@@ -10,6 +10,7 @@ from arfftools.data import progress
 from arfftools.data.dataset import Dataset
 from arfftools.data.errors import OptionError, counted, note, warn
 from arfftools.data.labels import with_nominal_class
+from arfftools.data.limits import require_cells
 from arfftools.data.options import whole_number
 from arfftools.data.parallel import cores
 from arfftools.evaluation.scoring import remark_on
@@ -62,6 +63,9 @@ def run_study(
     data = with_nominal_class(data)
     settings = (settings or StudySettings())._settled(data)
     split_rows(len(data), settings._training_size(len(data)), settings.split_seed)
+    if data.is_sparse and settings.standardize:
+        purpose = "standardising the sparse baseline, which --no-standardize avoids,"
+        require_cells(len(data), len(data.schema.attributes), purpose)
     sizes = plan(settings)
     folder = None if out_dir is None else Folder(out_dir, data, settings)
     trials = _whole_tasks(folder.finished_trials() if folder else [], sizes)
@@ -112,7 +116,7 @@ def run_study(
 
 
 def _task(trial: Trial) -> Task:
-    return Task(trial.method, trial.split, trial.run)
+    return Task(trial.method, trial.repeat, trial.run)
 
 
 def _whole_tasks(trials: list[Trial], sizes: dict[Task, int]) -> list[Trial]:

@@ -43,7 +43,7 @@ _DIM_LADDER = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200)
 _DEFAULT_DIM_COUNT = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class StudySettings:
     """The options of ``arfftools study``. `test_rows`, when given, replaces `split`."""
 

@@ -121,8 +121,8 @@ def _loss(dim: int, full: list[Trial], reduced: list[Trial]) -> Loss:
 
     by_split = defaultdict(list)
     for trial in reduced:
-        by_split[trial.split].append(trial.percent_correct)
-    losses = [base.percent_correct - statistics.fmean(by_split[base.split]) for base in full]
+        by_split[trial.repeat].append(trial.percent_correct)
+    losses = [base.percent_correct - statistics.fmean(by_split[base.repeat]) for base in full]
     mean, count = statistics.fmean(losses), len(losses)
     if count < 2:
         return Loss(dim, mean, None, None)

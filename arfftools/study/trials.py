@@ -16,6 +16,7 @@ from arfftools.evaluation.splits import split_rows
 from arfftools.filters.base import Filter
 from arfftools.filters.kpca import KernelPCA
 from arfftools.filters.pca import PCA
+from arfftools.filters.projection import Projection
 from arfftools.filters.rp import RandomProjection
 from arfftools.filters.standardize import Standardize
 from arfftools.study.settings import FULL, StudySettings
@@ -23,7 +24,7 @@ from arfftools.study.settings import FULL, StudySettings
 
 class Task(NamedTuple):
     method: str
-    split: int  # from 1, like `run`
+    repeat: int  # from 1, like `run`
     run: int
 
 
@@ -33,7 +34,7 @@ class Trial(NamedTuple):
     method: str
     dim: int | None
     classifier: str
-    split: int
+    repeat: int
     run: int
     seed: int | None
     columns: int | None
@@ -53,9 +54,9 @@ class Trial(NamedTuple):
 def plan(settings: StudySettings) -> dict[Task, int]:
     """Every task, with the number of trials that it gives."""
     return {
-        Task(method, split, run): len(settings.classifiers)
+        Task(method, repeat, run): len(settings.classifiers)
         * (1 if method == FULL else len(settings.dims or ()))
-        for split in range(1, settings.repeats + 1)
+        for repeat in range(1, settings.repeats + 1)
         for method in (FULL, *settings.methods)
         for run in range(1, (settings.runs if method == "rp" else 1) + 1)
     }
@@ -75,10 +76,10 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _trials(data: Dataset, settings: StudySettings, task: Task) -> Iterator[Trial]:
-    split_seed = settings.split_seed + task.split - 1
+    split_seed = settings.split_seed + task.repeat - 1
     train_rows, test_rows = split_rows(len(data), settings._training_size(len(data)), split_seed)
     train, test = data.take(train_rows), data.take(test_rows)
-    seed = settings.seed + (task.split - 1) * settings.runs + task.run - 1
+    seed = settings.seed + (task.repeat - 1) * settings.runs + task.run - 1
     basis = train if settings.fit_on == "train" else data
     for dim, reducer, fit_seconds in _reducers(basis, settings, task.method, seed):
         started = time.perf_counter()
@@ -87,22 +88,22 @@ def _trials(data: Dataset, settings: StudySettings, task: Task) -> Iterator[Tria
         part = Part(reduced[0], reduced[1], test_rows)
         for result in score(make_classifiers(settings.classifiers), [part]).results:
             if result.percent_correct is None:
-                raise DataError(f"no test row of split {task.split} has a class and a weight")
+                raise DataError(f"no test row of split {task.repeat} has a class and a weight")
             yield Trial(
                 method=task.method,
                 dim=dim,
                 classifier=result.classifier,
-                split=task.split,
+                repeat=task.repeat,
                 run=task.run,
                 seed=seed if task.method == "rp" else None,
-                columns=getattr(reducer, "_dim", None),
+                columns=reducer._dim if isinstance(reducer, Projection) else None,
                 train_rows=len(train),
                 test_rows=len(test),
                 correct=result.correct,
                 percent_correct=result.percent_correct,
                 f_measure=result.f_measure,
                 kappa=result.kappa,
-                retained_percent=getattr(reducer, "retained_percent_", None),
+                retained_percent=reducer.retained_percent_ if isinstance(reducer, PCA) else None,
                 support_vectors=result.support_vectors,
                 reduce_seconds=reduce_seconds,
                 train_seconds=result.train_seconds,

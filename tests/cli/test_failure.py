@@ -35,6 +35,9 @@ MANY_ROWS = "1.25,2.5,a\n3.75,1.5,b\n" * 250_000  # several blocks
         (["pca", SPAM, "--save", "no/such/folder"], 1, "no/such/folder"),
         (["nominal", SPAM, "--attributes", "nope"], 2, "no attribute is named 'nope'"),
         (["remove", SPAM, "--attributes", "first-last"], 1, "no attribute is left"),
+        (["remove", SPAM, "--attributes", 1, "--attributes", 2], 2, "once, with commas"),
+        (["apply", SPAM, "--filter", "out.arff"], 2, "same file"),
+        (["pca", SPAM, "--save", "folder/"], 2, "no name for a file"),
         (["convert", SPAM, "--decimals", -1], 2, "--decimals"),
     ],
     ids=lambda value: " ".join(map(str, value[:1] + value[2:])) if isinstance(value, list) else "",
@@ -138,6 +141,12 @@ def test_a_two_pass_filter_reads_dev_stdin_and_substituted_input(cli):
     expected = cli.ok("standardize", IONOSPHERE).stdout
     for line in ("arfftools standardize /dev/stdin < '{}'", "arfftools standardize <(cat '{}')"):
         assert cli.shell(line.format(IONOSPHERE)).stdout == expected
+
+
+@needs_posix
+def test_closed_standard_streams_do_no_harm(cli):
+    assert cli.shell(f"arfftools pca '{IONOSPHERE}' -o out.arff <&- >&- 2>&-").returncode == 0
+    assert len(arfftools.read(cli.folder / "out.arff")) == 351
 
 
 def test_split_writes_both_files_or_neither(cli):

@@ -32,13 +32,22 @@ def test_liac_dictionaries_go_there_and_back(path):
 
 def test_frames_go_there_and_back():
     data = arfftools.read(WALKS)
-    frame = data.to_pandas()
+    with pytest.warns(arfftools.DataWarning, match="row weights"):
+        frame = data.to_pandas()
     assert str(frame["day"][0]) == "2024-03-02 00:00:00"
     back = Dataset.from_pandas(frame)
     assert back.to_rows() == data.to_rows()
     assert back.schema.attributes[2:] == data.schema.attributes[2:]
     with pytest.raises(OptionError, match="from_pandas"):
         arfftools.evaluate(frame)
+
+
+@pytest.mark.parametrize("convert", [np.array, scipy.sparse.csc_array])
+def test_any_kind_of_table_is_taken_as_floats_by_row(saved, convert):
+    schema = Schema("r", (Attribute("x"), Attribute("y")), None)
+    data = Dataset(schema, convert([[1, 2], [0, 5]]), [1, 1])
+    assert arfftools.read(saved(data)).to_rows() == [[1, 2], [0, 5]]
+    assert arfftools.Standardize().fit_transform(data).values[0, 0] == pytest.approx(0.5**0.5)
 
 
 def test_what_liac_cannot_hold_is_refused():

@@ -63,6 +63,13 @@ def test_transform_changes_nothing_in_the_filter(step):
     assert_same(step.transform(mixed()), before)
 
 
+def test_a_later_fit_does_not_reach_a_stream_already_given(step, saved):
+    expected = step.fit_transform(mixed())
+    stream = step.transform(arfftools.read_stream(saved(mixed())))
+    step.fit(mixed().take(slice(10, None)))
+    assert_close(stream.collect(), expected)
+
+
 @pytest.mark.parametrize("rows", [0, 1, 2])
 def test_few_rows_give_data_or_our_error(step, rows):
     try:

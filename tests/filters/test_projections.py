@@ -90,6 +90,13 @@ def test_statistics_stay_accurate_far_from_zero(saved, step):
     assert_close(step.fit_transform(far).collect(), step.fit_transform(near), 1e-5)
 
 
+@pytest.mark.parametrize("step", [PCA(2), RandomProjection(2, standardize=True)], ids=repr)
+def test_sparse_rows_far_from_zero_project_like_dense_ones(step):
+    data = blobs(20, 4, density=0.5)
+    data.values[:, 0] = 1.7e15 + np.arange(20)
+    assert_close(step.fit(data).transform(data.to_sparse()), step.transform(data))
+
+
 def test_rp_standardize_is_standardize_then_rp(spam):
     expected = RandomProjection(5).fit_transform(arfftools.Standardize().fit_transform(spam))
     assert_close(RandomProjection(5, standardize=True).fit_transform(spam), expected)

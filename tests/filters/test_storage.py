@@ -105,3 +105,28 @@ def test_new_data_need_not_have_what_a_filter_removes():
     step = arfftools.Remove("x2")
     smaller = step.fit_transform(blobs(5, 3))
     assert step.transform(smaller).to_rows() == smaller.to_rows()
+
+
+def test_what_is_saved_is_what_was_fitted(tmp_path):
+    data, step = blobs(5, 3), RandomProjection(2)
+    expected = step.fit_transform(data).to_rows()
+    step.seed = 7
+    step.save(tmp_path / "f")
+    assert arfftools.load_filter(tmp_path / "f").transform(data).to_rows() == expected
+
+
+def test_new_labels_are_welcome_where_they_are_dropped_or_read_as_text(tmp_path):
+    def notes(text):
+        attributes = (arfftools.Attribute.nominal("id", [text]), arfftools.Attribute("x"))
+        return arfftools.Dataset.from_rows(arfftools.Schema("r", attributes), [[text, 1]])
+
+    assert arfftools.Remove("id").fit(notes("a pot")).transform(notes("b")).to_rows() == [[1]]
+    arfftools.Vectorize(stop_words={"a"}, attributes="id").fit(notes("a pot")).save(tmp_path / "f")
+    assert arfftools.load_filter(tmp_path / "f").transform(notes("pot pot")).to_rows() == [[2, 1]]
+
+
+def test_a_fingerprint_is_not_lent_or_joined(saved):
+    first, second = (PCA(2).fit_transform(blobs(9, 3, seed)) for seed in (0, 1))
+    assert arfftools.read_csv(saved(second, "t.csv"), like=first.schema).schema.fingerprint is None
+    with pytest.raises(DataError, match="fitted apart"):
+        arfftools.Dataset.concatenate([first, second])

@@ -37,7 +37,7 @@ def table(path):
 def test_trials_are_what_the_filters_and_evaluate_give(ionosphere):
     settings = replace(SMALL, methods=("pca", "rp", "lsi", "kpca"))
     for trial in run_study(ionosphere, settings, jobs=1).trials[::7]:
-        train, test = arfftools.split(ionosphere, seed=trial.split)
+        train, test = arfftools.split(ionosphere, seed=trial.repeat)
         step = {
             "full": arfftools.Standardize(),
             "pca": arfftools.PCA(trial.dim),
@@ -106,8 +106,8 @@ def test_the_answer(ionosphere, losses, verdict, dim, confirmed_dim):
     trials = [
         trial._replace(
             percent_correct=90
-            + trial.split
-            - (losses[trial.dim][trial.split - 1] + trial.run - 1.5 if trial.dim else 0)
+            + trial.repeat
+            - (losses[trial.dim][trial.repeat - 1] + trial.run - 1.5 if trial.dim else 0)
         )
         for trial in run_study(ionosphere, settings, jobs=1).trials
     ]
@@ -159,6 +159,13 @@ def test_a_folder_of_another_study_is_refused(ionosphere, tmp_path):
     manifest.unlink()
     with pytest.raises(DataError, match="holds results"):
         run_study(ionosphere, SMALL, out_dir=tmp_path)
+
+
+def test_a_study_that_failed_at_once_does_not_lock_its_folder(ionosphere, tmp_path):
+    broken = replace(ionosphere, weights=-ionosphere.weights)
+    with pytest.raises(DataError, match="negative weight"):
+        run_study(broken, SMALL, out_dir=tmp_path, jobs=1)
+    assert run_study(ionosphere, SMALL, out_dir=tmp_path, jobs=1).trials
 
 
 def test_a_folder_of_version_1_opens_for_good(tmp_path):

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import Sink, Source
+from arfftools.cli.options import Source
+from arfftools.cli.sinks import Sink, require_distinct
 from arfftools.data.errors import DataError
 from arfftools.filters.storage import load_filter
 
@@ -24,6 +25,8 @@ def apply(
     Example:
       arfftools apply ionosphere.arff --filter pca.filter -o small.arff
     """
+    for path in filters:
+        require_distinct({"--filter": path, "the output": sink.output})
     steps = [load_filter(path) for path in filters]
     data = source.stream()
     for path, step in zip(filters, steps, strict=True):

@@ -3,7 +3,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from arfftools.cli.options import RawText, Sink, Source
+from arfftools.cli.options import RawText, Source
+from arfftools.cli.sinks import Sink
 from arfftools.data.alignment import Alignment, with_class_last
 from arfftools.data.errors import OptionError
 from arfftools.data.stream import Stream

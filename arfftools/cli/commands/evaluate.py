@@ -6,14 +6,8 @@ from arfftools.classifiers.j48.model import J48
 from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, make_classifiers
 from arfftools.classifiers.svm import SVM
 from arfftools.cli import console
-from arfftools.cli.options import (
-    ClassifierNames,
-    Json,
-    RawText,
-    Source,
-    SplitSeed,
-    require_distinct,
-)
+from arfftools.cli.options import ClassifierNames, Json, RawText, Source, SplitSeed
+from arfftools.cli.sinks import require_distinct
 from arfftools.data.alignment import align
 from arfftools.data.errors import DataError, OptionError, blaming, note
 from arfftools.data.labels import with_nominal_class
@@ -71,10 +65,11 @@ def evaluate(
         raise OptionError("--cost needs svm in --classifier")
     require_distinct({"--predictions": predictions, "the input": source.file})
     require_distinct({"--predictions": predictions, "--test": test})
-    data, new = with_nominal_class(source.read()), None
-    if test is not None:
+    data, new = source.read(), None if test is None else read(test, encoding=source.encoding)
+    data = with_nominal_class(data, new)
+    if test is not None and new is not None:
         with blaming(files.input_name(test)):
-            new = align(read(test, encoding=source.encoding), data.schema)
+            new = align(new, data.schema)
     evaluation = scoring.evaluate(data, models, split=split, seed=seed, folds=folds, test=new)
     if predictions is not None:
         write_predictions(evaluation, predictions, raw_text=raw_text)

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import SavingSink, Source
+from arfftools.cli.options import Source
+from arfftools.cli.sinks import SavingSink
 from arfftools.filters.kpca import KernelPCA
 
 

@@ -1,4 +1,5 @@
-from arfftools.cli.options import Attributes, SavingSink, Source
+from arfftools.cli.options import Attributes, Source
+from arfftools.cli.sinks import SavingSink
 from arfftools.filters.nominal import Nominal
 
 

@@ -1,4 +1,5 @@
-from arfftools.cli.options import SavingSink, Source
+from arfftools.cli.options import Source
+from arfftools.cli.sinks import SavingSink
 from arfftools.filters.normalize import Normalize
 
 

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import Covariance, NoCenter, SavingSink, Source
+from arfftools.cli.options import Covariance, NoCenter, Source
+from arfftools.cli.sinks import SavingSink
 from arfftools.filters.pca import PCA
 
 

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import Attributes, SavingSink, Source
+from arfftools.cli.options import Attributes, Source
+from arfftools.cli.sinks import SavingSink
 from arfftools.filters.remove import Remove
 
 

@@ -3,15 +3,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import (
-    CLASSIFIER_HELP,
-    Json,
-    Matrix,
-    SavingSink,
-    Seed,
-    Source,
-    Standardize,
-)
+from arfftools.cli.options import CLASSIFIER_HELP, Json, Matrix, Seed, Source, Standardize
+from arfftools.cli.sinks import SavingSink
 from arfftools.data.errors import OptionError
 from arfftools.filters.rp import RandomProjection
 from arfftools.formats import files

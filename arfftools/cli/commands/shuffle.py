@@ -1,4 +1,5 @@
-from arfftools.cli.options import Seed, Sink, Source
+from arfftools.cli.options import Seed, Source
+from arfftools.cli.sinks import Sink
 from arfftools.filters.shuffle import Shuffle
 
 

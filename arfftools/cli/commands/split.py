@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import Decimals, Source, Split, SplitSeed, require_distinct
+from arfftools.cli.options import Decimals, Source, Split, SplitSeed
+from arfftools.cli.sinks import require_distinct
 from arfftools.data.errors import note
 from arfftools.evaluation import splits
 from arfftools.formats.io import write_all

@@ -52,7 +52,8 @@ def read_csv(
         names = _names(table, spelling, like, is_confirmed=bool(header))
         cells = dict(zip(names, table.columns, strict=True))
         if like:
-            schema = with_class(like, class_attribute)
+            # Not its comments: a fingerprint there says nothing of these rows.
+            schema = with_class(Schema(files.stem(source), like.attributes), class_attribute)
             _match(schema, names, table.header_line)
         else:
             schema = Schema(files.stem(source), tuple(map(Attribute, names)))

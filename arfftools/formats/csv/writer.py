@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import IO
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, quoted, warn
+from arfftools.data.errors import DataError, quoted
 from arfftools.data.schema import Attribute
 from arfftools.data.stream import Stream
 from arfftools.formats.csv.formulas import guard
@@ -26,8 +26,7 @@ def write_csv(
             )
     # CSV has no way to mark a failure midway, so all the rows are read before any is written.
     whole = data.collect()
-    if (whole.weights != 1).any():
-        warn("CSV has no place for row weights, so they are left out")
+    whole._warn_of_lost_weights("CSV")
     text: Callable[[str], str] = str if raw_text else guard
     file.write(csv_bytes([[text(name) for name in data.schema.names]], delimiter))
     for piece in whole._pieces(len(attributes)):

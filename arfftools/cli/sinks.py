@@ -1,0 +1,73 @@
+"""Where a filter's output goes, with the options that say so."""
+
+import os
+import sys
+from dataclasses import dataclass
+from typing import Annotated
+
+from typer import Option
+
+from arfftools.cli import console
+from arfftools.cli.options import Decimals, Source
+from arfftools.data.dataset import Dataset
+from arfftools.data.errors import OptionError, note, quoted
+from arfftools.data.stream import Stream
+from arfftools.filters.base import Filter
+from arfftools.formats import files
+from arfftools.formats.io import write
+
+
+@dataclass
+class Sink:
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="FILE", help="Write here, not to stdout; .gz packs it."),
+    ] = None
+    decimals: Decimals = None
+
+    def write(
+        self, data: Dataset | Stream, format: str | None = None, raw_text: bool = False
+    ) -> None:
+        target = files.STANDARD if self.output is None else self.output
+        if target == files.STANDARD and sys.stdout.isatty():
+            console.stop_progress()
+        write(data, target, decimals=self.decimals, format=format, raw_text=raw_text)
+        target_class = data.schema.class_attribute
+        if target_class and target_class is not data.schema.attributes[-1]:
+            note(
+                f"the class {quoted(target_class.name)} is not last: give later commands --class "
+                "too, or move it with `arfftools convert --class-last`"
+            )
+
+    def run(self, step: Filter, source: Source) -> None:
+        self.write(step.fit_transform(source.stream()))
+
+
+@dataclass
+class SavingSink(Sink):
+    save: Annotated[
+        str | None, Option(metavar="FILE", help="Keep the fitted filter, for `arfftools apply`.")
+    ] = None
+
+    def run(self, step: Filter, source: Source) -> None:
+        if self.save is None:
+            super().run(step, source)
+            return
+        from arfftools.filters.storage import filter_bytes
+
+        require_distinct({"--save": self.save, "the input": source.file})
+        require_distinct({"--save": self.save, "the output": self.output or files.STANDARD})
+        # Both files appear, or neither does. A reader that leaves early is no failure.
+        with files.writing(self.save) as file:
+            data = step.fit_transform(source.stream())
+            file.write(filter_bytes(step))
+            file.flush()
+            with files.until_reader_leaves():
+                self.write(data)
+
+
+def require_distinct(paths: dict[str, str | None]) -> None:
+    """Refuse to let one file take the place of another that is still needed."""
+    named = [os.path.realpath(path) for path in paths.values() if path not in (None, os.devnull)]
+    if len(set(named)) < len(named):
+        raise OptionError(f"{' and '.join(paths)} name the same file")
