@@ -205,8 +205,8 @@ def main():
     ]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=", ".join(jobs))
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--patience", type=int, default=150, help="give up on a peer after this")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--patience", type=int, default=300, help="give up on a peer after this")
     arguments = parser.parse_args()
     compileall.compile_dir(PACKAGE, quiet=1)  # as an installer does
     with tempfile.TemporaryDirectory() as folder:

@@ -5,7 +5,6 @@ apart are measured again in double precision, term by term in column order, as W
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from arfftools.data import matrix, progress
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.parallel import cores, map_ahead
+from arfftools.data.parallel import cores, map_ahead, sharing_cores
 
 _ROUNDING = float(np.finfo(np.float32).eps)
 _NOISE = 1e-12  # of the exact distances themselves
@@ -74,15 +73,11 @@ class Search:
 
     def nearest(self, queries: Matrix, k: int) -> Iterator[Neighbours]:
         """The k nearest training rows of each query, and all that tie with the last of them."""
-        with ExitStack() as stack:
-            advance = stack.enter_context(progress.track("finding neighbours", queries.shape[0]))
-            is_large = queries.shape[0] * self._count >= _PAIRS_WORTH_THREADS
-            threads = cores() if is_large else 1
-            if threads > 1:  # whole blocks in parallel beat a parallel product and serial sweeps
-                from threadpoolctl import threadpool_limits
-
-                stack.enter_context(threadpool_limits(1))
-            k = min(k, self._count)
+        # Whole blocks in parallel beat a parallel product followed by serial sweeps.
+        threads = cores() if queries.shape[0] * self._count >= _PAIRS_WORTH_THREADS else 1
+        k = min(k, self._count)
+        tracking = progress.track("finding neighbours", queries.shape[0])
+        with sharing_cores(threads), tracking as advance:
             for found in map_ahead(lambda b: self._search(b, k), self._blocks(queries), threads):
                 advance(found.rows.stop - found.rows.start)
                 yield found

@@ -5,6 +5,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -20,6 +21,16 @@ def cores() -> int:
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(available or 1, int(asked) if asked.isdecimal() else available or 1))
+
+
+def sharing_cores(threads: int) -> AbstractContextManager[object]:
+    """While our own threads fill the cores, BLAS keeps to one thread each."""
+    if threads == 1:
+        return nullcontext()
+    from threadpoolctl import threadpool_limits
+
+    limits: AbstractContextManager[object] = threadpool_limits(1)
+    return limits
 
 
 def map_ahead(

@@ -12,7 +12,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.errors import DataError, note
 from arfftools.data.labels import with_nominal_class
 from arfftools.data.options import whole_number
-from arfftools.data.parallel import cores, map_ahead
+from arfftools.data.parallel import cores, map_ahead, sharing_cores
 from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import Result
 from arfftools.evaluation.scoring import Part, remark_on, score
@@ -129,7 +129,7 @@ def rp_runs(
 
     finished = []
     seeds = [None, *range(projection.seed, projection.seed + runs)]
-    with progress.track("projecting", len(seeds)) as advance:
+    with sharing_cores(cores()), progress.track("projecting", len(seeds)) as advance:
         for result in map_ahead(run, seeds, cores()):
             finished.append(result)
             advance(1)
