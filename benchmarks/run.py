@@ -61,13 +61,13 @@ class Benchmarks:
         report("The main job", ours, weka, peer)
         report("The same, with no C compiler", plain, weka, peer)
 
-    def project(self, title, source, dim, rounds=1):
+    def project(self, title, source, dim):
         ours, weka, peer, empty = self.race(
             f"{OURS} rp {source} --dim {dim} -o ours.arff",
             f"{FILTERS}.RandomProjection -N {dim} -D Gaussian -c last -i {source} -o weka.arff",
             f"{PEER} rp {source} {dim}",
             EMPTY_COMMAND,
-            rounds=rounds,
+            rounds=3,  # times as many, since ours are short enough for noise to decide
         )
         theirs = arfftools.read(self.folder / "weka.arff").to_dense().values[:, :-1]
         np.testing.assert_allclose(self.values("ours.arff") * dim**0.5, theirs, rtol=0, atol=6e-7)
@@ -75,7 +75,7 @@ class Benchmarks:
         return ours, empty
 
     def small_rp(self):
-        ours, empty = self.project("Spambase", "labelled.arff", 20, rounds=3)
+        ours, empty = self.project("Spambase", "labelled.arff", 20)
         print_row(
             "The same, beside an empty command",
             ours,
