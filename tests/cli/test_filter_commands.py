@@ -9,8 +9,6 @@ from support.filters import CASES, mixed
 
 import arfftools
 
-pytestmark = pytest.mark.filterwarnings("ignore::arfftools.DataWarning")
-
 
 @pytest.fixture(params=CASES)
 def command(request):

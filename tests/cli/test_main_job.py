@@ -69,7 +69,6 @@ def test_info(cli):
     assert info["class_counts"] == {"0": 2788, "1": 1813}
 
 
-@pytest.mark.filterwarnings("ignore::arfftools.DataWarning")
 def test_shards_projected_apart_join_into_the_whole(cli, saved, spam):
     whole = saved(spam, "whole.arff")
     shards = [

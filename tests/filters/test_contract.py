@@ -13,8 +13,6 @@ import arfftools
 from arfftools import Attribute, DataError, Dataset, OptionError, Schema
 from arfftools.formats.arff.reader import open_arff
 
-pytestmark = pytest.mark.filterwarnings("ignore::arfftools.DataWarning")
-
 
 @pytest.fixture(params=CASES)
 def step(request):
