@@ -234,13 +234,13 @@ def _weights(sample_weight: Any, rows: int) -> Floats | None:
     return weights
 
 
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "columns") and hasattr(X, "isna")
+
+
 def _dates_as_numbers(X: Any) -> Any:
     """A frame's dates become epoch milliseconds, as in Weka."""
-    dated = (
-        [n for n, dtype in X.dtypes.items() if dtype.kind == "M"]
-        if hasattr(X, "columns") and hasattr(X, "isna")
-        else []
-    )
+    dated = [n for n, dtype in X.dtypes.items() if dtype.kind == "M"] if _is_frame(X) else []
     X = X.copy() if dated else X
     for name in dated:
         X[name] = np.array(from_series(str(name), X[name])[1], dtype=float)
@@ -249,19 +249,17 @@ def _dates_as_numbers(X: Any) -> Any:
 
 def _cells(X: Any) -> Objects:
     """A fresh table of Python objects, with NaN for every kind of missing."""
-    is_frame = hasattr(X, "isna")
     cells = np.array(X.toarray() if issparse(X) else X, dtype=object)
     if cells.ndim != 2:
         raise OptionError("X must have two dimensions: a row for each sample")
-    cells[X.isna().to_numpy() if is_frame else np.vectorize(is_missing, otypes=[bool])(cells)] = (
-        np.nan
-    )
+    gaps = X.isna().to_numpy() if _is_frame(X) else np.vectorize(is_missing, otypes=[bool])(cells)
+    cells[gaps] = np.nan
     return cells
 
 
 def _nominal_labels(X: Any, chosen: _Columns) -> dict[int, list[Any]]:
     """Each nominal column's labels: its declared categories, or else its values in order."""
-    dtypes = list(X.dtypes) if hasattr(X, "isna") and hasattr(X, "columns") else []
+    dtypes = list(X.dtypes) if _is_frame(X) else []
     if dtypes:
         has_text = any(dtype.kind in "ObUS" for dtype in dtypes)
     else:

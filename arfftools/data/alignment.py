@@ -29,12 +29,9 @@ class Alignment:
         self._is_same = given.attributes == trained.attributes
         if self._is_same:
             return
-        absent = [index for index, name in enumerate(trained.names) if name not in given.positions]
-        self._has_absent = bool(absent or unused)
-        for index in absent:
-            if index != trained.class_index and index not in unused:
-                name = quoted(trained.names[index])
-                raise DataError(f"attribute {name} of the training data is absent here")
+        for index, name in enumerate(trained.names):
+            if name not in given.positions and index != trained.class_index and index not in unused:
+                raise DataError(f"attribute {quoted(name)} of the training data is absent here")
         for name in given.names:
             if name not in trained.positions:
                 raise DataError(
@@ -46,6 +43,7 @@ class Alignment:
             gap if index in unused else given.positions.get(name, gap)
             for index, name in enumerate(trained.names)
         ]
+        self._has_absent = gap in self._sources
         self._recoded = [
             index
             for index, source in enumerate(self._sources)

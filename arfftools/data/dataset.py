@@ -136,11 +136,8 @@ class Dataset:
         relation: str = "data",
     ) -> Self:
         """Numeric columns from a dense or sparse matrix, and a nominal class from any labels."""
-        names = (
-            list(map(str, values.columns))
-            if names is None and hasattr(values, "columns")
-            else names
-        )
+        if names is None and hasattr(values, "columns"):
+            names = list(map(str, values.columns))
         table = matrix.as_matrix(values)
         if table.ndim != 2:
             raise DataError("the values must be a matrix, with a row for each instance")
@@ -153,7 +150,7 @@ class Dataset:
             attributes.append(Attribute.nominal("class", map(label_text, labels)))
             table = matrix.stack([table, _encode(attributes[-1], cells)[:, None]], axis=1)
         schema = Schema(relation, tuple(attributes), None if classes is None else -1)
-        return cls(schema, table, np.ones(rows) if weights is None else np.asarray(weights, float))
+        return cls(schema, table, np.ones(rows) if weights is None else weights)
 
     def to_pandas(self) -> Any:
         """A frame of floats, categories, text and dates (in UTC)."""

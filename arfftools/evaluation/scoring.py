@@ -13,7 +13,7 @@ from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, Classifiers, make_c
 from arfftools.data import progress
 from arfftools.data.alignment import align
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, note, warn
+from arfftools.data.errors import DataError, OptionError, first_few, note, warn
 from arfftools.data.labels import with_nominal_class
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
@@ -103,8 +103,7 @@ def remark_on(models: list[Classifier], data: Dataset) -> None:
         warn("every row has the same class, so there is nothing to learn")
     for model in models:
         if names := model._left_out(data.schema):
-            more = f" and {len(names) - 3} more" * (len(names) > 3)
-            note(f"{model.name} leaves out what it cannot use: {', '.join(names[:3])}{more}")
+            note(f"{model.name} leaves out what it cannot use: {first_few(names, 3)}")
 
 
 def score(models: list[Classifier], parts: Iterable[Part], folds: int | None = None) -> Evaluation:

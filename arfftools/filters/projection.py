@@ -66,8 +66,8 @@ class LinearMap:
         self._axes = np.ascontiguousarray(axes)
         if self._centre is not None:
             reach = np.abs(centre) * np.maximum(axes.max(axis=1), -axes.min(axis=1))
-            self._is_far = reach > _FAR
-            self._offset = np.where(self._is_far, 0, centre) @ self._axes
+            self._far = np.flatnonzero(reach > _FAR)
+            self._offset = np.where(reach > _FAR, 0, centre) @ self._axes
 
     def __call__(self, features: Matrix) -> Floats:
         filled = matrix.fill_missing(features, self._fill)
@@ -75,8 +75,7 @@ class LinearMap:
             return np.asarray(filled @ self._axes)
         if not matrix.is_sparse(filled):
             return np.asarray((filled - self._centre) @ self._axes)
-        far = np.flatnonzero(self._is_far)
-        if len(far):
-            centred = matrix.dense(filled[:, far]) - self._centre[far]
-            filled = matrix.replace_columns(filled, far, centred)
+        if len(self._far):
+            centred = matrix.dense(filled[:, self._far]) - self._centre[self._far]
+            filled = matrix.replace_columns(filled, self._far, centred)
         return np.asarray(filled @ self._axes - self._offset)

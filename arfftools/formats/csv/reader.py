@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, note, quoted, warn
+from arfftools.data.errors import DataError, OptionError, first_few, note, quoted, warn
 from arfftools.data.options import whole_number
 from arfftools.data.schema import Attribute, Schema, repeated
 from arfftools.data.selection import Selection, select, with_class
@@ -125,9 +125,8 @@ def _typed(
             attributes.append(Attribute(name, "string" if kinds[column] == "string" else "numeric"))
     for kind in ("nominal", "string", "date"):
         if names := [quoted(attribute.name) for attribute in attributes if attribute.kind == kind]:
-            more = f" and {len(names) - _NAMES_IN_NOTE} more" * (len(names) > _NAMES_IN_NOTE)
             hint = " (for Weka's classifiers, vectorize or remove it)" * (kind == "string")
-            note(f"read as {kind}: {', '.join(names[:_NAMES_IN_NOTE])}{more}{hint}")
+            note(f"read as {kind}: {first_few(names, _NAMES_IN_NOTE)}{hint}")
     if schema.class_index is not None and attributes[schema.class_index].kind == "numeric":
         name = schema.names[schema.class_index]
         if all(cell.strip().lstrip("+-").isdecimal() for cell in set(cells[name])):
