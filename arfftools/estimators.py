@@ -26,12 +26,12 @@ from arfftools.classifiers.base import Classifier
 from arfftools.classifiers.j48 import model
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, is_missing
-from arfftools.data.errors import OptionError
 from arfftools.data.frames import from_series, label_text
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema
-from arfftools.filters import pca, rp
-from arfftools.filters.projection import Projection
+from arfftools.filters.projections import pca, rp
+from arfftools.filters.projections.projection import Projection
+from arfftools.support.errors import OptionError
 
 __all__ = ["IB1", "J48", "PCA", "RandomProjection"]
 

@@ -8,12 +8,12 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.alignment import align
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, quoted
 from arfftools.data.labels import with_nominal_class
-from arfftools.data.limits import require_cells
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
-from arfftools.data.schema import KINDS, Kind, Schema
+from arfftools.data.schema import KINDS, Kind, Schema, object_columns, predictors_of
+from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.support.limits import require_cells
 
 
 class Classifier(ABC):
@@ -37,9 +37,9 @@ class Classifier(ABC):
         self._check_options()
         data = with_nominal_class(data)
         schema, classes = data.schema, class_codes(data)
-        self._columns = schema._predictors(*self._kinds)
+        self._columns = predictors_of(schema, *self._kinds)
         if not len(self._columns):
-            hint = "; `arfftools vectorize` makes them from text" * bool(schema._object_columns)
+            hint = "; `arfftools vectorize` makes them from text" * bool(object_columns(schema))
             raise DataError(f"{self.name} needs a numeric or nominal attribute to learn from{hint}")
         has_class = ~np.isnan(classes)
         if not has_class.any():
@@ -82,7 +82,7 @@ class Classifier(ABC):
         return matrix.take_columns(data.values, self._columns)
 
     def _left_out(self, schema: Schema) -> list[str]:
-        others = schema._predictors(*(kind for kind in KINDS if kind not in self._kinds))
+        others = predictors_of(schema, *(kind for kind in KINDS if kind not in self._kinds))
         return [quoted(schema.names[column]) for column in others]
 
 

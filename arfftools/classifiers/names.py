@@ -8,8 +8,8 @@ from arfftools.classifiers.j48.model import J48
 from arfftools.classifiers.naive_bayes import NaiveBayes
 from arfftools.classifiers.neighbours import IB1, KNN, IBk
 from arfftools.classifiers.svm import SVM
-from arfftools.data.errors import OptionError, quoted
 from arfftools.data.schema import repeated
+from arfftools.support.errors import OptionError, quoted
 
 # "j48,ib1", or a list of names and Classifier objects.
 Classifiers = str | Classifier | Sequence[str | Classifier]

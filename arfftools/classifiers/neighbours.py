@@ -12,7 +12,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.options import whole_number
+from arfftools.support.checks import whole_number
 
 
 class _Neighbours(Classifier):

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix, progress
+from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.parallel import cores, map_ahead, sharing_cores
+from arfftools.support import progress
+from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 _ROUNDING = float(np.finfo(np.float32).eps)
 _NOISE = 1e-12  # of the exact distances themselves

@@ -6,10 +6,10 @@ import numpy as np
 
 from arfftools.classifiers.base import Classifier
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError
+from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.features import Features
 from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.support.errors import DataError, OptionError
 
 # With this many columns, BLAS makes the whole kernel faster than LIBSVM makes the parts it needs.
 _COLUMNS_FOR_BLAS = 40
@@ -59,9 +59,9 @@ class SVM(Classifier):
     def _probabilities(self, data: Dataset) -> Floats:
         winners = np.full(len(data), self._only_class)
         if self._machine is not None:
-            pieces = data._pieces(max(_MOST_ROWS_FOR_BLAS, self._features.width) // 4)
+            parts = pieces(data, max(_MOST_ROWS_FOR_BLAS, self._features.width) // 4)
             winners = np.concatenate(
-                [self._machine.predict(self._inputs(self._rows(p))) for p in pieces]
+                [self._machine.predict(self._inputs(self._rows(p))) for p in parts]
             )
         return np.asarray(winners[:, None] == np.arange(len(self.labels_)), dtype=float)
 

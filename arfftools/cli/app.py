@@ -16,8 +16,8 @@ from typer.core import TyperCommand
 
 from arfftools._version import __version__
 from arfftools.cli import commands, console
-from arfftools.data.errors import ArffToolsError, OptionError, blaming
 from arfftools.formats import files
+from arfftools.support.errors import ArffToolsError, OptionError, blaming
 
 BAD_DATA, BAD_USAGE, SIGNALLED = 1, 2, 128
 

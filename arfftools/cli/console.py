@@ -7,9 +7,9 @@ import warnings
 from typing import Any
 
 from arfftools.cli.progress_bar import ProgressBars, progress_lines
-from arfftools.data import progress
 from arfftools.formats import files
 from arfftools.reports.table import printable
+from arfftools.support import progress
 
 _LOG = logging.getLogger("arfftools")
 _BARS = ProgressBars()

@@ -13,10 +13,10 @@ from typer import Argument, Option
 
 from arfftools.cli import console
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError, quoted
 from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import read_stream
+from arfftools.support.errors import OptionError, quoted
 
 _Number = TypeVar("_Number", int, float)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from arfftools.data.errors import note
-from arfftools.data.progress import Advance
+from arfftools.support.errors import note
+from arfftools.support.progress import Advance
 
 _BAR_AFTER_SECONDS = 0.7  # quicker work never pays for importing Rich
 _LINE_EVERY_SECONDS = 30

@@ -10,11 +10,11 @@ from typer import Option
 from arfftools.cli import console
 from arfftools.cli.options import Decimals, Source
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError, note, quoted
 from arfftools.data.stream import Stream
 from arfftools.filters.base import Filter
 from arfftools.formats import files
 from arfftools.formats.io import write
+from arfftools.support.errors import OptionError, note, quoted
 
 
 @dataclass

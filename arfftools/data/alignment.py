@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, quoted, warn
+from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.schema import Attribute, Schema, object_columns, only_columns
 from arfftools.data.spelling import spell_exactly
-from arfftools.data.stream import Stream
+from arfftools.data.stream import Stream, map_blocks
+from arfftools.support.errors import DataError, quoted, warn
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
 
@@ -56,12 +56,12 @@ class Alignment:
         values = block.values
         if self._has_absent:
             values = matrix.stack([values, np.full((len(block), 1), np.nan)], axis=1)
-        aligned = block._with_values(self.schema, matrix.take_columns(values, self._sources))
+        aligned = with_values(block, self.schema, matrix.take_columns(values, self._sources))
         values, cells = aligned.values, dict(aligned.objects)
         if self._recoded:
             recoded = [self._recode(block, self.schema.attributes[i]) for i in self._recoded]
             values = matrix.replace_columns(values, self._recoded, np.column_stack(recoded))
-        for index in self.schema._object_columns:
+        for index in object_columns(self.schema):
             name = self.schema.names[index]
             if name not in cells:
                 is_given = name in self._given.positions
@@ -104,8 +104,10 @@ def align(data: Dataset, trained: Schema) -> Dataset:
 
 def with_class_last(data: Stream) -> Stream:
     index, columns = data.schema.class_index, range(len(data.schema.attributes))
-    alignment = Alignment(data.schema, data.schema._take(sorted(columns, key=lambda c: c == index)))
-    return data._map(alignment.schema, alignment)
+    alignment = Alignment(
+        data.schema, only_columns(data.schema, sorted(columns, key=lambda c: c == index))
+    )
+    return map_blocks(data, alignment.schema, alignment)
 
 
 def _type(attribute: Attribute) -> tuple[object, ...]:

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.errors import DataError, OptionError, quoted, warn
 from arfftools.data.frames import from_series, label_text, to_series
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix, Objects
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.schema import Attribute, Schema, predictors_of
 from arfftools.data.selection import with_class
+from arfftools.support.errors import DataError, OptionError, quoted, warn
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,7 +120,7 @@ class Dataset:
 
     def to_arrays(self) -> tuple[Matrix, Floats | None]:
         """X and y: the numeric, nominal and date columns, and the class; labels as indices."""
-        columns = self.schema._predictors("numeric", "nominal", "date")
+        columns = predictors_of(self.schema, "numeric", "nominal", "date")
         target = self.schema.class_index
         classes = None if target is None else matrix.column(self.values, target)
         return self.values[:, columns], classes
@@ -156,7 +156,7 @@ class Dataset:
         """A frame of floats, categories, text and dates (in UTC)."""
         import pandas
 
-        self._warn_of_lost_weights("a frame")
+        warn_of_lost_weights(self, "a frame")
         attributes = self.schema.attributes
         return pandas.DataFrame({a.name: to_series(a, self.column(a.name)) for a in attributes})
 
@@ -175,7 +175,7 @@ class Dataset:
             if kind in ("date", "relational"):
                 raise DataError(f"liac-arff has no {kind} attributes, such as {quoted(name)}")
             attributes.append((name, list(attribute.labels) if kind == "nominal" else kind.upper()))
-        self._warn_of_lost_weights("liac-arff")
+        warn_of_lost_weights(self, "liac-arff")
         return {
             "description": "\n".join(text.removeprefix(" ") for text in self.schema.comments),
             "relation": self.schema.relation,
@@ -196,28 +196,31 @@ class Dataset:
         schema = Schema(contents["relation"], attributes, comments=comments)
         return cls.from_rows(schema, contents["data"])
 
-    def _warn_of_lost_weights(self, target: str) -> None:
-        if (self.weights != 1).any():
-            warn(f"{target} has no place for row weights, so they are left out")
 
-    def _with_values(self, schema: Schema, values: Matrix) -> Self:
-        """These rows under another schema; cells and weights ride along."""
-        cells = {
-            name: column
-            for name, column in self.objects.items()
-            if name in schema.positions
-            and schema.attributes[schema.positions[name]].kind in ("string", "relational")
-        }
-        return type(self)(schema, values, self.weights, cells)
+def with_values(data: Dataset, schema: Schema, values: Matrix) -> Dataset:
+    """These rows under another schema; cells and weights ride along."""
+    cells = {
+        name: column
+        for name, column in data.objects.items()
+        if name in schema.positions
+        and schema.attributes[schema.positions[name]].kind in ("string", "relational")
+    }
+    return Dataset(schema, values, data.weights, cells)
 
-    def _pieces(self, width: int) -> Iterator[Self]:
-        """Runs of rows small enough to be made `width` dense columns wide."""
-        return map(self.take, matrix.row_slices(len(self), width))
 
-    @property
-    def _bytes(self) -> int:
-        texts = (len(cell) for cells in self.objects.values() for cell in cells if cell)
-        return matrix.stored(self.values).nbytes + self.weights.nbytes + sum(texts)
+def pieces(data: Dataset, width: int) -> Iterator[Dataset]:
+    """Runs of rows small enough to be made `width` dense columns wide."""
+    return map(data.take, matrix.row_slices(len(data), width))
+
+
+def size_in_bytes(data: Dataset) -> int:
+    texts = (len(cell) for cells in data.objects.values() for cell in cells if cell)
+    return matrix.stored(data.values).nbytes + data.weights.nbytes + sum(texts)
+
+
+def warn_of_lost_weights(data: Dataset, target: str) -> None:
+    if (data.weights != 1).any():
+        warn(f"{target} has no place for row weights, so they are left out")
 
 
 def is_missing(cell: Any) -> bool:

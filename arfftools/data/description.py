@@ -7,7 +7,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.spelling import spell_exactly
-from arfftools.data.stream import Stream
+from arfftools.data.stream import Stream, as_stream
 
 _MOST_NUMERIC_CLASSES = 100
 
@@ -20,7 +20,7 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
     counts: dict[float, int] | None = (
         {} if target and target.kind in ("nominal", "numeric") else None
     )
-    for block in Stream._of(data):
+    for block in as_stream(data):
         rows += len(block)
         weight += float(block.weights.sum())
         is_sparse |= block.is_sparse

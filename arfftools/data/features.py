@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, quoted
-from arfftools.data.limits import require_cells
+from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, columns_of, object_columns, predictors_of
+from arfftools.support.errors import DataError, quoted
+from arfftools.support.limits import require_cells
 
 _TIE = 1e-12  # label shares this close are a tie, which the earliest label wins
 
@@ -31,18 +31,18 @@ class Features:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.columns = schema._predictors("numeric", "nominal")
+        self.columns = predictors_of(schema, "numeric", "nominal")
         if not len(self.columns):
             raise DataError(
                 "there is no numeric or nominal attribute besides the class"
-                + ("; `arfftools vectorize` makes them from text" if schema._object_columns else "")
+                + ("; `arfftools vectorize` makes them from text" if object_columns(schema) else "")
             )
         labels = np.array([len(schema.attributes[column].labels) for column in self.columns])
         self._widths = np.where(labels > 2, labels, 1)
         self._starts = np.cumsum(self._widths) - self._widths
         self.sources = np.repeat(self.columns, self._widths)
         self.width = len(self.sources)
-        self.is_nominal = np.isin(self.sources, schema._columns("nominal"))
+        self.is_nominal = np.isin(self.sources, columns_of(schema, "nominal"))
 
     def of(self, block: Dataset) -> Matrix:
         """The block's features. A missing nominal is NaN in each of its columns."""
@@ -60,7 +60,7 @@ class Features:
     def moments(self, blocks: Iterable[Dataset]) -> Moments:
         moments = Moments(self.width)
         for block in blocks:
-            for piece in block._pieces(self.width - len(self.columns)):
+            for piece in pieces(block, self.width - len(self.columns)):
                 moments.add(self.of(piece), piece.weights)
         return moments
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from arfftools.data.errors import DataError, quoted
 from arfftools.data.schema import Attribute
+from arfftools.support.errors import DataError, quoted
 
 _DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 

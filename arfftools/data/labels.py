@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.errors import DataError, note, quoted, warn
+from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.matrix import Floats
+from arfftools.data.schema import with_attributes
 from arfftools.data.spelling import spell_exactly
+from arfftools.support.errors import DataError, note, quoted, warn
 
 # Whole numbers are taken for a measurement when there are more than this many, with few rows each.
 _MANY_LABELS = 20
@@ -51,4 +52,4 @@ def with_nominal_class(data: Dataset, test: Dataset | None = None) -> Dataset:
     nominal = replace(target, kind="nominal", labels=tuple(map(spell_exactly, distinct)))
     codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
     values = matrix.replace_columns(data.values, [index], codes[:, None])
-    return data._with_values(data.schema._replacing({index: nominal}), values)
+    return with_values(data, with_attributes(data.schema, {index: nominal}), values)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.limits import BLOCK_CELLS, require_cells
+from arfftools.support.limits import BLOCK_CELLS, require_cells
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.errors import DataError
 from arfftools.data.matrix import Flags, Floats, Matrix
+from arfftools.support.errors import DataError
 
 _ROUNDING = 1e-9
 

@@ -8,12 +8,14 @@ from typing import Literal, Self, get_args
 
 import numpy as np
 
-from arfftools.data.errors import DataError, OptionError, quoted
-from arfftools.data.limits import MAX_ATTRIBUTES
-from arfftools.data.matrix import Indices
+from arfftools.data.matrix import Flags, Indices
+from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.support.limits import MAX_ATTRIBUTES
 
 Kind = Literal["numeric", "nominal", "string", "date", "relational"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+Mark = Literal["id", "label"]
+MARKS: tuple[Mark, ...] = get_args(Mark)
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
 _FINGERPRINT_COMMENT = " arfftools fingerprint: "
@@ -26,7 +28,11 @@ def repeated(texts: Iterable[str]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
-    """One column: `labels` belong to a nominal one, `attributes` to a relational one."""
+    """One column: `labels` belong to a nominal one, `attributes` to a relational one.
+
+    A `mark` keeps it out of the predictors: an "id" names its row, and a "label" is one of the
+    other labels of a multi-label file.
+    """
 
     name: str
     kind: Kind = "numeric"
@@ -34,6 +40,7 @@ class Attribute:
     date_format: str = DEFAULT_DATE_FORMAT
     attributes: tuple["Attribute", ...] = ()
     weight: float = 1.0
+    mark: Mark | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
@@ -83,40 +90,59 @@ class Schema:
     def class_attribute(self) -> Attribute | None:
         return None if self.class_index is None else self.attributes[self.class_index]
 
+    @property
+    def fingerprint(self) -> str | None:
+        """Names the learned numbers, such as a projection, that these columns came from."""
+        found = [text for text in self.comments if text.startswith(_FINGERPRINT_COMMENT)]
+        return found[-1].removeprefix(_FINGERPRINT_COMMENT).rstrip(" ,") if found else None
+
     @cached_property
     def _kinds(self) -> Indices:
         return np.array([KINDS.index(attribute.kind) for attribute in self.attributes])
 
-    def _columns(self, *kinds: Kind) -> Indices:
-        return np.flatnonzero(np.array([kind in kinds for kind in KINDS])[self._kinds])
-
-    def _predictors(self, *kinds: Kind) -> Indices:
-        """The columns of these kinds, less the class."""
-        columns = self._columns(*kinds)
-        return columns if self.class_index is None else columns[columns != self.class_index]
-
     @cached_property
-    def _object_columns(self) -> list[int]:
-        """The columns whose cells are not numbers."""
-        return list(map(int, self._columns("string", "relational")))
+    def _is_predictor(self) -> Flags:
+        flags = np.array([attribute.mark is None for attribute in self.attributes])
+        if self.class_index is not None:
+            flags[self.class_index] = False
+        return flags
 
-    def _take(self, columns: Iterable[int]) -> "Schema":
-        kept = list(columns)
-        class_index = kept.index(self.class_index) if self.class_index in kept else None
-        attributes = tuple(self.attributes[column] for column in kept)
-        return replace(self, attributes=attributes, class_index=class_index)
 
-    def _replacing(self, changed: dict[int, Attribute]) -> "Schema":
-        attributes = tuple(changed.get(index, old) for index, old in enumerate(self.attributes))
-        return replace(self, attributes=attributes)
+def columns_of(schema: Schema, *kinds: Kind) -> Indices:
+    return np.flatnonzero(np.array([kind in kinds for kind in KINDS])[schema._kinds])
 
-    @property
-    def fingerprint(self) -> str | None:
-        """Names the learned numbers, such as a projection, that these columns came from."""
-        marks = [text for text in self.comments if text.startswith(_FINGERPRINT_COMMENT)]
-        return marks[-1].removeprefix(_FINGERPRINT_COMMENT).rstrip(" ,") if marks else None
 
-    def _with_fingerprint(self, fingerprint: str | None) -> "Schema":
-        others = [text for text in self.comments if not text.startswith(_FINGERPRINT_COMMENT)]
-        marks = [_FINGERPRINT_COMMENT + fingerprint] if fingerprint else []
-        return replace(self, comments=(*others, *marks))
+def predictors_of(schema: Schema, *kinds: Kind) -> Indices:
+    """The columns of these kinds, less the class and any that are marked."""
+    columns = columns_of(schema, *kinds)
+    return columns[schema._is_predictor[columns]]
+
+
+def object_columns(schema: Schema) -> list[int]:
+    """The columns whose cells are not numbers."""
+    return list(map(int, columns_of(schema, "string", "relational")))
+
+
+def role_of(schema: Schema, column: int) -> str:
+    """predictor, class, id or label."""
+    if column == schema.class_index:
+        return "class"
+    return schema.attributes[column].mark or "predictor"
+
+
+def only_columns(schema: Schema, columns: Iterable[int]) -> Schema:
+    kept = list(columns)
+    class_index = kept.index(schema.class_index) if schema.class_index in kept else None
+    attributes = tuple(schema.attributes[column] for column in kept)
+    return replace(schema, attributes=attributes, class_index=class_index)
+
+
+def with_attributes(schema: Schema, changed: dict[int, Attribute]) -> Schema:
+    attributes = tuple(changed.get(index, old) for index, old in enumerate(schema.attributes))
+    return replace(schema, attributes=attributes)
+
+
+def with_fingerprint(schema: Schema, fingerprint: str | None) -> Schema:
+    others = [text for text in schema.comments if not text.startswith(_FINGERPRINT_COMMENT)]
+    own = [_FINGERPRINT_COMMENT + fingerprint] if fingerprint else []
+    return replace(schema, comments=(*others, *own))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from arfftools.data.errors import OptionError, counted, quoted
 from arfftools.data.schema import Schema
+from arfftools.support.errors import OptionError, counted, quoted
 
 # Text such as "1,3-5,last" or "width,depth", or a list of exact names.
 Selection = str | Sequence[str]

@@ -2,12 +2,11 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from typing import Self
 
-from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.errors import DataError
-from arfftools.data.limits import require_memory
+from arfftools.data.dataset import Dataset, pieces, require_dataset, size_in_bytes
 from arfftools.data.schema import Schema
+from arfftools.support.errors import DataError
+from arfftools.support.limits import require_memory
 
 
 class Stream:
@@ -26,13 +25,6 @@ class Stream:
         self._blocks: Iterable[Dataset] | None = blocks
         self._again = again
 
-    @classmethod
-    def _of(cls, data: "Dataset | Stream") -> "Stream":
-        if isinstance(data, Stream):
-            return data
-        require_dataset(data)
-        return cls(data.schema, [data], lambda: [data])
-
     def __iter__(self) -> Iterator[Dataset]:
         blocks, self._blocks = self._blocks, None
         if blocks is None:
@@ -43,42 +35,64 @@ class Stream:
 
     def collect(self) -> Dataset:
         """All the rows, in memory."""
-        blocks = self._hold()
+        blocks = _held(self)
         return Dataset.concatenate(blocks) if blocks else Dataset.from_rows(self.schema, [])
 
-    def to_dense(self) -> Self:
-        return self._map(self.schema, Dataset.to_dense, len(self.schema.attributes))
+    def to_dense(self) -> "Stream":
+        return map_blocks(self, self.schema, Dataset.to_dense, len(self.schema.attributes))
 
-    def to_sparse(self) -> Self:
-        return self._map(self.schema, Dataset.to_sparse)
+    def to_sparse(self) -> "Stream":
+        return map_blocks(self, self.schema, Dataset.to_sparse)
 
-    def _hold(self) -> list[Dataset]:
-        blocks, size = [], 0
-        for block in self:
-            size += block._bytes
-            require_memory(size, "holding the data")
-            blocks.append(block)
-        return blocks
 
-    def _rereadable(self) -> Self:
-        """A stream that can be read many times: this one, or else its rows held in memory."""
-        if self._again is not None:
-            return self
-        blocks = self._hold()
-        return type(self)(self.schema, blocks, lambda: blocks)
+def as_stream(data: Dataset | Stream) -> Stream:
+    if isinstance(data, Stream):
+        return data
+    require_dataset(data)
+    return Stream(data.schema, [data], lambda: [data])
 
-    def _peek(self) -> Dataset:
-        """The first block, which is still there for the next reader."""
-        blocks = iter(self)
-        first = list(itertools.islice(blocks, 1))
-        self._blocks = itertools.chain(first, blocks)
-        return first[0] if first else Dataset.from_rows(self.schema, [])
 
-    def _map(self, schema: Schema, change: Callable[[Dataset], Dataset], width: int = 1) -> Self:
-        """A lazy stream of changed blocks. `width` is how many dense columns `change` makes."""
+def can_restart(stream: Stream) -> bool:
+    return stream._again is not None
 
-        def blocks() -> Iterator[Dataset]:
-            for block in self:
-                yield from map(change, block._pieces(width))
 
-        return type(self)(schema, blocks(), None if self._again is None else blocks)
+def rereadable(stream: Stream) -> Stream:
+    """A stream that can be read many times: this one, or else its rows held in memory."""
+    if can_restart(stream):
+        return stream
+    blocks = _held(stream)
+    return Stream(stream.schema, blocks, lambda: blocks)
+
+
+def first_block(stream: Stream) -> Dataset:
+    """The first block, which is still there for the next reader."""
+    blocks = iter(stream)
+    first = list(itertools.islice(blocks, 1))
+    stream._blocks = itertools.chain(first, blocks)
+    return first[0] if first else Dataset.from_rows(stream.schema, [])
+
+
+def derived(source: Stream, schema: Schema, blocks: Callable[[], Iterator[Dataset]]) -> Stream:
+    """A lazy stream of what `blocks` makes of `source`. It can start over if `source` can."""
+    return Stream(schema, blocks(), blocks if can_restart(source) else None)
+
+
+def map_blocks(
+    stream: Stream, schema: Schema, change: Callable[[Dataset], Dataset], width: int = 1
+) -> Stream:
+    """A lazy stream of changed blocks. `width` is how many dense columns `change` makes."""
+
+    def blocks() -> Iterator[Dataset]:
+        for block in stream:
+            yield from map(change, pieces(block, width))
+
+    return derived(stream, schema, blocks)
+
+
+def _held(stream: Stream) -> list[Dataset]:
+    blocks, size = [], 0
+    for block in stream:
+        size += size_in_bytes(block)
+        require_memory(size, "holding the data")
+        blocks.append(block)
+    return blocks

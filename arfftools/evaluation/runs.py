@@ -7,19 +7,19 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, Classifiers, make_classifiers
-from arfftools.data import progress
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, note
 from arfftools.data.labels import with_nominal_class
-from arfftools.data.options import whole_number
-from arfftools.data.parallel import cores, map_ahead, sharing_cores
 from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import Result
 from arfftools.evaluation.scoring import Part, remark_on, score
-from arfftools.filters.rp import RandomProjection, warn_if_one_column_dominates
+from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files
 from arfftools.formats.io import write
 from arfftools.formats.numbers import rounded
+from arfftools.support import progress
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import DataError, note
+from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 MAX_RUNS = 10_000
 _SUMMARISED = ("percent_correct", "f_measure", "train_seconds", "test_seconds")

@@ -10,15 +10,15 @@ import numpy as np
 
 from arfftools.classifiers.base import Classifier, class_codes
 from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, Classifiers, make_classifiers
-from arfftools.data import progress
 from arfftools.data.alignment import align
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, first_few, note, warn
 from arfftools.data.labels import with_nominal_class
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
 from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import Result, as_count, figures
+from arfftools.support import progress
+from arfftools.support.errors import DataError, OptionError, first_few, note, warn
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

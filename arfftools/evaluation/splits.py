@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, counted
-from arfftools.data.java_random import JavaRandom
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.options import percent, random_seed, whole_number
+from arfftools.support.checks import percent, random_seed, whole_number
+from arfftools.support.errors import DataError, OptionError, counted
+from arfftools.support.java_random import JavaRandom
 
 DEFAULT_SPLIT = "67%"
 DEFAULT_SPLIT_SEED = 1

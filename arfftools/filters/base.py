@@ -9,12 +9,12 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.alignment import Alignment
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError
+from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.matrix import Matrix
-from arfftools.data.schema import Schema
-from arfftools.data.stream import Stream
+from arfftools.data.schema import Schema, predictors_of, with_fingerprint
+from arfftools.data.stream import Stream, as_stream, map_blocks, rereadable
 from arfftools.formats.files import Location
+from arfftools.support.errors import DataError, OptionError
 
 # A Dataset gives a Dataset. A Stream gives a lazy Stream.
 Data = TypeVar("Data", bound=Dataset | Stream)
@@ -36,7 +36,7 @@ class Filter(ABC):
     def fit(self, data: Dataset | Stream) -> Self:
         """Learn from the data."""
         self._check_options()
-        stream, fresh = Stream._of(data), copy.copy(self)  # a failed fit then changes nothing
+        stream, fresh = as_stream(data), copy.copy(self)  # a failed fit then changes nothing
         fresh.input_schema_ = stream.schema
         fresh._learn(stream)
         fresh._complete()
@@ -45,15 +45,15 @@ class Filter(ABC):
 
     def transform(self, data: Data) -> Data:
         """Apply what was learned. Attributes are matched by name, and labels by text."""
-        fitted, stream = self._as_fitted(), Stream._of(data)
+        fitted, stream = self._as_fitted(), as_stream(data)
         given, trained = stream.schema, fitted.input_schema_
         if given is not trained:
             alignment = fitted._alignment(given)
-            stream = stream._map(alignment.schema, alignment)
+            stream = map_blocks(stream, alignment.schema, alignment)
         schema = replace(fitted.output_schema_, relation=given.relation, comments=given.comments)
         # Input that may have skipped a filter must not come out with the training data's mark.
         is_vouched = given.fingerprint == trained.fingerprint
-        schema = schema._with_fingerprint(fitted.output_schema_.fingerprint if is_vouched else None)
+        schema = with_fingerprint(schema, fitted.output_schema_.fingerprint if is_vouched else None)
         result = fitted._transform_stream(stream, schema)
         return cast("Data", result if isinstance(data, Stream) else result.collect())
 
@@ -61,7 +61,7 @@ class Filter(ABC):
         """Learn from the data, then apply that to it. A pipe is held if it must be read twice."""
         self._check_options()
         if isinstance(data, Stream) and self._reads_rows_to_fit():
-            data = cast("Data", data._rereadable())
+            data = cast("Data", rereadable(data))
         return self.fit(data).transform(data)
 
     def save(self, target: Location) -> None:
@@ -101,14 +101,14 @@ class Filter(ABC):
     def _transform_stream(self, stream: Stream, schema: Schema) -> Stream:
         def change(block: Dataset) -> Dataset:
             with np.errstate(over="ignore", invalid="ignore"):
-                return block._with_values(schema, self._apply(block))
+                return with_values(block, schema, self._apply(block))
 
-        return stream._map(schema, change, self._dense_width())
+        return map_blocks(stream, schema, change, self._dense_width())
 
     def _complete(self) -> None:
         schema, identity = self._prepare(), self._identity()
         if identity is not None:
-            schema = schema._with_fingerprint(_fingerprint(self, identity))
+            schema = with_fingerprint(schema, _fingerprint(self, identity))
         self.output_schema_ = schema
         self._fitted_options = copy.deepcopy(self._options())
 
@@ -133,7 +133,7 @@ def _fingerprint(fitted: Filter, identity: list[Any]) -> str:
     import hashlib
 
     schema = fitted.input_schema_
-    inputs = [schema.attributes[column] for column in schema._predictors("numeric", "nominal")]
+    inputs = [schema.attributes[column] for column in predictors_of(schema, "numeric", "nominal")]
     digest = hashlib.sha256()
     for part in (fitted.name, schema.fingerprint, [(a.name, a.labels) for a in inputs], *identity):
         is_array = isinstance(part, np.ndarray)

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError
-from arfftools.data.limits import require_memory
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.schema import Attribute, Schema, with_fingerprint
 from arfftools.filters.base import Filter
 from arfftools.formats import files
+from arfftools.support.errors import DataError, OptionError
+from arfftools.support.limits import require_memory
 
 FORMAT = "arfftools-filter"
 VERSION = 1
@@ -33,7 +33,7 @@ def save_filter(fitted: Filter, target: files.Location) -> None:
 
 
 def filter_bytes(fitted: Filter) -> bytes:
-    if type(fitted).__module__ != f"arfftools.filters.{fitted.name}":
+    if not type(fitted).__module__.startswith("arfftools."):
         raise OptionError("only arfftools' own filters can be saved, not a subclass of one")
     learned = {name: getattr(fitted, name) for name in fitted._learned}
     arrays = {name: value for name, value in learned.items() if isinstance(value, np.ndarray)}
@@ -121,7 +121,7 @@ def _restore(manifest: dict[str, Any], archive: zipfile.ZipFile) -> Filter:
     fitted._complete()
     # The stored fingerprint stands, so that files made before and after an upgrade still pair.
     if manifest["fingerprint"] is not None:
-        fitted.output_schema_ = fitted.output_schema_._with_fingerprint(manifest["fingerprint"])
+        fitted.output_schema_ = with_fingerprint(fitted.output_schema_, manifest["fingerprint"])
     # Parts that do not fit one another fail here, as damage, and not later on the user's data.
     fitted.transform(Dataset.from_rows(schema, [[None] * len(attributes)]))
     return fitted
@@ -132,8 +132,8 @@ def _filter_class(name: str) -> type[Filter]:
 
     import arfftools.filters
 
-    if name in {module.name for module in pkgutil.iter_modules(arfftools.filters.__path__)}:
-        for member in vars(importlib.import_module(f"arfftools.filters.{name}")).values():
+    for module in pkgutil.walk_packages(arfftools.filters.__path__, "arfftools.filters."):
+        for member in vars(importlib.import_module(module.name)).values():
             is_filter = isinstance(member, type) and issubclass(member, Filter)
             if is_filter and getattr(member, "name", None) == name:
                 return member  # type: ignore[no-any-return]

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, quoted
 from arfftools.formats import files
 from arfftools.formats.arff.faults import CollectedFaults, Fault
 from arfftools.formats.arff.reader import open_arff
 from arfftools.formats.dates import date_format
+from arfftools.support.errors import DataError, OptionError, quoted
 
 _Columns = dict[str, list[Any]]
 

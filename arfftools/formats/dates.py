@@ -4,7 +4,7 @@ import datetime
 import functools
 import re
 
-from arfftools.data.errors import DataError, quoted
+from arfftools.support.errors import DataError, quoted
 
 _PART = re.compile(r"'((?:[^']|'')*+)'|(([A-Za-z])\3*)|([^A-Za-z']+)|(')")
 _MONTHS = (

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TypeAlias, cast
 
-from arfftools.data import progress
-from arfftools.data.errors import DataError, OptionError, quoted
+from arfftools.support import progress
+from arfftools.support.errors import DataError, OptionError, quoted
 
 # "-" is standard input or output.
 Location: TypeAlias = str | os.PathLike[str]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError
-from arfftools.data.options import one_of
-from arfftools.data.stream import Stream
+from arfftools.data.stream import Stream, as_stream
 from arfftools.formats import files
 from arfftools.formats.arff.reader import open_arff
 from arfftools.formats.arff.writer import write_arff
 from arfftools.formats.numbers import check_decimals
+from arfftools.support.checks import one_of
+from arfftools.support.errors import OptionError
 
 
 def read(
@@ -57,12 +57,12 @@ def write_all(
             is_arff = format_of(target, format, "--to") == "arff"
             file = stack.enter_context(files.writing(target))
             if is_arff:
-                write_arff(Stream._of(data), file, decimals)
+                write_arff(as_stream(data), file, decimals)
             else:
                 from arfftools.formats.csv.writer import write_csv
 
                 delimiter = "\t" if files.extension(target) == ".tsv" else ","
-                write_csv(Stream._of(data), file, decimals, delimiter, raw_text)
+                write_csv(as_stream(data), file, decimals, delimiter, raw_text)
             file.flush()
 
 

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Iterable, Iterator
 
-from arfftools.data.limits import MAX_LINE_BYTES
+from arfftools.support.limits import MAX_LINE_BYTES
 
 LINE_TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MB"
 NOT_UTF8 = "the text is not UTF-8; name its encoding with --encoding (such as cp1252 or utf-16)"

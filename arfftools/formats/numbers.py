@@ -4,7 +4,7 @@ import numpy as np
 import orjson
 
 from arfftools.data.matrix import Floats
-from arfftools.data.options import whole_number
+from arfftools.support.checks import whole_number
 
 _MAX_DECIMALS = 15
 _ALWAYS_WHOLE = 2.0**53

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from arfftools.data.errors import counted
 from arfftools.reports.table import count, figure, name, paragraph, table
+from arfftools.support.errors import counted
 
 if TYPE_CHECKING:
-    from arfftools.filters.pca import Component
+    from arfftools.filters.projections.pca import Component
     from arfftools.study.jl import Bounds, Distortion
 
 _MOST_ATTRIBUTES = 100

@@ -12,8 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from arfftools.data.options import one_of
-from arfftools.filters.pca import Component
+from arfftools.filters.projections.pca import Component
 from arfftools.formats import files
 from arfftools.reports.study_text import METHOD_NAMES
 from arfftools.reports.table import name
@@ -21,6 +20,7 @@ from arfftools.study.jl import Distortion, jl_bounds
 from arfftools.study.runner import Study
 from arfftools.study.settings import FULL
 from arfftools.study.summary import SummaryRow
+from arfftools.support.checks import one_of
 
 _SIZE = (5.6, 3.7)  # inches: a column of a paper
 _DPI = 200

@@ -2,11 +2,11 @@
 
 import math
 
-from arfftools.data.errors import counted
 from arfftools.reports.table import figure, paragraph, table
 from arfftools.study.runner import Study
 from arfftools.study.settings import FULL
 from arfftools.study.summary import CONFIDENCE, Answer, SummaryRow
+from arfftools.support.errors import counted
 
 METHOD_NAMES = {FULL: "unreduced", "pca": "PCA", "rp": "RP", "lsi": "LSI", "kpca": "kernel PCA"}
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from arfftools._version import __version__
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import ArffToolsError, OptionError, note
 from arfftools.study.settings import StudySettings
 from arfftools.study.trials import Task, Trial, run_task
+from arfftools.support.errors import ArffToolsError, OptionError, note
 
 try:
     import distributed

@@ -16,12 +16,12 @@ import numpy as np
 
 from arfftools._version import __version__
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, warn
+from arfftools.data.dataset import Dataset, pieces
 from arfftools.formats import files
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.study.settings import StudySettings
 from arfftools.study.trials import Trial
+from arfftools.support.errors import DataError, warn
 
 FORMAT = "arfftools-study"
 VERSION = 1
@@ -128,7 +128,7 @@ def _digest(data: Dataset) -> str:
     header = [(a.name, a.kind, a.labels, a.weight) for a in data.schema.attributes]
     digest = hashlib.sha256(json.dumps([header, data.schema.class_index]).encode())
     digest.update(data.weights.astype("<f8").tobytes())
-    for piece in data._pieces(len(header)):
+    for piece in pieces(data, len(header)):
         values = matrix.dense(piece.values)
         digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").tobytes())
     return digest.hexdigest()

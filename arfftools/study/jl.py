@@ -9,11 +9,11 @@ import numpy as np
 
 from arfftools.data import matrix as matrices
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError
 from arfftools.data.features import Features
-from arfftools.data.limits import require_cells
-from arfftools.data.options import dimension, whole_number
-from arfftools.filters.rp import RandomProjection
+from arfftools.filters.projections.rp import RandomProjection
+from arfftools.support.checks import dimension, whole_number
+from arfftools.support.errors import DataError, OptionError
+from arfftools.support.limits import require_cells
 
 DEFAULT_PAIRS = 10_000
 _MOST_PAIRS = 10**7

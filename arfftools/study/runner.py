@@ -6,13 +6,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from arfftools.classifiers.names import make_classifiers
-from arfftools.data import progress
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError, counted, note, warn
 from arfftools.data.labels import with_nominal_class
-from arfftools.data.limits import require_cells
-from arfftools.data.options import whole_number
-from arfftools.data.parallel import cores
 from arfftools.evaluation.scoring import remark_on
 from arfftools.evaluation.splits import split_rows
 from arfftools.formats.files import Location
@@ -21,6 +16,11 @@ from arfftools.study.local import run_locally
 from arfftools.study.settings import FULL, StudySettings
 from arfftools.study.summary import Answer, SummaryRow, find_answers, summarize
 from arfftools.study.trials import Task, Trial, plan
+from arfftools.support import progress
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import OptionError, counted, note, warn
+from arfftools.support.limits import require_cells
+from arfftools.support.parallel import cores
 
 _MOST_JOBS = 1024
 

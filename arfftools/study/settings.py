@@ -7,11 +7,11 @@ from typing import Any, Self
 
 from arfftools.classifiers.names import make_classifiers
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError
 from arfftools.data.features import Features
-from arfftools.data.options import dimension, one_of, random_seed, whole_number
 from arfftools.evaluation import splits
-from arfftools.filters.rp import MATRICES
+from arfftools.filters.projections.rp import MATRICES
+from arfftools.support.checks import dimension, one_of, random_seed, whole_number
+from arfftools.support.errors import OptionError
 
 METHODS = ("pca", "rp", "lsi", "kpca")
 FULL = "full"  # the unreduced baseline, which every study has

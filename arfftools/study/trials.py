@@ -10,16 +10,16 @@ from threadpoolctl import ThreadpoolController
 
 from arfftools.classifiers.names import make_classifiers
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, silenced
 from arfftools.evaluation.scoring import Part, score
 from arfftools.evaluation.splits import split_rows
 from arfftools.filters.base import Filter
-from arfftools.filters.kpca import KernelPCA
-from arfftools.filters.pca import PCA
-from arfftools.filters.projection import Projection
-from arfftools.filters.rp import RandomProjection
-from arfftools.filters.standardize import Standardize
+from arfftools.filters.columns.standardize import Standardize
+from arfftools.filters.projections.kpca import KernelPCA
+from arfftools.filters.projections.pca import PCA
+from arfftools.filters.projections.projection import Projection
+from arfftools.filters.projections.rp import RandomProjection
 from arfftools.study.settings import FULL, StudySettings
+from arfftools.support.errors import DataError, silenced
 
 
 class Task(NamedTuple):

@@ -11,6 +11,7 @@ from support.places import RECORDED
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, OptionError, Schema
+from arfftools.data.schema import with_attributes
 from arfftools.formats.arff.reader import open_arff
 
 
@@ -127,7 +128,9 @@ def test_a_real_mismatch_names_the_attribute(step, old, new, cell, cause):
     index, row = data.schema.positions[old], plain_rows(data)[0]
     row[index] = cell
     with pytest.raises(DataError, match=cause):
-        step.fit(data).transform(Dataset.from_rows(data.schema._replacing({index: new}), [row]))
+        step.fit(data).transform(
+            Dataset.from_rows(with_attributes(data.schema, {index: new}), [row])
+        )
 
 
 @pytest.mark.parametrize("name", ["rp", "pca", "kpca"])

@@ -10,7 +10,7 @@ from support.places import IONOSPHERE
 
 import arfftools
 from arfftools import PCA, Dataset, DataWarning, OptionError, RandomProjection
-from arfftools.filters import decomposition as routes
+from arfftools.filters.projections import decomposition as routes
 from arfftools.formats.arff.reader import open_arff
 
 MODES = [{}, {"covariance": True}, {"center": False}]

@@ -7,7 +7,7 @@ from support import damage
 
 import arfftools
 from arfftools import DataError, DataWarning
-from arfftools.data import limits
+from arfftools.support import limits
 
 HEADER = "@relation r\n@attribute x numeric\n@attribute s string\n@attribute c {a,b}\n@data\n"
 

@@ -37,8 +37,10 @@ CASES = {
 
 
 def all_filters():
-    names = [module.name for module in pkgutil.iter_modules(arfftools.filters.__path__)]
-    modules = [importlib.import_module(f"arfftools.filters.{name}") for name in names]
+    names = [
+        m.name for m in pkgutil.walk_packages(arfftools.filters.__path__, "arfftools.filters.")
+    ]
+    modules = [importlib.import_module(name) for name in names]
     kinds = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
     return {kind for kind in kinds if issubclass(kind, Filter) and hasattr(kind, "name")}
 

@@ -12,12 +12,12 @@ from arfftools.classifiers.j48.text import tree_text
 from arfftools.classifiers.j48.tree import Tree
 from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC
 from arfftools.data import matrix
-from arfftools.data.compiled import note_if_uncompiled
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError
-from arfftools.data.limits import BLOCK_CELLS, require_cells
+from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.options import whole_number
+from arfftools.support.checks import whole_number
+from arfftools.support.compiled import note_if_uncompiled
+from arfftools.support.errors import OptionError
+from arfftools.support.limits import BLOCK_CELLS, require_cells
 
 # A nominal with as many labels as this share of the rows would inflate the average gain.
 _MANY_LABELS_SHARE = 0.3
@@ -102,7 +102,7 @@ class J48(Classifier):
                 thresholds[nodes] = seen[np.searchsorted(seen, thresholds[nodes], "right") - 1]
 
     def _probabilities(self, data: Dataset) -> Floats:
-        pieces = data._pieces(max(len(self._columns), BLOCK_CELLS // _PREDICTION_ROWS))
+        parts = pieces(data, max(len(self._columns), BLOCK_CELLS // _PREDICTION_ROWS))
         return np.concatenate(
-            [self._tree.probabilities(matrix.dense(self._values(p))) for p in pieces]
+            [self._tree.probabilities(matrix.dense(self._values(p))) for p in parts]
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.limits import require_memory
+from arfftools.support.limits import require_memory
 
 EPSILON = 1e-6  # weights and scores closer than this count as equal
 LEAF = -1  # in place of a node's attribute

@@ -4,8 +4,8 @@ from typer import Option
 
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import Sink, require_distinct
-from arfftools.data.errors import DataError
 from arfftools.filters.storage import load_filter
+from arfftools.support.errors import DataError
 
 
 def apply(

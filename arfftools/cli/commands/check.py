@@ -5,9 +5,9 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Json, Source
-from arfftools.data.errors import DataError, counted
 from arfftools.formats import check as checking
 from arfftools.reports.table import printable
+from arfftools.support.errors import DataError, counted
 
 
 def check(

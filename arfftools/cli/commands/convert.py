@@ -6,10 +6,10 @@ from typer import Option
 from arfftools.cli.options import RawText, Source
 from arfftools.cli.sinks import Sink
 from arfftools.data.alignment import Alignment, with_class_last
-from arfftools.data.errors import OptionError
-from arfftools.data.stream import Stream
+from arfftools.data.stream import as_stream, map_blocks
 from arfftools.formats.csv.reader import read_csv
 from arfftools.formats.io import format_of, read_stream
+from arfftools.support.errors import OptionError
 
 
 @dataclass
@@ -79,7 +79,7 @@ def convert(
             "class_attribute": source.class_attribute,
             "encoding": source.encoding,
         }
-        data = Stream._of(
+        data = as_stream(
             read_csv(source.location, like=model, raw_text=raw_text, **shared | asdict(csv))
         )
     elif asdict(csv) | {"missing": csv.missing or None} != asdict(CsvOptions()):
@@ -88,7 +88,7 @@ def convert(
         data = source.stream()
         if model is not None:
             alignment = Alignment(data.schema, model)
-            data = data._map(alignment.schema, alignment)
+            data = map_blocks(data, alignment.schema, alignment)
     if class_last:
         data = with_class_last(data)
     sink.write(

@@ -9,7 +9,6 @@ from arfftools.cli import console
 from arfftools.cli.options import ClassifierNames, Json, RawText, Source, SplitSeed
 from arfftools.cli.sinks import require_distinct
 from arfftools.data.alignment import align
-from arfftools.data.errors import DataError, OptionError, blaming, note
 from arfftools.data.labels import with_nominal_class
 from arfftools.evaluation import scoring
 from arfftools.evaluation.predictions import write_predictions
@@ -17,6 +16,7 @@ from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
 from arfftools.formats import files
 from arfftools.formats.io import read
 from arfftools.reports.scores import evaluation_text, tree_for_terminal
+from arfftools.support.errors import DataError, OptionError, blaming, note
 
 
 def evaluate(

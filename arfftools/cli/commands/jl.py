@@ -14,7 +14,7 @@ from arfftools.cli.options import (
     dims_of,
     numbers,
 )
-from arfftools.filters.rp import RandomProjection
+from arfftools.filters.projections.rp import RandomProjection
 from arfftools.reports.listings import jl_text
 from arfftools.study.jl import DEFAULT_PAIRS, jl_bounds, jl_distortion
 

@@ -4,7 +4,7 @@ from typer import Option
 
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.filters.kpca import KernelPCA
+from arfftools.filters.projections.kpca import KernelPCA
 
 
 def kpca(

@@ -1,6 +1,6 @@
 from arfftools.cli.options import Attributes, Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.filters.nominal import Nominal
+from arfftools.filters.columns.nominal import Nominal
 
 
 def nominal(source: Source, sink: SavingSink, attributes: Attributes = None) -> None:

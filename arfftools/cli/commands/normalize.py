@@ -1,6 +1,6 @@
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.filters.normalize import Normalize
+from arfftools.filters.columns.normalize import Normalize
 
 
 def normalize(source: Source, sink: SavingSink) -> None:

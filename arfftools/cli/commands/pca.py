@@ -4,7 +4,7 @@ from typer import Option
 
 from arfftools.cli.options import Covariance, NoCenter, Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.filters.pca import PCA
+from arfftools.filters.projections.pca import PCA
 
 
 def pca(

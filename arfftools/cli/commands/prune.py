@@ -4,7 +4,7 @@ from typer import Option
 
 from arfftools.cli.options import Attributes, Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.filters.prune import Prune
+from arfftools.filters.text.prune import Prune
 
 
 def prune(

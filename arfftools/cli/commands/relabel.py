@@ -5,8 +5,8 @@ from typer import Option
 
 from arfftools.cli.options import Attributes, Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.data.errors import OptionError, quoted
-from arfftools.filters.relabel import Relabel
+from arfftools.filters.columns.relabel import Relabel
+from arfftools.support.errors import OptionError, quoted
 
 _BARE_EQUALS = re.compile(r"(?<!\\)=")
 

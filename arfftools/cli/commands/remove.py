@@ -4,7 +4,7 @@ from typer import Option
 
 from arfftools.cli.options import Attributes, Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.filters.remove import Remove
+from arfftools.filters.columns.remove import Remove
 
 
 def remove(

@@ -5,9 +5,9 @@ from typer import Option
 from arfftools.cli import console
 from arfftools.cli.options import CLASSIFIER_HELP, Json, Matrix, Seed, Source, Standardize
 from arfftools.cli.sinks import SavingSink
-from arfftools.data.errors import OptionError
-from arfftools.filters.rp import RandomProjection
+from arfftools.filters.projections.rp import RandomProjection
 from arfftools.formats import files
+from arfftools.support.errors import OptionError
 
 
 def rp(

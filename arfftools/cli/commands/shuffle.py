@@ -1,6 +1,6 @@
 from arfftools.cli.options import Seed, Source
 from arfftools.cli.sinks import Sink
-from arfftools.filters.shuffle import Shuffle
+from arfftools.filters.rows.shuffle import Shuffle
 
 
 def shuffle(source: Source, sink: Sink, seed: Seed = Shuffle.seed) -> None:

@@ -4,9 +4,9 @@ from typer import Option
 
 from arfftools.cli.options import Decimals, Source, Split, SplitSeed
 from arfftools.cli.sinks import require_distinct
-from arfftools.data.errors import note
 from arfftools.evaluation import splits
 from arfftools.formats.io import write_all
+from arfftools.support.errors import note
 
 
 def split(

@@ -1,6 +1,6 @@
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.filters.standardize import Standardize
+from arfftools.filters.columns.standardize import Standardize
 
 
 def standardize(source: Source, sink: SavingSink) -> None:

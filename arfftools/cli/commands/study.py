@@ -5,12 +5,12 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import CLASSIFIER_HELP, MATRIX_HELP, Dims, Json, Source, dims_of
-from arfftools.data.errors import OptionError, note
 from arfftools.formats import files
 from arfftools.reports.page import write_report
 from arfftools.reports.study_text import study_text
 from arfftools.study.runner import run_study
 from arfftools.study.settings import StudySettings
+from arfftools.support.errors import OptionError, note
 
 
 def _option(setting: str, metavar: str, text: str, *flags: str) -> Any:

@@ -1,6 +1,6 @@
 from arfftools.cli import console
 from arfftools.cli.options import Covariance, Dims, Json, NoCenter, Plot, Source, dims_of
-from arfftools.filters.pca import retained_variance
+from arfftools.filters.projections.pca import retained_variance
 from arfftools.reports.listings import variance_text
 
 

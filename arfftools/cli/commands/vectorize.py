@@ -4,10 +4,10 @@ from typer import Option
 
 from arfftools.cli.options import Attributes, Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.data.errors import DataError
-from arfftools.filters.vectorize import Vectorize
+from arfftools.filters.text.vectorize import Vectorize
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
+from arfftools.support.errors import DataError
 
 
 def vectorize(

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from arfftools.data.errors import DataError, warn
-from arfftools.data.limits import MAX_FAULTS
+from arfftools.support.errors import DataError, warn
+from arfftools.support.limits import MAX_FAULTS
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from arfftools.data import limits
-from arfftools.data.errors import DataError, quoted
 from arfftools.data.schema import Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.dates import date_format
 from arfftools.formats.lines import LINE_TOO_LONG, NOT_UTF8
+from arfftools.support import limits
+from arfftools.support.errors import DataError, quoted
 
 _LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n|\Z)")
 _TOKEN = re.compile(

@@ -3,10 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from arfftools.data.compiled import note_if_uncompiled
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError
-from arfftools.data.parallel import map_ahead
 from arfftools.data.schema import Schema
 from arfftools.data.selection import with_class
 from arfftools.data.stream import Stream
@@ -16,6 +13,9 @@ from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.header import Header, read_header
 from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.lines import LINE_TOO_LONG, whole_lines
+from arfftools.support.compiled import note_if_uncompiled
+from arfftools.support.errors import DataError
+from arfftools.support.parallel import map_ahead
 
 _SCANNING_THREADS = 3  # more would outrun the one thread that transforms and writes
 

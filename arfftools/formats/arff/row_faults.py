@@ -2,9 +2,9 @@
 
 import re
 
-from arfftools.data.errors import counted, quoted
 from arfftools.data.schema import Attribute, Schema
 from arfftools.formats.arff import _scanner, tokens
+from arfftools.support.errors import counted, quoted
 
 WARNINGS = {
     _scanner.EMPTY_FIELD: "an empty field is skipped, as in Weka; a missing value is written ?",

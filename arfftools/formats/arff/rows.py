@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, quoted
 from arfftools.data.matrix import Floats, Matrix, Objects
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.schema import Attribute, Schema, columns_of, object_columns
 from arfftools.formats.arff import _scanner, row_faults, tokens
 from arfftools.formats.arff.faults import CollectedFaults, Faults
 from arfftools.formats.dates import date_format
+from arfftools.support.errors import DataError, quoted
 
 _LARGEST_EXACT_POWER = 22
 
@@ -67,7 +67,7 @@ class RowReader:
     def finish(self, scan: Scan, first_line: int, faults: Faults) -> Dataset:
         rows = len(scan.row_ends)
         weights = np.ones(rows)
-        cells = {column: np.full(rows, None, object) for column in self.schema._object_columns}
+        cells = {column: np.full(rows, None, object) for column in object_columns(self.schema)}
         for kind, row, line, start, end, figure, flag, slot in scan.events.tolist():
             raw, line = scan.text[start:end], first_line + line
             try:
@@ -174,13 +174,13 @@ def _weight(raw: bytes) -> float:
 
 def _column_tables(schema: Schema) -> tuple[Any, ...]:
     kinds = np.full(len(schema.attributes), _scanner.OTHER, dtype=np.uint8)
-    kinds[schema._columns("numeric")] = _scanner.NUMBER
-    kinds[schema._columns("nominal")] = _scanner.LABEL
+    kinds[columns_of(schema, "numeric")] = _scanner.NUMBER
+    kinds[columns_of(schema, "nominal")] = _scanner.LABEL
     spans = np.zeros((len(kinds), 2), dtype=np.int32)
     known: dict[tuple[str, ...], tuple[int, int]] = {}
     entries: list[tuple[int, int, int]] = []
     text = bytearray()
-    for column in schema._columns("nominal"):
+    for column in columns_of(schema, "nominal"):
         labels = schema.attributes[column].labels
         if labels not in known:
             first = len(entries)

@@ -2,8 +2,8 @@
 
 import re
 
-from arfftools.data.errors import DataError
 from arfftools.formats.lines import NOT_UTF8
+from arfftools.support.errors import DataError
 
 FAILURE_MARK = b"{arfftools failed}"
 LOST_UNICODE_ESCAPE = r"ARFF has no \u escape, so the backslash is dropped, as in Weka"

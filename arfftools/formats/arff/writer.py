@@ -9,22 +9,23 @@ from typing import IO
 
 import numpy as np
 
-from arfftools.data import matrix, progress
+from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, quoted
 from arfftools.data.matrix import Floats, Matrix, Objects
-from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
-from arfftools.data.stream import Stream
+from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, columns_of
+from arfftools.data.stream import Stream, first_block
 from arfftools.formats.arff.tokens import FAILURE_MARK, quote
 from arfftools.formats.dates import date_format
 from arfftools.formats.numbers import spell_each, spell_rows
+from arfftools.support import progress
+from arfftools.support.errors import DataError, quoted
 
 _CELLS_AT_ONCE = 2**16  # their text stays in the cache
 _MISSING = b"?"
 
 
 def write_arff(data: Stream, file: IO[bytes], decimals: int | None) -> None:
-    data._peek()  # so that a fault in the first block leaves no output at all
+    first_block(data)  # so that a fault in the first block leaves no output at all
     speller = _RowSpeller(data.schema, decimals)
     try:
         file.write(_header(data.schema).encode())
@@ -73,7 +74,7 @@ class _RowSpeller:
         starts: dict[tuple[str, ...], int] = {}
         self._label_starts = np.zeros(len(attributes), dtype=np.intp)
         self._label_counts = np.zeros(len(attributes), dtype=np.intp)
-        for column in schema._columns("nominal"):
+        for column in columns_of(schema, "nominal"):
             labels = attributes[column].labels
             if labels not in starts:
                 starts[labels] = len(words) + 1
@@ -81,7 +82,7 @@ class _RowSpeller:
             self._label_starts[column], self._label_counts[column] = starts[labels], len(labels)
         self._words = matrix.objects(words)
         self._is_nominal = self._label_starts > 0
-        self._others = schema._columns("string", "date", "relational").tolist()
+        self._others = columns_of(schema, "string", "date", "relational").tolist()
         self._runs: list[tuple[str, slice]] = []
         start = 0
         for kind, run in itertools.groupby(attribute.kind for attribute in attributes):

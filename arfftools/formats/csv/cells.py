@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from arfftools.data.errors import OptionError
 from arfftools.formats.csv.formulas import unguard
+from arfftools.support.errors import OptionError
 
 ALWAYS_MISSING = {"", "?"}
 _USUALLY_MISSING = {"na", "n/a", "#n/a", "#na", "nan", "null", "<na>", "\\n"}

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from arfftools.data.errors import DataError, counted, quoted, warn
 from arfftools.data.schema import Attribute
 from arfftools.formats.csv.cells import ALWAYS_MISSING, Cells, is_formatted_number
 from arfftools.formats.dates import date_format
+from arfftools.support.errors import DataError, counted, quoted, warn
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _CODE = re.compile(r"0\d++|\d{16,}")  # as a number it would lose its zeros or its last digits

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, first_few, note, quoted, warn
-from arfftools.data.options import whole_number
-from arfftools.data.schema import Attribute, Schema, repeated
+from arfftools.data.schema import Attribute, Schema, columns_of, repeated
 from arfftools.data.selection import Selection, select, with_class
 from arfftools.formats import files
 from arfftools.formats.csv.cells import Cells
 from arfftools.formats.csv.columns import ColumnReader, warn_if_points_may_be_thousands
 from arfftools.formats.csv.table import Table, read_table
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import DataError, OptionError, first_few, note, quoted, warn
 
 _NAMES_IN_NOTE = 6
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average):?", re.IGNORECASE)
@@ -68,7 +68,7 @@ def read_csv(
             warn(f"{files.input_name(source)}: line {line}: every value of the row is missing")
             break
     if table.delimiter == ";" and not decimal_comma:
-        for name in (schema.names[column] for column in schema._columns("numeric")):
+        for name in (schema.names[column] for column in columns_of(schema, "numeric")):
             warn_if_points_may_be_thousands(name, cells.get(name, ()))
     return Dataset.from_rows(schema, rows)
 

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from arfftools.data import limits
-from arfftools.data.errors import DataError, OptionError, counted, note, quoted
 from arfftools.formats import files
 from arfftools.formats.lines import LINE_TOO_LONG, NOT_UTF8, whole_lines
+from arfftools.support import limits
+from arfftools.support.errors import DataError, OptionError, counted, note, quoted
 
 DELIMITERS = ("\t", ";", ",")
 _SAMPLE_ROWS = 50

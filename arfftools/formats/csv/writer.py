@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from types import SimpleNamespace
 from typing import IO
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, quoted
+from arfftools.data.dataset import Dataset, pieces, warn_of_lost_weights
 from arfftools.data.schema import Attribute
 from arfftools.data.stream import Stream
 from arfftools.formats.csv.formulas import guard
 from arfftools.formats.dates import date_format
 from arfftools.formats.numbers import spell_each
+from arfftools.support.errors import DataError, quoted
 
 
 def write_csv(
@@ -26,10 +26,10 @@ def write_csv(
             )
     # CSV has no way to mark a failure midway, so all the rows are read before any is written.
     whole = data.collect()
-    whole._warn_of_lost_weights("CSV")
+    warn_of_lost_weights(whole, "CSV")
     text: Callable[[str], str] = str if raw_text else guard
     file.write(csv_bytes([[text(name) for name in data.schema.names]], delimiter))
-    for piece in whole._pieces(len(attributes)):
+    for piece in pieces(whole, len(attributes)):
         block = piece.to_dense()
         columns = [_cells(block, attribute, decimals, text) for attribute in attributes]
         # A row of empty cells would be skipped as blank when read again.

@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError, counted, note, warn
 from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.options import dimension, one_of, percent
-from arfftools.data.stream import Stream
-from arfftools.filters.decomposition import SOLVERS, Request, decompose, with_fixed_signs
-from arfftools.filters.projection import Decomposition, LinearMap
+from arfftools.data.stream import Stream, as_stream
+from arfftools.filters.projections.decomposition import (
+    SOLVERS,
+    Request,
+    decompose,
+    with_fixed_signs,
+)
+from arfftools.filters.projections.projection import Decomposition, LinearMap
+from arfftools.support.checks import dimension, one_of, percent
+from arfftools.support.errors import OptionError, counted, note, warn
 
 _DEFAULT_VARIANCE = "95%"
 
@@ -102,7 +107,7 @@ def retained_variance(
     """What PCA would keep at each of `dims`, or at every dimension up to the rank."""
     wanted = [dimension(dim, "--dims") for dim in dims or ()]
     request = Request(center, center and not covariance, max(wanted, default=None), 100)
-    spectrum = decompose(Stream._of(data), request)
+    spectrum = decompose(as_stream(data), request)
     eigenvalues = np.append(spectrum.eigenvalues, 0)
     rank = len(spectrum.eigenvalues)
     warn_if_past_rank(request.dim, rank)

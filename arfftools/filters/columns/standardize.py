@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
-from arfftools.filters.scaling import Scaling, deviations
+from arfftools.filters.columns.scaling import Scaling, deviations
 
 
 @dataclass(eq=False)

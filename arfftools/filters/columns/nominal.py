@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, note, quoted, warn
+from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.labels import is_continuous
 from arfftools.data.matrix import Matrix
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, with_attributes
 from arfftools.data.selection import Selection, select
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream
 from arfftools.filters.base import Filter
 from arfftools.formats.dates import date_format
+from arfftools.support.errors import DataError, OptionError, note, quoted, warn
 
 MAX_LABELS = 1_000_000
 
@@ -44,7 +44,7 @@ class Nominal(Filter):
             note("nothing to convert: no chosen attribute is numeric")
         found: list[set[float]] = [set() for _ in self.columns_]
         rows = 0
-        for piece in (p for block in stream for p in block._pieces(len(self.columns_))):
+        for piece in (p for block in stream for p in pieces(block, len(self.columns_))):
             rows += len(piece)
             table = matrix.dense(matrix.take_columns(piece.values, self.columns_))
             for column, values, cells in zip(self.columns_, found, table.T, strict=True):
@@ -68,7 +68,7 @@ class Nominal(Filter):
             spell = date_format(old.date_format).format if old.kind == "date" else spell_exactly
             labels = tuple(map(spell, values))
             changed[column] = replace(old.nominal(old.name, labels), weight=old.weight)
-        return self.input_schema_._replacing(changed)
+        return with_attributes(self.input_schema_, changed)
 
     def _dense_width(self) -> int:
         return len(self.columns_)

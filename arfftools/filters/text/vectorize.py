@@ -10,14 +10,14 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import DataError, OptionError, counted, note, quoted
 from arfftools.data.matrix import Matrix
-from arfftools.data.options import dimension
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
 from arfftools.data.selection import Selection, select
 from arfftools.data.stream import Stream
 from arfftools.filters.base import Filter
 from arfftools.filters.new_columns import NewColumns
+from arfftools.support.checks import dimension
+from arfftools.support.errors import DataError, OptionError, counted, note, quoted
 
 # Letters, digits and underscores, with the combining marks that \w leaves out: accents, and the
 # vowel signs of Hebrew, Arabic, the Indic scripts and Thai.
@@ -70,7 +70,7 @@ class Vectorize(Filter):
         note(f"found {counted(len(kept), 'word')} in {counted(len(texts), 'document')}")
 
     def _text_columns(self, schema: Schema) -> list[int]:
-        strings: list[int] = schema._predictors("string").tolist()
+        strings: list[int] = predictors_of(schema, "string").tolist()
         if self.attributes is not None:
             chosen = select(schema, self.attributes)
             for column in chosen:
@@ -100,7 +100,7 @@ class Vectorize(Filter):
         """Text that came as labels in training may be any text now."""
         trained = self.input_schema_
         texts = {column: Attribute(trained.names[column], "string") for column in self.columns_}
-        return Alignment(given, trained._replacing(texts))
+        return Alignment(given, with_attributes(trained, texts))
 
     def _identity(self) -> list[Any] | None:
         return None if self.idf_ is None else [self.binary, self.words_, self.idf_]

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.errors import DataError, OptionError, note, quoted
-from arfftools.data.options import one_of, percent
+from arfftools.data.schema import predictors_of
 from arfftools.data.selection import Selection, select
 from arfftools.data.stream import Stream
-from arfftools.filters.remove import ColumnChoice
+from arfftools.filters.columns.remove import ColumnChoice
+from arfftools.support.checks import one_of, percent
+from arfftools.support.errors import DataError, OptionError, note, quoted
 
 _ROUNDING = 1e-9  # 7% of 100 rows is 7.000000000000001
 
@@ -41,7 +42,7 @@ class Prune(ColumnChoice):
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
-        words = schema._predictors("numeric")
+        words = predictors_of(schema, "numeric")
         if self.attributes is not None:
             words = np.intersect1d(words, select(schema, self.attributes))
         if not len(words):

@@ -7,13 +7,13 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError, counted, note, quoted, warn
 from arfftools.data.matrix import Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, object_columns, only_columns
 from arfftools.data.selection import Selection, select
 from arfftools.data.stream import Stream
 from arfftools.filters.base import Filter
+from arfftools.support.errors import OptionError, counted, note, quoted, warn
 
 
 class ColumnChoice(Filter):
@@ -23,7 +23,7 @@ class ColumnChoice(Filter):
     kept_: Indices
 
     def _prepare(self) -> Schema:
-        return self.input_schema_._take(self.kept_.tolist())
+        return only_columns(self.input_schema_, self.kept_.tolist())
 
     def _alignment(self, given: Schema) -> Alignment:
         dropped = set(range(len(self.input_schema_.attributes))).difference(self.kept_.tolist())
@@ -74,7 +74,7 @@ def _survey(stream: Stream) -> tuple[matrix.Flags, matrix.Flags]:
     schema = stream.schema
     moments = Moments(len(schema.attributes))
     missing = np.zeros(len(schema.attributes))
-    samples: dict[str, set[str]] = {schema.names[c]: set() for c in schema._object_columns}
+    samples: dict[str, set[str]] = {schema.names[c]: set() for c in object_columns(schema)}
     for block in stream:
         moments.add(block.values, np.ones(len(block)))
         missing += matrix.missing_counts(block.values)
@@ -82,7 +82,7 @@ def _survey(stream: Stream) -> tuple[matrix.Flags, matrix.Flags]:
             if len(seen) < 2:
                 seen.update(_contents(cell) for cell in block.objects[name] if cell is not None)
     is_constant = moments.is_constant
-    is_constant[schema._object_columns] = [len(seen) < 2 for seen in samples.values()]
+    is_constant[object_columns(schema)] = [len(seen) < 2 for seen in samples.values()]
     return missing > 0, is_constant
 
 

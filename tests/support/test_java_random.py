@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from arfftools.data.java_random import JavaRandom
+from arfftools.support.java_random import JavaRandom
 
 
 def test_known_first_draws():

@@ -4,11 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from arfftools.data.errors import DataError, counted
 from arfftools.data.features import Features
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
 from arfftools.filters.base import require_no_overflow
+from arfftools.support.errors import DataError, counted
 
 _ROUNDING = 1e-9
 NO_VARIANCE = "every attribute is constant or missing, so there is no variance to keep"

@@ -7,7 +7,7 @@ import numpy as np
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
 from arfftools.filters.base import require_no_overflow
-from arfftools.filters.scaling import Scaling
+from arfftools.filters.columns.scaling import Scaling
 
 
 @dataclass(eq=False)

@@ -8,11 +8,11 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import OptionError, quoted
 from arfftools.data.matrix import Matrix
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, with_attributes
 from arfftools.data.selection import Selection, select
 from arfftools.filters.base import Filter
+from arfftools.support.errors import OptionError, quoted
 
 
 @dataclass(eq=False)
@@ -59,7 +59,7 @@ class Relabel(Filter):
             codes = {label: code for code, label in enumerate(dict.fromkeys(renamed))}
             changed[column] = replace(old, labels=tuple(codes))
             self._codes.append(np.array([*(codes[label] for label in renamed), np.nan]))
-        return schema._replacing(changed)
+        return with_attributes(schema, changed)
 
     def _chosen(self, schema: Schema) -> list[int]:
         if self.attributes is not None:

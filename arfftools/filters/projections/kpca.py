@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix, progress
-from arfftools.data.errors import DataError, OptionError, warn
+from arfftools.data import matrix
 from arfftools.data.features import Features
-from arfftools.data.limits import require_cells
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.options import dimension, one_of
 from arfftools.data.stream import Stream
 from arfftools.filters.base import require_no_overflow
-from arfftools.filters.decomposition import with_fixed_signs
-from arfftools.filters.pca import warn_if_past_rank
-from arfftools.filters.preparation import NO_VARIANCE, Preparation
-from arfftools.filters.projection import Decomposition
+from arfftools.filters.projections.decomposition import with_fixed_signs
+from arfftools.filters.projections.pca import warn_if_past_rank
+from arfftools.filters.projections.preparation import NO_VARIANCE, Preparation
+from arfftools.filters.projections.projection import Decomposition
+from arfftools.support import progress
+from arfftools.support.checks import dimension, one_of
+from arfftools.support.errors import DataError, OptionError, warn
+from arfftools.support.limits import require_cells
 
 KERNELS = ("rbf", "poly", "linear", "cosine")
 _KERNEL_COPIES = 3  # matrices of rows x rows that fitting holds

@@ -8,17 +8,17 @@ import numpy as np
 
 from arfftools.data import matrix as matrices
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import note, quoted, warn
 from arfftools.data.features import Features
-from arfftools.data.java_random import JavaRandom
-from arfftools.data.limits import require_cells
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.options import dimension, one_of, random_seed
-from arfftools.data.stream import Stream
+from arfftools.data.stream import Stream, as_stream, first_block
 from arfftools.filters.base import Data
-from arfftools.filters.projection import LinearMap, Projection
-from arfftools.filters.scaling import deviations
+from arfftools.filters.columns.scaling import deviations
+from arfftools.filters.projections.projection import LinearMap, Projection
+from arfftools.support.checks import dimension, one_of, random_seed
+from arfftools.support.errors import note, quoted, warn
+from arfftools.support.java_random import JavaRandom
+from arfftools.support.limits import require_cells
 
 MATRICES = ("gaussian", "sign", "sparse")
 # A fair die picks from these: two thirds are zero, and the variance is still 1.
@@ -52,7 +52,7 @@ class RandomProjection(Projection):
         if self.dim > self._features.width:
             note(f"{self.dim} dimensions are more than the {self._features.width} of the input")
         if not self.standardize:
-            warn_if_one_column_dominates(Stream._of(data)._peek())
+            warn_if_one_column_dominates(first_block(as_stream(data)))
         return result
 
     def _check_options(self) -> None:

@@ -2,21 +2,21 @@
 
 import itertools
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_THREAD_NAME = "arfftools-worker"
+_IS_WORKER = ContextVar("is_worker", default=False)
 
 
 def cores() -> int:
     """The threads to use. OMP_NUM_THREADS lowers it, as it does for BLAS and under --jobs."""
-    if threading.current_thread().name.startswith(_THREAD_NAME):
+    if _IS_WORKER.get():
         return 1
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
@@ -45,7 +45,7 @@ def map_ahead(
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(threads, _THREAD_NAME)
+    pool = ThreadPoolExecutor(threads, initializer=_IS_WORKER.set, initargs=(True,))
     pending: deque[Future[_Result]] = deque()
     try:
         for item in itertools.chain(first, remaining):

@@ -3,7 +3,7 @@
 import math
 import os
 
-from arfftools.data.errors import DataError, OptionError
+from arfftools.support.errors import DataError, OptionError
 
 MAX_LINE_BYTES = 64 * 2**20
 MAX_HEADER_LINES = 2_000_000

@@ -7,13 +7,13 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.errors import note, warn
 from arfftools.data.features import require_finite
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, predictors_of
 from arfftools.data.stream import Stream
 from arfftools.filters.base import Filter, require_no_overflow
+from arfftools.support.errors import note, warn
 
 
 class Scaling(Filter):
@@ -23,7 +23,7 @@ class Scaling(Filter):
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]: ...
 
     def _learn(self, stream: Stream) -> None:
-        self._columns = stream.schema._predictors("numeric")
+        self._columns = predictors_of(stream.schema, "numeric")
         if not len(self._columns):
             note("nothing to scale: there is no numeric attribute besides the class")
         moments = Moments(len(self._columns))
@@ -33,7 +33,7 @@ class Scaling(Filter):
             self.shift_, self.scale_ = self._shift_and_scale(moments)
 
     def _prepare(self) -> Schema:
-        self._columns = self.input_schema_._predictors("numeric")
+        self._columns = predictors_of(self.input_schema_, "numeric")
         self._keeps_zeros = not self.shift_.any()
         return self.input_schema_
 

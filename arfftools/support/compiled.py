@@ -3,7 +3,7 @@
 import functools
 from types import ModuleType
 
-from arfftools.data.errors import note
+from arfftools.support.errors import note
 
 
 def note_if_uncompiled(module: ModuleType) -> None:

@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.matrix import Floats, Indices
-
 _MULTIPLIER = 0x5DEECE66D
 _INCREMENT = 11
 _STATE_BITS = 48
@@ -24,12 +22,12 @@ class JavaRandom:
         self._state = (seed ^ _MULTIPLIER) & _STATE_MASK
         self._spare_gaussians = np.empty(0)
 
-    def uniforms(self, count: int) -> Floats:
+    def uniforms(self, count: int) -> NDArray[np.float64]:
         states = self._states(2 * count)
         high, low = states[0::2] >> (_STATE_BITS - 26), states[1::2] >> (_STATE_BITS - 27)
         return np.asarray(((high << 27) + low) * 2.0**-53)
 
-    def gaussians(self, count: int) -> Floats:
+    def gaussians(self, count: int) -> NDArray[np.float64]:
         parts, drawn = [self._spare_gaussians], len(self._spare_gaussians)
         while drawn < count:
             # Never more pairs than are lacking, so that no state is used up early.
@@ -45,7 +43,7 @@ class JavaRandom:
         self._spare_gaussians = values[count:]
         return values[:count]
 
-    def integers(self, bounds: Indices) -> Indices:
+    def integers(self, bounds: NDArray[np.intp]) -> NDArray[np.intp]:
         """One draw below each bound."""
         result = np.empty(len(bounds), dtype=np.intp)
         done = 0
@@ -63,7 +61,7 @@ class JavaRandom:
             done += kept
         return result
 
-    def shuffled(self, count: int) -> Indices:
+    def shuffled(self, count: int) -> NDArray[np.intp]:
         """The order that Weka's shuffle gives to rows 0 to count - 1."""
         order = list(range(count))
         partners = self.integers(np.arange(count, 1, -1)).tolist()

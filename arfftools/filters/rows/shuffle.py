@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.java_random import JavaRandom
 from arfftools.data.matrix import Matrix
-from arfftools.data.options import random_seed
 from arfftools.data.schema import Schema
-from arfftools.data.stream import Stream
+from arfftools.data.stream import Stream, as_stream
 from arfftools.filters.base import Filter
+from arfftools.support.checks import random_seed
+from arfftools.support.java_random import JavaRandom
 
 
 @dataclass(eq=False)
@@ -33,4 +33,4 @@ class Shuffle(Filter):
 
     def _transform_stream(self, stream: Stream, schema: Schema) -> Stream:
         data = super()._transform_stream(stream, schema).collect()
-        return Stream._of(data.take(JavaRandom(int(self.seed)).shuffled(len(data))))
+        return as_stream(data.take(JavaRandom(int(self.seed)).shuffled(len(data))))

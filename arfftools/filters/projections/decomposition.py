@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix, progress
-from arfftools.data.dataset import Dataset
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.features import Features
-from arfftools.data.limits import require_cells
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.stream import Stream
-from arfftools.filters.preparation import Preparation
+from arfftools.filters.projections.preparation import Preparation
+from arfftools.support import progress
+from arfftools.support.limits import require_cells
 
 SOLVERS = ("auto", "covariance", "gram", "iterative")
 # Up to this order, a full eigendecomposition takes seconds and a few hundred megabytes.
@@ -91,7 +92,7 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], request: Reque
     # What fills a gap is known only at the end, so the gaps keep sums of their own.
     with_gaps: Floats | float = 0.0
     among_gaps: Floats | float = 0.0
-    for piece in (piece for block in blocks for piece in block._pieces(width)):
+    for piece in (piece for block in blocks for piece in pieces(block, width)):
         values = matrix.dense(features.of(piece))
         is_new = moments.known_weight == 0
         moments.add(values, piece.weights)

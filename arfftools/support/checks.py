@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection
 from numbers import Integral
 
-from arfftools.data.errors import OptionError, quoted
-from arfftools.data.limits import MAX_ATTRIBUTES
+from arfftools.support.errors import OptionError, quoted
+from arfftools.support.limits import MAX_ATTRIBUTES
 
 _JAVA_LONG = 2**63
 

@@ -1,0 +1,1 @@
+"""Filters that change or drop columns, each on its own."""

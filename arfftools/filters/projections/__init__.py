@@ -1,0 +1,1 @@
+"""Filters that mix all the predictors into a few new columns."""

@@ -1,0 +1,1 @@
+"""Filters that pick, order or weigh rows."""

@@ -1,0 +1,1 @@
+"""Filters from text to words, and on words."""
