@@ -62,6 +62,10 @@ class Source:
         str,
         Option("--class", metavar="WHICH", help="The class: a name, number, first, last or none."),
     ] = "last"
+    id_attributes: Annotated[
+        str | None,
+        Option("--id", metavar="LIST", help="Attributes that name a row, and predict nothing."),
+    ] = None
     encoding: Annotated[str, Option(metavar="NAME", help="The input's text encoding.")] = "utf-8"
     quiet: Annotated[bool, Option("--quiet", "-q", help="No notes or progress, only warnings.")] = (
         False
@@ -84,7 +88,10 @@ class Source:
 
     def stream(self) -> Stream:
         return read_stream(
-            self.location, class_attribute=self.class_attribute, encoding=self.encoding
+            self.location,
+            class_attribute=self.class_attribute,
+            encoding=self.encoding,
+            id_attributes=self.id_attributes,
         )
 
     def read(self) -> Dataset:

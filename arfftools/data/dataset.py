@@ -9,9 +9,10 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.frames import from_series, label_text, to_series
+from arfftools.data.marks import with_ids
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of
-from arfftools.data.selection import with_class
+from arfftools.data.selection import Selection, with_class
 from arfftools.support.errors import DataError, OptionError, quoted, warn
 
 
@@ -55,6 +56,10 @@ class Dataset:
     def with_class(self, class_attribute: str | None) -> Self:
         """The same rows with another class: a name, a 1-based number, first, last or None."""
         return replace(self, schema=with_class(self.schema, class_attribute))
+
+    def with_ids(self, id_attributes: Selection) -> Self:
+        """The same rows with these attributes as ids, which name a row and predict nothing."""
+        return replace(self, schema=with_ids(self.schema, id_attributes))
 
     def to_dense(self) -> Self:
         return replace(self, values=matrix.dense(self.values))

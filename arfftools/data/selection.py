@@ -38,6 +38,11 @@ def with_class(schema: Schema, choice: str | None) -> Schema:
     if choice is None or choice == "none":
         return replace(schema, class_index=None)
     columns = select(schema, str(choice))
+    if choice == "last":  # an id at the end of the row is not what is meant
+        others = [c for c, attribute in enumerate(schema.attributes) if attribute.mark != "id"]
+        if not others:
+            return replace(schema, class_index=None)
+        columns = others[-1:]
     if len(columns) > 1:
         raise OptionError(f"--class takes one attribute, and {quoted(choice)} names {len(columns)}")
     return schema if columns == [schema.class_index] else replace(schema, class_index=columns[0])

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from arfftools.data.dataset import Dataset, pieces, require_dataset, size_in_bytes
 from arfftools.data.schema import Schema
@@ -87,6 +88,13 @@ def map_blocks(
             yield from map(change, pieces(block, width))
 
     return derived(stream, schema, blocks)
+
+
+def with_schema(stream: Stream, schema: Schema) -> Stream:
+    """The same values under a header that differs only in its marks, class or comments."""
+    if schema is stream.schema:
+        return stream
+    return derived(stream, schema, lambda: (replace(block, schema=schema) for block in stream))
 
 
 def _held(stream: Stream) -> list[Dataset]:

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.marks import with_ids
+from arfftools.data.schema import Schema
+from arfftools.data.selection import Selection
+from arfftools.data.stream import Stream, as_stream, with_schema
 from arfftools.formats import files
 from arfftools.formats.arff.reader import open_arff
 from arfftools.formats.arff.writer import write_arff
@@ -15,17 +18,33 @@ from arfftools.support.errors import OptionError
 
 
 def read(
-    source: files.Location, *, class_attribute: str | None = "last", encoding: str = "utf-8"
+    source: files.Location,
+    *,
+    class_attribute: str | None = "last",
+    encoding: str = "utf-8",
+    id_attributes: Selection | None = None,
 ) -> Dataset:
     """Read an ARFF file, gzipped or not, into memory. "-" is standard input."""
-    return read_stream(source, class_attribute=class_attribute, encoding=encoding).collect()
+    return read_stream(
+        source, class_attribute=class_attribute, encoding=encoding, id_attributes=id_attributes
+    ).collect()
 
 
 def read_stream(
-    source: files.Location, *, class_attribute: str | None = "last", encoding: str = "utf-8"
+    source: files.Location,
+    *,
+    class_attribute: str | None = "last",
+    encoding: str = "utf-8",
+    id_attributes: Selection | None = None,
 ) -> Stream:
     """Read an ARFF file's header now, and its rows in blocks as they are asked for."""
-    return open_arff(source, class_attribute=class_attribute, encoding=encoding)
+    stream = open_arff(source, class_attribute=class_attribute, encoding=encoding)
+    return with_schema(stream, with_ids(stream.schema, id_attributes))
+
+
+def read_new_rows(source: files.Location, trained: Schema, encoding: str = "utf-8") -> Stream:
+    """A second file, such as a test set. A format without types takes them from `trained`."""
+    return read_stream(source, encoding=encoding)
 
 
 def write(

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.marks import with_marks_read
 from arfftools.data.schema import Schema
 from arfftools.data.selection import with_class
 from arfftools.data.stream import Stream
@@ -32,7 +33,7 @@ def open_arff(
     faults = faults or Faults(name)
     chunks = whole_lines(files.utf8_chunks(source, encoding, block_bytes))
     header = read_header(chunks, faults)
-    schema = with_class(header.schema, class_attribute)
+    schema = with_class(with_marks_read(header.schema), class_attribute)
     note_if_uncompiled(_scanner)
 
     def again() -> Iterator[Dataset]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.marks import mark_comments
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, columns_of
 from arfftools.data.stream import Stream, first_block
@@ -43,7 +44,8 @@ def write_arff(data: Stream, file: IO[bytes], decimals: int | None) -> None:
 
 
 def _header(schema: Schema) -> str:
-    comments = [f"%{line}" for text in schema.comments for line in re.split(r"\r\n?|\n", text)]
+    texts = [*schema.comments, *mark_comments(schema)]
+    comments = [f"%{line}" for text in texts for line in re.split(r"\r\n?|\n", text)]
     relation = f"@relation {quote(schema.relation)}"
     return "\n".join([*comments, relation, "", *_declarations(schema.attributes), "", "@data", ""])
 
