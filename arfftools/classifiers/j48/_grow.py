@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False
+# mypy: allow-untyped-decorators
 """Choosing C4.5's splits. Compiled where possible.
 
 Each numeric column is sorted once. A node that waits to be split owns a segment of `pool`: its

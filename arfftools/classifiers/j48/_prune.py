@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False, cpow=True
+# mypy: allow-untyped-decorators
 """Collapsing and pruning a grown tree, with subtree raising. Compiled where possible.
 
 Both walk the tree children first, with the training rows in hand, on a stack of their own:

@@ -6,7 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data import matrix
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.support.limits import BLOCK_CELLS
+
+_PREDICTION_ROWS = 2**14  # missing values multiply the rows on their way down
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +39,12 @@ class Tree:
             found.extend(self.children(node))
         return found
 
-    def probabilities(self, values: Floats) -> Floats:
+    def probabilities(self, values: Matrix) -> Floats:
+        width = max(values.shape[1], BLOCK_CELLS // _PREDICTION_ROWS)
+        parts = matrix.row_slices(values.shape[0], width)
+        return np.concatenate([self._descend(matrix.dense(values[part])) for part in parts])
+
+    def _descend(self, values: Floats) -> Floats:
         """All the rows go down together, a level at a time."""
         weights = self.counts.sum(axis=1)
         result = np.zeros((len(values), self.counts.shape[1]))

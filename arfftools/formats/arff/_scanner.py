@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False
+# mypy: allow-untyped-decorators
 """The row scanner: whole lines of bytes in, numbers out. Compiled where possible.
 
 It settles the shape of each row, plain numbers and plain labels. All else (strings, dates,
