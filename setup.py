@@ -1,5 +1,7 @@
 """The compiled modules. All else about the package is in pyproject.toml."""
 
+import os
+import sys
 from pathlib import Path
 
 from setuptools import Extension, setup
@@ -9,11 +11,23 @@ SOURCES = [
     for path in sorted(Path("arfftools").rglob("_*.py"))
     if path.read_text("utf-8").startswith("# cython:")
 ]
+# A wheel for others must hold every compiled module, and serves Python 3.11 and all later ones
+# through the stable ABI. In any other build, a module that cannot be compiled runs as Python.
+RELEASE = os.environ.get("ARFFTOOLS_RELEASE_WHEEL") == "1"
+# On Arm, compilers fuse a * b + c and round it once. Java rounds twice, and a tie can turn on that.
+ROUND_AS_JAVA = [] if sys.platform == "win32" else ["-ffp-contract=off"]
 
-# Without a C compiler these modules run as the Python that they are.
 setup(
     ext_modules=[
-        Extension(".".join(path.with_suffix("").parts), [path.as_posix()], optional=True)
+        Extension(
+            ".".join(path.with_suffix("").parts),
+            [path.as_posix()],
+            extra_compile_args=ROUND_AS_JAVA,
+            optional=not RELEASE,
+            py_limited_api=RELEASE,
+            define_macros=[("Py_LIMITED_API", "0x030B0000")] if RELEASE else [],
+        )
         for path in SOURCES
-    ]
+    ],
+    options={"bdist_wheel": {"py_limited_api": "cp311"}} if RELEASE else {},
 )
