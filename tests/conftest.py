@@ -47,6 +47,8 @@ class Terminal:
         return line
 
     def shell(self, line):
+        if os.name != "posix":
+            pytest.skip("needs a POSIX shell")
         path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
         return self._run(["bash", "-o", "pipefail", "-ec", line], env=os.environ | path, input="")
 

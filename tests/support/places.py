@@ -13,7 +13,7 @@ SPAM, IONOSPHERE, WALKS, NOTES = (
     SAMPLES / f"{name}.arff" for name in ("spam", "ionosphere", "walks", "notes")
 )
 SCRIPTS = Path(sysconfig.get_path("scripts"))
-EXECUTABLE = str(SCRIPTS / "arfftools")
+EXECUTABLE = str(SCRIPTS / ("arfftools.exe" if os.name == "nt" else "arfftools"))
 
 _EXTRA = os.environ.get("ARFFTOOLS_TEST_DATA")
 EXTRA = Path(_EXTRA).resolve() if _EXTRA else None
