@@ -6,7 +6,7 @@ import re
 
 from arfftools.support.errors import DataError, quoted
 
-_PART = re.compile(r"'((?:[^']|'')*+)'|(([A-Za-z])\3*)|([^A-Za-z']+)|(')")
+_PART = re.compile(r"'((?>(?:[^']|'')*))'|(([A-Za-z])\3*)|([^A-Za-z']+)|(')")
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August"),
     *("September", "October", "November", "December"),

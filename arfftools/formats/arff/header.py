@@ -15,9 +15,10 @@ from arfftools.support import limits
 from arfftools.support.errors import DataError, quoted
 
 _LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n|\Z)")
+# An atomic group, since Python before 3.11.5 mismatches a possessive repeat of a group.
 _TOKEN = re.compile(
-    rb"""%(?P<comment>.*)|(?P<mark>['"])(?P<quoted>(?:\\.|(?!(?P=mark)).)*+)(?P<end>(?P=mark)?)"""
-    rb"""|[{}]|[^\x00-\x20,%{}'"]++"""
+    rb"""%(?P<comment>.*)|(?P<mark>['"])(?P<quoted>(?>(?:\\.|(?!(?P=mark)).)*))"""
+    rb"""(?P<end>(?P=mark)?)|[{}]|[^\x00-\x20,%{}'"]++"""
 )
 # Most lines of a wide header are this plain, and skip the general tokenizer.
 _PLAIN_NUMERIC = re.compile(rb"@attribute ([\w.*:=-]++) numeric")

@@ -12,7 +12,7 @@ WARNINGS = {
 }
 _LABELS_SHOWN = 5
 _BYTES_EXAMINED = 100_000
-_QUOTED = re.compile(rb"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\"""")
+_QUOTED = re.compile(rb"""'(?>(?:\\.|[^'\\])*)'|"(?>(?:\\.|[^"\\])*)\"""")
 
 
 def cause(schema: Schema, kind: int, row: bytes, figure: int, left_open: int, is_cut: bool) -> str:

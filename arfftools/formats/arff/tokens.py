@@ -10,7 +10,7 @@ LOST_UNICODE_ESCAPE = r"ARFF has no \u escape, so the backslash is dropped, as i
 
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.?)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
-_UNICODE_ESCAPE = re.compile(rb"(?<!\\)(?:\\\\)*+\\u[0-9a-fA-F]{4}")
+_UNICODE_ESCAPE = re.compile(rb"(?<!\\)(?>(?:\\\\)*)\\u[0-9a-fA-F]{4}")
 # Unicode spaces need no quotes in Weka, but other readers strip them from a bare word.
 _NEEDS_QUOTES = re.compile(r"""[\x00-\x20\s,{}%'"\\]|^\??\Z""")
 _TO_ESCAPE = {code: f"\\{code:03o}" for code in range(0x20)} | str.maketrans(
