@@ -45,6 +45,8 @@ def test_damage_gives_our_error_or_valid_data(tmp_path, batch):
         ("{0 1} {1 w}", "stray"),
         ("{0 1,0 2}", "ascending"),
         ("{-1 1}", "not a whole number"),
+        ("{0 1,2000000000 1}", "index 2000000000 is out of range"),
+        ("{99999999999999999999 1}", "index 99999999999999999999 is out of range"),
         ("{0}", "index-value pairs"),
         ("{arfftools failed}", "earlier stage"),
         ("@relation second", "join files"),

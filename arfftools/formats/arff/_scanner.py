@@ -189,8 +189,9 @@ class Scanner:
                 return self._skip(at + 1)
             begin = at
             column = 0
-            while 48 <= self.text[at] <= 57 and column < 100_000_000:
-                column = 10 * column + self.text[at] - 48
+            while 48 <= self.text[at] <= 57:
+                if column < 100_000_000:  # the leading digits are out of range already
+                    column = 10 * column + self.text[at] - 48
                 at += 1
             if self.text[begin] in (10, 13, 37, 123):
                 self.fault = _BAD_BRACES

@@ -30,7 +30,10 @@ def cause(schema: Schema, kind: int, row: bytes, figure: int, left_open: int, is
     if kind == _scanner.BAD_INDEX:
         if figure < 0:
             return "a sparse index is not a whole number; a value with a space needs quotes"
-        return f"sparse index {figure} is out of range for {counted(width, 'attribute')} (from 0)"
+        # Of a long index, the scanner keeps only the leading digits.
+        whole = re.search(rb"[{,]\s*+0*+(%d\d{0,20})" % figure, row)
+        index = whole[1].decode() if whole else figure
+        return f"sparse index {index} is out of range for {counted(width, 'attribute')} (from 0)"
     if row.count(b"{") > row.count(b"}"):
         return "the row has no closing brace" + ("; the file ends inside it" if is_cut else "")
     return "stray braces or text: they hold a sparse row's index-value pairs, or one last weight"
