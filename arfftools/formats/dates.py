@@ -38,6 +38,7 @@ _ZONE_HOURS = {
     "PDT": -7,
 }
 _ZONE = r"(?:GMT)?[+-]\d\d?(?::?\d\d)?|[A-Z]{1,5}"
+_HOUR_ZONE = r"[+-]\d\d?|[A-Z]{1,5}"  # a single X has no minutes
 _RANGES = {
     "y": (1, 9999),
     "M": (1, 12),
@@ -58,7 +59,8 @@ _EPOCH = datetime.date(1970, 1, 1).toordinal()
 _FIRST_GREGORIAN = datetime.date(1582, 10, 15)  # Java's calendar is Julian before this day
 _JULIAN_CYCLE = 1461  # days in four years
 _YEARS_BACK = 80  # a two-digit year lies in the century that began this long ago
-_QUARTER_HOURS = [minutes * sign for minutes in range(15, 24 * 60, 15) for sign in (1, -1)]
+# Java refuses an offset outside these.
+_QUARTER_HOURS = sorted(range(14 * 60, -13 * 60 - 1, -15), key=abs)
 
 
 class DateFormat:
@@ -66,6 +68,8 @@ class DateFormat:
         self.pattern = pattern
         self._parts: list[tuple[str, int] | str] = []  # a letter with its count, or literal text
         for literal, run, letter, plain, stray_quote in _PART.findall(pattern):
+            if "XXXX" in run:
+                raise DataError(f"the date pattern {quoted(pattern)} has more than three Xs")
             if stray_quote or (run and letter not in "".join(_RANGES) + "LEazZX"):
                 what = "an unclosed quote" if stray_quote else f"the letter {letter}"
                 hint = "; the year is yyyy and the day is dd" if letter == "Y" else ""
@@ -93,7 +97,7 @@ class DateFormat:
         """Text that reads back as this very moment."""
         has_zone = any(letter in "zZX" for letter, _ in self._fields)
         # "2021-03-04+02:00" has no spelling in UTC, so other offsets are tried after it.
-        for offset in [0, *_QUARTER_HOURS] if has_zone else [0]:
+        for offset in _QUARTER_HOURS if has_zone else [0]:
             try:
                 text = self._spell(int(moment), offset)
                 if self.parse(text) == (moment, ""):
@@ -109,14 +113,14 @@ class DateFormat:
             if letter in "zZX":
                 found["zone"] = _zone_minutes(text)
             elif letter == "a":
-                found["a"] = 12 * (text.lower() == "pm")
+                found["a"] = 12 if text.lower() == "pm" else 0
             elif not text.isdigit():
                 names = [name[:3] for name in (_MONTHS if letter == "M" else _WEEKDAYS)]
                 found["M" if letter == "M" else "u"] = names.index(text[:3].title()) + 1
             elif letter == "y" and count <= 2 and len(text) == 2:
                 found["y"], short_year = int(text), True
             elif _RANGES[letter][0] <= int(text) <= _RANGES[letter][1]:
-                found[letter] = int(text)
+                found[{"k": "H", "K": "h"}.get(letter, letter)] = int(text)
             else:
                 raise ValueError(f"{text} is out of range for {letter * count}")
         year, month, day = found.get("y", 1970), found.get("M", 1), found.get("d", 1)
@@ -134,9 +138,7 @@ class DateFormat:
             days += (found["u"] - _weekday(days)) % 7
         if found.get("u", _weekday(days)) != _weekday(days):
             raise ValueError("it falls on another day of the week")
-        clock_hour = found.get("h", found.get("K", 0)) % 12 + found.get("a", 0)
-        hour = found.get("H", found.get("k", clock_hour)) % 24
-        minutes = hour * 60 + found.get("m", 0) - found.get("zone", 0)
+        minutes = _hour(found) * 60 + found.get("m", 0) - found.get("zone", 0)
         return days * _DAY + minutes * _MINUTE + found.get("s", 0) * 1000 + found.get("S", 0)
 
     def _spell(self, moment: int, offset: int) -> str:
@@ -193,9 +195,19 @@ def _regex(part: tuple[str, int] | str, follower: tuple[str, int] | str) -> str:
     elif letter in "ME":
         names = _MONTHS if letter == "M" else _WEEKDAYS
         body = "(?i:" + "|".join([*names, *(name[:3] for name in names)]) + ")"
+    elif letter == "a":
+        body = "(?i:am|pm)"
     else:
-        body = "(?i:am|pm)" if letter == "a" else _ZONE
+        body = _HOUR_ZONE if part == ("X", 1) else _ZONE
     return rf"[ \t]*+({body})"
+
+
+def _hour(found: dict[str, int]) -> int:
+    """The hour of the day, on which the fields of both clocks must agree."""
+    hour = found.get("H", found.get("h", 0) % 12 + found.get("a", 0)) % 24
+    if found.get("h", hour) % 12 != hour % 12 or found.get("a", hour) // 12 != hour // 12:
+        raise ValueError("H is the hour of a 24-hour clock; with AM and PM, the hour is h")
+    return hour
 
 
 def _zone_minutes(text: str) -> int:
@@ -213,7 +225,7 @@ def _zone_text(offset: int, letter: str, count: int) -> str:
     hours, minutes = f"{'-' if offset < 0 else '+'}{abs(offset) // 60:02}", f"{abs(offset) % 60:02}"
     if letter != "X" or count == 2:
         return hours + minutes
-    return hours if count == 1 and minutes == "00" else f"{hours}:{minutes}"
+    return hours if count == 1 else f"{hours}:{minutes}"
 
 
 def _weekday(days: int) -> int:

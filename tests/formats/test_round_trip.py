@@ -119,6 +119,11 @@ def date_file(pattern, text):
         ("yyyy-DDD", "2020-366"),
         ("yyyy-MM-dd", "1500-02-29"),
         ("HH:mm", "7:05"),
+        ("HH:mm a", "22:00 PM"),
+        ("kk hh a", "24 12 AM"),
+        ("yyyy-MM-dd HH X", "2021-03-04 10 +05:30"),
+        ("yyyy-MM-dd X", "2021-03-04 +14"),
+        ("yyyy-MM-dd XXX", "2021-03-04 -12:45"),
         ("h 'o''clock' a", "12 o'clock AM"),
         ("yyyy-MM-dd kk:mm", "2021-03-04 24:30"),
         ("MMMM yyyy", "sep 1999"),
@@ -153,3 +158,22 @@ def test_dates_are_utc_whatever_the_machines_zone(cli, saved, monkeypatch):
 def test_bad_dates(saved, pattern, text, cause):
     with pytest.raises(arfftools.DataError, match=cause):
         arfftools.read(saved(date_file(pattern, text)))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [("HH:mm a", "10:00 PM"), ("a kk", "PM 24"), ("HH hh", "22 09"), ("HH XXXX", "10 Z")],
+)
+def test_dates_that_java_refuses_are_refused(weka, saved, pattern, text):
+    path = saved(date_file(pattern, text))
+    with pytest.raises(Exception, match=r"unparseable date|invalid ISO 8601"):
+        weka.load(path)
+    with pytest.raises(arfftools.DataError, match=r"24-hour clock|three Xs"):
+        arfftools.read(path)
+
+
+def test_a_single_x_holds_no_minutes(saved):
+    with pytest.warns(arfftools.DataWarning, match="text after the date pattern"):
+        schema = arfftools.read(saved(date_file("HH X", "10 +05:30"))).schema
+    with pytest.raises(arfftools.DataError, match="cannot hold"):
+        saved(Dataset.from_rows(schema, [[30 * 60_000]]))
