@@ -11,7 +11,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, TypeAlias, cast
+from typing import IO, Any, TypeAlias, cast
 
 from arfftools.support import progress
 from arfftools.support.errors import DataError, OptionError, quoted
@@ -70,21 +70,47 @@ def utf8_chunks(source: Location, encoding: str, size: int = BLOCK_BYTES) -> Ite
 
 
 def unpacked_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    chunks = _raw_chunks(source, max(size, len(_GZIP_MAGIC)))
+    first = next(chunks, b"")
+    chunks = itertools.chain([first], chunks)
+    if not first.startswith(_GZIP_MAGIC):
+        yield from filter(None, chunks)
+        return
+    try:
+        with gzip.GzipFile(fileobj=io.BufferedReader(_ChunkFile(chunks))) as text:
+            while chunk := _read_block(text, size):
+                yield chunk
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise DataError(f"the gzip data is damaged: {error}", input_name(source)) from None
+
+
+def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:
     with ExitStack() as stack:
         file = sys.stdin.buffer if source == STANDARD else stack.enter_context(open(source, "rb"))
-        raw = cast("io.BufferedReader", file)
-        text = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
-        is_file, position = can_reread(source), 0
+        is_file = can_reread(source)
         if is_file:
             advance = stack.enter_context(progress.track("reading", os.path.getsize(source)))
-        try:
-            while chunk := _read_block(text, size):
-                if is_file:
-                    advance(raw.tell() - position)
-                    position = raw.tell()
-                yield chunk
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise DataError(f"the gzip data is damaged: {error}", input_name(source)) from None
+        while chunk := _read_block(cast("io.BufferedReader", file), size):
+            if is_file:
+                advance(len(chunk))
+            yield chunk
+
+
+class _ChunkFile(io.RawIOBase):
+    """Chunks as a file, since a pipe cannot go back over what was looked at."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._left = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size
 
 
 def _read_block(file: io.BufferedIOBase, size: int) -> bytes:

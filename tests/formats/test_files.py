@@ -1,0 +1,21 @@
+"""Standard streams, and replacing files."""
+
+import gzip
+import io
+from types import SimpleNamespace
+
+import arfftools
+
+TEXT = "@relation r\n\n@attribute é numeric\n\n@data\n1\n"
+
+
+class Trickle(io.BytesIO):
+    """A pipe whose bytes come one at a time."""
+
+    def read1(self, size):
+        return super().read1(1)
+
+
+def test_gzip_is_known_however_slowly_it_comes(monkeypatch):
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=Trickle(gzip.compress(TEXT.encode()))))
+    assert arfftools.read("-").to_rows() == [[1]]
