@@ -85,6 +85,9 @@ def unpacked_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes
 
 
 def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:
+    if source == STANDARD and not hasattr(sys.stdin, "buffer"):  # a StringIO
+        yield sys.stdin.read().encode()
+        return
     with ExitStack() as stack:
         file = sys.stdin.buffer if source == STANDARD else stack.enter_context(open(source, "rb"))
         is_file = can_reread(source)
@@ -163,9 +166,19 @@ def _in_place(target: Location) -> Iterator[IO[bytes]]:
             yield file
         return
     sys.stdout.flush()
-    # A buffer of our own: an unbuffered sys.stdout may write only part of what it is given.
-    with open(sys.stdout.fileno(), "wb", closefd=False) as file:
-        yield file
+    if target != STANDARD or sys.stdout is sys.__stdout__:
+        # A buffer of our own: an unbuffered sys.stdout may write only part of what it is given.
+        with open(1, "wb", closefd=False) as file:
+            yield file
+    elif hasattr(sys.stdout, "buffer"):
+        yield sys.stdout.buffer
+    else:  # a notebook's output, or a StringIO
+        held = io.BytesIO()
+        yield held
+        try:
+            sys.stdout.write(held.getvalue().decode())
+        except UnicodeDecodeError:
+            raise OptionError("this stdout takes only text; write to a file") from None
 
 
 @contextmanager

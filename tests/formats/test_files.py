@@ -1,5 +1,6 @@
 """Standard streams, and replacing files."""
 
+import contextlib
 import gzip
 import io
 from types import SimpleNamespace
@@ -19,3 +20,13 @@ class Trickle(io.BytesIO):
 def test_gzip_is_known_however_slowly_it_comes(monkeypatch):
     monkeypatch.setattr("sys.stdin", SimpleNamespace(buffer=Trickle(gzip.compress(TEXT.encode()))))
     assert arfftools.read("-").to_rows() == [[1]]
+
+
+def test_redirected_standard_streams_are_used(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(TEXT))
+    data = arfftools.read("-")
+    for output in (io.StringIO(), io.TextIOWrapper(io.BytesIO(), "utf-8")):
+        with contextlib.redirect_stdout(output):
+            arfftools.write(data, "-")
+        output.seek(0)
+        assert output.read() == TEXT
