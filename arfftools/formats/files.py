@@ -195,6 +195,9 @@ def _replacing(target: Location) -> Iterator[IO[bytes]]:
             if exists:
                 os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
             yield file
+            if exists:  # or a power cut could leave neither the old contents nor the new
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(draft, path)
     except BaseException as error:
         with suppress(OSError):

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import io
+import os
 from types import SimpleNamespace
 
 import arfftools
@@ -30,3 +31,14 @@ def test_redirected_standard_streams_are_used(monkeypatch):
             arfftools.write(data, "-")
         output.seek(0)
         assert output.read() == TEXT
+
+
+def test_new_contents_are_on_disk_before_they_replace_the_old(saved, monkeypatch):
+    path = saved(TEXT + "% old\n")
+    synced = []
+    monkeypatch.setattr(
+        "os.fsync",
+        lambda file: synced.append((os.fstat(file).st_size, b"old" in path.read_bytes())),
+    )
+    arfftools.write(arfftools.read(path), path)
+    assert synced == [(len(TEXT.encode()), True)]
