@@ -1,6 +1,7 @@
 """Rows in memory."""
 
 import math
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -143,7 +144,7 @@ class Dataset:
         """Numeric columns from a dense or sparse matrix, and a nominal class from any labels."""
         if names is None and hasattr(values, "columns"):
             names = list(map(str, values.columns))
-        table = matrix.as_matrix(values)
+        table = _numbers(values)
         if table.ndim != 2:
             raise DataError("the values must be a matrix, with a row for each instance")
         rows, width = table.shape
@@ -229,7 +230,10 @@ def warn_of_lost_weights(data: Dataset, target: str) -> None:
 
 
 def is_missing(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell))
+    if isinstance(cell, float | np.floating):
+        return math.isnan(cell)
+    pandas = sys.modules.get("pandas")  # whoever has its NA has imported it
+    return cell is None or (pandas is not None and (cell is pandas.NA or cell is pandas.NaT))
 
 
 def require_dataset(data: object) -> None:
@@ -238,6 +242,19 @@ def require_dataset(data: object) -> None:
             f"expected a Dataset, not {type(data).__name__}; make one with arfftools.read, "
             "Dataset.from_pandas, Dataset.from_arrays or a Stream's collect()"
         )
+
+
+def _numbers(values: Any) -> Matrix:
+    try:
+        return matrix.as_matrix(values)
+    except (TypeError, ValueError):  # pandas.NA is no float
+        cells = np.array(values, dtype=object)
+    cells[np.vectorize(is_missing, otypes=[bool])(cells)] = math.nan
+    try:
+        return matrix.as_matrix(cells)
+    except (TypeError, ValueError) as error:
+        cause = f"the values must be a matrix of numbers ({error})"
+        raise DataError(f"{cause}; Dataset.from_pandas takes text too") from None
 
 
 def _encode(attribute: Attribute, cells: list[Any]) -> Floats:

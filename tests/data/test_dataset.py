@@ -2,6 +2,7 @@ import io
 
 import arff
 import numpy as np
+import pandas
 import pytest
 import scipy.sparse
 from support.datasets import assert_same, awkward
@@ -48,6 +49,15 @@ def test_any_kind_of_table_is_taken_as_floats_by_row(saved, convert):
     data = Dataset(schema, convert([[1, 2], [0, 5]]), [1, 1])
     assert arfftools.read(saved(data)).to_rows() == [[1, 2], [0, 5]]
     assert arfftools.Standardize().fit_transform(data).values[0, 0] == pytest.approx(0.5**0.5)
+
+
+def test_the_gaps_of_pandas_are_missing_in_arrays():
+    frame = pandas.DataFrame({"a": [1, None], "b": [None, 2.5]}).convert_dtypes()
+    classes = pandas.Series(["x", None], dtype="string")
+    for values in (frame, frame.to_numpy(), frame.to_numpy().tolist()):
+        assert Dataset.from_arrays(values, classes).to_rows() == [[1, None, "x"], [None, 2.5, None]]
+    with pytest.raises(DataError, match="matrix of numbers"):
+        Dataset.from_arrays([["one"]])
 
 
 def test_what_liac_cannot_hold_is_refused():
