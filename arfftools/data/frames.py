@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from arfftools.data.schema import Attribute
 from arfftools.support.errors import DataError, quoted
 
@@ -17,9 +19,11 @@ def from_series(name: str, series: Any) -> tuple[Attribute, list[Any]]:
     import pandas
 
     if series.dtype.kind == "M":
-        since = pandas.to_datetime(series, utc=True) - pandas.Timestamp(0, tz="UTC")
+        # Never through nanoseconds, which reach only from 1677 to 2262.
+        moments = pandas.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy()
         attribute = Attribute(name, "date", date_format=_DATE_FORMAT)
-        series = since // pandas.Timedelta(milliseconds=1)
+        series = pandas.Series(moments.astype("datetime64[ms]").astype(np.int64), dtype=float)
+        series = series.mask(np.isnat(moments))
     elif series.dtype.kind in "iuf":
         attribute = Attribute(name)
     else:
@@ -37,5 +41,7 @@ def to_series(attribute: Attribute, cells: list[Any]) -> Any:
         raise DataError(f"a frame cannot hold the relational attribute {quoted(attribute.name)}")
     if attribute.kind == "nominal":
         return pandas.Series(pandas.Categorical(cells, attribute.labels))
-    series = pandas.Series(cells, dtype=object if attribute.kind == "string" else float)
-    return pandas.to_datetime(series, unit="ms") if attribute.kind == "date" else series
+    if attribute.kind == "date":
+        moments = [None if cell is None else int(cell) for cell in cells]
+        return pandas.Series(np.array(moments, dtype="datetime64[ms]"))
+    return pandas.Series(cells, dtype=object if attribute.kind == "string" else float)

@@ -60,6 +60,14 @@ def test_the_gaps_of_pandas_are_missing_in_arrays():
         Dataset.from_arrays([["one"]])
 
 
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_dates_of_any_century_go_through_frames(zone):
+    days = np.array(["1600-01-01", "NaT", "9999-12-31"], dtype="datetime64[s]")
+    data = Dataset.from_pandas(pandas.DataFrame({"day": pandas.Series(days).dt.tz_localize(zone)}))
+    assert data.column("day") == [-11_676_096_000_000, None, 253_402_214_400_000]
+    np.testing.assert_array_equal(data.to_pandas()["day"].to_numpy(), days)
+
+
 def test_what_liac_cannot_hold_is_refused():
     with pytest.raises(DataError, match="no date attributes"):
         arfftools.read(WALKS).to_liac()
