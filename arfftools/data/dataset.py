@@ -168,7 +168,10 @@ class Dataset:
 
     @classmethod
     def from_pandas(cls, frame: Any, *, relation: str = "data") -> Self:
-        """Numbers and dates keep their kind, and all else is nominal. The class is last."""
+        """Numbers and dates keep their kind, free text is strings, and all else is nominal.
+
+        The class is last.
+        """
         pairs = [from_series(str(name), series) for name, series in frame.items()]
         schema = Schema(relation, tuple(attribute for attribute, _ in pairs))
         return cls.from_rows(schema, zip(*(cells for _, cells in pairs), strict=True))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from arfftools.data.schema import Attribute
+from arfftools.data.texts import is_free_text
 from arfftools.support.errors import DataError, quoted
 
 _DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSS"
@@ -27,9 +28,12 @@ def from_series(name: str, series: Any) -> tuple[Attribute, list[Any]]:
     elif series.dtype.kind in "iuf":
         attribute = Attribute(name)
     else:
-        attribute = Attribute.nominal(
-            name, map(label_text, series.astype("category").cat.categories)
-        )
+        categories = series.astype("category").cat.categories.tolist()
+        is_text = series.dtype != "category" and all(isinstance(c, str) for c in categories)
+        if is_text and is_free_text(categories, len(series)):
+            attribute = Attribute(name, "string")
+        else:
+            attribute = Attribute.nominal(name, map(label_text, categories))
     cells = series.to_numpy(object, na_value=None).tolist()
     return attribute, cells
 

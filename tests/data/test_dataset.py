@@ -68,6 +68,15 @@ def test_dates_of_any_century_go_through_frames(zone):
     np.testing.assert_array_equal(data.to_pandas()["day"].to_numpy(), days)
 
 
+def test_free_text_in_a_frame_is_strings_as_in_csv(tmp_path):
+    notes = ["it cracked in the kiln", "the glaze ran a little", None]
+    frame = pandas.DataFrame({"note": notes, "clay": ["red", "white", "red"]})
+    frame.to_csv(tmp_path / "pots.csv", index=False)
+    assert_same(Dataset.from_pandas(frame), arfftools.read_csv(tmp_path / "pots.csv"))
+    assert Dataset.from_pandas(frame).schema.attributes[0].kind == "string"
+    assert Dataset.from_pandas(frame.astype("category")).schema.attributes[0].kind == "nominal"
+
+
 def test_what_liac_cannot_hold_is_refused():
     with pytest.raises(DataError, match="no date attributes"):
         arfftools.read(WALKS).to_liac()

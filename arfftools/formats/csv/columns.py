@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arfftools.data.schema import Attribute
+from arfftools.data.texts import is_free_text
 from arfftools.formats.csv.cells import ALWAYS_MISSING, Cells, is_formatted_number
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError, counted, quoted, warn
@@ -23,8 +24,6 @@ _DATE_LIKE = re.compile(
     r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*+[-. ]+(\d\d?,? )?\d{2,4})"
     r"([ T,]+\d+:.*)?"
 )
-_MOST_LABELS = 50  # more distinct texts than this, if most occur once, are strings
-_WORDS_IN_PROSE = 4
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,7 @@ class ColumnReader:
         if numeric and sum(c in numeric for c in cells) >= sum(c in words for c in cells):
             raise self._not_a_number(name, cells, others[0])
         attribute = self.nominal(name, cells)
-        texts = len(attribute.labels)
-        is_prose = sum(len(label.split()) for label in attribute.labels) >= _WORDS_IN_PROSE * texts
-        if 2 * texts > len(cells) and (texts > _MOST_LABELS or is_prose):
+        if is_free_text(attribute.labels, len(cells)):
             attribute = Attribute(name, "string")
         _warn_of_near_twins(attribute)
         if numeric:
