@@ -23,10 +23,15 @@ def read(
     class_attribute: str | None = "last",
     encoding: str = "utf-8",
     id_attributes: Selection | None = None,
+    format: str | None = None,
 ) -> Dataset:
     """Read an ARFF file, gzipped or not, into memory. "-" is standard input."""
     return read_stream(
-        source, class_attribute=class_attribute, encoding=encoding, id_attributes=id_attributes
+        source,
+        class_attribute=class_attribute,
+        encoding=encoding,
+        id_attributes=id_attributes,
+        format=format,
     ).collect()
 
 
@@ -36,15 +41,23 @@ def read_stream(
     class_attribute: str | None = "last",
     encoding: str = "utf-8",
     id_attributes: Selection | None = None,
+    format: str | None = None,
 ) -> Stream:
     """Read an ARFF file's header now, and its rows in blocks as they are asked for."""
-    stream = open_arff(source, class_attribute=class_attribute, encoding=encoding)
+    if format_of(source, format, "--from") == "csv":
+        from arfftools.formats.csv.reader import read_csv
+
+        stream = as_stream(read_csv(source, class_attribute=class_attribute, encoding=encoding))
+    else:
+        stream = open_arff(source, class_attribute=class_attribute, encoding=encoding)
     return with_schema(stream, with_ids(stream.schema, id_attributes))
 
 
-def read_new_rows(source: files.Location, trained: Schema, encoding: str = "utf-8") -> Stream:
+def read_new_rows(
+    source: files.Location, trained: Schema, encoding: str = "utf-8", format: str | None = None
+) -> Stream:
     """A second file, such as a test set. A format without types takes them from `trained`."""
-    return read_stream(source, encoding=encoding)
+    return read_stream(source, encoding=encoding, format=format)
 
 
 def write(

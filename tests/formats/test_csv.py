@@ -166,5 +166,5 @@ def test_like_takes_columns_in_any_order_and_no_class(cli, saved):
     assert "line 2: column 'clay': 'bone china'" in cli.fails("convert", new, "--like", "pots.arff")
 
 
-def test_other_commands_point_to_convert(cli):
-    assert "arfftools convert" in cli.fails("evaluate", SAMPLES / "pots.csv")
+def test_other_commands_read_csv(cli):
+    assert "J48" in cli.ok("evaluate", SAMPLES / "pots.csv").stdout.upper()
