@@ -3,9 +3,9 @@
 # mypy: allow-untyped-decorators
 """Choosing C4.5's splits. Compiled where possible.
 
-Each numeric column is sorted once. A node that waits to be split owns a segment of `pool`: its
-rows in their order, then its rows by each numeric column, missing values last. Splitting deals
-every list out to the children, so nothing is sorted again.
+A node that waits to be split owns its rows, and a stretch of entries: the runs (see runs.py) of
+the numeric columns that could still split it. Splitting deals the runs out with the rows, so
+nothing is sorted again. Zeros are what the rest leaves over, so they cost nothing.
 """
 
 import cython
@@ -13,12 +13,18 @@ import numpy as np
 from cython.cimports.libc.math import log2
 
 from arfftools.classifiers.j48 import workspace
+from arfftools.support.limits import require_cells
+
+if cython.compiled:
+    from cython.cimports.arfftools.classifiers.j48._deal import Dealer
+else:
+    from arfftools.classifiers.j48._deal import Dealer
 
 COMPILED = cython.compiled
 
 _EPSILON = cython.declare(cython.double, workspace.EPSILON)
 _LEAF = cython.declare(cython.int, workspace.LEAF)
-_NUMERIC = cython.declare(cython.int, workspace.NUMERIC)
+_MISSING = cython.declare(cython.int, workspace.MISSING)
 # Neighbouring values closer than this are not cut between.
 _SMALLEST_GAP = cython.declare(cython.double, 1e-5)
 # Each side of a numeric cut needs this share of the weight per class, but never more than the cap.
@@ -26,404 +32,499 @@ _SIDE_SHARE = cython.declare(cython.double, 0.1)
 _SIDE_CAP = cython.declare(cython.double, 25)
 # A gain may fall this far short of the average and still compete.
 _GAIN_SLACK = cython.declare(cython.double, 1e-3)
-_UNUSABLE = cython.declare(cython.double, -1)
-# List entries to handle before coming up for air, so that Ctrl-C is noticed.
+_LOG2_E = cython.declare(cython.double, 1.4427)  # rounded up
+# Values to handle before coming up for air, so that Ctrl-C is noticed.
 _SHIFT = cython.declare(cython.Py_ssize_t, 20_000_000)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _x_log_x(x: cython.double) -> cython.double:
-    return x * log2(x) if x >= _EPSILON else 0.0
 
 
 @cython.final
 @cython.cclass
-class Grower:
-    """`values` holds one column after another. The children of a node are numbered in a row."""
+class Grower(Dealer):  # type: ignore[misc]
+    """The children of a node are numbered in a row."""
 
-    values: cython.double[::1]
-    classes: cython.int[::1]
-    label_counts: cython.int[::1]
-    is_averaged: cython.uchar[::1]
-    table: cython.double[::1]  # x log x of whole numbers
-    pool: cython.int[::1]
-    pool_weights: cython.double[::1]  # goes with each segment's first list
-    waiting: cython.longlong[::1]  # a stack of: node, start of its segment, number of rows
+    # The tree so far, by node.
     attributes: cython.int[::1]
     thresholds: cython.double[::1]
     first_children: cython.int[::1]
-    weight_of: cython.double[::1]  # the rest is scratch space for the node in hand
-    branch_of: cython.int[::1]
-    totals: cython.double[::1]
-    known: cython.double[::1]
     counts: cython.double[::1]
-    branch_weights: cython.double[::1]
-    branch_sizes: cython.longlong[::1]
+    entry_starts: cython.longlong[::1]
+    entry_ends: cython.longlong[::1]
+    nodes: cython.Py_ssize_t
+    # What is fixed.
+    is_averaged: cython.uchar[::1]
+    whole_bits: cython.double[::1]  # x log x of whole numbers
+    nominals: cython.longlong[::1]  # those of two labels or more
+    first_slots: cython.longlong[::1]  # by attribute: where its labels start in `slots`, or -1
+    entries_of: cython.longlong[::1]  # by row: at most how many it has
+    declared_classes: cython.Py_ssize_t
+    min_leaf: cython.double
+    heaviest_row: cython.double
+    # The runs, and where each child's go.
+    entry_rows: cython.int[::1]
+    entry_values: cython.double[::1]
     cursors: cython.longlong[::1]
+    headers: cython.longlong[::1]
+    # The node in hand.
+    weight_of: cython.double[::1]
+    is_whole: cython.bint  # every row weighs 1
+    slots: cython.double[::1]  # class weights for each label of each nominal, then for its gaps
+    usable: cython.longlong[::1]
     gains: cython.double[::1]
     ratios: cython.double[::1]
     cuts: cython.double[::1]
-    rows: cython.Py_ssize_t
-    width: cython.Py_ssize_t
-    class_count: cython.Py_ssize_t
-    lists: cython.Py_ssize_t
-    nodes: cython.Py_ssize_t
-    depth: cython.Py_ssize_t
-    wanted_nodes: cython.Py_ssize_t
-    wanted_rows: cython.Py_ssize_t
-    min_leaf: cython.double
-    weight: cython.double
-    is_whole: cython.bint
+    usable_count: cython.Py_ssize_t
+    work: cython.Py_ssize_t
+    # The attribute in hand: class weights where it is known, and to the left of a cut.
+    known_counts: cython.double[::1]
+    left_counts: cython.double[::1]
 
-    def __init__(self, inputs: tuple, class_count: int, min_leaf: float) -> None:  # type: ignore[type-arg]
-        self.values, self.classes, self.label_counts, self.is_averaged = inputs[:4]
-        self.table, self.pool, self.pool_weights = inputs[4:]
-        self.rows = len(self.classes)
-        self.width = len(self.label_counts)
-        self.lists = len(self.pool) // self.rows
-        self.class_count = class_count
-        self.min_leaf = min_leaf
-        self.nodes = self.depth = 1
-        self.wanted_nodes = 64
-        self.wanted_rows = 2 * self.rows
-        self.waiting = np.array([0, 0, self.rows], dtype=np.longlong).data
-        self.attributes = workspace.buffer(0, np.intc)
-        self.thresholds = workspace.buffer(0, np.double)
-        self.first_children = workspace.buffer(0, np.intc)
-        branches = max(2, int(np.max(self.label_counts)))
-        self.weight_of = workspace.buffer(self.rows, np.double)
-        self.branch_of = workspace.buffer(self.rows, np.intc)
-        self.totals = workspace.buffer(class_count, np.double)
-        self.known = workspace.buffer(class_count, np.double)
-        self.counts = workspace.buffer(branches * class_count, np.double)
-        self.branch_weights = workspace.buffer(branches, np.double)
-        self.branch_sizes = workspace.buffer(branches, np.longlong)
-        self.cursors = workspace.buffer(branches, np.longlong)
-        self.gains = workspace.buffer(self.width, np.double)
-        self.ratios = workspace.buffer(self.width, np.double)
-        self.cuts = workspace.buffer(self.width, np.double)
+    def __init__(
+        self,
+        table: workspace.Table,
+        runs: tuple,  # type: ignore[type-arg]
+        is_averaged: object,
+        declared_classes: int,
+        min_leaf: float,
+    ) -> None:
+        Dealer.__init__(self, table)
+        self.is_averaged = np.asarray(is_averaged, dtype=np.uint8).data
+        self.declared_classes, self.min_leaf = declared_classes, min_leaf
+        self.heaviest_row = float(table.weights.max())
+        wholes = np.arange(self.row_count + 1.0)
+        self.whole_bits = (wholes * np.log2(np.maximum(wholes, 1))).data
+
+        labels = np.asarray(table.label_counts, dtype=np.longlong)
+        slots = np.where(labels >= 2, labels + 1, 0)
+        require_cells(int(slots.sum()), self.class_count, "the class counts of all labels")
+        self.nominals = np.flatnonzero(slots).astype(np.longlong).data
+        self.first_slots = np.where(slots, slots.cumsum() - slots, -1).astype(np.longlong).data
+        self.slots = workspace.buffer(slots.sum() * self.class_count, np.double)
+
+        self.entry_rows, self.entry_values = runs[0].data, runs[1].data
+        numerics = np.full(self.row_count, (labels == workspace.NUMERIC).sum())
+        entries = np.diff(table.row_starts) if table.is_sparse else numerics
+        self.entries_of = entries.astype(np.longlong).data
+        self.cursors = workspace.buffer(table.most_branches, np.longlong)
+        self.headers = workspace.buffer(table.most_branches, np.longlong)
+
+        self.weight_of = workspace.buffer(self.row_count, np.double)
+        self.usable = workspace.buffer(len(labels), np.longlong)
+        self.gains = workspace.buffer(len(labels), np.double)
+        self.ratios = workspace.buffer(len(labels), np.double)
+        self.cuts = workspace.buffer(len(labels), np.double)
+        self.known_counts = workspace.buffer(self.class_count, np.double)
+        self.left_counts = workspace.buffer(self.class_count, np.double)
+
+        self.nodes = 1
+        self.attributes = workspace.buffer(1, np.intc)
+        self.thresholds = workspace.buffer(1, np.double)
+        self.first_children = workspace.buffer(1, np.intc)
+        self.counts = workspace.buffer(self.class_count, np.double)
+        self.entry_starts = workspace.buffer(1, np.longlong)
+        self.entry_ends = np.array([runs[2]], dtype=np.longlong).data
 
     def grow(self) -> list:  # type: ignore[type-arg]
-        """Each node's attribute, threshold and first child."""
-        work: cython.Py_ssize_t
+        """Each node's attribute, threshold, first child and class weights."""
         while self.depth:
-            self.pool = workspace.enlarged(self.pool, self.wanted_rows * self.lists)
-            self.pool_weights = workspace.enlarged(self.pool_weights, self.wanted_rows)
-            self.waiting = workspace.enlarged(self.waiting, 3 * self.wanted_nodes)
-            self.attributes = workspace.enlarged(self.attributes, self.wanted_nodes)
-            self.thresholds = workspace.enlarged(self.thresholds, self.wanted_nodes)
-            self.first_children = workspace.enlarged(self.first_children, self.wanted_nodes)
-            work = 0
+            workspace.notice_signals()
+            self.work = 0
             with cython.nogil:
-                while self.depth and work < _SHIFT:
-                    work += self.waiting[3 * self.depth - 1] * self.width
-                    if not self._split_next():
-                        break
-        parts = [
-            np.asarray(self.attributes),
-            np.asarray(self.thresholds),
-            np.asarray(self.first_children),
+                while self.depth and self.work < _SHIFT:
+                    self._settle_next()
+        return [
+            np.array(self.attributes[: self.nodes]),
+            np.array(self.thresholds[: self.nodes]),
+            np.array(self.first_children[: self.nodes]),
+            np.array(self.counts[: self.nodes * self.class_count]),
         ]
-        return [part[: self.nodes].copy() for part in parts]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _settle_next(self) -> cython.int:
+        """Make the top waiting node a leaf, or split it."""
+        c: cython.Py_ssize_t
+        majority: cython.double = 0
+        self.pop()
+        self.weigh()
+        for c in range(self.class_count):
+            self.counts[self.node * self.class_count + c] = self.totals[c]
+            majority = max(majority, self.totals[c])
+        self.attributes[self.node] = _LEAF
+        self.thresholds[self.node] = 0
+        self.first_children[self.node] = self.nodes
+        if self.weight <= 2 * self.min_leaf - _EPSILON or self.weight - majority < _EPSILON:
+            return 0
+        self._score_attributes()
+        best: cython.Py_ssize_t = self._best_usable()
+        if best < 0:
+            return 0
+        self.attributes[self.node] = self.usable[best]
+        self.thresholds[self.node] = self.cuts[best]
+        return self._split(self.usable[best], self.cuts[best])
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _split_next(self) -> cython.bint:
-        """Settle the top waiting node. False if it must wait for more room."""
-        node: cython.Py_ssize_t = self.waiting[3 * self.depth - 3]
-        start: cython.Py_ssize_t = self.waiting[3 * self.depth - 2]
-        size: cython.Py_ssize_t = self.waiting[3 * self.depth - 1]
-        attribute: cython.Py_ssize_t = _LEAF
-        if self._weigh(start, size):
-            attribute = self._choose(start * self.lists, size)
-        self.attributes[node] = attribute
-        self.first_children[node] = self.nodes
-        self.thresholds[node] = 0 if attribute == _LEAF else self.cuts[attribute]
-        if attribute != _LEAF:
-            return self._deal(attribute, start, size)
-        self.depth -= 1
-        return True
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _weigh(self, start: cython.Py_ssize_t, size: cython.Py_ssize_t) -> cython.bint:
-        """Total the node's classes. Is it heavy and mixed enough to split?"""
+    def _score_attributes(self) -> cython.void:
+        """List the usable attributes, in column order."""
         i: cython.Py_ssize_t
-        row: cython.Py_ssize_t
-        weight: cython.double
-        heaviest: cython.double = 0
-        for i in range(self.class_count):
-            self.totals[i] = 0
-        self.weight = 0
+        attribute: cython.Py_ssize_t
         self.is_whole = True
-        for i in range(size):
-            row = self.pool[start * self.lists + i]
-            weight = self.pool_weights[start + i]
-            self.weight_of[row] = weight
-            self.totals[self.classes[row]] += weight
-            self.weight += weight
-            self.is_whole &= weight == 1
-        for i in range(self.class_count):
-            heaviest = max(heaviest, self.totals[i])
-        return self.weight > 2 * self.min_leaf - _EPSILON and self.weight - heaviest >= _EPSILON
+        for i in range(self.start, self.start + self.size):
+            self.weight_of[self.pool[i]] = self.pool_weights[i]
+            self.is_whole &= self.pool_weights[i] == 1
+        if len(self.nominals):
+            self._count_labels()
+        header: cython.Py_ssize_t = self.entry_starts[self.node]
+        end: cython.Py_ssize_t = self.entry_ends[self.node]
+        self.work += end - header + self.size * len(self.nominals) + len(self.slots)
+        self.usable_count = 0
+        i = 0
+        while header < end or i < len(self.nominals):
+            if header == end or (
+                i < len(self.nominals) and self.nominals[i] < self.entry_values[header]
+            ):
+                self._score_nominal(self.nominals[i])
+                i += 1
+            else:
+                attribute = int(self.entry_values[header])
+                self._score_numeric(attribute, header + 1, header + 1 + self.entry_rows[header])
+                header += 1 + self.entry_rows[header]
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _choose(self, first: cython.Py_ssize_t, size: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        """The best gain ratio among the attributes of at least average gain."""
-        a: cython.Py_ssize_t
-        sorted_list: cython.Py_ssize_t = first
+    def _best_usable(self) -> cython.Py_ssize_t:
+        """The place in `usable` of the best ratio among gains of at least the average, or -1."""
+        i: cython.Py_ssize_t
         averaged: cython.Py_ssize_t = 0
-        average: cython.double = 0
-        for a in range(self.width):
-            if self.label_counts[a] == _NUMERIC:
-                sorted_list += size
-                self.gains[a] = self._numeric_gain(a, sorted_list, size)
-            else:
-                self.gains[a] = self._nominal_gain(a, first, size)
-            if self.gains[a] != _UNUSABLE and self.is_averaged[a]:
-                average += self.gains[a]
+        total: cython.double = 0
+        for i in range(self.usable_count):
+            if self.is_averaged[self.usable[i]]:
+                total += self.gains[i]
                 averaged += 1
-        best: cython.Py_ssize_t = _LEAF
+        best: cython.Py_ssize_t = -1
         best_ratio: cython.double = 0
-        for a in range(self.width if averaged else 0):
-            is_contender: cython.bint = self.gains[a] >= average / averaged - _GAIN_SLACK
-            if is_contender and self.ratios[a] - best_ratio > _EPSILON:
-                best = a
-                best_ratio = self.ratios[a]
+        for i in range(self.usable_count if averaged else 0):
+            is_contender: cython.bint = self.gains[i] >= total / averaged - _GAIN_SLACK
+            if is_contender and self.ratios[i] - best_ratio > _EPSILON:
+                best = i
+                best_ratio = self.ratios[i]
         return best
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _nominal_gain(
-        self, a: cython.Py_ssize_t, first: cython.Py_ssize_t, size: cython.Py_ssize_t
-    ) -> cython.double:
+    def _count_labels(self) -> cython.void:
+        """Fill `slots` for all the nominals, in one pass over the rows."""
         i: cython.Py_ssize_t
-        c: cython.Py_ssize_t
+        j: cython.Py_ssize_t
         row: cython.Py_ssize_t
-        branch: cython.Py_ssize_t
+        c: cython.Py_ssize_t
+        attribute: cython.Py_ssize_t
+        slot: cython.Py_ssize_t
         value: cython.double
-        for i in range(self.label_counts[a] * self.class_count):
-            self.counts[i] = 0
-        for i in range(first, first + size):
-            row = self.pool[i]
-            value = self.values[a * self.rows + row]
-            if value == value:
-                branch = int(value)
-                self.counts[branch * self.class_count + self.classes[row]] += self.weight_of[row]
-        for c in range(self.class_count):
-            self.known[c] = 0
-        heavy_branches: cython.Py_ssize_t = 0
-        known: cython.double = 0
-        parts: cython.double = 0
-        saved: cython.double = 0
-        for branch in range(self.label_counts[a]):
-            weight: cython.double = 0
-            for c in range(self.class_count):
-                value = self.counts[branch * self.class_count + c]
-                weight += value
-                self.known[c] += value
-                saved += _x_log_x(value)
-            heavy_branches += weight > self.min_leaf - _EPSILON
-            known += weight
-            parts += _x_log_x(weight)
-        if heavy_branches < 2:
-            return _UNUSABLE
-        gain: cython.double = (self._known_information(known) - (parts - saved)) / self.weight
-        if -_EPSILON < gain * known < _EPSILON:
-            gain = 0
-        self.ratios[a] = self._ratio(gain, parts, known)
-        return gain
+        weight: cython.double
+        for i in range(self.start, self.start + self.size):
+            row, weight = self.pool[i], self.pool_weights[i]
+            c = self.classes[row]
+            first: cython.Py_ssize_t = self.row_starts[row] if self.is_sparse else 0
+            end: cython.Py_ssize_t = (
+                self.row_starts[row + 1] if self.is_sparse else len(self.nominals)
+            )
+            for j in range(first, end):
+                attribute = self.stored_columns[j] if self.is_sparse else self.nominals[j]
+                value = self.stored[j] if self.is_sparse else self.dense[row, attribute]
+                if self.first_slots[attribute] >= 0:
+                    slot = self.label_counts[attribute]
+                    if value == value:
+                        slot = int(value)
+                    slot += self.first_slots[attribute]
+                    self.slots[slot * self.class_count + c] += weight
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _numeric_gain(
-        self, a: cython.Py_ssize_t, first: cython.Py_ssize_t, size: cython.Py_ssize_t
-    ) -> cython.double:
-        i: cython.Py_ssize_t
+    def _score_nominal(self, attribute: cython.Py_ssize_t) -> cython.void:
+        """It leaves the attribute's slots empty for the next node."""
+        c: cython.Py_ssize_t
+        label: cython.Py_ssize_t
+        count: cython.double
+        weight: cython.double
+        first: cython.Py_ssize_t = self.first_slots[attribute] * self.class_count
+        gaps: cython.Py_ssize_t = first + self.label_counts[attribute] * self.class_count
+        for c in range(self.class_count):
+            self.known_counts[c] = self.totals[c] - self.slots[gaps + c]
+            self.slots[gaps + c] = 0
+            self.slots[first + c] = self.known_counts[c]
+        heavy_branches: cython.Py_ssize_t = 0
+        known: cython.double = 0
+        parts: cython.double = 0
+        saved: cython.double = 0
+        # Sparse rows leave the first label out, so it comes last and gets what the others leave.
+        for label in range(self.label_counts[attribute] - 1, -1, -1):
+            weight = 0
+            for c in range(self.class_count):
+                count = self.slots[first + label * self.class_count + c]
+                self.slots[first + c] -= count
+                self.slots[first + label * self.class_count + c] = 0
+                weight += count
+                saved += self._bits(count)
+            heavy_branches += weight > self.min_leaf - _EPSILON
+            known += weight
+            parts += self._bits(weight)
+        if heavy_branches >= 2:
+            gain: cython.double = (self._known_bits(known) - (parts - saved)) / self.weight
+            if -_EPSILON < gain * known < _EPSILON:
+                gain = 0
+            self._add_usable(attribute, 0, gain, parts, known)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _score_numeric(
+        self, attribute: cython.Py_ssize_t, first: cython.Py_ssize_t, end: cython.Py_ssize_t
+    ) -> cython.void:
         c: cython.Py_ssize_t
         row: cython.Py_ssize_t
-        column: cython.Py_ssize_t = a * self.rows
-        end: cython.Py_ssize_t = first + size
+        zeros: cython.Py_ssize_t = self.size - (end - first)
         known: cython.double = self.weight
-        value: cython.double = 0
         for c in range(self.class_count):
-            self.known[c] = self.totals[c]
-            self.counts[c] = 0
-        while end > first:
-            row = self.pool[end - 1]
-            value = self.values[column + row]
-            if value == value:
-                break
-            self.known[self.classes[row]] -= self.weight_of[row]
-            known -= self.weight_of[row]
+            self.known_counts[c] = self.totals[c]
+            self.left_counts[c] = 0
+        while end > first and self.entry_values[end - 1] != self.entry_values[end - 1]:
             end -= 1
-        least: cython.double = _SIDE_SHARE * known / self.class_count
+            row = self.entry_rows[end]
+            self.known_counts[self.classes[row]] -= self.weight_of[row]
+            known -= self.weight_of[row]
+        least: cython.double = _SIDE_SHARE * known / self.declared_classes
         least = self.min_leaf if least < self.min_leaf + _EPSILON else min(least, _SIDE_CAP)
-        is_small: cython.bint = min(end - first, known + 1) < 2 * least - _EPSILON
-        if is_small or self.values[column + self.pool[first]] == value:
-            return _UNUSABLE
+        if end == first or min(end - first + zeros, known + 1) < 2 * least - _EPSILON:
+            return
         least -= _EPSILON
-        before: cython.double = self._known_information(known)
+        if zeros and (end - first) * self.heaviest_row <= least:
+            return  # one side of any cut has no zeros, and would be too light
+        zeros_at: cython.Py_ssize_t = first if zeros else -1
+        while zeros and zeros_at < end and self.entry_values[zeros_at] < 0:
+            zeros_at += 1
+
+        before: cython.double = self._known_bits(known)
         # A cut leaves `after` bits. It is the best yet if that is below `to_beat`.
         margin: cython.double = _EPSILON * self.weight
         to_beat: cython.double = before - max(margin, margin / known)
         after: cython.double
         best_after: cython.double = before
         best_left: cython.double = 0
-        best: cython.Py_ssize_t = first
+        below: cython.double = 0
+        above: cython.double = 0
         candidates: cython.Py_ssize_t = 0
-        left: cython.double = 0
-        previous: cython.double = value
-        # A whole row that moves left saves fewer than log2(known) + 2 bits, so after a poor cut
-        # the next few need not be scored.
-        rows_per_bit: cython.double = 1 / (log2(known) + 2)
+        # Each unit of weight that moves left, or part of the first, saves fewer than
+        # log2(e * known * classes) bits: so after a poor cut the next few need not be scored.
+        weight_per_bit: cython.double = 1 / (log2(max(known, 1) * self.class_count) + _LOG2_E)
         hopeless_until: cython.double = 0
         is_whole: cython.bint = self.is_whole
         weight: cython.double = 1
-        x: cython.Py_ssize_t
-        y: cython.Py_ssize_t
-        for i in range(first, end):
-            row = self.pool[i]
-            value = self.values[column + row]
-            if previous + _SMALLEST_GAP < value and left > least and known - left > least:
-                candidates += 1
-                if left < hopeless_until:
-                    after = before
-                elif is_whole:
-                    x, y = int(left), int(known - left)
-                    after = self.table[x] + self.table[y]
-                    for c in range(self.class_count):
-                        x, y = int(self.counts[c]), int(self.known[c] - self.counts[c])
-                        after -= self.table[x] + self.table[y]
-                    hopeless_until = left + (after - to_beat) * rows_per_bit
-                else:
-                    after = _x_log_x(left) + _x_log_x(known - left)
-                    for c in range(self.class_count):
-                        after -= _x_log_x(self.counts[c]) + _x_log_x(self.known[c] - self.counts[c])
-                if after < to_beat:
-                    best, best_after, best_left = i, after, left
-                    to_beat = after - margin
+        left: cython.double = 0
+        previous: cython.double = 0  # no cut comes before the first value, where `left` is 0
+        value: cython.double
+        is_cut: cython.bint
+        i: cython.Py_ssize_t = first
+        while i < end or i == zeros_at:
+            value = 0.0 if i == zeros_at else self.entry_values[i]
+            if left > least and known - left > least:
+                is_cut = previous + _SMALLEST_GAP < value
+                candidates += is_cut
+                if left >= hopeless_until and is_cut:
+                    after = self._bits_after_cut(left, known)
+                    if after < to_beat:
+                        best_after, best_left, below, above = after, left, previous, value
+                        to_beat = after - margin
+                    elif (after - to_beat) * weight_per_bit > 1:
+                        hopeless_until = left + (after - to_beat) * weight_per_bit
+            previous = value
+            if i == zeros_at:
+                left = known - self._keep_right(i, end)
+                zeros_at = -1
+                continue
+            row = self.entry_rows[i]
             if not is_whole:
                 weight = self.weight_of[row]
-            self.counts[self.classes[row]] += weight
+            self.left_counts[self.classes[row]] += weight
             left += weight
-            previous = value
-        if best == first:
-            return _UNUSABLE
+            i += 1
+        if best_left == 0:
+            return
         # Picking one of many cuts is paid for in bits (the MDL correction).
         gain: cython.double = (before - best_after - log2(candidates)) / self.weight
-        if gain < _EPSILON:
-            return _UNUSABLE
-        previous = self.values[column + self.pool[best - 1]]
-        value = self.values[column + self.pool[best]]
-        middle: cython.double = (previous + value) / 2
-        self.cuts[a] = middle if previous <= middle < value else previous
-        self.ratios[a] = self._ratio(gain, _x_log_x(best_left) + _x_log_x(known - best_left), known)
-        return gain
+        if gain >= _EPSILON:
+            middle: cython.double = (below + above) / 2
+            parts: cython.double = self._bits(best_left) + self._bits(known - best_left)
+            cut: cython.double = middle if below <= middle < above else below
+            self._add_usable(attribute, cut, gain, parts, known)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _known_information(self, known: cython.double) -> cython.double:
+    def _keep_right(self, first: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.double:
+        """Count all but these entries as left of the cut. Gives their weight."""
+        i: cython.Py_ssize_t
+        row: cython.Py_ssize_t
+        right: cython.double = 0
+        for i in range(self.class_count):
+            self.left_counts[i] = self.known_counts[i]
+        for i in range(first, end):
+            row = self.entry_rows[i]
+            self.left_counts[self.classes[row]] -= self.weight_of[row]
+            right += self.weight_of[row]
+        return right
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _bits(self, x: cython.double) -> cython.double:
+        """x log x, of a sum of the node's weights."""
+        whole: cython.Py_ssize_t
+        if self.is_whole:
+            whole = int(x)
+            return self.whole_bits[whole]
+        return x * log2(x) if x >= _EPSILON else 0.0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _bits_after_cut(self, left: cython.double, known: cython.double) -> cython.double:
         c: cython.Py_ssize_t
-        bits: cython.double = _x_log_x(known)
+        count: cython.double
+        bits: cython.double = self._bits(left) + self._bits(known - left)
         for c in range(self.class_count):
-            bits -= _x_log_x(self.known[c])
+            count = self.left_counts[c]
+            bits -= self._bits(count) + self._bits(self.known_counts[c] - count)
         return bits
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _ratio(
-        self, gain: cython.double, parts: cython.double, known: cython.double
-    ) -> cython.double:
-        """Gain over the information in the split itself, where missing is one more branch."""
-        bits: cython.double = _x_log_x(self.weight) - parts - _x_log_x(self.weight - known)
-        return 0.0 if -_EPSILON < bits < _EPSILON else gain * self.weight / bits
+    def _known_bits(self, known: cython.double) -> cython.double:
+        c: cython.Py_ssize_t
+        bits: cython.double = self._bits(known)
+        for c in range(self.class_count):
+            bits -= self._bits(self.known_counts[c])
+        return bits
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _deal(
-        self, a: cython.Py_ssize_t, start: cython.Py_ssize_t, size: cython.Py_ssize_t
-    ) -> cython.bint:
-        """Put the children's segments in place of the node's own."""
-        i: cython.Py_ssize_t
+    def _add_usable(
+        self,
+        attribute: cython.Py_ssize_t,
+        cut: cython.double,
+        gain: cython.double,
+        parts: cython.double,
+        known: cython.double,
+    ) -> cython.void:
+        """The ratio is gain over the bits in the split itself, where missing is one more branch."""
+        bits: cython.double = self._bits(self.weight) - parts - self._bits(self.weight - known)
+        i: cython.Py_ssize_t = self.usable_count
+        self.usable[i], self.cuts[i], self.gains[i] = attribute, cut, gain
+        self.ratios[i] = 0.0 if -_EPSILON < bits < _EPSILON else gain * self.weight / bits
+        self.usable_count += 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _split(self, attribute: cython.Py_ssize_t, threshold: cython.double) -> cython.int:
+        """Let the children wait, each with its rows and runs.
+
+        The largest keeps the parent's place among the entries and is settled last, so that even a
+        lopsided tree takes only about twice the room of its root.
+        """
         b: cython.Py_ssize_t
-        row: cython.Py_ssize_t
-        index: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        entries: cython.Py_ssize_t
+        branches: cython.Py_ssize_t = self.branches(attribute)
+        first: cython.Py_ssize_t = self.entry_starts[self.node]
+        end: cython.Py_ssize_t = self.entry_ends[self.node]
+        self.deal(attribute, threshold)
+        largest: cython.Py_ssize_t = 0
+        for b in range(branches):
+            if self.child_sizes[b] > self.child_sizes[largest]:
+                largest = b
+        free: cython.Py_ssize_t = end
+        for b in range(branches):
+            self.cursors[b] = first if b == largest else free
+            if b != largest and end > first:
+                entries = 0
+                for i in range(self.child_starts[b], self.child_starts[b] + self.child_sizes[b]):
+                    entries += self.entries_of[self.pool[i]]
+                # Each run has a header, and one more is tried out.
+                free += min(entries + min(entries, len(self.label_counts)) + 1, end - first)
+        if free > len(self.entry_rows) or self.nodes + branches > len(self.attributes):
+            self._enlarge_tree(self.nodes + branches, free)
+        for b in range(branches):
+            self.entry_starts[self.nodes + b] = self.cursors[b]
+        while first < end:
+            first = self._deal_run(first, branches)
+        self.push_child(self.nodes + largest, largest)
+        for b in range(branches):
+            self.entry_ends[self.nodes + b] = self.cursors[b]
+            if b != largest:
+                self.push_child(self.nodes + b, b)
+        self.nodes += branches
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _deal_run(
+        self, header: cython.Py_ssize_t, branches: cython.Py_ssize_t
+    ) -> cython.Py_ssize_t:
+        """Copy a run's entries to the branches of their rows. Gives the next run's header."""
+        b: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        at: cython.Py_ssize_t
+        row: cython.int
         value: cython.double
-        is_numeric: cython.bint = self.label_counts[a] == _NUMERIC
-        branches: cython.Py_ssize_t = 2 if is_numeric else self.label_counts[a]
-        first: cython.Py_ssize_t = start * self.lists
-        missing: cython.Py_ssize_t = 0
-        known: cython.double = 0
+        attribute: cython.double = self.entry_values[header]
+        end: cython.Py_ssize_t = header + 1 + self.entry_rows[header]
         for b in range(branches):
-            self.branch_weights[b] = 0
-            self.branch_sizes[b] = 0
-        for i in range(first, first + size):
-            row = self.pool[i]
-            value = self.values[a * self.rows + row]
-            b = -1
-            if value == value:
-                b = int(value) if not is_numeric else value > self.cuts[a]
-                self.branch_weights[b] += self.weight_of[row]
-                self.branch_sizes[b] += 1
-                known += self.weight_of[row]
-            missing += b < 0
-            self.branch_of[row] = b
-        dealt: cython.Py_ssize_t = 0
-        for b in range(branches):
-            self.branch_weights[b] /= known  # from here on, the branch's share of missing rows
-            self.branch_sizes[b] += missing * (self.branch_weights[b] > _EPSILON)
-            dealt += self.branch_sizes[b]
-        self.wanted_rows = start + size + dealt
-        self.wanted_nodes = self.nodes + branches
-        if (
-            self.wanted_rows > min(len(self.pool_weights), len(self.pool) // self.lists)
-            or self.wanted_nodes > len(self.attributes)
-            or 3 * self.wanted_nodes > len(self.waiting)
-        ):
-            return False
-
-        for index in range(self.lists):
-            i = first + size * self.lists
+            self.headers[b] = self.cursors[b]
+            self.cursors[b] += 1
+        for i in range(header + 1, end):
+            row, value = self.entry_rows[i], self.entry_values[i]
+            b = self.branch_of[row]
+            if b != _MISSING:
+                at = self.cursors[b]
+                self.entry_rows[at], self.entry_values[at] = row, value
+                self.cursors[b] = at + 1
+                continue
             for b in range(branches):
-                self.cursors[b] = i + index * self.branch_sizes[b]
-                i += self.lists * self.branch_sizes[b]
-            for i in range(first + index * size, first + (index + 1) * size):
-                row = self.pool[i]
-                b = self.branch_of[row]
-                if b >= 0:
-                    self.pool[self.cursors[b]] = row
-                    self.cursors[b] += 1
-                    continue
-                for b in range(branches):
-                    if self.branch_weights[b] > _EPSILON:
-                        self.pool[self.cursors[b]] = row
-                        self.cursors[b] += 1
-        for i in range(first, first + dealt * self.lists):
-            self.pool[i] = self.pool[i + size * self.lists]
-
-        self.depth -= 1
+                if self.shares[b] > _EPSILON:
+                    at = self.cursors[b]
+                    self.entry_rows[at], self.entry_values[at] = row, value
+                    self.cursors[b] = at + 1
         for b in range(branches):
-            for i in range(self.branch_sizes[b]):
-                row = self.pool[start * self.lists + i]
-                value = 1.0 if self.branch_of[row] >= 0 else self.branch_weights[b]
-                self.pool_weights[start + i] = self.weight_of[row] * value
-            self.waiting[3 * self.depth] = self.nodes
-            self.waiting[3 * self.depth + 1] = start
-            self.waiting[3 * self.depth + 2] = self.branch_sizes[b]
-            start += self.branch_sizes[b]
-            self.depth += 1
-            self.nodes += 1
-        return True
+            at = self.headers[b]
+            length: cython.int = self.cursors[b] - at - 1
+            if length * self.heaviest_row > self.min_leaf - _EPSILON:
+                self.entry_rows[at], self.entry_values[at] = length, attribute
+            else:  # too light to fill one side of a cut, here or further down
+                self.cursors[b] = at
+        return end
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _enlarge_tree(self, nodes: cython.Py_ssize_t, entries: cython.Py_ssize_t) -> cython.int:
+        with cython.gil:
+            self.entry_rows = workspace.enlarged(self.entry_rows, entries)
+            self.entry_values = workspace.enlarged(self.entry_values, entries)
+            self.attributes = workspace.enlarged(self.attributes, nodes)
+            self.thresholds = workspace.enlarged(self.thresholds, nodes)
+            self.first_children = workspace.enlarged(self.first_children, nodes)
+            self.entry_starts = workspace.enlarged(self.entry_starts, nodes)
+            self.entry_ends = workspace.enlarged(self.entry_ends, nodes)
+            self.counts = workspace.enlarged(self.counts, len(self.attributes) * self.class_count)
+        return 0

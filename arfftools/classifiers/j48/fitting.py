@@ -1,13 +1,16 @@
 """Readying the arrays for the compiled loops, and running them."""
 
+import itertools
+from collections.abc import Iterator
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from arfftools.classifiers.j48 import _grow, _prune
+from arfftools.classifiers.j48.runs import sorted_runs
 from arfftools.classifiers.j48.tree import Tree
-from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC
+from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC, Table
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.support.compiled import note_if_uncompiled
@@ -31,44 +34,51 @@ def fit_tree(
 ) -> Tree:
     """Without a `confidence`, the tree is not pruned."""
     note_if_uncompiled(_grow)
-    require_cells(len(rows.classes), 2 * len(label_counts), "J48's sorted columns")
-    columns = np.array(matrix.dense(rows.values.T), dtype=float, order="C")
-    labels = label_counts.astype(np.intc)
-    inputs = (columns.ravel().data, rows.classes.astype(np.intc).data, labels.data)
-    grower = _grow.Grower((*inputs, *_lists(rows, columns, label_counts)), class_count, min_leaf)
-    attributes, thresholds, first_children = grower.grow()
+    values = _in_column_order(rows.values)
+    # The loops take time for each class, so they see only those that occur.
+    present, classes = np.unique(rows.classes, return_inverse=True)
+    table = Table(values, classes, rows.weights, label_counts)
+    is_averaged = label_counts < _MANY_LABELS_SHARE * rows.all_values.shape[0] - EPSILON
+    is_averaged |= not is_averaged.any()
+    runs = sorted_runs(values, np.flatnonzero(label_counts == NUMERIC))
+    arrays = _grow.Grower(table, runs, is_averaged, class_count, min_leaf).grow()
+    attributes, thresholds, first_children, present_counts = arrays
     _lower_to_seen_values(attributes, thresholds, rows.all_values, label_counts)
-    require_cells(len(attributes), class_count, "the tree's class counts")
-    counts = np.zeros((len(attributes), class_count))
-    arrays = (attributes.data, thresholds.data, first_children.data, counts.ravel().data)
-    pruner = _prune.Pruner((*inputs, rows.weights.astype(float).data), arrays)
+    pruner = _prune.Pruner(table, arrays)
     pruner.collapse()
     if confidence is not None:
         pruner.prune(float(confidence), -NormalDist().inv_cdf(confidence))
-    return Tree(attributes, thresholds, first_children, counts, labels)
+    require_cells(len(attributes), class_count, "the tree's class counts")
+    counts = np.zeros((len(attributes), class_count))
+    counts[:, present] = present_counts.reshape(len(attributes), len(present))
+    return Tree(attributes, thresholds, first_children, counts, label_counts.astype(np.intc))
 
 
-def _lists(rows: Rows, columns: Floats, label_counts: Indices) -> list[Any]:
-    count = len(rows.classes)
-    is_averaged = label_counts < _MANY_LABELS_SHARE * rows.all_values.shape[0] - EPSILON
-    is_averaged |= not is_averaged.any()
-    numeric = np.flatnonzero(label_counts == NUMERIC)
-    lists = np.empty((1 + len(numeric), count), dtype=np.intc)
-    lists[0] = np.arange(count)
-    for part in matrix.row_slices(len(numeric), count):
-        lists[1:][part] = np.argsort(columns[numeric[part]], axis=1)
-    wholes = np.arange(count + 1.0)
-    table = wholes * np.log2(np.maximum(wholes, 1))
-    arrays = (is_averaged.astype(np.uint8), table, lists.ravel(), rows.weights.astype(float))
-    return [array.data for array in arrays]
+def _in_column_order(values: Matrix) -> Matrix:
+    """Sparse rows are searched by halving, which needs their columns ascending."""
+    if matrix.is_sparse(values) and not values.has_canonical_format:
+        values = values.copy()
+        values.sum_duplicates()
+    return values
 
 
 def _lower_to_seen_values(
     attributes: Indices, thresholds: Floats, values: Matrix, label_counts: Indices
 ) -> None:
     """C4.5 moves each cut down to a value that occurs somewhere in the training data."""
-    for attribute in set(attributes.tolist()) - {LEAF}:
-        if label_counts[attribute] == NUMERIC:
-            seen = np.sort(matrix.column(values, attribute))
-            nodes = attributes == attribute
-            thresholds[nodes] = seen[np.searchsorted(seen, thresholds[nodes], "right") - 1]
+    cut = np.flatnonzero((attributes != LEAF) & (label_counts[attributes] == NUMERIC))
+    used, places = np.unique(attributes[cut], return_inverse=True)
+    for place, seen in enumerate(_seen_values(values, used)):
+        nodes = cut[places == place]
+        thresholds[nodes] = seen[np.searchsorted(seen, thresholds[nodes], "right") - 1]
+
+
+def _seen_values(values: Matrix, attributes: Indices) -> Iterator[Floats]:
+    """Those of each attribute, ascending."""
+    if not matrix.is_sparse(values):
+        yield from (np.sort(values[:, attribute]) for attribute in attributes)
+        return
+    columns = values[:, attributes].tocsc()
+    for start, end in itertools.pairwise(columns.indptr):
+        cells = columns.data[start:end]
+        yield np.sort(cells if len(cells) == values.shape[0] else np.append(cells, 0))

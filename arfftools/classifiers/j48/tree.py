@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.support.limits import BLOCK_CELLS
 
 _PREDICTION_ROWS = 2**14  # missing values multiply the rows on their way down
 
@@ -40,16 +39,15 @@ class Tree:
         return found
 
     def probabilities(self, values: Matrix) -> Floats:
-        width = max(values.shape[1], BLOCK_CELLS // _PREDICTION_ROWS)
-        parts = matrix.row_slices(values.shape[0], width)
-        return np.concatenate([self._descend(matrix.dense(values[part])) for part in parts])
+        parts = matrix.row_slices(values.shape[0], 1, _PREDICTION_ROWS)
+        return np.concatenate([self._descend(values[part]) for part in parts])
 
-    def _descend(self, values: Floats) -> Floats:
+    def _descend(self, values: Matrix) -> Floats:
         """All the rows go down together, a level at a time."""
         weights = self.counts.sum(axis=1)
-        result = np.zeros((len(values), self.counts.shape[1]))
-        rows, nodes = np.arange(len(values)), np.zeros(len(values), dtype=np.intp)
-        shares = np.ones(len(values))
+        count = values.shape[0]
+        result = np.zeros((count, self.counts.shape[1]))
+        rows, nodes, shares = np.arange(count), np.zeros(count, dtype=np.intp), np.ones(count)
         while len(rows):
             is_leaf = self.attributes[nodes] == LEAF
             children = self._next(values, rows, nodes)
@@ -67,7 +65,7 @@ class Tree:
             rows, nodes, shares = (np.concatenate(part) for part in zip(*parts, strict=True))
         return result
 
-    def _next(self, values: Floats, rows: Indices, nodes: Indices) -> Indices:
+    def _next(self, values: Matrix, rows: Indices, nodes: Indices) -> Indices:
         """The child that each row goes to; -1 at a leaf or a missing value."""
         attributes = self.attributes[nodes]
         cells = values[rows, attributes]

@@ -1,14 +1,38 @@
-"""Room for the compiled loops, which cannot allocate while they run."""
+"""What the compiled loops read, and room for what they write.
+
+They take memoryviews, which index several times faster than arrays when they run uncompiled.
+"""
 
 from typing import Any
 
 import numpy as np
 
+from arfftools.data import matrix
+from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.support.limits import require_memory
 
 EPSILON = 1e-6  # weights and scores closer than this count as equal
 LEAF = -1  # in place of a node's attribute
 NUMERIC = -1  # in place of an attribute's number of labels
+MISSING = -1  # in place of a row's branch
+_FEWEST_ITEMS = 1024
+
+
+class Table:
+    """The training rows. Their values are `dense`, or else `stored` as in a CSR matrix."""
+
+    def __init__(
+        self, values: Matrix, classes: Indices, weights: Floats, label_counts: Indices
+    ) -> None:
+        self.is_sparse = matrix.is_sparse(values)
+        self.dense = _view(np.zeros((1, 1)) if self.is_sparse else values, np.double, "K")
+        self.stored = _view(values.data if self.is_sparse else [], np.double)
+        self.stored_columns = _view(values.indices if self.is_sparse else [], np.intc)
+        self.row_starts = _view(values.indptr if self.is_sparse else [], np.longlong)
+        self.classes, self.class_count = _view(classes, np.intc), int(classes.max()) + 1
+        self.weights = weights
+        self.label_counts = _view(label_counts, np.intc)
+        self.most_branches = max(2, int(label_counts.max()))
 
 
 def enlarged(old: Any, size: int) -> Any:
@@ -17,11 +41,18 @@ def enlarged(old: Any, size: int) -> Any:
     if size <= len(array):
         return old
     require_memory(size * array.itemsize, "growing the tree")
-    new = np.empty(size + size // 2, dtype=array.dtype)
+    new = np.empty(max(size + size // 2, _FEWEST_ITEMS), dtype=array.dtype)
     new[: len(array)] = array
     return new.data
 
 
 def buffer(size: int, dtype: type) -> Any:
-    """Zeros, as a memoryview: uncompiled, it indexes several times faster than an array."""
     return np.zeros(size, dtype=dtype).data
+
+
+def notice_signals() -> None:
+    """Python acts on Ctrl-C only when Python code runs, so long compiled loops call this."""
+
+
+def _view(values: Any, dtype: type, order: Any = "C") -> Any:
+    return np.asarray(values, dtype=dtype, order=order).data
