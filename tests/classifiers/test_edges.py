@@ -8,7 +8,6 @@ from support.places import NOTES, WALKS
 
 import arfftools
 from arfftools import IB1, J48, KNN, SVM, DataError, Dataset, IBk, NaiveBayes
-from arfftools.classifiers import search
 from arfftools.classifiers.j48 import _grow
 
 
@@ -79,22 +78,6 @@ def test_a_tree_thousands_of_levels_deep():
     assert tree.leaves_ == 2500
     assert "|   " * 2400 in str(tree)
     assert tree.predict(data.take(slice(None, None, 31))) == data.column("class")[::31]
-
-
-@pytest.mark.parametrize("scale", [1, 1e-30, 1e30])
-@pytest.mark.parametrize("k", [1, 5])
-def test_neighbours_are_exact_where_single_precision_is_blind(monkeypatch, scale, k):
-    monkeypatch.setattr(search, "_PAIRS_WORTH_THREADS", 0)
-    random = np.random.default_rng(0)
-    points = (
-        random.integers(2, size=(1500, 4)) * 1e6 + random.integers(9, size=(1500, 4)) / 64
-    ) * scale
-    train, test = points[:900], points[900:]
-    distances = np.cumsum((test[:, None] - train) ** 2, axis=2)[:, :, -1]
-    expected = np.argwhere(distances <= np.sort(distances)[:, k - 1 : k])
-    blocks = search.Search(train, np.full(4, -1), None).nearest(test, k)
-    found = [np.column_stack([b.queries + b.rows.start, b.found]) for b in blocks]
-    assert np.concatenate(found).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("columns", [5, 60])

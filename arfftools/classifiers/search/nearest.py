@@ -1,0 +1,150 @@
+"""The search itself.
+
+A single-precision product gives each distance to within a known error. Rows that it cannot tell
+apart are measured again as Weka measures.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arfftools.classifiers.search.distance import Queries, Scale, exact
+from arfftools.classifiers.search.product import GROUP, Factors, Product, aligned
+from arfftools.classifiers.search.terms import Terms
+from arfftools.data import matrix
+from arfftools.data.matrix import Flags, Floats, Indices, Matrix
+from arfftools.data.moments import Moments
+from arfftools.support import progress
+from arfftools.support.parallel import cores, map_ahead, sharing_cores
+
+# Enough queries to repay making a product's terms; few enough that most ranges hold still.
+_QUERIES_A_PRODUCT = 4096
+_FEWEST_QUERIES, _MOST_QUERIES = 64, 256  # in a block: enough for BLAS, few enough for the memory
+_DISTANCES_A_BLOCK = 2**24
+_VALUES_A_BLOCK = 2**18
+_DISTANCES_IN_CACHE = 2**17
+_MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many small ones
+_SINGLED_OUT_COST = 40  # of a distance on its own, against one of a whole product
+_PAIRS_WORTH_THREADS = 5 * 10**7
+
+
+class Neighbours(NamedTuple):
+    """Pairs of a query (counted from `rows.start`) and a training row, in ascending order."""
+
+    rows: slice
+    queries: Indices
+    found: Indices
+
+
+class Search:
+    """`constant_below` is the range under which a column is constant; None turns scaling off."""
+
+    def __init__(self, rows: Matrix, label_counts: Indices, constant_below: float | None) -> None:
+        self._rows = rows
+        self._count = rows.shape[0]
+        self._is_nominal: Flags = label_counts >= 0
+        self._constant_below = constant_below
+        seen = _moments(rows)
+        self._low, self._high = seen.low, seen.high
+        self._terms = Terms(rows, label_counts, seen, self._scale(seen.low, seen.high))
+
+    def nearest(self, queries: Matrix, k: int) -> Iterator[Neighbours]:
+        """The k nearest training rows of each query, and all that tie with the last of them."""
+        # Whole blocks in parallel beat a parallel product followed by serial sweeps.
+        threads = cores() if queries.shape[0] * self._count >= _PAIRS_WORTH_THREADS else 1
+        k = min(k, self._count)
+        tracking = progress.track("finding neighbours", queries.shape[0])
+        with sharing_cores(threads), tracking as advance:
+            blocks = self._blocks(queries)
+            for found in map_ahead(lambda pair: self._search(*pair, k), blocks, threads):
+                advance(found.rows.stop - found.rows.start)
+                yield found
+
+    def _scale(self, low: Floats, high: Floats) -> Scale:
+        return Scale.of(low, high, self._constant_below)
+
+    def _blocks(self, queries: Matrix) -> Iterator[tuple[Product, Queries]]:
+        """Each query widens the ranges for itself and for all after it, as in Weka."""
+        is_scaled = self._constant_below is not None
+        count, width = queries.shape
+        step = _MOST_QUERIES
+        while step > _FEWEST_QUERIES and step * self._count > _DISTANCES_A_BLOCK:
+            step //= 2
+        low, high = self._low.copy(), self._high.copy()
+        for run in matrix.row_slices(count, 1, _QUERIES_A_PRODUCT):
+            seen, steady = _moments(queries[run]), self._scale(low, high)
+            is_moving = ((seen.low < low) | (seen.high > high)) & ~self._is_nominal & is_scaled
+            moving, has_gaps = np.flatnonzero(is_moving), seen.known_weight < seen.rows
+            product = Product(self._terms, steady if is_scaled else None, is_moving, has_gaps)
+            for part in matrix.row_slices(seen.rows, width, min(step * width, _VALUES_A_BLOCK)):
+                rows = slice(run.start + part.start, run.start + part.stop)
+                values = matrix.dense(queries[rows])
+                lows = np.fmin.accumulate(np.fmin(values[:, moving], low[moving]))
+                highs = np.fmax.accumulate(np.fmax(values[:, moving], high[moving]))
+                low[moving], high[moving] = lows[-1], highs[-1]
+                scale = Scale(*(np.tile(row, (len(values), 1)) for row in steady))
+                scale.low[:, moving], scale.span[:, moving] = self._scale(lows, highs)
+                yield product, Queries(rows, values, scale)
+
+    def _search(self, product: Product, block: Queries, k: int) -> Neighbours:
+        with np.errstate(over="ignore", invalid="ignore"):
+            queries, found, rough = self._candidates(product, block, k)
+            # Exactly k candidates need no second look.
+            is_kept = np.bincount(queries)[queries] == k
+            doubtful = np.flatnonzero(~is_kept)
+            if len(doubtful):
+                asking, distances = queries[doubtful], rough[doubtful]
+                if not self._is_nominal.all():
+                    distances = exact(self._rows, self._is_nominal, block, asking, found[doubtful])
+                ranked = distances[np.lexsort((distances, asking))]
+                is_kept[doubtful] = ~(distances > ranked[np.searchsorted(asking, asking) + k - 1])
+        return Neighbours(block.rows, queries[is_kept], found[is_kept])
+
+    def _candidates(self, product: Product, block: Queries, k: int) -> tuple[Indices, Indices, Any]:
+        """Pairs that include all the neighbours, in ascending order, with their rough distances.
+
+        The rows fall into groups, and only a group whose nearest row is in reach is looked into.
+        """
+        factors, rough = product.factors(block), None
+        members = GROUP if self._count >= 4 * GROUP * k else 1
+        groups = product.height // members
+        is_tall = self._count > 4 * GROUP * k * _SINGLED_OUT_COST  # a second look will cost little
+        is_narrow = product.rows.shape[1] <= _MOST_TERMS_IN_CACHE and not self._terms.is_sparse
+        if is_tall and is_narrow and factors.is_complete:
+            least = _least_of_groups(product, factors)
+        else:
+            rough = product.whole(block, factors)
+            least = rough.reshape(members, groups, -1).min(axis=0)
+        kth = least.min(axis=0) if k == 1 else np.partition(least, k - 1, axis=0)[k - 1]
+        reach = np.nextafter(product.reach(factors, kth).astype(np.float32), np.float32(np.inf))
+        # Asked as "not farther", so that after an overflow every row is a candidate.
+        firsts, queries = np.divmod(np.flatnonzero(~(least > reach)), len(reach))
+        rows = firsts[:, None] + groups * np.arange(members)
+        if rough is None and len(rows) * _SINGLED_OUT_COST < least.size:
+            rough = product.of_pairs(factors, queries, rows)
+        else:
+            rough = product.whole(block, factors) if rough is None else rough
+            rough = rough[rows, queries[:, None]]
+        is_near = ~(rough > reach[queries, None]) & (rows < self._count)
+        queries, found = queries.repeat(is_near.sum(axis=1)), rows[is_near]
+        order = np.argsort(queries * self._count + found)
+        return queries[order], found[order], rough[is_near][order]
+
+
+def _least_of_groups(product: Product, factors: Factors) -> Any:
+    """Each group's least rough distance. The distances themselves never leave the cache."""
+    rows = product.rows.reshape(GROUP, -1, product.rows.shape[1])
+    groups, queries = rows.shape[1], factors.columns.shape[1]
+    least = aligned(groups, queries)
+    step = _DISTANCES_IN_CACHE // (GROUP * queries)
+    tile = aligned(GROUP, step, queries)
+    for start in range(0, groups, step):
+        some = rows[:, start : start + step]
+        rough = np.matmul(some, factors.columns, out=tile[:, : some.shape[1]])
+        np.minimum.reduce(rough, axis=0, out=least[start : start + step])
+    return least
+
+
+def _moments(values: Matrix) -> Moments:
+    return Moments(values.shape[1]).add(values, np.ones(values.shape[0]))

@@ -1,0 +1,92 @@
+"""The neighbour search beside a plain one that measures every pair."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+
+from arfftools.classifiers.search import Search, nearest, terms
+
+
+def plain_search(train, test, labels, constant_below, k):
+    low = np.fmin.reduce(train, initial=np.inf)
+    high = np.fmax.reduce(train, initial=-np.inf)
+    pairs = []
+    for index, query in enumerate(test):
+        low, high = np.fmin(low, query), np.fmax(high, query)
+        distances = np.zeros(len(train))
+        for column, (cells, value) in enumerate(zip(train.T, query, strict=True)):
+            if labels[column] >= 0:
+                distances += cells != value
+                continue
+            if constant_below is not None:
+                span = high[column] - low[column]
+                if span > 0 and span >= constant_below:
+                    cells, value = (cells - low[column]) / span, (value - low[column]) / span
+                else:
+                    cells, value = cells * 0, value * 0
+            known = np.where(np.isnan(cells), value, cells)
+            gap = np.where(np.isnan(known), 1, np.maximum(known, 1 - known))
+            distances += np.where(np.isnan(cells - value), gap, cells - value) ** 2
+        pairs += [[index, row] for row in np.flatnonzero(distances <= np.sort(distances)[k - 1])]
+    return pairs
+
+
+def found(train, test, labels, constant_below, k):
+    blocks = Search(train, np.asarray(labels), constant_below).nearest(test, k)
+    pairs = [np.column_stack([b.queries + b.rows.start, b.found]) for b in blocks]
+    return np.concatenate(pairs).tolist()
+
+
+def mixed(seed):
+    """Ties, trends, outliers, constants, many labels, and gaps on either side or both."""
+    random = np.random.default_rng(seed)
+    count, asked = int(random.choice([7, 150, 2101])), 50
+    size = count + asked
+    kinds = {
+        "smooth": (-1, lambda: random.normal(size=size) * 10.0 ** random.integers(-8, 8)),
+        "tied": (-1, lambda: random.poisson(0.7, size)),
+        "trend": (-1, lambda: 1e9 + np.arange(size)),
+        "outliers": (-1, lambda: random.standard_cauchy(size) ** 3),
+        "constant at first": (-1, lambda: np.arange(size) > count + 30),
+        "two labels": (2, lambda: random.integers(2, size=size)),
+        "first label unused": (6, lambda: random.integers(1, 5, size=size)),
+        "many labels": (400, lambda: random.integers(400, size=size)),
+    }
+    chosen = [kinds[name] for name in random.choice(list(kinds), random.integers(1, 7))]
+    values = np.column_stack([make() for _, make in chosen]).astype(float)
+    for side in (values[:count], values[count:]):
+        rates = random.choice([0, 0.1, 1], p=[0.57, 0.4, 0.03], size=len(chosen))
+        side[random.random(side.shape) < rates] = np.nan
+    return values[:count], values[count:], [labels for labels, _ in chosen]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_mix_of_columns_gives_the_plain_search(monkeypatch, seed):
+    monkeypatch.setattr(nearest, "_QUERIES_A_PRODUCT", 25)
+    monkeypatch.setattr(nearest, "_MOST_QUERIES", 16)
+    monkeypatch.setattr(nearest, "_DISTANCES_IN_CACHE", 2**12)
+    monkeypatch.setattr(nearest, "_SINGLED_OUT_COST", 8)
+    if seed % 5 == 0:
+        monkeypatch.setattr(terms, "_MOST_LABEL_CELLS", 0)
+    train, test, labels = mixed(seed)
+    options = (labels, [0, 1e-6, None][seed % 3], [1, 4][seed % 2])
+    expected = plain_search(train, test, *options)
+    assert found(train, test, *options) == expected
+    assert found(scipy.sparse.csr_array(train), scipy.sparse.csr_array(test), *options) == expected
+
+
+@pytest.mark.parametrize("scale", [1, 1e-30, 1e30])
+@pytest.mark.parametrize("k", [1, 5])
+@pytest.mark.parametrize("count", [900, 3000])
+def test_it_is_exact_where_single_precision_is_blind(monkeypatch, scale, k, count):
+    monkeypatch.setattr(nearest, "_PAIRS_WORTH_THREADS", 0)
+    random = np.random.default_rng(0)
+    shape = (count + 300, 4)
+    points = (random.integers(2, size=shape) * 1e6 + random.integers(9, size=shape) / 64) * scale
+    arguments = (points[:count], points[count:], [-1] * 4, None, k)
+    assert found(*arguments) == plain_search(*arguments)
+
+
+def test_a_nearest_row_whose_square_overflows_is_still_found():
+    train = np.array([[1.9e19], [-0.5e19], [-1.4e19]])
+    assert found(train, np.array([[0.89e19]]), [-1], None, 1) == [[0, 0]]
