@@ -1,4 +1,4 @@
-"""PCA, random projection, J48 and IB1 for ARFF files: Weka's results, without Java.
+"""Clean, reduce and score ARFF data: Weka's results, without Java.
 
 What `__all__` lists is the public API, with `arfftools.estimators`. All else is private.
 """
@@ -7,77 +7,19 @@ from typing import TYPE_CHECKING
 
 from arfftools._version import __version__ as __version__
 
-__all__ = [
-    "IB1",
-    "J48",
-    "KNN",
-    "PCA",
-    "SVM",
-    "Answer",
-    "ArffToolsError",
-    "Attribute",
-    "Bounds",
-    "ClassScore",
-    "Classifier",
-    "Component",
-    "DataError",
-    "DataWarning",
-    "Dataset",
-    "Distortion",
-    "Evaluation",
-    "Fault",
-    "Filter",
-    "IBk",
-    "KernelPCA",
-    "Loss",
-    "NaiveBayes",
-    "Nominal",
-    "Normalize",
-    "OptionError",
-    "Prune",
-    "RandomProjection",
-    "Relabel",
-    "Remove",
-    "Result",
-    "Run",
-    "Runs",
-    "Schema",
-    "Shuffle",
-    "Standardize",
-    "Stream",
-    "Study",
-    "StudySettings",
-    "SummaryRow",
-    "Trial",
-    "Vectorize",
-    "check",
-    "describe",
-    "evaluate",
-    "jl_bounds",
-    "jl_distortion",
-    "load_filter",
-    "read",
-    "read_csv",
-    "read_stream",
-    "retained_variance",
-    "rp_runs",
-    "run_study",
-    "split",
-    "write",
-    "write_predictions",
-    "write_report",
-]
-
 if TYPE_CHECKING:
     from arfftools._api import *  # noqa: F403
 else:
     # Loaded on first use, so that a command pays only for the modules that it needs.
     def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module 'arfftools' has no attribute {name!r}")
-        from arfftools import _api
+        if name == "__all__" or not name.startswith("_"):
+            from arfftools import _api
 
-        return getattr(_api, name)
+            public = {key: value for key, value in vars(_api).items() if not key.startswith("_")}
+            globals().update(public, __all__=sorted(public))
+        if name not in globals():
+            raise AttributeError(f"module 'arfftools' has no attribute {name!r}")
+        return globals()[name]
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*__getattr__("__all__"), "__version__"]

@@ -1,6 +1,5 @@
-"""Where each public name lives."""
+"""The list of public names, and where each lives."""
 
-from arfftools.classifiers.base import Classifier as Classifier
 from arfftools.classifiers.j48.model import J48 as J48
 from arfftools.classifiers.naive_bayes import NaiveBayes as NaiveBayes
 from arfftools.classifiers.neighbours import IB1 as IB1
@@ -12,16 +11,15 @@ from arfftools.data.description import describe as describe
 from arfftools.data.schema import Attribute as Attribute
 from arfftools.data.schema import Schema as Schema
 from arfftools.data.stream import Stream as Stream
-from arfftools.evaluation.metrics import ClassScore as ClassScore
-from arfftools.evaluation.metrics import Result as Result
+from arfftools.evaluation.evaluate import evaluate as evaluate
 from arfftools.evaluation.predictions import write_predictions as write_predictions
+from arfftools.evaluation.results import ClassScore as ClassScore
+from arfftools.evaluation.results import Evaluation as Evaluation
+from arfftools.evaluation.results import Result as Result
 from arfftools.evaluation.runs import Run as Run
 from arfftools.evaluation.runs import Runs as Runs
 from arfftools.evaluation.runs import rp_runs as rp_runs
-from arfftools.evaluation.scoring import Evaluation as Evaluation
-from arfftools.evaluation.scoring import evaluate as evaluate
 from arfftools.evaluation.splits import split as split
-from arfftools.filters.base import Filter as Filter
 from arfftools.filters.columns.nominal import Nominal as Nominal
 from arfftools.filters.columns.normalize import Normalize as Normalize
 from arfftools.filters.columns.relabel import Relabel as Relabel
@@ -33,7 +31,6 @@ from arfftools.filters.projections.pca import Component as Component
 from arfftools.filters.projections.pca import retained_variance as retained_variance
 from arfftools.filters.projections.rp import RandomProjection as RandomProjection
 from arfftools.filters.rows.shuffle import Shuffle as Shuffle
-from arfftools.filters.storage import load_filter as load_filter
 from arfftools.filters.text.prune import Prune as Prune
 from arfftools.filters.text.vectorize import Vectorize as Vectorize
 from arfftools.formats.arff.faults import Fault as Fault
@@ -42,7 +39,12 @@ from arfftools.formats.csv.reader import read_csv as read_csv
 from arfftools.formats.io import read as read
 from arfftools.formats.io import read_stream as read_stream
 from arfftools.formats.io import write as write
+from arfftools.recipes.loading import load_filter as load_filter
+from arfftools.recipes.loading import load_model as load_model
+from arfftools.recipes.pipeline import Pipeline as Pipeline
 from arfftools.reports.page import write_report as write_report
+from arfftools.steps.classifier import Classifier as Classifier
+from arfftools.steps.filter import Filter as Filter
 from arfftools.study.jl import Bounds as Bounds
 from arfftools.study.jl import Distortion as Distortion
 from arfftools.study.jl import jl_bounds as jl_bounds

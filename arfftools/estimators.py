@@ -22,7 +22,6 @@ from sklearn.utils.validation import (
 )
 
 from arfftools.classifiers import neighbours
-from arfftools.classifiers.base import Classifier
 from arfftools.classifiers.j48 import model
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, is_missing
@@ -31,6 +30,7 @@ from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema
 from arfftools.filters.projections import pca, rp
 from arfftools.filters.projections.projection import Projection
+from arfftools.steps.classifier import Classifier
 from arfftools.support.errors import OptionError
 
 __all__ = ["IB1", "J48", "PCA", "RandomProjection"]

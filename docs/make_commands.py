@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from arfftools.cli.app import command_names
+from arfftools.cli.catalogue import command_names
 
 PAGE = Path(__file__).with_name("commands.md")
 INTRODUCTION = """# Commands

@@ -52,7 +52,9 @@ def test_the_helps_examples_run(cli):
     shutil.copytree(SAMPLES, cli.folder, dirs_exist_ok=True)
     examples = re.findall(r"^    (arfftools .*)", (ROOT / "docs" / "commands.md").read_text(), re.M)
     assert len(examples) > 20
-    done = cli.shell("\n".join(sorted(set(examples), key=lambda line: "--filter" in line)))
+    done = cli.shell(
+        "\n".join(sorted(set(examples), key=lambda line: "--filter" in line or "--model" in line))
+    )
     assert done.returncode == 0, done.stderr
 
 

@@ -3,76 +3,61 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.classifiers.base import Classifier
+from arfftools.classifiers.shares import softmax
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite
+from arfftools.data.features import require_finite, require_no_overflow
 from arfftools.data.matrix import Floats, Indices
+from arfftools.steps.classifier import Classifier
+from arfftools.support.limits import require_cells
 
 _DEFAULT_PRECISION = 0.01
 _DEVIATIONS_PER_STEP = 6  # the least deviation puts three of them on each side of a step
 _LEAST_LIKELIHOOD = 1e-75
-
-
-class _Counts(NamedTuple):
-    shares: Floats  # label by class
-
-    def likelihoods(self, cells: Floats) -> Floats:
-        return self.shares[cells.astype(np.intp)]
-
-
-class _Normal(NamedTuple):
-    step: float  # values are known only to this precision
-    mean: Floats
-    deviation: Floats
-
-    def likelihoods(self, cells: Floats) -> Floats:
-        from scipy.special import ndtr
-
-        steps, places = np.unique(np.rint(cells / self.step), return_inverse=True)
-        distance = steps[:, None] * self.step - self.mean
-        upper = ndtr((distance + self.step / 2) / self.deviation)
-        lower = ndtr((distance - self.step / 2) / self.deviation)
-        return np.asarray((upper - lower)[places] / self.step)
+_WIDEST_STEP = 1e50
+_NORMAL_LINES = 3
 
 
 @dataclass(eq=False)
 class NaiveBayes(Classifier):
-    """Weka's NaiveBayes: smoothed counts for nominals, a normal curve for numbers."""
+    """Weka's NaiveBayes. Smoothed counts for nominals, and a normal curve for numbers."""
 
+    name = "nb"
+    # `table_` has a column for each class. Each attribute has lines of it in turn: a nominal its
+    # labels' shares; a number its precision, mean and deviation.
+    _learned = ("priors_", "table_")
     _imports = ("scipy.special",)
 
-    @property
-    def name(self) -> str:
-        return "nb"
-
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
-        count = len(self.labels_)
-        priors = np.bincount(classes, data.weights, count) + 1
-        self._log_priors = np.log(priors / priors.sum())
-        self._estimators: list[_Counts | _Normal] = []
+        count, tables = len(self.labels_), []
+        require_cells(int(self._lines().sum()), count, "naive Bayes' counts")
+        self.priors_ = self.prior_  # which a Pipeline then sets to that of the unfiltered rows
         for labels, cells in zip(self._label_counts, self._each_column(data), strict=True):
             known = ~np.isnan(cells)
             observed = (cells[known], classes[known], data.weights[known], count)
-            self._estimators.append(
-                _normal(*observed) if labels < 0 else _counts(*observed, labels)
-            )
+            with np.errstate(over="ignore", invalid="ignore"):
+                tables.append(_normal(*observed) if labels < 0 else _shares(*observed, labels))
+        self.table_ = np.concatenate(tables)
+        require_no_overflow(self.table_)
 
-    def _probabilities(self, data: Dataset) -> Floats:
-        logs = np.tile(self._log_priors, (len(data), 1))
-        parts = zip(self._columns, self._estimators, self._each_column(data), strict=True)
-        for column, estimator, cells in parts:
+    def _outputs(self, data: Dataset) -> Floats:
+        logs = np.tile(np.log(self.priors_), (len(data), 1))
+        tables = np.split(self.table_, np.cumsum(self._lines())[:-1])
+        parts = zip(self._attributes, tables, self._each_column(data), strict=True)
+        for attribute, table, cells in parts:
             known = ~np.isnan(cells)
-            likelihoods = (
-                estimator.likelihoods(cells[known]) ** self.schema_.attributes[column].weight
-            )
-            logs[known] += np.log(np.maximum(likelihoods, _LEAST_LIKELIHOOD))
-        odds = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+            if attribute.kind == "nominal":
+                likelihoods = table[cells[known].astype(np.intp)]
+            else:
+                likelihoods = _normal_likelihoods(cells[known], table)
+            logs[known] += np.log(np.maximum(likelihoods**attribute.weight, _LEAST_LIKELIHOOD))
+        return softmax(logs)
+
+    def _lines(self) -> Indices:
+        return np.where(self._label_counts < 0, _NORMAL_LINES, self._label_counts)
 
     def _each_column(self, data: Dataset) -> Iterator[Floats]:
         values = self._values(data)
@@ -82,18 +67,34 @@ class NaiveBayes(Classifier):
             yield from matrix.dense(by_column[:, part]).T
 
 
-def _counts(cells: Floats, classes: Indices, weights: Floats, count: int, labels: int) -> _Counts:
+def _shares(cells: Floats, classes: Indices, weights: Floats, count: int, labels: int) -> Floats:
     table = np.ones((labels, count))
     np.add.at(table, (cells.astype(np.intp), classes), weights)
-    return _Counts(table / table.sum(axis=0))
+    return np.asarray(table / table.sum(axis=0))
 
 
-def _normal(cells: Floats, classes: Indices, weights: Floats, count: int) -> _Normal:
+def _normal(cells: Floats, classes: Indices, weights: Floats, count: int) -> Floats:
     gaps = np.diff(np.unique(cells))
     step = float(np.cumsum(gaps)[-1]) / len(gaps) if len(gaps) else _DEFAULT_PRECISION
-    rounded = np.rint(cells / step) * step
+    # A power of two changes no digit, and keeps the squares of very large or small values in range.
+    unit = math.ldexp(0.5, math.frexp(step)[1])
+    rounded = np.rint(cells / step) * (step / unit)
     totals = np.bincount(classes, weights, count)
     totals = np.where(totals > 0, totals, math.inf)
     mean = np.bincount(classes, weights * rounded, count) / totals
     variance = np.bincount(classes, weights * (rounded - mean[classes]) ** 2, count) / totals
-    return _Normal(step, mean, np.maximum(np.sqrt(variance), step / _DEVIATIONS_PER_STEP))
+    deviation = np.maximum(np.sqrt(variance) * unit, step / _DEVIATIONS_PER_STEP)
+    return np.array([np.full(count, step), mean * unit, deviation])
+
+
+def _normal_likelihoods(cells: Floats, table: Floats) -> Floats:
+    from scipy.special import ndtr
+
+    step, mean, deviation = table[0, 0], table[1], table[2]
+    with np.errstate(over="ignore"):  # a value that far out has no likelihood either way
+        steps, places = np.unique(np.rint(cells / step), return_inverse=True)
+        distance = steps[:, None] * step - mean
+        upper = ndtr((distance + step / 2) / deviation)
+        lower = ndtr((distance - step / 2) / deviation)
+    # A density is per unit. On a vast scale, that would sink every class to the least likelihood.
+    return np.asarray((upper - lower)[places] / min(step, _WIDEST_STEP))

@@ -1,26 +1,40 @@
 """The nearest-neighbour classifiers."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from arfftools.classifiers.base import Classifier
 from arfftools.classifiers.search import Search
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
+from arfftools.steps.classifier import Classifier
+from arfftools.steps.options import Option
 from arfftools.support.checks import whole_number
 
 
 class _Neighbours(Classifier):
+    _learned: ClassVar[tuple[str, ...]] = ("rows_", "classes_", "weights_")
     _constant_below: ClassVar[float | None]
 
-    def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
-        self._classes, self._weights = classes, data.weights
-        self._search = Search(self._values(data), self._label_counts, self._constant_below)
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        self.rows_, self.classes_, self.weights_ = self._values(data), classes, data.weights
+
+    def _prepare(self) -> None:
+        self._search = Search(self.rows_, self._label_counts, self._constant_below)
+
+    def _outputs_in_turn(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
+        """Earlier rows widen the ranges for later ones, so their extremes lead each block."""
+        seen = Moments(len(self.schema_.attributes))
+        for block in blocks:
+            edges = np.array([seen.low, seen.high])
+            lead = replace(block.take([0, 0]), values=np.where(np.isinf(edges), np.nan, edges))
+            yield self._outputs(Dataset.concatenate([lead, block]))[len(lead) :]
+            seen.add(block.values, np.ones(len(block)))
 
     def _values(self, data: Dataset) -> Matrix:
         values = super()._values(data)
@@ -30,63 +44,69 @@ class _Neighbours(Classifier):
 
 @dataclass(eq=False)
 class IB1(_Neighbours):
-    """Weka's IB1: the class of the earliest nearest row, with attributes scaled to their ranges.
+    """The class of the nearest row: Weka's IB1.
 
-    As in Weka, each row widens the ranges for the rows after it in the same call.
+    Attributes are scaled to their ranges, and the earliest row wins a tie. As in Weka, each row
+    widens the ranges for the rows after it.
     """
 
+    name = "ib1"
     _kinds = ("numeric", "nominal", "date")
     _constant_below = 1e-6
 
-    @property
-    def name(self) -> str:
-        return "ib1"
-
-    def _probabilities(self, data: Dataset) -> Floats:
+    def _outputs(self, data: Dataset) -> Floats:
         result = np.zeros((len(data), len(self.labels_)))
         for rows, queries, found in self._search.nearest(self._values(data), 1):
             is_earliest = np.diff(queries, prepend=-1) > 0
-            result[rows][queries[is_earliest], self._classes[found[is_earliest]]] = 1
+            result[rows][queries[is_earliest], self.classes_[found[is_earliest]]] = 1
         return result
 
 
 @dataclass(eq=False)
 class IBk(_Neighbours):
-    """Weka's IBk: a weighted vote of the `k` nearest rows and all that tie with the last."""
+    """As ibk:K, a vote of the K nearest rows: Weka's IBk.
 
-    k: int = 1
+    Rows that tie with the last vote too. A continuous class gets their mean.
+    """
 
+    k: Annotated[int, Option("The neighbours.", "K", check=whole_number, is_in_name=True)] = 1
+
+    _targets = ("nominal", "numeric")
     _constant_below: ClassVar[float | None] = 0
 
     @property
-    def name(self) -> str:
+    def name(self) -> str:  # type: ignore[override]
         return f"ibk:{self.k}"
 
-    def _check_options(self) -> None:
-        whole_number(self.k, "the number of neighbours")
-
-    def _probabilities(self, data: Dataset) -> Floats:
-        votes = np.full((len(data), len(self.labels_)), 1 / len(self._classes))
-        for rows, queries, found in self._search.nearest(self._values(data), self.k):
-            np.add.at(votes[rows], (queries, self._classes[found]), self._weights[found])
-        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+    def _outputs(self, data: Dataset) -> Floats:
+        neighbours = self._search.nearest(self._values(data), self.k)
+        if self.labels_:
+            votes = np.full((len(data), len(self.labels_)), 1 / len(self.classes_))
+            for rows, queries, found in neighbours:
+                np.add.at(votes[rows], (queries, self.classes_[found]), self.weights_[found])
+            return np.asarray(votes / votes.sum(axis=1, keepdims=True))
+        sums, totals = np.zeros((2, len(data)))
+        for rows, queries, found in neighbours:
+            np.add.at(sums[rows], queries, self.weights_[found] * self.classes_[found])
+            np.add.at(totals[rows], queries, self.weights_[found])
+        return np.asarray(sums / np.where(totals > 0, totals, 1))[:, None]
 
 
 @dataclass(eq=False)
 class KNN(IBk):
-    """IBk's vote on plain Euclidean distance, with no scaling. A missing number is the mean."""
+    """As knn:K, the same on plain, unscaled distance. A missing number is the mean."""
 
+    _learned = (*IBk._learned, "fill_")
     _constant_below = None
 
     @property
-    def name(self) -> str:
+    def name(self) -> str:  # type: ignore[override]
         return f"knn:{self.k}"
 
-    def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
-        self._fill = np.full(len(self._columns), np.nan)
-        mean = Moments(len(self._columns)).add(self._values(data), data.weights).mean
-        self._fill = np.where(self._label_counts < 0, mean, np.nan)
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        mean = Moments(len(self._columns)).add(super()._values(data), data.weights).mean
+        self.fill_ = np.where(self._label_counts < 0, mean, np.nan)
         super()._fit(data, classes, everything)
 
     def _values(self, data: Dataset) -> Matrix:
-        return matrix.fill_missing(super()._values(data), self._fill)
+        return matrix.fill_missing(super()._values(data), self.fill_)

@@ -1,58 +1,72 @@
 """Finding the commands, running one, and turning failure into one line and a status."""
 
-import dataclasses
-import functools
 import gc
-import importlib
-import inspect
-import os
 import signal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from arfftools._version import __version__
-from arfftools.cli import commands, console
-from arfftools.formats import files
-from arfftools.support.errors import ArffToolsError, OptionError, blaming
+from arfftools.cli import catalogue, console
+from arfftools.cli.parameters import with_groups_spread
+from arfftools.recipes.table import CLASSIFIERS
+from arfftools.support.errors import ArffToolsError, OptionError, quoted
 
 BAD_DATA, BAD_USAGE, SIGNALLED = 1, 2, 128
 
 
 class _Command(TyperCommand):
+    allow_extra_args = True  # so that they can be refused in our own words
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """A repeated list would keep only its last value, without a word."""
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option in given:
+            # A repeated list would keep only its last value, without a word.
             if option.metavar == "LIST" and given.count(option) > 1:
                 raise OptionError(f"give {option.opts[0]} once, with commas between its values")
-        return super().parse_args(ctx, args)
+        extra = super().parse_args(ctx, args)
+        if extra and not ctx.resilient_parsing and self.name not in CLASSIFIERS:
+            raise OptionError(
+                f"{quoted(extra[0])} is one argument too many (one input is read, and -o names "
+                f"the output; see arfftools {self.name} --help)"
+            )
+        return extra
 
 
-def command_names() -> list[str]:
-    modules = (os.path.splitext(name) for name in os.listdir(commands.__path__[0]))
-    return sorted(stem for stem, suffix in modules if suffix == ".py" and stem[0] != "_")
+class _Overview(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        room = formatter.width - max(map(len, self.commands)) - len("    ")
+        for group, heading in catalogue.GROUPS.items():
+            names = [name for name in self.commands if catalogue.group_of(name) == group]
+            if names:
+                with formatter.section(heading):
+                    formatter.write_dl(
+                        [(n, self.commands[n].get_short_help_str(room)) for n in names]
+                    )
 
 
 def build(names: Iterable[str]) -> typer.Typer:
     app = typer.Typer(
         name="arfftools",
+        cls=_Overview,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80},
     )
     app.callback()(_overview)
     for name in names:
-        command = getattr(importlib.import_module(f"{commands.__name__}.{name}"), name)
-        app.command(name, cls=_Command)(_with_groups_spread(command))
+        command = catalogue.command(name)
+        app.command(name, cls=_Command, help=catalogue.help_text(command))(
+            with_groups_spread(command)
+        )
     return app
 
 
 def run() -> NoReturn:
-    arguments, names = sys.argv[1:], command_names()
+    arguments, names = sys.argv[1:], catalogue.command_names()
     # Start-up is paid by every stage of a pipe, so only the command in hand is loaded.
     app = build(arguments[:1] if arguments[:1] and arguments[0] in names else names)
     gc.freeze()
@@ -65,9 +79,7 @@ def run() -> NoReturn:
         status = app(arguments or ["--help"], prog_name="arfftools", standalone_mode=False)
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments[0] in names else ""
-        message = error.format_message()
-        hint = "one input is read, and -o names the output; " * ("extra argument" in message)
-        _fail(f"{message} ({hint}see arfftools{command} --help)", error.exit_code)
+        _fail(f"{error.format_message()} (see arfftools{command} --help)", error.exit_code)
     except ArffToolsError as error:
         _fail(str(error), BAD_USAGE if isinstance(error, OptionError) else BAD_DATA)
     except OSError as error:
@@ -98,33 +110,12 @@ def _overview(
         typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
     ] = False,
 ) -> None:
-    """Reduce the dimensions of ARFF data and see what it costs in accuracy: Weka's results,
-    without Java, in commands that chain. Each command's --help has an example.
+    """Clean, reduce and score ARFF data: Weka's results, without Java, in commands that chain.
+    A recipe is a pipe's text without the word arfftools. Each command's --help has an example.
 
     \b
     Examples:
       arfftools rp spam.arff --dim 20 --runs 5
-      arfftools nominal spam.arff | arfftools pca --dim 20 | arfftools evaluate
+      arfftools standardize spam.arff | arfftools rp --dim 20 -o small.arff
+      arfftools evaluate spam.arff --recipe "standardize | rp --dim 20 | j48"
     """
-
-
-def _with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each field of a dataclass parameter (see options.py) as a parameter itself."""
-    declared = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {
-        p.name: p.annotation for p in declared if dataclasses.is_dataclass(p.annotation)
-    }
-    own = [parameter for parameter in declared if parameter.name not in groups]
-    shared = [p for group in groups.values() for p in inspect.signature(group).parameters.values()]
-
-    @functools.wraps(command)
-    def spread(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{f.name: values.pop(f.name) for f in dataclasses.fields(group)})
-        with files.until_reader_leaves(), blaming(values["source"].name):
-            command(**values)
-
-    parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*own, *shared)]
-    spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return spread

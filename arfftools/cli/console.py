@@ -8,10 +8,11 @@ from typing import Any
 
 from arfftools.cli.progress_bar import ProgressBars, progress_lines
 from arfftools.formats import files
-from arfftools.reports.table import printable
 from arfftools.support import progress
+from arfftools.support.errors import printable
 
 _LOG = logging.getLogger("arfftools")
+_LONGEST_INDENTED = 2**20  # longer JSON is for programs, and indenting is many times slower
 _BARS = ProgressBars()
 
 
@@ -51,9 +52,9 @@ def report(contents: str | dict[str, Any]) -> None:
     import json
 
     stop_progress()
-    text = (
-        contents if isinstance(contents, str) else json.dumps(contents, indent=2, allow_nan=False)
-    )
+    text = contents if isinstance(contents, str) else json.dumps(contents, allow_nan=False)
+    if not isinstance(contents, str) and len(text) < _LONGEST_INDENTED:
+        text = json.dumps(contents, indent=2)
     if sys.stdout.isatty():
         encoding = sys.stdout.encoding
         print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)

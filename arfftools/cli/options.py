@@ -5,7 +5,7 @@ A command that takes one of the dataclasses here gets each of its fields as an o
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, TypeVar
 
 import typer
@@ -13,26 +13,23 @@ from typer import Argument, Option
 
 from arfftools.cli import console
 from arfftools.data.dataset import Dataset
-from arfftools.data.stream import Stream
+from arfftools.data.marks import with_ids
+from arfftools.data.schema import Schema
+from arfftools.data.stream import Stream, with_schema
 from arfftools.formats import files
-from arfftools.formats.io import read_stream
+from arfftools.formats.io import read_new_rows, read_stream
 from arfftools.support.errors import OptionError, quoted
 
 _Number = TypeVar("_Number", int, float)
 
-CLASSIFIER_HELP = "Any of j48, ib1, ibk:K, knn:K, nb and svm, with commas between."
-MATRIX_HELP = "RP's entries: gaussian, sign (+1 or -1) or sparse (Weka's default)."
+CLASSIFIER_HELP = (
+    "With commas between, and any options: j48 --min-leaf 5,ibk:3. `arfftools --help` lists them."
+)
 
-Attributes = Annotated[
-    str | None,
-    Option(metavar="LIST", help="Names, or 1-based numbers and ranges: 1,3-5,last."),
-]
-ClassifierNames = Annotated[str, Option("--classifier", metavar="LIST", help=CLASSIFIER_HELP)]
 Covariance = Annotated[bool, Option("--covariance", help="Centre the data, but do not scale it.")]
 NoCenter = Annotated[bool, Option("--no-center", help="Neither centre nor scale: this is LSI.")]
 Dims = Annotated[str | None, Option(metavar="LIST", help="Dimensions, such as 5,10,20.")]
 Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
-Matrix = Annotated[str, Option(metavar="KIND", help=MATRIX_HELP)]
 Plot = Annotated[str | None, Option(metavar="FILE", help="Draw a plot: .png, .pdf or .svg.")]
 RawText = Annotated[
     bool,
@@ -43,8 +40,12 @@ SplitSeed = Annotated[
     int, Option("--seed", "--split-seed", metavar="N", help="The split's seed: Weka's -s.")
 ]
 Split = Annotated[str, Option(metavar="PERCENT", help="The share of rows to train on.")]
-Standardize = Annotated[
-    bool, Option("--standardize", help="First give each numeric attribute mean 0, deviation 1.")
+Recipes = Annotated[
+    list[str] | None,
+    Option("--recipe", metavar="RECIPE", help='Such as "pca --dim 20 | j48". Repeatable.'),
+]
+Regression = Annotated[
+    bool, Option("--regression", help="A class of whole numbers holds amounts, not labels.")
 ]
 Decimals = Annotated[
     int | None, Option(metavar="N", help="Round to N decimals. [default: write exactly]")
@@ -96,6 +97,22 @@ class Source:
 
     def read(self) -> Dataset:
         return self.stream().collect()
+
+    def read_to_learn(self) -> Dataset:
+        """With a warning if nobody chose the class, and another attribute looks more like it."""
+        from arfftools.evaluation.doubts import warn_if_another_is_named_class
+
+        data = self.read()
+        origin = self.context.get_parameter_source("class_attribute")
+        if origin is not None and origin.name == "DEFAULT":
+            warn_if_another_is_named_class(data.schema)
+        return data
+
+    def new_rows(self, trained: Schema) -> Stream:
+        """The input as rows for something that was fitted on data with this header."""
+        stream = read_new_rows(self.location, trained, self.encoding)
+        classless = replace(stream.schema, class_index=None)
+        return with_schema(stream, with_ids(classless, self.id_attributes))
 
 
 def numbers(text: str, kind: Callable[[str], _Number], option: str) -> list[_Number]:

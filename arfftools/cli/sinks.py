@@ -3,7 +3,7 @@
 import os
 import sys
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -11,10 +11,14 @@ from arfftools.cli import console
 from arfftools.cli.options import Decimals, Source
 from arfftools.data.dataset import Dataset
 from arfftools.data.stream import Stream
-from arfftools.filters.base import Filter
 from arfftools.formats import files
 from arfftools.formats.io import write
+from arfftools.steps.base import saved_bytes
+from arfftools.steps.filter import Filter
 from arfftools.support.errors import OptionError, note, quoted
+
+if TYPE_CHECKING:
+    from arfftools.recipes.pipeline import Pipeline
 
 
 @dataclass
@@ -39,7 +43,7 @@ class Sink:
                 "too, or move it with `arfftools convert --class-last`"
             )
 
-    def run(self, step: Filter, source: Source) -> None:
+    def run(self, step: "Filter | Pipeline", source: Source) -> None:
         self.write(step.fit_transform(source.stream()))
 
 
@@ -49,18 +53,16 @@ class SavingSink(Sink):
         str | None, Option(metavar="FILE", help="Keep the fitted filter, for `arfftools apply`.")
     ] = None
 
-    def run(self, step: Filter, source: Source) -> None:
+    def run(self, step: "Filter | Pipeline", source: Source) -> None:
         if self.save is None:
             super().run(step, source)
             return
-        from arfftools.filters.storage import filter_bytes
-
         require_distinct({"--save": self.save, "the input": source.file})
         require_distinct({"--save": self.save, "the output": self.output or files.STANDARD})
         # Both files appear, or neither does. A reader that leaves early is no failure.
         with files.writing(self.save) as file:
             data = step.fit_transform(source.stream())
-            file.write(filter_bytes(step))
+            file.write(saved_bytes(step))
             file.flush()
             with files.until_reader_leaves():
                 self.write(data)

@@ -1,6 +1,7 @@
 """Making new data fit the header that a filter or a classifier learned from."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,36 +9,88 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute, Schema, object_columns, only_columns
+from arfftools.data.schema import (
+    KINDS,
+    Attribute,
+    Schema,
+    object_columns,
+    only_columns,
+    predictors_of,
+    with_attributes,
+)
 from arfftools.data.spelling import spell_exactly
-from arfftools.data.stream import Stream, map_blocks
-from arfftools.support.errors import DataError, quoted, warn
+from arfftools.data.stream import Stream, as_stream, derived
+from arfftools.support.errors import DataError, counted, first_few, note, quoted, warn
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
 
 
-class Alignment:
-    """Matches attributes by name and labels by text.
+class MismatchError(DataError):
+    """New data does not fit the training header. The fault is the new data's."""
 
-    The class may be absent, and the `unused` columns may be anything: they become missing.
+
+class Unseen:
+    """Counts the cells whose label training never saw, for one warning at the end."""
+
+    def __init__(self) -> None:
+        self._count, self._example = 0, ""
+
+    def add(self, name: str, label: str, count: int) -> None:
+        self._count += count
+        self._example = self._example or f"{quoted(label)} in {quoted(name)}"
+
+    def report(self) -> None:
+        if self._count:
+            warn(
+                f"{counted(self._count, 'value')} taken as missing, for a label that the training "
+                f"data lacks, such as {self._example}"
+            )
+        self._count, self._example = 0, ""
+
+
+class Alignment:
+    """Matches attributes by name and labels by text, and leaves out other attributes.
+
+    The class and the marked columns may be absent. The `unused` columns may be anything, and
+    become missing; those in `as_given` keep their own type. A predictor's unknown label is missing.
     """
 
-    def __init__(self, given: Schema, trained: Schema, unused: Collection[int] = ()) -> None:
-        _compare_fingerprints(given, trained)
+    def __init__(
+        self,
+        given: Schema,
+        trained: Schema,
+        unused: Collection[int] = (),
+        as_given: Collection[int] = (),
+    ) -> None:
+        self._given, self._unseen = given, Unseen()
+        own = {
+            column: replace(given.attributes[given.positions[name]], mark="id")
+            for column in as_given
+            if (name := trained.names[column]) in given.positions
+        }
+        trained = with_attributes(trained, own) if own else trained
         self.schema = replace(trained, relation=given.relation, comments=given.comments)
-        self._given = given
         self._is_same = given.attributes == trained.attributes
-        if self._is_same:
-            return
-        for index, name in enumerate(trained.names):
-            if name not in given.positions and index != trained.class_index and index not in unused:
-                raise DataError(f"attribute {quoted(name)} of the training data is absent here")
-        for name in given.names:
-            if name not in trained.positions:
-                raise DataError(
-                    f"attribute {quoted(name)} is not in the training data; "
-                    "drop it with `arfftools remove`"
-                )
+        if not self._is_same:
+            self._match_names(unused)
+        _compare_fingerprints(given, trained)
+
+    def of_stream(self, stream: Stream) -> Stream:
+        def blocks() -> Iterator[Dataset]:
+            yield from map(self, stream)
+            self._unseen.report()
+
+        return derived(stream, self.schema, blocks)
+
+    def _match_names(self, unused: Collection[int]) -> None:
+        given, trained = self._given, self.schema
+        for index in predictors_of(trained, *KINDS).tolist():
+            if trained.names[index] not in given.positions and index not in unused:
+                name = quoted(trained.names[index])
+                raise MismatchError(f"attribute {name} of the training data is absent here")
+        extra = [a.name for a in given.attributes if a.name not in trained.positions and not a.mark]
+        if extra:
+            note(f"left out what the training data lacks: {first_few(list(map(quoted, extra)), 3)}")
         gap = len(given.names)  # the column of missing values that is added to each block
         self._sources = [
             gap if index in unused else given.positions.get(name, gap)
@@ -63,11 +116,10 @@ class Alignment:
             values = matrix.replace_columns(values, self._recoded, np.column_stack(recoded))
         for index in object_columns(self.schema):
             name = self.schema.names[index]
-            if name not in cells:
-                is_given = name in self._given.positions
-                cells[name] = matrix.objects(
-                    block.column(name) if is_given else [None] * len(block)
-                )
+            if self._sources[index] == len(self._given.names):
+                cells[name] = matrix.objects([None] * len(block))
+            elif name not in cells:
+                cells[name] = matrix.objects(block.column(name))
         return Dataset(self.schema, values, block.weights, cells)
 
     def _recode(self, block: Dataset, wanted: Attribute) -> Floats:
@@ -78,36 +130,38 @@ class Alignment:
             return np.array([np.nan if cell is None else 0.0 for cell in cells])
         has_labels = wanted.kind == "nominal" and (is_text or given.kind == "numeric")
         if not has_labels and any(cell is not None for cell in cells):
-            raise DataError(
-                f"attribute {quoted(wanted.name)} is {given.kind} here, but "
-                + ("nested otherwise" if given.kind == wanted.kind else wanted.kind)
-                + " in the training data"
+            trained_kind = "nested otherwise" if given.kind == wanted.kind else wanted.kind
+            raise MismatchError(
+                f"attribute {quoted(wanted.name)} is {given.kind} here, "
+                f"but {trained_kind} in the training data"
             )
         codes = {label: float(code) for code, label in enumerate(wanted.labels)}
         found = {None: np.nan}
-        for cell in dict.fromkeys(cell for cell in cells if cell is not None):
+        for cell, count in Counter(cell for cell in cells if cell is not None).items():
             label = cell if is_text else spell_exactly(cell)
-            if label not in codes:
-                raise DataError(
-                    f"attribute {quoted(wanted.name)} has the label {quoted(label)}, "
+            found[cell] = codes.get(label, np.nan)
+            if label in codes:
+                continue
+            if wanted is self.schema.class_attribute:
+                raise MismatchError(
+                    f"the class {quoted(wanted.name)} has the label {quoted(label)}, "
                     "which the training data does not declare; `arfftools relabel` can rename it"
                 )
-            found[cell] = codes[label]
+            self._unseen.add(wanted.name, label, count)
         return np.array([found[cell] for cell in cells], dtype=float)
 
 
-def align(data: Dataset, trained: Schema) -> Dataset:
+def align(data: Dataset, trained: Schema, unused: Collection[int] = ()) -> Dataset:
     if data.schema is trained:
         return data
-    return replace(Alignment(data.schema, trained)(data), schema=trained)
+    (aligned,) = Alignment(data.schema, trained, unused).of_stream(as_stream(data))
+    return replace(aligned, schema=trained)
 
 
 def with_class_last(data: Stream) -> Stream:
     index, columns = data.schema.class_index, range(len(data.schema.attributes))
-    alignment = Alignment(
-        data.schema, only_columns(data.schema, sorted(columns, key=lambda c: c == index))
-    )
-    return map_blocks(data, alignment.schema, alignment)
+    order = sorted(columns, key=lambda column: column == index)
+    return Alignment(data.schema, only_columns(data.schema, order)).of_stream(data)
 
 
 def _type(attribute: Attribute) -> tuple[object, ...]:
@@ -118,12 +172,10 @@ def _compare_fingerprints(given: Schema, trained: Schema) -> None:
     if given.fingerprint == trained.fingerprint:
         return
     if given.fingerprint and trained.fingerprint:
-        raise DataError(
+        raise MismatchError(
             "this data and the training data were fitted apart (their fingerprints differ), "
             f"so their columns only share names; {_REFIT}"
         )
-    if set(given.names) - set(trained.names):
-        return  # the mismatch of names is about to be reported, and says more
     if given.fingerprint:
         warn(
             "only one side has a fingerprint: this data has been through a fitted filter, "

@@ -6,6 +6,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.schema import role_of
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, as_stream
 
@@ -45,8 +46,9 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
         "fingerprint": schema.fingerprint,
         "missing": int(missing.sum()),
         "attributes": [
-            {"name": a.name, "type": a.kind, "labels": list(a.labels), "missing": int(gaps)}
-            for a, gaps in zip(schema.attributes, missing, strict=True)
+            {"name": a.name, "type": a.kind, "labels": list(a.labels), "missing": int(missing[c])}
+            | {"role": role_of(schema, c)}
+            for c, a in enumerate(schema.attributes)
         ],
         "class": target.name if target else None,
         "class_counts": class_counts,

@@ -8,7 +8,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.schema import Schema, columns_of, object_columns, predictors_of
+from arfftools.data.schema import Schema, columns_of, predictors_of
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.limits import require_cells
 
@@ -26,6 +26,18 @@ def require_finite(values: Matrix, schema: Schema, sources: Indices) -> None:
         )
 
 
+def require_no_overflow(values: Matrix) -> None:
+    if not np.isfinite(matrix.stored(values)).all():
+        raise DataError("the values are so large that the arithmetic overflows; scale them down")
+
+
+def no_predictors(schema: Schema, subject: str) -> DataError:
+    cause = f"{subject} a numeric or nominal attribute besides the class"
+    if len(predictors_of(schema, "string")):
+        cause += "; `arfftools vectorize` makes them from text"
+    return DataError(cause)
+
+
 class Features:
     """One column for a number or a nominal of up to two labels, else one for each label."""
 
@@ -33,10 +45,7 @@ class Features:
         self.schema = schema
         self.columns = predictors_of(schema, "numeric", "nominal")
         if not len(self.columns):
-            raise DataError(
-                "there is no numeric or nominal attribute besides the class"
-                + ("; `arfftools vectorize` makes them from text" if object_columns(schema) else "")
-            )
+            raise no_predictors(schema, "this needs")
         labels = np.array([len(schema.attributes[column].labels) for column in self.columns])
         self._widths = np.where(labels > 2, labels, 1)
         self._starts = np.cumsum(self._widths) - self._widths

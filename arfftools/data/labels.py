@@ -15,6 +15,7 @@ from arfftools.support.errors import DataError, note, quoted, warn
 _MANY_LABELS = 20
 _FEW_ROWS_A_LABEL = 4
 MAX_CLASSES = 5_000
+_HINT = " (with --regression, as amounts)"
 
 
 def is_continuous(distinct: Floats, rows: int) -> bool:
@@ -23,17 +24,39 @@ def is_continuous(distinct: Floats, rows: int) -> bool:
     return len(distinct) > _MANY_LABELS and _FEW_ROWS_A_LABEL * len(distinct) > rows
 
 
-def with_nominal_class(data: Dataset, test: Dataset | None = None) -> Dataset:
-    """The data as a classifier needs it: whole-number labels, `test`'s too, become nominal."""
+def class_values(data: Dataset) -> Floats:
+    """Label indices or numbers, with NaN for missing."""
+    assert data.schema.class_index is not None
+    return matrix.column(data.values, data.schema.class_index)
+
+
+def with_nominal_class(data: Dataset, purpose: str = "this") -> Dataset:
+    """Like `with_scorable_class`, for a `purpose` that cannot take a continuous class."""
+    data = with_scorable_class(data, hint="")
+    target = data.schema.class_attribute
+    if target and target.kind != "nominal":
+        raise DataError(
+            f"the class {quoted(target.name)} is continuous, and {purpose} needs labels; pick "
+            "another with --class, or run `arfftools nominal` first if its values are labels"
+        )
+    return data
+
+
+def with_scorable_class(
+    data: Dataset, test: Dataset | None = None, *, regression: bool = False, hint: str = _HINT
+) -> Dataset:
+    """A class of whole numbers, `test`'s too, becomes nominal. A continuous one stays numeric."""
     require_dataset(data)
     index, target = data.schema.class_index, data.schema.class_attribute
     if index is None or target is None:
-        raise DataError("scoring needs a class; name one with --class")
+        raise DataError("this needs a class; name one with --class")
     name = quoted(target.name)
     if len(target.labels) > MAX_CLASSES:
         raise DataError(f"the class {name} has more labels than the limit of {MAX_CLASSES:,}")
-    if target.kind == "nominal":
+    if target.kind == ("numeric" if regression else "nominal"):
         return data
+    if target.kind == "nominal":
+        raise DataError(f"the class {name} has labels, and regression needs numbers")
     if target.kind != "numeric":
         raise DataError(f"the class {name} is a {target.kind} attribute; pick one with --class")
     numbers = matrix.column(data.values, index)
@@ -43,12 +66,9 @@ def with_nominal_class(data: Dataset, test: Dataset | None = None) -> Dataset:
         others = [cell for cell in test.column(target.name) if isinstance(cell, float)]
         distinct = np.union1d(distinct, others)
     if is_continuous(distinct, int(known.sum())):
-        raise DataError(
-            f"the class {name} is continuous ({len(distinct):,} distinct values); pick another "
-            "with --class, or run `arfftools nominal` first if its values are labels"
-        )
+        return data
     say = warn if len(distinct) > _MANY_LABELS else note
-    say(f"the class {name} is numeric; its {len(distinct)} whole numbers are taken as labels")
+    say(f"the class {name} is numeric; its {len(distinct)} whole numbers are taken as labels{hint}")
     nominal = replace(target, kind="nominal", labels=tuple(map(spell_exactly, distinct)))
     codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
     values = matrix.replace_columns(data.values, [index], codes[:, None])

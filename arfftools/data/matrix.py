@@ -43,6 +43,14 @@ def dense(matrix: Matrix) -> Floats:
     return np.asarray(matrix)
 
 
+def with_short_indices(matrix: Matrix) -> Matrix:
+    """scikit-learn's solvers take sparse rows only with 32-bit indices."""
+    if not is_sparse(matrix):
+        return matrix
+    parts = (matrix.data, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32))
+    return sparse(parts, matrix.shape)
+
+
 def stored(matrix: Matrix) -> Floats:
     """The values that take up memory: all of them, or the non-zero ones."""
     return np.asarray(matrix.data if is_sparse(matrix) else matrix)

@@ -9,11 +9,14 @@ from arfftools.data.matrix import Flags, Floats, Matrix
 from arfftools.support.errors import DataError
 
 _ROUNDING = 1e-9
+_HEAVIEST_ROW = 1e50  # the figures multiply up to four sums of weights
 
 
 def require_usable_weights(weights: Floats) -> None:
     if (weights < 0).any():
         raise DataError("a row has a negative weight, and nothing can be learned from that")
+    if (weights > _HEAVIEST_ROW).any():
+        raise DataError(f"a row's weight is past the limit of {_HEAVIEST_ROW:g}; scale them down")
 
 
 class Moments:

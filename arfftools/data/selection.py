@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from arfftools.data.schema import Schema
-from arfftools.support.errors import OptionError, counted, quoted
+from arfftools.support.errors import OptionError, counted, nearest, quoted
 
 # Text such as "1,3-5,last" or "width,depth", or a list of exact names.
 Selection = str | Sequence[str]
@@ -31,6 +31,19 @@ def select(schema: Schema, selection: Selection) -> list[int]:
     if not columns:
         raise OptionError("the list of attributes is empty")
     return sorted(columns)
+
+
+def selection_text(selection: Selection) -> str:
+    """A selection as it would be typed."""
+    if isinstance(selection, str):
+        return selection
+    return ",".join(map(_name_text, selection))
+
+
+def _name_text(name: str) -> str:
+    if re.fullmatch(r"\w[\w.-]*", name) and not _RANGE.fullmatch(name) and name != "none":
+        return name
+    return f'"{name}"' if "'" in name else f"'{name}'"
 
 
 def with_class(schema: Schema, choice: str | None) -> Schema:
@@ -74,8 +87,5 @@ def _item(schema: Schema, item: str) -> list[int]:
 def _named(schema: Schema, name: str) -> int:
     if name in schema.positions:
         return schema.positions[name]
-    import difflib
-
-    close = difflib.get_close_matches(str(name), schema.names, n=1)
-    hint = f"did you mean {quoted(close[0])}?" if close else "`arfftools info` lists them"
+    hint = nearest(str(name), schema.names, "`arfftools info` lists them")
     raise OptionError(f"no attribute is named {quoted(str(name))}; {hint}")

@@ -1,89 +1,39 @@
-"""Weka's figures, from a confusion matrix. None is an undefined figure, which Weka prints as ?."""
+"""The figures that --metric can name, and which way each is better."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from arfftools.data.matrix import Floats, Indices
-
-_JSON_KEYS = (
-    *("classifier", "correct", "percent_correct", "f_measure", "kappa", "per_class", "confusion"),
-    *("train_seconds", "test_seconds", "support_vectors"),
-)
+from arfftools.support.checks import one_of
+from arfftools.support.errors import OptionError
 
 
-class ClassScore(NamedTuple):
-    """One class's figures."""
-
-    label: str
-    precision: float | None
-    recall: float | None
-    f_measure: float | None
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Result:
-    """One classifier's score. Counts are sums of row weights; `confusion` has a row per truth.
-
-    `predicted` holds a label index for each tested row (-1 for none), in the order of
-    `Evaluation.rows`.
-    """
-
-    classifier: str
-    correct: float
-    percent_correct: float | None
-    f_measure: float | None
-    kappa: float | None
-    per_class: list[ClassScore]
-    confusion: list[list[float]]
-    train_seconds: float
-    test_seconds: float
-    support_vectors: float | None
-    predicted: Indices = field(repr=False)
-    probability: Floats = field(repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What --json prints."""
-        figures = {key: getattr(self, key) for key in _JSON_KEYS}
-        return figures | {"per_class": [score._asdict() for score in self.per_class]}
+class Metric(NamedTuple):
+    field: str  # of a Result
+    title: str
+    decimals: int
+    is_for_labels: bool = True
+    is_for_numbers: bool = False
+    is_higher_better: bool = True
 
 
-def figures(
-    labels: Sequence[str], actual: Floats, predicted: Indices, weights: Floats
-) -> dict[str, Any]:
-    """The fields of a Result that follow from the predictions."""
-    is_known = ~np.isnan(actual)
-    is_scored = is_known & (predicted >= 0)
-    confusion = np.zeros((len(labels), len(labels)))
-    np.add.at(confusion, (actual[is_scored].astype(int), predicted[is_scored]), weights[is_scored])
-    hits, truths, guesses = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    per_class = list(map(_class_score, labels, hits.tolist(), truths.tolist(), guesses.tolist()))
-    present = [(score.f_measure, float(n)) for score, n in zip(per_class, truths, strict=True) if n]
-    total, correct = float(confusion.sum()), float(hits.sum())
-    known = float(weights[is_known].sum())
-    f_measure = kappa = None
-    if total:
-        chance = float(truths @ guesses) / total**2
-        kappa = (correct / total - chance) / (1 - chance) if chance < 1 else 1.0
-        if all(f is not None for f, _ in present):
-            f_measure = sum((f or 0) * n for f, n in present) / total
-    return {
-        "correct": as_count(correct),
-        "percent_correct": 100 * correct / known if known else None,
-        "f_measure": f_measure,
-        "kappa": kappa,
-        "per_class": per_class,
-        "confusion": [list(map(as_count, row)) for row in confusion.tolist()],
-    }
+METRICS = {
+    "percent": Metric("percent_correct", "percent correct", 2),
+    "f": Metric("f_measure", "weighted F-measure", 3),
+    "macro-f": Metric("macro_f", "macro-F", 3),
+    "auc": Metric("auc", "weighted ROC area", 3),
+    "mcc": Metric("mcc", "weighted MCC", 3),
+    "kappa": Metric("kappa", "kappa", 3),
+    "correlation": Metric("correlation", "correlation", 3, False, True),
+    "mae": Metric("mae", "mean absolute error", 4, True, True, False),
+    "rmse": Metric("rmse", "root mean squared error", 4, True, True, False),
+}
 
 
-def _class_score(label: str, hits: float, truths: float, guesses: float) -> ClassScore:
-    precision, recall = (hits / whole if whole else None for whole in (guesses, truths))
-    f_measure = 2 * hits / (truths + guesses) if truths and guesses else None
-    return ClassScore(label, precision, recall, f_measure)
-
-
-def as_count(weight: float) -> float:
-    return int(weight) if weight.is_integer() else weight
+def settled_metric(name: str | None, is_regression: bool) -> str:
+    """The name, checked against the kind of class; or the default for that kind."""
+    if name is None:
+        return "correlation" if is_regression else "percent"
+    metric = METRICS[one_of(name, METRICS, "--metric")]
+    if not (metric.is_for_numbers if is_regression else metric.is_for_labels):
+        kind = "a continuous class" if is_regression else "a class of labels"
+        raise OptionError(f"--metric {name} is not defined for {kind}")
+    return name

@@ -1,25 +1,139 @@
-"""Each tested row's predicted label, as CSV."""
+"""Predictions as CSV: an evaluation's, and a model's for new rows."""
 
+import itertools
 import math
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from arfftools.evaluation.scoring import Evaluation
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset, with_values
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.schema import Schema, only_columns
+from arfftools.data.spelling import spell_exactly
+from arfftools.data.stream import Stream
+from arfftools.evaluation.results import Evaluation
 from arfftools.formats import files
 from arfftools.formats.csv.formulas import guard
 from arfftools.formats.csv.writer import csv_bytes
+from arfftools.formats.dates import date_format
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.steps.classifier import streamed_outputs
+from arfftools.support.errors import silenced
+
+_DECIMALS = 6
 
 
 def write_predictions(
     evaluation: Evaluation, target: files.Location, *, raw_text: bool = False
 ) -> None:
     """A line for each classifier and tested row. `row` counts from 1 in the row's own file."""
-    # Index -1, for a missing class or no prediction, finds the empty text at the end.
-    labels = [*(evaluation.labels if raw_text else map(guard, evaluation.labels)), ""]
-    actual = [labels[-1 if math.isnan(code) else int(code)] for code in evaluation.actual]
+    text: Callable[[str], str] = str if raw_text else guard
+    labels = list(map(text, evaluation.labels))
+    header = ["classifier", "row", *map(text, evaluation.ids), "actual", "predicted"]
+    ids = [list(map(text, cells)) for cells in evaluation.ids.values()]
+    shared = [evaluation.rows + 1, *ids, _answers(evaluation.actual, labels)]
     with files.writing(target) as file:
-        file.write(csv_bytes([("classifier", "row", "actual", "predicted", "probability")]))
+        file.write(csv_bytes([[*header, "probability"] if labels else header]))
         for result in evaluation.results:
-            predicted = [labels[code] for code in result.predicted]
-            columns = (evaluation.rows + 1, actual, predicted, np.round(result.probability, 6))
+            columns = [*shared, _answers(result.predicted, labels)]
+            if labels:
+                columns.append(np.round(result.probability, _DECIMALS))
             file.write(csv_bytes((result.classifier, *row) for row in zip(*columns, strict=True)))
+
+
+def write_model_predictions(
+    model: Pipeline,
+    stream: Stream,
+    target: files.Location,
+    *,
+    probabilities: bool = False,
+    raw_text: bool = False,
+) -> None:
+    """A line for each row, in constant memory."""
+    text: Callable[[str], str] = str if raw_text else guard
+    given, trained = stream.schema, model.input_schema_
+    labels = list(map(text, model.labels_))
+    marked = {a.name for a in (*given.attributes, *trained.attributes) if a.mark == "id"}
+    actual = [a.name for a in [trained.class_attribute] if a and a.name in given.positions]
+    ids = [name for name in given.names if name in marked and name not in actual]
+    renamed = _renamed_labels(model)
+    waiting: deque[Sequence[Any]] = deque()  # the lines' beginnings, until their outputs come
+
+    def note_beginnings(block: Dataset) -> None:
+        columns = [_texts(block, name) for name in ids]
+        columns += [[renamed.get(cell, cell) for cell in _texts(block, name)] for name in actual]
+        numbered = zip(itertools.islice(numbers, len(block)), *columns, strict=True)
+        waiting.extend([number, *map(text, cells)] for number, *cells in numbered)
+
+    numbers = itertools.count(1)
+    rows = model.transform(_without(stream, actual, note_beginnings))
+    header = ["row", *map(text, ids), *("actual" for _ in actual), "predicted"]
+    if labels:
+        header.append("probability")
+    if probabilities:
+        header += [f"p_{label}" for label in model.labels_]
+    lines = [header]
+    with files.writing(target) as file:
+        for outputs in streamed_outputs(model.steps[-1], rows):
+            ends = _line_ends(outputs, labels, probabilities)
+            lines += ([*waiting.popleft(), *end] for end in ends)
+            file.write(csv_bytes(lines))
+            lines = []
+        file.write(csv_bytes(lines))
+
+
+def id_texts(data: Dataset, rows: Indices) -> dict[str, list[str]]:
+    ids = [attribute.name for attribute in data.schema.attributes if attribute.mark == "id"]
+    return {name: matrix.objects(_texts(data, name))[rows].tolist() for name in ids}
+
+
+def _without(stream: Stream, names: list[str], watch: Callable[[Dataset], None]) -> Stream:
+    """The class is hidden from the model, so it may hold anything. `watch` sees whole blocks."""
+    kept = [column for column, name in enumerate(stream.schema.names) if name not in names]
+    schema: Schema = only_columns(stream.schema, kept)
+
+    def blocks() -> Iterator[Dataset]:
+        for block in stream:
+            watch(block)
+            yield with_values(block, schema, matrix.take_columns(block.values, kept))
+
+    return Stream(schema, blocks())
+
+
+def _renamed_labels(model: Pipeline) -> dict[str, str]:
+    """What the model's filters make of each label, where they rename or merge them."""
+    schema = model.input_schema_
+    target = schema.class_attribute
+    if target is None or target.labels == model.labels_:
+        return {}
+    rows = [[label if a is target else None for a in schema.attributes] for label in target.labels]
+    with silenced():
+        changed = model.transform(Dataset.from_rows(schema, rows))
+    return dict(zip(target.labels, changed.column(target.name), strict=True))
+
+
+def _line_ends(outputs: Floats, labels: list[str], probabilities: bool) -> Iterator[Sequence[Any]]:
+    if not labels:
+        return zip(_answers(outputs[:, 0], labels), strict=True)
+    best, rounded = outputs.max(axis=1), np.round(outputs, _DECIMALS)
+    predicted = _answers(np.where(best > 0, outputs.argmax(axis=1), -1), labels)
+    each = rounded.T.tolist() if probabilities else []
+    return zip(predicted, rounded.max(axis=1).tolist(), *each, strict=True)
+
+
+def _answers(values: Any, labels: list[str]) -> list[str]:
+    """Labels for their indices or, with no labels, the numbers themselves."""
+    if not labels:
+        return ["" if math.isnan(value) else spell_exactly(value) for value in values.tolist()]
+    return [labels[int(code)] if code >= 0 else "" for code in values.tolist()]
+
+
+def _texts(data: Dataset, name: str) -> list[str]:
+    attribute = data.schema.attributes[data.schema.positions[name]]
+    spell: Callable[[Any], str] = spell_exactly if attribute.kind == "numeric" else str
+    if attribute.kind == "date":
+        spell = date_format(attribute.date_format).format
+    return ["" if cell is None else spell(cell) for cell in data.column(name)]

@@ -6,16 +6,20 @@ import time
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, Classifiers, make_classifiers
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import with_nominal_class
 from arfftools.evaluation import splits
-from arfftools.evaluation.metrics import Result
-from arfftools.evaluation.scoring import Part, remark_on, score
+from arfftools.evaluation.doubts import remark_on_data
+from arfftools.evaluation.leaks import remark_on_leaks
+from arfftools.evaluation.results import Result
+from arfftools.evaluation.scoring import Part, score
 from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files
 from arfftools.formats.io import write
 from arfftools.formats.numbers import rounded
+from arfftools.recipes.contenders import DEFAULT_CLASSIFIERS, Contenders, as_pipelines, paired
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.steps.base import check_options
 from arfftools.support import progress
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, note
@@ -82,7 +86,7 @@ def rp_runs(
     *,
     out_dir: files.Location = ".",
     stem: str = "data",
-    classifiers: Classifiers | None = DEFAULT_CLASSIFIERS,
+    classifiers: Contenders | None = DEFAULT_CLASSIFIERS,
     split: str | float = splits.DEFAULT_SPLIT,
     split_seed: int = splits.DEFAULT_SPLIT_SEED,
     decimals: int | None = None,
@@ -91,27 +95,29 @@ def rp_runs(
 
     With `classifiers=None`, or without a class that can be scored, it only writes.
     """
-    projection._check_options()
+    check_options(projection)
     whole_number(runs, "--runs", most=MAX_RUNS)
-    models = [] if classifiers is None else make_classifiers(classifiers)
+    models = [] if classifiers is None else paired([], as_pipelines(classifiers))
     training = splits.training_size(len(data), split)
+    given = data.schema
     try:
-        data = with_nominal_class(data)
+        data = with_nominal_class(data, "scoring projections")
     except DataError as error:
         if models:
             note(f"only writing, not scoring: {error.cause}")
         models = []
     if models:
-        remark_on(models, data)
+        remark_on_leaks(given, [Pipeline([projection, model]) for model in models], [])
+        remark_on_data(models, data, given)
         train, test = splits.split_rows(len(data), training, split_seed)
     if not projection.standardize:
-        warn_if_one_column_dominates(data)
+        warn_if_one_column_dominates(data, "try --standardize")
 
     def scored(rows: Dataset) -> list[Result]:
         if not models:
             return []
         part = Part(rows.take(train), rows.take(test), test)
-        return score(make_classifiers(models), [part]).results
+        return score(models, [part]).results
 
     def run(seed: int | None) -> Run:
         if seed is None:
@@ -138,5 +144,6 @@ def rp_runs(
 
 
 def _file_name(stem: str, projection: RandomProjection, seed: int) -> str:
-    marks = "-standardize" * projection.standardize + "-no-sqrt-dim" * (not projection.sqrt_dim)
+    switches = {"-standardize": projection.standardize, "-no-sqrt-dim": not projection.sqrt_dim}
+    marks = "".join(mark for mark, is_on in switches.items() if is_on)
     return f"{stem}-rp{projection.dim}-{projection.matrix}{marks}-seed{seed}.arff"

@@ -1,53 +1,26 @@
-"""Training and testing classifiers: on a split, on folds, or on a second file."""
+"""Fitting recipes on training rows, testing them on others, and pooling what they predict."""
 
-import importlib
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.classifiers.base import Classifier, class_codes
-from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, Classifiers, make_classifiers
-from arfftools.data.alignment import align
 from arfftools.data.dataset import Dataset
-from arfftools.data.labels import with_nominal_class
+from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
-from arfftools.evaluation import splits
-from arfftools.evaluation.metrics import Result, as_count, figures
+from arfftools.evaluation.figures import Tested, figures
+from arfftools.evaluation.results import Evaluation, Result, as_count
+from arfftools.recipes.contenders import short_labels
+from arfftools.recipes.pipeline import Pipeline, filters_of, fit_after_filters
+from arfftools.steps.base import preload, recipe_text, unfitted
+from arfftools.steps.classifier import Classifier, as_trained, outputs_of
 from arfftools.support import progress
-from arfftools.support.errors import DataError, OptionError, first_few, note, warn
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Evaluation:
-    """The scores of some classifiers on the same rows.
-
-    `rows` gives each tested row's index in its data set, and `actual` its label index (NaN where
-    missing). With folds, every row is both trained on and tested.
-    """
-
-    train_rows: int
-    test_rows: int
-    baseline_percent: float | None
-    results: list[Result]
-    labels: tuple[str, ...]
-    folds: int | None
-    rows: Indices = field(repr=False)
-    actual: Floats = field(repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What ``evaluate --json`` prints."""
-        return {
-            "train_rows": self.train_rows,
-            "test_rows": self.test_rows,
-            "folds": self.folds,
-            "labels": list(self.labels),
-            "baseline_percent": self.baseline_percent,
-            "results": [result.to_dict() for result in self.results],
-        }
+from arfftools.support.errors import DataError, silenced
+from arfftools.support.limits import require_cells
+from arfftools.support.parallel import is_worker, map_ahead, sharing_cores
 
 
 class Part(NamedTuple):
@@ -56,128 +29,134 @@ class Part(NamedTuple):
     rows: Indices  # where the test rows came from
 
 
-class _Outcome(NamedTuple):
+class Outcome(NamedTuple):
+    """What one recipe gave on one part."""
+
+    tested: Tested
+    rows: Indices
+    outputs: Floats
+    train_rows: int
     support_vectors: int | None
-    predicted: Indices
-    probability: Floats
     train_seconds: float
     test_seconds: float
 
 
-def evaluate(
-    data: Dataset,
-    classifiers: Classifiers = DEFAULT_CLASSIFIERS,
-    *,
-    split: str | float | None = None,
-    seed: int = splits.DEFAULT_SPLIT_SEED,
-    folds: int | None = None,
-    test: Dataset | None = None,
+class _Filtered(NamedTuple):
+    train: Dataset
+    test: Dataset
+    train_seconds: float = 0
+    test_seconds: float = 0
+
+
+def score(
+    recipes: Sequence[Pipeline], parts: Iterable[Part], folds: int | None = None, threads: int = 1
 ) -> Evaluation:
-    """Score classifiers on Weka's percentage split (67% by default), its folds, or `test`."""
-    models = make_classifiers(classifiers)
-    if sum(choice is not None for choice in (split, folds, test)) > 1:
-        raise OptionError("give only one of --split, --folds and --test")
-    data = with_nominal_class(data, test)
-    remark_on(models, data)
-    parts: Iterable[Part]
-    if test is not None:
-        parts = [Part(data, align(test, data.schema), np.arange(len(test)))]
-    else:
-        share = splits.DEFAULT_SPLIT if split is None else split
-        pairs = (
-            [splits.split_rows(len(data), splits.training_size(len(data), share), seed)]
-            if folds is None
-            else splits.fold_rows(class_codes(data), folds, seed)
+    """Fit each recipe anew on each part. The class must be settled: see `with_class_for`."""
+    for recipe in recipes:
+        for step in recipe.steps:
+            preload(step)  # loading a library is no part of training
+
+    def work(part: Part) -> list[Outcome]:
+        # One fold's notes are not the whole's, and would come many times over.
+        with silenced(keep_warnings=True) if folds else nullcontext():
+            return _try_recipes(recipes, part)
+
+    by_part = []
+    with sharing_cores(threads), progress.track("scoring", folds or 1) as advance:
+        for outcomes in map_ahead(work, parts, threads):
+            by_part.append(outcomes)
+            advance(1)
+    return pooled(recipes, list(zip(*by_part, strict=True)), folds)
+
+
+def tested_on(model: Classifier, test: Dataset, rows: Indices) -> Outcome:
+    """A fitted classifier's outcome, on rows that have been through its filters."""
+    if not len(test):
+        raise DataError("the test data has no rows")
+    require_usable_weights(test.weights)
+    clock = _clock()
+    started = clock()
+    test = as_trained(model, test)
+    outputs = outputs_of(model, test)
+    seconds = clock() - started
+    priors = np.broadcast_to(model.prior_, outputs.shape)
+    tested = Tested(model.labels_, class_values(test), test.weights, priors)
+    vectors = getattr(model, "support_vectors_", None)
+    return Outcome(tested, rows, outputs, model.training_rows_, vectors, 0, seconds)
+
+
+def pooled(
+    recipes: Sequence[Pipeline], outcomes: Sequence[Sequence[Outcome]], folds: int | None
+) -> Evaluation:
+    """`outcomes` holds each recipe's, part by part."""
+    first = outcomes[0]
+    labels = tuple(first[0].tested.labels)
+    if any(outcome.tested.labels != labels for own in outcomes for outcome in own):
+        raise DataError(
+            "the class comes out with other labels in some recipes or folds, so their scores "
+            "cannot be set side by side; change the class first, in a pipe"
         )
-        parts = (Part(data.take(train), data.take(rows), rows) for train, rows in pairs)
-    evaluation = score(models, parts, folds)
-    if test is None and evaluation.baseline_percent is None:
-        raise DataError("no test row has a class and a weight, so there is nothing to score")
-    return evaluation if folds is None else replace(evaluation, train_rows=len(data))
-
-
-def remark_on(models: list[Classifier], data: Dataset) -> None:
-    """Say once what would make the scores mislead."""
-    classes = class_codes(data)
-    if len(set(classes[~np.isnan(classes)].tolist())) == 1:
-        warn("every row has the same class, so there is nothing to learn")
-    for model in models:
-        if names := model._left_out(data.schema):
-            note(f"{model.name} leaves out what it cannot use: {first_few(names, 3)}")
-
-
-def score(models: list[Classifier], parts: Iterable[Part], folds: int | None = None) -> Evaluation:
-    """Pool the predictions of all the parts."""
-    outcomes: list[list[_Outcome]] = [[] for _ in models]
-    tested = []
-    with progress.track("scoring", (folds or 1) * len(models)) as advance:
-        for train, test, rows in parts:
-            if not len(test):
-                raise DataError("the test data has no rows")
-            require_usable_weights(test.weights)
-            for model, found in zip(models, outcomes, strict=True):
-                found.append(_run(model, train, test))
-                advance(1)
-            tested.append(
-                (rows, class_codes(test), test.weights, np.full(len(test), _majority(train)))
-            )
-    rows, actual, weights, guesses = map(np.concatenate, zip(*tested, strict=True))
-    results = [
-        _result(model, found, actual, weights)
-        for model, found in zip(models, outcomes, strict=True)
-    ]
-    labels = models[0].labels_
-    baseline = figures(labels, actual, guesses, weights)["percent_correct"]
+    rows = np.concatenate([outcome.rows for outcome in first])
+    require_cells(len(rows), len(labels) * len(recipes), "the class probabilities")
+    columns = zip(*(outcome.tested[1:] for outcome in first), strict=True)
+    tested = Tested(labels, *map(np.concatenate, columns))
+    named = zip(short_labels(recipes), recipes, outcomes, strict=True)
     return Evaluation(
-        train_rows=len(train),
+        train_rows=len(rows) if folds else first[0].train_rows,
         test_rows=len(rows),
-        baseline_percent=baseline,
-        results=results,
+        results=[_result(label, str(recipe), tested, own) for label, recipe, own in named],
+        baseline=Result(classifier="zeror", recipe="zeror", **figures(tested, tested.priors)),
         labels=labels,
         folds=folds,
         rows=rows,
-        actual=actual,
+        actual=tested.actual,
+        weights=tested.weights,
     )
 
 
-def _majority(train: Dataset) -> int:
-    classes = class_codes(train)
-    is_known = ~np.isnan(classes)
-    return int(np.bincount(classes[is_known].astype(int), train.weights[is_known]).argmax())
+def _try_recipes(recipes: Sequence[Pipeline], part: Part) -> list[Outcome]:
+    clock, outcomes = _clock(), []
+    shared, filtered = "", _Filtered(part.train, part.test)
+    for recipe in recipes:
+        # Recipes that differ only in their classifier stand together, and share one fit.
+        if (text := " | ".join(map(recipe_text, filters_of(recipe)))) != shared:
+            shared, filtered = text, _filtered(recipe, part)
+        started, model = clock(), unfitted(recipe.steps[-1])
+        fit_after_filters(model, part.train, filtered.train)
+        seconds = clock() - started
+        outcome = tested_on(model, filtered.test, part.rows)
+        outcomes.append(
+            outcome._replace(
+                train_seconds=filtered.train_seconds + seconds,
+                test_seconds=filtered.test_seconds + outcome.test_seconds,
+            )
+        )
+    return outcomes
 
 
-def _run(model: Classifier, train: Dataset, test: Dataset) -> _Outcome:
-    for module in model._imports:  # loading a library is no part of training
-        importlib.import_module(module)
-    started = time.perf_counter()
-    model.fit(train)
-    trained = time.perf_counter()
-    probabilities = model.predict_proba(test)
-    tested = time.perf_counter()
-    best = probabilities.max(axis=1)
-    predicted = np.where(best > 0, probabilities.argmax(axis=1), -1)
-    return _Outcome(
-        getattr(model, "support_vectors_", None),
-        predicted,
-        best,
-        trained - started,
-        tested - trained,
-    )
+def _filtered(recipe: Pipeline, part: Part) -> _Filtered:
+    if not filters_of(recipe):
+        return _Filtered(part.train, part.test)
+    clock, filters = _clock(), Pipeline(filters_of(recipe))
+    started = clock()
+    train = filters.fit_transform(part.train)
+    fitted = clock()
+    test = filters.transform(part.test)
+    return _Filtered(train, test, fitted - started, clock() - fitted)
 
 
-def _result(model: Classifier, outcomes: list[_Outcome], actual: Floats, weights: Floats) -> Result:
-    support_vectors, predicted, probability, train_seconds, test_seconds = zip(
-        *outcomes, strict=True
-    )
-    pooled = np.concatenate(predicted)
+def _clock() -> Callable[[], float]:
+    """Among other threads only this one's own time is honest: it leaves out waiting for them."""
+    return time.thread_time if is_worker() else time.perf_counter
+
+
+def _result(label: str, recipe: str, tested: Tested, outcomes: Sequence[Outcome]) -> Result:
+    vectors = [o.support_vectors for o in outcomes if o.support_vectors is not None]
     return Result(
-        classifier=model.name,
-        **figures(model.labels_, actual, pooled, weights),
-        train_seconds=sum(train_seconds),
-        test_seconds=sum(test_seconds),
-        support_vectors=None
-        if None in support_vectors
-        else as_count(float(np.mean(support_vectors))),
-        predicted=pooled,
-        probability=np.concatenate(probability),
+        classifier=label,
+        recipe=recipe,
+        **figures(tested, np.concatenate([outcome.outputs for outcome in outcomes])),
+        train_seconds=sum(outcome.train_seconds for outcome in outcomes),
+        test_seconds=sum(outcome.test_seconds for outcome in outcomes),
+        support_vectors=as_count(float(np.mean(vectors))) if vectors else None,
     )

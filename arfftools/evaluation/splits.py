@@ -14,6 +14,8 @@ from arfftools.support.java_random import JavaRandom
 DEFAULT_SPLIT = "67%"
 DEFAULT_SPLIT_SEED = 1
 
+Pair = tuple[Indices, Indices]  # training rows and test rows
+
 
 def split(
     data: Dataset, share: str | float = DEFAULT_SPLIT, seed: int = DEFAULT_SPLIT_SEED
@@ -34,7 +36,7 @@ def training_size(rows: int, share: str | float) -> int:
     return math.floor(rows * training_share(share) / 100 + 0.5)
 
 
-def split_rows(rows: int, training: int, seed: int) -> tuple[Indices, Indices]:
+def split_rows(rows: int, training: int, seed: int) -> Pair:
     if not 0 < training < rows:
         part = "train" if training <= 0 else "test"
         raise DataError(f"splitting {counted(rows, 'row')} this way leaves none to {part} on")
@@ -42,13 +44,17 @@ def split_rows(rows: int, training: int, seed: int) -> tuple[Indices, Indices]:
     return order[:training], order[training:]
 
 
-def fold_rows(classes: Floats, folds: int, seed: int) -> Iterator[tuple[Indices, Indices]]:
-    """The training and test rows of each stratified fold."""
+def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) -> Iterator[Pair]:
+    """The training and test rows of each fold. A continuous class is not stratified."""
     if whole_number(folds, "--folds", least=2) > len(classes):
         raise DataError(f"{folds} folds need as many rows, and the data has {len(classes):,}")
     random = JavaRandom(random_seed(seed))
-    order = _grouped(random.shuffled(len(classes)), np.nan_to_num(classes, nan=-1).tolist())
-    tests = [order[fold::folds] for fold in range(folds)]
+    order = random.shuffled(len(classes))
+    if stratify:
+        order = _grouped(order, np.nan_to_num(classes, nan=-1).tolist())
+        tests = [order[fold::folds] for fold in range(folds)]
+    else:
+        tests = np.array_split(order, folds)
     for fold, test in enumerate(tests):
         train = np.concatenate(tests[:fold] + tests[fold + 1 :])
         yield train[random.shuffled(len(train))], test

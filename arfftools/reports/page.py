@@ -16,7 +16,8 @@ def write_report(study: Study, out_dir: files.Location) -> None:
     """Write report.html, and each plot as PNG and PDF."""
     import jinja2
 
-    from arfftools.reports import plots
+    from arfftools.reports.plots import canvas
+    from arfftools.reports.plots import study as plots
 
     figures = {
         f"accuracy-{classifier.replace(':', '-')}": (
@@ -32,8 +33,8 @@ def write_report(study: Study, out_dir: files.Location) -> None:
     images = []
     for stem, (description, plot) in figures.items():
         png = Path(out_dir, f"{stem}.png")
-        plots.save(plot, png)
-        plots.save(plot, png.with_suffix(".pdf"))
+        canvas.save(plot, png)
+        canvas.save(plot, png.with_suffix(".pdf"))
         images.append((description, base64.b64encode(png.read_bytes()).decode()))
     source = package_files(__package__).joinpath("report.html.jinja").read_text("utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)

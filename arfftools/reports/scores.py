@@ -1,93 +1,127 @@
-"""The text of ``evaluate`` and ``rp --runs``."""
+"""The text of ``evaluate``."""
 
-import re
+import numpy as np
 
-from arfftools.evaluation.metrics import Result
-from arfftools.evaluation.runs import Runs, spread
-from arfftools.evaluation.scoring import Evaluation
-from arfftools.reports.table import count, figure, name, printable, table
+from arfftools.evaluation.figures import weighted_average
+from arfftools.evaluation.results import Evaluation, Result
+from arfftools.reports.table import count, figure, name, paragraph, table
+from arfftools.support.errors import printable
 
-_UNDEFINED = "\nAn F-measure of ? is undefined: some class was never predicted."
+UNDEFINED = "An F-measure of ? is undefined: some class was never predicted."
+_AVERAGES = "F-measure and ROC area are weighted by class size; macro-F is not."
+_LONGEST_LABEL = len("classifier")  # longer recipes are listed above the table, by number
+_MOST_CLASSES_LISTED, _MOST_CLASSES_IN_MATRIX = 100, 30
+
+# A heading, a field of Result or ClassScore, and its decimals.
+_TIMES = [("train s", "train_seconds", 3), ("test s", "test_seconds", 3)]
+_FOR_LABELS = [
+    *(("percent", "percent_correct", 2), ("F-measure", "f_measure", 3), ("kappa", "kappa", 4)),
+    *(("macro-F", "macro_f", 3), ("ROC", "auc", 3), *_TIMES),
+]
+_FOR_NUMBERS = [
+    *(("correlation", "correlation", 4), ("MAE", "mae", 4), ("RMSE", "rmse", 4)),
+    *(("RAE %", "relative_absolute_error", 2), ("RRSE %", "root_relative_squared_error", 2)),
+    *_TIMES,
+]
+_BY_CLASS = {"precision": "precision", "recall": "recall", "F-measure": "f_measure", "ROC": "auc"}
+_BY_CLASS_IN_FULL = _BY_CLASS | {"PRC": "prc", "MCC": "mcc", "FP rate": "false_positive_rate"}
+_SUMMARY = [
+    ("Kappa statistic", "kappa", ""),
+    ("Correlation coefficient", "correlation", ""),
+    ("Mean absolute error", "mae", ""),
+    ("Root mean squared error", "rmse", ""),
+    ("Relative absolute error", "relative_absolute_error", "%"),
+    ("Root relative squared error", "root_relative_squared_error", "%"),
+]
 
 
-def evaluation_text(evaluation: Evaluation) -> str:
+def evaluation_text(evaluation: Evaluation, details: bool = False) -> str:
     if evaluation.folds:
         sizes = f"{evaluation.folds}-fold cross-validation on {evaluation.test_rows:,} rows."
     else:
         sizes = f"Trained on {evaluation.train_rows:,} rows, tested on {evaluation.test_rows:,}."
-    if evaluation.baseline_percent is None:
+    if not evaluation.has_scores:
         return f"{sizes}\nNo test row has a class, so there are predictions but no scores."
-    baseline = f"Always guessing the majority class scores {evaluation.baseline_percent:.2f}%."
-    baseline += _UNDEFINED * any(result.f_measure is None for result in evaluation.results)
-    overview = [["classifier", "correct", "percent", "F-measure", "kappa", "train s", "test s"]]
-    overview += [
-        [
-            *(result.classifier, count(result.correct), figure(result.percent_correct)),
-            *(figure(result.f_measure, 3), figure(result.kappa, 4)),
-            *(figure(result.train_seconds, 3), figure(result.test_seconds, 3)),
-        ]
-        for result in evaluation.results
-    ]
-    return "\n\n".join(
-        [f"{sizes}\n{baseline}", table(overview), *map(_details, evaluation.results)]
-    )
+    labels, legend = numbered([result.recipe for result in evaluation.results])
+    parts = ["\n".join([sizes, *_baseline(evaluation)]), legend, _overview(evaluation, labels)]
+    if evaluation.labels:
+        is_undefined = any(result.f_measure is None for result in evaluation.results)
+        parts.append(f"{_AVERAGES}\n{UNDEFINED}" if is_undefined else _AVERAGES)
+    for label, result in zip(labels, evaluation.results, strict=True):
+        if details:
+            parts.append(_summary(label, result, evaluation))
+        if evaluation.labels:
+            parts += [_by_class(label, result, details), _confusion(result)]
+        if result.support_vectors is not None:
+            parts.append(f"{count(result.support_vectors)} support vectors")
+    return "\n\n".join(filter(None, parts))
 
 
-def tree_for_terminal(tree: str) -> str:
-    return "".join(
-        part if part in "\t\n" else printable(part) for part in re.split("([\t\n])", tree)
-    )
+def numbered(recipes: list[str]) -> tuple[list[str], str]:
+    """A short label for each recipe, and the legend that says what any numbers stand for."""
+    if max(map(len, recipes)) <= _LONGEST_LABEL:
+        return list(map(printable, recipes)), ""
+    labels = [f"({number})" for number in range(1, len(recipes) + 1)]
+    lines = (f"{label} {printable(text)}" for label, text in zip(labels, recipes, strict=True))
+    return labels, "\n".join(paragraph(line, indent="    ") for line in lines)
 
 
-def _details(result: Result) -> str:
-    labels = [name(score.label, 24) for score in result.per_class]
-    per_class = [[f"{result.classifier} by class", "precision", "recall", "F-measure"]]
-    per_class += [
-        [label, *(figure(value, 3) for value in score[1:])]
-        for label, score in zip(labels, result.per_class, strict=True)
-    ]
-    confusion = [["actual \\ predicted", *labels]]
-    confusion += [
-        [label, *map(count, row)] for label, row in zip(labels, result.confusion, strict=True)
-    ]
-    parts = [table(per_class), table(confusion)]
-    if result.support_vectors is not None:
-        parts.append(f"{count(result.support_vectors)} support vectors")
-    return "\n\n".join(parts)
-
-
-def runs_text(runs: Runs) -> str:
-    written = "Wrote:\n" + "\n".join(f"  {printable(run.file)}" for run in runs.runs)
-    if not runs.full:
-        return written
-    header = ["seed", "rp s"]
-    for result in runs.full:
-        header += [f"{result.classifier} %", "F", "s"]
-    decimals = [3, *[2, 3, 3] * len(runs.full)]
-    figures = [[run.seconds, *_figures(run.results)] for run in runs.runs]
-    spreads = [spread(list(column)) for column in zip(*figures, strict=True)]
-    rows = [
-        *((str(run.seed), row) for run, row in zip(runs.runs, figures, strict=True)),
-        *((kind, [column[kind] for column in spreads]) for kind in ("min", "mean", "max")),
-    ]
-    lines = [header, *([label, *map(figure, row, decimals)] for label, row in rows)]
-    lines.append(["unreduced", "", *map(figure, _figures(runs.full), decimals[1:])])
-    lines.insert(1 + len(runs.runs), [""] * len(header))
-    caption = (
-        f"Trained on {runs.train_rows:,} rows, tested on {runs.test_rows:,}.\n"
-        "For each classifier: percent correct, F-measure, seconds to train and test."
-    )
-    caption += _UNDEFINED * any(None in row for row in (*figures, _figures(runs.full)))
-    return "\n\n".join([caption, table(lines, left=2, group=3), written])
-
-
-def _figures(results: list[Result]) -> list[float | None]:
+def _baseline(evaluation: Evaluation) -> list[str]:
+    guess = evaluation.baseline
+    if evaluation.labels:
+        return [f"Always guessing the majority class scores {figure(guess.percent_correct)}%."]
+    mae, rmse = figure(guess.mae, 4), figure(guess.rmse, 4)
     return [
-        value
-        for result in results
-        for value in (
-            result.percent_correct,
-            result.f_measure,
-            result.train_seconds + result.test_seconds,
-        )
+        f"Always guessing the mean gives MAE {mae} and RMSE {rmse}.",
+        "RAE and RRSE are the errors as shares of those.",
     ]
+
+
+def _overview(evaluation: Evaluation, labels: list[str]) -> str:
+    columns = _FOR_LABELS if evaluation.labels else _FOR_NUMBERS
+    rows = [["classifier", *(heading for heading, _, _ in columns)]]
+    for label, result in zip(labels, evaluation.results, strict=True):
+        rows.append([label, *(figure(getattr(result, key), places) for _, key, places in columns)])
+    if evaluation.labels:
+        counts = ["correct", *(count(result.correct) for result in evaluation.results)]
+        rows = [[row[0], cell, *row[1:]] for row, cell in zip(rows, counts, strict=True)]
+    return table(rows)
+
+
+def _summary(label: str, result: Result, evaluation: Evaluation) -> str:
+    rows = [[f"{label} in full", "", ""]]
+    total = float(evaluation.weights[~np.isnan(evaluation.actual)].sum())
+    if evaluation.labels:
+        wrong = float(result.tally.counts.sum()) - result.correct
+        for words, weight in (("Correctly", result.correct), ("Incorrectly", wrong)):
+            share = f"{100 * weight / total:.4f} %"
+            rows.append([f"{words} classified instances", count(weight), share])
+    for words, key, unit in _SUMMARY:
+        if getattr(result, key) is not None:
+            rows.append([words, f"{getattr(result, key):.4f} {unit}".rstrip(), ""])
+    return table([*rows, ["Total number of instances", count(total), ""]])
+
+
+def _by_class(label: str, result: Result, details: bool) -> str:
+    """Only the classes that occur or are predicted: a header may declare thousands."""
+    columns = _BY_CLASS_IN_FULL if details else _BY_CLASS
+    scores = [result.per_class[code] for code in result.tally.classes]
+    if len(scores) > _MOST_CLASSES_LISTED:
+        return f"The figures of the {len(scores):,} classes are in --json."
+    rows = [[f"{label} by class", *columns]]
+    for score in scores:
+        cells = (figure(getattr(score, key), 3) for key in columns.values())
+        rows.append([name(score.label, 20), *cells])
+    if details:
+        averages = (weighted_average(result.per_class, result.tally, k) for k in columns.values())
+        rows.append(["weighted average", *(figure(average, 3) for average in averages)])
+    return table(rows)
+
+
+def _confusion(result: Result) -> str:
+    labels = [name(result.per_class[code].label, 24) for code in result.tally.classes]
+    if len(labels) > _MOST_CLASSES_IN_MATRIX:
+        return "The confusion matrix is too large to show, and is in --json."
+    lines = zip(labels, result.tally.counts.tolist(), strict=True)
+    rows = [[label, *map(count, line)] for label, line in lines]
+    return table([["actual \\ predicted", *labels], *rows])

@@ -4,6 +4,8 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
+from arfftools.support.errors import printable as printable
+
 WIDTH = 80
 _GAP = "  "
 _LONGEST_NAME = 32
@@ -11,16 +13,11 @@ _LONGEST_NAME = 32
 
 def figure(value: float | None, decimals: int = 2) -> str:
     """An undefined figure is ?, as in Weka."""
-    return "?" if value is None else f"{value:.{decimals}f}"
+    return "?" if value is None else f"{value:z.{decimals}f}"
 
 
 def count(value: float) -> str:
     return f"{value:,.0f}" if float(value).is_integer() else f"{value:,.2f}"
-
-
-def printable(text: str) -> str:
-    """Users' text with its control characters spelled out, so that a terminal cannot obey them."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def name(text: str, longest: int = _LONGEST_NAME) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from arfftools.data import matrix as matrices
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features
+from arfftools.filters.projections.projection import projected
 from arfftools.filters.projections.rp import RandomProjection
 from arfftools.support.checks import dimension, whole_number
 from arfftools.support.errors import DataError, OptionError
@@ -80,11 +81,11 @@ def jl_distortion(
     found = []
     for dim in dims:
         projection = replace(base, dim=dimension(dim, "--dims")).fit(data)
-        projected = np.zeros(len(first))
+        squares = np.zeros(len(first))
         require_cells(count, dim, "the projected rows")
-        points = projection._project(values)
+        points = projected(projection, values)
         for part in matrices.row_slices(len(first), dim):
-            projected[part] = ((points[first[part]] - points[second[part]]) ** 2).sum(axis=1)
-        errors = np.abs(projected[true > 0] / true[true > 0] - 1)
+            squares[part] = ((points[first[part]] - points[second[part]]) ** 2).sum(axis=1)
+        errors = np.abs(squares[true > 0] / true[true > 0] - 1)
         found.append(Distortion(dim, len(errors), *np.percentile(errors, [50, 95, 100]).tolist()))
     return found

@@ -5,12 +5,12 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from arfftools.classifiers.names import make_classifiers
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import with_nominal_class
-from arfftools.evaluation.scoring import remark_on
+from arfftools.evaluation.doubts import remark_on_data
 from arfftools.evaluation.splits import split_rows
 from arfftools.formats.files import Location
+from arfftools.recipes.contenders import as_pipelines
 from arfftools.study.folder import SUMMARY, TRIALS, Folder
 from arfftools.study.local import run_locally
 from arfftools.study.settings import FULL, StudySettings
@@ -60,7 +60,7 @@ def run_study(
     if scheduler is not None and jobs is not None:
         raise OptionError("give --jobs or --scheduler, not both: a cluster's workers set its pace")
     jobs = cores() if jobs is None else whole_number(jobs, "--jobs", most=_MOST_JOBS)
-    data = with_nominal_class(data)
+    data = with_nominal_class(data, "a study")
     settings = (settings or StudySettings())._settled(data)
     split_rows(len(data), settings._training_size(len(data)), settings.split_seed)
     if data.is_sparse and settings.standardize:
@@ -81,7 +81,7 @@ def run_study(
             batches = run_on_cluster(
                 stack.enter_context(connected(scheduler)), data, settings, tasks
             )
-        remark_on(make_classifiers(settings.classifiers), data)
+        remark_on_data(as_pipelines(settings.classifiers), data, data.schema)
         note(f"settings: {settings.as_options()}")
         left = sum(sizes[task] for task in tasks)
         note(

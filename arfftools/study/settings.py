@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from arfftools.classifiers.names import make_classifiers
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features
 from arfftools.evaluation import splits
 from arfftools.filters.projections.rp import MATRICES
+from arfftools.recipes.contenders import as_pipelines, paired
 from arfftools.support.checks import dimension, one_of, random_seed, whole_number
 from arfftools.support.errors import OptionError
 
@@ -100,7 +100,7 @@ class StudySettings:
             self,
             dims=tuple(sorted({dimension(dim, "--dims") for dim in dims})),
             methods=tuple(method for method in METHODS if method in methods),
-            classifiers=tuple(model.name for model in make_classifiers(self.classifiers)),
+            classifiers=tuple(map(str, paired([], as_pipelines(self.classifiers)))),
             runs=whole_number(self.runs, "--runs"),
             repeats=whole_number(self.repeats, "--repeats"),
             split=None if has_rows else f"{splits.training_share(self._share()):.15g}%",

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from threadpoolctl import ThreadpoolController
 
-from arfftools.classifiers.names import make_classifiers
 from arfftools.data.dataset import Dataset
 from arfftools.evaluation.scoring import Part, score
 from arfftools.evaluation.splits import split_rows
-from arfftools.filters.base import Filter
 from arfftools.filters.columns.standardize import Standardize
 from arfftools.filters.projections.kpca import KernelPCA
 from arfftools.filters.projections.pca import PCA
-from arfftools.filters.projections.projection import Projection
+from arfftools.filters.projections.projection import Projection, columns_made, cut_to
 from arfftools.filters.projections.rp import RandomProjection
+from arfftools.recipes.contenders import as_pipelines
+from arfftools.steps.filter import Filter
 from arfftools.study.settings import FULL, StudySettings
 from arfftools.support.errors import DataError, silenced
 
@@ -86,17 +86,17 @@ def _trials(data: Dataset, settings: StudySettings, task: Task) -> Iterator[Tria
         reduced = [rows if reducer is None else reducer.transform(rows) for rows in (train, test)]
         reduce_seconds = fit_seconds + time.perf_counter() - started
         part = Part(reduced[0], reduced[1], test_rows)
-        for result in score(make_classifiers(settings.classifiers), [part]).results:
+        for result in score(as_pipelines(settings.classifiers), [part]).results:
             if result.percent_correct is None:
                 raise DataError(f"no test row of split {task.repeat} has a class and a weight")
             yield Trial(
                 method=task.method,
                 dim=dim,
-                classifier=result.classifier,
+                classifier=result.recipe,
                 repeat=task.repeat,
                 run=task.run,
                 seed=seed if task.method == "rp" else None,
-                columns=reducer._dim if isinstance(reducer, Projection) else None,
+                columns=columns_made(reducer) if isinstance(reducer, Projection) else None,
                 train_rows=len(train),
                 test_rows=len(test),
                 correct=result.correct,
@@ -132,4 +132,4 @@ def _reducers(
         # The decomposition is the cost, whatever is kept of it: each dimension is charged it all.
         seconds = time.perf_counter() - started
         for dim in dims:
-            yield dim, whole._first(dim), seconds
+            yield dim, cut_to(whole, dim), seconds

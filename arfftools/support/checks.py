@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 
 from arfftools.support.errors import OptionError, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES
@@ -24,6 +24,12 @@ def dimension(value: object, option: str = "--dim") -> int:
 
 def random_seed(value: object, option: str = "--seed") -> int:
     return whole_number(value, option, -_JAVA_LONG, _JAVA_LONG - 1)
+
+
+def positive(value: object, option: str) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise OptionError(f"{option} must be above 0, not {value}")
+    return float(value)
 
 
 def one_of(value: str, choices: Collection[str], option: str) -> str:

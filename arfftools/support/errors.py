@@ -1,14 +1,17 @@
 """What the library raises, and how it speaks when nothing is wrong enough to stop."""
 
 import logging
+import os
+import re
+import shlex
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 _LOG = logging.getLogger("arfftools")
 _LONGEST_QUOTE = 60
-_IS_SILENT = ContextVar("is_silent", default=False)
+_LEAST_SAID = ContextVar("least_said", default=logging.INFO)
 
 
 class ArffToolsError(ValueError):
@@ -38,32 +41,33 @@ class DataWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    if not _IS_SILENT.get():
+    if _LEAST_SAID.get() <= logging.WARNING:
         warnings.warn(message, DataWarning, stacklevel=2)
 
 
 def note(message: str) -> None:
     """Tell the user something harmless, on the ``arfftools`` logger."""
-    if not _IS_SILENT.get():
+    if _LEAST_SAID.get() <= logging.INFO:
         _LOG.info(message)
 
 
 @contextmanager
-def silenced() -> Iterator[None]:
+def silenced(*, keep_warnings: bool = False) -> Iterator[None]:
     """No notes or warnings from this thread: for work that is repeated many times over."""
-    token = _IS_SILENT.set(True)
+    level = logging.WARNING if keep_warnings else logging.ERROR
+    token = _LEAST_SAID.set(max(level, _LEAST_SAID.get()))
     try:
         yield
     finally:
-        _IS_SILENT.reset(token)
+        _LEAST_SAID.reset(token)
 
 
 @contextmanager
-def blaming(source: str) -> Iterator[None]:
-    """Name this source in any DataError that names none."""
+def blaming(source: str, kind: type[DataError] = DataError) -> Iterator[None]:
+    """Name this source in any error of this kind that names none."""
     try:
         yield
-    except DataError as error:
+    except kind as error:
         error.source = error.source or source
         raise
 
@@ -73,8 +77,30 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
 
 
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that a terminal cannot obey them."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def first_few(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:
+    """A hint for a misspelt word."""
+    import difflib
+
+    close = difflib.get_close_matches(word, list(choices), n=1)
+    return f"did you mean {quoted(close[0])}?" if close else otherwise
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """A command that can be pasted into this system's shell."""
+    if os.name != "nt":
+        return shlex.join(words)
+    plain = re.compile(r"[\w.,:/\\=%-]+")
+    return " ".join(w if plain.fullmatch(w) else '"' + w.replace('"', '""') + '"' for w in words)
 
 
 def counted(count: int, noun: str) -> str:

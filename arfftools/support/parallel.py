@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -11,12 +12,18 @@ from typing import TypeVar
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+_SIGNAL_SECONDS = 0.1  # on Windows, an endless wait cannot be interrupted
 _IS_WORKER = ContextVar("is_worker", default=False)
+
+
+def is_worker() -> bool:
+    """Is this one of several threads that share the cores?"""
+    return _IS_WORKER.get()
 
 
 def cores() -> int:
     """The threads to use. OMP_NUM_THREADS lowers it, as it does for BLAS and under --jobs."""
-    if _IS_WORKER.get():
+    if is_worker():
         return 1
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     asked = os.environ.get("OMP_NUM_THREADS", "")
@@ -56,3 +63,22 @@ def map_ahead(
             yield pending.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def interruptibly(work: Callable[[], _Result]) -> _Result:
+    """Run a long call into C on a thread of its own, so that this one can still hear Ctrl-C."""
+    from concurrent.futures import Future, wait
+
+    outcome: Future[_Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:  # handed to the caller
+            outcome.set_exception(error)
+
+    # A daemon, since a pool's thread would be waited for at exit.
+    threading.Thread(target=run, daemon=True).start()
+    while not outcome.done():
+        wait([outcome], _SIGNAL_SECONDS)
+    return outcome.result()

@@ -33,12 +33,51 @@ def test_what_cannot_be_learned_from_gets_a_message(model):
     for bad, cause in [
         (data.take(slice(0)), "no training row"),
         (arfftools.read(NOTES), "vectorize"),
-        (data.with_class("1"), "continuous"),
         (data.with_class(None), "--class"),
         (replace(data, weights=-data.weights), "negative weight"),
     ]:
         with pytest.raises(DataError, match=cause):
             model.fit(bad)
+
+
+def test_a_refit_that_fails_changes_nothing(model):
+    data = blobs(20, 3)
+    before = model.fit(data).predict_proba(data)
+    with pytest.raises(DataError, match="negative weight"):
+        model.fit(replace(blobs(8, 5), weights=-np.ones(8)))
+    with pytest.raises(DataError, match="no training row"):
+        model.fit(blobs(8, 5).take(slice(0)))
+    np.testing.assert_array_equal(model.predict_proba(data), before)
+
+
+def test_an_option_counts_from_the_next_fit():
+    data = blobs(40, 3)
+    neighbours, tree = IBk(1).fit(data), J48().fit(data)
+    before = neighbours.predict_proba(data), str(tree)
+    neighbours.k, tree.unpruned = 9, True
+    assert (neighbours.predict_proba(data) == before[0]).all()
+    assert str(tree) == before[1]
+    assert (neighbours.fit(data).predict_proba(data) != before[0]).any()
+
+
+def test_an_array_or_frame_is_no_dataset(model):
+    data = blobs(8, 2)
+    for wrong in (data.values, data.to_pandas()):
+        with pytest.raises(arfftools.OptionError, match="expected a Dataset"):
+            model.fit(data).predict(wrong)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e20, 1e160, 1e200])
+@pytest.mark.parametrize("kind", [NaiveBayes, SVM])
+def test_the_scale_of_the_values_changes_no_prediction(kind, scale):
+    values, classes = blobs(60, 3).to_arrays()
+    plain, scaled = (Dataset.from_arrays(values * factor, classes) for factor in (1, scale))
+    assert kind().fit(scaled).predict(scaled) == kind().fit(plain).predict(plain)
+
+
+def test_a_name_with_a_line_break_stays_on_its_line():
+    data = Dataset.from_arrays(np.arange(8.0)[:, None], [0] * 4 + [1] * 4, names=["a\nb"])
+    assert "a\\nb <= 3: 0 (4.0)" in str(J48().fit(data))
 
 
 def test_infinity_is_a_value_for_j48_and_a_message_for_the_rest(model):

@@ -20,7 +20,7 @@ MANY_ROWS = "1.25,2.5,a\n3.75,1.5,b\n" * 250_000  # several blocks
     ("arguments", "status", "words"),
     [
         (["rp", "nowhere.arff", "--dim", 2], 1, "nowhere.arff: No such file"),
-        (["rp", ".", "--dim", 2], 1, "."),
+        (["rp", ".", "--dim", 2], 1, "error: .: "),
         (["rp", SPAM], 2, "--dim"),
         (["rp", SPAM, "--dim", 0], 2, "--dim must be"),
         (["rp", SPAM, "--dim", "two"], 2, "--dim"),
@@ -51,7 +51,9 @@ def test_one_line_a_status_and_no_file(cli, arguments, status, words):
 
 
 def test_messages_of_evaluate(cli, saved):
-    assert "is continuous" in cli.fails("evaluate", saved(blobs(30, 3)), "--class", "first")
+    assert "is continuous" in cli.fails(
+        "evaluate", saved(blobs(30, 3)), "--class", "first", "--classifier", "j48"
+    )
     assert "67% or 0.67%" in cli.fails("evaluate", SPAM, "--split", 0.67, status=2)
     assert "ibk:K" in cli.fails("evaluate", SPAM, "--classifier", "cart", status=2)
 

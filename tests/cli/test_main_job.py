@@ -1,3 +1,5 @@
+import re
+
 import arff
 import numpy as np
 import pytest
@@ -80,7 +82,9 @@ def test_shards_projected_apart_join_into_the_whole(cli, saved, spam):
     ]:
         expected = cli.ok(*on_whole, whole).stdout
         parts = [cli.ok(*on_shard, shard).stdout.split("@data\n") for shard in shards]
-        assert {header for header, _ in parts} == {expected.split("@data\n")[0]}
+        # Only the rows that a filter was fitted on come out with a comment that says so.
+        headers = [header for header, _ in parts] + [expected.split("@data\n")[0]]
+        assert len({re.sub("% arfftools fitted.*\n", "", header) for header in headers}) == 1
         joined = parts[0][0] + "@data\n" + "".join(rows for _, rows in parts)
         assert_close(
             arfftools.read(saved(joined, "a.arff")), arfftools.read(saved(expected, "b.arff"))

@@ -35,7 +35,7 @@ def test_cross_validation(weka, saved, source, classifier):
     found = [ours.percent_correct, ours.kappa, ours.f_measure]
     for index, score in enumerate(ours.per_class):
         expected += [theirs.precision(index), theirs.recall(index), theirs.fMeasure(index)]
-        found += score[1:]
+        found += score[1:4]
     np.testing.assert_allclose(list(map(defined, found)), expected, atol=1e-12)
 
 

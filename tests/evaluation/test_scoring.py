@@ -55,12 +55,8 @@ def test_undefined_figures_are_null(cli, saved):
     path = saved(Dataset.from_arrays(np.zeros((30, 1)), ["a", "a", "b"] * 10))
     (result,) = cli.json("evaluate", path, "--classifier", "j48", "--folds", 3)["results"]
     assert result["f_measure"] is None
-    assert result["per_class"][1] == {
-        "label": "b",
-        "precision": None,
-        "recall": 0,
-        "f_measure": None,
-    }
+    figures = [result["per_class"][1][key] for key in ("precision", "recall", "f_measure", "mcc")]
+    assert figures == [None, 0, None, None]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +88,7 @@ def test_split_writes_the_split_that_evaluate_uses(cli):
 
 
 def test_predictions_name_their_rows_and_need_no_class(cli, saved):
-    data = Dataset.from_arrays(np.arange(20.0)[:, None], ["=low"] * 10 + ["high"] * 10)
+    data = Dataset.from_arrays(np.arange(0.5, 20)[:, None], ["=low"] * 10 + ["high"] * 10)
     new = saved(Dataset.from_arrays([[18], [1]]), "new.arff")
     cli.ok("evaluate", saved(data), "--test", new, "--classifier", "j48", "--predictions", "p.csv")
     with open(cli.folder / "p.csv", newline="") as file:

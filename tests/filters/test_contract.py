@@ -120,7 +120,7 @@ def test_rows_may_come_without_a_class(step):
     [
         ("x", Attribute("why"), 1, "'x' of the training data is absent"),
         ("x", Attribute("x", "string"), "one", "'x' is string here"),
-        ("hue", Attribute.nominal("hue", ["teal"]), "teal", "'hue' has the label 'teal'"),
+        ("class", Attribute.nominal("class", ["maybe"]), "maybe", "has the label 'maybe'"),
     ],
 )
 def test_a_real_mismatch_names_the_attribute(step, old, new, cell, cause):
@@ -131,6 +131,24 @@ def test_a_real_mismatch_names_the_attribute(step, old, new, cell, cause):
         step.fit(data).transform(
             Dataset.from_rows(with_attributes(data.schema, {index: new}), [row])
         )
+
+
+def test_an_unseen_label_is_missing_and_other_columns_are_left_out(step):
+    data = mixed()
+    hue, rows = data.schema.positions["hue"], plain_rows(data)
+    schema = with_attributes(data.schema, {hue: Attribute("hue", "string")})
+    schema = replace(schema, attributes=(*schema.attributes, Attribute("extra")))
+    odd, plain = ([[*row[:hue], cell, *row[hue + 1 :]] for row in rows] for cell in ("teal", None))
+    with pytest.warns(arfftools.DataWarning, match="24 values taken as missing.*'teal'") as said:
+        result = step.fit(data).transform(Dataset.from_rows(schema, [[*r, 1] for r in odd]))
+    assert sum("teal" in str(warning.message) for warning in said) == 1
+    assert_same(result, step.transform(Dataset.from_rows(data.schema, plain)))
+
+
+def test_its_text_round_trips(step):
+    (parsed,) = arfftools.Pipeline.parse(str(step)).steps
+    assert str(parsed) == str(step)
+    assert_same(parsed.fit_transform(mixed()), step.fit_transform(mixed()))
 
 
 @pytest.mark.parametrize("name", ["rp", "pca", "kpca"])

@@ -29,8 +29,8 @@ def npy(array):
 
 
 def test_a_newer_file_says_to_upgrade(tmp_path):
-    with pytest.raises(DataError, match=r"version 2.*upgrade"):
-        arfftools.load_filter(altered(tmp_path, version=2))
+    with pytest.raises(DataError, match=r"version 3.*upgrade"):
+        arfftools.load_filter(altered(tmp_path, version=3))
 
 
 @pytest.mark.parametrize(
@@ -73,9 +73,9 @@ def test_another_kind_of_file_is_named(cli):
 
 def test_fingerprints_tell_what_may_be_paired():
     train, test = blobs(30, 5), blobs(30, 5, seed=1)
-    assert arfftools.evaluate(
-        RandomProjection(2).fit_transform(train), test=RandomProjection(2).fit_transform(test)
-    )
+    alike = [RandomProjection(2).fit_transform(part) for part in (train, test)]
+    assert alike[0].schema.fingerprint == alike[1].schema.fingerprint is not None
+    assert arfftools.evaluate(alike[0], test=alike[1]).test_rows == 30
     renamed = arfftools.Dataset.from_arrays(
         test.to_arrays()[0], test.column("class"), names="vwxyz"
     )

@@ -1,10 +1,11 @@
+import json
 from dataclasses import replace
 from html.parser import HTMLParser
 
 from support.datasets import blobs
 
 import arfftools
-from arfftools.reports import plots
+from arfftools.reports.plots import study as plots
 
 NAME = r"=1+1 <script>$\bad{x$"
 
@@ -37,7 +38,8 @@ def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
     assert all(source.startswith("data:image/png") for source in sources)
     stems = {path.stem for path in tmp_path.glob("*.png")}
     assert stems == {"accuracy-j48", "accuracy-knn-3", "variance", "time"}
-    assert all("=1+1" not in path.read_text() for path in tmp_path.glob("*.csv"))
+    assert json.loads((tmp_path / "study.json").read_text())["data"]["relation"] == NAME
+    assert NAME not in (tmp_path / "report.html").read_text("utf-8")  # only escaped
 
     (axes,) = plots.accuracy_plot(study, "j48").axes
     assert axes.get_title("left") == f"{NAME}: j48"

@@ -64,7 +64,7 @@ def test_test_rows_cannot_leak_into_a_fit(monkeypatch, fit_on, leaks):
     )
     data, seen, fit = blobs(100, 6), [], arfftools.J48.fit
     monkeypatch.setattr(
-        arfftools.J48, "fit", lambda self, rows: fit(self, seen.append(rows) or rows)
+        arfftools.J48, "fit", lambda self, rows, **_: fit(self, seen.append(rows) or rows)
     )
     wrecked = data.values.copy()
     wrecked[split_rows(100, 67, 1)[1], :-1] *= -1000

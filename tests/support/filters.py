@@ -1,13 +1,12 @@
 """One case for each filter, from which it inherits the shared tests of library and command."""
 
-import importlib
-import pkgutil
 from typing import NamedTuple
 
 import numpy as np
 
-import arfftools.filters
+import arfftools
 from arfftools import Attribute, Dataset, Filter, Schema
+from arfftools.recipes.table import FILTERS, step_class
 
 
 class Case(NamedTuple):
@@ -37,12 +36,7 @@ CASES = {
 
 
 def all_filters():
-    names = [
-        m.name for m in pkgutil.walk_packages(arfftools.filters.__path__, "arfftools.filters.")
-    ]
-    modules = [importlib.import_module(name) for name in names]
-    kinds = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
-    return {kind for kind in kinds if issubclass(kind, Filter) and hasattr(kind, "name")}
+    return set(map(step_class, FILTERS))
 
 
 def mixed():

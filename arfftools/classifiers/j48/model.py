@@ -1,29 +1,40 @@
 """J48: its options, and the tree that it holds."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from arfftools.classifiers.base import Classifier
+import numpy as np
+
 from arfftools.classifiers.j48.fitting import Rows, fit_tree
-from arfftools.classifiers.j48.text import tree_text
+from arfftools.classifiers.j48.text import tree_dot, tree_text
+from arfftools.classifiers.j48.tree import Tree
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
+from arfftools.steps.base import as_fitted
+from arfftools.steps.classifier import Classifier
+from arfftools.steps.options import Option
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError
 
 
+def _check_confidence(value: float, flag: str) -> None:
+    if not 0 < value <= 0.5:
+        raise OptionError(f"{flag} must be above 0 and at most 0.5, not {value}")
+
+
 @dataclass(eq=False)
 class J48(Classifier):
-    """A C4.5 decision tree, the same as Weka's J48 with -C, -M and -U. `str()` prints it."""
+    """A C4.5 decision tree, the same as Weka's J48."""
 
-    confidence: float = 0.25
-    min_leaf: int = 2
-    unpruned: bool = False
+    confidence: Annotated[
+        float, Option("J48's -C: lower prunes more.", "X", check=_check_confidence)
+    ] = 0.25
+    min_leaf: Annotated[int, Option("J48's -M: least rows a leaf.", "N", check=whole_number)] = 2
+    unpruned: Annotated[bool, Option("J48's -U: do not prune.")] = False
 
+    name = "j48"
     _kinds = ("numeric", "nominal", "date")
-
-    @property
-    def name(self) -> str:
-        return "j48"
+    _learned = ("attributes_", "thresholds_", "first_children_", "counts_")
 
     @property
     def size_(self) -> int:
@@ -34,25 +45,26 @@ class J48(Classifier):
     def leaves_(self) -> int:
         return sum(not self._tree.children(node) for node in self._tree.nodes())
 
-    def __str__(self) -> str:
-        if not hasattr(self, "_tree"):
-            return repr(self)
-        attributes = [self.schema_.attributes[column] for column in self._columns]
-        return tree_text(self._tree, attributes, self.labels_, not self.unpruned)
-
-    def _check_options(self) -> None:
-        whole_number(self.min_leaf, "--min-leaf")
-        if not 0 < self.confidence <= 0.5:
-            raise OptionError(
-                f"--confidence must be above 0 and at most 0.5, not {self.confidence}"
-            )
+    def to_dot(self) -> str:
+        """The tree in Graphviz's language."""
+        fitted = as_fitted(self)
+        return tree_dot(fitted._tree, fitted._attributes, fitted.labels_)
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
-        rows = Rows(self._values(data), classes, data.weights, self._values(everything))
+        values = self._values(data)
+        all_values = values if everything is data else self._values(everything)
+        rows = Rows(values, classes, data.weights, all_values)
         confidence = None if self.unpruned else self.confidence
-        self._tree = fit_tree(
-            rows, self._label_counts, len(self.labels_), self.min_leaf, confidence
-        )
+        tree = fit_tree(rows, self._label_counts, len(self.labels_), self.min_leaf, confidence)
+        self.attributes_, self.thresholds_ = tree.attributes, tree.thresholds
+        self.first_children_, self.counts_ = tree.first_children, tree.counts
 
-    def _probabilities(self, data: Dataset) -> Floats:
+    def _prepare(self) -> None:
+        arrays = (self.attributes_, self.thresholds_, self.first_children_, self.counts_)
+        self._tree = Tree(*arrays, self._label_counts.astype(np.intc))
+
+    def _outputs(self, data: Dataset) -> Floats:
         return self._tree.probabilities(self._values(data))
+
+    def _model_text(self) -> str:
+        return tree_text(self._tree, self._attributes, self.labels_, not self.unpruned)

@@ -7,6 +7,7 @@ from arfftools.classifiers.j48.tree import Tree
 from arfftools.classifiers.j48.workspace import EPSILON
 from arfftools.data.schema import Attribute
 from arfftools.data.spelling import spell_as_weka, spell_exactly
+from arfftools.support.errors import printable
 
 
 def tree_text(
@@ -18,13 +19,9 @@ def tree_text(
     while waiting:
         parent, node, depth = waiting.pop()
         attribute = attributes[tree.attributes[parent]]
-        branch = node - tree.children(parent).start
-        if attribute.kind == "nominal":
-            test = f"= {attribute.labels[branch]}"
-        else:
-            test = f"{'>' if branch else '<='} {spell_as_weka(float(tree.thresholds[parent]))}"
+        test = _test(tree, parent, node, attribute)
         outcome = "" if tree.children(node) else _leaf(tree, node, parent, labels)
-        lines.append(f"{'|   ' * depth}{attribute.name} {test}{outcome}")
+        lines.append(f"{'|   ' * depth}{printable(attribute.name)} {test}{outcome}")
         waiting += [(node, child, depth + 1) for child in reversed(tree.children(node))]
     nodes = tree.nodes()
     leaves = sum(not tree.children(node) for node in nodes)
@@ -38,7 +35,7 @@ def _leaf(tree: Tree, node: int, parent: int, labels: Sequence[str]) -> str:
     majority = _majority(counts if weight > EPSILON else tree.counts[parent].tolist())
     errors = weight - counts[_majority(counts)]
     figures = _two_decimals(weight) + (f"/{_two_decimals(errors)}" if errors > EPSILON else "")
-    return f": {labels[majority]} ({figures})"
+    return f": {printable(labels[majority])} ({figures})"
 
 
 def _majority(counts: list[float]) -> int:
@@ -52,3 +49,31 @@ def _majority(counts: list[float]) -> int:
 def _two_decimals(weight: float) -> str:
     text = spell_exactly(math.floor(100 * weight + 0.5) / 100)
     return text if "." in text else f"{text}.0"
+
+
+def tree_dot(tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str]) -> str:
+    """The tree in Graphviz's language."""
+    lines, parents = ["digraph J48Tree {"], {0: 0}
+    for node in tree.nodes():
+        if not tree.children(node):
+            outcome = _leaf(tree, node, parents[node], labels).removeprefix(": ")
+            lines.append(f"N{node} [label={_dot_text(outcome)} shape=box style=filled]")
+            continue
+        attribute = attributes[tree.attributes[node]]
+        lines.append(f"N{node} [label={_dot_text(printable(attribute.name))}]")
+        for child in tree.children(node):
+            parents[child] = node
+            test = _test(tree, node, child, attribute)
+            lines.append(f"N{node} -> N{child} [label={_dot_text(test)}]")
+    return "\n".join([*lines, "}", ""])
+
+
+def _dot_text(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+
+
+def _test(tree: Tree, parent: int, child: int, attribute: Attribute) -> str:
+    branch = child - tree.children(parent).start
+    if attribute.kind == "nominal":
+        return f"= {printable(attribute.labels[branch])}"
+    return f"{'>' if branch else '<='} {spell_as_weka(float(tree.thresholds[parent]))}"

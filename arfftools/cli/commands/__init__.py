@@ -1,1 +1,1 @@
-"""One command a file, each a function with the name of its file. A new file is a new command."""
+"""A file for each command that does more than run a step: a function of its name, and a GROUP."""

@@ -4,8 +4,10 @@ from typer import Option
 
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import Sink, require_distinct
-from arfftools.filters.storage import load_filter
+from arfftools.recipes.loading import load_filter
 from arfftools.support.errors import DataError
+
+GROUP = "keep"
 
 
 def apply(
@@ -19,22 +21,21 @@ def apply(
     """Run saved filters on new data.
 
     Attributes are matched by name and labels by text. The class is the one that the filter was
-    fitted with, and may be absent. Streams in constant memory.
+    fitted with, and may be absent. Other attributes are left out. Streams in constant memory.
 
-    \b
     Example:
       arfftools apply ionosphere.arff --filter pca.filter -o small.arff
     """
     for path in filters:
         require_distinct({"--filter": path, "the output": sink.output})
     steps = [load_filter(path) for path in filters]
-    data = source.stream()
+    data = source.new_rows(steps[0].input_schema_)
     for path, step in zip(filters, steps, strict=True):
         try:
             data = step.transform(data)
         except DataError as error:
             if error.source:
                 raise
-            order = "; filters run in the order given" * (len(steps) > 1)
+            order = "; filters run in the order given" if len(steps) > 1 else ""
             raise DataError(f"for {path}, {error.cause}{order}") from None
     sink.write(data)

@@ -1,83 +1,167 @@
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Option
 
 from arfftools.classifiers.j48.model import J48
-from arfftools.classifiers.names import DEFAULT_CLASSIFIERS, make_classifiers
 from arfftools.classifiers.svm import SVM
 from arfftools.cli import console
-from arfftools.cli.options import ClassifierNames, Json, RawText, Source, SplitSeed
+from arfftools.cli.options import (
+    CLASSIFIER_HELP,
+    Json,
+    RawText,
+    Recipes,
+    Regression,
+    Source,
+    SplitSeed,
+)
 from arfftools.cli.sinks import require_distinct
-from arfftools.data.alignment import align
-from arfftools.data.labels import with_nominal_class
-from arfftools.evaluation import scoring
+from arfftools.data.alignment import MismatchError
+from arfftools.evaluation import evaluate as scoring
 from arfftools.evaluation.predictions import write_predictions
+from arfftools.evaluation.results import Evaluation
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
+from arfftools.evaluation.training import fitted_on_all
 from arfftools.formats import files
-from arfftools.formats.io import read
-from arfftools.reports.scores import evaluation_text, tree_for_terminal
-from arfftools.support.errors import DataError, OptionError, blaming, note
+from arfftools.formats.io import read_new_rows
+from arfftools.recipes.contenders import DEFAULT_CLASSIFIERS, as_pipelines, tuned
+from arfftools.recipes.loading import load_model
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.reports.scores import evaluation_text
+from arfftools.steps.classifier import model_text
+from arfftools.support.errors import DataError, OptionError, blaming, note, printable
+
+GROUP = "score"
+
+
+@dataclass
+class Extras:
+    """What to give besides the scores."""
+
+    details: Annotated[bool, Option("--details", help="Add Weka's full summary.")] = False
+    show_model: Annotated[
+        bool, Option("--show-model", help="Print each tree, rule or formula, fitted on all rows.")
+    ] = False
+    show_tree: Annotated[bool, Option("--show-tree", help="The same for J48 alone.")] = False
+    tree_dot: Annotated[
+        str | None, Option(metavar="FILE", help="Write that tree for Graphviz.")
+    ] = None
+    roc: Annotated[
+        str | None, Option(metavar="FILE", help="Draw the ROC curves: .png, .pdf or .svg.")
+    ] = None
+    predictions: Annotated[
+        str | None, Option(metavar="FILE", help="Write each test row's prediction as CSV.")
+    ] = None
+    raw_text: RawText = False
+    as_json: Json = False
+
+    @property
+    def wants_tree(self) -> bool:
+        return self.show_tree or self.tree_dot is not None
 
 
 def evaluate(
-    source: Source,
-    classifier: ClassifierNames = DEFAULT_CLASSIFIERS,
+    *,
+    recipes: Recipes = None,
+    classifier: Annotated[
+        str | None,
+        Option(metavar="LIST", help=f"{CLASSIFIER_HELP} [default: j48,ib1; or linear,ibk:1]"),
+    ] = None,
     split: Annotated[
         str | None, Option(metavar="PERCENT", help="The share of rows to train on. [default: 67%]")
     ] = None,
     seed: SplitSeed = DEFAULT_SPLIT_SEED,
     folds: Annotated[int | None, Option(metavar="N", help="Cross-validate instead.")] = None,
     test: Annotated[str | None, Option(metavar="FILE", help="Test on this file instead.")] = None,
-    show_tree: Annotated[
-        bool, Option("--show-tree", help="Print J48's tree for all the input's rows, as Weka does.")
-    ] = False,
-    predictions: Annotated[
-        str | None, Option(metavar="FILE", help="Write each test row's prediction as CSV.")
+    model: Annotated[
+        str | None, Option(metavar="FILE", help="Score this saved model on the input instead.")
     ] = None,
-    raw_text: RawText = False,
-    confidence: Annotated[
-        float, Option(metavar="X", help="J48's -C: lower prunes more.")
-    ] = J48.confidence,
-    min_leaf: Annotated[
-        int, Option(metavar="N", help="J48's -M: least rows a leaf.")
-    ] = J48.min_leaf,
-    unpruned: Annotated[bool, Option("--unpruned", help="J48's -U: do not prune.")] = False,
-    cost: Annotated[
-        float | None, Option(metavar="X", help="The SVM's C. [default: 1/(mean length)^2]")
-    ] = None,
-    as_json: Json = False,
+    regression: Regression = False,
+    tree: J48,
+    machine: SVM,
+    extras: Extras,
+    source: Source,
 ) -> None:
-    """Train and score classifiers, as Weka does.
+    """Train and score classifiers or recipes, as Weka does.
 
-    Holds the data in memory.
+    A recipe's filters are fitted anew on the training rows of each split, so they never see a test
+    row. One with no classifier is paired with each of --classifier. Holds the data in memory.
 
-    \b
-    Example:
+    Examples:
       arfftools evaluate ionosphere.arff --classifier j48,nb --folds 10
+      arfftools evaluate ionosphere.arff --recipe j48 --recipe "pca --dim 5 | j48"
     """
-    tree = J48(confidence, min_leaf, unpruned)
-    tuned = {"j48": tree, "svm": SVM(cost)}
-    models = make_classifiers([tuned.get(m.name, m) for m in make_classifiers(classifier)])
-    names = [model.name for model in models]
-    if "j48" not in names and (show_tree or repr(tree) != repr(J48())):
-        raise OptionError("J48's options and --show-tree need j48 in --classifier")
-    if "svm" not in names and cost is not None:
-        raise OptionError("--cost needs svm in --classifier")
-    require_distinct({"--predictions": predictions, "the input": source.file})
-    require_distinct({"--predictions": predictions, "--test": test})
-    data, new = source.read(), None if test is None else read(test, encoding=source.encoding)
-    data = with_nominal_class(data, new)
-    if test is not None and new is not None:
-        with blaming(files.input_name(test)):
-            new = align(new, data.schema)
-    evaluation = scoring.evaluate(data, models, split=split, seed=seed, folds=folds, test=new)
-    if predictions is not None:
-        write_predictions(evaluation, predictions, raw_text=raw_text)
-        if predictions == files.STANDARD:
-            note("stdout holds the predictions, so there is no report")
-            return
-    elif evaluation.baseline_percent is None:
+    _check_outputs(extras, {"the input": source.file, "--test": test, "--model": model})
+    begun = None if recipes is None else list(map(Pipeline.parse, recipes))
+    named, begun = tuned(
+        None if classifier is None else as_pipelines(classifier), begun, [tree, machine]
+    )
+    if extras.wants_tree and model is None:
+        _first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
+    options: dict[str, Any] = {"split": split, "seed": seed, "folds": folds}
+    saved = None if model is None else load_model(model)
+    data = (
+        source.read_to_learn() if saved is None else source.new_rows(saved.input_schema_).collect()
+    )
+    if test is not None:
+        options["test"] = read_new_rows(test, data.schema, source.encoding).collect()
+    with blaming(files.input_name(test) if test else source.name, MismatchError):
+        evaluation = scoring.evaluate(
+            data, named, recipes=begun, model=saved, regression=regression, **options
+        )
+    if not evaluation.has_scores and extras.predictions is None:
         raise DataError("no row has a class to score; --predictions FILE would label them", test)
-    shown: dict[str, Any] = {"tree": str(tree.fit(data))} if show_tree else {}
-    text = "\n".join([*map(tree_for_terminal, shown.values()), evaluation_text(evaluation)])
-    console.report(evaluation.to_dict() | shown if as_json else text)
+    models = []
+    if extras.show_model or extras.wants_tree:
+        models = [saved] if saved else fitted_on_all(data, named, begun, regression=regression)
+    _give(evaluation, models, extras)
+
+
+def _check_outputs(extras: Extras, inputs: dict[str, str | None]) -> None:
+    outputs = {
+        "--predictions": extras.predictions,
+        "--tree-dot": extras.tree_dot,
+        "--roc": extras.roc,
+    }
+    require_distinct({flag: path for flag, path in outputs.items() if path})
+    for flag, output in outputs.items():
+        for name, path in inputs.items():
+            require_distinct({flag: output, name: path})
+    if extras.roc is not None:
+        from arfftools.reports.plots.canvas import image_format
+
+        image_format(extras.roc)
+
+
+def _first_tree(recipes: list[Pipeline]) -> J48:
+    for recipe in recipes:
+        if isinstance(recipe.steps[-1], J48):
+            return recipe.steps[-1]
+    raise OptionError("--show-tree and --tree-dot need j48 in --classifier or --recipe")
+
+
+def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> None:
+    shown: dict[str, Any] = {}
+    texts = []
+    if extras.show_model:
+        shown["models"] = {str(model): model_text(model.steps[-1]) for model in models}
+        for recipe, text in shown["models"].items():
+            texts.append(text or f"{printable(recipe)} has no model that can be printed.\n")
+    if extras.show_tree:
+        shown["tree"] = str(_first_tree(models))
+        texts = texts or [shown["tree"]]
+    if extras.tree_dot is not None:
+        with files.writing(extras.tree_dot) as file:
+            file.write(_first_tree(models).to_dot().encode())
+    if extras.roc is not None:
+        from arfftools.reports.plots import canvas, roc
+
+        canvas.save(roc.roc_plot(evaluation), extras.roc)
+    if extras.predictions is not None:
+        write_predictions(evaluation, extras.predictions, raw_text=extras.raw_text)
+    if files.STANDARD in (extras.predictions, extras.tree_dot):
+        note("stdout is taken, so there is no report")
+    elif extras.as_json:
+        console.report(evaluation.to_dict() | shown)
+    else:
+        console.report("\n".join([*texts, evaluation_text(evaluation, extras.details)]))

@@ -6,18 +6,17 @@ from arfftools.cli import console
 from arfftools.cli.options import (
     Dims,
     Json,
-    Matrix,
     Plot,
     Seed,
     Source,
-    Standardize,
     dims_of,
     numbers,
 )
-from arfftools.filters.projections.rp import RandomProjection
+from arfftools.filters.projections.rp import MATRIX_HELP, STANDARDIZE_HELP, RandomProjection
 from arfftools.reports.listings import jl_text
 from arfftools.study.jl import DEFAULT_PAIRS, jl_bounds, jl_distortion
 
+GROUP = "projections"
 _DEFAULT_DIMS = [5, 10, 20, 50, 100, 200]
 
 
@@ -29,9 +28,9 @@ def jl(
     epsilon: Annotated[str, Option(metavar="LIST", help="Distortions to allow.")] = "0.1,0.2,0.5",
     beta: Annotated[float, Option(metavar="X", help="The bound fails with chance 1/rows^X.")] = 1,
     dims: Dims = None,
-    matrix: Matrix = RandomProjection.matrix,
+    matrix: Annotated[str, Option(metavar="KIND", help=MATRIX_HELP)] = RandomProjection.matrix,
     seed: Seed = RandomProjection.seed,
-    standardize: Standardize = False,
+    standardize: Annotated[bool, Option("--standardize", help=STANDARDIZE_HELP)] = False,
     pairs: Annotated[int, Option(metavar="N", help="Pairs of rows to sample.")] = DEFAULT_PAIRS,
     plot: Plot = None,
     as_json: Json = False,
@@ -41,7 +40,6 @@ def jl(
     With --rows or --plot alone it reads no data. Given data, it also measures how far rp distorts
     squared distances at each of --dims, and holds the data in memory.
 
-    \b
     Examples:
       arfftools jl --rows 4601 --epsilon 0.2 --plot bound.png
       arfftools jl spam.arff --dims 10,20,40 --standardize
@@ -60,9 +58,9 @@ def jl(
         rows, relation = len(data) if rows is None else rows, data.schema.relation
     bounds = [] if rows is None else [jl_bounds(rows, value, beta) for value in epsilons]
     if plot is not None:
-        from arfftools.reports import plots
+        from arfftools.reports.plots import canvas, dimensions
 
-        plots.save(plots.jl_plot(epsilons, beta, rows or 0, sorted(measured), relation), plot)
+        canvas.save(dimensions.jl_plot(epsilons, beta, rows or 0, sorted(measured), relation), plot)
     listing = {
         "bounds": [b._asdict() for b in bounds],
         "distortion": [d._asdict() for d in measured],

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import CLASSIFIER_HELP, Json, Matrix, Seed, Source, Standardize
+from arfftools.cli.options import CLASSIFIER_HELP, Json, Source
 from arfftools.cli.sinks import SavingSink
 from arfftools.filters.projections.rp import RandomProjection
 from arfftools.formats import files
@@ -11,15 +11,9 @@ from arfftools.support.errors import OptionError
 
 
 def rp(
+    projection: RandomProjection,
     source: Source,
     sink: SavingSink,
-    dim: Annotated[int, Option(metavar="N", help="Project to N columns.")],
-    matrix: Matrix = RandomProjection.matrix,
-    seed: Seed = RandomProjection.seed,
-    standardize: Standardize = False,
-    sqrt_dim: Annotated[
-        bool, Option(help="Divide by the root of --dim, which keeps distances. Weka does not.")
-    ] = True,
     runs: Annotated[
         int | None, Option(metavar="N", help="Write and score N projections, from --seed up.")
     ] = None,
@@ -46,12 +40,10 @@ def rp(
     reads a file twice and holds a pipe. --runs holds the data, makes the class nominal, writes a
     file for each seed and scores it beside the unreduced data.
 
-    \b
     Examples:
       arfftools rp spam.arff --dim 20 --runs 5
       arfftools rp ionosphere.arff --dim 10 --standardize -o small.arff
     """
-    projection = RandomProjection(dim, matrix, seed, standardize, sqrt_dim)
     scoring = {
         "out_dir": out_dir,
         "classifiers": classifier,
@@ -67,10 +59,12 @@ def rp(
     if sink.output is not None or sink.save is not None:
         raise OptionError("--runs writes a file for each seed: use --out-dir, not -o or --save")
     from arfftools.evaluation.runs import rp_runs
-    from arfftools.reports.scores import runs_text
+    from arfftools.reports.runs import runs_text
 
     if no_evaluate:
         given["classifiers"] = None
     stem = files.stem(source.location)
-    done = rp_runs(source.read(), projection, runs, stem=stem, decimals=sink.decimals, **given)
+    done = rp_runs(
+        source.read_to_learn(), projection, runs, stem=stem, decimals=sink.decimals, **given
+    )
     console.report(done.to_dict() if as_json else runs_text(done))

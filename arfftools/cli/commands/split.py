@@ -8,6 +8,8 @@ from arfftools.evaluation import splits
 from arfftools.formats.io import write_all
 from arfftools.support.errors import note
 
+GROUP = "rows"
+
 
 def split(
     source: Source,
@@ -21,7 +23,6 @@ def split(
 
     Holds the data in memory.
 
-    \b
     Example:
       arfftools split ionosphere.arff --train-out train.arff --test-out test.arff
     """

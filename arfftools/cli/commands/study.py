@@ -4,13 +4,16 @@ from typing import Annotated, Any
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import CLASSIFIER_HELP, MATRIX_HELP, Dims, Json, Source, dims_of
+from arfftools.cli.options import CLASSIFIER_HELP, Dims, Json, Source, dims_of
+from arfftools.filters.projections.rp import MATRIX_HELP
 from arfftools.formats import files
 from arfftools.reports.page import write_report
 from arfftools.reports.study_text import study_text
 from arfftools.study.runner import run_study
 from arfftools.study.settings import StudySettings
 from arfftools.support.errors import OptionError, note
+
+GROUP = "score"
 
 
 def _option(setting: str, metavar: str, text: str, *flags: str) -> Any:
@@ -74,7 +77,6 @@ def study(
     Scores every method, dimension and classifier on repeated splits, beside the unreduced data.
     Run it again to resume a study that was stopped. Holds the data in memory, once a job.
 
-    \b
     Example:
       arfftools study ionosphere.arff --dims 2,5,10,20
     """
@@ -84,7 +86,9 @@ def study(
     given: dict[str, Any] = {name: value for name, value in chosen.items() if value is not None}
     settings = StudySettings(**given) if preset is None else StudySettings.preset(preset, **given)
     folder = f"{files.stem(source.location)}-study" if out_dir is None else out_dir
-    done = run_study(source.read(), settings, out_dir=folder, jobs=jobs, scheduler=scheduler)
+    done = run_study(
+        source.read_to_learn(), settings, out_dir=folder, jobs=jobs, scheduler=scheduler
+    )
     write_report(done, folder)
     note(f"wrote the tables, plots and report.html to {folder}")
     console.report(done.to_dict() if as_json else study_text(done))

@@ -3,6 +3,8 @@ from arfftools.cli.options import Covariance, Dims, Json, NoCenter, Plot, Source
 from arfftools.filters.projections.pca import retained_variance
 from arfftools.reports.listings import variance_text
 
+GROUP = "projections"
+
 
 def variance(
     source: Source,
@@ -17,18 +19,19 @@ def variance(
     Data with more rows than columns (up to 3,000 columns) streams in constant memory; other data
     is held.
 
-    \b
     Example:
       arfftools variance spam.arff --dims 5,10,20,40 --plot variance.png
     """
     if plot is not None:
-        from arfftools.reports import plots
+        from arfftools.reports.plots import canvas, dimensions
 
-        plots.image_format(plot)
+        canvas.image_format(plot)
     wanted, data = dims_of(dims), source.stream()
     components = retained_variance(data, wanted, covariance=covariance, center=not no_center)
     if plot is not None:
         method = "lsi" if no_center else "pca"
-        plots.save(plots.variance_plot(sorted(components), data.schema.relation, method), plot)
+        canvas.save(
+            dimensions.variance_plot(sorted(components), data.schema.relation, method), plot
+        )
     listing = {"components": [component._asdict() for component in components]}
     console.report(listing if as_json else variance_text(components))

@@ -5,31 +5,41 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from arfftools.data import matrix
+from arfftools.data.alignment import MismatchError
 from arfftools.data.dataset import Dataset, pieces
+from arfftools.data.history import Leak
 from arfftools.data.labels import is_continuous
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Schema, with_attributes
-from arfftools.data.selection import Selection, select
+from arfftools.data.selection import select
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream
-from arfftools.filters.base import Filter
 from arfftools.formats.dates import date_format
+from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.options import Attributes
 from arfftools.support.errors import DataError, OptionError, note, quoted, warn
 
 MAX_LABELS = 1_000_000
 
 
 @dataclass(eq=False)
-class Nominal(Filter):
-    """Turn numeric or date attributes into nominal ones, with their values as ascending labels.
+class Nominal(ColumnFilter):
+    """Turn numbers or dates into labels.
 
-    Without `attributes`, only the class changes.
+    Only the class changes, unless --attributes names others. A file is read twice, in constant
+    memory; a pipe is held in memory.
+
+    Example:
+      arfftools nominal spam.arff -o labelled.arff
     """
 
-    attributes: Selection | None = None
+    attributes: Attributes = None
 
     name = "nominal"
     _learned = ("columns_", "values_")
+
+    def _leak(self) -> Leak:
+        return Leak.NOTHING  # a list of labels is no more than any header tells
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
@@ -40,7 +50,7 @@ class Nominal(Filter):
         else:
             chosen = [schema.class_index]
         self.columns_ = [c for c in chosen if schema.attributes[c].kind in ("numeric", "date")]
-        if not self.columns_:
+        if not self.columns_ and self.attributes is not None:
             note("nothing to convert: no chosen attribute is numeric")
         found: list[set[float]] = [set() for _ in self.columns_]
         rows = 0
@@ -67,7 +77,9 @@ class Nominal(Filter):
             old = self.input_schema_.attributes[column]
             spell = date_format(old.date_format).format if old.kind == "date" else spell_exactly
             labels = tuple(map(spell, values))
-            changed[column] = replace(old.nominal(old.name, labels), weight=old.weight)
+            changed[column] = replace(
+                old.nominal(old.name, labels), weight=old.weight, mark=old.mark
+            )
         return with_attributes(self.input_schema_, changed)
 
     def _dense_width(self) -> int:
@@ -78,10 +90,13 @@ class Nominal(Filter):
         codes = np.empty(table.shape)
         for index, (values, cells) in enumerate(zip(self._tables, table.T, strict=True)):
             found, gaps = np.searchsorted(values, cells), np.isnan(cells)
-            unseen = cells[(values[found] != cells) & ~gaps]
-            if len(unseen):
-                name = quoted(block.schema.names[self.columns_[index]])
-                value = spell_exactly(unseen[0])
-                raise DataError(f"{name} has the value {value}, which the training data lacks")
-            codes[:, index] = np.where(gaps, np.nan, found)
+            is_unseen = (values[found] != cells) & ~gaps
+            if is_unseen.any():
+                name = block.schema.names[self.columns_[index]]
+                value = spell_exactly(cells[is_unseen][0])
+                if self.columns_[index] == block.schema.class_index:
+                    cause = f"has the value {value}, which the training data lacks"
+                    raise MismatchError(f"the class {quoted(name)} {cause}")
+                self._unseen.add(name, value, int(is_unseen.sum()))
+            codes[:, index] = np.where(gaps | is_unseen, np.nan, found)
         return matrix.replace_columns(block.values, self.columns_, codes)

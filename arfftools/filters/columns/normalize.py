@@ -4,15 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
-from arfftools.filters.base import require_no_overflow
 from arfftools.filters.columns.scaling import Scaling
 
 
 @dataclass(eq=False)
 class Normalize(Scaling):
-    """Scale each numeric predictor to the range 0 to 1. A constant one becomes 0."""
+    """Scale numeric attributes to the range 0 to 1.
+
+    The class is left alone, and a constant attribute becomes 0. A file is read twice, in constant
+    memory; a pipe is held in memory.
+
+    Example:
+      arfftools normalize spam.arff -o scaled.arff
+    """
 
     name = "normalize"
 

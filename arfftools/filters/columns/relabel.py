@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
@@ -10,21 +11,53 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Schema, with_attributes
-from arfftools.data.selection import Selection, select
-from arfftools.filters.base import Filter
+from arfftools.data.selection import select
+from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.options import Attributes, Option
 from arfftools.support.errors import OptionError, quoted
+
+_BARE_EQUALS = re.compile(r"(?<!\\)=")
+
+
+def _read_rules(rules: list[str], encoding: str) -> dict[str, str]:
+    mapping: dict[str, str] = {}
+    for rule in rules:
+        parts = [part.replace(r"\=", "=") for part in _BARE_EQUALS.split(rule)]
+        if len(parts) != 2:
+            raise OptionError(
+                rf"--map takes OLD=NEW, not {quoted(rule)}; for = in a label, write \="
+            )
+        mapping.setdefault(*parts)
+    return mapping
+
+
+def _spell_rules(mapping: Mapping[str, str]) -> list[str]:
+    return ["=".join(label.replace("=", r"\=") for label in pair) for pair in mapping.items()]
+
+
+_RULES = Option(
+    r"Repeatable; the first that fits wins. In OLD, * is any text. For = in a label, write \=.",
+    "OLD=NEW",
+    flag="--map",
+    is_repeatable=True,
+    read=_read_rules,
+    spell=_spell_rules,
+)
 
 
 @dataclass(eq=False)
-class Relabel(Filter):
-    """Rename labels of the class, or of `attributes`. Labels that get one name merge.
+class Relabel(ColumnFilter):
+    """Rename or merge labels.
 
-    `mapping` goes from old label to new. In an old label, ``*`` stands for any text, unless a
-    label is spelled just so. The first rule that fits wins.
+    Only the class changes, unless --attributes names others. Labels that get one name merge.
+    Streams in constant memory.
+
+    Example:
+      arfftools relabel ionosphere.arff --map "g*=good" --map b=bad -o named.arff
     """
 
-    mapping: Mapping[str, str]
-    attributes: Selection | None = None
+    mapping: Annotated[Mapping[str, str], _RULES]
+    attributes: Attributes = None
 
     name = "relabel"
 

@@ -1,48 +1,35 @@
 """Dropping attributes."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.schema import Schema, object_columns, only_columns
-from arfftools.data.selection import Selection, select
+from arfftools.data.schema import object_columns
+from arfftools.data.selection import select
 from arfftools.data.stream import Stream
-from arfftools.filters.base import Filter
+from arfftools.filters.column_choice import ColumnChoice
+from arfftools.steps.options import Attributes, Option
 from arfftools.support.errors import OptionError, counted, note, quoted, warn
-
-
-class ColumnChoice(Filter):
-    """A filter that learns which columns to keep."""
-
-    _learned = ("kept_",)
-    kept_: Indices
-
-    def _prepare(self) -> Schema:
-        return only_columns(self.input_schema_, self.kept_.tolist())
-
-    def _alignment(self, given: Schema) -> Alignment:
-        dropped = set(range(len(self.input_schema_.attributes))).difference(self.kept_.tolist())
-        return Alignment(given, self.input_schema_, unused=dropped)
-
-    def _apply(self, block: Dataset) -> Matrix:
-        return matrix.take_columns(block.values, self.kept_)
 
 
 @dataclass(eq=False)
 class Remove(ColumnChoice):
-    """Drop the named attributes, those with a missing value, or those with only one value.
+    """Drop attributes.
 
-    The class goes only if `attributes` names it.
+    The class goes only if --attributes names it. Streams in constant memory; --with-missing and
+    --constant read a file twice, and hold a pipe in memory.
+
+    Example:
+      arfftools remove ionosphere.arff --attributes 1,3-5 --constant -o fewer.arff
     """
 
-    attributes: Selection | None = None
-    with_missing: bool = False
-    constant: bool = False
+    attributes: Attributes = None
+    with_missing: Annotated[bool, Option("Those that have a missing value.")] = False
+    constant: Annotated[bool, Option("Those that never vary.")] = False
 
     name = "remove"
 

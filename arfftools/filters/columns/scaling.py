@@ -7,16 +7,16 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite
+from arfftools.data.features import require_finite, require_no_overflow
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.schema import Schema, predictors_of
 from arfftools.data.stream import Stream
-from arfftools.filters.base import Filter, require_no_overflow
+from arfftools.steps.filter import ColumnFilter
 from arfftools.support.errors import note, warn
 
 
-class Scaling(Filter):
+class Scaling(ColumnFilter):
     _learned = ("shift_", "scale_")
 
     @abstractmethod

@@ -9,7 +9,14 @@ from arfftools.filters.columns.scaling import Scaling, deviations
 
 @dataclass(eq=False)
 class Standardize(Scaling):
-    """Give each numeric predictor mean 0 and standard deviation 1, honouring row weights."""
+    """Give numeric attributes mean 0 and deviation 1.
+
+    The class is left alone. Sparse data becomes dense. A file is read twice, in constant memory;
+    a pipe is held in memory.
+
+    Example:
+      arfftools standardize spam.arff -o z-scores.arff
+    """
 
     name = "standardize"
 

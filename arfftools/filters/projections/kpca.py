@@ -1,22 +1,22 @@
 """Kernel PCA. scikit-learn fits it; what it learns is kept as plain arrays."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.features import Features
+from arfftools.data.features import Features, require_no_overflow
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.stream import Stream
-from arfftools.filters.base import require_no_overflow
 from arfftools.filters.projections.decomposition import with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.preparation import NO_VARIANCE, Preparation
 from arfftools.filters.projections.projection import Decomposition
+from arfftools.steps.options import Option
 from arfftools.support import progress
-from arfftools.support.checks import dimension, one_of
+from arfftools.support.checks import dimension, positive
 from arfftools.support.errors import DataError, OptionError, warn
 from arfftools.support.limits import require_cells
 
@@ -27,27 +27,31 @@ _ZERO_EIGENVALUE = 1e-10  # as a share of the largest
 
 @dataclass(eq=False)
 class KernelPCA(Decomposition):
-    """Project the standardised predictors onto `dim` components in a kernel's space.
+    """Reduce with kernel PCA.
 
-    `kernel` is rbf, poly (of degree 3), linear or cosine. `gamma` defaults to 1 over the number
-    of columns. Time and memory grow with the square of the rows, and row weights are not used.
+    The data is standardised first, and row weights are not used. Holds the data in memory, and a
+    matrix of rows x rows.
+
+    Example:
+      arfftools kpca ionosphere.arff --dim 10 --kernel rbf -o small.arff
     """
 
-    dim: int
-    kernel: str = "rbf"
-    gamma: float | None = None
+    dim: Annotated[int, Option("Keep N components.", "N", check=dimension)]
+    kernel: Annotated[
+        str, Option("rbf, poly (of degree 3), linear or cosine.", "KIND", KERNELS)
+    ] = "rbf"
+    gamma: Annotated[
+        float | None, Option("For rbf and poly. [default: 1/columns]", "X", check=positive)
+    ] = None
 
     name = "kpca"
     _prefix = "KPC"
     _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_")
+    _imports = ("sklearn.decomposition",)
 
     def _check_options(self) -> None:
-        dimension(self.dim)
-        one_of(self.kernel, KERNELS, "--kernel")
         if self.gamma is not None and self.kernel not in ("rbf", "poly"):
             raise OptionError(f"the {self.kernel} kernel has no --gamma")
-        if self.gamma is not None and not 0 < self.gamma < np.inf:
-            raise OptionError(f"--gamma must be above 0, not {self.gamma}")
 
     def _learn(self, stream: Stream) -> None:
         from sklearn import decomposition

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from arfftools.filters.projections.decomposition import (
     with_fixed_signs,
 )
 from arfftools.filters.projections.projection import Decomposition, LinearMap
+from arfftools.steps.options import Option
 from arfftools.support.checks import dimension, one_of, percent
 from arfftools.support.errors import OptionError, counted, note, warn
 
@@ -24,17 +25,22 @@ _DEFAULT_VARIANCE = "95%"
 
 @dataclass(eq=False)
 class PCA(Decomposition):
-    """Project the standardised predictors onto their principal components.
+    """Reduce to principal components.
 
-    Keeps `dim` components, or enough for `variance` (95% if neither is given). `covariance` only
-    centres the data; `center=False` leaves it as it is, which is LSI. Each `solver` (covariance,
-    gram, iterative) gives the same answer, and auto picks by the shape of the data.
+    The data is standardised first, as in Weka. A file with more rows than columns (up to 3,000
+    columns) is read twice, in constant memory; other data, and a pipe, are held in memory.
+
+    Example:
+      arfftools pca ionosphere.arff --dim 10 --save pca.filter -o small.arff
     """
 
-    dim: int | None = None
-    variance: str | float | None = None
-    covariance: bool = False
-    center: bool = True
+    dim: Annotated[int | None, Option("Keep N components.", "N", check=dimension)] = None
+    variance: Annotated[
+        str | float | None, Option("Or enough for this share. [default: 95%]", "PERCENT")
+    ] = None
+    covariance: Annotated[bool, Option("Centre the data, but do not scale it.")] = False
+    center: Annotated[bool, Option("With --no-center, neither centre nor scale: LSI.")] = True
+    # covariance, gram and iterative give the same answer; auto picks by the shape of the data.
     solver: str = "auto"
 
     name = "pca"

@@ -4,10 +4,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from arfftools.data.features import Features
+from arfftools.data.features import Features, require_no_overflow
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
-from arfftools.filters.base import require_no_overflow
 from arfftools.support.errors import DataError, counted
 
 _ROUNDING = 1e-9

@@ -1,23 +1,24 @@
 """What rp, pca and kpca share: features in, a few dense columns out."""
 
 from abc import abstractmethod
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features
+from arfftools.data.features import Features, require_no_overflow
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.schema import Schema
-from arfftools.filters.base import Filter, require_no_overflow
 from arfftools.filters.new_columns import NewColumns
+from arfftools.steps.base import as_fitted, finish
+from arfftools.steps.filter import ColumnFilter
 
 # Subtracting an offset this large after the product would cost digits, so it is done before.
 _FAR = 1e4
 
 
-class Projection(Filter):
+class Projection(ColumnFilter):
     _prefix: ClassVar[str]
 
     @abstractmethod
@@ -39,9 +40,9 @@ class Projection(Filter):
         return self._dim + spread
 
     def _apply(self, block: Dataset) -> Matrix:
-        projected = self._project(self._features.of(block))
-        require_no_overflow(projected)
-        return self._layout.around(projected, block)
+        points = self._project(self._features.of(block))
+        require_no_overflow(points)
+        return self._layout.around(points, block)
 
 
 class Decomposition(Projection):
@@ -50,11 +51,22 @@ class Decomposition(Projection):
     @abstractmethod
     def _cut_to(self, dim: int) -> None: ...
 
-    def _first(self, dim: int) -> Self:
-        smaller = self._as_fitted()
-        smaller._cut_to(dim)
-        smaller._complete()
-        return smaller
+
+def columns_made(projection: Projection) -> int:
+    return projection._dim
+
+
+def projected(projection: Projection, features: Matrix) -> Floats:
+    return projection._project(features)
+
+
+def cut_to(whole: Decomposition, dim: int) -> Decomposition:
+    """What fitting with this smaller dimension would give, at no cost."""
+    smaller = as_fitted(whole)
+    vars(smaller)["dim"] = dim
+    smaller._cut_to(dim)
+    finish(smaller)
+    return smaller
 
 
 class LinearMap:

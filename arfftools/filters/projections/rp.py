@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -11,16 +11,18 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.stream import Stream, as_stream, first_block
-from arfftools.filters.base import Data
+from arfftools.data.stream import Stream, first_block
 from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.projection import LinearMap, Projection
-from arfftools.support.checks import dimension, one_of, random_seed
+from arfftools.steps.options import Option, Seed
+from arfftools.support.checks import dimension
 from arfftools.support.errors import note, quoted, warn
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_cells
 
 MATRICES = ("gaussian", "sign", "sparse")
+MATRIX_HELP = "RP's entries: gaussian, sign (+1 or -1) or sparse (Weka's default)."
+STANDARDIZE_HELP = "First give each numeric attribute mean 0, deviation 1."
 # A fair die picks from these: two thirds are zero, and the variance is still 1.
 _SPARSE_ENTRIES = np.array([-1, 1, 0, 0, 0, 0]) * math.sqrt(3)
 _ENTRIES_AT_ONCE = 2**17
@@ -29,36 +31,34 @@ _SAMPLE_CELLS = 2**20
 
 @dataclass(eq=False)
 class RandomProjection(Projection):
-    """Project the predictors to `dim` columns: E = XP/√dim, with Weka's P for this seed.
+    """Reduce by random projection.
 
-    `matrix` is gaussian, sign (±1) or sparse (±√3 and 0). `standardize` gives each numeric
-    predictor mean 0 and deviation 1 first. `sqrt_dim=False` leaves out the division, as Weka does.
+    E = XP/√dim, where P is the matrix that Weka draws for the seed. Streams in constant memory;
+    --standardize reads a file twice and holds a pipe.
+
+    Example:
+      arfftools rp ionosphere.arff --dim 10 --standardize -o small.arff
     """
 
-    dim: int
-    matrix: str = "gaussian"
-    seed: int = 42
-    standardize: bool = False
-    sqrt_dim: bool = True
+    dim: Annotated[int, Option("Project to N columns.", "N", check=dimension)]
+    matrix: Annotated[str, Option(MATRIX_HELP, "KIND", MATRICES)] = "gaussian"
+    seed: Seed = 42
+    standardize: Annotated[bool, Option(STANDARDIZE_HELP)] = False
+    sqrt_dim: Annotated[
+        bool, Option("Divide by the root of --dim, which keeps distances. Weka does not.")
+    ] = True
 
     name = "rp"
     _prefix = "K"
     # The matrix is not among them: the seed gives it again.
     _learned = ("centre_", "scale_")
 
-    def fit_transform(self, data: Data) -> Data:
-        """As for any filter, with a warning if one attribute would drown out the others."""
-        result = super().fit_transform(data)
+    def _of_training(self, stream: Stream) -> Stream:
         if self.dim > self._features.width:
             note(f"{self.dim} dimensions are more than the {self._features.width} of the input")
         if not self.standardize:
-            warn_if_one_column_dominates(first_block(as_stream(data)))
-        return result
-
-    def _check_options(self) -> None:
-        dimension(self.dim)
-        one_of(self.matrix, MATRICES, "--matrix")
-        random_seed(self.seed)
+            warn_if_one_column_dominates(first_block(stream), "try --standardize")
+        return super()._of_training(stream)
 
     def _reads_rows_to_fit(self) -> bool:
         return self.standardize
@@ -108,7 +108,7 @@ class RandomProjection(Projection):
         return axes
 
 
-def warn_if_one_column_dominates(data: Dataset) -> None:
+def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
     """Judges by the first rows, so that a stream need not be read twice."""
     features = Features(data.schema)
     sample = data.take(slice(max(2, _SAMPLE_CELLS // features.width)))
@@ -119,4 +119,4 @@ def warn_if_one_column_dominates(data: Dataset) -> None:
     # Among two or three columns, a bare majority is no sign of a wrong scale.
     if share > max(0.5, min(0.9, 2 / features.width)) and not features.is_nominal[top]:
         name = quoted(data.schema.names[features.sources[top]])
-        warn(f"{name} holds {share:.0%} of the variance and will dominate; try --standardize")
+        warn(f"{name} holds {share:.0%} of the variance and will dominate; {advice}")

@@ -2,35 +2,34 @@
 
 from dataclasses import dataclass
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Matrix
-from arfftools.data.schema import Schema
+from arfftools.data.alignment import Alignment
 from arfftools.data.stream import Stream, as_stream
-from arfftools.filters.base import Filter
-from arfftools.support.checks import random_seed
+from arfftools.steps.base import as_fitted
+from arfftools.steps.filter import Data, RowFilter, like
+from arfftools.steps.options import Seed
 from arfftools.support.java_random import JavaRandom
 
 
 @dataclass(eq=False)
-class Shuffle(Filter):
-    """Put the rows in the order that Weka's Randomize gives for this seed. Holds the data."""
+class Shuffle(RowFilter):
+    """Shuffle the rows as Weka's Randomize does.
 
-    seed: int = 42
+    Holds the data in memory.
+
+    Example:
+      arfftools shuffle spam.arff --seed 7 -o shuffled.arff
+    """
+
+    seed: Seed = 42
 
     name = "shuffle"
 
-    def _check_options(self) -> None:
-        random_seed(self.seed)
+    def transform(self, data: Data) -> Data:
+        """On its own it shuffles any rows. In a Pipeline, new rows keep their order."""
+        fitted, stream = as_fitted(self), as_stream(data)
+        aligned = Alignment(stream.schema, fitted.input_schema_).of_stream(stream)
+        return like(data, fitted._rows(aligned))
 
-    def _reads_rows_to_fit(self) -> bool:
-        return False
-
-    def _prepare(self) -> Schema:
-        return self.input_schema_
-
-    def _apply(self, block: Dataset) -> Matrix:
-        return block.values
-
-    def _transform_stream(self, stream: Stream, schema: Schema) -> Stream:
-        data = super()._transform_stream(stream, schema).collect()
+    def _rows(self, stream: Stream) -> Stream:
+        data = stream.collect()
         return as_stream(data.take(JavaRandom(int(self.seed)).shuffled(len(data))))

@@ -1,15 +1,17 @@
 """Keeping the words of middling frequency."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.schema import predictors_of
-from arfftools.data.selection import Selection, select
+from arfftools.data.selection import select
 from arfftools.data.stream import Stream
-from arfftools.filters.columns.remove import ColumnChoice
-from arfftools.support.checks import one_of, percent
+from arfftools.filters.column_choice import ColumnChoice
+from arfftools.steps.options import Attributes, Option
+from arfftools.support.checks import percent
 from arfftools.support.errors import DataError, OptionError, note, quoted
 
 _ROUNDING = 1e-9  # 7% of 100 rows is 7.000000000000001
@@ -17,21 +19,28 @@ _ROUNDING = 1e-9  # 7% of 100 rows is 7.000000000000001
 
 @dataclass(eq=False)
 class Prune(ColumnChoice):
-    """Keep the numeric predictors whose frequency is from `min` to `max`, both included.
+    """Keep the words of middling frequency.
 
-    A bound is a whole count, or a share of the rows such as ``"1%"``. The frequency is the number
-    of rows where the value is not 0 (`by="documents"`) or the sum of the values (`"count"`).
+    Both bounds are included. Every numeric attribute but the class counts as a word, unless
+    --attributes names fewer. A file is read twice, in constant memory; a pipe is held in memory.
+
+    Example:
+      arfftools vectorize notes.arff | arfftools prune --min 2 --max 50% -o w.arff
     """
 
-    min: int | str | None = None
-    max: int | str | None = None
-    by: str = "documents"
-    attributes: Selection | None = None
+    min: Annotated[
+        int | str | None, Option("A whole count, or a share of the rows: 1%.", "BOUND")
+    ] = None
+    max: Annotated[int | str | None, Option("As for --min.", "BOUND")] = None
+    by: Annotated[
+        str,
+        Option("documents that have the word, or its total count.", "WHAT", ("documents", "count")),
+    ] = "documents"
+    attributes: Attributes = None
 
     name = "prune"
 
     def _check_options(self) -> None:
-        one_of(self.by, ("documents", "count"), "--by")
         if self.min is None and self.max is None:
             raise OptionError("give a bound: --min, --max or both")
         self._bounds(0)

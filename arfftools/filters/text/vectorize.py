@@ -3,19 +3,20 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
-from arfftools.data.selection import Selection, select
+from arfftools.data.selection import select
 from arfftools.data.stream import Stream
-from arfftools.filters.base import Filter
 from arfftools.filters.new_columns import NewColumns
+from arfftools.filters.text.stop_words import STOP_WORDS
+from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.options import Attributes, Option
 from arfftools.support.checks import dimension
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted
 
@@ -26,27 +27,27 @@ _WORD = rf"\w[\w{_MARKS}]*"
 
 
 @dataclass(eq=False)
-class Vectorize(Filter):
-    """Replace the string attributes by a sparse column for each lower-cased word, in order.
+class Vectorize(ColumnFilter):
+    """Turn text into sparse counts of its words.
 
-    `binary` notes presence only. `tfidf` weighs by rarity and scales each row to length 1.
-    `max_words` keeps the most frequent. `stop_words` is ``"english"`` or a list of words.
+    Counts every lower-cased word of the string attributes, or of --attributes. Holds the data in
+    memory.
+
+    Example:
+      arfftools vectorize notes.arff --stop-words english -o words.arff
     """
 
-    binary: bool = False
-    tfidf: bool = False
-    max_words: int | None = None
-    stop_words: str | Sequence[str] | None = None
-    attributes: Selection | None = None
+    binary: Annotated[bool, Option("1 for a word that occurs at all.")] = False
+    tfidf: Annotated[bool, Option("Weigh by rarity, and scale each row to length 1.")] = False
+    max_words: Annotated[int | None, Option("Keep the N most frequent.", "N", check=dimension)] = (
+        None
+    )
+    stop_words: Annotated[str | Sequence[str] | None, STOP_WORDS] = None
+    attributes: Attributes = None
 
     name = "vectorize"
     _learned = ("columns_", "words_", "idf_")
-
-    def _check_options(self) -> None:
-        if self.max_words is not None:
-            dimension(self.max_words, "--max-words")
-        if isinstance(self.stop_words, str) and self.stop_words != "english":
-            raise OptionError("stop_words takes 'english' or a list of words")
+    _imports = ("sklearn.feature_extraction.text",)
 
     def _learn(self, stream: Stream) -> None:
         from sklearn.feature_extraction.text import TfidfTransformer
@@ -96,11 +97,11 @@ class Vectorize(Filter):
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
         return self._layout.schema
 
-    def _alignment(self, given: Schema) -> Alignment:
+    def _needs(self) -> tuple[Schema, set[int]]:
         """Text that came as labels in training may be any text now."""
         trained = self.input_schema_
         texts = {column: Attribute(trained.names[column], "string") for column in self.columns_}
-        return Alignment(given, with_attributes(trained, texts))
+        return with_attributes(trained, texts), set()
 
     def _identity(self) -> list[Any] | None:
         return None if self.idf_ is None else [self.binary, self.words_, self.idf_]

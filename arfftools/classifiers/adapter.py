@@ -1,0 +1,58 @@
+"""Any scikit-learn classifier or regressor, as a step."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfftools.classifiers.on_features import OnFeatures
+from arfftools.classifiers.shares import certain
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.steps.record import Record
+from arfftools.support.errors import OptionError, warn
+
+
+@dataclass(eq=False)
+class Adapter(OnFeatures):
+    estimator: Any
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return " ".join(repr(self.estimator).split())
+
+    @property
+    def _targets(self) -> tuple[str, ...]:  # type: ignore[override]
+        from sklearn.base import is_regressor
+
+        return ("numeric",) if is_regressor(self.estimator) else ("nominal",)
+
+    def _fit_rows(self, rows: Matrix, classes: Any, weights: Floats) -> None:
+        from sklearn.base import clone
+        from sklearn.utils.validation import has_fit_parameter
+
+        options = {"sample_weight": weights} if (weights != 1).any() else {}
+        if options and not has_fit_parameter(self.estimator, "sample_weight"):
+            warn(f"{self.name} takes no row weights, so it learns without them")
+            options = {}
+        self.estimator_ = clone(self.estimator).fit(self._input(rows), classes, **options)
+
+    def _outputs(self, data: Dataset) -> Floats:
+        rows = self._input(self._rows(data))
+        if not self.labels_:
+            return np.asarray(self.estimator_.predict(rows), dtype=float).reshape(-1, 1)
+        if not hasattr(self.estimator_, "predict_proba"):
+            return certain(self.estimator_.predict(rows), len(self.labels_))
+        outputs = np.zeros((len(data), len(self.labels_)))
+        outputs[:, self.estimator_.classes_] = self.estimator_.predict_proba(rows)
+        return outputs
+
+    def _input(self, rows: Matrix) -> Matrix:
+        from sklearn.utils import get_tags
+
+        takes_sparse = get_tags(self.estimator).input_tags.sparse
+        return matrix.with_short_indices(rows) if takes_sparse else matrix.dense(rows)
+
+    def _records(self) -> list[Record]:
+        raise OptionError(f"{self.name} cannot be saved: a model file holds no pickle")

@@ -1,0 +1,85 @@
+"""The commands: one for each step of the table, and one for each file of `commands`."""
+
+import importlib
+import inspect
+import os
+import re
+from collections.abc import Callable
+
+from arfftools.cli import commands
+from arfftools.cli.options import Source
+from arfftools.cli.sinks import SavingSink, Sink
+from arfftools.recipes.table import CLASSIFIERS, STEPS, step_class
+from arfftools.steps.filter import Filter, RowFilter
+from arfftools.support.errors import OptionError
+
+# The headings of --help, in order. A step's key is its folder; a command's, its file's GROUP.
+GROUPS = {
+    "look": "Look at data, or convert it",
+    "columns": "Clean columns",
+    "rows": "Pick rows",
+    "text": "Turn text into columns",
+    "projections": "Reduce by projection",
+    "selection": "Reduce by selection",
+    "score": "Score and compare",
+    "keep": "Fit once, use again",
+    "classifiers": "Classifiers, for --classifier and --recipe",
+}
+
+
+def _files() -> list[str]:
+    modules = (os.path.splitext(name) for name in os.listdir(commands.__path__[0]))
+    return sorted(stem for stem, suffix in modules if suffix == ".py" and stem[0] != "_")
+
+
+def command_names() -> list[str]:
+    return list(dict.fromkeys([*STEPS, *_files()]))
+
+
+def group_of(name: str) -> str:
+    if name in CLASSIFIERS:
+        return "classifiers"
+    if name in STEPS:
+        return STEPS[name].split(".")[1]
+    return str(getattr(importlib.import_module(f"{commands.__name__}.{name}"), "GROUP", "look"))
+
+
+def command(name: str) -> Callable[..., None]:
+    """A step has a file too if its command does more than run it."""
+    if name in _files():
+        found: Callable[..., None] = getattr(
+            importlib.import_module(f"{commands.__name__}.{name}"), name
+        )
+        return found
+    return _classifier_command(name) if name in CLASSIFIERS else _filter_command(name)
+
+
+def help_text(function: Callable[..., None]) -> str:
+    r"""Its docstring, with the \b that keeps the examples' lines as they are."""
+    return re.sub(r"(?m)^(\x08\n)?(Examples?:)$", "\b\n\\2", inspect.getdoc(function) or "")
+
+
+def _filter_command(name: str) -> Callable[..., None]:
+    def run(step: Filter, source: Source, sink: Sink) -> None:
+        sink.run(step, source)
+
+    kind = step_class(name)
+    # A row filter leaves new rows alone, so there is nothing to save for them.
+    run.__annotations__ |= {
+        "step": kind,
+        "sink": Sink if issubclass(kind, RowFilter) else SavingSink,
+    }
+    run.__doc__ = kind.__doc__
+    return run
+
+
+def _classifier_command(name: str) -> Callable[..., None]:
+    """It is there for its --help."""
+
+    def refuse(step: object) -> None:
+        raise OptionError(f"{name} is a classifier: give it to evaluate or train, in --recipe")
+
+    kind = step_class(name)
+    refuse.__annotations__["step"] = kind
+    refuse.__doc__ = kind.__doc__
+    return refuse

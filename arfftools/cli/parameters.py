@@ -1,0 +1,67 @@
+"""Showing Typer a dataclass parameter, such as a step or a Source, as the options that it holds."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from arfftools.formats import files
+from arfftools.steps.base import Step
+from arfftools.steps.options import Declared, declared_options, from_typed
+from arfftools.support.errors import blaming
+
+_KEYWORD = inspect.Parameter.KEYWORD_ONLY
+
+
+def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
+    parameters: list[inspect.Parameter] = []
+    shared: list[inspect.Parameter] = []
+    groups: dict[str, tuple[Any, list[str]]] = {}
+    for parameter in inspect.signature(command).parameters.values():
+        group = parameter.annotation
+        if not (isinstance(group, type) and dataclasses.is_dataclass(group)):
+            parameters.append(parameter.replace(kind=_KEYWORD))
+            continue
+        if issubclass(group, Step):
+            members = list(map(_parameter, declared_options(group)))
+            parameters += members
+        else:
+            members = [
+                p.replace(kind=_KEYWORD) for p in inspect.signature(group).parameters.values()
+            ]
+            shared += members
+        groups[parameter.name] = (group, [member.name for member in members])
+
+    @functools.wraps(command)
+    def spread(**values: Any) -> None:
+        encoding = values.get("encoding", "utf-8")
+        for name, (group, members) in groups.items():
+            typed = {member: values.pop(member) for member in members}
+            is_step = issubclass(group, Step)
+            values[name] = from_typed(group, typed, encoding) if is_step else group(**typed)
+        source = values.get("source")
+        with files.until_reader_leaves(), blaming(source.name if source else ""):
+            command(**values)
+
+    spread.__signature__ = inspect.Signature(parameters + shared)  # type: ignore[attr-defined]
+    spread.__annotations__ = {p.name: p.annotation for p in parameters + shared}
+    return spread
+
+
+def _parameter(entry: Declared) -> inspect.Parameter:
+    option, kind = entry.option, entry.kind
+    hint: Any = list[str] if option.is_repeatable else kind
+    if option.is_bare:
+        info = typer.Argument(metavar=option.metavar, help=option.help)
+    else:
+        flag = f"{entry.flag}/{entry.opposite}" if entry.default is True else entry.flag
+        info = typer.Option(flag, metavar=option.metavar, help=option.help)
+    default = inspect.Parameter.empty if entry.is_required else entry.default
+    if option.is_repeatable and not entry.is_required:
+        default = None
+    hint = hint | None if default is None else hint
+    annotation: Any = Annotated[hint, info]
+    return inspect.Parameter(entry.name, _KEYWORD, default=default, annotation=annotation)

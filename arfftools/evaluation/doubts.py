@@ -1,0 +1,110 @@
+"""Saying once what would make scores mislead: in the data, and in the scores themselves."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.keys import warn_of_keys
+from arfftools.data.labels import class_values
+from arfftools.data.schema import KINDS, Schema, predictors_of
+from arfftools.data.selection import selection_text
+from arfftools.evaluation.results import Evaluation, Result
+from arfftools.filters.columns.remove import Remove
+from arfftools.recipes.pipeline import Pipeline, filters_of
+from arfftools.steps.base import unfitted
+from arfftools.steps.classifier import left_out_by, require_target
+from arfftools.support.errors import first_few, note, quoted, shell_line, silenced, warn
+
+_CLASS_NAME = re.compile(
+    r"[\W_]*(class|label|target)([\W_]*(label|attribute|name|att))?[\W_]*", re.I
+)
+_FEWEST_WORDS = 50
+_ROUNDING = 1e-9
+
+
+def remark_on_data(recipes: Sequence[Pipeline], data: Dataset, given: Schema) -> None:
+    """`given` is the header before the class was settled."""
+    classes = class_values(data)
+    if len(set(classes[~np.isnan(classes)].tolist())) == 1:
+        warn("every row has the same class, so there is nothing to learn")
+    _warn_if_a_word_is_the_class(given, data.is_sparse)
+    # Recipes that begin by removing nothing all see the same columns.
+    for removal in {
+        str(_leading_removal(recipe)): _leading_removal(recipe) for recipe in recipes
+    }.values():
+        with silenced():
+            kept = data if removal is None else unfitted(removal).fit_transform(data)
+        warn_of_keys(kept)
+    for recipe in recipes:
+        model = recipe.steps[-1]
+        if not filters_of(recipe):
+            require_target(model, data.schema)
+            if names := left_out_by(model, data.schema):
+                note(f"{model.name} leaves out what it cannot use: {first_few(names, 3)}")
+
+
+def _leading_removal(recipe: Pipeline) -> Remove | None:
+    return recipe.steps[0] if isinstance(recipe.steps[0], Remove) else None
+
+
+def warn_if_another_is_named_class(schema: Schema) -> None:
+    """For a class that nobody chose. Many archives put theirs first."""
+    target, others = schema.class_attribute, predictors_of(schema, *KINDS).tolist()
+    if target is None or _CLASS_NAME.fullmatch(target.name):
+        return
+    for column in others:
+        attribute = schema.attributes[column]
+        # Elsewhere, a numeric column of that name may well be a word's count.
+        is_likely = column == others[0] or attribute.kind == "nominal"
+        if is_likely and _CLASS_NAME.fullmatch(attribute.name):
+            _warn_of_wrong_class(schema, attribute.name, "is named like one")
+            return
+
+
+def _warn_if_a_word_is_the_class(schema: Schema, is_sparse: bool) -> None:
+    """Weka's StringToWordVector leaves the class ahead of the words."""
+    target, labelled = schema.class_attribute, predictors_of(schema, "nominal")
+    words = predictors_of(schema, "numeric")
+    if target is not schema.attributes[-1] or target.kind != "numeric" or not len(labelled):
+        return
+    is_text = "StringToWordVector" in schema.relation or (is_sparse and len(words) >= _FEWEST_WORDS)
+    if is_text and not _CLASS_NAME.fullmatch(target.name) and not (words < labelled[-1]).any():
+        name = schema.names[labelled[-1]]
+        _warn_of_wrong_class(schema, name, "stands ahead of the words, where Weka leaves it")
+
+
+def _warn_of_wrong_class(schema: Schema, likelier: str, sign: str) -> None:
+    assert schema.class_attribute is not None
+    option = shell_line(["--class", selection_text([likelier])])
+    warn(
+        f"the class is taken to be the last attribute, {quoted(schema.class_attribute.name)}, but "
+        f"{quoted(likelier)} {sign}; say which with {option}"
+    )
+
+
+def remark_on_scores(evaluation: Evaluation, recipes: Sequence[Pipeline]) -> None:
+    if not evaluation.has_scores:
+        return
+    for result, recipe in zip(evaluation.results, recipes, strict=True):
+        faults = _faults(result, evaluation)
+        if faults and recipe.steps[-1].name != evaluation.baseline.classifier:
+            advice = recipe.steps[-1].advice_if_poor
+            warn(f"{result.recipe} {', and '.join(faults)}" + (f"; {advice}" if advice else ""))
+
+
+def _faults(result: Result, evaluation: Evaluation) -> list[str]:
+    baseline = evaluation.baseline
+    if not evaluation.labels:
+        is_poor = (result.rmse or 0) >= (baseline.rmse or 0) * (1 - _ROUNDING)
+        return ["does no better than always guessing the mean"] if is_poor else []
+    faults = []
+    if result.correct <= baseline.correct * (1 + _ROUNDING):
+        faults.append("does no better than always guessing the majority class")
+    missed = [
+        quoted(s.label) for s in result.per_class if s.precision is None and s.recall is not None
+    ]
+    if missed:
+        faults.append(f"never predicts {first_few(missed, 3)}")
+    return faults

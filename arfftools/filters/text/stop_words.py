@@ -1,0 +1,50 @@
+"""The --stop-words option: the built-in list, a file of words, or the words themselves."""
+
+import os
+from collections.abc import Iterable
+
+from arfftools.formats import files
+from arfftools.formats.lines import NOT_UTF8
+from arfftools.steps.options import Option
+from arfftools.support.errors import DataError, OptionError
+
+ENGLISH = "english"
+
+
+class _FileOfWords(list[str]):
+    """A recipe names the file, while a saved filter holds the words."""
+
+    path: str
+
+
+def _read(typed: str, encoding: str) -> str | list[str]:
+    if typed == ENGLISH:
+        return typed
+    if "," in typed and not os.path.exists(typed):
+        return [word for word in typed.split(",") if word]
+    try:
+        words = _FileOfWords(b"".join(files.utf8_chunks(typed, encoding)).decode().split())
+    except UnicodeDecodeError:
+        raise DataError(NOT_UTF8, typed) from None
+    words.path = typed
+    return words
+
+
+def _spell(words: str | Iterable[str]) -> str:
+    if isinstance(words, str):
+        return words
+    return words.path if isinstance(words, _FileOfWords) else ",".join(sorted(words)) + ","
+
+
+def _check(words: object, flag: str) -> None:
+    if isinstance(words, str) and words != ENGLISH:
+        raise OptionError("stop_words takes 'english' or a list of words")
+
+
+STOP_WORDS = Option(
+    "Leave out: english, a file of words, or words with commas between.",
+    "WORDS",
+    check=_check,
+    read=_read,
+    spell=_spell,
+)

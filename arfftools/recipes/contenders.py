@@ -1,0 +1,97 @@
+"""What is to be scored: classifiers and recipes, each made a whole Pipeline with a label."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import repeated
+from arfftools.recipes.pipeline import Pipeline, classifier_of, is_regression, with_class_for
+from arfftools.steps.base import Step, recipe_text
+from arfftools.steps.options import option_words
+from arfftools.support.errors import OptionError, quoted
+
+# "j48,ib1", one recipe, or a list of recipes, steps, Pipelines and scikit-learn estimators.
+Contenders = Any
+
+DEFAULT_CLASSIFIERS = "j48,ib1"
+DEFAULT_REGRESSORS = "linear,ibk:1"
+
+
+def default_classifiers(is_regression: bool) -> str:
+    return DEFAULT_REGRESSORS if is_regression else DEFAULT_CLASSIFIERS
+
+
+def as_pipelines(wanted: Contenders) -> list[Pipeline]:
+    if isinstance(wanted, str) and "|" not in wanted:
+        wanted = wanted.split(",")
+    is_list = isinstance(wanted, list | tuple)
+    return [Pipeline([item]) for item in (wanted if is_list else [wanted])]
+
+
+def paired(recipes: Sequence[Pipeline], classifiers: Sequence[Pipeline]) -> list[Pipeline]:
+    """Each recipe that lacks a classifier, with each of these. With no recipe, just these."""
+    whole = [] if recipes else list(classifiers)
+    for recipe in recipes:
+        whole += [recipe] if classifier_of(recipe) else [Pipeline([recipe, c]) for c in classifiers]
+    if not whole:
+        raise OptionError("name at least one classifier")
+    for pipeline in whole:
+        if classifier_of(pipeline) is None:
+            raise OptionError(f"{quoted(str(pipeline))} is no classifier; filters go in --recipe")
+    if len(set(map(str, whole))) < len(whole):
+        raise OptionError(f"{quoted(repeated(map(str, whole)))} is listed twice")
+    return whole
+
+
+def tuned(
+    classifiers: list[Pipeline] | None, recipes: list[Pipeline] | None, settings: Sequence[Step]
+) -> tuple[list[Pipeline] | None, list[Pipeline] | None]:
+    """Both lists, with each of `settings` that has options in place of its bare name."""
+    changed = {step.name: step for step in settings if option_words(step)}
+    if changed and classifiers is None and not (recipes and all(map(classifier_of, recipes))):
+        classifiers = as_pipelines(DEFAULT_CLASSIFIERS)
+    ends = {
+        recipe_text(pipeline.steps[-1]) for pipeline in [*(classifiers or []), *(recipes or [])]
+    }
+    for name, step in changed.items():
+        if name not in ends:
+            raise OptionError(f"{option_words(step)[0]} needs a plain {name} in --classifier")
+
+    def changing(pipelines: list[Pipeline] | None) -> list[Pipeline] | None:
+        return pipelines and [
+            Pipeline([changed.get(recipe_text(step), step) for step in pipeline.steps])
+            for pipeline in pipelines
+        ]
+
+    return changing(classifiers), changing(recipes)
+
+
+def ready_to_score(
+    data: Dataset,
+    classifiers: Contenders | None,
+    recipes: Contenders | None = None,
+    test: Dataset | None = None,
+    *,
+    regression: bool = False,
+) -> tuple[Dataset, list[Pipeline]]:
+    """The data with its class settled, and whole recipes that suit that class."""
+    named = [] if classifiers is None else as_pipelines(classifiers)
+    begun = (
+        [] if recipes is None else as_pipelines([recipes] if isinstance(recipes, str) else recipes)
+    )
+    if named and begun and all(map(classifier_of, begun)):
+        raise OptionError("each --recipe ends in a classifier, so --classifier would be left out")
+    data = with_class_for([*begun, *named], data, test, regression=regression)
+    if classifiers is None:
+        named = as_pipelines(default_classifiers(is_regression(data)))
+    return data, paired(begun, named)
+
+
+def short_labels(pipelines: Sequence[Pipeline]) -> list[str]:
+    """The classifiers' names, with as much more of their recipes as it takes to tell them apart."""
+    names = [pipeline.steps[-1].name for pipeline in pipelines]
+    texts = [recipe_text(pipeline.steps[-1]) for pipeline in pipelines]
+    return [
+        name if names.count(name) == 1 else text if texts.count(text) == 1 else str(pipeline)
+        for name, text, pipeline in zip(names, texts, pipelines, strict=True)
+    ]

@@ -1,0 +1,51 @@
+"""Opening saved filters and models."""
+
+import os
+
+from arfftools.data.dataset import Dataset
+from arfftools.formats import files
+from arfftools.recipes.pipeline import Pipeline, classifier_of, of_fitted
+from arfftools.recipes.table import STEPS, step_class
+from arfftools.steps import store
+from arfftools.steps.base import Step, restored
+from arfftools.steps.filter import Filter
+from arfftools.support.errors import DataError, OptionError
+
+
+def load_filter(source: files.Location) -> Filter | Pipeline:
+    """The fitted filter, or the Pipeline of several, that `save` or ``--save`` wrote."""
+    pipeline = load_steps(source, "filter")
+    if classifier_of(pipeline):
+        cause = "this is a model, not a filter; `arfftools predict --model` takes it"
+        raise DataError(cause, os.fspath(source))
+    return pipeline.steps[0] if len(pipeline.steps) == 1 else pipeline
+
+
+def load_model(source: files.Location) -> Pipeline:
+    """The fitted Pipeline that `save` or ``arfftools train`` wrote."""
+    pipeline = load_steps(source, "model")
+    if not classifier_of(pipeline):
+        cause = "this is a filter, not a model; `arfftools apply --filter` takes it"
+        raise DataError(cause, os.fspath(source))
+    return pipeline
+
+
+def load_steps(source: files.Location, wanted: str) -> Pipeline:
+    stored = store.unpack(source, wanted)
+    for record in stored.records:
+        if record.name not in STEPS:
+            raise store.damaged(source, wanted, f"a newer arfftools may have {record.name!r}")
+    # A checksum vouches for the arrays. Without one, their shapes and types can only be tried.
+    signs = OptionError if stored.is_verified else (IndexError, TypeError, ValueError)
+    try:
+        steps = [restored(step_class(record.name), record) for record in stored.records]
+        if not stored.is_verified:
+            _try_on_an_empty_row(steps[0])
+    except signs as error:
+        raise store.damaged(source, wanted, str(error).partition("\n")[0]) from None
+    return of_fitted(steps)
+
+
+def _try_on_an_empty_row(step: Step) -> None:
+    schema = step.input_schema_
+    of_fitted([step]).transform(Dataset.from_rows(schema, [[None] * len(schema.attributes)]))

@@ -1,0 +1,197 @@
+"""A recipe as an object: filters, and perhaps a classifier at the end."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from inspect import isclass
+from typing import Any, Self
+
+from arfftools.data.dataset import Dataset, require_dataset
+from arfftools.data.labels import with_scorable_class
+from arfftools.data.matrix import Floats
+from arfftools.data.stream import Stream, as_stream
+from arfftools.recipes.parser import parse_steps
+from arfftools.steps.base import (
+    Step,
+    as_fitted,
+    check_options,
+    finish,
+    recipe_text,
+    records_of,
+    unfitted,
+)
+from arfftools.steps.classifier import Classifier, only_regresses, prior_of
+from arfftools.steps.filter import Data, Filter, RowFilter, like
+from arfftools.steps.record import Record
+from arfftools.support.errors import OptionError
+
+
+@dataclass(eq=False)
+class Pipeline(Step):
+    """Filters in order, and perhaps a classifier at the end. `str()` gives its recipe.
+
+    A step may also be recipe text, another Pipeline, or (last) a scikit-learn estimator. `fit`
+    puts fitted copies in `steps`. Row filters act on the training rows only.
+    """
+
+    steps: Sequence[Any]
+
+    name = "pipeline"
+
+    def __post_init__(self) -> None:
+        is_list = isinstance(self.steps, Iterable) and not isinstance(self.steps, str)
+        self.steps = list(_flattened(self.steps if is_list else [self.steps]))
+        self._check_options()
+
+    @classmethod
+    def parse(cls, recipe: str) -> Self:
+        """From text such as ``"pca --dim 20 | j48"``."""
+        return cls(parse_steps(recipe))
+
+    @property
+    def labels_(self) -> tuple[str, ...]:
+        return self._model().labels_
+
+    def fit(self, data: Dataset | Stream, *, regression: bool = False) -> Self:
+        """Fit each step on what the one before gives. `regression` is as for a classifier."""
+        self._fit(data, regression, wants_output=False)
+        return self
+
+    def fit_transform(self, data: Data, *, regression: bool = False) -> Data:
+        """Fit, and give the training rows as the last filter leaves them."""
+        return like(data, self._fit(data, regression, wants_output=True))
+
+    def transform(self, data: Data) -> Data:
+        """New rows, through the column filters."""
+        stream = as_stream(data)
+        for step in filters_of(as_fitted(self)):
+            if not isinstance(step, RowFilter):
+                stream = step.transform(stream)
+        return data if stream is data else like(data, stream)
+
+    def predict(self, data: Dataset) -> list[Any]:
+        """Each row's likeliest label, or its number."""
+        require_dataset(data)
+        return self._model().predict(self.transform(data))
+
+    def predict_proba(self, data: Dataset) -> Floats:
+        """For each row, the probability of each of `labels_`."""
+        require_dataset(data)
+        return self._model().predict_proba(self.transform(data))
+
+    def _fit(self, data: Dataset | Stream, regression: bool, wants_output: bool) -> Stream:
+        with self._fitting() as fresh:
+            fresh.steps = list(map(unfitted, fresh.steps))
+            stream, model = as_stream(data), classifier_of(fresh)
+            if model:
+                rows = with_class_for([fresh], stream.collect(), regression=regression)
+                stream = as_stream(rows)
+            fresh.input_schema_ = stream.schema
+            for step in filters_of(fresh):
+                if wants_output or step is not fresh.steps[-1]:
+                    stream = step.fit_transform(stream)
+                else:
+                    step.fit(stream)
+            if model:
+                filtered = stream.collect()
+                fit_after_filters(model, rows, filtered)
+                stream = as_stream(filtered)
+        return stream
+
+    def _model(self) -> Classifier:
+        model = classifier_of(as_fitted(self))
+        if model is None:
+            raise OptionError(f"the recipe {str(self)!r} has no classifier, so it cannot predict")
+        return model
+
+    def _check_options(self) -> None:
+        if not self.steps:
+            raise OptionError("a recipe needs at least one step")
+        for step in self.steps[:-1]:
+            if isinstance(step, Classifier):
+                raise OptionError(f"{step.name} is a classifier, so it must be the last step")
+        for step in self.steps:
+            check_options(step)
+
+    def _text(self) -> str:
+        return " | ".join(map(recipe_text, self.steps))
+
+    def _options_as_fitted(self) -> dict[str, Any]:
+        return {"steps": list(map(as_fitted, self.steps))}
+
+    def _records(self) -> list[Record]:
+        return [record for step in self.steps for record in records_of(step)]
+
+
+def fit_after_filters(model: Classifier, given: Dataset, filtered: Dataset) -> None:
+    model.fit(filtered, regression=is_regression(filtered))
+    # The baseline is that of the rows as given, however they were sampled or balanced.
+    model.training_rows_ = len(given)
+    if model.schema_.class_attribute == given.schema.class_attribute:
+        model.prior_ = prior_of(given)
+
+
+def as_model(fitted: Any) -> Pipeline:
+    """A fitted classifier or Pipeline, as a Pipeline that later changes to it cannot reach."""
+    model = of_fitted(Pipeline([as_fitted(fitted)]).steps)
+    model._model()
+    return model
+
+
+def of_fitted(steps: Sequence[Step]) -> Pipeline:
+    pipeline = Pipeline(steps)
+    pipeline.input_schema_ = steps[0].input_schema_
+    finish(pipeline)
+    return pipeline
+
+
+def filters_of(pipeline: Pipeline) -> list[Filter]:
+    return [step for step in pipeline.steps if isinstance(step, Filter)]
+
+
+def classifier_of(pipeline: Pipeline) -> Classifier | None:
+    last = pipeline.steps[-1]
+    return last if isinstance(last, Classifier) else None
+
+
+def is_regression(data: Dataset) -> bool:
+    """Of data that has been through `with_class_for`."""
+    target = data.schema.class_attribute
+    return target is not None and target.kind == "numeric"
+
+
+def with_class_for(
+    recipes: Sequence[Pipeline],
+    data: Dataset,
+    test: Dataset | None = None,
+    *,
+    regression: bool = False,
+) -> Dataset:
+    """The class as these recipes will predict it, settled once so that all splits agree."""
+    require_dataset(data)
+    steps = [step for recipe in recipes for step in recipe.steps]
+    target = data.schema.class_attribute
+    # A bare `nominal` only lists the class's labels, as a header would.
+    if target and target.kind != "nominal" and "nominal" in map(recipe_text, steps):
+        data = Pipeline.parse("nominal").fit_transform(data)
+    wants_numbers = any(isinstance(step, Classifier) and only_regresses(step) for step in steps)
+    regression = regression or (wants_numbers and is_regression(data))
+    return with_scorable_class(data, test, regression=regression)
+
+
+def _flattened(items: Iterable[Any]) -> Iterator[Step]:
+    for item in items:
+        if isinstance(item, str):
+            yield from parse_steps(item)
+        elif isinstance(item, Pipeline):
+            yield from item.steps
+        elif isinstance(item, Step):
+            yield item
+        elif hasattr(item, "get_params") and hasattr(item, "predict") and not isclass(item):
+            from arfftools.classifiers.adapter import Adapter
+
+            yield Adapter(item)
+        else:
+            raise OptionError(
+                "expected recipe text, a step such as arfftools.J48() or a scikit-learn "
+                f"classifier, not {type(item)}"
+            )

@@ -1,0 +1,34 @@
+"""The table of steps. It holds names, and imports a step only when it is used."""
+
+import importlib
+
+from arfftools.steps.base import Step
+
+# A name here is a command, a word in recipes and a name in saved files, so it never changes.
+STEPS = {
+    "nominal": "filters.columns.nominal.Nominal",
+    "normalize": "filters.columns.normalize.Normalize",
+    "relabel": "filters.columns.relabel.Relabel",
+    "remove": "filters.columns.remove.Remove",
+    "standardize": "filters.columns.standardize.Standardize",
+    "shuffle": "filters.rows.shuffle.Shuffle",
+    "rp": "filters.projections.rp.RandomProjection",
+    "pca": "filters.projections.pca.PCA",
+    "kpca": "filters.projections.kpca.KernelPCA",
+    "vectorize": "filters.text.vectorize.Vectorize",
+    "prune": "filters.text.prune.Prune",
+    "j48": "classifiers.j48.model.J48",
+    "ib1": "classifiers.neighbours.IB1",
+    "ibk": "classifiers.neighbours.IBk",
+    "knn": "classifiers.neighbours.KNN",
+    "nb": "classifiers.naive_bayes.NaiveBayes",
+    "svm": "classifiers.svm.SVM",
+}
+FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
+CLASSIFIERS = [name for name in STEPS if name not in FILTERS]
+
+
+def step_class(name: str) -> type[Step]:
+    module, _, member = STEPS[name].rpartition(".")
+    found: type[Step] = getattr(importlib.import_module(f"arfftools.{module}"), member)
+    return found

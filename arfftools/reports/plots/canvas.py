@@ -1,0 +1,83 @@
+"""What all plots share. They use Matplotlib's Figure alone: no screen, and no global state."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from arfftools.formats import files
+from arfftools.support.checks import one_of
+from arfftools.support.errors import warn
+
+_SIZE = (5.6, 3.7)  # inches: a column of a paper
+_DPI = 200
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+    "text.usetex": False,
+    "font.size": 10,
+    "axes.titlesize": 11,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4.5,
+    "svg.fonttype": "none",  # text stays text
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+}
+# Okabe and Ito's colours, and a marker each, so that they part in greyscale too.
+LOOKS: list[dict[str, Any]] = [
+    {"color": "#0072B2", "marker": "o"},
+    {"color": "#D55E00", "marker": "s"},
+    {"color": "#009E73", "marker": "^"},
+    {"color": "#CC79A7", "marker": "D"},
+    {"color": "#E69F00", "marker": "v"},
+    {"color": "#56B4E9", "marker": "P"},
+    {"color": "#000000", "marker": "X"},
+    {"color": "#888888", "marker": "*"},
+]
+
+
+def image_format(path: files.Location) -> str:
+    return one_of(files.extension(path), (".png", ".pdf", ".svg"), "a plot's extension")[1:]
+
+
+def render(figure: Figure, kind: str) -> bytes:
+    buffer = io.BytesIO()
+    with _styled(), warnings.catch_warnings(record=True, action="always") as complaints:
+        figure.savefig(buffer, format=kind, dpi=_DPI)
+    # Matplotlib has no class of warning for it, and gives one for each glyph.
+    if kind != "svg" and any("Glyph" in str(complaint.message) for complaint in complaints):
+        warn(
+            "the plot's font lacks some letters, which show as boxes; .svg uses the viewer's fonts"
+        )
+    return buffer.getvalue()
+
+
+def save(figure: Figure, path: files.Location) -> None:
+    image = render(figure, image_format(path))
+    with files.writing(path) as file:
+        file.write(image)
+
+
+@contextmanager
+def drawing(panels: int = 1, across: int = 2) -> Iterator[tuple[Figure, list[Axes]]]:
+    """A figure with this many panels, in rows. Draw on it inside the block."""
+    down, across = -(-panels // across), min(panels, across)
+    with _styled():
+        figure = Figure((_SIZE[0] * across, _SIZE[1] * down), layout="constrained")
+        yield figure, [figure.add_subplot(down, across, index + 1) for index in range(panels)]
+
+
+def _styled() -> AbstractContextManager[None]:
+    """Our style on Matplotlib's defaults, whatever the user's matplotlibrc says."""
+    return matplotlib.style.context(["default", _STYLE])

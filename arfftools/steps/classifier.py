@@ -1,0 +1,185 @@
+"""What every classifier is, and the checks that they share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.alignment import Alignment, align
+from arfftools.data.dataset import Dataset, pieces, require_dataset
+from arfftools.data.features import no_predictors
+from arfftools.data.labels import class_values, with_scorable_class
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.moments import require_usable_weights
+from arfftools.data.schema import KINDS, Kind, Schema, predictors_of
+from arfftools.data.stream import Stream
+from arfftools.steps.base import Step, as_fitted, is_fitted
+from arfftools.steps.record import Record
+from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.support.limits import require_cells
+
+
+class Classifier(Step, ABC):
+    """A step that learns to predict the class: a label or, for some, a number."""
+
+    # The kinds of attribute that it can use. It leaves the others out.
+    _kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "nominal")
+    # The kinds of class that it can predict.
+    _targets: ClassVar[tuple[Kind, ...]] = ("nominal",)
+
+    # What to try when its scores collapse.
+    advice_if_poor: ClassVar[str] = ""
+
+    schema_: Schema
+    labels_: tuple[str, ...]  # none for a continuous class
+    # Of the training data, for the baseline that a saved model is measured against.
+    training_rows_: int
+    prior_: Floats
+
+    def __str__(self) -> str:
+        """The model, where it is fitted and can be read; or else the recipe's text."""
+        return (model_text(self) if is_fitted(self) else None) or self._text()
+
+    def fit(self, data: Dataset, *, regression: bool = False) -> Self:
+        """Learn from the rows that have a class. `regression` takes whole numbers as amounts."""
+        with self._fitting() as fresh:
+            data = with_scorable_class(data, regression=regression or only_regresses(self))
+            require_target(self, data.schema)
+            fresh.input_schema_ = data.schema
+            fresh._read_header()
+            if self._kinds and not len(fresh._columns):
+                raise no_predictors(data.schema, f"{self.name} needs")
+            classes = class_values(data)
+            has_class = ~np.isnan(classes)
+            if not has_class.any():
+                raise DataError("no training row has a class")
+            require_usable_weights(data.weights)
+            classes = classes[has_class]
+            if not np.isfinite(classes).all():
+                raise DataError("the class holds infinity; write those values as ?")
+            fresh.training_rows_, fresh.prior_ = len(data), prior_of(data)
+            labelled = data if has_class.all() else data.take(has_class)
+            fresh._fit(labelled, classes.astype(np.intp) if fresh.labels_ else classes, data)
+        return self
+
+    def predict_proba(self, data: Dataset) -> Floats:
+        """For each row, the probability of each of `labels_`."""
+        if not as_fitted(self).labels_:
+            raise OptionError("the class is continuous, so it has no probabilities: use predict")
+        return outputs_of(self, data)
+
+    def predict(self, data: Dataset) -> list[Any]:
+        """Each row's likeliest label (on a tie, the earliest), or its number."""
+        outputs = outputs_of(self, data)
+        if not self.labels_:
+            return list(outputs[:, 0].tolist())
+        return [self.labels_[code] for code in outputs.argmax(axis=1)]
+
+    @abstractmethod
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        """Set what `_learned` names. `data` is the rows with a class; `everything` has them all.
+
+        `classes` holds label indices, or a continuous class's numbers.
+        """
+
+    def _prepare(self) -> None:
+        """Derive what `_outputs` needs from what was learned or loaded."""
+
+    @abstractmethod
+    def _outputs(self, data: Dataset) -> Floats:
+        """A column of probabilities for each label, or the one column of predicted numbers."""
+
+    def _outputs_in_turn(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
+        """What one call for all the blocks would give."""
+        return map(self._outputs, blocks)
+
+    def _model_text(self) -> str | None:
+        """What --show-model prints."""
+        return None
+
+    def _values(self, data: Dataset) -> Matrix:
+        return matrix.take_columns(data.values, self._columns)
+
+    def _read_header(self) -> None:
+        self.schema_ = schema = self.input_schema_
+        self.labels_ = schema.class_attribute.labels if schema.class_attribute else ()
+        self._columns = predictors_of(schema, *self._kinds)
+        self._attributes = [schema.attributes[column] for column in self._columns]
+        counts = [len(a.labels) if a.kind == "nominal" else -1 for a in self._attributes]
+        self._label_counts = np.array(counts, dtype=np.intp)
+
+    def _complete(self) -> None:
+        self._read_header()
+        self._prepare()
+
+    @classmethod
+    def _saved_names(cls) -> tuple[str, ...]:
+        return (*cls._learned, "training_rows_", "prior_")
+
+    def _records(self) -> list[Record]:
+        return [record._replace(is_classifier=True) for record in super()._records()]
+
+
+def as_trained(model: Classifier, data: Dataset) -> Dataset:
+    """New rows under the training header. What the model does not use may be anything."""
+    require_dataset(data)
+    schema = as_fitted(model).schema_
+    return data if data.schema is schema else align(data, schema, _unused_by(model))
+
+
+def _unused_by(model: Classifier) -> set[int]:
+    columns = set(range(len(model.schema_.attributes)))
+    return columns - {*model._columns.tolist(), model.schema_.class_index}
+
+
+def streamed_outputs(model: Classifier, stream: Stream) -> Iterator[Floats]:
+    """Like `outputs_of`, a block at a time."""
+    aligned = Alignment(stream.schema, model.schema_, _unused_by(model)).of_stream(stream)
+    blocks = (piece for block in aligned for piece in pieces(block, len(model.labels_)))
+    return as_fitted(model)._outputs_in_turn(blocks)
+
+
+def prior_of(data: Dataset) -> Floats:
+    """What ZeroR predicts: each class's weight plus one as a share, or the class's mean."""
+    classes, target = class_values(data), data.schema.class_attribute
+    classes, weights = classes[~np.isnan(classes)], data.weights[~np.isnan(classes)]
+    if target is None or target.kind != "nominal":
+        return np.array([(weights / (weights.sum() or 1)) @ classes])
+    totals = np.bincount(classes.astype(np.intp), weights, len(target.labels)) + 1
+    return np.asarray(totals / totals.sum())
+
+
+def outputs_of(model: Classifier, data: Dataset) -> Floats:
+    data = as_trained(model, data)
+    width = max(1, len(model.labels_))
+    require_cells(len(data), width, "the class probabilities")
+    return as_fitted(model)._outputs(data) if len(data) else np.empty((0, width))
+
+
+def model_text(model: Classifier) -> str | None:
+    return as_fitted(model)._model_text()
+
+
+def only_regresses(model: Classifier) -> bool:
+    return "nominal" not in model._targets
+
+
+def require_target(model: Classifier, schema: Schema) -> None:
+    target = schema.class_attribute
+    if target is None or target.kind in model._targets:
+        return
+    name = quoted(target.name)
+    if target.kind == "nominal":
+        raise DataError(f"{model.name} predicts numbers, and the class {name} has labels")
+    raise DataError(
+        f"the class {name} is continuous, and {model.name} predicts labels; use linear, forest or "
+        "ibk:K, pick another with --class, or run `arfftools nominal` first if it holds labels"
+    )
+
+
+def left_out_by(model: Classifier, schema: Schema) -> list[str]:
+    """The predictors of kinds that it cannot use. A model that uses none leaves none out."""
+    others = [kind for kind in KINDS if model._kinds and kind not in model._kinds]
+    return [quoted(schema.names[column]) for column in predictors_of(schema, *others)]

@@ -1,0 +1,116 @@
+"""A step's options. Each is declared once, on its field, and all else reads it from there."""
+
+import shlex
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from typing import Annotated, Any, NamedTuple, get_args
+
+from arfftools.data.selection import Selection, selection_text
+from arfftools.support.checks import one_of, random_seed
+
+
+@dataclass(frozen=True)
+class Option:
+    """Goes in a field's annotation: ``dim: Annotated[int, Option("Keep N columns.", "N")]``.
+
+    A bool field is a switch. A field with no Option is for Python alone.
+    """
+
+    help: str
+    metavar: str | None = None
+    choices: Collection[str] = ()
+    # Raises OptionError, given the value and the flag.
+    check: Callable[[Any, str], object] | None = None
+    # Where it is not the field's name with hyphens.
+    flag: str | None = None
+    is_repeatable: bool = False
+    # Written without its flag: as the 3 in ibk:3, or as bare words such as file names.
+    is_in_name: bool = False
+    is_bare: bool = False
+    # From what was typed (and the input's encoding) to the field's value, and back.
+    read: Callable[[Any, str], Any] = field(default=lambda typed, encoding: typed)
+    spell: Callable[[Any], Any] = field(default=lambda value: value)
+
+
+def attribute_list(help: str) -> Option:
+    return Option(help, "LIST", spell=selection_text)
+
+
+Attributes = Annotated[
+    Selection | None, attribute_list("Names, or 1-based numbers and ranges: 1,3-5,last.")
+]
+Seed = Annotated[int, Option("The random seed, as in Weka.", "N", check=random_seed)]
+
+
+class Declared(NamedTuple):
+    """An Option, with what its field says of it."""
+
+    name: str
+    flag: str
+    kind: type  # of what is typed: bool, int, float or str
+    default: Any
+    option: Option
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is MISSING
+
+    @property
+    def opposite(self) -> str:
+        """The flag that turns off a switch that is on by default."""
+        return self.flag.replace("--", "--no-", 1)
+
+
+def declared_options(step_class: Any) -> list[Declared]:
+    found = []
+    for entry in fields(step_class):
+        for option in getattr(entry.type, "__metadata__", ()):
+            hint = get_args(entry.type)[0]
+            kinds = set(get_args(hint) or [hint]) - {type(None)}
+            kind = kinds.pop() if kinds in ({bool}, {int}, {float}) else str
+            flag = option.flag or "--" + entry.name.replace("_", "-")
+            found.append(Declared(entry.name, flag, kind, entry.default, option))
+    return found
+
+
+def check_declared(step: Any) -> None:
+    for name, flag, _, default, option in declared_options(step):
+        value = getattr(step, name)
+        if value is None and default is None:
+            continue
+        if option.choices:
+            one_of(value, option.choices, flag)
+        if option.check:
+            option.check(value, flag)
+
+
+def from_typed(step_class: Any, typed: Mapping[str, Any], encoding: str = "utf-8") -> Any:
+    """A step from what was typed for its options, by field name. None is an option left out."""
+    return step_class(
+        **{
+            entry.name: entry.option.read(typed[entry.name], encoding)
+            for entry in declared_options(step_class)
+            if typed.get(entry.name) is not None
+        }
+    )
+
+
+def option_words(step: Any) -> list[str]:
+    """The options that are not at their defaults, as they would be typed."""
+    words = []
+    for entry in declared_options(step):
+        value, option = getattr(step, entry.name), entry.option
+        if option.is_in_name or _is_default(value, entry):
+            continue
+        if entry.kind is bool:
+            words.append(entry.flag if value else entry.opposite)
+            continue
+        typed = option.spell(value)
+        for item in typed if option.is_repeatable and not isinstance(typed, str) else [typed]:
+            text = str(item).removesuffix(".0") if entry.kind is float else str(item)
+            words += [shlex.quote(text)] if option.is_bare else [entry.flag, shlex.quote(text)]
+    return words
+
+
+def _is_default(value: Any, entry: Declared) -> bool:
+    return value is None or (isinstance(value, str | int | float) and value == entry.default)

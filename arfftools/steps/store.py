@@ -1,0 +1,187 @@
+"""Saved filters and models: a zip of JSON and NumPy arrays, with no pickle. See docs/outputs.md."""
+
+import hashlib
+import io
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Mapping, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.schema import Attribute, Schema
+from arfftools.formats import files
+from arfftools.steps.record import Record
+from arfftools.support.errors import DataError
+from arfftools.support.limits import require_memory
+
+VERSIONS = {"filter": 2, "model": 1}
+_SPARSE_PARTS = ("data", "indices", "indptr")
+_ATTRIBUTE_KEYS = ("name", "kind", "labels", "date_format", "weight", "mark")
+# What zipfile raises for bytes that are not what they claim.
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+
+class Stored(NamedTuple):
+    kind: str
+    version: int
+    records: list[Record]
+    is_verified: bool  # by a checksum, which the first saved filters lack
+
+
+def pack(records: list[Record]) -> bytes:
+    kind = "model" if records[-1].is_classifier else "filter"
+    members: dict[str, bytes] = {}
+    entries = [_entry(record, f"{index}/", members) for index, record in enumerate(records)]
+    steps = json.loads(json.dumps(entries, default=_plain))
+    manifest = {"format": f"arfftools-{kind}", "version": VERSIONS[kind], "steps": steps}
+    manifest["sha256"] = _checksum(steps, members)
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        # A bare ZipInfo has a fixed date, so the same steps give the same bytes.
+        text = json.dumps(manifest)
+        archive.writestr(zipfile.ZipInfo(f"{kind}.json"), text, zipfile.ZIP_DEFLATED)
+        for name, contents in members.items():
+            archive.writestr(zipfile.ZipInfo(name), contents)
+    return buffer.getvalue()
+
+
+def is_stored(source: files.Location) -> bool:
+    """Is this a saved filter or model, whole or not? Its manifest is the zip's first member."""
+    if not files.can_reread(source):
+        return False
+    start = next(files.unpacked_chunks(source, 64), b"")
+    return start.startswith(b"PK") and any(f"{kind}.json".encode() in start for kind in VERSIONS)
+
+
+def unpack(source: files.Location, wanted: str) -> Stored:
+    """`wanted` is what to call the file in a message."""
+    members = _members(source, wanted)
+    kind = "model" if "model.json" in members else "filter"
+    try:  # only the file's own contents are looked at here
+        manifest = json.loads(members.pop(f"{kind}.json"))
+        version = manifest["version"]
+        if manifest["format"] != f"arfftools-{kind}" or version < 1:
+            raise ValueError("another format")
+        if version <= VERSIONS[kind]:
+            if (kind, version) == ("filter", 1):
+                return Stored(kind, version, [_record_of_version_1(manifest, members)], False)
+            if manifest["sha256"] != _checksum(manifest["steps"], members):
+                raise ValueError("altered")
+            entries = enumerate(manifest["steps"])
+            return Stored(kind, version, [_record(e, f"{i}/", members) for i, e in entries], True)
+    except (EOFError, KeyError, TypeError, ValueError):
+        raise damaged(source, wanted) from None
+    raise DataError(
+        f"this {kind} has format version {version}, from a newer arfftools than this one, which "
+        f"reads up to version {VERSIONS[kind]}; upgrade arfftools",
+        os.fspath(source),
+    )
+
+
+def damaged(source: files.Location, wanted: str, reason: str = "") -> DataError:
+    ending = f" ({reason})" if reason else "; save it again"
+    return DataError(f"this is no saved {wanted}, or it is damaged{ending}", os.fspath(source))
+
+
+def _members(source: files.Location, wanted: str) -> dict[str, bytes]:
+    contents = b"".join(files.unpacked_chunks(source))
+    try:
+        with zipfile.ZipFile(io.BytesIO(contents)) as archive:
+            require_memory(sum(member.file_size for member in archive.infolist()), "loading it")
+            return {name: archive.read(name) for name in archive.namelist()}
+    except DataError as error:
+        raise DataError(error.cause, os.fspath(source)) from None
+    except _BAD_ZIP:
+        raise damaged(source, wanted) from None
+
+
+def _checksum(steps: list[Any], members: dict[str, bytes]) -> str:
+    digest = hashlib.sha256(json.dumps(steps).encode())
+    for name in sorted(members):
+        digest.update(name.encode())
+        digest.update(members[name])
+    return digest.hexdigest()
+
+
+def _entry(record: Record, folder: str, members: dict[str, bytes]) -> dict[str, Any]:
+    """The step's part of the manifest. Its arrays go into `members`."""
+    plain, shapes = {}, {}
+    arrays: dict[str, Any] = {}
+    for name, value in record.learned.items():
+        if matrix.is_sparse(value):
+            shapes[name] = value.shape
+            arrays |= {f"{name}/{part}": getattr(value, part) for part in _SPARSE_PARTS}
+        elif isinstance(value, np.ndarray):
+            arrays[name] = value
+        else:
+            plain[name] = value
+    for name, array in arrays.items():
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        members[f"{folder}{name}.npy"] = buffer.getvalue()
+    return {
+        "step": record.name,
+        "options": record.options,
+        "input": _header(record.input),
+        "fingerprint": record.fingerprint,
+        "first_row": record.first_row,
+        "learned": plain,
+        "sparse": shapes,
+    }
+
+
+def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Record:
+    learned = dict(entry["learned"])
+    for name, contents in members.items():
+        if name.startswith(folder) and name.endswith(".npy"):
+            key = name.removeprefix(folder).removesuffix(".npy")
+            learned[key] = np.load(io.BytesIO(contents), allow_pickle=False)
+    for name, shape in entry["sparse"].items():
+        parts = tuple(learned.pop(f"{name}/{part}") for part in _SPARSE_PARTS)
+        learned[name] = matrix.sparse(parts, tuple(shape))
+    header = entry["input"]
+    attributes = tuple(map(_attribute, header["attributes"]))
+    schema = Schema(
+        header["relation"], attributes, header["class_index"], tuple(header["comments"])
+    )
+    options = dict(entry["options"])
+    return Record(
+        str(entry["step"]), options, schema, learned, entry["fingerprint"], entry["first_row"]
+    )
+
+
+def _record_of_version_1(manifest: dict[str, Any], members: dict[str, bytes]) -> Record:
+    entry: dict[str, Any] = manifest | {"step": manifest["filter"], "first_row": None, "sparse": {}}
+    return _record(entry, "", members)
+
+
+def _header(schema: Schema) -> dict[str, Any]:
+    """Spelled out, so that a new field of Schema or Attribute cannot change the format unseen."""
+
+    def entry(attribute: Attribute) -> dict[str, Any]:
+        nested = list(map(entry, attribute.attributes))
+        return {key: getattr(attribute, key) for key in _ATTRIBUTE_KEYS} | {"attributes": nested}
+
+    keys = ("relation", "class_index", "comments")
+    attributes = list(map(entry, schema.attributes))
+    return {key: getattr(schema, key) for key in keys} | {"attributes": attributes}
+
+
+def _attribute(entry: dict[str, Any]) -> Attribute:
+    nested = tuple(map(_attribute, entry["attributes"]))
+    entry.update(attributes=nested, labels=tuple(entry["labels"]))
+    return Attribute(**entry)
+
+
+def _plain(option: Any) -> Any:
+    if isinstance(option, Mapping):
+        return dict(option)
+    if isinstance(option, np.generic):
+        return option.item()
+    if isinstance(option, os.PathLike):
+        return os.fspath(option)
+    return sorted(option) if isinstance(option, Set) else list(option)
