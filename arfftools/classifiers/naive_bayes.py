@@ -62,9 +62,7 @@ class NaiveBayes(Classifier):
     def _each_column(self, data: Dataset) -> Iterator[Floats]:
         values = self._values(data)
         require_finite(values, self.schema_, self._columns)
-        by_column = values.tocsc() if data.is_sparse else values
-        for part in matrix.row_slices(len(self._columns), len(data)):
-            yield from matrix.dense(by_column[:, part]).T
+        return matrix.each_column(values)
 
 
 def _shares(cells: Floats, classes: Indices, weights: Floats, count: int, labels: int) -> Floats:

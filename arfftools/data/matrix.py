@@ -90,6 +90,13 @@ def column(matrix: Matrix, index: int) -> Floats:
     return dense(matrix[:, index : index + 1])[:, 0]
 
 
+def each_column(matrix: Matrix) -> Iterator[Floats]:
+    """The columns in turn, dense, with only a few of them dense at a time."""
+    by_column = matrix.tocsc() if is_sparse(matrix) else matrix
+    for part in row_slices(matrix.shape[1], matrix.shape[0]):
+        yield from dense(by_column[:, part]).T
+
+
 def take_columns(matrix: Matrix, columns: Sequence[int] | Indices) -> Matrix:
     """These columns, without a copy where they stand side by side."""
     columns = np.asarray(columns, dtype=np.intp)

@@ -23,6 +23,8 @@ STEPS = {
     "knn": "classifiers.neighbours.KNN",
     "nb": "classifiers.naive_bayes.NaiveBayes",
     "svm": "classifiers.svm.SVM",
+    "zeror": "classifiers.zeror.ZeroR",
+    "oner": "classifiers.oner.OneR",
 }
 FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
 CLASSIFIERS = [name for name in STEPS if name not in FILTERS]

@@ -1,0 +1,90 @@
+"""Weka's OneR."""
+
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from arfftools.classifiers.shares import certain
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.spelling import spell_as_weka
+from arfftools.steps.classifier import Classifier
+from arfftools.steps.options import Option
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import printable
+from arfftools.support.limits import require_cells
+
+
+class _Rule(NamedTuple):
+    correct: float
+    cuts: Floats
+    answers: Indices  # for each label or bucket, and last for a missing value
+
+
+@dataclass(eq=False)
+class OneR(Classifier):
+    """The best rule on one attribute: Weka's OneR."""
+
+    min_bucket: Annotated[
+        int, Option("OneR's -B: least rows of a range's class.", "N", check=whole_number)
+    ] = 6
+
+    name = "oner"
+    _kinds = ("numeric", "nominal", "date")
+    _learned = ("attribute_", "cuts_", "answers_")
+
+    def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
+        columns = zip(self._label_counts, matrix.each_column(self._values(data)), strict=True)
+        rules = [self._rule(cells, labels, classes, data.weights) for labels, cells in columns]
+        self.attribute_ = int(np.argmax([rule.correct for rule in rules]))
+        _, self.cuts_, self.answers_ = rules[self.attribute_]
+
+    def _rule(self, cells: Floats, labels: int, classes: Indices, weights: Floats) -> _Rule:
+        gaps = np.isnan(cells)
+        values = np.unique(cells[~gaps]) if labels < 0 else np.arange(float(labels))
+        require_cells(len(values) + 1, len(self.labels_), "OneR's counts")
+        counts = np.zeros((len(values) + 1, len(self.labels_)))
+        np.add.at(counts, (np.searchsorted(values, cells), classes), weights)  # NaN sorts last
+        cuts = np.empty(0)
+        if labels < 0:
+            if not len(values):  # it can only win if no attribute has a value
+                return _Rule(-1, cuts, np.repeat(counts.argmax(), 2))
+            starts = _bucket_starts(counts[:-1], self.min_bucket)
+            cuts = values[starts[1:] - 1] / 2 + values[starts[1:]] / 2
+            counts = np.add.reduceat(counts, [*starts, len(values)])
+        return _Rule(counts.max(axis=1).sum(), cuts, counts.argmax(axis=1))
+
+    def _outputs(self, data: Dataset) -> Floats:
+        cells = matrix.column(data.values, self._columns[self.attribute_])
+        is_nominal = self._label_counts[self.attribute_] >= 0
+        places = cells if is_nominal else np.searchsorted(self.cuts_, cells, "right")
+        winners = self.answers_[np.where(np.isnan(cells), -1, places).astype(np.intp)]
+        return certain(winners, len(self.labels_))
+
+    def _model_text(self) -> str:
+        attribute, cuts = self._attributes[self.attribute_], list(map(spell_as_weka, self.cuts_))
+        ranges = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "any value"]
+        tests = [*(attribute.labels if attribute.kind == "nominal" else ranges), "?"]
+        lines = [
+            f"\t{printable(test)}\t-> {printable(self.labels_[answer])}"
+            for test, answer in zip(tests, self.answers_, strict=True)
+        ]
+        return "\n".join([f"{printable(attribute.name)}:", *lines, ""])
+
+
+def _bucket_starts(counts: Floats, least: int) -> Indices:
+    """`counts` has the classes of each distinct value, ascending."""
+    starts, majorities, bucket = [0], [], counts[0].copy()
+    for place, own in enumerate(counts[1:], start=1):
+        majority = bucket.argmax()
+        if own.argmax() == majority or bucket[majority] < least:
+            bucket += own
+            continue
+        starts.append(place)
+        majorities.append(majority)
+        bucket = own.copy()
+    majorities.append(bucket.argmax())
+    # Neighbours with the same answer merge.
+    return np.compress(np.diff(majorities, prepend=-1) != 0, starts)

@@ -1,0 +1,34 @@
+"""Weka's ZeroR."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats
+from arfftools.data.spelling import spell_exactly
+from arfftools.steps.classifier import Classifier
+from arfftools.support.errors import printable
+
+
+@dataclass(eq=False)
+class ZeroR(Classifier):
+    """Always the majority class, or the mean: Weka's ZeroR."""
+
+    name = "zeror"
+    _kinds = ()
+    _targets = ("nominal", "numeric")
+    _learned = ("guess_",)
+
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        self.guess_ = self.prior_
+
+    def _outputs(self, data: Dataset) -> Floats:
+        return np.tile(self.guess_, (len(data), 1))
+
+    def _model_text(self) -> str:
+        guess = (
+            self.labels_[self.guess_.argmax()] if self.labels_ else spell_exactly(self.guess_[0])
+        )
+        return f"ZeroR predicts class value: {printable(guess)}\n"

@@ -1,0 +1,62 @@
+"""ZeroR, OneR, multinomial Bayes, the regressions, SMO and the forest beside live Weka."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import weka as real
+from support.datasets import awkward
+
+import arfftools
+from arfftools import Attribute
+from arfftools.data.schema import with_attributes
+
+TABLES = ["breast-cancer", "credit-g", "diabetes", "glass", "iris", "labor", "soybean", "vote"]
+
+
+def load(source, weighted=None):
+    if isinstance(source, int):
+        return awkward(source, weighted)
+    return arfftools.read(real.example(source))
+
+
+def with_amounts(data, seed):
+    """The same predictors, and a continuous class that follows the old one."""
+    values = data.values.copy()
+    values[:, -1] = np.round(values[:, -1] + np.random.default_rng(seed).normal(size=len(data)), 4)
+    schema = with_attributes(data.schema, {data.schema.class_index: Attribute("amount")})
+    return replace(data, schema=schema, values=values)
+
+
+@pytest.fixture
+def both(weka, saved):
+    """Our outputs and Weka's, for the test rows of a split."""
+
+    def outputs(recipe, name, options, data):
+        train, test = arfftools.split(data)
+        if np.isnan(train.to_dense().values[:, -1]).all():
+            train = data
+        model = arfftools.Pipeline.parse(recipe).fit(
+            train, regression=not data.schema.class_attribute.labels
+        )
+        ours = (
+            model.predict_proba(test) if model.labels_ else np.array(model.predict(test))[:, None]
+        )
+        theirs = weka.fit(name, options, weka.load(saved(train)))
+        return ours, real.probabilities(theirs, weka.load(saved(test)))
+
+    return outputs
+
+
+@pytest.mark.parametrize("source", [*TABLES, *range(25)])
+def test_zeror_and_oner(both, source):
+    np.testing.assert_allclose(*both("zeror", "rules.ZeroR", "", load(source)), atol=1e-12)
+    data = load(source, weighted=False)
+    np.testing.assert_array_equal(*both("oner", "rules.OneR", "", data))
+    np.testing.assert_array_equal(*both("oner --min-bucket 2", "rules.OneR", "-B 2", data))
+
+
+def test_the_rule_for_iris():
+    assert "petalwidth:\n\t< 0.8\t-> Iris-setosa\n\t< 1.75" in str(
+        arfftools.OneR().fit(load("iris"))
+    )
