@@ -25,6 +25,7 @@ STEPS = {
     "svm": "classifiers.svm.SVM",
     "zeror": "classifiers.zeror.ZeroR",
     "oner": "classifiers.oner.OneR",
+    "nbm": "classifiers.multinomial.NaiveBayesMultinomial",
 }
 FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
 CLASSIFIERS = [name for name in STEPS if name not in FILTERS]

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support import weka as real
-from support.datasets import awkward
+from support.datasets import awkward, blobs
 
 import arfftools
-from arfftools import Attribute
+from arfftools import Attribute, DataError
 from arfftools.data.schema import with_attributes
 
 TABLES = ["breast-cancer", "credit-g", "diabetes", "glass", "iris", "labor", "soybean", "vote"]
@@ -60,3 +60,16 @@ def test_the_rule_for_iris():
     assert "petalwidth:\n\t< 0.8\t-> Iris-setosa\n\t< 1.75" in str(
         arfftools.OneR().fit(load("iris"))
     )
+
+
+@pytest.mark.parametrize("source", ["ReutersCorn-test", "iris", "diabetes"])
+def test_multinomial_bayes(both, source):
+    data = load(source)
+    data = arfftools.Vectorize(max_words=500).fit_transform(data) if data.objects else data
+    data = replace(data, weights=np.resize([1, 2.5, 0.5], len(data)))
+    np.testing.assert_allclose(*both("nbm", "bayes.NaiveBayesMultinomial", "", data), atol=1e-9)
+
+
+def test_multinomial_bayes_refuses_negative_counts():
+    with pytest.raises(DataError, match="'x1' has a negative value"):
+        arfftools.NaiveBayesMultinomial().fit(blobs(9, 2))

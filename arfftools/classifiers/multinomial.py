@@ -1,0 +1,46 @@
+"""Weka's NaiveBayesMultinomial."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arfftools.classifiers.shares import softmax
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import require_finite, require_no_overflow
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.steps.classifier import Classifier
+from arfftools.support.errors import DataError, quoted
+from arfftools.support.limits import require_cells
+
+
+@dataclass(eq=False)
+class NaiveBayesMultinomial(Classifier):
+    """Naive Bayes for word counts: Weka's NaiveBayesMultinomial. A missing count is 0."""
+
+    name = "nbm"
+    _kinds = ("numeric",)
+    _learned = ("log_priors_", "log_shares_")
+
+    def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
+        counts = self._values(data)
+        negatives = matrix.column_sums(counts, matrix.stored(counts) < 0)
+        if negatives.any():
+            name = quoted(self._attributes[int(np.argmax(negatives > 0))].name)
+            raise DataError(f"nbm takes counts, and {name} has a negative value; nb takes any")
+        require_cells(len(self.labels_), len(self._columns), "each class's word counts")
+        sums = np.ones((len(self.labels_), len(self._columns)))
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+            for code in np.flatnonzero(np.bincount(classes)):
+                sums[code] += data.weights[classes == code] @ counts[classes == code]
+            self.log_shares_ = np.log(sums / sums.sum(axis=1, keepdims=True))
+        require_no_overflow(self.log_shares_)
+        self.log_priors_ = np.log(self.prior_)
+
+    def _outputs(self, data: Dataset) -> Floats:
+        return softmax(self._values(data) @ self.log_shares_.T + self.log_priors_)
+
+    def _values(self, data: Dataset) -> Matrix:
+        values = super()._values(data)
+        require_finite(values, self.schema_, self._columns)
+        return matrix.fill_missing(values, np.zeros(len(self._columns)))
