@@ -1,6 +1,7 @@
 """The list of public names, and where each lives."""
 
 from arfftools.classifiers.j48.model import J48 as J48
+from arfftools.classifiers.logistic import Logistic as Logistic
 from arfftools.classifiers.multinomial import NaiveBayesMultinomial as NaiveBayesMultinomial
 from arfftools.classifiers.naive_bayes import NaiveBayes as NaiveBayes
 from arfftools.classifiers.neighbours import IB1 as IB1

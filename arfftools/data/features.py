@@ -53,6 +53,16 @@ class Features:
         self.width = len(self.sources)
         self.is_nominal = np.isin(self.sources, columns_of(schema, "nominal"))
 
+    @property
+    def names(self) -> list[str]:
+        names = []
+        for column in self.columns.tolist():
+            attribute = self.schema.attributes[column]
+            # Of two labels, the one column stands for the second.
+            labels = attribute.labels if len(attribute.labels) > 2 else attribute.labels[-1:]
+            names += [f"{attribute.name}={label}" for label in labels] or [attribute.name]
+        return names
+
     def of(self, block: Dataset) -> Matrix:
         """The block's features. A missing nominal is NaN in each of its columns."""
         values = matrix.take_columns(block.values, self.columns)

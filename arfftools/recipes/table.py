@@ -26,6 +26,7 @@ STEPS = {
     "zeror": "classifiers.zeror.ZeroR",
     "oner": "classifiers.oner.OneR",
     "nbm": "classifiers.multinomial.NaiveBayesMultinomial",
+    "logistic": "classifiers.logistic.Logistic",
 }
 FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
 CLASSIFIERS = [name for name in STEPS if name not in FILTERS]

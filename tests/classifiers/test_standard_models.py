@@ -73,3 +73,15 @@ def test_multinomial_bayes(both, source):
 def test_multinomial_bayes_refuses_negative_counts():
     with pytest.raises(DataError, match="'x1' has a negative value"):
         arfftools.NaiveBayesMultinomial().fit(blobs(9, 2))
+
+
+@pytest.mark.parametrize("source", TABLES)
+def test_logistic_with_a_ridge_of_one(both, source):
+    pair = both("logistic --ridge 1", "functions.Logistic", "-R 1", load(source))
+    np.testing.assert_allclose(*pair, atol=1e-4)
+
+
+@pytest.mark.parametrize("source", ["diabetes", "credit-g", "breast-cancer"])
+def test_logistic_where_the_classes_overlap(both, source):
+    ours, theirs = both("logistic", "functions.Logistic", "", load(source))
+    assert (ours.argmax(axis=1) == theirs.argmax(axis=1)).all()
