@@ -8,6 +8,7 @@ from arfftools.classifiers.neighbours import IB1 as IB1
 from arfftools.classifiers.neighbours import KNN as KNN
 from arfftools.classifiers.neighbours import IBk as IBk
 from arfftools.classifiers.oner import OneR as OneR
+from arfftools.classifiers.smo import SMO as SMO
 from arfftools.classifiers.svm import SVM as SVM
 from arfftools.classifiers.zeror import ZeroR as ZeroR
 from arfftools.data.dataset import Dataset as Dataset

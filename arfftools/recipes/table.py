@@ -27,6 +27,7 @@ STEPS = {
     "oner": "classifiers.oner.OneR",
     "nbm": "classifiers.multinomial.NaiveBayesMultinomial",
     "logistic": "classifiers.logistic.Logistic",
+    "smo": "classifiers.smo.SMO",
 }
 FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
 CLASSIFIERS = [name for name in STEPS if name not in FILTERS]

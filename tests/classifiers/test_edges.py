@@ -11,7 +11,7 @@ from arfftools import IB1, J48, KNN, SVM, DataError, Dataset, IBk, NaiveBayes
 from arfftools.classifiers.j48 import _grow
 
 
-@pytest.fixture(params=[J48, IB1, IBk, KNN, NaiveBayes, SVM])
+@pytest.fixture(params=[J48, IB1, IBk, KNN, NaiveBayes, SVM, arfftools.SMO])
 def model(request):
     return request.param()
 

@@ -85,3 +85,10 @@ def test_logistic_with_a_ridge_of_one(both, source):
 def test_logistic_where_the_classes_overlap(both, source):
     ours, theirs = both("logistic", "functions.Logistic", "", load(source))
     assert (ours.argmax(axis=1) == theirs.argmax(axis=1)).all()
+
+
+@pytest.mark.parametrize("source", TABLES)
+def test_smo_differs_in_at_most_three_rows(both, source):
+    ours, theirs = both("smo", "functions.SMO", "", load(source))
+    assert (ours.argmax(axis=1) != theirs.argmax(axis=1)).sum() <= 3
+    assert np.isclose(ours, theirs).all(axis=1).mean() > 0.9
