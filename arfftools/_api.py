@@ -1,5 +1,6 @@
 """The list of public names, and where each lives."""
 
+from arfftools.classifiers.forest import RandomForest as RandomForest
 from arfftools.classifiers.j48.model import J48 as J48
 from arfftools.classifiers.logistic import Logistic as Logistic
 from arfftools.classifiers.multinomial import NaiveBayesMultinomial as NaiveBayesMultinomial

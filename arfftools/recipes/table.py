@@ -28,6 +28,7 @@ STEPS = {
     "nbm": "classifiers.multinomial.NaiveBayesMultinomial",
     "logistic": "classifiers.logistic.Logistic",
     "smo": "classifiers.smo.SMO",
+    "forest": "classifiers.forest.RandomForest",
 }
 FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
 CLASSIFIERS = [name for name in STEPS if name not in FILTERS]

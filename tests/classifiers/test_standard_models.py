@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from support import weka as real
 from support.datasets import awkward, blobs
 
@@ -92,3 +93,17 @@ def test_smo_differs_in_at_most_three_rows(both, source):
     ours, theirs = both("smo", "functions.SMO", "", load(source))
     assert (ours.argmax(axis=1) != theirs.argmax(axis=1)).sum() <= 3
     assert np.isclose(ours, theirs).all(axis=1).mean() > 0.9
+
+
+@pytest.mark.parametrize("source", ["diabetes", "ionosphere", "vote"])
+def test_the_forest_scores_within_four_points(weka, source):
+    ours = arfftools.evaluate(load(source), "forest", folds=5).results[0].percent_correct
+    theirs = weka.cross_validate("trees.RandomForest", "", weka.load(real.example(source)), 5, 1)
+    assert ours == pytest.approx(theirs.pctCorrect(), abs=4)
+
+
+def test_the_forests_arrays_predict_as_scikit_learn_does():
+    train, test = arfftools.split(blobs(150, 6))
+    theirs = RandomForestClassifier(9, criterion="entropy", max_features=3, random_state=1)
+    expected = theirs.fit(*train.to_arrays()).predict_proba(test.to_arrays()[0])
+    np.testing.assert_allclose(arfftools.RandomForest(9).fit(train).predict_proba(test), expected)
