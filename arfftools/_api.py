@@ -2,6 +2,7 @@
 
 from arfftools.classifiers.forest import RandomForest as RandomForest
 from arfftools.classifiers.j48.model import J48 as J48
+from arfftools.classifiers.linear import LinearRegression as LinearRegression
 from arfftools.classifiers.logistic import Logistic as Logistic
 from arfftools.classifiers.multinomial import NaiveBayesMultinomial as NaiveBayesMultinomial
 from arfftools.classifiers.naive_bayes import NaiveBayes as NaiveBayes

@@ -29,6 +29,7 @@ STEPS = {
     "logistic": "classifiers.logistic.Logistic",
     "smo": "classifiers.smo.SMO",
     "forest": "classifiers.forest.RandomForest",
+    "linear": "classifiers.linear.LinearRegression",
 }
 FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
 CLASSIFIERS = [name for name in STEPS if name not in FILTERS]

@@ -9,7 +9,7 @@ from support import weka as real
 from support.datasets import awkward, blobs
 
 import arfftools
-from arfftools import Attribute, DataError
+from arfftools import Attribute, DataError, Dataset
 from arfftools.data.schema import with_attributes
 
 TABLES = ["breast-cancer", "credit-g", "diabetes", "glass", "iris", "labor", "soybean", "vote"]
@@ -107,3 +107,28 @@ def test_the_forests_arrays_predict_as_scikit_learn_does():
     theirs = RandomForestClassifier(9, criterion="entropy", max_features=3, random_state=1)
     expected = theirs.fit(*train.to_arrays()).predict_proba(test.to_arrays()[0])
     np.testing.assert_allclose(arfftools.RandomForest(9).fit(train).predict_proba(test), expected)
+
+
+@pytest.mark.parametrize("source", ["cpu", "cpu.with.vendor", *range(20)])
+def test_a_continuous_class(both, source):
+    data = with_amounts(load(source), source) if isinstance(source, int) else load(source)
+    np.testing.assert_allclose(*both("zeror", "rules.ZeroR", "", data), atol=1e-9)
+    np.testing.assert_allclose(*both("ibk:3", "lazy.IBk", "-K 3", data), atol=1e-9)
+    # With more columns than rows, which of the equally good fits is found depends on rounding.
+    if len(data) >= 200:
+        pair = both("linear", "functions.LinearRegression", "", data)
+        np.testing.assert_allclose(*pair, atol=1e-5)
+
+
+def test_the_formula_for_cpu():
+    formula = str(arfftools.LinearRegression().fit(load("cpu")))
+    assert formula.split()[-1] == "-56.075"
+    assert "CHMAX" in formula
+    assert "CHMIN" not in formula
+
+
+def test_each_kind_of_class_is_refused_by_the_other_kind_of_model():
+    with pytest.raises(DataError, match="has labels"):
+        arfftools.LinearRegression().fit(blobs(9, 2))
+    with pytest.raises(DataError, match="continuous, and j48 predicts labels"):
+        arfftools.J48().fit(Dataset.from_arrays([[1, 0.5], [2, 1.5]]).with_class("last"))
