@@ -1,4 +1,4 @@
-"""Finding every fault in an ARFF file, and whether other Python readers agree with us."""
+"""Finding every fault in a file, and whether other Python readers agree with us."""
 
 import io
 import warnings
@@ -12,15 +12,29 @@ from arfftools.formats import files
 from arfftools.formats.arff.faults import CollectedFaults, Fault
 from arfftools.formats.arff.reader import open_arff
 from arfftools.formats.dates import date_format
-from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.formats.io import read_stream
+from arfftools.formats.table import FORMATS, input_format
+from arfftools.support.errors import DataError, DataWarning, OptionError, quoted
 
 _Columns = dict[str, list[Any]]
 
 
 def check(
-    source: files.Location, *, encoding: str = "utf-8", portable: bool = False
+    source: files.Location,
+    *,
+    encoding: str = "utf-8",
+    portable: bool = False,
+    format: str | None = None,
 ) -> list[Fault]:
-    """The faults of a file, by line. With `portable`, also where liac-arff or SciPy differ."""
+    """The faults of a file, by line. With `portable`, also where liac-arff or SciPy differ.
+
+    In any format but ARFF, the list ends at the first error.
+    """
+    found_format = input_format(source, format)
+    if found_format is not FORMATS["arff"]:
+        if portable:
+            raise OptionError(f"--portable is for ARFF, but the input is {found_format.title}")
+        return _faults_of_reading(source, encoding, format)
     if portable and not files.can_reread(source):
         raise OptionError("--portable reads its input three times, so it needs a file")
     faults = CollectedFaults(files.input_name(source))
@@ -39,6 +53,22 @@ def check(
         text = b"".join(files.utf8_chunks(source, encoding)).decode(errors="surrogateescape")
         found += _disagreements(data, text)
     return found
+
+
+def _faults_of_reading(source: files.Location, encoding: str, format: str | None) -> list[Fault]:
+    errors = []
+    with warnings.catch_warnings(record=True, action="always", category=DataWarning) as caught:
+        try:
+            for _ in read_stream(source, encoding=encoding, format=format):
+                pass
+        except DataError as error:
+            is_elsewhere = error.source != files.input_name(source)  # a file of a folder, say
+            errors.append(
+                Fault(None, str(error)) if is_elsewhere else Fault(error.line, error.cause)
+            )
+    texts = [str(warning.message) for warning in caught or () if warning.category is DataWarning]
+    prefix = f"{files.input_name(source)}: "
+    return [*(Fault(None, text.removeprefix(prefix), is_warning=True) for text in texts), *errors]
 
 
 def _disagreements(data: Dataset, text: str) -> Iterator[Fault]:

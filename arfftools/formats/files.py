@@ -23,6 +23,7 @@ STANDARD = "-"
 BLOCK_BYTES = 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
+_PARQUET_START = b"PAR1\x15"
 _GZIP_LEVEL = 3  # higher levels take several times as long for a tenth less
 
 
@@ -54,8 +55,10 @@ def utf8_chunks(source: Location, encoding: str, size: int = BLOCK_BYTES) -> Ite
     chunks = unpacked_chunks(source, size)
     first = next(chunks, b"")
     if first.startswith(_ZIP_MAGIC):
-        cause = "this is a zip file, not text; if it is a workbook, save the sheet as CSV"
+        cause = "this is a zip file, not text; if it is a workbook, say so with --from xlsx"
         raise DataError(cause, input_name(source))
+    if first.startswith(_PARQUET_START):
+        raise DataError("this is Parquet, not text; say so with --from parquet", input_name(source))
     chunks = itertools.chain([first], chunks)
     if is_utf8:
         yield from chunks
@@ -82,6 +85,23 @@ def unpacked_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes
                 yield chunk
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise DataError(f"the gzip data is damaged: {error}", input_name(source)) from None
+
+
+def seekable(source: Location, most_bytes: float) -> IO[bytes]:
+    """For formats whose index is at their end. A pipe or a .gz is copied to a temporary file."""
+    if can_reread(source) and not os.fspath(source).lower().endswith(".gz"):
+        return open(source, "rb")
+    import tempfile
+
+    with ExitStack() as stack:
+        copy = stack.enter_context(tempfile.TemporaryFile())
+        for chunk in unpacked_chunks(source):
+            copy.write(chunk)
+            if copy.tell() > most_bytes:
+                raise DataError(f"the input is past the limit of {most_bytes / 2**30:g} GB")
+        copy.seek(0)
+        stack.pop_all()
+        return copy
 
 
 def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:

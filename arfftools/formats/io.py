@@ -1,20 +1,20 @@
 """The front door for files."""
 
-import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 
+from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
-from arfftools.data.marks import with_ids
 from arfftools.data.schema import Schema
 from arfftools.data.selection import Selection
-from arfftools.data.stream import Stream, as_stream, with_schema
+from arfftools.data.stream import Stream, as_stream, map_blocks
 from arfftools.formats import files
-from arfftools.formats.arff.reader import open_arff
-from arfftools.formats.arff.writer import write_arff
 from arfftools.formats.numbers import check_decimals
-from arfftools.support.checks import one_of
-from arfftools.support.errors import OptionError
+from arfftools.formats.output import Style
+from arfftools.formats.request import Request
+from arfftools.formats.table import input_format, reader_of, writer_for
+from arfftools.support.errors import OptionError, blaming
 
 
 def read(
@@ -24,15 +24,14 @@ def read(
     encoding: str = "utf-8",
     id_attributes: Selection | None = None,
     format: str | None = None,
+    sheet: str | None = None,
 ) -> Dataset:
-    """Read an ARFF file, gzipped or not, into memory. "-" is standard input."""
-    return read_stream(
-        source,
-        class_attribute=class_attribute,
-        encoding=encoding,
-        id_attributes=id_attributes,
-        format=format,
-    ).collect()
+    """Read a file, gzipped or not, into memory. "-" is standard input.
+
+    The extension gives the format unless `format` does, and an unknown one means ARFF.
+    """
+    request = Request(source, format, class_attribute, encoding, id_attributes, sheet=sheet)
+    return _open(request).collect()
 
 
 def read_stream(
@@ -42,22 +41,46 @@ def read_stream(
     encoding: str = "utf-8",
     id_attributes: Selection | None = None,
     format: str | None = None,
+    sheet: str | None = None,
 ) -> Stream:
-    """Read an ARFF file's header now, and its rows in blocks as they are asked for."""
-    if format_of(source, format, "--from") == "csv":
-        from arfftools.formats.csv.reader import read_csv
+    """Like `read`, but only the header is read now, and the rows in blocks as they are asked for.
 
-        stream = as_stream(read_csv(source, class_attribute=class_attribute, encoding=encoding))
-    else:
-        stream = open_arff(source, class_attribute=class_attribute, encoding=encoding)
-    return with_schema(stream, with_ids(stream.schema, id_attributes))
+    A format without a header, such as CSV, is gone over once to find its types.
+    """
+    return _open(Request(source, format, class_attribute, encoding, id_attributes, sheet=sheet))
 
 
 def read_new_rows(
     source: files.Location, trained: Schema, encoding: str = "utf-8", format: str | None = None
 ) -> Stream:
-    """A second file, such as a test set. A format without types takes them from `trained`."""
-    return read_stream(source, encoding=encoding, format=format)
+    """A second file, such as a test set. A format without types takes them from `trained`.
+
+    The columns and labels are still the file's own: `Alignment` makes them fit.
+    """
+    return _open(Request(source, format, encoding=encoding, like=trained))
+
+
+def read_converted(request: Request) -> Stream:
+    """What `convert` reads: with `like`, the rows come under that header."""
+    if request.like is None:
+        return _open(request)
+    like = replace(request, like=None).with_roles(request.like, request.like.class_index)
+    if not input_format(request.source, request.format).has_header:
+        like = replace(like, comments=())  # a fingerprint there says nothing of these rows
+    data = _open(replace(request, like=like, class_attribute="last", id_attributes=None))
+    with blaming(request.name):
+        alignment = Alignment(data.schema, like)
+    return map_blocks(data, alignment.schema, alignment)
+
+
+def _open(request: Request) -> Stream:
+    format = input_format(request.source, request.format)
+    for option in request.given_options():
+        if option not in format.options:
+            flag = "--" + option.replace("_", "-")
+            raise OptionError(f"{flag} does not apply, as the input is {format.title}; see --from")
+    with blaming(request.name):
+        return reader_of(format)(request)
 
 
 def write(
@@ -68,7 +91,7 @@ def write(
     format: str | None = None,
     raw_text: bool = False,
 ) -> None:
-    """Write ARFF, or CSV where `format` or the extension says so. "-" is standard output.
+    """Write ARFF, or the format that `format` or the extension names. "-" is standard output.
 
     A file appears whole or not at all. `raw_text` leaves CSV cells that look like formulas alone.
     """
@@ -86,21 +109,7 @@ def write_all(
     check_decimals(decimals)
     with ExitStack() as stack:
         for data, target in outputs:
-            is_arff = format_of(target, format, "--to") == "arff"
+            writer = writer_for(target, format)
             file = stack.enter_context(files.writing(target))
-            if is_arff:
-                write_arff(as_stream(data), file, decimals)
-            else:
-                from arfftools.formats.csv.writer import write_csv
-
-                delimiter = "\t" if files.extension(target) == ".tsv" else ","
-                write_csv(as_stream(data), file, decimals, delimiter, raw_text)
+            writer(as_stream(data), file, Style(decimals, raw_text))
             file.flush()
-
-
-def format_of(path: files.Location, chosen: str | None, option: str) -> str:
-    if chosen is not None:
-        return one_of(chosen, ("arff", "csv"), option)
-    if files.extension(path) in (".xlsx", ".xls", ".ods"):
-        raise OptionError(f"{os.fspath(path)}: workbooks are not read or written; use CSV")
-    return "csv" if files.extension(path) in (".csv", ".tsv") else "arff"

@@ -24,8 +24,10 @@ def rounded(values: Floats, decimals: int | None) -> Floats:
         return np.where(has_fraction, np.round(values, decimals) + 0.0, values)
 
 
-def spell_rows(values: Floats, decimals: int | None = None) -> list[bytes]:
-    """Each row of a matrix as its numbers with commas between; ? stands for missing."""
+def spell_rows(
+    values: Floats, decimals: int | None = None, missing: bytes = b"?", delimiter: bytes = b","
+) -> list[bytes]:
+    """Each row of a matrix as its numbers, with the delimiter between."""
     values = rounded(values, decimals)
     text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
     if (values == np.rint(values)).any():
@@ -33,10 +35,12 @@ def spell_rows(values: Floats, decimals: int | None = None) -> list[bytes]:
     odd = ~np.isfinite(values)
     if odd.any():  # orjson writes null for each of them
         words = np.where(
-            values[odd] > 0, b"Infinity", np.where(values[odd] < 0, b"-Infinity", b"?")
+            values[odd] > 0, b"Infinity", np.where(values[odd] < 0, b"-Infinity", missing)
         )
         text = text.replace(b"null", b"%b") % tuple(words.tolist())
-    return text[2:-2].split(b"],[") if len(values) else []
+    if delimiter != b",":
+        text = text.replace(b",", delimiter)
+    return text[2:-2].split(b"]%b[" % delimiter) if len(values) else []
 
 
 def spell_each(values: Floats, decimals: int | None = None) -> list[bytes]:

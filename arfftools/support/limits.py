@@ -6,11 +6,17 @@ import os
 from arfftools.support.errors import DataError, OptionError
 
 MAX_LINE_BYTES = 64 * 2**20
+MAX_TEXT_BYTES = 16 * 2**20  # one file of a folder: with escapes it still fits a line of ARFF
 MAX_HEADER_LINES = 2_000_000
 MAX_HEADER_BYTES = 256 * 2**20
 MAX_ATTRIBUTES = 1_000_000
+MAX_LABELS = 1_000_000
 MAX_NESTING = 8
 MAX_FAULTS = 100_000
+# Workbooks and Parquet are packed, so a small file may stand for a vast table.
+MAX_WORKBOOK_BYTES = 2**30
+MAX_SHEET_CELLS = 20_000_000
+MAX_PARQUET_CELLS = 10**10
 
 MEMORY_VARIABLE = "ARFFTOOLS_MEMORY_GB"
 DEFAULT_MEMORY_GB = 4.0

@@ -6,6 +6,7 @@ from support.places import IONOSPHERE, NOTES, SAMPLES, WALKS
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, Schema, read_csv
+from arfftools.formats.io import read_new_rows
 
 ROWS = [[1.5, "red", "yes"], [None, "dark, blue", "no"], [-2000.0, None, "yes"]]
 
@@ -107,11 +108,6 @@ def test_the_class_can_be_moved_last(cli, saved):
     assert cli.ok("convert", path, "--class", "label", "--class-last").stdout.endswith("1,a\n2,b\n")
 
 
-def test_a_workbook_is_named(cli, saved):
-    assert "save the sheet as CSV" in cli.fails("info", saved(b"PK\x03\x04\xff", "book"))
-    assert "use CSV" in cli.fails("convert", IONOSPHERE, "-o", "book.xlsx", status=2)
-
-
 def test_types_can_be_chosen(saved):
     data = read_csv(
         saved("a,b,c\n007,10,007\n8,9,x\n", "t.csv"), numeric="a", nominal="b", string="c"
@@ -163,8 +159,70 @@ def test_like_takes_columns_in_any_order_and_no_class(cli, saved):
     cli.ok("convert", new, "--like", "pots.arff", "-o", "new.arff")
     assert arfftools.read(cli.folder / "new.arff").to_rows() == [[20, 3, "porcelain", 1250, None]]
     new.write_text("clay,kiln temperature,depth,width\nbone china,1250,3,20\n")
-    assert "line 2: column 'clay': 'bone china'" in cli.fails("convert", new, "--like", "pots.arff")
+    assert "'bone china'" in cli.run("convert", new, "--like", "pots.arff").stderr
 
 
 def test_other_commands_read_csv(cli):
     assert "J48" in cli.ok("evaluate", SAMPLES / "pots.csv").stdout.upper()
+
+
+def test_a_code_for_missing_is_matched_as_a_number(saved):
+    path = saved("x,y,c\n-999.0,0,a\n-999,00,-999.00\n-9.99e2,1,b\n", "t.csv")
+    rows = read_csv(path, missing=["-999", "00"]).to_rows()
+    assert rows == [[None, 0, "a"], [None, None, None], [None, 1, "b"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",x,c\n1,2.5,a\n2,3.5,b\n",
+        '"","x","c"\n"1",2.5,"a"\n"2",3.5,"b"\n',
+        "Unnamed: 0,x,c\n1,2.5,a\n2,3.5,b\n",
+        '"x","c"\n"Fiat 128",2.5,"a"\n"Volvo",3.5,"b"\n',
+        "x\tc\nBRCA1\t2.5\ta\nTP53\t3.5\tb\n",
+        ",x,c\n007,2.5,a\n008,3.5,b\n",
+    ],
+)
+def test_a_row_index_is_an_id(saved, text):
+    with pytest.warns(DataWarning, match="row index.*Weka will not know"):
+        data = read_csv(saved(text, "t.csv"))
+    assert [attribute.mark for attribute in data.schema.attributes] == ["id", None, None]
+    assert data.schema.names[1:] == ("x", "c")
+    assert [row[1:] for row in data.to_rows()] == [[2.5, "a"], [3.5, "b"]]
+
+
+def test_an_id_keeps_its_zeros_unasked(saved):
+    data = arfftools.read(saved("x,c,account\n1,a,007\n2,b,12\n", "t.csv"), id_attributes="account")
+    assert data.column("account") == ["007", "12"]
+    assert data.schema.class_attribute.name == "c"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [(",x,,c,\n,1,,a,\n,2,,b,\n", ("x", "c")), ("x,y,\n1,2,a\n3,4,b\n", ("x", "y", "column3"))],
+)
+def test_a_column_without_a_name_is_kept_if_it_has_values(saved, text, names):
+    assert read_csv(saved(text, "t.csv")).schema.names == names
+
+
+def test_the_csv_modules_limit_is_left_alone(saved):
+    before, long = csv.field_size_limit(), "word " * 100_000
+    assert read_csv(saved(f'x, t\n1, "{long}"\n', "t.csv")).column("t") == [long]
+    assert csv.field_size_limit() == before
+
+
+def test_new_rows_take_their_types_from_training(saved):
+    trained = read_csv(saved("zip,n,c\n01,1,a\n2,2,b\n", "old.csv"), nominal="zip,n").schema
+    new = read_new_rows(saved("note,n,zip\n007,2.0,2\nx,7,01\n", "new.csv"), trained).collect()
+    assert new.to_rows() == [["007", "2", "2"], ["x", "7", "01"]]
+    assert new.schema.attributes[1].labels == ("1", "2", "7")
+    assert new.schema.class_index is None
+
+
+def test_a_failure_midway_reaches_the_next_stage(cli, saved):
+    rows = "1\n" * 2**20
+    path = saved(f"@relation r\n@attribute x numeric\n@data\n{rows * 3}oops\n")
+    cut_short = cli.run("convert", path, "--to", "csv").stdout
+    assert cut_short.startswith("x\n1\n")
+    assert "earlier stage" in cli.fails("convert", "--from", "csv", stdin=cut_short)

@@ -17,10 +17,10 @@ def check(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """List every fault in an ARFF file, by line.
+    """List every fault in a file, by line.
 
-    The status is 1 if there is an error, and 0 if there are only warnings. Streams in constant
-    memory; --portable holds the data.
+    The status is 1 if there is an error, and 0 if there are only warnings. In any format but
+    ARFF, the list ends at the first error. --portable holds the data in memory.
 
     \b
     Example:
@@ -31,7 +31,13 @@ def check(
     tally = f"{counted(errors, 'error')}, {counted(len(faults) - errors, 'warning')}"
     lines = [
         printable(
-            str(DataError("warning: " * fault.is_warning + fault.cause, source.name, fault.line))
+            str(
+                DataError(
+                    f"warning: {fault.cause}" if fault.is_warning else fault.cause,
+                    source.name,
+                    fault.line,
+                )
+            )
         )
         for fault in faults
     ]

@@ -1,24 +1,28 @@
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from arfftools.cli.options import RawText, Source
 from arfftools.cli.sinks import Sink
-from arfftools.data.alignment import Alignment, with_class_last
-from arfftools.data.stream import as_stream, map_blocks
-from arfftools.formats.csv.reader import read_csv
-from arfftools.formats.io import format_of, read_stream
+from arfftools.data.alignment import with_class_last
+from arfftools.formats.io import read_converted, read_stream
+from arfftools.formats.request import CsvOptions, Request
+from arfftools.formats.table import FORMATS, WRITABLE
 from arfftools.support.errors import OptionError
 
 
 @dataclass
-class CsvOptions:
+class CsvFlags:
     delimiter: Annotated[
-        str | None, Option(metavar="CHAR", help="CSV's delimiter. [default: comma, ; or tab]")
+        str | None, Option(metavar="CHAR", help="Or tab, or space. [default: comma, ; or tab]")
     ] = None
-    skip_lines: Annotated[int, Option(metavar="N", help="Lines above the CSV's header.")] = 0
-    header: Annotated[bool | None, Option(help="Does the CSV's first row hold names?")] = None
+    quote: Annotated[
+        str | None, Option(metavar="CHAR", help='What encloses a CSV cell, or none. [default: "]')
+    ] = None
+    skip_lines: Annotated[int, Option(metavar="N", help="Lines above the header.")] = 0
+    header: Annotated[bool | None, Option(help="Does the first row hold names?")] = None
+    skip_rows: Annotated[int, Option(metavar="N", help="Rows below the header, such as units.")] = 0
     decimal_comma: Annotated[bool, Option("--decimal-comma", help="Read 1,5 as 1.5.")] = False
     thousands: Annotated[
         str | None, Option(metavar="CHAR", help="The mark between thousands, as in 1,200.")
@@ -34,21 +38,37 @@ class CsvOptions:
         bool, Option("--keep-na", help="NA, null and the like are text, not missing.")
     ] = False
     numeric: Annotated[
-        str | None, Option(metavar="LIST", help="CSV columns of numbers; drops a % or $.")
+        list[str] | None,
+        Option(metavar="COLUMNS", help="These hold numbers; drops a % or currency. Repeatable."),
     ] = None
-    nominal: Annotated[str | None, Option(metavar="LIST", help="CSV columns of labels.")] = None
-    string: Annotated[str | None, Option(metavar="LIST", help="CSV columns of free text.")] = None
+    nominal: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="These hold labels. Repeatable.")
+    ] = None
+    string: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="These hold free text. Repeatable.")
+    ] = None
+
+    def options(self) -> CsvOptions:
+        given = asdict(self)
+        for kind in ("numeric", "nominal", "string"):
+            given[kind] = ",".join(given[kind] or ()) or None
+        return CsvOptions(**given)
 
 
 def convert(
-    csv: CsvOptions,
+    csv: CsvFlags,
     source: Source,
     sink: Sink,
     from_format: Annotated[
-        str | None, Option("--from", metavar="FORMAT", help="arff or csv. [default: by extension]")
+        str | None,
+        Option("--from", metavar="FORMAT", help=f"{', '.join(FORMATS)}. [default: by extension]"),
     ] = None,
     to_format: Annotated[
-        str | None, Option("--to", metavar="FORMAT", help="arff or csv. [default: by extension]")
+        str | None,
+        Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. [default: by extension]"),
+    ] = None,
+    sheet: Annotated[
+        str | None, Option(metavar="WHICH", help="A workbook's sheet, by name or number.")
     ] = None,
     sparse: Annotated[bool, Option("--sparse", help="Write sparse ARFF rows.")] = False,
     dense: Annotated[bool, Option("--dense", help="Write dense ARFF rows.")] = False,
@@ -56,13 +76,13 @@ def convert(
         bool, Option("--class-last", help="Move --class to the end, where Weka expects it.")
     ] = False,
     like: Annotated[
-        str | None, Option(metavar="FILE", help="Use this ARFF file's attributes and labels.")
+        str | None, Option(metavar="FILE", help="Use this file's attributes and labels.")
     ] = None,
     raw_text: RawText = False,
 ) -> None:
-    """Convert between CSV and ARFF, or tidy an ARFF file.
+    """Convert between formats, or tidy an ARFF file.
 
-    ARFF to ARFF streams in constant memory; CSV, in or out, is held in memory. Where a CSV is
+    Streams in constant memory, but holds a workbook or a libsvm file. Where a CSV or a sheet is
     ambiguous, the message names the cell and the option that settles it.
 
     \b
@@ -71,24 +91,19 @@ def convert(
     """
     if sparse and dense:
         raise OptionError("give --sparse or --dense, not both")
-    model = (
-        None if like is None else read_stream(like, class_attribute=source.class_attribute).schema
+    request = Request(
+        source.location,
+        from_format,
+        source.class_attribute,
+        source.encoding,
+        source.id_attributes,
+        like=None if like is None else read_stream(like).schema,
+        sheet=sheet,
+        csv=csv.options(),
+        raw_text=raw_text,
+        takes_options=True,
     )
-    if format_of(source.location, from_format, "--from") == "csv":
-        shared: dict[str, Any] = {
-            "class_attribute": source.class_attribute,
-            "encoding": source.encoding,
-        }
-        data = as_stream(
-            read_csv(source.location, like=model, raw_text=raw_text, **shared | asdict(csv))
-        )
-    elif asdict(csv) | {"missing": csv.missing or None} != asdict(CsvOptions()):
-        raise OptionError("an option for reading CSV is given, but the input is ARFF; see --from")
-    else:
-        data = source.stream()
-        if model is not None:
-            alignment = Alignment(data.schema, model)
-            data = map_blocks(data, alignment.schema, alignment)
+    data = read_converted(request)
     if class_last:
         data = with_class_last(data)
     sink.write(

@@ -10,7 +10,7 @@ from arfftools.data.schema import Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.dates import date_format
-from arfftools.formats.lines import LINE_TOO_LONG, NOT_UTF8
+from arfftools.formats.lines import FAILURE_MARK, LINE_TOO_LONG, NOT_UTF8
 from arfftools.support import limits
 from arfftools.support.errors import DataError, quoted
 
@@ -25,7 +25,8 @@ _PLAIN_NUMERIC = re.compile(rb"@attribute ([\w.*:=-]++) numeric")
 _DATA = re.compile(rb"[\x00-\x20,]*+@data(?![^\x00-\x20,%{'\"])", re.IGNORECASE)
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 _TYPES = (*_NUMERIC_TYPES, "string", "date", "relational")
-_CSV_HINT = "if this is CSV, `arfftools convert --from csv` makes ARFF of it"
+_KEEL_ROLES = {"@input": "inputs", "@inputs": "inputs", "@output": "outputs", "@outputs": "outputs"}
+_FORMAT_HINT = "name any other format with --from, as in `arfftools convert --from csv`"
 
 
 class _Token(NamedTuple):
@@ -40,6 +41,7 @@ class Header(NamedTuple):
     schema: Schema
     rest: bytes  # what follows @data in the chunk that held it
     line: int  # the line of @data, on which `rest` begins
+    roles: dict[str, list[str]]  # the names in KEEL's @inputs and @outputs
 
 
 @dataclass
@@ -51,8 +53,8 @@ class _Level:
     names: set[str] = field(default_factory=set)
 
 
-def read_header(chunks: Iterator[bytes | None], faults: Faults) -> Header:
-    parser = _Parser(faults)
+def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = False) -> Header:
+    parser = _Parser(faults, is_keel)
     size = 0
     try:
         for chunk in chunks:
@@ -64,7 +66,8 @@ def read_header(chunks: Iterator[bytes | None], faults: Faults) -> Header:
                     break
                 parser.line += 1
                 if data := _DATA.match(match[1]):
-                    return Header(parser.finish(), chunk[match.start() + data.end() :], parser.line)
+                    rest = chunk[match.start() + data.end() :]
+                    return Header(parser.finish(), rest, parser.line, parser.roles)
                 parser.read_line(match[1])
             size += len(chunk)
             if size > limits.MAX_HEADER_BYTES or parser.line > limits.MAX_HEADER_LINES:
@@ -80,8 +83,10 @@ def read_header(chunks: Iterator[bytes | None], faults: Faults) -> Header:
 
 
 class _Parser:
-    def __init__(self, faults: Faults) -> None:
+    def __init__(self, faults: Faults, is_keel: bool) -> None:
         self.line = 0
+        self.roles: dict[str, list[str]] = {}
+        self._is_keel = is_keel
         self._faults = faults
         self._comments: list[str] = []
         self._levels: list[_Level] = []
@@ -102,7 +107,9 @@ class _Parser:
             self._declare(words[1:])
         elif keyword == "@end" and len(self._levels) > 1:
             self._end_relational(words[1:])
-        elif line.strip() == tokens.FAILURE_MARK:
+        elif keyword in _KEEL_ROLES:
+            self._assign(_KEEL_ROLES[keyword], words[1:])
+        elif line.strip() == FAILURE_MARK:
             raise DataError("an earlier stage of the pipe failed")
         elif keyword.startswith("@"):
             cause = f"{quoted(words[0].text)} is no keyword here: expected @attribute or @data"
@@ -146,7 +153,7 @@ class _Parser:
         if keyword != "@relation":
             if b"\0" in line:
                 raise DataError(NOT_UTF8)
-            hint = "" if keyword.startswith("@") else f"; {_CSV_HINT}"
+            hint = "" if keyword.startswith("@") else f"; {_FORMAT_HINT}"
             raise DataError(f"no ARFF header: expected @relation, not {quoted(keyword)}{hint}")
         if not words:
             raise DataError("@relation has no name")
@@ -173,6 +180,8 @@ class _Parser:
         if len(words) < 2 or words[0] in (_OPEN, _CLOSE):
             raise DataError("@attribute needs a name and a type")
         name, kind, rest = words[0].text, words[1].text.lower(), words[2:]
+        if self._is_keel and kind.partition("[")[0] in _NUMERIC_TYPES and "[" in kind:
+            return Attribute(name)  # integer[1,9]
         if words[1] == _OPEN:
             if _CLOSE not in rest or _OPEN in rest[: rest.index(_CLOSE)]:
                 raise DataError(
@@ -214,6 +223,14 @@ class _Parser:
                 "for labels, leave the type out"
             )
         return replace(attribute, weight=weight)
+
+    def _assign(self, role: str, words: list[_Token]) -> None:
+        if not self._is_keel:
+            raise DataError(f"@{role} belongs to KEEL's dialect of ARFF; say so with --from keel")
+        for word in words:
+            if word.text not in self._levels[0].names:
+                raise DataError(f"@{role} names {quoted(word.text)}, which is no attribute")
+        self.roles.setdefault(role, []).extend(word.text for word in words)
 
     def _end_relational(self, words: list[_Token]) -> None:
         level = self._levels.pop()

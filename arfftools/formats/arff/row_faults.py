@@ -3,7 +3,8 @@
 import re
 
 from arfftools.data.schema import Attribute, Schema
-from arfftools.formats.arff import _scanner, tokens
+from arfftools.formats.arff import _scanner
+from arfftools.formats.lines import FAILURE_MARK, STAGE_FAILED
 from arfftools.support.errors import counted, quoted
 
 WARNINGS = {
@@ -18,8 +19,8 @@ _QUOTED = re.compile(rb"""'(?>(?:\\.|[^'\\])*)'|"(?>(?:\\.|[^"\\])*)\"""")
 def cause(schema: Schema, kind: int, row: bytes, figure: int, left_open: int, is_cut: bool) -> str:
     """`figure` is the count of values, or the sparse index at fault."""
     width = len(schema.attributes)
-    if row.strip() == tokens.FAILURE_MARK:
-        return "an earlier stage of the pipe failed, so this data is incomplete"
+    if row.strip() == FAILURE_MARK:
+        return STAGE_FAILED
     if row.lstrip().removeprefix(b"\xef\xbb\xbf").lower().startswith((b"@relation", b"@attribute")):
         return "a declaration stands among the rows; to join files, leave out the later headers"
     if kind == _scanner.WRONG_COUNT:

@@ -5,7 +5,6 @@ import re
 from arfftools.formats.lines import NOT_UTF8
 from arfftools.support.errors import DataError
 
-FAILURE_MARK = b"{arfftools failed}"
 LOST_UNICODE_ESCAPE = r"ARFF has no \u escape, so the backslash is dropped, as in Weka"
 
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.?)", re.DOTALL)

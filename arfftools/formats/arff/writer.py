@@ -1,10 +1,8 @@
 """Writing ARFF that reads back exactly, here and in Weka."""
 
 import itertools
-import math
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import IO
 
 import numpy as np
@@ -12,38 +10,28 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.marks import mark_comments
-from arfftools.data.matrix import Floats, Matrix, Objects
+from arfftools.data.matrix import Matrix
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, columns_of
-from arfftools.data.stream import Stream, first_block
-from arfftools.formats.arff.tokens import FAILURE_MARK, quote
+from arfftools.data.stream import Stream
+from arfftools.formats.arff.tokens import quote
 from arfftools.formats.dates import date_format
 from arfftools.formats.numbers import spell_each, spell_rows
-from arfftools.support import progress
+from arfftools.formats.output import LabelWords, Style, runs_of_kinds, write_lines
 from arfftools.support.errors import DataError, quoted
 
-_CELLS_AT_ONCE = 2**16  # their text stays in the cache
 _MISSING = b"?"
 
 
-def write_arff(data: Stream, file: IO[bytes], decimals: int | None) -> None:
-    first_block(data)  # so that a fault in the first block leaves no output at all
-    speller = _RowSpeller(data.schema, decimals)
-    try:
-        file.write(_header(data.schema).encode())
-        for block in data:
-            width = math.ceil(matrix.stored(block.values).size / max(1, len(block)))
-            with progress.track("writing", len(block)) as advance:
-                for rows in matrix.row_slices(len(block), width, _CELLS_AT_ONCE):
-                    file.write(b"\n".join([*speller.lines(block.take(rows)), b""]))
-                    advance(rows.stop - rows.start)
-    except BaseException:
-        # What went down a pipe cannot be taken back, so the next stage must be made to fail.
-        with suppress(OSError):
-            file.write(b"\n" + FAILURE_MARK + b"\n")
-        raise
+def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:
+    write_lines(
+        data,
+        file,
+        header_text(data.schema).encode(),
+        _RowSpeller(data.schema, style.decimals).lines,
+    )
 
 
-def _header(schema: Schema) -> str:
+def header_text(schema: Schema) -> str:
     texts = [*schema.comments, *mark_comments(schema)]
     comments = [f"%{line}" for text in texts for line in re.split(r"\r\n?|\n", text)]
     relation = f"@relation {quote(schema.relation)}"
@@ -70,25 +58,9 @@ class _RowSpeller:
         self._schema = schema
         self._decimals = decimals
         self._nested: dict[str, _RowSpeller] = {}
-        attributes = schema.attributes
-        # One table holds every nominal column's labels, each set led by the missing mark.
-        words: list[bytes] = []
-        starts: dict[tuple[str, ...], int] = {}
-        self._label_starts = np.zeros(len(attributes), dtype=np.intp)
-        self._label_counts = np.zeros(len(attributes), dtype=np.intp)
-        for column in columns_of(schema, "nominal"):
-            labels = attributes[column].labels
-            if labels not in starts:
-                starts[labels] = len(words) + 1
-                words += [_MISSING, *(quote(label).encode() for label in labels)]
-            self._label_starts[column], self._label_counts[column] = starts[labels], len(labels)
-        self._words = matrix.objects(words)
-        self._is_nominal = self._label_starts > 0
+        self._labels = LabelWords(schema, lambda label: quote(label).encode(), _MISSING)
         self._others = columns_of(schema, "string", "date", "relational").tolist()
-        self._runs: list[tuple[str, slice]] = []
-        start = 0
-        for kind, run in itertools.groupby(attribute.kind for attribute in attributes):
-            self._runs.append((kind, slice(start, start := start + len(list(run)))))
+        self._runs = runs_of_kinds(schema)
 
     def lines(self, block: Dataset) -> list[bytes]:
         lines = self._sparse_lines(block) if block.is_sparse else self._dense_lines(block)
@@ -103,7 +75,7 @@ class _RowSpeller:
             if kind == "numeric":
                 parts.append(spell_rows(block.values[:, run], self._decimals))
             elif kind == "nominal":
-                parts += self._labels(block.values[:, run], run).T.tolist()
+                parts += self._labels.of(block.values[:, run], run).T.tolist()
             else:
                 parts += (self._cells(block, column) for column in range(run.start, run.stop))
         return list(map(b",".join, zip(*parts, strict=True)))
@@ -117,19 +89,13 @@ class _RowSpeller:
         values.eliminate_zeros()
         columns = values.indices
         words = matrix.objects(spell_each(values.data, self._decimals))
-        nominal = self._is_nominal[columns]
-        words[nominal] = self._labels(values.data[nominal], columns[nominal])
+        nominal = self._labels.is_nominal[columns]
+        words[nominal] = self._labels.of(values.data[nominal], columns[nominal])
         for column in self._others:
             words[columns == column] = matrix.objects(self._cells(block, column))
         pairs = list(map(b" ".join, zip(spell_each(columns), words.tolist(), strict=True)))
         ends = values.indptr.tolist()
         return [b"{%b}" % b",".join(pairs[start:end]) for start, end in itertools.pairwise(ends)]
-
-    def _labels(self, codes: Floats, columns: slice | matrix.Indices) -> Objects:
-        if ((codes < 0) | (codes >= self._label_counts[columns]) | (codes > np.floor(codes))).any():
-            raise DataError("a nominal column holds a number that is not the index of a label")
-        offsets = np.where(np.isnan(codes), -1, codes).astype(np.intp)
-        return np.asarray(self._words[self._label_starts[columns] + offsets])
 
     def _cells(self, block: Dataset, column: int) -> list[bytes]:
         attribute = self._schema.attributes[column]

@@ -4,52 +4,82 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 from arfftools.formats.csv.formulas import unguard
+from arfftools.formats.request import Request
 from arfftools.support.errors import OptionError
 
 ALWAYS_MISSING = {"", "?"}
 _USUALLY_MISSING = {"na", "n/a", "#n/a", "#na", "nan", "null", "<na>", "\\n"}
+_FORMULA_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 _MISSING_AMONG_NUMBERS = {"none", "-", "--", ".", "–", "\N{EM DASH}"}  # elsewhere they are labels
 
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
-_UNIT = re.compile(r"[$€£¥] ?| ?[%$€£¥]$")
+_CODE = re.compile(r"0[0-9]++|[0-9]{16,}")
 _PLAIN_MARKS = str.maketrans("−\u00a0\u202f\u2019", "-  '")
-# A number as a spreadsheet shows it: $1,200.50, 12 %, (300), 1'000, 5-, 1,5E+03
-_FORMATTED = re.compile(r"'?[-+(]?[$€£¥]? ?[-+]?,?\d[\d.,' ]*+(?:[eE][+-]?\d++)?[%$€£¥)-]?")
+_CURRENCY = (
+    r"(?:(?:US|AU?|CA?|HK|MX|NT|NZ|R|S)?\$|[¢-¥฿\u20a0-\u20bf]|kr\.?|zł|Kč|Fr\.|Rs\.?"
+    "|AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|GHS|HKD|HUF|IDR|ILS|INR|ISK"
+    "|JPY|KES|KRW|KWD|LKR|MAD|MXN|MYR|NGN|NOK|NZD|PEN|PHP|PKR|PLN|QAR|RMB|RON|RSD|RUB|SAR|SEK|SGD"
+    "|THB|TRY|TWD|UAH|USD|VND|ZAR)"
+)
+_UNIT = re.compile(rf"(?<![\w.,]){_CURRENCY} ?(?=[-+(.,\d])| ?(?:%|{_CURRENCY})(?=[)-]?$)")
+# A number with the marks of any country: 1,200.50, 1'000, 1,5E+03
+_MARKED = re.compile(r"[-+]?[.,]?\d[\d.,' ]*+(?:[eE][+-]?\d++)?", re.A)
 
 
 @dataclass(frozen=True)
-class Cells:
-    missing: Collection[str]
-    keep_na: bool
-    decimal_comma: bool
-    thousands: str | None
-    raw_text: bool
+class Spelling:
+    missing: Collection[str] = ()
+    keep_na: bool = False
+    decimal_comma: bool = False
+    thousands: str | None = None
+    raw_text: bool = False
 
     def __post_init__(self) -> None:
-        marks = [" ", "'", "." if self.decimal_comma else ","]
-        if self.thousands is not None and self.thousands not in marks:
+        if self.thousands is not None and self.thousands not in thousands_marks(self.decimal_comma):
             raise OptionError(
                 "--thousands takes a space, an apostrophe or a comma; with --decimal-comma, "
                 "a point in place of the comma"
             )
 
+    @classmethod
+    def asked_by(cls, request: Request) -> Self:
+        csv = request.csv
+        words = [csv.missing] if isinstance(csv.missing, str) else csv.missing or ()
+        return cls(words, csv.keep_na, csv.decimal_comma, csv.thousands, request.raw_text)
+
+    @cached_property
+    def missing_numbers(self) -> list[float]:
+        """--missing -999 also means -999.0. But 00 does not mean 0."""
+        words = [word for word in self.missing if not is_code(word)]
+        numbers = (spelling.number(word) for word in words for spelling in (self, Spelling()))
+        return [number for number in numbers if number is not None]
+
     def is_missing(self, cell: str, among_numbers: bool) -> bool:
         text = cell.strip()
         if text in ALWAYS_MISSING or text in self.missing:
             return True
+        if self.missing_numbers and not is_code(text) and self.number(text) in self.missing_numbers:
+            return True
         word = text.lower()
-        is_usual = word in _USUALLY_MISSING or (among_numbers and word in _MISSING_AMONG_NUMBERS)
-        return is_usual and not self.keep_na
+        if among_numbers and word in _MISSING_AMONG_NUMBERS:
+            return not self.keep_na
+        return (word in _USUALLY_MISSING or word in _FORMULA_ERRORS) and not self.keep_na
+
+    def is_word(self, cell: str) -> bool:
+        """Neither missing nor any kind of number."""
+        is_number = self.number(cell) is not None or is_formatted_number(cell)
+        return not (is_number or self.is_missing(cell, True))
 
     def number(self, cell: str, *, drop_unit: bool = False) -> float | None:
-        text = cell.strip().translate(_PLAIN_MARKS)
-        if drop_unit:
-            text = _UNIT.sub("", text, count=1)
+        text = split_unit(cell)[0] if drop_unit else cell.strip().translate(_PLAIN_MARKS)
         if self.thousands and self.thousands in text:
             mark = re.escape(self.thousands)
-            if not re.fullmatch(rf"[+-]?\d{{1,3}}({mark}\d{{3}})+([^\d{mark}]\d*)?", text):
+            groups = rf"(\d{{1,3}}({mark}\d{{3}})*|\d\d?({mark}\d\d)+){mark}\d{{3}}"  # or India's
+            if not re.fullmatch(rf"[+-]?{groups}([^\d{mark}]\d*)?", text):
                 return None
             text = text.replace(self.thousands, "")
         if self.decimal_comma:
@@ -63,5 +93,29 @@ class Cells:
         return unicodedata.normalize("NFC", self.text(cell.strip()))
 
 
+def thousands_marks(decimal_comma: bool) -> list[str]:
+    return ["." if decimal_comma else ",", " ", "'"]
+
+
+def split_unit(cell: str) -> tuple[str, str]:
+    """A number without its currency or % sign, and that sign. Accounts write -5 as (5) or 5-."""
+    text = cell.strip().translate(_PLAIN_MARKS).removeprefix("'")
+    unit = _UNIT.search(text)
+    if unit:
+        text = text[: unit.start()] + text[unit.end() :]
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1].strip()
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
+    return text, unit[0].strip() if unit else ""
+
+
 def is_formatted_number(cell: str) -> bool:
-    return bool(_FORMATTED.fullmatch(cell.strip().translate(_PLAIN_MARKS)))
+    """A number as a spreadsheet shows it: $1,200.50, 12 %, (300), 70 CHF."""
+    return bool(_MARKED.fullmatch(split_unit(cell)[0]))
+
+
+def is_code(cell: str) -> bool:
+    """Digits that, as a number, would lose their leading zeros or their last digits."""
+    text = cell.strip()
+    return bool(_CODE.fullmatch(text)) and f"{float(text):.0f}" != text

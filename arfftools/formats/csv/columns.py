@@ -1,23 +1,24 @@
-"""Giving a column of text cells its type, or saying which option settles it."""
+"""Giving a column of text its type, and each of its cells a value."""
 
+import math
 import re
-import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from arfftools.data.schema import Attribute
-from arfftools.data.texts import is_free_text
-from arfftools.formats.csv.cells import ALWAYS_MISSING, Cells, is_formatted_number
+from arfftools.data.schema import Attribute, Kind
+from arfftools.formats.csv.cells import ALWAYS_MISSING, Spelling, is_code, is_formatted_number
+from arfftools.formats.csv.doubts import Doubts
+from arfftools.formats.csv.survey import Survey
 from arfftools.formats.dates import date_format
-from arfftools.support.errors import DataError, counted, quoted, warn
+from arfftools.formats.request import Request
+from arfftools.support.errors import DataError, quoted
 
-_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
-_CODE = re.compile(r"0\d++|\d{16,}")  # as a number it would lose its zeros or its last digits
 _ISO_PATTERNS = {
     re.compile(r"\d{4}-\d\d-\d\d"): "yyyy-MM-dd",
     re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"): "yyyy-MM-dd'T'HH:mm:ss",
     re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"): "yyyy-MM-dd HH:mm:ss",
+    re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}"): "yyyy-MM-dd'T'HH:mm:ss.SSS",
+    re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}"): "yyyy-MM-dd HH:mm:ss.SSS",
 }
 _DATE_LIKE = re.compile(
     r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(\d\d?[-. ]+)?"
@@ -26,151 +27,134 @@ _DATE_LIKE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class ColumnReader:
-    spelling: Cells
-    lines: list[int]
-    date_pattern: str | None
+class TextColumn:
+    """A column that the survey took as text. `column` is its place in the file."""
 
-    def infer(self, name: str, cells: Sequence[str]) -> Attribute:
-        known = [cell for cell in dict.fromkeys(cells) if not self.spelling.is_missing(cell, True)]
-        others = [cell for cell in known if self.spelling.number(cell) is None]
-        if not others:
-            if not known and any(not self.spelling.is_missing(cell, False) for cell in cells):
-                return self.nominal(name, cells)
-            codes = [cell for cell in known if _CODE.fullmatch(cell.strip()) and _is_changed(cell)]
-            if codes:
-                cause = (
-                    "would not survive as a number; choose with --string, --nominal or --numeric"
-                )
-                raise self._error(name, cells, codes[0], f"{cause} {quoted(name)}")
-            return Attribute(name)
-        if dated := self._dated(name, known):
+    def __init__(self, request: Request, survey: Survey, doubts: Doubts, column: int) -> None:
+        self._spelling = Spelling.asked_by(request)
+        self._date_pattern = request.csv.date_format
+        self._survey, self._doubts, self._column = survey, doubts, column
+        self._tally = survey.tallies[column]
+        self._known = [c for c in self._tally.counts if not self._spelling.is_missing(c, True)]
+
+    def inferred(self, name: str, is_id: bool) -> Attribute:
+        """An id need not be a sound number or date, so it is never in doubt."""
+        if is_id:
+            return Attribute(name, "string")
+        others = [cell for cell in self._known if self._spelling.number(cell) is None]
+        if dated := self._dated(name, self._date_pattern):
             return dated
-        words = {cell for cell in others if not is_formatted_number(cell)}
-        numeric = set(known) - words
-        if numeric and sum(c in numeric for c in cells) >= sum(c in words for c in cells):
-            raise self._not_a_number(name, cells, others[0])
-        attribute = self.nominal(name, cells)
-        if is_free_text(attribute.labels, len(cells)):
-            attribute = Attribute(name, "string")
-        _warn_of_near_twins(attribute)
-        if numeric:
-            warn(
-                f"column {quoted(name)} mixes text with numbers such as {quoted(min(numeric))}, "
-                f"and is read as {attribute.kind}; confirm that with --{attribute.kind}"
+        if others and self._is_mostly(_DATE_LIKE):
+            self._doubts.warn(
+                self._column,
+                f"dates such as {quoted(self._known[0])} are read as text",
+                ("to read dates", "--date-format with their pattern, such as dd/MM/yyyy"),
             )
+            return Attribute(name, "string")
+        if self._known and not others:
+            raise self._doubts.code(self._column, next(filter(is_code, self._known)))
+        counts = self._tally.counts
+        words = {cell for cell in others if not is_formatted_number(cell)}
+        numeric = [cell for cell in self._known if cell not in words]
+        if numeric and sum(counts[c] for c in numeric) >= sum(counts[c] for c in words):
+            raise self._doubts.not_a_number(self._column, others[0], self._known)
+        is_text = self._tally.is_free_text(self._labels(counts), self._survey.rows)
+        attribute = self.chosen(name, "string" if is_text else "nominal")
+        self._doubts.warn_of_near_twins(self._column, attribute)
+        if numeric:
+            self._doubts.warn_of_mixture(self._column, min(numeric), attribute.kind)
         return attribute
 
-    def _dated(self, name: str, known: list[str]) -> Attribute | None:
-        """A column of mostly dates. Reading it then names any cell that is none."""
-
-        def is_mostly(shape: re.Pattern[str]) -> bool:
-            return 2 * sum(bool(shape.fullmatch(cell.strip())) for cell in known) > len(known)
-
-        if self.date_pattern and is_mostly(date_format(self.date_pattern).regex):
-            return Attribute(name, "date", date_format=self.date_pattern)
-        for shape, pattern in _ISO_PATTERNS.items():
-            if is_mostly(shape):
-                return Attribute(name, "date", date_format=pattern)
-        if not is_mostly(_DATE_LIKE):
-            return None
-        warn(
-            f"column {quoted(name)} has dates such as {quoted(known[0])}, and is read as text; "
-            "to read dates, give --date-format their pattern of dd, MM and yyyy, such as dd/MM/yyyy"
-        )
-        return Attribute(name, "string")
-
-    def nominal(self, name: str, cells: Sequence[str]) -> Attribute:
-        known = (cell for cell in dict.fromkeys(cells) if not self.spelling.is_missing(cell, False))
-        labels = list(dict.fromkeys(map(self.spelling.label, known)))
-        numbers = {label: self.spelling.number(label) for label in labels}
-        if None not in numbers.values():
-            labels.sort(key=lambda label: numbers[label] or 0)
+    def chosen(self, name: str, kind: Kind) -> Attribute:
+        if kind == "numeric":  # or the survey would not have taken it as text
+            read = self._spelling.number
+            cell = next(cell for cell in self._known if read(cell, drop_unit=True) is None)
+            raise self._doubts.not_a_number(self._column, cell, self._known)
+        if kind != "nominal":
+            return Attribute(name, "string")
+        labels = self._labels(self._survey.whole_tally(self._column).counts)
+        if all(self._spelling.number(label) is not None for label in labels):
+            labels.sort(key=lambda label: self._spelling.number(label) or 0)
         return Attribute.nominal(name, labels)
 
-    def read(self, attribute: Attribute, cells: Sequence[str]) -> list[Any]:
-        """The cells as `Dataset.from_rows` takes them."""
-        labels = set(attribute.labels)
-        values = {
-            cell: self._value(attribute, labels, cells, cell) for cell in dict.fromkeys(cells)
-        }
-        if attribute.kind in ("nominal", "string"):
-            for cell, value in values.items():
-                if value is None and cell.strip() not in (*ALWAYS_MISSING, *self.spelling.missing):
-                    warn(
-                        f"column {quoted(attribute.name)}: {quoted(cell)} is read as missing in "
-                        f"{counted(cells.count(cell), 'row')}; to keep it, pass --keep-na"
-                    )
-        return [values[cell] for cell in cells]
+    def like(self, trained: Attribute) -> Attribute:
+        """The trained attribute, with any labels that it lacks added at the end."""
+        if trained.kind == "date":
+            patterns = self._date_pattern, trained.date_format
+            return replace(self._dated(trained.name, *patterns) or trained, mark=trained.mark)
+        if trained.kind != "nominal":
+            return replace(self.chosen(trained.name, trained.kind), mark=trained.mark)
+        code_of = self._label_finder(trained)
+        cells = self._survey.whole_tally(self._column).counts
+        unseen = self._labels(cell for cell in cells if code_of(cell) is None)
+        return replace(trained, labels=(*trained.labels, *unseen))
 
-    def _value(
-        self, attribute: Attribute, labels: set[str], cells: Sequence[str], cell: str
-    ) -> Any:
-        name, kind = attribute.name, attribute.kind
-        if cell.strip() not in ALWAYS_MISSING:
-            for label in (self.spelling.text(cell), self.spelling.label(cell)):
-                if label in labels:
-                    return label
-        if self.spelling.is_missing(cell, kind in ("numeric", "date")):
+    def warn_of_gaps(self, attribute: Attribute) -> None:
+        """NA may be Namibia."""
+        if attribute.kind in ("nominal", "string"):
+            sure = {*ALWAYS_MISSING, *self._spelling.missing, *attribute.labels}
+            for cell, count in self._survey.gaps[self._column].items():
+                if cell.strip() not in sure and self._spelling.number(cell) is None:
+                    self._doubts.warn_of_gap(self._column, cell, count)
+
+    def reader(self, attribute: Attribute) -> Callable[[str], float | str | None]:
+        """What gives each cell its value: a string or None, or else a number or NaN."""
+        if attribute.kind == "string":
+            return self._string
+        if attribute.kind == "date":
+            return lambda cell: self._moment(cell, attribute.date_format)
+        code_of = self._label_finder(attribute)
+        return lambda cell: math.nan if (code := code_of(cell)) is None else code
+
+    def _string(self, cell: str) -> str | None:
+        if self._spelling.is_missing(cell, False):
             return None
-        if kind == "string":
-            return self.spelling.text(cell).replace("\r\n", "\n")
-        if kind == "numeric":
-            number = self.spelling.number(cell, drop_unit=True)
-            if number is None:
-                raise self._not_a_number(name, cells, cell)
-            return number
-        if kind != "date":
-            fix = f"to take it as missing, pass --missing {quoted(cell.strip())}"
-            raise self._error(name, cells, cell, f"is no label of the --like header; {fix}")
+        return self._spelling.text(cell).replace("\r\n", "\n")
+
+    def _moment(self, cell: str, pattern: str) -> float:
+        if self._spelling.is_missing(cell, True):
+            return math.nan
         try:
-            moment, rest = date_format(attribute.date_format).parse(
-                self.spelling.text(cell.strip())
-            )
+            moment, rest = date_format(pattern).parse(self._spelling.text(cell.strip()))
         except DataError as error:
-            raise self._error(name, cells, cell, f"is no date: {error.cause}") from None
+            raise self._doubts.not_a_date(self._column, cell, error.cause) from None
         if rest:
-            raise self._error(name, cells, cell, f"runs on past {quoted(attribute.date_format)}")
+            raise self._doubts.not_a_date(self._column, cell, f"it runs on past {quoted(pattern)}")
         return moment
 
-    def _not_a_number(self, name: str, cells: Sequence[str], cell: str) -> DataError:
-        as_labels = f"if the column holds labels, pass --nominal {quoted(name)}"
-        if is_formatted_number(cell):
-            fix = (
-                "is a formatted number: name its marks with --decimal-comma or --thousands, "
-                f"and drop a % or currency sign with --numeric {quoted(name)}"
-            )
-        else:
-            fix = f"is not a number; if it means missing, pass --missing {quoted(cell.strip())}"
-        return self._error(name, cells, cell, f"{fix}; {as_labels}")
+    def _label_finder(self, attribute: Attribute) -> Callable[[str], int | None]:
+        """A cell's label is the one that is spelled like it, or else is the same number: 1.0, 1."""
+        spelling = self._spelling
+        codes = {label: code for code, label in enumerate(attribute.labels)}
 
-    def _error(self, name: str, cells: Sequence[str], cell: str, cause: str) -> DataError:
-        line = self.lines[cells.index(cell)]
-        return DataError(f"column {quoted(name)}: {quoted(cell)} {cause}", line=line)
+        def number(text: str) -> float | None:
+            return None if is_code(text) else spelling.number(text)
 
+        by_number = {number(label): code for label, code in reversed(codes.items())}
+        by_number.pop(None, None)
 
-def _warn_of_near_twins(attribute: Attribute) -> None:
-    seen: dict[str, str] = {}
-    for label in attribute.labels:
-        plain = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
-        if seen.setdefault(plain, label) != label:
-            warn(
-                f"column {quoted(attribute.name)} has both {quoted(seen[plain])} and "
-                f"{quoted(label)}; if they are one label, `arfftools relabel` merges them"
-            )
-            return
+        def code_of(cell: str) -> int | None:
+            if cell.strip() in ALWAYS_MISSING:
+                return None
+            for label in (spelling.text(cell), spelling.label(cell)):
+                if label in codes:
+                    return codes[label]
+            return None if spelling.is_missing(cell, False) else by_number.get(number(cell))
 
+        return code_of
 
-def warn_if_points_may_be_thousands(name: str, cells: Sequence[str]) -> None:
-    """Where semicolons part the cells, 1.200 often means 1200."""
-    dotted = [cell.strip() for cell in cells if "." in cell]
-    if dotted and all(map(_THOUSANDS_OR_DECIMAL.fullmatch, dotted)):
-        warn(
-            f"column {quoted(name)}: the point in {quoted(dotted[0])} is read as a decimal point; "
-            "if it marks thousands, pass --decimal-comma --thousands ."
-        )
+    def _labels(self, cells: Iterable[str]) -> list[str]:
+        known = (cell for cell in cells if not self._spelling.is_missing(cell, False))
+        return list(dict.fromkeys(map(self._spelling.label, known)))
 
+    def _dated(self, name: str, *patterns: str | None) -> Attribute | None:
+        """A column of mostly dates. Reading it then names any cell that is none."""
+        shapes = [(date_format(pattern).regex, pattern) for pattern in patterns if pattern]
+        for shape, pattern in (*shapes, *_ISO_PATTERNS.items()):
+            if self._is_mostly(shape):
+                return Attribute(name, "date", date_format=pattern)
+        return None
 
-def _is_changed(code: str) -> bool:
-    return f"{float(code):.0f}" != code.strip()
+    def _is_mostly(self, shape: re.Pattern[str]) -> bool:
+        matches = sum(1 for cell in self._known if shape.fullmatch(cell.strip()))
+        return 2 * matches > len(self._known)

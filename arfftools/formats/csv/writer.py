@@ -1,40 +1,38 @@
 """Writing CSV."""
 
 import csv
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import IO
 
-from arfftools.data.dataset import Dataset, pieces, warn_of_lost_weights
-from arfftools.data.schema import Attribute
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream
 from arfftools.formats.csv.formulas import guard
 from arfftools.formats.dates import date_format
-from arfftools.formats.numbers import spell_each
-from arfftools.support.errors import DataError, quoted
+from arfftools.formats.numbers import spell_rows
+from arfftools.formats.output import (
+    LabelWords,
+    Style,
+    minding_weights,
+    refuse_kind,
+    runs_of_kinds,
+    write_lines,
+)
 
 
-def write_csv(
-    data: Stream, file: IO[bytes], decimals: int | None, delimiter: str, raw_text: bool
-) -> None:
-    attributes = data.schema.attributes
-    for attribute in attributes:
-        if attribute.kind == "relational":
-            raise DataError(
-                f"CSV cannot hold the relational attribute {quoted(attribute.name)}; "
-                "drop it with `arfftools remove`"
-            )
-    # CSV has no way to mark a failure midway, so all the rows are read before any is written.
-    whole = data.collect()
-    warn_of_lost_weights(whole, "CSV")
-    text: Callable[[str], str] = str if raw_text else guard
-    file.write(csv_bytes([[text(name) for name in data.schema.names]], delimiter))
-    for piece in pieces(whole, len(attributes)):
-        block = piece.to_dense()
-        columns = [_cells(block, attribute, decimals, text) for attribute in attributes]
-        # A row of empty cells would be skipped as blank when read again.
-        rows = (row if any(row) else ["?"] * len(row) for row in zip(*columns, strict=True))
-        file.write(csv_bytes(rows, delimiter))
+def write_csv(data: Stream, file: IO[bytes], style: Style, delimiter: str = ",") -> None:
+    refuse_kind(data.schema, "relational", "CSV")
+    speller = _RowSpeller(data.schema, style, delimiter)
+    write_lines(minding_weights(data, "CSV"), file, speller.header(), speller.lines, is_dense=True)
+
+
+def write_tsv(data: Stream, file: IO[bytes], style: Style) -> None:
+    write_csv(data, file, style, "\t")
 
 
 def csv_bytes(rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
@@ -44,11 +42,42 @@ def csv_bytes(rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
     return "".join(line.removesuffix("\r\n") + "\n" for line in lines).encode()
 
 
-def _cells(
-    block: Dataset, attribute: Attribute, decimals: int | None, text: Callable[[str], str]
-) -> list[str]:
-    if attribute.kind == "numeric":
-        words = spell_each(block.values[:, block.schema.positions[attribute.name]], decimals)
-        return ["" if word == b"?" else word.decode() for word in words]
-    spell = date_format(attribute.date_format).format if attribute.kind == "date" else str
-    return ["" if cell is None else text(spell(cell)) for cell in block.column(attribute.name)]
+class _RowSpeller:
+    def __init__(self, schema: Schema, style: Style, delimiter: str) -> None:
+        self._schema, self._style, self._delimiter = schema, style, delimiter.encode()
+        # A bare leading space would be skipped when read again.
+        self._needs_quotes = re.compile(rf'^ |["\r\n{delimiter}]')
+        self._labels = LabelWords(schema, self._cell, b"")
+        self._runs = runs_of_kinds(schema)
+
+    def header(self) -> bytes:
+        return self._delimiter.join(map(self._cell, self._schema.names)) + b"\n"
+
+    def lines(self, block: Dataset) -> list[bytes]:
+        values = matrix.dense(block.values)
+        parts: list[Iterable[bytes]] = []
+        for kind, run in self._runs:
+            if kind == "numeric":
+                parts.append(spell_rows(values[:, run], self._style.decimals, b"", self._delimiter))
+            elif kind == "nominal":
+                parts += self._labels.of(values[:, run], run).T.tolist()
+            else:
+                parts += (self._cells(block, column) for column in range(run.start, run.stop))
+        lines = list(map(self._delimiter.join, zip(*parts, strict=True)))
+        # A row of empty cells would be skipped as blank when read again.
+        width = values.shape[1]
+        for row in np.flatnonzero(np.fromiter(map(len, lines), int) < width).tolist():
+            lines[row] = self._delimiter.join([b"?"] * width)
+        return lines
+
+    def _cells(self, block: Dataset, column: int) -> list[bytes]:
+        attribute = self._schema.attributes[column]
+        spell = date_format(attribute.date_format).format if attribute.kind == "date" else str
+        cells = block.column(attribute.name)
+        return [b"" if cell is None else self._cell(spell(cell)) for cell in cells]
+
+    def _cell(self, text: str) -> bytes:
+        text = text if self._style.raw_text else guard(text)
+        if self._needs_quotes.search(text):
+            text = '"' + text.replace('"', '""') + '"'
+        return text.encode()

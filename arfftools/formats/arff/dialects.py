@@ -1,0 +1,61 @@
+"""ARFF as Weka, MEKA and KEEL write it. The last two say which attributes are to be predicted."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from arfftools.data.schema import Mark, Schema, with_attributes
+from arfftools.data.stream import Stream
+from arfftools.formats.arff.header import Header
+from arfftools.formats.arff.reader import open_arff
+from arfftools.formats.request import Request
+from arfftools.support.errors import counted, note, quoted
+
+# In the relation's name: -C 6 means the first six attributes, and -C -6 the last six.
+_MEKA_LABELS = re.compile(r":(?:.*\s)?-C\s+(-?\d{1,7})(?![\w.])")
+
+
+def open_weka(request: Request, is_keel: bool = False) -> Stream:
+    roles = partial(_with_roles, request)
+    return open_arff(request.source, encoding=request.encoding, is_keel=is_keel, with_roles=roles)
+
+
+def open_keel(request: Request) -> Stream:
+    return open_weka(request, is_keel=True)
+
+
+def _with_roles(request: Request, header: Header) -> Schema:
+    schema = header.schema
+    outputs = [schema.positions[name] for name in header.roles.get("outputs", ())]
+    if inputs := [schema.positions[name] for name in header.roles.get("inputs", ())]:
+        unused = sorted(set(range(len(schema.names))) - {*inputs, *outputs})
+        outputs = outputs or unused
+        schema = _marked(schema, [column for column in unused if column not in outputs], "id")
+    labels = outputs if len(outputs) > 1 else _meka_labels(schema)
+    targets = outputs or labels
+    schema = request.with_roles(_marked(schema, labels, "label"), max(targets, default=None))
+    if len(labels) > 1 and schema.class_attribute:
+        note(
+            f"{counted(len(labels), 'attribute')} are labels, and no predictors; "
+            f"the class is {quoted(schema.class_attribute.name)}, and --class picks another"
+        )
+    return schema
+
+
+def _meka_labels(schema: Schema) -> list[int]:
+    # Weka's filters add their own options to the name, and some have a -C.
+    found = _MEKA_LABELS.search(schema.relation.partition("-weka.filters.")[0])
+    if not found:
+        return []
+    # A filter may have moved the labels, but then it has marked them.
+    if marked := [c for c, attribute in enumerate(schema.attributes) if attribute.mark == "label"]:
+        return marked
+    count, columns = int(found[1]), range(len(schema.attributes))
+    labels = list(columns[:count] if count >= 0 else columns[count:])
+    are_nominal = all(schema.attributes[column].kind == "nominal" for column in labels)
+    return labels if are_nominal and len(labels) < len(columns) else []
+
+
+def _marked(schema: Schema, columns: list[int], mark: Mark) -> Schema:
+    changed = {column: replace(schema.attributes[column], mark=mark) for column in columns}
+    return with_attributes(schema, changed) if changed else schema

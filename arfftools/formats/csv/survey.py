@@ -1,0 +1,152 @@
+"""One pass over a table, which finds out what its columns hold and puts their cells aside."""
+
+import pickle
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from arfftools.data.matrix import Flags, Floats
+from arfftools.formats import arrow
+from arfftools.formats.csv.cells import Spelling
+from arfftools.formats.csv.numbers import Numbers, points_may_be_thousands, read_numbers
+from arfftools.formats.csv.table import Part, Table
+from arfftools.formats.spool import Spool
+from arfftools.formats.tally import Tally
+from arfftools.support.parallel import map_ahead
+
+_PARSING_THREADS = 4
+_LONGEST_MISSING_WORD = 12  # with room for spaces around it
+
+
+class Block(NamedTuple):
+    """Some rows. Each array has a row for each column of its kind."""
+
+    numbers: Floats
+    words: list[str]
+    codes: NDArray[np.int32]  # into `words`
+
+    def counts(self, place: int) -> dict[str, int]:
+        """The words of one text column, in order of appearance."""
+        codes, firsts, counts = np.unique(self.codes[place], return_index=True, return_counts=True)
+        order = np.argsort(firsts)
+        words = map(self.words.__getitem__, codes[order].tolist())
+        return dict(zip(words, counts[order].tolist(), strict=True))
+
+
+class _Parsed(NamedTuple):
+    block: Block
+    numbers: Numbers
+    points: tuple[Flags, Flags] | None
+    last_start: str  # the first cell of the last row
+
+
+class Survey:
+    """Takes `texts` as text, and tries all other columns as numbers."""
+
+    def __init__(self, table: Table, texts: Collection[int], forced: Collection[int]) -> None:
+        self._table = table
+        self._spelling = Spelling.asked_by(table.request)
+        self.texts = sorted(texts)
+        self.numeric = [c for c in range(len(table.layout.names)) if c not in texts]
+        self._forced = {place for place, column in enumerate(self.numeric) if column in forced}
+        self._spool = Spool()
+        self.rows = 0
+        self.last_start = ""
+        self.tallies = {column: Tally() for column in self.texts}
+        self.gaps: dict[int, Counter[str]] = defaultdict(Counter)  # the spellings of missing
+        self.obstacles: dict[int, str] = {}
+        self.units: dict[int, set[str]] = defaultdict(set)
+        self.has_number, self.has_fraction, self._has_sure_point = np.zeros(
+            (3, len(self.numeric)), dtype=bool
+        )
+        self._doubtful_points: dict[int, float] = {}
+        self._run(forced)
+
+    def blocks(self) -> Iterator[Block]:
+        return map(pickle.loads, self._spool)  # only what `_run` pickled in this process
+
+    def whole_tally(self, column: int) -> Tally:
+        """Every text of a column, where the survey kept only a sample."""
+        if not self.tallies[column].is_sample:
+            return self.tallies[column]
+        tally, place = Tally(keeps_all=True), self.texts.index(column)
+        for block in self.blocks():
+            tally.add(block.counts(place))
+        return tally
+
+    def doubtful_points(self) -> dict[int, float]:
+        """The columns in which every point could part thousands, each with an example."""
+        found = self._doubtful_points.items()
+        return {self.numeric[p]: number for p, number in found if not self._has_sure_point[p]}
+
+    def _run(self, forced: Collection[int]) -> None:
+        dashes: dict[int, str] = {}
+        for parsed in map_ahead(self._parse, self._table.parts(), _PARSING_THREADS):
+            for place, cell in parsed.numbers.obstacles.items():
+                self.obstacles.setdefault(self.numeric[place], cell)
+            if self.obstacles and not self.rows:
+                return  # most columns of text show it at once, so starting over costs little
+            dashes |= parsed.numbers.dashes
+            self._count(parsed)
+        for place, cell in dashes.items():
+            if not self.has_number[place] and self.numeric[place] not in forced:
+                self.obstacles.setdefault(self.numeric[place], cell)
+
+    def _parse(self, part: Part) -> _Parsed:
+        columns = self._table.columns(part)
+        rows = len(columns[0])
+        numeric = [columns[column] for column in self.numeric]
+        numbers = read_numbers(numeric, rows, self._spelling, self._forced)
+        words: list[str] = []
+        codes = np.empty(0, np.int32)
+        if self.texts:
+            words, codes = arrow.coded(pa.concat_arrays([columns[c] for c in self.texts]))
+        # Where semicolons part the cells, 1.200 often means 1200.
+        is_doubtful = self._table.delimiter == ";" and not self._spelling.decimal_comma
+        return _Parsed(
+            Block(numbers.values, words, codes.reshape(len(self.texts), rows)),
+            numbers,
+            points_may_be_thousands(numeric, numbers.values) if is_doubtful and numeric else None,
+            columns[0][-1].as_py() if rows else "",
+        )
+
+    def _count(self, parsed: _Parsed) -> None:
+        block, values = parsed.block, parsed.numbers.values
+        if not values.shape[1]:
+            return
+        self.rows += values.shape[1]
+        self.last_start = parsed.last_start
+        if not self.has_number.all():
+            self.has_number |= ~np.isnan(values).all(axis=1)
+        if not self.has_fraction.all():
+            self.has_fraction |= (values > np.floor(values)).any(axis=1)
+        for place, units in parsed.numbers.units.items():
+            self.units[self.numeric[place]] |= units - {""}
+        if parsed.points:
+            has_point, could = parsed.points
+            self._has_sure_point |= (has_point & ~could).any(axis=1)
+            for place in np.flatnonzero(has_point.any(axis=1) & ~self._has_sure_point).tolist():
+                self._doubtful_points.setdefault(place, values[place, has_point[place]][0])
+        if self.obstacles:
+            return  # there will be another pass
+        short = (word for word in block.words if len(word) <= _LONGEST_MISSING_WORD)
+        gaps = [word for word in short if self._spelling.is_missing(word, False)]
+        for place, column in enumerate(self.texts):
+            counts = block.counts(place)
+            self.tallies[column].add(counts)
+            self.gaps[column].update({word: counts[word] for word in gaps if word in counts})
+        self._spool.add(pickle.dumps(block, pickle.HIGHEST_PROTOCOL))
+
+
+def survey(table: Table, texts: Collection[int], forced: Collection[int]) -> Survey:
+    """A survey in which the numeric columns hold only numbers. `forced` ones may hold $5 or 007."""
+    obstacles: dict[int, str] = {}
+    while (found := Survey(table, {*texts, *obstacles}, forced)).obstacles:
+        obstacles |= found.obstacles
+    for column, cell in obstacles.items():
+        found.tallies[column].counts.setdefault(cell, 1)  # a sample may lack it
+    return found

@@ -1,0 +1,231 @@
+"""A CSV file as a table: its text is cut between rows, and Arrow cuts each part into cells.
+
+Arrow takes text after a closing quote, and a quote left open, without complaint. So it gets only
+parts whose quotes are all in their proper places. Python's csv module gets the rest.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from arfftools.formats import arrow, files
+from arfftools.formats.csv.dialect import NO_QUOTES, Dialect, Row, find_dialect, unbalanced
+from arfftools.formats.csv.layout import SAMPLE_ROWS, Layout, find_layout, has_line_break
+from arfftools.formats.csv.table import Part, Rows, Table
+from arfftools.formats.lines import count_lines, numbered, whole_lines
+from arfftools.formats.request import Request
+from arfftools.formats.spool import Spool
+from arfftools.support import limits
+from arfftools.support.errors import DataError, warn
+
+PART_BYTES = 2**21
+
+_EXCEL_HINT = re.compile(r"sep=(.)\s*")
+_FEWEST_SAMPLE_ROWS = 4
+
+
+class Text:
+    """A source's text, which can be read many times: a pipe's is kept in a temporary file."""
+
+    def __init__(self, source: files.Location, encoding: str) -> None:
+        self._source, self._encoding = source, encoding
+        self._copy: Spool | None = None
+        if not files.can_reread(source):
+            self._copy = Spool(chunk for _, chunk in self.chunks())
+
+    def chunks(self, first_line: int = 1) -> Iterator[tuple[int, bytes]]:
+        """Runs of whole lines from this line on, each with the number of its first."""
+        runs = self._copy or whole_lines(
+            files.utf8_chunks(self._source, self._encoding, PART_BYTES)
+        )
+        for line, chunk in numbered(runs):
+            if line < first_line:
+                chunk = b"".join(chunk.splitlines(keepends=True)[first_line - line :])
+            if chunk:
+                yield max(line, first_line), chunk
+
+
+def text_lines(chunk: bytes) -> list[str]:
+    return list(io.StringIO(chunk.decode(), newline=""))
+
+
+def csv_table(request: Request) -> Table:
+    text = Text(request.source, request.encoding)
+    first_line = request.csv.skip_lines + 1
+    chunks = text.chunks(first_line)
+    lines = text_lines(next(chunks, (0, b""))[1])
+    hint = _EXCEL_HINT.fullmatch(lines[0]) if lines else None
+    if hint:
+        lines, first_line = lines[1:], first_line + 1
+    fewest = _FEWEST_SAMPLE_ROWS + request.csv.skip_rows
+    while len(lines) < fewest and (more := next(chunks, None)):
+        lines += text_lines(more[1])
+    dialect = find_dialect(request, lines, first_line, hint[1] if hint else None)
+    while True:
+        head = dialect.cut(lines, first_line, SAMPLE_ROWS + request.csv.skip_rows)
+        if len(head.rows) >= fewest or head.bad_line or not (more := next(chunks, None)):
+            break
+        lines += text_lines(more[1])
+        if sum(map(len, lines)) > limits.MAX_HEADER_BYTES:
+            break
+    if (faulty := head.bad_line or head.open_line) and len(head.rows) < fewest:
+        raise unbalanced(request, faulty)
+    # Where commas part the cells, a name too few may as well mean a decimal comma in each row.
+    is_like_r = dialect.delimiter != "," or any(line.startswith('"') for line in lines[:1])
+    layout = find_layout(request, head.rows, may_lack_corner=is_like_r or _counts_up(head.rows[1:]))
+    header_text = lines[layout.header.line - first_line].strip() if layout.header else ""
+    cutter = _Cutter(request, text, dialect, layout, header_text.encode())
+    return Table(request, layout, cutter.parts, dialect.delimiter)
+
+
+def _counts_up(rows: list[Row]) -> bool:
+    return all(row.cells[0] == str(number) for number, row in enumerate(rows, start=1))
+
+
+class _Cutter:
+    def __init__(
+        self, request: Request, text: Text, dialect: Dialect, layout: Layout, header_text: bytes
+    ) -> None:
+        self._request, self._text, self._layout = request, text, layout
+        self._dialect = dialect
+        self._header_text = header_text if len(layout.names) > 1 else b""
+        self._may_have_stray_quote = request.csv.quote is None and len(layout.names) > 1
+        delimiter = dialect.delimiter
+        self._suits_arrow = (
+            delimiter.isascii() and delimiter != " " and dialect.quote in ('"', None)
+        )
+        # Spreadsheets end each row with the same number of empty cells.
+        self._span = max([len(layout.names), *(len(row.cells) for row in layout.first_rows[:1])])
+        names = list(map(str, range(self._span)))
+        self._names = names
+        self._parsing = arrow_csv.ParseOptions(
+            delimiter=delimiter if self._suits_arrow else ",",
+            quote_char='"' if dialect.quote else False,
+            newlines_in_values=True,
+        )
+        self._types = arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        )
+
+    def parts(self) -> Iterator[Part]:
+        line, text, awaited = self._layout.first_line, b"", 0
+        for _, chunk in self._text.chunks(line):
+            text += chunk
+            if len(text) < awaited:
+                continue
+            part, text, lines = self._cut(text, line)
+            yield part
+            line += lines
+            if len(text) > limits.MAX_LINE_BYTES:
+                raise unbalanced(self._request, line)
+            awaited = 2 * len(text)  # or a very long cell would be gone over for each chunk
+        if text:
+            part, text, lines = self._cut(text, line)
+            yield part
+            if text:
+                raise unbalanced(self._request, line + lines)
+
+    def _cut(self, text: bytes, line: int) -> tuple[Part, bytes, int]:
+        """The whole rows, the text of a row whose quote is still open, and the lines before it."""
+        found = _regular_rows(text, self._dialect) if self._suits_arrow else None
+        part: Part
+        if found:
+            end, has_breaks = found
+            part, rest = _Plain(self, text[:end], line), text[end:]
+            count = count_lines(text[:end])
+        else:
+            lines = text_lines(text)
+            rows, open_line, bad_line = self._dialect.cut(lines, line)
+            if bad_line:
+                raise unbalanced(self._request, bad_line)
+            count = open_line - line if open_line else len(lines)
+            part, rest, has_breaks = Rows(rows), "".join(lines[count:]).encode(), True
+        if has_breaks and self._may_have_stray_quote:
+            self._mind_stray_quote([row for row in part.rows() if has_line_break(row)])
+        return part, rest, count
+
+    def _mind_stray_quote(self, long_rows: list[Row]) -> None:
+        """Two stray quotes make one cell of all between them. Then each line looks like a row."""
+        if not long_rows:
+            return
+        self._may_have_stray_quote = False
+        delimiter = self._dialect.delimiter
+        texts = (delimiter.join(row.cells) for row in long_rows)
+        lines = (line for text in texts for line in re.split(r"[\r\n]+", text))
+        if all(line.count(delimiter) == self._span - 1 for line in lines):
+            advice = self._request.advice(NO_QUOTES, ("if they are one cell", "--quote '\"'"))
+            cause = f"a quote makes one cell of several lines that look like rows; {advice}"
+            warn(str(DataError(cause, self._request.name, long_rows[0].line)))
+
+    def rows(self, text: bytes, line: int) -> list[Row]:
+        return self._dialect.cut(text_lines(text), line).rows
+
+    def columns(self, text: bytes) -> list[arrow.Array] | None:
+        """None if any row is not simply a row: short, long, blank, or the header again."""
+        if self._header_text and self._header_text in text:
+            return None
+        reading = arrow_csv.ReadOptions(
+            column_names=self._names, use_threads=False, block_size=len(text) + 1
+        )
+        try:
+            table = arrow_csv.read_csv(pa.py_buffer(text), reading, self._parsing, self._types)
+        except pa.ArrowInvalid:
+            return None
+        if not len(table):
+            return None
+        columns: list[arrow.Array] = table.combine_chunks().to_batches()[0].columns
+        if b" " in text:
+            cells = pc.ascii_ltrim(pa.concat_arrays(columns), " ")
+            columns = [cells.slice(c * len(table), len(table)) for c in range(self._span)]
+        width = len(self._layout.names)
+        is_blank = np.ones(len(table), dtype=bool)
+        for column in columns:
+            is_blank &= _is_empty(column)
+            if not is_blank.any():
+                return columns[:width] if all(_is_empty(c).all() for c in columns[width:]) else None
+        return None
+
+
+@dataclass(frozen=True)
+class _Plain:
+    cutter: _Cutter
+    text: bytes
+    line: int
+
+    def rows(self) -> list[Row]:
+        return self.cutter.rows(self.text, self.line)
+
+    def columns(self) -> list[arrow.Array] | None:
+        return self.cutter.columns(self.text)
+
+
+def _is_empty(column: arrow.Array) -> np.ndarray:
+    return np.asarray(np.diff(arrow.string_parts(column)[0]) == 0)
+
+
+def _regular_rows(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:
+    """Where the last whole row ends, and whether any cell holds a line end.
+
+    None unless each quote opens a cell, closes one, or is doubled. A quoted cell that starts with
+    a space is left out too, so that spaces after a delimiter can all be stripped.
+    """
+    if dialect.quote is None or b'"' not in text:
+        return len(text), False
+    codes = np.frombuffer(b"\n" + text + b"\n", np.uint8)
+    quotes = np.flatnonzero(codes == ord('"'))
+    opening, closing = quotes[::2], quotes[1::2]
+    is_edge = np.zeros(256, dtype=bool)
+    is_edge[list(b'\r\n"' + dialect.delimiter.encode())] = True
+    if not (is_edge[codes[opening - 1]].all() and is_edge[codes[closing + 1]].all()):
+        return None
+    if ((codes[opening + 1] == ord(" ")) & (codes[opening - 1] != ord('"'))).any():
+        return None
+    breaks = np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
+    is_quoted = np.searchsorted(quotes, breaks) % 2 == 1
+    return min(int(breaks[~is_quoted][-1]), len(text)), bool(is_quoted.any())

@@ -1,0 +1,167 @@
+"""From a table of text cells to a stream of typed rows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import Attribute, Kind, Schema
+from arfftools.data.selection import Selection, select
+from arfftools.data.stream import Stream
+from arfftools.formats import files
+from arfftools.formats.csv.columns import TextColumn
+from arfftools.formats.csv.doubts import Doubts
+from arfftools.formats.csv.survey import Block, survey
+from arfftools.formats.csv.table import Table
+from arfftools.formats.row_names import with_row_names
+from arfftools.support.errors import OptionError, first_few, note, quoted, warn
+
+_NAMES_IN_NOTE = 6
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average):?", re.IGNORECASE)
+
+
+def typed_stream(table: Table) -> Stream:
+    """Goes over the whole table now. The rows then come from a temporary file."""
+    reader = _Reader(table)
+    return Stream(reader.schema, reader.blocks(is_first=True), reader.blocks)
+
+
+class _Reader:
+    def __init__(self, table: Table) -> None:
+        self._table, self._request = table, table.request
+        self._kinds = _chosen_kinds(table)
+        forced = {column for column, kind in self._kinds.items() if kind == "numeric"}
+        self._survey = found = survey(table, self._kinds.keys() - forced, forced)
+        if _TOTAL.fullmatch(found.last_start.strip()):
+            line = table.line_of(found.rows - 1)
+            warn(f"{table.request.name}: line {line} looks like a row of totals; if so, delete it")
+        self._doubts = Doubts(table, self._kinds)
+        self._texts = {c: TextColumn(table.request, found, self._doubts, c) for c in found.texts}
+        empty = {c for c, has in zip(found.numeric, found.has_number, strict=True) if not has}
+        blank = empty & table.layout.unnamed
+        # The file's columns that become attributes.
+        self._kept = [column for column in range(len(table.layout.names)) if column not in blank]
+        self.schema = self._typed(self._untyped())
+        self._mind_numbers()
+        places = {column: place for place, column in enumerate(self._kept)}
+        self._number_sources = [p for p, column in enumerate(found.numeric) if column in places]
+        self._number_targets = [places[column] for column in found.numeric if column in places]
+        self._text_readers = [
+            (places[column], text.reader(self.schema.attributes[places[column]]))
+            for column, text in self._texts.items()
+        ]
+
+    def blocks(self, is_first: bool = False) -> Iterator[Dataset]:
+        row, may_warn = 0, is_first and len(self._kept) > 1
+        for block in self._survey.blocks():
+            data = self._dataset(block)
+            if may_warn and np.isnan(data.values[:, 0]).any():
+                for empty in np.flatnonzero(np.isnan(data.values).all(axis=1))[:1].tolist():
+                    line, may_warn = self._table.line_of(row + empty), False
+                    warn(f"{self._request.name}: line {line}: every value of the row is missing")
+            row += len(data)
+            yield data
+
+    def _dataset(self, block: Block) -> Dataset:
+        rows = block.numbers.shape[1]
+        values = np.empty((len(self._kept), rows))
+        is_all = len(self._number_sources) == len(block.numbers)
+        values[self._number_targets] = (
+            block.numbers if is_all else block.numbers[self._number_sources]
+        )
+        objects = {}
+        for codes, (place, read) in zip(block.codes, self._text_readers, strict=True):
+            used, inverse = np.unique(codes, return_inverse=True)
+            cells = [read(block.words[code]) for code in used.tolist()]
+            if self.schema.attributes[place].kind == "string":
+                objects[self.schema.names[place]] = matrix.objects(cells)[inverse]
+                cells = [np.nan if cell is None else 0.0 for cell in cells]
+            values[place] = np.array(cells, dtype=float)[inverse]
+        return Dataset(self.schema, np.ascontiguousarray(values.T), np.ones(rows), objects)
+
+    def _untyped(self) -> Schema:
+        """The names and roles."""
+        layout, like = self._table.layout, self._request.like
+        attributes = [Attribute(layout.names[column]) for column in self._kept]
+        schema = self._request.with_roles(Schema(files.stem(self._request.source), (*attributes,)))
+        if like:  # it has the marks
+            return schema
+        index = [place for place, column in enumerate(self._kept) if column in layout.row_names]
+        return with_row_names(schema, index, self._request.name)
+
+    def _typed(self, schema: Schema) -> Schema:
+        like, attributes = self._request.like, []
+        for column, plain in zip(self._kept, schema.attributes, strict=True):
+            name, text, attribute = plain.name, self._texts.get(column), plain
+            trained = (
+                like.attributes[like.positions[name]] if like and name in like.positions else None
+            )
+            if text and trained:
+                attribute = text.like(trained)
+            elif trained:
+                attribute = trained
+            elif text and column in self._kinds:
+                attribute = text.chosen(name, self._kinds[column])
+            elif text:
+                attribute = text.inferred(name, is_id=plain.mark == "id")
+            if text and (trained or not like):
+                text.warn_of_gaps(attribute)
+            attributes.append(replace(attribute, mark="id") if plain.mark else attribute)
+        for kind in () if like else ("nominal", "string", "date"):
+            names = [quoted(a.name) for a in attributes if a.kind == kind and not a.mark]
+            if names:
+                hint = (
+                    " (for Weka's classifiers, vectorize or remove it)" if kind == "string" else ""
+                )
+                note(f"read as {kind}: {first_few(names, _NAMES_IN_NOTE)}{hint}")
+        return replace(schema, attributes=tuple(attributes))
+
+    def _mind_numbers(self) -> None:
+        found = self._survey
+        for column, number in found.doubtful_points().items():
+            self._doubts.warn(
+                column,
+                f"the point in '{number:.3f}' is read as a decimal point",
+                ("if it marks thousands", "--decimal-comma --thousands ."),
+            )
+        for column, units in found.units.items():
+            if len(units) > 1:
+                signs = first_few(sorted(units), _NAMES_IN_NOTE)
+                self._doubts.warn(
+                    column, f"its numbers have different units ({signs}), all dropped"
+                )
+        target = self.schema.class_index
+        if target is None or self._request.like or not self._request.takes_options:
+            return
+        if (column := self._kept[target]) in found.numeric:
+            place = found.numeric.index(column)
+            if found.has_number[place] and not found.has_fraction[place]:
+                name = quoted(self.schema.names[target])
+                note(f"the class {name} is numeric; Weka's J48 needs --nominal {name}")
+
+
+def _chosen_kinds(table: Table) -> dict[int, Kind]:
+    """The kinds that are not left to the cells, by column."""
+    layout, like, csv = table.layout, table.request.like, table.request.csv
+    options: dict[Kind, Selection | None] = {
+        "numeric": csv.numeric,
+        "nominal": csv.nominal,
+        "string": csv.string,
+    }
+    if like:
+        if any(options.values()):
+            raise OptionError("--like sets every type, so --numeric, --nominal and --string cannot")
+        trained = {attribute.name: attribute.kind for attribute in like.attributes}
+        named = (column for column in range(len(layout.names)) if column not in layout.unnamed)
+        extra: dict[int, Kind] = dict.fromkeys(named, "string")
+        return extra | {c: trained[name] for c, name in enumerate(layout.names) if name in trained}
+    schema = Schema("", tuple(map(Attribute, layout.names[: layout.least_cells])))
+    return {
+        column: kind
+        for kind, selection in options.items()
+        if selection
+        for column in select(schema, selection)
+    }

@@ -1,0 +1,87 @@
+"""A folder of text files: a row for each file, whose class is the subfolder that it lies in."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import Attribute, Schema
+from arfftools.data.stream import Stream
+from arfftools.formats import files
+from arfftools.formats.lines import NOT_UTF8
+from arfftools.formats.request import Request
+from arfftools.support import limits, progress
+from arfftools.support.errors import DataError, counted, quoted, warn
+
+_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}  # with all whose name starts with a point
+
+
+def open_folder(request: Request) -> Stream:
+    root = Path(request.source)
+    paths = sorted(path.relative_to(root) for path in _files(root, set()))
+    if not paths:
+        raise DataError("the folder holds no files")
+    loose = [path for path in paths if len(path.parts) == 1]
+    if 0 < len(loose) < len(paths):
+        paths = [path for path in paths if len(path.parts) > 1]
+        warn(
+            f"{request.name}: a file outside the subfolders has no class, and is left out: "
+            f"{counted(len(loose), 'file')}, such as {quoted(loose[0].name)}"
+        )
+    classes = [_readable(path.parts[0]) if len(path.parts) > 1 else None for path in paths]
+    attributes = (
+        Attribute("file", "string", mark="id"),
+        Attribute("text", "string"),
+        Attribute.nominal("class", dict.fromkeys(filter(None, classes))),
+    )
+    schema = request.with_roles(Schema(_readable(root.resolve().name), attributes))
+
+    def blocks() -> Iterator[Dataset]:
+        rows, size = [], 0
+        with progress.track("reading", len(paths)) as advance:
+            for path, label in zip(paths, classes, strict=True):
+                text = _text(root / path, request.encoding)
+                rows.append([_readable(path.as_posix()), text, label])
+                size += len(text)
+                advance(1)
+                if size > files.BLOCK_BYTES or path is paths[-1]:
+                    yield Dataset.from_rows(schema, rows)
+                    rows, size = [], 0
+
+    return Stream(schema, blocks(), blocks)
+
+
+def _files(folder: Path, above: set[Path]) -> Iterator[Path]:
+    """`above` are the folders on the way here, to which a link may lead back."""
+    if folder.resolve() in above:
+        return
+    for path in folder.iterdir():
+        if path.name.startswith(".") or path.name.lower() in _LITTER:
+            continue
+        if path.is_dir():
+            yield from _files(path, above | {folder.resolve()})
+        elif path.is_file():
+            yield path
+
+
+def _readable(name: str) -> str:
+    """A file's name need not be sound text."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _text(path: Path, encoding: str) -> str:
+    contents = bytearray()
+    for chunk in files.utf8_chunks(path, encoding):
+        contents += chunk
+        if len(contents) > limits.MAX_TEXT_BYTES:
+            limit = limits.MAX_TEXT_BYTES >> 20
+            raise DataError(f"the text is longer than the limit of {limit} MB", os.fspath(path))
+    try:
+        text = contents.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise DataError(
+            NOT_UTF8, os.fspath(path), contents.count(b"\n", 0, error.start) + 1
+        ) from None
+    if "\0" in text:
+        raise DataError(NOT_UTF8, os.fspath(path))
+    return text.replace("\r\n", "\n")

@@ -1,0 +1,91 @@
+"""The table of formats. It holds names, so that a format is imported only when it is used."""
+
+import os
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import IO
+
+from arfftools.data.stream import Stream
+from arfftools.formats import files
+from arfftools.formats.output import Style
+from arfftools.formats.request import CsvOptions, Request
+from arfftools.support.checks import one_of
+from arfftools.support.errors import OptionError
+
+Reader = Callable[[Request], Stream]
+Writer = Callable[[Stream, IO[bytes], Style], None]
+
+
+@dataclass(frozen=True)
+class Format:
+    """`reader` and `writer` name functions in this package."""
+
+    title: str
+    extensions: tuple[str, ...]
+    reader: str
+    writer: str | None = None
+    has_header: bool = False  # does it keep comments, and so a fingerprint?
+    options: frozenset[str] = frozenset()  # `sheet`, and the fields of `CsvOptions`, that apply
+
+
+_CSV_OPTIONS = frozenset(field.name for field in fields(CsvOptions))
+_SHEET_OPTIONS = _CSV_OPTIONS - {"delimiter", "quote"} | {"sheet"}
+_C45_OPTIONS = frozenset({"missing", "keep_na", "skip_rows", "thousands", "decimal_comma"})
+_ARFF_WRITER = "arff.writer:write_arff"
+_WORKBOOK = Format("a workbook", (), "workbook.reader:open_workbook", options=_SHEET_OPTIONS)
+
+FORMATS = {
+    "arff": Format("ARFF", (".arff",), "arff.dialects:open_weka", _ARFF_WRITER, has_header=True),
+    "csv": Format(
+        "CSV", (".csv",), "csv.reader:open_csv", "csv.writer:write_csv", options=_CSV_OPTIONS
+    ),
+    "tsv": Format(
+        "TSV", (".tsv",), "csv.reader:open_csv", "csv.writer:write_tsv", options=_CSV_OPTIONS
+    ),
+    "parquet": Format(
+        "Parquet",
+        (".parquet", ".pq"),
+        "parquet.reader:open_parquet",
+        "parquet.writer:write_parquet",
+        has_header=True,
+    ),
+    "xlsx": replace(_WORKBOOK, extensions=(".xlsx", ".xlsm")),
+    "xls": replace(_WORKBOOK, extensions=(".xls",)),
+    "ods": replace(_WORKBOOK, extensions=(".ods",)),
+    "libsvm": Format("libsvm", (".libsvm", ".svm"), "libsvm:open_libsvm", "libsvm:write_libsvm"),
+    "keel": Format("KEEL", (".dat",), "arff.dialects:open_keel", _ARFF_WRITER, has_header=True),
+    "c45": Format("C4.5", (".names",), "c45:open_c45", options=_C45_OPTIONS),
+    "folder": Format("a folder of texts", (), "folder:open_folder"),
+}
+WRITABLE = [name for name, format in FORMATS.items() if format.writer]
+
+
+def input_format(source: files.Location, chosen: str | None) -> Format:
+    if chosen is not None:
+        return FORMATS[one_of(chosen, FORMATS, "--from")]
+    is_folder = source != files.STANDARD and os.path.isdir(source)
+    return FORMATS["folder"] if is_folder else _by_extension(source)
+
+
+def reader_of(format: Format) -> Reader:
+    reader: Reader = pkgutil.resolve_name(f"{__package__}.{format.reader}")
+    return reader
+
+
+def writer_for(target: files.Location, chosen: str | None) -> Writer:
+    format = _by_extension(target)
+    is_csv_with_tabs = chosen == "csv" and format is FORMATS["tsv"]
+    if chosen is not None and not is_csv_with_tabs:
+        format = FORMATS[one_of(chosen, WRITABLE, "--to")]
+    if format.writer is None:
+        raise OptionError(
+            f"{os.fspath(target)}: {format.title} can be read, but not written; use CSV or Parquet"
+        )
+    writer: Writer = pkgutil.resolve_name(f"{__package__}.{format.writer}")
+    return writer
+
+
+def _by_extension(path: files.Location) -> Format:
+    extension = files.extension(path)
+    return next((f for f in FORMATS.values() if extension in f.extensions), FORMATS["arff"])

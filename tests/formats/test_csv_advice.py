@@ -1,0 +1,137 @@
+"""Each message is tested by doing what it says."""
+
+import json
+import re
+import shlex
+import warnings
+
+import pytest
+from support.places import extra_files
+from typer.testing import CliRunner
+
+import arfftools
+from arfftools.cli.app import build
+from arfftools.data.schema import role_of
+
+ADVICE = re.compile(r"pass (--.*?)(?=; |$)")
+APP = build(["convert"])
+
+
+def attempt(path, options, output=None):
+    """The data if `convert` reads it, and its first message that has advice."""
+    output = output or path.with_name("out.arff")
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        done = CliRunner().invoke(APP, ["convert", str(path), "-o", str(output), *options])
+    if done.exception:
+        assert isinstance(done.exception, arfftools.DataError), done.output
+        return None, str(done.exception)
+    advising = [str(warning.message) for warning in caught if ADVICE.search(str(warning.message))]
+    return arfftools.read(output), next(iter(advising), "")
+
+
+def follow(path, options=(), most=4):
+    """Every reading that the advice leads to, that of its first choices first."""
+    data, message = attempt(path, options)
+    if not message:
+        return [data.to_rows()]
+    choices = ADVICE.findall(message)
+    assert choices, message
+    assert most, f"{options} lead on and on: {message}"
+    return [rows for c in choices for rows in follow(path, [*options, *shlex.split(c)], most - 1)]
+
+
+CASES = {
+    "stray quotes": (
+        't\tc\n"so far\ta\nslow\tb\nat last"\ta\n',
+        [['"so far', "a"], ["slow", "b"], ['at last"', "a"]],
+    ),
+    "single quotes": (
+        "job,c\n'clerk, senior','it\\'s'\n'cook',b\n",
+        [["clerk, senior", "it's"], ["cook", "b"]],
+    ),
+    "single quotes without a comma": (
+        "age,x\n'30-39',1\n'40-49',2\n",
+        [["30-39", 1], ["40-49", 2]],
+    ),
+    "labels without a header": ("p,x\ne,x\np,y\n", [["p", "x"], ["e", "x"], ["p", "y"]]),
+    "text without a header": (
+        "ham,see you\nspam,win now\nham,ok\n",
+        [["ham", "see you"], ["spam", "win now"], ["ham", "ok"]],
+    ),
+    "one number without a header": (
+        "30,Ann,low\n41,Bob,high\n",
+        [[30, "Ann", "low"], [41, "Bob", "high"]],
+    ),
+    "spaces": ("  term  sum\n  6     1169 \n  48\t51\n", [[6, 1169], [48, 51]]),
+    "R's spaces": ('"x" "c"\n"1" 2.5 "a b"\n"2" 3 "c"\n', [[1, 2.5, "a b"], [2, 3, "c"]]),
+    "bars": ("x|c\n1|a\n2|b\n", [[1, "a"], [2, "b"]]),
+    "brackets": ('x,c\n"1,200",a\n(300),b\n"($2,050.5)",b\n5-,a\n', [1200, -300, -2050.5, -5]),
+    "currency codes": ("x,c\n70.00 CHF,a\nCHF 1'200,b\n", [70, 1200]),
+    "two lists of columns": ("1st,last,c\n$5,7%,a\n$6,8%,b\n", [[5, 7, "a"], [6, 8, "b"]]),
+    "a name with a comma": ('"pay, net",c\n€5,a\n€6,b\n', [5, 6]),
+    "European marks": ("x;c\n1.200,5;a\n3,25;b\n", [1200.5, 3.25]),
+    "Indian marks": ('x,c\n"₹1,00,000",a\n₹5,b\n', [100_000, 5]),
+    "points between thousands": ("x;c\n1.200;a\n950;b\n", [1200, 950]),
+    "units": ("x,y,c\ncm,kg,\n1,2,a\n3,4,b\n", [[1, 2, "a"], [3, 4, "b"]]),
+    "two rows of units": ("x,c\nwidth,kind\ncm,\n1,a\n3,b\n", [[1, "a"], [3, "b"]]),
+    "a title": ("Pots\n\nx,c\n1,a\n2,b\n", [[1, "a"], [2, "b"]]),
+    "a title with commas": ("Pots, jugs, and cups\nx,c\n1,a\n2,b\n", [[1, "a"], [2, "b"]]),
+    "a title and no header": ("Pots\n1,a\n2,b\n3,a\n", [[1, "a"], [2, "b"], [3, "a"]]),
+    "a word for missing": ("x,c\n1,a\ndon't know,b\n3,a\n", [1, None, 3]),
+    "codes": ("x,c\n007,a\n12,b\n", ["007", "12"]),
+    "versions": ("x,c\n1.2.3.4,a\n10.0.0.1,b\n", None),
+    "a word among dates": ("x,c\n1970-01-01,1\nsoon,2\n1970-01-02,3\n", [0, None, 86_400_000]),
+    "Namibia": ("x,c\nNA,1\nZA,2\n", ["NA", "ZA"]),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_all_advice_ends_in_a_reading_and_the_first_is_right(saved, name):
+    text, expected = CASES[name]
+    path = saved(text, "t.csv")
+    assert attempt(path, [])[1]
+    rows = follow(path)[0]
+    if expected:
+        assert (rows if isinstance(expected[0], list) else [row[0] for row in rows]) == expected
+
+
+@pytest.mark.parametrize("text", ['t,c\n"Big" pot,a\nsmall,b\n', 't,c\n"Big pot,a\nsmall,b\n'])
+def test_a_quote_out_of_place_can_be_text(saved, text):
+    assert follow(saved(text, "t.csv")) == [[[text[4:-11], "a"], ["small", "b"]]]
+
+
+def test_another_command_gives_the_convert_line(cli, saved):
+    saved("x;c\n1,5;é\n2;b\n".encode("cp1252"), "my pots.txt")
+    message = cli.fails("convert", "my pots.txt", "--from", "csv", "--encoding", "cp1252")
+    assert "arfftools convert" not in message
+    path = saved("x;c\n1,5;é\n2;b\n".encode("cp1252"), "my pots.csv")
+    line = shlex.split(cli.fails("info", path, "--encoding", "cp1252").split("`")[1])
+    assert cli.ok(*line[1:]).stdout.endswith("1.5,é\n2,b\n")
+
+
+def is_right(data, case):
+    def same(ours, right):
+        return ours == right or (isinstance(right, int | float) and ours == str(right))
+
+    names, rows = data.schema.names, data.to_rows()
+    return (
+        [len(row) for row in rows] == [len(row) for row in case["rows"]]
+        and all(
+            right in (None, name) for name, right in zip(names, case["attributes"], strict=True)
+        )
+        and all(all(map(same, ours, right)) for ours, right in zip(rows, case["rows"], strict=True))
+    )
+
+
+@pytest.mark.parametrize("listing", extra_files("table-cases/cases.json"))
+def test_each_table_reads_right_or_names_its_option(tmp_path, listing):
+    output = tmp_path / "out.arff"
+    for case in json.loads(listing.read_text("utf-8")):
+        path = listing.with_name(case["file"])
+        data, _ = attempt(path, shlex.split(case.get("options", "")), output)
+        assert is_right(data, case), case["file"]
+        roles = [role_of(data.schema, column) for column in range(len(data.schema.names))]
+        assert [n for n, role in enumerate(roles, 1) if role == "id"] == case.get("ids", [])
+        assert all(roles[n - 1] in ("class", "label") for n in case.get("not_predictors", []))
+        if "names" in case:
+            assert case["names"] in attempt(path, [], output)[1], case["file"]
