@@ -12,6 +12,7 @@ from arfftools.data.features import Features
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.stream import Stream
+from arfftools.filters.projections import eigen
 from arfftools.filters.projections.preparation import Preparation
 from arfftools.support import progress
 from arfftools.support.limits import require_cells
@@ -24,6 +25,9 @@ _ITERATIVE_SHARE = 0.2
 _FIRST_GUESS = 64  # components to try first when a share of the variance is asked for
 _EIGH_COPIES = 4  # matrices of its order that LAPACK's solver holds
 _TIE = 1e-9
+# An eigenvalue below this share of the largest has lost most of its digits. They can be won back
+# if the cause is that some columns are this many times the size of others.
+_BLURRED, _UNEVEN = 1e-9, 1e3
 
 
 class Spectrum(NamedTuple):
@@ -69,11 +73,38 @@ def _decompose(stream: Stream, request: Request) -> Spectrum:
     is_large = data.is_sparse and order > _DIRECT_ORDER
     if solver == "iterative" or (solver == "auto" and is_large):
         most = order - 1 if solver == "iterative" else int(order * _ITERATIVE_SHARE)
-        if spectrum := _by_iteration(_Prepared(features, data, request), request, most):
+        prepared = _Prepared(features, data, request)
+        spectrum = _by_iteration(prepared, request, most)
+        if spectrum and not _is_blurred(spectrum, request, prepared.sizes):
             return spectrum
     if solver != "gram" and len(data) > features.width:
         return _by_covariance(features, [data], request)
-    return _by_gram(_Prepared(features, data, request))
+    prepared = _Prepared(features, data, request)
+    spectrum = Spectrum(prepared.preparation, *_by_gram(prepared))
+    if _is_blurred(spectrum, request, prepared.sizes):
+        scaled = _by_gram(_Prepared(features, data, request._replace(scale=True)))
+        return Spectrum(prepared.preparation, *eigen.of_uneven(scaled, prepared.sizes))
+    return spectrum
+
+
+def _sizes(features: Features, moments: Moments, request: Request) -> Floats:
+    """The root mean square of each prepared column."""
+    factor = Preparation.of(features, moments, center=request.center, scale=True).factor
+    return np.sign(factor) if request.scale else _inverse(factor)
+
+
+def _inverse(values: Floats) -> Floats:
+    return np.asarray(np.divide(1, values, out=np.zeros(len(values)), where=values > 0))
+
+
+def _is_blurred(spectrum: Spectrum, request: Request, sizes: Floats) -> bool:
+    """Do large columns drown a component that is asked for?"""
+    wanted = request.dim or spectrum.count_for(request.percent)
+    if not request.dim and request.percent == 100:
+        wanted = len(sizes)
+    sharp = (spectrum.eigenvalues > _BLURRED * spectrum.eigenvalues[0]).sum()
+    sizes = sizes[sizes > 0]
+    return bool(sharp < min(wanted, len(sizes)) and sizes.max() > _UNEVEN * sizes.min())
 
 
 def with_fixed_signs(axes: Floats) -> Floats:
@@ -113,8 +144,11 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], request: Reque
     drift = preparation.centre - shift
     products -= moments.total_weight * np.outer(drift, drift)
     products *= np.outer(preparation.factor, preparation.factor / preparation.divisor)
-    eigenvalues, vectors = _descending(*np.linalg.eigh(products), width)
-    return Spectrum(preparation, eigenvalues, lambda count: vectors[:, :count])
+    spectrum = Spectrum(preparation, *eigen.of_products(products, width))
+    if _is_blurred(spectrum, request, sizes := _sizes(features, moments, request)):
+        scaled = eigen.of_products(products * _inverse(sizes) * _inverse(sizes)[:, None], width)
+        return Spectrum(preparation, *eigen.of_uneven(scaled, sizes))
+    return spectrum
 
 
 class _Prepared:
@@ -125,6 +159,7 @@ class _Prepared:
         self.preparation = ready = Preparation.of(
             features, moments, center=request.center, scale=request.scale
         )
+        self.sizes = _sizes(features, moments, request)
         values = matrix.fill_missing(features.of(data), ready.fill)
         self.roots = np.sqrt(data.weights / ready.divisor)
         # A column with no zero in it can be centred for free, and is then exact at any size.
@@ -149,7 +184,7 @@ class _Prepared:
         return product
 
 
-def _by_gram(prepared: _Prepared) -> Spectrum:
+def _by_gram(prepared: _Prepared) -> eigen.Eigen:
     rows, roots, offset = prepared.rows, prepared.roots, prepared.offset
     count, width = rows.shape
     require_cells(_EIGH_COPIES * count, count, "the Gram matrix and its eigenvectors")
@@ -161,13 +196,13 @@ def _by_gram(prepared: _Prepared) -> Spectrum:
         gram -= np.column_stack([overlap, roots]) @ np.vstack([roots, overlap])
     else:
         gram = rows @ rows.T
-    eigenvalues, vectors = _descending(*np.linalg.eigh(gram), max(count, width))
+    eigenvalues, vectors = eigen.of_products(gram, max(count, width))
 
     def axes(wanted: int) -> Floats:
         require_cells(width, wanted, "the components")
-        return prepared.transposed_times(vectors[:, :wanted] / np.sqrt(eigenvalues[:wanted]))
+        return prepared.transposed_times(vectors(wanted) / np.sqrt(eigenvalues[:wanted]))
 
-    return Spectrum(prepared.preparation, eigenvalues, axes)
+    return eigen.Eigen(eigenvalues, axes)
 
 
 def _by_iteration(prepared: _Prepared, request: Request, most: int) -> Spectrum | None:
@@ -182,18 +217,9 @@ def _by_iteration(prepared: _Prepared, request: Request, most: int) -> Spectrum 
     while 0 < wanted <= most:
         require_cells(max(shape), _EIGH_COPIES * wanted, "the components")
         _, singular, right = svds(operator, wanted, v0=start, return_singular_vectors="vh")
-        eigenvalues, vectors = _descending(singular**2, right.T, max(shape))
-        spectrum = Spectrum(prepared.preparation, eigenvalues, lambda n, v=vectors: v[:, :n])  # type: ignore[misc]
-        if request.dim or spectrum.count_for(request.percent) <= len(eigenvalues):
+        found = eigen.Eigen.of(singular**2, right.T, max(shape))
+        spectrum = Spectrum(prepared.preparation, *found)
+        if request.dim or spectrum.count_for(request.percent) <= len(found.values):
             return spectrum
         wanted *= 2
     return None
-
-
-def _descending(eigenvalues: Floats, vectors: Floats, size: int) -> tuple[Floats, Floats]:
-    """Largest first, less those that rounding alone could have made."""
-    if (np.diff(eigenvalues) < 0).any():
-        order = np.argsort(eigenvalues)
-        eigenvalues, vectors = eigenvalues[order], vectors[:, order]
-    rank = int((eigenvalues > eigenvalues[-1] * max(size, 10) * np.finfo(float).eps).sum())
-    return eigenvalues[::-1][:rank], vectors[:, ::-1][:, :rank]

@@ -1,0 +1,88 @@
+"""Eigenvalues and eigenvectors of matrices of sums of products."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from arfftools.data.matrix import Floats
+
+_ROUNDING = float(np.finfo(float).eps)
+# From this order on, the vectors that are not wanted cost more than loading SciPy's LAPACK.
+_STAGED_ORDER = 1000
+_LAPACK_BLOCK = 128  # room for LAPACK to work on this many columns at once
+# Eigenvalues down to this share of the largest keep ten digits.
+_LEVEL = 1e-6
+
+
+class Eigen(NamedTuple):
+    values: Floats  # descending and positive
+    vectors: Callable[[int], Floats]  # the first so many, as unit columns
+
+    @classmethod
+    def of(cls, values: Floats, vectors: Floats, size: int) -> "Eigen":
+        """Largest first, less those that rounding alone could have made in sums of `size`."""
+        order = np.argsort(values, kind="stable")[::-1]
+        rank = int((values > values.max() * max(size, 10) * _ROUNDING).sum())
+        return cls(values[order[:rank]], lambda count: vectors[:, order[:count]])
+
+
+def of_products(products: Floats, size: int) -> Eigen:
+    if len(products) >= _STAGED_ORDER and (staged := _in_stages(products, size)):
+        return staged
+    return Eigen.of(*np.linalg.eigh(products), size)
+
+
+def _in_stages(products: Floats, size: int) -> Eigen | None:
+    """The steps that `eigh` takes, with the last and dearest only for the vectors asked for."""
+    from scipy.linalg import lapack
+
+    if not hasattr(lapack, "dstevd"):  # before SciPy 1.16
+        return None
+    room = _LAPACK_BLOCK * len(products)
+    packed, diagonal, beside, scales, _ = lapack.dsytrd(products.T, lower=True, lwork=room)
+    reflectors = np.asfortranarray(packed[1:, :-1])
+    del packed
+    values, vectors, failure = lapack.dstevd(diagonal, beside)
+    if failure:
+        return None
+    reduced = Eigen.of(values, vectors, size)
+
+    def restored(count: int) -> Floats:
+        wanted = reduced.vectors(count)
+        wanted[1:] = lapack.dormqr("L", "N", reflectors, scales, wanted[1:], room)[0]
+        return wanted
+
+    return Eigen(reduced.values, restored)
+
+
+def of_uneven(scaled: Eigen, sizes: Floats) -> Eigen:
+    """Those of columns of very different sizes, from those of the same columns scaled alike.
+
+    One solution is accurate only against its largest eigenvalue. So the large components are
+    taken out of a square root of the matrix, and what is left is solved again.
+    """
+    root = scaled.vectors(len(scaled.values)) * np.sqrt(scaled.values) * sizes[:, None]
+    values, axes = np.empty(0), np.empty((len(root), 0))
+    while root.any():
+        root = _without(root, axes)
+        found, turns = np.linalg.eigh(root.T @ root)
+        is_sure = found > found[-1] * _LEVEL
+        if not is_sure.any():  # too small to square
+            break
+        values = np.append(values, found[is_sure])
+        axes = np.hstack([axes, root @ turns[:, is_sure] / np.sqrt(found[is_sure])])
+        root = root @ turns[:, ~is_sure]
+    order = np.argsort(-values)
+    return Eigen(values[order], lambda count: axes[:, order[:count]])
+
+
+def _without(columns: Floats, axes: Floats) -> Floats:
+    """Each pass leaves a trace of what it removes, 16 digits smaller, which may still be large."""
+    least = np.full(axes.shape[1], np.inf)
+    while True:
+        overlaps = axes.T @ columns
+        traces = np.abs(overlaps).max(axis=1)
+        if not (traces < least * _LEVEL).any():
+            return columns
+        columns, least = columns - axes @ overlaps, np.minimum(least, traces)
