@@ -1,6 +1,7 @@
 """Finding the commands, running one, and turning failure into one line and a status."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from arfftools.cli import catalogue, console
 from arfftools.cli.parameters import with_groups_spread
 from arfftools.recipes.table import CLASSIFIERS
 from arfftools.support.errors import ArffToolsError, OptionError, quoted
+from arfftools.support.parallel import has_unfinished_work
 
 BAD_DATA, BAD_USAGE, SIGNALLED = 1, 2, 128
 
@@ -87,14 +89,21 @@ def run() -> NoReturn:
         _fail(f"{place}{error.strerror or error}", BAD_DATA)
     except MemoryError:
         _fail("this machine ran out of memory", BAD_DATA)
-    finally:
-        console.stop_progress()
-    sys.exit(status or 0)
+    except SystemExit as signalled:
+        status = signalled.code
+    _leave(status or 0)
 
 
 def _fail(message: str, status: int) -> NoReturn:
     console.stop_progress()
     console.say(f"error: {message}")
+    _leave(status)
+
+
+def _leave(status: int) -> NoReturn:
+    console.stop_progress()
+    if status and has_unfinished_work():  # Python would wait for it, perhaps for minutes
+        os._exit(status)
     sys.exit(status)
 
 

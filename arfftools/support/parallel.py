@@ -14,6 +14,12 @@ _Result = TypeVar("_Result")
 
 _SIGNAL_SECONDS = 0.1  # on Windows, an endless wait cannot be interrupted
 _IS_WORKER = ContextVar("is_worker", default=False)
+_UNFINISHED: set[object] = set()
+
+
+def has_unfinished_work() -> bool:
+    """Is a thread still busy with an item that its reader has given up on?"""
+    return bool(_UNFINISHED)
 
 
 def is_worker() -> bool:
@@ -57,6 +63,8 @@ def map_ahead(
     try:
         for item in itertools.chain(first, remaining):
             pending.append(pool.submit(work, item))
+            _UNFINISHED.add(pending[-1])
+            pending[-1].add_done_callback(_UNFINISHED.discard)
             if len(pending) > threads:
                 yield pending.popleft().result()
         while pending:
