@@ -1,0 +1,66 @@
+import pytest
+
+from arfftools import J48, PCA, IBk, OptionError, Pipeline, Relabel, Remove, Vectorize
+
+
+@pytest.mark.parametrize(
+    ("typed", "canonical"),
+    [
+        ("pca --dim=20|J48", "pca --dim 20 | j48"),
+        (
+            "arfftools rp --no-sqrt-dim --seed 42 --dim 3 | arfftools ibk",
+            "rp --dim 3 --no-sqrt-dim | ibk:1",
+        ),
+        ("j48 --unpruned --confidence 0.25 --min-leaf 5", "j48 --min-leaf 5 --unpruned"),
+        ("svm --cost 1.0", "svm --cost 1"),
+        ("""relabel --map "a|b=c d" --map 'x\\=y=|'""", r"relabel --map 'a|b=c d' --map 'x\=y=|'"),
+        ("rp --dim 2 --seed -5", "rp --dim 2 --seed -5"),
+        ("remove --attributes '#1' | NaiveBayes", "remove --attributes '#1' | nb"),
+    ],
+)
+def test_text_has_one_canonical_form(typed, canonical):
+    assert str(Pipeline.parse(typed)) == str(Pipeline.parse(canonical)) == canonical
+
+
+def test_objects_spell_their_options():
+    steps = [Remove(["last", "a,b"]), Relabel({"a": "b"}), Vectorize(stop_words=["of"]), IBk(3)]
+    removal, relabel, words, neighbours = Pipeline.parse(str(Pipeline(steps))).steps
+    assert removal.attributes == "'last','a,b'"
+    assert (relabel.mapping, words.stop_words, neighbours.k) == ({"a": "b"}, ["of"], 3)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "message"),
+    [
+        ("pac | j48", "named 'pac'; did you mean 'pca'"),
+        ("pca --dims 3", "in the step pca: it has no option '--dims'; did you mean '--dim'"),
+        ("pca -o out.arff", "in the step pca: it has no option '-o'"),
+        ("rp | j48", "in the step rp: it needs --dim"),
+        ("rp --dim", "--dim needs a value"),
+        ("rp --dim two", "--dim takes a whole number"),
+        ("rp --dim 2 --dim 3", "give --dim once"),
+        ("rp --dim 0", "in the step rp: --dim must be"),
+        ("j48 --unpruned=no", "takes no value"),
+        ("j48:3", "no number after a colon"),
+        ("ibk:x", "takes a whole number"),
+        ("j48 | pca", "must be the last step"),
+        ("pca || j48", "empty step"),
+        ("", "empty step"),
+        ("remove --attributes 'a", "not closed"),
+        ("pca; touch x", "named 'pca;'"),
+    ],
+)
+def test_a_mistake_is_named(recipe, message):
+    with pytest.raises(OptionError, match=message):
+        Pipeline.parse(recipe)
+
+
+@pytest.mark.parametrize("command", [["evaluate"], ["run"], ["train", "-o", "m"]])
+def test_a_mistake_is_found_before_any_data_is_read(cli, command):
+    assert "did you mean 'pca'" in cli.fails(*command, "absent.arff", "--recipe", "pac", status=2)
+
+
+def test_pipelines_and_text_nest():
+    assert str(Pipeline([Pipeline([PCA(2)]), "normalize | rp --dim 1", J48()])).count("|") == 3
+    with pytest.raises(OptionError, match="expected recipe text"):
+        Pipeline([J48])
