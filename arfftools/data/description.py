@@ -6,6 +6,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import role_of
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, as_stream
@@ -22,6 +23,7 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
         {} if target and target.kind in ("nominal", "numeric") else None
     )
     for block in as_stream(data):
+        require_usable_weights(np.abs(block.weights))
         rows += len(block)
         weight += float(block.weights.sum())
         is_sparse |= block.is_sparse

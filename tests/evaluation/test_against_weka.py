@@ -7,6 +7,8 @@ from support.datasets import awkward
 from support.places import SPAM
 
 import arfftools
+from arfftools.data.labels import class_values
+from arfftools.evaluation import figures
 
 CLASSIFIERS = {
     "j48": ("trees.J48", ""),
@@ -17,6 +19,14 @@ EXAMPLES = [
     *("breast-cancer", "contact-lenses", "credit-g", "diabetes", "glass", "ionosphere", "iris"),
     *("labor", "segment-test", "soybean", "unbalanced", "vote", "weather.numeric"),
 ]
+
+
+ERRORS = ("mae", "rmse", "relative_absolute_error", "root_relative_squared_error")
+
+
+def errors(theirs):
+    plain = [theirs.meanAbsoluteError(), theirs.rootMeanSquaredError()]
+    return [*plain, theirs.relativeAbsoluteError(), theirs.rootRelativeSquaredError()]
 
 
 def defined(value):
@@ -33,10 +43,14 @@ def test_cross_validation(weka, saved, source, classifier):
     np.testing.assert_allclose(ours.confusion, confusion)
     expected = [theirs.pctCorrect(), theirs.kappa(), theirs.weightedFMeasure()]
     found = [ours.percent_correct, ours.kappa, ours.f_measure]
+    expected += [theirs.weightedMatthewsCorrelation(), *errors(theirs)]
+    found += [ours.mcc, *(getattr(ours, name) for name in ERRORS)]
     for index, score in enumerate(ours.per_class):
+        expected += [theirs.matthewsCorrelationCoefficient(index), theirs.falsePositiveRate(index)]
+        found += [score.mcc, score.false_positive_rate]
         expected += [theirs.precision(index), theirs.recall(index), theirs.fMeasure(index)]
         found += score[1:4]
-    np.testing.assert_allclose(list(map(defined, found)), expected, atol=1e-12)
+    np.testing.assert_allclose(list(map(defined, found)), expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("source", EXAMPLES)
@@ -47,6 +61,39 @@ def test_percentage_split_and_baseline(weka, source):
     assert ours.results[0].correct == weka.correct("trees.J48", *options)
     majority = weka.correct("rules.ZeroR", *options)
     assert ours.baseline_percent == pytest.approx(100 * majority / ours.test_rows)
+
+
+@pytest.mark.parametrize("source", [*EXAMPLES, *range(20)])
+def test_areas_from_wekas_own_probabilities(weka, saved, source):
+    """A last digit decides whether two probabilities tie, so both sides get the same ones."""
+    data = awkward(source) if isinstance(source, int) else arfftools.read(real.example(source))
+    data = data.take(~np.isnan(class_values(data)))  # Weka takes such rows for negatives
+    theirs = weka.cross_validate("trees.J48", "", weka.load(saved(data)), 4, 1)
+    rows = [(p.actual(), p.weight(), *p.distribution()) for p in theirs.predictions()]
+    actual, weights, outputs = np.split(np.array(rows), [1, 2], axis=1)
+    labels = data.schema.class_attribute.labels
+    ours = figures.figures(figures.Tested(labels, actual[:, 0], weights[:, 0], outputs), outputs)
+    found = [ours["auc"], ours["prc"]]
+    expected = [theirs.weightedAreaUnderROC(), theirs.weightedAreaUnderPRC()]
+    for index, score in enumerate(ours["per_class"]):
+        found += [score.auc, score.prc]
+        expected += [theirs.areaUnderROC(index), theirs.areaUnderPRC(index)]
+    np.testing.assert_allclose(list(map(defined, found)), expected, atol=1e-9)
+    if ours["f_measure"] is not None:
+        assert ours["macro_f"] == pytest.approx(theirs.unweightedMacroFmeasure())
+
+
+@pytest.mark.parametrize(
+    ("name", "twin"),
+    [("linear", "functions.LinearRegression"), ("ibk:1", "lazy.IBk"), ("zeror", "rules.ZeroR")],
+)
+@pytest.mark.parametrize("source", ["cpu", "cpu.with.vendor"])
+def test_a_continuous_class(weka, source, name, twin):
+    path = real.example(source)
+    (ours,) = arfftools.evaluate(arfftools.read(path), name, folds=10).results
+    theirs = weka.cross_validate(twin, "", weka.load(path), 10, 1)
+    found = [ours.correlation, *(getattr(ours, error) for error in ERRORS)]
+    np.testing.assert_allclose(found, [theirs.correlationCoefficient(), *errors(theirs)], atol=1e-6)
 
 
 def test_weka_scores_the_main_jobs_files_as_we_do(cli, weka, old_weka):

@@ -1,0 +1,97 @@
+"""What is said when a score would mislead."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import weka as real
+from support.datasets import blobs
+from support.places import IONOSPHERE, SPAM
+
+import arfftools
+from arfftools import Attribute, Dataset, DataWarning, Schema
+
+
+def warnings_of(data, *arguments, **options):
+    with warnings.catch_warnings(record=True, action="always", category=DataWarning) as said:
+        arfftools.evaluate(data, *arguments, **options)
+    return "\n".join(str(warning.message) for warning in said)
+
+
+def with_first(data, attribute, cells):
+    schema = Schema("r", (attribute, *data.schema.attributes))
+    return Dataset(schema, np.column_stack([cells, data.values]), data.weights)
+
+
+@pytest.mark.parametrize(
+    ("attribute", "cells"),
+    [
+        (Attribute("n"), np.arange(1, 61)),
+        (Attribute("n"), np.random.default_rng(0).permutation(60)),
+        (Attribute("n"), np.arange(60) ** 2),
+        (Attribute("CustomerID"), np.random.default_rng(0).integers(10**8, size=60)),
+        (Attribute.nominal("n", map(str, range(60))), np.arange(60)),
+    ],
+)
+def test_a_key_among_the_predictors(attribute, cells):
+    data, name = with_first(blobs(60, 3), attribute, cells), attribute.name
+    assert f"pass --id {name}" in warnings_of(data, "pca | nb")
+    assert "--id" not in warnings_of(data.with_ids(name), "nb")
+    assert "--id" not in warnings_of(data, f"remove --attributes {name} | nb")
+
+
+def test_amounts_that_all_differ_are_no_key():
+    prices = np.random.default_rng(0).integers(10**6, size=60)
+    assert "--id" not in warnings_of(with_first(blobs(60, 3), Attribute("price"), prices), "nb")
+
+
+def test_ids_come_out_beside_the_predictions(cli, saved):
+    data = with_first(blobs(30, 2), Attribute("key"), np.arange(30) + 500)
+    done = cli.ok("evaluate", saved(data), "--id", "key", "--folds", 3, "--predictions", "-")
+    header, *lines = (line.split(",") for line in done.stdout.splitlines())
+    assert header == ["classifier", "row", "key", "actual", "predicted", "probability"]
+    assert {int(line[2]) - int(line[1]) for line in lines} == {499}
+
+
+def test_wekas_word_vectors_have_their_class_first(weka, saved):
+    words = weka.filter(
+        "attribute.StringToWordVector", "-W 50", weka.load(real.example("ReutersCorn-test"))
+    )
+    data = arfftools.read(saved(str(words)))
+    assert "say which with --class class-att" in warnings_of(data, "nb")
+    assert "--class" not in warnings_of(data.with_class("first"), "nb")
+
+
+def test_a_first_column_named_class_is_pointed_out_until_the_class_is_chosen(cli, saved):
+    data = blobs(30, 2)
+    path = saved(
+        Dataset(Schema("r", data.schema.attributes[::-1]), data.values[:, ::-1], data.weights)
+    )
+    assert "'class' is named like one" in cli.ok("evaluate", path).stderr
+    assert "named like one" not in cli.ok("evaluate", path, "--class", "last").stderr
+
+
+def test_a_collapsed_svm_points_to_smo():
+    said = warnings_of(arfftools.read(real.example("glass")), "svm,zeror", folds=10)
+    assert "svm does no better than always guessing the majority class, and never predicts" in said
+    assert "try smo" in said
+    assert "zeror" not in said
+
+
+@pytest.mark.parametrize("path", [IONOSPHERE, SPAM])
+def test_sound_data_draws_no_warning(path):
+    assert warnings_of(arfftools.read(path)) == ""
+
+
+def test_thousands_of_declared_classes_cost_nothing_on_the_terminal(cli, saved):
+    data = blobs(12, 2)
+    many = Attribute.nominal("class", map(str, range(3000)))
+    data = replace(data, schema=Schema("r", (*data.schema.attributes[:2], many)))
+    assert len(cli.ok("evaluate", saved(data), "--details").stdout.splitlines()) < 60
+
+
+def test_weights_too_heavy_to_add_up_get_one_line(cli, saved):
+    path = saved(replace(blobs(12, 2), weights=np.full(12, 1e308)))
+    for command in ("evaluate", "info"):
+        assert "weight is past the limit" in cli.fails(command, path, "--json")
