@@ -27,15 +27,46 @@ def fit(path):
     print(best_of(lambda: model.fit(data), FITS), model.size_)
 
 
-def weka_fit(path):
+def java():
+    """Start a JVM with Weka in it. Gives what looks up a class."""
     import jpype
     from measure import WEKA_JARS
 
     jpype.startJVM(classpath=[WEKA_JARS])
-    data = jpype.JClass("weka.core.Instances")(jpype.JClass("java.io.FileReader")(path))
+    return jpype.JClass
+
+
+def weka_fit(path):
+    named = java()
+    data = named("weka.core.Instances")(named("java.io.FileReader")(path))
     data.setClassIndex(data.numAttributes() - 1)
-    model = jpype.JClass("weka.classifiers.trees.J48")()
+    model = named("weka.classifiers.trees.J48")()
     print(best_of(lambda: model.buildClassifier(data), FITS), model.measureTreeSize())
+
+
+def weka_experiment(*paths):
+    """Seconds from the JVM's start, and the mean percent correct of each classifier and file."""
+    started, named, means = time.perf_counter(), java(), []
+    for classifier in ("trees.J48", "bayes.NaiveBayes", "lazy.IBk"):
+        evaluator = named("weka.experiment.ClassifierSplitEvaluator")()
+        evaluator.setClassifier(named(f"weka.classifiers.{classifier}")())
+        producer = named("weka.experiment.CrossValidationResultProducer")()
+        producer.setSplitEvaluator(evaluator)
+        listener = named("weka.experiment.InstancesResultListener")()
+        listener.setOutputFile(named("java.io.File")("experiment.arff"))
+        experiment = named("weka.experiment.Experiment")()  # 10 runs of 10 folds
+        experiment.setResultProducer(producer)
+        experiment.setResultListener(listener)
+        for path in paths:
+            experiment.getDatasets().addElement(named("java.io.File")(path))
+        experiment.initialize()
+        experiment.runExperiment(False)
+        experiment.postProcess()
+        results = named("weka.core.Instances")(named("java.io.FileReader")("experiment.arff"))
+        scores = list(results.attributeToDoubleArray(results.attribute("Percent_correct").index()))
+        each = len(scores) // len(paths)
+        means += [sum(scores[at : at + each]) / each for at in range(0, len(scores), each)]
+    print(time.perf_counter() - started, *means)
 
 
 def nearest(train_path, test_path):
@@ -47,7 +78,7 @@ def nearest(train_path, test_path):
 
 
 def floors(path):
-    """Seconds to read the bytes, to parse them, to multiply the matrices, and to project."""
+    """Seconds to parse the file, to read its bytes, to project, and to multiply the matrices."""
     import numpy as np
 
     import arfftools
@@ -61,13 +92,34 @@ def floors(path):
     values = np.ascontiguousarray(data.to_arrays()[0])
     axes, projection = np.ones((values.shape[1], 20)), arfftools.RandomProjection(20)
     print(
-        best_of(read_bytes),
         best_of(lambda: sum(map(len, arfftools.read_stream(path)))),
-        best_of(lambda: values @ axes),
+        best_of(read_bytes),
         best_of(lambda: projection.fit(data).transform(data)),
+        best_of(lambda: values @ axes),
     )
 
 
+def search_floor(train_path, test_path, terms):
+    """Seconds for IB1, and for a product of that size in the fastest tiles that we know of."""
+    import numpy as np
+
+    import arfftools
+    from arfftools.classifiers.search.product import aligned
+
+    train, test = arfftools.read(train_path), arfftools.read(test_path)
+    rows = np.ones((-(-len(train) // 512), 16, 32, int(terms)), dtype=np.float32)
+    queries, tile = aligned(int(terms), 256), aligned(16, 32, 256)
+    queries[:] = 1
+
+    def multiply():
+        for _ in range(0, len(test), 256):
+            for some in rows:
+                np.matmul(some, queries, out=tile)
+
+    print(best_of(lambda: arfftools.IB1().fit(train).predict_proba(test), 2), best_of(multiply, 2))
+
+
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (fit, weka_fit, nearest, floors)}
+    offered = (fit, weka_fit, weka_experiment, nearest, floors, search_floor)
+    jobs = {job.__name__: job for job in offered}
     jobs[sys.argv[1]](*sys.argv[2:])

@@ -1,5 +1,12 @@
-"""The benchmarks' inputs, made from a seed."""
+"""Make the benchmarks' inputs, from a seed. Files that the folder already holds are kept.
 
+    python benchmarks/inputs.py FOLDER [--tiny]
+
+They take 2.6 GB. With --tiny they are small, to try the scripts out: its figures mean nothing.
+"""
+
+import argparse
+import functools
 import os
 import shutil
 from pathlib import Path
@@ -8,9 +15,22 @@ import numpy as np
 import scipy.sparse
 
 import arfftools
+from arfftools import Attribute, Dataset, Schema
 
 SEED = 2004
-SPAM = Path(__file__).resolve().parents[1] / "sample_arff" / "spam.arff"
+SAMPLES = Path(__file__).resolve().parents[1] / "sample_arff"
+YAHOO = Path(os.environ.get("ARFFTOOLS_TEST_DATA", "."), "data", "yahoo-news.arff.gz")
+EXAMPLES = Path("/usr/share/doc/weka/examples")  # from Debian's weka package
+COMPARED = [
+    *("breast-cancer.arff", "credit-g.arff", "diabetes.arff", "glass.arff"),
+    *("ionosphere.arff", "iris.arff", "soybean.arff", "vote.arff"),
+]
+REUTERS = "ReutersGrain-train.arff"
+HUGE_REPEATS = 11
+TEST_SAMPLE = 30  # Weka's IBk gets one in so many of the test rows
+# In the folder: what the tables must say of these inputs.
+CAVEATS = "caveats.txt"
+TINY_SHARE = 0.02
 
 
 def dense(rows, columns):
@@ -18,39 +38,109 @@ def dense(rows, columns):
     random = np.random.default_rng(SEED)
     values = random.normal(size=(rows, columns))
     score = values[:, :8].sum(axis=1) + values[:, 8] * values[:, 9] + random.normal(size=rows)
-    return arfftools.Dataset.from_arrays(values, np.where(score > 0, "yes", "no"))
+    return Dataset.from_arrays(values, np.where(score > 0, "yes", "no"))
 
 
+def nominal(rows, columns):
+    """The same, cut into five equally common labels, with 5% of them missing."""
+    data = dense(rows, columns)
+    codes = np.digitize(data.values[:, :-1], [-0.84, -0.25, 0.25, 0.84]).astype(float)
+    codes[np.random.default_rng(SEED + 1).random(codes.shape) < 0.05] = np.nan
+    attributes = [Attribute.nominal(name, "abcde") for name in data.schema.names[:-1]]
+    schema = Schema("nominal", (*attributes, data.schema.attributes[-1]))
+    return Dataset(schema, np.column_stack([codes, data.values[:, -1]]), data.weights)
+
+
+def few_words(rows, columns, each):
+    """Rare words, and in each row one of a hundred common ones, which hints at its class."""
+    random = np.random.default_rng(SEED)
+    classes = random.integers(2, size=rows)
+    words = random.integers(100, columns, size=(rows, each))
+    words[:, 0] = random.integers(40, size=rows) + 30 * classes
+    places = (np.arange(rows).repeat(each), words.ravel())
+    counts = scipy.sparse.csr_array((np.ones(words.size), places), shape=(rows, columns))
+    return Dataset.from_arrays(counts, np.where(classes, "yes", "no"))
+
+
+@functools.cache
 def words():
-    """A name, all the words and the pruned ones: Yahoo's if at hand, or else of that shape."""
-    yahoo = Path(os.environ.get("ARFFTOOLS_TEST_DATA", "."), "data", "yahoo-news.arff.gz")
-    if yahoo.exists():
-        merged = arfftools.Relabel({"E:*": "Entertainment"}).fit_transform(arfftools.read(yahoo))
-        return "Yahoo", merged, arfftools.Prune("1%", "10%", "count").fit_transform(merged)
+    """All the words and the pruned ones: Yahoo's if at hand, or else of that shape."""
+    if YAHOO.exists():
+        merged = arfftools.Relabel({"E:*": "Entertainment"}).fit_transform(arfftools.read(YAHOO))
+        return merged, arfftools.Prune("1%", "10%", "count").fit_transform(merged)
     random = np.random.default_rng(SEED)
     rates = np.where(np.arange(21_839) < 2903, 0.025, 0.004)
     counts = scipy.sparse.csr_array(random.poisson(rates, (2340, len(rates))))
-    data = arfftools.Dataset.from_arrays(counts, random.integers(6, size=2340))
-    return "made-up text", data, arfftools.Remove("2904-21839").fit_transform(data)
+    data = Dataset.from_arrays(counts, random.choice(list("abcdef"), size=2340))
+    return data, arfftools.Remove("2904-21839").fit_transform(data)
 
 
-def write_all(folder):
-    """Gives the name of the word data."""
-    shutil.copy(SPAM, folder)
-    arfftools.write(
-        arfftools.Nominal().fit_transform(arfftools.read(SPAM)), folder / "labelled.arff"
-    )
-    arfftools.write(dense(100_000, 200), folder / "dense.arff", decimals=6)
-    tall = dense(100_000, 20)
-    arfftools.write(tall.take(slice(67_000)), folder / "train.arff", decimals=6)
-    arfftools.write(tall.take(slice(67_000, None)), folder / "test.arff", decimals=6)
-    name, everything, pruned = words()
-    arfftools.write(everything, folder / "all-words.arff")
-    arfftools.write(pruned, folder / "words.arff")
-    return name
-
-
-def repeat_rows(source, target, times):
+def repeat_rows(source, times, target):
     header, rows = source.read_bytes().split(b"@data\n")
     with open(target, "wb") as file:
         file.writelines([header, b"@data\n", *[rows] * times])
+
+
+def makers(folder, share):
+    """For each file's name, what writes it to a path. Later ones may read earlier ones."""
+
+    def rows_of(make, part=slice(None), **options):
+        def write(path):
+            data = make().take(part)
+            arfftools.write(data.take(slice(round(share * len(data)))), path, **options)
+
+        return write
+
+    def spam():
+        return arfftools.Nominal().fit_transform(arfftools.read(SAMPLES / "spam.arff"))
+
+    def pruned():
+        return words()[1] if share == 1 else arfftools.Remove("701-2903").fit_transform(words()[1])
+
+    tall, labels = functools.partial(dense, 100_000, 20), functools.partial(nominal, 30_000, 20)
+    notes = functools.partial(repeat_rows, SAMPLES / "notes.arff")
+    copied = [SAMPLES / "spam.arff", *(EXAMPLES / name for name in (*COMPARED, REUTERS))]
+    return {
+        **{path.name: functools.partial(shutil.copy, path) for path in copied if path.exists()},
+        "labelled.arff": lambda path: arfftools.write(spam(), path),
+        "dense.arff": rows_of(lambda: dense(100_000, 200), decimals=6),
+        "dense.csv": lambda path: arfftools.write(arfftools.read(folder / "dense.arff"), path),
+        "dense-sample.arff": rows_of(lambda: dense(5000, 200), decimals=6),
+        "huge.arff": functools.partial(repeat_rows, folder / "dense.arff", HUGE_REPEATS),
+        "train.arff": rows_of(tall, slice(67_000), decimals=6),
+        "test.arff": rows_of(tall, slice(67_000, None), decimals=6),
+        "test-sample.arff": rows_of(tall, slice(67_000, None, TEST_SAMPLE), decimals=6),
+        "nominal-train.arff": rows_of(labels, slice(20_100)),
+        "nominal-test.arff": rows_of(labels, slice(20_100, None)),
+        "all-words.arff": rows_of(lambda: words()[0]),
+        "words.arff": lambda path: arfftools.write(
+            pruned().take(slice(None, None, 1 if share == 1 else 3)), path
+        ),
+        "few-words.arff": rows_of(lambda: few_words(2000, 30_000, 33)),
+        "texts.arff": functools.partial(notes, round(share * 1000)),
+        "many-texts.arff": functools.partial(notes, round(share * 1000) * HUGE_REPEATS),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--tiny", action="store_true")
+    arguments = parser.parse_args()
+    folder = arguments.folder
+    caveats = "The inputs are tiny, so these figures mean nothing.\n" if arguments.tiny else ""
+    if not YAHOO.exists():
+        caveats += "Made-up counts of the same shape stand in for Yahoo.\n"
+    if (folder / CAVEATS).exists() and (folder / CAVEATS).read_text() != caveats:
+        parser.error(f"{folder} holds inputs that were made otherwise; name another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / CAVEATS).write_text(caveats)
+    for name, make in makers(folder, TINY_SHARE if arguments.tiny else 1).items():
+        if not (folder / name).exists():
+            print(name, flush=True)
+            make(unfinished := folder / f"unfinished-{name}")
+            unfinished.rename(folder / name)
+
+
+if __name__ == "__main__":
+    main()

@@ -16,58 +16,70 @@ WEKA_JARS = str(Path(importlib.util.find_spec("weka").origin).parent / "lib" / "
 OURS = shlex.quote(str(Path(sysconfig.get_path("scripts"), "arfftools")))
 WEKA = f"java -cp {shlex.quote(WEKA_JARS)}"
 PYTHON = shlex.quote(sys.executable)
-PEER, INNER = (f"{PYTHON} {shlex.quote(str(HERE / name))}" for name in ("peer.py", "inner.py"))
+PEER, FAST_PEER, INNER = (
+    f"{PYTHON} {shlex.quote(str(HERE / name))}" for name in ("peer.py", "fast_peer.py", "inner.py")
+)
 _TIMED_OUT = 124
+
+
+class Command(NamedTuple):
+    line: str  # for bash
+    rounds: int = 1
+    patience: float = 120  # seconds, after which it is stopped
+    is_inner: bool = False  # the seconds are the first thing that it prints
 
 
 class Measure(NamedTuple):
     seconds: float
-    megabytes: float  # of the largest process
-    output: str
+    megabytes: float = 0  # of the largest process
+    output: str = ""
     is_finished: bool = True
+    failure: str = ""
 
     def __str__(self):
+        if self.failure:
+            return f"**failed:** {self.failure}"
         if not self.is_finished:
             return f"not done in {self.seconds:.0f} s"
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
-def run(line, folder, *, patience=3600, is_inner=False):
-    """One shell line. With `is_inner`, the seconds are the first thing that it prints."""
+def run(command, folder):
     # GNU time, because a child that Python starts inherits Python's own peak memory.
-    wrapped = ["timeout", str(patience), "time", "-f%M", "-o", "memory", "bash", "-ec", line]
+    timed = ["timeout", str(command.patience), "time", "-f%M", "-o", "memory"]
     started = time.perf_counter()
-    done = subprocess.run(wrapped, cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(
+        [*timed, "bash", "-eo", "pipefail", "-c", command.line],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
     seconds = time.perf_counter() - started
     if done.returncode == _TIMED_OUT:
-        return Measure(seconds, 0, "", is_finished=False)
-    if done.returncode:
-        sys.exit(f"failed: {line}\n{done.stderr}")
+        return Measure(seconds, is_finished=False)
+    # Weka's command line exits 0 on most errors.
+    if done.returncode or "Weka exception" in done.stderr:
+        print(f"failed: {command.line}\n{done.stderr[:2000]}", file=sys.stderr)
+        last_words = done.stderr.strip().rpartition("\n")[2][:80]
+        return Measure(seconds, is_finished=False, failure=f"{done.returncode}, {last_words}")
     megabytes = int(Path(folder, "memory").read_text()) * 1024 / 1e6
-    return Measure(float(done.stdout.split()[0]) if is_inner else seconds, megabytes, done.stdout)
+    seconds = float(done.stdout.split()[0]) if command.is_inner else seconds
+    return Measure(seconds, megabytes, done.stdout)
 
 
-def in_turn(lines, folder, rounds, **options):
-    """The median of each line, run in turn so that a noisy minute is shared out."""
-    runs = [[] for _ in lines]
-    for _ in range(rounds):
-        for line, found in zip(lines, runs, strict=True):
-            if not found or found[-1].is_finished:
-                found.append(run(line, folder, **options))
-    return [
-        found[-1]._replace(
-            seconds=statistics.median(measure.seconds for measure in found),
-            megabytes=max(measure.megabytes for measure in found),
-        )
-        for found in runs
-    ]
+def in_turn(commands, folder):
+    """The median of each command, run in turn so that a noisy minute is shared out."""
+    runs = [[] for _ in commands]
+    for done in range(max(command.rounds for command in commands)):
+        for command, found in zip(commands, runs, strict=True):
+            if not found or (done < command.rounds and found[-1].is_finished):
+                found.append(run(command, folder))
+    return [_median(found) if found[-1].is_finished else found[-1] for found in runs]
 
 
-def print_row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_header(*names):
-    print()
-    print_row(*names)
-    print_row(*["---"] * len(names))
+def _median(measures):
+    return measures[-1]._replace(
+        seconds=statistics.median(measure.seconds for measure in measures),
+        megabytes=max(measure.megabytes for measure in measures),
+    )

@@ -79,13 +79,16 @@ def rp(path, dim):
     save("peer.arff", project(values, dim, 42), classes, contents)
 
 
-def pca(path, dim):
+def components(values, dim, solver):
     from sklearn.decomposition import PCA
     from sklearn.preprocessing import scale
 
+    return PCA(int(dim), svd_solver=solver, random_state=0).fit_transform(scale(values.toarray()))
+
+
+def pca(path, dim, solver, target):
     values, classes, contents = load(path)
-    reduced = PCA(int(dim), svd_solver="full").fit_transform(scale(values.toarray()))
-    save("peer.arff", reduced, classes, contents)
+    save(target, components(values, dim, solver), classes, contents)
 
 
 def fit(path):
@@ -101,6 +104,15 @@ def nearest(train_path, test_path):
     print(time.perf_counter() - started, correct)
 
 
+def vectorize(path):
+    """It cuts the quoted text out of each row by hand, which is far faster than liac-arff."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    with open(path) as file:
+        texts = [line.rpartition(",")[0] for line in file if line.startswith("'")]
+    print(CountVectorizer(token_pattern=r"\w+").fit_transform(texts).sum())
+
+
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (main_job, rp, pca, fit, nearest)}
+    jobs = {job.__name__: job for job in (main_job, rp, pca, fit, nearest, vectorize)}
     jobs[sys.argv[1]](*sys.argv[2:])
