@@ -1,14 +1,14 @@
 from arfftools.cli import console
 from arfftools.cli.options import Json, Source
 from arfftools.data.description import describe
-from arfftools.reports.listings import info_text
+from arfftools.reports.info import info_text
 from arfftools.steps.store import is_stored
 
 GROUP = "look"
 
 
 def info(source: Source, as_json: Json = False) -> None:
-    """Show rows, attributes, missing values and class counts.
+    """Show the rows, and each attribute's statistics or counts.
 
     Streams in constant memory. Given a saved filter or model, it describes that.
 
