@@ -1,19 +1,21 @@
 from arfftools.cli import console
-from arfftools.cli.options import Json, Source
+from arfftools.cli.options import Json, Plot, Source
 from arfftools.data.description import describe
+from arfftools.data.stream import as_stream
 from arfftools.reports.info import info_text
 from arfftools.steps.store import is_stored
 
 GROUP = "look"
 
 
-def info(source: Source, as_json: Json = False) -> None:
+def info(source: Source, plot: Plot = None, as_json: Json = False) -> None:
     """Show the rows, and each attribute's statistics or counts.
 
-    Streams in constant memory. Given a saved filter or model, it describes that.
+    Streams in constant memory; --plot holds the data, and draws each attribute's histogram by
+    class. Given a saved filter or model, it describes that.
 
     Example:
-      arfftools info ionosphere.arff
+      arfftools info ionosphere.arff --plot histograms.png
     """
     if source.file is not None and is_stored(source.file):
         from arfftools.recipes.description import describe_saved
@@ -22,5 +24,12 @@ def info(source: Source, as_json: Json = False) -> None:
         saved = describe_saved(source.file)
         console.report(saved if as_json else saved_text(saved))
         return
-    description = describe(source.stream())
+    data = source.stream()
+    if plot is not None:
+        from arfftools.reports.plots import by_class, canvas
+
+        canvas.image_format(plot)
+        data = as_stream(rows := data.collect())
+        canvas.save(by_class.histograms(rows), plot)
+    description = describe(data)
     console.report(description if as_json else info_text(description))

@@ -70,11 +70,13 @@ def save(figure: Figure, path: files.Location) -> None:
 
 
 @contextmanager
-def drawing(panels: int = 1, across: int = 2) -> Iterator[tuple[Figure, list[Axes]]]:
+def drawing(
+    panels: int = 1, across: int = 2, inches: tuple[float, float] = _SIZE
+) -> Iterator[tuple[Figure, list[Axes]]]:
     """A figure with this many panels, in rows. Draw on it inside the block."""
     down, across = -(-panels // across), min(panels, across)
     with _styled():
-        figure = Figure((_SIZE[0] * across, _SIZE[1] * down), layout="constrained")
+        figure = Figure((inches[0] * across, inches[1] * down), layout="constrained")
         yield figure, [figure.add_subplot(down, across, index + 1) for index in range(panels)]
 
 

@@ -1,0 +1,32 @@
+from typing import Annotated
+
+from typer import Option
+
+from arfftools.cli.options import Source
+
+GROUP = "look"
+
+
+def plot(
+    source: Source,
+    output: Annotated[
+        str, Option("--output", "-o", metavar="FILE", help="The picture: .png, .pdf or .svg.")
+    ],
+    across: Annotated[
+        str | None, Option("--x", metavar="WHICH", help="Across. [default: the first attribute]")
+    ] = None,
+    up: Annotated[
+        str | None, Option("--y", metavar="WHICH", help="Up. [default: the next]")
+    ] = None,
+) -> None:
+    """Draw two attributes against each other, coloured by class.
+
+    Holds the data in memory.
+
+    Example:
+      arfftools pca ionosphere.arff --dim 2 | arfftools plot -o map.png
+    """
+    from arfftools.reports.plots import by_class, canvas
+
+    canvas.image_format(output)
+    canvas.save(by_class.scatter(source.read(), across, up), output)
