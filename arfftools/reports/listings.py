@@ -1,9 +1,9 @@
 """The text of ``variance`` and ``jl``."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from arfftools.reports.table import count, figure, paragraph, table
+from arfftools.reports.table import count, figure, name, paragraph, table
 from arfftools.support.errors import counted
 
 if TYPE_CHECKING:
@@ -11,9 +11,15 @@ if TYPE_CHECKING:
     from arfftools.study.jl import Bounds, Distortion
 
 
-def variance_text(components: Sequence["Component"]) -> str:
+def variance_text(components: Sequence["Component"], loadings: Sequence[dict[str, Any]]) -> str:
     rows = [[str(c.dim), f"{c.eigenvalue:.6g}", figure(c.retained_percent)] for c in components]
-    return table([["dim", "eigenvalue", "retained %"], *rows], left=0)
+    lines = [table([["dim", "eigenvalue", "retained %"], *rows], left=0)]
+    if loadings:
+        lines += ["", "The heaviest attributes of each component, with their loadings:"]
+    for component in loadings:
+        terms = (f"{name(a['name'])}={a['loading']:z.3f}" for a in component["attributes"])
+        lines.append(paragraph(f"{'PC' + str(component['dim']):<5} {'  '.join(terms)}", " " * 6))
+    return "\n".join(lines)
 
 
 def jl_text(bounds: Sequence["Bounds"], distortions: Sequence["Distortion"]) -> str:

@@ -1,6 +1,12 @@
+from typing import Annotated
+
+from typer import Option
+
 from arfftools.cli import console
 from arfftools.cli.options import Covariance, Dims, Json, NoCenter, Plot, Source, dims_of
-from arfftools.filters.projections.pca import retained_variance
+from arfftools.data.stream import rereadable
+from arfftools.filters.projections.loadings import heaviest_loadings
+from arfftools.filters.projections.pca import PCA, retained_variance
 from arfftools.reports.listings import variance_text
 
 GROUP = "projections"
@@ -11,6 +17,9 @@ def variance(
     dims: Dims = None,
     covariance: Covariance = False,
     no_center: NoCenter = False,
+    loadings: Annotated[
+        bool, Option("--loadings", help="List the heaviest attributes of each component.")
+    ] = False,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
@@ -27,6 +36,7 @@ def variance(
 
         canvas.image_format(plot)
     wanted, data = dims_of(dims), source.stream()
+    data = rereadable(data) if loadings else data
     components = retained_variance(data, wanted, covariance=covariance, center=not no_center)
     if plot is not None:
         method = "lsi" if no_center else "pca"
@@ -34,4 +44,7 @@ def variance(
             dimensions.variance_plot(sorted(components), data.schema.relation, method), plot
         )
     listing = {"components": [component._asdict() for component in components]}
-    console.report(listing if as_json else variance_text(components))
+    if loadings:
+        pca = PCA(max(components).dim, covariance=covariance, center=not no_center)
+        listing["loadings"] = heaviest_loadings(data, pca)
+    console.report(listing if as_json else variance_text(components, listing.get("loadings", [])))
