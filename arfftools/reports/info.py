@@ -57,7 +57,7 @@ def _attributes(attributes: list[dict[str, Any]]) -> str:
 
 def _labels(counts: dict[str, int], room: int) -> str:
     """As many labels with their counts as fit."""
-    items = [f"{name(label, 16)} {rows:,}" for label, rows in list(counts.items())[:room]]
+    items = [f"{name(label, 16)}: {rows}" for label, rows in list(counts.items())[:room]]
     for shown in range(len(items), -1, -1):
         rest = [f"{len(counts) - shown:,} more"] if shown < len(counts) else []
         if len(text := ", ".join([*items[:shown], *rest])) <= room:

@@ -28,9 +28,10 @@ from arfftools.support.errors import (
 _DRAWABLE: tuple[Kind, ...] = ("numeric", "nominal", "date")
 _MOST_PANELS = 60
 _PANELS_ACROSS = 5
-_PANEL_INCHES = (2.6, 2.0)
+_PANEL_INCHES = (2.6, 2.2)
 _MOST_BINS = 20
 _MOST_TICKS = 8  # labels past this many are not named along an axis
+_LONGEST_TICK, _LETTERS_ACROSS_PANEL = 14, 28
 _JITTER = 0.25  # of the distance between two labels
 _LARGEST_DRAWN = 1e300  # Matplotlib's arithmetic on an axis overflows past it
 
@@ -58,7 +59,7 @@ def histograms(data: Dataset) -> Figure:
                 bottom = bottom + heights
             axes.set_title(name(attribute.name, 26), fontsize=9)
             axes.tick_params(labelsize=8)
-            _name_ticks(axes.xaxis, attribute, 30 // max(1, len(attribute.labels)))
+            _name_ticks(axes.xaxis, attribute, _LETTERS_ACROSS_PANEL)
         if len(groups) > 1:
             keys = [Patch(color=color) for color in colors]
             figure.legend(
@@ -82,7 +83,10 @@ def scatter(data: Dataset, across: str | None = None, up: str | None = None) -> 
     with drawing() as (figure, (axes,)):
         if len(groups) == 1 and target and target.kind == "numeric":
             drawn = axes.scatter(
-                *points.T, c=_cells(data, data.schema.positions[target.name]), **dots
+                points[:, 0],
+                points[:, 1],
+                c=_cells(data, data.schema.positions[target.name]),
+                **dots,
             )
             figure.colorbar(drawn, label=name(target.name))
         else:
@@ -90,7 +94,7 @@ def scatter(data: Dataset, across: str | None = None, up: str | None = None) -> 
         axes.set_title(name(data.schema.relation, 50))
         for axis, attribute in zip((axes.xaxis, axes.yaxis), attributes, strict=True):
             axis.set_label_text(name(attribute.name))
-            _name_ticks(axis, attribute, 10)
+            _name_ticks(axis, attribute, 2 * _LETTERS_ACROSS_PANEL)
     return figure
 
 
@@ -99,7 +103,13 @@ def _draw_groups(
 ) -> None:
     # A rare class lies on top, where it can be seen.
     drawn = [
-        axes.scatter(*points[rows].T, zorder=3 - rows.sum() / max(1, len(rows)), **look, **dots)
+        axes.scatter(
+            points[rows, 0],
+            points[rows, 1],
+            zorder=3 - rows.sum() / max(1, len(rows)),
+            **look,
+            **dots,
+        )
         for rows, look in zip(groups.values(), LOOKS, strict=False)
     ]
     if len(groups) > 1:
@@ -155,15 +165,17 @@ def _edges(attribute: Attribute, known: Floats) -> Floats:
     if high - low < _MOST_BINS and (known == np.floor(known)).all():
         return np.asarray(low + np.arange(high - low + 2) - 0.5)  # a bin for each whole number
     margin = 0.5 if low == high else 0
-    return np.linspace(low - margin, high + margin, _MOST_BINS + 1)
+    return np.linspace(low - margin, high + margin, _MOST_BINS + 1, dtype=np.float64)
 
 
-def _name_ticks(axis: Any, attribute: Attribute, longest: int) -> None:
+def _name_ticks(axis: Any, attribute: Attribute, room: int) -> None:
     if attribute.kind == "date":
         axis.get_major_locator().set_params(nbins=2)
         axis.set_major_formatter(lambda moment, _: str(np.datetime64(int(moment), "ms"))[:10])
     elif attribute.kind == "nominal" and len(attribute.labels) > _MOST_TICKS:
         axis.set_ticks([])
     elif attribute.kind == "nominal":
-        shortened = [printable(label)[:longest] for label in attribute.labels]
-        axis.set_ticks(range(len(shortened)), shortened)
+        labels = [name(label, _LONGEST_TICK) for label in attribute.labels]
+        is_crowded = max(map(len, labels), default=0) * len(labels) > room
+        slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+        axis.set_ticks(range(len(labels)), labels, **slant)
