@@ -6,7 +6,8 @@ import io
 import json
 import os
 import platform
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -26,12 +27,28 @@ from arfftools.support.errors import DataError, warn
 FORMAT = "arfftools-study"
 VERSION = 1
 MANIFEST, TRIALS, SUMMARY, REPORT = "study.json", "trials.csv", "summary.csv", "report.html"
+_LOCK = ".lock"
 _ELSEWHERE = "give another --out-dir, or delete this one"
 
 
 def versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn")}
     return {"arfftools": __version__, "python": platform.python_version(), **libraries}
+
+
+@contextmanager
+def locked(path: files.Location) -> Iterator[None]:
+    """Keep other processes out of the folder. The system frees the lock of one that is killed."""
+    import filelock
+
+    os.makedirs(path, exist_ok=True)
+    try:
+        held = filelock.FileLock(Path(path, _LOCK)).acquire(blocking=False)
+    except filelock.Timeout:
+        cause = "another run is using this folder; wait for it, or give another --out-dir"
+        raise DataError(cause, os.fspath(path)) from None
+    with held:
+        yield
 
 
 class Folder:
@@ -62,7 +79,6 @@ class Folder:
             raise self._error(f"its {TRIALS} is damaged; delete that file to start over") from None
 
     def start(self, trials: Iterable[Trial]) -> None:
-        os.makedirs(self._path, exist_ok=True)
         with files.writing(self._path / MANIFEST) as file:
             file.write(json.dumps(self._manifest, indent=2).encode() + b"\n")
         self.write_table(TRIALS, Trial._fields, trials)

@@ -11,7 +11,7 @@ from arfftools.evaluation.doubts import remark_on_data
 from arfftools.evaluation.splits import split_rows
 from arfftools.formats.files import Location
 from arfftools.recipes.contenders import as_pipelines
-from arfftools.study.folder import SUMMARY, TRIALS, Folder
+from arfftools.study.folder import SUMMARY, TRIALS, Folder, locked
 from arfftools.study.local import run_locally
 from arfftools.study.settings import FULL, StudySettings
 from arfftools.study.summary import Answer, SummaryRow, find_answers, summarize
@@ -67,20 +67,21 @@ def run_study(
         purpose = "standardising the sparse baseline, which --no-standardize avoids,"
         require_cells(len(data), len(data.schema.attributes), purpose)
     sizes = plan(settings)
-    folder = None if out_dir is None else Folder(out_dir, data, settings)
-    trials = _whole_tasks(folder.finished_trials() if folder else [], sizes)
-    done = {_task(trial) for trial in trials}
-    tasks = [task for task in sizes if task not in done]
-
     with ExitStack() as stack:
+        if scheduler is not None:
+            from arfftools.study.cluster import connected, run_on_cluster
+
+            client = stack.enter_context(connected(scheduler))
+        if out_dir is not None:
+            stack.enter_context(locked(out_dir))
+        folder = None if out_dir is None else Folder(out_dir, data, settings)
+        trials = _whole_tasks(folder.finished_trials() if folder else [], sizes)
+        done = {_task(trial) for trial in trials}
+        tasks = [task for task in sizes if task not in done]
         if scheduler is None:
             batches = run_locally(data, settings, tasks, jobs)
         else:
-            from arfftools.study.cluster import connected, run_on_cluster
-
-            batches = run_on_cluster(
-                stack.enter_context(connected(scheduler)), data, settings, tasks
-            )
+            batches = run_on_cluster(client, data, settings, tasks)
         remark_on_data(as_pipelines(settings.classifiers), data, data.schema)
         note(f"settings: {settings.as_options()}")
         left = sum(sizes[task] for task in tasks)
@@ -96,22 +97,26 @@ def run_study(
                 folder.append(batch)
             advance(len(batch))
 
-    order = (FULL, *settings.methods)
-    trials.sort(
-        key=lambda t: (
-            order.index(t.method),
-            t.dim,
-            settings.classifiers.index(t.classifier),
-            _task(t),
+        order = (FULL, *settings.methods)
+        trials.sort(
+            key=lambda t: (
+                order.index(t.method),
+                t.dim,
+                settings.classifiers.index(t.classifier),
+                _task(t),
+            )
         )
-    )
-    study = Study(
-        data.schema.relation, settings, trials, summarize(trials), find_answers(trials, settings)
-    )
-    _warn_of_low_rank(trials)
-    if folder:
-        folder.write_table(TRIALS, Trial._fields, trials)
-        folder.write_table(SUMMARY, SummaryRow._fields, study.summary)
+        study = Study(
+            data.schema.relation,
+            settings,
+            trials,
+            summarize(trials),
+            find_answers(trials, settings),
+        )
+        _warn_of_low_rank(trials)
+        if folder:
+            folder.write_table(TRIALS, Trial._fields, trials)
+            folder.write_table(SUMMARY, SummaryRow._fields, study.summary)
     return study
 
 
