@@ -84,8 +84,12 @@ class Folder:
         self.write_table(TRIALS, Trial._fields, trials)
 
     def append(self, trials: Iterable[Trial]) -> None:
-        with open(self._path / TRIALS, "ab") as file:
-            file.write(csv_bytes(trials))
+        try:
+            with open(self._path / TRIALS, "ab") as file:
+                file.write(csv_bytes(trials))
+        except OSError as error:
+            error.filename = os.fspath(self._path / TRIALS)  # a failed write names none
+            raise
 
     def write_table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         with files.writing(self._path / name) as file:

@@ -4,7 +4,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
-from support.places import EXECUTABLE, IONOSPHERE, SPAM
+from support.places import EXECUTABLE, IONOSPHERE, SPAM, needs_posix
 
 
 @contextmanager
@@ -32,3 +32,10 @@ def test_a_folder_in_use_is_refused_until_its_holder_dies(cli):
     with long_study(cli, jobs=1):
         assert "another run is using this folder" in cli.fails(*other)
     assert "other data" in cli.fails(*other)
+
+
+@needs_posix
+def test_a_failed_write_names_its_file(cli):
+    done = cli.shell(f"ulimit -f 4; arfftools study '{IONOSPHERE}' --jobs 1 --out-dir out -q")
+    assert done.returncode == 1
+    assert done.stderr == "arfftools: error: out/trials.csv: File too large\n"
