@@ -83,11 +83,12 @@ def _require_our_version(client: Any) -> None:
 
         return next((found.version for found in distributions(name="arfftools")), "none")
 
-    for worker, version in client.run(installed).items():
+    # The scheduler unpacks each task before it hands it on.
+    found = {"the scheduler": client.run_on_scheduler(installed)}
+    found |= {f"the worker {worker}": version for worker, version in client.run(installed).items()}
+    for machine, version in found.items():
         if version != __version__:
-            raise ArffToolsError(
-                f"the worker {worker} needs arfftools {__version__}, and has {version}"
-            )
+            raise ArffToolsError(f"{machine} needs arfftools {__version__}, and has {version}")
 
 
 def _work(plugin: str, method: str, repeat: int, run: int) -> list[Trial]:

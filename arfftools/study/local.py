@@ -4,10 +4,12 @@ import os
 import threading
 import time
 from collections.abc import Generator, Sequence
+from concurrent.futures import BrokenExecutor
 
 from arfftools.data.dataset import Dataset
 from arfftools.study.settings import StudySettings
 from arfftools.study.trials import Task, Trial, run_task
+from arfftools.support.errors import ArffToolsError
 
 _WATCH_SECONDS = 0.2
 
@@ -29,7 +31,13 @@ def run_locally(
             initializer=_end_with,
             initargs=(os.getpid(),),
         )
-    yield from parallel(delayed(run_task)(data, settings, task) for task in tasks)
+    try:
+        yield from parallel(delayed(run_task)(data, settings, task) for task in tasks)
+    except BrokenExecutor:
+        raise ArffToolsError(
+            "a worker process was killed, perhaps for memory; run the command again, with fewer "
+            "--jobs if need be"
+        ) from None
 
 
 def _end_with(study_process: int) -> None:

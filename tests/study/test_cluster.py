@@ -2,13 +2,14 @@
 
 import csv
 import json
+import shutil
 import socket
 import subprocess
 import sys
 import time
 
 import pytest
-from support.places import EXECUTABLE, IONOSPHERE, SCRIPTS
+from support.places import EXECUTABLE, IONOSPHERE
 
 import arfftools
 
@@ -30,7 +31,7 @@ def cluster(tmp_path):
     def start(name, *arguments):
         (tmp_path / name).mkdir()  # each in a folder of its own: nothing relies on a shared disk
         local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        command = [SCRIPTS / "dask", *arguments, *local]
+        command = [sys.executable, "-m", "dask", *arguments, *local]
         processes.append(subprocess.Popen(command, cwd=tmp_path / name, stderr=subprocess.DEVNULL))
 
     try:
@@ -56,6 +57,16 @@ def test_scores_equal_a_local_runs_also_when_a_worker_dies(cli, cluster):
     local = [trial[:-3] for trial in arfftools.run_study(data, settings, jobs=1).trials]
     remote = arfftools.run_study(data, settings, scheduler=address)
     assert [trial[:-3] for trial in remote.trials] == local
+
+    # Each process looks in its own folder first, so this is the version that the scheduler has.
+    other = cli.folder / "scheduler" / "arfftools-0.1.dist-info"
+    other.mkdir()
+    (other / "METADATA").write_text("Name: arfftools\nVersion: 0.1\n")
+    with pytest.raises(
+        arfftools.ArffToolsError, match=r"the scheduler needs arfftools .* has 0\.1"
+    ):
+        arfftools.run_study(data, settings, scheduler=address)
+    shutil.rmtree(other)
 
     trials = cli.folder / "out" / "trials.csv"
     command = [EXECUTABLE, "study", IONOSPHERE, *OPTIONS, "--scheduler", address]

@@ -1,9 +1,13 @@
 """What a study does when its folder or its workers fail it."""
 
+import os
+import signal
 import subprocess
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
+import pytest
 from support.places import EXECUTABLE, IONOSPHERE, SPAM, needs_posix
 
 
@@ -39,3 +43,15 @@ def test_a_failed_write_names_its_file(cli):
     done = cli.shell(f"ulimit -f 4; arfftools study '{IONOSPHERE}' --jobs 1 --out-dir out -q")
     assert done.returncode == 1
     assert done.stderr == "arfftools: error: out/trials.csv: File too large\n"
+
+
+@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finds the workers in /proc")
+def test_a_killed_worker_gets_one_line(cli):
+    with long_study(cli, jobs=2) as study:
+        lists = Path(f"/proc/{study.pid}/task").glob("*/children")
+        children = [child for path in lists for child in path.read_text().split()]
+        workers = [c for c in children if "LokyProcess" in Path(f"/proc/{c}/cmdline").read_text()]
+        os.kill(int(workers[0]), signal.SIGKILL)
+        (line,) = study.communicate(timeout=60)[1].splitlines()
+    assert study.returncode == 1
+    assert "a worker process was killed" in line
