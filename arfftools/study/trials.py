@@ -1,12 +1,8 @@
 """One task of a study: one method on one split, at every dimension, with every classifier."""
 
-import functools
-import importlib
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
-
-from threadpoolctl import ThreadpoolController
 
 from arfftools.data.dataset import Dataset
 from arfftools.evaluation.scoring import Part, score
@@ -19,6 +15,7 @@ from arfftools.filters.projections.rp import RandomProjection
 from arfftools.recipes.contenders import as_pipelines
 from arfftools.steps.filter import Filter
 from arfftools.study.settings import FULL, StudySettings
+from arfftools.study.threads import on_one_thread
 from arfftools.support.errors import DataError, silenced
 
 
@@ -63,16 +60,10 @@ def plan(settings: StudySettings) -> dict[Task, int]:
 
 
 def run_task(data: Dataset, settings: StudySettings, task: Task) -> list[Trial]:
-    if task.method == "kpca":
-        importlib.import_module("sklearn.decomposition")  # before any clock starts
-    # One BLAS thread, so that sums and times do not depend on the number of jobs.
-    with silenced(), _thread_pools().limit(limits=1):
+    reducer = KernelPCA(1) if task.method == "kpca" else PCA(1)
+    models = [recipe.steps[-1] for recipe in as_pipelines(settings.classifiers)]
+    with silenced(), on_one_thread([reducer, *models]):
         return list(_trials(data, settings, task))
-
-
-@functools.cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _trials(data: Dataset, settings: StudySettings, task: Task) -> Iterator[Trial]:

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,3 +56,19 @@ def test_a_killed_worker_gets_one_line(cli):
         (line,) = study.communicate(timeout=60)[1].splitlines()
     assert study.returncode == 1
     assert "a worker process was killed" in line
+
+
+def test_libraries_that_load_late_keep_to_one_thread_too():
+    program = f"""
+import arfftools, threadpoolctl
+def fit(self, *arguments, fit=arfftools.SVM.fit, **options):
+    fit(self, *arguments, **options)
+    print(*(pool["num_threads"] for pool in threadpoolctl.threadpool_info()))
+arfftools.SVM.fit = fit
+for classifier in ("j48", "svm"):
+    settings = arfftools.StudySettings(dims=[2], classifiers=[classifier], runs=1, repeats=1)
+    arfftools.run_study(arfftools.read({str(IONOSPHERE)!r}), settings, jobs=1)
+"""
+    several = os.environ | {"OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=several, text=True)
+    assert set(printed.split()) == {"1"}
