@@ -1,14 +1,20 @@
-"""What remove, prune and select share: they learn which columns to keep."""
+"""Which columns a filter changes, and the base of those that learn which columns to keep."""
+
+from typing import ClassVar
+
+import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Indices, Matrix
-from arfftools.data.schema import Schema, only_columns
+from arfftools.data.schema import Kind, Schema, columns_of, only_columns, predictors_of
+from arfftools.data.selection import Selection, select
 from arfftools.steps.filter import ColumnFilter
+from arfftools.support.errors import OptionError, note, quoted
 
 
 class ColumnChoice(ColumnFilter):
-    _learned = ("kept_",)
+    _learned: ClassVar[tuple[str, ...]] = ("kept_",)
     kept_: Indices
 
     def _prepare(self) -> Schema:
@@ -20,3 +26,20 @@ class ColumnChoice(ColumnFilter):
 
     def _apply(self, block: Dataset) -> Matrix:
         return matrix.take_columns(block.values, self.kept_)
+
+
+def columns_to_change(schema: Schema, selection: Selection | None, *kinds: Kind) -> Indices:
+    """The predictors of these kinds, or the named columns of them; never the class."""
+    wanted = f"{' or '.join(kinds)} attribute besides the class"
+    if selection is None:
+        columns = predictors_of(schema, *kinds)
+        if not len(columns):
+            note(f"nothing to change: there is no {wanted}")
+        return columns
+    columns = np.intersect1d(select(schema, selection), columns_of(schema, *kinds))
+    others: Indices = columns[columns != schema.class_index]
+    if not len(others):
+        raise OptionError(f"--attributes names no {wanted}; --class none frees the class")
+    if schema.class_attribute and len(others) < len(columns):
+        note(f"the class {quoted(schema.class_attribute.name)} is left alone")
+    return others

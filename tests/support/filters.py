@@ -31,6 +31,7 @@ CASES = {
         Case(arfftools.RandomProjection(3, standardize=True), "--dim 3 --standardize"),
         Case(arfftools.PCA(3), "--dim 3"),
         Case(arfftools.KernelPCA(3), "--dim 3"),
+        Case(arfftools.Discretize("frequency", 3), "--method frequency --bins 3"),
     ]
 }
 

@@ -1,0 +1,106 @@
+"""The cut points of many columns, the three ways to find them, and binning by them."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import require_finite, require_no_overflow
+from arfftools.data.labels import class_values
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.moments import require_usable_weights
+from arfftools.filters.columns import _cuts
+from arfftools.filters.columns.entries import Entries, starts_of
+from arfftools.support.compiled import note_if_uncompiled
+from arfftools.support.limits import require_cells
+
+
+class Cuts(NamedTuple):
+    points: Floats  # one column's after another, each in rising order
+    counts: Indices  # by column
+
+    @classmethod
+    def of(cls, by_column: list[list[float]]) -> Self:
+        counts = np.array(list(map(len, by_column)), dtype=np.intp)
+        return cls(np.fromiter(chain.from_iterable(by_column), float), counts)
+
+    def each(self) -> Iterator[Floats]:
+        return (self.points[start:end] for start, end in pairwise(starts_of(self.counts).tolist()))
+
+    def bins(self, values: Matrix) -> Matrix:
+        """Each value's bin: the first whose cut is not below it. Missing stays missing."""
+        if not matrix.is_sparse(values):
+            bins = np.zeros(values.shape, order="F")
+            for column, points in enumerate(self.each()):
+                if len(points):
+                    bins[:, column] = np.searchsorted(points, values[:, column])
+            bins[np.isnan(values)] = np.nan
+            return bins
+        bins = matrix.with_stored(values, self._bins_in(values.indices, values.data)).copy()
+        bins.eliminate_zeros()
+        filled = self.filled_columns()
+        if not len(filled):
+            return bins
+        cells = matrix.dense(values[:, filled])
+        return matrix.replace_columns(bins, filled, self._bins_in(filled, cells))
+
+    def filled_columns(self) -> Indices:
+        """Those in which 0 is past the first bin, so that their bins are not sparse."""
+        return np.unique(self._owners()[self.points < 0])
+
+    def _owners(self) -> Indices:
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+    def _bins_in(self, columns: Indices, cells: Floats) -> Floats:
+        # NumPy orders complex numbers as pairs, so one search serves all the columns.
+        wanted = columns + 1j * np.nan_to_num(cells)
+        places = np.searchsorted(self._owners() + 1j * self.points, wanted)
+        return np.where(np.isnan(cells), np.nan, places - starts_of(self.counts)[columns])
+
+
+def by_width(low: Floats, high: Floats, bins: int) -> Cuts:
+    varies = low < high
+    require_cells(int(varies.sum()), bins, "the cut points")
+    with np.errstate(over="ignore"):
+        widths = (high[varies] - low[varies]) / bins
+    require_no_overflow(widths)
+    points = low[varies, None] + widths[:, None] * np.arange(1, bins)
+    # In a range of a few floats, neighbouring cuts coincide.
+    is_new = np.diff(points, prepend=-np.inf) > 0
+    counts = np.zeros(len(low), dtype=np.intp)
+    counts[varies] = is_new.sum(axis=1)
+    return Cuts(points[is_new], counts)
+
+
+def by_frequency(data: Dataset, columns: Indices, bins: int) -> Cuts:
+    cutter = _cuts.Cutter(np.zeros(len(data)), data.weights, 1)
+    return _cut_each(data, columns, cutter, lambda: cutter.by_frequency(bins))
+
+
+def by_entropy(data: Dataset, columns: Indices, counts_candidates: bool = False) -> Cuts:
+    """Every row has a label. `counts_candidates` is Weka's -E, which its selection uses."""
+    present, classes = np.unique(class_values(data), return_inverse=True)
+    cutter = _cuts.Cutter(classes, data.weights, max(len(present), 1))
+    return _cut_each(data, columns, cutter, lambda: cutter.by_entropy(counts_candidates))
+
+
+def with_known_class(data: Dataset) -> Dataset:
+    is_known = ~np.isnan(class_values(data))
+    return data if is_known.all() else data.take(is_known)
+
+
+def _cut_each(data: Dataset, columns: Indices, cutter: Any, cut: Callable[[], list[float]]) -> Cuts:
+    note_if_uncompiled(_cuts)
+    require_usable_weights(data.weights)
+    found = []
+    for part in [slice(None)] if data.is_sparse else matrix.row_slices(len(columns), len(data)):
+        values = matrix.take_columns(data.values, columns[part])
+        require_finite(values, data.schema, columns[part])
+        starts, rows, cells = Entries.of(values)
+        for start, end in pairwise(starts.tolist()):
+            cutter.load(cells[start:end], rows[start:end], cells[start:end].argsort())
+            found.append(cut())
+    return Cuts.of(found)

@@ -1,0 +1,105 @@
+"""Weka's two Discretize filters."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Annotated, Any
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import require_finite
+from arfftools.data.history import Leak
+from arfftools.data.labels import with_nominal_class
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.moments import Moments
+from arfftools.data.schema import Attribute, Schema, with_attributes
+from arfftools.data.spelling import spell_as_weka, spell_exactly
+from arfftools.data.stream import Stream
+from arfftools.filters.column_choice import columns_to_change
+from arfftools.filters.columns import cuts
+from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.options import Attributes, Option
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import OptionError
+
+_DEFAULT_BINS = 10
+_MOST_BINS = 100_000
+_METHOD = Option(
+    "Bins of equal width or equal frequency; or mdl, which cuts where the class changes.",
+    "KIND",
+    ("width", "frequency", "mdl"),
+)
+_BINS = Option(
+    "How many; mdl finds its own number.",
+    "N",
+    check=lambda value, flag: whole_number(value, flag, 2, _MOST_BINS),
+)
+
+
+@dataclass(eq=False)
+class Discretize(ColumnFilter):
+    """Turn numbers into labelled ranges.
+
+    The cuts are Weka's; mdl is Fayyad and Irani's method. The class is left alone. With width, a
+    file is read twice in constant memory; a pipe, and the other methods, hold the data.
+
+    Example:
+      arfftools discretize ionosphere.arff --method frequency --bins 5 -o bins.arff
+    """
+
+    method: Annotated[str, _METHOD] = "width"
+    bins: Annotated[int, _BINS] = _DEFAULT_BINS
+    attributes: Attributes = None
+
+    name = "discretize"
+    _learned = ("columns_", "cuts_", "cut_counts_")
+
+    def _check_options(self) -> None:
+        if self.method == "mdl" and self.bins != _DEFAULT_BINS:
+            raise OptionError("--method mdl finds its own number of bins: leave out --bins")
+
+    def _leak(self) -> Leak:
+        return Leak.CLASS if self.method == "mdl" else Leak.VALUES
+
+    def _learn(self, stream: Stream) -> None:
+        self.columns_ = columns_to_change(stream.schema, self.attributes, "numeric", "date")
+        self.cuts_, self.cut_counts_ = self._find_cuts(stream)
+
+    def _find_cuts(self, stream: Stream) -> cuts.Cuts:
+        if self.method == "mdl":
+            data = with_nominal_class(stream.collect(), "--method mdl")
+            return cuts.by_entropy(cuts.with_known_class(data), self.columns_)
+        if self.method == "frequency":
+            return cuts.by_frequency(stream.collect(), self.columns_, self.bins)
+        moments = Moments(len(self.columns_))
+        for block in stream:
+            numbers = matrix.take_columns(block.values, self.columns_)
+            require_finite(numbers, block.schema, self.columns_)
+            moments.add(numbers, np.ones(len(block)))
+        return cuts.by_width(moments.low, moments.high, self.bins)
+
+    def _prepare(self) -> Schema:
+        self._cuts = cuts.Cuts(self.cuts_, self.cut_counts_)
+        schema = self.input_schema_
+        pairs = zip(self.columns_.tolist(), self._cuts.each(), strict=True)
+        return with_attributes(schema, {c: _binned(schema.attributes[c], at) for c, at in pairs})
+
+    def _identity(self) -> list[Any]:
+        return [self.columns_, self.cuts_, self.cut_counts_]
+
+    def _dense_width(self) -> int:
+        return len(self._cuts.filled_columns())
+
+    def _apply(self, block: Dataset) -> Matrix:
+        bins = self._cuts.bins(matrix.take_columns(block.values, self.columns_))
+        return matrix.replace_columns(block.values, self.columns_, bins)
+
+
+def _binned(old: Attribute, points: Floats) -> Attribute:
+    edges = list(map(spell_as_weka, points.tolist()))
+    if len(set(edges)) < len(edges):  # six decimals do not tell them apart
+        edges = list(map(spell_exactly, points.tolist()))
+    labels = [f"({low}-{high}]" for low, high in pairwise(["-inf", *edges])]
+    labels.append(f"({edges[-1]}-inf)" if edges else "All")
+    return replace(Attribute.nominal(old.name, labels), weight=old.weight, mark=old.mark)
