@@ -11,6 +11,7 @@ from support.places import RECORDED
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, OptionError, Schema
+from arfftools.data.history import Leak, history_of
 from arfftools.data.schema import with_attributes
 from arfftools.formats.arff.reader import open_arff
 
@@ -39,13 +40,14 @@ def test_the_class_weights_and_comments_come_through(step):
     assert data.schema.comments[0] in result.schema.comments
 
 
-def test_the_class_has_no_say_in_the_other_columns(step):
+def test_the_class_has_a_say_only_where_the_header_tells_of_it(step):
     data = mixed()
     values = data.values.copy()
     values[:, data.schema.class_index] = 0
     first, second = (step.fit_transform(d) for d in (data, replace(data, values=values)))
-    for name in set(first.schema.names) - {"class"}:
-        assert first.column(name) == second.column(name)
+    others = [[(n, d.column(n)) for n in d.schema.names if n != "class"] for d in (first, second)]
+    ((_, leak),) = history_of(first.schema)
+    assert (others[0] != others[1]) == (leak is Leak.CLASS)
 
 
 @pytest.mark.parametrize("block_bytes", [1, 200])
@@ -78,7 +80,7 @@ def test_few_rows_give_data_or_our_error(step, rows):
     else:
         assert len(result) == rows
         return
-    assert any(words in cause for words in ("two rows", "no word"))
+    assert any(words in cause for words in ("two rows", "no word", "no row has a class"))
 
 
 def test_a_saved_filter_gives_the_same(step, tmp_path):

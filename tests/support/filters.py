@@ -32,6 +32,7 @@ CASES = {
         Case(arfftools.PCA(3), "--dim 3"),
         Case(arfftools.KernelPCA(3), "--dim 3"),
         Case(arfftools.Discretize("frequency", 3), "--method frequency --bins 3"),
+        Case(arfftools.Select("correlation", 5), "--by correlation --dim 5"),
     ]
 }
 

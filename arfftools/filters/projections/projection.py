@@ -1,7 +1,7 @@
 """What rp, pca and kpca share: features in, a few dense columns out."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from arfftools.steps.filter import ColumnFilter
 
 # Subtracting an offset this large after the product would cost digits, so it is done before.
 _FAR = 1e4
+
+_AnyNested = TypeVar("_AnyNested", bound="Nested")
 
 
 class Projection(ColumnFilter):
@@ -45,22 +47,28 @@ class Projection(ColumnFilter):
         return self._layout.around(points, block)
 
 
-class Decomposition(Projection):
-    """A projection whose first columns are its answer for any smaller dimension."""
+class Nested(ColumnFilter):
+    """A filter whose first columns are its answer for any smaller dimension."""
+
+    _dim: int
 
     @abstractmethod
     def _cut_to(self, dim: int) -> None: ...
 
 
-def columns_made(projection: Projection) -> int:
-    return projection._dim
+class Decomposition(Projection, Nested):
+    """A projection of that kind."""
+
+
+def columns_made(reducer: Projection | Nested) -> int:
+    return reducer._dim
 
 
 def projected(projection: Projection, features: Matrix) -> Floats:
     return projection._project(features)
 
 
-def cut_to(whole: Decomposition, dim: int) -> Decomposition:
+def cut_to(whole: _AnyNested, dim: int) -> _AnyNested:
     """What fitting with this smaller dimension would give, at no cost."""
     smaller = as_fitted(whole)
     vars(smaller)["dim"] = dim

@@ -1,0 +1,1 @@
+"""Scoring attributes against the class, and keeping the best."""

@@ -1,0 +1,104 @@
+"""Hall's correlation-based feature selection: Weka's CfsSubsetEval with BestFirst."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats, Indices
+from arfftools.filters.selection.correlations import Correlations
+from arfftools.filters.selection.tables import NEGLIGIBLE, Tables, symmetric_uncertainty
+
+_PATIENCE = 5  # the length of the queue, and how many fruitless steps end the search
+_IMPROVEMENT = 1e-5
+
+
+class _Associations(NamedTuple):
+    with_class: Floats
+    with_predictor: Callable[[int], Floats]
+    scales: Floats
+
+
+class _Subset(NamedTuple):
+    merit: float
+    members: tuple[int, ...]
+
+
+def best_subset(data: Dataset, columns: Indices) -> tuple[Indices, Floats]:
+    """Places in `columns`, ascending, and the association of each with the class."""
+    target = data.schema.class_attribute
+    measure = _of_labels if target and target.kind == "nominal" else _of_amounts
+    exact = measure(data, columns)
+    rounded = _Associations(
+        _as_weka_keeps(exact.with_class),
+        functools.cache(lambda index: _as_weka_keeps(exact.with_predictor(index))),
+        exact.scales,
+    )
+    chosen = np.array(sorted(_with_local_additions(_search(rounded), rounded)), dtype=np.intp)
+    return chosen, exact.with_class[chosen]
+
+
+def _of_labels(data: Dataset, columns: Indices) -> _Associations:
+    tables = Tables(data, columns)
+
+    def with_predictor(index: int) -> Floats:
+        found = tables.with_predictor(symmetric_uncertainty, index)
+        return np.where(found < NEGLIGIBLE, 1, found)
+
+    found = tables.with_class(symmetric_uncertainty)
+    with_class = np.where(found < NEGLIGIBLE, 0, found)
+    return _Associations(with_class, with_predictor, np.ones(len(columns)))
+
+
+def _of_amounts(data: Dataset, columns: Indices) -> _Associations:
+    correlations = Correlations(data, columns, data.weights)
+    with_class, deviations = correlations.with_class(), correlations.deviations()
+    scales = np.where(deviations == 0, 1, deviations)
+    return _Associations(with_class, correlations.with_predictor, scales)
+
+
+def _as_weka_keeps(associations: Floats) -> Floats:
+    return associations.astype(np.float32).astype(float)
+
+
+def _search(associations: _Associations) -> tuple[int, ...]:
+    best = _Subset(0.0, ())
+    queue, fruitless = [best], 0
+    while queue and fruitless < _PATIENCE:
+        members = queue.pop(0).members
+        absent = np.delete(np.arange(len(associations.scales)), list(members))
+        merits = _merits_with_one_more(members, associations)[absent]
+        fruitless += 1
+        for index in np.flatnonzero(merits - best.merit > _IMPROVEMENT):
+            if merits[index] - best.merit > _IMPROVEMENT:
+                best, fruitless = _Subset(merits[index], (*members, absent[index])), 0
+        leaders = np.argsort(-merits, kind="stable")[:_PATIENCE]
+        queue += [_Subset(merits[index], (*members, absent[index])) for index in leaders]
+        queue = sorted(queue, key=lambda subset: -subset.merit)[:_PATIENCE]
+    return best.members
+
+
+def _merits_with_one_more(members: tuple[int, ...], associations: _Associations) -> Floats:
+    with_class, with_predictor, scales = associations
+    relevance, redundancy, overlap = 0.0, 0.0, np.zeros(len(scales))
+    for member in sorted(members):
+        relevance += scales[member] * with_class[member]
+        redundancy += scales[member] * (scales[member] + 2 * overlap[member])
+        overlap += scales[member] * with_predictor(member)
+    spread = np.sqrt(redundancy + scales * (scales + 2 * overlap))
+    return np.asarray((relevance + scales * with_class) / spread)
+
+
+def _with_local_additions(members: tuple[int, ...], associations: _Associations) -> set[int]:
+    """Add each predictor that is tied to the class at least as closely as to any that is chosen."""
+    with_class, with_predictor, _ = associations
+    chosen, closest = set(members), np.zeros(len(with_class))
+    for member in members:
+        closest = np.maximum(closest, with_predictor(member))
+    for index in np.argsort(-with_class, kind="stable").tolist():
+        if index not in chosen and closest[index] <= with_class[index]:
+            chosen.add(index)
+            closest = np.maximum(closest, with_predictor(index))
+    return chosen

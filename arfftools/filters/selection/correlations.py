@@ -1,0 +1,97 @@
+"""Pearson's correlation of every predictor at once. A nominal is a 0/1 column for each label."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import require_finite, require_no_overflow
+from arfftools.data.labels import class_values
+from arfftools.data.matrix import Floats, Indices
+from arfftools.filters.columns.entries import label_counts
+from arfftools.filters.columns.indicators import Indicators
+from arfftools.filters.columns.typical import typical_values
+from arfftools.filters.selection.tables import in_order, ratio
+from arfftools.support.limits import require_cells
+
+_CELLS_IN_CACHE = 2**17
+
+
+class Correlations:
+    """Gaps take the mean or the mode. Only a few columns are dense at a time."""
+
+    def __init__(self, data: Dataset, columns: Indices, weights: Floats) -> None:
+        fill = np.nan_to_num(typical_values(data.schema, [data], columns)[columns])
+        values = matrix.fill_missing(matrix.take_columns(data.values, columns), fill)
+        self._values = values.tocsc() if data.is_sparse else values
+        self._weights, self._total = weights[:, None], weights.sum()
+        self._layout = Indicators(label_counts(data.schema, columns))
+        assert data.schema.class_index is not None
+        target, classes = np.array([data.schema.class_index]), class_values(data)[:, None]
+        require_finite(classes, data.schema, target)
+        self._class_layout = Indicators(label_counts(data.schema, target))
+        require_cells(len(data), len(self._class_layout.sources), "a column for each class")
+        self._classes = self._class_layout.of(classes)
+
+    def with_class(self) -> Floats:
+        """The absolute correlation, averaged over labels by their shares of the rows."""
+        return self._averaged(self._classes, bool(self._class_layout.is_indicator[0]), constant=0)
+
+    def with_predictor(self, index: int) -> Floats:
+        """As CFS has it: two nominals go by joint shares, and what is constant is redundant."""
+        part = slice(*self._layout.starts[index : index + 2])
+        is_nominal = bool(self._layout.is_indicator[part.start])
+        found = self._averaged(self._columns(part), is_nominal, constant=1, is_joint=is_nominal)
+        has_labels = is_nominal | self._layout.is_indicator[self._layout.starts[:-1]]
+        return np.where(has_labels & (found == 0), 1, found)
+
+    def deviations(self) -> Floats:
+        """A nominal's variance is that of its labels, averaged by their shares."""
+        variances = [
+            self._shares(cells, part) * self._mean(np.square(self._centred(cells)))
+            for part, cells in self._parts()
+        ]
+        return np.sqrt(np.bincount(self._layout.sources, np.concatenate(variances)))
+
+    def _averaged(
+        self, others: Floats, is_nominal: bool, constant: float, is_joint: bool = False
+    ) -> Floats:
+        other_shares = self._mean(others) if is_nominal else np.ones(1)
+        terms = []
+        for part, cells in self._parts():
+            shares = self._shares(cells, part)[:, None] * other_shares
+            if is_joint:
+                labels = self._layout.is_indicator[part]
+                shares[labels] = cells[:, labels].T @ (others * self._weights) / self._total
+            terms.append(in_order(shares * self._absolute(cells, others, constant)))
+        return np.bincount(self._layout.sources, np.concatenate(terms)).astype(float)
+
+    def _absolute(self, cells: Floats, others: Floats, constant: float) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            cells, others = self._centred(cells), self._centred(others)
+            spreads = np.sqrt(np.outer(self._sum(cells * cells), self._sum(others * others)))
+        require_no_overflow(spreads)
+        products = np.column_stack([self._sum(cells * other[:, None]) for other in others.T])
+        return np.where(spreads == 0, constant, np.abs(ratio(products, spreads)))
+
+    def _parts(self) -> Iterator[tuple[slice, Floats]]:
+        width, rows = len(self._layout.sources), len(self._weights)
+        for part in matrix.row_slices(width, rows, _CELLS_IN_CACHE):
+            yield part, self._columns(part)
+
+    def _columns(self, part: slice) -> Floats:
+        return matrix.dense(self._layout.of(self._values, part))
+
+    def _shares(self, cells: Floats, part: slice) -> Floats:
+        return np.where(self._layout.is_indicator[part], self._mean(cells), 1)
+
+    def _centred(self, cells: Floats) -> Floats:
+        is_constant = (cells == cells[0]).all(axis=0)
+        return np.asarray(cells - np.where(is_constant, cells[0], self._mean(cells)))
+
+    def _mean(self, cells: Floats) -> Floats:
+        return np.asarray(self._sum(cells) / self._total)
+
+    def _sum(self, cells: Floats) -> Floats:
+        return in_order(cells * self._weights, axis=0)

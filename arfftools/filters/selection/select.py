@@ -1,0 +1,72 @@
+"""Weka's AttributeSelection filter."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from arfftools.data.history import Leak
+from arfftools.data.schema import Schema
+from arfftools.data.stream import Stream
+from arfftools.filters.column_choice import ColumnChoice
+from arfftools.filters.projections.projection import Nested
+from arfftools.filters.selection.cfs import best_subset
+from arfftools.filters.selection.ranking import SCORERS, candidates, ranking, scorable_rows
+from arfftools.steps.options import Option
+from arfftools.support.checks import dimension
+from arfftools.support.errors import OptionError, counted, note
+
+_BY = Option(
+    f"Rank by {', '.join(SCORERS)}; or let cfs search for a subset with little overlap.",
+    "METHOD",
+    (*SCORERS, "cfs"),
+)
+_DIM = Option("Keep the best N; not for cfs. [default: all, best first]", "N", check=dimension)
+
+
+@dataclass(eq=False)
+class Select(ColumnChoice, Nested):
+    """Keep the attributes that say most about the class.
+
+    They come out best first (with cfs, in their old order), after any ids and strings and before
+    the class. To score the result, put this step in a --recipe: it sees the class. Holds the data
+    in memory; sparse data stays sparse.
+
+    Example:
+      arfftools select ionosphere.arff --by gainratio --dim 10 -o best.arff
+    """
+
+    by: Annotated[str, _BY] = "infogain"
+    dim: Annotated[int | None, _DIM] = None
+
+    name = "select"
+    _learned = ("columns_", "scores_")
+
+    def _check_options(self) -> None:
+        if self.by == "cfs" and self.dim is not None:
+            raise OptionError("--by cfs finds its own number of attributes: leave out --dim")
+
+    def _leak(self) -> Leak:
+        return Leak.CLASS
+
+    def _learn(self, stream: Stream) -> None:
+        columns, data = candidates(stream.schema), stream.collect()
+        if self.by == "cfs":
+            chosen, self.scores_ = best_subset(scorable_rows(data, self.by), columns)
+            self.columns_ = columns[chosen]
+        else:
+            self.columns_, self.scores_ = ranking(data, self.by)
+            self._cut_to(self.dim or len(columns))
+        hint = ", best first; --dim keeps fewer" if self.dim is None and self.by != "cfs" else ""
+        note(f"kept {len(self.columns_):,} of {counted(len(columns), 'attribute')}{hint}")
+
+    def _cut_to(self, dim: int) -> None:
+        self._check_options()
+        self.columns_, self.scores_ = self.columns_[:dim], self.scores_[:dim]
+
+    def _prepare(self) -> Schema:
+        schema, self._dim = self.input_schema_, len(self.columns_)
+        assert schema.class_index is not None
+        others = np.delete(np.arange(len(schema.names)), [*candidates(schema), schema.class_index])
+        self.kept_ = np.concatenate([others, self.columns_, [schema.class_index]])
+        return super()._prepare()

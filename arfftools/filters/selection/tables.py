@@ -1,0 +1,127 @@
+"""Contingency tables of every predictor at once, and the scores that come from them.
+
+Sums run left to right, as Weka's do: rounding decides ties, and ties decide rankings.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.labels import class_values
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.schema import columns_of
+from arfftools.filters.columns import cuts
+from arfftools.filters.columns.entries import LabelTally, label_counts
+
+NEGLIGIBLE = 1e-6
+# From tables, indexed by predictor, its label and the other's label, to a figure for each.
+Measure = Callable[[Floats], Floats]
+
+
+class Tables:
+    """The predictors as labels: numbers are binned by the class, which every row has."""
+
+    def __init__(self, data: Dataset, columns: Indices) -> None:
+        self._data, self._labels = data, label_counts(data.schema, columns)
+        numeric = np.flatnonzero(~np.isin(columns, columns_of(data.schema, "nominal")))
+        found = cuts.by_entropy(data, columns[numeric], counts_candidates=True)
+        self._labels[numeric] = found.counts + 1
+        values = matrix.take_columns(data.values, columns)
+        bins = found.bins(matrix.take_columns(values, numeric))
+        self._codes = matrix.replace_columns(values, numeric, bins)
+        self._tally = LabelTally(self._codes, self._labels, data.weights)
+
+    def with_class(self, measure: Measure) -> Floats:
+        present, classes = np.unique(class_values(self._data), return_inverse=True)
+        return self._measured(measure, classes, len(present))
+
+    def with_predictor(self, measure: Measure, index: int) -> Floats:
+        labels = int(self._labels[index])
+        codes = np.nan_to_num(matrix.column(self._codes, index), nan=labels)
+        return self._measured(measure, codes.astype(np.intp), labels)
+
+    def _measured(self, measure: Measure, codes: Indices, labels: int) -> Floats:
+        counts, figures = self._tally.by(codes, labels + 1), np.empty(len(self._labels))
+        for size in set(self._labels.tolist()):
+            alike = np.flatnonzero(self._labels == size)
+            lines = self._tally.starts[alike, None] + np.arange(size + 1)
+            figures[alike] = measure(_with_gaps_shared(counts[lines]))
+        return figures
+
+
+def information_gain(tables: Floats) -> Floats:
+    line_totals, class_totals = in_order(tables), in_order(tables, axis=1)
+    total = in_order(class_totals)
+    terms = np.concatenate([_x_ln_x(tables), -_x_ln_x(line_totals)[:, :, None]], axis=2)
+    before, after = _x_ln_x(total) - in_order(_x_ln_x(class_totals)), _over_cells(terms)
+    return ratio(before, total * math.log(2)) + ratio(after, total * math.log(2))
+
+
+def gain_ratio(tables: Floats) -> Floats:
+    gain, by_line, _ = _entropies(tables)
+    return np.where(np.abs(by_line) < NEGLIGIBLE, 0, ratio(gain, by_line))
+
+
+def symmetric_uncertainty(tables: Floats) -> Floats:
+    gain, by_line, by_class = _entropies(tables)
+    is_constant = np.minimum(np.abs(by_line), np.abs(by_class)) < NEGLIGIBLE
+    return np.where(is_constant, 0, 2 * ratio(gain, by_class + by_line))
+
+
+def chi_squared(tables: Floats) -> Floats:
+    products = in_order(tables)[:, :, None] * in_order(tables, axis=1)[:, None, :]
+    expected = ratio(products, _over_cells(tables)[:, None, None])
+    return _over_cells(ratio(np.square(tables - expected), expected))
+
+
+def in_order(terms: Floats, axis: int = -1) -> Floats:
+    """A sum from first to last. NumPy's own adds in pairs."""
+    return np.asarray(np.cumsum(terms, axis=axis).take(-1, axis=axis))
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """0 where there is nothing to divide by."""
+    return np.asarray(top / np.where(bottom == 0, np.inf, bottom))
+
+
+def _entropies(tables: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mutual information, and the entropies of lines and classes; all in nats, times -W."""
+    class_totals = in_order(tables, axis=1)
+    whole, lines = _x_ln_x(in_order(class_totals)), in_order(_x_ln_x(in_order(tables)))
+    by_class = in_order(_x_ln_x(class_totals)) - whole
+    return by_class - (_over_cells(_x_ln_x(tables)) - lines), lines - whole, by_class
+
+
+def _with_gaps_shared(tables: Floats) -> Floats:
+    """The last line and column count missing values, which go to the known labels in proportion."""
+    if not tables[:, -1].any() and not tables[:, :, -1].any():
+        return tables
+    complete, neither = tables[:, :-1, :-1], tables[:, -1:, -1:]
+    by_line = tables[:, :-1].sum(axis=2, keepdims=True)
+    by_class = tables[:, :, :-1].sum(axis=1, keepdims=True)
+    shared = np.zeros(tables.shape)
+    shared[:, :-1, :-1] = complete + (
+        _shares(by_line) * tables[:, -1:, :-1]
+        + _shares(by_class) * tables[:, :-1, -1:]
+        + _shares(complete) * neither
+    )
+    shared[:, -1:, -1:] = np.where(complete.any(axis=(1, 2), keepdims=True), 0, neither)
+    return shared
+
+
+def _shares(counts: Floats) -> Floats:
+    return ratio(counts, counts.sum(axis=(1, 2), keepdims=True))
+
+
+def _over_cells(terms: Floats) -> Floats:
+    return in_order(terms.reshape(len(terms), -1))
+
+
+def _x_ln_x(counts: Floats) -> Floats:
+    # The last bit of NumPy's logarithm depends on the processor.
+    distinct = np.unique(counts)
+    terms = np.array([x * math.log(x) if x > 0 else 0.0 for x in distinct.tolist()])
+    return np.asarray(terms[np.searchsorted(distinct, counts)])

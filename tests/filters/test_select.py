@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support.datasets import assert_same, blobs
+from support.filters import mixed
+from support.twins import SOURCES, assert_as_weka, filtered, names, source_data
+
+import arfftools
+from arfftools import Attribute, DataError, Dataset, DataWarning, OptionError, Select
+from arfftools.data.schema import with_attributes
+from arfftools.filters.projections.projection import columns_made, cut_to
+
+EVALUATORS = {"infogain": "InfoGain", "gainratio": "GainRatio", "correlation": "Correlation"}
+
+
+def wekas_scores(weka, evaluator, path):
+    data, scorer = weka.load(path), weka.make(f"attributeSelection.{evaluator}AttributeEval")
+    scorer.buildEvaluator(data)
+    return np.array([scorer.evaluateAttribute(c) for c in range(data.numAttributes() - 1)])
+
+
+def wekas_choice(weka, path, options=""):
+    return filtered(weka, "supervised.attribute.AttributeSelection", options, path)
+
+
+def with_amounts(data):
+    """The class becomes continuous."""
+    values = data.to_dense().values.copy()
+    values[:, -1] += np.random.default_rng(0).normal(size=len(data)).round(3)
+    schema = with_attributes(data.schema, {data.schema.class_index: Attribute("amount")})
+    return replace(data, schema=schema, values=values)
+
+
+@pytest.mark.parametrize("by", EVALUATORS)
+@pytest.mark.parametrize("source", SOURCES)
+def test_scores_and_ties_are_wekas(weka, saved, source, by):
+    is_correlation = by == "correlation"
+    data = source_data(source, None if is_correlation else False, labelled=not is_correlation)
+    step, path = Select(by).fit(data), saved(data)
+    expected = wekas_scores(weka, EVALUATORS[by], path)
+    np.testing.assert_allclose(step.scores_, expected[step.columns_], atol=1e-9)
+    evaluator = f"weka.attributeSelection.{EVALUATORS[by]}AttributeEval"
+    theirs = wekas_choice(weka, path, f"-E {evaluator} -S weka.attributeSelection.Ranker")
+    assert_as_weka(step.transform(data), theirs)
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_chi_squared_is_wekas(old_weka, saved, source):
+    data = source_data(source, labelled=True)
+    step, expected = Select("chi2").fit(data), wekas_scores(old_weka, "ChiSquared", saved(data))
+    np.testing.assert_allclose(step.scores_, expected[step.columns_], atol=1e-7)
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_cfs_finds_wekas_subset(weka, saved, source):
+    labelled = source_data(source, weighted=False)
+    for data in (labelled, with_amounts(labelled)):
+        assert Select("cfs").fit(data).output_schema_.names == names(
+            wekas_choice(weka, saved(data))
+        )
+
+
+def test_a_negative_correlation_counts_as_much_as_a_positive_one(weka, saved):
+    data = source_data("cpu.with.vendor")
+    step, expected = Select("correlation").fit(data), wekas_scores(weka, "Correlation", saved(data))
+    assert expected.min() < 0
+    np.testing.assert_allclose(step.scores_, np.abs(expected[step.columns_]))
+
+
+def test_known_scores_on_ionosphere():
+    def percent(data, recipe):
+        return round(arfftools.evaluate(data, [recipe], folds=10).results[0].percent_correct, 2)
+
+    data = source_data("ionosphere")
+    assert [percent(data, "nb"), percent(data, "select --by cfs | nb")] == [82.62, 88.60]
+    with pytest.warns(DataWarning, match="saw the class of the test rows"):
+        assert percent(Select("cfs").fit_transform(data), "nb") == 92.02
+
+
+@pytest.mark.parametrize("by", ["infogain", "gainratio", "chi2", "cfs"])
+def test_weights_count_as_repeats(by):
+    data, repeats = blobs(90, 6), np.arange(90) % 3 + 1
+    weighted = Select(by).fit(replace(data, weights=repeats))
+    repeated = Select(by).fit(data.take(np.arange(90).repeat(repeats)))
+    assert weighted.scores_.max() > 0
+    np.testing.assert_allclose(weighted.scores_, repeated.scores_)
+
+
+def test_ids_and_text_ride_through():
+    step = Select("correlation", 1).fit(mixed().with_ids("count"))
+    assert step.output_schema_.names[:2] == ("text", "count")
+    assert len(step.output_schema_.names) == 4
+
+
+def test_sparse_rows_are_written_in_rank_order(saved):
+    result = Select("correlation").fit_transform(blobs(60, 9, density=0.4).to_sparse())
+    assert result.is_sparse
+    assert_same(arfftools.read(saved(result)), result)
+
+
+def test_one_fit_serves_every_smaller_dimension():
+    data = blobs(80, 9)
+    smaller = cut_to(Select(dim=8).fit(data), 3)
+    assert (columns_made(smaller), str(smaller)) == (3, "select --dim 3")
+    assert_same(smaller.transform(data), Select(dim=3).fit_transform(data))
+
+
+def test_refusals():
+    with pytest.raises(OptionError, match="leave out --dim"):
+        Select("cfs", 3).fit(mixed())
+    with pytest.raises(DataError, match="continuous, and --by chi2"):
+        Select("chi2").fit(source_data("cpu"))
+    with pytest.raises(DataError, match="needs a class"):
+        Select().fit(Dataset.from_arrays(np.eye(2)))
