@@ -33,6 +33,7 @@ from arfftools.filters.columns.normalize import Normalize as Normalize
 from arfftools.filters.columns.relabel import Relabel as Relabel
 from arfftools.filters.columns.remove import Remove as Remove
 from arfftools.filters.columns.standardize import Standardize as Standardize
+from arfftools.filters.projections.dct import DCT as DCT
 from arfftools.filters.projections.kpca import KernelPCA as KernelPCA
 from arfftools.filters.projections.pca import PCA as PCA
 from arfftools.filters.projections.pca import Component as Component

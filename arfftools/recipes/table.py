@@ -16,6 +16,7 @@ STEPS = {
     "rp": "filters.projections.rp.RandomProjection",
     "pca": "filters.projections.pca.PCA",
     "kpca": "filters.projections.kpca.KernelPCA",
+    "dct": "filters.projections.dct.DCT",
     "select": "filters.selection.select.Select",
     "vectorize": "filters.text.vectorize.Vectorize",
     "prune": "filters.text.prune.Prune",

@@ -33,6 +33,7 @@ CASES = {
         Case(arfftools.KernelPCA(3), "--dim 3"),
         Case(arfftools.Discretize("frequency", 3), "--method frequency --bins 3"),
         Case(arfftools.Select("correlation", 5), "--by correlation --dim 5"),
+        Case(arfftools.DCT(3), "--dim 3"),
     ]
 }
 

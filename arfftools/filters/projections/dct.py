@@ -1,0 +1,62 @@
+"""The discrete cosine transform as a reduction, after Bingham and Mannila (2001)."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.stream import Stream
+from arfftools.filters.projections.projection import Decomposition
+from arfftools.steps.options import Option
+from arfftools.support.checks import dimension
+from arfftools.support.errors import counted, warn
+from arfftools.support.limits import require_cells
+
+
+@dataclass(eq=False)
+class DCT(Decomposition):
+    """Reduce to each row's lowest frequencies.
+
+    The first coefficients of the orthonormal DCT-II. It suits columns in a natural order, as in a
+    signal or an image. A missing value counts as 0. Streams in constant memory.
+
+    Example:
+      arfftools dct ionosphere.arff --dim 10 -o small.arff
+    """
+
+    dim: Annotated[int, Option("Keep N coefficients.", "N", check=dimension)]
+
+    name = "dct"
+    _prefix = "DCT"
+
+    def _reads_rows_to_fit(self) -> bool:
+        return False
+
+    def _of_training(self, stream: Stream) -> Stream:
+        if self.dim > self._dim:
+            warn(f"a row has only {counted(self._dim, 'coefficient')}, not {self.dim}")
+        return super()._of_training(stream)
+
+    def _cut_to(self, dim: int) -> None:
+        """It learns nothing, so the new `dim` is all that it takes."""
+
+    def _prepare_projection(self) -> int:
+        width = self._features.width
+        dim = min(int(self.dim), width)
+        require_cells(width, dim, "the table of cosines")
+        angles = np.outer(np.arange(width) + 0.5, np.arange(dim) * np.pi / width)
+        self._cosines = np.cos(angles, out=angles)
+        self._cosines *= np.sqrt(np.where(np.arange(dim) == 0, 1, 2) / width)
+        return dim
+
+    def _project(self, features: Matrix) -> Floats:
+        if np.isnan(matrix.stored(features)).any():
+            warn("dct takes missing values as 0; `arfftools impute` first would give them the mean")
+            features = matrix.fill_missing(features, np.zeros(self._features.width))
+        return np.asarray(features @ self._cosines)
+
+    def _identity(self) -> list[Any]:
+        """Only the order of the input's columns counts, and every fingerprint takes that in."""
+        return []
