@@ -7,6 +7,7 @@ from arfftools.data.matrix import Floats
 from arfftools.support.checks import whole_number
 
 _MAX_DECIMALS = 15
+_LONG_ROW = 32  # from this many numbers on, seeking each row's end is faster than `split`
 _ALWAYS_WHOLE = 2.0**53
 
 
@@ -30,8 +31,11 @@ def spell_rows(
     """Each row of a matrix as its numbers, with the delimiter between."""
     values = rounded(values, decimals)
     text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-    if (values == np.rint(values)).any():
-        text = text.replace(b".0,", b",").replace(b".0]", b"]")
+    is_whole = values == np.rint(values)
+    if is_whole[:, :-1].any():
+        text = text.replace(b".0,", b",")
+    if is_whole[:, -1:].any():
+        text = text.replace(b".0]", b"]")
     odd = ~np.isfinite(values)
     if odd.any():  # orjson writes null for each of them
         words = np.where(
@@ -40,7 +44,14 @@ def spell_rows(
         text = text.replace(b"null", b"%b") % tuple(words.tolist())
     if delimiter != b",":
         text = text.replace(b",", delimiter)
-    return text[2:-2].split(b"]%b[" % delimiter) if len(values) else []
+    if values.shape[1] < _LONG_ROW or not len(values):
+        return text[2:-2].split(b"]%b[" % delimiter) if len(values) else []
+    rows, end = [], -1
+    for _ in range(len(values)):
+        start = end + len(b"],[")
+        end = text.index(b"]", start)
+        rows.append(text[start:end])
+    return rows
 
 
 def spell_each(values: Floats, decimals: int | None = None) -> list[bytes]:

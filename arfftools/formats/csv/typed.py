@@ -18,8 +18,10 @@ from arfftools.formats.csv.survey import Block, survey
 from arfftools.formats.csv.table import Table
 from arfftools.formats.row_names import with_row_names
 from arfftools.support.errors import OptionError, first_few, note, quoted, warn
+from arfftools.support.parallel import map_ahead
 
 _NAMES_IN_NOTE = 6
+_BUILDING_THREADS = 2
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average):?", re.IGNORECASE)
 
 
@@ -56,8 +58,7 @@ class _Reader:
 
     def blocks(self, is_first: bool = False) -> Iterator[Dataset]:
         row, may_warn = 0, is_first and len(self._kept) > 1
-        for block in self._survey.blocks():
-            data = self._dataset(block)
+        for data in map_ahead(self._dataset, self._survey.blocks(), _BUILDING_THREADS):
             if may_warn and np.isnan(data.values[:, 0]).any():
                 for empty in np.flatnonzero(np.isnan(data.values).all(axis=1))[:1].tolist():
                     line, may_warn = self._table.line_of(row + empty), False
