@@ -3,6 +3,7 @@
 import datetime
 import functools
 import re
+from contextlib import suppress
 
 from arfftools.support.errors import DataError, quoted
 
@@ -53,6 +54,19 @@ _RANGES = {
     "s": (0, 59),
     "S": (0, 999),
 }
+# ISO's patterns with the shapes of their texts, which the standard library reads and writes faster.
+ISO_PATTERNS = {
+    pattern: re.compile(re.sub("[yMdHmsS]", r"\\d", re.escape(pattern).replace("'", "")), re.ASCII)
+    for pattern in (
+        "yyyy-MM-dd",
+        "yyyy-MM-dd'T'HH:mm:ss",
+        "yyyy-MM-dd HH:mm:ss",
+        "yyyy-MM-dd'T'HH:mm:ss.SSS",
+        "yyyy-MM-dd HH:mm:ss.SSS",
+    )
+}
+_START = datetime.datetime(1970, 1, 1)
+_MILLISECOND = datetime.timedelta(milliseconds=1)
 _MINUTE = 60_000
 _DAY = 86_400_000
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
@@ -84,6 +98,8 @@ class DateFormat:
 
     def parse(self, text: str) -> tuple[float, str]:
         """The moment, and any text after the pattern's end."""
+        if (moment := self._iso_moment(text)) is not None:
+            return moment, ""
         match = self.regex.match(text)
         try:
             if match:
@@ -95,6 +111,13 @@ class DateFormat:
 
     def format(self, moment: float) -> str:
         """Text that reads back as this very moment."""
+        if self.pattern in ISO_PATTERNS:
+            with suppress(ValueError, OverflowError):
+                exact = _START + int(moment) * _MILLISECOND
+                text = exact.isoformat("T" if "T" in self.pattern else " ", "milliseconds")
+                text = text[: len(self.pattern.replace("'", ""))]
+                if self._iso_moment(text) == moment:
+                    return text
         has_zone = any(letter in "zZX" for letter, _ in self._fields)
         # "2021-03-04+02:00" has no spelling in UTC, so other offsets are tried after it.
         for offset in _QUARTER_HOURS if has_zone else [0]:
@@ -105,6 +128,19 @@ class DateFormat:
             except (ValueError, OverflowError):
                 continue
         raise DataError(f"the date pattern {quoted(self.pattern)} cannot hold {moment:.0f} ms")
+
+    def _iso_moment(self, text: str) -> float | None:
+        """None for whatever needs the general way, which also finds the words for a fault."""
+        shape = ISO_PATTERNS.get(self.pattern)
+        # Newer Pythons take 24:00, and Java does not.
+        if not (shape and shape.fullmatch(text)) or text[11:13] == "24":
+            return None
+        try:
+            moment = datetime.datetime.fromisoformat(text)
+        except ValueError:
+            return None
+        is_gregorian = moment.year > _FIRST_GREGORIAN.year
+        return float((moment - _START) // _MILLISECOND) if is_gregorian else None
 
     def _moment(self, texts: tuple[str, ...]) -> int:
         found: dict[str, int] = {}

@@ -8,7 +8,7 @@ from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import Schema
 from arfftools.data.selection import Selection
-from arfftools.data.stream import Stream, as_stream, map_blocks
+from arfftools.data.stream import Stream, as_stream
 from arfftools.formats import files
 from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style
@@ -69,8 +69,7 @@ def read_converted(request: Request) -> Stream:
         like = replace(like, comments=())  # a fingerprint there says nothing of these rows
     data = _open(replace(request, like=like, class_attribute="last", id_attributes=None))
     with blaming(request.name):
-        alignment = Alignment(data.schema, like)
-    return map_blocks(data, alignment.schema, alignment)
+        return Alignment(data.schema, like).of_stream(data)
 
 
 def _open(request: Request) -> Stream:

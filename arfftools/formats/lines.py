@@ -1,6 +1,7 @@
 """Text as runs of whole lines, and the line that ends a failed output."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
@@ -15,6 +16,7 @@ FAILURE_MARK = b"{arfftools failed}"
 STAGE_FAILED = "an earlier stage of the pipe failed, so this data is incomplete"
 LINE_TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MB"
 NOT_UTF8 = "the text is not UTF-8; name its encoding with --encoding (such as cp1252 or utf-16)"
+_NUL_IN_LINE = re.compile(rb"[^\r\n\0]*+\0")  # in the first, it is a sign of UTF-16
 
 
 def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
@@ -49,7 +51,7 @@ def numbered(chunks: Iterable[bytes | None]) -> Iterator[tuple[int, bytes]]:
                 chunk.decode()
         except UnicodeDecodeError as error:
             raise DataError(NOT_UTF8, line=line + count_lines(chunk[: error.start])) from None
-        if line == 1 and b"\0" in chunk.partition(b"\n")[0]:
+        if line == 1 and _NUL_IN_LINE.match(chunk):
             raise DataError(NOT_UTF8, line=1)
         if chunk.endswith(FAILURE_MARK + b"\n"):
             raise DataError(STAGE_FAILED, line=line + count_lines(chunk) - 1)

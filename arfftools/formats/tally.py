@@ -47,5 +47,6 @@ class Tally:
         return self._merged > MAX_LABELS or is_free_text(labels, rows, self._merged)
 
     def _merge(self) -> None:
-        self._hashes = [np.unique(np.concatenate(self._hashes))]
+        hashes = np.sort(np.concatenate(self._hashes))
+        self._hashes = [hashes[np.append(True, hashes[1:] != hashes[:-1])]]
         self._merged, self._unmerged = len(self._hashes[0]), 0

@@ -159,7 +159,9 @@ def test_like_takes_columns_in_any_order_and_no_class(cli, saved):
     cli.ok("convert", new, "--like", "pots.arff", "-o", "new.arff")
     assert arfftools.read(cli.folder / "new.arff").to_rows() == [[20, 3, "porcelain", 1250, None]]
     new.write_text("clay,kiln temperature,depth,width\nbone china,1250,3,20\n")
-    assert "'bone china'" in cli.run("convert", new, "--like", "pots.arff").stderr
+    done = cli.ok("convert", new, "--like", "pots.arff")
+    assert done.stdout.endswith("20,3,?,1250,?\n")
+    assert "'bone china'" in done.stderr
 
 
 def test_other_commands_read_csv(cli):
@@ -197,13 +199,15 @@ def test_an_id_keeps_its_zeros_unasked(saved):
     assert data.schema.class_attribute.name == "c"
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    ("text", "names"),
-    [(",x,,c,\n,1,,a,\n,2,,b,\n", ("x", "c")), ("x,y,\n1,2,a\n3,4,b\n", ("x", "y", "column3"))],
-)
-def test_a_column_without_a_name_is_kept_if_it_has_values(saved, text, names):
-    assert read_csv(saved(text, "t.csv")).schema.names == names
+def test_a_column_without_a_name_is_kept_if_it_has_values(saved):
+    assert read_csv(saved(",x,,c,\n,1,,a,\n,2,,b,\n", "t.csv")).schema.names == ("x", "c")
+    with pytest.warns(DataWarning, match="values but no name"):
+        assert read_csv(saved("x,y,\n1,2,a\n3,4,b\n", "t.csv")).column("column3") == ["a", "b"]
+
+
+def test_decimal_commas_in_every_row_are_not_taken_for_row_names(saved):
+    with pytest.raises(DataError, match="2 names, but line 2 has 3 cells"):
+        read_csv(saved('"x","c"\n7,5,a\n3,5,b\n', "t.csv"))
 
 
 def test_the_csv_modules_limit_is_left_alone(saved):
@@ -226,3 +230,8 @@ def test_a_failure_midway_reaches_the_next_stage(cli, saved):
     cut_short = cli.run("convert", path, "--to", "csv").stdout
     assert cut_short.startswith("x\n1\n")
     assert "earlier stage" in cli.fails("convert", "--from", "csv", stdin=cut_short)
+
+
+def test_new_rows_may_have_ids_of_another_kind(saved):
+    trained = read_csv(saved("n,c\n1,a\n", "old.csv"), id_attributes="n").schema
+    assert read_new_rows(saved("n\nA7\n", "new.csv"), trained).collect().to_rows() == [["A7"]]

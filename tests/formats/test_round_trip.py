@@ -118,6 +118,8 @@ def date_file(pattern, text):
         ("EEE MMM dd HH:mm:ss zzz yyyy", "Thu Mar 04 05:06:07 PST 2021"),
         ("yyyy-DDD", "2020-366"),
         ("yyyy-MM-dd", "1500-02-29"),
+        ("yyyy-MM-dd", "1582-10-04"),
+        ("yyyy-MM-dd HH:mm:ss.SSS", "1969-12-31 23:59:59.999"),
         ("HH:mm", "7:05"),
         ("HH:mm a", "22:00 PM"),
         ("kk hh a", "24 12 AM"),
@@ -148,6 +150,7 @@ def test_dates_are_utc_whatever_the_machines_zone(cli, saved, monkeypatch):
     ("pattern", "text", "cause"),
     [
         ("yyyy-MM-dd", "2021-13-01", "13 is out of range"),
+        ("yyyy-MM-dd HH:mm:ss", "2021-01-01 24:00:00", "24 is out of range"),
         ("yyyy-MM-dd", "1582-10-10", "skipped"),
         ("yyyy-MM-DD", "2021-03-04", "day of the year"),
         ("YYYY-MM-dd", "2021-03-04", "the year is yyyy"),

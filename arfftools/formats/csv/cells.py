@@ -16,6 +16,11 @@ _USUALLY_MISSING = {"na", "n/a", "#n/a", "#na", "nan", "null", "<na>", "\\n"}
 _FORMULA_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 _MISSING_AMONG_NUMBERS = {"none", "-", "--", ".", "–", "\N{EM DASH}"}  # elsewhere they are labels
 
+DATE_LIKE = re.compile(
+    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(\d\d?[-. ]+)?"
+    r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*+[-. ]+(\d\d?,? )?\d{2,4})"
+    r"([ T,]+\d+:.*)?"
+)
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
 _CODE = re.compile(r"0[0-9]++|[0-9]{16,}")
 _PLAIN_MARKS = str.maketrans("−\u00a0\u202f\u2019", "-  '")

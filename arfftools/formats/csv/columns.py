@@ -6,25 +6,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from arfftools.data.schema import Attribute, Kind
-from arfftools.formats.csv.cells import ALWAYS_MISSING, Spelling, is_code, is_formatted_number
+from arfftools.formats.csv.cells import (
+    ALWAYS_MISSING,
+    DATE_LIKE,
+    Spelling,
+    is_code,
+    is_formatted_number,
+)
 from arfftools.formats.csv.doubts import Doubts
 from arfftools.formats.csv.survey import Survey
-from arfftools.formats.dates import date_format
+from arfftools.formats.dates import ISO_PATTERNS, date_format
 from arfftools.formats.request import Request
 from arfftools.support.errors import DataError, quoted
-
-_ISO_PATTERNS = {
-    re.compile(r"\d{4}-\d\d-\d\d"): "yyyy-MM-dd",
-    re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d"): "yyyy-MM-dd'T'HH:mm:ss",
-    re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"): "yyyy-MM-dd HH:mm:ss",
-    re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}"): "yyyy-MM-dd'T'HH:mm:ss.SSS",
-    re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}"): "yyyy-MM-dd HH:mm:ss.SSS",
-}
-_DATE_LIKE = re.compile(
-    r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(\d\d?[-. ]+)?"
-    r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*+[-. ]+(\d\d?,? )?\d{2,4})"
-    r"([ T,]+\d+:.*)?"
-)
 
 
 class TextColumn:
@@ -44,7 +37,7 @@ class TextColumn:
         others = [cell for cell in self._known if self._spelling.number(cell) is None]
         if dated := self._dated(name, self._date_pattern):
             return dated
-        if others and self._is_mostly(_DATE_LIKE):
+        if others and self._is_mostly(DATE_LIKE):
             self._doubts.warn(
                 self._column,
                 f"dates such as {quoted(self._known[0])} are read as text",
@@ -82,6 +75,8 @@ class TextColumn:
         if trained.kind == "date":
             patterns = self._date_pattern, trained.date_format
             return replace(self._dated(trained.name, *patterns) or trained, mark=trained.mark)
+        if trained.kind == "numeric" and trained.mark == "id":
+            return replace(trained, kind="string")
         if trained.kind != "nominal":
             return replace(self.chosen(trained.name, trained.kind), mark=trained.mark)
         code_of = self._label_finder(trained)
@@ -149,8 +144,8 @@ class TextColumn:
 
     def _dated(self, name: str, *patterns: str | None) -> Attribute | None:
         """A column of mostly dates. Reading it then names any cell that is none."""
-        shapes = [(date_format(pattern).regex, pattern) for pattern in patterns if pattern]
-        for shape, pattern in (*shapes, *_ISO_PATTERNS.items()):
+        shapes = [(pattern, date_format(pattern).regex) for pattern in patterns if pattern]
+        for pattern, shape in (*shapes, *ISO_PATTERNS.items()):
             if self._is_mostly(shape):
                 return Attribute(name, "date", date_format=pattern)
         return None

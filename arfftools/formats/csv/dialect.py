@@ -22,6 +22,7 @@ SINGLE_QUOTES = ("if single quotes enclose the cells", '--quote "\'"')
 _DELIMITERS = ("\t", ";", ",")
 _DELIMITER_WORDS = {"tab": "\t", r"\t": "\t", "space": " "}
 _SAMPLE_ROWS = 50
+_SMALLEST_GRID = 3  # fewer rows, or words in each, may be alike in length by chance
 _SINGLE_QUOTED = re.compile(r"'(?>(?:\\.|[^'\\])*)'")
 _WEKA_ESCAPE = re.compile(r"""\\(['"\\%ntr])""")
 _UNESCAPED = {"'": "''", "n": "\n", "t": "\t", "r": "\r"}
@@ -169,16 +170,24 @@ def _other_delimiter(dialect: Dialect, lines: list[str], has_rival: bool) -> str
         not any(map(Spelling().is_word, column))
         for column in zip(*(row.cells for row in even[1:] or even), strict=True)
     )
-    return "space" if is_lined_up or (is_even and has_numbers) else None
+    is_grid = min(width, len(rows)) >= _SMALLEST_GRID
+    return "space" if is_lined_up or (is_even and (has_numbers or is_grid)) else None
 
 
 def _mind_single_quotes(request: Request, dialect: Dialect, lines: list[str], first: int) -> None:
     """Weka and OpenML put single quotes around cells, which by default are part of the text."""
-    rows = dialect.cut(lines, first, _SAMPLE_ROWS).rows
-    opening = [(row.line, cell) for row in rows for cell in row.cells if opens_single_quote(cell)]
+    bare = re.compile(f"(^|{re.escape(dialect.delimiter)}) *'")  # and not inside double quotes
+    start = next((n for n, line in enumerate(lines) if "'" in line and bare.search(line)), None)
+    if start is None:
+        return
+    rows = dialect.cut(lines, first, start + _SAMPLE_ROWS).rows
+    doubtful = (row for row in rows if bare.search(lines[row.line - first]))
+    opening = [
+        (line, cell) for line, cells in doubtful for cell in cells if opens_single_quote(cell)
+    ]
     if not opening:
         return
-    single = replace(dialect, quote="'").cut(lines, first, _SAMPLE_ROWS)
+    single = replace(dialect, quote="'").cut(lines, first, start + _SAMPLE_ROWS)
     if single.open_line or single.bad_line or len(single.rows) != len(rows):
         return
     line, cell = opening[0]

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from arfftools.data.schema import repeated
-from arfftools.formats.csv.cells import Spelling
+from arfftools.formats.csv.cells import DATE_LIKE, Spelling
 from arfftools.formats.csv.dialect import NO_QUOTES, SINGLE_QUOTES, Row, opens_single_quote
 from arfftools.formats.request import Request
 from arfftools.support import limits
@@ -33,7 +33,9 @@ class Layout:
         """A row's cells, one for each column."""
         width, cells = len(self.names), row.cells
         if self.header and cells == self.header.cells and width > 1:
-            raise DataError("the header is repeated among the rows; delete it there", line=row.line)
+            advice = request.advice(("if both are data", "--no-header"))
+            cause = f"the header is repeated among the rows, so delete it there; {advice}"
+            raise DataError(cause, line=row.line)
         if len(cells) == width:
             return cells
         if len(cells) >= self.least_cells and filled_width(cells) <= width:
@@ -109,6 +111,10 @@ def _header_cells(
         width = filled_width(real.cells)
         if named > 1 and not _heads_numbers(spelling, body[0], body[1:]):
             if width <= len(cells) and 2 * named > width:
+                warn(
+                    f"{request.name}: line {header.line}: the last column has values but no name; "
+                    "if a cell has the delimiter in it, it needs quotes"
+                )
                 return cells[:width]
             if may_lack_corner and width == len(cells) + 1 and _has_row_names(spelling, body):
                 return ["", *cells]
@@ -134,25 +140,42 @@ def _columns_below(row: Row, below: list[Row]) -> list[tuple[str, tuple[str, ...
     return list(zip(row.cells, zip(*even, strict=False), strict=False))
 
 
-def _are_numbers(spelling: Spelling, cells: tuple[str, ...]) -> bool:
-    is_empty = all(spelling.is_missing(cell, True) for cell in cells)
-    return not is_empty and not any(map(spelling.is_word, cells))
+def _kind(spelling: Spelling, cell: str) -> str | None:
+    if spelling.is_missing(cell, True):
+        return None
+    if DATE_LIKE.fullmatch(cell.strip()):
+        return "date"
+    return "word" if spelling.is_word(cell) else "number"
+
+
+def _measure(spelling: Spelling, cells: tuple[str, ...]) -> str | None:
+    """number or date, if that is what all the known cells are."""
+    found = None
+    for kind in filter(None, (_kind(spelling, cell) for cell in cells)):
+        if kind == "word" or found not in (None, kind):
+            return None
+        found = kind
+    return found
 
 
 def _heads_numbers(spelling: Spelling, row: Row, below: list[Row]) -> bool:
-    """Is there a word above a column of numbers, as in a header?"""
-    columns = _columns_below(row, below)
-    return any(spelling.is_word(top) and _are_numbers(spelling, cells) for top, cells in columns)
+    """Does a column of numbers or dates have something else at its top, as in a header?"""
+    for top, cells in _columns_below(row, below):
+        measure = _measure(spelling, cells)
+        if measure and _kind(spelling, top) not in (None, measure):
+            return True
+    return False
 
 
 def _cells_like_data(spelling: Spelling, row: Row, below: list[Row]) -> list[str]:
-    """The row's cells that recur in their columns, or are numbers above numbers."""
-    if _heads_numbers(spelling, row, below):
+    """The row's cells that recur in their columns, or are numbers or dates like those below."""
+    others = [other for other in below if other.cells != row.cells] or below
+    if _heads_numbers(spelling, row, others):
         return []
     return [
         top
-        for top, cells in _columns_below(row, [r for r in below if r.cells != row.cells] or below)
-        if top.strip() and (top in cells or _are_numbers(spelling, (top, *cells)))
+        for top, cells in _columns_below(row, others)
+        if _kind(spelling, top) and (top in cells or _measure(spelling, cells))
     ]
 
 

@@ -28,6 +28,7 @@ PART_BYTES = 2**21
 
 _EXCEL_HINT = re.compile(r"sep=(.)\s*")
 _FEWEST_SAMPLE_ROWS = 4
+_MOST_ARROW_COLUMNS = 8192  # Arrow's cost for each column of each part then outweighs its speed
 
 
 class Text:
@@ -77,15 +78,18 @@ def csv_table(request: Request) -> Table:
     if (faulty := head.bad_line or head.open_line) and len(head.rows) < fewest:
         raise unbalanced(request, faulty)
     # Where commas part the cells, a name too few may as well mean a decimal comma in each row.
-    is_like_r = dialect.delimiter != "," or any(line.startswith('"') for line in lines[:1])
-    layout = find_layout(request, head.rows, may_lack_corner=is_like_r or _counts_up(head.rows[1:]))
+    is_like_r = dialect.delimiter != "," or _are_numbered_or_quoted(head.rows, lines, first_line)
+    layout = find_layout(request, head.rows, may_lack_corner=is_like_r)
     header_text = lines[layout.header.line - first_line].strip() if layout.header else ""
     cutter = _Cutter(request, text, dialect, layout, header_text.encode())
     return Table(request, layout, cutter.parts, dialect.delimiter)
 
 
-def _counts_up(rows: list[Row]) -> bool:
-    return all(row.cells[0] == str(number) for number, row in enumerate(rows, start=1))
+def _are_numbered_or_quoted(rows: list[Row], lines: list[str], first_line: int) -> bool:
+    return all(
+        row.cells[0] == str(number) or lines[row.line - first_line].startswith('"')
+        for number, row in enumerate(rows[1:], start=1)
+    )
 
 
 class _Cutter:
@@ -96,59 +100,56 @@ class _Cutter:
         self._dialect = dialect
         self._header_text = header_text if len(layout.names) > 1 else b""
         self._may_have_stray_quote = request.csv.quote is None and len(layout.names) > 1
-        delimiter = dialect.delimiter
-        self._suits_arrow = (
-            delimiter.isascii() and delimiter != " " and dialect.quote in ('"', None)
-        )
         # Spreadsheets end each row with the same number of empty cells.
         self._span = max([len(layout.names), *(len(row.cells) for row in layout.first_rows[:1])])
-        names = list(map(str, range(self._span)))
-        self._names = names
+        delimiter = dialect.delimiter
+        is_usual = delimiter.isascii() and delimiter != " " and dialect.quote in ('"', None)
+        self._suits_arrow = is_usual and self._span <= _MOST_ARROW_COLUMNS
+        self._names = list(map(str, range(self._span)))
         self._parsing = arrow_csv.ParseOptions(
             delimiter=delimiter if self._suits_arrow else ",",
             quote_char='"' if dialect.quote else False,
             newlines_in_values=True,
         )
         self._types = arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            column_types=dict.fromkeys(self._names, pa.string()), check_utf8=False
         )
 
     def parts(self) -> Iterator[Part]:
-        line, text, awaited = self._layout.first_line, b"", 0
-        for _, chunk in self._text.chunks(line):
-            text += chunk
+        line, text, awaited = 0, b"", 0
+        for start, chunk in self._text.chunks(self._layout.first_line):
+            line, text = (line, text + chunk) if text else (start, chunk)
             if len(text) < awaited:
                 continue
-            part, text, lines = self._cut(text, line)
+            part, text, line = self._cut(text, line)
             yield part
-            line += lines
             if len(text) > limits.MAX_LINE_BYTES:
                 raise unbalanced(self._request, line)
             awaited = 2 * len(text)  # or a very long cell would be gone over for each chunk
         if text:
-            part, text, lines = self._cut(text, line)
+            part, text, line = self._cut(text, line)
             yield part
             if text:
-                raise unbalanced(self._request, line + lines)
+                raise unbalanced(self._request, line)
 
     def _cut(self, text: bytes, line: int) -> tuple[Part, bytes, int]:
-        """The whole rows, the text of a row whose quote is still open, and the lines before it."""
+        """The whole rows; then the text and line of a last row whose quote is still open."""
         found = _regular_rows(text, self._dialect) if self._suits_arrow else None
         part: Part
         if found:
             end, has_breaks = found
             part, rest = _Plain(self, text[:end], line), text[end:]
-            count = count_lines(text[:end])
+            open_line = line + count_lines(text[:end]) if rest else None
         else:
             lines = text_lines(text)
             rows, open_line, bad_line = self._dialect.cut(lines, line)
             if bad_line:
                 raise unbalanced(self._request, bad_line)
-            count = open_line - line if open_line else len(lines)
-            part, rest, has_breaks = Rows(rows), "".join(lines[count:]).encode(), True
+            part, has_breaks = Rows(rows), b'"' in text
+            rest = "".join(lines[open_line - line :]).encode() if open_line else b""
         if has_breaks and self._may_have_stray_quote:
             self._mind_stray_quote([row for row in part.rows() if has_line_break(row)])
-        return part, rest, count
+        return part, rest, open_line or line
 
     def _mind_stray_quote(self, long_rows: list[Row]) -> None:
         """Two stray quotes make one cell of all between them. Then each line looks like a row."""

@@ -156,9 +156,12 @@ def _chosen_kinds(table: Table) -> dict[int, Kind]:
         if any(options.values()):
             raise OptionError("--like sets every type, so --numeric, --nominal and --string cannot")
         trained = {attribute.name: attribute.kind for attribute in like.attributes}
+        # New rows may be named in another way than the old.
+        ids = {a.name for a in like.attributes if (a.mark, a.kind) == ("id", "numeric")}
         named = (column for column in range(len(layout.names)) if column not in layout.unnamed)
         extra: dict[int, Kind] = dict.fromkeys(named, "string")
-        return extra | {c: trained[name] for c, name in enumerate(layout.names) if name in trained}
+        kinds = extra | {c: trained[name] for c, name in enumerate(layout.names) if name in trained}
+        return {column: kind for column, kind in kinds.items() if layout.names[column] not in ids}
     schema = Schema("", tuple(map(Attribute, layout.names[: layout.least_cells])))
     return {
         column: kind
