@@ -1,19 +1,48 @@
 """Finding predictors that only name their row."""
 
 import re
+from collections import deque
+from collections.abc import Iterator
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import predictors_of
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.schema import Attribute, Schema, predictors_of
 from arfftools.data.selection import selection_text
+from arfftools.data.stream import Stream, derived
 from arfftools.support.errors import quoted, shell_line, warn
 
 _FEWEST_ROWS = 20  # among fewer, values differ by chance
 _NEARLY_ALL = 0.9
+_A_LABEL_A_ROW = "has a label for nearly every row"
+# Scoring warns of the whole data, and then fits its recipes, which must not say it again.
+_LATELY_NAMED: deque[Attribute] = deque(maxlen=64)
 _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|nr|num|number)\W*$)|[a-z]I[Dd]$")
+
+
+class LabelsInUse:
+    """How many different labels each of some nominal columns has shown so far."""
+
+    def __init__(self, schema: Schema, columns: Indices) -> None:
+        self.columns, self.rows = columns, 0
+        # One spare place each: a nominal may have no labels, and its sparse zero must go somewhere.
+        sizes = np.array([len(schema.attributes[c].labels) + 1 for c in columns], dtype=np.intp)
+        self._starts = np.cumsum(sizes) - sizes
+        self._is_seen = np.zeros(sizes.sum(), dtype=bool)
+
+    def add(self, block: Dataset) -> None:
+        self.rows += len(block)
+        codes = matrix.take_columns(block.values, self.columns)
+        places = matrix.stored(codes) + matrix.per_stored(codes, self._starts)
+        self._is_seen[places[~np.isnan(places)].astype(np.intp)] = True
+        non_zeros = matrix.column_sums(codes, matrix.stored(codes) != 0)
+        self._is_seen[self._starts[non_zeros < len(block)]] = True
+
+    @property
+    def counts(self) -> Indices:
+        return np.asarray(np.add.reduceat(self._is_seen, self._starts, dtype=np.intp))
 
 
 def warn_of_keys(data: Dataset) -> None:
@@ -30,14 +59,39 @@ def warn_of_keys(data: Dataset) -> None:
         if len(set(cells[~np.isnan(cells)].tolist())) < _NEARLY_ALL * len(data):
             continue
         if attribute.kind == "nominal":
-            sign = "has a label for nearly every row"
+            _LATELY_NAMED.append(attribute)
+            _warn_of_key(attribute, _A_LABEL_A_ROW)
         elif _KEY_NAME.search(attribute.name) or _counts_rows(cells):
-            sign = "looks like a row number or key"
-        else:
-            continue
-        option = shell_line(["--id", selection_text([attribute.name])])
-        name = quoted(attribute.name)
-        warn(f"{name} {sign}, and is used as a predictor; if it is an id, pass {option}")
+            _warn_of_key(attribute, "looks like a row number or key")
+
+
+def watched_for_keys(stream: Stream) -> Stream:
+    """The same rows. Once all have passed, it warns of nominals with a label for nearly each."""
+    attributes = stream.schema.attributes
+    suspects = [
+        column
+        for column in predictors_of(stream.schema, "nominal").tolist()
+        if len(attributes[column].labels) >= _NEARLY_ALL * _FEWEST_ROWS
+        and not any(named is attributes[column] for named in list(_LATELY_NAMED))
+    ]
+
+    def blocks() -> Iterator[Dataset]:
+        labels = LabelsInUse(stream.schema, np.array(suspects, dtype=np.intp))
+        for block in stream:
+            labels.add(block)
+            yield block
+        suspects.clear()  # a second reading has nothing new to say
+        if labels.rows >= _FEWEST_ROWS:
+            for column in labels.columns[labels.counts >= _NEARLY_ALL * labels.rows].tolist():
+                _warn_of_key(attributes[column], _A_LABEL_A_ROW)
+
+    return derived(stream, stream.schema, blocks) if suspects else stream
+
+
+def _warn_of_key(attribute: Attribute, sign: str) -> None:
+    option = shell_line(["--id", selection_text([attribute.name])])
+    name = quoted(attribute.name)
+    warn(f"{name} {sign}, and is used as a predictor; if it is an id, pass {option}")
 
 
 def _counts_rows(cells: Floats) -> bool:

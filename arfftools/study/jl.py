@@ -9,7 +9,8 @@ import numpy as np
 
 from arfftools.data import matrix as matrices
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features
+from arfftools.data.features import Features, require_no_overflow
+from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.filters.projections.projection import projected
 from arfftools.filters.projections.rp import RandomProjection
 from arfftools.support.checks import dimension, whole_number
@@ -72,20 +73,32 @@ def jl_distortion(
         first = random.integers(count, size=pairs)
         second = (first + random.integers(1, count, size=pairs)) % count
     features = Features(data.schema)
-    values = matrices.fill_missing(features.of(data), base.centre_)
-    true = np.zeros(len(first))
-    for part in matrices.row_slices(len(first), features.width):
-        true[part] = (values[first[part]] - values[second[part]]) ** 2 @ base.scale_**-2
+    values = features.filled(data, base.centre_)
+    true = _distances(values, first, second, base.scale_)
     if not true.any():
         raise DataError("there are no two different rows, so there is no distance to distort")
     found = []
     for dim in dims:
         projection = replace(base, dim=dimension(dim, "--dims")).fit(data)
-        squares = np.zeros(len(first))
         require_cells(count, dim, "the projected rows")
-        points = projected(projection, values)
-        for part in matrices.row_slices(len(first), dim):
-            squares[part] = ((points[first[part]] - points[second[part]]) ** 2).sum(axis=1)
-        errors = np.abs(squares[true > 0] / true[true > 0] - 1)
+        with np.errstate(over="ignore", invalid="ignore"):
+            distances = _distances(projected(projection, values), first, second, np.ones(dim))
+            errors = np.abs((distances[true > 0] / true[true > 0]) ** 2 - 1)
+        require_no_overflow(errors)
         found.append(Distortion(dim, len(errors), *np.percentile(errors, [50, 95, 100]).tolist()))
     return found
+
+
+def _distances(points: Matrix, first: Indices, second: Indices, scale: Floats) -> Floats:
+    """Between pairs of rows. `hypot` forms no square, so 1e200 and 1e-200 do as well as 1."""
+    distances = np.zeros(len(first))
+    for part in matrices.row_slices(len(first), points.shape[1]):
+        with np.errstate(over="ignore", invalid="ignore"):
+            steps = points[first[part]] - points[second[part]]
+            cells = matrices.stored(steps) / matrices.per_stored(steps, scale)
+            if matrices.is_sparse(steps):
+                np.hypot.at(distances[part], steps.tocoo().row, cells)
+            else:
+                distances[part] = np.hypot.reduce(cells, axis=1, initial=0)
+    require_no_overflow(distances)
+    return distances

@@ -145,3 +145,17 @@ def test_sparse_data_never_costs_rows_times_columns(saved):
     finally:
         tracemalloc.stop()
     assert peak < rows * columns * 8 / 8
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dim", [5, 10, 40])
+def test_kpca_finds_components_whose_eigenvalues_are_equal(dim):
+    points = arfftools.KernelPCA(dim, gamma=1000).fit_transform(arfftools.read(IONOSPHERE))
+    points = points.to_arrays()[0]
+    # The kernel is the identity, but for one row that comes twice.
+    np.testing.assert_allclose(points.T @ points, np.diag([1.994] + [1] * (dim - 1)), atol=1e-3)
+
+
+def test_pca_of_the_covariance_warns_when_one_column_dominates(spam):
+    with pytest.warns(DataWarning, match="'capital_run_length_total' holds 90% .*--covariance"):
+        PCA(5, covariance=True).fit_transform(spam)

@@ -36,3 +36,19 @@ def test_the_command(cli):
     low, high = cli.json("jl", IONOSPHERE, "--dims", "2,200", "--plot", "jl.png")["distortion"]
     assert high["median"] < low["median"]
     assert (cli.folder / "jl.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+@pytest.mark.parametrize("standardize", [False, True])
+def test_distortion_is_the_same_in_any_units(unit, standardize):
+    values = blobs(20, 5).to_arrays()[0]
+    plain, extreme = (
+        arfftools.jl_distortion(arfftools.Dataset.from_arrays(v), [3], standardize=standardize)[0]
+        for v in (values, values * unit)
+    )
+    assert extreme == pytest.approx(plain)
+
+
+def test_distances_that_overflow_get_one_line(cli, saved):
+    path = saved(arfftools.Dataset.from_arrays([[1.7e308], [-1.7e308], [0]], list("aba")))
+    assert "overflows" in cli.fails("jl", path, "--json")

@@ -7,7 +7,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite, require_no_overflow
+from arfftools.data.features import require_finite, require_scalable
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.schema import Schema, predictors_of
@@ -61,10 +61,10 @@ class Scaling(ColumnFilter):
 
 def deviations(moments: Moments) -> Floats:
     """What to divide by: the standard deviation, or 1 where there is none."""
-    variance = moments.variance
-    require_no_overflow(variance)
-    if ((moments.squares > 0) & ~moments.is_constant & (variance == 0)).any():
+    deviation = moments.deviation
+    require_scalable(moments, deviation)
+    if ((moments.scaled_squares > 0) & ~moments.is_constant & (deviation == 0)).any():
         warn(
             "row weights that sum to 1 or less give no deviation, so some columns are only centred"
         )
-    return np.sqrt(np.where(variance == 0, 1, variance))
+    return np.where(deviation == 0, 1, deviation)

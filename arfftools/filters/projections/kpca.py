@@ -1,15 +1,17 @@
-"""Kernel PCA. scikit-learn fits it; what it learns is kept as plain arrays."""
+"""Kernel PCA, on scikit-learn's kernels."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
 
 from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features, require_no_overflow
 from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Moments
 from arfftools.data.stream import Stream
+from arfftools.filters.projections import eigen
 from arfftools.filters.projections.decomposition import with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.preparation import NO_VARIANCE, Preparation
@@ -21,7 +23,10 @@ from arfftools.support.errors import DataError, OptionError, warn
 from arfftools.support.limits import require_cells
 
 KERNELS = ("rbf", "poly", "linear", "cosine")
-_KERNEL_COPIES = 3  # matrices of rows x rows that fitting holds
+_KERNEL_COPIES = 3  # matrices of rows x rows that fitting holds, and of rows x features
+# Iteration pays for up to this many components, where they are at most this share of the rows.
+_ITERATIVE_COUNT, _ITERATIVE_SHARE = 10, 0.05
+_RESTARTS = 100
 _ZERO_EIGENVALUE = 1e-10  # as a share of the largest
 
 
@@ -47,37 +52,33 @@ class KernelPCA(Decomposition):
     name = "kpca"
     _prefix = "KPC"
     _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_")
-    _imports = ("sklearn.decomposition",)
+    _imports = ("sklearn.metrics.pairwise", "scipy.sparse.linalg")
 
     def _check_options(self) -> None:
         if self.gamma is not None and self.kernel not in ("rbf", "poly"):
             raise OptionError(f"the {self.kernel} kernel has no --gamma")
 
     def _learn(self, stream: Stream) -> None:
-        from sklearn import decomposition
-
         data, features = stream.collect(), Features(stream.schema)
         require_cells(_KERNEL_COPIES * len(data), len(data), "the kernel matrix and its copies")
+        require_cells(_KERNEL_COPIES * len(data), features.width, "the standardised rows")
         if (data.weights != 1).any():
             warn("kpca does not use row weights; it only passes them on")
-        values = features.of(data)
-        moments = Moments(features.width).add(values, np.ones(len(data)))
+        moments = features.moments([replace(data, weights=np.ones(len(data)))])
         ready = Preparation.of(features, moments, center=True, scale=True)
         self.fill_, self.centre_, self.factor_ = ready.fill, ready.centre, ready.factor
-        self.rows_ = self._standardized(values)
+        self.rows_ = self._standardized(features.filled(data, self.fill_))
         similarities = self._kernel(self.rows_)
         require_no_overflow(similarities)
         self.kernel_means_ = similarities.mean(axis=0)
-        count = min(self.dim, len(data))
-        solved = decomposition.KernelPCA(count, kernel="precomputed", random_state=0, copy_X=False)
+        similarities -= self.kernel_means_
+        similarities -= similarities.mean(axis=1, keepdims=True)
         with progress.track("finding components"):
-            solved.fit(similarities)
-        rank = int((solved.eigenvalues_ > solved.eigenvalues_[0] * _ZERO_EIGENVALUE).sum())
-        if not rank:
+            values, vectors = _largest(similarities, min(self.dim, len(data)))
+        if not len(values):
             raise DataError(NO_VARIANCE)
-        warn_if_past_rank(self.dim, rank)
-        vectors = with_fixed_signs(solved.eigenvectors_[:, :rank])
-        self.axes_ = vectors / np.sqrt(solved.eigenvalues_[:rank])
+        warn_if_past_rank(self.dim, len(values))
+        self.axes_ = with_fixed_signs(vectors) / np.sqrt(values)
 
     def _cut_to(self, dim: int) -> None:
         self.axes_ = self.axes_[:, :dim]
@@ -87,6 +88,9 @@ class KernelPCA(Decomposition):
 
     def _dense_width(self) -> int:
         return int(max(self.rows_.shape))
+
+    def _features_of(self, block: Dataset) -> Matrix:
+        return self._features.filled(block, self.fill_)
 
     def _project(self, features: Matrix) -> Floats:
         similarities = self._kernel(self._standardized(features)) - self.kernel_means_
@@ -106,3 +110,26 @@ class KernelPCA(Decomposition):
         return np.asarray(
             pairwise_kernels(rows, self.rows_, metric=self.kernel, filter_params=True, gamma=gamma)
         )
+
+
+def _largest(centred: Floats, count: int) -> tuple[Floats, Floats]:
+    """Up to `count` eigenvalues that are not zero, largest first, with their vectors.
+
+    Solvers for a few eigenvalues fail, or miss some, when many are equal, as they are under a
+    narrow kernel. So only the solver for all of them is believed when it says that there are fewer.
+    """
+    from scipy.linalg import eigh
+    from scipy.sparse.linalg import ArpackError, eigsh
+
+    order = len(centred)
+    with suppress(ArpackError, np.linalg.LinAlgError):
+        if count <= _ITERATIVE_COUNT < _ITERATIVE_SHARE * order:
+            start = np.random.default_rng(0).uniform(-1, 1, order)
+            values, vectors = eigsh(centred, count, which="LA", v0=start, maxiter=_RESTARTS)
+        else:
+            values, vectors = eigh(centred, subset_by_index=(order - count, order - 1))
+        if len(values) == count and values[0] > values[-1] * _ZERO_EIGENVALUE:
+            return values[::-1], vectors[:, ::-1]
+    whole = eigen.of_products(centred, order)
+    count = min(count, int((whole.values > whole.values[:1] * _ZERO_EIGENVALUE).sum()))
+    return whole.values[:count], whole.vectors(count) if count else centred[:, :0]

@@ -8,14 +8,15 @@ import numpy as np
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.stream import Stream, as_stream, first_block
 from arfftools.filters.projections.decomposition import (
     SOLVERS,
     Request,
-    decompose,
     with_fixed_signs,
 )
 from arfftools.filters.projections.projection import Decomposition, LinearMap
+from arfftools.filters.projections.rp import warn_if_one_column_dominates
+from arfftools.filters.projections.spectrum import spectrum_of
 from arfftools.steps.options import Option
 from arfftools.support.checks import dimension, one_of, percent
 from arfftools.support.errors import OptionError, counted, note, warn
@@ -67,7 +68,7 @@ class PCA(Decomposition):
 
     def _learn(self, stream: Stream) -> None:
         request = self._request()
-        spectrum = decompose(stream, request)
+        spectrum = spectrum_of(stream, request)
         rank = len(spectrum.eigenvalues)
         count = min(rank, request.dim or spectrum.count_for(request.percent))
         warn_if_past_rank(request.dim, rank)
@@ -82,6 +83,14 @@ class PCA(Decomposition):
     def _prepare_projection(self) -> int:
         self._map = LinearMap(self.fill_, self.centre_, self.components_.T * self.factor_[:, None])
         return len(self.components_)
+
+    def _of_training(self, stream: Stream) -> Stream:
+        if self.covariance:
+            warn_if_one_column_dominates(first_block(stream), "try without --covariance")
+        return super()._of_training(stream)
+
+    def _features_of(self, block: Dataset) -> Matrix:
+        return self._features.filled(block, self.fill_)
 
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
@@ -113,7 +122,7 @@ def retained_variance(
     """What PCA would keep at each of `dims`, or at every dimension up to the rank."""
     wanted = [dimension(dim, "--dims") for dim in dims or ()]
     request = Request(center, center and not covariance, max(wanted, default=None), 100)
-    spectrum = decompose(as_stream(data), request)
+    spectrum = spectrum_of(as_stream(data), request)
     eigenvalues = np.append(spectrum.eigenvalues, 0)
     rank = len(spectrum.eigenvalues)
     warn_if_past_rank(request.dim, rank)

@@ -8,8 +8,10 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features, require_no_overflow
+from arfftools.data.keys import watched_for_keys
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.schema import Schema
+from arfftools.data.stream import Stream
 from arfftools.filters.new_columns import NewColumns
 from arfftools.steps.base import as_fitted, finish
 from arfftools.steps.filter import ColumnFilter
@@ -38,11 +40,16 @@ class Projection(ColumnFilter):
         return self._layout.schema
 
     def _dense_width(self) -> int:
-        spread = self._features.width - len(self._features.columns)
-        return self._dim + spread
+        return self._dim + self._features.added_width
+
+    def _features_of(self, block: Dataset) -> Matrix:
+        return self._features.of(block)
+
+    def _of_training(self, stream: Stream) -> Stream:
+        return super()._of_training(watched_for_keys(stream))
 
     def _apply(self, block: Dataset) -> Matrix:
-        points = self._project(self._features.of(block))
+        points = self._project(self._features_of(block))
         require_no_overflow(points)
         return self._layout.around(points, block)
 

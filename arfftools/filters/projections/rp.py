@@ -1,7 +1,7 @@
 """Random projection, with the matrix that Weka's RandomProjection draws."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,7 +10,6 @@ from arfftools.data import matrix as matrices
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features
 from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Moments
 from arfftools.data.stream import Stream, first_block
 from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.projection import LinearMap, Projection
@@ -79,6 +78,9 @@ class RandomProjection(Projection):
         self._map = LinearMap(self.centre_, self.centre_, axes)
         return int(self.dim)
 
+    def _features_of(self, block: Dataset) -> Matrix:
+        return self._features.filled(block, self.centre_)
+
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
 
@@ -111,11 +113,12 @@ class RandomProjection(Projection):
 def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
     """Judges by the first rows, so that a stream need not be read twice."""
     features = Features(data.schema)
-    sample = data.take(slice(max(2, _SAMPLE_CELLS // features.width)))
-    variance = Moments(features.width).add(features.of(sample), np.ones(len(sample))).variance
-    if features.width < 2 or not 0 < variance.sum() < np.inf:
+    rows = _SAMPLE_CELLS // (len(features.columns) + features.added_width)
+    sample = data.take(slice(max(2, rows)))
+    deviation = features.moments([replace(sample, weights=np.ones(len(sample)))]).deviation
+    if features.width < 2 or not 0 < deviation.max() < np.inf:
         return
-    top, share = int(variance.argmax()), variance.max() / variance.sum()
+    top, share = int(deviation.argmax()), 1 / ((deviation / deviation.max()) ** 2).sum()
     # Among two or three columns, a bare majority is no sign of a wrong scale.
     if share > max(0.5, min(0.9, 2 / features.width)) and not features.is_nominal[top]:
         name = quoted(data.schema.names[features.sources[top]])

@@ -1,0 +1,49 @@
+"""Scaling gives the same result in any units that a float can hold."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support.datasets import assert_close, blobs
+
+import arfftools
+from arfftools import DataError
+from arfftools.formats.arff.reader import open_arff
+
+pytestmark = pytest.mark.filterwarnings("error")
+RECIPES = ["standardize", "normalize", "rp --dim 2 --standardize", "pca --dim 2", "kpca --dim 2"]
+
+
+def in_units(data, *units):
+    return replace(data, values=data.values * [*units, 1])
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("units", [(1e200, 1, 1), (1e-200, 1, 1), (1e-160, 1e300, 1e-300)])
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_units_change_nothing(saved, recipe, units, is_sparse):
+    data, step = blobs(40, 3, density=0.7), arfftools.Pipeline.parse(recipe)
+    data.values[:8, 0], data.values[20, 0] = 0, np.nan  # the first blocks give no sign of the size
+    extreme = in_units(data, *units)
+    path = saved(extreme.to_sparse() if is_sparse else extreme)
+    result = step.fit_transform(open_arff(path, block_bytes=200)).collect()
+    assert_close(result, step.fit_transform(data))
+
+
+@pytest.mark.parametrize(
+    ("recipe", "unit", "cause"),
+    [
+        ("pca --covariance", 1e-200, "so small"),
+        ("pca --covariance", 1e200, "so large"),
+        ("pca", 1e-320, "so small"),
+        ("rp --dim 2 --standardize", 1e-320, "so small"),
+    ],
+)
+def test_what_no_float_can_hold_is_refused(recipe, unit, cause):
+    with pytest.raises(DataError, match=cause):
+        arfftools.Pipeline.parse(recipe).fit(in_units(blobs(9, 2), unit, unit))
+
+
+def test_a_pipe_that_cannot_be_read_again_gets_the_fix(cli, saved):
+    text = saved(in_units(blobs(9, 2), 1e-200, 1)).read_text()
+    assert "arfftools standardize" in cli.fails("variance", stdin=text)
