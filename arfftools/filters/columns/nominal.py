@@ -1,6 +1,9 @@
-"""Weka's NumericToNominal."""
+"""Weka's NumericToNominal and StringToNominal."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +12,12 @@ from arfftools.data.alignment import MismatchError
 from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.history import Leak
 from arfftools.data.labels import is_continuous
-from arfftools.data.matrix import Matrix
-from arfftools.data.schema import Schema, with_attributes
+from arfftools.data.matrix import Flags, Floats, Matrix, Objects
+from arfftools.data.schema import Attribute, Schema, with_attributes
 from arfftools.data.selection import select
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream
+from arfftools.data.texts import is_free_text
 from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.options import Attributes
@@ -24,10 +28,11 @@ MAX_LABELS = 1_000_000
 
 @dataclass(eq=False)
 class Nominal(ColumnFilter):
-    """Turn numbers or dates into labels.
+    """Turn numbers, dates or strings into labels.
 
-    Only the class changes, unless --attributes names others. A file is read twice, in constant
-    memory; a pipe is held in memory.
+    Only the class changes, unless --attributes names others; ids never do. Numbers are put in
+    rising order, and strings in the order that they come. A file is read twice, and only its
+    labels are held; a pipe is held in memory.
 
     Example:
       arfftools nominal spam.arff -o labelled.arff
@@ -49,34 +54,41 @@ class Nominal(ColumnFilter):
             raise OptionError("with --class none, name what to convert with --attributes")
         else:
             chosen = [schema.class_index]
-        self.columns_ = [c for c in chosen if schema.attributes[c].kind in ("numeric", "date")]
+        kinds = {c: schema.attributes[c].kind for c in chosen if schema.attributes[c].mark != "id"}
+        self.columns_ = [c for c, kind in kinds.items() if kind in ("numeric", "date", "string")]
         if not self.columns_ and self.attributes is not None:
-            note("nothing to convert: no chosen attribute is numeric")
-        found: list[set[float]] = [set() for _ in self.columns_]
+            note("nothing to convert: no chosen attribute, ids apart, holds numbers or strings")
+        found: dict[int, dict[Any, None]] = {column: {} for column in self.columns_}
         rows = 0
         for piece in (p for block in stream for p in pieces(block, len(self.columns_))):
             rows += len(piece)
-            table = matrix.dense(matrix.take_columns(piece.values, self.columns_))
-            for column, values, cells in zip(self.columns_, found, table.T, strict=True):
-                values.update(cells[~np.isnan(cells)].tolist())
-                if len(values) > MAX_LABELS:
+            for column, (cells, is_known) in zip(found, self._cells(piece), strict=True):
+                found[column].update(dict.fromkeys(cells[is_known].tolist()))
+                if len(found[column]) > MAX_LABELS:
                     name = quoted(schema.names[column])
                     raise DataError(
                         f"{name} has more values than the limit of {MAX_LABELS:,} labels"
                     )
-        self.values_ = [sorted(values) for values in found]
-        if self.attributes is None and found and is_continuous(np.array(self.values_[0]), rows):
-            name = quoted(schema.names[chosen[0]])
-            warn(f"the class {name} looks continuous, and now has {len(found[0]):,} labels")
+        self.values_ = [
+            list(values) if kinds[column] == "string" else sorted(values)
+            for column, values in found.items()
+        ]
+        if self.attributes is None and found:
+            _warn_unless_labels(schema.attributes[chosen[0]], self.values_[0], rows)
 
     def _prepare(self) -> Schema:
         changed = {}
-        # The NaN at the end is where a search for a missing or too large value lands.
-        self._tables = [np.array([*values, np.nan]) for values in self.values_]
+        self._coders: list[Callable[[Any], Floats]] = []
         for column, values in zip(self.columns_, self.values_, strict=True):
             old = self.input_schema_.attributes[column]
-            spell = date_format(old.date_format).format if old.kind == "date" else spell_exactly
-            labels = tuple(map(spell, values))
+            if old.kind == "string":
+                labels = tuple(values)
+                codes = {text: code for code, text in enumerate(values)}
+                self._coders.append(partial(_codes_of_texts, codes))
+            else:
+                spell = date_format(old.date_format).format if old.kind == "date" else spell_exactly
+                labels = tuple(map(spell, values))
+                self._coders.append(partial(_codes_of_numbers, np.array([*values, np.nan])))
             changed[column] = replace(
                 old.nominal(old.name, labels), weight=old.weight, mark=old.mark
             )
@@ -86,17 +98,40 @@ class Nominal(ColumnFilter):
         return len(self.columns_)
 
     def _apply(self, block: Dataset) -> Matrix:
-        table = matrix.dense(matrix.take_columns(block.values, self.columns_))
-        codes = np.empty(table.shape)
-        for index, (values, cells) in enumerate(zip(self._tables, table.T, strict=True)):
-            found, gaps = np.searchsorted(values, cells), np.isnan(cells)
-            is_unseen = (values[found] != cells) & ~gaps
-            if is_unseen.any():
+        codes = np.empty((len(block), len(self.columns_)))
+        for index, (cells, is_known) in enumerate(self._cells(block)):
+            codes[:, index] = self._coders[index](cells)
+            unseen = cells[is_known & np.isnan(codes[:, index])]
+            if len(unseen):
                 name = block.schema.names[self.columns_[index]]
-                value = spell_exactly(cells[is_unseen][0])
+                is_text = name in block.objects
+                value = unseen[0] if is_text else spell_exactly(unseen[0])
                 if self.columns_[index] == block.schema.class_index:
-                    cause = f"has the value {value}, which the training data lacks"
+                    shown = quoted(value) if is_text else value
+                    cause = f"has the value {shown}, which the training data lacks"
                     raise MismatchError(f"the class {quoted(name)} {cause}")
-                self._unseen.add(name, value, int(is_unseen.sum()))
-            codes[:, index] = np.where(gaps | is_unseen, np.nan, found)
+                self._unseen.add(name, value, len(unseen))
         return matrix.replace_columns(block.values, self.columns_, codes)
+
+    def _cells(self, block: Dataset) -> Iterator[tuple[Floats | Objects, Flags]]:
+        """Each chosen column's numbers or strings, and which of them are known."""
+        table = matrix.dense(matrix.take_columns(block.values, self.columns_))
+        for column, numbers in zip(self.columns_, table.T, strict=True):
+            yield block.objects.get(block.schema.names[column], numbers), ~np.isnan(numbers)
+
+
+def _codes_of_texts(codes: dict[str, int], cells: Objects) -> Floats:
+    return np.array([codes.get(cell, np.nan) for cell in cells], dtype=float)
+
+
+def _codes_of_numbers(rising: Floats, cells: Floats) -> Floats:
+    """`rising` ends in NaN, which is where a search for a missing or too large value lands."""
+    found = np.searchsorted(rising, cells)
+    return np.where(rising[found] == cells, found, np.nan)
+
+
+def _warn_unless_labels(target: Attribute, values: list[Any], rows: int) -> None:
+    is_text = target.kind == "string"
+    if is_free_text(values, rows) if is_text else is_continuous(np.array(values), rows):
+        look = "like free text" if is_text else "continuous"
+        warn(f"the class {quoted(target.name)} looks {look}, and now has {len(values):,} labels")
