@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from arfftools.filters.text.terms import Cutter, Rule
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
 from arfftools.steps.options import Option
@@ -15,6 +16,16 @@ class _FileOfWords(list[str]):
     """A recipe names the file, while a saved filter holds the words."""
 
     path: str
+
+
+def listed(stop_words: str | Iterable[str] | None, rule: Rule) -> list[str]:
+    """The option's words in lower case, cut as the text will be."""
+    if isinstance(stop_words, str):
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        return sorted(ENGLISH_STOP_WORDS)
+    cut = Cutter(rule)
+    return [] if stop_words is None else sorted({w for entry in stop_words for w in cut(entry)})
 
 
 def _read(typed: str, encoding: str) -> str | list[str]:

@@ -1,7 +1,7 @@
-"""Text to word counts. scikit-learn does the counting."""
+"""Text to word counts."""
 
-import unicodedata
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -9,79 +9,135 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Matrix
+from arfftools.data.history import Leak
+from arfftools.data.labels import class_values
+from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
 from arfftools.data.selection import select
 from arfftools.data.stream import Stream
 from arfftools.filters.new_columns import NewColumns
-from arfftools.filters.text.stop_words import STOP_WORDS
+from arfftools.filters.text import vocabulary
+from arfftools.filters.text.stop_words import STOP_WORDS, listed
+from arfftools.filters.text.terms import Cutter, Rule, check_language, lengths
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.options import Attributes, Option
+from arfftools.steps.record import Record
 from arfftools.support.checks import dimension
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted
+from arfftools.support.limits import MAX_ATTRIBUTES
 
-# Letters, digits and underscores, with the combining marks that \w leaves out: accents, and the
-# vowel signs of Hebrew, Arabic, the Indic scripts and Thai.
-_MARKS = "".join(c for c in map(chr, range(0x300, 0xF00)) if unicodedata.category(c)[0] == "M")
-_WORD = rf"\w[\w{_MARKS}]*"
+_WEKAS_WORDS_A_CLASS = 1000
+_UNKNOWN = -1
+# What was learned since release 1.0, and what stands for it in a filter saved by that release.
+_LEARNED_SINCE_1_0 = {"rule_": "1.0", "stop_words_": ()}
 
 
 @dataclass(eq=False)
 class Vectorize(ColumnFilter):
     """Turn text into sparse counts of its words.
 
-    Counts every lower-cased word of the string attributes, or of --attributes. Holds the data in
-    memory.
+    Counts every lower-cased word of the string attributes, or of --attributes. --weka gives the
+    words and values of Weka's StringToWordVector: 1 for each of a class's 1,000 most frequent
+    words, with their case kept. A file is read twice, and only its distinct words are held; a
+    pipe is held in memory.
 
-    Example:
+    Examples:
       arfftools vectorize notes.arff --stop-words english -o words.arff
+      arfftools vectorize notes.arff --stem english --ngrams 1-2 -o pairs.arff
+      arfftools vectorize notes.arff --weka --counts --tf --idf -o weka.arff
     """
 
     binary: Annotated[bool, Option("1 for a word that occurs at all.")] = False
     tfidf: Annotated[bool, Option("Weigh by rarity, and scale each row to length 1.")] = False
-    max_words: Annotated[int | None, Option("Keep the N most frequent.", "N", check=dimension)] = (
-        None
-    )
+    max_words: Annotated[
+        int | None,
+        Option("Keep the N most frequent; with --weka, of each class (-W).", "N", check=dimension),
+    ] = None
     stop_words: Annotated[str | Sequence[str] | None, STOP_WORDS] = None
     attributes: Attributes = None
+    ngrams: Annotated[
+        str | int | None, Option("Count runs of so many words: 1-2.", "RANGE", check=lengths)
+    ] = None
+    stem: Annotated[
+        str | None,
+        Option("Count Snowball's stems: english, french, ...", "LANGUAGE", check=check_language),
+    ] = None
+    chars: Annotated[
+        str | int | None,
+        Option("Count runs of characters, for text without spaces: 2-3.", "RANGE", check=lengths),
+    ] = None
+    weka: Annotated[bool, Option("Do as Weka's StringToWordVector. It uses the class.")] = False
+    counts: Annotated[bool, Option("With --weka: counts, not 1 or 0 (-C).")] = False
+    tf: Annotated[bool, Option("With --weka: ln(1 + value) (-T).")] = False
+    idf: Annotated[bool, Option("With --weka: times ln(rows / rows with the word) (-I).")] = False
+    lowercase: Annotated[bool, Option("With --weka: lower the case (-L).")] = False
 
     name = "vectorize"
     _learned = ("columns_", "words_", "idf_")
-    _imports = ("sklearn.feature_extraction.text",)
+    _imports = ("scipy.sparse",)
+
+    def _check_options(self) -> None:
+        for switch in ("counts", "tf", "idf", "lowercase"):
+            if getattr(self, switch) and not self.weka:
+                raise OptionError(f"--{switch} needs --weka")
+        if self.weka and self.tfidf:
+            raise OptionError("--tfidf is not Weka's weighting; with --weka, use --tf --idf")
+        if self.binary and self.counts:
+            raise OptionError("give --binary or --counts, not both")
+        if self.chars is not None and (self.ngrams is not None or self.stem is not None):
+            raise OptionError("--chars counts no words, so it takes neither --ngrams nor --stem")
+
+    def _leak(self) -> Leak:
+        return Leak.CLASS if self.weka else Leak.VALUES
 
     def _learn(self, stream: Stream) -> None:
-        from sklearn.feature_extraction.text import TfidfTransformer
-
         self.columns_ = self._text_columns(stream.schema)
-        texts = self._texts(stream.collect())
-        stop_words = self.stop_words
-        if stop_words is not None and not isinstance(stop_words, str):
-            split = self._counter().build_analyzer()
-            stop_words = sorted({word for entry in stop_words for word in split(_composed(entry))})
-        counter = self._counter(stop_words=stop_words)
-        try:
-            counts = counter.fit_transform(texts)
-        except ValueError:
-            raise DataError("the text holds no words, or only stop words") from None
-        # A stable sort, so that a tie at the cut falls the same way on every machine.
-        frequent = np.argsort(-np.asarray(counts.sum(axis=0)).ravel(), kind="stable")
-        kept = np.sort(frequent[: self.max_words])
-        self.words_: list[str] = counter.get_feature_names_out()[kept].tolist()
-        self.idf_ = TfidfTransformer().fit(counts[:, kept]).idf_ if self.tfidf else None
-        note(f"found {counted(len(kept), 'word')} in {counted(len(texts), 'document')}")
+        self.rule_: Rule = "weka" if self.weka else "unicode"
+        self.stop_words_ = listed(self.stop_words, self.rule_)
+        groups = self._tally(stream)
+        rows = sum(tally.rows for tally in groups)
+        self.idf_: Floats | None = None
+        if self.weka:
+            documents = vocabulary.wekas_words(groups, self.max_words or _WEKAS_WORDS_A_CLASS)
+            self.words_ = list(documents)
+            if self.idf:
+                self.idf_ = np.log(rows / np.array(list(documents.values())))
+        else:
+            (tally,) = groups
+            counts = tally.documents if self.binary else tally.occurrences
+            self.words_ = vocabulary.most_frequent(counts, self.max_words)
+            if self.tfidf:
+                self.idf_ = vocabulary.smooth_idf(tally, self.words_)
+        if not self.words_:
+            where = " in the rows that have a class" if self.weka else ""
+            raise DataError(f"the text holds no words{where}, or only stop words")
+        found = counted(len(self.words_), "word")
+        if len(self.words_) >= MAX_ATTRIBUTES:
+            raise DataError(f"{found} are past the limit of {MAX_ATTRIBUTES:,}; use --max-words")
+        if self.chars is None:
+            vocabulary.warn_if_unspaced(groups)
+        note(f"found {found} in {counted(rows, 'document')}")
+
+    def _tally(self, stream: Stream) -> list[vocabulary.Tally]:
+        self._cut = self._cutter()
+        target = stream.schema.class_attribute if self.weka else None
+        tallies = vocabulary.Tallies(target)
+        by_document = self.binary or self.tfidf or self.idf
+        for block in stream:
+            labels = class_values(block) if target else np.zeros(len(block))
+            for label, terms in zip(labels.tolist(), self._terms(block), strict=True):
+                tallies.of(label).add(terms, by_document=by_document)
+        return tallies.groups()
 
     def _text_columns(self, schema: Schema) -> list[int]:
         strings: list[int] = predictors_of(schema, "string").tolist()
         if self.attributes is not None:
             chosen = select(schema, self.attributes)
+            texts = set(predictors_of(schema, "string", "nominal").tolist())
             for column in chosen:
-                if column == schema.class_index or schema.attributes[column].kind not in (
-                    "string",
-                    "nominal",
-                ):
-                    raise OptionError(
-                        f"{quoted(schema.names[column])} is the class, or is not text"
-                    )
+                if column not in texts:
+                    name = quoted(schema.names[column])
+                    raise OptionError(f"{name} is the class or an id, or is not text")
             return chosen
         if strings:
             return strings
@@ -92,8 +148,19 @@ class Vectorize(ColumnFilter):
             )
         raise DataError("there is no string attribute; name a nominal one with --attributes")
 
+    def _records(self) -> list[Record]:
+        (record,) = super()._records()
+        record.learned.update({name: getattr(self, name) for name in _LEARNED_SINCE_1_0})
+        return [record]
+
+    def _restore(self, record: Record) -> None:
+        for name, default in _LEARNED_SINCE_1_0.items():
+            setattr(self, name, record.learned.get(name, default))
+        super()._restore(record)
+
     def _prepare(self) -> Schema:
-        self._words = self._counter(vocabulary=self.words_)
+        self._cut = self._cutter()
+        self._places = {word: place for place, word in enumerate(self.words_)}
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
         return self._layout.schema
 
@@ -107,23 +174,48 @@ class Vectorize(ColumnFilter):
         return None if self.idf_ is None else [self.binary, self.words_, self.idf_]
 
     def _apply(self, block: Dataset) -> Matrix:
-        from sklearn.preprocessing import normalize
-
-        counts = matrix.sparse(self._words.transform(self._texts(block)))
+        counts = self._counts(block)
+        values = counts.data
+        if self.binary or (self.weka and not self.counts):
+            values = np.ones(len(values))
+        if self.tf:
+            values = np.log(1 + values)
         if self.idf_ is not None:
-            counts = normalize(matrix.with_stored(counts, counts.data * self.idf_[counts.indices]))
-        return self._layout.around(counts, block)
+            values = values * self.idf_[counts.indices]
+        if self.tfidf:
+            rows = np.arange(len(block)).repeat(np.diff(counts.indptr))
+            values = values / np.sqrt(np.bincount(rows, values**2))[rows]
+        return self._layout.around(matrix.with_stored(counts, values), block)
 
-    def _counter(self, **options: Any) -> Any:
-        from sklearn.feature_extraction.text import CountVectorizer
+    def _counts(self, block: Dataset) -> Matrix:
+        found: list[int] = []
+        ends = [0]
+        for terms in self._terms(block):
+            found += map(self._places.get, terms, itertools.repeat(_UNKNOWN))
+            ends.append(len(found))
+        places = np.fromiter(found, np.int32, len(found))
+        # An unknown term is a zero in the first column.
+        cells = (places != _UNKNOWN, np.maximum(places, 0), ends)
+        counts = matrix.sparse(cells, (len(block), len(self.words_)))
+        counts.sum_duplicates()
+        counts.eliminate_zeros()
+        return counts
 
-        return CountVectorizer(token_pattern=_WORD, binary=self.binary, **options)
+    def _cutter(self) -> Cutter:
+        return Cutter(
+            self.rule_,
+            lowercase=self.lowercase,
+            stop_words=self.stop_words_,
+            stem=self.stem,
+            ngrams=lengths(self.ngrams, "--ngrams"),
+            chars=lengths(self.chars, "--chars"),
+        )
 
-    def _texts(self, data: Dataset) -> list[str]:
-        columns = [data.column(data.schema.names[column]) for column in self.columns_]
-        return [_composed("\n".join(filter(None, row))) for row in zip(*columns, strict=True)]
-
-
-def _composed(text: str) -> str:
-    """One spelling for é, whether it was typed as one character or two."""
-    return unicodedata.normalize("NFC", text)
+    def _terms(self, block: Dataset) -> Iterator[list[str]]:
+        """Each row's terms. A run of words does not cross from one cell to the next."""
+        columns = [block.column(block.schema.names[column]) for column in self.columns_]
+        for row in zip(*columns, strict=True):
+            terms = []
+            for text in filter(None, row):
+                terms += self._cut(text)
+            yield terms

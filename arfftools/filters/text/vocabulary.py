@@ -1,0 +1,116 @@
+"""Counting terms as the documents pass, and choosing those that become columns."""
+
+import heapq
+import itertools
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from arfftools.data.labels import MAX_CLASSES, is_continuous
+from arfftools.data.matrix import Floats
+from arfftools.data.schema import Attribute
+from arfftools.support.errors import warn
+
+_HAN_AND_KANA = "[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
+_THAI_TO_KHMER = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"  # with Lao and Burmese
+_UNSPACED_LETTER = f"{_HAN_AND_KANA}|{_THAI_TO_KHMER}"
+_TOO_LONG_FOR_A_WORD = f"{_HAN_AND_KANA}{{4,}}|{_THAI_TO_KHMER}{{10,}}"
+_STRAY_SHARE = 0.01  # of all characters: a quoted name or two
+
+
+@dataclass
+class Tally:
+    """Of a group of documents: how often each term occurs, and in how many of them."""
+
+    rows: int = 0
+    occurrences: Counter[str] = field(default_factory=Counter)
+    documents: Counter[str] = field(default_factory=Counter)
+
+    def add(self, terms: list[str], *, by_document: bool) -> None:
+        self.rows += 1
+        self.occurrences.update(terms)
+        if by_document:
+            self.documents.update(set(terms))
+
+
+class Tallies:
+    """A tally for each label of `target`. One serves all rows if it has no labels, or is None."""
+
+    def __init__(self, target: Attribute | None) -> None:
+        self._is_numeric = target is not None and target.kind == "numeric"
+        self._has_labels = target is not None and target.kind in ("nominal", "numeric")
+        self._by_label: defaultdict[float, Tally] = defaultdict(Tally)
+        self._unlabelled = Tally()
+
+    def of(self, label: float) -> Tally:
+        if not self._has_labels or math.isnan(label):
+            return self._unlabelled
+        if self._is_numeric and (not label.is_integer() or len(self._by_label) > MAX_CLASSES):
+            self._merge()
+            return self._unlabelled
+        return self._by_label[label]
+
+    def groups(self) -> list[Tally]:
+        """In the order of the labels. As in Weka, rows that lack one are left out."""
+        labels = sorted(self._by_label)
+        rows = sum(tally.rows for tally in self._by_label.values())
+        if self._is_numeric and (not labels or is_continuous(np.array(labels), rows)):
+            self._merge()
+        return [self._by_label[c] for c in labels] if self._has_labels else [self._unlabelled]
+
+    def _merge(self) -> None:
+        self._has_labels = False
+        while self._by_label:
+            _, tally = self._by_label.popitem()
+            self._unlabelled.rows += tally.rows
+            self._unlabelled.occurrences.update(tally.occurrences)
+            self._unlabelled.documents.update(tally.documents)
+
+
+def most_frequent(counts: Counter[str], most: int | None) -> list[str]:
+    """In alphabetical order, which also settles a tie at the cut."""
+    words = sorted(counts)
+    return words if most is None else sorted(heapq.nlargest(most, words, key=counts.__getitem__))
+
+
+def smooth_idf(tally: Tally, words: list[str]) -> Floats:
+    """As scikit-learn has it: as if one more document held every word."""
+    documents = np.array([tally.documents[word] for word in words])
+    return np.asarray(np.log((tally.rows + 1) / (documents + 1)) + 1)
+
+
+def wekas_words(groups: list[Tally], most: int) -> dict[str, int]:
+    """Each group's most frequent words, with all that tie, and their numbers of documents.
+
+    Weka counts a word's documents only in the groups that keep it.
+    """
+    documents: dict[str, int] = {}
+    for tally in groups:
+        least = min(heapq.nlargest(most, tally.occurrences.values()), default=0)
+        kept = (word for word, count in tally.occurrences.items() if count >= least)
+        for word in sorted(kept, key=_java_order):
+            documents[word] = documents.get(word, 0) + tally.documents[word]
+    return documents
+
+
+def _java_order(word: str) -> bytes:
+    return word.encode("utf-16-be", "surrogatepass")
+
+
+def warn_if_unspaced(groups: Iterable[Tally]) -> None:
+    """Text whose words somebody has set apart has few long runs, and gets no warning."""
+    words = list(itertools.chain.from_iterable(tally.occurrences for tally in groups))
+    foreign = " ".join(itertools.filterfalse(str.isascii, words))
+    if not foreign:
+        return
+    in_runs = sum(map(len, re.findall(_TOO_LONG_FOR_A_WORD, foreign)))
+    letters = len(re.findall(_UNSPACED_LETTER, foreign))
+    if in_runs > max(letters / 2, _STRAY_SHARE * sum(map(len, words))):
+        warn(
+            "text written without spaces, such as Chinese, makes whole phrases into words; "
+            "count runs of characters with --chars 2-3"
+        )

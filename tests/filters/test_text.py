@@ -1,0 +1,206 @@
+"""vectorize: Weka's words and values, text in any language, and what release 1.0 saved."""
+
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from support import weka as real
+from support.datasets import assert_same
+from support.places import NOTES, RECORDED
+
+import arfftools
+from arfftools import Attribute, Dataset, DataWarning, OptionError, Schema, Vectorize
+from arfftools.formats.arff.reader import open_arff
+
+PIECES = [
+    *("a", "B", "b", "pot", "Pots", "3.5", "a-b/c", "it's", "É", "e\u0301", "İz", "ΟΔΟΣ", "x\xa0y"),
+    *("\U0001f600", "\uff21", "(x)", "why?!", "tab\there", "new\nline", "form\x0cfeed", '"q"'),
+]
+
+
+def documents(*texts, classes=None):
+    target = Attribute.nominal("class", "ab") if classes is None else Attribute("class")
+    schema = Schema("r", (Attribute("text", "string"), target))
+    return Dataset.from_rows(schema, zip(texts, classes or "a" * len(texts), strict=True))
+
+
+def words(*texts, **options):
+    return Vectorize(**options).fit(documents(*texts)).words_
+
+
+def random_texts(seed):
+    """Two text columns with gaps, weights, an unused label and rows without a class."""
+    random = np.random.default_rng(seed)
+
+    def text():
+        return (
+            None if random.random() < 0.1 else " ".join(random.choice(PIECES, random.integers(7)))
+        )
+
+    texts = (Attribute("title", "string"), Attribute("body", "string"))
+    schema = Schema("r", (*texts, Attribute.nominal("topic", "zyxw")))
+    rows = [[text(), text(), random.choice(["z", "x", "w", None])] for _ in range(25)]
+    return Dataset.from_rows(schema, rows, random.choice([1, 2.5], 25))
+
+
+def assert_as_weka(weka, step, options, train, test):
+    theirs = weka.make("filters.unsupervised.attribute.StringToWordVector")
+    theirs.setOptions(weka.java("weka.core.Utils").splitOptions(options))
+    theirs.setInputFormat(weka.load(train))
+    step.fit(arfftools.read(train))
+    for path in (train, test):
+        expected = weka.java("weka.filters.Filter").useFilter(weka.load(path), theirs)
+        names = [expected.attribute(c).name() for c in range(expected.numAttributes())]
+        ours = step.transform(arfftools.read(path))
+        assert list(ours.schema.names) == names[1:] + names[:1]
+        table = np.roll(real.values(expected), -1, axis=1)
+        np.testing.assert_allclose(ours.to_dense().values, table, rtol=1e-12)
+        assert ours.weights.tolist() == real.weights(expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("", ""),
+        ("--max-words 3 --idf", "-W 3 -I"),
+        ("--counts --lowercase", "-C -L"),
+        ("--tf", "-T"),
+        ("--max-words 8 --counts --tf --idf --lowercase", "-W 8 -C -T -I -L"),
+        ("--ngrams 1-2", "-tokenizer 'weka.core.tokenizers.NGramTokenizer -min 1 -max 2'"),
+    ],
+)
+def test_weka_on_random_texts(weka, saved, seed, ours, theirs):
+    (step,) = arfftools.Pipeline.parse(f"vectorize --weka {ours}").steps
+    train, test = saved(random_texts(seed), "a.arff"), saved(random_texts(seed + 9), "b.arff")
+    assert_as_weka(weka, step, theirs.replace("'", '"'), train, test)
+
+
+def test_weka_on_reuters(weka, cli):
+    train, test = (real.example(f"ReutersGrain-{part}") for part in ("train", "test"))
+    assert_as_weka(weka, Vectorize(weka=True), "", train, test)
+    scores = cli.json("evaluate", train, "--test", test, "--recipe", "vectorize --weka | j48")
+    assert scores["results"][0]["percent_correct"] == pytest.approx(96.36, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("classes", "expected"),
+    [([7, 2, None], ["c", "b"]), ([7, 2.5, None], ["a"]), ([None] * 3, ["a"])],
+)
+def test_weka_takes_a_class_of_whole_numbers_for_labels(classes, expected):
+    data = documents("b b a", "a c c", "a", classes=classes)
+    assert Vectorize(weka=True, max_words=1).fit(data).words_ == expected
+
+
+def test_weka_leaves_word_that_it_used_the_class():
+    comments = Vectorize(weka=True).fit_transform(documents("a")).schema.comments
+    assert " arfftools fitted with the class: vectorize --weka" in comments
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"ngrams": "1-2"}, {"ngram_range": (1, 2)}),
+        ({"ngrams": 2, "stop_words": "english"}, {"ngram_range": (2, 2), "stop_words": "english"}),
+    ],
+)
+def test_runs_of_words_are_scikit_learns(ours, theirs):
+    data = arfftools.read(NOTES)
+    counter, step = CountVectorizer(token_pattern=r"\w+", **theirs), Vectorize(**ours)
+    expected = counter.fit_transform(data.column("text")).toarray()
+    assert (step.fit_transform(data).to_arrays()[0].toarray() == expected).all()
+    assert step.words_ == counter.get_feature_names_out().tolist()
+
+
+def test_stems_come_after_stop_words():
+    assert words("Running runs was", stem="english", stop_words=["was"]) == ["run"]
+    assert words("Häuser Haus", stem="german") == ["haus"]
+    assert len(words("IŞIKLAR ışıklar", stem="turkish")) == 1  # noqa: RUF001
+
+
+def test_runs_of_characters_stop_at_punctuation():
+    assert words("我喜欢。猫狗", chars="2-3") == sorted(["我喜", "喜欢", "我喜欢", "猫狗"])
+
+
+def test_joiners_and_the_turkish_i_make_no_second_word():
+    persian, sinhala = "می\u200cخواهم", "ශ්\u200dරී"  # noqa: RUF001
+    assert words(f"{persian} {persian}\u200c \u200d{sinhala}") == [persian, sinhala]
+    assert words("İstanbul istanbul İSTANBUL I\u0307stanbul") == ["istanbul"]
+
+
+@pytest.mark.parametrize(
+    "text", ["今天天气很好。我们去公园", "これは日本語の文です", "วันนี้อากาศดีมาก"]
+)
+def test_text_without_spaces_is_pointed_to_chars(text):
+    with pytest.warns(DataWarning, match="--chars"):
+        words(text)
+
+
+@pytest.mark.filterwarnings("error")
+def test_other_text_is_not():
+    assert len(words("今天 天气 很 好 我们 去 公园 一心一意", "한국어는 띄어쓰기를 합니다")) == 11
+    assert "天气" in words("今天天气很好", chars=2)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--ngrams 2-1", "--ngrams takes a length"),
+        ("--chars 0", "--chars takes a length"),
+        ("--stem klingon", "--stem takes arabic"),
+        ("--chars 2 --ngrams 2", "neither"),
+        ("--idf", "needs --weka"),
+        ("--weka --tfidf", "--tf --idf"),
+        ("--weka --binary --counts", "not both"),
+    ],
+)
+def test_options_that_make_no_sense(options, cause):
+    with pytest.raises(OptionError, match=cause):
+        arfftools.Pipeline.parse(f"vectorize {options}")
+
+
+def test_an_id_is_never_text():
+    data = random_texts(0).with_ids("title")
+    assert Vectorize(weka=True).fit_transform(data).column("title") == data.column("title")
+    with pytest.raises(OptionError, match="'title' is the class or an id"):
+        Vectorize(attributes="1-2").fit(data)
+
+
+@pytest.mark.parametrize(
+    "options", ["--weka --counts --idf", "--stem english --ngrams 1-2 --stop-words a,", "--chars 2"]
+)
+def test_saving_pickling_and_blocks_change_nothing(options, saved, tmp_path):
+    data, step = random_texts(1), arfftools.Pipeline.parse(f"vectorize {options}")
+    expected = step.fit_transform(data)
+    step.save(tmp_path / "saved.filter")
+    for again in (
+        arfftools.load_filter(tmp_path / "saved.filter"),
+        pickle.loads(pickle.dumps(step)),
+    ):
+        assert_same(again.transform(data), expected)
+    assert_same(step.fit_transform(open_arff(saved(data), block_bytes=99)).collect(), expected)
+
+
+def test_a_filter_of_version_1_cuts_words_as_it_did(tmp_path):
+    old = arfftools.load_filter(RECORDED / "version-1" / "vectorize.filter")
+    old.save(tmp_path / "again.filter")
+    row = arfftools.read(RECORDED / "version-1" / "input.arff").take([0])
+    (name,) = (old.input_schema_.names[column] for column in old.columns_)
+    word = old.words_[-1]
+    row.objects[name][0] = f"{word}\u200c{word}"
+    for step in (old, arfftools.load_filter(tmp_path / "again.filter")):
+        assert step.transform(row).column(word)[0] > 0
+
+
+def test_a_file_is_not_held(saved):
+    path = saved(documents(*(f"{'long' * 500} {row % 9}" for row in range(4000))))
+    Vectorize().fit_transform(documents("imports"))
+    tracemalloc.start()
+    try:
+        stream = Vectorize().fit_transform(open_arff(path, block_bytes=2**13))
+        assert sum(map(len, stream)) == 4000
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
+    finally:
+        tracemalloc.stop()
