@@ -1,20 +1,31 @@
 """Weka's Randomize."""
 
+import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
+from arfftools.data import matrix
 from arfftools.data.alignment import Alignment
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.dataset import Dataset
+from arfftools.data.stream import Stream, as_stream, can_restart, derived
+from arfftools.filters.rows import spill
 from arfftools.steps.base import as_fitted
 from arfftools.steps.filter import Data, RowFilter, like
 from arfftools.steps.options import Seed
 from arfftools.support.java_random import JavaRandom
+
+_LOTS_HELD = 2  # data up to this size is shuffled in memory
+_ROWS_AT_ONCE = 2**16
 
 
 @dataclass(eq=False)
 class Shuffle(RowFilter):
     """Shuffle the rows as Weka's Randomize does.
 
-    Holds the data in memory.
+    A large file is read twice and passes through a temporary file, in TMPDIR, with 4 bytes a row
+    held; a small file or a pipe is held in memory.
 
     Example:
       arfftools shuffle spam.arff --seed 7 -o shuffled.arff
@@ -31,5 +42,49 @@ class Shuffle(RowFilter):
         return like(data, fitted._rows(aligned))
 
     def _rows(self, stream: Stream) -> Stream:
+        if not can_restart(stream):
+            return self._in_memory(stream)
+        held: list[Dataset] = []
+        rows, size, is_sparse = 0, 0, False
+        for block in stream:
+            # Memory is spared only by letting earlier blocks go, so a lone block always stays.
+            held.append(block)
+            if size > _LOTS_HELD * spill.LOT_BYTES:
+                held.clear()
+            rows, size = rows + len(block), size + spill.bytes_held(block)
+            is_sparse |= block.is_sparse
+        if held or not rows:
+            return self._in_memory(Stream(stream.schema, held))
+        source = stream.to_sparse() if is_sparse else stream
+
+        def blocks() -> Iterator[Dataset]:
+            yield from spill.reordered(source, stream.schema, _places(rows, int(self.seed)), size)
+
+        return derived(stream, stream.schema, blocks)
+
+    def _in_memory(self, stream: Stream) -> Stream:
         data = stream.collect()
         return as_stream(data.take(JavaRandom(int(self.seed)).shuffled(len(data))))
+
+
+def _places(count: int, seed: int) -> spill.Places:
+    """Where each row goes: the inverse of `JavaRandom.shuffled`, in 4 bytes a row.
+
+    The order is parked on disk while it is inverted, so that the two are never held together.
+    """
+    random, order = JavaRandom(seed), np.arange(count, dtype=np.uint32)
+    rows = order.data
+    for top in range(count, 1, -_ROWS_AT_ONCE):
+        bounds = np.arange(top, max(1, top - _ROWS_AT_ONCE), -1)
+        for place, partner in zip(
+            (bounds - 1).tolist(), random.integers(bounds).tolist(), strict=True
+        ):
+            rows[place], rows[partner] = rows[partner], rows[place]
+    with tempfile.TemporaryFile() as file:
+        file.write(rows)
+        file.seek(0)
+        places = order
+        for part in matrix.row_slices(count, 1, _ROWS_AT_ONCE):
+            parked = np.frombuffer(file.read(_ROWS_AT_ONCE * order.itemsize), order.dtype)
+            places[parked] = np.arange(part.start, part.stop)
+    return places

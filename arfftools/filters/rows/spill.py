@@ -1,0 +1,122 @@
+"""Putting rows in a new order through a temporary file, where memory would not hold them."""
+
+import json
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import Schema
+from arfftools.formats.arff.rows import bag_schema
+from arfftools.support.errors import DataError
+
+# Rows are dealt, and then picked up, in lots of about this size. A few copies are held at once.
+LOT_BYTES = 32 * 2**20
+_ROW_BYTES = 32  # a row's weight, and the indices that move it
+
+Places = NDArray[np.uint32]
+
+
+def bytes_held(block: Dataset) -> int:
+    """With sparse indices and Python's own share of each string, which can be the most of it."""
+    size = matrix.stored(block.values).nbytes + _ROW_BYTES * len(block)
+    size += block.values.indices.nbytes if block.is_sparse else 0
+    cells = (cell for column in block.objects.values() for cell in column)
+    return size + sum(bytes_held(c) if isinstance(c, Dataset) else sys.getsizeof(c) for c in cells)
+
+
+def reordered(
+    blocks: Iterable[Dataset], schema: Schema, places: Places, size: int
+) -> Iterator[Dataset]:
+    """Row i goes to `places[i]`. `size` is the `bytes_held` of all the blocks.
+
+    Rows are dealt to piles, one for each run of places, and each pile is then sorted in memory.
+    """
+    pile_rows = max(1, len(places) * LOT_BYTES // size)
+    piles: list[list[int]] = [[] for _ in range(0, len(places), pile_rows)]  # offsets in the file
+    with tempfile.TemporaryFile() as file:
+        done = 0
+        for lot in _lots(blocks):
+            own, done = places[done : done + len(lot)], done + len(lot)
+            if done > len(places):
+                break
+            order = np.argsort(own)
+            cuts = np.searchsorted(own[order], np.arange(pile_rows, len(places), pile_rows))
+            for pile, rows in zip(piles, np.split(order, cuts), strict=True):
+                if len(rows):
+                    pile.append(_put(file, own[rows], lot.take(rows)))
+        if done != len(places):
+            raise DataError("the file changed while it was being read")
+        for pile in piles:
+            yield _sorted_pile(file, pile, schema)
+
+
+def _lots(blocks: Iterable[Dataset]) -> Iterator[Dataset]:
+    held, size = [], 0
+    for block in blocks:
+        held.append(block)
+        size += bytes_held(block)
+        if size >= LOT_BYTES:
+            lot, held, size = Dataset.concatenate(held), [], 0
+            yield lot
+    if held:
+        yield Dataset.concatenate(held)
+
+
+def _put(file: IO[bytes], places: Places, rows: Dataset) -> int:
+    try:
+        offset = file.tell()
+        np.save(file, places)
+        _save(file, rows)
+        file.flush()
+    except OSError as error:  # the file has no name, and a full disk should
+        raise OSError(error.errno, error.strerror or str(error), tempfile.gettempdir()) from None
+    return offset
+
+
+def _sorted_pile(file: IO[bytes], offsets: list[int], schema: Schema) -> Dataset:
+    places, parts = [], []
+    for offset in offsets:
+        file.seek(offset)
+        places.append(np.load(file))
+        parts.append(_load(file, schema))
+    pile = Dataset.concatenate(parts)
+    del parts
+    return pile.take(np.argsort(np.concatenate(places)))
+
+
+def _save(file: IO[bytes], rows: Dataset) -> None:
+    """A line of JSON with the strings, then the arrays, then each nested bag in the same way."""
+    cells = {
+        name: [True if isinstance(cell, Dataset) else cell for cell in column]
+        for name, column in rows.objects.items()
+    }
+    file.write(json.dumps([rows.is_sparse, cells]).encode() + b"\n")
+    values = rows.values
+    parts = (values.data, values.indices, values.indptr) if rows.is_sparse else (values,)
+    for array in (rows.weights, *parts):
+        np.save(file, array)
+    for column in rows.objects.values():
+        for cell in column:
+            if isinstance(cell, Dataset):
+                _save(file, cell)
+
+
+def _load(file: IO[bytes], schema: Schema) -> Dataset:
+    is_sparse, cells = json.loads(file.readline())
+    weights, values = np.load(file), np.load(file)
+    if is_sparse:
+        shape = (len(weights), len(schema.attributes))
+        values = matrix.sparse((values, np.load(file), np.load(file)), shape)
+    for name, column in cells.items():
+        attribute = schema.attributes[schema.positions[name]]
+        if attribute.kind == "relational":
+            inner = bag_schema(attribute)
+            column[:] = [_load(file, inner) if is_known else None for is_known in column]
+    objects = {name: matrix.objects(column) for name, column in cells.items()}
+    return Dataset(schema, values, weights, objects)
