@@ -1,6 +1,7 @@
 """What a job has to work with: a scratch folder with the inputs, races, and rows to fill in."""
 
 import re
+import time
 
 from measure import in_turn
 
@@ -8,11 +9,13 @@ import arfftools
 
 
 class Bench:
-    def __init__(self, folder, tables, patience, most_rounds):
+    def __init__(self, folder, tables, patience, most_rounds, deadline):
         self.folder, self.tables, self.patience = folder, tables, patience
-        self._most_rounds = most_rounds
+        self._most_rounds, self._deadline = most_rounds, deadline
 
     def race(self, *commands):
+        if time.monotonic() > self._deadline:
+            raise TimeoutError("past --minutes")
         return in_turn(
             [c._replace(rounds=min(c.rounds, self._most_rounds)) for c in commands], self.folder
         )

@@ -45,7 +45,7 @@ def main_job(bench):
     ours, weka, peer, plain = bench.race(
         Command(line, 9),
         Command("; ".join(steps), 3),
-        Command(f"{PEER} main_job spam.arff", 3),
+        Command(f"{PEER} main_job spam.arff"),
         Command(f"PYTHONPATH=plain {line}"),
     )
     bench.speed("The main job", ours, "Weka", weka, at_least=20)
@@ -167,7 +167,7 @@ def _ib1(train, test):
 def ib1(bench):
     ours, faiss, peer, our_sample, sample = bench.race(
         Command(_ib1("train.arff", "test.arff"), 3),
-        Command(_faiss("train.arff", "test.arff"), 3),
+        Command(_faiss("train.arff", "test.arff")),
         Command(f"{PEER} nearest train.arff test.arff"),
         Command(_ib1("train.arff", "test-sample.arff")),
         Command(f"{IBK} -t train.arff -T test-sample.arff"),

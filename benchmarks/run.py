@@ -10,6 +10,7 @@ rival's, is reported and the rest go on.
 
 import argparse
 import compileall
+import math
 import sys
 import tempfile
 import time
@@ -22,12 +23,13 @@ from jobs import JOBS, PACKAGE
 from tables import Tables
 
 
-def run_job(name, arguments, tables):
+def run_job(name, arguments, tables, deadline):
     with tempfile.TemporaryDirectory() as scratch:
         for path in arguments.folder.iterdir():
             Path(scratch, path.name).symlink_to(path.resolve())
+        bench = Bench(Path(scratch), tables, arguments.patience, arguments.most_rounds, deadline)
         try:
-            JOBS[name](Bench(Path(scratch), tables, arguments.patience, arguments.most_rounds))
+            JOBS[name](bench)
         except Exception as error:  # whatever it was, the other jobs are still worth their time
             traceback.print_exc()
             cause = "results differ" if isinstance(error, AssertionError) else repr(error)[:80]
@@ -38,8 +40,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where inputs.py put the inputs")
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=", ".join(JOBS))
-    parser.add_argument("--patience", type=int, default=30, help="seconds to wait for Weka's PCA")
+    parser.add_argument("--patience", type=int, default=20, help="seconds to wait for Weka's PCA")
     parser.add_argument("--most-rounds", type=int, default=sys.maxsize, help="1 for a quick look")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="start nothing after this")
     arguments = parser.parse_intermixed_args()
     if unknown := set(arguments.jobs) - set(JOBS):
         parser.error(f"no such job: {', '.join(unknown)}")
@@ -51,7 +54,7 @@ def main():
     for name in arguments.jobs or JOBS:
         print(f"{name}, at {time.monotonic() - started:.0f} s", file=sys.stderr)
         tables.start(name)
-        run_job(name, arguments, tables)
+        run_job(name, arguments, tables, started + 60 * arguments.minutes)
     print(f"\n{tables}")
     print(f"saved in {tables.page} after {time.monotonic() - started:.0f} s", file=sys.stderr)
     sys.exit("**failed:**" in str(tables))
