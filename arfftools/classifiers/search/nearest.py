@@ -21,7 +21,7 @@ from arfftools.support.parallel import cores, map_ahead, sharing_cores
 # Enough queries to repay making a product's terms; few enough that most ranges hold still.
 _QUERIES_A_PRODUCT = 4096
 _FEWEST_QUERIES, _MOST_QUERIES = 64, 256  # in a block: enough for BLAS, few enough for the memory
-_DISTANCES_A_BLOCK = 2**24
+_DISTANCES_A_BLOCK = 10**7  # they may all tie, and each then takes some 50 bytes
 _VALUES_A_BLOCK = 2**18
 _DISTANCES_IN_CACHE = 2**17
 _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many small ones
