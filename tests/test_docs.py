@@ -50,7 +50,7 @@ def test_the_command_reference_is_current():
 @needs_posix
 def test_the_helps_examples_run(cli):
     shutil.copytree(SAMPLES, cli.folder, dirs_exist_ok=True)
-    examples = re.findall(r"^    (arfftools .*)", (ROOT / "docs" / "commands.md").read_text(), re.M)
+    examples = "".join(blocks(ROOT / "docs" / "commands.md", "sh")).splitlines()
     assert len(examples) > 20
     done = cli.shell(
         "\n".join(sorted(set(examples), key=lambda line: "--filter" in line or "--model" in line))

@@ -160,12 +160,14 @@ def _cells(data: Dataset, column: int) -> Floats:
 
 def _edges(attribute: Attribute, known: Floats) -> Floats:
     if attribute.kind == "nominal":
-        return np.arange(max(1, len(attribute.labels)) + 1) - 0.5
+        return np.arange(max(1, len(attribute.labels)) + 1, dtype=float) - 0.5
     low, high = (known.min(), known.max()) if len(known) else (0, 0)
     if high - low < _MOST_BINS and (known == np.floor(known)).all():
-        return np.asarray(low + np.arange(high - low + 2) - 0.5)  # a bin for each whole number
+        return np.asarray(
+            low + np.arange(high - low + 2) - 0.5, float
+        )  # a bin for each whole number
     margin = 0.5 if low == high else 0
-    return np.linspace(low - margin, high + margin, _MOST_BINS + 1, dtype=np.float64)
+    return np.linspace(low - margin, high + margin, _MOST_BINS + 1).astype(float)
 
 
 def _name_ticks(axis: Any, attribute: Attribute, room: int) -> None:
