@@ -235,3 +235,8 @@ def test_a_failure_midway_reaches_the_next_stage(cli, saved):
 def test_new_rows_may_have_ids_of_another_kind(saved):
     trained = read_csv(saved("n,c\n1,a\n", "old.csv"), id_attributes="n").schema
     assert read_new_rows(saved("n\nA7\n", "new.csv"), trained).collect().to_rows() == [["A7"]]
+
+
+def test_an_id_loses_its_mark_in_csv_and_says_so(cli, saved):
+    done = cli.ok("convert", saved(",x,c\n0,1.5,a\n", "t.csv"), "--to", "csv")
+    assert "'column1' is no predictor: give later commands --id" in done.stderr

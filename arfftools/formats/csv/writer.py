@@ -10,7 +10,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema
+from arfftools.data.schema import MARKS, Schema, role_of
 from arfftools.data.stream import Stream
 from arfftools.formats.csv.formulas import guard
 from arfftools.formats.dates import date_format
@@ -23,10 +23,16 @@ from arfftools.formats.output import (
     runs_of_kinds,
     write_lines,
 )
+from arfftools.support.errors import note, quoted
 
 
 def write_csv(data: Stream, file: IO[bytes], style: Style, delimiter: str = ",") -> None:
     refuse_kind(data.schema, "relational", "CSV")
+    for column, attribute in enumerate(data.schema.attributes):
+        if role_of(data.schema, column) in MARKS:
+            name = quoted(attribute.name)
+            note(f"CSV cannot say that {name} is no predictor: give later commands --id for it")
+            break
     speller = _RowSpeller(data.schema, style, delimiter)
     write_lines(minding_weights(data, "CSV"), file, speller.header(), speller.lines, is_dense=True)
 

@@ -31,7 +31,7 @@ def require_modest_zip(file: IO[bytes]) -> None:
                 # Reading to the end also proves the size that the member claims.
                 with archive.open(member) as part:
                     require_modest_sheet(*_extent(part))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError) as error:
         raise DataError(f"the workbook is damaged: {error}") from None
 
 
