@@ -44,10 +44,14 @@ def split_rows(rows: int, training: int, seed: int) -> Pair:
     return order[:training], order[training:]
 
 
+def require_rows_for_folds(rows: int, folds: int) -> None:
+    if whole_number(folds, "--folds", least=2) > rows:
+        raise DataError(f"{folds} folds need as many rows, and the data has {rows:,}")
+
+
 def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) -> Iterator[Pair]:
     """The training and test rows of each fold. A continuous class is not stratified."""
-    if whole_number(folds, "--folds", least=2) > len(classes):
-        raise DataError(f"{folds} folds need as many rows, and the data has {len(classes):,}")
+    require_rows_for_folds(len(classes), folds)
     random = JavaRandom(random_seed(seed))
     order = random.shuffled(len(classes))
     if stratify:

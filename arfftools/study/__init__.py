@@ -1,1 +1,1 @@
-"""PCA against RP: the plan, one task, the runner, the folder, and what the trials show."""
+"""compare and study: the plan, one task, the workers, the folder, and what the trials show."""

@@ -1,16 +1,15 @@
-"""Running a study's tasks on a Dask cluster."""
+"""Running tasks on a Dask cluster."""
 
 import logging
 import uuid
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from arfftools._version import __version__
 from arfftools.data.dataset import Dataset
-from arfftools.study.settings import StudySettings
-from arfftools.study.trials import Task, Trial, run_task
+from arfftools.study.tasks import Batches, Task
 from arfftools.support.errors import ArffToolsError, OptionError, note
 
 try:
@@ -29,8 +28,8 @@ _RESUME = "run the same command again to resume"
 class _StudyData(distributed.WorkerPlugin):
     """The scheduler sends a plugin once to each worker, also to one that joins or restarts."""
 
-    def __init__(self, data: Dataset, settings: StudySettings) -> None:
-        self.data, self.settings = data, settings
+    def __init__(self, datasets: Sequence[Dataset]) -> None:
+        self.datasets = datasets
 
 
 @contextmanager
@@ -55,14 +54,12 @@ def connected(address: str) -> Iterator[Any]:
         yield client
 
 
-def run_on_cluster(
-    client: Any, data: Dataset, settings: StudySettings, tasks: Sequence[Task]
-) -> Generator[list[Trial], None, None]:
+def run_on_cluster(client: Any, datasets: Sequence[Dataset], tasks: Sequence[Task]) -> Batches:
     name = f"arfftools-{uuid.uuid4().hex}"
     note(f"running on {len(client.nthreads())} Dask workers")
     try:
-        client.register_plugin(_StudyData(data, settings), name=name)
-        futures = [client.submit(_work, name, *task) for task in tasks]
+        client.register_plugin(_StudyData(datasets), name=name)
+        futures = [client.submit(_work, name, task, pure=False) for task in tasks]
         for future in distributed.as_completed(futures, loop=client.loop):  # type: ignore[no-untyped-call]
             yield future.result()
     except distributed.KilledWorker:
@@ -91,6 +88,6 @@ def _require_our_version(client: Any) -> None:
             raise ArffToolsError(f"{machine} needs arfftools {__version__}, and has {version}")
 
 
-def _work(plugin: str, method: str, repeat: int, run: int) -> list[Trial]:
+def _work(plugin: str, task: Task) -> Sequence[Any]:
     held: Any = distributed.get_worker().plugins[plugin]
-    return run_task(held.data, held.settings, Task(method, repeat, run))
+    return task.work(held.datasets[task.source])

@@ -1,24 +1,21 @@
-"""Running a study's tasks on this machine."""
+"""Running tasks on this machine."""
 
 import os
 import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 
 from arfftools.data.dataset import Dataset
-from arfftools.study.settings import StudySettings
-from arfftools.study.trials import Task, Trial, run_task
+from arfftools.study.tasks import Batches, Task
 from arfftools.support.errors import ArffToolsError
 
 _WATCH_SECONDS = 0.2
 
 
-def run_locally(
-    data: Dataset, settings: StudySettings, tasks: Sequence[Task], jobs: int
-) -> Generator[list[Trial], None, None]:
+def run_locally(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task]) -> Batches:
     if min(jobs, len(tasks)) <= 1:
-        yield from (run_task(data, settings, task) for task in tasks)
+        yield from (task.work(datasets[task.source]) for task in tasks)
         return
     from joblib import Parallel, delayed, parallel_config
 
@@ -32,7 +29,7 @@ def run_locally(
             initargs=(os.getpid(),),
         )
     try:
-        yield from parallel(delayed(run_task)(data, settings, task) for task in tasks)
+        yield from parallel(delayed(task.work)(datasets[task.source]) for task in tasks)
     except BrokenExecutor:
         raise ArffToolsError(
             "a worker process was killed, perhaps for memory; run the command again, with fewer "

@@ -1,8 +1,8 @@
 """A whole study: plan it, run what is not done yet, sum it up."""
 
 from collections import defaultdict
-from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from arfftools.data.dataset import Dataset
@@ -11,18 +11,15 @@ from arfftools.evaluation.doubts import remark_on_data
 from arfftools.evaluation.splits import split_rows
 from arfftools.formats.files import Location
 from arfftools.recipes.contenders import as_pipelines
-from arfftools.study.folder import SUMMARY, TRIALS, Folder, locked
-from arfftools.study.local import run_locally
+from arfftools.study import tasks
+from arfftools.study.folder import SUMMARY, TRIALS, opened
+from arfftools.study.resuming import LAYOUT, claim
 from arfftools.study.settings import FULL, StudySettings
 from arfftools.study.summary import Answer, SummaryRow, find_answers, summarize
-from arfftools.study.trials import Task, Trial, plan
-from arfftools.support import progress
-from arfftools.support.checks import whole_number
-from arfftools.support.errors import OptionError, counted, note, warn
+from arfftools.study.trials import Task, Trial, plan, run_task
+from arfftools.study.workers import gathered, hired
+from arfftools.support.errors import counted, note, warn
 from arfftools.support.limits import require_cells
-from arfftools.support.parallel import cores
-
-_MOST_JOBS = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +54,6 @@ def run_study(
     With `out_dir`, trials are kept there as they finish, and a later call resumes from them.
     `jobs` is the number of processes (by default, one a core); `scheduler` is a Dask address.
     """
-    if scheduler is not None and jobs is not None:
-        raise OptionError("give --jobs or --scheduler, not both: a cluster's workers set its pace")
-    jobs = cores() if jobs is None else whole_number(jobs, "--jobs", most=_MOST_JOBS)
     data = with_nominal_class(data, "a study")
     settings = (settings or StudySettings())._settled(data)
     split_rows(len(data), settings._training_size(len(data)), settings.split_seed)
@@ -67,36 +61,16 @@ def run_study(
         purpose = "standardising the sparse baseline, which --no-standardize avoids,"
         require_cells(len(data), len(data.schema.attributes), purpose)
     sizes = plan(settings)
-    with ExitStack() as stack:
-        if scheduler is not None:
-            from arfftools.study.cluster import connected, run_on_cluster
-
-            client = stack.enter_context(connected(scheduler))
-        if out_dir is not None:
-            stack.enter_context(locked(out_dir))
-        folder = None if out_dir is None else Folder(out_dir, data, settings)
-        trials = _whole_tasks(folder.finished_trials() if folder else [], sizes)
+    with hired(jobs, scheduler) as workers, opened(out_dir, LAYOUT) as folder:
+        trials = _whole_tasks(folder.trials, sizes)
         done = {_task(trial) for trial in trials}
-        tasks = [task for task in sizes if task not in done]
-        if scheduler is None:
-            batches = run_locally(data, settings, tasks, jobs)
-        else:
-            batches = run_on_cluster(client, data, settings, tasks)
+        lacking = [task for task in sizes if task not in done]
+        claim(folder, data, settings, trials)
         remark_on_data(as_pipelines(settings.classifiers), data, data.schema)
         note(f"settings: {settings.as_options()}")
-        left = sum(sizes[task] for task in tasks)
-        note(
-            f"{counted(left, 'trial')} to run" + f", resuming after {len(trials):,}" * bool(trials)
-        )
-        if folder:
-            folder.start(trials)
-        advance = stack.enter_context(progress.track("trials", left))
-        for batch in stack.enter_context(closing(batches)):
-            trials += batch
-            if folder:
-                folder.append(batch)
-            advance(len(batch))
-
+        work = [tasks.Task(0, partial(run_task, settings=settings, task=t)) for t in lacking]
+        left = sum(sizes[task] for task in lacking)
+        trials += gathered(workers([data], work), folder, left=left, reused=len(trials))
         order = (FULL, *settings.methods)
         trials.sort(
             key=lambda t: (

@@ -1,0 +1,103 @@
+import glob
+import os
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arfftools.cli import console
+from arfftools.cli.commands._running import Jobs, Metric, Scheduler
+from arfftools.cli.options import Json, Recipes, Regression, Source
+from arfftools.cli.sinks import require_distinct
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import repeated
+from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
+from arfftools.formats import files
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.reports.comparison import comparison_text, table_format, write_table
+from arfftools.study import comparison
+from arfftools.support.errors import OptionError, blaming, printable, quoted
+
+GROUP = "score"
+
+
+def compare(
+    source: Source,
+    others: Annotated[
+        list[str] | None, Argument(metavar="[FILE]...", help="Any number of inputs, or *.arff.")
+    ] = None,
+    recipes: Recipes = None,
+    metric: Metric = None,
+    folds: Annotated[int, Option(metavar="N", help="Folds.")] = comparison.DEFAULT_FOLDS,
+    repeats: Annotated[
+        int, Option(metavar="N", help="Cross-validations.")
+    ] = comparison.DEFAULT_REPEATS,
+    seed: Annotated[
+        int, Option(metavar="N", help="The first cross-validation's seed.")
+    ] = DEFAULT_SPLIT_SEED,
+    regression: Regression = False,
+    table: Annotated[
+        str | None, Option(metavar="FILE", help="Write the table too: .csv, .md or .tex.")
+    ] = None,
+    out_dir: Annotated[
+        str | None, Option(metavar="DIR", help="Keep each fold's score here, to resume or add to.")
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Test recipes against each other on many data sets: Weka's Experimenter.
+
+    Cross-validates each --recipe on each file, and marks it better or worse than the first by the
+    corrected paired t-test. Holds all the data in memory.
+
+    Example:
+      arfftools compare ionosphere.arff --recipe j48 --recipe nb --recipe "pca | j48"
+    """
+    pipelines = None if recipes is None else list(map(Pipeline.parse, recipes))
+    patterns = [*(others or ()), source.location]  # the last one is the source's own
+    sources = [replace(source, file=path) for pattern in patterns for path in _matches(pattern)]
+    if table is not None:
+        table_format(table)
+        for each in sources:
+            require_distinct({"--table": table, "an input": each.file})
+    done = comparison.compare(
+        dict(zip(_names(sources), map(_read, sources), strict=True)),
+        pipelines,
+        metric=metric,
+        folds=folds,
+        repeats=repeats,
+        seed=seed,
+        regression=regression,
+        out_dir=out_dir,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    try:
+        console.report(done.to_dict() if as_json else comparison_text(done))
+    finally:  # neither output may cost the other
+        if table is not None:
+            write_table(done, table)
+
+
+def _matches(pattern: str) -> list[str]:
+    """cmd.exe and PowerShell hand a pattern over as it was typed."""
+    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
+
+
+def _names(sources: list[Source]) -> list[str]:
+    """Each file's stem, or its path where two have the same."""
+    paths = [source.name for source in sources]
+    if len(set(paths)) < len(paths):
+        raise OptionError(f"{quoted(repeated(paths))} is listed twice")
+    stems = [files.stem(os.path.normpath(path)) for path in paths]
+    pairs = zip(stems, paths, strict=True)
+    return [printable(stem if stems.count(stem) == 1 else path) for stem, path in pairs]
+
+
+def _read(source: Source) -> Dataset:
+    try:
+        with blaming(source.name):
+            return source.read_to_learn()
+    except OptionError as error:  # such as a --class that this one lacks
+        raise OptionError(f"{source.name}: {error}") from None

@@ -1,0 +1,31 @@
+"""Hashes by which a folder knows its data again. Folders hold them, so they can never change."""
+
+import hashlib
+import json
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset, pieces
+from arfftools.data.schema import predictors_of
+
+
+def values_digest(data: Dataset) -> str:
+    """Of all that scores depend on, but text; the same for a sparse and a dense copy."""
+    attributes = data.schema.attributes
+    header = [(a.name, a.kind, a.labels, a.weight) for a in attributes]
+    marked = [a.name for a in attributes if a.mark and a.name not in data.objects]
+    digest = hashlib.sha256(json.dumps([header, data.schema.class_index, *marked]).encode())
+    digest.update(data.weights.astype("<f8").tobytes())
+    for piece in pieces(data, len(header)):
+        values = matrix.dense(piece.values)
+        digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").tobytes())
+    return digest.hexdigest()
+
+
+def text_digest(data: Dataset) -> str:
+    digest = hashlib.sha256()
+    for column in predictors_of(data.schema, "string"):
+        name = data.schema.names[column]
+        digest.update(json.dumps([name, data.column(name)]).encode())
+    return digest.hexdigest()

@@ -1,0 +1,152 @@
+import csv
+import json
+import shutil
+
+import numpy as np
+import pytest
+from support.datasets import blobs
+from support.places import IONOSPHERE, RECORDED
+from support.weka import example
+
+import arfftools
+from arfftools import DataError, DataWarning
+from arfftools.reports.comparison import write_table
+from arfftools.study.comparison import compare
+
+
+def experimenter(weka, path, schemes, column, repeats):
+    """The mean, deviation and p-value of each scheme, from Weka's own experiment classes."""
+    data, found = weka.load(path), []
+    kind = "Classifier" if data.classAttribute().isNominal() else "Regression"
+    for scheme in schemes:
+        evaluator = weka.make(f"experiment.{kind}SplitEvaluator")
+        evaluator.setClassifier(weka.make(f"classifiers.{scheme}"))
+        producer = weka.make("experiment.CrossValidationResultProducer")
+        listener = weka.make("experiment.InstancesResultListener")
+        listener.setOutputFile(weka.java("java.io.File")(str(path.with_name("results.arff"))))
+        producer.setSplitEvaluator(evaluator)
+        producer.setInstances(data)
+        producer.setResultListener(listener)
+        producer.preProcess()
+        for run in range(1, repeats + 1):
+            producer.doRun(run)
+        producer.postProcess()
+        results = arfftools.read(path.with_name("results.arff"), class_attribute=None)
+        found.append(results.column(column))
+    for scores in found:
+        sizes = (sum(results.column(f"Number_of_{p}_instances")) for p in ("testing", "training"))
+        test = weka.java("weka.experiment.PairedStatsCorrected")(0.05, next(sizes) / next(sizes))
+        for pair in zip(found[0], scores, strict=True):
+            test.add(*pair)
+        test.calculateDerived()
+        yield test.yStats.mean, test.yStats.stdDev, test.differencesProbability
+
+
+LABELS = {"j48": "trees.J48", "nb": "bayes.NaiveBayes", "ibk:1": "lazy.IBk"}
+NUMBERS = {"linear": "functions.LinearRegression", "ibk:1": "lazy.IBk"}
+
+
+@pytest.mark.parametrize(
+    ("name", "schemes", "metric", "column"),
+    [
+        ("labor", LABELS, "percent", "Percent_correct"),
+        ("glass", LABELS, "kappa", "Kappa_statistic"),
+        ("cpu", NUMBERS, "rmse", "Root_mean_squared_error"),
+    ],
+)
+def test_figures_are_the_experimenters(weka, saved, name, schemes, metric, column):
+    data = arfftools.read(example(name))
+    ours = compare({name: data}, list(schemes), metric=metric, repeats=2, jobs=1).cells
+    theirs = experimenter(weka, saved(data), schemes.values(), column, repeats=2)
+    for cell, (mean, sd, p_value) in zip(ours, theirs, strict=True):
+        assert (cell.mean, cell.sd) == pytest.approx((mean, sd), abs=1e-5)
+        if cell is not ours[0]:
+            assert cell.p_value == pytest.approx(p_value, abs=1e-5)
+
+
+def test_iris_as_weka_prints_it(cli):
+    recipes = ("--recipe", "j48", "--recipe", "oner", "--recipe", "zeror")
+    arguments = ("compare", example("iris"), *recipes, "--out-dir", "out")
+    lines = [line.split() for line in cli.ok(*arguments, "--jobs", 2).stdout.splitlines()]
+    assert ["iris", "94.73", "(5.30)", "92.53", "(5.47)", "33.33", "(0.00)", "*"] in lines
+    assert ["wins/ties/losses", "0/1/0", "0/0/1"] in lines
+    cells = cli.json(*arguments)["cells"]
+    assert [cell["verdict"] for cell in cells] == [None, "same", "worse"]
+    assert cells[1]["p_value"] == pytest.approx(0.1296, abs=5e-5)
+
+
+def test_a_lower_error_is_better_and_filters_are_fitted_in_each_fold():
+    data = blobs(80, 4)
+    (cell,) = compare({"a": data}, "pca --dim 2 | nb", folds=4, repeats=1, seed=3, jobs=1).cells
+    pooled = arfftools.evaluate(data, recipes="pca --dim 2 | nb", folds=4, seed=3).results[0]
+    assert cell.mean == pytest.approx(pooled.percent_correct)
+    cells = compare({"a": data}, ["zeror", "nb"], metric="mae", repeats=1, jobs=1).cells
+    assert cells[1].mean < cells[0].mean
+    assert cells[1].verdict == "better"
+
+
+def test_what_a_recipe_cannot_take_is_a_gap():
+    data = blobs(40, 3)
+    counts = arfftools.Dataset.from_arrays(np.abs(data.values[:, :3]), data.column("class"))
+    datasets = {"signed": data, "tiny": data.take(slice(3)), "counts": counts}
+    with pytest.warns(DataWarning) as warnings:
+        cells = compare(datasets, ["nb", "nbm"], repeats=1, jobs=1).cells
+    assert [cell.trials for cell in cells] == [10, 0, 0, 0, 10, 10]
+    assert [cell.verdict is None for cell in cells] == [True] * 5 + [False]
+    first, second = (str(warning.message) for warning in warnings)
+    assert first.startswith("signed: no score for nbm")
+    assert second.startswith("tiny: no score for nb, nbm: 10 folds need as many rows")
+    with pytest.raises(DataError, match="negative"):
+        compare({"signed": data}, "nbm", repeats=1, jobs=1)
+
+
+def test_a_folder_grows_and_keeps_to_its_data(tmp_path, caplog):
+    caplog.set_level("INFO", "arfftools")
+    first, both = {"=a": blobs(40, 3)}, {"=a": blobs(40, 3), "b": blobs(30, 3, seed=1)}
+    compare(first, ["nb"], repeats=1, out_dir=tmp_path, jobs=1)
+    grown = compare(both, ["j48", "nb"], repeats=2, out_dir=tmp_path, jobs=1)
+    assert "70 trials to run, resuming after 10" in caplog.text
+    assert grown.cells == compare(both, ["j48", "nb"], repeats=2, jobs=1).cells
+    assert (
+        compare(first, ["nb"], repeats=1, metric="kappa", out_dir=tmp_path, jobs=1).cells
+        == compare(first, ["nb"], repeats=1, metric="kappa", jobs=1).cells
+    )
+    assert (tmp_path / "trials.csv").read_text().count("\n") == 1 + 80 + 10
+    with pytest.raises(DataError, match="other data named 'b'"):
+        compare({"b": blobs(30, 3)}, ["nb"], out_dir=tmp_path)
+    with pytest.raises(DataError, match="folds was 10, not 5"):
+        compare(first, ["nb"], folds=5, out_dir=tmp_path)
+
+
+def test_a_recorded_folder_opens_for_good(cli):
+    shutil.copytree(RECORDED / "comparison-1", cli.folder / "out")
+    options = ("--recipe", "j48", "--recipe", "nb", "--folds", 3, "--repeats", 1, "--json")
+    done = cli.ok("compare", IONOSPHERE, *options, "--out-dir", "out")
+    assert "0 trials to run" in done.stderr
+    with open(RECORDED / "comparison-1" / "summary.csv", newline="") as file:
+        means = [float(row["mean"]) for row in csv.DictReader(file)]
+    assert [cell["mean"] for cell in json.loads(done.stdout)["cells"]] == means
+
+
+def test_a_pattern_is_expanded_and_every_file_is_read_alike(cli, saved):
+    for seed, name in enumerate(["b.arff", "a.csv"]):
+        saved(blobs(30, 3, seed), name)
+    options = ("--recipe", "linear", "--class", "x1", "--id", "x2", "--repeats", 1, "--jobs", 1)
+    found = cli.json("compare", "*.*", *options)
+    assert (found["metric"], [c["data"] for c in found["cells"]]) == ("correlation", ["a", "b"])
+    assert "a.csv" in cli.fails("compare", "a.csv", "b.arff", "--class", "nothing", status=2)
+    assert "the same file" in cli.fails("compare", "*.*", "--table", "a.csv", status=2)
+
+
+@pytest.mark.parametrize(
+    ("extension", "spelled"),
+    [
+        ("csv", "'=a_b|<i>%\\x--y,"),
+        ("md", r"| =a\_b\|\<i\>%\\x--y |"),
+        ("tex", r"=a\_b\textbar{}\textless{}i\textgreater{}\%\textbackslash{}x-{}-y & "),
+    ],
+)
+def test_names_stay_text_in_tables(tmp_path, extension, spelled):
+    done = compare({r"=a_b|<i>%\x--y": blobs(30, 3)}, ["nb", "zeror"], repeats=1, jobs=1)
+    write_table(done, tmp_path / f"table.{extension}")
+    assert f"\n{spelled}" in (tmp_path / f"table.{extension}").read_text()
