@@ -2,9 +2,11 @@
 
 import csv
 import io
+import random
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from unittest import mock
 
@@ -17,7 +19,9 @@ from support.places import IONOSPHERE
 import arfftools
 from arfftools import DataError, read_csv
 from arfftools.formats import tally
+from arfftools.formats.arff import _scanner
 from arfftools.formats.csv import text as csv_text
+from arfftools.formats.csv.bare import BareReader
 
 TEXTS = st.text('ab ,"\n\ré', max_size=5).map(lambda text: f"t{text}")
 NUMBERS = st.floats(allow_nan=False) | st.integers(-99, 99) | st.none()
@@ -113,3 +117,43 @@ def test_only_the_format_in_hand_is_imported(saved):
     )
     command = [sys.executable, "-c", code, IONOSPHERE, saved("", "out.csv")]
     assert subprocess.check_output(command, text=True).split() == ["[]", "['pyarrow']"]
+
+
+def outcome(path, options):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        try:
+            data = read_csv(path, **options)
+        except DataError as error:
+            return str(error)
+    return data.schema, data.to_rows(), [str(warning.message) for warning in caught]
+
+
+ODD_CELLS = [
+    *("", "?", "NA", "-", "nan", "inf", "+1", "1.", ".5", "-0", "007", "-007", "0x1", "1d", "1e"),
+    *("1e999", "9007199254740993", "0.12345678901234567890123", "$5", "5%", "a", "Total", "é"),
+    *(" 1", "1 2", "a\x01", "'a'", '"1"', "{1}", "a\\", "1,2", "-999.0", "\n", "\r\n\r\n"),
+]
+
+
+@pytest.mark.skipif(not _scanner.COMPILED, reason="the scanner is used only if it is compiled")
+def test_the_arff_scanner_and_arrow_agree(saved):
+    scans, scan = [], BareReader.scan
+
+    def counted_scan(reader, text):
+        scans.append(scan(reader, text))
+        return scans[-1]
+
+    for seed, cell in enumerate(ODD_CELLS * 6):
+        chance = random.Random(seed)
+        rows = [
+            [str(chance.randint(-9, 99) / 4) for _ in range(19)] + ["ab"[r % 2]] for r in range(4)
+        ]
+        rows[chance.choice([0, 1, 3])][chance.choice([0, 5, 19])] = cell
+        lines = map(",".join, [[f"x{column}" for column in range(20)], *rows])
+        path = saved(chance.choice(["\n", "\r\n", "\r"]).join(lines), "t.csv")
+        options = chance.choice([{}, {"missing": ["-999"]}, {"numeric": "1,6"}, {"string": "1"}])
+        with mock.patch.object(BareReader, "scan", counted_scan):
+            scanned = outcome(path, options)
+        with mock.patch.object(BareReader, "scan", return_value=None):
+            assert scanned == outcome(path, options), (seed, cell)
+    assert 0 < scans.count(None) < len(scans) / 2

@@ -23,6 +23,7 @@ DATE_LIKE = re.compile(
 )
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
 _CODE = re.compile(r"0[0-9]++|[0-9]{16,}")
+SHORTEST_LONG_CODE = 1e15
 _PLAIN_MARKS = str.maketrans("−\u00a0\u202f\u2019", "-  '")
 _CURRENCY = (
     r"(?:(?:US|AU?|CA?|HK|MX|NT|NZ|R|S)?\$|[¢-¥฿\u20a0-\u20bf]|kr\.?|zł|Kč|Fr\.|Rs\.?"

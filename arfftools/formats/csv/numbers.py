@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from arfftools.data.matrix import Flags, Floats
+from arfftools.data.matrix import Flags, Floats, Indices
 from arfftools.formats import arrow
-from arfftools.formats.csv.cells import Spelling, is_code, split_unit
+from arfftools.formats.csv.cells import SHORTEST_LONG_CODE, Spelling, is_code, split_unit
 
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
-_SHORTEST_LONG_CODE = 1e15
 # What a cell is that is no plain number. A dash is missing among numbers, and else a label.
 # A dressed number (007, $5) counts as one only in a column that is said to be numeric.
 _FINE, _DASH, _DRESSED, _WORD = range(4)
@@ -35,15 +35,27 @@ def read_numbers(
         return Numbers(np.empty((len(columns), rows)), {}, {}, {})
     cells = pa.concat_arrays(columns)
     values, is_plain = _plain_numbers(cells, spelling.decimal_comma)
-    found = Numbers(values.reshape(len(columns), rows), {}, {}, {})
-    if not is_plain.all():
-        words, codes = arrow.coded(cells.filter(arrow.from_flags(~is_plain)))
+    words, codes = arrow.coded(cells.filter(arrow.from_flags(~is_plain)))
+    places = np.divmod(np.flatnonzero(~is_plain), rows)
+    return finished(values.reshape(len(columns), rows), words, codes, places, spelling, forced)
+
+
+def finished(
+    values: Floats,
+    words: list[str],
+    codes: NDArray[np.int32],
+    places: tuple[Indices, Indices],
+    spelling: Spelling,
+    forced: Collection[int],
+) -> Numbers:
+    """Fill in the cells that are no plain numbers: `codes` into `words`, at a column and a row."""
+    found = Numbers(values, {}, {}, {})
+    if words:
         numbers, kinds = zip(*(_judged(word, spelling) for word in words), strict=True)
-        places = np.flatnonzero(~is_plain)
         values[places] = np.array(numbers)[codes]
         is_notable = np.array(kinds)[codes] != _FINE
         # Each word once for each column that has it, in order of appearance.
-        pairs = places[is_notable] // rows * len(words) + codes[is_notable]
+        pairs = places[0][is_notable] * len(words) + codes[is_notable]
         for pair in dict.fromkeys(pairs.tolist()):
             column, code = divmod(pair, len(words))
             if kinds[code] == _DASH:
@@ -98,7 +110,7 @@ def _plain_numbers(cells: arrow.Array, decimal_comma: bool) -> tuple[Floats, Fla
     starts = bounds[whole]
     has_zero = (text[starts] == ord("0")) & (ends[whole] > starts + 1)
     has_zero &= text.take(starts + 1, mode="clip") >= ord("0")
-    is_plain[whole[has_zero | (values[whole] >= _SHORTEST_LONG_CODE)]] = False
+    is_plain[whole[has_zero | (values[whole] >= SHORTEST_LONG_CODE)]] = False
     return values, is_plain
 
 

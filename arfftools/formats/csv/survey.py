@@ -1,24 +1,28 @@
 """One pass over a table, which finds out what its columns hold and puts their cells aside."""
 
+import itertools
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats
 from arfftools.formats import arrow
+from arfftools.formats.csv.bare import BareReader, Scanned
 from arfftools.formats.csv.cells import Spelling
-from arfftools.formats.csv.numbers import Numbers, points_may_be_thousands, read_numbers
+from arfftools.formats.csv.numbers import Numbers, finished, points_may_be_thousands, read_numbers
 from arfftools.formats.csv.table import Part, Table
 from arfftools.formats.spool import Spool
 from arfftools.formats.tally import Tally
 from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4
+_NUMBERS_PER_TEXT = 8  # with fewer, Arrow is faster than the scanner
 _LONGEST_MISSING_WORD = 12  # with room for spaces around it
 
 
@@ -41,7 +45,7 @@ class _Parsed(NamedTuple):
     block: Block
     numbers: Numbers
     points: tuple[Flags, Flags] | None
-    last_start: str  # the first cell of the last row
+    last_start: str  # the first cell of the last row, at least if it is a word
 
 
 class Survey:
@@ -54,6 +58,9 @@ class Survey:
         self.numeric = [c for c in range(len(table.layout.names)) if c not in texts]
         self._forced = {place for place, column in enumerate(self.numeric) if column in forced}
         self._spool = Spool()
+        width = len(table.layout.names)
+        suits_scanner = _NUMBERS_PER_TEXT * len(texts) < width and not self._spelling.decimal_comma
+        self._bare = BareReader(width, texts) if suits_scanner else None
         self.rows = 0
         self.last_start = ""
         self.tallies = {column: Tally() for column in self.texts}
@@ -97,6 +104,8 @@ class Survey:
                 self.obstacles.setdefault(self.numeric[place], cell)
 
     def _parse(self, part: Part) -> _Parsed:
+        if self._bare and (text := part.comma_text()) and (scanned := self._bare.scan(text)):
+            return self._from_scan(scanned)
         columns = self._table.columns(part)
         rows = len(columns[0])
         numeric = [columns[column] for column in self.numeric]
@@ -113,6 +122,21 @@ class Survey:
             points_may_be_thousands(numeric, numbers.values) if is_doubtful and numeric else None,
             columns[0][-1].as_py() if rows else "",
         )
+
+    def _from_scan(self, scanned: Scanned) -> _Parsed:
+        values, columns, rows = scanned.values, scanned.columns, scanned.rows
+        is_text = np.isin(columns, self.texts)
+        odd_words, odd_codes = _coded(itertools.compress(scanned.words, ~is_text))
+        places = np.searchsorted(self.numeric, columns[~is_text]), rows[~is_text]
+        numeric = matrix.take_columns(values.T, self.numeric).copy().T
+        numbers = finished(numeric, odd_words, odd_codes, places, self._spelling, self._forced)
+        # The scanner passes over a ? in silence, so that is what each cell starts as.
+        words, word_codes = _coded(["?", *itertools.compress(scanned.words, is_text)])
+        codes = np.zeros((len(self.texts), values.shape[1]), np.int32)
+        codes[np.searchsorted(self.texts, columns[is_text]), rows[is_text]] = word_codes[1:]
+        is_last_start = (columns == 0) & (rows == values.shape[1] - 1)
+        last_start = "".join(itertools.compress(scanned.words, is_last_start))
+        return _Parsed(Block(numbers.values, words, codes), numbers, None, last_start)
 
     def _count(self, parsed: _Parsed) -> None:
         block, values = parsed.block, parsed.numbers.values
@@ -140,6 +164,12 @@ class Survey:
             self.tallies[column].add(counts)
             self.gaps[column].update({word: counts[word] for word in gaps if word in counts})
         self._spool.add(pickle.dumps(block, pickle.HIGHEST_PROTOCOL))
+
+
+def _coded(cells: Iterable[str]) -> tuple[list[str], NDArray[np.int32]]:
+    known: dict[str, int] = {}
+    codes = [known.setdefault(cell, len(known)) for cell in cells]
+    return list(known), np.array(codes, np.int32)
 
 
 def survey(table: Table, texts: Collection[int], forced: Collection[int]) -> Survey:

@@ -21,6 +21,9 @@ class Part(Protocol):
     def columns(self) -> list[Array] | None:
         """The same cells by column, if there is a quick way to them."""
 
+    def comma_text(self) -> bytes | None:
+        """The same rows as text, if commas part their cells and the header is not among them."""
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -32,6 +35,9 @@ class Rows:
         return self.held
 
     def columns(self) -> None:
+        return None
+
+    def comma_text(self) -> None:
         return None
 
 

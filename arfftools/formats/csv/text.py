@@ -24,7 +24,7 @@ from arfftools.formats.spool import Spool
 from arfftools.support import limits
 from arfftools.support.errors import DataError, warn
 
-PART_BYTES = 2**21
+PART_BYTES = 2**20
 
 _EXCEL_HINT = re.compile(r"sep=(.)\s*")
 _FEWEST_SAMPLE_ROWS = 4
@@ -103,8 +103,9 @@ class _Cutter:
         # Spreadsheets end each row with the same number of empty cells.
         self._span = max([len(layout.names), *(len(row.cells) for row in layout.first_rows[:1])])
         delimiter = dialect.delimiter
-        is_usual = delimiter.isascii() and delimiter != " " and dialect.quote in ('"', None)
-        self._suits_arrow = is_usual and self._span <= _MOST_ARROW_COLUMNS
+        self._suits_arrow = (
+            delimiter.isascii() and delimiter != " " and dialect.quote in ('"', None)
+        )
         self._names = list(map(str, range(self._span)))
         self._parsing = arrow_csv.ParseOptions(
             delimiter=delimiter if self._suits_arrow else ",",
@@ -167,9 +168,15 @@ class _Cutter:
     def rows(self, text: bytes, line: int) -> list[Row]:
         return self._dialect.cut(text_lines(text), line).rows
 
+    def comma_text(self, text: bytes) -> bytes | None:
+        return text if self._dialect.delimiter == "," and not self._has_header(text) else None
+
+    def _has_header(self, text: bytes) -> bool:
+        return bool(self._header_text) and self._header_text in text
+
     def columns(self, text: bytes) -> list[arrow.Array] | None:
         """None if any row is not simply a row: short, long, blank, or the header again."""
-        if self._header_text and self._header_text in text:
+        if self._span > _MOST_ARROW_COLUMNS or self._has_header(text):
             return None
         reading = arrow_csv.ReadOptions(
             column_names=self._names, use_threads=False, block_size=len(text) + 1
@@ -204,6 +211,9 @@ class _Plain:
 
     def columns(self) -> list[arrow.Array] | None:
         return self.cutter.columns(self.text)
+
+    def comma_text(self) -> bytes | None:
+        return self.cutter.comma_text(self.text)
 
 
 def _is_empty(column: arrow.Array) -> np.ndarray:

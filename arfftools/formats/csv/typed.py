@@ -68,7 +68,7 @@ class _Reader:
 
     def _dataset(self, block: Block) -> Dataset:
         rows = block.numbers.shape[1]
-        values = np.empty((len(self._kept), rows))
+        values = np.empty((rows, len(self._kept))).T
         is_all = len(self._number_sources) == len(block.numbers)
         values[self._number_targets] = (
             block.numbers if is_all else block.numbers[self._number_sources]
@@ -81,7 +81,7 @@ class _Reader:
                 objects[self.schema.names[place]] = matrix.objects(cells)[inverse]
                 cells = [np.nan if cell is None else 0.0 for cell in cells]
             values[place] = np.array(cells, dtype=float)[inverse]
-        return Dataset(self.schema, np.ascontiguousarray(values.T), np.ones(rows), objects)
+        return Dataset(self.schema, values.T, np.ones(rows), objects)
 
     def _untyped(self) -> Schema:
         """The names and roles."""
