@@ -40,6 +40,8 @@ from arfftools.filters.projections.pca import Component as Component
 from arfftools.filters.projections.pca import retained_variance as retained_variance
 from arfftools.filters.projections.rp import RandomProjection as RandomProjection
 from arfftools.filters.rows.shuffle import Shuffle as Shuffle
+from arfftools.filters.selection.rank import AttributeScore as AttributeScore
+from arfftools.filters.selection.rank import rank as rank
 from arfftools.filters.selection.select import Select as Select
 from arfftools.filters.text.prune import Prune as Prune
 from arfftools.filters.text.vectorize import Vectorize as Vectorize
