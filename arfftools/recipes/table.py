@@ -6,6 +6,7 @@ from arfftools.steps.base import Step
 
 # A name here is a command, a word in recipes and a name in saved files, so it never changes.
 STEPS = {
+    "impute": "filters.columns.impute.Impute",
     "discretize": "filters.columns.discretize.Discretize",
     "nominal": "filters.columns.nominal.Nominal",
     "normalize": "filters.columns.normalize.Normalize",

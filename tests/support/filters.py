@@ -7,6 +7,7 @@ import numpy as np
 import arfftools
 from arfftools import Attribute, Dataset, Filter, Schema
 from arfftools.recipes.table import FILTERS, step_class
+from arfftools.steps.filter import RowFilter
 
 
 class Case(NamedTuple):
@@ -34,6 +35,7 @@ CASES = {
         Case(arfftools.Discretize("frequency", 3), "--method frequency --bins 3"),
         Case(arfftools.Select("correlation", 5), "--by correlation --dim 5"),
         Case(arfftools.DCT(3), "--dim 3"),
+        Case(arfftools.Impute(), ""),
     ]
 }
 
@@ -65,3 +67,7 @@ def mixed():
     data = Dataset.from_rows(schema, rows, random.choice([1, 1, 2.5], 24))
     data.values.flags.writeable = data.weights.flags.writeable = False
     return data
+
+
+ROW_FILTERS = [name for name, case in CASES.items() if isinstance(case.step, RowFilter)]
+COLUMN_FILTERS = [name for name in CASES if name not in ROW_FILTERS]

@@ -1,0 +1,21 @@
+import pytest
+from support.filters import mixed
+from support.twins import SOURCES, assert_as_weka, filtered, source_data
+
+from arfftools import Impute
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_values_are_wekas(weka, saved, source):
+    data = source_data(source)
+    theirs = filtered(weka, "unsupervised.attribute.ReplaceMissingValues", "", saved(data))
+    assert_as_weka(Impute().fit_transform(data), theirs)
+
+
+def test_the_class_text_ids_and_unnamed_attributes_keep_their_gaps():
+    def with_gaps(data):
+        return {name for name in data.schema.names if None in data.column(name)}
+
+    data = mixed().with_ids("count")
+    assert with_gaps(Impute().fit_transform(data)) == {"class", "text", "count"}
+    assert with_gaps(data) - with_gaps(Impute("count,class").fit_transform(data)) == {"count"}
