@@ -31,6 +31,7 @@ from arfftools.filters.columns.discretize import Discretize as Discretize
 from arfftools.filters.columns.impute import Impute as Impute
 from arfftools.filters.columns.nominal import Nominal as Nominal
 from arfftools.filters.columns.normalize import Normalize as Normalize
+from arfftools.filters.columns.onehot import OneHot as OneHot
 from arfftools.filters.columns.relabel import Relabel as Relabel
 from arfftools.filters.columns.remove import Remove as Remove
 from arfftools.filters.columns.standardize import Standardize as Standardize

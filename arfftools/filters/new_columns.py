@@ -16,15 +16,7 @@ class NewColumns:
         self._class = [] if source.class_index is None else [source.class_index]
         self._riders = np.delete(np.arange(len(source.attributes)), [*used, *self._class]).tolist()
         taken = {source.names[column] for column in (*self._riders, *self._class)}
-        wanted = list(names)
-        in_use = taken.union(wanted)
-        new = []
-        for name in wanted:
-            if name in taken:  # the word "class", say
-                while name in in_use:
-                    name += "_"
-                in_use.add(name)
-            new.append(Attribute(name))
+        new = list(map(Attribute, unused_names(list(names), taken)))
         before, after = (
             [source.attributes[c] for c in part] for part in (self._riders, self._class)
         )
@@ -34,3 +26,16 @@ class NewColumns:
     def around(self, new: Matrix, block: Dataset) -> Matrix:
         parts = [block.values[:, self._riders], new, block.values[:, self._class]]
         return matrix.stack(parts if matrix.is_sparse(new) else list(map(matrix.dense, parts)), 1)
+
+
+def unused_names(wanted: list[str], taken: set[str]) -> list[str]:
+    """A name that is taken, as the word "class" may be, gains underscores."""
+    given, in_use, names = set(taken), taken.union(wanted), []
+    for name in wanted:
+        if name in given:
+            while name in in_use:
+                name += "_"
+            in_use.add(name)
+        given.add(name)
+        names.append(name)
+    return names

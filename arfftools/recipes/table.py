@@ -10,6 +10,7 @@ STEPS = {
     "discretize": "filters.columns.discretize.Discretize",
     "nominal": "filters.columns.nominal.Nominal",
     "normalize": "filters.columns.normalize.Normalize",
+    "onehot": "filters.columns.onehot.OneHot",
     "relabel": "filters.columns.relabel.Relabel",
     "remove": "filters.columns.remove.Remove",
     "standardize": "filters.columns.standardize.Standardize",

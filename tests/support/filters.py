@@ -36,6 +36,7 @@ CASES = {
         Case(arfftools.Select("correlation", 5), "--by correlation --dim 5"),
         Case(arfftools.DCT(3), "--dim 3"),
         Case(arfftools.Impute(), ""),
+        Case(arfftools.OneHot(all_labels=True), "--all-labels"),
     ]
 }
 
