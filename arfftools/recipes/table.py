@@ -14,6 +14,7 @@ STEPS = {
     "relabel": "filters.columns.relabel.Relabel",
     "remove": "filters.columns.remove.Remove",
     "standardize": "filters.columns.standardize.Standardize",
+    "rows": "filters.rows.rows.Rows",
     "shuffle": "filters.rows.shuffle.Shuffle",
     "rp": "filters.projections.rp.RandomProjection",
     "pca": "filters.projections.pca.PCA",

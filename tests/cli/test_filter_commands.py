@@ -5,12 +5,13 @@ import gzip
 
 import pytest
 from support.datasets import assert_close
-from support.filters import CASES, mixed
+from support.filters import CASES, ROW_FILTERS, mixed
 
 import arfftools
 
 
-@pytest.fixture(params=CASES)
+# append takes several inputs, and has tests of its own.
+@pytest.fixture(params=[name for name in CASES if name != "append"])
 def command(request):
     return [request.param, *CASES[request.param].options.split(), "--class", "class"]
 
@@ -25,7 +26,7 @@ def test_file_and_pipe_give_what_python_gives(cli, saved, command):
 
 
 def test_apply_gives_the_filters_own_output(cli, saved, command):
-    if command[0] == "shuffle":
+    if command[0] in ROW_FILTERS:
         assert "--save" in cli.fails(*command, "--save", "f", status=2)  # it learns nothing
         return
     path = saved(mixed(), "data.arff.gz")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.datasets import assert_close, assert_same, plain_rows
-from support.filters import CASES, all_filters, mixed
+from support.filters import CASES, COLUMN_FILTERS, ROW_FILTERS, all_filters, mixed
 from support.places import RECORDED
 
 import arfftools
@@ -16,9 +16,30 @@ from arfftools.data.schema import with_attributes
 from arfftools.formats.arff.reader import open_arff
 
 
-@pytest.fixture(params=CASES)
+@pytest.fixture(params=[*COLUMN_FILTERS, "shuffle"])
 def step(request):
+    """One whose `transform` does to new rows what it did to the training rows."""
     return copy.deepcopy(CASES[request.param].step)
+
+
+@pytest.fixture(params=CASES)
+def any_step(request, saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved(mixed(), "more.arff")
+    return copy.deepcopy(CASES[request.param].step)
+
+
+@pytest.mark.parametrize("any_step", ROW_FILTERS, indirect=True)
+def test_a_row_filter_keeps_the_header_and_lets_new_rows_pass(any_step, tmp_path):
+    data, pipeline = mixed(), arfftools.Pipeline([any_step])
+    result = pipeline.fit_transform(data)
+    assert result.schema == data.schema
+    assert result.to_rows() != data.to_rows()
+    assert [text for text, _ in history_of(result.schema)] == [str(any_step)]
+    pipeline.save("saved.filter")
+    (tmp_path / "more.arff").unlink()
+    assert_same(pipeline.transform(data), data)
+    assert str(arfftools.load_filter("saved.filter")) == str(any_step)
 
 
 def test_every_filter_has_a_case_and_a_public_name():
@@ -26,9 +47,9 @@ def test_every_filter_has_a_case_and_a_public_name():
     assert {kind.__name__ for kind in all_filters()} <= set(arfftools.__all__)
 
 
-def test_transform_needs_fit(step):
+def test_transform_needs_fit(any_step):
     with pytest.raises(OptionError, match="not fitted"):
-        step.transform(mixed())
+        any_step.transform(mixed())
 
 
 def test_the_class_weights_and_comments_come_through(step):
@@ -51,11 +72,11 @@ def test_the_class_has_a_say_only_where_the_header_tells_of_it(step):
 
 
 @pytest.mark.parametrize("block_bytes", [1, 200])
-def test_blocks_and_sparsity_change_nothing(step, saved, block_bytes):
-    expected = step.fit_transform(mixed())
+def test_blocks_and_sparsity_change_nothing(any_step, saved, block_bytes):
+    expected = any_step.fit_transform(mixed())
     for data in (mixed(), mixed().to_sparse()):
         stream = open_arff(saved(data), class_attribute="class", block_bytes=block_bytes)
-        assert_close(step.fit_transform(stream).collect(), expected)
+        assert_close(any_step.fit_transform(stream).collect(), expected)
 
 
 def test_transform_changes_nothing_in_the_filter(step):
@@ -147,10 +168,10 @@ def test_an_unseen_label_is_missing_and_other_columns_are_left_out(step):
     assert_same(result, step.transform(Dataset.from_rows(data.schema, plain)))
 
 
-def test_its_text_round_trips(step):
-    (parsed,) = arfftools.Pipeline.parse(str(step)).steps
-    assert str(parsed) == str(step)
-    assert_same(parsed.fit_transform(mixed()), step.fit_transform(mixed()))
+def test_its_text_round_trips(any_step):
+    (parsed,) = arfftools.Pipeline.parse(str(any_step)).steps
+    assert str(parsed) == str(any_step)
+    assert_same(parsed.fit_transform(mixed()), any_step.fit_transform(mixed()))
 
 
 @pytest.mark.parametrize("name", ["rp", "pca", "kpca"])

@@ -37,6 +37,7 @@ CASES = {
         Case(arfftools.DCT(3), "--dim 3"),
         Case(arfftools.Impute(), ""),
         Case(arfftools.OneHot(all_labels=True), "--all-labels"),
+        Case(arfftools.Rows("x>4", distinct=True), "--where x>4 --distinct"),
     ]
 }
 

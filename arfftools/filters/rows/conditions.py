@@ -1,0 +1,135 @@
+"""Conditions such as ``age>=18``: an attribute, a comparison and a value. Nothing is evaluated."""
+
+import math
+import operator
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Flags, Floats
+from arfftools.data.schema import Attribute, Schema
+from arfftools.data.selection import select
+from arfftools.formats.dates import date_format
+from arfftools.support.errors import OptionError, nearest, quoted
+
+# Longer ones first, so that <= is not read as <.
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "=": operator.eq,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+_SIGN = re.compile("|".join(_COMPARISONS))
+_MISSING = "?"
+
+
+def check_condition(text: object) -> None:
+    if not isinstance(text, str) or not _SIGN.search(text):
+        raise OptionError(
+            f"--where takes an attribute, one of = != < <= > >=, and a value, not "
+            f'{quoted(str(text))}; in a shell, quote it: "age>=18"'
+        )
+
+
+class Condition:
+    def __init__(self, text: str, schema: Schema) -> None:
+        self._column, sign, value = _parts(text, schema)
+        self._attribute = schema.attributes[self._column]
+        self.name = self._attribute.name
+        self._compare = _COMPARISONS[sign]
+        self._is_ordering = self._compare not in (operator.eq, operator.ne)
+        self._asks_for_gaps = value == _MISSING
+        if self._asks_for_gaps and self._is_ordering:
+            raise OptionError(
+                f"a missing value has no order: write {self.name}=? or {self.name}!=?"
+            )
+        if not self._asks_for_gaps:
+            self._holds = self._test(_unquoted(value))
+
+    def of(self, block: Dataset) -> tuple[Flags, Flags]:
+        """Which rows pass, and which of those pass only because their value is missing."""
+        numbers = matrix.column(block.values, self._column)
+        gaps = np.isnan(numbers)
+        if self._asks_for_gaps:
+            return self._compare(gaps, True), np.zeros(len(block), dtype=bool)
+        return gaps | self._holds(block.objects.get(self.name, numbers)), gaps
+
+    def _test(self, value: str) -> Callable[[Any], Any]:
+        attribute = self._attribute
+        if attribute.kind == "nominal":
+            by_label = np.append(self._by_label(value), False)
+            return lambda codes: by_label[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+        if attribute.kind == "string" and not self._is_ordering:
+            return lambda texts: self._compare(texts, value)
+        if attribute.kind not in ("numeric", "date"):
+            raise self._has_no_order()
+        wanted = _moment(attribute, value) if attribute.kind == "date" else _number(value)
+        if math.isnan(wanted):
+            raise OptionError(
+                f"{quoted(self.name)} is a {attribute.kind} attribute, and {quoted(value)} is no "
+                "such value; each --where takes one comparison"
+            )
+        return lambda numbers: self._compare(numbers, wanted)
+
+    def _by_label(self, value: str) -> Any:
+        labels = self._attribute.labels
+        if value in labels and not self._is_ordering:
+            return self._compare(matrix.objects(labels), value)
+        # A class of whole numbers has become labels by the time that a recipe sees it.
+        numbers: Floats = np.array([_number(text) for text in (*labels, value)])
+        if not np.isnan(numbers).any():
+            return self._compare(numbers[:-1], numbers[-1])
+        if self._is_ordering:
+            raise self._has_no_order()
+        hint = nearest(value, labels, "`arfftools info` lists them")
+        raise OptionError(f"{quoted(self.name)} has no label {quoted(value)}; {hint}")
+
+    def _has_no_order(self) -> OptionError:
+        kind = self._attribute.kind
+        usable = "=? or !=?" if kind == "relational" else "= or !="
+        return OptionError(f"{quoted(self.name)} is a {kind} attribute: compare it with {usable}")
+
+
+def _parts(text: str, schema: Schema) -> tuple[int, str, str]:
+    """Names and labels may hold signs too, as in ``sky=clear=1``: the longest name wins."""
+    signs = list(_SIGN.finditer(text))
+    for sign in reversed(signs):
+        name = _unquoted(text[: sign.start()].strip())
+        if name in schema.positions:
+            return schema.positions[name], sign[0], text[sign.end() :].strip()
+    columns = select(schema, text[: signs[0].start()].strip())
+    if len(columns) > 1:
+        raise OptionError(f"--where takes one attribute, and {quoted(text)} names {len(columns)}")
+    return columns[0], signs[0][0], text[signs[0].end() :].strip()
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _moment(attribute: Attribute, text: str) -> float:
+    """In the attribute's own format, or else in ISO 8601's; NaN if in neither."""
+    with suppress(ValueError):
+        moment, rest = date_format(attribute.date_format).parse(text)
+        if not rest:
+            return moment
+    with suppress(ValueError):
+        given = datetime.fromisoformat(text)
+        return round(1000 * given.replace(tzinfo=given.tzinfo or UTC).timestamp())
+    return math.nan
