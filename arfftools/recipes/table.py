@@ -15,6 +15,7 @@ STEPS = {
     "remove": "filters.columns.remove.Remove",
     "standardize": "filters.columns.standardize.Standardize",
     "rows": "filters.rows.rows.Rows",
+    "sample": "filters.rows.sample.Sample",
     "shuffle": "filters.rows.shuffle.Shuffle",
     "rp": "filters.projections.rp.RandomProjection",
     "pca": "filters.projections.pca.PCA",

@@ -38,6 +38,7 @@ CASES = {
         Case(arfftools.Impute(), ""),
         Case(arfftools.OneHot(all_labels=True), "--all-labels"),
         Case(arfftools.Rows("x>4", distinct=True), "--where x>4 --distinct"),
+        Case(arfftools.Sample("50%", stratify=True), "--size 50% --stratify"),
     ]
 }
 

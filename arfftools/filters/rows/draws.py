@@ -1,0 +1,51 @@
+"""Drawing rows as Weka's samplers draw them."""
+
+import copy
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset, size_in_bytes
+from arfftools.data.labels import class_values
+from arfftools.data.matrix import Indices
+from arfftools.support.java_random import JavaRandom
+from arfftools.support.limits import require_memory
+
+
+def rows_by_class(data: Dataset) -> tuple[list[Indices], Indices]:
+    """The rows of each class that occurs, in label order; and the rows that lack a class."""
+    classes = class_values(data)
+    unknown = np.flatnonzero(np.isnan(classes))
+    order = np.argsort(classes, kind="stable")[: len(data) - len(unknown)]
+    groups = np.split(order, np.flatnonzero(np.diff(classes[order])) + 1)
+    return groups if len(order) else [], unknown
+
+
+def require_room(data: Dataset, rows: int) -> None:
+    require_memory(size_in_bytes(data) * rows / max(len(data), 1), f"holding {rows:,} rows")
+
+
+def with_replacement(rows: Indices, count: int, random: JavaRandom) -> Indices:
+    return rows[random.integers(np.full(count, len(rows)))]
+
+
+def by_swapping(rows: Indices, count: int, random: JavaRandom) -> Indices:
+    """Resample's way without replacement: the tail of a shuffle that stops early."""
+    order, places = rows.tolist(), np.arange(len(rows) - 1, len(rows) - count - 1, -1)
+    for place, partner in zip(places.tolist(), random.integers(places + 1).tolist(), strict=True):
+        order[place], order[partner] = order[partner], order[place]
+    return np.array(order[len(rows) - count :], dtype=np.intp)
+
+
+def by_discarding(rows: Indices, count: int, random: JavaRandom) -> Indices:
+    """SpreadSubsample's way: draw until `count` different rows have come up."""
+    # A copy looks ahead for the number of draws that it takes, so that they can be made in bulk.
+    ahead, is_seen = copy.copy(random), np.zeros(len(rows), dtype=bool)
+    found: list[int] = []
+    while len(found) < count:
+        draws = ahead.integers(np.full(len(rows), len(rows)))
+        distinct, firsts = np.unique(draws, return_index=True)
+        places = np.sort(firsts[~is_seen[distinct]])[: count - len(found)]
+        found += draws[places].tolist()
+        is_seen[distinct] = True
+        random.integers(np.full(places[-1] + 1 if len(found) == count else len(rows), len(rows)))
+    return rows[np.array(found, dtype=np.intp)]
