@@ -16,6 +16,7 @@ STEPS = {
     "standardize": "filters.columns.standardize.Standardize",
     "rows": "filters.rows.rows.Rows",
     "sample": "filters.rows.sample.Sample",
+    "balance": "filters.rows.balance.Balance",
     "shuffle": "filters.rows.shuffle.Shuffle",
     "rp": "filters.projections.rp.RandomProjection",
     "pca": "filters.projections.pca.PCA",

@@ -39,6 +39,7 @@ CASES = {
         Case(arfftools.OneHot(all_labels=True), "--all-labels"),
         Case(arfftools.Rows("x>4", distinct=True), "--where x>4 --distinct"),
         Case(arfftools.Sample("50%", stratify=True), "--size 50% --stratify"),
+        Case(arfftools.Balance("smote"), "--method smote"),
     ]
 }
 

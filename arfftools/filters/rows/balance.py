@@ -1,0 +1,119 @@
+"""Weka's ClassBalancer, SpreadSubsample and Resample, and SMOTE."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import require_finite
+from arfftools.data.history import Leak
+from arfftools.data.labels import class_values, with_nominal_class, with_scorable_class
+from arfftools.data.matrix import Indices
+from arfftools.data.moments import require_usable_weights
+from arfftools.data.stream import Stream, as_stream
+from arfftools.filters.columns import cuts
+from arfftools.filters.rows import draws
+from arfftools.filters.rows.smote import Smote
+from arfftools.steps.filter import RowFilter
+from arfftools.steps.options import Option, Seed
+from arfftools.support.errors import DataError
+from arfftools.support.java_random import JavaRandom
+
+_BINS_OF_AMOUNTS = 10
+
+
+class _Classes(NamedTuple):
+    rows: list[Indices]
+    unknown: Indices
+
+
+def _reweighted(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset:
+    require_usable_weights(data.weights)
+    weights = data.weights.copy()
+    totals = [weights[rows].sum() for rows in classes.rows]
+    for rows, total in zip(classes.rows, totals, strict=True):
+        if total:
+            weights[rows] = sum(totals) / np.count_nonzero(totals) * weights[rows] / total
+    return replace(data, weights=weights)
+
+
+def _undersampled(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset:
+    size = min(map(len, classes.rows))
+    drawn = [draws.by_discarding(rows, size, random) for rows in classes.rows]
+    return data.take(np.concatenate([*drawn, classes.unknown]))
+
+
+def _oversampled(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset:
+    size = max(map(len, classes.rows))
+    draws.require_room(data, size * len(classes.rows))
+    drawn = [draws.with_replacement(rows, size, random) for rows in classes.rows]
+    return data.take(np.concatenate([*drawn, classes.unknown]))
+
+
+def _with_synthetic_rows(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset:
+    size = max(map(len, classes.rows))
+    draws.require_room(data, size * len(classes.rows))
+    smote = Smote(data)
+    new = [
+        smote.new_rows(rows, size - len(rows), random) for rows in classes.rows if len(rows) < size
+    ]
+    return Dataset.concatenate([data, *new])
+
+
+class _Method(NamedTuple):
+    run: Callable[[Dataset, _Classes, JavaRandom], Dataset]
+    leak: Leak
+    takes_amounts: bool = False
+
+
+_METHODS = {
+    "weights": _Method(_reweighted, Leak.CLASS, takes_amounts=True),
+    "undersample": _Method(_undersampled, Leak.CLASS),
+    "oversample": _Method(_oversampled, Leak.COPIES),
+    "smote": _Method(_with_synthetic_rows, Leak.COPIES),
+}
+
+
+@dataclass(eq=False)
+class Balance(RowFilter):
+    """Give every class an equal say.
+
+    weights changes only the rows' weights. undersample draws from each class as many rows as the
+    smallest has; oversample, with replacement, as many as the largest has. smote brings each up to
+    the largest with new rows, between a row and one of its 5 nearest; scale the numbers first if
+    their units differ. To score the result, put this step in a --recipe. Holds the data in memory.
+
+    Example:
+      arfftools balance ionosphere.arff --method smote -o even.arff
+    """
+
+    method: Annotated[str, Option(f"{', '.join(_METHODS)}.", "KIND", tuple(_METHODS))] = "weights"
+    seed: Seed = 1
+
+    name = "balance"
+
+    def _leak(self) -> Leak:
+        return _METHODS[self.method].leak
+
+    def _rows(self, stream: Stream) -> Stream:
+        data, method = stream.collect(), _METHODS[self.method]
+        if method.takes_amounts:
+            labelled = _with_amounts_binned(with_scorable_class(data, hint=""))
+        else:
+            labelled = with_nominal_class(data, f"--method {self.method}")
+        classes = _Classes(*draws.rows_by_class(labelled))
+        if not classes.rows:
+            raise DataError("no row has a class, so there is nothing to balance")
+        return as_stream(method.run(data, classes, JavaRandom(int(self.seed))))
+
+
+def _with_amounts_binned(data: Dataset) -> Dataset:
+    index, amounts = data.schema.class_index, class_values(data)[:, None]
+    if index is None or data.schema.attributes[index].kind == "nominal":
+        return data
+    require_finite(amounts, data.schema, np.array([index]))
+    found = cuts.by_width(np.nanmin(amounts, axis=0), np.nanmax(amounts, axis=0), _BINS_OF_AMOUNTS)
+    return replace(data, values=matrix.replace_columns(data.values, [index], found.bins(amounts)))

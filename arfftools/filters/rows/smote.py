@@ -1,0 +1,125 @@
+"""SMOTE, with SMOTE-NC for mixed attributes and SMOTE-N for nominal ones (Chawla et al. 2002)."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset, pieces
+from arfftools.data.features import no_predictors, require_no_overflow
+from arfftools.data.labels import class_values
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.moments import Moments
+from arfftools.data.schema import predictors_of
+from arfftools.filters.columns.cuts import with_known_class
+from arfftools.filters.columns.entries import LabelTally, label_counts
+from arfftools.filters.columns.indicators import Indicators
+from arfftools.filters.columns.typical import typical_values
+from arfftools.filters.rows import draws
+from arfftools.support.errors import warn
+from arfftools.support.java_random import JavaRandom
+from arfftools.support.limits import require_cells
+
+_NEIGHBOURS = 5
+
+
+class Smote:
+    """Makes rows for one class of `data` at a time."""
+
+    def __init__(self, data: Dataset) -> None:
+        self._data = data
+        self._numeric = predictors_of(data.schema, "numeric")
+        self._nominal = predictors_of(data.schema, "nominal")
+        self._labels = label_counts(data.schema, self._nominal)
+        if not len(self._numeric) + len(self._nominal):
+            raise no_predictors(data.schema, "smote needs")
+
+    def new_rows(self, rows: Indices, count: int, random: JavaRandom) -> Dataset:
+        """Each row is the base of equally many; those left over go to rows drawn at random."""
+        own, places = self._data.take(rows), np.arange(len(rows))
+        rounds, rest = divmod(count, len(rows))
+        bases = np.concatenate([np.tile(places, rounds), draws.by_swapping(places, rest, random)])
+        if len(rows) == 1:
+            warn("a class with one row has no neighbour, so smote copies that row")
+            return _without_ids(own.take(bases))
+        neighbours = _nearest(self._points(own), min(_NEIGHBOURS, len(rows) - 1))
+        partners = neighbours[bases, random.integers(np.full(count, neighbours.shape[1]))]
+        numbers = matrix.take_columns(own.values, self._numeric)
+        between = _between(numbers[bases], numbers[partners], random.uniforms(count))
+        values = matrix.replace_columns(own.values[bases], self._numeric, between)
+        values = matrix.replace_columns(values, self._nominal, self._votes(own, neighbours)[bases])
+        return _without_ids(replace(own.take(bases), values=values))
+
+    def _points(self, own: Dataset) -> Matrix:
+        """Rows whose plain distances are the paper's. A gap is at the class's mean or mode."""
+        typical = typical_values(own.schema, [own], np.append(self._numeric, self._nominal))
+        filled = replace(own, values=matrix.fill_missing(own.values, np.nan_to_num(typical)))
+        numbers = matrix.take_columns(filled.values, self._numeric)
+        if not len(self._numeric):
+            return self._class_shares(
+                matrix.dense(matrix.take_columns(filled.values, self._nominal))
+            )
+        variances = Moments(len(self._numeric)).add(numbers, np.ones(len(own))).variance
+        require_no_overflow(variances)
+        if not len(self._nominal):
+            return numbers
+        # Each label that differs costs the median deviation, half of it in each of two columns.
+        scale = (float(np.median(np.sqrt(variances))) or 1) / math.sqrt(2)
+        indicators = Indicators(self._labels)
+        if not own.is_sparse:
+            require_cells(len(own), len(indicators.sources), "a column for each label")
+        flags = [
+            indicators.of(matrix.take_columns(piece.values, self._nominal))
+            for piece in pieces(filled, len(indicators.sources))
+        ]
+        return matrix.stack([numbers, matrix.stack(flags, axis=0) * scale], axis=1)
+
+    def _class_shares(self, codes: Floats) -> Floats:
+        """The value difference metric: labels are as far apart as their shares of the classes."""
+        known = with_known_class(self._data)
+        present, classes = np.unique(class_values(known), return_inverse=True)
+        require_cells(len(codes), codes.shape[1] * len(present), "comparing labels")
+        everything = matrix.take_columns(known.values, self._nominal)
+        tally = LabelTally(everything, self._labels, np.ones(len(classes)))
+        counts = tally.by(classes, len(present))
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return np.asarray(shares[tally.starts[:-1] + codes.astype(np.intp)].reshape(len(codes), -1))
+
+    def _votes(self, own: Dataset, neighbours: Indices) -> Matrix:
+        """Each row's new labels: the commonest among its neighbours, the nearest winning a tie."""
+        voters = neighbours
+        if not len(self._numeric):  # then the row itself has a vote too
+            voters = np.column_stack([np.arange(len(own)), neighbours])
+        codes, winners = matrix.take_columns(own.values, self._nominal), []
+        for part in matrix.row_slices(len(own), len(self._nominal) * voters.shape[1]):
+            votes = np.array([matrix.dense(codes[rank]) for rank in voters[part].T])
+            support = np.array([(votes == vote).sum(axis=0) for vote in votes])
+            won = np.take_along_axis(votes, support.argmax(axis=0)[None], axis=0)[0]
+            winners.append(matrix.sparse(won) if own.is_sparse else won)
+        return matrix.stack(winners, axis=0)
+
+
+def _nearest(points: Matrix, count: int) -> Indices:
+    """For each row, the other rows that are nearest to it, the nearest first."""
+    from sklearn.neighbors import NearestNeighbors
+
+    if not matrix.is_sparse(points):
+        points = points - points.mean(axis=0)  # a large offset would cost the search its digits
+    search = NearestNeighbors(n_neighbors=count, algorithm="brute")
+    return np.asarray(search.fit(matrix.with_short_indices(points)).kneighbors()[1])
+
+
+def _between(bases: Matrix, partners: Matrix, shares: Floats) -> Matrix:
+    """A base's gap stays a gap. At a partner's gap, the base's value stands."""
+    steps = matrix.fill_missing(partners - bases, np.zeros(bases.shape[1]))
+    return matrix.as_matrix(bases + steps * shares[:, None])
+
+
+def _without_ids(data: Dataset) -> Dataset:
+    """A made-up row is none of the rows that the ids name."""
+    ids = [c for c, attribute in enumerate(data.schema.attributes) if attribute.mark == "id"]
+    values = matrix.replace_columns(data.values, ids, np.full((len(data), len(ids)), np.nan))
+    names = {data.schema.names[column] for column in ids}.intersection(data.objects)
+    blanks = dict.fromkeys(names, matrix.objects([None] * len(data)))
+    return replace(data, values=values, objects={**data.objects, **blanks})
