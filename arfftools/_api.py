@@ -41,6 +41,7 @@ from arfftools.filters.projections.pca import PCA as PCA
 from arfftools.filters.projections.pca import Component as Component
 from arfftools.filters.projections.pca import retained_variance as retained_variance
 from arfftools.filters.projections.rp import RandomProjection as RandomProjection
+from arfftools.filters.rows.append import Append as Append
 from arfftools.filters.rows.balance import Balance as Balance
 from arfftools.filters.rows.rows import Rows as Rows
 from arfftools.filters.rows.sample import Sample as Sample

@@ -17,6 +17,7 @@ STEPS = {
     "rows": "filters.rows.rows.Rows",
     "sample": "filters.rows.sample.Sample",
     "balance": "filters.rows.balance.Balance",
+    "append": "filters.rows.append.Append",
     "shuffle": "filters.rows.shuffle.Shuffle",
     "rp": "filters.projections.rp.RandomProjection",
     "pca": "filters.projections.pca.PCA",

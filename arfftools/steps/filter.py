@@ -168,7 +168,7 @@ class RowFilter(Filter):
 
     @abstractmethod
     def _rows(self, stream: Stream) -> Stream:
-        """The rows that training goes on with. Their header is the one that `_prepare` gave."""
+        """The rows that training goes on with."""
 
     def _reads_rows_to_fit(self) -> bool:
         return False

@@ -40,6 +40,7 @@ CASES = {
         Case(arfftools.Rows("x>4", distinct=True), "--where x>4 --distinct"),
         Case(arfftools.Sample("50%", stratify=True), "--size 50% --stratify"),
         Case(arfftools.Balance("smote"), "--method smote"),
+        Case(arfftools.Append("more.arff"), "more.arff"),
     ]
 }
 

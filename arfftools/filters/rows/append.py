@@ -1,0 +1,131 @@
+"""Weka's ``Instances append``, for files whose headers differ."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from arfftools.data.alignment import Alignment
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import Attribute, Schema
+from arfftools.data.spelling import spell_exactly
+from arfftools.data.stream import Stream, can_restart, rereadable, with_schema
+from arfftools.formats.files import Location, input_name
+from arfftools.formats.io import read_new_rows
+from arfftools.steps.filter import RowFilter
+from arfftools.steps.options import Option
+from arfftools.support.errors import DataError, OptionError, blaming, first_few, quoted
+
+
+def _paths(files: Location | Sequence[Location]) -> list[str]:
+    paths = [files] if isinstance(files, str | os.PathLike) else files
+    return [os.fspath(path) for path in paths]
+
+
+_FILES = Option("The files to add.", "FILE...", is_bare=True, is_repeatable=True, spell=_paths)
+
+
+@dataclass(eq=False)
+class Append(RowFilter):
+    """Add the rows of other files, in any format, after these.
+
+    Attributes are matched by name, and labels are united. The files are read when the rows are,
+    so a saved model does not need them.
+    """
+
+    files: Annotated[Location | Sequence[Location], _FILES]
+    encoding: str = "utf-8"
+
+    name = "append"
+
+    def _check_options(self) -> None:
+        if not _paths(self.files):
+            raise OptionError("name a file to append")
+
+    def _rows(self, stream: Stream) -> Stream:
+        paths = _paths(self.files)
+        inputs = [stream, *(read_new_rows(path, stream.schema, self.encoding) for path in paths)]
+        names = [stream.schema.relation, *map(input_name, paths)]
+        for other, name in zip(inputs[1:], names[1:], strict=True):
+            _require_same_names(stream.schema, other.schema, name)
+        disputed = [
+            name
+            for name in stream.schema.names
+            if len({_attribute(each.schema, name).kind for each in inputs}) > 1
+        ]
+        inputs = list(map(rereadable, inputs)) if disputed else inputs
+        schema, parts = _united(inputs, names, disputed), []
+        for each, name in zip(inputs, names, strict=True):
+            with blaming(name):
+                parts.append(with_schema(Alignment(each.schema, schema).of_stream(each), schema))
+
+        def blocks() -> Iterator[Dataset]:
+            for part in parts:
+                yield from part
+
+        return Stream(schema, blocks(), blocks if all(map(can_restart, inputs)) else None)
+
+
+def _attribute(schema: Schema, name: str) -> Attribute:
+    return schema.attributes[schema.positions[name]]
+
+
+def _require_same_names(first: Schema, other: Schema, source: str) -> None:
+    for verb, ours, theirs in (("lacks", first, other), ("adds", other, first)):
+        if odd := [quoted(name) for name in ours.names if name not in theirs.positions]:
+            raise DataError(
+                f"it {verb} {first_few(odd, 3)}, and the inputs need the same attributes; "
+                "`arfftools remove` drops some",
+                source,
+            )
+
+
+def _united(inputs: list[Stream], sources: list[str], disputed: list[str]) -> Schema:
+    first = inputs[0].schema
+    cells = [_distinct_cells(each, disputed) for each in inputs]
+    attributes = []
+    for name in first.names:
+        versions = [_attribute(each.schema, name) for each in inputs]
+        mark = next((version.mark for version in versions if version.mark), None)
+        if name in disputed:
+            versions = _settled(versions, [found[name] for found in cells], sources)
+        labels = dict.fromkeys(label for version in versions for label in version.labels)
+        attributes.append(replace(versions[0], labels=tuple(labels), mark=mark))
+    # The others' comments hold their credits, and what was fitted on them.
+    later = dict.fromkeys(text for each in inputs[1:] for text in each.schema.comments)
+    comments = (*first.comments, *(text for text in later if text not in first.comments))
+    return replace(first, attributes=tuple(attributes), comments=comments)
+
+
+def _distinct_cells(stream: Stream, names: list[str]) -> dict[str, set[Any]]:
+    """The known values of these attributes."""
+    found: dict[str, set[Any]] = {name: set() for name in names}
+    for block in stream if names else ():
+        for name in names:
+            found[name].update(cell for cell in block.column(name) if cell is not None)
+    return found
+
+
+def _settled(
+    versions: list[Attribute], cells: list[set[Any]], sources: list[str]
+) -> list[Attribute]:
+    """One type for an attribute. A column with no value, whose type was a guess, has no say."""
+    voters = [index for index, found in enumerate(cells) if found] or [0]
+    kinds = {versions[index].kind for index in voters}
+    if len(kinds) == 1:
+        return [version for version in versions if version.kind in kinds]
+    if kinds == {"nominal", "string"}:
+        return [replace(versions[0], kind="string", labels=())]
+    if kinds == {"nominal", "numeric"}:
+        nominal = [version for version in versions if version.kind == "nominal"]
+        declared = {label for version in nominal for label in version.labels}
+        numbers = (cell for found in cells for cell in found if isinstance(cell, float))
+        if declared.issuperset(map(spell_exactly, numbers)):
+            return nominal
+    ours = versions[voters[0]]
+    other = next(index for index in voters if versions[index].kind != ours.kind)
+    raise DataError(
+        f"attribute {quoted(ours.name)} is {versions[other].kind} here, but {ours.kind} in an "
+        "earlier input; `arfftools nominal` turns numbers into labels",
+        sources[other],
+    )
