@@ -1,4 +1,4 @@
-"""J48, IB1, RandomProjection and PCA as scikit-learn estimators.
+"""J48, IB1, RandomProjection, PCA, Discretize and Select as scikit-learn estimators.
 
 They take NumPy arrays, sparse matrices and pandas frames. NaN and None are missing values. Columns
 of text, booleans or categories are nominal, and so are those listed in `nominal`, by index or
@@ -27,13 +27,16 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, is_missing
 from arfftools.data.frames import from_series, label_text
 from arfftools.data.matrix import Floats, Matrix, Objects
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.schema import Attribute, Schema, with_attributes
+from arfftools.filters.columns import discretize
+from arfftools.filters.columns.cuts import Cuts
 from arfftools.filters.projections import pca, rp
-from arfftools.filters.projections.projection import Projection
+from arfftools.filters.selection import select
 from arfftools.steps.classifier import Classifier
+from arfftools.steps.filter import Filter
 from arfftools.support.errors import OptionError
 
-__all__ = ["IB1", "J48", "PCA", "RandomProjection"]
+__all__ = ["IB1", "J48", "PCA", "Discretize", "RandomProjection", "Select"]
 
 _Columns = Sequence[int | str] | None
 _CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -83,17 +86,19 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._dataset(self._encode(_dates_as_numbers(X), reset=False))
 
+    def _labelled_rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, Any]:
+        """The rows, and the classes that their label indices stand for."""
+        y = _target(y)
+        check_classification_targets(y)
+        classes, codes = np.unique(y, return_inverse=True)
+        values = self._learn_columns(X, list(map(label_text, classes.tolist())))
+        check_consistent_length(values, y)
+        return self._dataset(values, codes, _weights(sample_weight, len(y))), classes
+
 
 class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def _fit(self, classifier: Classifier, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        if y is None:
-            raise OptionError("this classifier requires y to be passed, but the target y is None")
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        values = self._learn_columns(X, list(map(label_text, self.classes_.tolist())))
-        check_consistent_length(values, y)
-        data = self._dataset(values, codes, _weights(sample_weight, len(y)))
+        data, self.classes_ = self._labelled_rows(X, y, sample_weight)
         self.model_ = classifier.fit(data)
         return self
 
@@ -146,15 +151,15 @@ class IB1(_Classifier):
 
 
 class _Transformer(TransformerMixin, _Estimator):  # type: ignore[misc]
-    filter_: Projection
+    filter_: Filter
 
     def transform(self, X: Any) -> Floats:
-        """The projected rows."""
+        """The new columns."""
         rows = self._new_rows(X)
         return matrix.dense(self.filter_.transform(rows).values)[:, :-1]
 
     def get_feature_names_out(self, input_features: Any = None) -> Objects:
-        """K1, K2, ... or PC1, PC2, ..."""
+        """The names that the command gives them, such as K1 or PC1."""
         check_is_fitted(self)
         return matrix.objects(self.filter_.output_schema_.names[:-1])
 
@@ -221,6 +226,86 @@ class PCA(_Transformer):
         self.explained_variance_ = fitted.eigenvalues_
         self.explained_variance_ratio_ = fitted.eigenvalues_ / fitted.total_variance_
         return self
+
+
+class Discretize(_Transformer):
+    """What ``arfftools discretize`` gives, with each bin as its index. Only "mdl" needs y.
+
+    `cuts_` has each numeric column's cut points by name. A label becomes its index too.
+    """
+
+    def __init__(self, method: str = "width", bins: int = 10, nominal: _Columns = None) -> None:
+        self.method = method
+        self.bins = bins
+        self.nominal = nominal
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.method == "mdl"
+        return tags
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the cuts."""
+        if self.method == "mdl":
+            data, _ = self._labelled_rows(X, y, None)
+        else:
+            data = self._dataset(self._learn_columns(X))
+        self.filter_ = fitted = discretize.Discretize(self.method, self.bins).fit(data)
+        names = (data.schema.names[column] for column in fitted.columns_)
+        self.cuts_ = dict(zip(names, Cuts(fitted.cuts_, fitted.cut_counts_).each(), strict=True))
+        return self
+
+    def transform(self, X: Any) -> Matrix:
+        """The bins, with NaN for missing. Sparse rows stay sparse."""
+        rows = self._new_rows(X)
+        return self.filter_.transform(rows).values[:, :-1]
+
+
+class Select(_Transformer):
+    """What ``arfftools select`` gives: the best columns of X, best first, or those that cfs picks.
+
+    `columns_` has their indices, and `scores_` their scores. "correlation" and "cfs" also take a
+    continuous y.
+    """
+
+    def __init__(
+        self, by: str = "infogain", n_components: int | None = None, nominal: _Columns = None
+    ) -> None:
+        self.by = by
+        self.n_components = n_components
+        self.nominal = nominal
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Score the columns."""
+        y = _target(y)
+        if y.dtype.kind == "f":  # whole numbers are taken as labels, as in a file
+            values = self._learn_columns(X)
+            check_consistent_length(values, y)
+            self._schema = with_attributes(self._schema, {values.shape[1]: Attribute(_CLASS_NAME)})
+            data = self._dataset(values, y)
+        else:
+            data, _ = self._labelled_rows(X, y, None)
+        self.filter_ = fitted = select.Select(self.by, self.n_components).fit(data)
+        self.columns_, self.scores_ = fitted.columns_, fitted.scores_
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The chosen columns as they were given: text stays text, and sparse rows stay sparse."""
+        values = self._new_rows(X).values
+        if _is_frame(X):
+            return X.iloc[:, self.columns_]
+        return (_cells(X) if self._labels else values)[:, self.columns_]
+
+
+def _target(y: Any) -> Any:
+    if y is None:
+        raise OptionError("this estimator requires y to be passed, but the target y is None")
+    return check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
 
 
 def _weights(sample_weight: Any, rows: int) -> Floats | None:

@@ -8,10 +8,20 @@ from support.datasets import awkward
 from support.places import IONOSPHERE
 
 import arfftools
-from arfftools.estimators import IB1, J48, PCA, RandomProjection
+from arfftools.estimators import IB1, J48, PCA, Discretize, RandomProjection, Select
 
 
-@parametrize_with_checks([J48(), IB1(), RandomProjection(3), PCA()])
+@parametrize_with_checks(
+    [
+        J48(),
+        IB1(),
+        RandomProjection(3),
+        PCA(),
+        Discretize(),
+        Discretize("mdl"),
+        Select(n_components=2),
+    ]
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -73,3 +83,25 @@ def test_transformers_give_what_the_filters_give(estimator, step):
     expected = step.fit_transform(data)
     np.testing.assert_allclose(frame, expected.to_arrays()[0])
     assert tuple(frame.columns) == expected.schema.names[:-1]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "step"),
+    [
+        (Discretize("mdl"), arfftools.Discretize("mdl")),
+        (Select("chi2", 5), arfftools.Select("chi2", 5)),
+        (Select("cfs"), arfftools.Select("cfs")),
+    ],
+)
+def test_those_that_use_the_class_give_what_the_filters_give(estimator, step):
+    data = arfftools.read(IONOSPHERE)
+    found = estimator.fit_transform(*data.to_sparse().to_arrays())
+    np.testing.assert_array_equal(found.toarray(), step.fit_transform(data).to_arrays()[0])
+
+
+def test_select_keeps_a_frames_text_and_takes_amounts():
+    frame = pd.DataFrame({"noise": [1, 2, 2, 1] * 3, "sky": ["sun", "rain"] * 6})
+    estimator = Select("correlation", 1)
+    assert estimator.fit_transform(frame, [0.5, 7.5] * 6).equals(frame[["sky"]])
+    assert estimator.get_feature_names_out().tolist() == ["sky"]
+    assert Discretize(bins=2).fit(frame).cuts_ == {"noise": [1.5]}
