@@ -1,68 +1,141 @@
 """A study in words and a table, for the terminal and the page alike."""
 
-import math
+from collections.abc import Sequence
 
+from arfftools.reports.comparison import mean_and_sd
+from arfftools.reports.scores import numbered
 from arfftools.reports.table import figure, paragraph, table
+from arfftools.study.answers import metric_of, tolerance_of
+from arfftools.study.methods import METHODS, is_unreduced
 from arfftools.study.runner import Study
-from arfftools.study.settings import FULL
-from arfftools.study.summary import CONFIDENCE, Answer, SummaryRow
-from arfftools.support.errors import counted
+from arfftools.study.settings import known_methods, method_scaling, unreduced_names
+from arfftools.study.significance import CONFIDENCE
+from arfftools.study.summary import Answer, Loss, SummaryRow, dim_used, distinct_rows
+from arfftools.support.errors import counted, printable, shell_line
 
-METHOD_NAMES = {FULL: "unreduced", "pca": "PCA", "rp": "RP", "lsi": "LSI", "kpca": "kernel PCA"}
+# What `train` needs besides the recipe, when the input is not known.
+ANY_INPUT = ("FILE", "-o", "best.model")
 
 
-def study_text(study: Study) -> str:
+def study_text(study: Study, train_arguments: Sequence[str] = ANY_INPUT) -> str:
+    labels, legend = numbered(list(study.settings.classifiers))
     answers = [
-        paragraph(f"  {a.classifier}, {METHOD_NAMES[a.method]}: {answer_text(a)}", indent="    ")
+        f"  {a.classifier}, {title_of(study, a.method)}: {answer_text(study, a)}"
         for a in study.answers
     ]
-    ending = "\n".join([paragraph(question(study)), *answers])
-    return "\n\n".join([paragraph(protocol(study)), table(accuracy_rows(study), left=2), ending])
+    lines = [paragraph(question(study)), *(paragraph(line, indent="    ") for line in answers)]
+    ending = paragraph(recommendation(study))
+    if study.best:
+        ending += f"\n  {printable(train_command(study, train_arguments))}"  # whole, to be pasted
+    parts = [paragraph(protocol(study)), legend, table(score_rows(study, labels), left=2)]
+    return "\n\n".join(filter(None, [*parts, "\n".join(lines) if answers else "", ending]))
+
+
+def title_of(study: Study, method: str) -> str:
+    if not is_unreduced(method):
+        return METHODS[method].title if method in METHODS else method
+    names = unreduced_names(study.settings)
+    scaling = next(scaling for scaling, name in names.items() if name == method)
+    return "unreduced" if len(names) == 1 else f"unreduced, {scaling}"
+
+
+def guess_title(study: Study) -> str:
+    return "mean guess" if study.settings.regression else "majority guess"
+
+
+def metric_heading(study: Study) -> str:
+    title = metric_of(study.settings).title
+    return title[0].upper() + title[1:]
 
 
 def protocol(study: Study) -> str:
     settings, trial = study.settings, study.trials[0]
-    runs = f", with {counted(settings.runs, 'RP run')} a split" * ("rp" in settings.methods)
-    return (
-        f"Percent correct, as mean (standard deviation), over {counted(settings.repeats, 'split')} "
-        f"into {trial.train_rows:,} training and {trial.test_rows:,} test rows{runs}."
-    )
+    sizes = f"{trial.train_rows:,} training and {trial.test_rows:,} test rows"
+    splits = f"{counted(settings.repeats, 'split')} into {sizes}"
+    if settings.folds:
+        splits = f"{counted(settings.repeats, 'repeat')} of {settings.folds}-fold cross-validation"
+    if any(known_methods(settings)[method].is_random for method in settings.methods):
+        splits += f", with {counted(settings.runs, 'random run')} a split"
+    return f"{metric_heading(study)}, as mean (standard deviation), over {splits}."
 
 
 def question(study: Study) -> str:
-    points = f"{study.settings.tolerance:g} point" + "s" * (study.settings.tolerance != 1)
-    return f"The smallest dimension that loses at most {points} against the unreduced data:"
+    amount = f"{tolerance_of(study.settings, study.baseline):.3g}"
+    if study.settings.metric == "percent":
+        amount += " point" if amount == "1" else " points"
+    alike = ", scaled alike" if len(unreduced_names(study.settings)) > 1 else ""
+    return f"The smallest dimension that loses at most {amount} against the unreduced data{alike}:"
 
 
-def answer_text(answer: Answer) -> str:
+def answer_text(study: Study, answer: Answer) -> str:
     loss = answer.loss
-    change = f"{'loses' if loss.points >= 0 else 'gains'} {abs(loss.points):.2f}"
+    found = f"{loss.dim}, which {_change(study, loss)}"
+    if answer.dim is None and loss.points <= tolerance_of(study.settings, study.baseline):
+        return f"none that clearly beats the {guess_title(study)}."
     if answer.verdict == "too-few-splits":
-        guess = "points to" if answer.dim else "finds none; the best is"
-        return (
-            f"one split is too few to tell, so raise --repeats. It {guess} {loss.dim}, "
-            f"which {change}."
-        )
-    ends = sorted(math.copysign(1, loss.points) * (end or 0) for end in (loss.low, loss.high))
-    interval = f"{CONFIDENCE:.0%} interval {ends[0]:.2f} to {ends[1]:.2f}"
+        guess = "points to" if answer.dim else "finds none; the closest is"
+        return f"one split is too few to tell. It {guess} {found}."
     if answer.verdict == "none":
-        return f"none of those tried. The best is {loss.dim}, which {change} ({interval})."
-    text = f"{loss.dim}, which {change} ({interval})."
+        return f"none. The closest is {found}."
     if answer.verdict == "confirmed":
-        return text
-    safe = f"; they do confirm {answer.confirmed_dim}" if answer.confirmed_dim else ""
-    return f"{text} The splits are too few or too varied to be sure of it{safe}."
+        return f"{found}."
+    safe = f"; {answer.confirmed_dim} is safe" if answer.confirmed_dim else ""
+    return f"probably {found}{safe}."
 
 
-def accuracy_rows(study: Study) -> list[list[str]]:
-    """A header, then a row for each method and dimension."""
-    groups: dict[tuple[str, int | None], list[SummaryRow]] = {}
-    for row in study.summary:
-        groups.setdefault((row.method, row.dim), []).append(row)
-    rows = [["method", "dim", *study.settings.classifiers, "variance %", "reduce s"]]
+def recommendation(study: Study) -> str:
+    best, settings, metric = study.best, study.settings, metric_of(study.settings)
+    if best is None and settings.repeats * (settings.folds or 1) < 2:
+        return "Nothing is recommended, because one split is too few to tell: raise --repeats."
+    if best is None:
+        return f"Nothing is recommended: no reduction clearly beats the {guess_title(study)}."
+    text = (
+        f"Use {title_of(study, best.method)} at {counted(best.dim, 'dimension')}, with "
+        f"{best.classifier}. Its {metric.title} is {figure(best.score, metric.decimals)}"
+    )
+    if study.baseline is not None:
+        text += f", where the {guess_title(study)} has {figure(study.baseline, metric.decimals)}"
+    if best.loss:
+        scaling = method_scaling(settings, best.method)
+        data = "unreduced" if len(unreduced_names(settings)) == 1 else f"unreduced, {scaling}"
+        text += f". Against the {data} data it {_change(study, best.loss)}"
+        if (best.loss.low or 0) > tolerance_of(settings, study.baseline):
+            text += ", so reduce only if you need the smaller size"
+    return f"{text}. To build it:"
+
+
+def train_command(study: Study, train_arguments: Sequence[str]) -> str:
+    assert study.best is not None
+    regression = ["--regression"] if study.settings.regression else []
+    options = [*regression, "--recipe", study.best.recipe]
+    return shell_line(["arfftools", "train", *train_arguments, *options])
+
+
+def score_rows(study: Study, classifier_labels: Sequence[str]) -> list[list[str]]:
+    """A header, the guess, then a row for each method and each dimension that it really used."""
+    decimals = metric_of(study.settings).decimals
+    groups: dict[tuple[str, int], list[SummaryRow]] = {}
+    for row in distinct_rows(study.summary):
+        groups.setdefault((row.method, dim_used(row)), []).append(row)
+    guess = [figure(study.baseline, decimals)] * len(classifier_labels)
+    rows = [
+        ["method", "dim", *classifier_labels, "variance %", "reduce s"],
+        [guess_title(study), "", *guess, "", ""],
+    ]
     for (method, dim), group in groups.items():
-        scores = [figure(r.mean) + ("" if r.sd is None else f" ({r.sd:.2f})") for r in group]
+        scores = [mean_and_sd(row.score, row.score_sd, decimals) for row in group]
         retained = group[0].retained_percent
         costs = ["" if retained is None else figure(retained), figure(group[0].reduce_seconds, 3)]
-        rows.append([METHOD_NAMES[method], str(dim or ""), *scores, *costs])
-    return rows
+        rows.append([title_of(study, method), str(dim or ""), *scores, *costs])
+    has_variance = any(row[-2] for row in rows[1:])
+    return rows if has_variance else [[*row[:-2], row[-1]] for row in rows]
+
+
+def _change(study: Study, loss: Loss) -> str:
+    decimals = metric_of(study.settings).decimals
+    is_gain = round(loss.points, decimals) < 0
+    text = f"{'gains' if is_gain else 'loses'} {figure(abs(loss.points), decimals)}"
+    if loss.low is None or loss.high is None:
+        return text
+    low, high = (-loss.high, -loss.low) if is_gain else (loss.low, loss.high)
+    return f"{text} ({CONFIDENCE:.0%} interval {figure(low, decimals)} to {figure(high, decimals)})"

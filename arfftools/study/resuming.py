@@ -1,27 +1,78 @@
 """What a study may take over from its folder."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from arfftools.data.dataset import Dataset
-from arfftools.study.digests import values_digest
+from arfftools.formats.files import Location
+from arfftools.study.digests import text_digest, values_digest
 from arfftools.study.folder import Folder, Layout
-from arfftools.study.settings import StudySettings
+from arfftools.study.methods import FULL, is_unreduced
+from arfftools.study.settings import StudySettings, method_scaling, unreduced_names
 from arfftools.study.trials import Trial
+from arfftools.support.errors import quoted
 
-LAYOUT = Layout("study", 1, Trial)
+LAYOUT = Layout("study", 2, Trial)
+# These decide which trials there are, or how they are read, but not what any of them scores.
+_MAY_CHANGE = (
+    *("dims", "methods", "own_methods", "classifiers", "repeats"),
+    *("metric", "tolerance", "regression"),  # the data's hash holds the kind of its class
+)
+_METRICS_OF_VERSION_1 = ("percent", "f", "kappa")
 
 
-def claim(folder: Folder, data: Dataset, settings: StudySettings, trials: list[Trial]) -> None:
-    digest, now = values_digest(data), _as_json(settings)
+def claim(folder: Folder, data: Dataset, settings: StudySettings) -> list[Trial]:
+    """Check that the folder is this study's, bring it to this version, and give its trials."""
+    digests = {"sha256": values_digest(data), "text_sha256": text_digest(data)}
+    now, own_methods = _as_json(settings), _by_name(settings.own_methods)
     if folder.trials:
-        if folder.data.get("sha256") != digest:
+        # Version 1 never used text, and has no hash of it.
+        stored = {"text_sha256": digests["text_sha256"]} | folder.data
+        if any(stored.get(name) != digest for name, digest in digests.items()):
             raise folder.refusal("of other data")
-        folder.require_same(folder.settings | {"tolerance": settings.tolerance}, now)
-    folder.start(
-        {"relation": data.schema.relation, "rows": len(data), "sha256": digest}, now, trials
+        before = _as_json(StudySettings()) | folder.settings  # a newer setting had its default
+        folder.require_same(before, {n: value for n, value in now.items() if n not in _MAY_CHANGE})
+        used = {trial.method for trial in folder.trials}
+        for name, definition in _by_name(before["own_methods"]).items():
+            if name in used and own_methods.setdefault(name, definition) != definition:
+                raise folder.refusal(f"with the method {quoted(definition)}")
+    names = unreduced_names(settings)
+    trials = [_renamed(_with_scaling(trial, settings), names) for trial in folder.trials]
+    described = {"relation": data.schema.relation, "rows": len(data), **digests}
+    folder.start(described, now | {"own_methods": list(own_methods.values())}, trials)
+    return trials
+
+
+def holds_a_study(path: Location) -> bool:
+    return Path(path, LAYOUT.manifest).exists()
+
+
+def has_metric(trial: Trial, settings: StudySettings) -> bool:
+    """Every trial since version 1 has an error, and every other figure that is defined."""
+    return trial.mae is not None or settings.metric in _METRICS_OF_VERSION_1
+
+
+def _with_scaling(trial: Trial, settings: StudySettings) -> Trial:
+    """In version 1, the unreduced data was always scaled as RP was."""
+    if trial.scaling:
+        return trial
+    return trial._replace(
+        scaling=method_scaling(settings, "rp" if trial.method == FULL else trial.method)
     )
+
+
+def _renamed(trial: Trial, names: dict[str, str]) -> Trial:
+    """Which scaling of the unreduced data is plain `full` depends on the methods."""
+    if not is_unreduced(trial.method):
+        return trial
+    return trial._replace(method=names.get(trial.scaling, f"{FULL}-{trial.scaling}"))
+
+
+def _by_name(definitions: Sequence[str]) -> dict[str, str]:
+    return {definition.partition("=")[0]: definition for definition in definitions}
 
 
 def _as_json(settings: StudySettings) -> Any:

@@ -1,44 +1,58 @@
 """A whole study: plan it, run what is not done yet, sum it up."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.labels import with_nominal_class
-from arfftools.evaluation.doubts import remark_on_data
-from arfftools.evaluation.splits import split_rows
 from arfftools.formats.files import Location
-from arfftools.recipes.contenders import as_pipelines
-from arfftools.study import tasks
+from arfftools.study.answers import Adviser, metric_of
+from arfftools.study.design import Slot, slots_of
 from arfftools.study.folder import SUMMARY, TRIALS, opened
-from arfftools.study.resuming import LAYOUT, claim
-from arfftools.study.settings import FULL, StudySettings
-from arfftools.study.summary import Answer, SummaryRow, find_answers, summarize
-from arfftools.study.trials import Task, Trial, plan, run_task
+from arfftools.study.guess import Guess
+from arfftools.study.readiness import readied
+from arfftools.study.resuming import LAYOUT, claim, has_metric, holds_a_study
+from arfftools.study.settings import StudySettings, unreduced_names
+from arfftools.study.summary import Answer, Best, SummaryRow, dim_used, summarize
+from arfftools.study.tasks import Task
+from arfftools.study.trials import Trial, run_slots, slot_of
 from arfftools.study.workers import gathered, hired
 from arfftools.support.errors import counted, note, warn
-from arfftools.support.limits import require_cells
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A finished study. `settings` are complete: they include the dimensions that were chosen."""
+    """A finished study. `settings` are complete: they include the dimensions that were chosen.
+
+    `best` is None if no reduction clearly beats the guess of the majority class, or of the mean.
+    `baseline` is what that guess scores in the metric.
+    """
 
     relation: str
     settings: StudySettings
     trials: list[Trial]
     summary: list[SummaryRow]
     answers: list[Answer]
+    best: Best | None = None
+    baseline: float | None = None
+    baseline_percent: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What ``study --json`` prints."""
         return {
             "settings": asdict(self.settings),
             "summary": [row._asdict() for row in self.summary],
-            "answers": [a._asdict() | {"loss": a.loss._asdict()} for a in self.answers],
+            "answers": list(map(_with_loss, self.answers)),
+            "best": self.best and _with_loss(self.best),
+            "baseline": self.baseline,
+            "baseline_percent": self.baseline_percent,
         }
+
+
+def _with_loss(advice: Answer | Best) -> dict[str, Any]:
+    return advice._asdict() | {"loss": advice.loss and advice.loss._asdict()}
 
 
 def run_study(
@@ -51,62 +65,61 @@ def run_study(
 ) -> Study:
     """Cross methods, dimensions, runs, splits and classifiers.
 
-    With `out_dir`, trials are kept there as they finish, and a later call resumes from them.
+    With `out_dir`, trials are kept there as they finish, and a later call runs only the rest.
     `jobs` is the number of processes (by default, one a core); `scheduler` is a Dask address.
     """
-    data = with_nominal_class(data, "a study")
-    settings = (settings or StudySettings())._settled(data)
-    split_rows(len(data), settings._training_size(len(data)), settings.split_seed)
-    if data.is_sparse and settings.standardize:
-        purpose = "standardising the sparse baseline, which --no-standardize avoids,"
-        require_cells(len(data), len(data.schema.attributes), purpose)
-    sizes = plan(settings)
+    is_resumed = out_dir is not None and holds_a_study(out_dir)
+    data, settings, width = readied(data, settings or StudySettings(), is_resumed=is_resumed)
+    slots, guess = slots_of(settings), Guess(data, settings)
     with hired(jobs, scheduler) as workers, opened(out_dir, LAYOUT) as folder:
-        trials = _whole_tasks(folder.trials, sizes)
-        done = {_task(trial) for trial in trials}
-        lacking = [task for task in sizes if task not in done]
-        claim(folder, data, settings, trials)
-        remark_on_data(as_pipelines(settings.classifiers), data, data.schema)
+        known = {slot_of(trial): trial for trial in claim(folder, data, settings)}
+        lacking = [s for s in slots if s not in known or not has_metric(known[s], settings)]
         note(f"settings: {settings.as_options()}")
-        work = [tasks.Task(0, partial(run_task, settings=settings, task=t)) for t in lacking]
-        left = sum(sizes[task] for task in lacking)
-        trials += gathered(workers([data], work), folder, left=left, reused=len(trials))
-        order = (FULL, *settings.methods)
-        trials.sort(
-            key=lambda t: (
-                order.index(t.method),
-                t.dim,
-                settings.classifiers.index(t.classifier),
-                _task(t),
-            )
+        batches = workers([data], _tasks(lacking, settings))
+        found = gathered(batches, folder, left=len(lacking), reused=len(slots) - len(lacking))
+        known |= {slot_of(trial): trial for trial in found}
+        trials = [known.pop(slot) for slot in _in_table_order(slots, settings)]
+        # What is left in `known` was asked for by earlier runs, and is kept for later ones.
+        folder.write_table(TRIALS, Trial._fields, [*trials, *known.values()])
+        summary = summarize(trials, settings.metric or "percent", guess)
+        folder.write_table(SUMMARY, SummaryRow._fields, summary)
+    _remark_on_trials(trials, summary, settings, width)
+    adviser = Adviser(trials, summary, settings, guess)
+    advice = (adviser.answers(), adviser.best(width))
+    baselines = (guess.mean(metric_of(settings).field), guess.mean("percent_correct"))
+    return Study(data.schema.relation, settings, trials, summary, *advice, *baselines)
+
+
+def _tasks(slots: Sequence[Slot], settings: StudySettings) -> list[Task]:
+    """One for each run of a method; but a split's methods stay together to share a recipe's fit."""
+    groups: dict[object, list[Slot]] = defaultdict(list)
+    for slot in slots:
+        groups[slot.split if settings.recipe else (slot.split, slot.method, slot.run)].append(slot)
+    return [Task(0, partial(run_slots, settings, group)) for group in groups.values()]
+
+
+def _in_table_order(slots: Sequence[Slot], settings: StudySettings) -> list[Slot]:
+    methods, classifiers = (
+        [*unreduced_names(settings).values(), *settings.methods],
+        settings.classifiers,
+    )
+    return sorted(
+        slots, key=lambda s: (methods.index(s.method), s.dim, classifiers.index(s.classifier))
+    )
+
+
+def _remark_on_trials(
+    trials: Sequence[Trial], summary: Sequence[SummaryRow], settings: StudySettings, width: int
+) -> None:
+    asked = max(settings.dims or ())
+    most = {row.method: dim_used(row) for row in summary if row.dim}
+    if short := [f"{method} {dim:,}" for method, dim in most.items() if dim < asked]:
+        warn(f"the rank or the attributes give fewer than {asked:,} dimensions: {', '.join(short)}")
+    if wide := [method for method, dim in most.items() if dim > width]:
+        warn(f"past the data's {counted(width, 'column')}, {' or '.join(wide)} is no reduction")
+    metric = metric_of(settings)
+    if undefined := sum(getattr(trial, metric.field) is None for trial in trials):
+        warn(
+            f"the {metric.title} is undefined in {counted(undefined, 'trial')}, where a class was "
+            "never predicted or never tested; --metric macro-f always has a value"
         )
-        study = Study(
-            data.schema.relation,
-            settings,
-            trials,
-            summarize(trials),
-            find_answers(trials, settings),
-        )
-        _warn_of_low_rank(trials)
-        if folder:
-            folder.write_table(TRIALS, Trial._fields, trials)
-            folder.write_table(SUMMARY, SummaryRow._fields, study.summary)
-    return study
-
-
-def _task(trial: Trial) -> Task:
-    return Task(trial.method, trial.repeat, trial.run)
-
-
-def _whole_tasks(trials: list[Trial], sizes: dict[Task, int]) -> list[Trial]:
-    by_task: dict[Task, dict[object, Trial]] = defaultdict(dict)
-    for trial in trials:
-        by_task[_task(trial)][trial.dim, trial.classifier] = trial
-    whole = (found for task, found in by_task.items() if len(found) == sizes.get(task))
-    return [trial for found in whole for trial in found.values()]
-
-
-def _warn_of_low_rank(trials: list[Trial]) -> None:
-    ranks = {t.method: t.columns for t in trials if t.dim and t.columns and t.columns < t.dim}
-    for method, rank in ranks.items():
-        warn(f"{method} has only {counted(rank, 'component')} here, so larger dimensions repeat it")

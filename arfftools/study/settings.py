@@ -5,17 +5,23 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features
 from arfftools.evaluation import splits
+from arfftools.evaluation.metrics import settled_metric
 from arfftools.filters.projections.rp import MATRICES
-from arfftools.recipes.contenders import as_pipelines, paired
+from arfftools.recipes.contenders import as_pipelines, default_classifiers, paired
+from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
+from arfftools.steps.filter import Filter
+from arfftools.study.methods import (
+    FULL,
+    METHODS,
+    RAW,
+    RP_LSI_WIDENING,
+    Method,
+    own_method,
+    scaling_of,
+)
 from arfftools.support.checks import dimension, one_of, random_seed, whole_number
-from arfftools.support.errors import OptionError
-
-METHODS = ("pca", "rp", "lsi", "kpca")
-FULL = "full"  # the unreduced baseline, which every study has
-MAX_TRIALS = 1_000_000
+from arfftools.support.errors import OptionError, quoted, shell_line
 
 PRESETS: dict[str, dict[str, Any]] = {
     "vincent-2004": {
@@ -41,11 +47,15 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 _DIM_LADDER = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200)
 _DEFAULT_DIM_COUNT = 6
+_FLAGS = {"classifiers": "--classifier", "own_methods": "--method"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class StudySettings:
-    """The options of ``arfftools study``. `test_rows`, when given, replaces `split`."""
+    """The options of ``arfftools study``. `test_rows` or `folds` replaces `split`.
+
+    `own_methods` are those of --method: texts such as "gain=select --by gainratio --dim {dim}".
+    """
 
     dims: Sequence[int] | None = None
     methods: Sequence[str] = ("pca", "rp")
@@ -61,6 +71,11 @@ class StudySettings:
     fit_on: str = "train"
     standardize: bool = True
     tolerance: float = 1.0
+    recipe: str | None = None
+    own_methods: Sequence[str] = ()
+    metric: str | None = None
+    folds: int | None = None
+    regression: bool = False
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> Self:
@@ -69,57 +84,140 @@ class StudySettings:
 
     def as_options(self) -> str:
         """These settings as a command line."""
-        words = []
-        for name, value in asdict(self).items():
-            option = "classifier" if name == "classifiers" else name.replace("_", "-")
-            if isinstance(value, bool):
-                words.append(f"--{option}" if value else f"--no-{option}")
-            elif isinstance(value, list | tuple):
-                words.append(f"--{option} {','.join(map(str, value))}")
-            elif value is not None:
-                words.append(f"--{option} {value}")
-        return " ".join(words)
+        return " ".join(options_of(self))
 
-    def _training_size(self, rows: int) -> int:
-        if self.test_rows is not None:
-            return rows - self.test_rows
-        return splits.training_size(rows, self._share())
 
-    def _share(self) -> str | float:
-        return splits.DEFAULT_SPLIT if self.split is None else self.split
+def options_of(settings: StudySettings) -> list[str]:
+    """Each option with its value, as a shell takes it."""
+    options = []
+    for name, value in asdict(settings).items():
+        flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
+        if name == "own_methods":
+            options += [[flag, definition] for definition in value]
+        elif value is True:
+            options.append([flag])
+        elif value is False:  # only a switch that is on by default has an opposite
+            options += [[flag.replace("--", "--no-")]] if getattr(StudySettings, name) else []
+        elif isinstance(value, list | tuple):
+            options.append([flag, ",".join(map(str, value))])
+        elif value is not None:
+            options.append([flag, str(value)])
+    return list(map(shell_line, options))
 
-    def _settled(self, data: Dataset) -> Self:
-        """Checked, with one spelling for each value, and the dimensions chosen if they were not."""
-        methods = self.methods.split(",") if isinstance(self.methods, str) else self.methods
-        methods = [one_of(method.strip(), (*METHODS, FULL), "--methods") for method in methods]
-        if not 0 <= self.tolerance < math.inf:
-            raise OptionError(f"--tolerance takes points of percent correct, not {self.tolerance}")
-        dims = _default_dims(Features(data.schema).width) if self.dims is None else self.dims
-        has_rows = self.test_rows is not None
-        settled = replace(
-            self,
-            dims=tuple(sorted({dimension(dim, "--dims") for dim in dims})),
-            methods=tuple(method for method in METHODS if method in methods),
-            classifiers=tuple(map(str, paired([], as_pipelines(self.classifiers)))),
-            runs=whole_number(self.runs, "--runs"),
-            repeats=whole_number(self.repeats, "--repeats"),
-            split=None if has_rows else f"{splits.training_share(self._share()):.15g}%",
-            test_rows=whole_number(self.test_rows, "--test-rows") if has_rows else None,
-            seed=random_seed(self.seed),
-            split_seed=random_seed(self.split_seed, "--split-seed"),
-            matrix=one_of(self.matrix, MATRICES, "--matrix"),
-            fit_on=one_of(self.fit_on, ("train", "all"), "--fit-on"),
-        )
-        if not settled.dims or not settled.methods:
-            raise OptionError("a study needs at least one dimension and one method")
-        if not isinstance(self.classifiers, str) and not all(
-            isinstance(c, str) for c in self.classifiers
-        ):
-            raise OptionError("a study takes its classifiers by name, such as 'j48' or 'knn:5'")
-        reductions = (len(settled.methods) + settled.runs) * len(settled.dims)
-        if settled.repeats * reductions * len(settled.classifiers) > MAX_TRIALS:
-            raise OptionError(f"these settings are past the limit of {MAX_TRIALS:,} trials")
-        return settled
+
+def known_methods(settings: StudySettings) -> dict[str, Method]:
+    return METHODS | dict(map(own_method, settings.own_methods))
+
+
+def steps_ahead(settings: StudySettings) -> list[Filter]:
+    return [] if settings.recipe is None else _filters(settings.recipe, "--recipe")
+
+
+def method_steps(settings: StudySettings, method: str, dim: int, seed: int) -> list[Filter]:
+    text = known_methods(settings)[method].template
+    places = {
+        "{dim}": dim,
+        "{wide}": RP_LSI_WIDENING * dim,
+        "{seed}": seed,
+        "{matrix}": f"--matrix {settings.matrix}" + ("" if settings.sqrt_dim else " --no-sqrt-dim"),
+        "{standardize}": "--standardize" if settings.standardize else "",
+    }
+    for place, value in places.items():
+        text = text.replace(place, str(value))
+    return _filters(text, "--method")
+
+
+def method_scaling(settings: StudySettings, method: str) -> str:
+    return scaling_of(method_steps(settings, method, max(settings.dims or [1]), settings.seed))
+
+
+def unreduced_names(settings: StudySettings) -> dict[str, str]:
+    """For each scaling that the study needs, the name of the unreduced data with it.
+
+    The one named `full` is scaled as RP is; but it is raw if every method takes the data raw.
+    """
+    needed = [method_scaling(settings, method) for method in settings.methods]
+    main = RAW if set(needed) == {RAW} else method_scaling(settings, "rp")
+    return {main: FULL} | {scaling: f"{FULL}-{scaling}" for scaling in needed if scaling != main}
+
+
+def named_classifiers(settings: StudySettings) -> list[Pipeline]:
+    """None, if they were left to the default, which depends on the class."""
+    if settings.classifiers is StudySettings.classifiers:
+        return []
+    if not all(isinstance(name, str) for name in settings.classifiers):
+        raise OptionError("a study takes its classifiers by name, such as 'j48' or 'knn:5'")
+    classifiers = paired([], as_pipelines(settings.classifiers))
+    if any(map(filters_of, classifiers)):
+        raise OptionError("--classifier takes no filters; they go in --recipe or --method")
+    return classifiers
+
+
+def settled(settings: StudySettings, is_regression: bool, width: int) -> StudySettings:
+    """Checked, with one spelling for each value, and every default chosen."""
+    if not 0 <= settings.tolerance < math.inf:
+        raise OptionError(f"--tolerance takes points, from 0 up, not {settings.tolerance}")
+    dims = _default_dims(width) if settings.dims is None else settings.dims
+    classifiers = named_classifiers(settings) or as_pipelines(default_classifiers(is_regression))
+    done = replace(
+        _with_splits_settled(_with_methods_settled(settings)),
+        dims=tuple(sorted({dimension(dim, "--dims") for dim in dims})),
+        classifiers=tuple(map(str, classifiers)),
+        runs=whole_number(settings.runs, "--runs"),
+        seed=random_seed(settings.seed),
+        matrix=one_of(settings.matrix, MATRICES, "--matrix"),
+        fit_on=one_of(settings.fit_on, ("train", "all"), "--fit-on"),
+        recipe=" | ".join(map(str, steps_ahead(settings))) or None,
+        metric=settled_metric(settings.metric, is_regression),
+        regression=is_regression,
+    )
+    if not done.dims or not done.methods:
+        raise OptionError("a study needs at least one dimension and one method")
+    for method in done.methods:
+        for dim in done.dims:
+            method_steps(done, method, dim, done.seed)
+        if done.fit_on == "all" and known_methods(done)[method].may_use_class:
+            raise OptionError(
+                f"{method} needs --fit-on train, or it could see the class of the test rows"
+            )
+    return done
+
+
+def _with_methods_settled(settings: StudySettings) -> StudySettings:
+    definitions = settings.own_methods
+    pairs = list(map(own_method, [definitions] if isinstance(definitions, str) else definitions))
+    own = dict(pairs)
+    if len(own) < len(pairs):
+        raise OptionError("two of --method have the same name")
+    listed = settings.methods.split(",") if isinstance(settings.methods, str) else settings.methods
+    names = [one_of(name.strip(), (*METHODS, *own, FULL), "--methods") for name in listed]
+    return replace(
+        settings,
+        methods=(*(name for name in METHODS if name in names), *own),
+        own_methods=tuple(f"{name}={method.template}" for name, method in pairs),
+    )
+
+
+def _with_splits_settled(settings: StudySettings) -> StudySettings:
+    rows, folds = settings.test_rows, settings.folds
+    if rows is not None and folds is not None:
+        raise OptionError("give --test-rows or --folds, not both")
+    share = splits.DEFAULT_SPLIT if settings.split is None else settings.split
+    return replace(
+        settings,
+        repeats=whole_number(settings.repeats, "--repeats"),
+        split=f"{splits.training_share(share):.15g}%" if rows is None and folds is None else None,
+        test_rows=None if rows is None else whole_number(rows, "--test-rows"),
+        folds=None if folds is None else whole_number(folds, "--folds", least=2),
+        split_seed=random_seed(settings.split_seed, "--split-seed"),
+    )
+
+
+def _filters(text: str, option: str) -> list[Filter]:
+    recipe = Pipeline([text])
+    if model := classifier_of(recipe):
+        raise OptionError(f"{option} takes only filters; give {quoted(model.name)} to --classifier")
+    return filters_of(recipe)
 
 
 def _default_dims(width: int) -> list[int]:

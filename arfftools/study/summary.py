@@ -1,31 +1,33 @@
-"""What the trials show: a line for each cell, and the answer to "how few dimensions?"."""
+"""What the trials show, cell by cell; and the records that a study's answers come in."""
 
-import math
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from arfftools.study.settings import FULL, StudySettings
+from arfftools.evaluation.metrics import METRICS
+from arfftools.study.guess import Guess
+from arfftools.study.significance import mean_of, sd_of
 from arfftools.study.trials import Trial
 
-CONFIDENCE = 0.95
-_ROUNDING = 1e-9
-
-_Cell = tuple[str, int | None, str]
+Cells = dict[tuple[str, int | None, str], list[Trial]]
 
 
 class SummaryRow(NamedTuple):
-    """A line of summary.csv. `mean` to `max` are of percent correct; the rest are means."""
+    """A line of summary.csv. `mean` to `max` are of percent correct, whatever the `metric`.
+
+    `score` to `score_max` are of the metric, and `baseline` is what the majority guess scores.
+    `columns` is the most that any split really used. The rest are means.
+    """
 
     method: str
     dim: int | None
     classifier: str
     trials: int
-    mean: float
+    mean: float | None
     sd: float | None
-    min: float
-    max: float
+    min: float | None
+    max: float | None
     f_measure: float | None
     retained_percent: float | None
     support_vectors: float | None
@@ -34,10 +36,17 @@ class SummaryRow(NamedTuple):
     train_seconds: float
     test_seconds: float
     pca_rp_time_ratio: float | None
+    columns: int | None = None
+    metric: str = "percent"
+    score: float | None = None
+    score_sd: float | None = None
+    score_min: float | None = None
+    score_max: float | None = None
+    baseline: float | None = None
 
 
 class Loss(NamedTuple):
-    """Points of percent correct lost against the unreduced data, with a 95% interval."""
+    """How much of the metric is lost against the unreduced data, with a 95% interval."""
 
     dim: int
     points: float
@@ -46,7 +55,7 @@ class Loss(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """`dim` is the smallest whose mean loss is within the tolerance, and None if there is none.
+    """`dim` is the smallest that loses at most the tolerance and beats the guess, or None.
 
     `loss` is that dimension's, or else the least. `confirmed_dim` is the smallest whose whole
     interval is within the tolerance. `verdict` is confirmed, likely, none or too-few-splits.
@@ -60,92 +69,72 @@ class Answer(NamedTuple):
     loss: Loss
 
 
-def summarize(trials: Sequence[Trial]) -> list[SummaryRow]:
-    cells = _by_cell(trials)
+class Best(NamedTuple):
+    """The reduction to use. `recipe` builds it, and `score` is its mean of the metric."""
+
+    method: str
+    dim: int
+    classifier: str
+    recipe: str
+    score: float
+    loss: Loss | None
+
+
+def summarize(trials: Sequence[Trial], metric: str, guess: Guess) -> list[SummaryRow]:
+    cells = by_cell(trials)
     reduce_seconds = {
         cell: statistics.fmean(t.reduce_seconds for t in cells[cell]) for cell in cells
     }
     rows = []
     for (method, dim, classifier), group in cells.items():
-        percents = [trial.percent_correct for trial in group]
         pca, rp = (reduce_seconds.get((name, dim, classifier)) for name in ("pca", "rp"))
+        score, score_sd, score_min, score_max = _spread(group, METRICS[metric].field)
         rows.append(
             SummaryRow(
                 *(method, dim, classifier, len(group)),
-                *(statistics.fmean(percents), _sd(percents), min(percents), max(percents)),
-                f_measure=_mean(trial.f_measure for trial in group),
-                retained_percent=_mean(trial.retained_percent for trial in group),
-                support_vectors=_mean(trial.support_vectors for trial in group),
-                support_vectors_sd=_sd(trial.support_vectors for trial in group),
+                *_spread(group, "percent_correct"),
+                f_measure=mean_of(trial.f_measure for trial in group),
+                retained_percent=mean_of(trial.retained_percent for trial in group),
+                support_vectors=mean_of(trial.support_vectors for trial in group),
+                support_vectors_sd=sd_of(trial.support_vectors for trial in group),
                 reduce_seconds=reduce_seconds[method, dim, classifier],
                 train_seconds=statistics.fmean(trial.train_seconds for trial in group),
                 test_seconds=statistics.fmean(trial.test_seconds for trial in group),
                 pca_rp_time_ratio=pca / rp if pca and rp and method in ("pca", "rp") else None,
+                columns=max(trial.columns or 0 for trial in group) or None,
+                metric=metric,
+                score=score,
+                score_sd=score_sd,
+                score_min=score_min,
+                score_max=score_max,
+                baseline=guess.mean(METRICS[metric].field),
             )
         )
     return rows
 
 
-def find_answers(trials: Sequence[Trial], settings: StudySettings) -> list[Answer]:
-    cells = _by_cell(trials)
-    return [
-        _answer(
-            classifier,
-            method,
-            [
-                _loss(dim, cells[FULL, None, classifier], cells[method, dim, classifier])
-                for dim in settings.dims or ()
-            ],
-            settings.tolerance + _ROUNDING,
-        )
-        for classifier in settings.classifiers
-        for method in settings.methods
-    ]
+def dim_used(row: SummaryRow) -> int:
+    """Below the dimension that was asked for, where the rank or the attributes ran out."""
+    return min(row.dim or 0, row.columns or 0)
 
 
-def _answer(classifier: str, method: str, losses: list[Loss], tolerance: float) -> Answer:
-    within = [loss for loss in losses if loss.points <= tolerance]
-    sure = [loss.dim for loss in within if loss.high is not None and loss.high <= tolerance]
-    chosen = within[0] if within else min(losses, key=lambda loss: loss.points)
-    if chosen.high is None:
-        verdict = "too-few-splits"
-    else:
-        verdict = "none" if not within else "confirmed" if chosen.dim in sure else "likely"
-    dim = chosen.dim if within else None
-    return Answer(classifier, method, verdict, dim, min(sure, default=None), chosen)
+def distinct_rows(summary: Sequence[SummaryRow]) -> list[SummaryRow]:
+    """Without the larger dimensions that come to the same number as a smaller one."""
+    first: dict[tuple[str, int, str], SummaryRow] = {}
+    for row in summary:
+        first.setdefault((row.method, dim_used(row), row.classifier), row)
+    return list(first.values())
 
 
-def _loss(dim: int, full: list[Trial], reduced: list[Trial]) -> Loss:
-    """Paired by split. The runs on one split are averaged first: they are not independent."""
-    from scipy.special import stdtrit
-
-    by_split = defaultdict(list)
-    for trial in reduced:
-        by_split[trial.repeat].append(trial.percent_correct)
-    losses = [base.percent_correct - statistics.fmean(by_split[base.repeat]) for base in full]
-    mean, count = statistics.fmean(losses), len(losses)
-    if count < 2:
-        return Loss(dim, mean, None, None)
-    # Nadeau and Bengio: splits share rows, so the variance never falls below test/train of itself.
-    overlap = full[0].test_rows / full[0].train_rows
-    error = math.sqrt((1 / count + overlap) * statistics.variance(losses))
-    margin = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2)) * error
-    return Loss(dim, mean, mean - margin, mean + margin)
-
-
-def _by_cell(trials: Sequence[Trial]) -> dict[_Cell, list[Trial]]:
+def by_cell(trials: Sequence[Trial]) -> Cells:
     cells = defaultdict(list)
     for trial in trials:
         cells[trial.method, trial.dim, trial.classifier].append(trial)
     return dict(cells)
 
 
-def _mean(figures: Iterable[float | None]) -> float | None:
-    """Over the trials where the figure is defined."""
-    known = [figure for figure in figures if figure is not None]
-    return statistics.fmean(known) if known else None
-
-
-def _sd(figures: Iterable[float | None]) -> float | None:
-    known = [figure for figure in figures if figure is not None]
-    return statistics.stdev(known) if len(known) > 1 else None
+def _spread(
+    trials: Sequence[Trial], field: str
+) -> tuple[float | None, float | None, float | None, float | None]:
+    known = [figure for trial in trials if (figure := getattr(trial, field)) is not None]
+    return mean_of(known), sd_of(known), min(known, default=None), max(known, default=None)

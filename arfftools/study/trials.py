@@ -1,32 +1,41 @@
-"""One task of a study: one method on one split, at every dimension, with every classifier."""
+"""One task of a study: some methods on one split, at their dimensions, with their classifiers."""
 
-import time
-from collections.abc import Iterator
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.schema import predictors_of
 from arfftools.evaluation.scoring import Part, score
-from arfftools.evaluation.splits import split_rows
-from arfftools.filters.columns.standardize import Standardize
-from arfftools.filters.projections.kpca import KernelPCA
 from arfftools.filters.projections.pca import PCA
-from arfftools.filters.projections.projection import Projection, columns_made, cut_to
-from arfftools.filters.projections.rp import RandomProjection
 from arfftools.recipes.contenders import as_pipelines
-from arfftools.steps.filter import Filter
-from arfftools.study.settings import FULL, StudySettings
+from arfftools.study.design import Slot, Split, rows_of, seed_of
+from arfftools.study.methods import is_unreduced
+from arfftools.study.reductions import Reduced, at_each_dimension, reduced, scaling_steps
+from arfftools.study.settings import (
+    StudySettings,
+    known_methods,
+    method_scaling,
+    method_steps,
+    steps_ahead,
+    unreduced_names,
+)
 from arfftools.study.threads import on_one_thread
 from arfftools.support.errors import DataError, silenced
 
-
-class Task(NamedTuple):
-    method: str
-    repeat: int  # from 1, like `run`
-    run: int
+# The fields of a Trial that are those of a Result.
+_FIGURES = (
+    *("correct", "percent_correct", "f_measure", "kappa", "macro_f", "auc", "mcc", "correlation"),
+    *("mae", "rmse", "support_vectors", "train_seconds", "test_seconds"),
+)
 
 
 class Trial(NamedTuple):
-    """A line of trials.csv. `columns` is below `dim` where a decomposition ran out of rank."""
+    """A line of trials.csv. `columns` is below `dim` where the rank or the attributes ran out.
+
+    `scaling` is that of the data which the method reduced: raw, standardized or normalized.
+    """
 
     method: str
     dim: int | None
@@ -38,7 +47,7 @@ class Trial(NamedTuple):
     train_rows: int
     test_rows: int
     correct: float
-    percent_correct: float
+    percent_correct: float | None
     f_measure: float | None
     kappa: float | None
     retained_percent: float | None
@@ -46,81 +55,83 @@ class Trial(NamedTuple):
     reduce_seconds: float
     train_seconds: float
     test_seconds: float
+    # Folders of version 1 have none of these.
+    fold: int | None = None
+    scaling: str = ""
+    macro_f: float | None = None
+    auc: float | None = None
+    mcc: float | None = None
+    correlation: float | None = None
+    mae: float | None = None
+    rmse: float | None = None
 
 
-def plan(settings: StudySettings) -> dict[Task, int]:
-    """Every task, with the number of trials that it gives."""
-    return {
-        Task(method, repeat, run): len(settings.classifiers)
-        * (1 if method == FULL else len(settings.dims or ()))
-        for repeat in range(1, settings.repeats + 1)
-        for method in (FULL, *settings.methods)
-        for run in range(1, (settings.runs if method == "rp" else 1) + 1)
-    }
+def slot_of(trial: Trial) -> Slot:
+    return Slot(
+        Split(trial.repeat, trial.fold), trial.method, trial.run, trial.dim, trial.classifier
+    )
 
 
-def run_task(data: Dataset, settings: StudySettings, task: Task) -> list[Trial]:
-    reducer = KernelPCA(1) if task.method == "kpca" else PCA(1)
+def run_slots(settings: StudySettings, slots: Sequence[Slot], data: Dataset) -> list[Trial]:
+    """The slots are all of one split."""
+    by_run: dict[tuple[str, int], list[Slot]] = defaultdict(list)
+    for slot in slots:
+        by_run[slot.method, slot.run].append(slot)
+    train, test = rows_of(data, settings, slots[0].split)
+    with silenced():
+        with on_one_thread(ahead := steps_ahead(settings)):
+            part = reduced(ahead, Part(data.take(train), data.take(test), test)).part
+        everything = None
+        if settings.fit_on == "all":
+            everything = Dataset.concatenate([part.train, part.test]) if ahead else data
+        trials = [t for own in by_run.values() for t in _trials(settings, own, part, everything)]
+    # The rows that a recipe adds or drops do not change how far the splits overlap.
+    return [trial._replace(train_rows=len(train)) for trial in trials]
+
+
+def _trials(
+    settings: StudySettings, slots: Sequence[Slot], part: Part, everything: Dataset | None
+) -> Iterator[Trial]:
+    """The slots are all of one run of one method."""
+    split, method, run, *_ = slots[0]
+    seed = seed_of(settings, split, run)
+    dims = dict.fromkeys(slot.dim for slot in slots)
+    recipes = {dim: method_steps(settings, method, dim, seed) for dim in dims if dim}
     models = [recipe.steps[-1] for recipe in as_pipelines(settings.classifiers)]
-    with silenced(), on_one_thread([reducer, *models]):
-        return list(_trials(data, settings, task))
-
-
-def _trials(data: Dataset, settings: StudySettings, task: Task) -> Iterator[Trial]:
-    split_seed = settings.split_seed + task.repeat - 1
-    train_rows, test_rows = split_rows(len(data), settings._training_size(len(data)), split_seed)
-    train, test = data.take(train_rows), data.take(test_rows)
-    seed = settings.seed + (task.repeat - 1) * settings.runs + task.run - 1
-    basis = train if settings.fit_on == "train" else data
-    for dim, reducer, fit_seconds in _reducers(basis, settings, task.method, seed):
-        started = time.perf_counter()
-        reduced = [rows if reducer is None else reducer.transform(rows) for rows in (train, test)]
-        reduce_seconds = fit_seconds + time.perf_counter() - started
-        part = Part(reduced[0], reduced[1], test_rows)
-        for result in score(as_pipelines(settings.classifiers), [part]).results:
-            if result.percent_correct is None:
-                raise DataError(f"no test row of split {task.repeat} has a class and a weight")
-            yield Trial(
-                method=task.method,
-                dim=dim,
-                classifier=result.recipe,
-                repeat=task.repeat,
-                run=task.run,
-                seed=seed if task.method == "rp" else None,
-                columns=columns_made(reducer) if isinstance(reducer, Projection) else None,
-                train_rows=len(train),
-                test_rows=len(test),
-                correct=result.correct,
-                percent_correct=result.percent_correct,
-                f_measure=result.f_measure,
-                kappa=result.kappa,
-                retained_percent=reducer.retained_percent_ if isinstance(reducer, PCA) else None,
-                support_vectors=result.support_vectors,
-                reduce_seconds=reduce_seconds,
-                train_seconds=result.train_seconds,
-                test_seconds=result.test_seconds,
-            )
-
-
-def _reducers(
-    basis: Dataset, settings: StudySettings, method: str, seed: int
-) -> Iterator[tuple[int | None, Filter | None, float]]:
-    """A fitted filter for each dimension, and the seconds that fitting it alone would take."""
-    dims = settings.dims or ()
-    started = time.perf_counter()
-    if method == FULL:
-        scaler = Standardize().fit(basis) if settings.standardize else None
-        yield None, scaler, time.perf_counter() - started
-    elif method == "rp":
-        for dim in dims:
-            started = time.perf_counter()
-            options = (settings.matrix, seed, settings.standardize, settings.sqrt_dim)
-            projection = RandomProjection(dim, *options).fit(basis)
-            yield dim, projection, time.perf_counter() - started
-    else:
-        whole = KernelPCA(max(dims)) if method == "kpca" else PCA(max(dims), center=method == "pca")
-        whole.fit(basis)
-        # The decomposition is the cost, whatever is kept of it: each dimension is charged it all.
-        seconds = time.perf_counter() - started
-        for dim in dims:
-            yield dim, cut_to(whole, dim), seconds
+    with on_one_thread(itertools.chain(models, *recipes.values())):
+        if is_unreduced(method):
+            scaling = next(s for s, name in unreduced_names(settings).items() if name == method)
+            scaler = scaling_steps(scaling, part.train, settings)
+            reductions: Iterator[Reduced] = iter([reduced(scaler, part, everything)])
+        else:
+            scaling = method_scaling(settings, method)
+            reductions = at_each_dimension(recipes, part, everything)
+        is_random = bool(recipes) and known_methods(settings)[method].is_random
+        for dim, (smaller, last, seconds) in zip(dims, reductions, strict=True):
+            if smaller.train.schema.class_attribute != part.train.schema.class_attribute:
+                raise DataError(f"{method} changes the class; do that first, in a pipe")
+            wanted = as_pipelines([slot.classifier for slot in slots if slot.dim == dim])
+            evaluation = score(wanted, [smaller])
+            if not evaluation.has_scores:
+                raise DataError(f"no test row of split {split.repeat} has a class and a weight")
+            columns = len(predictors_of(smaller.train.schema, "numeric", "nominal"))
+            # After other steps, a share of the variance would not be of the data's.
+            is_alone = dim is not None and len(recipes[dim]) == 1
+            retained = last.retained_percent_ if is_alone and isinstance(last, PCA) else None
+            for result in evaluation.results:
+                yield Trial(
+                    method=method,
+                    dim=dim,
+                    classifier=result.recipe,
+                    repeat=split.repeat,
+                    fold=split.fold,
+                    run=run,
+                    seed=seed if is_random else None,
+                    columns=columns if dim else None,
+                    scaling=scaling,
+                    train_rows=len(part.train),
+                    test_rows=len(part.test),
+                    retained_percent=retained,
+                    reduce_seconds=seconds,
+                    **{name: getattr(result, name) for name in _FIGURES},
+                )

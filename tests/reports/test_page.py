@@ -24,14 +24,15 @@ class Page(HTMLParser):
 
 
 def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
-    data = blobs(60, 8)
+    data = blobs(300, 8)
     data = replace(data, schema=replace(data.schema, relation=NAME))
-    settings = arfftools.StudySettings(classifiers=("j48", "knn:3"), runs=2, repeats=2)
+    settings = arfftools.StudySettings(classifiers=("j48", "knn:3"), runs=2, repeats=3)
     study = arfftools.run_study(data, settings, out_dir=tmp_path, jobs=1)
     arfftools.write_report(study, tmp_path)
 
     page = Page((tmp_path / "report.html").read_text("utf-8"))
     assert NAME in page.text
+    assert f"--recipe '{study.best.recipe}'" in page.text
     assert not {"script", "link"} & {tag for tag, _ in page.tags}
     sources = [attributes["src"] for _, attributes in page.tags if "src" in attributes]
     assert len(sources) == 4
@@ -43,5 +44,5 @@ def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
 
     (axes,) = plots.accuracy_plot(study, "j48").axes
     assert axes.get_title("left") == f"{NAME}: j48"
-    assert [line.get_label() for line in axes.lines] == ["PCA", "RP", "unreduced"]
+    assert [line.get_label() for line in axes.lines] == ["PCA", "RP", "unreduced", "majority guess"]
     assert list(axes.lines[0].get_xdata()) == [1, 2, 3, 5]

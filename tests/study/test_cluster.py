@@ -10,8 +10,10 @@ import time
 
 import pytest
 from support.places import EXECUTABLE, IONOSPHERE
+from support.trials import untimed
 
 import arfftools
+from arfftools.study.comparison import compare
 
 OPTIONS = ["--dims", "2,5,10", "--repeats", "30", "--out-dir", "out"]
 
@@ -54,9 +56,12 @@ def test_scores_equal_a_local_runs_also_when_a_worker_dies(cli, cluster):
     address, workers = cluster
     settings = arfftools.StudySettings(dims=(2, 5, 10), repeats=30)
     data = arfftools.read(IONOSPHERE)
-    local = [trial[:-3] for trial in arfftools.run_study(data, settings, jobs=1).trials]
+    local = untimed(arfftools.run_study(data, settings, jobs=1).trials)
     remote = arfftools.run_study(data, settings, scheduler=address)
-    assert [trial[:-3] for trial in remote.trials] == local
+    assert untimed(remote.trials) == local
+    both = {"all": data, "some": data.take(slice(100))}
+    compared = compare(both, ["j48", "nb"], repeats=1, scheduler=address)
+    assert compared.cells == compare(both, ["j48", "nb"], repeats=1, jobs=1).cells
 
     # Each process looks in its own folder first, so this is the version that the scheduler has.
     other = cli.folder / "scheduler" / "arfftools-0.1.dist-info"

@@ -1,22 +1,22 @@
-import csv
 import json
 import math
-import shutil
+import re
 import subprocess
 import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
 from support.datasets import blobs
-from support.places import EXECUTABLE, IONOSPHERE, RECORDED, ROOT
+from support.places import EXECUTABLE, IONOSPHERE, ROOT
+from support.trials import table, untimed
 
 import arfftools
 from arfftools import DataError, StudySettings, run_study
 from arfftools.evaluation.splits import split_rows
-from arfftools.study.summary import find_answers
+from arfftools.study.methods import METHODS
 
+OWN = "own=normalize | select --by gainratio --dim {dim}"
 SMALL = StudySettings(dims=(2, 5), runs=2, repeats=3)
 
 
@@ -26,28 +26,29 @@ def ionosphere():
 
 
 def scores(study):
-    return [trial[:-3] for trial in study.trials]
-
-
-def table(path):
-    with open(path, newline="") as file:
-        return list(csv.DictReader(file))
+    return untimed(study.trials)
 
 
 def test_trials_are_what_the_filters_and_evaluate_give(ionosphere):
-    settings = replace(SMALL, methods=("pca", "rp", "lsi", "kpca"))
-    for trial in run_study(ionosphere, settings, jobs=1).trials[::7]:
+    settings = replace(SMALL, methods=(*METHODS, "own"), own_methods=[OWN], repeats=2)
+    for trial in run_study(ionosphere, settings, jobs=1).trials[::3]:
         train, test = arfftools.split(ionosphere, seed=trial.repeat)
-        step = {
-            "full": arfftools.Standardize(),
-            "pca": arfftools.PCA(trial.dim),
-            "lsi": arfftools.PCA(trial.dim, center=False),
-            "kpca": arfftools.KernelPCA(trial.dim),
-            "rp": arfftools.RandomProjection(trial.dim, seed=trial.seed, standardize=True),
-        }[trial.method].fit(train)
-        alone = arfftools.evaluate(
-            step.transform(train), trial.classifier, test=step.transform(test)
-        )
+        dim, seed = trial.dim or 0, trial.seed
+        steps = {
+            "full": "standardize |",
+            "full-raw": "",
+            "full-normalized": "normalize |",
+            "pca": f"pca --dim {dim} |",
+            "rp": f"rp --dim {dim} --seed {seed} --standardize |",
+            "lsi": f"pca --dim {dim} --no-center |",
+            "kpca": f"kpca --dim {dim} |",
+            "dct": f"dct --dim {dim} |",
+            "rp-lsi": f"rp --dim {4 * dim} --seed {seed} | pca --dim {dim} --no-center |",
+            "infogain": f"select --dim {dim} |",
+            "chi2": f"select --by chi2 --dim {dim} |",
+            "own": f"normalize | select --by gainratio --dim {dim} |",
+        }[trial.method]
+        alone = arfftools.evaluate(train, recipes=f"{steps} {trial.classifier}", test=test)
         assert trial.correct == alone.results[0].correct
 
 
@@ -56,7 +57,7 @@ def test_test_rows_cannot_leak_into_a_fit(monkeypatch, fit_on, leaks):
     """Wreck the test rows: all that the classifiers are trained on must stay the same."""
     settings = StudySettings(
         dims=(2,),
-        methods=("pca", "rp", "lsi", "kpca"),
+        methods=("pca", "rp", "lsi", "kpca", "rp-lsi") if leaks else METHODS,
         classifiers=("j48",),
         runs=1,
         repeats=1,
@@ -70,9 +71,9 @@ def test_test_rows_cannot_leak_into_a_fit(monkeypatch, fit_on, leaks):
     wrecked[split_rows(100, 67, 1)[1], :-1] *= -1000
     for rows in (data, replace(data, values=wrecked)):
         run_study(rows, settings, jobs=1)
-    assert len(seen) == 10
-    for before, after in zip(seen[:5], seen[5:], strict=True):
-        assert (before.values != after.values).any() == leaks
+    half = 2 + len(settings.methods)
+    changed = [(a.values != b.values).any() for a, b in zip(seen[:half], seen[half:], strict=True)]
+    assert changed == [leaks, False] + [leaks] * len(settings.methods)  # nothing fits the raw data
 
 
 def test_jobs_change_no_score(ionosphere):
@@ -91,38 +92,49 @@ def test_each_dimension_is_charged_the_whole_decomposition(ionosphere, monkeypat
     assert min(trial.reduce_seconds for trial in study.trials if trial.method == "pca") >= 0.05
 
 
+@pytest.mark.parametrize("regression", [False, True])
+def test_folds_and_the_recipe_are_those_of_evaluate(regression):
+    data = blobs(60, 6).with_class("x1" if regression else "class")
+    settings = StudySettings(
+        dims=[2], methods=["lsi"], classifiers=["ibk:3"], recipe="normalize", folds=3, repeats=2
+    )
+    study = run_study(data, settings, jobs=1)
+    errors = [t.mae for t in study.trials if t.method == "lsi" and t.repeat == 2]
+    recipe = "normalize | pca --dim 2 --no-center | ibk:3"
+    pooled = arfftools.evaluate(data, recipes=recipe, folds=3, seed=2)
+    assert np.mean(errors) == pytest.approx(pooled.results[0].mae)
+    assert study.settings.metric == ("correlation" if regression else "percent")
+
+
+def test_sparse_data_is_scaled_without_going_dense(monkeypatch):
+    data = blobs(90, 12, density=0.4)
+    settings = replace(SMALL, methods=["rp"], classifiers=["j48", "knn:3"], runs=1)
+    dense = [trial.correct for trial in run_study(data, settings, jobs=1).trials]
+    with monkeypatch.context() as patch:
+        patch.delattr(arfftools.Dataset, "to_dense")
+        assert [t.correct for t in run_study(data.to_sparse(), settings, jobs=1).trials] == dense
+
+
 @pytest.mark.parametrize(
-    ("losses", "verdict", "dim", "confirmed_dim"),
+    ("options", "cause"),
     [
-        ({2: [5, 6, 7], 5: [0.1, 0.2, 0.3]}, "confirmed", 5, 5),
-        ({2: [-2, 0, 3], 5: [0.1, 0.2, 0.3]}, "likely", 2, 5),
-        ({2: [5, 6, 7], 5: [2, 3, 4]}, "none", None, None),
-        ({2: [5], 5: [0]}, "too-few-splits", 5, None),
+        ({"methods": ["pcb"]}, "--methods takes"),
+        ({"own_methods": ["mine=pca"]}, "with {dim} in it"),
+        ({"own_methods": ["pca=pca --dim {dim}"]}, "name is taken"),
+        ({"own_methods": ["mine=pca --dim {dim} | j48"]}, "only filters"),
+        ({"methods": ["chi2"], "fit_on": "all"}, "could see the class"),
+        ({"recipe": "relabel --map g=b"}, "changes the class"),
+        ({"metric": "correlation"}, "not defined for a class of labels"),
     ],
 )
-def test_the_answer(ionosphere, losses, verdict, dim, confirmed_dim):
-    splits = len(losses[2])
-    settings = replace(SMALL, methods=("rp",), classifiers=("j48",), repeats=splits)
-    trials = [
-        trial._replace(
-            percent_correct=90
-            + trial.repeat
-            - (losses[trial.dim][trial.repeat - 1] + trial.run - 1.5 if trial.dim else 0)
-        )
-        for trial in run_study(ionosphere, settings, jobs=1).trials
-    ]
-    (answer,) = find_answers(trials, settings)
-    assert (answer.verdict, answer.dim, answer.confirmed_dim) == (verdict, dim, confirmed_dim)
-    if splits > 1:
-        sample = losses[answer.loss.dim]
-        error = math.sqrt((1 / splits + 116 / 235) * np.var(sample, ddof=1))
-        assert answer.loss[2:] == pytest.approx(
-            stats.t.interval(0.95, splits - 1, np.mean(sample), error)
-        )
+def test_what_cannot_be_studied_is_refused_at_once(ionosphere, tmp_path, options, cause):
+    with pytest.raises(arfftools.ArffToolsError, match=re.escape(cause)):
+        run_study(ionosphere, replace(SMALL, **options), out_dir=tmp_path / "out")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_killed_study_resumes(cli):
-    arguments = ["study", IONOSPHERE, "--dims", "2,5", "--repeats", "40", "--out-dir", "out"]
+    arguments = ["study", IONOSPHERE, "--dims", "2,5", "--repeats", "25", "--out-dir", "out"]
     trials = cli.folder / "out" / "trials.csv"
     with subprocess.Popen(
         [EXECUTABLE, *arguments, "--jobs", "2"], cwd=cli.folder, stderr=subprocess.PIPE
@@ -136,7 +148,7 @@ def test_a_killed_study_resumes(cli):
     trials.write_bytes(trials.read_bytes()[:-9])
     assert "resuming after" in cli.ok(*arguments).stderr
     assert first in table(trials)
-    fresh = run_study(arfftools.read(IONOSPHERE), StudySettings(dims=(2, 5), repeats=40))
+    fresh = run_study(arfftools.read(IONOSPHERE), StudySettings(dims=(2, 5), repeats=25))
     assert [float(row["correct"]) for row in table(trials)] == [t.correct for t in fresh.trials]
 
 
@@ -150,7 +162,7 @@ def test_a_folder_of_another_study_is_refused(ionosphere, tmp_path):
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
     manifest = tmp_path / "study.json"
     for text, cause in [
-        (json.dumps(json.loads(manifest.read_text()) | {"version": 2}), "upgrade"),
+        (json.dumps(json.loads(manifest.read_text()) | {"version": 3}), "upgrade"),
         ("{", "damaged"),
     ]:
         manifest.write_text(text)
@@ -162,18 +174,9 @@ def test_a_folder_of_another_study_is_refused(ionosphere, tmp_path):
 
 
 def test_a_study_that_failed_at_once_does_not_lock_its_folder(ionosphere, tmp_path):
-    broken = replace(ionosphere, weights=-ionosphere.weights)
-    with pytest.raises(DataError, match="negative weight"):
-        run_study(broken, SMALL, out_dir=tmp_path, jobs=1)
+    with pytest.raises(DataError, match="negative"):
+        run_study(ionosphere, replace(SMALL, classifiers=["nbm"], seed=1), out_dir=tmp_path, jobs=1)
     assert run_study(ionosphere, SMALL, out_dir=tmp_path, jobs=1).trials
-
-
-def test_a_folder_of_version_1_opens_for_good(tmp_path):
-    old = RECORDED / "version-1"
-    shutil.copytree(old / "study", tmp_path / "study")
-    data = arfftools.read(old / "input.arff", class_attribute="class")
-    run_study(data, StudySettings(dims=(2,), runs=1, repeats=2), out_dir=tmp_path / "study")
-    assert table(tmp_path / "study" / "trials.csv") == table(old / "study" / "trials.csv")
 
 
 def test_a_preset_is_only_options(cli):

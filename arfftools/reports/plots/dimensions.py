@@ -10,11 +10,11 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from arfftools.filters.projections.pca import Component
 from arfftools.reports.plots.canvas import LOOKS, drawing
-from arfftools.reports.study_text import METHOD_NAMES
 from arfftools.reports.table import name
 from arfftools.study.jl import Distortion, jl_bounds
+from arfftools.study.methods import METHODS
 
-METHOD_LOOKS = dict(zip(("pca", "rp", "lsi", "kpca"), LOOKS, strict=False))
+METHOD_LOOKS = dict(zip(METHODS, LOOKS, strict=False))
 _LOG_SPAN = 15  # dimensions spread wider than this get a logarithmic axis
 _MOST_TICKS = 12
 _DIGITS_ACROSS = 48  # how many fit side by side along an axis
@@ -25,7 +25,7 @@ def variance_plot(components: Sequence[Component], relation: str, method: str) -
     look: dict[str, Any] = METHOD_LOOKS[method] | ({} if len(dims) <= 60 else {"marker": ""})
     with drawing() as (figure, (axes,)):
         axes.plot(
-            dims, [c.retained_percent for c in components], label=METHOD_NAMES[method], **look
+            dims, [c.retained_percent for c in components], label=METHODS[method].title, **look
         )
         axes.set_ylim(0, 103)
         finish(axes, dims, relation, "retained variance", "Percent of the variance")
@@ -56,7 +56,14 @@ def jl_plot(
     return figure
 
 
-def finish(axes: Axes, dims: Sequence[int], relation: str, subject: str, y_label: str) -> None:
+def finish(
+    axes: Axes,
+    dims: Sequence[int],
+    relation: str,
+    subject: str,
+    y_label: str,
+    has_legend: bool = True,
+) -> None:
     axes.set(title=f"{name(relation)}: {subject}", xlabel="Dimensions", ylabel=y_label)
     if len(dims) > _MOST_TICKS:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -66,7 +73,8 @@ def finish(axes: Axes, dims: Sequence[int], relation: str, subject: str, y_label
             axes.xaxis.set_minor_formatter(NullFormatter())
         axes.set_xticks(dims, _spaced_labels(dims, np.log(dims) if is_log else np.array(dims)))
         axes.tick_params(axis="x", which="minor", length=0)
-    axes.legend()
+    if has_legend:
+        axes.legend()
 
 
 def _spaced_labels(dims: Sequence[int], places: Any) -> list[str]:

@@ -1,0 +1,146 @@
+"""From the trials to advice: how few dimensions each method needs, and the one reduction to use."""
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+
+from arfftools.evaluation.metrics import METRICS, Metric
+from arfftools.study.design import Split
+from arfftools.study.guess import Guess
+from arfftools.study.settings import (
+    StudySettings,
+    method_scaling,
+    method_steps,
+    unreduced_names,
+)
+from arfftools.study.significance import CONFIDENCE, margin
+from arfftools.study.summary import Answer, Best, Loss, SummaryRow, by_cell, dim_used, distinct_rows
+from arfftools.study.trials import Trial
+
+_ROUNDING = 1e-9
+_POINT = 0.01
+
+
+def metric_of(settings: StudySettings) -> Metric:
+    return METRICS[settings.metric or "percent"]
+
+
+def tolerance_of(settings: StudySettings, baseline: float | None) -> float:
+    """In the metric's units. A point is a hundredth of the best score, or of the guess's error."""
+    metric = metric_of(settings)
+    if not metric.is_higher_better:
+        return settings.tolerance * _POINT * (baseline or 0)
+    return settings.tolerance * (1 if metric is METRICS["percent"] else _POINT)
+
+
+class Adviser:
+    def __init__(
+        self,
+        trials: Sequence[Trial],
+        summary: Sequence[SummaryRow],
+        settings: StudySettings,
+        guess: Guess,
+    ) -> None:
+        self._settings, self._guess, self._metric = settings, guess, metric_of(settings)
+        self._cells = by_cell(trials)
+        self._rows = [row for row in distinct_rows(summary) if row.dim]
+        names = unreduced_names(settings)
+        self._unreduced = {m: names[method_scaling(settings, m)] for m in settings.methods}
+        self._tolerance = tolerance_of(settings, guess.mean(self._metric.field)) * (1 + _ROUNDING)
+        self._tolerance += _ROUNDING if self._metric.is_higher_better else 0
+        self._test_rows = trials[0].test_rows
+        self._test_share = trials[0].test_rows / trials[0].train_rows
+        self._splits = settings.repeats * (settings.folds or 1)
+        self._useful = [row for row in self._rows if self._beats_the_guess(row)]
+
+    def answers(self) -> list[Answer]:
+        """For each classifier and method, unless the metric is undefined for them throughout."""
+        found = (
+            self._answer(classifier, method)
+            for classifier in self._settings.classifiers
+            for method in self._settings.methods
+        )
+        return [answer for answer in found if answer]
+
+    def best(self, width: int) -> Best | None:
+        """The smallest reduction of `width` columns that is within the tolerance of the highest."""
+        rows = [row for row in self._useful if dim_used(row) <= width]
+        if not rows or self._splits < 2:
+            return None
+        highest = max(self._merit(row.score or 0) for row in rows)
+        near = [row for row in rows if highest - self._merit(row.score or 0) <= self._tolerance]
+        row = min(near, key=lambda row: (dim_used(row), -self._merit(row.score or 0)))
+        settings, dim = self._settings, dim_used(row)
+        steps = method_steps(settings, row.method, dim, settings.seed)
+        recipe = " | ".join(filter(None, [settings.recipe, *map(str, steps), row.classifier]))
+        return Best(row.method, dim, row.classifier, recipe, row.score or 0.0, self._loss(row))
+
+    def _answer(self, classifier: str, method: str) -> Answer | None:
+        rows = [row for row in self._rows if (row.method, row.classifier) == (method, classifier)]
+        losses = {row: loss for row in rows if (loss := self._loss(row))}
+        if not losses:
+            return None
+        useful = [loss for row, loss in losses.items() if row in self._useful]
+        within = [loss for loss in useful if loss.points <= self._tolerance]
+        sure = [
+            loss.dim for loss in within if loss.high is not None and loss.high <= self._tolerance
+        ]
+        chosen = within[0] if within else min(losses.values(), key=lambda loss: loss.points)
+        if chosen.high is None:
+            verdict = "too-few-splits"
+        else:
+            verdict = "none" if not within else "confirmed" if chosen.dim in sure else "likely"
+        dim = chosen.dim if within else None
+        return Answer(classifier, method, verdict, dim, min(sure, default=None), chosen)
+
+    def _loss(self, row: SummaryRow) -> Loss | None:
+        unreduced = row._replace(method=self._unreduced[row.method], dim=None)
+        field = self._metric.field
+        leads = _differences(self._by_split(unreduced, field), self._by_split(row, field))
+        losses = list(map(self._merit, leads))
+        if not losses:
+            return None
+        mean = statistics.fmean(losses) + 0.0  # no negative zero
+        if len(losses) < 2:
+            return Loss(dim_used(row), mean, None, None)
+        reach = margin(losses, self._test_share, (1 + CONFIDENCE) / 2)
+        return Loss(dim_used(row), mean, mean - reach, mean + reach)
+
+    def _beats_the_guess(self, row: SummaryRow) -> bool:
+        field = self._metric.field
+        own, guessed = self._by_split(row, field), self._guess.by_split(field)
+        # The splits that give no figure are the poor ones, so the mean of the rest is too high.
+        if len(own) < self._splits or not self._is_past_chance(row):
+            return False
+        gains = list(map(self._merit, _differences(own, guessed)))
+        if not gains:  # the guess has no F-measure or MCC, since it never predicts some class
+            return True
+        doubt = margin(gains, self._test_share, CONFIDENCE) if len(gains) > 1 else 0
+        return statistics.fmean(gains) - doubt > 0
+
+    def _is_past_chance(self, row: SummaryRow) -> bool:
+        """Do its predictions follow the class more than the luckiest of the cells' would on noise?
+
+        The metric cannot tell: on noise, even a coin has a higher macro-F than the majority guess.
+        Kappa and correlation are then about 0, with a variance of at most 1 / rows.
+        """
+        field = "correlation" if self._settings.regression else "kappa"
+        agreement = statistics.fmean(self._by_split(row, field).values() or [0])
+        variance = min(1, 1 / self._splits + self._test_share) / self._test_rows
+        luckiest = statistics.NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / len(self._rows))
+        return agreement > luckiest * math.sqrt(variance)
+
+    def _by_split(self, row: SummaryRow, field: str) -> dict[Split, float]:
+        """The runs on one split are averaged: they are not independent."""
+        runs = defaultdict(list)
+        for trial in self._cells[row.method, row.dim, row.classifier]:
+            runs[Split(trial.repeat, trial.fold)].append(getattr(trial, field))
+        return {split: statistics.fmean(own) for split, own in runs.items() if None not in own}
+
+    def _merit(self, score: float) -> float:
+        return score if self._metric.is_higher_better else -score
+
+
+def _differences(first: dict[Split, float], second: dict[Split, float]) -> list[float]:
+    return [first[split] - second[split] for split in first if split in second]

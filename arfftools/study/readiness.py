@@ -1,0 +1,101 @@
+"""Looking at the data before a study starts: what would make it fail, or mislead."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import Features
+from arfftools.data.history import history_of
+from arfftools.data.labels import class_values
+from arfftools.data.moments import require_usable_weights
+from arfftools.data.schema import predictors_of
+from arfftools.data.selection import selection_text
+from arfftools.data.texts import is_free_text
+from arfftools.evaluation.doubts import remark_on_data
+from arfftools.evaluation.leaks import remark_on_leaks
+from arfftools.recipes.contenders import as_pipelines
+from arfftools.recipes.pipeline import Pipeline, is_regression, with_class_for
+from arfftools.study.methods import STANDARDIZED
+from arfftools.study.reductions import centres_sparse_data
+from arfftools.study.settings import (
+    StudySettings,
+    named_classifiers,
+    settled,
+    steps_ahead,
+    unreduced_names,
+)
+from arfftools.support.errors import DataError, note, quoted, shell_line, silenced, warn
+from arfftools.support.limits import require_cells
+
+_RARE_SHARE = 0.25  # of what a class would hold if all were the same size
+_WORDS_IN_A_SENTENCE = 4
+
+
+class Ready(NamedTuple):
+    """`data` has its class settled. `width` is its number of columns after the recipe."""
+
+    data: Dataset
+    settings: StudySettings
+    width: int
+
+
+def readied(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Ready:
+    ahead = [Pipeline(steps)] if (steps := steps_ahead(settings)) else []
+    data = with_class_for(
+        [*ahead, *named_classifiers(settings)], given, regression=settings.regression
+    )
+    require_usable_weights(data.weights)
+    with silenced():  # only to see what comes out: each split fits the recipe anew
+        filtered = ahead[0].fit_transform(data) if ahead else data
+    if filtered.schema.class_attribute != data.schema.class_attribute:
+        raise DataError("--recipe changes the class; do that first, in a pipe")
+    if complaint := _unused_text(filtered, settings):
+        if not is_resumed:  # a study of version 1 that was begun without its text may go on so
+            raise DataError(complaint)
+        warn(complaint)
+    width = Features(filtered.schema).width
+    done = settled(settings, is_regression(data), width)
+    is_centred = STANDARDIZED in unreduced_names(done) and centres_sparse_data(done)
+    if filtered.is_sparse and is_centred:
+        purpose = "standardising the sparse baseline, which --no-standardize avoids,"
+        require_cells(len(filtered), width, purpose)
+    remark_on_data(as_pipelines(done.classifiers), filtered, given.schema)
+    earlier = [text for text, _ in history_of(data.schema)]
+    remark_on_leaks(
+        data.schema, [], ["--recipe", " | ".join([*earlier, *map(str, ahead)])], "study"
+    )
+    if settings.metric is None and not done.regression:
+        _note_a_rare_class(data)
+    return Ready(data, done, width)
+
+
+def _unused_text(data: Dataset, settings: StudySettings) -> str | None:
+    is_all = not len(predictors_of(data.schema, "numeric", "nominal"))
+    for column in predictors_of(data.schema, "string"):
+        name = data.schema.names[column]
+        if is_all or _is_prose([cell for cell in data.column(name) if cell]):
+            recipe = " | ".join(filter(None, [settings.recipe, "vectorize --tfidf"]))
+            return (
+                f"the text in {quoted(name)} would be left out; study its words with "
+                f"{shell_line(['--recipe', recipe])}, or set it aside with "
+                f"{shell_line(['--id', selection_text([name])])}"
+            )
+    return None
+
+
+def _is_prose(cells: list[str]) -> bool:
+    """A column of single words is a key or a code."""
+    words = sum(len(cell.split()) for cell in cells) / max(len(cells), 1)
+    return words >= _WORDS_IN_A_SENTENCE or (words > 1 and is_free_text(set(cells), len(cells)))
+
+
+def _note_a_rare_class(data: Dataset) -> None:
+    classes, target = class_values(data), data.schema.class_attribute
+    codes, counts = np.unique(classes[~np.isnan(classes)], return_counts=True)
+    if target and len(counts) and counts.min() < _RARE_SHARE * counts.mean():
+        label = target.labels[int(codes[counts.argmin()])]
+        note(
+            f"the class {quoted(label)} has only {counts.min() / counts.sum():.1%} of the rows, so "
+            "percent correct says little about it; try --metric macro-f"
+        )

@@ -1,0 +1,96 @@
+"""A folder takes more trials, and one of any version opens for good."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from support.datasets import blobs
+from support.places import IONOSPHERE, RECORDED
+from support.trials import table, untimed
+
+import arfftools
+from arfftools import DataError, StudySettings, run_study
+
+FIRST = StudySettings(dims=[2], methods=["lsi"], classifiers=["j48"], runs=1, repeats=2)
+OWN = "gain=select --by gainratio --dim {dim}"
+
+
+def figures(trials):
+    return [(t.method, t.dim, t.classifier, t.repeat, t.scaling, t.correct) for t in trials]
+
+
+def test_a_folder_grows_and_loses_nothing(tmp_path):
+    data = blobs(80, 6)
+    first = run_study(data, FIRST, out_dir=tmp_path, jobs=1)
+    more = replace(
+        FIRST,
+        dims=[2, 4],
+        methods=["lsi", "rp"],
+        own_methods=[OWN],
+        classifiers=["nb", "j48"],
+        repeats=3,
+    )
+    grown = run_study(data, more, out_dir=tmp_path, jobs=1)
+    assert untimed(grown.trials) == untimed(run_study(data, more, jobs=1).trials)
+    # The same times show that they were not run again. The raw data now has to say that it is raw.
+    for trial in first.trials:
+        assert trial._replace(method=trial.method.replace("full", "full-raw")) in grown.trials
+    again = run_study(data, replace(FIRST, metric="auc"), out_dir=tmp_path, jobs=1)
+    assert again.trials == first.trials
+    assert len(table(tmp_path / "trials.csv")) == len(grown.trials)
+    with pytest.raises(DataError, match="with the method 'gain=select --by gainratio"):
+        run_study(data, replace(FIRST, own_methods=["gain=dct --dim {dim}"]), out_dir=tmp_path)
+    assert run_study(data, more, out_dir=tmp_path, jobs=1).trials == grown.trials
+
+
+def test_other_ids_or_text_are_other_data(tmp_path):
+    data = arfftools.read(RECORDED / "version-1" / "input.arff", class_attribute="class")
+    settings = replace(FIRST, recipe="vectorize")
+    run_study(data, settings, out_dir=tmp_path, jobs=1)
+    for other in (data.with_ids("x"), replace(data, objects={"text": data.objects["text"][::-1]})):
+        with pytest.raises(DataError, match="other data"):
+            run_study(other, settings, out_dir=tmp_path, jobs=1)
+
+
+def test_a_folder_of_version_1_opens_for_good(tmp_path):
+    old = RECORDED / "version-1"
+    shutil.copytree(old / "study", tmp_path, dirs_exist_ok=True)
+    data = arfftools.read(old / "input.arff", class_attribute="class")
+    run_study(data, StudySettings(dims=(2,), runs=1, repeats=2), out_dir=tmp_path)
+    for name in ("trials.csv", "summary.csv"):
+        for now, before in zip(table(tmp_path / name), table(old / "study" / name), strict=True):
+            assert list(now.items())[: len(before)] == list(before.items())
+
+
+@pytest.mark.parametrize(("metric", "reused"), [("kappa", 4), ("macro-f", 0)])
+def test_a_folder_of_version_1_grows(tmp_path, caplog, metric, reused):
+    """It set LSI against standardised data, and holds only the figures that it knew."""
+    caplog.set_level("INFO", "arfftools")
+    shutil.copytree(RECORDED / "study-1-lsi", tmp_path, dirs_exist_ok=True)
+    data = arfftools.read(IONOSPHERE)
+    settings = replace(FIRST, dims=[2, 5], classifiers=["knn:1"], metric=metric)
+    study = run_study(data, settings, out_dir=tmp_path, jobs=1)
+    assert f"{6 - reused} trials to run" in caplog.text
+    assert figures(study.trials) == figures(run_study(data, settings, jobs=1).trials)
+    assert [row["method"] for row in table(tmp_path / "trials.csv")[6:]] == [
+        "full-standardized"
+    ] * 2
+    more = replace(settings, methods=["lsi", "pca"], repeats=3)
+    grown = run_study(data, more, out_dir=tmp_path, jobs=1)
+    assert figures(grown.trials) == figures(run_study(data, more, jobs=1).trials)
+
+
+def test_a_folder_of_version_2_opens_for_good(tmp_path):
+    shutil.copytree(RECORDED / "study-2", tmp_path, dirs_exist_ok=True)
+    data = arfftools.read(RECORDED / "version-1" / "input.arff", class_attribute="class")
+    settings = replace(
+        FIRST,
+        methods=["rp"],
+        own_methods=[OWN],
+        recipe="vectorize",
+        folds=2,
+        repeats=1,
+        metric="auc",
+    )
+    run_study(data.with_ids("count"), settings, out_dir=tmp_path, jobs=1)
+    assert table(tmp_path / "trials.csv") == table(RECORDED / "study-2" / "trials.csv")
