@@ -1,5 +1,7 @@
 """Weka's ReplaceMissingValues."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +13,12 @@ from arfftools.data.schema import columns_of
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns.typical import typical_values
+from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.options import Attributes
+from arfftools.support.errors import DataError
+
+_DATE_UNITS = ("ms", "s", "m", "h", "D", "M", "Y")
 
 
 @dataclass(eq=False)
@@ -34,8 +40,20 @@ class Impute(ColumnFilter):
     def _learn(self, stream: Stream) -> None:
         columns = columns_to_change(stream.schema, self.attributes, "numeric", "nominal", "date")
         self.fill_ = typical_values(stream.schema, stream, columns)
-        dates = columns_of(stream.schema, "date")
-        self.fill_[dates] = np.floor(self.fill_[dates])
+        for column in np.intersect1d(columns, columns_of(stream.schema, "date")):
+            pattern = stream.schema.attributes[column].date_format
+            self.fill_[column] = _writable(self.fill_[column], pattern)
 
     def _apply(self, block: Dataset) -> Matrix:
         return matrix.fill_missing(block.values, self.fill_)
+
+
+def _writable(moment: float, pattern: str) -> float:
+    """The mean date, cut down to the finest unit that its pattern holds; NaN if none does."""
+    exact = np.datetime64(math.floor(moment), "ms")
+    for unit in _DATE_UNITS:
+        coarser = float(exact.astype(f"datetime64[{unit}]").astype(exact.dtype).astype(np.int64))
+        with suppress(DataError):
+            date_format(pattern).format(coarser)
+            return coarser
+    return math.nan
