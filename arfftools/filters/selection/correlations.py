@@ -26,7 +26,9 @@ class Correlations:
         values = matrix.fill_missing(matrix.take_columns(data.values, columns), fill)
         self._values = values.tocsc() if data.is_sparse else values
         self._weights, self._total = weights[:, None], weights.sum()
+        self._is_weighted = bool((weights != 1).any())
         self._layout = Indicators(label_counts(data.schema, columns))
+        self._is_nominal = self._layout.is_indicator[self._layout.starts[:-1]]
         assert data.schema.class_index is not None
         target, classes = np.array([data.schema.class_index]), class_values(data)[:, None]
         require_finite(classes, data.schema, target)
@@ -41,15 +43,15 @@ class Correlations:
     def with_predictor(self, index: int) -> Floats:
         """As CFS has it: two nominals go by joint shares, and what is constant is redundant."""
         part = slice(*self._layout.starts[index : index + 2])
-        is_nominal = bool(self._layout.is_indicator[part.start])
+        is_nominal = bool(self._is_nominal[index])
         found = self._averaged(self._columns(part), is_nominal, constant=1, is_joint=is_nominal)
-        has_labels = is_nominal | self._layout.is_indicator[self._layout.starts[:-1]]
-        return np.where(has_labels & (found == 0), 1, found)
+        return np.where((is_nominal | self._is_nominal) & (found == 0), 1, found)
 
     def deviations(self) -> Floats:
         """A nominal's variance is that of its labels, averaged by their shares."""
         variances = [
-            self._shares(cells, part) * self._mean(np.square(self._centred(cells)))
+            np.where(self._layout.is_indicator[part], self._mean(cells), 1)
+            * self._mean(np.square(self._centred(cells)))
             for part, cells in self._parts()
         ]
         return np.sqrt(np.bincount(self._layout.sources, np.concatenate(variances)))
@@ -57,15 +59,18 @@ class Correlations:
     def _averaged(
         self, others: Floats, is_nominal: bool, constant: float, is_joint: bool = False
     ) -> Floats:
-        other_shares = self._mean(others) if is_nominal else np.ones(1)
+        other_counts = self._sum(others)
         terms = []
         for part, cells in self._parts():
-            shares = self._shares(cells, part)[:, None] * other_shares
+            found, labels = self._absolute(cells, others, constant), self._layout.is_indicator[part]
+            averages = in_order(found * other_counts) / self._total if is_nominal else found[:, 0]
+            averages[labels] *= self._sum(cells[:, labels])
             if is_joint:
-                labels = self._layout.is_indicator[part]
-                shares[labels] = cells[:, labels].T @ (others * self._weights) / self._total
-            terms.append(in_order(shares * self._absolute(cells, others, constant)))
-        return np.bincount(self._layout.sources, np.concatenate(terms)).astype(float)
+                joint_counts = cells[:, labels].T @ (others * self._weights)
+                averages[labels] = in_order(joint_counts * found[labels])
+            terms.append(averages)
+        sums = np.bincount(self._layout.sources, np.concatenate(terms))
+        return np.asarray(sums / np.where(self._is_nominal, self._total, 1))
 
     def _absolute(self, cells: Floats, others: Floats, constant: float) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -81,10 +86,7 @@ class Correlations:
             yield part, self._columns(part)
 
     def _columns(self, part: slice) -> Floats:
-        return matrix.dense(self._layout.of(self._values, part))
-
-    def _shares(self, cells: Floats, part: slice) -> Floats:
-        return np.where(self._layout.is_indicator[part], self._mean(cells), 1)
+        return np.ascontiguousarray(matrix.dense(self._layout.of(self._values, part)))
 
     def _centred(self, cells: Floats) -> Floats:
         is_constant = (cells == cells[0]).all(axis=0)
@@ -94,4 +96,6 @@ class Correlations:
         return np.asarray(self._sum(cells) / self._total)
 
     def _sum(self, cells: Floats) -> Floats:
-        return in_order(cells * self._weights, axis=0)
+        terms = np.ascontiguousarray(cells * self._weights if self._is_weighted else cells)
+        # NumPy adds whole rows in their order, but a lone column in pairs.
+        return in_order(terms, axis=0) if terms.shape[1] == 1 else np.asarray(terms.sum(axis=0))
