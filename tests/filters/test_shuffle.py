@@ -7,6 +7,7 @@ from support.places import WALKS
 
 import arfftools
 from arfftools import DataError, Shuffle
+from arfftools.filters.lots import bytes_held
 from arfftools.filters.rows import shuffle, spill
 from arfftools.formats.arff.reader import open_arff
 
@@ -16,7 +17,7 @@ def test_the_way_through_a_file_gives_the_same_order(monkeypatch, saved, kind):
     path = saved(mixed().to_sparse() if kind == "sparse" else mixed())
     path = WALKS if kind == "relational" else path
     expected = Shuffle(5).fit_transform(arfftools.read(path))
-    monkeypatch.setattr(spill, "LOT_BYTES", spill.bytes_held(expected) // 5)
+    monkeypatch.setattr(spill, "LOT_BYTES", bytes_held(expected) // 5)
     monkeypatch.setattr(shuffle, "_ROWS_AT_ONCE", 7)
     stream = Shuffle(5).fit_transform(open_arff(path, block_bytes=100))
     assert len(list(stream)) > 3

@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from support.places import NOTES, RECORDED
 
 import arfftools
 from arfftools import Attribute, Dataset, DataWarning, OptionError, Schema, Vectorize
+from arfftools.filters.text import terms, vectorize
 from arfftools.formats.arff.reader import open_arff
 
 PIECES = [
@@ -171,7 +173,8 @@ def test_an_id_is_never_text():
 @pytest.mark.parametrize(
     "options", ["--weka --counts --idf", "--stem english --ngrams 1-2 --stop-words a,", "--chars 2"]
 )
-def test_saving_pickling_and_blocks_change_nothing(options, saved, tmp_path):
+def test_saving_pickling_and_blocks_change_nothing(monkeypatch, options, saved, tmp_path):
+    monkeypatch.setattr(vectorize, "_LOT_BYTES", 1)
     data, step = random_texts(1), arfftools.Pipeline.parse(f"vectorize {options}")
     expected = step.fit_transform(data)
     step.save(tmp_path / "saved.filter")
@@ -194,7 +197,8 @@ def test_a_filter_of_version_1_cuts_words_as_it_did(tmp_path):
         assert step.transform(row).column(word)[0] > 0
 
 
-def test_a_file_is_not_held(saved):
+def test_a_file_is_not_held(monkeypatch, saved):
+    monkeypatch.setattr(vectorize, "_LOT_BYTES", 2**16)
     path = saved(documents(*(f"{'long' * 500} {row % 9}" for row in range(4000))))
     Vectorize().fit_transform(documents("imports"))
     tracemalloc.start()
@@ -204,3 +208,15 @@ def test_a_file_is_not_held(saved):
         assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 2
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_pieces_are_told_apart_in_a_crowded_table(monkeypatch, is_compiled):
+    if not is_compiled:
+        monkeypatch.setattr(terms._pieces, "COMPILED", False)
+    monkeypatch.setattr(terms, "_FIRST_SLOTS", 2)
+    random = np.random.default_rng(0)
+    texts = ["".join(random.choice(list("aab \n\0é"), random.integers(40))) for _ in range(200)]
+    found, counts = terms.Cutter("weka", lowercase=False).count([text] for text in texts)
+    for text, row in zip(texts, counts.toarray(), strict=True):
+        assert Counter(dict(zip(found, row, strict=True))) == Counter(text.split())

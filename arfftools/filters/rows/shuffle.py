@@ -10,6 +10,7 @@ from arfftools.data import matrix
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
 from arfftools.data.stream import Stream, as_stream, can_restart, derived
+from arfftools.filters.lots import bytes_held
 from arfftools.filters.rows import spill
 from arfftools.steps.base import as_fitted
 from arfftools.steps.filter import Data, RowFilter, like
@@ -51,7 +52,7 @@ class Shuffle(RowFilter):
             held.append(block)
             if size > _LOTS_HELD * spill.LOT_BYTES:
                 held.clear()
-            rows, size = rows + len(block), size + spill.bytes_held(block)
+            rows, size = rows + len(block), size + bytes_held(block)
             is_sparse |= block.is_sparse
         if held or not rows:
             return self._in_memory(Stream(stream.schema, held))

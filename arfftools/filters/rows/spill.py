@@ -1,7 +1,6 @@
 """Putting rows in a new order through a temporary file, where memory would not hold them."""
 
 import json
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO
@@ -12,22 +11,14 @@ from numpy.typing import NDArray
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import Schema
+from arfftools.filters.lots import lots
 from arfftools.formats.arff.rows import bag_schema
 from arfftools.support.errors import DataError
 
 # Rows are dealt, and then picked up, in lots of about this size. A few copies are held at once.
 LOT_BYTES = 32 * 2**20
-_ROW_BYTES = 32  # a row's weight, and the indices that move it
 
 Places = NDArray[np.uint32]
-
-
-def bytes_held(block: Dataset) -> int:
-    """With sparse indices and Python's own share of each string, which can be the most of it."""
-    size = matrix.stored(block.values).nbytes + _ROW_BYTES * len(block)
-    size += block.values.indices.nbytes if block.is_sparse else 0
-    cells = (cell for column in block.objects.values() for cell in column)
-    return size + sum(bytes_held(c) if isinstance(c, Dataset) else sys.getsizeof(c) for c in cells)
 
 
 def reordered(
@@ -41,7 +32,7 @@ def reordered(
     piles: list[list[int]] = [[] for _ in range(0, len(places), pile_rows)]  # offsets in the file
     with tempfile.TemporaryFile() as file:
         done = 0
-        for lot in _lots(blocks):
+        for lot in lots(blocks, LOT_BYTES):
             own, done = places[done : done + len(lot)], done + len(lot)
             if done > len(places):
                 break
@@ -54,18 +45,6 @@ def reordered(
             raise DataError("the file changed while it was being read")
         for pile in piles:
             yield _sorted_pile(file, pile, schema)
-
-
-def _lots(blocks: Iterable[Dataset]) -> Iterator[Dataset]:
-    held, size = [], 0
-    for block in blocks:
-        held.append(block)
-        size += bytes_held(block)
-        if size >= LOT_BYTES:
-            lot, held, size = Dataset.concatenate(held), [], 0
-            yield lot
-    if held:
-        yield Dataset.concatenate(held)
 
 
 def _put(file: IO[bytes], places: Places, rows: Dataset) -> int:

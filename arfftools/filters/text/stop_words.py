@@ -24,7 +24,7 @@ def listed(stop_words: str | Iterable[str] | None, rule: Rule) -> list[str]:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         return sorted(ENGLISH_STOP_WORDS)
-    cut = Cutter(rule)
+    cut = Cutter(rule).words
     return [] if stop_words is None else sorted({w for entry in stop_words for w in cut(entry)})
 
 

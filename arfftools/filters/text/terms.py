@@ -4,17 +4,28 @@ import functools
 import itertools
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Literal, TypeVar
 
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.matrix import Matrix
+from arfftools.filters.text import _pieces
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError, quoted
 
 # Where words begin and end. Filters saved by release 1.0 go on cutting as it did.
 Rule = Literal["unicode", "weka", "1.0"]
 
+_Item = TypeVar("_Item")
+
 _LONGEST_RUN = 10
 _MOST_REMEMBERED = 2**18
+_LONGEST_REMEMBERED = 64  # bytes; a longer piece, such as a Chinese sentence, seldom comes again
+_FIRST_SLOTS = 2**18
+_HASH_SEED = hash(__name__) % 2**32  # changes with each run, so no text is slow for good
 _JOINER, _NON_JOINER = "\u200d", "\u200c"
 _WEKA_DELIMITERS = b" \r\n\t.,;:'\"()?!"
 _ASCII_DELIMITERS = bytes(code for code in range(128) if re.match(r"\W", chr(code)))
@@ -22,8 +33,8 @@ _WEKA_SPACES = bytes.maketrans(_WEKA_DELIMITERS, b" " * len(_WEKA_DELIMITERS))
 _ASCII_SPACES = bytes.maketrans(_ASCII_DELIMITERS, b" " * len(_ASCII_DELIMITERS))
 
 
-class Cutter(dict[str, Sequence[str]]):
-    """Call it with a text for its terms.
+class Cutter(dict[bytes, Sequence[str]]):
+    """Finds and counts the terms of texts.
 
     A text is first split at ASCII's delimiters, which is fast. All finer work is done once for
     each distinct piece, and remembered in this dictionary.
@@ -42,23 +53,39 @@ class Cutter(dict[str, Sequence[str]]):
         self._rule, self._lowercase, self._stem = rule, lowercase, stem
         self._stop_words = frozenset(stop_words)
         self._ngrams, self._chars = ngrams, chars
-        self._refines = bool(self._stop_words or stem or chars)
 
-    def __call__(self, text: str) -> list[str]:
-        if self._rule == "weka":
-            words = list(filter(None, _spaced(text, _WEKA_SPACES).split(" ")))
-            words = list(map(str.lower, words)) if self._lowercase else words
-        else:
-            words = _spaced(self._folded(text), _ASCII_SPACES).split()
-        if self._refines or not (self._rule == "weka" or text.isascii()):
-            words = list(itertools.chain.from_iterable(map(self.__getitem__, words)))
-        if self._ngrams is None:
-            return words
-        return [" ".join(words[run]) for run in _runs(len(words), self._ngrams)]
+    def words(self, text: str) -> list[str]:
+        pieces = filter(None, self._spaced(text).split(b" "))
+        return list(itertools.chain.from_iterable(map(self.__getitem__, pieces)))
 
-    def __missing__(self, piece: str) -> Sequence[str]:
-        words = [piece] if self._rule == "weka" else _word_pattern(self._rule).findall(piece)
-        words = [word for word in words if word.lower() not in self._stop_words]
+    def count(self, rows: Iterable[Iterable[str | None]]) -> tuple[list[str], Matrix]:
+        """The distinct terms in these rows of cells, and a sparse row of counts for each."""
+        if self._ngrams:
+            terms, counts = _counted(self._runs_of_words(row, self._ngrams) for row in rows)
+            counts.sum_duplicates()
+            return terms, counts
+        lines = [self._spaced("\n".join(filter(None, row))) for row in rows]
+        pieces, piece_counts = _counted_pieces(lines)
+        terms, terms_by_piece = _counted(map(self.__getitem__, pieces))
+        return terms, piece_counts @ terms_by_piece
+
+    def _runs_of_words(self, row: Iterable[str | None], sizes: range) -> list[str]:
+        """No run crosses from one cell to the next."""
+        runs: list[str] = []
+        for words, size in itertools.product(map(self.words, filter(None, row)), sizes):
+            runs += map(" ".join, zip(*(words[start:] for start in range(size)), strict=False))
+        return runs
+
+    def _spaced(self, text: str) -> bytes:
+        if self._rule == "1.0":  # as a whole: a Greek sigma's case can turn on the next piece
+            text = unicodedata.normalize("NFC", text).lower()
+        spaces = _WEKA_SPACES if self._rule == "weka" else _ASCII_SPACES
+        return text.encode("utf-8", "surrogatepass").translate(spaces)
+
+    def __missing__(self, piece: bytes) -> Sequence[str]:
+        words = self._split(piece.decode("utf-8", "surrogatepass"))
+        if self._stop_words:
+            words = [word for word in words if word.lower() not in self._stop_words]
         if self._stem:
             import snowballstemmer
 
@@ -66,21 +93,58 @@ class Cutter(dict[str, Sequence[str]]):
             stems = snowballstemmer.stemmer(self._stem).stemWords(words)
             words = [stem or word for stem, word in zip(stems, words, strict=True)]
         if self._chars:
-            words = [word[run] for word in words for run in _runs(len(word), self._chars)]
+            words = [
+                word[start : start + size]
+                for word, size in itertools.product(words, self._chars)
+                for start in range(len(word) - size + 1)
+            ]
         if len(self) >= _MOST_REMEMBERED:
             self.clear()
-        self[piece] = words
+        if len(piece) <= _LONGEST_REMEMBERED:
+            self[piece] = words
         return words
 
-    def _folded(self, text: str) -> str:
-        """Lower case, with one spelling for é, whether it was typed as one character or two."""
-        text = unicodedata.normalize("NFC", text)
-        if self._rule == "1.0":
-            return text.lower()
-        if self._stem == "turkish":
-            text = text.replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
-        # Turkish İ lowers to an i with a second dot.
-        return text.lower().replace("i\N{COMBINING DOT ABOVE}", "i")
+    def _split(self, piece: str) -> list[str]:
+        if self._rule == "weka":
+            return [piece.lower() if self._lowercase else piece]
+        if self._rule == "unicode":
+            # One spelling for é, whether it was typed as one character or two.
+            piece = unicodedata.normalize("NFC", piece)
+            if self._stem == "turkish":
+                piece = piece.replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
+            # Turkish İ lowers to an i with a second dot.
+            piece = piece.lower().replace("i\N{COMBINING DOT ABOVE}", "i")
+        return [piece] if piece.isalnum() else _word_pattern(self._rule).findall(piece)
+
+
+def _counted(rows: Iterable[Sequence[_Item]]) -> tuple[list[_Item], Matrix]:
+    """The distinct items, and sparse rows with a 1 for each time that an item comes."""
+    numbers: defaultdict[_Item, int] = defaultdict(itertools.count().__next__)
+    found: list[int] = []
+    ends = [0]
+    for items in rows:
+        found += map(numbers.__getitem__, items)
+        ends.append(len(found))
+    cells = (np.ones(len(found)), np.fromiter(found, np.int32, len(found)), ends)
+    return list(numbers), matrix.sparse(cells, (len(ends) - 1, len(numbers)))
+
+
+def _counted_pieces(lines: list[bytes]) -> tuple[list[bytes], Matrix]:
+    """What `_counted` gives for the lines split at their spaces, many times faster."""
+    if not _pieces.COMPILED:
+        return _counted(list(filter(None, line.split(b" "))) for line in lines)
+    text = b"\n".join([*lines, b""])
+    most = len(text) // 2 + 1  # untouched pages cost nothing
+    spellings, starts = np.empty(len(text), np.uint8), np.empty(most + 1, np.longlong)
+    numbers, ends = np.empty(most, np.intc), np.zeros(len(lines) + 1, np.longlong)
+    outputs = (spellings.data, starts.data, numbers.data, ends[1:].data)
+    distinct, size = _pieces.FULL, _FIRST_SLOTS
+    while distinct == _pieces.FULL:
+        distinct = _pieces.number(text, _HASH_SEED, np.zeros(size, np.intc).data, *outputs)
+        size *= 4
+    pieces = spellings[: starts[distinct]].tobytes().split(b" ")[:-1]
+    cells = (np.ones(ends[-1]), numbers[: ends[-1]], ends)
+    return pieces, matrix.sparse(cells, (len(lines), distinct))
 
 
 def lengths(typed: str | int | None, flag: str) -> range | None:
@@ -101,15 +165,6 @@ def check_language(language: str, flag: str) -> None:
     import snowballstemmer
 
     one_of(language, sorted(snowballstemmer.algorithms()), flag)
-
-
-def _spaced(text: str, spaces: bytes) -> str:
-    """Bytes translate many times faster than text that is not all ASCII."""
-    return text.encode(errors="surrogatepass").translate(spaces).decode(errors="surrogatepass")
-
-
-def _runs(count: int, sizes: range) -> Iterable[slice]:
-    return (slice(start, start + size) for size in sizes for start in range(count - size + 1))
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 """Text to word counts."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,10 +11,11 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.history import Leak
 from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
 from arfftools.data.selection import select
-from arfftools.data.stream import Stream
+from arfftools.data.stream import Stream, derived
+from arfftools.filters.lots import lots
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import STOP_WORDS, listed
@@ -27,6 +28,7 @@ from arfftools.support.errors import DataError, OptionError, counted, note, quot
 from arfftools.support.limits import MAX_ATTRIBUTES
 
 _WEKAS_WORDS_A_CLASS = 1000
+_LOT_BYTES = 8 * 2**20  # each distinct word of a lot is looked up once
 _UNKNOWN = -1
 # What was learned since release 1.0, and what stands for it in a filter saved by that release.
 _LEARNED_SINCE_1_0 = {"rule_": "1.0", "stop_words_": ()}
@@ -123,10 +125,11 @@ class Vectorize(ColumnFilter):
         target = stream.schema.class_attribute if self.weka else None
         tallies = vocabulary.Tallies(target)
         by_document = self.binary or self.tfidf or self.idf
-        for block in stream:
+        for block in lots(stream, _LOT_BYTES):
             labels = class_values(block) if target else np.zeros(len(block))
-            for label, terms in zip(labels.tolist(), self._terms(block), strict=True):
-                tallies.of(label).add(terms, by_document=by_document)
+            terms, counts = self._terms(block)
+            for tally, rows in tallies.of_rows(labels):
+                tally.add(terms, counts[rows], by_document=by_document)
         return tallies.groups()
 
     def _text_columns(self, schema: Schema) -> list[int]:
@@ -157,9 +160,9 @@ class Vectorize(ColumnFilter):
         for name, default in _LEARNED_SINCE_1_0.items():
             setattr(self, name, record.learned.get(name, default))
         super()._restore(record)
+        self._cut = self._cutter()
 
     def _prepare(self) -> Schema:
-        self._cut = self._cutter()
         self._places = {word: place for place, word in enumerate(self.words_)}
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
         return self._layout.schema
@@ -172,6 +175,10 @@ class Vectorize(ColumnFilter):
 
     def _identity(self) -> list[Any] | None:
         return None if self.idf_ is None else [self.binary, self.words_, self.idf_]
+
+    def _changed(self, stream: Stream, is_training: bool) -> Stream:
+        joined = derived(stream, stream.schema, lambda: lots(stream, _LOT_BYTES))
+        return super()._changed(joined, is_training)
 
     def _apply(self, block: Dataset) -> Matrix:
         counts = self._counts(block)
@@ -188,17 +195,14 @@ class Vectorize(ColumnFilter):
         return self._layout.around(matrix.with_stored(counts, values), block)
 
     def _counts(self, block: Dataset) -> Matrix:
-        found: list[int] = []
-        ends = [0]
-        for terms in self._terms(block):
-            found += map(self._places.get, terms, itertools.repeat(_UNKNOWN))
-            ends.append(len(found))
-        places = np.fromiter(found, np.int32, len(found))
-        # An unknown term is a zero in the first column.
-        cells = (places != _UNKNOWN, np.maximum(places, 0), ends)
+        terms, counts = self._terms(block)
+        found = map(self._places.get, terms, itertools.repeat(_UNKNOWN))
+        places = np.fromiter(found, np.intp, len(terms))[counts.indices]
+        # An unknown term becomes a zero in the first column, and is then dropped.
+        cells = (counts.data * (places != _UNKNOWN), np.maximum(places, 0), counts.indptr)
         counts = matrix.sparse(cells, (len(block), len(self.words_)))
-        counts.sum_duplicates()
         counts.eliminate_zeros()
+        counts.sort_indices()
         return counts
 
     def _cutter(self) -> Cutter:
@@ -211,11 +215,7 @@ class Vectorize(ColumnFilter):
             chars=lengths(self.chars, "--chars"),
         )
 
-    def _terms(self, block: Dataset) -> Iterator[list[str]]:
-        """Each row's terms. A run of words does not cross from one cell to the next."""
+    def _terms(self, block: Dataset) -> tuple[Objects, Matrix]:
         columns = [block.column(block.schema.names[column]) for column in self.columns_]
-        for row in zip(*columns, strict=True):
-            terms = []
-            for text in filter(None, row):
-                terms += self._cut(text)
-            yield terms
+        terms, counts = self._cut.count(zip(*columns, strict=True))
+        return matrix.objects(terms), counts

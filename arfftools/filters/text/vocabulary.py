@@ -2,16 +2,16 @@
 
 import heapq
 import itertools
-import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from arfftools.data import matrix
 from arfftools.data.labels import MAX_CLASSES, is_continuous
-from arfftools.data.matrix import Floats
+from arfftools.data.matrix import Flags, Floats, Matrix, Objects
 from arfftools.data.schema import Attribute
 from arfftools.support.errors import warn
 
@@ -30,11 +30,16 @@ class Tally:
     occurrences: Counter[str] = field(default_factory=Counter)
     documents: Counter[str] = field(default_factory=Counter)
 
-    def add(self, terms: list[str], *, by_document: bool) -> None:
-        self.rows += 1
-        self.occurrences.update(terms)
+    def add(self, terms: Objects, counts: Matrix, *, by_document: bool) -> None:
+        self.rows += counts.shape[0]
+        occurrences = matrix.column_sums(counts, counts.data).astype(int)
+        present = np.flatnonzero(occurrences)
+        self.occurrences.update(
+            dict(zip(terms[present], occurrences[present].tolist(), strict=True))
+        )
         if by_document:
-            self.documents.update(set(terms))
+            documents = np.bincount(counts.indices)[present]
+            self.documents.update(dict(zip(terms[present], documents.tolist(), strict=True)))
 
 
 class Tallies:
@@ -46,13 +51,18 @@ class Tallies:
         self._by_label: defaultdict[float, Tally] = defaultdict(Tally)
         self._unlabelled = Tally()
 
-    def of(self, label: float) -> Tally:
-        if not self._has_labels or math.isnan(label):
-            return self._unlabelled
-        if self._is_numeric and (not label.is_integer() or len(self._by_label) > MAX_CLASSES):
+    def of_rows(self, labels: Floats) -> Iterator[tuple[Tally, Flags]]:
+        """The tallies that rows with these labels belong to, each with its rows."""
+        distinct = np.unique(labels[~np.isnan(labels)])
+        is_whole = (distinct == np.floor(distinct)).all()
+        if self._is_numeric and (not is_whole or len({*self._by_label, *distinct}) > MAX_CLASSES):
             self._merge()
-            return self._unlabelled
-        return self._by_label[label]
+        if not self._has_labels:
+            yield self._unlabelled, np.ones(len(labels), dtype=bool)
+            return
+        yield self._unlabelled, np.isnan(labels)
+        for label in distinct.tolist():
+            yield self._by_label[label], labels == label
 
     def groups(self) -> list[Tally]:
         """In the order of the labels. As in Weka, rows that lack one are left out."""
