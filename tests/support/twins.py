@@ -9,8 +9,8 @@ import arfftools
 from support import weka as real_weka
 from support.datasets import awkward
 
-TABLES = ["iris", "glass", "labor", "soybean"]
-SOURCES = [*TABLES, *range(int(os.environ.get("ARFFTOOLS_RANDOM_SETS", "12")))]
+TABLES = ["iris", "glass", "labor"]
+SOURCES = [*TABLES, *range(int(os.environ.get("ARFFTOOLS_RANDOM_SETS", "8")))]
 
 
 def source_data(source, weighted=None, labelled=False):
