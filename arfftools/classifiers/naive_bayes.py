@@ -122,7 +122,7 @@ def _normals(cells: Floats, classes: Indices, weights: Floats, count: int) -> Fl
     bins = (count * np.arange(len(cells))[:, None] + classes).ravel()
 
     def by_class(terms: Floats) -> Floats:
-        return np.bincount(bins, terms.ravel(), count * len(cells)).reshape(-1, count)
+        return np.asarray(np.bincount(bins, terms.ravel(), count * len(cells)).reshape(-1, count))
 
     totals = by_class(weights)
     totals = np.where(totals > 0, totals, math.inf)
