@@ -20,6 +20,8 @@ from arfftools.study.trials import Trial
 
 _ROUNDING = 1e-9
 _POINT = 0.01
+# The guess never predicts some class, so it has neither of these, and their nearest kin judge.
+_STAND_INS = {"f_measure": "percent_correct", "mcc": "kappa"}
 
 
 def metric_of(settings: StudySettings) -> Metric:
@@ -108,16 +110,14 @@ class Adviser:
         return Loss(dim_used(row), mean, mean - reach, mean + reach)
 
     def _beats_the_guess(self, row: SummaryRow) -> bool:
-        field = self._metric.field
-        own, guessed = self._by_split(row, field), self._guess.by_split(field)
         # The splits that give no figure are the poor ones, so the mean of the rest is too high.
-        if len(own) < self._splits or not self._is_past_chance(row):
+        if len(self._by_split(row, self._metric.field)) < self._splits:
             return False
-        gains = list(map(self._merit, _differences(own, guessed)))
-        if not gains:  # the guess has no F-measure or MCC, since it never predicts some class
-            return True
+        field = _STAND_INS.get(self._metric.field, self._metric.field)
+        leads = _differences(self._by_split(row, field), self._guess.by_split(field))
+        gains = list(map(self._merit, leads))
         doubt = margin(gains, self._test_share, CONFIDENCE) if len(gains) > 1 else 0
-        return statistics.fmean(gains) - doubt > 0
+        return statistics.fmean(gains or [0]) > doubt and self._is_past_chance(row)
 
     def _is_past_chance(self, row: SummaryRow) -> bool:
         """Do its predictions follow the class more than the luckiest of the cells' would on noise?

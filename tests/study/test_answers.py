@@ -138,3 +138,13 @@ def test_the_last_line_trains_the_best_recipe(cli, saved, mail):
     assert "majority guess" in text.partition("\n\nThe smallest")[0]
     assert (cli.folder / "my mail-study" / "accuracy-j48-confidence-0.3.pdf").exists()
     cli.ok(*command)
+
+
+def test_percent_correct_stands_in_for_the_f_measure_that_the_guess_lacks():
+    """Weighting the classes finds the rare one, but gets more rows wrong than the guess."""
+    random = np.random.default_rng(0)
+    is_rare = random.random(1500) < 0.15
+    data = Dataset.from_arrays(random.normal(size=(1500, 3)) + is_rare[:, None] / 2, is_rare)
+    settings = replace(SMALL, dims=[1], methods=["pca"], classifiers=["nb"], recipe="balance")
+    assert run_study(data, replace(settings, metric="f"), jobs=1).best is None
+    assert run_study(data, replace(settings, metric="mcc", repeats=5), jobs=1).best
