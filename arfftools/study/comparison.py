@@ -106,7 +106,7 @@ def compare(
             remark_on_data(whole, data, datasets[name].schema)
     usable = {name: data for name, data in usable.items() if name not in unusable}
 
-    done = Comparison(
+    plan = Comparison(
         metric=metric,
         folds=folds,
         repeats=repeats,
@@ -116,16 +116,16 @@ def compare(
     )
     with hired(jobs, scheduler) as workers, opened(out_dir, _LAYOUT) as folder:
         if out_dir is not None:
-            _claim(folder, usable, done)
-        tasks = _tasks(usable, whole, done, folder.trials)
+            _claim(folder, usable, plan)
+        tasks = _tasks(usable, whole, plan, folder.trials)
         left = sum(len(recipes) for _, work in tasks for recipes in work.wanted.values())
         batches = workers(list(usable.values()), [Task(source, work) for source, work in tasks])
         planned = len(usable) * len(whole) * repeats * folds
         found = gathered(batches, folder, left=left, reused=planned - left)
         scores = sorted(s for s in [*folder.trials, *found] if isinstance(s, FoldScore))
-        failures = [Failure(n, recipe, unusable[n]) for n in unusable for recipe in done.recipes]
+        failures = [Failure(n, recipe, unusable[n]) for n in unusable for recipe in plan.recipes]
         failures += sorted(failure for failure in found if isinstance(failure, Failure))
-        done.cells.extend(_cells(list(datasets), done, scores, failures))
+        done = replace(plan, cells=list(_cells(list(datasets), plan, scores, failures)))
         folder.write_table(TRIALS, FoldScore._fields, scores)
         folder.write_table(SUMMARY, Cell._fields, done.cells)
     _report_gaps(done)

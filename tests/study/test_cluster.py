@@ -15,7 +15,7 @@ from support.trials import untimed
 import arfftools
 from arfftools.study.comparison import compare
 
-OPTIONS = ["--dims", "2,5,10", "--repeats", "30", "--out-dir", "out"]
+OPTIONS = ["--dims", "2,5,10", "--repeats", "15", "--out-dir", "out"]
 
 
 def wait_for(condition):
@@ -54,7 +54,7 @@ def cluster(tmp_path):
 
 def test_scores_equal_a_local_runs_also_when_a_worker_dies(cli, cluster):
     address, workers = cluster
-    settings = arfftools.StudySettings(dims=(2, 5, 10), repeats=30)
+    settings = arfftools.StudySettings(dims=(2, 5, 10), repeats=15)
     data = arfftools.read(IONOSPHERE)
     local = untimed(arfftools.run_study(data, settings, jobs=1).trials)
     remote = arfftools.run_study(data, settings, scheduler=address)

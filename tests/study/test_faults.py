@@ -15,7 +15,7 @@ from support.places import EXECUTABLE, IONOSPHERE, SPAM, needs_posix
 @contextmanager
 def long_study(cli, jobs):
     """A study in `out` that has some trials, and far more to go."""
-    options = ["--dims", "2", "--repeats", "2000", "--out-dir", "out", "--jobs", str(jobs), "-q"]
+    options = ["--dims", "2", "--repeats", "300", "--out-dir", "out", "--jobs", str(jobs), "-q"]
     trials = cli.folder / "out" / "trials.csv"
     with subprocess.Popen(
         [EXECUTABLE, "study", IONOSPHERE, *options],

@@ -1,3 +1,4 @@
+import os
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
@@ -103,7 +104,7 @@ def study(
     chosen = asdict(overrides) | {"dims": dims_of(overrides.dims)}
     given: dict[str, Any] = {name: value for name, value in chosen.items() if value is not None}
     settings = StudySettings(**given) if preset is None else StudySettings.preset(preset, **given)
-    folder = f"{files.stem(source.location)}-study" if out_dir is None else out_dir
+    folder = f"{_stem(source)}-study" if out_dir is None else out_dir
     done = run_study(
         source.read_to_learn(), settings, out_dir=folder, jobs=jobs, scheduler=scheduler
     )
@@ -113,6 +114,10 @@ def study(
     console.report(done.to_dict() if as_json else study_text(done, train_arguments))
 
 
+def _stem(source: Source) -> str:
+    return files.stem(os.path.normpath(source.location))  # a folder may come with a final slash
+
+
 def _train_arguments(source: Source) -> list[str]:
     """What makes `train` read the input as this study did."""
     words = ["FILE" if source.location == files.STANDARD else source.location]
@@ -120,4 +125,4 @@ def _train_arguments(source: Source) -> list[str]:
     for flag, field in reading.items():
         if getattr(source, field) != getattr(Source, field):
             words += [flag, getattr(source, field)]
-    return [*words, "-o", f"{files.stem(source.location)}.model"]
+    return [*words, "-o", f"{_stem(source)}.model"]
