@@ -41,7 +41,7 @@ def group_of(name: str) -> str:
         return "classifiers"
     if name in STEPS:
         return STEPS[name].split(".")[1]
-    return str(getattr(importlib.import_module(f"{commands.__name__}.{name}"), "GROUP", "look"))
+    return str(importlib.import_module(f"{commands.__name__}.{name}").GROUP)
 
 
 def command(name: str) -> Callable[..., None]:

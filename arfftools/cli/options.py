@@ -18,6 +18,7 @@ from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream, with_schema
 from arfftools.formats import files
 from arfftools.formats.io import read_new_rows, read_stream
+from arfftools.formats.table import FORMATS
 from arfftools.support.errors import OptionError, quoted
 
 _Number = TypeVar("_Number", int, float)
@@ -67,6 +68,10 @@ class Source:
         str | None,
         Option("--id", metavar="LIST", help="Attributes that name a row, and predict nothing."),
     ] = None
+    from_format: Annotated[
+        str | None,
+        Option("--from", metavar="FORMAT", help=f"{', '.join(FORMATS)}. [default: by extension]"),
+    ] = None
     encoding: Annotated[str, Option(metavar="NAME", help="The input's text encoding.")] = "utf-8"
     quiet: Annotated[bool, Option("--quiet", "-q", help="No notes or progress, only warnings.")] = (
         False
@@ -93,6 +98,7 @@ class Source:
             class_attribute=self.class_attribute,
             encoding=self.encoding,
             id_attributes=self.id_attributes,
+            format=self.from_format,
         )
 
     def read(self) -> Dataset:
@@ -110,7 +116,7 @@ class Source:
 
     def new_rows(self, trained: Schema) -> Stream:
         """The input as rows for something that was fitted on data with this header."""
-        stream = read_new_rows(self.location, trained, self.encoding)
+        stream = read_new_rows(self.location, trained, self.encoding, self.from_format)
         classless = replace(stream.schema, class_index=None)
         return with_schema(stream, with_ids(classless, self.id_attributes))
 

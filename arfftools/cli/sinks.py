@@ -13,6 +13,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import write
+from arfftools.formats.table import WRITABLE
 from arfftools.steps.base import saved_bytes
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import OptionError, note, quoted
@@ -27,15 +28,17 @@ class Sink:
         str | None,
         Option("--output", "-o", metavar="FILE", help="Write here, not to stdout; .gz packs it."),
     ] = None
+    to_format: Annotated[
+        str | None,
+        Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. [default: by extension]"),
+    ] = None
     decimals: Decimals = None
 
-    def write(
-        self, data: Dataset | Stream, format: str | None = None, raw_text: bool = False
-    ) -> None:
+    def write(self, data: Dataset | Stream, raw_text: bool = False) -> None:
         target = files.STANDARD if self.output is None else self.output
         if target == files.STANDARD and sys.stdout.isatty():
             console.stop_progress()
-        write(data, target, decimals=self.decimals, format=format, raw_text=raw_text)
+        write(data, target, decimals=self.decimals, format=self.to_format, raw_text=raw_text)
         target_class = data.schema.class_attribute
         if target_class and target_class is not data.schema.attributes[-1]:
             note(

@@ -89,3 +89,10 @@ def test_shards_projected_apart_join_into_the_whole(cli, saved, spam):
         assert_close(
             arfftools.read(saved(joined, "a.arff")), arfftools.read(saved(expected, "b.arff"))
         )
+
+
+def test_any_command_takes_any_format_on_a_pipe(cli):
+    table = cli.ok("normalize", IONOSPHERE, "--to", "csv").stdout
+    assert table.startswith("a01,a02,")
+    assert cli.json("evaluate", "--from", "csv", stdin=table)["test_rows"] == 116
+    assert cli.json("check", "--from", "csv", stdin=table)["ok"]

@@ -6,8 +6,10 @@ from typer import Option
 from arfftools.cli import console
 from arfftools.cli.options import Json, Source
 from arfftools.formats import check as checking
-from arfftools.reports.table import printable
-from arfftools.support.errors import DataError, counted
+from arfftools.formats.arff.faults import Fault
+from arfftools.support.errors import DataError, counted, printable
+
+GROUP = "look"
 
 
 def check(
@@ -22,28 +24,23 @@ def check(
     The status is 1 if there is an error, and 0 if there are only warnings. In any format but
     ARFF, the list ends at the first error. --portable holds the data in memory.
 
-    \b
     Example:
       arfftools check ionosphere.arff --portable
     """
-    faults = checking.check(source.location, encoding=source.encoding, portable=portable)
+    faults = checking.check(
+        source.location, encoding=source.encoding, portable=portable, format=source.from_format
+    )
     errors = sum(not fault.is_warning for fault in faults)
     tally = f"{counted(errors, 'error')}, {counted(len(faults) - errors, 'warning')}"
-    lines = [
-        printable(
-            str(
-                DataError(
-                    f"warning: {fault.cause}" if fault.is_warning else fault.cause,
-                    source.name,
-                    fault.line,
-                )
-            )
-        )
-        for fault in faults
-    ]
+    lines = [_line(fault, source.name) for fault in faults]
     if not errors:
         lines.append(printable(f"{source.name}: {tally}"))
     listing = {"ok": not errors, "faults": list(map(asdict, faults))}
     console.report(listing if as_json else "\n".join(lines))
     if errors:
         raise DataError(tally)
+
+
+def _line(fault: Fault, source: str) -> str:
+    cause = f"warning: {fault.cause}" if fault.is_warning else fault.cause
+    return printable(str(DataError(cause, source, fault.line)))

@@ -8,8 +8,9 @@ from arfftools.cli.sinks import Sink
 from arfftools.data.alignment import with_class_last
 from arfftools.formats.io import read_converted, read_stream
 from arfftools.formats.request import CsvOptions, Request
-from arfftools.formats.table import FORMATS, WRITABLE
 from arfftools.support.errors import OptionError
+
+GROUP = "look"
 
 
 @dataclass
@@ -59,14 +60,6 @@ def convert(
     csv: CsvFlags,
     source: Source,
     sink: Sink,
-    from_format: Annotated[
-        str | None,
-        Option("--from", metavar="FORMAT", help=f"{', '.join(FORMATS)}. [default: by extension]"),
-    ] = None,
-    to_format: Annotated[
-        str | None,
-        Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. [default: by extension]"),
-    ] = None,
     sheet: Annotated[
         str | None, Option(metavar="WHICH", help="A workbook's sheet, by name or number.")
     ] = None,
@@ -85,7 +78,6 @@ def convert(
     Streams in constant memory, but holds a workbook or a libsvm file. Where a CSV or a sheet is
     ambiguous, the message names the cell and the option that settles it.
 
-    \b
     Example:
       arfftools convert pots.csv -o pots.arff
     """
@@ -93,7 +85,7 @@ def convert(
         raise OptionError("give --sparse or --dense, not both")
     request = Request(
         source.location,
-        from_format,
+        source.from_format,
         source.class_attribute,
         source.encoding,
         source.id_attributes,
@@ -106,6 +98,4 @@ def convert(
     data = read_converted(request)
     if class_last:
         data = with_class_last(data)
-    sink.write(
-        data.to_sparse() if sparse else data.to_dense() if dense else data, to_format, raw_text
-    )
+    sink.write(data.to_sparse() if sparse else data.to_dense() if dense else data, raw_text)

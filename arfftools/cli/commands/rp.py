@@ -56,8 +56,8 @@ def rp(
             raise OptionError("the options for scoring, --out-dir and --json need --runs")
         sink.run(projection, source)
         return
-    if sink.output is not None or sink.save is not None:
-        raise OptionError("--runs writes a file for each seed: use --out-dir, not -o or --save")
+    if any(value is not None for value in (sink.output, sink.to_format, sink.save)):
+        raise OptionError("--runs writes ARFF for each seed: use --out-dir, not -o, --to or --save")
     from arfftools.evaluation.runs import rp_runs
     from arfftools.reports.runs import runs_text
 
