@@ -104,7 +104,7 @@ def search_floor(train_path, test_path, terms):
     import numpy as np
 
     import arfftools
-    from arfftools.classifiers.search.product import aligned
+    from arfftools.data.search.product import aligned
 
     train, test = arfftools.read(train_path), arfftools.read(test_path)
     rows = np.ones((-(-len(train) // 512), 16, 32, int(terms)), dtype=np.float32)

@@ -6,12 +6,12 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from arfftools.classifiers.search import Search
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
+from arfftools.data.search import Search
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.options import Option
 from arfftools.support.checks import whole_number

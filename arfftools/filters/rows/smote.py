@@ -12,6 +12,7 @@ from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.schema import predictors_of
+from arfftools.data.search import Search
 from arfftools.filters.columns.cuts import with_known_class
 from arfftools.filters.columns.entries import LabelTally, label_counts
 from arfftools.filters.columns.indicators import Indicators
@@ -101,13 +102,19 @@ class Smote:
 
 
 def _nearest(points: Matrix, count: int) -> Indices:
-    """For each row, the other rows that are nearest to it, the nearest first."""
-    from sklearn.neighbors import NearestNeighbors
-
-    if not matrix.is_sparse(points):
-        points = points - points.mean(axis=0)  # a large offset would cost the search its digits
-    search = NearestNeighbors(n_neighbors=count, algorithm="brute")
-    return np.asarray(search.fit(matrix.with_short_indices(points)).kneighbors()[1])
+    """For each row, the other rows that are nearest to it, the nearest and earliest first."""
+    nearest = np.empty((points.shape[0], count), dtype=np.intp)
+    search = Search(points, np.full(points.shape[1], -1), constant_below=None)
+    for rows, queries, found in search.nearest(points, count + 1):
+        is_other = rows.start + queries != found
+        queries, found = rows.start + queries[is_other], found[is_other]
+        distances = np.empty(len(found))
+        for part in matrix.row_slices(len(found), points.shape[1]):
+            distances[part] = ((points[queries[part]] - points[found[part]]) ** 2).sum(axis=1)
+        ranked = found[np.lexsort((distances, queries))]
+        firsts = np.searchsorted(queries, np.arange(rows.start, rows.stop))
+        nearest[rows] = ranked[firsts[:, None] + np.arange(count)]
+    return nearest
 
 
 def _between(bases: Matrix, partners: Matrix, shares: Floats) -> Matrix:

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.classifiers.search.distance import Queries, Scale, exact
-from arfftools.classifiers.search.product import GROUP, Factors, Product, aligned
-from arfftools.classifiers.search.terms import Terms
 from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
+from arfftools.data.search.distance import Queries, Scale, exact
+from arfftools.data.search.product import GROUP, Factors, Product, aligned
+from arfftools.data.search.terms import Terms
 from arfftools.support import progress
 from arfftools.support.parallel import cores, map_ahead, sharing_cores
 

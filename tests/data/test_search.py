@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from arfftools.classifiers.search import Search, nearest, terms
+from arfftools.data.search import Search, nearest, terms
 
 
 def plain_search(train, test, labels, constant_below, k):

@@ -1,5 +1,5 @@
 """Finding nearest neighbours exactly, at the speed of a matrix product."""
 
-from arfftools.classifiers.search.nearest import Neighbours, Search
+from arfftools.data.search.nearest import Neighbours, Search
 
 __all__ = ["Neighbours", "Search"]

@@ -20,10 +20,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.classifiers.search.distance import Queries, Scale, from_gap
-from arfftools.classifiers.search.terms import Terms
 from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
+from arfftools.data.search.distance import Queries, Scale, from_gap
+from arfftools.data.search.terms import Terms
 
 GROUP = 16  # the terms get spare rows, infinitely far away, up to a multiple of this
 
