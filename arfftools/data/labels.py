@@ -61,7 +61,7 @@ def with_scorable_class(
         raise DataError(f"the class {name} is a {target.kind} attribute; pick one with --class")
     numbers = matrix.column(data.values, index)
     known = ~np.isnan(numbers)
-    distinct = np.unique(numbers[known])
+    distinct = np.array(sorted(set(numbers[known].tolist())))  # np.unique would load numpy.ma
     if test is not None and target.name in test.schema.positions:
         others = [cell for cell in test.column(target.name) if isinstance(cell, float)]
         distinct = np.union1d(distinct, others)

@@ -63,6 +63,7 @@ def test_no_step_sees_a_test_row(monkeypatch, name):
 @pytest.mark.parametrize(
     ("recipe", "twin"),
     [
+        ("standardize", "Standardize"),
         ("normalize", "Normalize"),
         ("remove --attributes 1,3", "Remove -R 1,3"),
     ],

@@ -1,7 +1,7 @@
 """What standardize and normalize share: a shift and a divisor for each numeric predictor."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from arfftools.support.errors import note, warn
 
 class Scaling(ColumnFilter):
     _learned = ("shift_", "scale_")
+    _statistics: ClassVar[type[Moments]] = Moments
 
     @abstractmethod
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]: ...
@@ -26,7 +27,7 @@ class Scaling(ColumnFilter):
         self._columns = predictors_of(stream.schema, "numeric")
         if not len(self._columns):
             note("nothing to scale: there is no numeric attribute besides the class")
-        moments = Moments(len(self._columns))
+        moments = self._statistics(len(self._columns))
         for block in stream:
             moments.add(self._numbers(block), block.weights)
         with np.errstate(over="ignore", invalid="ignore"):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
+from arfftools.data.running import RunningMoments
 from arfftools.filters.columns.scaling import Scaling, deviations
 
 
@@ -19,6 +20,7 @@ class Standardize(Scaling):
     """
 
     name = "standardize"
+    _statistics = RunningMoments
 
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
         return moments.mean, deviations(moments)

@@ -9,7 +9,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite, require_no_overflow
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.moments import Moments
+from arfftools.data.running import RunningMoments
 from arfftools.data.schema import Schema, columns_of
 from arfftools.filters.columns.entries import LabelTally, label_counts, starts_of
 
@@ -21,7 +21,7 @@ def typical_values(schema: Schema, blocks: Iterable[Dataset], columns: Indices) 
     is_nominal = np.isin(columns, columns_of(schema, "nominal"))
     numeric, nominal = columns[~is_nominal], columns[is_nominal]
     labels = label_counts(schema, nominal)
-    moments, starts = Moments(len(numeric)), starts_of(labels + 1)
+    moments, starts = RunningMoments(len(numeric)), starts_of(labels + 1)
     counts = np.zeros(starts[-1])
     for block in blocks:
         numbers = matrix.take_columns(block.values, numeric)
