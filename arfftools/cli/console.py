@@ -1,5 +1,6 @@
 """What goes to the terminal: reports on stdout; notes, warnings and errors on stderr."""
 
+import functools
 import logging
 import os
 import sys
@@ -27,9 +28,15 @@ def install() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     _LOG.addHandler(_Notes())
     _LOG.setLevel(logging.INFO)
-    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+    warnings.showwarning = lambda message, *_, **__: _warn_once(str(message))
     is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     progress.show_with(_BARS.track if is_terminal else progress_lines)
+
+
+@functools.cache
+def _warn_once(message: str) -> None:
+    """Each fold and each recipe may run into the same thing."""
+    say(f"warning: {message}")
 
 
 def be_quiet() -> None:

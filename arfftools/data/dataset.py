@@ -222,6 +222,13 @@ def pieces(data: Dataset, width: int) -> Iterator[Dataset]:
     return map(data.take, matrix.row_slices(len(data), width))
 
 
+def plain_cell(cell: Any) -> Any:
+    """A relational cell as nested lists, so that it can be compared; any other as it is."""
+    if not isinstance(cell, Dataset):
+        return cell
+    return [list(map(plain_cell, row)) for row in cell.to_rows()]
+
+
 def size_in_bytes(data: Dataset) -> int:
     texts = (len(cell) for cells in data.objects.values() for cell in cells if cell)
     return matrix.stored(data.values).nbytes + data.weights.nbytes + sum(texts)

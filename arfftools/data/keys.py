@@ -1,7 +1,6 @@
 """Finding predictors that only name their row."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,8 +16,6 @@ from arfftools.support.errors import quoted, shell_line, warn
 _FEWEST_ROWS = 20  # among fewer, values differ by chance
 _NEARLY_ALL = 0.9
 _A_LABEL_A_ROW = "has a label for nearly every row"
-# Scoring warns of the whole data, and then fits its recipes, which must not say it again.
-_LATELY_NAMED: deque[Attribute] = deque(maxlen=64)
 _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|nr|num|number)\W*$)|[a-z]I[Dd]$")
 
 
@@ -59,7 +56,6 @@ def warn_of_keys(data: Dataset) -> None:
         if len(set(cells[~np.isnan(cells)].tolist())) < _NEARLY_ALL * len(data):
             continue
         if attribute.kind == "nominal":
-            _LATELY_NAMED.append(attribute)
             _warn_of_key(attribute, _A_LABEL_A_ROW)
         elif _KEY_NAME.search(attribute.name) or _counts_rows(cells):
             _warn_of_key(attribute, "looks like a row number or key")
@@ -72,7 +68,6 @@ def watched_for_keys(stream: Stream) -> Stream:
         column
         for column in predictors_of(stream.schema, "nominal").tolist()
         if len(attributes[column].labels) >= _NEARLY_ALL * _FEWEST_ROWS
-        and not any(named is attributes[column] for named in list(_LATELY_NAMED))
     ]
 
     def blocks() -> Iterator[Dataset]:

@@ -4,7 +4,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
-from arfftools.support.errors import printable as printable
+from arfftools.support.errors import printable
 
 WIDTH = 80
 _GAP = "  "

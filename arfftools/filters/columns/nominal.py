@@ -22,8 +22,7 @@ from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.options import Attributes
 from arfftools.support.errors import DataError, OptionError, note, quoted, warn
-
-MAX_LABELS = 1_000_000
+from arfftools.support.limits import MAX_LABELS
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
+from arfftools.data.dataset import plain_cell
 from arfftools.data.keys import LabelsInUse
 from arfftools.data.matrix import Flags
 from arfftools.data.moments import Ranges
@@ -85,16 +85,12 @@ def _survey(stream: Stream) -> tuple[Flags, Flags, Flags]:
         missing += matrix.missing_counts(block.values)
         for name, seen in samples.items():
             if len(seen) < 2:
-                seen.update(_contents(cell) for cell in block.objects[name] if cell is not None)
+                seen.update(
+                    repr(plain_cell(cell)) for cell in block.objects[name] if cell is not None
+                )
     is_constant = ranges.is_constant
     is_constant[object_columns(schema)] = [len(seen) < 2 for seen in samples.values()]
     is_too_varied = np.zeros(len(schema.attributes), dtype=bool)
     known = labels.rows - missing[labels.columns]
     is_too_varied[labels.columns] = 100 * labels.counts > _MOST_VARIED_PERCENT * known
     return missing > 0, is_constant, is_too_varied
-
-
-def _contents(cell: object) -> str:
-    if isinstance(cell, Dataset):
-        return repr([list(map(_contents, row)) for row in cell.to_rows()])
-    return repr(cell)

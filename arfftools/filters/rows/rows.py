@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
+from arfftools.data.dataset import Dataset, plain_cell
 from arfftools.data.history import Leak
 from arfftools.data.matrix import Flags, Floats, Indices
 from arfftools.data.schema import predictors_of
@@ -112,16 +112,12 @@ def _is_new(block: Dataset, columns: Indices, seen: set[bytes]) -> list[bool]:
     is_new = []
     for row, (start, end) in enumerate(pairwise(starts.tolist())):
         contents = (
-            ascii([_plain(text[row]) for text in texts]).encode() + pairs[start:end].tobytes()
+            ascii([plain_cell(text[row]) for text in texts]).encode() + pairs[start:end].tobytes()
         )
         digest = hashlib.blake2b(contents, digest_size=_DIGEST_BYTES).digest()
         is_new.append(digest not in seen)
         seen.add(digest)
     return is_new
-
-
-def _plain(cell: object) -> object:
-    return [list(map(_plain, row)) for row in cell.to_rows()] if isinstance(cell, Dataset) else cell
 
 
 def _without_outliers(data: Dataset) -> Dataset:
