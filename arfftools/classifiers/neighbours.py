@@ -79,17 +79,20 @@ class IBk(_Neighbours):
         return f"ibk:{self.k}"
 
     def _outputs(self, data: Dataset) -> Floats:
-        neighbours = self._search.nearest(self._values(data), self.k)
-        if self.labels_:
-            votes = np.full((len(data), len(self.labels_)), 1 / len(self.classes_))
-            for rows, queries, found in neighbours:
-                np.add.at(votes[rows], (queries, self.classes_[found]), self.weights_[found])
-            return np.asarray(votes / votes.sum(axis=1, keepdims=True))
-        sums, totals = np.zeros((2, len(data)))
-        for rows, queries, found in neighbours:
-            np.add.at(sums[rows], queries, self.weights_[found] * self.classes_[found])
-            np.add.at(totals[rows], queries, self.weights_[found])
-        return np.asarray(sums / np.where(totals > 0, totals, 1))[:, None]
+        # Each label starts with a small vote. The total is summed on its own, as in Weka: summing
+        # the votes would round by a label's position, and break ties between equal probabilities.
+        sums = np.full((len(data), len(self.labels_)), 1 / len(self.classes_))
+        totals = np.full(len(data), len(self.labels_) / len(self.classes_))
+        if not self.labels_:
+            sums = np.zeros((len(data), 1))
+        for rows, queries, found in self._search.nearest(self._values(data), self.k):
+            classes, weights = self.classes_[found], self.weights_[found]
+            np.add.at(totals[rows], queries, weights)
+            if self.labels_:
+                np.add.at(sums[rows], (queries, classes), weights)
+            else:
+                np.add.at(sums[rows, 0], queries, weights * classes)
+        return np.asarray(sums / np.where(totals > 0, totals, 1)[:, None])
 
 
 @dataclass(eq=False)

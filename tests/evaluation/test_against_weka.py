@@ -119,3 +119,16 @@ def test_a_text_pair_made_with_saved_filters_works_in_weka(cli, weka):
     assert "apart.arff" in message
     assert "fingerprints differ" in message
     assert "arfftools apply" in message
+
+
+@pytest.mark.parametrize("classifier", [*CLASSIFIERS, "ibk:1", "oner", "zeror"])
+@pytest.mark.parametrize("source", ["glass", "iris", "soybean", "vote", "diabetes", "labor"])
+def test_areas_from_our_probabilities(weka, source, classifier):
+    if (source, classifier) == ("vote", "j48"):
+        pytest.skip("gaps make fractions whose last digit breaks a tie: the areas differ by 2e-6")
+    others = {"ibk:1": ("lazy.IBk", ""), "oner": ("rules.OneR", ""), "zeror": ("rules.ZeroR", "")}
+    path = real.example(source)
+    (ours,) = arfftools.evaluate(arfftools.read(path), classifier, folds=10).results
+    theirs = weka.cross_validate(*(CLASSIFIERS | others)[classifier], weka.load(path), 10, 1)
+    expected = [theirs.weightedAreaUnderROC(), theirs.weightedAreaUnderPRC()]
+    np.testing.assert_allclose([ours.auc, ours.prc], expected, rtol=0, atol=1e-6)

@@ -50,7 +50,7 @@ NUMBERS = {"linear": "functions.LinearRegression", "ibk:1": "lazy.IBk"}
     ("name", "schemes", "metric", "column"),
     [
         ("labor", LABELS, "percent", "Percent_correct"),
-        ("glass", LABELS, "kappa", "Kappa_statistic"),
+        ("glass", LABELS, "auc", "Weighted_avg_area_under_ROC"),
         ("cpu", NUMBERS, "rmse", "Root_mean_squared_error"),
     ],
 )
