@@ -1,5 +1,6 @@
 """Running tasks on this machine."""
 
+import multiprocessing
 import os
 import threading
 import time
@@ -41,9 +42,13 @@ def _end_with(study_process: int) -> None:
     """The workers of a killed study would otherwise linger for minutes, holding its output open."""
 
     def watch() -> None:
-        while os.getppid() == study_process:
-            time.sleep(_WATCH_SECONDS)
+        parent = multiprocessing.parent_process()
+        if os.name == "nt" and parent:  # there a parent's id never changes
+            parent.join()
+        else:
+            while os.getppid() == study_process:
+                time.sleep(_WATCH_SECONDS)
         os._exit(1)
 
-    if os.name == "posix" and os.getpid() != study_process:  # elsewhere a parent's id never changes
+    if os.getpid() != study_process:
         threading.Thread(target=watch, daemon=True).start()
