@@ -63,6 +63,9 @@ from arfftools.recipes.pipeline import Pipeline as Pipeline
 from arfftools.reports.page import write_report as write_report
 from arfftools.steps.classifier import Classifier as Classifier
 from arfftools.steps.filter import Filter as Filter
+from arfftools.study.comparison import Cell as Cell
+from arfftools.study.comparison import Comparison as Comparison
+from arfftools.study.comparison import compare as compare
 from arfftools.study.jl import Bounds as Bounds
 from arfftools.study.jl import Distortion as Distortion
 from arfftools.study.jl import jl_bounds as jl_bounds
@@ -71,6 +74,7 @@ from arfftools.study.runner import Study as Study
 from arfftools.study.runner import run_study as run_study
 from arfftools.study.settings import StudySettings as StudySettings
 from arfftools.study.summary import Answer as Answer
+from arfftools.study.summary import Best as Best
 from arfftools.study.summary import Loss as Loss
 from arfftools.study.summary import SummaryRow as SummaryRow
 from arfftools.study.trials import Trial as Trial

@@ -61,10 +61,14 @@ def test_what_must_spread_the_labels_is_refused_first(recipe):
         (arfftools.RandomProjection(2).fit_transform, 60, 1),
         (arfftools.PCA(2).fit_transform, 60, 1),
         (arfftools.PCA(2).fit_transform, 30, 0),
-        (lambda data: arfftools.evaluate(data, "rp --dim 2 | nb", folds=3), 60, 1),
     ],
 )
 def test_a_label_for_each_row_is_warned_of_once(use, labels, times):
     with warnings.catch_warnings(record=True, action="always") as said:
         use(labelled(60, labels))
     assert sum("'who' has a label for nearly every row" in str(w.message) for w in said) == times
+
+
+def test_it_is_said_once_however_many_folds_meet_it(cli, saved):
+    done = cli.ok("evaluate", saved(labelled(60, 60)), "--recipe", "rp --dim 2", "--folds", 3)
+    assert done.stderr.count("has a label for nearly every row") == 1

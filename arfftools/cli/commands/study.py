@@ -121,7 +121,12 @@ def _stem(source: Source) -> str:
 def _train_arguments(source: Source) -> list[str]:
     """What makes `train` read the input as this study did."""
     words = ["FILE" if source.location == files.STANDARD else source.location]
-    reading = {"--class": "class_attribute", "--id": "id_attributes", "--encoding": "encoding"}
+    reading = {
+        "--class": "class_attribute",
+        "--id": "id_attributes",
+        "--encoding": "encoding",
+        "--from": "from_format",
+    }
     for flag, field in reading.items():
         if getattr(source, field) != getattr(Source, field):
             words += [flag, getattr(source, field)]
