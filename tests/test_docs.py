@@ -10,7 +10,7 @@ from support.places import ROOT, SAMPLES, needs_posix
 import arfftools
 from arfftools import _api, estimators
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(path, language):
@@ -22,9 +22,11 @@ def without_times(text):
 
 
 @needs_posix
-def test_the_readmes_commands_give_its_output(cli):
-    shutil.copytree(SAMPLES, cli.folder / "sample_arff")
-    sessions = "".join(blocks(PAGES[0], "console"))
+@pytest.mark.parametrize("page", [PAGES[0], ROOT / "docs" / "recipes.md"], ids=lambda p: p.name)
+def test_the_commands_give_the_output_that_is_shown(cli, page):
+    folder = cli.folder / "sample_arff" if page == PAGES[0] else cli.folder
+    shutil.copytree(SAMPLES, folder, dirs_exist_ok=True)
+    sessions = "".join(blocks(page, "console"))
     examples = re.findall(r"^\$ ((?:.*\|\n)*.*)\n((?:(?!\$ ).*\n)*)", sessions, re.M)
     assert len(examples) == sessions.count("$ ") > 0
     for command, shown in examples:
