@@ -19,7 +19,7 @@ _BARS = ProgressBars()
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        _say_once(record.getMessage())
 
 
 def install() -> None:
@@ -28,15 +28,15 @@ def install() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     _LOG.addHandler(_Notes())
     _LOG.setLevel(logging.INFO)
-    warnings.showwarning = lambda message, *_, **__: _warn_once(str(message))
+    warnings.showwarning = lambda message, *_, **__: _say_once(f"warning: {message}")
     is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     progress.show_with(_BARS.track if is_terminal else progress_lines)
 
 
 @functools.cache
-def _warn_once(message: str) -> None:
-    """Each fold and each recipe may run into the same thing."""
-    say(f"warning: {message}")
+def _say_once(message: str) -> None:
+    """Each fold, each recipe and each pass over a file may run into the same thing."""
+    say(message)
 
 
 def be_quiet() -> None:

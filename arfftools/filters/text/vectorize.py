@@ -18,7 +18,7 @@ from arfftools.data.stream import Stream, derived
 from arfftools.filters.lots import lots
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
-from arfftools.filters.text.stop_words import STOP_WORDS, listed
+from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, listed
 from arfftools.filters.text.terms import Cutter, Rule, check_language, lengths
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.options import Attributes, Option
@@ -77,6 +77,10 @@ class Vectorize(ColumnFilter):
     name = "vectorize"
     _learned = ("columns_", "words_", "idf_")
     _imports = ("scipy.sparse",)
+
+    @property
+    def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("sklearn.feature_extraction.text",) if self.stop_words == ENGLISH else ()
 
     def _check_options(self) -> None:
         for switch in ("counts", "tf", "idf", "lowercase"):
