@@ -112,8 +112,8 @@ def test_a_saved_filter_gives_the_same(step, tmp_path):
     assert result.schema.fingerprint == expected.schema.fingerprint
 
 
-@pytest.mark.parametrize("path", sorted(RECORDED.glob("version-1/*.filter")), ids=lambda p: p.stem)
-def test_filters_of_version_1_open_for_good(path):
+@pytest.mark.parametrize("path", sorted(RECORDED.glob("*/*.filter")), ids=lambda p: p.stem)
+def test_recorded_filters_open_for_good(path):
     result = arfftools.load_filter(path).transform(arfftools.read(path.with_name("input.arff")))
     expected = arfftools.read(path.with_suffix(".arff"))
     assert_close(result, expected)

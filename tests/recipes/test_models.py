@@ -7,9 +7,10 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pandas
 import pytest
 from support.datasets import awkward, blobs
-from support.places import IONOSPHERE
+from support.places import IONOSPHERE, RECORDED
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, Pipeline, Schema
@@ -144,3 +145,11 @@ def test_our_own_fault_is_not_called_damage(members, tmp_path, monkeypatch):
     monkeypatch.setattr(arfftools.J48, "_prepare", lambda self: self.no_such_thing)
     with pytest.raises(AttributeError):
         arfftools.load_model(tmp_path / "m")
+
+
+@pytest.mark.parametrize("path", sorted(RECORDED.glob("*/*.model")), ids=lambda path: path.stem)
+def test_recorded_models_open_for_good(path, tmp_path):
+    rows = arfftools.read_stream(path.with_name("input.arff"))
+    write_model_predictions(arfftools.load_model(path), rows, tmp_path / "out.csv")
+    found, expected = map(pandas.read_csv, (tmp_path / "out.csv", path.with_suffix(".csv")))
+    pandas.testing.assert_frame_equal(found, expected, atol=2e-6)
