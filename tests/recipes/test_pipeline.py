@@ -42,8 +42,9 @@ def test_row_filters_leave_new_rows_alone():
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_no_step_sees_a_test_row(monkeypatch, name):
+def test_no_step_sees_a_test_row(monkeypatch, saved, name):
     """Wreck the test rows: the classifier must be given the very same rows to learn from."""
+    monkeypatch.chdir(saved(mixed(), "more.arff").parent)
     data, fitted, fit = mixed(), [], arfftools.IB1.fit
     monkeypatch.setattr(
         arfftools.IB1,

@@ -52,7 +52,7 @@ def compare(
     corrected paired t-test. Holds all the data in memory.
 
     Example:
-      arfftools compare ionosphere.arff --recipe j48 --recipe nb --recipe "pca | j48"
+      arfftools compare ionosphere.arff --recipe j48 --recipe "pca | j48"
     """
     pipelines = None if recipes is None else list(map(Pipeline.parse, recipes))
     patterns = [*(others or ()), source.location]  # the last one is the source's own

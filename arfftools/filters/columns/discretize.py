@@ -45,7 +45,7 @@ class Discretize(ColumnFilter):
     file is read twice in constant memory; a pipe, and the other methods, hold the data.
 
     Example:
-      arfftools discretize ionosphere.arff --method frequency --bins 5 -o bins.arff
+      arfftools discretize ionosphere.arff --method frequency --bins 5 -o b.arff
     """
 
     method: Annotated[str, _METHOD] = "width"

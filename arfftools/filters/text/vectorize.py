@@ -76,11 +76,11 @@ class Vectorize(ColumnFilter):
 
     name = "vectorize"
     _learned = ("columns_", "words_", "idf_")
-    _imports = ("scipy.sparse",)
 
     @property
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
-        return ("sklearn.feature_extraction.text",) if self.stop_words == ENGLISH else ()
+        is_english = self.stop_words == ENGLISH
+        return ("sklearn.feature_extraction.text",) if is_english else ("scipy.sparse",)
 
     def _check_options(self) -> None:
         for switch in ("counts", "tf", "idf", "lowercase"):
