@@ -183,6 +183,7 @@ def _compare_fingerprints(given: Schema, trained: Schema) -> None:
         )
     else:
         warn(
-            "only one side has a fingerprint: the training data has been through a fitted filter, "
-            "and this data shows no sign of it; `arfftools apply` that filter first"
+            "the training data went through a fitted filter, and this data shows no sign of it "
+            "(only one side has a fingerprint, and CSV keeps none); unless it has been through, "
+            "`arfftools apply` that filter first"
         )

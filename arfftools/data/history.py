@@ -4,6 +4,7 @@ from dataclasses import replace
 from enum import Enum
 
 from arfftools.data.schema import Schema
+from arfftools.support.errors import first_few, note, warn
 
 
 class Leak(Enum):
@@ -28,6 +29,19 @@ def history_of(schema: Schema) -> list[tuple[str, Leak]]:
         for leak in Leak
         if text.startswith(_opening(leak))
     ]
+
+
+def remark_on_lost_history(schema: Schema, target: str) -> None:
+    """For a format without comments, after which nothing can warn of a leak."""
+    leaky = {
+        text.partition(" ")[0]: leak for text, leak in history_of(schema) if leak != Leak.NOTHING
+    }
+    if leaky:
+        say = note if set(leaky.values()) == {Leak.VALUES} else warn
+        say(
+            f"{target} cannot record that {first_few(list(leaky), 3)} saw all these rows; "
+            "to score or train on them, use --recipe on the unfiltered data"
+        )
 
 
 def _opening(leak: Leak) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.keys import warn_of_keys
 from arfftools.data.labels import class_values
@@ -14,12 +15,13 @@ from arfftools.evaluation.results import Evaluation, Result
 from arfftools.filters.columns.remove import Remove
 from arfftools.recipes.pipeline import Pipeline, filters_of
 from arfftools.steps.base import unfitted
-from arfftools.steps.classifier import left_out_by, require_target
+from arfftools.steps.classifier import Classifier, as_trained, left_out_by, prior_of, require_target
 from arfftools.support.errors import first_few, note, quoted, shell_line, silenced, warn
 
 _CLASS_NAME = re.compile(
     r"[\W_]*(class|label|target)([\W_]*(label|attribute|name|att))?[\W_]*", re.I
 )
+_TOO_HIGH = "on which scores are higher than new rows will get"
 _FEWEST_WORDS = 50
 _ROUNDING = 1e-9
 
@@ -82,6 +84,23 @@ def _warn_of_wrong_class(schema: Schema, likelier: str, sign: str) -> None:
         f"the class is taken to be the last attribute, {quoted(schema.class_attribute.name)}, but "
         f"{quoted(likelier)} {sign}; say which with {option}"
     )
+
+
+def note_if_trained_on(test: Dataset, train: Dataset) -> None:
+    ours, theirs = (matrix.stored(data.values) for data in (test, train))
+    has_same_texts = all(
+        np.array_equal(c, train.objects.get(n, ())) for n, c in test.objects.items()
+    )
+    if np.array_equal(ours, theirs, equal_nan=True) and has_same_texts:
+        note(f"these are the training rows, {_TOO_HIGH}")
+
+
+def note_if_like_training(model: Classifier, data: Dataset) -> None:
+    """A model keeps no rows to compare with, only their number and their classes' shares."""
+    with silenced():
+        prior = prior_of(as_trained(model, data))
+    if len(data) == model.training_rows_ and np.array_equal(prior, model.prior_):
+        note(f"these look like the training rows, {_TOO_HIGH}")
 
 
 def remark_on_scores(evaluation: Evaluation, recipes: Sequence[Pipeline]) -> None:

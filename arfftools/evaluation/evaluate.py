@@ -56,6 +56,7 @@ def evaluate(
     parts: Iterable[Part]
     if test is not None:
         require_dataset(test)
+        doubts.note_if_trained_on(test, given)
         parts = [Part(data, test, np.arange(len(test)))]
     else:
         pairs = _pairs(data, split, seed, folds)
@@ -88,7 +89,9 @@ def _options(
 
 def _evaluate_model(model: Pipeline, data: Dataset) -> Evaluation:
     require_dataset(data)
-    outcome = tested_on(model.steps[-1], model.transform(data), np.arange(len(data)))
+    fitted, rows = model.steps[-1], model.transform(data)
+    outcome = tested_on(fitted, rows, np.arange(len(data)))
+    doubts.note_if_like_training(fitted, rows)
     return _finished(pooled([model], [[outcome]], None), [model], data)
 
 

@@ -27,8 +27,9 @@ def remark_on_leaks(
     for leak, (say, harm) in _REMARKS.items():
         if culprits := [text.partition(" ")[0] for text, own in history if own is leak]:
             words = ["arfftools", command, "FILE", *_role_options(schema), *options]
-            for recipe in recipes:
-                words += ["--recipe", " | ".join([*(text for text, _ in history), str(recipe)])]
+            earlier = [text for text, _ in history]
+            for ending in [[str(recipe)] for recipe in recipes] or [[]]:
+                words += ["--recipe", " | ".join([*earlier, *ending])]
             say(
                 f"this data went through {first_few(culprits, 3)}, which {harm}. For honest ones, "
                 f"with the unfiltered FILE, run: {shell_line(words)}"

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
+from arfftools.data.history import remark_on_lost_history
 from arfftools.data.schema import Schema
 from arfftools.data.selection import Selection
 from arfftools.data.stream import Stream, as_stream
@@ -13,7 +14,7 @@ from arfftools.formats import files
 from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style
 from arfftools.formats.request import Request
-from arfftools.formats.table import input_format, reader_of, writer_for
+from arfftools.formats.table import input_format, output_format, reader_of, writer_of
 from arfftools.support.errors import OptionError, blaming
 
 
@@ -108,7 +109,9 @@ def write_all(
     check_decimals(decimals)
     with ExitStack() as stack:
         for data, target in outputs:
-            writer = writer_for(target, format)
+            chosen = output_format(target, format)
+            if not chosen.has_header:
+                remark_on_lost_history(data.schema, chosen.title)
             file = stack.enter_context(files.writing(target))
-            writer(as_stream(data), file, Style(decimals, raw_text))
+            writer_of(chosen)(as_stream(data), file, Style(decimals, raw_text))
             file.flush()

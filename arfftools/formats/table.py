@@ -73,7 +73,7 @@ def reader_of(format: Format) -> Reader:
     return reader
 
 
-def writer_for(target: files.Location, chosen: str | None) -> Writer:
+def output_format(target: files.Location, chosen: str | None) -> Format:
     format = _by_extension(target)
     is_csv_with_tabs = chosen == "csv" and format is FORMATS["tsv"]
     if chosen is not None and not is_csv_with_tabs:
@@ -82,6 +82,10 @@ def writer_for(target: files.Location, chosen: str | None) -> Writer:
         raise OptionError(
             f"{os.fspath(target)}: {format.title} can be read, but not written; use CSV or Parquet"
         )
+    return format
+
+
+def writer_of(format: Format) -> Writer:
     writer: Writer = pkgutil.resolve_name(f"{__package__}.{format.writer}")
     return writer
 

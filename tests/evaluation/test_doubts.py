@@ -95,3 +95,22 @@ def test_weights_too_heavy_to_add_up_get_one_line(cli, saved):
     path = saved(replace(blobs(12, 2), weights=np.full(12, 1e308)))
     for command in ("evaluate", "info"):
         assert "weight is past the limit" in cli.fails(command, path, "--json")
+
+
+def test_a_leak_is_named_where_its_record_would_stop_counting(cli):
+    copied = cli.ok("balance", IONOSPHERE, "--method", "oversample").stdout
+    done = cli.ok("split", "--train-out", "a.arff", "--test-out", "b.csv", stdin=copied)
+    assert "warning: this data went through balance, which copied rows" in done.stderr
+    assert "warning: CSV cannot record that balance saw all these rows" in done.stderr
+
+
+def test_scoring_on_the_training_rows_is_pointed_out(caplog):
+    train, test = arfftools.split(blobs(60, 3))
+    model = arfftools.IB1().fit(train)
+    with caplog.at_level("INFO", "arfftools"):
+        arfftools.evaluate(train, test=test)
+        arfftools.evaluate(test, model=model)
+        assert "the training rows" not in caplog.text
+        arfftools.evaluate(train, test=train)
+        arfftools.evaluate(train, model=model)
+        assert caplog.text.count("the training rows") == 2

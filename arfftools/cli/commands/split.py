@@ -5,6 +5,7 @@ from typer import Option
 from arfftools.cli.options import Decimals, Source, Split, SplitSeed
 from arfftools.cli.sinks import require_distinct
 from arfftools.evaluation import splits
+from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.formats.io import write_all
 from arfftools.support.errors import note
 
@@ -27,6 +28,8 @@ def split(
       arfftools split ionosphere.arff --train-out train.arff --test-out test.arff
     """
     require_distinct({"--train-out": train_out, "--test-out": test_out})
-    train, test = splits.split(source.read(), split, seed)
+    data = source.read()
+    train, test = splits.split(data, split, seed)
+    remark_on_leaks(data.schema, [], ["--split", split, "--seed", str(seed)])
     write_all([(train, train_out), (test, test_out)], decimals=decimals)
     note(f"wrote {len(train):,} training and {len(test):,} test rows")
