@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from arfftools.support.errors import quoted, shell_line, warn
 
 _FEWEST_ROWS = 20  # among fewer, values differ by chance
 _NEARLY_ALL = 0.9
+_ROUNDING = 1e-6
 _A_LABEL_A_ROW = "has a label for nearly every row"
 _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|nr|num|number)\W*$)|[a-z]I[Dd]$")
 
@@ -50,15 +52,22 @@ def warn_of_keys(data: Dataset) -> None:
     first = matrix.dense(matrix.take_columns(data.values[:_FEWEST_ROWS], columns))
     ordered = np.sort(first, axis=0)
     distinct = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
-    is_whole = (first == np.floor(first)).all(axis=0)
-    for column in columns[is_whole & (2 * distinct > _FEWEST_ROWS)].tolist():
+    is_likely = (first == np.floor(first)).all(axis=0) | _rises_evenly(first)
+    for column in columns[is_likely & (2 * distinct > _FEWEST_ROWS)].tolist():
         attribute, cells = data.schema.attributes[column], matrix.column(data.values, column)
         if len(set(cells[~np.isnan(cells)].tolist())) < _NEARLY_ALL * len(data):
             continue
         if attribute.kind == "nominal":
             _warn_of_key(attribute, _A_LABEL_A_ROW)
-        elif _KEY_NAME.search(attribute.name) or _counts_rows(cells):
+        elif _KEY_NAME.search(attribute.name) or _counts_rows(cells) or _rises_evenly(cells):
             _warn_of_key(attribute, "looks like a row number or key")
+
+
+def _rises_evenly(cells: Floats) -> Any:
+    """As a row number still does after scaling. Given a table, it answers for each column."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        steps = np.diff(cells, axis=0)
+        return (np.abs(steps - steps[0]) < _ROUNDING * steps[0]).all(axis=0)
 
 
 def watched_for_keys(stream: Stream) -> Stream:

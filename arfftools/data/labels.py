@@ -15,6 +15,7 @@ from arfftools.support.errors import DataError, note, quoted, warn
 _MANY_LABELS = 20
 _FEW_ROWS_A_LABEL = 4
 MAX_CLASSES = 5_000
+_OTHER_CLASS = "pick another with --class"
 _HINT = " (with --regression, as amounts)"
 
 
@@ -30,14 +31,14 @@ def class_values(data: Dataset) -> Floats:
     return matrix.column(data.values, data.schema.class_index)
 
 
-def with_nominal_class(data: Dataset, purpose: str = "this") -> Dataset:
+def with_nominal_class(data: Dataset, purpose: str = "this", advice: str = _OTHER_CLASS) -> Dataset:
     """Like `with_scorable_class`, for a `purpose` that cannot take a continuous class."""
     data = with_scorable_class(data, hint="")
     target = data.schema.class_attribute
     if target and target.kind != "nominal":
         raise DataError(
-            f"the class {quoted(target.name)} is continuous, and {purpose} needs labels; pick "
-            "another with --class, or run `arfftools nominal` first if its values are labels"
+            f"the class {quoted(target.name)} is continuous, and {purpose} needs labels; "
+            f"{advice}, or run `arfftools nominal` first if its values are labels"
         )
     return data
 
@@ -65,6 +66,8 @@ def with_scorable_class(
     if test is not None and target.name in test.schema.positions:
         others = [cell for cell in test.column(target.name) if isinstance(cell, float)]
         distinct = np.union1d(distinct, others)
+    if len(data) and not len(distinct):
+        raise DataError(f"the class {name} is missing in every row; pick another with --class")
     if is_continuous(distinct, int(known.sum())):
         return data
     say = warn if len(distinct) > _MANY_LABELS else note

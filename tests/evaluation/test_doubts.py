@@ -30,6 +30,7 @@ def with_first(data, attribute, cells):
         (Attribute("n"), np.arange(1, 61)),
         (Attribute("n"), np.random.default_rng(0).permutation(60)),
         (Attribute("n"), np.arange(60) ** 2),
+        (Attribute("n"), np.arange(60) / 17.3 - 1.7),
         (Attribute("CustomerID"), np.random.default_rng(0).integers(10**8, size=60)),
         (Attribute.nominal("n", map(str, range(60))), np.arange(60)),
     ],
@@ -39,6 +40,13 @@ def test_a_key_among_the_predictors(attribute, cells):
     assert f"pass --id {name}" in warnings_of(data, "pca | nb")
     assert "--id" not in warnings_of(data.with_ids(name), "nb")
     assert "--id" not in warnings_of(data, f"remove --attributes {name} | nb")
+
+
+def test_selection_warns_of_a_key_too():
+    data = with_first(blobs(60, 3), Attribute("n"), np.arange(60))
+    for use in (arfftools.rank, arfftools.Select("cfs").fit):
+        with pytest.warns(DataWarning, match="pass --id n"):
+            use(data)
 
 
 def test_amounts_that_all_differ_are_no_key():

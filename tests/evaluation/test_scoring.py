@@ -88,7 +88,7 @@ def test_split_writes_the_split_that_evaluate_uses(cli):
 
 
 def test_predictions_name_their_rows_and_need_no_class(cli, saved):
-    data = Dataset.from_arrays(np.arange(0.5, 20)[:, None], ["=low"] * 10 + ["high"] * 10)
+    data = Dataset.from_arrays(np.arange(0.5, 20)[:, None] ** 1.01, ["=low"] * 10 + ["high"] * 10)
     new = saved(Dataset.from_arrays([[18], [1]]), "new.arff")
     cli.ok("evaluate", saved(data), "--test", new, "--classifier", "j48", "--predictions", "p.csv")
     with open(cli.folder / "p.csv", newline="") as file:

@@ -7,6 +7,7 @@ import numpy as np
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import no_predictors
+from arfftools.data.keys import warn_of_keys
 from arfftools.data.labels import with_nominal_class, with_scorable_class
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
@@ -51,9 +52,10 @@ def candidates(schema: Schema) -> Indices:
 def scorable_rows(data: Dataset, by: str) -> Dataset:
     """The rows that have a class, with whole numbers as its labels."""
     if by in SCORERS and SCORERS[by].needs_labels:
-        data = with_nominal_class(data, f"--by {by} (unlike correlation)")
+        data = with_nominal_class(data, f"--by {by}", "use --by correlation")
     else:
         data = with_scorable_class(data, hint="")
+    warn_of_keys(data)
     data = with_known_class(data)
     require_usable_weights(data.weights)
     if not data.weights.any():
