@@ -15,6 +15,7 @@ from arfftools.data.search import Search
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.options import Option
 from arfftools.support.checks import whole_number
+from arfftools.support.errors import warn
 
 
 class _Neighbours(Classifier):
@@ -54,6 +55,11 @@ class IB1(_Neighbours):
     _kinds = ("numeric", "nominal", "date")
     _constant_below = 1e-6
 
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        if np.ptp(data.weights):
+            warn("ib1 takes no notice of row weights, such as those of a plain `balance`")
+        super()._fit(data, classes, everything)
+
     def _outputs(self, data: Dataset) -> Floats:
         result = np.zeros((len(data), len(self.labels_)))
         for rows, queries, found in self._search.nearest(self._values(data), 1):
@@ -66,7 +72,7 @@ class IB1(_Neighbours):
 class IBk(_Neighbours):
     """As ibk:K, a vote of the K nearest rows: Weka's IBk.
 
-    Rows that tie with the last vote too. A continuous class gets their mean.
+    Rows as near as the Kth also vote. A continuous class gets their mean.
     """
 
     k: Annotated[int, Option("The neighbours.", "K", check=whole_number, is_in_name=True)] = 1
@@ -97,7 +103,7 @@ class IBk(_Neighbours):
 
 @dataclass(eq=False)
 class KNN(IBk):
-    """As knn:K, the same on plain, unscaled distance. A missing number is the mean."""
+    """As knn:K, a vote of the K nearest rows by unscaled distance. A missing number is the mean."""
 
     _learned = (*IBk._learned, "fill_")
     _constant_below = None

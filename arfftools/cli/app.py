@@ -18,6 +18,7 @@ from arfftools.support.errors import ArffToolsError, OptionError, quoted
 from arfftools.support.parallel import has_unfinished_work
 
 BAD_DATA, BAD_USAGE, SIGNALLED = 1, 2, 128
+_ONLY_ONCE = {"LIST": ", with commas between its values", "RECIPE": ", with | between its steps"}
 
 
 class _Command(TyperCommand):
@@ -26,9 +27,9 @@ class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option in given:
-            # A repeated list would keep only its last value, without a word.
-            if option.metavar == "LIST" and given.count(option) > 1:
-                raise OptionError(f"give {option.opts[0]} once, with commas between its values")
+            # A repeat would keep only its last value, without a word.
+            if option.metavar in _ONLY_ONCE and given.count(option) > 1 and not option.multiple:
+                raise OptionError(f"give {option.opts[0]} once{_ONLY_ONCE[option.metavar]}")
         extra = super().parse_args(ctx, args)
         if extra and not ctx.resilient_parsing and self.name not in CLASSIFIERS:
             raise OptionError(

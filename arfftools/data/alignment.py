@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, with_values
+from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import (
     KINDS,
@@ -20,7 +20,7 @@ from arfftools.data.schema import (
 )
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, as_stream, derived
-from arfftools.support.errors import DataError, counted, first_few, note, quoted, warn
+from arfftools.support.errors import DataError, counted, first_few, nearest, note, quoted, warn
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
 
@@ -87,7 +87,9 @@ class Alignment:
         for index in predictors_of(trained, *KINDS).tolist():
             if trained.names[index] not in given.positions and index not in unused:
                 name = quoted(trained.names[index])
-                raise MismatchError(f"attribute {name} of the training data is absent here")
+                cause = f"attribute {name} of the training data is absent here"
+                hint = nearest(trained.names[index], set(given.names) - set(trained.names), "")
+                raise MismatchError(f"{cause}; {hint}" if hint else cause)
         extra = [a.name for a in given.attributes if a.name not in trained.positions and not a.mark]
         if extra:
             note(f"left out what the training data lacks: {first_few(list(map(quoted, extra)), 3)}")
@@ -156,6 +158,17 @@ def align(data: Dataset, trained: Schema, unused: Collection[int] = ()) -> Datas
         return data
     (aligned,) = Alignment(data.schema, trained, unused).of_stream(as_stream(data))
     return replace(aligned, schema=trained)
+
+
+def without_class(data: Dataset, trained: Schema) -> Dataset:
+    """For predicting, which does not look at the class: new rows may hold anything there."""
+    require_dataset(data)
+    target = trained.class_attribute
+    column = data.schema.positions.get(target.name) if target else None
+    if column is None or data.schema.attributes[column] == target or len(data.schema.names) == 1:
+        return data
+    others = [other for other in range(len(data.schema.names)) if other != column]
+    return with_values(data, only_columns(data.schema, others), data.values[:, others])
 
 
 def with_class_last(data: Stream) -> Stream:

@@ -48,7 +48,7 @@ def require_scalable(moments: Moments, deviations: Floats) -> None:
 def no_predictors(schema: Schema, subject: str) -> DataError:
     cause = f"{subject} a numeric or nominal attribute besides the class"
     if len(predictors_of(schema, "string")):
-        cause += "; `arfftools vectorize` makes them from text"
+        cause += '; `vectorize` makes them from text, as in --recipe "vectorize | nbm"'
     return DataError(cause)
 
 

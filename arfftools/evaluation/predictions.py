@@ -1,9 +1,10 @@
 """Predictions as CSV: an evaluation's, and a model's for new rows."""
 
+import functools
 import itertools
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,13 @@ from arfftools.formats import files
 from arfftools.formats.csv.formulas import guard
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.formats.dates import date_format
+from arfftools.formats.table import FORMATS
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.classifier import streamed_outputs
-from arfftools.support.errors import silenced
+from arfftools.support.errors import OptionError, silenced
 
 _DECIMALS = 6
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
 def write_predictions(
@@ -35,13 +38,14 @@ def write_predictions(
     header = ["classifier", "row", *map(text, evaluation.ids), "actual", "predicted"]
     ids = [list(map(text, cells)) for cells in evaluation.ids.values()]
     shared = [evaluation.rows + 1, *ids, _answers(evaluation.actual, labels)]
+    spell = _speller_for(target)
     with files.writing(target) as file:
-        file.write(csv_bytes([[*header, "probability"] if labels else header]))
+        file.write(spell([[*header, "probability"] if labels else header]))
         for result in evaluation.results:
             columns = [*shared, _answers(result.predicted, labels)]
             if labels:
                 columns.append(np.round(result.probability, _DECIMALS))
-            file.write(csv_bytes((result.classifier, *row) for row in zip(*columns, strict=True)))
+            file.write(spell((result.classifier, *row) for row in zip(*columns, strict=True)))
 
 
 def write_model_predictions(
@@ -75,19 +79,27 @@ def write_model_predictions(
         header.append("probability")
     if probabilities:
         header += [f"p_{label}" for label in model.labels_]
-    lines = [header]
+    lines, spell = [header], _speller_for(target)
     with files.writing(target) as file:
         for outputs in streamed_outputs(model.steps[-1], rows):
             ends = _line_ends(outputs, labels, probabilities)
             lines += ([*waiting.popleft(), *end] for end in ends)
-            file.write(csv_bytes(lines))
+            file.write(spell(lines))
             lines = []
-        file.write(csv_bytes(lines))
+        file.write(spell(lines))
 
 
 def id_texts(data: Dataset, rows: Indices) -> dict[str, list[str]]:
     ids = [attribute.name for attribute in data.schema.attributes if attribute.mark == "id"]
     return {name: matrix.objects(_texts(data, name))[rows].tolist() for name in ids}
+
+
+def _speller_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]], bytes]:
+    extension = files.extension(target)
+    is_known = any(extension in format.extensions for format in FORMATS.values())
+    if is_known and extension not in _DELIMITERS:
+        raise OptionError(f"predictions are written as .csv or .tsv, not {extension}")
+    return functools.partial(csv_bytes, delimiter=_DELIMITERS.get(extension, ","))
 
 
 def _without(stream: Stream, names: list[str], watch: Callable[[Dataset], None]) -> Stream:

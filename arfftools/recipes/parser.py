@@ -11,6 +11,7 @@ from arfftools.steps.options import Declared, declared_options, from_typed
 from arfftools.support.errors import OptionError, nearest, quoted
 
 _QUOTED_OR_BAR = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\|""", re.DOTALL)
+_OF_THE_COMMAND = ("--class", "--id", "--encoding", "--from", "--output", "-o", "--save")
 _OTHER_NAMES = {"naivebayes": "nb"}
 
 
@@ -73,6 +74,8 @@ def _typed(words: list[str], declared: list[Declared], step: str) -> dict[str, A
             continue
         flag, equals, attached = word.partition("=")
         if flag not in flags:
+            if flag in _OF_THE_COMMAND:
+                raise OptionError(f"{flag} belongs to the command, so it goes outside the recipe")
             hint = nearest(flag, flags, f"`arfftools {step} --help` lists them")
             raise OptionError(f"it has no option {quoted(flag)}; {hint}")
         entry = flags[flag]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from inspect import isclass
 from typing import Any, Self
 
+from arfftools.data.alignment import without_class
 from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.labels import with_scorable_class
 from arfftools.data.matrix import Floats
@@ -70,13 +71,11 @@ class Pipeline(Step):
 
     def predict(self, data: Dataset) -> list[Any]:
         """Each row's likeliest label, or its number."""
-        require_dataset(data)
-        return self._model().predict(self.transform(data))
+        return self._model().predict(self.transform(without_class(data, self.input_schema_)))
 
     def predict_proba(self, data: Dataset) -> Floats:
         """For each row, the probability of each of `labels_`."""
-        require_dataset(data)
-        return self._model().predict_proba(self.transform(data))
+        return self._model().predict_proba(self.transform(without_class(data, self.input_schema_)))
 
     def _fit(self, data: Dataset | Stream, regression: bool, wants_output: bool) -> Stream:
         with self._fitting() as fresh:

@@ -99,8 +99,8 @@ def recommendation(study: Study) -> str:
         scaling = method_scaling(settings, best.method)
         data = "unreduced" if len(unreduced_names(settings)) == 1 else f"unreduced, {scaling}"
         text += f". Against the {data} data it {_change(study, best.loss)}"
-        if (best.loss.low or 0) > tolerance_of(settings, study.baseline):
-            text += ", so reduce only if you need the smaller size"
+        if best.loss.points > tolerance_of(settings, study.baseline):
+            text += ". That is more than the tolerance, so reduce only if you need the smaller size"
     return f"{text}. To build it:"
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.alignment import Alignment, align
+from arfftools.data.alignment import Alignment, align, without_class
 from arfftools.data.dataset import Dataset, pieces, require_dataset
 from arfftools.data.features import no_predictors
 from arfftools.data.labels import class_values, with_scorable_class
@@ -68,11 +68,11 @@ class Classifier(Step, ABC):
         """For each row, the probability of each of `labels_`."""
         if not as_fitted(self).labels_:
             raise OptionError("the class is continuous, so it has no probabilities: use predict")
-        return outputs_of(self, data)
+        return outputs_of(self, without_class(data, self.schema_))
 
     def predict(self, data: Dataset) -> list[Any]:
         """Each row's likeliest label (on a tie, the earliest), or its number."""
-        outputs = outputs_of(self, data)
+        outputs = outputs_of(self, without_class(data, as_fitted(self).schema_))
         if not self.labels_:
             return list(outputs[:, 0].tolist())
         return [self.labels_[code] for code in outputs.argmax(axis=1)]

@@ -8,13 +8,16 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset, require_dataset
+from arfftools.data.schema import Schema
 from arfftools.evaluation.doubts import remark_on_data
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.metrics import METRICS, settled_metric
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, require_rows_for_folds
+from arfftools.filters.columns.relabel import Relabel
 from arfftools.formats.files import Location
 from arfftools.recipes.contenders import Contenders, as_pipelines, default_classifiers, paired
 from arfftools.recipes.pipeline import Pipeline, is_regression, with_class_for
+from arfftools.steps.base import unfitted
 from arfftools.study.digests import text_digest, values_digest
 from arfftools.study.folder import SUMMARY, TRIALS, Folder, Layout, opened
 from arfftools.study.folds import CrossValidation, Failure, FoldScore
@@ -99,11 +102,12 @@ def compare(
     for name, data in usable.items():
         with _noting_failure(name, unusable):
             settled_metric(metric, is_regression(data))
-        with suppress(
-            ArffToolsError
-        ):  # a recipe that cannot take the data is reported with its gap
+        # A recipe that cannot take the data is reported with its gap.
+        with suppress(ArffToolsError):
             remark_on_leaks(data.schema, whole, [], "compare")
             remark_on_data(whole, data, datasets[name].schema)
+            if len({len(_final_labels(recipe, data.schema)) for recipe in whole}) > 1:
+                warn(f"{name}: some recipes merge classes, so their scores are for an easier task")
     usable = {name: data for name, data in usable.items() if name not in unusable}
 
     plan = Comparison(
@@ -138,6 +142,15 @@ def _noting_failure(name: str, causes: dict[str, str]) -> Iterator[None]:
         yield
     except ArffToolsError as error:
         causes[name] = str(error)
+
+
+def _final_labels(recipe: Pipeline, schema: Schema) -> tuple[str, ...]:
+    """The class's labels, once the recipe's steps have renamed or merged them."""
+    rows = Dataset.from_rows(schema, [])
+    for step in recipe.steps:
+        if isinstance(step, Relabel) and step.attributes is None:
+            rows = unfitted(step).fit_transform(rows)
+    return rows.schema.class_attribute.labels if rows.schema.class_attribute else ()
 
 
 def _claim(folder: Folder, datasets: Mapping[str, Dataset], plan: Comparison) -> None:

@@ -91,8 +91,9 @@ def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:
     """A hint for a misspelt word."""
     import difflib
 
-    close = difflib.get_close_matches(word, list(choices), n=1)
-    return f"did you mean {quoted(close[0])}?" if close else otherwise
+    spellings = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), spellings, n=1)
+    return f"did you mean {quoted(spellings[close[0]])}?" if close else otherwise
 
 
 def shell_line(words: Iterable[str]) -> str:

@@ -153,3 +153,21 @@ def test_recorded_models_open_for_good(path, tmp_path):
     write_model_predictions(arfftools.load_model(path), rows, tmp_path / "out.csv")
     found, expected = map(pandas.read_csv, (tmp_path / "out.csv", path.with_suffix(".csv")))
     pandas.testing.assert_frame_equal(found, expected, atol=2e-6)
+
+
+def test_python_predicts_whatever_the_class_column_holds():
+    data = blobs(30, 2)
+    new = Dataset.from_arrays(data.to_arrays()[0], ["unknown"] * 30)
+    for model in (arfftools.J48().fit(data), Pipeline.parse("standardize | nb").fit(data)):
+        assert model.predict(new) == model.predict(data)
+
+
+def test_predictions_take_no_other_formats_name(cli, members):
+    data = cli.folder / "data.arff"
+    arfftools.write(blobs(3, 3), data)
+    assert "not .xlsx" in cli.fails("predict", data, "--model", "m", "-o", "p.xlsx", status=2)
+    cli.ok("predict", data, "--model", "m", "-o", "p.tsv")
+    assert (cli.folder / "p.tsv").read_text().startswith("row\tactual\t")
+    assert "give --recipe once" in cli.fails(
+        "train", data, *["--recipe", "nb"] * 2, "-o", "x", status=2
+    )

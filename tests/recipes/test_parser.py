@@ -34,7 +34,7 @@ def test_objects_spell_their_options():
     [
         ("pac | j48", "named 'pac'; did you mean 'pca'"),
         ("pca --dims 3", "in the step pca: it has no option '--dims'; did you mean '--dim'"),
-        ("pca -o out.arff", "in the step pca: it has no option '-o'"),
+        ("pca -o out.arff", "in the step pca: -o belongs to the command"),
         ("rp | j48", "in the step rp: it needs --dim"),
         ("rp --dim", "--dim needs a value"),
         ("rp --dim two", "--dim takes a whole number"),

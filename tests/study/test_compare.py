@@ -150,3 +150,9 @@ def test_names_stay_text_in_tables(tmp_path, extension, spelled):
     done = compare({r"=a_b|<i>%\x--y": blobs(30, 3)}, ["nb", "zeror"], repeats=1, jobs=1)
     write_table(done, tmp_path / f"table.{extension}")
     assert f"\n{spelled}" in (tmp_path / f"table.{extension}").read_text()
+
+
+def test_a_recipe_that_merges_classes_is_pointed_out():
+    recipes = ["nb", "relabel --map Iris-virginica=Iris-versicolor | nb"]
+    with pytest.warns(arfftools.DataWarning, match="some recipes merge classes"):
+        compare({"iris": arfftools.read(real.example("iris"))}, recipes, repeats=1, jobs=1)

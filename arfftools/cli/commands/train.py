@@ -6,7 +6,7 @@ from arfftools.cli.options import Regression, Source
 from arfftools.cli.sinks import require_distinct
 from arfftools.evaluation.training import trained
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.support.errors import counted, note
+from arfftools.support.errors import counted, note, quoted
 
 GROUP = "keep"
 
@@ -32,4 +32,5 @@ def train(
     data = source.read_to_learn()
     model = trained(data, pipeline, regression=regression)
     model.save(output)
-    note(f"saved {str(model)!r}, fitted on {counted(len(data), 'row')}")
+    target = quoted(data.schema.names[data.schema.class_index or 0])
+    note(f"saved {str(model)!r}, fitted on {counted(len(data), 'row')} to predict {target}")
