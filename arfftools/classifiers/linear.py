@@ -22,7 +22,7 @@ _MOST_COLUMNS = 2000  # each column that is dropped costs a new fit
 
 @dataclass(eq=False)
 class LinearRegression(Classifier):
-    """For a continuous class: Weka's LinearRegression. It drops the columns that do not pay."""
+    """For a continuous class: Weka's LinearRegression. It drops columns by Akaike's criterion."""
 
     name = "linear"
     _kinds = ("numeric", "nominal", "date")

@@ -28,7 +28,10 @@ class OneR(Classifier):
     """The best rule on one attribute: Weka's OneR."""
 
     min_bucket: Annotated[
-        int, Option("OneR's -B: least rows of a range's class.", "N", check=whole_number)
+        int,
+        Option(
+            "OneR's -B: the fewest rows of an interval's majority class.", "N", check=whole_number
+        ),
     ] = 6
 
     name = "oner"

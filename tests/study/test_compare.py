@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+from support import weka as real
 from support.datasets import blobs
 from support.places import IONOSPHERE, RECORDED
 from support.weka import example

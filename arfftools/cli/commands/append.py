@@ -14,7 +14,7 @@ def append(
     source: Source,
     sink: Sink,
     earlier: Annotated[
-        list[str] | None, Argument(metavar="[FILE]...", help="The inputs before the last.")
+        list[str] | None, Argument(metavar="[FILE]...", help="The files to join, in order.")
     ] = None,
 ) -> None:
     """Join the rows of several files.

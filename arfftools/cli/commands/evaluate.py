@@ -24,7 +24,12 @@ from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
 from arfftools.evaluation.training import fitted_on_all
 from arfftools.formats import files
 from arfftools.formats.io import read_new_rows
-from arfftools.recipes.contenders import DEFAULT_CLASSIFIERS, as_pipelines, tuned
+from arfftools.recipes.contenders import (
+    DEFAULT_CLASSIFIERS,
+    DEFAULT_REGRESSORS,
+    as_pipelines,
+    tuned,
+)
 from arfftools.recipes.loading import load_model
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.reports.scores import evaluation_text
@@ -32,6 +37,7 @@ from arfftools.steps.classifier import model_text
 from arfftools.support.errors import DataError, OptionError, blaming, note, printable
 
 GROUP = "score"
+_DEFAULTS = f"{DEFAULT_CLASSIFIERS}; for a continuous class, {DEFAULT_REGRESSORS}"
 
 
 @dataclass
@@ -65,7 +71,7 @@ def evaluate(
     recipes: Recipes = None,
     classifier: Annotated[
         str | None,
-        Option(metavar="LIST", help=f"{CLASSIFIER_HELP} [default: j48,ib1; or linear,ibk:1]"),
+        Option(metavar="LIST", help=f"{CLASSIFIER_HELP} [default: {_DEFAULTS}]"),
     ] = None,
     split: Annotated[
         str | None, Option(metavar="PERCENT", help="The share of rows to train on. [default: 67%]")

@@ -92,7 +92,7 @@ def study(
 
     Scores every method, dimension and classifier on repeated splits, beside the unreduced data and
     the majority guess. Run it again to resume a study that was stopped, or to add dimensions,
-    methods, classifiers or repeats. Holds the data in memory, once a job.
+    methods, classifiers or repeats. Each process holds the data in memory.
 
     Example:
       arfftools study ionosphere.arff --dims 2,5,10,20

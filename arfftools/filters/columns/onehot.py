@@ -28,7 +28,7 @@ class OneHot(ColumnFilter):
     """
 
     attributes: Attributes = None
-    all_labels: Annotated[bool, Option("A column for each label, even of one or two.")] = False
+    all_labels: Annotated[bool, Option("A column a label, even if there are just two.")] = False
 
     name = "onehot"
     _learned = ("columns_",)
