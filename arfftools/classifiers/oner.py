@@ -29,9 +29,7 @@ class OneR(Classifier):
 
     min_bucket: Annotated[
         int,
-        Option(
-            "OneR's -B: the fewest rows of an interval's majority class.", "N", check=whole_number
-        ),
+        Option("OneR's -B: fewest rows of an interval's class.", "N", check=whole_number),
     ] = 6
 
     name = "oner"

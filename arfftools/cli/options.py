@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from arfftools.cli import console
 from arfftools.data.dataset import Dataset
+from arfftools.data.labels import REGRESSION_HELP
 from arfftools.data.marks import with_ids
 from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream, with_schema
@@ -45,9 +46,7 @@ Recipes = Annotated[
     list[str] | None,
     Option("--recipe", metavar="RECIPE", help='Such as "pca --dim 20 | j48". Repeatable.'),
 ]
-Regression = Annotated[
-    bool, Option("--regression", help="A class of whole numbers holds amounts, not labels.")
-]
+Regression = Annotated[bool, Option("--regression", help=REGRESSION_HELP)]
 Decimals = Annotated[
     int | None, Option(metavar="N", help="Round to N decimals. [default: write exactly]")
 ]

@@ -7,7 +7,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.matrix import Floats
-from arfftools.data.schema import with_attributes
+from arfftools.data.schema import Attribute, with_attributes
 from arfftools.data.spelling import spell_exactly
 from arfftools.support.errors import DataError, note, quoted, warn
 
@@ -15,6 +15,7 @@ from arfftools.support.errors import DataError, note, quoted, warn
 _MANY_LABELS = 20
 _FEW_ROWS_A_LABEL = 4
 MAX_CLASSES = 5_000
+REGRESSION_HELP = "A class of whole numbers holds amounts, not labels."
 _OTHER_CLASS = "pick another with --class"
 _HINT = " (with --regression, as amounts)"
 
@@ -46,7 +47,10 @@ def with_nominal_class(data: Dataset, purpose: str = "this", advice: str = _OTHE
 def with_scorable_class(
     data: Dataset, test: Dataset | None = None, *, regression: bool = False, hint: str = _HINT
 ) -> Dataset:
-    """A class of whole numbers, `test`'s too, becomes nominal. A continuous one stays numeric."""
+    """A class of whole numbers, `test`'s too, becomes nominal. A continuous one stays numeric.
+
+    A comment then says so, for the steps that see only some of the rows, or no --regression.
+    """
     require_dataset(data)
     index, target = data.schema.class_index, data.schema.class_attribute
     if index is None or target is None:
@@ -54,7 +58,9 @@ def with_scorable_class(
     name = quoted(target.name)
     if len(target.labels) > MAX_CLASSES:
         raise DataError(f"the class {name} has more labels than the limit of {MAX_CLASSES:,}")
-    if target.kind == ("numeric" if regression else "nominal"):
+    if target.kind == "numeric" and (regression or _amounts(target) in data.schema.comments):
+        return _with_amounts(data, target)
+    if target.kind == "nominal" and not regression:
         return data
     if target.kind == "nominal":
         raise DataError(f"the class {name} has labels, and regression needs numbers")
@@ -69,10 +75,21 @@ def with_scorable_class(
     if len(data) and not len(distinct):
         raise DataError(f"the class {name} is missing in every row; pick another with --class")
     if is_continuous(distinct, int(known.sum())):
-        return data
+        return _with_amounts(data, target)
     say = warn if len(distinct) > _MANY_LABELS else note
     say(f"the class {name} is numeric; its {len(distinct)} whole numbers are taken as labels{hint}")
     nominal = replace(target, kind="nominal", labels=tuple(map(spell_exactly, distinct)))
     codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
     values = matrix.replace_columns(data.values, [index], codes[:, None])
     return with_values(data, with_attributes(data.schema, {index: nominal}), values)
+
+
+def _amounts(target: Attribute) -> str:
+    return f" arfftools amounts: {target.name!r}"
+
+
+def _with_amounts(data: Dataset, target: Attribute) -> Dataset:
+    if _amounts(target) in data.schema.comments:
+        return data
+    comments = (*data.schema.comments, _amounts(target))
+    return replace(data, schema=replace(data.schema, comments=comments))

@@ -13,7 +13,7 @@ from support.filters import CASES, mixed
 from support.places import IONOSPHERE, NOTES, needs_posix
 
 import arfftools
-from arfftools import DataError, OptionError, Pipeline
+from arfftools import DataError, Dataset, OptionError, Pipeline
 from arfftools.evaluation.splits import split_rows
 from arfftools.steps.base import saved_bytes
 
@@ -166,3 +166,15 @@ def test_nothing_is_said_where_nothing_leaked(caplog):
         assert "saw the test rows" not in caplog.text
         arfftools.evaluate(pca.transform(train), "nb")
         assert "saw the test rows" in caplog.text
+
+
+def test_regression_reaches_the_filters():
+    """As labels, the class's parity would seem to say the most."""
+    amounts = np.arange(80) % 8
+    noise = np.random.default_rng(0).normal(size=80)
+    table = np.column_stack([amounts % 2, amounts + 3 * noise, amounts])
+    data = Dataset.from_arrays(table, names=["odd", "trend", "amount"]).with_class("last")
+    assert arfftools.rank(data, "correlation")[0].name == "odd"
+    assert arfftools.rank(data, "correlation", regression=True)[0].name == "trend"
+    model = Pipeline.parse("select --by correlation --dim 1 | ibk:1").fit(data, regression=True)
+    assert model.steps[0].output_schema_.names == ("trend", "amount")

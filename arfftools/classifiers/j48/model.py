@@ -30,7 +30,7 @@ class J48(Classifier):
         float, Option("J48's -C: lower prunes more.", "X", check=_check_confidence)
     ] = 0.25
     min_leaf: Annotated[
-        int, Option("J48's -M: the fewest rows in a leaf.", "N", check=whole_number)
+        int, Option("J48's -M: fewest rows in a leaf.", "N", check=whole_number)
     ] = 2
     unpruned: Annotated[bool, Option("J48's -U: do not prune.")] = False
 

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import Json, Plot, Source
+from arfftools.cli.options import Json, Plot, Regression, Source
 from arfftools.filters.selection.rank import rank as ranked
 from arfftools.filters.selection.ranking import SCORERS
 from arfftools.reports.ranking import ranking_text
@@ -15,6 +15,7 @@ def rank(
     source: Source,
     by: Annotated[str, Option(metavar="METHOD", help=f"{', '.join(SCORERS)}.")] = "infogain",
     top: Annotated[int | None, Option(metavar="N", help="Only the best N. [default: all]")] = None,
+    regression: Regression = False,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
@@ -30,7 +31,7 @@ def rank(
 
         canvas.image_format(plot)
     data = source.read_to_learn()
-    scores = ranked(data, by, top)
+    scores = ranked(data, by, top, regression=regression)
     if plot is not None:
         canvas.save(ranking.ranking_plot(scores, by, data.schema.relation), plot)
     listing = {"by": by, "attributes": [entry._asdict() for entry in scores]}

@@ -23,9 +23,8 @@ _SIZE = re.compile(r"(?P<rows>[0-9]{1,12})|(?P<percent>[0-9]{1,9}\.?[0-9]*|\.[0-
 class Sample(RowFilter):
     """Draw rows at random, as Weka's Resample does.
 
-    Rows keep their weights, which do not
-    affect the draw. In a recipe, test rows are all kept. Holds the data in
-    memory.
+    Rows keep their weights, which do not affect the draw. In a recipe, test rows are all kept.
+    Holds the data in memory.
 
     Example:
       arfftools sample spam.arff --size 500 --stratify -o some.arff

@@ -16,7 +16,11 @@ class AttributeScore(NamedTuple):
 
 
 def rank(
-    data: Dataset | Stream, by: str = "infogain", top: int | None = None
+    data: Dataset | Stream,
+    by: str = "infogain",
+    top: int | None = None,
+    *,
+    regression: bool = False,
 ) -> list[AttributeScore]:
     """The predictors, or the `top` of them, best first: the order in which `Select` keeps them."""
     one_of(by, SCORERS, "--by")

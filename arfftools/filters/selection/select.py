@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from arfftools.data.history import Leak
+from arfftools.data.labels import REGRESSION_HELP, with_scorable_class
 from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
@@ -38,6 +39,7 @@ class Select(ColumnChoice, Nested):
 
     by: Annotated[str, _BY] = "infogain"
     dim: Annotated[int | None, _DIM] = None
+    regression: Annotated[bool, Option(REGRESSION_HELP)] = False
 
     name = "select"
     _learned = ("columns_", "scores_")
@@ -51,6 +53,7 @@ class Select(ColumnChoice, Nested):
 
     def _learn(self, stream: Stream) -> None:
         columns, data = candidates(stream.schema), stream.collect()
+        data = with_scorable_class(data, regression=True) if self.regression else data
         if self.by == "cfs":
             chosen, self.scores_ = best_subset(scorable_rows(data, self.by), columns)
             self.columns_ = columns[chosen]
