@@ -15,8 +15,9 @@ from arfftools.evaluation.figures import Tested, figures
 from arfftools.evaluation.results import Evaluation, Result, as_count
 from arfftools.recipes.contenders import short_labels
 from arfftools.recipes.pipeline import Pipeline, filters_of, fit_after_filters
-from arfftools.steps.base import preload, recipe_text, unfitted
+from arfftools.steps.base import preload, unfitted
 from arfftools.steps.classifier import Classifier, as_trained, outputs_of
+from arfftools.steps.filter import Filter
 from arfftools.support import progress
 from arfftools.support.errors import DataError, silenced
 from arfftools.support.limits import require_cells
@@ -44,6 +45,7 @@ class Outcome(NamedTuple):
 class _Filtered(NamedTuple):
     train: Dataset
     test: Dataset
+    filters: Sequence[Filter] = ()
     train_seconds: float = 0
     test_seconds: float = 0
 
@@ -116,13 +118,13 @@ def pooled(
 
 def _try_recipes(recipes: Sequence[Pipeline], part: Part) -> list[Outcome]:
     clock, outcomes = _clock(), []
-    shared, filtered = "", _Filtered(part.train, part.test)
+    shared, filtered = repr([]), _Filtered(part.train, part.test)
     for recipe in recipes:
         # Recipes that differ only in their classifier stand together, and share one fit.
-        if (text := " | ".join(map(recipe_text, filters_of(recipe)))) != shared:
+        if (text := repr(filters_of(recipe))) != shared:
             shared, filtered = text, _filtered(recipe, part)
         started, model = clock(), unfitted(recipe.steps[-1])
-        fit_after_filters(model, part.train, filtered.train)
+        fit_after_filters(model, filtered.filters, part.train, filtered.train)
         seconds = clock() - started
         outcome = tested_on(model, filtered.test, part.rows)
         outcomes.append(
@@ -142,7 +144,7 @@ def _filtered(recipe: Pipeline, part: Part) -> _Filtered:
     train = filters.fit_transform(part.train)
     fitted = clock()
     test = filters.transform(part.test)
-    return _Filtered(train, test, fitted - started, clock() - fitted)
+    return _Filtered(train, test, filters.steps, fitted - started, clock() - fitted)
 
 
 def _clock() -> Callable[[], float]:

@@ -20,10 +20,10 @@ from arfftools.steps.base import (
     records_of,
     unfitted,
 )
-from arfftools.steps.classifier import Classifier, only_regresses, prior_of
+from arfftools.steps.classifier import Classifier, as_trained, only_regresses, prior_of
 from arfftools.steps.filter import Data, Filter, RowFilter, like
 from arfftools.steps.record import Record
-from arfftools.support.errors import OptionError
+from arfftools.support.errors import OptionError, silenced
 
 
 @dataclass(eq=False)
@@ -92,7 +92,7 @@ class Pipeline(Step):
                     step.fit(stream)
             if model:
                 filtered = stream.collect()
-                fit_after_filters(model, rows, filtered)
+                fit_after_filters(model, filters_of(fresh), rows, filtered)
                 stream = as_stream(filtered)
         return stream
 
@@ -121,12 +121,18 @@ class Pipeline(Step):
         return [record for step in self.steps for record in records_of(step)]
 
 
-def fit_after_filters(model: Classifier, given: Dataset, filtered: Dataset) -> None:
+def fit_after_filters(
+    model: Classifier, filters: Sequence[Filter], given: Dataset, filtered: Dataset
+) -> None:
+    """`filtered` is what the fitted `filters` made of the `given` training rows."""
     model.fit(filtered, regression=is_regression(filtered))
+    if not any(isinstance(step, RowFilter) for step in filters):
+        return
     # The baseline is that of the rows as given, however they were sampled or balanced.
-    model.training_rows_ = len(given)
-    if model.schema_.class_attribute == given.schema.class_attribute:
-        model.prior_ = prior_of(given)
+    if model.schema_.class_attribute != given.schema.class_attribute:
+        with silenced():
+            given = as_trained(model, of_fitted(filters).transform(given))
+    model.training_rows_, model.prior_ = len(given), prior_of(given)
 
 
 def as_model(fitted: Any) -> Pipeline:

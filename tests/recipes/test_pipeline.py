@@ -178,3 +178,10 @@ def test_regression_reaches_the_filters():
     assert arfftools.rank(data, "correlation", regression=True)[0].name == "trend"
     model = Pipeline.parse("select --by correlation --dim 1 | ibk:1").fit(data, regression=True)
     assert model.steps[0].output_schema_.names == ("trend", "amount")
+
+
+@pytest.mark.parametrize("renaming", ["", "relabel --map Active=yes |"])
+def test_the_baseline_is_that_of_the_rows_before_balancing(renaming):
+    data = arfftools.read(real.example("unbalanced"))
+    evaluation = arfftools.evaluate(data, f"{renaming} balance --method undersample | nb", folds=3)
+    assert evaluation.baseline_percent == pytest.approx(100 * 844 / 856)
