@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +15,7 @@ from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import write
 from arfftools.formats.table import WRITABLE
-from arfftools.steps.base import saved_bytes
+from arfftools.steps.base import Step, files_read_by, saved_bytes
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import OptionError, note, quoted
 
@@ -76,3 +77,9 @@ def require_distinct(paths: dict[str, str | None]) -> None:
     named = [os.path.realpath(path) for path in paths.values() if path not in (None, os.devnull)]
     if len(set(named)) < len(named):
         raise OptionError(f"{' and '.join(paths)} name the same file")
+
+
+def require_apart(steps: Iterable[Step], tested: str | None) -> None:
+    """A recipe that appends the tested file would train on every test row."""
+    for path in files_read_by(steps):
+        require_distinct({"a step of the recipe": path, "the tested data": tested})

@@ -68,6 +68,12 @@ def input_format(source: files.Location, chosen: str | None) -> Format:
     return FORMATS["folder"] if is_folder else _by_extension(source)
 
 
+def format_unless_named(source: files.Location, chosen: str | None) -> str | None:
+    """--from is about the main input. For another, it counts only if the extension says nothing."""
+    is_named = any(files.extension(source) in format.extensions for format in FORMATS.values())
+    return None if is_named or os.path.isdir(source) else chosen
+
+
 def reader_of(format: Format) -> Reader:
     reader: Reader = pkgutil.resolve_name(f"{__package__}.{format.reader}")
     return reader

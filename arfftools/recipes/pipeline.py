@@ -15,6 +15,7 @@ from arfftools.steps.base import (
     Step,
     as_fitted,
     check_options,
+    files_read_by,
     finish,
     recipe_text,
     records_of,
@@ -110,6 +111,9 @@ class Pipeline(Step):
                 raise OptionError(f"{step.name} is a classifier, so it must be the last step")
         for step in self.steps:
             check_options(step)
+
+    def _files(self) -> list[str]:
+        return files_read_by(self.steps)
 
     def _text(self) -> str:
         return " | ".join(map(recipe_text, self.steps))

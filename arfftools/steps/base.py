@@ -2,7 +2,7 @@
 
 import copy
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import Any, ClassVar, Self, TypeVar
@@ -59,6 +59,10 @@ class Step:
         finish(fresh)
         self.__dict__ = vars(fresh)
 
+    def _files(self) -> list[str]:
+        """The files that it reads besides its input. Its text has only their names."""
+        return []
+
     def _text(self) -> str:
         return " ".join([self.name, *option_words(self)])
 
@@ -90,6 +94,10 @@ def check_options(step: Step) -> None:
 def recipe_text(step: Step) -> str:
     """The canonical text: the options that are not at their defaults, in their declared order."""
     return step._text()
+
+
+def files_read_by(steps: Iterable[Step]) -> list[str]:
+    return [path for step in steps for path in step._files()]
 
 
 def unfitted(step: AnyStep) -> AnyStep:

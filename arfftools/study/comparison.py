@@ -18,7 +18,7 @@ from arfftools.formats.files import Location
 from arfftools.recipes.contenders import Contenders, as_pipelines, default_classifiers, paired
 from arfftools.recipes.pipeline import Pipeline, is_regression, with_class_for
 from arfftools.steps.base import unfitted
-from arfftools.study.digests import text_digest, values_digest
+from arfftools.study.digests import file_digests, text_digest, values_digest
 from arfftools.study.folder import SUMMARY, TRIALS, Folder, Layout, opened
 from arfftools.study.folds import CrossValidation, Failure, FoldScore
 from arfftools.study.significance import CONFIDENCE, mean_of, p_value, sd_of
@@ -99,12 +99,14 @@ def compare(
     whole = paired(begun, as_pipelines(default_classifiers(is_continuous)))
     metric = one_of(metric or settled_metric(None, is_continuous), METRICS, "--metric")
     require_few_enough(len(datasets) * len(whole) * repeats * folds)
+    options = ["--metric", metric, "--folds", str(folds), "--repeats", str(repeats)]
+    options += ["--regression"] if regression else []
     for name, data in usable.items():
         with _noting_failure(name, unusable):
             settled_metric(metric, is_regression(data))
         # A recipe that cannot take the data is reported with its gap.
         with suppress(ArffToolsError):
-            remark_on_leaks(data.schema, whole, [], "compare")
+            remark_on_leaks(data.schema, whole, options, "compare")
             remark_on_data(whole, data, datasets[name].schema)
             if len({len(_final_labels(recipe, data.schema)) for recipe in whole}) > 1:
                 warn(f"{name}: some recipes merge classes, so their scores are for an easier task")
@@ -120,7 +122,7 @@ def compare(
     )
     with hired(jobs, scheduler) as workers, opened(out_dir, _LAYOUT) as folder:
         if out_dir is not None:
-            _claim(folder, usable, plan)
+            _claim(folder, usable, whole, plan)
         tasks = _tasks(usable, whole, plan, folder.trials)
         left = sum(len(recipes) for _, work in tasks for recipes in work.wanted.values())
         batches = workers(list(usable.values()), [Task(source, work) for source, work in tasks])
@@ -153,7 +155,9 @@ def _final_labels(recipe: Pipeline, schema: Schema) -> tuple[str, ...]:
     return rows.schema.class_attribute.labels if rows.schema.class_attribute else ()
 
 
-def _claim(folder: Folder, datasets: Mapping[str, Dataset], plan: Comparison) -> None:
+def _claim(
+    folder: Folder, datasets: Mapping[str, Dataset], recipes: Sequence[Pipeline], plan: Comparison
+) -> None:
     """A folder takes more data sets, recipes, repeats and metrics, on the same folds."""
     digests = {name: [values_digest(data), text_digest(data)] for name, data in datasets.items()}
     for name, digest in digests.items():
@@ -161,7 +165,8 @@ def _claim(folder: Folder, datasets: Mapping[str, Dataset], plan: Comparison) ->
             raise folder.refusal(f"of other data named {quoted(name)}")
     settings = {"folds": plan.folds, "seed": plan.seed}
     folder.require_same(folder.settings, settings)
-    folder.start(folder.data | digests, settings, folder.trials)
+    files = folder.with_files(file_digests(recipes))
+    folder.start(folder.data | digests | files, settings, folder.trials)
 
 
 def _tasks(

@@ -2,12 +2,16 @@
 
 import hashlib
 import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.schema import predictors_of
+from arfftools.steps.base import Step, files_read_by
 
 
 def values_digest(data: Dataset) -> str:
@@ -29,3 +33,16 @@ def text_digest(data: Dataset) -> str:
         name = data.schema.names[column]
         digest.update(json.dumps([name, data.column(name)]).encode())
     return digest.hexdigest()
+
+
+def file_digests(steps: Iterable[Step]) -> dict[str, str]:
+    """Of the files that recipes name. Trials are known by recipe text, which has only the names."""
+    found = {}
+    for path in files_read_by(steps):
+        digest = hashlib.sha256()
+        for member in sorted(Path(path).rglob("*")) if os.path.isdir(path) else [Path(path)]:
+            if member.is_file():
+                with open(member, "rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        found[f"file {path}"] = digest.hexdigest()
+    return found

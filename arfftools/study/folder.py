@@ -76,6 +76,14 @@ class Folder:
     def refusal(self, difference: str) -> DataError:
         return self._error(f"it belongs to a {self._layout.noun} {difference}; {_ELSEWHERE}")
 
+    def with_files(self, digests: dict[str, str]) -> dict[str, str]:
+        """These digests of files, with those that it had. None may have changed."""
+        stored = {name: digest for name, digest in self.data.items() if name.startswith("file ")}
+        for name, digest in digests.items():
+            if self.trials and stored.get(name, digest) != digest:
+                raise self.refusal(f"made with another version of the {name}")
+        return stored | digests
+
     def require_same(self, before: Mapping[str, Any], now: Mapping[str, Any]) -> None:
         """Of the settings that both have."""
         for name, value in now.items():

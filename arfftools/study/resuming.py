@@ -8,10 +8,16 @@ from typing import Any
 
 from arfftools.data.dataset import Dataset
 from arfftools.formats.files import Location
-from arfftools.study.digests import text_digest, values_digest
+from arfftools.study.digests import file_digests, text_digest, values_digest
 from arfftools.study.folder import Folder, Layout
 from arfftools.study.methods import FULL, is_unreduced
-from arfftools.study.settings import StudySettings, method_scaling, unreduced_names
+from arfftools.study.settings import (
+    StudySettings,
+    method_scaling,
+    method_steps,
+    steps_ahead,
+    unreduced_names,
+)
 from arfftools.study.trials import Trial
 from arfftools.support.errors import quoted
 
@@ -42,6 +48,8 @@ def claim(folder: Folder, data: Dataset, settings: StudySettings) -> list[Trial]
     names = unreduced_names(settings)
     trials = [_renamed(_with_scaling(trial, settings), names) for trial in folder.trials]
     described = {"relation": data.schema.relation, "rows": len(data), **digests}
+    steps = [step for name in settings.methods for step in method_steps(settings, name, 1, 1)]
+    described |= folder.with_files(file_digests([*steps_ahead(settings), *steps]))
     folder.start(described, now | {"own_methods": list(own_methods.values())}, trials)
     return trials
 

@@ -1,4 +1,5 @@
 import pytest
+from support.datasets import blobs
 
 import arfftools
 from arfftools import Append, DataError
@@ -62,3 +63,10 @@ def test_in_a_recipe_only_training_gains_rows_and_a_model_needs_no_file(saved, t
     recipe.fit(data).save(tmp_path / "saved.model")
     more.unlink()
     assert arfftools.load_model(tmp_path / "saved.model").predict(new) == ["2"]
+
+
+def test_the_same_rows_twice_are_a_leak(cli, saved):
+    path = saved(saved(blobs(20, 2), "a.csv").read_text(), "a.txt")
+    twice = cli.ok("append", path, path, "--from", "csv").stdout
+    assert "append, which copied rows" in cli.ok("evaluate", stdin=twice).stderr
+    assert "same file" in cli.fails("evaluate", "a.csv", "--recipe", "append a.csv | nb", status=2)

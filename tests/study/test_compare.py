@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import weka as real
 from support.datasets import blobs
-from support.places import IONOSPHERE, RECORDED
+from support.places import IONOSPHERE, NOTES, RECORDED
 from support.weka import example
 
 import arfftools
@@ -157,3 +157,20 @@ def test_a_recipe_that_merges_classes_is_pointed_out():
     recipes = ["nb", "relabel --map Iris-virginica=Iris-versicolor | nb"]
     with pytest.warns(arfftools.DataWarning, match="some recipes merge classes"):
         compare({"iris": arfftools.read(real.example("iris"))}, recipes, repeats=1, jobs=1)
+
+
+def test_a_folder_notices_that_a_recipes_file_has_changed(tmp_path):
+    notes, words = arfftools.read(NOTES), tmp_path / "stop.txt"
+    recipe = f"vectorize --stop-words '{words}'"
+    settings = arfftools.StudySettings(recipe=recipe, dims=[2], methods=["rp"], runs=1, repeats=1)
+
+    for run in (
+        lambda: compare({"n": notes}, f"{recipe} | nbm", repeats=1, out_dir=tmp_path / "c", jobs=1),
+        lambda: arfftools.run_study(notes, settings, out_dir=tmp_path / "s", jobs=1),
+    ):
+        words.write_text("the")
+        run()
+        run()
+        words.write_text("water")
+        with pytest.raises(arfftools.DataError, match="another version of the file"):
+            run()

@@ -24,7 +24,7 @@ def append(
     memory.
 
     Example:
-      arfftools append ionosphere.arff ionosphere.arff -o twice.arff
+      arfftools append pots.csv more-pots.csv -o all-pots.arff
     """
     if source.file is None:
         raise OptionError("name the files to join, or one file to add to stdin")
@@ -33,4 +33,4 @@ def append(
         raise OptionError("stdin can be only one of the inputs")
     first = replace(source, file=paths[0] if earlier else None)
     with blaming(first.name):
-        sink.run(Append(paths[1:], source.encoding), first)
+        sink.run(Append(paths[1:], source.encoding, source.from_format), first)

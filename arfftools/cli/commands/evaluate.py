@@ -15,7 +15,7 @@ from arfftools.cli.options import (
     Source,
     SplitSeed,
 )
-from arfftools.cli.sinks import require_distinct
+from arfftools.cli.sinks import require_apart, require_distinct
 from arfftools.data.alignment import MismatchError
 from arfftools.evaluation import evaluate as scoring
 from arfftools.evaluation.predictions import write_predictions
@@ -24,6 +24,7 @@ from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
 from arfftools.evaluation.training import fitted_on_all
 from arfftools.formats import files
 from arfftools.formats.io import read_new_rows
+from arfftools.formats.table import format_unless_named
 from arfftools.recipes.contenders import (
     DEFAULT_CLASSIFIERS,
     DEFAULT_REGRESSORS,
@@ -102,6 +103,7 @@ def evaluate(
     named, begun = tuned(
         None if classifier is None else as_pipelines(classifier), begun, [tree, machine]
     )
+    require_apart([*(begun or []), *(named or [])], test or source.file)
     if extras.wants_tree and model is None:
         _first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
     options: dict[str, Any] = {"split": split, "seed": seed, "folds": folds}
@@ -110,7 +112,8 @@ def evaluate(
         source.read_to_learn() if saved is None else source.new_rows(saved.input_schema_).collect()
     )
     if test is not None:
-        options["test"] = read_new_rows(test, data.schema, source.encoding).collect()
+        format = format_unless_named(test, source.from_format)
+        options["test"] = read_new_rows(test, data.schema, source.encoding, format).collect()
     with blaming(files.input_name(test) if test else source.name, MismatchError):
         evaluation = scoring.evaluate(
             data, named, recipes=begun, model=saved, regression=regression, **options

@@ -7,14 +7,18 @@ from typing import Annotated, Any
 
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
+from arfftools.data.history import Leak
 from arfftools.data.schema import Attribute, Schema
 from arfftools.data.spelling import spell_exactly
-from arfftools.data.stream import Stream, can_restart, rereadable, with_schema
+from arfftools.data.stream import Stream, can_restart, first_block, rereadable, with_schema
 from arfftools.formats.files import Location, input_name
 from arfftools.formats.io import read_new_rows
+from arfftools.formats.table import format_unless_named
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.options import Option
 from arfftools.support.errors import DataError, OptionError, blaming, first_few, quoted
+
+_ROWS_COMPARED = 5  # inputs that begin alike for this long are taken for the same rows
 
 
 def _paths(files: Location | Sequence[Location]) -> list[str]:
@@ -35,6 +39,7 @@ class Append(RowFilter):
 
     files: Annotated[Location | Sequence[Location], _FILES]
     encoding: str = "utf-8"
+    format: str | None = None  # of those whose extension names none
 
     name = "append"
 
@@ -42,12 +47,28 @@ class Append(RowFilter):
         if not _paths(self.files):
             raise OptionError("name a file to append")
 
+    def _files(self) -> list[str]:
+        return _paths(self.files)
+
+    def _leak(self) -> Leak:
+        return Leak.COPIES if self._has_a_repeat else Leak.NOTHING
+
     def _rows(self, stream: Stream) -> Stream:
         paths = _paths(self.files)
-        inputs = [stream, *(read_new_rows(path, stream.schema, self.encoding) for path in paths)]
+        inputs = [
+            stream,
+            *(
+                read_new_rows(
+                    path, stream.schema, self.encoding, format_unless_named(path, self.format)
+                )
+                for path in paths
+            ),
+        ]
         names = [stream.schema.relation, *map(input_name, paths)]
         for other, name in zip(inputs[1:], names[1:], strict=True):
             _require_same_names(stream.schema, other.schema, name)
+        starts = [repr(first_block(each).take(slice(_ROWS_COMPARED)).to_rows()) for each in inputs]
+        self._has_a_repeat = len(set(starts)) < len(starts)
         disputed = [
             name
             for name in stream.schema.names

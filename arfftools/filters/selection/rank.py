@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.labels import with_scorable_class
 from arfftools.data.stream import Stream, as_stream
 from arfftools.filters.selection.ranking import SCORERS, ranking
 from arfftools.support.checks import dimension, one_of
@@ -27,6 +28,7 @@ def rank(
     if top is not None:
         dimension(top, "--top")
     rows = as_stream(data).collect()
+    rows = with_scorable_class(rows, regression=True) if regression else rows
     columns, scores = ranking(rows, by)
     pairs = zip(columns[:top].tolist(), scores[:top].tolist(), strict=True)
     return [AttributeScore(rows.schema.names[column], score) for column, score in pairs]

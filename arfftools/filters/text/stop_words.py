@@ -47,6 +47,10 @@ def _spell(words: str | Iterable[str]) -> str:
     return words.path if isinstance(words, _FileOfWords) else ",".join(sorted(words)) + ","
 
 
+def file_of(words: object) -> list[str]:
+    return [words.path] if isinstance(words, _FileOfWords) else []
+
+
 def _check(words: object, flag: str) -> None:
     if isinstance(words, str) and words != ENGLISH:
         raise OptionError("stop_words takes 'english' or a list of words")

@@ -18,7 +18,7 @@ from arfftools.data.stream import Stream, derived
 from arfftools.filters.lots import lots
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
-from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, listed
+from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
 from arfftools.filters.text.terms import Cutter, Rule, check_language, lengths
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.options import Attributes, Option
@@ -81,6 +81,9 @@ class Vectorize(ColumnFilter):
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
         is_english = self.stop_words == ENGLISH
         return ("sklearn.feature_extraction.text",) if is_english else ("scipy.sparse",)
+
+    def _files(self) -> list[str]:
+        return file_of(self.stop_words)
 
     def _check_options(self) -> None:
         for switch in ("counts", "tf", "idf", "lowercase"):
