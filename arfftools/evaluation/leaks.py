@@ -1,5 +1,6 @@
 """Saying so when the filters that made a file saw the rows that are about to test it."""
 
+import itertools
 from collections.abc import Sequence
 
 from arfftools.data.history import Leak, history_of
@@ -8,6 +9,7 @@ from arfftools.data.selection import selection_text
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.support.errors import first_few, note, shell_line, warn
 
+_CHOOSE_ROWS = ("rows", "sample", "append")
 # The gravest first.
 _REMARKS = {
     Leak.COPIES: (
@@ -24,17 +26,31 @@ def remark_on_leaks(
 ) -> None:
     """`options` are the rest of the command that would score these `recipes` honestly."""
     history = history_of(schema)
-    for leak, (say, harm) in _REMARKS.items():
-        if culprits := [text.partition(" ")[0] for text, own in history if own is leak]:
-            words = ["arfftools", command, "FILE", *_role_options(schema), *options]
-            earlier = [text for text, _ in history]
-            for ending in [[str(recipe)] for recipe in recipes] or [[]]:
-                words += ["--recipe", " | ".join([*earlier, *ending])]
-            say(
-                f"this data went through {first_few(culprits, 3)}, which {harm}. For honest ones, "
-                f"with the unfiltered FILE, run: {shell_line(words)}"
-            )
-            return
+    gravest = next((leak for leak in _REMARKS if any(own is leak for _, own in history)), None)
+    if gravest is None:
+        return
+    say, harm = _REMARKS[gravest]
+    culprits = [_name(text) for text, leak in history if leak is gravest]
+    done = _steps_that_chose_the_rows(history)
+    file = f"FILE as {_name(history[done - 1][0])} left it" if done else "the unfiltered FILE"
+    words = ["arfftools", command, "FILE", *_role_options(schema), *options]
+    for ending in [[str(recipe)] for recipe in recipes] or [[]]:
+        words += ["--recipe", " | ".join([*(text for text, _ in history[done:]), *ending])]
+    say(
+        f"this data went through {first_few(culprits, 3)}, which {harm}. For honest ones, "
+        f"with {file}, run: {shell_line(words)}"
+    )
+
+
+def _steps_that_chose_the_rows(history: list[tuple[str, Leak]]) -> int:
+    """How many of the first steps stay out of the recipe, where they would skip the test rows."""
+    harmless = itertools.takewhile(lambda step: step[1] is Leak.NOTHING, history)
+    names = (_name(text) for text, _ in harmless)
+    return max((n for n, name in enumerate(names, start=1) if name in _CHOOSE_ROWS), default=0)
+
+
+def _name(step: str) -> str:
+    return step.partition(" ")[0]
 
 
 def _role_options(schema: Schema) -> list[str]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features
-from arfftools.data.history import history_of
 from arfftools.data.labels import class_values
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import predictors_of
@@ -61,10 +60,7 @@ def readied(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Rea
         purpose = "standardising the sparse baseline, which --no-standardize avoids,"
         require_cells(len(filtered), width, purpose)
     remark_on_data(as_pipelines(done.classifiers), filtered, given.schema)
-    earlier = [text for text, _ in history_of(data.schema)]
-    remark_on_leaks(
-        data.schema, [], ["--recipe", " | ".join([*earlier, *map(str, ahead)])], "study"
-    )
+    remark_on_leaks(data.schema, ahead, [], "study")
     if settings.metric is None and not done.regression:
         _note_a_rare_class(data)
     return Ready(data, done, width)

@@ -1,5 +1,6 @@
 """What is said when a score would mislead."""
 
+import shlex
 import warnings
 from dataclasses import replace
 
@@ -122,3 +123,12 @@ def test_scoring_on_the_training_rows_is_pointed_out(caplog):
         arfftools.evaluate(train, test=train)
         arfftools.evaluate(train, model=model)
         assert caplog.text.count("the training rows") == 2
+
+
+def test_the_honest_command_keeps_the_rows_that_were_chosen_first():
+    data = arfftools.Pipeline.parse("rows --where x1>0 | select --dim 1").fit_transform(
+        blobs(90, 3)
+    )
+    said = warnings_of(data, "nb")
+    assert "with FILE as rows left it" in said
+    assert shlex.split(said.partition("run: ")[2].splitlines()[0])[-1] == "select --dim 1 | nb"
