@@ -9,6 +9,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.labels import class_values
+from arfftools.data.schema import Schema
 from arfftools.evaluation import doubts, splits
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.predictions import id_texts
@@ -43,7 +44,7 @@ def evaluate(
     `model` is instead scored as it is, on all of `data`.
     """
     if model is not None:
-        if any(given is not None for given in (classifiers, recipes, split, folds, test)):
+        if regression or any(x is not None for x in (classifiers, recipes, split, folds, test)):
             raise OptionError("--model is scored as it is, on all the rows: give nothing to fit")
         return _evaluate_model(as_model(model), data)
     if sum(choice is not None for choice in (split, folds, test)) > 1:
@@ -65,7 +66,7 @@ def evaluate(
     evaluation = score(whole, parts, folds, cores() if folds and is_large else 1)
     if test is None and not evaluation.has_scores:
         raise DataError("no test row has a class and a weight, so there is nothing to score")
-    return _finished(evaluation, whole, data if test is None else test)
+    return _finished(evaluation, whole, data if test is None else test, data.schema)
 
 
 def _pairs(
@@ -92,9 +93,11 @@ def _evaluate_model(model: Pipeline, data: Dataset) -> Evaluation:
     fitted, rows = model.steps[-1], model.transform(data)
     outcome = tested_on(fitted, rows, np.arange(len(data)))
     doubts.note_if_like_training(fitted, rows)
-    return _finished(pooled([model], [[outcome]], None), [model], data)
+    return _finished(pooled([model], [[outcome]], None), [model], data, model.input_schema_)
 
 
-def _finished(evaluation: Evaluation, recipes: Sequence[Pipeline], tested: Dataset) -> Evaluation:
+def _finished(
+    evaluation: Evaluation, recipes: Sequence[Pipeline], tested: Dataset, trained: Schema
+) -> Evaluation:
     doubts.remark_on_scores(evaluation, recipes)
-    return replace(evaluation, ids=id_texts(tested, evaluation.rows))
+    return replace(evaluation, ids=id_texts(tested, evaluation.rows, trained))

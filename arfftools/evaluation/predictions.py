@@ -60,9 +60,8 @@ def write_model_predictions(
     text: Callable[[str], str] = str if raw_text else guard
     given, trained = stream.schema, model.input_schema_
     labels = list(map(text, model.labels_))
-    marked = {a.name for a in (*given.attributes, *trained.attributes) if a.mark == "id"}
     actual = [a.name for a in [trained.class_attribute] if a and a.name in given.positions]
-    ids = [name for name in given.names if name in marked and name not in actual]
+    ids = _id_names(given, trained)
     renamed = _renamed_labels(model)
     waiting: deque[Sequence[Any]] = deque()  # the lines' beginnings, until their outputs come
 
@@ -89,8 +88,14 @@ def write_model_predictions(
         file.write(spell(lines))
 
 
-def id_texts(data: Dataset, rows: Indices) -> dict[str, list[str]]:
-    ids = [attribute.name for attribute in data.schema.attributes if attribute.mark == "id"]
+def _id_names(given: Schema, trained: Schema) -> list[str]:
+    """New rows need not be marked: what was an id in training still is."""
+    marked = {a.name for a in (*given.attributes, *trained.attributes) if a.mark == "id"}
+    return [name for name in given.names if name in marked]
+
+
+def id_texts(data: Dataset, rows: Indices, trained: Schema) -> dict[str, list[str]]:
+    ids = _id_names(data.schema, trained)
     return {name: matrix.objects(_texts(data, name))[rows].tolist() for name in ids}
 
 

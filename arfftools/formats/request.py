@@ -1,7 +1,6 @@
 """What a reader is asked for, and how it names the option that would settle a doubt."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +9,7 @@ from arfftools.data.schema import Schema
 from arfftools.data.selection import Selection, with_class
 from arfftools.formats import files
 from arfftools.support.checks import whole_number
+from arfftools.support.errors import shell_line
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,6 @@ class Request:
             words += ["--sheet", self.sheet]
         if self.encoding != "utf-8":
             words += ["--encoding", self.encoding]
-        return f"{text}; convert takes such options: `{shlex.join(words)} {choices[0][1]}`"
-
-
-def shell_word(text: str) -> str:
-    """Text as it is typed after an option."""
-    if "'" not in text:
-        return f"'{text}'"
-    return shlex.quote(text) if set(text) & set('"$`\\!') else f'"{text}"'
+        line = f"{shell_line(words)} {choices[0][1]}"
+        like = ", and --like with the training file" if self.like else ""
+        return f"{text}; convert takes such options{like}: `{line}`"

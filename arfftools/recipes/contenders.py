@@ -22,7 +22,7 @@ def default_classifiers(is_regression: bool) -> str:
 
 
 def as_pipelines(wanted: Contenders) -> list[Pipeline]:
-    if isinstance(wanted, str) and "|" not in wanted:
+    if isinstance(wanted, str) and "|" not in wanted:  # in a recipe, a comma belongs to an option
         wanted = wanted.split(",")
     is_list = isinstance(wanted, list | tuple)
     return [Pipeline([item]) for item in (wanted if is_list else [wanted])]

@@ -15,7 +15,7 @@ from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.columns.standardize import Standardize
 from arfftools.filters.projections.projection import Nested, cut_to
 from arfftools.steps.base import recipe_text, unfitted
-from arfftools.steps.filter import Filter
+from arfftools.steps.filter import Filter, RowFilter
 from arfftools.study.methods import SCALERS, STANDARDIZED
 from arfftools.study.settings import StudySettings
 
@@ -62,7 +62,7 @@ def reduced(steps: Sequence[Filter], part: Part, everything: Dataset | None = No
             fitted.fit(everything)
             everything = everything if step is steps[-1] else fitted.transform(everything)
             train = fitted.transform(train)
-        test = fitted.transform(test)
+        test = test if isinstance(fitted, RowFilter) else fitted.transform(test)
     return Reduced(Part(train, test, rows), fitted, time.perf_counter() - started)
 
 

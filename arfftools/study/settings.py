@@ -50,6 +50,10 @@ _DEFAULT_DIM_COUNT = 6
 _FLAGS = {"classifiers": "--classifier", "own_methods": "--method"}
 
 
+class _Defaults(tuple[str, ...]):
+    """Classifiers that nobody chose, so that a continuous class may have its own."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class StudySettings:
     """The options of ``arfftools study``. `test_rows` or `folds` replaces `split`.
@@ -59,7 +63,7 @@ class StudySettings:
 
     dims: Sequence[int] | None = None
     methods: Sequence[str] = ("pca", "rp")
-    classifiers: Sequence[str] = ("j48", "ib1")
+    classifiers: Sequence[str] = _Defaults(("j48", "ib1"))
     runs: int = 3
     repeats: int = 10
     split: str | float | None = splits.DEFAULT_SPLIT
@@ -143,7 +147,7 @@ def unreduced_names(settings: StudySettings) -> dict[str, str]:
 
 def named_classifiers(settings: StudySettings) -> list[Pipeline]:
     """None, if they were left to the default, which depends on the class."""
-    if settings.classifiers is StudySettings.classifiers:
+    if isinstance(settings.classifiers, _Defaults):
         return []
     if not all(isinstance(name, str) for name in settings.classifiers):
         raise OptionError("a study takes its classifiers by name, such as 'j48' or 'knn:5'")

@@ -96,12 +96,16 @@ def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:
     return f"did you mean {quoted(spellings[close[0]])}?" if close else otherwise
 
 
-def shell_line(words: Iterable[str]) -> str:
-    """A command that can be pasted into this system's shell."""
+def shell_word(text: str) -> str:
+    """Text as it is typed in this system's shell."""
     if os.name != "nt":
-        return shlex.join(words)
-    plain = re.compile(r"[\w.,:/\\=%-]+")
-    return " ".join(w if plain.fullmatch(w) else '"' + w.replace('"', '""') + '"' for w in words)
+        return shlex.quote(text)
+    # cmd.exe knows only double quotes.
+    return text if re.fullmatch(r"[\w.,:/\\=%-]+", text) else '"' + text.replace('"', '""') + '"'
+
+
+def shell_line(words: Iterable[str]) -> str:
+    return " ".join(map(shell_word, words))
 
 
 def counted(count: int, noun: str) -> str:

@@ -132,3 +132,9 @@ def test_the_honest_command_keeps_the_rows_that_were_chosen_first():
     said = warnings_of(data, "nb")
     assert "with FILE as rows left it" in said
     assert shlex.split(said.partition("run: ")[2].splitlines()[0])[-1] == "select --dim 1 | nb"
+
+
+def test_ids_come_out_of_a_test_file_that_has_no_marks():
+    data = with_first(blobs(9, 2), Attribute("key"), np.arange(9) + 500)
+    evaluation = arfftools.evaluate(data.with_ids("key"), "nb", test=data.take([4, 2]))
+    assert evaluation.ids == {"key": ["504", "502"]}

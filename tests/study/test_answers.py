@@ -109,7 +109,9 @@ def mail():
     for number in range(200):
         words = [f"word{n}" for n in random.integers(40, size=8)]
         is_rare = number % 10 == 0
-        rows.append([number, " ".join(words + ["grain"] * is_rare), "yes" if is_rare else "no"])
+        rows.append(
+            [number, " ".join([*words, "grain"] if is_rare else words), "yes" if is_rare else "no"]
+        )
     attributes = [
         Attribute("key"),
         Attribute("text", "string"),

@@ -67,10 +67,6 @@ class Decomposition(Projection, Nested):
     """A projection of that kind."""
 
 
-def columns_made(reducer: Projection | Nested) -> int:
-    return reducer._dim
-
-
 def projected(projection: Projection, features: Matrix) -> Floats:
     return projection._project(features)
 

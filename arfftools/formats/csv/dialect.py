@@ -12,9 +12,9 @@ from typing import NamedTuple
 from arfftools.formats import files
 from arfftools.formats.csv.cells import Spelling
 from arfftools.formats.csv.formulas import unguard
-from arfftools.formats.request import Request, shell_word
+from arfftools.formats.request import Request
 from arfftools.support import limits
-from arfftools.support.errors import DataError, OptionError, note, quoted, warn
+from arfftools.support.errors import DataError, OptionError, note, quoted, shell_word, warn
 
 NO_QUOTES = ("if quotes are part of the text", "--quote none")
 SINGLE_QUOTES = ("if single quotes enclose the cells", '--quote "\'"')

@@ -8,8 +8,7 @@ from dataclasses import replace
 from arfftools.data.schema import Attribute, Kind
 from arfftools.formats.csv.cells import Spelling, is_formatted_number, thousands_marks
 from arfftools.formats.csv.table import Table
-from arfftools.formats.request import shell_word
-from arfftools.support.errors import DataError, counted, quoted, warn
+from arfftools.support.errors import DataError, counted, quoted, shell_word, warn
 
 _Choice = tuple[str, str]
 _KIND_PURPOSES: dict[Kind, str] = {

@@ -12,10 +12,10 @@ from arfftools.formats.csv.dialect import Row
 from arfftools.formats.csv.layout import SAMPLE_ROWS, find_layout
 from arfftools.formats.csv.table import Table, in_parts
 from arfftools.formats.csv.typed import typed_stream
-from arfftools.formats.request import Request, shell_word
+from arfftools.formats.request import Request
 from arfftools.formats.workbook.size import require_modest_sheet, require_modest_zip
 from arfftools.support import limits
-from arfftools.support.errors import DataError, OptionError, first_few, quoted, warn
+from arfftools.support.errors import DataError, OptionError, first_few, quoted, shell_word, warn
 
 _SHEETS_IN_MESSAGE = 8
 _LONGEST_WHOLE = 1e15  # a spreadsheet keeps 15 digits
