@@ -97,15 +97,16 @@ def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:
 
 
 def shell_word(text: str) -> str:
-    """Text as it is typed in this system's shell."""
-    if os.name != "nt":
-        return shlex.quote(text)
-    # cmd.exe knows only double quotes.
-    return text if re.fullmatch(r"[\w.,:/\\=%-]+", text) else '"' + text.replace('"', '""') + '"'
+    """Text in quotes, as it is typed in this system's shell. cmd.exe knows only double ones."""
+    if os.name == "nt":
+        return '"' + text.replace('"', '""') + '"'
+    return shlex.quote(text) if "'" in text else f"'{text}'"
 
 
 def shell_line(words: Iterable[str]) -> str:
-    return " ".join(map(shell_word, words))
+    """A command that can be pasted, with quotes only where they are needed."""
+    plain = re.compile(r"[\w.:/%=,\\-]+" if os.name == "nt" else r"[\w.:/%=,@+-]+")
+    return " ".join(word if plain.fullmatch(word) else shell_word(word) for word in words)
 
 
 def counted(count: int, noun: str) -> str:
