@@ -16,18 +16,22 @@ SOURCES = [
 RELEASE = os.environ.get("ARFFTOOLS_RELEASE_WHEEL") == "1"
 # On Arm, compilers fuse a * b + c and round it once. Java rounds twice, and a tie can turn on that.
 ROUND_AS_JAVA = [] if sys.platform == "win32" else ["-ffp-contract=off"]
+NO_DEBUG_INFO = [] if sys.platform == "win32" else ["-g0"]  # it takes a third of the compile time
 
 setup(
     ext_modules=[
         Extension(
             ".".join(path.with_suffix("").parts),
             [path.as_posix()],
-            extra_compile_args=ROUND_AS_JAVA,
+            extra_compile_args=[*ROUND_AS_JAVA, *NO_DEBUG_INFO],
             optional=not RELEASE,
             py_limited_api=RELEASE,
             define_macros=[("Py_LIMITED_API", "0x030B0000")] if RELEASE else [],
         )
         for path in SOURCES
     ],
-    options={"bdist_wheel": {"py_limited_api": "cp311"}} if RELEASE else {},
+    options={
+        "build_ext": {"parallel": os.cpu_count()},
+        "bdist_wheel": {"py_limited_api": "cp311"} if RELEASE else {},
+    },
 )

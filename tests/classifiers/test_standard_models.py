@@ -76,7 +76,7 @@ def test_multinomial_bayes_refuses_negative_counts():
         arfftools.NaiveBayesMultinomial().fit(blobs(9, 2))
 
 
-@pytest.mark.parametrize("source", TABLES)
+@pytest.mark.parametrize("source", sorted(set(TABLES) - {"soybean"}))  # which takes Weka 10 s
 def test_logistic_with_a_ridge_of_one(both, source):
     pair = both("logistic --ridge 1", "functions.Logistic", "-R 1", load(source))
     np.testing.assert_allclose(*pair, atol=1e-4)

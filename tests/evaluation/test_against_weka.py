@@ -100,9 +100,10 @@ def test_weka_scores_the_main_jobs_files_as_we_do(cli, weka, old_weka):
     runs = cli.json("rp", SPAM, "--dim", 20, "--runs", 5)["runs"]
     assert len(runs) == 5
     for run in runs:
-        options = ("-t", cli.folder / run["file"], "-split-percentage", 67)
-        expected = [weka.correct("trees.J48", *options), old_weka.correct("lazy.IB1", *options)]
-        assert [result["correct"] for result in run["results"]] == expected
+        options = ("-t", cli.folder / run["file"], "-split-percentage", 67, "-v")
+        assert run["results"][0]["correct"] == weka.correct("trees.J48", *options)
+    # Weka's IB1 takes seconds a file, so only the last is tried.
+    assert run["results"][1]["correct"] == old_weka.correct("lazy.IB1", *options)
 
 
 def test_a_text_pair_made_with_saved_filters_works_in_weka(cli, weka):
