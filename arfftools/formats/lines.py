@@ -53,7 +53,7 @@ def numbered(chunks: Iterable[bytes | None]) -> Iterator[tuple[int, bytes]]:
             raise DataError(NOT_UTF8, line=line + count_lines(chunk[: error.start])) from None
         if line == 1 and _NUL_IN_LINE.match(chunk):
             raise DataError(NOT_UTF8, line=1)
-        if chunk.endswith(FAILURE_MARK + b"\n"):
+        if chunk.endswith((FAILURE_MARK + b"\n", FAILURE_MARK + b"\r\n")):
             raise DataError(STAGE_FAILED, line=line + count_lines(chunk) - 1)
         yield line, chunk
         line += count_lines(chunk)

@@ -38,7 +38,10 @@ def test_as_people_save_it(saved, text, options):
         ("x;y\n1,5;2,5\n3,5;4,5\n", "line 2: column 'x': '1,5' .*--decimal-comma"),
         ("Pots\nx,c\n1,a\n2,b\n", "line 1: .*--skip-lines 1"),
         ("Pots,,\n,,\nx,y,c\n1,2,a\n", "line 1: .*--skip-lines 2"),
-        ("x,c\n1,a\nlost,b\n3,a\n", "line 3: column 'x': 'lost' .*--missing 'lost'.*--nominal 'x'"),
+        (
+            "x,c\n1,a\nlost,b\n3,a\n",
+            "line 3: column 'x': 'lost' .*--missing .lost.;.*--nominal .x.",
+        ),
         ('x,c\n"$1,200",a\n$30,b\n', "line 2: .*formatted number"),
         ("x,c\n12%,a\n30%,b\n", "line 2: .*formatted number"),
         (
@@ -230,6 +233,9 @@ def test_a_failure_midway_reaches_the_next_stage(cli, saved):
     cut_short = cli.run("convert", path, "--to", "csv").stdout
     assert cut_short.startswith("x\n1\n")
     assert "earlier stage" in cli.fails("convert", "--from", "csv", stdin=cut_short)
+    assert "earlier stage" in cli.fails(
+        "convert", saved("x\r\n1\r\n{arfftools failed}\r\n", "a.csv")
+    )
 
 
 def test_new_rows_may_have_ids_of_another_kind(saved):

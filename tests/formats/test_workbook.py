@@ -67,7 +67,7 @@ def test_the_options_of_csv_apply(cli, workbook):
 
 def test_sheets_are_chosen_by_name_or_number(workbook):
     path = workbook(old=[["x"], [1]], new=[["x"], [2]])
-    with pytest.warns(DataWarning, match="'old' is read.*--sheet 'new'"):
+    with pytest.warns(DataWarning, match="'old' is read.*--sheet .new."):
         assert arfftools.read(path).to_rows() == [[1]]
     for sheet in ("new", "3"):
         assert arfftools.read(path, sheet=sheet).to_rows() == [[2]]

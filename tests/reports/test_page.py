@@ -6,6 +6,7 @@ from support.datasets import blobs
 
 import arfftools
 from arfftools.reports.plots import study as plots
+from arfftools.support.errors import shell_line
 
 NAME = r"=1+1 <script>$\bad{x$"
 
@@ -32,7 +33,7 @@ def test_the_report_is_self_contained_and_names_stay_text(tmp_path):
 
     page = Page((tmp_path / "report.html").read_text("utf-8"))
     assert NAME in page.text
-    assert f"--recipe '{study.best.recipe}'" in page.text
+    assert shell_line(["--recipe", study.best.recipe]) in page.text
     assert not {"script", "link"} & {tag for tag, _ in page.tags}
     sources = [attributes["src"] for _, attributes in page.tags if "src" in attributes]
     assert len(sources) == 4

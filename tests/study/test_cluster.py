@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -15,6 +16,9 @@ from support.trials import untimed
 import arfftools
 from arfftools.study.comparison import compare
 
+pytestmark = pytest.mark.skipif(
+    os.name == "nt" and "WINEPREFIX" in os.environ, reason="Dask hangs on Wine's sockets"
+)
 OPTIONS = ["--dims", "2,5,10", "--repeats", "15", "--out-dir", "out"]
 
 

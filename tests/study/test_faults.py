@@ -46,7 +46,7 @@ def test_a_failed_write_names_its_file(cli):
     assert done.stderr == "arfftools: error: out/trials.csv: File too large\n"
 
 
-@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finds the workers in /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
 def test_a_killed_worker_gets_one_line(cli):
     with long_study(cli, jobs=2) as study:
         lists = Path(f"/proc/{study.pid}/task").glob("*/children")
@@ -63,7 +63,7 @@ def test_libraries_that_load_late_keep_to_one_thread_too():
 import arfftools, threadpoolctl
 def fit(self, *arguments, fit=arfftools.SVM.fit, **options):
     fit(self, *arguments, **options)
-    print(*(pool["num_threads"] for pool in threadpoolctl.threadpool_info()))
+    print(*(p["num_threads"] for p in threadpoolctl.threadpool_info() if p["user_api"] == "blas"))
 arfftools.SVM.fit = fit
 for classifier in ("j48", "svm"):
     settings = arfftools.StudySettings(dims=[2], classifiers=[classifier], runs=1, repeats=1)

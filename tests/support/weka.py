@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 OLD_JAR = Path(os.environ.get("ARFFTOOLS_OLD_WEKA_JAR", "/usr/share/java/weka.jar"))
-EXAMPLES = Path("/usr/share/doc/weka/examples")
+EXAMPLES = Path("/usr/share/doc/weka/examples").absolute()  # on Windows, with its drive
 
 
 def unavailable(reason):
