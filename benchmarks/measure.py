@@ -70,11 +70,16 @@ def run(command, folder):
 
 def in_turn(commands, folder):
     """The median of each command, run in turn so that a noisy minute is shared out."""
-    runs = [[] for _ in commands]
+    runs, outputs = [[] for _ in commands], [set() for _ in commands]
     for done in range(max(command.rounds for command in commands)):
-        for command, found in zip(commands, runs, strict=True):
+        for command, found, written in zip(commands, runs, outputs, strict=True):
             if not found or (done < command.rounds and found[-1].is_finished):
+                # Every round writes new files, as the first does: replacing one waits for the disk.
+                for path in written:
+                    path.unlink(missing_ok=True)
+                before = set(folder.iterdir())
                 found.append(run(command, folder))
+                written |= {path for path in set(folder.iterdir()) - before if path.is_file()}
     return [_median(found) if found[-1].is_finished else found[-1] for found in runs]
 
 
