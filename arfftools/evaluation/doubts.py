@@ -33,9 +33,8 @@ def remark_on_data(recipes: Sequence[Pipeline], data: Dataset, given: Schema) ->
         warn("every row has the same class, so there is nothing to learn")
     _warn_if_a_word_is_the_class(given, data.is_sparse)
     # Recipes that begin by removing nothing all see the same columns.
-    for removal in {
-        str(_leading_removal(recipe)): _leading_removal(recipe) for recipe in recipes
-    }.values():
+    removals = {str(removal): removal for removal in map(_leading_removal, recipes)}
+    for removal in removals.values():
         with silenced():
             kept = data if removal is None else unfitted(removal).fit_transform(data)
         warn_of_keys(kept)

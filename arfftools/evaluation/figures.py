@@ -31,7 +31,7 @@ def figures(tested: Tested, outputs: Floats) -> dict[str, Any]:
         }
         found["correlation"] = _correlation(*(a[known] for a in (outputs[:, 0], *tested[1:3])))
         return found | _errors(tested, outputs, known)
-    best, predicted = outputs.max(axis=1), _predicted(outputs)
+    best, predicted = outputs.max(axis=1), likeliest(outputs)
     found = {"predicted": predicted, "probability": best, "probabilities": outputs}
     found |= _label_figures(tested, outputs, predicted)
     return found | _errors(tested, outputs, known & (predicted >= 0))
@@ -42,11 +42,11 @@ def one_figure(tested: Tested, outputs: Floats, field: str) -> float | None:
     if field != "percent_correct":
         found: float | None = figures(tested, outputs).get(field)
         return found
-    hits = tested.weights[_predicted(outputs) == tested.actual]
+    hits = tested.weights[likeliest(outputs) == tested.actual]
     return _share(100 * float(hits.sum()), float(tested.weights[~np.isnan(tested.actual)].sum()))
 
 
-def _predicted(outputs: Floats) -> Indices:
+def likeliest(outputs: Floats) -> Indices:
     """The likeliest label's index, or -1 where none has any probability."""
     return np.where(outputs.max(axis=1) > 0, outputs.argmax(axis=1), -1)
 

@@ -15,12 +15,13 @@ from arfftools.data.matrix import Floats, Indices
 from arfftools.data.schema import Schema, only_columns
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream
+from arfftools.evaluation.figures import likeliest
 from arfftools.evaluation.results import Evaluation
 from arfftools.formats import files
 from arfftools.formats.csv.formulas import guard
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.formats.dates import date_format
-from arfftools.formats.table import FORMATS
+from arfftools.formats.table import has_known_extension
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.classifier import streamed_outputs
 from arfftools.support.errors import OptionError, silenced
@@ -101,8 +102,7 @@ def id_texts(data: Dataset, rows: Indices, trained: Schema) -> dict[str, list[st
 
 def _speller_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]], bytes]:
     extension = files.extension(target)
-    is_known = any(extension in format.extensions for format in FORMATS.values())
-    if is_known and extension not in _DELIMITERS:
+    if has_known_extension(target) and extension not in _DELIMITERS:
         raise OptionError(f"predictions are written as .csv or .tsv, not {extension}")
     return functools.partial(csv_bytes, delimiter=_DELIMITERS.get(extension, ","))
 
@@ -135,8 +135,8 @@ def _renamed_labels(model: Pipeline) -> dict[str, str]:
 def _line_ends(outputs: Floats, labels: list[str], probabilities: bool) -> Iterator[Sequence[Any]]:
     if not labels:
         return zip(_answers(outputs[:, 0], labels), strict=True)
-    best, rounded = outputs.max(axis=1), np.round(outputs, _DECIMALS)
-    predicted = _answers(np.where(best > 0, outputs.argmax(axis=1), -1), labels)
+    rounded = np.round(outputs, _DECIMALS)
+    predicted = _answers(likeliest(outputs), labels)
     each = rounded.T.tolist() if probabilities else []
     return zip(predicted, rounded.max(axis=1).tolist(), *each, strict=True)
 

@@ -70,8 +70,12 @@ def input_format(source: files.Location, chosen: str | None) -> Format:
 
 def format_unless_named(source: files.Location, chosen: str | None) -> str | None:
     """--from is about the main input. For another, it counts only if the extension says nothing."""
-    is_named = any(files.extension(source) in format.extensions for format in FORMATS.values())
-    return None if is_named or os.path.isdir(source) else chosen
+    return None if has_known_extension(source) or os.path.isdir(source) else chosen
+
+
+def has_known_extension(path: files.Location) -> bool:
+    extension = files.extension(path)
+    return any(extension in format.extensions for format in FORMATS.values())
 
 
 def reader_of(format: Format) -> Reader:

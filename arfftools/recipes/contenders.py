@@ -28,6 +28,13 @@ def as_pipelines(wanted: Contenders) -> list[Pipeline]:
     return [Pipeline([item]) for item in (wanted if is_list else [wanted])]
 
 
+def as_recipes(recipes: Contenders | None) -> list[Pipeline]:
+    """Like `as_pipelines`, but a text is always one recipe, whatever commas it holds."""
+    if recipes is None:
+        return []
+    return as_pipelines([recipes] if isinstance(recipes, str) else recipes)
+
+
 def paired(recipes: Sequence[Pipeline], classifiers: Sequence[Pipeline]) -> list[Pipeline]:
     """Each recipe that lacks a classifier, with each of these. With no recipe, just these."""
     whole = [] if recipes else list(classifiers)
@@ -76,9 +83,7 @@ def ready_to_score(
 ) -> tuple[Dataset, list[Pipeline]]:
     """The data with its class settled, and whole recipes that suit that class."""
     named = [] if classifiers is None else as_pipelines(classifiers)
-    begun = (
-        [] if recipes is None else as_pipelines([recipes] if isinstance(recipes, str) else recipes)
-    )
+    begun = as_recipes(recipes)
     if named and begun and all(map(classifier_of, begun)):
         raise OptionError("each --recipe ends in a classifier, so --classifier would be left out")
     data = with_class_for([*begun, *named], data, test, regression=regression)

@@ -97,7 +97,7 @@ def recommendation(study: Study) -> str:
         text += f", where the {guess_title(study)} has {figure(study.baseline, metric.decimals)}"
     if best.loss:
         scaling = method_scaling(settings, best.method)
-        data = "unreduced" if len(unreduced_names(settings)) == 1 else f"unreduced, {scaling}"
+        data = title_of(study, unreduced_names(settings)[scaling])
         text += f". Against the {data} data it {_change(study, best.loss)}"
         if best.loss.points > tolerance_of(settings, study.baseline):
             text += ". That is more than the tolerance, so reduce only if you need the smaller size"

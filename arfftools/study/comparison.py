@@ -15,7 +15,13 @@ from arfftools.evaluation.metrics import METRICS, settled_metric
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, require_rows_for_folds
 from arfftools.filters.columns.relabel import Relabel
 from arfftools.formats.files import Location
-from arfftools.recipes.contenders import Contenders, as_pipelines, default_classifiers, paired
+from arfftools.recipes.contenders import (
+    Contenders,
+    as_pipelines,
+    as_recipes,
+    default_classifiers,
+    paired,
+)
 from arfftools.recipes.pipeline import Pipeline, is_regression, with_class_for
 from arfftools.steps.base import unfitted
 from arfftools.study.digests import file_digests, text_digest, values_digest
@@ -86,8 +92,7 @@ def compare(
         raise OptionError("compare takes data sets by name, such as {'iris': data}")
     folds, repeats = whole_number(folds, "--folds", least=2), whole_number(repeats, "--repeats")
     seed = random_seed(seed)
-    listed = [recipes] if isinstance(recipes, str) else recipes
-    begun = [] if listed is None else as_pipelines(listed)
+    begun = as_recipes(recipes)
     unusable: dict[str, str] = {}
     usable = {}
     for name, data in datasets.items():
