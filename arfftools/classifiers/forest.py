@@ -10,8 +10,8 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.steps.options import Option
 from arfftools.support.checks import random_seed, whole_number
+from arfftools.support.options import Option
 from arfftools.support.parallel import cores, interruptibly
 
 _SEEDS = 2**32  # that scikit-learn takes

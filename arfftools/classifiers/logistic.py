@@ -13,9 +13,9 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.steps.options import Option
 from arfftools.support.checks import positive
 from arfftools.support.limits import require_cells
+from arfftools.support.options import Option
 
 _USELESS_PERCENT = 99  # a nominal with more distinct labels than this share of its rows is a key
 _MEMORY = 30  # steps that L-BFGS remembers

@@ -13,9 +13,9 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.search import Search
 from arfftools.steps.classifier import Classifier
-from arfftools.steps.options import Option
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import warn
+from arfftools.support.options import Option
 
 
 class _Neighbours(Classifier):

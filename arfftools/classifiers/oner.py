@@ -11,10 +11,10 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.spelling import spell_as_weka
 from arfftools.steps.classifier import Classifier
-from arfftools.steps.options import Option
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import printable
 from arfftools.support.limits import require_cells
+from arfftools.support.options import Option
 
 
 class _Rule(NamedTuple):

@@ -13,8 +13,8 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
-from arfftools.steps.options import Option
 from arfftools.support.checks import positive
+from arfftools.support.options import Option
 
 
 @dataclass(eq=False)

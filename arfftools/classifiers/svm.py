@@ -12,9 +12,9 @@ from arfftools.classifiers.shares import certain
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.steps.options import Option
 from arfftools.support.checks import positive
 from arfftools.support.errors import DataError
+from arfftools.support.options import Option
 
 # Past this, on rows scaled to about 1, the solver overflows or never ends.
 _MOST_COST = 1e20

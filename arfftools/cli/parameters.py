@@ -10,8 +10,8 @@ import typer
 
 from arfftools.formats import files
 from arfftools.steps.base import Step
-from arfftools.steps.options import Declared, declared_options, from_typed
 from arfftools.support.errors import blaming
+from arfftools.support.options import Declared, declared_options, from_typed
 
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Annotated
 
 from arfftools.data.schema import Schema
 from arfftools.support.errors import OptionError, counted, nearest, quoted
+from arfftools.support.options import Option
 
 # Text such as "1,3-5,last" or "width,depth", or a list of exact names.
 Selection = str | Sequence[str]
@@ -89,3 +91,12 @@ def _named(schema: Schema, name: str) -> int:
         return schema.positions[name]
     hint = nearest(str(name), schema.names, "`arfftools info` lists them")
     raise OptionError(f"no attribute is named {quoted(str(name))}; {hint}")
+
+
+def attribute_list(help: str) -> Option:
+    return Option(help, "LIST", spell=selection_text)
+
+
+Attributes = Annotated[
+    Selection | None, attribute_list("Names, or 1-based numbers and ranges: 1,3-5,last.")
+]

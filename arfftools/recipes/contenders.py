@@ -7,8 +7,8 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.schema import repeated
 from arfftools.recipes.pipeline import Pipeline, classifier_of, is_regression, with_class_for
 from arfftools.steps.base import Step, recipe_text
-from arfftools.steps.options import option_words
 from arfftools.support.errors import OptionError, quoted
+from arfftools.support.options import option_words
 
 # "j48,ib1", one recipe, or a list of recipes, steps, Pipelines and scikit-learn estimators.
 Contenders = Any

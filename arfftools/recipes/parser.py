@@ -7,8 +7,8 @@ from typing import Any
 
 from arfftools.recipes.table import CLASSIFIERS, STEPS, step_class
 from arfftools.steps.base import Step, check_options
-from arfftools.steps.options import Declared, declared_options, from_typed
 from arfftools.support.errors import OptionError, nearest, quoted
+from arfftools.support.options import Declared, declared_options, from_typed
 
 _QUOTED_OR_BAR = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\|""", re.DOTALL)
 _OF_THE_COMMAND = ("--class", "--id", "--encoding", "--from", "--output", "-o", "--save")

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from arfftools.data.schema import Schema
 from arfftools.formats import files
-from arfftools.steps.options import check_declared, option_words
 from arfftools.steps.record import Record
 from arfftools.support.errors import OptionError
+from arfftools.support.options import check_declared, option_words
 
 AnyStep = TypeVar("AnyStep", bound="Step")
 

@@ -12,9 +12,9 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
 from arfftools.steps.base import as_fitted
 from arfftools.steps.classifier import Classifier
-from arfftools.steps.options import Option
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError
+from arfftools.support.options import Option
 
 
 def _check_confidence(value: float, flag: str) -> None:

@@ -14,14 +14,15 @@ from arfftools.data.labels import with_nominal_class
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.schema import Attribute, Schema, with_attributes
+from arfftools.data.selection import Attributes
 from arfftools.data.spelling import spell_as_weka, spell_exactly
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns import cuts
 from arfftools.steps.filter import ColumnFilter
-from arfftools.steps.options import Attributes, Option
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError
+from arfftools.support.options import Option
 
 _DEFAULT_BINS = 10
 _MOST_BINS = 100_000

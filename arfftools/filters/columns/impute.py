@@ -10,12 +10,12 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import columns_of
+from arfftools.data.selection import Attributes
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns.typical import typical_values
 from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
-from arfftools.steps.options import Attributes
 from arfftools.support.errors import DataError
 
 _DATE_UNITS = ("ms", "s", "m", "h", "D", "M", "Y")

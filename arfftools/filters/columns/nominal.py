@@ -14,13 +14,12 @@ from arfftools.data.history import Leak
 from arfftools.data.labels import is_continuous
 from arfftools.data.matrix import Flags, Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, with_attributes
-from arfftools.data.selection import select
+from arfftools.data.selection import Attributes, select
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream
 from arfftools.data.texts import is_free_text
 from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
-from arfftools.steps.options import Attributes
 from arfftools.support.errors import DataError, OptionError, note, quoted, warn
 from arfftools.support.limits import MAX_LABELS
 

@@ -8,12 +8,13 @@ import numpy as np
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Attribute, Schema
+from arfftools.data.selection import Attributes
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns.indicators import Indicators
 from arfftools.filters.new_columns import unused_names
 from arfftools.steps.filter import ColumnFilter
-from arfftools.steps.options import Attributes, Option
+from arfftools.support.options import Option
 
 
 @dataclass(eq=False)

@@ -11,10 +11,10 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Schema, with_attributes
-from arfftools.data.selection import select
+from arfftools.data.selection import Attributes, select
 from arfftools.steps.filter import ColumnFilter
-from arfftools.steps.options import Attributes, Option
 from arfftools.support.errors import OptionError, quoted
+from arfftools.support.options import Option
 
 _BARE_EQUALS = re.compile(r"(?<!\\)=")
 

@@ -11,11 +11,11 @@ from arfftools.data.keys import LabelsInUse
 from arfftools.data.matrix import Flags
 from arfftools.data.moments import Ranges
 from arfftools.data.schema import KINDS, columns_of, object_columns, predictors_of
-from arfftools.data.selection import Selection, select
+from arfftools.data.selection import Attributes, Selection, attribute_list, select
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
-from arfftools.steps.options import Attributes, Option, attribute_list
 from arfftools.support.errors import OptionError, counted, note, quoted, warn
+from arfftools.support.options import Option
 
 _MOST_VARIED_PERCENT = 99  # labels in use for each 100 known values, as in Weka's RemoveUseless
 

@@ -9,10 +9,10 @@ from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream
 from arfftools.filters.projections.projection import Decomposition
-from arfftools.steps.options import Option
 from arfftools.support.checks import dimension
 from arfftools.support.errors import counted, warn
 from arfftools.support.limits import require_cells
+from arfftools.support.options import Option
 
 
 @dataclass(eq=False)

@@ -16,11 +16,11 @@ from arfftools.filters.projections.decomposition import with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.preparation import NO_VARIANCE, Preparation
 from arfftools.filters.projections.projection import Decomposition
-from arfftools.steps.options import Option
 from arfftools.support import progress
 from arfftools.support.checks import dimension, positive
 from arfftools.support.errors import DataError, OptionError, warn
 from arfftools.support.limits import require_cells
+from arfftools.support.options import Option
 
 KERNELS = ("rbf", "poly", "linear", "cosine")
 _KERNEL_COPIES = 3  # matrices of rows x rows that fitting holds, and of rows x features

@@ -17,9 +17,9 @@ from arfftools.filters.projections.decomposition import (
 from arfftools.filters.projections.projection import Decomposition, LinearMap
 from arfftools.filters.projections.rp import warn_if_one_column_dominates
 from arfftools.filters.projections.spectrum import spectrum_of
-from arfftools.steps.options import Option
 from arfftools.support.checks import dimension, one_of, percent
 from arfftools.support.errors import OptionError, counted, note, warn
+from arfftools.support.options import Option
 
 _DEFAULT_VARIANCE = "95%"
 

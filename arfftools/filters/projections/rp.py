@@ -13,11 +13,11 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream, first_block
 from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.projection import LinearMap, Projection
-from arfftools.steps.options import Option, Seed
 from arfftools.support.checks import dimension
 from arfftools.support.errors import note, quoted, warn
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_cells
+from arfftools.support.options import Option, Seed
 
 MATRICES = ("gaussian", "sign", "sparse")
 MATRIX_HELP = "RP's entries: gaussian, sign (+1 or -1) or sparse (Weka's default)."

@@ -15,8 +15,8 @@ from arfftools.formats.files import Location, input_name
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import format_unless_named
 from arfftools.steps.filter import RowFilter
-from arfftools.steps.options import Option
 from arfftools.support.errors import DataError, OptionError, blaming, first_few, quoted
+from arfftools.support.options import Option
 
 _ROWS_COMPARED = 5  # inputs that begin alike for this long are taken for the same rows
 

@@ -18,9 +18,9 @@ from arfftools.filters.columns import cuts
 from arfftools.filters.rows import draws
 from arfftools.filters.rows.smote import Smote
 from arfftools.steps.filter import RowFilter
-from arfftools.steps.options import Option, Seed
 from arfftools.support.errors import DataError
 from arfftools.support.java_random import JavaRandom
+from arfftools.support.options import Option, Seed
 
 _BINS_OF_AMOUNTS = 10
 

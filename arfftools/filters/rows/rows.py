@@ -18,8 +18,8 @@ from arfftools.data.stream import Stream, as_stream, derived
 from arfftools.filters.columns.entries import Entries
 from arfftools.filters.rows.conditions import Condition, check_condition
 from arfftools.steps.filter import RowFilter
-from arfftools.steps.options import Option
 from arfftools.support.errors import OptionError, counted, note, quoted, shell_line, warn
+from arfftools.support.options import Option
 
 _OUTLIER_RANGES = 3  # interquartile ranges beyond a quartile: Weka's default
 _FEWEST_FOR_QUARTILES = 3

@@ -12,9 +12,9 @@ from arfftools.data.labels import with_nominal_class
 from arfftools.data.stream import Stream, as_stream
 from arfftools.filters.rows import draws
 from arfftools.steps.filter import RowFilter
-from arfftools.steps.options import Option, Seed
 from arfftools.support.errors import DataError, OptionError, counted, quoted, warn
 from arfftools.support.java_random import JavaRandom
+from arfftools.support.options import Option, Seed
 
 _SIZE = re.compile(r"(?P<rows>[0-9]{1,12})|(?P<percent>[0-9]{1,9}\.?[0-9]*|\.[0-9]+) ?%")
 

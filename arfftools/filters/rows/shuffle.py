@@ -14,8 +14,8 @@ from arfftools.filters.lots import bytes_held
 from arfftools.filters.rows import spill
 from arfftools.steps.base import as_fitted
 from arfftools.steps.filter import Data, RowFilter, like
-from arfftools.steps.options import Seed
 from arfftools.support.java_random import JavaRandom
+from arfftools.support.options import Seed
 
 _LOTS_HELD = 2  # data up to this size is shuffled in memory
 _ROWS_AT_ONCE = 2**16

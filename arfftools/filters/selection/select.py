@@ -13,9 +13,9 @@ from arfftools.filters.column_choice import ColumnChoice
 from arfftools.filters.projections.projection import Nested
 from arfftools.filters.selection.cfs import best_subset
 from arfftools.filters.selection.ranking import SCORERS, candidates, ranking, scorable_rows
-from arfftools.steps.options import Option
 from arfftools.support.checks import dimension
 from arfftools.support.errors import OptionError, counted, note
+from arfftools.support.options import Option
 
 _BY = Option(
     f"Rank by {', '.join(SCORERS)}; or let cfs search for a subset with little overlap.",

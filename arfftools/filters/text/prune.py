@@ -7,12 +7,12 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.schema import predictors_of
-from arfftools.data.selection import select
+from arfftools.data.selection import Attributes, select
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
-from arfftools.steps.options import Attributes, Option
 from arfftools.support.checks import percent
 from arfftools.support.errors import DataError, OptionError, note, quoted
+from arfftools.support.options import Option
 
 _ROUNDING = 1e-9  # 7% of 100 rows is 7.000000000000001
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from arfftools.filters.text.terms import Cutter, Rule
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
-from arfftools.steps.options import Option
 from arfftools.support.errors import DataError, OptionError
+from arfftools.support.options import Option
 
 ENGLISH = "english"
 

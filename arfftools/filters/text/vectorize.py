@@ -13,7 +13,7 @@ from arfftools.data.history import Leak
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
-from arfftools.data.selection import select
+from arfftools.data.selection import Attributes, select
 from arfftools.data.stream import Stream, derived
 from arfftools.filters.lots import lots
 from arfftools.filters.new_columns import NewColumns
@@ -21,11 +21,11 @@ from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
 from arfftools.filters.text.terms import Cutter, Rule, check_language, lengths
 from arfftools.steps.filter import ColumnFilter
-from arfftools.steps.options import Attributes, Option
 from arfftools.steps.record import Record
 from arfftools.support.checks import dimension
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES
+from arfftools.support.options import Option
 
 _WEKAS_WORDS_A_CLASS = 1000
 _LOT_BYTES = 8 * 2**20  # each distinct word of a lot is looked up once

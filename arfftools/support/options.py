@@ -1,11 +1,10 @@
-"""A step's options. Each is declared once, on its field, and all else reads it from there."""
+"""Options, each declared once on a dataclass field. Flags, help, checks and text come from it."""
 
 import shlex
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Annotated, Any, NamedTuple, get_args
 
-from arfftools.data.selection import Selection, selection_text
 from arfftools.support.checks import one_of, random_seed
 
 
@@ -32,13 +31,6 @@ class Option:
     spell: Callable[[Any], Any] = field(default=lambda value: value)
 
 
-def attribute_list(help: str) -> Option:
-    return Option(help, "LIST", spell=selection_text)
-
-
-Attributes = Annotated[
-    Selection | None, attribute_list("Names, or 1-based numbers and ranges: 1,3-5,last.")
-]
 Seed = Annotated[int, Option("The random seed, as in Weka.", "N", check=random_seed)]
 
 
