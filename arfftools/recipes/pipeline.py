@@ -12,18 +12,20 @@ from arfftools.data.matrix import Floats
 from arfftools.data.stream import Stream, as_stream
 from arfftools.recipes.parser import parse_steps
 from arfftools.steps.base import (
+    Learned,
     Step,
     as_fitted,
     check_options,
-    files_read_by,
     finish,
     recipe_text,
     records_of,
+    traits_of,
     unfitted,
 )
 from arfftools.steps.classifier import Classifier, as_trained, only_regresses, prior_of
 from arfftools.steps.filter import Data, Filter, RowFilter, like
 from arfftools.steps.record import Record
+from arfftools.steps.traits import Traits, in_sequence
 from arfftools.support.errors import OptionError, silenced
 
 
@@ -112,8 +114,14 @@ class Pipeline(Step):
         for step in self.steps:
             check_options(step)
 
-    def _files(self) -> list[str]:
-        return files_read_by(self.steps)
+    @property
+    def _traits(self) -> Traits:
+        return in_sequence(list(map(traits_of, self.steps)))
+
+    def _describe(self) -> Learned:
+        return [
+            {"step": recipe_text(step), **row} for step in self.steps for row in step.describe()
+        ]
 
     def _text(self) -> str:
         return " | ".join(map(recipe_text, self.steps))

@@ -10,10 +10,13 @@ from typing import Any, ClassVar, Self, TypeVar
 from arfftools.data.schema import Schema
 from arfftools.formats import files
 from arfftools.steps.record import Record
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
 from arfftools.support.options import check_declared, option_words
 
 AnyStep = TypeVar("AnyStep", bound="Step")
+# A small table: one dict of plain values for each row, all with the same keys.
+Learned = list[dict[str, Any]]
 
 
 class Step:
@@ -40,6 +43,18 @@ class Step:
         with files.writing(target) as file:
             file.write(contents)
 
+    def describe(self) -> Learned:
+        """What the fitted step learned, as rows that ``pandas.DataFrame`` and JSON take."""
+        return as_fitted(self)._describe()
+
+    @property
+    def _traits(self) -> Traits:
+        """A class attribute, or a property where they depend on the options."""
+        return Traits()
+
+    def _describe(self) -> Learned:
+        return []
+
     @classmethod
     def _saved_names(cls) -> tuple[str, ...]:
         return cls._learned
@@ -60,7 +75,6 @@ class Step:
         self.__dict__ = vars(fresh)
 
     def _files(self) -> list[str]:
-        """The files that it reads besides its input. Its text has only their names."""
         return []
 
     def _text(self) -> str:
@@ -96,8 +110,12 @@ def recipe_text(step: Step) -> str:
     return step._text()
 
 
+def traits_of(step: Step) -> Traits:
+    return step._traits
+
+
 def files_read_by(steps: Iterable[Step]) -> list[str]:
-    return [path for step in steps for path in step._files()]
+    return [path for step in steps for path in step._traits.files]
 
 
 def unfitted(step: AnyStep) -> AnyStep:

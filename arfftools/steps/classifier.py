@@ -17,6 +17,7 @@ from arfftools.data.schema import KINDS, Kind, Schema, predictors_of
 from arfftools.data.stream import Stream
 from arfftools.steps.base import Step, as_fitted, is_fitted
 from arfftools.steps.record import Record
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import require_cells
 
@@ -76,6 +77,15 @@ class Classifier(Step, ABC):
         if not self.labels_:
             return list(outputs[:, 0].tolist())
         return [self.labels_[code] for code in outputs.argmax(axis=1)]
+
+    @property
+    def _traits(self) -> Traits:
+        return Traits(
+            uses_class=True,
+            predicts_labels="nominal" in self._targets,
+            predicts_amounts="numeric" in self._targets,
+            gives_probabilities="nominal" in self._targets,
+        )
 
     @abstractmethod
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:

@@ -17,6 +17,7 @@ from arfftools.data.schema import Schema, predictors_of, with_attributes, with_f
 from arfftools.data.stream import Stream, as_stream, derived, first_block, rereadable, with_schema
 from arfftools.steps.base import Step, as_fitted, check_options
 from arfftools.steps.record import Record
+from arfftools.steps.traits import Traits
 
 # A Dataset gives a Dataset. A Stream gives a lazy Stream.
 Data = TypeVar("Data", bound=Dataset | Stream)
@@ -46,6 +47,10 @@ class Filter(Step, ABC):
         if self._reads_rows_to_fit():
             stream = rereadable(stream)
         return like(data, as_fitted(self.fit(stream))._of_training(stream))
+
+    @property
+    def _traits(self) -> Traits:
+        return Traits(learns_from_rows=self._reads_rows_to_fit(), files=tuple(self._files()))
 
     def _reads_rows_to_fit(self) -> bool:
         return True

@@ -1,0 +1,44 @@
+"""What a step declares about itself, so that no other layer tests its name or class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+
+@dataclass(frozen=True)
+class Traits:
+    """A step's traits under its present options. Tests check each against its behaviour."""
+
+    # Its fit reads the rows' values, and not only the header.
+    learns_from_rows: bool = True
+    # Its fit reads the class, so other labels would give another output.
+    uses_class: bool = False
+    # It repeats training rows, or makes new rows from them.
+    copies_rows: bool = False
+    # It decides which rows there are, by dropping or adding some.
+    chooses_rows: bool = False
+    # Its output depends on its `seed`.
+    is_random: bool = False
+    # It reads string attributes.
+    takes_text: bool = False
+    # Sparse rows come out sparse.
+    keeps_sparse: bool = False
+    # Training rows, or cells of another table, are part of what it saves.
+    holds_training_rows: bool = False
+    predicts_labels: bool = False
+    predicts_amounts: bool = False
+    # Its probabilities can rank rows: they are not only 0 and 1.
+    gives_probabilities: bool = False
+    # The files that it reads besides its input.
+    files: tuple[str, ...] = ()
+
+
+def in_sequence(steps: Sequence[Traits]) -> Traits:
+    """The traits of steps that run one after another: mostly, those that any of them has."""
+    of_any = {
+        field.name: any(getattr(step, field.name) for step in steps) for field in fields(Traits)
+    }
+    return replace(
+        Traits(**of_any),  # type: ignore[arg-type]
+        keeps_sparse=all(step.keeps_sparse for step in steps),
+        files=tuple(path for step in steps for path in step.files),
+    )
