@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from arfftools.classifiers.on_features import OnFeatures
-from arfftools.classifiers.shares import certain
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Matrix
+from arfftools.steps.classifier import one_hot
 from arfftools.steps.record import Record
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError, warn
 
 
@@ -23,10 +24,15 @@ class Adapter(OnFeatures):
         return " ".join(repr(self.estimator).split())
 
     @property
-    def _targets(self) -> tuple[str, ...]:  # type: ignore[override]
+    def _traits(self) -> Traits:
         from sklearn.base import is_regressor
 
-        return ("numeric",) if is_regressor(self.estimator) else ("nominal",)
+        return Traits(
+            uses_class=True,
+            predicts_labels=not is_regressor(self.estimator),
+            predicts_amounts=is_regressor(self.estimator),
+            gives_probabilities=hasattr(self.estimator, "predict_proba"),
+        )
 
     def _fit_rows(self, rows: Matrix, classes: Any, weights: Floats) -> None:
         from sklearn.base import clone
@@ -43,7 +49,7 @@ class Adapter(OnFeatures):
         if not self.labels_:
             return np.asarray(self.estimator_.predict(rows), dtype=float).reshape(-1, 1)
         if not hasattr(self.estimator_, "predict_proba"):
-            return certain(self.estimator_.predict(rows), len(self.labels_))
+            return one_hot(self.estimator_.predict(rows), len(self.labels_))
         outputs = np.zeros((len(data), len(self.labels_)))
         outputs[:, self.estimator_.classes_] = self.estimator_.predict_proba(rows)
         return outputs

@@ -10,6 +10,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.steps.classifier import classifier_traits
 from arfftools.support.checks import random_seed, whole_number
 from arfftools.support.options import Option
 from arfftools.support.parallel import cores, interruptibly
@@ -25,7 +26,7 @@ class RandomForest(OnFeatures):
     seed: Annotated[int, Option("The random seed.", "N", check=random_seed)] = 1
 
     name = "forest"
-    _targets = ("nominal", "numeric")
+    _traits = classifier_traits(predicts_amounts=True, is_random=True)
     # The trees' nodes stand one after another. A leaf's children are -1.
     _learned = ("fill_", "present_", "roots_", "children_", "features_", "thresholds_", "answers_")
     _imports = ("sklearn.ensemble",)

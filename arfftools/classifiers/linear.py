@@ -11,6 +11,7 @@ from arfftools.data.features import require_finite, require_no_overflow
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import Moments
 from arfftools.steps.classifier import Classifier
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells
 from arfftools.support.ordering import weka_order
@@ -25,8 +26,8 @@ class LinearRegression(Classifier):
     """For a continuous class: Weka's LinearRegression. It drops columns by Akaike's criterion."""
 
     name = "linear"
+    _traits = Traits(uses_class=True, predicts_amounts=True)
     _kinds = ("numeric", "nominal", "date")
-    _targets = ("numeric",)
     _learned = ("orders_", "fill_", "coefficients_", "intercept_")
 
     def _fit(self, data: Dataset, classes: Floats, everything: Dataset) -> None:

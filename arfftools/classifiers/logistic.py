@@ -7,12 +7,12 @@ import numpy as np
 
 from arfftools.classifiers.formulas import coefficient_table
 from arfftools.classifiers.on_features import OnFeatures
-from arfftools.classifiers.shares import softmax
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
+from arfftools.steps.classifier import classifier_traits, softmax
 from arfftools.support.checks import positive
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
@@ -29,6 +29,7 @@ class Logistic(OnFeatures):
     ridge: Annotated[float, Option("Logistic's -R: the penalty.", "X", check=positive)] = 1e-8
 
     name = "logistic"
+    _traits = classifier_traits()
     _learned = ("fill_", "present_", "coefficients_", "intercepts_")
     _imports = ("scipy.optimize",)
 

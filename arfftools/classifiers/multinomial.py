@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfftools.classifiers.shares import softmax
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite, require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.steps.classifier import Classifier
+from arfftools.steps.classifier import Classifier, classifier_traits, softmax
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.limits import require_cells
 
@@ -19,6 +18,7 @@ class NaiveBayesMultinomial(Classifier):
     """Naive Bayes for word counts: Weka's NaiveBayesMultinomial. A missing count is 0."""
 
     name = "nbm"
+    _traits = classifier_traits()
     _kinds = ("numeric",)
     _learned = ("log_priors_", "log_shares_")
 

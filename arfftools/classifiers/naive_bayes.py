@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.classifiers.shares import softmax
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite, require_no_overflow
 from arfftools.data.matrix import Floats, Indices
-from arfftools.steps.classifier import Classifier
+from arfftools.steps.classifier import Classifier, classifier_traits, softmax
 from arfftools.support.limits import require_cells
 
 _DEFAULT_PRECISION = 0.01
@@ -37,8 +36,9 @@ class NaiveBayes(Classifier):
     """Weka's NaiveBayes. Smoothed counts for nominals, and a normal curve for numbers."""
 
     name = "nb"
+    _traits = classifier_traits()
     # `table_` has a column for each class. Each attribute has lines of it in turn: a nominal its
-    # labels' shares; a number its precision, mean and deviation.
+    # labels' probabilities; a number its precision, mean and deviation.
     _learned = ("priors_", "table_")
     _imports = ("scipy.special",)
 
@@ -54,7 +54,9 @@ class NaiveBayes(Classifier):
                 if is_number.any():
                     table[of_number] = _normals(cells[is_number], *observed)
                 if not is_number.all():
-                    table[~of_number] = _shares(cells[~is_number], labels[~is_number], *observed)
+                    table[~of_number] = _label_probabilities(
+                        cells[~is_number], labels[~is_number], *observed
+                    )
         require_no_overflow(self.table_)
 
     def _outputs(self, data: Dataset) -> Floats:
@@ -97,7 +99,7 @@ def _lines(label_counts: Indices) -> Indices:
     return np.where(label_counts < 0, _NORMAL_LINES, label_counts)
 
 
-def _shares(
+def _label_probabilities(
     cells: Floats, labels: Indices, classes: Indices, weights: Floats, count: int
 ) -> Floats:
     columns, rows = np.nonzero(~np.isnan(cells))

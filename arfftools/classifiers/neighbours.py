@@ -12,7 +12,8 @@ from arfftools.data.features import require_finite
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.search import Search
-from arfftools.steps.classifier import Classifier
+from arfftools.steps.classifier import Classifier, classifier_traits
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import warn
 from arfftools.support.options import Option
@@ -28,7 +29,7 @@ class _Neighbours(Classifier):
     def _prepare(self) -> None:
         self._search = Search(self.rows_, self._label_counts, self._constant_below)
 
-    def _outputs_in_turn(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
+    def _block_outputs(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
         """Earlier rows widen the ranges for later ones, so their extremes lead each block."""
         seen = Moments(len(self.schema_.attributes))
         for block in blocks:
@@ -52,6 +53,7 @@ class IB1(_Neighbours):
     """
 
     name = "ib1"
+    _traits = classifier_traits(gives_probabilities=False, holds_training_rows=True)
     _kinds = ("numeric", "nominal", "date")
     _constant_below = 1e-6
 
@@ -77,12 +79,17 @@ class IBk(_Neighbours):
 
     k: Annotated[int, Option("The neighbours.", "K", check=whole_number, is_in_name=True)] = 1
 
-    _targets = ("nominal", "numeric")
     _constant_below: ClassVar[float | None] = 0
 
     @property
     def name(self) -> str:  # type: ignore[override]
         return f"ibk:{self.k}"
+
+    @property
+    def _traits(self) -> Traits:
+        return classifier_traits(
+            predicts_amounts=True, gives_probabilities=self.k > 1, holds_training_rows=True
+        )
 
     def _outputs(self, data: Dataset) -> Floats:
         # Each label starts with a small vote. The total is summed on its own, as in Weka: summing

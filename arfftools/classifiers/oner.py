@@ -5,12 +5,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from arfftools.classifiers.shares import certain
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.spelling import spell_as_weka
-from arfftools.steps.classifier import Classifier
+from arfftools.steps.classifier import Classifier, classifier_traits, one_hot
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import printable
 from arfftools.support.limits import require_cells
@@ -33,6 +32,7 @@ class OneR(Classifier):
     ] = 6
 
     name = "oner"
+    _traits = classifier_traits(gives_probabilities=False)
     _kinds = ("numeric", "nominal", "date")
     _learned = ("attribute_", "cuts_", "answers_")
 
@@ -62,7 +62,7 @@ class OneR(Classifier):
         is_nominal = self._label_counts[self.attribute_] >= 0
         places = cells if is_nominal else np.searchsorted(self.cuts_, cells, "right")
         winners = self.answers_[np.where(np.isnan(cells), -1, places).astype(np.intp)]
-        return certain(winners, len(self.labels_))
+        return one_hot(winners, len(self.labels_))
 
     def _model_text(self) -> str:
         attribute, cuts = self._attributes[self.attribute_], list(map(spell_as_weka, self.cuts_))

@@ -13,6 +13,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
+from arfftools.steps.classifier import classifier_traits
 from arfftools.support.checks import positive
 from arfftools.support.options import Option
 
@@ -24,6 +25,7 @@ class SMO(OnFeatures):
     cost: Annotated[float, Option("SMO's -C.", "X", check=positive)] = 1.0
 
     name = "smo"
+    _traits = classifier_traits(gives_probabilities=False)
     _learned = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_")
     _imports = ("sklearn.svm",)
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from arfftools.classifiers.on_features import OnFeatures
 from arfftools.classifiers.pairwise import fit_machines, votes
-from arfftools.classifiers.shares import certain
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.steps.classifier import classifier_traits, one_hot
 from arfftools.support.checks import positive
 from arfftools.support.errors import DataError
 from arfftools.support.options import Option
@@ -22,13 +22,14 @@ _MOST_COST = 1e20
 
 @dataclass(eq=False)
 class SVM(OnFeatures):
-    """A linear SVM on unscaled values, with SVMlight's default cost. Weka's twin is smo."""
+    """A linear SVM on unscaled values, with SVMlight's default cost. For Weka's, use smo."""
 
     cost: Annotated[
         float | None, Option("The SVM's C. [default: 1/(mean length)^2]", "X", check=positive)
     ] = None
 
     name = "svm"
+    _traits = classifier_traits(gives_probabilities=False)
     advice_if_poor = "it does not scale the data, so try smo, which does"
     _learned = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_", "cost_")
     _imports = ("sklearn.svm",)
@@ -49,4 +50,4 @@ class SVM(OnFeatures):
 
     def _outputs(self, data: Dataset) -> Floats:
         counts = votes(self._rows(data), self.present_, self.planes_, self.intercepts_)
-        return certain(self.present_[counts.argmax(axis=1)], len(self.labels_))
+        return one_hot(self.present_[counts.argmax(axis=1)], len(self.labels_))

@@ -8,7 +8,7 @@ import numpy as np
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
 from arfftools.data.spelling import spell_exactly
-from arfftools.steps.classifier import Classifier
+from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.support.errors import printable
 
 
@@ -17,8 +17,8 @@ class ZeroR(Classifier):
     """Always the majority class, or the mean: Weka's ZeroR."""
 
     name = "zeror"
+    _traits = classifier_traits(predicts_amounts=True)
     _kinds = ()
-    _targets = ("nominal", "numeric")
     _learned = ("guess_",)
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:

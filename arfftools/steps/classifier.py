@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from arfftools.data.alignment import Alignment, align, without_class
 from arfftools.data.dataset import Dataset, pieces, require_dataset
 from arfftools.data.features import no_predictors
 from arfftools.data.labels import class_values, with_scorable_class
-from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import KINDS, Kind, Schema, predictors_of
 from arfftools.data.stream import Stream
@@ -21,14 +22,15 @@ from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import require_cells
 
+# A classifier's traits, unless it says otherwise: `_traits = classifier_traits(is_random=True)`.
+classifier_traits = partial(Traits, uses_class=True, predicts_labels=True, gives_probabilities=True)
+
 
 class Classifier(Step, ABC):
     """A step that learns to predict the class: a label or, for some, a number."""
 
     # The kinds of attribute that it can use. It leaves the others out.
     _kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "nominal")
-    # The kinds of class that it can predict.
-    _targets: ClassVar[tuple[Kind, ...]] = ("nominal",)
 
     # What to try when its scores collapse.
     advice_if_poor: ClassVar[str] = ""
@@ -80,12 +82,7 @@ class Classifier(Step, ABC):
 
     @property
     def _traits(self) -> Traits:
-        return Traits(
-            uses_class=True,
-            predicts_labels="nominal" in self._targets,
-            predicts_amounts="numeric" in self._targets,
-            gives_probabilities="nominal" in self._targets,
-        )
+        return classifier_traits()
 
     @abstractmethod
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
@@ -101,8 +98,8 @@ class Classifier(Step, ABC):
     def _outputs(self, data: Dataset) -> Floats:
         """A column of probabilities for each label, or the one column of predicted numbers."""
 
-    def _outputs_in_turn(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
-        """What one call for all the blocks would give."""
+    def _block_outputs(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
+        """`_outputs` of each block, equal to those of one call on all their rows."""
         return map(self._outputs, blocks)
 
     def _model_text(self) -> str | None:
@@ -148,11 +145,11 @@ def streamed_outputs(model: Classifier, stream: Stream) -> Iterator[Floats]:
     """Like `outputs_of`, a block at a time."""
     aligned = Alignment(stream.schema, model.schema_, _unused_by(model)).of_stream(stream)
     blocks = (piece for block in aligned for piece in pieces(block, len(model.labels_)))
-    return as_fitted(model)._outputs_in_turn(blocks)
+    return as_fitted(model)._block_outputs(blocks)
 
 
 def prior_of(data: Dataset) -> Floats:
-    """What ZeroR predicts: each class's weight plus one as a share, or the class's mean."""
+    """What ZeroR predicts: the labels' frequencies with 1 added to each count, or the mean."""
     classes, target = class_values(data), data.schema.class_attribute
     classes, weights = classes[~np.isnan(classes)], data.weights[~np.isnan(classes)]
     if target is None or target.kind != "nominal":
@@ -172,13 +169,27 @@ def model_text(model: Classifier) -> str | None:
     return as_fitted(model)._model_text()
 
 
+def softmax(logs: Floats) -> Floats:
+    """Probabilities from each row's logarithms of unnormalised ones."""
+    odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def one_hot(predicted: Indices, label_count: int) -> Floats:
+    """Probability 1 for each row's predicted label."""
+    return np.asarray(predicted[:, None] == np.arange(label_count), dtype=float)
+
+
 def only_regresses(model: Classifier) -> bool:
-    return "nominal" not in model._targets
+    return not model._traits.predicts_labels
 
 
 def require_target(model: Classifier, schema: Schema) -> None:
-    target = schema.class_attribute
-    if target is None or target.kind in model._targets:
+    """Raise DataError unless the model predicts this kind of class."""
+    target, traits = schema.class_attribute, model._traits
+    if target is None or (
+        traits.predicts_labels if target.kind == "nominal" else traits.predicts_amounts
+    ):
         return
     name = quoted(target.name)
     if target.kind == "nominal":

@@ -11,7 +11,7 @@ from arfftools.classifiers.j48.tree import Tree
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
 from arfftools.steps.base import as_fitted
-from arfftools.steps.classifier import Classifier
+from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError
 from arfftools.support.options import Option
@@ -35,6 +35,7 @@ class J48(Classifier):
     unpruned: Annotated[bool, Option("J48's -U: do not prune.")] = False
 
     name = "j48"
+    _traits = classifier_traits()
     _kinds = ("numeric", "nominal", "date")
     _learned = ("attributes_", "thresholds_", "first_children_", "counts_")
 
