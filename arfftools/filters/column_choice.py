@@ -20,9 +20,12 @@ class ColumnChoice(ColumnFilter):
     def _prepare(self) -> Schema:
         return only_columns(self.input_schema_, self.kept_.tolist())
 
-    def _needs(self) -> tuple[Schema, set[int]]:
+    def _required_input(self) -> tuple[Schema, set[int]]:
         columns = set(range(len(self.input_schema_.attributes)))
         return self.input_schema_, columns.difference(self.kept_.tolist())
+
+    def _fingerprint_values(self) -> None:
+        """The header shows all that was learned."""
 
     def _apply(self, block: Dataset) -> Matrix:
         return matrix.take_columns(block.values, self.kept_)

@@ -27,6 +27,7 @@ class Step:
     # Its key in the table of steps: its command, and its name in a recipe and a saved file.
     name: ClassVar[str]
     # The attributes that fitting sets: arrays, or anything JSON holds. They are what is saved.
+    # One that a later release added has a default on the class, which older files get.
     _learned: ClassVar[tuple[str, ...]] = ()
     # The slow imports that it puts off until it runs.
     _imports: ClassVar[tuple[str, ...]] = ()
@@ -74,9 +75,6 @@ class Step:
         finish(fresh)
         self.__dict__ = vars(fresh)
 
-    def _files(self) -> list[str]:
-        return []
-
     def _text(self) -> str:
         return " ".join([self.name, *option_words(self)])
 
@@ -95,7 +93,7 @@ class Step:
 
     def _restore(self, record: Record) -> None:
         self.input_schema_ = record.input
-        for name in self._saved_names():
+        for name in record.learned.keys() & self._saved_names():
             setattr(self, name, record.learned[name])
         finish(self)
 
@@ -160,7 +158,8 @@ def saved_bytes(step: Step) -> bytes:
 def restored(step_class: type[Step], record: Record) -> Step:
     """The inverse of `records_of`. OptionError if the record does not suit the class."""
     unknown = record.options.keys() - {field.name for field in fields(step_class)}
-    if odd := unknown | (set(step_class._saved_names()) - record.learned.keys()):
+    required = {name for name in step_class._saved_names() if not hasattr(step_class, name)}
+    if odd := unknown | (required - record.learned.keys()):
         raise OptionError(f"{record.name} differs in {min(odd)}")
     step = step_class(**record.options)
     check_options(step)

@@ -44,20 +44,9 @@ class Filter(Step, ABC):
         """Learn from the data, then apply that to it. A pipe is held if it must be read twice."""
         check_options(self)
         stream = as_stream(data)
-        if self._reads_rows_to_fit():
+        if self._learned and self._traits.learns_from_rows:
             stream = rereadable(stream)
-        return like(data, as_fitted(self.fit(stream))._of_training(stream))
-
-    @property
-    def _traits(self) -> Traits:
-        return Traits(learns_from_rows=self._reads_rows_to_fit(), files=tuple(self._files()))
-
-    def _reads_rows_to_fit(self) -> bool:
-        return True
-
-    def _leak(self) -> Leak:
-        """Override where the class is used or rows are copied."""
-        return Leak.VALUES if self._reads_rows_to_fit() else Leak.NOTHING
+        return like(data, as_fitted(self.fit(stream))._transform_training(stream))
 
     def _learn(self, stream: Stream) -> None:
         """Set the attributes named in `_learned`."""
@@ -67,7 +56,7 @@ class Filter(Step, ABC):
         return self.input_schema_
 
     @abstractmethod
-    def _of_training(self, stream: Stream) -> Stream:
+    def _transform_training(self, stream: Stream) -> Stream:
         """The output for the rows that it was fitted on."""
 
     def _complete(self) -> None:
@@ -86,46 +75,55 @@ class Filter(Step, ABC):
 
 
 class ColumnFilter(Filter):
-    """Once fitted, it changes any row the same way."""
+    """Once fitted, it changes any row the same way.
+
+    A subclass writes `_learn`, `_apply` and `_describe`, and `_prepare` if the header changes.
+    `_fingerprint_values`, `_required_input` and `_dense_width` have safe defaults.
+    """
 
     def transform(self, data: Data) -> Data:
         """Apply what was learned. Attributes are matched by name, and labels by text."""
         fitted, stream = as_fitted(self), as_stream(data)
-        return like(data, fitted._changed(stream, _first_row(stream) == fitted._first_row))
+        return like(data, fitted._transform(stream, _first_row(stream) == fitted._first_row))
 
     @abstractmethod
     def _apply(self, block: Dataset) -> Matrix:
         """The output values for a block of input rows. `self._unseen` counts unknown labels."""
 
-    def _identity(self) -> list[Any] | None:
-        """The learned numbers that the output's columns depend on and their names don't show."""
-        return None
+    def _fingerprint_values(self) -> list[Any] | None:
+        """What the output's fingerprint hashes, so that a model refuses data from another fit.
 
-    def _needs(self) -> tuple[Schema, set[int]]:
+        By default, all that was learned from the rows. None keeps the input's fingerprint, and
+        suits a filter whose output columns mean the same after any fit.
+        """
+        learned = [getattr(self, name) for name in self._learned]
+        return learned if self._traits.learns_from_rows else None
+
+    def _required_input(self) -> tuple[Schema, set[int]]:
         """The header that `_apply` takes, and the columns of it that may be anything or absent."""
         return self.input_schema_, set()
 
     def _dense_width(self) -> int:
-        """How many dense columns `_apply` makes of each row, even of a sparse one."""
-        return 1
+        """How many dense columns `_apply` makes of a sparse row. Blocks are cut to fit memory."""
+        return 1 if self._traits.keeps_sparse else len(self.output_schema_.attributes)
 
-    def _of_training(self, stream: Stream) -> Stream:
-        return self._changed(stream, is_training=True)
+    def _transform_training(self, stream: Stream) -> Stream:
+        return self._transform(stream, is_training=True)
 
-    def _changed(self, stream: Stream, is_training: bool) -> Stream:
+    def _transform(self, stream: Stream, is_training: bool) -> Stream:
         given, output = stream.schema, self.output_schema_
-        trained, unused = self._needs()
-        riders = _riders(trained, output)
-        alignment = Alignment(given, trained, unused, as_given=riders)
-        own = {riders[column]: alignment.schema.attributes[column] for column in riders}
+        trained, unused = self._required_input()
+        ids = _passed_ids(trained, output)
+        alignment = Alignment(given, trained, unused, as_given=ids)
+        own = {ids[column]: alignment.schema.attributes[column] for column in ids}
         schema = replace(
             with_attributes(output, own), relation=given.relation, comments=given.comments
         )
         if is_training:
-            schema = with_step_noted(schema, self._text(), self._leak())
-        # Input that may have skipped a filter must not come out with the training data's mark.
-        is_vouched = given.fingerprint == trained.fingerprint
-        schema = with_fingerprint(schema, output.fingerprint if is_vouched else None)
+            schema = with_step_noted(schema, self._text(), leak_of(self._traits))
+        # Input that may have skipped a filter must not gain the training data's fingerprint.
+        is_verified = given.fingerprint == trained.fingerprint
+        schema = with_fingerprint(schema, output.fingerprint if is_verified else None)
 
         def blocks() -> Iterator[Dataset]:
             self._unseen = Unseen()
@@ -140,11 +138,11 @@ class ColumnFilter(Filter):
 
     def _complete(self) -> None:
         super()._complete()
-        identity = self._identity()
-        if identity is not None:
-            self.output_schema_ = with_fingerprint(self.output_schema_, self._hash(identity))
+        values = self._fingerprint_values()
+        if values is not None:
+            self.output_schema_ = with_fingerprint(self.output_schema_, self._hash(values))
 
-    def _hash(self, identity: list[Any]) -> str:
+    def _hash(self, values: list[Any]) -> str:
         import hashlib
 
         schema = self.input_schema_
@@ -154,7 +152,7 @@ class ColumnFilter(Filter):
             self.name,
             schema.fingerprint,
             [(a.name, a.labels) for a in inputs],
-            *identity,
+            *values,
         ):
             if isinstance(part, np.ndarray):
                 digest.update(np.ascontiguousarray(part, "<f8").data)
@@ -175,19 +173,25 @@ class RowFilter(Filter):
     def _rows(self, stream: Stream) -> Stream:
         """The rows that training goes on with."""
 
-    def _reads_rows_to_fit(self) -> bool:
-        return False
-
-    def _of_training(self, stream: Stream) -> Stream:
+    def _transform_training(self, stream: Stream) -> Stream:
         rows = self._rows(stream)
-        return with_schema(rows, with_step_noted(rows.schema, self._text(), self._leak()))
+        return with_schema(rows, with_step_noted(rows.schema, self._text(), leak_of(self._traits)))
+
+
+def leak_of(traits: Traits) -> Leak:
+    """What a filter with these traits would tell a later split about its test rows."""
+    if traits.copies_rows:
+        return Leak.COPIES
+    if traits.uses_class:
+        return Leak.CLASS
+    return Leak.VALUES if traits.learns_from_rows and not traits.only_lists_labels else Leak.NOTHING
 
 
 def like(data: Data, result: Stream) -> Data:
     return cast("Data", result if isinstance(data, Stream) else result.collect())
 
 
-def _riders(trained: Schema, output: Schema) -> dict[int, int]:
+def _passed_ids(trained: Schema, output: Schema) -> dict[int, int]:
     """Where each id that the filter leaves alone goes. New rows may name themselves any way."""
     return {
         column: output.positions[attribute.name]

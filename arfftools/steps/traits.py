@@ -10,6 +10,8 @@ class Traits:
 
     # Its fit reads the rows' values, and not only the header.
     learns_from_rows: bool = True
+    # All that it learns is which labels occur, which is no more than a header tells.
+    only_lists_labels: bool = False
     # Its fit reads the class, so other labels would give another output.
     uses_class: bool = False
     # It repeats training rows, or makes new rows from them.
@@ -18,7 +20,7 @@ class Traits:
     chooses_rows: bool = False
     # Its output depends on its `seed`.
     is_random: bool = False
-    # It reads string attributes.
+    # It makes predictors of string attributes.
     takes_text: bool = False
     # Sparse rows come out sparse.
     keeps_sparse: bool = False
@@ -39,6 +41,8 @@ def in_sequence(steps: Sequence[Traits]) -> Traits:
     }
     return replace(
         Traits(**of_any),  # type: ignore[arg-type]
+        only_lists_labels=of_any["only_lists_labels"]
+        and all(step.only_lists_labels for step in steps if step.learns_from_rows),
         keeps_sparse=all(step.keeps_sparse for step in steps),
         files=tuple(path for step in steps for path in step.files),
     )

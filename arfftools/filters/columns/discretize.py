@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite
-from arfftools.data.history import Leak
 from arfftools.data.labels import with_nominal_class
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
@@ -20,6 +19,7 @@ from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns import cuts
 from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError
 from arfftools.support.options import Option
@@ -60,8 +60,9 @@ class Discretize(ColumnFilter):
         if self.method == "mdl" and self.bins != _DEFAULT_BINS:
             raise OptionError("--method mdl finds its own number of bins: leave out --bins")
 
-    def _leak(self) -> Leak:
-        return Leak.CLASS if self.method == "mdl" else Leak.VALUES
+    @property
+    def _traits(self) -> Traits:
+        return Traits(uses_class=self.method == "mdl", keeps_sparse=True)
 
     def _learn(self, stream: Stream) -> None:
         self.columns_ = columns_to_change(stream.schema, self.attributes, "numeric", "date")
@@ -85,9 +86,6 @@ class Discretize(ColumnFilter):
         schema = self.input_schema_
         pairs = zip(self.columns_.tolist(), self._cuts.each(), strict=True)
         return with_attributes(schema, {c: _binned(schema.attributes[c], at) for c, at in pairs})
-
-    def _identity(self) -> list[Any]:
-        return [self.columns_, self.cuts_, self.cut_counts_]
 
     def _dense_width(self) -> int:
         return len(self._cuts.filled_columns())

@@ -16,6 +16,7 @@ from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns.typical import typical_values
 from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError
 
 _DATE_UNITS = ("ms", "s", "m", "h", "D", "M", "Y")
@@ -35,6 +36,7 @@ class Impute(ColumnFilter):
     attributes: Attributes = None
 
     name = "impute"
+    _traits = Traits(keeps_sparse=True)
     _learned = ("fill_",)
 
     def _learn(self, stream: Stream) -> None:
@@ -43,6 +45,9 @@ class Impute(ColumnFilter):
         for column in np.intersect1d(columns, columns_of(stream.schema, "date")):
             pattern = stream.schema.attributes[column].date_format
             self.fill_[column] = _writable(self.fill_[column], pattern)
+
+    def _fingerprint_values(self) -> None:
+        """Known values pass unchanged, whatever the fit."""
 
     def _apply(self, block: Dataset) -> Matrix:
         return matrix.fill_missing(block.values, self.fill_)

@@ -10,7 +10,6 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.alignment import MismatchError
 from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.history import Leak
 from arfftools.data.labels import is_continuous
 from arfftools.data.matrix import Flags, Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, with_attributes
@@ -20,6 +19,7 @@ from arfftools.data.stream import Stream
 from arfftools.data.texts import is_free_text
 from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, note, quoted, warn
 from arfftools.support.limits import MAX_LABELS
 
@@ -41,8 +41,10 @@ class Nominal(ColumnFilter):
     name = "nominal"
     _learned = ("columns_", "values_")
 
-    def _leak(self) -> Leak:
-        return Leak.NOTHING  # a list of labels is no more than any header tells
+    @property
+    def _traits(self) -> Traits:
+        takes_text = self.attributes is not None
+        return Traits(only_lists_labels=True, takes_text=takes_text, keeps_sparse=True)
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
@@ -94,6 +96,9 @@ class Nominal(ColumnFilter):
 
     def _dense_width(self) -> int:
         return len(self.columns_)
+
+    def _fingerprint_values(self) -> None:
+        """The header shows all that was learned."""
 
     def _apply(self, block: Dataset) -> Matrix:
         codes = np.empty((len(block), len(self.columns_)))

@@ -14,6 +14,7 @@ from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns.indicators import Indicators
 from arfftools.filters.new_columns import unused_names
 from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.options import Option
 
 
@@ -32,10 +33,8 @@ class OneHot(ColumnFilter):
     all_labels: Annotated[bool, Option("A column a label, even if there are just two.")] = False
 
     name = "onehot"
+    _traits = Traits(learns_from_rows=False, keeps_sparse=True)
     _learned = ("columns_",)
-
-    def _reads_rows_to_fit(self) -> bool:
-        return False
 
     def _learn(self, stream: Stream) -> None:
         self.columns_ = columns_to_change(stream.schema, self.attributes, "nominal")

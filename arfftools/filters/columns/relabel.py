@@ -13,6 +13,7 @@ from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Schema, with_attributes
 from arfftools.data.selection import Attributes, select
 from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError, quoted
 from arfftools.support.options import Option
 
@@ -60,15 +61,13 @@ class Relabel(ColumnFilter):
     attributes: Attributes = None
 
     name = "relabel"
+    _traits = Traits(learns_from_rows=False, keeps_sparse=True)
 
     def _check_options(self) -> None:
         if not self.mapping:
             raise OptionError("say what to rename: --map OLD=NEW")
         if not all(isinstance(label, str) for pair in self.mapping.items() for label in pair):
             raise OptionError("labels are text: write 0 as '0'")
-
-    def _reads_rows_to_fit(self) -> bool:
-        return False
 
     def _prepare(self) -> Schema:
         schema = self.input_schema_

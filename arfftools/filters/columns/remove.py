@@ -14,6 +14,7 @@ from arfftools.data.schema import KINDS, columns_of, object_columns, predictors_
 from arfftools.data.selection import Attributes, Selection, attribute_list, select
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError, counted, note, quoted, warn
 from arfftools.support.options import Option
 
@@ -44,13 +45,15 @@ class Remove(ColumnChoice):
     name = "remove"
 
     def _check_options(self) -> None:
-        if self.attributes is None and self.keep is None and not self._reads_rows_to_fit():
+        if self.attributes is None and self.keep is None and not self._traits.learns_from_rows:
             raise OptionError(
                 "say what to remove: --attributes, --keep, --with-missing, --constant or --useless"
             )
 
-    def _reads_rows_to_fit(self) -> bool:
-        return self.with_missing or self.constant or self.useless
+    @property
+    def _traits(self) -> Traits:
+        reads_rows = self.with_missing or self.constant or self.useless
+        return Traits(learns_from_rows=reads_rows, keeps_sparse=True)
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
@@ -60,7 +63,7 @@ class Remove(ColumnChoice):
         if self.keep is not None:
             dropped = is_predictor.copy()
             dropped[select(schema, self.keep)] = False
-        if self._reads_rows_to_fit():
+        if self._traits.learns_from_rows:
             has_missing, is_constant, is_too_varied = _survey(stream)
             faults = (has_missing & self.with_missing) | (is_constant & self.constant)
             faults |= (is_constant | is_too_varied) & self.useless

@@ -1,7 +1,7 @@
 """What standardize and normalize share: a shift and a divisor for each numeric predictor."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from arfftools.data.moments import Moments
 from arfftools.data.schema import Schema, predictors_of
 from arfftools.data.stream import Stream
 from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import note, warn
 
 
 class Scaling(ColumnFilter):
     _learned = ("shift_", "scale_")
+    _traits = Traits(learns_from_rows=True)
     _statistics: ClassVar[type[Moments]] = Moments
 
     @abstractmethod
@@ -37,9 +39,6 @@ class Scaling(ColumnFilter):
         self._columns = predictors_of(self.input_schema_, "numeric")
         self._keeps_zeros = not self.shift_.any()
         return self.input_schema_
-
-    def _identity(self) -> list[Any]:
-        return [self.shift_, self.scale_]
 
     def _dense_width(self) -> int:
         return 1 if self._keeps_zeros else len(self.input_schema_.attributes)

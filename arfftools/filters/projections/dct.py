@@ -9,6 +9,7 @@ from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream
 from arfftools.filters.projections.projection import Decomposition
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import counted, warn
 from arfftools.support.limits import require_cells
@@ -30,14 +31,12 @@ class DCT(Decomposition):
 
     name = "dct"
     _prefix = "DCT"
+    _traits = Traits(learns_from_rows=False)
 
-    def _reads_rows_to_fit(self) -> bool:
-        return False
-
-    def _of_training(self, stream: Stream) -> Stream:
+    def _transform_training(self, stream: Stream) -> Stream:
         if self.dim > self._dim:
             warn(f"a row has only {counted(self._dim, 'coefficient')}, not {self.dim}")
-        return super()._of_training(stream)
+        return super()._transform_training(stream)
 
     def _cut_to(self, dim: int) -> None:
         """It learns nothing, so the new `dim` is all that it takes."""
@@ -57,6 +56,6 @@ class DCT(Decomposition):
             features = matrix.fill_missing(features, np.zeros(self._features.width))
         return np.asarray(features @ self._cosines)
 
-    def _identity(self) -> list[Any]:
+    def _fingerprint_values(self) -> list[Any]:
         """Only the order of the input's columns counts, and every fingerprint takes that in."""
         return []

@@ -16,6 +16,7 @@ from arfftools.filters.projections.decomposition import with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.preparation import NO_VARIANCE, Preparation
 from arfftools.filters.projections.projection import Decomposition
+from arfftools.steps.traits import Traits
 from arfftools.support import progress
 from arfftools.support.checks import dimension, positive
 from arfftools.support.errors import DataError, OptionError, warn
@@ -51,6 +52,7 @@ class KernelPCA(Decomposition):
 
     name = "kpca"
     _prefix = "KPC"
+    _traits = Traits(holds_training_rows=True)
     _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_")
     _imports = ("sklearn.metrics.pairwise", "scipy.sparse.linalg")
 
@@ -96,7 +98,7 @@ class KernelPCA(Decomposition):
         similarities = self._kernel(self._standardized(features)) - self.kernel_means_
         return np.asarray((similarities - similarities.mean(axis=1, keepdims=True)) @ self.axes_)
 
-    def _identity(self) -> list[Any]:
+    def _fingerprint_values(self) -> list[Any]:
         return [self.kernel, self.gamma, self.centre_, self.factor_, self.rows_, self.axes_]
 
     def _standardized(self, features: Matrix) -> Floats:

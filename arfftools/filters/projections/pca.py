@@ -17,6 +17,7 @@ from arfftools.filters.projections.decomposition import (
 from arfftools.filters.projections.projection import Decomposition, LinearMap
 from arfftools.filters.projections.rp import warn_if_one_column_dominates
 from arfftools.filters.projections.spectrum import spectrum_of
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension, one_of, percent
 from arfftools.support.errors import OptionError, counted, note, warn
 from arfftools.support.options import Option
@@ -46,6 +47,7 @@ class PCA(Decomposition):
 
     name = "pca"
     _prefix = "PC"
+    _traits = Traits(learns_from_rows=True)
     _learned = ("fill_", "centre_", "factor_", "components_", "eigenvalues_", "total_variance_")
 
     @property
@@ -84,10 +86,10 @@ class PCA(Decomposition):
         self._map = LinearMap(self.fill_, self.centre_, self.components_.T * self.factor_[:, None])
         return len(self.components_)
 
-    def _of_training(self, stream: Stream) -> Stream:
+    def _transform_training(self, stream: Stream) -> Stream:
         if self.covariance:
             warn_if_one_column_dominates(first_block(stream), "try without --covariance")
-        return super()._of_training(stream)
+        return super()._transform_training(stream)
 
     def _features_of(self, block: Dataset) -> Matrix:
         return self._features.filled(block, self.fill_)
@@ -95,7 +97,7 @@ class PCA(Decomposition):
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
 
-    def _identity(self) -> list[Any]:
+    def _fingerprint_values(self) -> list[Any]:
         return [self.fill_, self.centre_, self.factor_, self.components_]
 
 

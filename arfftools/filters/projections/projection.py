@@ -45,8 +45,8 @@ class Projection(ColumnFilter):
     def _features_of(self, block: Dataset) -> Matrix:
         return self._features.of(block)
 
-    def _of_training(self, stream: Stream) -> Stream:
-        return super()._of_training(watched_for_keys(stream))
+    def _transform_training(self, stream: Stream) -> Stream:
+        return super()._transform_training(watched_for_keys(stream))
 
     def _apply(self, block: Dataset) -> Matrix:
         points = self._project(self._features_of(block))

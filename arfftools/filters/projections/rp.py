@@ -13,6 +13,7 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream, first_block
 from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.projection import LinearMap, Projection
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import note, quoted, warn
 from arfftools.support.java_random import JavaRandom
@@ -52,15 +53,16 @@ class RandomProjection(Projection):
     # The matrix is not among them: the seed gives it again.
     _learned = ("centre_", "scale_")
 
-    def _of_training(self, stream: Stream) -> Stream:
+    def _transform_training(self, stream: Stream) -> Stream:
         if self.dim > self._features.width:
             note(f"{self.dim} dimensions are more than the {self._features.width} of the input")
         if not self.standardize:
             warn_if_one_column_dominates(first_block(stream), "try --standardize")
-        return super()._of_training(stream)
+        return super()._transform_training(stream)
 
-    def _reads_rows_to_fit(self) -> bool:
-        return self.standardize
+    @property
+    def _traits(self) -> Traits:
+        return Traits(learns_from_rows=self.standardize, is_random=True)
 
     def _learn(self, stream: Stream) -> None:
         features = Features(stream.schema)
@@ -84,7 +86,7 @@ class RandomProjection(Projection):
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
 
-    def _identity(self) -> list[Any]:
+    def _fingerprint_values(self) -> list[Any]:
         options = (int(self.dim), self.matrix, int(self.seed), bool(self.sqrt_dim))
         return [options, self._class_draw(), self.centre_, self.scale_]
 

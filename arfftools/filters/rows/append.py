@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
-from arfftools.data.history import Leak
 from arfftools.data.schema import Attribute, Schema
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, can_restart, first_block, rereadable, with_schema
@@ -15,6 +14,7 @@ from arfftools.formats.files import Location, input_name
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import format_unless_named
 from arfftools.steps.filter import RowFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, blaming, first_few, quoted
 from arfftools.support.options import Option
 
@@ -42,16 +42,20 @@ class Append(RowFilter):
     format: str | None = None  # of those whose extension names none
 
     name = "append"
+    _has_a_repeat = False  # known once the files are open
 
     def _check_options(self) -> None:
         if not _paths(self.files):
             raise OptionError("name a file to append")
 
-    def _files(self) -> list[str]:
-        return _paths(self.files)
-
-    def _leak(self) -> Leak:
-        return Leak.COPIES if self._has_a_repeat else Leak.NOTHING
+    @property
+    def _traits(self) -> Traits:
+        return Traits(
+            learns_from_rows=False,
+            copies_rows=self._has_a_repeat,
+            chooses_rows=True,
+            files=tuple(_paths(self.files)),
+        )
 
     def _rows(self, stream: Stream) -> Stream:
         paths = _paths(self.files)

@@ -9,7 +9,6 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite
-from arfftools.data.history import Leak
 from arfftools.data.labels import class_values, with_nominal_class, with_scorable_class
 from arfftools.data.matrix import Indices
 from arfftools.data.moments import require_usable_weights
@@ -18,6 +17,7 @@ from arfftools.filters.columns import cuts
 from arfftools.filters.rows import draws
 from arfftools.filters.rows.smote import Smote
 from arfftools.steps.filter import RowFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Option, Seed
@@ -65,15 +65,17 @@ def _with_synthetic_rows(data: Dataset, classes: _Classes, random: JavaRandom) -
 
 class _Method(NamedTuple):
     run: Callable[[Dataset, _Classes, JavaRandom], Dataset]
-    leak: Leak
+    traits: Traits
     takes_amounts: bool = False
 
 
+_WEIGHS = Traits(uses_class=True, keeps_sparse=True)
+_DRAWS = replace(_WEIGHS, chooses_rows=True, is_random=True)
 _METHODS = {
-    "weights": _Method(_reweighted, Leak.CLASS, takes_amounts=True),
-    "undersample": _Method(_undersampled, Leak.CLASS),
-    "oversample": _Method(_oversampled, Leak.COPIES),
-    "smote": _Method(_with_synthetic_rows, Leak.COPIES),
+    "weights": _Method(_reweighted, _WEIGHS, takes_amounts=True),
+    "undersample": _Method(_undersampled, _DRAWS),
+    "oversample": _Method(_oversampled, replace(_DRAWS, copies_rows=True)),
+    "smote": _Method(_with_synthetic_rows, replace(_DRAWS, copies_rows=True)),
 }
 
 
@@ -95,8 +97,9 @@ class Balance(RowFilter):
 
     name = "balance"
 
-    def _leak(self) -> Leak:
-        return _METHODS[self.method].leak
+    @property
+    def _traits(self) -> Traits:
+        return _METHODS[self.method].traits
 
     def _rows(self, stream: Stream) -> Stream:
         data, method = stream.collect(), _METHODS[self.method]

@@ -11,13 +11,13 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, plain_cell
-from arfftools.data.history import Leak
 from arfftools.data.matrix import Flags, Floats, Indices
 from arfftools.data.schema import predictors_of
 from arfftools.data.stream import Stream, as_stream, derived
 from arfftools.filters.columns.entries import Entries
 from arfftools.filters.rows.conditions import Condition, check_condition
 from arfftools.steps.filter import RowFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError, counted, note, quoted, shell_line, warn
 from arfftools.support.options import Option
 
@@ -61,8 +61,9 @@ class Rows(RowFilter):
         for text in self._tests():
             check_condition(text)
 
-    def _leak(self) -> Leak:
-        return Leak.VALUES if self.no_outliers else Leak.NOTHING
+    @property
+    def _traits(self) -> Traits:
+        return Traits(learns_from_rows=self.no_outliers, chooses_rows=True, keeps_sparse=True)
 
     def _rows(self, stream: Stream) -> Stream:
         conditions = [Condition(text, stream.schema) for text in self._tests()]

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data.history import Leak
 from arfftools.data.labels import with_nominal_class
 from arfftools.data.stream import Stream, as_stream
 from arfftools.filters.rows import draws
 from arfftools.steps.filter import RowFilter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, counted, quoted, warn
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Option, Seed
@@ -50,10 +50,16 @@ class Sample(RowFilter):
         if is_percent and size > 100 and not self.replace:
             raise OptionError("a --size above 100% needs --replace")
 
-    def _leak(self) -> Leak:
-        if self.replace:
-            return Leak.COPIES
-        return Leak.CLASS if self.stratify else Leak.NOTHING
+    @property
+    def _traits(self) -> Traits:
+        return Traits(
+            learns_from_rows=self.stratify,
+            uses_class=self.stratify,
+            copies_rows=self.replace,
+            chooses_rows=True,
+            is_random=True,
+            keeps_sparse=True,
+        )
 
     def _rows(self, stream: Stream) -> Stream:
         data = stream.collect()

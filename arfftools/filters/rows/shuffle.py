@@ -14,6 +14,7 @@ from arfftools.filters.lots import bytes_held
 from arfftools.filters.rows import spill
 from arfftools.steps.base import as_fitted
 from arfftools.steps.filter import Data, RowFilter, like
+from arfftools.steps.traits import Traits
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Seed
 
@@ -35,6 +36,7 @@ class Shuffle(RowFilter):
     seed: Seed = 42
 
     name = "shuffle"
+    _traits = Traits(learns_from_rows=False, is_random=True, keeps_sparse=True)
 
     def transform(self, data: Data) -> Data:
         """On its own it shuffles any rows. In a Pipeline, new rows keep their order."""

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data.history import Leak
 from arfftools.data.labels import REGRESSION_HELP, with_scorable_class
 from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream
@@ -13,6 +12,7 @@ from arfftools.filters.column_choice import ColumnChoice
 from arfftools.filters.projections.projection import Nested
 from arfftools.filters.selection.cfs import best_subset
 from arfftools.filters.selection.ranking import SCORERS, candidates, ranking, scorable_rows
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import OptionError, counted, note
 from arfftools.support.options import Option
@@ -42,14 +42,12 @@ class Select(ColumnChoice, Nested):
     regression: Annotated[bool, Option(REGRESSION_HELP)] = False
 
     name = "select"
+    _traits = Traits(uses_class=True, keeps_sparse=True)
     _learned = ("columns_", "scores_")
 
     def _check_options(self) -> None:
         if self.by == "cfs" and self.dim is not None:
             raise OptionError("--by cfs finds its own number of attributes: leave out --dim")
-
-    def _leak(self) -> Leak:
-        return Leak.CLASS
 
     def _learn(self, stream: Stream) -> None:
         columns, data = candidates(stream.schema), stream.collect()

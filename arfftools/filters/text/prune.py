@@ -10,6 +10,7 @@ from arfftools.data.schema import predictors_of
 from arfftools.data.selection import Attributes, select
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import percent
 from arfftools.support.errors import DataError, OptionError, note, quoted
 from arfftools.support.options import Option
@@ -39,6 +40,7 @@ class Prune(ColumnChoice):
     attributes: Attributes = None
 
     name = "prune"
+    _traits = Traits(keeps_sparse=True)
 
     def _check_options(self) -> None:
         if self.min is None and self.max is None:

@@ -9,7 +9,6 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.history import Leak
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
@@ -21,7 +20,7 @@ from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
 from arfftools.filters.text.terms import Cutter, Rule, check_language, lengths
 from arfftools.steps.filter import ColumnFilter
-from arfftools.steps.record import Record
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES
@@ -30,12 +29,17 @@ from arfftools.support.options import Option
 _WEKAS_WORDS_A_CLASS = 1000
 _LOT_BYTES = 8 * 2**20  # each distinct word of a lot is looked up once
 _UNKNOWN = -1
-# What was learned since release 1.0, and what stands for it in a filter saved by that release.
-_LEARNED_SINCE_1_0 = {"rule_": "1.0", "stop_words_": ()}
+
+
+class _Release10:
+    """What a filter saved by release 1.0 lacks. Apart, so that these do not become options."""
+
+    rule_: Rule = "1.0"
+    stop_words_: Sequence[str] = ()
 
 
 @dataclass(eq=False)
-class Vectorize(ColumnFilter):
+class Vectorize(ColumnFilter, _Release10):
     """Turn text into sparse counts of its words.
 
     Counts every lower-cased word of the string attributes, or of --attributes. --weka gives the
@@ -75,15 +79,17 @@ class Vectorize(ColumnFilter):
     lowercase: Annotated[bool, Option("With --weka: lower the case (-L).")] = False
 
     name = "vectorize"
-    _learned = ("columns_", "words_", "idf_")
+    _learned = ("columns_", "words_", "idf_", "rule_", "stop_words_")
 
     @property
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
         is_english = self.stop_words == ENGLISH
         return ("sklearn.feature_extraction.text",) if is_english else ("scipy.sparse",)
 
-    def _files(self) -> list[str]:
-        return file_of(self.stop_words)
+    @property
+    def _traits(self) -> Traits:
+        files = tuple(file_of(self.stop_words))
+        return Traits(uses_class=self.weka, takes_text=True, keeps_sparse=True, files=files)
 
     def _check_options(self) -> None:
         for switch in ("counts", "tf", "idf", "lowercase"):
@@ -96,12 +102,9 @@ class Vectorize(ColumnFilter):
         if self.chars is not None and (self.ngrams is not None or self.stem is not None):
             raise OptionError("--chars counts no words, so it takes neither --ngrams nor --stem")
 
-    def _leak(self) -> Leak:
-        return Leak.CLASS if self.weka else Leak.VALUES
-
     def _learn(self, stream: Stream) -> None:
         self.columns_ = self._text_columns(stream.schema)
-        self.rule_: Rule = "weka" if self.weka else "unicode"
+        self.rule_ = "weka" if self.weka else "unicode"
         self.stop_words_ = listed(self.stop_words, self.rule_)
         groups = self._tally(stream)
         rows = sum(tally.rows for tally in groups)
@@ -158,34 +161,24 @@ class Vectorize(ColumnFilter):
             )
         raise DataError("there is no string attribute; name a nominal one with --attributes")
 
-    def _records(self) -> list[Record]:
-        (record,) = super()._records()
-        record.learned.update({name: getattr(self, name) for name in _LEARNED_SINCE_1_0})
-        return [record]
-
-    def _restore(self, record: Record) -> None:
-        for name, default in _LEARNED_SINCE_1_0.items():
-            setattr(self, name, record.learned.get(name, default))
-        super()._restore(record)
-        self._cut = self._cutter()
-
     def _prepare(self) -> Schema:
+        self._cut = self._cutter()
         self._places = {word: place for place, word in enumerate(self.words_)}
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
         return self._layout.schema
 
-    def _needs(self) -> tuple[Schema, set[int]]:
+    def _required_input(self) -> tuple[Schema, set[int]]:
         """Text that came as labels in training may be any text now."""
         trained = self.input_schema_
         texts = {column: Attribute(trained.names[column], "string") for column in self.columns_}
         return with_attributes(trained, texts), set()
 
-    def _identity(self) -> list[Any] | None:
+    def _fingerprint_values(self) -> list[Any] | None:
         return None if self.idf_ is None else [self.binary, self.words_, self.idf_]
 
-    def _changed(self, stream: Stream, is_training: bool) -> Stream:
+    def _transform(self, stream: Stream, is_training: bool) -> Stream:
         joined = derived(stream, stream.schema, lambda: lots(stream, _LOT_BYTES))
-        return super()._changed(joined, is_training)
+        return super()._transform(joined, is_training)
 
     def _apply(self, block: Dataset) -> Matrix:
         counts = self._counts(block)
