@@ -12,17 +12,22 @@ from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.steps.classifier import classifier_traits
 from arfftools.support.checks import random_seed, whole_number
+from arfftools.support.limits import MAX_TREES
 from arfftools.support.options import Option
 from arfftools.support.parallel import cores, interruptibly
 
 _SEEDS = 2**32  # that scikit-learn takes
 
 
+def _check_trees(value: int, flag: str) -> None:
+    whole_number(value, flag, most=MAX_TREES)
+
+
 @dataclass(eq=False)
 class RandomForest(OnFeatures):
     """A random forest, set up as Weka's RandomForest. Its random draws are not Weka's."""
 
-    trees: Annotated[int, Option("RandomForest's -I.", "N", check=whole_number)] = 100
+    trees: Annotated[int, Option("RandomForest's -I.", "N", check=_check_trees)] = 100
     seed: Annotated[int, Option("The random seed.", "N", check=random_seed)] = 1
 
     name = "forest"
