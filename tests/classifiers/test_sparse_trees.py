@@ -11,7 +11,7 @@ import scipy.sparse
 from support.datasets import awkward
 
 from arfftools import J48, Attribute, Dataset, Schema
-from arfftools.classifiers.j48.fitting import Rows, fit_tree
+from arfftools.classifiers.j48.fitting import TrainingRows, fit_tree
 
 _UNCOMPILED = """
 import importlib.machinery as machinery, pickle, sys
@@ -50,11 +50,11 @@ def test_zeros_are_values_like_any_other(seed):
     labels = np.where(np.arange(12) % 4, -1, 3)
     values, classes = data.values[:, :-1], data.values[:, -1].astype(int)
     shifted = values + np.where(labels < 0, 100, 0)
-    expected = fit_tree(Rows(shifted, classes, data.weights, shifted), labels, 3, 2, 0.25)
+    expected = fit_tree(TrainingRows(shifted, classes, data.weights, shifted), labels, 3, 2, 0.25)
     nodes = expected.nodes()
     cuts = [n for n in nodes if expected.children(n) and labels[expected.attributes[n]] < 0]
     for given in (values, scipy.sparse.csr_array(values)):
-        tree = fit_tree(Rows(given, classes, data.weights, given), labels, 3, 2, 0.25)
+        tree = fit_tree(TrainingRows(given, classes, data.weights, given), labels, 3, 2, 0.25)
         assert tree.nodes() == nodes
         assert (tree.attributes[nodes] == expected.attributes[nodes]).all()
         assert (tree.thresholds[cuts] + 100 == expected.thresholds[cuts]).all()
@@ -77,7 +77,7 @@ def test_stored_zeros_and_unordered_columns_change_nothing():
     values = np.array([[0, 1], [0, 2], [0, 3], [5, 1], [6, 2], [7, 3.0]])
     odd = scipy.sparse.csr_array((values[:, ::-1].ravel(), [1, 0] * 6, range(0, 13, 2)))
     classes = np.repeat([0, 1], 3)
-    tree = fit_tree(Rows(odd, classes, np.ones(6), odd), np.full(2, -1), 2, 2, 0.25)
+    tree = fit_tree(TrainingRows(odd, classes, np.ones(6), odd), np.full(2, -1), 2, 2, 0.25)
     assert (tree.attributes[0], tree.thresholds[0]) == (0, 0)
     assert tree.probabilities(odd).argmax(axis=1).tolist() == classes.tolist()
     assert odd.nnz == 12
@@ -94,7 +94,7 @@ def test_wide_text_is_never_made_dense():
     tracemalloc.start()
     try:
         tree = fit_tree(
-            Rows(counts, classes, np.ones(rows), counts), np.full(width, -1), 2, 2, 0.25
+            TrainingRows(counts, classes, np.ones(rows), counts), np.full(width, -1), 2, 2, 0.25
         )
         predicted = tree.probabilities(counts).argmax(axis=1)
         peak = tracemalloc.get_traced_memory()[1]
@@ -115,3 +115,14 @@ def test_the_loops_give_the_same_trees_uncompiled():
         check=True,
     )
     assert pickle.loads(done.stdout) == [str(J48().fit(data)) for data in sets]
+
+
+def test_the_description_lists_the_tested_attributes_from_the_root_down():
+    values = np.array([[x, y, 7.0] for x in range(9) for y in range(2)] * 3)
+    classes = np.where((values[:, 1] == 1) & (values[:, 0] // 3 != 1), "yes", "no")
+    data = Dataset.from_arrays(values, classes)
+    x, y = data.schema.names[:2]
+    assert J48().fit(data).describe() == [
+        {"attribute": y, "splits": 1, "min_depth": 0},
+        {"attribute": x, "splits": 2, "min_depth": 1},
+    ]

@@ -3,9 +3,9 @@
 # mypy: allow-untyped-decorators
 """Choosing C4.5's splits. Compiled where possible.
 
-A node that waits to be split owns its rows, and a stretch of entries: the runs (see runs.py) of
-the numeric columns that could still split it. Splitting deals the runs out with the rows, so
-nothing is sorted again. Zeros are what the rest leaves over, so they cost nothing.
+A node that waits to be split owns its rows, and a slice of entries: the runs (see runs.py) of
+the numeric columns that could still split it. Splitting partitions the runs with the rows, so
+nothing is sorted again. Zeros are counted by subtraction, so they cost nothing.
 """
 
 import cython
@@ -16,9 +16,9 @@ from arfftools.classifiers.j48 import workspace
 from arfftools.support.limits import require_cells
 
 if cython.compiled:
-    from cython.cimports.arfftools.classifiers.j48._deal import Dealer
+    from cython.cimports.arfftools.classifiers.j48._partition import Partitioner
 else:
-    from arfftools.classifiers.j48._deal import Dealer
+    from arfftools.classifiers.j48._partition import Partitioner
 
 COMPILED = cython.compiled
 
@@ -27,19 +27,19 @@ _LEAF = cython.declare(cython.int, workspace.LEAF)
 _MISSING = cython.declare(cython.int, workspace.MISSING)
 # Neighbouring values closer than this are not cut between.
 _SMALLEST_GAP = cython.declare(cython.double, 1e-5)
-# Each side of a numeric cut needs this share of the weight per class, but never more than the cap.
-_SIDE_SHARE = cython.declare(cython.double, 0.1)
+# Each side of a numeric cut needs this fraction of the weight per class, up to the cap.
+_SIDE_FRACTION = cython.declare(cython.double, 0.1)
 _SIDE_CAP = cython.declare(cython.double, 25)
 # A gain may fall this far short of the average and still compete.
 _GAIN_SLACK = cython.declare(cython.double, 1e-3)
 _LOG2_E = cython.declare(cython.double, 1.4427)  # rounded up
-# Values to handle before coming up for air, so that Ctrl-C is noticed.
-_SHIFT = cython.declare(cython.Py_ssize_t, 20_000_000)
+# Values to handle before taking the GIL again, so that Ctrl-C is noticed.
+_WORK_PER_BATCH = cython.declare(cython.Py_ssize_t, 20_000_000)
 
 
 @cython.final
 @cython.cclass
-class Grower(Dealer):  # type: ignore[misc]
+class Grower(Partitioner):  # type: ignore[misc]
     """The children of a node are numbered in a row."""
 
     # The tree so far, by node.
@@ -52,9 +52,9 @@ class Grower(Dealer):  # type: ignore[misc]
     nodes: cython.Py_ssize_t
     # What is fixed.
     is_averaged: cython.uchar[::1]
-    whole_bits: cython.double[::1]  # x log x of whole numbers
+    xlogx_table: cython.double[::1]  # x log x of whole numbers
     nominals: cython.longlong[::1]  # those of two labels or more
-    first_slots: cython.longlong[::1]  # by attribute: where its labels start in `slots`, or -1
+    label_starts: cython.longlong[::1]  # by attribute: its place in `label_weights`, or -1
     entries_of: cython.longlong[::1]  # by row: at most how many it has
     declared_classes: cython.Py_ssize_t
     min_leaf: cython.double
@@ -64,48 +64,48 @@ class Grower(Dealer):  # type: ignore[misc]
     entry_values: cython.double[::1]
     cursors: cython.longlong[::1]
     headers: cython.longlong[::1]
-    # The node in hand.
+    # The current node.
     weight_of: cython.double[::1]
-    is_whole: cython.bint  # every row weighs 1
-    slots: cython.double[::1]  # class weights for each label of each nominal, then for its gaps
+    is_unweighted: cython.bint  # every row weighs 1
+    label_weights: cython.double[::1]  # by nominal, label (missing last) and class
     usable: cython.longlong[::1]
     gains: cython.double[::1]
     ratios: cython.double[::1]
     cuts: cython.double[::1]
     usable_count: cython.Py_ssize_t
     work: cython.Py_ssize_t
-    # The attribute in hand: class weights where it is known, and to the left of a cut.
+    # The current attribute: class weights where it is known, and to the left of a cut.
     known_counts: cython.double[::1]
     left_counts: cython.double[::1]
 
     def __init__(
         self,
-        table: workspace.Table,
+        data: workspace.TrainingBuffers,
         runs: tuple,  # type: ignore[type-arg]
         is_averaged: object,
         declared_classes: int,
         min_leaf: float,
     ) -> None:
-        Dealer.__init__(self, table)
+        Partitioner.__init__(self, data)
         self.is_averaged = np.asarray(is_averaged, dtype=np.uint8).data
         self.declared_classes, self.min_leaf = declared_classes, min_leaf
-        self.heaviest_row = float(table.weights.max())
+        self.heaviest_row = float(data.weights.max())
         wholes = np.arange(self.row_count + 1.0)
-        self.whole_bits = (wholes * np.log2(np.maximum(wholes, 1))).data
+        self.xlogx_table = (wholes * np.log2(np.maximum(wholes, 1))).data
 
-        labels = np.asarray(table.label_counts, dtype=np.longlong)
-        slots = np.where(labels >= 2, labels + 1, 0)
-        require_cells(int(slots.sum()), self.class_count, "the class counts of all labels")
-        self.nominals = np.flatnonzero(slots).astype(np.longlong).data
-        self.first_slots = np.where(slots, slots.cumsum() - slots, -1).astype(np.longlong).data
-        self.slots = workspace.buffer(slots.sum() * self.class_count, np.double)
+        labels = np.asarray(data.label_counts, dtype=np.longlong)
+        sizes = np.where(labels >= 2, labels + 1, 0)
+        require_cells(int(sizes.sum()), self.class_count, "the class counts of all labels")
+        self.nominals = np.flatnonzero(sizes).astype(np.longlong).data
+        self.label_starts = np.where(sizes, sizes.cumsum() - sizes, -1).astype(np.longlong).data
+        self.label_weights = workspace.buffer(sizes.sum() * self.class_count, np.double)
 
         self.entry_rows, self.entry_values = runs[0].data, runs[1].data
         numerics = np.full(self.row_count, (labels == workspace.NUMERIC).sum())
-        entries = np.diff(table.row_starts) if table.is_sparse else numerics
+        entries = np.diff(data.row_starts) if data.is_sparse else numerics
         self.entries_of = entries.astype(np.longlong).data
-        self.cursors = workspace.buffer(table.most_branches, np.longlong)
-        self.headers = workspace.buffer(table.most_branches, np.longlong)
+        self.cursors = workspace.buffer(data.most_branches, np.longlong)
+        self.headers = workspace.buffer(data.most_branches, np.longlong)
 
         self.weight_of = workspace.buffer(self.row_count, np.double)
         self.usable = workspace.buffer(len(labels), np.longlong)
@@ -129,24 +129,21 @@ class Grower(Dealer):  # type: ignore[misc]
             workspace.notice_signals()
             self.work = 0
             with cython.nogil:
-                while self.depth and self.work < _SHIFT:
-                    self._settle_next()
-        return [
-            np.array(self.attributes[: self.nodes]),
-            np.array(self.thresholds[: self.nodes]),
-            np.array(self.first_children[: self.nodes]),
-            np.array(self.counts[: self.nodes * self.class_count]),
-        ]
+                while self.depth and self.work < _WORK_PER_BATCH:
+                    self._grow_next()
+        by_node = [self.attributes, self.thresholds, self.first_children]
+        counts = np.array(self.counts[: self.nodes * self.class_count])
+        return [np.array(values[: self.nodes]) for values in by_node] + [counts]
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _settle_next(self) -> cython.int:
+    def _grow_next(self) -> cython.int:
         """Make the top waiting node a leaf, or split it."""
         c: cython.Py_ssize_t
         majority: cython.double = 0
         self.pop()
-        self.weigh()
+        self.sum_weights()
         for c in range(self.class_count):
             self.counts[self.node * self.class_count + c] = self.totals[c]
             majority = max(majority, self.totals[c])
@@ -170,15 +167,15 @@ class Grower(Dealer):  # type: ignore[misc]
         """List the usable attributes, in column order."""
         i: cython.Py_ssize_t
         attribute: cython.Py_ssize_t
-        self.is_whole = True
+        self.is_unweighted = True
         for i in range(self.start, self.start + self.size):
             self.weight_of[self.pool[i]] = self.pool_weights[i]
-            self.is_whole &= self.pool_weights[i] == 1
+            self.is_unweighted &= self.pool_weights[i] == 1
         if len(self.nominals):
             self._count_labels()
         header: cython.Py_ssize_t = self.entry_starts[self.node]
         end: cython.Py_ssize_t = self.entry_ends[self.node]
-        self.work += end - header + self.size * len(self.nominals) + len(self.slots)
+        self.work += end - header + self.size * len(self.nominals) + len(self.label_weights)
         self.usable_count = 0
         i = 0
         while header < end or i < len(self.nominals):
@@ -207,8 +204,8 @@ class Grower(Dealer):  # type: ignore[misc]
         best: cython.Py_ssize_t = -1
         best_ratio: cython.double = 0
         for i in range(self.usable_count if averaged else 0):
-            is_contender: cython.bint = self.gains[i] >= total / averaged - _GAIN_SLACK
-            if is_contender and self.ratios[i] - best_ratio > _EPSILON:
+            is_candidate: cython.bint = self.gains[i] >= total / averaged - _GAIN_SLACK
+            if is_candidate and self.ratios[i] - best_ratio > _EPSILON:
                 best = i
                 best_ratio = self.ratios[i]
         return best
@@ -217,7 +214,7 @@ class Grower(Dealer):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _count_labels(self) -> cython.void:
-        """Fill `slots` for all the nominals, in one pass over the rows."""
+        """Fill `label_weights` for all the nominals, in one pass over the rows."""
         i: cython.Py_ssize_t
         j: cython.Py_ssize_t
         row: cython.Py_ssize_t
@@ -236,28 +233,28 @@ class Grower(Dealer):  # type: ignore[misc]
             for j in range(first, end):
                 attribute = self.stored_columns[j] if self.is_sparse else self.nominals[j]
                 value = self.stored[j] if self.is_sparse else self.dense[row, attribute]
-                if self.first_slots[attribute] >= 0:
+                if self.label_starts[attribute] >= 0:
                     slot = self.label_counts[attribute]
                     if value == value:
                         slot = int(value)
-                    slot += self.first_slots[attribute]
-                    self.slots[slot * self.class_count + c] += weight
+                    slot += self.label_starts[attribute]
+                    self.label_weights[slot * self.class_count + c] += weight
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _score_nominal(self, attribute: cython.Py_ssize_t) -> cython.void:
-        """It leaves the attribute's slots empty for the next node."""
+        """Score a split by label, and zero the attribute's `label_weights` for the next node."""
         c: cython.Py_ssize_t
         label: cython.Py_ssize_t
         count: cython.double
         weight: cython.double
-        first: cython.Py_ssize_t = self.first_slots[attribute] * self.class_count
-        gaps: cython.Py_ssize_t = first + self.label_counts[attribute] * self.class_count
+        first: cython.Py_ssize_t = self.label_starts[attribute] * self.class_count
+        missing: cython.Py_ssize_t = first + self.label_counts[attribute] * self.class_count
         for c in range(self.class_count):
-            self.known_counts[c] = self.totals[c] - self.slots[gaps + c]
-            self.slots[gaps + c] = 0
-            self.slots[first + c] = self.known_counts[c]
+            self.known_counts[c] = self.totals[c] - self.label_weights[missing + c]
+            self.label_weights[missing + c] = 0
+            self.label_weights[first + c] = self.known_counts[c]
         heavy_branches: cython.Py_ssize_t = 0
         known: cython.double = 0
         parts: cython.double = 0
@@ -266,9 +263,9 @@ class Grower(Dealer):  # type: ignore[misc]
         for label in range(self.label_counts[attribute] - 1, -1, -1):
             weight = 0
             for c in range(self.class_count):
-                count = self.slots[first + label * self.class_count + c]
-                self.slots[first + c] -= count
-                self.slots[first + label * self.class_count + c] = 0
+                count = self.label_weights[first + label * self.class_count + c]
+                self.label_weights[first + c] -= count
+                self.label_weights[first + label * self.class_count + c] = 0
                 weight += count
                 saved += self._bits(count)
             heavy_branches += weight > self.min_leaf - _EPSILON
@@ -298,7 +295,7 @@ class Grower(Dealer):  # type: ignore[misc]
             row = self.entry_rows[end]
             self.known_counts[self.classes[row]] -= self.weight_of[row]
             known -= self.weight_of[row]
-        least: cython.double = _SIDE_SHARE * known / self.declared_classes
+        least: cython.double = _SIDE_FRACTION * known / self.declared_classes
         least = self.min_leaf if least < self.min_leaf + _EPSILON else min(least, _SIDE_CAP)
         if end == first or min(end - first + zeros, known + 1) < 2 * least - _EPSILON:
             return
@@ -322,8 +319,8 @@ class Grower(Dealer):  # type: ignore[misc]
         # Each unit of weight that moves left, or part of the first, saves fewer than
         # log2(e * known * classes) bits: so after a poor cut the next few need not be scored.
         weight_per_bit: cython.double = 1 / (log2(max(known, 1) * self.class_count) + _LOG2_E)
-        hopeless_until: cython.double = 0
-        is_whole: cython.bint = self.is_whole
+        skip_until: cython.double = 0
+        is_unweighted: cython.bint = self.is_unweighted
         weight: cython.double = 1
         left: cython.double = 0
         previous: cython.double = 0  # no cut comes before the first value, where `left` is 0
@@ -335,20 +332,20 @@ class Grower(Dealer):  # type: ignore[misc]
             if left > least and known - left > least:
                 is_cut = previous + _SMALLEST_GAP < value
                 candidates += is_cut
-                if left >= hopeless_until and is_cut:
+                if left >= skip_until and is_cut:
                     after = self._bits_after_cut(left, known)
                     if after < to_beat:
                         best_after, best_left, below, above = after, left, previous, value
                         to_beat = after - margin
                     elif (after - to_beat) * weight_per_bit > 1:
-                        hopeless_until = left + (after - to_beat) * weight_per_bit
+                        skip_until = left + (after - to_beat) * weight_per_bit
             previous = value
             if i == zeros_at:
                 left = known - self._keep_right(i, end)
                 zeros_at = -1
                 continue
             row = self.entry_rows[i]
-            if not is_whole:
+            if not is_unweighted:
                 weight = self.weight_of[row]
             self.left_counts[self.classes[row]] += weight
             left += weight
@@ -385,10 +382,9 @@ class Grower(Dealer):  # type: ignore[misc]
     @cython.exceptval(check=False)
     def _bits(self, x: cython.double) -> cython.double:
         """x log x, of a sum of the node's weights."""
-        whole: cython.Py_ssize_t
-        if self.is_whole:
-            whole = int(x)
-            return self.whole_bits[whole]
+        if self.is_unweighted:
+            whole: cython.Py_ssize_t = int(x)
+            return self.xlogx_table[whole]
         return x * log2(x) if x >= _EPSILON else 0.0
 
     @cython.cfunc
@@ -438,7 +434,7 @@ class Grower(Dealer):  # type: ignore[misc]
     def _split(self, attribute: cython.Py_ssize_t, threshold: cython.double) -> cython.int:
         """Let the children wait, each with its rows and runs.
 
-        The largest keeps the parent's place among the entries and is settled last, so that even a
+        The largest keeps the parent's place among the entries and is grown last, so that even a
         lopsided tree takes only about twice the room of its root.
         """
         b: cython.Py_ssize_t
@@ -447,7 +443,7 @@ class Grower(Dealer):  # type: ignore[misc]
         branches: cython.Py_ssize_t = self.branches(attribute)
         first: cython.Py_ssize_t = self.entry_starts[self.node]
         end: cython.Py_ssize_t = self.entry_ends[self.node]
-        self.deal(attribute, threshold)
+        self.partition(attribute, threshold)
         largest: cython.Py_ssize_t = 0
         for b in range(branches):
             if self.child_sizes[b] > self.child_sizes[largest]:
@@ -466,7 +462,7 @@ class Grower(Dealer):  # type: ignore[misc]
         for b in range(branches):
             self.entry_starts[self.nodes + b] = self.cursors[b]
         while first < end:
-            first = self._deal_run(first, branches)
+            first = self._partition_run(first, branches)
         self.push_child(self.nodes + largest, largest)
         for b in range(branches):
             self.entry_ends[self.nodes + b] = self.cursors[b]
@@ -478,7 +474,7 @@ class Grower(Dealer):  # type: ignore[misc]
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _deal_run(
+    def _partition_run(
         self, header: cython.Py_ssize_t, branches: cython.Py_ssize_t
     ) -> cython.Py_ssize_t:
         """Copy a run's entries to the branches of their rows. Gives the next run's header."""
@@ -501,7 +497,7 @@ class Grower(Dealer):  # type: ignore[misc]
                 self.cursors[b] = at + 1
                 continue
             for b in range(branches):
-                if self.shares[b] > _EPSILON:
+                if self.fractions[b] > _EPSILON:
                     at = self.cursors[b]
                     self.entry_rows[at], self.entry_values[at] = row, value
                     self.cursors[b] = at + 1

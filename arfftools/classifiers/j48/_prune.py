@@ -10,9 +10,9 @@ from cython.cimports.libc.math import sqrt
 from arfftools.classifiers.j48 import workspace
 
 if cython.compiled:
-    from cython.cimports.arfftools.classifiers.j48._deal import Dealer
+    from cython.cimports.arfftools.classifiers.j48._partition import Partitioner
 else:
-    from arfftools.classifiers.j48._deal import Dealer
+    from arfftools.classifiers.j48._partition import Partitioner
 
 _EPSILON = cython.declare(cython.double, workspace.EPSILON)
 _LEAF = cython.declare(cython.int, workspace.LEAF)
@@ -20,13 +20,13 @@ _LEAF = cython.declare(cython.int, workspace.LEAF)
 _COLLAPSE_SLACK = cython.declare(cython.double, 1e-3)
 _PRUNE_SLACK = cython.declare(cython.double, 0.1)
 _SAME_WEIGHT = cython.declare(cython.double, 1e-10)
-# Rows to handle before coming up for air, so that Ctrl-C is noticed.
-_SHIFT = cython.declare(cython.Py_ssize_t, 5_000_000)
+# Values to handle before taking the GIL again, so that Ctrl-C is noticed.
+_WORK_PER_BATCH = cython.declare(cython.Py_ssize_t, 5_000_000)
 
 
 @cython.final
 @cython.cclass
-class Pruner(Dealer):  # type: ignore[misc]
+class Pruner(Partitioner):  # type: ignore[misc]
     """Changes the tree's arrays in place. A node that awaits its children is stacked as ~node."""
 
     attributes: cython.int[::1]
@@ -38,28 +38,29 @@ class Pruner(Dealer):  # type: ignore[misc]
     weights: cython.double[::1]
     starts: cython.longlong[::1]
     sizes: cython.longlong[::1]
-    has_gaps: cython.uchar[::1]  # some row lacks the value that it tests
+    has_missing: cython.uchar[::1]  # some row lacks the value that it tests
     raised_errors: cython.double
     work: cython.Py_ssize_t
     confidence: cython.double
     z: cython.double
 
-    def __init__(self, table: workspace.Table, tree: list) -> None:  # type: ignore[type-arg]
-        Dealer.__init__(self, table)
+    def __init__(self, data: workspace.TrainingBuffers, tree: list) -> None:  # type: ignore[type-arg]
+        Partitioner.__init__(self, data)
         self.attributes, self.thresholds, self.first_children, self.counts = [a.data for a in tree]
         nodes = len(self.attributes)
         self.errors = workspace.buffer(nodes, np.double)
         self.weights = workspace.buffer(nodes, np.double)
         self.starts = workspace.buffer(nodes, np.longlong)
         self.sizes = workspace.buffer(nodes, np.longlong)
-        self.has_gaps = workspace.buffer(nodes, np.uint8)
+        self.has_missing = workspace.buffer(nodes, np.uint8)
 
     def collapse(self) -> None:
         """Drop the subtrees that do no better than a leaf on the training rows."""
         node: cython.Py_ssize_t
         as_leaf: cython.double
         for node in range(len(self.attributes) - 1, -1, -1):  # children come after their parent
-            self._clear_totals()
+            self.start = self.size = 0
+            self.sum_weights()  # of no rows, which clears the totals
             self._add_counts(node)
             as_leaf = self.errors[node] = self._training_errors()
             if self.attributes[node] != _LEAF:
@@ -74,35 +75,35 @@ class Pruner(Dealer):  # type: ignore[misc]
             workspace.notice_signals()
             self.work = 0
             with cython.nogil:
-                while self.depth and self.work < _SHIFT:
+                while self.depth and self.work < _WORK_PER_BATCH:
                     self.pop()
                     if self.node >= 0:
                         self._enter()
                     else:
-                        self._settle(~self.node)
+                        self._prune_node(~self.node)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def _enter(self) -> cython.int:
-        """Take stock of the node in hand, and let it wait for its children."""
+        """Count the current node's rows, and let it wait for its children."""
         c: cython.Py_ssize_t
         node: cython.Py_ssize_t = self.node
-        self.weigh()
+        self.sum_weights()
         for c in range(self.class_count):
             self.counts[node * self.class_count + c] = self.totals[c]
         self.weights[node], self.starts[node], self.sizes[node] = self.weight, self.start, self.size
         self.errors[node] = self._pessimistic(self.weight, self._training_errors())
         if self.attributes[node] != _LEAF:
             self.push(~node, self.start, self.size, self.free)
-            self._go_down()
-            self.has_gaps[node] = self.missing > 0
+            self._push_children()
+            self.has_missing[node] = self.missing > 0
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _settle(self, node: cython.Py_ssize_t) -> cython.int:
+    def _prune_node(self, node: cython.Py_ssize_t) -> cython.int:
         """Keep the node, make it a leaf, or raise its heaviest child into its place."""
         child: cython.Py_ssize_t
         start: cython.Py_ssize_t = self.start
@@ -112,9 +113,9 @@ class Pruner(Dealer):  # type: ignore[misc]
         for child in range(heaviest, heaviest + self.branches(self.attributes[node])):
             if self.weights[child] > self.weights[heaviest] - _EPSILON:
                 heaviest = child
-        if self.has_gaps[node] or not self._raise_by_adding(heaviest):
+        if self.has_missing[node] or not self._raise_by_adding(heaviest):
             self.push(heaviest, start, size, free)
-            self._raise_afresh()
+            self._raise_by_recounting()
         as_tree: cython.double = self._children_errors(node)
         if min(as_tree, self.raised_errors) + _PRUNE_SLACK > self.errors[node] - _EPSILON:
             self.attributes[node] = _LEAF
@@ -130,13 +131,13 @@ class Pruner(Dealer):  # type: ignore[misc]
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _raise_afresh(self) -> cython.int:
+    def _raise_by_recounting(self) -> cython.int:
         """Find `raised_errors`: those of the top waiting node's subtree, with the rows it has."""
         floor: cython.Py_ssize_t = self.depth - 1
         self.raised_errors = 0
         while self.depth > floor:
             self.pop()
-            self.weigh()
+            self.sum_weights()
             if self.attributes[self.node] == _LEAF:
                 self.raised_errors += self._pessimistic(self.weight, self._training_errors())
             elif (
@@ -145,16 +146,16 @@ class Pruner(Dealer):  # type: ignore[misc]
             ):
                 self.raised_errors += self.errors[self.node]  # no new row came this way
             else:
-                self._go_down()
+                self._push_children()
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def _raise_by_adding(self, child: cython.Py_ssize_t) -> cython.int:
-        """The same for a child of the node in hand, by sending down only its siblings' rows.
+        """The same for a child of the current node, by sending down only its siblings' rows.
 
-        False if they meet a test that the child's own rows lack a value for: its shares would move.
+        False if they meet a test with missing values, since its branches' fractions would change.
         """
         i: cython.Py_ssize_t
         source: cython.Py_ssize_t
@@ -174,25 +175,24 @@ class Pruner(Dealer):  # type: ignore[misc]
             if not self.size:
                 continue
             if self.attributes[self.node] == _LEAF:
-                self.weigh()
+                self.sum_weights()
                 self._add_counts(self.node)
                 self.raised_errors += self._pessimistic(self.weight, self._training_errors())
                 self.raised_errors -= self.errors[self.node]
                 continue
-            self._go_down()
-            if self.missing or self.has_gaps[self.node]:
-                while self.depth > floor:
-                    self.pop()
+            self._push_children()
+            if self.missing or self.has_missing[self.node]:
+                self.depth = floor
                 return False
         return True
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _go_down(self) -> cython.int:
+    def _push_children(self) -> cython.int:
         b: cython.Py_ssize_t
         self.work += self.size
-        self.deal(self.attributes[self.node], self.thresholds[self.node])
+        self.partition(self.attributes[self.node], self.thresholds[self.node])
         for b in range(self.branches(self.attributes[self.node])):
             self.push_child(self.first_children[self.node] + b, b)
         return 0
@@ -206,15 +206,6 @@ class Pruner(Dealer):  # type: ignore[misc]
         for b in range(self.branches(self.attributes[node])):
             errors += self.errors[self.first_children[node] + b]
         return errors
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _clear_totals(self) -> cython.void:
-        c: cython.Py_ssize_t
-        self.weight = 0
-        for c in range(self.class_count):
-            self.totals[c] = 0
 
     @cython.cfunc
     @cython.nogil

@@ -1,4 +1,4 @@
-"""Readying the arrays for the compiled loops, and running them."""
+"""Prepare the arrays for the compiled loops, and run them."""
 
 import itertools
 from collections.abc import Iterator
@@ -10,17 +10,17 @@ import numpy as np
 from arfftools.classifiers.j48 import _grow, _prune
 from arfftools.classifiers.j48.runs import sorted_runs
 from arfftools.classifiers.j48.tree import Tree
-from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC, Table
+from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC, TrainingBuffers
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.support.compiled import note_if_uncompiled
 from arfftools.support.limits import require_cells
 
-# A nominal with as many labels as this share of the rows would inflate the average gain.
-_MANY_LABELS_SHARE = 0.3
+# A nominal with as many labels as this fraction of the rows would inflate the average gain.
+_MANY_LABELS_FRACTION = 0.3
 
 
-class Rows(NamedTuple):
+class TrainingRows(NamedTuple):
     """The predictors, classes and weights of the rows that have a class."""
 
     values: Matrix
@@ -30,21 +30,28 @@ class Rows(NamedTuple):
 
 
 def fit_tree(
-    rows: Rows, label_counts: Indices, class_count: int, min_leaf: int, confidence: float | None
+    rows: TrainingRows,
+    label_counts: Indices,
+    class_count: int,
+    min_leaf: int,
+    confidence: float | None,
 ) -> Tree:
     """Without a `confidence`, the tree is not pruned."""
     note_if_uncompiled(_grow)
-    values = _in_column_order(rows.values)
+    values = rows.values
+    if matrix.is_sparse(values) and not values.has_canonical_format:
+        values = values.copy()
+        values.sum_duplicates()  # a binary search of a row needs its columns in order
     # The loops take time for each class, so they see only those that occur.
     present, classes = np.unique(rows.classes, return_inverse=True)
-    table = Table(values, classes, rows.weights, label_counts)
-    is_averaged = label_counts < _MANY_LABELS_SHARE * rows.all_values.shape[0] - EPSILON
+    data = TrainingBuffers(values, classes, rows.weights, label_counts)
+    is_averaged = label_counts < _MANY_LABELS_FRACTION * rows.all_values.shape[0] - EPSILON
     is_averaged |= not is_averaged.any()
     runs = sorted_runs(values, np.flatnonzero(label_counts == NUMERIC))
-    arrays = _grow.Grower(table, runs, is_averaged, class_count, min_leaf).grow()
+    arrays = _grow.Grower(data, runs, is_averaged, class_count, min_leaf).grow()
     attributes, thresholds, first_children, present_counts = arrays
     _lower_to_seen_values(attributes, thresholds, rows.all_values, label_counts)
-    pruner = _prune.Pruner(table, arrays)
+    pruner = _prune.Pruner(data, arrays)
     pruner.collapse()
     if confidence is not None:
         pruner.prune(float(confidence), -NormalDist().inv_cdf(confidence))
@@ -52,14 +59,6 @@ def fit_tree(
     counts = np.zeros((len(attributes), class_count))
     counts[:, present] = present_counts.reshape(len(attributes), len(present))
     return Tree(attributes, thresholds, first_children, counts, label_counts.astype(np.intc))
-
-
-def _in_column_order(values: Matrix) -> Matrix:
-    """Sparse rows are searched by halving, which needs their columns ascending."""
-    if matrix.is_sparse(values) and not values.has_canonical_format:
-        values = values.copy()
-        values.sum_duplicates()
-    return values
 
 
 def _lower_to_seen_values(

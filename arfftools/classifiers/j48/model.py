@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.classifiers.j48.fitting import Rows, fit_tree
+from arfftools.classifiers.j48.fitting import TrainingRows, fit_tree
 from arfftools.classifiers.j48.text import tree_dot, tree_text
 from arfftools.classifiers.j48.tree import Tree
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
-from arfftools.steps.base import as_fitted
+from arfftools.steps.base import Learned, as_fitted
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError
@@ -24,7 +24,13 @@ def _check_confidence(value: float, flag: str) -> None:
 
 @dataclass(eq=False)
 class J48(Classifier):
-    """A C4.5 decision tree, the same as Weka's J48."""
+    """A C4.5 decision tree, the same as Weka's J48.
+
+    Attributes:
+        size_, leaves_: The number of nodes, and of leaves.
+        attributes_, thresholds_: For each node, the predictor that it tests (-1: none), and where.
+        first_children_, counts_: For each node, its first child and its weight of each class.
+    """
 
     confidence: Annotated[
         float, Option("J48's -C: lower prunes more.", "X", check=_check_confidence)
@@ -41,12 +47,11 @@ class J48(Classifier):
 
     @property
     def size_(self) -> int:
-        """The number of nodes."""
         return len(self._tree.nodes())
 
     @property
     def leaves_(self) -> int:
-        return sum(not self._tree.children(node) for node in self._tree.nodes())
+        return self._tree.leaf_count()
 
     def to_dot(self) -> str:
         """The tree in Graphviz's language."""
@@ -56,11 +61,10 @@ class J48(Classifier):
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
         values = self._values(data)
         all_values = values if everything is data else self._values(everything)
-        rows = Rows(values, classes, data.weights, all_values)
+        rows = TrainingRows(values, classes, data.weights, all_values)
         confidence = None if self.unpruned else self.confidence
         tree = fit_tree(rows, self._label_counts, len(self.labels_), self.min_leaf, confidence)
-        self.attributes_, self.thresholds_ = tree.attributes, tree.thresholds
-        self.first_children_, self.counts_ = tree.first_children, tree.counts
+        self.attributes_, self.thresholds_, self.first_children_, self.counts_, _ = tree
 
     def _prepare(self) -> None:
         arrays = (self.attributes_, self.thresholds_, self.first_children_, self.counts_)
@@ -68,6 +72,14 @@ class J48(Classifier):
 
     def _outputs(self, data: Dataset) -> Floats:
         return self._tree.probabilities(self._values(data))
+
+    def _describe(self) -> Learned:
+        """Each tested attribute, nearest the root first. The root's depth is 0."""
+        depths: dict[str, list[int]] = {}
+        for node, _, depth in sorted(self._tree.walk(), key=lambda entry: entry[2]):
+            if self._tree.children(node):
+                depths.setdefault(self._attributes[self.attributes_[node]].name, []).append(depth)
+        return [{"attribute": a, "splits": len(d), "min_depth": d[0]} for a, d in depths.items()]
 
     def _model_text(self) -> str:
         return tree_text(self._tree, self._attributes, self.labels_, not self.unpruned)

@@ -16,7 +16,7 @@ from arfftools.support.limits import require_cells
 # Growing takes about twice the room of the first runs. Room that it never touches costs nothing.
 _ROOM = 2.25
 _CELLS_AT_ONCE = 2**17  # they stay in the cache
-_FEW_SHARE = 0.5  # with fewer non-zeros than this, it pays to pick them out before sorting
+_SPARSE_FRACTION = 0.5  # with fewer non-zeros than this, it pays to pick them out before sorting
 
 # Some attributes, the length of each one's run, and the rows and values of those runs.
 _Sorted = tuple[Indices, Indices, Indices, Floats]
@@ -46,7 +46,7 @@ def _dense(values: Floats, attributes: Indices) -> Iterator[_Sorted]:
         columns = np.ascontiguousarray(matrix.take_columns(values, attributes[part]).T)
         is_kept = columns != 0
         lengths = np.count_nonzero(is_kept, axis=1)
-        if lengths.sum() < _FEW_SHARE * columns.size:
+        if lengths.sum() < _SPARSE_FRACTION * columns.size:
             places = np.flatnonzero(is_kept)
             yield _sorted(attributes[part], lengths, places % count, columns.take(places))
             continue

@@ -15,18 +15,13 @@ def tree_text(
 ) -> str:
     lines = [f"J48 {'pruned' if is_pruned else 'unpruned'} tree", "-" * 18]
     lines.append("" if tree.children(0) else _leaf(tree, 0, 0, labels))
-    waiting = [(0, child, 0) for child in reversed(tree.children(0))]
-    while waiting:
-        parent, node, depth = waiting.pop()
+    for node, parent, depth in list(tree.walk())[1:]:
         attribute = attributes[tree.attributes[parent]]
         test = _test(tree, parent, node, attribute)
         outcome = "" if tree.children(node) else _leaf(tree, node, parent, labels)
-        lines.append(f"{'|   ' * depth}{printable(attribute.name)} {test}{outcome}")
-        waiting += [(node, child, depth + 1) for child in reversed(tree.children(node))]
-    nodes = tree.nodes()
-    leaves = sum(not tree.children(node) for node in nodes)
-    footer = f"\n\nNumber of Leaves  : \t{leaves}\n\nSize of the tree : \t{len(nodes)}\n"
-    return "\n".join(lines) + footer
+        lines.append(f"{'|   ' * (depth - 1)}{printable(attribute.name)} {test}{outcome}")
+    lines.append(f"\nNumber of Leaves  : \t{tree.leaf_count()}")
+    return "\n".join([*lines, f"\nSize of the tree : \t{len(tree.nodes())}\n"])
 
 
 def _leaf(tree: Tree, node: int, parent: int, labels: Sequence[str]) -> str:
@@ -53,16 +48,15 @@ def _two_decimals(weight: float) -> str:
 
 def tree_dot(tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str]) -> str:
     """The tree in Graphviz's language."""
-    lines, parents = ["digraph J48Tree {"], {0: 0}
-    for node in tree.nodes():
+    lines = ["digraph J48Tree {"]
+    for node, parent, _ in tree.walk():
         if not tree.children(node):
-            outcome = _leaf(tree, node, parents[node], labels).removeprefix(": ")
+            outcome = _leaf(tree, node, parent, labels).removeprefix(": ")
             lines.append(f"N{node} [label={_dot_text(outcome)} shape=box style=filled]")
             continue
         attribute = attributes[tree.attributes[node]]
         lines.append(f"N{node} [label={_dot_text(printable(attribute.name))}]")
         for child in tree.children(node):
-            parents[child] = node
             test = _test(tree, node, child, attribute)
             lines.append(f"N{node} -> N{child} [label={_dot_text(test)}]")
     return "\n".join([*lines, "}", ""])

@@ -1,6 +1,7 @@
 """A finished tree, and what it predicts."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,7 @@ from arfftools.data.matrix import Floats, Indices, Matrix
 _PREDICTION_ROWS = 2**14  # missing values multiply the rows on their way down
 
 
-@dataclass(frozen=True, eq=False)
-class Tree:
+class Tree(NamedTuple):
     """Arrays with an entry a node; node 0 is the root. Pruning leaves some nodes unreachable."""
 
     attributes: NDArray[np.intc]
@@ -25,18 +25,23 @@ class Tree:
     def children(self, node: int) -> range:
         if self.attributes[node] == LEAF:
             return range(0)
-        labels, first = (
-            int(self.label_counts[self.attributes[node]]),
-            int(self.first_children[node]),
-        )
+        labels = int(self.label_counts[self.attributes[node]])
+        first = int(self.first_children[node])
         return range(first, first + (2 if labels == NUMERIC else labels))
 
     def nodes(self) -> list[int]:
-        """The reachable nodes, parents first."""
-        found = [0]
-        for node in found:
-            found.extend(self.children(node))
-        return found
+        return [node for node, _, _ in self.walk()]
+
+    def leaf_count(self) -> int:
+        return sum(not self.children(node) for node in self.nodes())
+
+    def walk(self) -> Iterator[tuple[int, int, int]]:
+        """Each reachable node with its parent and depth, in the order of printing."""
+        waiting = [(0, 0, 0)]
+        while waiting:
+            node, _, depth = top = waiting.pop()
+            yield top
+            waiting += [(child, node, depth + 1) for child in reversed(self.children(node))]
 
     def probabilities(self, values: Matrix) -> Floats:
         parts = matrix.row_slices(values.shape[0], 1, _PREDICTION_ROWS)
@@ -47,7 +52,7 @@ class Tree:
         weights = self.counts.sum(axis=1)
         count = values.shape[0]
         result = np.zeros((count, self.counts.shape[1]))
-        rows, nodes, shares = np.arange(count), np.zeros(count, dtype=np.intp), np.ones(count)
+        rows, nodes, fractions = np.arange(count), np.zeros(count, dtype=np.intp), np.ones(count)
         while len(rows):
             is_leaf = self.attributes[nodes] == LEAF
             children = self._next(values, rows, nodes)
@@ -55,14 +60,13 @@ class Tree:
             # A row that would enter an empty branch is answered by the node that it is at.
             ends = is_leaf | (~is_missing & (weights[children] < EPSILON))
             proportions = self.counts[nodes[ends]] / np.maximum(weights[nodes[ends], None], 1e-300)
-            np.add.at(result, rows[ends], shares[ends, None] * proportions)
+            np.add.at(result, rows[ends], fractions[ends, None] * proportions)
             goes = ~ends & ~is_missing
-            parts = [(rows[goes], children[goes], shares[goes])]
+            parts = [(rows[goes], children[goes], fractions[goes])]
             if is_missing.any():
-                parts.append(
-                    self._fan_out(rows[is_missing], nodes[is_missing], shares[is_missing], weights)
-                )
-            rows, nodes, shares = (np.concatenate(part) for part in zip(*parts, strict=True))
+                lacking = rows[is_missing], nodes[is_missing], fractions[is_missing]
+                parts.append(self._to_all_branches(*lacking, weights))
+            rows, nodes, fractions = (np.concatenate(part) for part in zip(*parts, strict=True))
         return result
 
     def _next(self, values: Matrix, rows: Indices, nodes: Indices) -> Indices:
@@ -74,8 +78,8 @@ class Tree:
         is_stuck = (attributes == LEAF) | np.isnan(cells)
         return np.where(is_stuck, -1, self.first_children[nodes] + branches).astype(np.intp)
 
-    def _fan_out(
-        self, rows: Indices, nodes: Indices, shares: Floats, weights: Floats
+    def _to_all_branches(
+        self, rows: Indices, nodes: Indices, fractions: Floats, weights: Floats
     ) -> tuple[Indices, Indices, Floats]:
         labels = self.label_counts[self.attributes[nodes]]
         branches = np.where(labels == NUMERIC, 2, labels)
@@ -84,8 +88,5 @@ class Tree:
         children = self.first_children[nodes][sources] + offsets
         is_used = weights[children] >= EPSILON
         sources, children = sources[is_used], children[is_used]
-        return (
-            rows[sources],
-            children,
-            shares[sources] * (weights[children] / weights[nodes[sources]]),
-        )
+        of_parent = weights[children] / weights[nodes[sources]]
+        return rows[sources], children, fractions[sources] * of_parent

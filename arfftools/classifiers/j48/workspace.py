@@ -18,7 +18,7 @@ MISSING = -1  # in place of a row's branch
 _FEWEST_ITEMS = 1024
 
 
-class Table:
+class TrainingBuffers:
     """The training rows. Their values are `dense`, or else `stored` as in a CSR matrix."""
 
     def __init__(

@@ -1,9 +1,9 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False
-"""Dealing training rows down a tree, for growing and for pruning. Compiled where possible.
+"""Sending training rows down a tree, for growing and for pruning. Compiled where possible.
 
-The walk keeps a stack of its own, since a tree may be thousands of levels deep. _deal.pxd gives
-the C types of the fields and methods.
+The walk keeps a stack of its own, since a tree may be thousands of levels deep. The .pxd file
+gives the C types of the fields and methods.
 """
 
 import cython
@@ -17,28 +17,28 @@ _MISSING = cython.declare(cython.int, workspace.MISSING)
 _FRAME = cython.declare(cython.int, 4)  # the arguments of `push`
 
 
-class Dealer:
-    """A stack of nodes, each with a stretch of `pool` that lists its rows.
+class Partitioner:
+    """A stack of nodes, each with a slice of `pool` that lists its rows.
 
-    `pop` takes one in hand: `node`, the `start` and `size` of its stretch, and `free`, from where
-    on no waiting node uses the pool. `weigh` and `deal` work on the node in hand.
+    `pop` makes one current: `node`, the `start` and `size` of its slice, and `free`, where the
+    unused part of the pool begins. `sum_weights` and `partition` work on the current node.
     """
 
-    def __init__(self, table: workspace.Table) -> None:
-        self.dense, self.is_sparse = table.dense, table.is_sparse
-        self.stored, self.stored_columns = table.stored, table.stored_columns
-        self.row_starts, self.label_counts = table.row_starts, table.label_counts
-        self.classes, self.class_count = table.classes, table.class_count
-        self.row_count = len(table.classes)
+    def __init__(self, data: workspace.TrainingBuffers) -> None:
+        self.dense, self.is_sparse = data.dense, data.is_sparse
+        self.stored, self.stored_columns = data.stored, data.stored_columns
+        self.row_starts, self.label_counts = data.row_starts, data.label_counts
+        self.classes, self.class_count = data.classes, data.class_count
+        self.row_count = len(data.classes)
         self.pool = np.arange(self.row_count, dtype=np.intc).data
-        self.pool_weights = np.array(table.weights, dtype=np.double).data
+        self.pool_weights = np.array(data.weights, dtype=np.double).data
         self.stack = workspace.buffer(0, np.longlong)
         self.depth = 0
         self.totals = workspace.buffer(self.class_count, np.double)
         self.branch_of = workspace.buffer(self.row_count, np.intc)
-        self.shares = workspace.buffer(table.most_branches, np.double)
-        self.child_starts = workspace.buffer(table.most_branches, np.longlong)
-        self.child_sizes = workspace.buffer(table.most_branches, np.longlong)
+        self.fractions = workspace.buffer(data.most_branches, np.double)
+        self.child_starts = workspace.buffer(data.most_branches, np.longlong)
+        self.child_sizes = workspace.buffer(data.most_branches, np.longlong)
         self.push(0, 0, self.row_count, self.row_count)
 
     def push(
@@ -59,7 +59,7 @@ class Dealer:
         return 0
 
     def push_child(self, node: cython.Py_ssize_t, branch: cython.Py_ssize_t) -> cython.int:
-        """Let `node` wait with the rows that the last deal gave to this branch."""
+        """Let `node` wait with the rows that the last partition gave to this branch."""
         return self.push(node, self.child_starts[branch], self.child_sizes[branch], self.child_free)
 
     def pop(self) -> cython.void:
@@ -70,7 +70,7 @@ class Dealer:
         self.size = self.stack[frame + 2]
         self.free = self.stack[frame + 3]
 
-    def weigh(self) -> cython.void:
+    def sum_weights(self) -> cython.void:
         """Total the rows: by class in `totals`, and together in `weight`."""
         i: cython.Py_ssize_t
         weight: cython.double = 0
@@ -84,17 +84,17 @@ class Dealer:
     def branches(self, attribute: cython.Py_ssize_t) -> cython.Py_ssize_t:
         return 2 if self.label_counts[attribute] == _NUMERIC else self.label_counts[attribute]
 
-    def deal(self, attribute: cython.Py_ssize_t, threshold: cython.double) -> cython.int:
-        """Give each branch its rows. One that lacks the value goes every way, in `shares`."""
+    def partition(self, attribute: cython.Py_ssize_t, threshold: cython.double) -> cython.int:
+        """Give each branch its rows. One that lacks the value goes every way, in `fractions`."""
         i: cython.Py_ssize_t
         b: cython.Py_ssize_t
         at: cython.Py_ssize_t
         branches: cython.Py_ssize_t = self.branches(attribute)
-        self._sort_out(attribute, threshold)
+        self._assign_branches(attribute, threshold)
         end: cython.Py_ssize_t = self.free
         for b in range(branches):
             self.child_starts[b] = end  # it serves as a cursor until the rows are in place
-            if self.shares[b] > _EPSILON:
+            if self.fractions[b] > _EPSILON:
                 self.child_sizes[b] += self.missing
             end += self.child_sizes[b]
         self.reserve(end)
@@ -106,10 +106,10 @@ class Dealer:
                 self.child_starts[b] = at + 1
                 continue
             for b in range(branches):
-                if self.shares[b] > _EPSILON:
+                if self.fractions[b] > _EPSILON:
                     at = self.child_starts[b]
                     self.pool[at] = self.pool[i]
-                    self.pool_weights[at] = self.pool_weights[i] * self.shares[b]
+                    self.pool_weights[at] = self.pool_weights[i] * self.fractions[b]
                     self.child_starts[b] = at + 1
         # Without missing values the children only reorder the rows, so they take no new room.
         moved: cython.Py_ssize_t = 0 if self.missing else self.free - self.start
@@ -125,8 +125,10 @@ class Dealer:
     def reserve(self, rows: cython.Py_ssize_t) -> cython.int:
         return self._enlarge(rows, 0) if rows > len(self.pool) else 0
 
-    def _sort_out(self, attribute: cython.Py_ssize_t, threshold: cython.double) -> cython.void:
-        """Find each row's branch, and each branch's known rows and share of the known weight."""
+    def _assign_branches(
+        self, attribute: cython.Py_ssize_t, threshold: cython.double
+    ) -> cython.void:
+        """Find each row's branch, and each branch's known rows and fraction of the known weight."""
         i: cython.Py_ssize_t
         b: cython.Py_ssize_t
         row: cython.Py_ssize_t
@@ -136,7 +138,7 @@ class Dealer:
         known: cython.double = 0
         self.missing = 0
         for b in range(branches):
-            self.shares[b] = 0
+            self.fractions[b] = 0
             self.child_sizes[b] = 0
         for i in range(self.start, self.start + self.size):
             row = self.pool[i]
@@ -146,7 +148,7 @@ class Dealer:
                 value = self.dense[row, attribute]
             if value == value:
                 b = int(value) if not is_numeric else value > threshold
-                self.shares[b] += self.pool_weights[i]
+                self.fractions[b] += self.pool_weights[i]
                 self.child_sizes[b] += 1
                 known += self.pool_weights[i]
             else:
@@ -154,7 +156,7 @@ class Dealer:
                 self.missing += 1
             self.branch_of[row] = b
         for b in range(branches):
-            self.shares[b] = self.shares[b] / known if known >= _EPSILON else 1.0 / branches
+            self.fractions[b] = self.fractions[b] / known if known >= _EPSILON else 1.0 / branches
 
     def _stored_value(self, row: cython.Py_ssize_t, attribute: cython.Py_ssize_t) -> cython.double:
         """A binary search among the row's columns."""

@@ -1,6 +1,6 @@
-# What _grow and _prune may use of _deal. The comments are in _deal.py.
+# What _grow and _prune may use of _partition. The comments are in _partition.py.
 
-cdef class Dealer:
+cdef class Partitioner:
     cdef const double[:, :] dense
     cdef const double[::1] stored
     cdef const int[::1] stored_columns
@@ -9,7 +9,7 @@ cdef class Dealer:
     cdef bint is_sparse
     cdef Py_ssize_t row_count, class_count
     cdef int[::1] pool, branch_of
-    cdef double[::1] pool_weights, totals, shares
+    cdef double[::1] pool_weights, totals, fractions
     cdef long long[::1] stack, child_starts, child_sizes
     cdef Py_ssize_t depth, node, start, size, free, child_free, missing
     cdef double weight
@@ -19,10 +19,10 @@ cdef class Dealer:
     ) except -1 nogil
     cdef int push_child(self, Py_ssize_t node, Py_ssize_t branch) except -1 nogil
     cdef void pop(self) noexcept nogil
-    cdef void weigh(self) noexcept nogil
+    cdef void sum_weights(self) noexcept nogil
     cdef Py_ssize_t branches(self, Py_ssize_t attribute) noexcept nogil
-    cdef int deal(self, Py_ssize_t attribute, double threshold) except -1 nogil
+    cdef int partition(self, Py_ssize_t attribute, double threshold) except -1 nogil
     cdef int reserve(self, Py_ssize_t rows) except -1 nogil
-    cdef void _sort_out(self, Py_ssize_t attribute, double threshold) noexcept nogil
+    cdef void _assign_branches(self, Py_ssize_t attribute, double threshold) noexcept nogil
     cdef double _stored_value(self, Py_ssize_t row, Py_ssize_t attribute) noexcept nogil
     cdef int _enlarge(self, Py_ssize_t rows, Py_ssize_t stack) except -1 nogil
