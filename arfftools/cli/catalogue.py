@@ -56,7 +56,8 @@ def command(name: str) -> Callable[..., None]:
 
 def help_text(function: Callable[..., None]) -> str:
     r"""Its docstring, with the \b that keeps the examples' lines as they are."""
-    return re.sub(r"(?m)^(\x08\n)?(Examples?:)$", "\b\n\\2", inspect.getdoc(function) or "")
+    text = re.sub(r"\n\nAttributes:(\n .*)+", "", inspect.getdoc(function) or "")  # for Python only
+    return re.sub(r"(?m)^(\x08\n)?(Examples?:)$", "\b\n\\2", text)
 
 
 def _filter_command(name: str) -> Callable[..., None]:
