@@ -50,6 +50,7 @@ def connected(address: str) -> Iterator[Any]:
             raise ArffToolsError(
                 f"the scheduler has no workers; start some with `dask worker {address}`"
             ) from None
+        _require_our_python(client)
         _require_our_version(client)
         yield client
 
@@ -72,6 +73,22 @@ def run_on_cluster(client: Any, datasets: Sequence[Dataset], tasks: Sequence[Tas
         if client.status == "running":
             with suppress(OSError, ValueError):
                 client.unregister_worker_plugin(name)
+
+
+def _require_our_python(client: Any) -> None:
+    """Functions travel as bytecode, which only the same minor version of Python can run."""
+
+    def python(versions: Any) -> str:
+        return ".".join(versions["host"]["python"].split(".")[:2])
+
+    found = client.get_versions()
+    machines = {"the scheduler": found["scheduler"]}
+    machines |= {f"the worker {worker}": theirs for worker, theirs in found["workers"].items()}
+    for machine, theirs in machines.items():
+        if python(theirs) != (ours := python(found["client"])):
+            raise ArffToolsError(
+                f"{machine} needs Python {ours}, as here, and has {python(theirs)}"
+            )
 
 
 def _require_our_version(client: Any) -> None:

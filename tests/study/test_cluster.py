@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 import time
+import warnings
 
 import pytest
 from support.places import EXECUTABLE, IONOSPHERE
@@ -56,7 +57,7 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_scores_equal_a_local_runs_also_when_a_worker_dies(cli, cluster):
+def test_scores_equal_a_local_runs_also_when_a_worker_dies(cli, cluster, monkeypatch):
     address, workers = cluster
     settings = arfftools.StudySettings(dims=(2, 5, 10), repeats=15)
     data = arfftools.read(IONOSPHERE)
@@ -76,6 +77,10 @@ def test_scores_equal_a_local_runs_also_when_a_worker_dies(cli, cluster):
     ):
         arfftools.run_study(data, settings, scheduler=address)
     shutil.rmtree(other)
+    with monkeypatch.context() as patch, warnings.catch_warnings(action="ignore"):
+        patch.setattr("distributed.versions.get_system_info", lambda: {"python": "3.99.0.final.0"})
+        with pytest.raises(arfftools.ArffToolsError, match=r"the scheduler needs Python 3\.99, as"):
+            arfftools.run_study(data, settings, scheduler=address)
 
     trials = cli.folder / "out" / "trials.csv"
     command = [EXECUTABLE, "study", IONOSPHERE, *OPTIONS, "--scheduler", address]
