@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from arfftools.evaluation.results import ClassScore as ClassScore  # 1.0.0 defined these two here
+from arfftools.evaluation.results import Result as Result
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError
 

@@ -16,6 +16,7 @@ _KEYS_FOR_LABELS = (
 )
 _KEYS_FOR_NUMBERS = ("classifier", "recipe", "correlation", *_ERRORS, *_SECONDS)
 _ALWAYS_WHOLE = 2**53
+_NOT_GIVEN: Any = None
 
 
 class ClassScore(NamedTuple):
@@ -38,6 +39,14 @@ class Tally(NamedTuple):
     counts: Floats
 
 
+def _full_confusion(result: "Result") -> list[list[float]]:
+    classes, counts = result.tally
+    rows: list[list[float]] = [[0] * len(result.per_class) for _ in result.per_class]
+    for first, second in zip(*np.nonzero(counts), strict=True):
+        rows[classes[first]][classes[second]] = as_count(float(counts[first, second]))
+    return rows
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
     """One recipe's score. Counts are sums of row weights.
@@ -45,10 +54,13 @@ class Result:
     `f_measure`, `auc`, `prc` and `mcc` are averages weighted by class size, and `macro_f` is the
     plain average. `predicted` holds a label index (-1 for none) or a number for each tested row,
     in the order of `Evaluation.rows`, and `probabilities` a column for each label.
+
+    `confusion` has a row for each true label, and a column for each predicted one. With thousands
+    of labels it is large, so it is built when first read, which `dataclasses.replace` also does.
     """
 
     classifier: str
-    recipe: str
+    recipe: str = ""
     correct: float = 0
     percent_correct: float | None = None
     f_measure: float | None = None
@@ -63,22 +75,19 @@ class Result:
     relative_absolute_error: float | None = None
     root_relative_squared_error: float | None = None
     per_class: list[ClassScore] = field(default_factory=list)
+    confusion: list[list[float]] = field(repr=False, default=cached_property(_full_confusion))  # type: ignore[assignment]
     train_seconds: float = 0
     test_seconds: float = 0
     support_vectors: float | None = None
     predicted: Any = field(repr=False)
     probability: Floats = field(repr=False)
-    probabilities: Floats = field(repr=False)
+    probabilities: Floats = field(repr=False, default_factory=lambda: np.empty((0, 0)))
     tally: Tally = field(repr=False, default=Tally(np.empty(0, np.intp), np.empty((0, 0))))
 
-    @cached_property
-    def confusion(self) -> list[list[float]]:
-        """A row for each true label, and a column for each predicted one."""
-        rows: list[list[float]] = [[0] * len(self.per_class) for _ in self.per_class]
-        for first, second in zip(*np.nonzero(self.tally.counts), strict=True):
-            weight = as_count(float(self.tally.counts[first, second]))
-            rows[self.tally.classes[first]][self.tally.classes[second]] = weight
-        return rows
+    def __post_init__(self) -> None:
+        vars(self)["recipe"] = self.recipe or self.classifier
+        if isinstance(vars(self)["confusion"], cached_property):  # not given: build it on first use
+            del vars(self)["confusion"]
 
     def to_dict(self) -> dict[str, Any]:
         """What --json prints."""
@@ -100,22 +109,33 @@ class Evaluation:
     train_rows: int
     test_rows: int
     results: list[Result]
-    baseline: Result
+    baseline: Result = _NOT_GIVEN
     labels: tuple[str, ...]
     folds: int | None
     rows: Indices = field(repr=False)
     actual: Floats = field(repr=False)
-    weights: Floats = field(repr=False)
+    weights: Floats = field(repr=False, default=_NOT_GIVEN)
     ids: dict[str, list[str]] = field(repr=False, default_factory=dict)
+    baseline_percent: float | None = None
 
-    @property
-    def baseline_percent(self) -> float | None:
-        return self.baseline.percent_correct
+    def __post_init__(self) -> None:
+        """Fill in what was left out: 1.0.0 took only `baseline_percent`, and 1.1.0 `baseline`."""
+        if self.weights is _NOT_GIVEN:
+            vars(self)["weights"] = np.ones(len(self.rows))
+        if self.baseline is _NOT_GIVEN:
+            vars(self)["baseline"] = Result(
+                classifier="zeror",
+                percent_correct=self.baseline_percent,
+                predicted=np.empty(0, np.intp),
+                probability=np.empty(0),
+            )
+        elif self.baseline_percent is None:
+            vars(self)["baseline_percent"] = self.baseline.percent_correct
 
     @property
     def has_scores(self) -> bool:
         """False if no tested row has a class and a weight."""
-        return self.baseline.mae is not None
+        return self.baseline.mae is not None or self.baseline_percent is not None
 
     def to_dict(self) -> dict[str, Any]:
         """What ``evaluate --json`` prints."""

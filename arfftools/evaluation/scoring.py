@@ -162,3 +162,12 @@ def _result(label: str, recipe: str, tested: Tested, outcomes: Sequence[Outcome]
         test_seconds=sum(outcome.test_seconds for outcome in outcomes),
         support_vectors=as_count(float(np.mean(vectors))) if vectors else None,
     )
+
+
+def __getattr__(name: str) -> object:
+    """1.0.0 defined `evaluate` here. Its module now imports this one, so it is fetched late."""
+    if name != "evaluate":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from arfftools.evaluation.evaluate import evaluate
+
+    return evaluate

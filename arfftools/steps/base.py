@@ -25,7 +25,7 @@ class Step:
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     # Its key in the table of steps: its command, and its name in a recipe and a saved file.
-    name: ClassVar[str]
+    name: ClassVar[str] = ""
     # The attributes that fitting sets: arrays, or anything JSON holds. They are what is saved.
     # One that a later release added has a default on the class, which older files get.
     _learned: ClassVar[tuple[str, ...]] = ()
