@@ -5,10 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfftools.classifiers.formulas import coefficient_table
+from arfftools.classifiers.least_squares import (
+    least_squares,
+    selected,
+    sum_in_order,
+    without_collinear,
+)
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.features import require_finite, require_no_overflow
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.features import TOO_SMALL, require_finite, require_no_overflow
+from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.traits import Traits
@@ -17,7 +23,7 @@ from arfftools.support.limits import require_cells
 from arfftools.support.ordering import weka_order
 
 _RIDGE = 1e-8
-_COLLINEAR = 1.5  # a standardised coefficient past this is a sign of columns that cancel
+_LARGEST_EXPONENT = 1023
 _MOST_COLUMNS = 2000  # each column that is dropped costs a new fit
 
 
@@ -31,7 +37,9 @@ class LinearRegression(Classifier):
     _learned = ("orders_", "fill_", "coefficients_", "intercept_")
 
     def _fit(self, data: Dataset, classes: Floats, everything: Dataset) -> None:
-        width = int(np.where(self._label_counts < 0, 1, self._label_counts - 1).sum())
+        width = int(
+            np.where(self._label_counts < 0, 1, np.maximum(self._label_counts - 1, 0)).sum()
+        )
         if width > _MOST_COLUMNS:
             raise DataError(
                 f"{width:,} columns are past linear's limit of {_MOST_COLUMNS:,}; "
@@ -43,19 +51,25 @@ class LinearRegression(Classifier):
             None if labels < 0 else _by_class_mean(cells, labels, classes, data.weights)
             for labels, cells in columns
         ]
-        table = self._table(data)
-        self.fill_ = Moments(table.shape[1]).add(table, data.weights).mean
-        table = np.column_stack([matrix.fill_missing(table, self.fill_), classes])
+        table = np.column_stack([self._table(data), classes])
+        # A power of two changes no digit, and keeps squares of values like 1e-200 in range.
         moments = Moments(table.shape[1]).add(table, data.weights)
-        require_no_overflow(moments.variance)
-        varied = np.flatnonzero(moments.variance[:-1] > 0)
-        self.coefficients_ = np.zeros(len(self.fill_))
-        if moments.variance[-1] > 0:
-            deviations = np.sqrt(moments.variance[[*varied, -1]])
-            scores = (table - moments.mean)[:, [*varied, -1]] / deviations
-            strengths = _selected(scores[:, :-1], scores[:, -1], data.weights)
-            self.coefficients_[varied] = strengths * deviations[-1] / deviations[:-1]
-        self.intercept_ = float(moments.mean[-1] - self.coefficients_ @ moments.mean[:-1])
+        units = np.ldexp(1.0, np.minimum(moments.exponents, _LARGEST_EXPONENT))
+        table /= units
+        means = np.array([_mean_in_order(cells, data.weights) for cells in table.T])
+        self.fill_, self.coefficients_ = (means * units)[:-1], np.zeros(width)
+        self.intercept_ = float(moments.mean[-1])
+        varied = np.flatnonzero(moments.deviation > 0)
+        if len(varied) > 1 and moments.deviation[-1] > 0:
+            fit = least_squares(matrix.fill_missing(table, means)[:, varied], data.weights, _RIDGE)
+            fit = selected(without_collinear(fit), len(data))
+            kept = varied[fit.kept]
+            with np.errstate(over="ignore"):
+                self.coefficients_[kept] = fit.coefficients * (units[-1] / units[kept])
+                self.intercept_ = float(fit.intercept * units[-1])
+            require_no_overflow(np.append(self.coefficients_, self.intercept_))
+            if (self.coefficients_[kept] == 0)[fit.coefficients != 0].any():
+                raise DataError(TOO_SMALL)
 
     def _outputs(self, data: Dataset) -> Floats:
         tables = map(self._table, pieces(data, len(self.fill_)))
@@ -96,38 +110,10 @@ def _by_class_mean(cells: Floats, labels: int, classes: Floats, weights: Floats)
     sums = np.bincount(codes, (weights * classes)[known], labels)
     totals = np.bincount(codes, weights[known], labels)
     # Summed in order, as Weka does: rounding decides between equal means.
-    overall = sum(sums.tolist()) / (sum(totals.tolist()) or 1)
+    overall = sum_in_order(sums) / (sum_in_order(totals) or 1)
     return weka_order(np.divide(sums, totals, np.full(labels, overall), where=totals > 0).tolist())
 
 
-def _selected(columns: Floats, target: Floats, weights: Floats) -> Floats:
-    """The coefficients of standardised columns, with 0 for those that are dropped."""
-    weighted = columns.T * weights
-    products, aims = weighted @ columns, weighted @ target
-
-    def fit(kept: Indices) -> Floats:
-        found, system = np.zeros(len(aims)), products[np.ix_(kept, kept)]
-        # On many rows, a ridge this small would be lost to rounding.
-        ridge = max(_RIDGE, 1e-14 * weights.sum())
-        found[kept] = np.linalg.solve(system + ridge * np.eye(len(kept)), aims[kept])
-        return found
-
-    def squares(coefficients: Floats) -> float:
-        return float(((columns @ coefficients - target) ** 2).sum())
-
-    kept = np.arange(len(aims))
-    best = fit(kept)
-    while len(kept) and np.abs(best).max() > _COLLINEAR:
-        kept = np.delete(kept, np.abs(best[kept]).argmax())
-        best = fit(kept)
-    # M5's rule: drop the weakest column for as long as that lowers Akaike's criterion.
-    spare, least_squares = len(target) - len(kept) - 1, squares(best)
-    best_score = spare + 2.0 * len(kept)
-    while len(kept) and least_squares:
-        kept = np.delete(kept, np.abs(best[kept]).argmin())
-        smaller = fit(kept)
-        score = spare * squares(smaller) / least_squares + 2 * len(kept)
-        if not score < best_score:
-            break
-        best, best_score = smaller, score
-    return best
+def _mean_in_order(cells: Floats, weights: Floats) -> float:
+    known = ~np.isnan(cells)
+    return float(sum_in_order((cells * weights)[known]) / (sum_in_order(weights[known]) or 1))

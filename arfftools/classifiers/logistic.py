@@ -9,7 +9,7 @@ from arfftools.classifiers.formulas import coefficient_table
 from arfftools.classifiers.on_features import OnFeatures
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_no_overflow
+from arfftools.data.features import require_no_overflow, require_scalable
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.steps.classifier import classifier_traits, softmax
@@ -35,8 +35,8 @@ class Logistic(OnFeatures):
 
     def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         moments = Moments(rows.shape[1]).add(rows, weights)
-        require_no_overflow(moments.variance)
-        scale = np.sqrt(np.where(moments.variance > 0, moments.variance, 1))
+        require_scalable(moments, moments.deviation)
+        scale = np.where(moments.deviation > 0, moments.deviation, 1)
         scale[moments.is_constant | self._is_key(rows)] = np.inf
         # Centring would make sparse rows dense, so a column with zeros is centred in the sums.
         shift = np.where((moments.low <= 0) & (moments.high >= 0), 0, moments.mean)

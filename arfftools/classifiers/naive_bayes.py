@@ -9,9 +9,10 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite, require_no_overflow
+from arfftools.data.features import TOO_SMALL, require_finite, require_no_overflow
 from arfftools.data.matrix import Floats, Indices
 from arfftools.steps.classifier import Classifier, classifier_traits, softmax
+from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells
 
 _DEFAULT_PRECISION = 0.01
@@ -117,6 +118,8 @@ def _normals(cells: Floats, classes: Indices, weights: Floats, count: int) -> Fl
     gaps[np.isnan(gaps)] = 0
     steps = np.count_nonzero(gaps, axis=1, keepdims=True)
     step = np.where(steps, np.cumsum(gaps, axis=1)[:, -1:] / steps, _DEFAULT_PRECISION)
+    if (step < np.finfo(float).tiny).any():
+        raise DataError(TOO_SMALL)
     # A power of two changes no digit, and keeps the squares of very large or small values in range.
     unit = np.ldexp(0.5, np.frexp(step)[1])
     known = ~np.isnan(cells)

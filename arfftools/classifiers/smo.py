@@ -10,7 +10,7 @@ from arfftools.classifiers.on_features import OnFeatures
 from arfftools.classifiers.pairwise import fit_machines, votes
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_no_overflow
+from arfftools.data.features import require_scalable
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.steps.classifier import classifier_traits
@@ -33,7 +33,7 @@ class SMO(OnFeatures):
         moments = Moments(rows.shape[1]).add(rows, weights)
         with np.errstate(over="ignore"):
             ranges = moments.high - moments.low
-        require_no_overflow(ranges)
+        require_scalable(moments, np.where(moments.is_constant, 0, ranges))
         scale = np.where(moments.is_constant, np.inf, ranges)
         # A shift only moves the intercept, so a column with zeros can keep them and stay sparse.
         shift = np.where((moments.low <= 0) & (moments.high >= 0), 0, moments.low)

@@ -1,6 +1,7 @@
 """The linear support vector machine of Fradkin and Madigan's study."""
 
 import math
+import sys
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from arfftools.classifiers.on_features import OnFeatures
 from arfftools.classifiers.pairwise import fit_machines, votes
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.features import TOO_SMALL
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.steps.classifier import classifier_traits, one_hot
 from arfftools.support.checks import positive
@@ -37,6 +39,8 @@ class SVM(OnFeatures):
     def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         # LIBSVM holds products in single precision. A power of two fits them in at no loss.
         largest = float(np.abs(matrix.stored(rows)).max(initial=0))
+        if 0 < largest < sys.float_info.min:
+            raise DataError(TOO_SMALL)
         unit = math.ldexp(0.5, math.frexp(largest)[1])
         rows = rows / unit
         length = float(np.sqrt((rows * rows).sum(axis=1)).mean())

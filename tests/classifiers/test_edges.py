@@ -68,11 +68,32 @@ def test_an_array_or_frame_is_no_dataset(model):
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e20, 1e160, 1e200])
-@pytest.mark.parametrize("kind", [NaiveBayes, SVM])
-def test_the_scale_of_the_values_changes_no_prediction(kind, scale):
+@pytest.mark.parametrize("recipe", ["nb", "svm", "knn:3", "ibk:3", "oner", "logistic", "smo"])
+def test_the_scale_of_the_values_changes_no_prediction(recipe, scale):
     values, classes = blobs(60, 3).to_arrays()
-    plain, scaled = (Dataset.from_arrays(values * factor, classes) for factor in (1, scale))
-    assert kind().fit(scaled).predict(scaled) == kind().fit(plain).predict(plain)
+    # To these two, the columns' units are part of the data, so all must change together.
+    scales = scale if recipe in ("svm", "knn:3") else np.array([scale, 1, 1])
+    plain, scaled = (Dataset.from_arrays(values * factor, classes) for factor in (1, scales))
+    model = arfftools.Pipeline.parse(recipe)
+    assert model.fit(scaled).predict(scaled) == model.fit(plain).predict(plain)
+
+
+@pytest.mark.parametrize("rows", [60, 6000])
+@pytest.mark.parametrize("scales", [(1e-200, 1, 1), (1e200, 1, 1), (1, 1, 1e-200), (1, 1, 1e200)])
+def test_linear_at_any_scale(rows, scales):
+    values = np.random.default_rng(0).normal(size=(rows, 3))
+    values[:, 2] += 3 * values[:, 0]
+    plain, scaled = (Dataset.from_arrays(values * f).with_class("last") for f in (1, scales))
+    expected = np.array(arfftools.LinearRegression().fit(plain).predict(plain)) * scales[2]
+    predicted = arfftools.LinearRegression().fit(scaled, regression=True).predict(scaled)
+    np.testing.assert_allclose(predicted, expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("recipe", ["nb", "svm", "logistic", "smo"])
+def test_values_too_small_to_divide_by_get_a_message(recipe):
+    values, classes = blobs(20, 2).to_arrays()
+    with pytest.raises(DataError, match="scale them up"):
+        arfftools.Pipeline.parse(recipe).fit(Dataset.from_arrays(values * 1e-320, classes))
 
 
 def test_a_name_with_a_line_break_stays_on_its_line():

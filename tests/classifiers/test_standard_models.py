@@ -9,7 +9,7 @@ from support import weka as real
 from support.datasets import awkward, blobs
 
 import arfftools
-from arfftools import Attribute, DataError, Dataset
+from arfftools import Attribute, DataError, Dataset, Schema
 from arfftools.data.schema import with_attributes
 
 TABLES = ["breast-cancer", "credit-g", "diabetes", "glass", "iris", "labor", "soybean", "vote"]
@@ -114,10 +114,57 @@ def test_a_continuous_class(both, source):
     data = with_amounts(load(source), source) if isinstance(source, int) else load(source)
     np.testing.assert_allclose(*both("zeror", "rules.ZeroR", "", data), atol=1e-9)
     np.testing.assert_allclose(*both("ibk:3", "lazy.IBk", "-K 3", data), atol=1e-9)
-    # With more columns than rows, which of the equally good fits is found depends on rounding.
-    if len(data) >= 200:
-        pair = both("linear", "functions.LinearRegression", "", data)
-        np.testing.assert_allclose(*pair, atol=1e-5)
+    np.testing.assert_allclose(*both("linear", "functions.LinearRegression", "", data), atol=1e-5)
+
+
+def rare_labels(seed):
+    """A few training rows in which some labels are rare or absent, and test rows with them all."""
+    random = np.random.default_rng(seed)
+    rows = int(random.choice([4, 6, 10, 20, 40]))
+    counts = random.choice([0, 2, 3, 4, 5], size=random.integers(1, 4))
+    attributes = [
+        Attribute.nominal(f"a{n}", "abcde"[:count]) if count else Attribute(f"a{n}")
+        for n, count in enumerate(counts)
+    ]
+    schema = Schema("rare", (*attributes, Attribute("y")))
+    train = np.column_stack(
+        [
+            random.choice(count, rows, p=random.dirichlet(np.ones(count)))
+            if count
+            else random.normal(size=rows).round(2)
+            for count in counts
+        ]
+    )
+    amounts = train @ random.integers(3, size=len(counts)) + random.normal(size=rows).round(
+        seed % 3
+    )
+    train = np.where(random.random(train.shape) < 0.15 * (seed % 5 == 0), np.nan, train)
+    weights = random.choice([0.5, 1, 3], rows) if seed % 7 == 0 else np.ones(rows)
+    test = random.integers([*np.maximum(counts, 2), 1], size=(20, len(counts) + 1)).astype(float)
+    train = Dataset(schema, np.column_stack([train, amounts]), weights)
+    return train, Dataset(schema, test, np.ones(len(test)))
+
+
+def test_linear_where_labels_are_rare_or_unseen(weka, saved):
+    for seed in range(150):
+        train, test = rare_labels(seed)
+        theirs = weka.fit("functions.LinearRegression", "", weka.load(saved(train)))
+        expected = real.probabilities(theirs, weka.load(saved(test)))[:, 0]
+        ours = arfftools.LinearRegression().fit(train).predict(test)
+        np.testing.assert_allclose(ours, expected, atol=1e-9, err_msg=f"seed {seed}")
+
+
+def test_linear_gives_an_unseen_label_what_weka_gives_it():
+    schema = Schema("r", (Attribute.nominal("x", "abc"), Attribute("y")))
+    data = Dataset(schema, np.array([[1.0, 5], [1, 3], [0, 1], [0, 1], [2, np.nan]]), np.ones(5))
+    assert arfftools.LinearRegression().fit(data).predict(data) == pytest.approx([4, 4, 1, 1, 4])
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(300, 80), (8000, 6)])
+def test_linear_past_the_size_where_it_rounds_as_weka(both, rows, columns):
+    data = with_amounts(blobs(rows, columns), 0)
+    data = replace(data, weights=np.resize([1, 2.5, 0.5], rows))
+    np.testing.assert_allclose(*both("linear", "functions.LinearRegression", "", data), atol=1e-8)
 
 
 def test_the_formula_for_cpu():

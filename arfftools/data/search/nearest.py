@@ -11,7 +11,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
-from arfftools.data.moments import Moments
+from arfftools.data.moments import Moments, times_power_of_2
 from arfftools.data.search.distance import Queries, Scale, exact
 from arfftools.data.search.product import GROUP, Factors, Product, aligned
 from arfftools.data.search.terms import Terms
@@ -27,6 +27,7 @@ _DISTANCES_IN_CACHE = 2**17
 _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many small ones
 _SINGLED_OUT_COST = 40  # of a distance on its own, against one of a whole product
 _PAIRS_WORTH_THREADS = 5 * 10**7
+_SAFE_EXPONENT = 330
 
 
 class Neighbours(NamedTuple):
@@ -41,10 +42,11 @@ class Search:
     """`constant_below` is the range under which a column is constant; None turns scaling off."""
 
     def __init__(self, rows: Matrix, label_counts: Indices, constant_below: float | None) -> None:
-        self._rows = rows
         self._count = rows.shape[0]
         self._is_nominal: Flags = label_counts >= 0
         self._constant_below = constant_below
+        self._exponents = _safe_exponents(rows, ~self._is_nominal & (constant_below is None))
+        self._rows = rows = times_power_of_2(rows, self._exponents)
         seen = _moments(rows)
         self._low, self._high = seen.low, seen.high
         self._terms = Terms(rows, label_counts, seen, self._scale(seen.low, seen.high))
@@ -56,7 +58,7 @@ class Search:
         k = min(k, self._count)
         tracking = progress.track("finding neighbours", queries.shape[0])
         with sharing_cores(threads), tracking as advance:
-            blocks = self._blocks(queries)
+            blocks = self._blocks(times_power_of_2(queries, self._exponents))
             for found in map_ahead(lambda pair: self._search(*pair, k), blocks, threads):
                 advance(found.rows.stop - found.rows.start)
                 yield found
@@ -144,6 +146,13 @@ def _least_of_groups(product: Product, factors: Factors) -> Any:
         rough = np.matmul(some, factors.columns, out=tile[:, : some.shape[1]])
         np.minimum.reduce(rough, axis=0, out=least[start : start + step])
     return least
+
+
+def _safe_exponents(rows: Matrix, is_unscaled: Flags) -> Indices:
+    """One power of 2 for the unscaled columns that lets them be squared. Nearly always 0."""
+    cells = matrix.stored(matrix.take_columns(rows, np.flatnonzero(is_unscaled)))
+    _, exponent = np.frexp(np.nanmax(np.abs(cells), initial=0))
+    return np.asarray(is_unscaled * (np.clip(exponent, -_SAFE_EXPONENT, _SAFE_EXPONENT) - exponent))
 
 
 def _moments(values: Matrix) -> Moments:

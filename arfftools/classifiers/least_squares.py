@@ -1,0 +1,159 @@
+"""Ridge regression on standardised columns, and Weka's ways of choosing which columns to keep."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.moments import Moments
+
+_COLLINEAR = 1.5  # a standardised coefficient past this is a sign of columns that cancel
+_LEAST_RIDGE = 1e-14  # for each unit of weight: less would be lost to rounding
+# Up to this size we round as Weka does. Past the first its solver adds in another order, and past
+# the second a loop over the rows is slow.
+_MOST_ORDERED_COLUMNS, _MOST_ORDERED_ROWS = 64, 5000
+
+
+class LeastSquares(ABC):
+    """The fit of a table's last column to the columns `kept`, which at first are all the others."""
+
+    kept: Indices
+    mean: Floats
+    deviation: Floats
+    coefficients: Floats  # of `kept`, in the columns' own units
+    squared_error: float  # without the weights, as in Weka
+
+    def without(self, place: int) -> Self:
+        """The fit that leaves out `kept[place]`."""
+        smaller = copy.copy(self)
+        smaller.kept = np.delete(self.kept, place)
+        smaller._drop(place)
+        return smaller
+
+    @property
+    def intercept(self) -> float:
+        terms = -self.coefficients * self.mean[self.kept]
+        return float(sum_in_order(np.append(self.mean[-1], terms)))
+
+    @property
+    def strengths(self) -> Floats:
+        """The sizes of the standardised coefficients."""
+        return np.abs(self.coefficients * self.deviation[self.kept] / self.deviation[-1])
+
+    @abstractmethod
+    def _drop(self, place: int) -> None: ...
+
+
+def least_squares(table: Floats, weights: Floats, ridge: float) -> LeastSquares:
+    """Fit the last column to the others. None of them may be constant."""
+    is_small = table.shape[1] - 1 <= _MOST_ORDERED_COLUMNS and len(table) <= _MOST_ORDERED_ROWS
+    ridge = max(ridge, _LEAST_RIDGE * weights.sum())
+    return (_OrderedCholesky if is_small else _UpdatedQR)(table, weights, ridge)
+
+
+def without_collinear(fit: LeastSquares) -> LeastSquares:
+    while fit.strengths.max(initial=0) > _COLLINEAR:
+        fit = fit.without(int(fit.strengths.argmax()))
+    return fit
+
+
+def selected(full: LeastSquares, rows: int) -> LeastSquares:
+    """Drop the weakest column for as long as that lowers Akaike's criterion: M5's rule."""
+    spare = rows - len(full.kept) - 1
+
+    def akaike(fit: LeastSquares) -> float:
+        return fit.squared_error / full.squared_error * spare + 2 * (len(fit.kept) + 1)
+
+    best = full
+    while len(best.kept) and full.squared_error:
+        smaller = best.without(int(best.strengths.argmin()))
+        if not akaike(smaller) < akaike(best):
+            break
+        best = smaller
+    return best
+
+
+def sum_in_order(terms: Floats) -> Floats:
+    """The sum over the first axis, from first to last. `sum` may add in pairs."""
+    return np.asarray(np.cumsum(terms, axis=0)[-1]) if len(terms) else np.zeros(terms.shape[1:])
+
+
+class _OrderedCholesky(LeastSquares):
+    """Textbook arithmetic, each sum in order, which gives Weka's coefficients to the last bit.
+
+    A label that no training row has makes two columns equal. Rounding alone then decides which of
+    them is dropped, and so what that label predicts.
+    """
+
+    def __init__(self, table: Floats, weights: Floats, ridge: float) -> None:
+        self._table, self.kept = table, np.arange(table.shape[1] - 1)
+        self.mean = sum_in_order(table * weights[:, None]) / sum_in_order(weights)
+        self.deviation = np.sqrt(_welford_variance(table, weights))
+        scores = (table - self.mean) / self.deviation
+        scores[:, -1] = table[:, -1]
+        scores *= np.sqrt(weights)[:, None]
+        products = np.array([sum_in_order(scores * column[:, None]) for column in scores.T])
+        self._products = products + ridge * np.eye(len(products))
+        self._solve()
+
+    def _drop(self, place: int) -> None:
+        self._solve()
+
+    def _solve(self) -> None:
+        upper, solution = self._products[self.kept][:, self.kept], self._products[self.kept, -1]
+        for row in range(len(upper)):
+            rest = upper[row, row:] - sum_in_order(upper[:row, row:] * upper[:row, row, None])
+            pivot = np.sqrt(rest[0])
+            upper[row, row:] = np.append(pivot, rest[1:] * (1 / pivot))
+            solution[row] /= pivot
+            solution[row + 1 :] -= solution[row] * upper[row, row + 1 :]
+        for row in reversed(range(len(upper))):
+            solution[row] /= upper[row, row]
+            solution[:row] -= solution[row] * upper[:row, row]
+        self.coefficients = solution / self.deviation[self.kept]
+        predicted = sum_in_order((self._table[:, self.kept] * self.coefficients).T) + self.intercept
+        self.squared_error = float(sum_in_order((predicted - self._table[:, -1]) ** 2))
+
+
+class _UpdatedQR(LeastSquares):
+    """One QR factorisation. Dropping a column updates it, at a cost that the rows do not raise."""
+
+    def __init__(self, table: Floats, weights: Floats, ridge: float) -> None:
+        moments = Moments(table.shape[1]).add(table, weights)
+        self.mean, self.deviation = moments.mean, moments.deviation
+        self.kept = np.arange(table.shape[1] - 1)
+        scores = (table - self.mean) / self.deviation
+        self._unweighted = weighted = np.linalg.qr(scores, "r")
+        if (weights != 1).any():
+            weighted = np.linalg.qr(scores * np.sqrt(weights)[:, None], "r")
+        penalty = np.diag(np.append(np.full(len(self.kept), np.sqrt(ridge)), 0))
+        self._upper = np.linalg.qr(np.vstack([weighted, penalty]), "r")
+        self._solve()
+
+    def _drop(self, place: int) -> None:
+        from scipy.linalg import qr_delete
+
+        basis = np.eye(len(self._upper), order="F")
+        self._upper = qr_delete(basis, self._upper, place, which="col", check_finite=False)[1][:-1]
+        self._solve()
+
+    def _solve(self) -> None:
+        from scipy.linalg import solve_triangular
+
+        solution = solve_triangular(self._upper[:-1, :-1], self._upper[:-1, -1], check_finite=False)
+        self.coefficients = solution * self.deviation[-1] / self.deviation[self.kept]
+        factors = np.zeros(len(self.mean))
+        factors[self.kept], factors[-1] = solution, -1
+        self.squared_error = float(np.square(self._unweighted @ factors).sum())
+
+
+def _welford_variance(table: Floats, weights: Floats) -> Floats:
+    mean, squares, total = np.zeros(table.shape[1]), np.zeros(table.shape[1]), 0.0
+    for row, weight in zip(table[weights > 0], weights[weights > 0].tolist(), strict=True):
+        total += weight
+        step = weight * (row - mean)
+        mean += step / total
+        squares += step * (row - mean)
+    return squares / (total - 1)
