@@ -4,10 +4,11 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
+from arfftools.cli.paths import Role, guarding_files
 from arfftools.formats import files
 from arfftools.steps.base import Step
 from arfftools.support.errors import blaming
@@ -17,16 +18,19 @@ _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
+    """``Annotated[J48, "confidence"]`` shows only the named fields of a step."""
     parameters: list[inspect.Parameter] = []
     shared: list[inspect.Parameter] = []
     groups: dict[str, tuple[Any, list[str]]] = {}
     for parameter in inspect.signature(command).parameters.values():
-        group = parameter.annotation
+        group, *shown = get_args(parameter.annotation) or [parameter.annotation]
         if not (isinstance(group, type) and dataclasses.is_dataclass(group)):
             parameters.append(parameter.replace(kind=_KEYWORD))
             continue
         if issubclass(group, Step):
-            members = list(map(_parameter, declared_options(group)))
+            members = [
+                _parameter(o) for o in declared_options(group) if o.name in shown or not shown
+            ]
             parameters += members
         else:
             members = [
@@ -37,6 +41,10 @@ def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def spread(**values: Any) -> None:
+        with guarding_files(parameters + shared, values):
+            run(values)
+
+    def run(values: dict[str, Any]) -> None:
         encoding = values.get("encoding", "utf-8")
         for name, (group, members) in groups.items():
             typed = {member: values.pop(member) for member in members}
@@ -63,5 +71,5 @@ def _parameter(entry: Declared) -> inspect.Parameter:
     if option.is_repeatable and not entry.is_required:
         default = None
     hint = hint | None if default is None else hint
-    annotation: Any = Annotated[hint, info]
+    annotation: Any = Annotated[hint, info, Role.INPUT]  # a step writes no file
     return inspect.Parameter(entry.name, _KEYWORD, default=default, annotation=annotation)

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, TypeAlias, cast
 
+from arfftools.formats import overwrites
 from arfftools.support import progress
 from arfftools.support.errors import DataError, OptionError, quoted
 
@@ -90,6 +91,7 @@ def unpacked_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes
 def seekable(source: Location, most_bytes: float) -> IO[bytes]:
     """For formats whose index is at their end. A pipe or a .gz is copied to a temporary file."""
     if can_reread(source) and not os.fspath(source).lower().endswith(".gz"):
+        overwrites.declare_input(source)
         return open(source, "rb")
     import tempfile
 
@@ -108,6 +110,7 @@ def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:
     if source == STANDARD and not hasattr(sys.stdin, "buffer"):  # a StringIO
         yield sys.stdin.read().encode()
         return
+    overwrites.declare_input(overwrites.STDIN if source == STANDARD else source)
     with ExitStack() as stack:
         file = sys.stdin.buffer if source == STANDARD else stack.enter_context(open(source, "rb"))
         is_file = can_reread(source)
@@ -205,6 +208,7 @@ def _in_place(target: Location) -> Iterator[IO[bytes]]:
 def _replacing(target: Location) -> Iterator[IO[bytes]]:
     if not os.path.basename(target):
         raise OptionError(f"{quoted(os.fspath(target))} is no name for a file")
+    overwrites.require_unread(target)
     path = os.path.realpath(target)  # a symbolic link stays, and its file is replaced
     draft = os.path.join(os.path.dirname(path), f".arfftools-{os.urandom(6).hex()}.part")
     exists = os.path.exists(path)

@@ -8,7 +8,7 @@ from dataclasses import fields, replace
 from typing import Any, ClassVar, Self, TypeVar
 
 from arfftools.data.schema import Schema
-from arfftools.formats import files
+from arfftools.formats import files, overwrites
 from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
@@ -101,6 +101,8 @@ class Step:
 def check_options(step: Step) -> None:
     check_declared(step)
     step._check_options()
+    for path in step._traits.files:  # now, since another process may be the one to read it
+        overwrites.declare_input(path)
 
 
 def recipe_text(step: Step) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from arfftools._version import __version__
-from arfftools.formats import files
+from arfftools.formats import files, overwrites
 from arfftools.formats.csv.formulas import guard, unguard
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.support.errors import DataError, warn
@@ -65,6 +65,8 @@ class Folder:
         self.settings: dict[str, Any] = {}
         if path is None:
             return
+        for name in (layout.manifest, TRIALS, SUMMARY):
+            overwrites.declare_output(f"--out-dir's {name}", path / name)
         if (path / layout.manifest).exists():
             stored = self._read_manifest(path / layout.manifest)
             self.trials = self._read_trials(path / TRIALS)

@@ -2,12 +2,17 @@
 
 import copy
 import gzip
+import inspect
+from dataclasses import dataclass
+from typing import Annotated
 
 import pytest
 from support.datasets import assert_close
 from support.filters import CASES, ROW_FILTERS, mixed
 
 import arfftools
+from arfftools.cli.parameters import with_groups_spread
+from arfftools.support.options import Option, Seed
 
 
 # append takes several inputs, and has tests of its own.
@@ -40,3 +45,18 @@ def test_bad_input_gets_one_line_and_leaves_no_file(cli, saved, command):
     path = saved(saved(mixed()).read_text() + "1,2\n")
     assert "data.arff: line 38: the row has 2 values" in cli.fails(*command, path, "-o", "out.arff")
     assert [file.name for file in cli.folder.iterdir()] == ["data.arff"]
+
+
+def test_a_new_option_of_a_classifier_does_not_reach_evaluate():
+    @dataclass
+    class Seeded(arfftools.J48):
+        seed: Seed = 1
+        more: Annotated[bool, Option("Another.")] = False
+
+    def command(tree: Annotated[Seeded, "confidence"], seed: int = 5):
+        given.append((tree.confidence, tree.seed, seed))
+
+    given, spread = [], with_groups_spread(command)
+    assert list(inspect.signature(spread).parameters) == ["confidence", "seed"]
+    spread(confidence=0.1, seed=7)
+    assert given == [(0.1, 1, 7)]

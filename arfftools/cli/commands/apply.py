@@ -3,7 +3,8 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Source
-from arfftools.cli.sinks import Sink, require_distinct
+from arfftools.cli.paths import Role
+from arfftools.cli.sinks import Sink
 from arfftools.recipes.loading import load_filter
 from arfftools.support.errors import DataError
 
@@ -16,6 +17,7 @@ def apply(
     filters: Annotated[
         list[str],
         Option("--filter", metavar="FILE", help="What --save wrote. Repeat it, in order."),
+        Role.INPUT,
     ],
 ) -> None:
     """Run saved filters on new data.
@@ -26,8 +28,6 @@ def apply(
     Example:
       arfftools apply ionosphere.arff --filter pca.filter -o small.arff
     """
-    for path in filters:
-        require_distinct({"--filter": path, "the output": sink.output})
     steps = [load_filter(path) for path in filters]
     data = source.new_rows(steps[0].input_schema_)
     for path, step in zip(filters, steps, strict=True):

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from arfftools.cli import console
 from arfftools.cli.commands._running import Jobs, Metric, Scheduler
 from arfftools.cli.options import Json, Recipes, Regression, Source
-from arfftools.cli.sinks import require_apart, require_distinct
+from arfftools.cli.paths import require_untested
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import repeated
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
@@ -58,11 +58,9 @@ def compare(
     patterns = [*(others or ()), source.location]  # the last one is the source's own
     sources = [replace(source, file=path) for pattern in patterns for path in _matches(pattern)]
     for each in sources:
-        require_apart(pipelines or [], each.file)
+        require_untested(pipelines or [], each.file)
     if table is not None:
         table_format(table)
-        for each in sources:
-            require_distinct({"--table": table, "an input": each.file})
     done = comparison.compare(
         dict(zip(_names(sources), map(_read, sources), strict=True)),
         pipelines,

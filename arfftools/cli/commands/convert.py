@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import RawText, Source
+from arfftools.cli.paths import Role
 from arfftools.cli.sinks import Sink
 from arfftools.data.alignment import with_class_last
 from arfftools.formats.io import read_converted, read_stream
@@ -69,7 +70,9 @@ def convert(
         bool, Option("--class-last", help="Move --class to the end, where Weka expects it.")
     ] = False,
     like: Annotated[
-        str | None, Option(metavar="FILE", help="Use this file's attributes and labels.")
+        str | None,
+        Option(metavar="FILE", help="Use this file's attributes and labels."),
+        Role.INPUT,
     ] = None,
     raw_text: RawText = False,
 ) -> None:

@@ -15,7 +15,7 @@ from arfftools.cli.options import (
     Source,
     SplitSeed,
 )
-from arfftools.cli.sinks import require_apart, require_distinct
+from arfftools.cli.paths import Role, require_untested
 from arfftools.data.alignment import MismatchError
 from arfftools.evaluation import evaluate as scoring
 from arfftools.evaluation.predictions import write_predictions
@@ -38,6 +38,19 @@ from arfftools.steps.classifier import model_text
 from arfftools.support.errors import DataError, OptionError, blaming, note, printable
 
 GROUP = "score"
+_PICTURES = (
+    ".png",
+    ".pdf",
+    ".svg",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".eps",
+    ".ps",
+)
 _DEFAULTS = f"{DEFAULT_CLASSIFIERS}; for a continuous class, {DEFAULT_REGRESSORS}"
 
 
@@ -79,13 +92,18 @@ def evaluate(
     ] = None,
     seed: SplitSeed = DEFAULT_SPLIT_SEED,
     folds: Annotated[int | None, Option(metavar="N", help="Cross-validate instead.")] = None,
-    test: Annotated[str | None, Option(metavar="FILE", help="Test on this file instead.")] = None,
+    test: Annotated[
+        str | None, Option(metavar="FILE", help="Test on this file instead."), Role.INPUT
+    ] = None,
     model: Annotated[
-        str | None, Option(metavar="FILE", help="Score this saved model on the input instead.")
+        str | None,
+        Option(metavar="FILE", help="Score this saved model on the input instead."),
+        Role.INPUT,
     ] = None,
     regression: Regression = False,
-    tree: J48,
-    machine: SVM,
+    # The released shorthands. The list is closed: other options go in --classifier or --recipe.
+    tree: Annotated[J48, "confidence", "min_leaf", "unpruned"],
+    machine: Annotated[SVM, "cost"],
     extras: Extras,
     source: Source,
 ) -> None:
@@ -98,12 +116,12 @@ def evaluate(
       arfftools evaluate ionosphere.arff --classifier j48,nb --folds 10
       arfftools evaluate ionosphere.arff --recipe j48 --recipe "pca --dim 5 | j48"
     """
-    _check_outputs(extras, {"the input": source.file, "--test": test, "--model": model})
+    _check_extensions(extras)
     begun = None if recipes is None else list(map(Pipeline.parse, recipes))
     named, begun = tuned(
         None if classifier is None else as_pipelines(classifier), begun, [tree, machine]
     )
-    require_apart([*(begun or []), *(named or [])], test or source.file)
+    require_untested([*(begun or []), *(named or [])], test or source.file)
     if extras.wants_tree and model is None:
         _first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
     options: dict[str, Any] = {"split": split, "seed": seed, "folds": folds}
@@ -126,16 +144,12 @@ def evaluate(
     _give(evaluation, models, extras)
 
 
-def _check_outputs(extras: Extras, inputs: dict[str, str | None]) -> None:
-    outputs = {
-        "--predictions": extras.predictions,
-        "--tree-dot": extras.tree_dot,
-        "--roc": extras.roc,
-    }
-    require_distinct({flag: path for flag, path in outputs.items() if path})
-    for flag, output in outputs.items():
-        for name, path in inputs.items():
-            require_distinct({flag: output, name: path})
+def _check_extensions(extras: Extras) -> None:
+    if extras.tree_dot is not None and (kind := files.extension(extras.tree_dot)) in _PICTURES:
+        raise OptionError(
+            f"--tree-dot writes text for Graphviz, not a picture: name tree.dot, then run "
+            f"`dot -T{kind[1:]} tree.dot -o tree{kind}`"
+        )
     if extras.roc is not None:
         from arfftools.reports.plots.canvas import image_format
 

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import RawText, Source
-from arfftools.cli.sinks import require_distinct
+from arfftools.cli.paths import Role
 from arfftools.evaluation.predictions import write_model_predictions
 from arfftools.formats import files
 from arfftools.recipes.loading import load_model
@@ -14,7 +14,7 @@ GROUP = "keep"
 
 def predict(
     source: Source,
-    model: Annotated[str, Option(metavar="FILE", help="What `arfftools train` saved.")],
+    model: Annotated[str, Option(metavar="FILE", help="What `arfftools train` saved."), Role.INPUT],
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add a column p_LABEL for each label.")
     ] = False,
@@ -31,10 +31,6 @@ def predict(
     Example:
       arfftools predict ionosphere.arff --model radar.model -o guesses.csv
     """
-    require_distinct({"--model": model, "the output": output})
-    require_distinct(
-        {"the input": source.file, "the output": None if output == files.STANDARD else output}
-    )
     fitted = load_model(model)
     if probabilities and not fitted.labels_:
         raise OptionError("this model predicts numbers, so it has no --probabilities")

@@ -3,7 +3,6 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Decimals, Source, Split, SplitSeed
-from arfftools.cli.sinks import require_distinct
 from arfftools.evaluation import splits
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.formats.io import write_all
@@ -27,7 +26,6 @@ def split(
     Example:
       arfftools split ionosphere.arff --train-out train.arff --test-out test.arff
     """
-    require_distinct({"--train-out": train_out, "--test-out": test_out})
     data = source.read()
     train, test = splits.split(data, split, seed)
     remark_on_leaks(data.schema, [], ["--split", split, "--seed", str(seed)])

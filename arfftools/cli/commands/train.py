@@ -3,7 +3,6 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Regression, Source
-from arfftools.cli.sinks import require_distinct
 from arfftools.evaluation.training import trained
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.support.errors import counted, note, quoted
@@ -28,7 +27,6 @@ def train(
       arfftools train ionosphere.arff --recipe "pca --dim 10 | j48" -o radar.model
     """
     pipeline = None if recipe is None else Pipeline.parse(recipe)
-    require_distinct({"the output": output, "the input": source.file})
     data = source.read_to_learn()
     model = trained(data, pipeline, regression=regression)
     model.save(output)

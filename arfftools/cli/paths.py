@@ -1,0 +1,65 @@
+"""Finding the files that a command's options name, for `formats.overwrites`.
+
+An option whose metavar is FILE is an output, unless its annotation gives it another `Role`.
+"""
+
+import enum
+import inspect
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from typer.models import ArgumentInfo
+
+from arfftools.formats import files, overwrites
+from arfftools.formats.overwrites import STDIN, STDOUT, Place
+from arfftools.steps.base import Step, files_read_by
+from arfftools.support.errors import OptionError
+
+
+class Role(enum.Enum):
+    DATA = enum.auto()  # an argument, such as [FILE]
+    INPUT = enum.auto()
+    OUTPUT = enum.auto()
+    FILTERED = enum.auto()  # a filter's -o: stdout by default, and it may name the data
+
+
+@contextmanager
+def guarding_files(
+    parameters: Iterable[inspect.Parameter], values: Mapping[str, Any]
+) -> Iterator[None]:
+    """Run a command so that it replaces none of its inputs, and writes no file twice."""
+    named: dict[Role, list[tuple[str, Place]]] = {role: [] for role in Role}
+    for parameter in parameters:
+        info, *roles = getattr(parameter.annotation, "__metadata__", [None])
+        if "FILE" in (getattr(info, "metavar", None) or ""):
+            default = Role.DATA if isinstance(info, ArgumentInfo) else Role.OUTPUT
+            role = roles[0] if roles else default
+            named[role] += _places(parameter.name, role, values[parameter.name])
+    data = [place for _, place in named[Role.DATA]]
+    rewritten = None
+    for _, target in named[Role.FILTERED]:
+        is_replaced = not isinstance(target, int) and files.is_replaceable(target)
+        if is_replaced and any(overwrites.is_same_file(target, p) for p in [*data, STDIN]):
+            rewritten = target
+    with overwrites.guarding(rewritten):
+        for option, target in named[Role.FILTERED] + named[Role.OUTPUT]:
+            overwrites.declare_output(option, target)
+        for _, source in named[Role.DATA] + named[Role.INPUT]:
+            overwrites.declare_input(source)
+        yield
+
+
+def _places(name: str, role: Role, given: str | list[str] | None) -> list[tuple[str, Place]]:
+    if given is None:
+        return [("stdout", STDOUT)] if role is Role.FILTERED else []
+    standard = STDIN if role in (Role.DATA, Role.INPUT) else STDOUT
+    paths = [given] if isinstance(given, str) else given
+    flag = "--" + name.replace("_", "-")
+    return [(flag, standard if path == files.STANDARD else path) for path in paths]
+
+
+def require_untested(steps: Iterable[Step], tested: str | None) -> None:
+    """A recipe that appends the tested file would train on every test row."""
+    if tested and any(overwrites.is_same_file(path, tested) for path in files_read_by(steps)):
+        raise OptionError("a step of the recipe and the tested data name the same file")
