@@ -45,6 +45,29 @@ def test_scores_and_ties_are_wekas(weka, saved, source, by):
     assert_as_weka(step.transform(data), theirs)
 
 
+def with_little_to_learn(seed):
+    """So few rows, and so many gaps, that several attributes have no gain at all."""
+    random = np.random.default_rng(seed)
+    attributes = [Attribute.nominal(f"a{index}", ["p", "q"]) for index in range(13)]
+    cells = random.choice(["p", "q"], (random.integers(5, 12), 13)).astype(object)
+    cells[:, :12][random.random((len(cells), 12)) < random.random(12)] = None
+    return Dataset.from_rows(arfftools.Schema("few", attributes, class_index=12), cells.tolist())
+
+
+def test_attributes_with_no_gain_are_in_wekas_order(weka, saved):
+    options = "-E weka.attributeSelection.InfoGainAttributeEval -S weka.attributeSelection.Ranker"
+    for data in map(with_little_to_learn, range(40)):
+        theirs = names(wekas_choice(weka, saved(data), options))
+        assert Select().fit(data).output_schema_.names == theirs
+
+
+@pytest.mark.parametrize("by", ["infogain", "gainratio", "chi2"])
+def test_fractional_weights_leave_no_gain_at_exactly_zero(by):
+    for data in map(with_little_to_learn, range(20)):
+        scores = Select(by).fit(replace(data, weights=np.full(len(data), 0.7))).scores_
+        assert ((scores == 0) | (scores > 1e-9)).all()
+
+
 @pytest.mark.parametrize("source", SOURCES)
 def test_chi_squared_is_wekas(old_weka, saved, source):
     data = source_data(source, labelled=True)

@@ -18,6 +18,8 @@ from arfftools.filters.selection.correlations import Correlations
 from arfftools.support.errors import DataError
 from arfftools.support.ordering import weka_order
 
+_ROUNDING = 1e-12
+
 
 class Scorer(NamedTuple):
     title: str
@@ -26,7 +28,13 @@ class Scorer(NamedTuple):
 
 
 def _from_tables(title: str, measure: tables.Measure) -> Scorer:
-    return Scorer(title, lambda data, columns: tables.Tables(data, columns).with_class(measure))
+    def score(data: Dataset, columns: Indices) -> Floats:
+        scores = tables.Tables(data, columns).with_class(measure)
+        # Without weights, Weka's own rounding orders the scores near 0, and ours is the same.
+        is_weighted = (data.weights != 1).any()
+        return np.where(np.abs(scores) < _ROUNDING, 0, scores) if is_weighted else scores
+
+    return Scorer(title, score)
 
 
 def _correlation(data: Dataset, columns: Indices) -> Floats:

@@ -57,7 +57,8 @@ def information_gain(tables: Floats) -> Floats:
     total = in_order(class_totals)
     terms = np.concatenate([_x_ln_x(tables), -_x_ln_x(line_totals)[:, :, None]], axis=2)
     before, after = _x_ln_x(total) - in_order(_x_ln_x(class_totals)), _over_cells(terms)
-    return ratio(before, total * math.log(2)) + ratio(after, total * math.log(2))
+    # The two totals differ in their last bit where gaps were shared out.
+    return ratio(before, total * math.log(2)) + ratio(after, in_order(line_totals) * math.log(2))
 
 
 def gain_ratio(tables: Floats) -> Floats:
