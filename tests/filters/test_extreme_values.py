@@ -47,3 +47,19 @@ def test_what_no_float_can_hold_is_refused(recipe, unit, cause):
 def test_a_pipe_that_cannot_be_read_again_gets_the_fix(cli, saved):
     text = saved(in_units(blobs(9, 2), 1e-200, 1)).read_text()
     assert "arfftools standardize" in cli.fails("variance", stdin=text)
+
+
+@pytest.mark.parametrize("units", [(1e-200, 1, 1), (1e200, 1e-300, 1e-200), (1e-95, 1e95, 1e-95)])
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_units_do_not_change_a_correlation(units, is_sparse):
+    x, noise = np.random.default_rng(0).normal(size=(2, 30))
+    table = np.column_stack([x, noise, x + noise / 4])
+    plain, extreme = (
+        arfftools.Dataset.from_arrays(t[:, :2], t[:, 2]) for t in (table, table * units)
+    )
+    extreme = extreme.to_sparse() if is_sparse else extreme
+    expected = [
+        (name, pytest.approx(score)) for name, score in arfftools.rank(plain, "correlation")
+    ]
+    assert arfftools.rank(extreme, "correlation") == expected
+    assert 0 in arfftools.Select("cfs").fit(extreme).columns_

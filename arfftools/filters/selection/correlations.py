@@ -8,7 +8,8 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite, require_no_overflow
 from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.moments import Ranges, times_power_of_2
 from arfftools.filters.columns.entries import label_counts
 from arfftools.filters.columns.indicators import Indicators
 from arfftools.filters.columns.typical import typical_values
@@ -24,6 +25,7 @@ class Correlations:
     def __init__(self, data: Dataset, columns: Indices, weights: Floats) -> None:
         fill = np.nan_to_num(typical_values(data.schema, [data], columns)[columns])
         values = matrix.fill_missing(matrix.take_columns(data.values, columns), fill)
+        values = _in_safe_units(values)
         self._values = values.tocsc() if data.is_sparse else values
         self._weights, self._total = weights[:, None], weights.sum()
         self._is_weighted = bool((weights != 1).any())
@@ -34,7 +36,7 @@ class Correlations:
         require_finite(classes, data.schema, target)
         self._class_layout = Indicators(label_counts(data.schema, target))
         require_cells(len(data), len(self._class_layout.sources), "a column for each class")
-        self._classes = self._class_layout.of(classes)
+        self._classes = self._class_layout.of(_in_safe_units(classes))
 
     def with_class(self) -> Floats:
         """The absolute correlation, averaged over labels by their shares of the rows."""
@@ -73,9 +75,10 @@ class Correlations:
         return np.asarray(sums / np.where(self._is_nominal, self._total, 1))
 
     def _absolute(self, cells: Floats, others: Floats, constant: float) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):
-            cells, others = self._centred(cells), self._centred(others)
-            spreads = np.sqrt(np.outer(self._sum(cells * cells), self._sum(others * others)))
+        cells, others = self._centred(cells), self._centred(others)
+        # With one side near 1, the product of the two sums of squares fits in a float.
+        others = times_power_of_2(others, -np.frexp(np.abs(others).max(axis=0))[1])
+        spreads = np.sqrt(np.outer(self._sum(cells * cells), self._sum(others * others)))
         require_no_overflow(spreads)
         products = np.column_stack([self._sum(cells * other[:, None]) for other in others.T])
         return np.where(spreads == 0, constant, np.abs(ratio(products, spreads)))
@@ -99,3 +102,10 @@ class Correlations:
         terms = np.ascontiguousarray(cells * self._weights if self._is_weighted else cells)
         # NumPy adds whole rows in their order, but a lone column in pairs.
         return in_order(terms, axis=0) if terms.shape[1] == 1 else np.asarray(terms.sum(axis=0))
+
+
+def _in_safe_units(values: Matrix) -> Matrix:
+    """The columns, with any that is too large or small to square brought near 1."""
+    ranges = Ranges(values.shape[1])
+    ranges.widen(values)
+    return times_power_of_2(values, -ranges.exponents)
