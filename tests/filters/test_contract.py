@@ -195,3 +195,26 @@ def test_infinity_gets_a_message(name, value, cause):
     values[:2, data.schema.positions["x"]] = [value, -value]
     with pytest.raises(DataError, match=cause):
         copy.deepcopy(CASES[name].step).fit_transform(replace(data, values=values))
+
+
+@pytest.mark.parametrize(
+    "recipe", ["discretize", "impute", "onehot", "nominal", "prune --min 1", "relabel --map *=any"]
+)
+def test_a_range_leaves_the_ids_as_they_are(recipe):
+    ids = ["day", "hue", "y"]
+    data = mixed().with_ids(ids)
+    if recipe == "onehot":
+        data = arfftools.Nominal("count").fit_transform(data)
+    result = arfftools.Pipeline(f"{recipe} --attributes first-last").fit_transform(data)
+    assert result.schema != data.schema or result.to_rows() != data.to_rows()
+    for name in ids:
+        assert result.column(name) == data.column(name)
+        before, after = (d.schema.attributes[d.schema.positions[name]] for d in (data, result))
+        assert (after, after.mark) == (before, "id")
+
+
+def test_vectorize_skips_the_class_and_ids_of_a_range():
+    data = mixed().with_ids("hue")
+    assert arfftools.Vectorize(attributes="3-5").fit(data).columns_ == [4]
+    with pytest.raises(OptionError, match="'hue' is the class or an id"):
+        arfftools.Vectorize(attributes="hue").fit(data)

@@ -50,8 +50,8 @@ _RULES = Option(
 class Relabel(ColumnFilter):
     """Rename or merge labels.
 
-    Only the class changes, unless --attributes names others. Labels that get one name merge.
-    Streams in constant memory.
+    Only the class changes, unless --attributes names others; ids only if it names nothing else.
+    Labels that get one name merge. Streams in constant memory.
 
     Example:
       arfftools relabel ionosphere.arff --map "g*=good" --map b=bad -o named.arff
@@ -99,12 +99,13 @@ class Relabel(ColumnFilter):
         else:
             chosen = [] if schema.class_index is None else [schema.class_index]
         nominal = [column for column in chosen if schema.attributes[column].kind == "nominal"]
+        others = [column for column in nominal if schema.attributes[column].mark != "id"]
         if not nominal:
             raise OptionError(
                 "only nominal attributes have labels; pick one with --attributes, "
                 "or run `arfftools nominal` first"
             )
-        return nominal
+        return others or nominal
 
     def _dense_width(self) -> int:
         return len(self._columns)
