@@ -220,3 +220,14 @@ def test_pieces_are_told_apart_in_a_crowded_table(monkeypatch, is_compiled):
     found, counts = terms.Cutter("weka", lowercase=False).count([text] for text in texts)
     for text, row in zip(texts, counts.toarray(), strict=True):
         assert Counter(dict(zip(found, row, strict=True))) == Counter(text.split())
+
+
+def test_another_version_of_the_stemmer_is_named_on_loading(tmp_path, monkeypatch, recwarn):
+    schema = arfftools.Schema("notes", [arfftools.Attribute("text", "string")])
+    data = arfftools.Dataset.from_rows(schema, [["added universities"]])
+    arfftools.Vectorize(stem="english").fit(data).save(tmp_path / "stems")
+    arfftools.load_filter(tmp_path / "stems")
+    assert not recwarn
+    monkeypatch.setattr("importlib.metadata.version", lambda package: "99.0")
+    with pytest.warns(arfftools.DataWarning, match=r"fitted with \w+==\d.*==99.0 is installed"):
+        arfftools.load_filter(tmp_path / "stems")

@@ -167,6 +167,16 @@ def check_language(language: str, flag: str) -> None:
     one_of(language, sorted(snowballstemmer.algorithms()), flag)
 
 
+def stemmer_version() -> str:
+    """The package that stems, and its version. snowballstemmer hands over to PyStemmer if it can."""
+    from importlib.metadata import version
+
+    import snowballstemmer
+
+    package = "PyStemmer" if snowballstemmer.stemmer.__module__ == "Stemmer" else "snowballstemmer"
+    return f"{package}=={version(package)}"
+
+
 @functools.cache
 def _word_pattern(rule: Rule) -> re.Pattern[str]:
     r"""Letters, digits and underscores, with the accents and vowel signs that \w leaves out."""

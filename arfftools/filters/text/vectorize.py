@@ -19,11 +19,11 @@ from arfftools.filters.lots import lots
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
-from arfftools.filters.text.terms import Cutter, Rule, check_language, lengths
+from arfftools.filters.text.terms import Cutter, Rule, check_language, lengths, stemmer_version
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
-from arfftools.support.errors import DataError, OptionError, counted, note, quoted
+from arfftools.support.errors import DataError, OptionError, counted, note, quoted, warn
 from arfftools.support.limits import MAX_ATTRIBUTES
 from arfftools.support.options import Option
 
@@ -32,15 +32,16 @@ _LOT_BYTES = 8 * 2**20  # each distinct word of a lot is looked up once
 _UNKNOWN = -1
 
 
-class _Release10:
-    """What a filter saved by release 1.0 lacks. Apart, so that these do not become options."""
+class _OlderFiles:
+    """Stands in for what earlier releases did not save. Apart, or these would be options."""
 
     rule_: Rule = "1.0"
     stop_words_: Sequence[str] = ()
+    stemmer_: str | None = None
 
 
 @dataclass(eq=False)
-class Vectorize(ColumnFilter, _Release10):
+class Vectorize(ColumnFilter, _OlderFiles):
     """Turn text into sparse counts of its words.
 
     Counts every lower-cased word of the string attributes, or of --attributes. --weka gives the
@@ -80,7 +81,7 @@ class Vectorize(ColumnFilter, _Release10):
     lowercase: Annotated[bool, Option("With --weka: lower the case (-L).")] = False
 
     name = "vectorize"
-    _learned = ("columns_", "words_", "idf_", "rule_", "stop_words_")
+    _learned = ("columns_", "words_", "idf_", "rule_", "stop_words_", "stemmer_")
 
     @property
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -107,6 +108,7 @@ class Vectorize(ColumnFilter, _Release10):
         self.columns_ = self._text_columns(stream.schema)
         self.rule_ = "weka" if self.weka else "unicode"
         self.stop_words_ = listed(self.stop_words, self.rule_)
+        self.stemmer_ = stemmer_version() if self.stem else None
         groups = self._tally(stream)
         rows = sum(tally.rows for tally in groups)
         self.idf_: Floats | None = None
@@ -164,6 +166,12 @@ class Vectorize(ColumnFilter, _Release10):
         raise DataError("there is no string attribute; name a nominal one with --attributes")
 
     def _prepare(self) -> Schema:
+        if self.stemmer_ and self.stemmer_ != stemmer_version():
+            warn(
+                f"vectorize was fitted with {self.stemmer_}, and {stemmer_version()} is installed: "
+                "a word that now has another stem is not counted. Fit it again, or run: "
+                f"pip install {self.stemmer_}"
+            )
         self._cut = self._cutter()
         self._places = {word: place for place, word in enumerate(self.words_)}
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
