@@ -1,7 +1,7 @@
 """Attribute lists as people type them: names, and Weka's 1-based ranges."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -16,8 +16,8 @@ _ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]*?))\s*(?:,|$)""")
 _RANGE = re.compile(r"(first|last|[0-9]{1,18})(?:-(first|last|[0-9]{1,18}))?")
 
 
-def select(schema: Schema, selection: Selection) -> list[int]:
-    """The columns that a selection names, ascending."""
+def select(schema: Schema, selection: Selection, spared: Container[int] = ()) -> list[int]:
+    """The columns that a selection names, ascending. A range passes over the `spared` ones."""
     if not isinstance(selection, Iterable):
         raise OptionError(f"name attributes with text such as '1,3-5', not {selection!r}")
     if not isinstance(selection, str):
@@ -29,8 +29,9 @@ def select(schema: Schema, selection: Selection) -> list[int]:
         if single or double:
             columns.add(_named(schema, single or double))
         elif bare:
-            columns.update(_item(schema, bare))
-    if not columns:
+            found = _item(schema, bare)
+            columns.update(c for c in found if len(found) == 1 or c not in spared)
+    if not any(map(any, _ITEM.findall(selection))):
         raise OptionError("the list of attributes is empty")
     return sorted(columns)
 

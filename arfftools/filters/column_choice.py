@@ -32,25 +32,22 @@ class ColumnChoice(ColumnFilter):
 
 
 def columns_to_change(schema: Schema, selection: Selection | None, *kinds: Kind) -> Indices:
-    """The predictors of these kinds, or the named columns of them; never the class or an id."""
+    """The predictors of these kinds, or the named columns of them; never the class."""
     wanted = f"{' or '.join(kinds)} attribute besides the class"
     if selection is None:
         columns = predictors_of(schema, *kinds)
         if not len(columns):
             note(f"nothing to change: there is no {wanted}")
         return columns
-    columns = np.intersect1d(select(schema, selection), columns_of(schema, *kinds))
-    others = without_ids(schema, [c for c in columns.tolist() if c != schema.class_index])
-    if not others:
-        raise OptionError(f"--attributes names no {wanted} and ids; --class none frees the class")
-    if schema.class_attribute and schema.class_index in columns:
+    columns = np.intersect1d(select_sparing_ids(schema, selection), columns_of(schema, *kinds))
+    others: Indices = columns[columns != schema.class_index]
+    if not len(others):
+        raise OptionError(f"--attributes names no {wanted}; --class none frees the class")
+    if schema.class_attribute and len(others) < len(columns):
         note(f"the class {quoted(schema.class_attribute.name)} is left alone")
-    return np.array(others, dtype=np.intp)
+    return others
 
 
-def without_ids(schema: Schema, columns: list[int]) -> list[int]:
-    """These columns but for the ids, which a range such as first-last takes in. Says so."""
-    ids = [column for column in columns if schema.attributes[column].mark == "id"]
-    for column in ids:
-        note(f"the id {quoted(schema.names[column])} is left alone")
-    return [column for column in columns if column not in ids]
+def select_sparing_ids(schema: Schema, selection: Selection) -> list[int]:
+    """The selected columns. An id is among them only if it is named alone, not by a range."""
+    return select(schema, selection, {c for c, a in enumerate(schema.attributes) if a.mark == "id"})

@@ -215,6 +215,6 @@ def test_a_range_leaves_the_ids_as_they_are(recipe):
 
 def test_vectorize_skips_the_class_and_ids_of_a_range():
     data = mixed().with_ids("hue")
-    assert arfftools.Vectorize(attributes="3-5").fit(data).columns_ == [4]
+    assert arfftools.Vectorize(attributes="first-last").fit(data).columns_ == [4]
     with pytest.raises(OptionError, match="'hue' is the class or an id"):
         arfftools.Vectorize(attributes="hue").fit(data)

@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+import warnings
 from collections import Counter
 
 import numpy as np
@@ -167,7 +168,7 @@ def test_an_id_is_never_text():
     data = random_texts(0).with_ids("title")
     assert Vectorize(weka=True).fit_transform(data).column("title") == data.column("title")
     with pytest.raises(OptionError, match="'title' is the class or an id"):
-        Vectorize(attributes="1-2").fit(data)
+        Vectorize(attributes="1,2").fit(data)
 
 
 @pytest.mark.parametrize(
@@ -222,12 +223,12 @@ def test_pieces_are_told_apart_in_a_crowded_table(monkeypatch, is_compiled):
         assert Counter(dict(zip(found, row, strict=True))) == Counter(text.split())
 
 
-def test_another_version_of_the_stemmer_is_named_on_loading(tmp_path, monkeypatch, recwarn):
-    schema = arfftools.Schema("notes", [arfftools.Attribute("text", "string")])
+def test_another_version_of_the_stemmer_is_named_on_loading(tmp_path, monkeypatch):
+    schema = arfftools.Schema("notes", [arfftools.Attribute("text", "string")], class_index=None)
     data = arfftools.Dataset.from_rows(schema, [["added universities"]])
     arfftools.Vectorize(stem="english").fit(data).save(tmp_path / "stems")
-    arfftools.load_filter(tmp_path / "stems")
-    assert not recwarn
+    with warnings.catch_warnings(action="error", category=arfftools.DataWarning):
+        arfftools.load_filter(tmp_path / "stems")
     monkeypatch.setattr("importlib.metadata.version", lambda package: "99.0")
     with pytest.warns(arfftools.DataWarning, match=r"fitted with \w+==\d.*==99.0 is installed"):
         arfftools.load_filter(tmp_path / "stems")

@@ -42,8 +42,8 @@ _BINS = Option(
 class Discretize(ColumnFilter):
     """Turn numbers into labelled ranges.
 
-    The cuts are Weka's; mdl is Fayyad and Irani's method. The class and ids are left alone. With
-    width, a file is read twice in constant memory; a pipe, and the other methods, hold the data.
+    The cuts are Weka's; mdl is Fayyad and Irani's method. The class is left alone. With width, a
+    file is read twice in constant memory; a pipe, and the other methods, hold the data.
 
     Example:
       arfftools discretize ionosphere.arff --method frequency --bins 5 -o b.arff

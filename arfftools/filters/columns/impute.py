@@ -26,8 +26,8 @@ _DATE_UNITS = ("ms", "s", "m", "h", "D", "M", "Y")
 class Impute(ColumnFilter):
     """Fill gaps with the mean, or the commonest label.
 
-    Row weights count. The class, ids and strings are left alone. A file is read twice, in
-    constant memory; a pipe is held.
+    Row weights count. The class and strings are left alone. A file is read twice, in constant
+    memory; a pipe is held.
 
     Example:
       arfftools impute pots.csv -o filled.arff

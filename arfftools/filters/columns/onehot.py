@@ -22,8 +22,8 @@ from arfftools.support.options import Option
 class OneHot(ColumnFilter):
     """Turn labels into 0/1 columns.
 
-    Each is named ATTRIBUTE=LABEL. Two labels make one column, for the second. The class and ids
-    are left alone. Streams in constant memory.
+    Each is named ATTRIBUTE=LABEL. Two labels make one column, for the second. The class is left
+    alone. Streams in constant memory.
 
     Example:
       arfftools onehot walks.arff -o numbers.arff

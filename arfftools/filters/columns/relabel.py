@@ -11,7 +11,8 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Schema, with_attributes
-from arfftools.data.selection import Attributes, select
+from arfftools.data.selection import Attributes
+from arfftools.filters.column_choice import select_sparing_ids
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError, quoted
@@ -50,8 +51,8 @@ _RULES = Option(
 class Relabel(ColumnFilter):
     """Rename or merge labels.
 
-    Only the class changes, unless --attributes names others; ids only if it names nothing else.
-    Labels that get one name merge. Streams in constant memory.
+    Only the class changes, unless --attributes names others. Labels that get one name merge.
+    Streams in constant memory.
 
     Example:
       arfftools relabel ionosphere.arff --map "g*=good" --map b=bad -o named.arff
@@ -95,17 +96,16 @@ class Relabel(ColumnFilter):
 
     def _chosen(self, schema: Schema) -> list[int]:
         if self.attributes is not None:
-            chosen = select(schema, self.attributes)
+            chosen = select_sparing_ids(schema, self.attributes)
         else:
             chosen = [] if schema.class_index is None else [schema.class_index]
         nominal = [column for column in chosen if schema.attributes[column].kind == "nominal"]
-        others = [column for column in nominal if schema.attributes[column].mark != "id"]
         if not nominal:
             raise OptionError(
                 "only nominal attributes have labels; pick one with --attributes, "
                 "or run `arfftools nominal` first"
             )
-        return others or nominal
+        return nominal
 
     def _dense_width(self) -> int:
         return len(self._columns)

@@ -168,7 +168,7 @@ def check_language(language: str, flag: str) -> None:
 
 
 def stemmer_version() -> str:
-    """The package that stems, and its version. snowballstemmer hands over to PyStemmer if it can."""
+    """The package that stems, and its version. snowballstemmer uses PyStemmer if it can."""
     from importlib.metadata import version
 
     import snowballstemmer

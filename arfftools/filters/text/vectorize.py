@@ -14,7 +14,6 @@ from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
 from arfftools.data.selection import Attributes, select
 from arfftools.data.stream import Stream, derived
-from arfftools.filters.column_choice import without_ids
 from arfftools.filters.lots import lots
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
@@ -148,9 +147,9 @@ class Vectorize(ColumnFilter, _OlderFiles):
     def _text_columns(self, schema: Schema) -> list[int]:
         strings: list[int] = predictors_of(schema, "string").tolist()
         if self.attributes is not None:
-            named = select(schema, self.attributes)
-            chosen = without_ids(schema, [c for c in named if c != schema.class_index]) or named
             texts = set(predictors_of(schema, "string", "nominal").tolist())
+            spared = set(range(len(schema.attributes))) - texts
+            chosen = select(schema, self.attributes, spared) or select(schema, self.attributes)
             for column in chosen:
                 if column not in texts:
                     name = quoted(schema.names[column])
