@@ -6,6 +6,10 @@ from enum import Enum
 from arfftools.data.schema import Schema
 from arfftools.support.errors import first_few, note, warn
 
+# A filter knows its training data by a hash of the first row. These carry that past a shuffle.
+_EARLIER_FIRST_ROW = " arfftools first row before shuffling: "
+_SHUFFLED_TRAINING_ROWS = " arfftools training rows in another order"
+
 
 class Leak(Enum):
     """What a step tells a later split about its test rows. The value is the comment's wording."""
@@ -29,6 +33,37 @@ def history_of(schema: Schema) -> list[tuple[str, Leak]]:
         for leak in Leak
         if text.startswith(_opening(leak))
     ]
+
+
+def with_first_row_noted(schema: Schema, first_row: str) -> Schema:
+    """For rows that are about to be put in another order."""
+    return replace(schema, comments=(*schema.comments, _EARLIER_FIRST_ROW + first_row))
+
+
+def without_first_rows(schema: Schema) -> Schema:
+    """For a choice of the rows, which is no longer the same data."""
+    notes = (_EARLIER_FIRST_ROW, _SHUFFLED_TRAINING_ROWS)
+    return replace(schema, comments=tuple(c for c in schema.comments if not c.startswith(notes)))
+
+
+def is_shuffled_from(given: Schema, first_row: str, trained: Schema, trained_row: str) -> bool:
+    """True if the headers show that the given rows and the training rows differ by a shuffle.
+
+    A note that both have shows nothing: they may be two parts of one shuffled file.
+    """
+    if _SHUFFLED_TRAINING_ROWS in given.comments:  # the filter before this one found so
+        return history_of(given)[-1:] == history_of(trained)[-1:]
+    ours, theirs = set(given.comments), set(trained.comments)
+    return (
+        _EARLIER_FIRST_ROW + trained_row in ours - theirs
+        or _EARLIER_FIRST_ROW + first_row in theirs - ours
+    )
+
+
+def with_shuffled_training_noted(schema: Schema) -> Schema:
+    """Tells the next filter, which cannot know these rows once their values have changed."""
+    others = without_first_rows(schema).comments
+    return replace(schema, comments=(*others, _SHUFFLED_TRAINING_ROWS))
 
 
 def remark_on_lost_history(schema: Schema, target: str) -> None:

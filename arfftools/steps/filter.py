@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from arfftools.data import matrix
+from arfftools.data import history, matrix
 from arfftools.data.alignment import Alignment, Unseen
 from arfftools.data.dataset import Dataset, pieces, with_values
 from arfftools.data.history import Leak, with_step_noted
@@ -32,7 +32,7 @@ class Filter(Step, ABC):
         """Learn from the data."""
         with self._fitting() as fresh:
             stream = as_stream(data)
-            fresh.input_schema_, fresh._first_row = stream.schema, _first_row(stream)
+            fresh.input_schema_, fresh._first_row = stream.schema, first_row_hash(stream)
             fresh._learn(stream)
         return self
 
@@ -84,7 +84,16 @@ class ColumnFilter(Filter):
     def transform(self, data: Data) -> Data:
         """Apply what was learned. Attributes are matched by name, and labels by text."""
         fitted, stream = as_fitted(self), as_stream(data)
-        return like(data, fitted._transform(stream, _first_row(stream) == fitted._first_row))
+        first_row, trained_row = first_row_hash(stream), fitted._first_row or ""
+        is_training = first_row == trained_row
+        if not is_training and history.is_shuffled_from(
+            stream.schema, first_row, fitted.input_schema_, trained_row
+        ):
+            is_training, stream = (
+                True,
+                with_schema(stream, history.with_shuffled_training_noted(stream.schema)),
+            )
+        return like(data, fitted._transform(stream, is_training))
 
     @abstractmethod
     def _apply(self, block: Dataset) -> Matrix:
@@ -175,7 +184,10 @@ class RowFilter(Filter):
 
     def _transform_training(self, stream: Stream) -> Stream:
         rows = self._rows(stream)
-        return with_schema(rows, with_step_noted(rows.schema, self._text(), leak_of(self._traits)))
+        schema = (
+            history.without_first_rows(rows.schema) if self._traits.chooses_rows else rows.schema
+        )
+        return with_schema(rows, with_step_noted(schema, self._text(), leak_of(self._traits)))
 
 
 def leak_of(traits: Traits) -> Leak:
@@ -202,7 +214,7 @@ def _passed_ids(trained: Schema, output: Schema) -> dict[int, int]:
     }
 
 
-def _first_row(stream: Stream) -> str:
+def first_row_hash(stream: Stream) -> str:
     """A hash by which a filter knows its training data when it meets it again."""
     row = first_block(stream).take(slice(1))
     texts = [cells.tolist() for cells in row.objects.values()]

@@ -7,6 +7,7 @@ from support.places import WALKS
 
 import arfftools
 from arfftools import DataError, Shuffle
+from arfftools.data.history import Leak, history_of
 from arfftools.filters.lots import bytes_held
 from arfftools.filters.rows import shuffle, spill
 from arfftools.formats.arff.reader import open_arff
@@ -44,3 +45,30 @@ def test_a_file_that_changes_between_readings_is_refused(monkeypatch, saved, row
     saved(blobs(rows, 2))
     with pytest.raises(DataError, match="changed while"):
         stream.collect()
+
+
+def run(recipe, data):
+    return arfftools.Pipeline(recipe).fit_transform(data) if recipe else data
+
+
+@pytest.mark.parametrize(
+    ("before_fit", "before_apply"),
+    [("", "shuffle"), ("shuffle", "")],
+)
+def test_shuffled_training_rows_are_still_known(tmp_path, saved, before_fit, before_apply):
+    data = blobs(60, 4)
+    arfftools.Pipeline("standardize | select").fit(run(before_fit, data)).save(tmp_path / "f")
+    step = arfftools.load_filter(tmp_path / "f")
+    again = step.transform(arfftools.read(saved(run(before_apply, data))))
+    with pytest.warns(arfftools.DataWarning, match="select, which saw the class"):
+        arfftools.evaluate(again, ["nb"])
+    other = step.transform(run(before_apply, data.take(slice(1, None))))
+    assert {leak for _, leak in history_of(other.schema)} <= {Leak.NOTHING}
+
+
+def test_two_parts_of_shuffled_rows_are_not_the_same_rows():
+    shuffled = run("shuffle", blobs(60, 4))
+    cut = shuffled.to_rows().index(blobs(60, 4).to_rows()[0])  # the hardest place to cut
+    train, test = shuffled.take(slice(cut)), shuffled.take(slice(cut, None))
+    result = arfftools.Select().fit(train).transform(test)
+    assert {leak for _, leak in history_of(result.schema)} == {Leak.NOTHING}

@@ -9,11 +9,12 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
-from arfftools.data.stream import Stream, as_stream, can_restart, derived
+from arfftools.data.history import with_first_row_noted
+from arfftools.data.stream import Stream, as_stream, can_restart, derived, with_schema
 from arfftools.filters.lots import bytes_held
 from arfftools.filters.rows import spill
 from arfftools.steps.base import as_fitted
-from arfftools.steps.filter import Data, RowFilter, like
+from arfftools.steps.filter import Data, RowFilter, first_row_hash, like
 from arfftools.steps.traits import Traits
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Seed
@@ -45,6 +46,7 @@ class Shuffle(RowFilter):
         return like(data, fitted._rows(aligned))
 
     def _rows(self, stream: Stream) -> Stream:
+        stream = with_schema(stream, with_first_row_noted(stream.schema, first_row_hash(stream)))
         if not can_restart(stream):
             return self._in_memory(stream)
         held: list[Dataset] = []
