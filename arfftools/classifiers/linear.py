@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfftools.classifiers.formulas import coefficient_table
 from arfftools.classifiers.least_squares import (
     least_squares,
     selected,
     sum_in_order,
     without_collinear,
 )
+from arfftools.classifiers.on_features import formulas, weight_table
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.features import TOO_SMALL, require_finite, require_no_overflow
+from arfftools.data.features import TOO_SMALL, require_no_overflow
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError
@@ -29,7 +30,12 @@ _MOST_COLUMNS = 2000  # each column that is dropped costs a new fit
 
 @dataclass(eq=False)
 class LinearRegression(Classifier):
-    """For a continuous class: Weka's LinearRegression. It drops columns by Akaike's criterion."""
+    """For a continuous class: Weka's LinearRegression. It drops columns by Akaike's criterion.
+
+    Attributes:
+        orders_: For each nominal, its labels' indices by rising mean of the class.
+        fill_, coefficients_, intercept_: Each column's mean and weight, and the constant term.
+    """
 
     name = "linear"
     _traits = Traits(uses_class=True, predicts_amounts=True)
@@ -78,10 +84,8 @@ class LinearRegression(Classifier):
 
     def _table(self, data: Dataset) -> Floats:
         """A nominal has a column for each label but the lowest: 1 from that label upward."""
-        values = self._values(data)
-        require_finite(values, self.schema_, self._columns)
         columns = []
-        for order, cells in zip(self.orders_, matrix.each_column(values), strict=True):
+        for order, cells in zip(self.orders_, matrix.each_column(self._values(data)), strict=True):
             if order is None:
                 columns.append(cells[:, None])
                 continue
@@ -92,16 +96,17 @@ class LinearRegression(Classifier):
             )
         return np.hstack(columns)
 
-    def _model_text(self) -> str:
+    def _describe(self) -> Learned:
         names: list[str] = []
         for attribute, order in zip(self._attributes, self.orders_, strict=True):
             labels = [attribute.labels[code] for code in order or ()]
             upward = [f"{attribute.name}={','.join(labels[n:])}" for n in range(1, len(labels))]
             names += [attribute.name] if order is None else upward
-        assert self.schema_.class_attribute is not None
-        formula = (self.coefficients_[None, :], np.array([self.intercept_]))
-        target = self.schema_.class_attribute.name
-        return coefficient_table("Linear regression", [target], names, *formula)
+        sums = [{"class": self._class_name}]
+        return weight_table(sums, names, self.coefficients_[None], np.array([self.intercept_]))
+
+    def _model_text(self) -> str:
+        return formulas("Linear regression", self._describe())
 
 
 def _by_class_mean(cells: Floats, labels: int, classes: Floats, weights: Floats) -> list[int]:

@@ -5,26 +5,31 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.classifiers.formulas import coefficient_table
-from arfftools.classifiers.on_features import OnFeatures
+from arfftools.classifiers.on_features import OnFeatures, formulas, rescaled, weight_table
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_no_overflow, require_scalable
+from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import classifier_traits, softmax
 from arfftools.support.checks import positive
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
 
-_USELESS_PERCENT = 99  # a nominal with more distinct labels than this share of its rows is a key
+_USELESS_PERCENT = 99  # a nominal with more distinct labels than this percent of its rows is a key
 _MEMORY = 30  # steps that L-BFGS remembers
 _SOLVER_OPTIONS = {"maxcor": _MEMORY, "maxiter": 2000, "ftol": 1e-13, "gtol": 1e-6}
 
 
 @dataclass(eq=False)
 class Logistic(OnFeatures):
-    """Logistic regression on standardised values: Weka's Logistic."""
+    """Logistic regression on standardised values: Weka's Logistic.
+
+    Attributes:
+        fill_, present_: What replaces a gap in each column; the classes that training saw.
+        coefficients_, intercepts_: A linear score for each of those, in the columns' own units.
+    """
 
     ridge: Annotated[float, Option("Logistic's -R: the penalty.", "X", check=positive)] = 1e-8
 
@@ -35,16 +40,13 @@ class Logistic(OnFeatures):
 
     def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         moments = Moments(rows.shape[1]).add(rows, weights)
-        require_scalable(moments, moments.deviation)
         scale = np.where(moments.deviation > 0, moments.deviation, 1)
         scale[moments.is_constant | self._is_key(rows)] = np.inf
         # Centring would make sparse rows dense, so a column with zeros is centred in the sums.
-        shift = np.where((moments.low <= 0) & (moments.high >= 0), 0, moments.mean)
-        cells = matrix.stored(rows) - matrix.per_stored(rows, shift)
-        scaled = matrix.with_stored(rows, cells / matrix.per_stored(rows, scale))
-        self.present_, places = np.unique(classes, return_inverse=True)
+        scaled, shift = rescaled(rows, moments, moments.mean, scale)
+        self.present_, codes = np.unique(classes, return_inverse=True)
         centre = (moments.mean - shift) / scale
-        solution = self._solve(scaled, centre, places, weights)
+        solution = self._solve(scaled, centre, codes, weights)
         self.coefficients_ = solution[:, 1:] / scale
         self.intercepts_ = solution[:, 0] - self.coefficients_ @ moments.mean
 
@@ -54,31 +56,33 @@ class Logistic(OnFeatures):
         distinct = np.bincount(sources, is_used & self._features.is_nominal)[sources]
         return np.asarray((distinct > 2) & (100 * distinct > _USELESS_PERCENT * rows.shape[0]))
 
-    def _solve(self, rows: Matrix, centre: Floats, places: Indices, weights: Floats) -> Floats:
+    def _solve(self, rows: Matrix, centre: Floats, codes: Indices, weights: Floats) -> Floats:
         """A line for each present class: its intercept, then its coefficients."""
         from scipy.optimize import minimize
 
         shape = (len(self.present_), 1 + rows.shape[1])
         require_cells(3 * _MEMORY * shape[0], shape[1], "the solver's memory")
         is_free = self.present_ != len(self.labels_) - 1  # the last label's score is fixed at 0
-        own = (np.arange(len(places)), places)
+        own = (np.arange(len(codes)), codes)
 
-        def loss_and_slope(flat: Floats) -> tuple[float, Floats]:
+        def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
             intercepts, slopes = flat.reshape(shape)[:, 0], flat.reshape(shape)[:, 1:]
             scores = rows @ slopes.T + (intercepts - slopes @ centre)
             scores -= scores.max(axis=1, keepdims=True)
             odds = np.exp(scores)
             totals = odds.sum(axis=1)
             loss = weights @ (np.log(totals) - scores[own]) + self.ridge * (slopes**2).sum()
-            misses = odds * (weights / totals)[:, None]
-            misses[own] -= weights
-            level = misses.sum(axis=0)
-            tilt = (rows.T @ misses).T - np.outer(level, centre) + 2 * self.ridge * slopes
-            return loss, (np.column_stack([level, tilt]) * is_free[:, None]).ravel()
+            residuals = odds * (weights / totals)[:, None]
+            residuals[own] -= weights
+            by_intercept = residuals.sum(axis=0)
+            by_slope = (
+                (rows.T @ residuals).T - np.outer(by_intercept, centre) + 2 * self.ridge * slopes
+            )
+            return loss, (np.column_stack([by_intercept, by_slope]) * is_free[:, None]).ravel()
 
         start = np.zeros(shape).ravel()
         found = minimize(
-            loss_and_slope, start, jac=True, method="L-BFGS-B", options=_SOLVER_OPTIONS
+            loss_and_gradient, start, jac=True, method="L-BFGS-B", options=_SOLVER_OPTIONS
         )
         return np.asarray(found.x.reshape(shape))
 
@@ -90,8 +94,10 @@ class Logistic(OnFeatures):
         outputs[:, self.present_] = softmax(scores)
         return outputs
 
+    def _describe(self) -> Learned:
+        sums = [{"class": self.labels_[code]} for code in self.present_]
+        return weight_table(sums, self._features.names, self.coefficients_, self.intercepts_)
+
     def _model_text(self) -> str:
         title = "Logistic regression: a class's probability goes as e to the power of its sum"
-        labels = [self.labels_[code] for code in self.present_]
-        names = self._features.names
-        return coefficient_table(title, labels, names, self.coefficients_, self.intercepts_)
+        return formulas(title, self._describe())

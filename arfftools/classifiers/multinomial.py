@@ -6,16 +6,23 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite, require_no_overflow
+from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits, softmax
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.limits import require_cells
 
+_TOP_WORDS = 10
+
 
 @dataclass(eq=False)
 class NaiveBayesMultinomial(Classifier):
-    """Naive Bayes for word counts: Weka's NaiveBayesMultinomial. A missing count is 0."""
+    """Naive Bayes for word counts: Weka's NaiveBayesMultinomial. A missing count is 0.
+
+    Attributes:
+        log_priors_, log_shares_: The log probability of each class, and of each word given it.
+    """
 
     name = "nbm"
     _traits = classifier_traits()
@@ -41,6 +48,14 @@ class NaiveBayesMultinomial(Classifier):
         return softmax(self._values(data) @ self.log_shares_.T + self.log_priors_)
 
     def _values(self, data: Dataset) -> Matrix:
-        values = super()._values(data)
-        require_finite(values, self.schema_, self._columns)
-        return matrix.fill_missing(values, np.zeros(len(self._columns)))
+        return matrix.fill_missing(super()._values(data), np.zeros(len(self._columns)))
+
+    def _describe(self) -> Learned:
+        """Each class's top words: both common in it, and commoner than in the average class."""
+        probabilities = np.exp(self.log_shares_)
+        scores = probabilities * (self.log_shares_ - np.log(probabilities.mean(axis=0)))
+        return [
+            {"class": label, "attribute": self._attributes[word].name, "probability": row[word]}
+            for label, row, own in zip(self.labels_, probabilities.tolist(), scores, strict=True)
+            for word in np.argsort(-own, kind="stable")[:_TOP_WORDS]
+        ]

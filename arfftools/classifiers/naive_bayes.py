@@ -9,8 +9,9 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import TOO_SMALL, require_finite, require_no_overflow
+from arfftools.data.features import TOO_SMALL, require_no_overflow
 from arfftools.data.matrix import Floats, Indices
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits, softmax
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells
@@ -19,7 +20,7 @@ _DEFAULT_PRECISION = 0.01
 _DEVIATIONS_PER_STEP = 6  # the least deviation puts three of them on each side of a step
 _LEAST_LIKELIHOOD = 1e-75
 _WIDEST_STEP = 1e50
-_NORMAL_LINES = 3
+_NORMAL = ("precision", "mean", "deviation")  # a number's lines of the table
 _CELLS_AT_ONCE = 2**14  # few enough to stay in the cache
 
 
@@ -34,12 +35,16 @@ class _Block(NamedTuple):
 
 @dataclass(eq=False)
 class NaiveBayes(Classifier):
-    """Weka's NaiveBayes. Smoothed counts for nominals, and a normal curve for numbers."""
+    """Weka's NaiveBayes. Smoothed counts for nominals, and a normal curve for numbers.
+
+    Attributes:
+        priors_: Each class's probability.
+        table_: A column for each class, and lines for each attribute in turn: for a nominal its
+            labels' probabilities, and for a number its precision, mean and deviation.
+    """
 
     name = "nb"
     _traits = classifier_traits()
-    # `table_` has a column for each class. Each attribute has lines of it in turn: a nominal its
-    # labels' probabilities; a number its precision, mean and deviation.
     _learned = ("priors_", "table_")
     _imports = ("scipy.special",)
 
@@ -71,7 +76,7 @@ class NaiveBayes(Classifier):
                 np.repeat(np.arange(len(labels)), _lines(labels)),
             )
             if is_number.any():
-                normals = table[starts[is_number, None] + np.arange(_NORMAL_LINES)]
+                normals = table[starts[is_number, None] + np.arange(len(_NORMAL))]
                 added, columns, added_places = _normal_likelihoods(cells[is_number], normals)
                 places[is_number] = len(table) + added_places
                 table = np.concatenate([table, added])
@@ -83,10 +88,25 @@ class NaiveBayes(Classifier):
                 logs += terms[own]
         return softmax(logs)
 
+    def _describe(self) -> Learned:
+        """Each label's probability, and each number's mean and deviation, in each class."""
+        names = [
+            (attribute.name, statistic)
+            for attribute in self._attributes
+            for statistic in (
+                _NORMAL if attribute.kind == "numeric" else map("P({})".format, attribute.labels)
+            )
+        ]
+        return [
+            {"attribute": name, "statistic": statistic, "class": label, "value": value}
+            for (name, statistic), line in zip(names, self.table_.tolist(), strict=True)
+            for label, value in zip(self.labels_, line, strict=True)
+            if statistic != "precision"
+        ]
+
     def _blocks(self, data: Dataset) -> Iterator[_Block]:
         """Many attributes at a time: on small data, a call into NumPy costs more than its work."""
         values = self._values(data)
-        require_finite(values, self.schema_, self._columns)
         by_column = values.tocsc() if matrix.is_sparse(values) else values
         edges = np.concatenate([[0], np.cumsum(_lines(self._label_counts))])
         weights = np.array([attribute.weight for attribute in self._attributes])
@@ -97,7 +117,7 @@ class NaiveBayes(Classifier):
 
 
 def _lines(label_counts: Indices) -> Indices:
-    return np.where(label_counts < 0, _NORMAL_LINES, label_counts)
+    return np.where(label_counts < 0, len(_NORMAL), label_counts)
 
 
 def _label_probabilities(

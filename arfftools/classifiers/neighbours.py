@@ -8,10 +8,10 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.search import Search
+from arfftools.data.search.nearest import Search
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
@@ -38,10 +38,12 @@ class _Neighbours(Classifier):
             yield self._outputs(Dataset.concatenate([lead, block]))[len(lead) :]
             seen.add(block.values, np.ones(len(block)))
 
-    def _values(self, data: Dataset) -> Matrix:
-        values = super()._values(data)
-        require_finite(values, self.schema_, self._columns)
-        return values
+    def _describe(self) -> Learned:
+        """The rows that it keeps: of each label, or in all."""
+        if not self.labels_:
+            return [{"class": self._class_name, "rows": len(self.classes_)}]
+        counts = np.bincount(self.classes_, minlength=len(self.labels_)).tolist()
+        return [{"class": label, "rows": n} for label, n in zip(self.labels_, counts, strict=True)]
 
 
 @dataclass(eq=False)
@@ -50,6 +52,9 @@ class IB1(_Neighbours):
 
     Attributes are scaled to their ranges, and the earliest row wins a tie. As in Weka, each row
     widens the ranges for the rows after it.
+
+    Attributes:
+        rows_, classes_, weights_: The training rows' predictors, classes and weights.
     """
 
     name = "ib1"
@@ -75,6 +80,9 @@ class IBk(_Neighbours):
     """As ibk:K, a vote of the K nearest rows: Weka's IBk.
 
     Rows as near as the Kth also vote. A continuous class gets their mean.
+
+    Attributes:
+        rows_, classes_, weights_: The training rows' predictors, classes and weights.
     """
 
     k: Annotated[int, Option("The neighbours.", "K", check=whole_number, is_in_name=True)] = 1
@@ -110,7 +118,12 @@ class IBk(_Neighbours):
 
 @dataclass(eq=False)
 class KNN(IBk):
-    """As knn:K, a vote of the K nearest rows by unscaled distance. A missing number is the mean."""
+    """As knn:K, a vote of the K nearest rows by unscaled distance. A missing number is the mean.
+
+    Attributes:
+        rows_, classes_, weights_: The training rows' predictors, classes and weights.
+        fill_: What replaces a gap in each numeric column.
+    """
 
     _learned = (*IBk._learned, "fill_")
     _constant_below = None

@@ -1,20 +1,26 @@
-"""The base of the classifiers that take plain numbers."""
+"""The base of the classifiers that take plain numbers, and what the linear ones share."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features
+from arfftools.data.features import Features, require_scalable
 from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.moments import Moments
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier
-from arfftools.support.errors import DataError
+from arfftools.support.errors import DataError, printable
+
+_INTERCEPT = "(intercept)"
 
 
 class OnFeatures(Classifier):
     """Nominals become 0/1 columns, a gap the mean or mode, and rows without weight are left out."""
-
-    _learned: ClassVar[tuple[str, ...]] = ("fill_",)
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
         has_weight = data.weights > 0
@@ -34,3 +40,36 @@ class OnFeatures(Classifier):
 
     def _rows(self, data: Dataset) -> Matrix:
         return matrix.fill_missing(self._features.of(data), self.fill_)
+
+
+def rescaled(
+    rows: Matrix, moments: Moments, origin: Floats, scale: Floats
+) -> tuple[Matrix, Floats]:
+    """`(rows - shift) / scale`, and the shift: `origin`, or 0 where that keeps the rows sparse."""
+    require_scalable(moments, np.where(np.isinf(scale), 0, scale))
+    shift = np.where((moments.low <= 0) & (moments.high >= 0), 0, origin)
+    cells = matrix.stored(rows) - matrix.per_stored(rows, shift)
+    return matrix.with_stored(rows, cells / matrix.per_stored(rows, scale)), shift
+
+
+def weight_table(
+    sums: Learned, names: Sequence[str], weights: Floats, intercepts: Floats
+) -> Learned:
+    """Each sum's terms that are not 0, and then its intercept. `sums` has their first columns."""
+    return [
+        {**columns, "attribute": name, "weight": weight}
+        for columns, row, intercept in zip(sums, weights.tolist(), intercepts.tolist(), strict=True)
+        for name, weight in zip([*names, _INTERCEPT], [*row, intercept], strict=True)
+        if weight or name == _INTERCEPT
+    ]
+
+
+def formulas(title: str, table: Learned) -> str:
+    """A `weight_table` as text."""
+    lines = [title]
+    for heading, terms in groupby(table, lambda row: " over ".join(list(row.values())[:-2])):
+        *weights, intercept = terms
+        lines += ["", f"{printable(heading)} ="]
+        lines += [f"{row['weight']:14.6g} * {printable(row['attribute'])} +" for row in weights]
+        lines.append(f"{intercept['weight']:14.6g}")
+    return "\n".join([*lines, ""])

@@ -9,6 +9,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.spelling import spell_as_weka
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits, one_hot
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import printable
@@ -24,7 +25,12 @@ class _Rule(NamedTuple):
 
 @dataclass(eq=False)
 class OneR(Classifier):
-    """The best rule on one attribute: Weka's OneR."""
+    """The best rule on one attribute: Weka's OneR.
+
+    Attributes:
+        attribute_, cuts_: The index of the predictor that it tests and, for a number, where.
+        answers_: The class for each label or interval, and last for a missing value.
+    """
 
     min_bucket: Annotated[
         int,
@@ -33,6 +39,7 @@ class OneR(Classifier):
 
     name = "oner"
     _traits = classifier_traits(gives_probabilities=False)
+    _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = ("attribute_", "cuts_", "answers_")
 
@@ -53,7 +60,8 @@ class OneR(Classifier):
             if not len(values):  # it can only win if no attribute has a value
                 return _Rule(-1, cuts, np.repeat(counts.argmax(), 2))
             starts = _bucket_starts(counts[:-1], self.min_bucket)
-            cuts = values[starts[1:] - 1] / 2 + values[starts[1:]] / 2
+            low, high = values[starts[1:] - 1], values[starts[1:]]
+            cuts = np.add(low / 2, high / 2, np.zeros(len(low)), where=low != -high)  # ±inf: 0
             counts = np.add.reduceat(counts, [*starts, len(values)])
         return _Rule(counts.max(axis=1).sum(), cuts, counts.argmax(axis=1))
 
@@ -64,15 +72,19 @@ class OneR(Classifier):
         winners = self.answers_[np.where(np.isnan(cells), -1, places).astype(np.intp)]
         return one_hot(winners, len(self.labels_))
 
-    def _model_text(self) -> str:
+    def _describe(self) -> Learned:
         attribute, cuts = self._attributes[self.attribute_], list(map(spell_as_weka, self.cuts_))
         ranges = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "any value"]
         tests = [*(attribute.labels if attribute.kind == "nominal" else ranges), "?"]
-        lines = [
-            f"\t{printable(test)}\t-> {printable(self.labels_[answer])}"
+        return [
+            {"attribute": attribute.name, "value": test, "class": self.labels_[answer]}
             for test, answer in zip(tests, self.answers_, strict=True)
         ]
-        return "\n".join([f"{printable(attribute.name)}:", *lines, ""])
+
+    def _model_text(self) -> str:
+        rule = self._describe()
+        lines = [f"\t{printable(row['value'])}\t-> {printable(row['class'])}" for row in rule]
+        return "\n".join([f"{printable(rule[0]['attribute'])}:", *lines, ""])
 
 
 def _bucket_starts(counts: Floats, least: int) -> Indices:

@@ -5,12 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.classifiers.formulas import coefficient_table
-from arfftools.classifiers.on_features import OnFeatures
-from arfftools.classifiers.pairwise import fit_machines, votes
-from arfftools.data import matrix
+from arfftools.classifiers.on_features import formulas, rescaled
+from arfftools.classifiers.pairwise import OneVsOne
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_scalable
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.steps.classifier import classifier_traits
@@ -19,33 +16,31 @@ from arfftools.support.options import Option
 
 
 @dataclass(eq=False)
-class SMO(OnFeatures):
-    """A linear SVM on values scaled to their ranges: Weka's SMO."""
+class SMO(OneVsOne):
+    """A linear SVM on values scaled to their ranges: Weka's SMO.
+
+    Attributes:
+        fill_, present_: What replaces a gap in each column; the classes that training saw.
+        planes_, intercepts_: A linear score for each pair of those, in the columns' own units.
+        support_vectors_: How many rows the planes rest on.
+    """
 
     cost: Annotated[float, Option("SMO's -C.", "X", check=positive)] = 1.0
 
     name = "smo"
     _traits = classifier_traits(gives_probabilities=False)
-    _learned = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_")
-    _imports = ("sklearn.svm",)
 
     def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         moments = Moments(rows.shape[1]).add(rows, weights)
         with np.errstate(over="ignore"):
-            ranges = moments.high - moments.low
-        require_scalable(moments, np.where(moments.is_constant, 0, ranges))
-        scale = np.where(moments.is_constant, np.inf, ranges)
-        # A shift only moves the intercept, so a column with zeros can keep them and stay sparse.
-        shift = np.where((moments.low <= 0) & (moments.high >= 0), 0, moments.low)
-        cells = matrix.stored(rows) - matrix.per_stored(rows, shift)
-        scaled = matrix.with_stored(rows, cells / matrix.per_stored(rows, scale))
-        machines = fit_machines(scaled, classes, weights, self.cost)
-        self.present_, self.support_vectors_ = machines.present, machines.support_vectors
-        self.planes_ = machines.planes / scale
-        self.intercepts_ = machines.intercepts - self.planes_ @ shift
+            scale = np.where(moments.is_constant, np.inf, moments.high - moments.low)
+        scaled, shift = rescaled(rows, moments, moments.low, scale)
+        self._fit_planes(scaled, classes, weights, self.cost)
+        self.planes_ /= scale
+        self.intercepts_ -= self.planes_ @ shift
 
     def _outputs(self, data: Dataset) -> Floats:
-        won = votes(self._rows(data), self.present_, self.planes_, self.intercepts_)
+        won = self._votes(data)
         if len(self.labels_) == 1:
             return np.ones((len(data), 1))
         counts = np.zeros((len(data), len(self.labels_)))
@@ -54,7 +49,5 @@ class SMO(OnFeatures):
         return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
     def _model_text(self) -> str:
-        labels = [self.labels_[code] for code in self.present_]
-        pairs = [f"{a} over {b}" for index, a in enumerate(labels) for b in labels[index + 1 :]]
         title = "SMO: for each pair, a sum above 0 is a vote for the first class"
-        return coefficient_table(title, pairs, self._features.names, self.planes_, self.intercepts_)
+        return formulas(title, self._describe())

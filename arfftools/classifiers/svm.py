@@ -7,8 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.classifiers.on_features import OnFeatures
-from arfftools.classifiers.pairwise import fit_machines, votes
+from arfftools.classifiers.pairwise import OneVsOne
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import TOO_SMALL
@@ -23,8 +22,14 @@ _MOST_COST = 1e20
 
 
 @dataclass(eq=False)
-class SVM(OnFeatures):
-    """A linear SVM on unscaled values, with SVMlight's default cost. For Weka's, use smo."""
+class SVM(OneVsOne):
+    """A linear SVM on unscaled values, with SVMlight's default cost. For Weka's, use smo.
+
+    Attributes:
+        fill_, present_: What replaces a gap in each column; the classes that training saw.
+        planes_, intercepts_: A linear score for each pair of those, in the columns' own units.
+        support_vectors_, cost_: How many rows the planes rest on, and the C that was used.
+    """
 
     cost: Annotated[
         float | None, Option("The SVM's C. [default: 1/(mean length)^2]", "X", check=positive)
@@ -33,8 +38,7 @@ class SVM(OnFeatures):
     name = "svm"
     _traits = classifier_traits(gives_probabilities=False)
     advice_if_poor = "it does not scale the data, so try smo, which does"
-    _learned = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_", "cost_")
-    _imports = ("sklearn.svm",)
+    _learned = (*OneVsOne._learned, "cost_")
 
     def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         # LIBSVM holds products in single precision. A power of two fits them in at no loss.
@@ -48,10 +52,8 @@ class SVM(OnFeatures):
         if self.cost is not None and not 0 < cost < _MOST_COST:
             raise DataError("the values are too large or small for this --cost; standardize them")
         self.cost_ = self.cost or cost / unit / unit
-        machines = fit_machines(rows, classes, weights, cost)
-        self.present_, planes, self.intercepts_, self.support_vectors_ = machines
-        self.planes_ = planes / unit
+        self._fit_planes(rows, classes, weights, cost)
+        self.planes_ /= unit
 
     def _outputs(self, data: Dataset) -> Floats:
-        counts = votes(self._rows(data), self.present_, self.planes_, self.intercepts_)
-        return one_hot(self.present_[counts.argmax(axis=1)], len(self.labels_))
+        return one_hot(self.present_[self._votes(data).argmax(axis=1)], len(self.labels_))

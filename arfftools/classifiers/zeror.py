@@ -8,13 +8,18 @@ import numpy as np
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
 from arfftools.data.spelling import spell_exactly
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.support.errors import printable
 
 
 @dataclass(eq=False)
 class ZeroR(Classifier):
-    """Always the majority class, or the mean: Weka's ZeroR."""
+    """Always the majority class, or the mean: Weka's ZeroR.
+
+    Attributes:
+        guess_: Each label's probability, or the one mean.
+    """
 
     name = "zeror"
     _traits = classifier_traits(predicts_amounts=True)
@@ -26,6 +31,12 @@ class ZeroR(Classifier):
 
     def _outputs(self, data: Dataset) -> Floats:
         return np.tile(self.guess_, (len(data), 1))
+
+    def _describe(self) -> Learned:
+        if not self.labels_:
+            return [{"class": self._class_name, "mean": float(self.guess_[0])}]
+        pairs = zip(self.labels_, self.guess_.tolist(), strict=True)
+        return [{"class": label, "probability": probability} for label, probability in pairs]
 
     def _model_text(self) -> str:
         guess = (

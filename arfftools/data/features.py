@@ -1,6 +1,6 @@
 """Predictors as plain numbers, with nominals spread over 0/1 columns as Weka spreads them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -45,8 +45,9 @@ def require_scalable(moments: Moments, deviations: Floats) -> None:
         raise DataError(TOO_SMALL)
 
 
-def no_predictors(schema: Schema, subject: str) -> DataError:
-    cause = f"{subject} a numeric or nominal attribute besides the class"
+def no_predictors(schema: Schema, subject: str, kinds: Container[str] = ("nominal",)) -> DataError:
+    wanted = "numeric or nominal" if "nominal" in kinds else "numeric"
+    cause = f"{subject} a {wanted} attribute besides the class"
     if len(predictors_of(schema, "string")):
         cause += '; `vectorize` makes them from text, as in --recipe "vectorize | nbm"'
     return DataError(cause)

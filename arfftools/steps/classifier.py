@@ -10,7 +10,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.alignment import Alignment, align, without_class
 from arfftools.data.dataset import Dataset, pieces, require_dataset
-from arfftools.data.features import no_predictors
+from arfftools.data.features import no_predictors, require_finite
 from arfftools.data.labels import class_values, with_scorable_class
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
@@ -31,6 +31,8 @@ class Classifier(Step, ABC):
 
     # The kinds of attribute that it can use. It leaves the others out.
     _kinds: ClassVar[tuple[Kind, ...]] = ("numeric", "nominal")
+    # True of those that only compare values.
+    _takes_infinity: ClassVar[bool] = False
 
     # What to try when its scores collapse.
     advice_if_poor: ClassVar[str] = ""
@@ -53,7 +55,7 @@ class Classifier(Step, ABC):
             fresh.input_schema_ = data.schema
             fresh._read_header()
             if self._kinds and not len(fresh._columns):
-                raise no_predictors(data.schema, f"{self.name} needs")
+                raise no_predictors(data.schema, f"{self.name} needs", self._kinds)
             classes = class_values(data)
             has_class = ~np.isnan(classes)
             if not has_class.any():
@@ -107,7 +109,15 @@ class Classifier(Step, ABC):
         return None
 
     def _values(self, data: Dataset) -> Matrix:
-        return matrix.take_columns(data.values, self._columns)
+        """The predictors that it uses. Infinity is refused, unless it `_takes_infinity`."""
+        values = matrix.take_columns(data.values, self._columns)
+        if not self._takes_infinity:
+            require_finite(values, self.schema_, self._columns)
+        return values
+
+    @property
+    def _class_name(self) -> str:
+        return self.schema_.names[self.schema_.class_index or 0]
 
     def _read_header(self) -> None:
         self.schema_ = schema = self.input_schema_

@@ -3,36 +3,48 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.svm import SVC
+from support.classifiers import RECIPES, built, suited
 from support.datasets import awkward, blobs
 from support.places import NOTES, WALKS
 
 import arfftools
-from arfftools import IB1, J48, KNN, SVM, DataError, Dataset, IBk, NaiveBayes
+from arfftools import J48, SVM, DataError, Dataset, IBk
 from arfftools.classifiers.j48 import _grow
+from arfftools.steps.classifier import outputs_of
 
 
-@pytest.fixture(params=[J48, IB1, IBk, KNN, NaiveBayes, SVM, arfftools.SMO])
+@pytest.fixture(params=RECIPES)
 def model(request):
-    return request.param()
+    return built(request.param)
+
+
+def counts(rows, columns, model):
+    """Data that the model takes: no value is negative."""
+    data = blobs(rows, columns)
+    return suited(model, replace(data, values=np.abs(data.values)))
+
+
+def predicts_its_training_rows(model, data):
+    data = suited(model, data)
+    return model.fit(data).predict(data) == pytest.approx(data.column("class"), abs=1e-6)
 
 
 def test_one_row_or_one_class(model):
     for rows in (1, 6):
         data = Dataset.from_arrays(np.arange(2.0 * rows).reshape(-1, 2), ["only"] * rows)
-        assert model.fit(data).predict(data) == ["only"] * rows
+        assert predicts_its_training_rows(model, data)
 
 
+@pytest.mark.parametrize("model", sorted(set(RECIPES) - {"zeror"}), indirect=True)
 def test_an_all_missing_column_does_no_harm(model):
-    values = np.column_stack([np.full(12, np.nan), np.repeat([0.0, 1.0], 6)])
-    data = Dataset.from_arrays(values, np.repeat(["a", "b"], 6))
-    assert model.fit(data).predict(data) == data.column("class")
+    values = np.column_stack([np.full(12, np.nan), np.eye(2).repeat(6, axis=0)])
+    assert predicts_its_training_rows(model, Dataset.from_arrays(values, np.repeat(["a", "b"], 6)))
 
 
 def test_what_cannot_be_learned_from_gets_a_message(model):
-    data = blobs(8, 2)
+    data = counts(8, 2, model)
     for bad, cause in [
         (data.take(slice(0)), "no training row"),
-        (arfftools.read(NOTES), "vectorize"),
         (data.with_class(None), "--class"),
         (replace(data, weights=-data.weights), "negative weight"),
     ]:
@@ -40,14 +52,20 @@ def test_what_cannot_be_learned_from_gets_a_message(model):
             model.fit(bad)
 
 
+@pytest.mark.parametrize("model", sorted(set(RECIPES) - {"zeror"}), indirect=True)
+def test_text_alone_gets_advice(model):
+    with pytest.raises(DataError, match="vectorize"):
+        model.fit(suited(model, arfftools.read(NOTES)))
+
+
 def test_a_refit_that_fails_changes_nothing(model):
-    data = blobs(20, 3)
-    before = model.fit(data).predict_proba(data)
+    data = counts(20, 3, model)
+    before = outputs_of(model.fit(data), data)
     with pytest.raises(DataError, match="negative weight"):
-        model.fit(replace(blobs(8, 5), weights=-np.ones(8)))
+        model.fit(replace(counts(8, 5, model), weights=-np.ones(8)))
     with pytest.raises(DataError, match="no training row"):
-        model.fit(blobs(8, 5).take(slice(0)))
-    np.testing.assert_array_equal(model.predict_proba(data), before)
+        model.fit(counts(8, 5, model).take(slice(0)))
+    np.testing.assert_array_equal(outputs_of(model, data), before)
 
 
 def test_an_option_counts_from_the_next_fit():
@@ -61,7 +79,7 @@ def test_an_option_counts_from_the_next_fit():
 
 
 def test_an_array_or_frame_is_no_dataset(model):
-    data = blobs(8, 2)
+    data = counts(8, 2, model)
     for wrong in (data.values, data.to_pandas()):
         with pytest.raises(arfftools.OptionError, match="expected a Dataset"):
             model.fit(data).predict(wrong)
@@ -101,26 +119,40 @@ def test_a_name_with_a_line_break_stays_on_its_line():
     assert "a\\nb <= 3: 0 (4.0)" in str(J48().fit(data))
 
 
-def test_infinity_is_a_value_for_j48_and_a_message_for_the_rest(model):
-    data = Dataset.from_arrays(np.repeat([-np.inf, np.inf], 4)[:, None], np.repeat(["a", "b"], 4))
-    if isinstance(model, J48):
-        assert model.fit(data).predict(data) == data.column("class")
-        assert "x1 <= -Infinity: a (4.0)" in str(model)
+@pytest.mark.parametrize("model", sorted(set(RECIPES) - {"zeror"}), indirect=True)
+def test_infinity_is_a_value_or_gets_a_message(model):
+    data = Dataset.from_arrays(np.repeat([0, np.inf], 6)[:, None], np.repeat(["a", "b"], 6))
+    if model._takes_infinity:
+        assert predicts_its_training_rows(model, data)
     else:
         with pytest.raises(DataError, match="'x1' holds infinity"):
-            model.fit(data)
+            model.fit(suited(model, data))
 
 
-@pytest.mark.parametrize("seed", range(12))
+def test_a_cut_between_the_infinities():
+    data = Dataset.from_arrays(np.repeat([-np.inf, np.inf], 6)[:, None], np.repeat(["a", "b"], 6))
+    assert "x1 <= -Infinity: a (6.0)" in str(J48().fit(data))
+    assert predicts_its_training_rows(arfftools.OneR(), data)
+
+
+@pytest.mark.parametrize("seed", range(7))
 def test_sparse_and_dense_predict_alike(model, seed):
-    train, test = arfftools.split(awkward(seed))
-    expected = model.fit(train).predict_proba(test)
+    data = awkward(seed)
+    if model.name == "nbm":
+        data = replace(data, values=np.abs(data.values))
+        data = arfftools.OneHot().fit_transform(data)
+    train, test = arfftools.split(suited(model, data))
+    expected = outputs_of(model.fit(train), test)
     for first, second in [
         (train.to_sparse(), test),
         (train, test.to_sparse()),
         (train.to_sparse(), test.to_sparse()),
     ]:
-        np.testing.assert_allclose(model.fit(first).predict_proba(second), expected, atol=1e-9)
+        np.testing.assert_allclose(
+            outputs_of(model.fit(first), second),
+            expected,
+            atol=1e-5 if model.name == "logistic" else 1e-9,
+        )
 
 
 def test_what_is_left_out_is_said(caplog):

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from arfftools.data.search import Search, nearest, terms
+from arfftools.data.search import nearest, terms
+from arfftools.data.search.nearest import Search
 
 
 def plain_search(train, test, labels, constant_below, k):

@@ -42,6 +42,7 @@ class J48(Classifier):
 
     name = "j48"
     _traits = classifier_traits()
+    _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = ("attributes_", "thresholds_", "first_children_", "counts_")
 

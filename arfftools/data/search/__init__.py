@@ -1,5 +1,1 @@
 """Finding nearest neighbours exactly, at the speed of a matrix product."""
-
-from arfftools.data.search.nearest import Neighbours, Search
-
-__all__ = ["Neighbours", "Search"]

@@ -25,7 +25,7 @@ _DISTANCES_A_BLOCK = 10**7  # they may all tie, and each then takes some 50 byte
 _VALUES_A_BLOCK = 2**18
 _DISTANCES_IN_CACHE = 2**17
 _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many small ones
-_SINGLED_OUT_COST = 40  # of a distance on its own, against one of a whole product
+_SINGLE_PAIR_COST = 40  # of a distance on its own, against one of a whole product
 _PAIRS_WORTH_THREADS = 5 * 10**7
 _SAFE_EXPONENT = 330
 
@@ -94,13 +94,13 @@ class Search:
             queries, found, rough = self._candidates(product, block, k)
             # Exactly k candidates need no second look.
             is_kept = np.bincount(queries)[queries] == k
-            doubtful = np.flatnonzero(~is_kept)
-            if len(doubtful):
-                asking, distances = queries[doubtful], rough[doubtful]
+            ambiguous = np.flatnonzero(~is_kept)
+            if len(ambiguous):
+                asking, distances = queries[ambiguous], rough[ambiguous]
                 if not self._is_nominal.all():
-                    distances = exact(self._rows, self._is_nominal, block, asking, found[doubtful])
+                    distances = exact(self._rows, self._is_nominal, block, asking, found[ambiguous])
                 ranked = distances[np.lexsort((distances, asking))]
-                is_kept[doubtful] = ~(distances > ranked[np.searchsorted(asking, asking) + k - 1])
+                is_kept[ambiguous] = ~(distances > ranked[np.searchsorted(asking, asking) + k - 1])
         return Neighbours(block.rows, queries[is_kept], found[is_kept])
 
     def _candidates(self, product: Product, block: Queries, k: int) -> tuple[Indices, Indices, Any]:
@@ -111,7 +111,7 @@ class Search:
         factors, rough = product.factors(block), None
         members = GROUP if self._count >= 4 * GROUP * k else 1
         groups = product.height // members
-        is_tall = self._count > 4 * GROUP * k * _SINGLED_OUT_COST  # a second look will cost little
+        is_tall = self._count > 4 * GROUP * k * _SINGLE_PAIR_COST  # a second look will cost little
         is_narrow = product.rows.shape[1] <= _MOST_TERMS_IN_CACHE and not self._terms.is_sparse
         if is_tall and is_narrow and factors.is_complete:
             least = _least_of_groups(product, factors)
@@ -123,7 +123,7 @@ class Search:
         # Asked as "not farther", so that after an overflow every row is a candidate.
         firsts, queries = np.divmod(np.flatnonzero(~(least > reach)), len(reach))
         rows = firsts[:, None] + groups * np.arange(members)
-        if rough is None and len(rows) * _SINGLED_OUT_COST < least.size:
+        if rough is None and len(rows) * _SINGLE_PAIR_COST < least.size:
             rough = product.of_pairs(factors, queries, rows)
         else:
             rough = product.whole(block, factors) if rough is None else rough

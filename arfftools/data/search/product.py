@@ -101,9 +101,12 @@ class Product:
         weighted[:, apart] = numbers[:, apart] * weights
         squares = weighted * numbers
 
-        gappy = np.s_[:, terms.numeric[terms.gappy]]
-        far = from_gap(block.scale.at(gappy).apply(block.values[gappy])) - squares[:, terms.gappy]
-        far[gaps[:, terms.gappy]] = 0
+        incomplete = np.s_[:, terms.numeric[terms.incomplete]]
+        far = (
+            from_gap(block.scale.at(incomplete).apply(block.values[incomplete]))
+            - squares[:, terms.incomplete]
+        )
+        far[gaps[:, terms.incomplete]] = 0
         codes = block.values[:, terms.label_columns]
         labels = np.subtract(codes == 0, codes == terms.label_codes, dtype=np.float32)
 
@@ -111,7 +114,7 @@ class Product:
         parts = [ones, -2 * weighted, weights, far, labels, gaps[:, self._lacked]]
         columns = aligned(self.rows.shape[1], len(numbers))
         np.concatenate(parts, axis=1, out=columns.T)
-        own = squares.sum(axis=1) + (block.values[:, terms.marked] != 0).sum(axis=1)
+        own = squares.sum(axis=1) + (block.values[:, terms.encoded] != 0).sum(axis=1)
         left = np.argwhere(gaps[:, apart])
         left[:, 1] = terms.numeric[apart[left[:, 1]]]
         return Factors(columns, own, left, not len(left) and not len(terms.compared))
@@ -130,12 +133,12 @@ class Product:
         """A second product, with a term for each range that a column has when a query lacks it."""
         keys = np.column_stack([columns, *block.scale.at((queries, columns))])
         kinds, kind_of = np.unique(keys, axis=0, return_inverse=True)
-        marks = np.zeros((len(kinds), rough.shape[1]), dtype=np.float32)
-        marks[kind_of.ravel(), queries] = 1
+        indicators = np.zeros((len(kinds), rough.shape[1]), dtype=np.float32)
+        indicators[kind_of.ravel(), queries] = 1
         for part in matrix.row_slices(len(kinds), 1, _GAP_TERMS_AT_ONCE):
             chosen, low, span = kinds[part].T
             far = from_gap(Scale(low, span).apply(self._terms.columns(chosen.astype(np.intp))))
-            rough += far.astype(np.float32) @ marks[part]
+            rough += far.astype(np.float32) @ indicators[part]
 
     def of_pairs(self, factors: Factors, queries: Indices, rows: Indices) -> Any:
         """The same for a line of dense rows for each of `queries`, when nothing is left over."""

@@ -32,12 +32,12 @@ class Terms:
             gaps = np.isnan(cells)
             cells[gaps] = 0
             self.numbers = matrix.with_stored(numbers, cells).astype(np.float32)
-        # Places in `numeric` of the columns with gaps, and for each a term that marks them.
-        self.gappy = np.flatnonzero(seen.known_weight[self.numeric] < rows.shape[0])
-        self.gaps = matrix.with_stored(numbers, gaps)[:, self.gappy].astype(np.float32)
+        # Places in `numeric` of the columns with gaps, and for each a term that indicates them.
+        self.incomplete = np.flatnonzero(seen.known_weight[self.numeric] < rows.shape[0])
+        self.gaps = matrix.with_stored(numbers, gaps)[:, self.incomplete].astype(np.float32)
         if self.is_sparse:
             self.gaps.eliminate_zeros()
-        self._mark_labels(label_counts)
+        self._encode_labels(label_counts)
 
     def columns(self, indices: Indices | list[int]) -> Floats:
         return matrix.dense(matrix.take_columns(self._by_column, indices))
@@ -46,7 +46,7 @@ class Terms:
     def _by_column(self) -> Matrix:
         return self.rows.tocsc() if self.is_sparse else self.rows
 
-    def _mark_labels(self, label_counts: Indices) -> None:
+    def _encode_labels(self, label_counts: Indices) -> None:
         """A term for each later label that occurs, and one for a nominal's gaps."""
         count = self.rows.shape[0]
         nominal = np.flatnonzero(label_counts >= 0)
@@ -60,23 +60,23 @@ class Terms:
         has_term[firsts] = False
 
         needs = np.bincount(owners[has_term], minlength=len(nominal))
-        is_marked = needs <= _MOST_LABEL_TERMS
+        is_encoded = needs <= _MOST_LABEL_TERMS
         if not self.is_sparse:
             order = np.argsort(needs, kind="stable")
             room = max(_MOST_LABEL_CELLS // count, 2 * len(nominal))
-            is_marked[order] &= np.cumsum(needs[order]) <= room
-        self.marked, self.compared = nominal[is_marked], nominal[~is_marked]
+            is_encoded[order] &= np.cumsum(needs[order]) <= room
+        self.encoded, self.compared = nominal[is_encoded], nominal[~is_encoded]
 
-        used = np.flatnonzero(has_term & is_marked[owners])
+        used = np.flatnonzero(has_term & is_encoded[owners])
         self.label_columns = nominal[owners[used]]
         self.label_codes = used - firsts[owners[used]]  # a gap's is that of no label
         term_of = np.full(len(owners), len(used))  # the other slots share a term, which is dropped
         term_of[used] = np.arange(len(used))
         shape = (count, len(used) + 1)
         if self.is_sparse:
-            marks = matrix.sparse((np.ones(len(slots)), term_of[slots], codes.indptr), shape)
-            marks = marks.astype(np.float32)
+            indicators = matrix.sparse((np.ones(len(slots)), term_of[slots], codes.indptr), shape)
+            indicators = indicators.astype(np.float32)
         else:
-            marks = np.zeros(shape, dtype=np.float32)
-            np.put_along_axis(marks, term_of[slots], 1, axis=1)
-        self.labels = marks[:, :-1]
+            indicators = np.zeros(shape, dtype=np.float32)
+            np.put_along_axis(indicators, term_of[slots], 1, axis=1)
+        self.labels = indicators[:, :-1]

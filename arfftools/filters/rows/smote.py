@@ -12,7 +12,7 @@ from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.schema import predictors_of
-from arfftools.data.search import Search
+from arfftools.data.search.nearest import Search
 from arfftools.filters.columns.cuts import with_known_class
 from arfftools.filters.columns.entries import LabelTally, label_counts
 from arfftools.filters.columns.indicators import Indicators

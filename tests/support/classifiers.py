@@ -1,0 +1,29 @@
+"""Every classifier in the table of steps, for the tests that they all inherit."""
+
+from dataclasses import replace
+
+from arfftools import Attribute, Pipeline
+from arfftools.data.schema import with_attributes
+from arfftools.recipes.table import CLASSIFIERS
+from arfftools.steps.base import traits_of
+
+# With so small a ridge as its default, where logistic's solver stops can depend on rounding.
+_OPTIONS = {"forest": " --trees 10", "logistic": " --ridge 0.1"}
+# Each one, and again with the options that change its traits or what it saves.
+RECIPES = [*(name + _OPTIONS.get(name, "") for name in CLASSIFIERS), "ibk:3", "knn:3"]
+
+
+def built(recipe):
+    return Pipeline.parse(recipe).steps[-1]
+
+
+def suited(model, data):
+    """The data as it is or, for a model that predicts no labels, with their indices as amounts."""
+    if traits_of(model).predicts_labels:
+        return data
+    amount = Attribute(data.schema.class_attribute.name)
+    return replace(data, schema=with_attributes(data.schema, {data.schema.class_index: amount}))
+
+
+def fitted(model, data):
+    return model.fit(data, regression=not data.schema.class_attribute.labels)
