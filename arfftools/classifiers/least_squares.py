@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class LeastSquares(ABC):
     @property
     def strengths(self) -> Floats:
         """The sizes of the standardised coefficients."""
-        return np.abs(self.coefficients * self.deviation[self.kept] / self.deviation[-1])
+        return np.asarray(abs(self.coefficients * self.deviation[self.kept] / self.deviation[-1]))
 
     @abstractmethod
     def _drop(self, place: int) -> None: ...
@@ -129,7 +129,7 @@ class _UpdatedQR(LeastSquares):
         if (weights != 1).any():
             weighted = np.linalg.qr(scores * np.sqrt(weights)[:, None], "r")
         penalty = np.diag(np.append(np.full(len(self.kept), np.sqrt(ridge)), 0))
-        self._upper = np.linalg.qr(np.vstack([weighted, penalty]), "r")
+        self._upper: Any = np.linalg.qr(np.vstack([weighted, penalty]), "r")
         self._solve()
 
     def _drop(self, place: int) -> None:

@@ -1,6 +1,7 @@
 """Weka's LinearRegression, with its way of coding labels and of dropping columns."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -112,8 +113,8 @@ class LinearRegression(Classifier):
 def _by_class_mean(cells: Floats, labels: int, classes: Floats, weights: Floats) -> list[int]:
     known = ~np.isnan(cells)
     codes = cells[known].astype(np.intp)
-    sums = np.bincount(codes, (weights * classes)[known], labels)
-    totals = np.bincount(codes, weights[known], labels)
+    sums: Any = np.bincount(codes, (weights * classes)[known], labels)
+    totals: Any = np.bincount(codes, weights[known], labels)
     # Summed in order, as Weka does: rounding decides between equal means.
     overall = sum_in_order(sums) / (sum_in_order(totals) or 1)
     return weka_order(np.divide(sums, totals, np.full(labels, overall), where=totals > 0).tolist())

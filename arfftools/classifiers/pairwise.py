@@ -16,12 +16,12 @@ from arfftools.support.parallel import interruptibly
 # With this many columns, BLAS makes the whole kernel faster than LIBSVM makes the parts it needs.
 _COLUMNS_FOR_BLAS = 40
 _MOST_ROWS_FOR_BLAS = 5000
+LEARNED = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_")
 
 
 class OneVsOne(OnFeatures):
     """A plane for each pair of the classes `present_`. Above it, the earlier gets the vote."""
 
-    _learned = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_")
     _imports = ("sklearn.svm",)
 
     def _fit_planes(self, rows: Matrix, classes: Indices, weights: Floats, cost: float) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from arfftools.classifiers.on_features import formulas, rescaled
-from arfftools.classifiers.pairwise import OneVsOne
+from arfftools.classifiers.pairwise import LEARNED, OneVsOne
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
@@ -29,6 +29,7 @@ class SMO(OneVsOne):
 
     name = "smo"
     _traits = classifier_traits(gives_probabilities=False)
+    _learned = LEARNED
 
     def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         moments = Moments(rows.shape[1]).add(rows, weights)

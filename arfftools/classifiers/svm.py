@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.classifiers.pairwise import OneVsOne
+from arfftools.classifiers.pairwise import LEARNED, OneVsOne
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import TOO_SMALL
@@ -38,7 +38,7 @@ class SVM(OneVsOne):
     name = "svm"
     _traits = classifier_traits(gives_probabilities=False)
     advice_if_poor = "it does not scale the data, so try smo, which does"
-    _learned = (*OneVsOne._learned, "cost_")
+    _learned = (*LEARNED, "cost_")
 
     def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         # LIBSVM holds products in single precision. A power of two fits them in at no loss.

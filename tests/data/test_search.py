@@ -66,7 +66,7 @@ def test_any_mix_of_columns_gives_the_plain_search(monkeypatch, seed):
     monkeypatch.setattr(nearest, "_QUERIES_A_PRODUCT", 25)
     monkeypatch.setattr(nearest, "_MOST_QUERIES", 16)
     monkeypatch.setattr(nearest, "_DISTANCES_IN_CACHE", 2**12)
-    monkeypatch.setattr(nearest, "_SINGLED_OUT_COST", 8)
+    monkeypatch.setattr(nearest, "_SINGLE_PAIR_COST", 8)
     if seed % 5 == 0:
         monkeypatch.setattr(terms, "_MOST_LABEL_CELLS", 0)
     train, test, labels = mixed(seed)
