@@ -9,8 +9,8 @@ from arfftools.classifiers.on_features import OnFeatures
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Matrix
+from arfftools.steps.base import Record
 from arfftools.steps.classifier import one_hot
-from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError, warn
 

@@ -31,7 +31,7 @@ class RandomForest(OnFeatures):
     seed: Annotated[int, Option("The random seed.", "N", check=random_seed)] = 1
 
     name = "forest"
-    _traits = classifier_traits(predicts_amounts=True, is_random=True)
+    _traits = classifier_traits(predicts_amounts=True, is_random=True, is_shift_invariant=True)
     # The trees' nodes stand one after another. A leaf's children are -1.
     _learned = ("fill_", "present_", "roots_", "children_", "features_", "thresholds_", "answers_")
     _imports = ("sklearn.ensemble",)

@@ -58,7 +58,9 @@ class IB1(_Neighbours):
     """
 
     name = "ib1"
-    _traits = classifier_traits(gives_probabilities=False, holds_training_rows=True)
+    _traits = classifier_traits(
+        gives_probabilities=False, holds_training_rows=True, is_shift_invariant=True
+    )
     _kinds = ("numeric", "nominal", "date")
     _constant_below = 1e-6
 
@@ -96,7 +98,10 @@ class IBk(_Neighbours):
     @property
     def _traits(self) -> Traits:
         return classifier_traits(
-            predicts_amounts=True, gives_probabilities=self.k > 1, holds_training_rows=True
+            predicts_amounts=True,
+            gives_probabilities=self.k > 1,
+            holds_training_rows=True,
+            is_shift_invariant=True,
         )
 
     def _outputs(self, data: Dataset) -> Floats:

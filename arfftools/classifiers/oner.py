@@ -38,7 +38,7 @@ class OneR(Classifier):
     ] = 6
 
     name = "oner"
-    _traits = classifier_traits(gives_probabilities=False)
+    _traits = classifier_traits(gives_probabilities=False, is_shift_invariant=True)
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = ("attribute_", "cuts_", "answers_")

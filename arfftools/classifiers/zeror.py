@@ -22,7 +22,7 @@ class ZeroR(Classifier):
     """
 
     name = "zeror"
-    _traits = classifier_traits(predicts_amounts=True)
+    _traits = classifier_traits(predicts_amounts=True, is_shift_invariant=True, is_baseline=True)
     _kinds = ()
     _learned = ("guess_",)
 

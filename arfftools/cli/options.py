@@ -105,7 +105,7 @@ class Source:
 
     def read_to_learn(self) -> Dataset:
         """With a warning if nobody chose the class, and another attribute looks more like it."""
-        from arfftools.evaluation.doubts import warn_if_another_is_named_class
+        from arfftools.evaluation.warnings import warn_if_another_is_named_class
 
         data = self.read()
         origin = self.context.get_parameter_source("class_attribute")

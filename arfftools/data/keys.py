@@ -1,7 +1,7 @@
 """Finding predictors that only name their row."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ class LabelsInUse:
         return np.asarray(np.add.reduceat(self._is_seen, self._starts, dtype=np.intp))
 
 
-def warn_of_keys(data: Dataset) -> None:
+def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
     if len(data) < _FEWEST_ROWS:
         return
     columns = predictors_of(data.schema, "numeric", "nominal")
@@ -55,7 +55,8 @@ def warn_of_keys(data: Dataset) -> None:
     is_likely = (first == np.floor(first)).all(axis=0) | _rises_evenly(first)
     for column in columns[is_likely & (2 * distinct > _FEWEST_ROWS)].tolist():
         attribute, cells = data.schema.attributes[column], matrix.column(data.values, column)
-        if len(set(cells[~np.isnan(cells)].tolist())) < _NEARLY_ALL * len(data):
+        distinct_cells = len(set(cells[~np.isnan(cells)].tolist()))
+        if attribute.name in ignored or distinct_cells < _NEARLY_ALL * len(data):
             continue
         if attribute.kind == "nominal":
             _warn_of_key(attribute, _A_LABEL_A_ROW)

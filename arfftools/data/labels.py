@@ -32,6 +32,12 @@ def class_values(data: Dataset) -> Floats:
     return matrix.column(data.values, data.schema.class_index)
 
 
+def is_regression(data: Dataset) -> bool:
+    """True if the class is numeric. Whole numbers are amounts until `with_scorable_class`."""
+    target = data.schema.class_attribute
+    return target is not None and target.kind == "numeric"
+
+
 def with_nominal_class(data: Dataset, purpose: str = "this", advice: str = _OTHER_CLASS) -> Dataset:
     """Like `with_scorable_class`, for a `purpose` that cannot take a continuous class."""
     data = with_scorable_class(data, hint="")

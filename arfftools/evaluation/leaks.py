@@ -7,14 +7,14 @@ from arfftools.data.history import Leak, history_of
 from arfftools.data.schema import Schema
 from arfftools.data.selection import selection_text
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.support.errors import first_few, note, shell_line, warn
+from arfftools.steps.base import traits_of
+from arfftools.support.errors import OptionError, first_few, note, shell_line, warn
 
-_CHOOSE_ROWS = ("rows", "sample", "append")
 # The gravest first.
 _REMARKS = {
     Leak.COPIES: (
         warn,
-        "copied rows, so test rows have twins in training: the scores are too high",
+        "copied rows, so test rows have copies in training: the scores are too high",
     ),
     Leak.CLASS: (warn, "saw the class of the test rows, so the scores may be far too high"),
     Leak.VALUES: (note, "saw the test rows, so the scores may be a little high"),
@@ -45,8 +45,15 @@ def remark_on_leaks(
 def _steps_that_chose_the_rows(history: list[tuple[str, Leak]]) -> int:
     """How many of the first steps stay out of the recipe, where they would skip the test rows."""
     harmless = itertools.takewhile(lambda step: step[1] is Leak.NOTHING, history)
-    names = (_name(text) for text, _ in harmless)
-    return max((n for n, name in enumerate(names, start=1) if name in _CHOOSE_ROWS), default=0)
+    numbered = enumerate((text for text, _ in harmless), start=1)
+    return max((number for number, text in numbered if _chooses_rows(text)), default=0)
+
+
+def _chooses_rows(step: str) -> bool:
+    try:
+        return traits_of(Pipeline.parse(step)).chooses_rows
+    except OptionError:  # a header comment may say anything
+        return False
 
 
 def _name(step: str) -> str:

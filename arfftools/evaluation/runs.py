@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import with_nominal_class
 from arfftools.evaluation import splits
-from arfftools.evaluation.doubts import remark_on_data
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.results import Result
-from arfftools.evaluation.scoring import Part, score
+from arfftools.evaluation.scoring import outcomes_on, pooled
+from arfftools.evaluation.warnings import remark_on_data
 from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files
 from arfftools.formats.io import write
 from arfftools.formats.numbers import rounded
-from arfftools.recipes.contenders import DEFAULT_CLASSIFIERS, Contenders, as_pipelines, paired
+from arfftools.recipes.candidates import DEFAULT_CLASSIFIERS, Candidates, as_pipelines, paired
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.base import check_options
 from arfftools.support import progress
-from arfftools.support.checks import whole_number
+from arfftools.support.checks import random_seed, whole_number
 from arfftools.support.errors import DataError, note
 from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
@@ -86,7 +86,7 @@ def rp_runs(
     *,
     out_dir: files.Location = ".",
     stem: str = "data",
-    classifiers: Contenders | None = DEFAULT_CLASSIFIERS,
+    classifiers: Candidates | None = DEFAULT_CLASSIFIERS,
     split: str | float = splits.DEFAULT_SPLIT,
     split_seed: int = splits.DEFAULT_SPLIT_SEED,
     decimals: int | None = None,
@@ -98,7 +98,7 @@ def rp_runs(
     check_options(projection)
     whole_number(runs, "--runs", most=MAX_RUNS)
     models = [] if classifiers is None else paired([], as_pipelines(classifiers))
-    training = splits.training_size(len(data), split)
+    splitter = splits.Splitter(split=split, seed=random_seed(split_seed, "--split-seed"))
     given = data.schema
     try:
         data = with_nominal_class(data, "scoring projections")
@@ -109,15 +109,16 @@ def rp_runs(
     if models:
         remark_on_leaks(given, [Pipeline([projection, model]) for model in models], [])
         remark_on_data(models, data, given)
-        train, test = splits.split_rows(len(data), training, split_seed)
+        (rows,) = splitter.splits(data)
     if not projection.standardize:
         warn_if_one_column_dominates(data, "try --standardize")
 
-    def scored(rows: Dataset) -> list[Result]:
+    def scored(table: Dataset) -> list[Result]:
         if not models:
             return []
-        part = Part(rows.take(train), rows.take(test), test)
-        return score(models, [part]).results
+        return pooled(
+            models, [outcomes_on(models, *splitter.tables(table, rows), rows.test)]
+        ).results
 
     def run(seed: int | None) -> Run:
         if seed is None:
@@ -139,11 +140,11 @@ def rp_runs(
         for result in map_ahead(run, seeds, cores()):
             finished.append(result)
             advance(1)
-    sizes = (len(train), len(test)) if models else (None, None)
+    sizes = (len(rows.train), len(rows.test)) if models else (None, None)
     return Runs(finished[1:], finished[0].results, *sizes)
 
 
 def _file_name(stem: str, projection: RandomProjection, seed: int) -> str:
     switches = {"-standardize": projection.standardize, "-no-sqrt-dim": not projection.sqrt_dim}
-    marks = "".join(mark for mark, is_on in switches.items() if is_on)
-    return f"{stem}-rp{projection.dim}-{projection.matrix}{marks}-seed{seed}.arff"
+    suffix = "".join(name for name, is_on in switches.items() if is_on)
+    return f"{stem}-rp{projection.dim}-{projection.matrix}{suffix}-seed{seed}.arff"

@@ -1,37 +1,34 @@
-"""Fitting recipes on training rows, testing them on others, and pooling what they predict."""
+"""Scoring recipes on splits: what each predicts for the test rows, pooled into figures."""
 
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
 
+from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
 from arfftools.evaluation.figures import Tested, figures
 from arfftools.evaluation.results import Evaluation, Result, as_count
-from arfftools.recipes.contenders import short_labels
-from arfftools.recipes.pipeline import Pipeline, filters_of, fit_after_filters
-from arfftools.steps.base import preload, unfitted
-from arfftools.steps.classifier import Classifier, as_trained, outputs_of
-from arfftools.steps.filter import Filter
+from arfftools.evaluation.splits import Split, Splitter
+from arfftools.recipes.candidates import short_labels
+from arfftools.recipes.fitting import Fit, fit_recipes
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.steps.classifier import Classifier, as_trained
 from arfftools.support import progress
 from arfftools.support.errors import DataError, silenced
 from arfftools.support.limits import require_cells
-from arfftools.support.parallel import is_worker, map_ahead, sharing_cores
+from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
-
-class Part(NamedTuple):
-    train: Dataset
-    test: Dataset
-    rows: Indices  # where the test rows came from
+# On fewer values a fold is mostly Python, and threads would only wait for each other.
+_CELLS_WORTH_THREADS = 50_000
 
 
 class Outcome(NamedTuple):
-    """What one recipe gave on one part."""
+    """What one recipe gave on one split."""
 
     tested: Tested
     rows: Indices
@@ -42,55 +39,57 @@ class Outcome(NamedTuple):
     test_seconds: float
 
 
-class _Filtered(NamedTuple):
-    train: Dataset
-    test: Dataset
-    filters: Sequence[Filter] = ()
-    train_seconds: float = 0
-    test_seconds: float = 0
+def score(recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter) -> Evaluation:
+    """Fit each recipe anew on each split. The class must be resolved: see `with_class_for`."""
+    splits = list(splitter.splits(data))
+    is_large = matrix.stored(data.values).size >= _CELLS_WORTH_THREADS
+    threads = cores() if len(splits) > 1 and is_large else 1
 
-
-def score(
-    recipes: Sequence[Pipeline], parts: Iterable[Part], folds: int | None = None, threads: int = 1
-) -> Evaluation:
-    """Fit each recipe anew on each part. The class must be settled: see `with_class_for`."""
-    for recipe in recipes:
-        for step in recipe.steps:
-            preload(step)  # loading a library is no part of training
-
-    def work(part: Part) -> list[Outcome]:
+    def work(split: Split) -> list[Outcome]:
         # One fold's notes are not the whole's, and would come many times over.
-        with silenced(keep_warnings=True) if folds else nullcontext():
-            return _try_recipes(recipes, part)
+        with silenced(keep_warnings=True) if len(splits) > 1 else nullcontext():
+            return outcomes_on(recipes, *splitter.tables(data, split), split.test)
 
-    by_part = []
-    with sharing_cores(threads), progress.track("scoring", folds or 1) as advance:
-        for outcomes in map_ahead(work, parts, threads):
-            by_part.append(outcomes)
+    by_split = []
+    with sharing_cores(threads), progress.track("scoring", len(splits)) as advance:
+        for outcomes in map_ahead(work, splits, threads):
+            by_split.append(outcomes)
             advance(1)
-    return pooled(recipes, list(zip(*by_part, strict=True)), folds)
+    return pooled(recipes, by_split, splits[-1].fold)
 
 
-def tested_on(model: Classifier, test: Dataset, rows: Indices) -> Outcome:
-    """A fitted classifier's outcome, on rows that have been through its filters."""
-    if not len(test):
+def outcomes_on(
+    recipes: Sequence[Pipeline], train: Dataset, test: Dataset, rows: Indices
+) -> list[Outcome]:
+    """Each recipe's, in order. `rows` says where the test rows came from."""
+    fits = fit_recipes([recipe.steps for recipe in recipes], train, test)
+    found = {index: outcome_of(fit, rows) for index, fit in fits}
+    return [found[index] for index in range(len(recipes))]
+
+
+def outcome_of(fit: Fit, rows: Indices) -> Outcome:
+    """Of a recipe that ends in a classifier, and was given test rows."""
+    model = fit.steps[-1]
+    assert isinstance(model, Classifier)
+    assert fit.test is not None
+    assert fit.outputs is not None
+    if not len(fit.test):
         raise DataError("the test data has no rows")
-    require_usable_weights(test.weights)
-    clock = _clock()
-    started = clock()
-    test = as_trained(model, test)
-    outputs = outputs_of(model, test)
-    seconds = clock() - started
-    priors = np.broadcast_to(model.prior_, outputs.shape)
+    require_usable_weights(fit.test.weights)
+    with silenced():  # predicting has said it all
+        test = as_trained(model, fit.test)
+    priors = np.broadcast_to(model.prior_, fit.outputs.shape)
     tested = Tested(model.labels_, class_values(test), test.weights, priors)
     vectors = getattr(model, "support_vectors_", None)
-    return Outcome(tested, rows, outputs, model.training_rows_, vectors, 0, seconds)
+    seconds = (sum(fit.train_seconds), sum(fit.test_seconds))
+    return Outcome(tested, rows, fit.outputs, model.training_rows_, vectors, *seconds)
 
 
 def pooled(
-    recipes: Sequence[Pipeline], outcomes: Sequence[Sequence[Outcome]], folds: int | None
+    recipes: Sequence[Pipeline], by_split: Sequence[Sequence[Outcome]], folds: int | None = None
 ) -> Evaluation:
-    """`outcomes` holds each recipe's, part by part."""
+    """`by_split` holds each split's outcomes, one for each recipe."""
+    outcomes = list(zip(*by_split, strict=True))
     first = outcomes[0]
     labels = tuple(first[0].tested.labels)
     if any(outcome.tested.labels != labels for own in outcomes for outcome in own):
@@ -114,42 +113,6 @@ def pooled(
         actual=tested.actual,
         weights=tested.weights,
     )
-
-
-def _try_recipes(recipes: Sequence[Pipeline], part: Part) -> list[Outcome]:
-    clock, outcomes = _clock(), []
-    shared, filtered = repr([]), _Filtered(part.train, part.test)
-    for recipe in recipes:
-        # Recipes that differ only in their classifier stand together, and share one fit.
-        if (text := repr(filters_of(recipe))) != shared:
-            shared, filtered = text, _filtered(recipe, part)
-        started, model = clock(), unfitted(recipe.steps[-1])
-        fit_after_filters(model, filtered.filters, part.train, filtered.train)
-        seconds = clock() - started
-        outcome = tested_on(model, filtered.test, part.rows)
-        outcomes.append(
-            outcome._replace(
-                train_seconds=filtered.train_seconds + seconds,
-                test_seconds=filtered.test_seconds + outcome.test_seconds,
-            )
-        )
-    return outcomes
-
-
-def _filtered(recipe: Pipeline, part: Part) -> _Filtered:
-    if not filters_of(recipe):
-        return _Filtered(part.train, part.test)
-    clock, filters = _clock(), Pipeline(filters_of(recipe))
-    started = clock()
-    train = filters.fit_transform(part.train)
-    fitted = clock()
-    test = filters.transform(part.test)
-    return _Filtered(train, test, filters.steps, fitted - started, clock() - fitted)
-
-
-def _clock() -> Callable[[], float]:
-    """Among other threads only this one's own time is honest: it leaves out waiting for them."""
-    return time.thread_time if is_worker() else time.perf_counter
 
 
 def _result(label: str, recipe: str, tested: Tested, outcomes: Sequence[Outcome]) -> Result:

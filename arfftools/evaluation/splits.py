@@ -1,15 +1,19 @@
-"""Weka's percentage split and its cross-validation folds."""
+"""Which rows train and which test: Weka's percentage split, its folds, or a test file."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
+from arfftools.data.dataset import Dataset, require_dataset
+from arfftools.data.labels import class_values, is_regression
 from arfftools.data.matrix import Floats, Indices
 from arfftools.support.checks import percent, random_seed, whole_number
 from arfftools.support.errors import DataError, OptionError, counted
 from arfftools.support.java_random import JavaRandom
+from arfftools.support.options import Option, check_declared
 
 DEFAULT_SPLIT = "67%"
 DEFAULT_SPLIT_SEED = 1
@@ -17,45 +21,111 @@ DEFAULT_SPLIT_SEED = 1
 Pair = tuple[Indices, Indices]  # training rows and test rows
 
 
+def training_percent(share: str | float, flag: str = "--split") -> float:
+    value = percent(share, flag)
+    if not 0 < value < 100:
+        raise OptionError(f"{flag} must be above 0% and below 100%")
+    return value
+
+
+def _check_folds(folds: Any, flag: str) -> None:
+    if not hasattr(folds, "get_n_splits"):
+        whole_number(folds, flag, least=2)
+
+
+Percent = Annotated[
+    str | float | None,
+    Option("The share of rows to train on.", "PERCENT", check=training_percent),
+]
+TestRows = Annotated[int | None, Option("Or the rows to test on.", "N", check=whole_number)]
+Folds = Annotated[int | None, Option("Or cross-validate.", "N", check=_check_folds)]
+
+
+class Split(NamedTuple):
+    repeat: int  # from 1, like `fold`
+    fold: int | None
+    train: Indices
+    test: Indices
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Splitter:
+    """Gives the splits of a data set: by default, one with 67% of the rows to train on.
+
+    `folds` may also be a scikit-learn splitter. Repeat r uses the seed `seed` + r - 1.
+    """
+
+    split: Percent = None
+    test_rows: TestRows = None
+    folds: Folds = None
+    repeats: Annotated[int, Option("Repeat with the next seeds.", "N", check=whole_number)] = 1
+    seed: Annotated[int, Option("The split's seed: Weka's -s.", "N", check=random_seed)] = 1
+    test: Dataset | None = None
+
+    def __post_init__(self) -> None:
+        check_declared(self)
+        kinds = ("split", "test_rows", "folds", "test")
+        given = ["--" + kind.replace("_", "-") for kind in kinds if getattr(self, kind) is not None]
+        if len(given) > 1:
+            raise OptionError(f"give {given[0]} or {given[1]}, not both")
+        if self.test is not None:
+            require_dataset(self.test)
+
+    def splits(self, data: Dataset, repeat: int | None = None) -> Iterator[Split]:
+        """Those of one repeat, or of all. The class must be resolved: see `with_class_for`."""
+        for number in [repeat] if repeat else range(1, self.repeats + 1):
+            for fold, rows in enumerate(self._pairs(data, self.seed + number - 1), start=1):
+                yield Split(number, None if self.folds is None else fold, *rows)
+
+    def tables(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
+        """The training and test rows of one of its splits."""
+        if self.test is not None:
+            return data, self.test
+        return data.take(split.train), data.take(split.test)
+
+    def _pairs(self, data: Dataset, seed: int) -> Iterator[Pair]:
+        folds: Any = self.folds
+        if self.test is not None:
+            yield np.arange(len(data)), np.arange(len(self.test))
+        elif folds is None:
+            yield split_rows(len(data), self._training_rows(len(data)), seed)
+        elif hasattr(folds, "get_n_splits"):
+            yield from folds.split(data.values, class_values(data))
+        else:
+            yield from fold_rows(class_values(data), folds, seed, stratify=not is_regression(data))
+
+    def _training_rows(self, rows: int) -> int:
+        if self.test_rows is None:
+            training = math.floor(rows * training_percent(self.split or DEFAULT_SPLIT) / 100 + 0.5)
+        else:
+            training = rows - self.test_rows
+        if not 0 < training < rows:
+            part = "train" if training <= 0 else "test"
+            raise DataError(f"splitting {counted(rows, 'row')} this way leaves none to {part} on")
+        return training
+
+
 def split(
     data: Dataset, share: str | float = DEFAULT_SPLIT, seed: int = DEFAULT_SPLIT_SEED
 ) -> tuple[Dataset, Dataset]:
     """The training and test rows of Weka's -split-percentage with -s `seed`."""
-    train, test = split_rows(len(data), training_size(len(data), share), seed)
-    return data.take(train), data.take(test)
-
-
-def training_share(share: str | float) -> float:
-    value = percent(share, "--split")
-    if not 0 < value < 100:
-        raise OptionError("--split must be above 0% and below 100%")
-    return value
-
-
-def training_size(rows: int, share: str | float) -> int:
-    return math.floor(rows * training_share(share) / 100 + 0.5)
+    splitter = Splitter(split=share, seed=seed)
+    return splitter.tables(data, next(splitter.splits(data)))
 
 
 def split_rows(rows: int, training: int, seed: int) -> Pair:
-    if not 0 < training < rows:
-        part = "train" if training <= 0 else "test"
-        raise DataError(f"splitting {counted(rows, 'row')} this way leaves none to {part} on")
     order = JavaRandom(random_seed(seed)).shuffled(rows)
     return order[:training], order[training:]
 
 
-def require_rows_for_folds(rows: int, folds: int) -> None:
-    if whole_number(folds, "--folds", least=2) > rows:
-        raise DataError(f"{folds} folds need as many rows, and the data has {rows:,}")
-
-
 def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) -> Iterator[Pair]:
-    """The training and test rows of each fold. A continuous class is not stratified."""
-    require_rows_for_folds(len(classes), folds)
+    """The training and test rows of each fold, as Weka orders them."""
+    if folds > len(classes):
+        raise DataError(f"{folds} folds need as many rows, and the data has {len(classes):,}")
     random = JavaRandom(random_seed(seed))
     order = random.shuffled(len(classes))
     if stratify:
-        order = _grouped(order, np.nan_to_num(classes, nan=-1).tolist())
+        order = _by_class(order, np.nan_to_num(classes, nan=-1).tolist())
         tests = [order[fold::folds] for fold in range(folds)]
     else:
         tests = np.array_split(order, folds)
@@ -64,7 +134,7 @@ def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) 
         yield train[random.shuffled(len(train))], test
 
 
-def _grouped(shuffled: Indices, classes: list[float]) -> Indices:
+def _by_class(shuffled: Indices, classes: list[float]) -> Indices:
     """Gather each class by swaps. A stable sort would give other folds than Weka's."""
     order, grouped = shuffled.tolist(), 0
     while grouped < len(order):

@@ -1,13 +1,15 @@
-"""Opening saved filters and models."""
+"""Opening saved filters and models, and describing them."""
 
 import os
+from typing import Any
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.schema import role_of
 from arfftools.formats import files
 from arfftools.recipes.pipeline import Pipeline, classifier_of, of_fitted
 from arfftools.recipes.table import STEPS, step_class
 from arfftools.steps import store
-from arfftools.steps.base import Step, restored
+from arfftools.steps.base import Step, restored, traits_of
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import DataError, OptionError
 
@@ -35,13 +37,13 @@ def load_steps(source: files.Location, wanted: str) -> Pipeline:
     for record in stored.records:
         if record.name not in STEPS:
             raise store.damaged(source, wanted, f"a newer arfftools may have {record.name!r}")
-    # A checksum vouches for the arrays. Without one, their shapes and types can only be tried.
-    signs = OptionError if stored.is_verified else (IndexError, TypeError, ValueError)
+    # A checksum verifies the arrays. Without one, their shapes and types can only be tried.
+    signs_of_damage = OptionError if stored.is_verified else (IndexError, TypeError, ValueError)
     try:
         steps = [restored(step_class(record.name), record) for record in stored.records]
         if not stored.is_verified:
             _try_on_an_empty_row(steps[0])
-    except signs as error:
+    except signs_of_damage as error:
         raise store.damaged(source, wanted, str(error).partition("\n")[0]) from None
     return of_fitted(steps)
 
@@ -49,3 +51,22 @@ def load_steps(source: files.Location, wanted: str) -> Pipeline:
 def _try_on_an_empty_row(step: Step) -> None:
     schema = step.input_schema_
     of_fitted([step]).transform(Dataset.from_rows(schema, [[None] * len(schema.attributes)]))
+
+
+def describe_saved(source: files.Location) -> dict[str, Any]:
+    """What ``info`` says of a saved filter or model."""
+    pipeline = load_steps(source, "filter or model")
+    schema, model = pipeline.input_schema_, classifier_of(pipeline)
+    return {
+        "kind": "model" if model else "filter",
+        "recipe": str(pipeline),
+        "relation": schema.relation,
+        "train_rows": model.training_rows_ if model else None,
+        "holds_training_rows": traits_of(pipeline).holds_training_rows,
+        "attributes": [
+            {"name": a.name, "type": a.kind, "labels": list(a.labels), "role": role_of(schema, c)}
+            for c, a in enumerate(schema.attributes)
+        ],
+        "class": schema.class_attribute.name if schema.class_attribute else None,
+        "labels": list(model.labels_) if model else None,
+    }

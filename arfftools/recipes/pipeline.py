@@ -1,18 +1,20 @@
 """A recipe as an object: filters, and perhaps a classifier at the end."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from inspect import isclass
 from typing import Any, Self
 
 from arfftools.data.alignment import without_class
 from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.labels import with_scorable_class
+from arfftools.data.labels import is_regression, with_scorable_class
 from arfftools.data.matrix import Floats
 from arfftools.data.stream import Stream, as_stream
+from arfftools.recipes.fitting import fit_recipe
 from arfftools.recipes.parser import parse_steps
 from arfftools.steps.base import (
     Learned,
+    Record,
     Step,
     as_fitted,
     check_options,
@@ -22,11 +24,10 @@ from arfftools.steps.base import (
     traits_of,
     unfitted,
 )
-from arfftools.steps.classifier import Classifier, as_trained, only_regresses, prior_of
+from arfftools.steps.classifier import Classifier, only_regresses
 from arfftools.steps.filter import Data, Filter, RowFilter, like
-from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits, in_sequence
-from arfftools.support.errors import OptionError, silenced
+from arfftools.support.errors import ArffToolsError, OptionError, silenced
 
 
 @dataclass(eq=False)
@@ -82,21 +83,19 @@ class Pipeline(Step):
 
     def _fit(self, data: Dataset | Stream, regression: bool, wants_output: bool) -> Stream:
         with self._fitting() as fresh:
-            fresh.steps = list(map(unfitted, fresh.steps))
-            stream, model = as_stream(data), classifier_of(fresh)
-            if model:
+            stream = as_stream(data)
+            if classifier_of(fresh):
                 rows = with_class_for([fresh], stream.collect(), regression=regression)
-                stream = as_stream(rows)
-            fresh.input_schema_ = stream.schema
-            for step in filters_of(fresh):
+                fit = fit_recipe(fresh.steps, rows)
+                fresh.input_schema_, fresh.steps = rows.schema, list(fit.steps)
+                return as_stream(fit.train)
+            # Filters alone pass the stream along, and need not hold the rows.
+            fresh.input_schema_, fresh.steps = stream.schema, list(map(unfitted, fresh.steps))
+            for step in fresh.steps:
                 if wants_output or step is not fresh.steps[-1]:
                     stream = step.fit_transform(stream)
                 else:
                     step.fit(stream)
-            if model:
-                filtered = stream.collect()
-                fit_after_filters(model, filters_of(fresh), rows, filtered)
-                stream = as_stream(filtered)
         return stream
 
     def _model(self) -> Classifier:
@@ -133,20 +132,6 @@ class Pipeline(Step):
         return [record for step in self.steps for record in records_of(step)]
 
 
-def fit_after_filters(
-    model: Classifier, filters: Sequence[Filter], given: Dataset, filtered: Dataset
-) -> None:
-    """`filtered` is what the fitted `filters` made of the `given` training rows."""
-    model.fit(filtered, regression=is_regression(filtered))
-    if not any(isinstance(step, RowFilter) for step in filters):
-        return
-    # The baseline is that of the rows as given, however they were sampled or balanced.
-    if model.schema_.class_attribute != given.schema.class_attribute:
-        with silenced():
-            given = as_trained(model, of_fitted(filters).transform(given))
-    model.training_rows_, model.prior_ = len(given), prior_of(given)
-
-
 def as_model(fitted: Any) -> Pipeline:
     """A fitted classifier or Pipeline, as a Pipeline that later changes to it cannot reach."""
     model = of_fitted(Pipeline([as_fitted(fitted)]).steps)
@@ -170,12 +155,6 @@ def classifier_of(pipeline: Pipeline) -> Classifier | None:
     return last if isinstance(last, Classifier) else None
 
 
-def is_regression(data: Dataset) -> bool:
-    """Of data that has been through `with_class_for`."""
-    target = data.schema.class_attribute
-    return target is not None and target.kind == "numeric"
-
-
 def with_class_for(
     recipes: Sequence[Pipeline],
     data: Dataset,
@@ -183,16 +162,37 @@ def with_class_for(
     *,
     regression: bool = False,
 ) -> Dataset:
-    """The class as these recipes will predict it, settled once so that all splits agree."""
+    """The class as these recipes will predict it, resolved once so that all splits agree."""
     require_dataset(data)
     steps = [step for recipe in recipes for step in recipe.steps]
     target = data.schema.class_attribute
-    # A bare `nominal` only lists the class's labels, as a header would.
-    if target and target.kind != "nominal" and "nominal" in map(recipe_text, steps):
+    if target and target.kind != "nominal" and any(_labels_the_class(r, data) for r in recipes):
         data = Pipeline.parse("nominal").fit_transform(data)
     wants_numbers = any(isinstance(step, Classifier) and only_regresses(step) for step in steps)
     regression = regression or (wants_numbers and is_regression(data))
     return with_scorable_class(data, test, regression=regression)
+
+
+def fit_through(
+    recipe: Pipeline, data: Dataset, is_wanted: Callable[[Traits], bool]
+) -> list[Filter]:
+    """The filters whose traits are wanted, fitted quietly, to see what they do to the header."""
+    filters = filters_of(recipe)
+    wanted = [index for index, step in enumerate(filters) if is_wanted(traits_of(step))]
+    if not wanted:
+        return []
+    with silenced():
+        fitted = Pipeline(filters[: wanted[-1] + 1]).fit(data)
+    return [fitted.steps[index] for index in wanted]
+
+
+def _labels_the_class(recipe: Pipeline, data: Dataset) -> bool:
+    """Does a step list the class's labels? That is done once, as a header would, not by fold."""
+    try:
+        listing = fit_through(recipe, data, lambda traits: traits.only_lists_labels)
+    except ArffToolsError:  # an earlier step needs the class resolved, and will get it so
+        return False
+    return any(s.input_schema_.class_attribute != s.output_schema_.class_attribute for s in listing)
 
 
 def _flattened(items: Iterable[Any]) -> Iterator[Step]:

@@ -8,8 +8,8 @@ from arfftools.formats import files
 from arfftools.reports.scores import numbered
 from arfftools.reports.table import figure, name, paragraph, table
 from arfftools.study.comparison import Cell, Comparison
-from arfftools.study.folder import table_bytes
 from arfftools.study.significance import CONFIDENCE
+from arfftools.study.storage.folder import table_bytes
 from arfftools.support.checks import one_of
 from arfftools.support.errors import counted, printable
 

@@ -11,9 +11,9 @@ from arfftools.formats import files
 from arfftools.reports import study_text
 from arfftools.reports.table import figure
 from arfftools.study.answers import metric_of
-from arfftools.study.folder import REPORT, versions
 from arfftools.study.runner import Study
 from arfftools.study.settings import options_of
+from arfftools.study.storage.folder import REPORT, versions
 
 _NOT_IN_FILE_NAMES = re.compile(r"[^\w.]+")
 

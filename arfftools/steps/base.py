@@ -5,11 +5,10 @@ import importlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from arfftools.data.schema import Schema
 from arfftools.formats import files, overwrites
-from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
 from arfftools.support.options import check_declared, option_words
@@ -17,6 +16,18 @@ from arfftools.support.options import check_declared, option_words
 AnyStep = TypeVar("AnyStep", bound="Step")
 # A small table: one dict of plain values for each row, all with the same keys.
 Learned = list[dict[str, Any]]
+
+
+class Record(NamedTuple):
+    """A fitted step as plain data: all that the store knows of it."""
+
+    name: str
+    options: dict[str, Any]
+    input: Schema
+    learned: dict[str, Any]
+    fingerprint: str | None = None  # of a filter's output
+    first_row: str | None = None  # a hash by which a filter knows its training data
+    is_classifier: bool = False
 
 
 class Step:
@@ -31,11 +42,13 @@ class Step:
     _learned: ClassVar[tuple[str, ...]] = ()
     # The slow imports that it puts off until it runs.
     _imports: ClassVar[tuple[str, ...]] = ()
+    # An option, such as PCA's `dim`, whose fit for one value holds the fit for each smaller one.
+    _size_option: ClassVar[str | None] = None
 
     input_schema_: Schema
 
     def __str__(self) -> str:
-        """The step as a recipe spells it."""
+        """The step as it is written in a recipe."""
         return self._text()
 
     def save(self, target: files.Location) -> None:
@@ -63,12 +76,15 @@ class Step:
     def _check_options(self) -> None:
         """Raise OptionError for what no one option's declaration can check."""
 
+    def _shrink(self, size: int) -> None:
+        """Cut what was learned down to this smaller value of `_size_option`."""
+
     def _complete(self) -> None:
-        """Derive what use needs from what was learned or loaded."""
+        """Build the attributes that derive from the learned ones, after `fit` or loading."""
 
     @contextmanager
     def _fitting(self) -> Iterator[Self]:
-        """A blank twin to fit. It becomes this step only if the block ends well."""
+        """Give an unfitted clone to fit, which replaces this step unless the block raises."""
         fresh = unfitted(self)
         check_options(fresh)
         yield fresh
@@ -127,18 +143,42 @@ def is_fitted(step: Step) -> bool:
 
 
 def finish(step: Step) -> None:
-    """The last part of fitting or loading."""
+    """Build the derived attributes and record the options, after `fit` or loading."""
     step._complete()
     vars(step)["_fitted_options"] = step._options_as_fitted()
 
 
 def as_fitted(step: AnyStep) -> AnyStep:
-    """A copy that a later fit or a changed option cannot reach: a stream may outlive both."""
+    """A copy with the options of its fit. A lazy stream needs one, in case the step is changed."""
     if not is_fitted(step):
         raise OptionError(f"this {type(step).__name__} is not fitted yet: call fit first")
     fitted = copy.copy(step)
     vars(fitted).update(vars(step)["_fitted_options"])
     return fitted
+
+
+def size_of(step: Step) -> int:
+    """The value of its `_size_option`; 0 if it has none, or that is not set."""
+    return (step._size_option and getattr(step, step._size_option)) or 0
+
+
+def without_size(step: Step) -> tuple[type, str]:
+    """A key that is equal for steps that differ at most in their `size_of`."""
+    options = step._options()
+    if step._size_option and size_of(step):
+        del options[step._size_option]
+    return type(step), repr(options)
+
+
+def with_size(fitted: AnyStep, size: int) -> AnyStep:
+    """What fitting with this value of `_size_option` would give, from the fit of a larger one."""
+    smaller = as_fitted(fitted)
+    if fitted._size_option and size != size_of(fitted):
+        setattr(smaller, fitted._size_option, size)
+        check_options(smaller)
+        smaller._shrink(size)
+        finish(smaller)
+    return smaller
 
 
 def preload(step: Step) -> None:

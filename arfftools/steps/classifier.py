@@ -1,7 +1,7 @@
 """What every classifier is, and the checks that they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -16,8 +16,7 @@ from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import KINDS, Kind, Schema, predictors_of
 from arfftools.data.stream import Stream
-from arfftools.steps.base import Step, as_fitted, is_fitted
-from arfftools.steps.record import Record
+from arfftools.steps.base import Record, Step, as_fitted, is_fitted, size_of, with_size
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import require_cells
@@ -100,6 +99,10 @@ class Classifier(Step, ABC):
     def _outputs(self, data: Dataset) -> Floats:
         """A column of probabilities for each label, or the one column of predicted numbers."""
 
+    def _outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> list[Floats]:
+        """`_outputs` for each of these values of `_size_option`. Override it to share the work."""
+        return [with_size(self, size)._outputs(data) for size in sizes]
+
     def _block_outputs(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
         """`_outputs` of each block, equal to those of one call on all their rows."""
         return map(self._outputs, blocks)
@@ -169,10 +172,18 @@ def prior_of(data: Dataset) -> Floats:
 
 
 def outputs_of(model: Classifier, data: Dataset) -> Floats:
-    data = as_trained(model, data)
-    width = max(1, len(model.labels_))
-    require_cells(len(data), width, "the class probabilities")
-    return as_fitted(model)._outputs(data) if len(data) else np.empty((0, width))
+    """Each row's probabilities, or its predicted number as one column."""
+    size = size_of(as_fitted(model))
+    return outputs_by_size(model, data, [size])[size]
+
+
+def outputs_by_size(model: Classifier, data: Dataset, sizes: Sequence[int]) -> dict[int, Floats]:
+    """`outputs_of`, as if the model had been fitted with each of these sizes: see `with_size`."""
+    data, width = as_trained(model, data), max(1, len(model.labels_))
+    require_cells(len(data), width * len(sizes), "the class probabilities")
+    if not len(data):
+        return dict.fromkeys(sizes, np.empty((0, width)))
+    return dict(zip(sizes, as_fitted(model)._outputs_by_size(data, sizes), strict=True))
 
 
 def model_text(model: Classifier) -> str | None:

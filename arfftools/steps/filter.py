@@ -15,8 +15,7 @@ from arfftools.data.history import Leak, with_step_noted
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Schema, predictors_of, with_attributes, with_fingerprint
 from arfftools.data.stream import Stream, as_stream, derived, first_block, rereadable, with_schema
-from arfftools.steps.base import Step, as_fitted, check_options
-from arfftools.steps.record import Record
+from arfftools.steps.base import Record, Step, as_fitted, check_options
 from arfftools.steps.traits import Traits
 
 # A Dataset gives a Dataset. A Stream gives a lazy Stream.
@@ -188,6 +187,11 @@ class RowFilter(Filter):
             history.without_first_rows(rows.schema) if self._traits.chooses_rows else rows.schema
         )
         return with_schema(rows, with_step_noted(schema, self._text(), leak_of(self._traits)))
+
+
+def transform_training(step: Filter, data: Dataset) -> Dataset:
+    """The second half of `fit_transform`, for a filter that is fitted."""
+    return as_fitted(step)._transform_training(as_stream(data)).collect()
 
 
 def leak_of(traits: Traits) -> Leak:

@@ -14,7 +14,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.schema import Attribute, Schema
 from arfftools.formats import files
-from arfftools.steps.record import Record
+from arfftools.steps.base import Record
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_memory
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
+RAW, STANDARDIZED, NORMALIZED = "raw", "standardized", "normalized"
+
 
 @dataclass(frozen=True)
 class Traits:
@@ -30,6 +32,16 @@ class Traits:
     predicts_amounts: bool = False
     # Its probabilities can rank rows: they are not only 0 and 1.
     gives_probabilities: bool = False
+    # It predicts the same wherever each attribute has its zero.
+    is_shift_invariant: bool = False
+    # It predicts without looking at the predictors, as the baseline of a report does.
+    is_baseline: bool = False
+    # It may rename or merge labels, the class's too.
+    renames_labels: bool = False
+    # All that it does is remove columns.
+    only_removes: bool = False
+    # How it scales the columns, as its output or before it reduces them.
+    scaling: str = RAW
     # The files that it reads besides its input.
     files: tuple[str, ...] = ()
 
@@ -43,6 +55,8 @@ def in_sequence(steps: Sequence[Traits]) -> Traits:
         Traits(**of_any),  # type: ignore[arg-type]
         only_lists_labels=of_any["only_lists_labels"]
         and all(step.only_lists_labels for step in steps if step.learns_from_rows),
+        only_removes=all(step.only_removes for step in steps),
         keeps_sparse=all(step.keeps_sparse for step in steps),
+        scaling=next((step.scaling for step in reversed(steps) if step.scaling != RAW), RAW),
         files=tuple(path for step in steps for path in step.files),
     )

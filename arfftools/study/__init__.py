@@ -1,1 +1,5 @@
-"""compare and study: the plan, one task, the workers, the folder, and what the trials show."""
+"""Experiments of many trials: `comparison` (compare), `jl`, and the rest for study.
+
+A study goes `settings` and `methods`, `readiness`, `trials`, `summary`, `answers`, in that
+order; `runner` calls each.
+"""

@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from arfftools.evaluation.metrics import METRICS, Metric
-from arfftools.study.design import Split
-from arfftools.study.guess import Guess
 from arfftools.study.settings import (
     StudySettings,
     method_scaling,
@@ -15,7 +13,17 @@ from arfftools.study.settings import (
     unreduced_names,
 )
 from arfftools.study.significance import CONFIDENCE, margin
-from arfftools.study.summary import Answer, Best, Loss, SummaryRow, by_cell, dim_used, distinct_rows
+from arfftools.study.summary import (
+    Answer,
+    Baseline,
+    Best,
+    Loss,
+    SplitKey,
+    SummaryRow,
+    by_cell,
+    dim_used,
+    distinct_rows,
+)
 from arfftools.study.trials import Trial
 
 _ROUNDING = 1e-9
@@ -42,19 +50,21 @@ class Adviser:
         trials: Sequence[Trial],
         summary: Sequence[SummaryRow],
         settings: StudySettings,
-        guess: Guess,
+        baseline: Baseline,
     ) -> None:
-        self._settings, self._guess, self._metric = settings, guess, metric_of(settings)
+        self._settings, self._baseline, self._metric = settings, baseline, metric_of(settings)
         self._cells = by_cell(trials)
         self._rows = [row for row in distinct_rows(summary) if row.dim]
         names = unreduced_names(settings)
         self._unreduced = {m: names[method_scaling(settings, m)] for m in settings.methods}
-        self._tolerance = tolerance_of(settings, guess.mean(self._metric.field)) * (1 + _ROUNDING)
+        self._tolerance = tolerance_of(settings, baseline.mean(self._metric.field)) * (
+            1 + _ROUNDING
+        )
         self._tolerance += _ROUNDING if self._metric.is_higher_better else 0
         self._test_rows = trials[0].test_rows
         self._test_share = trials[0].test_rows / trials[0].train_rows
         self._splits = settings.repeats * (settings.folds or 1)
-        self._useful = [row for row in self._rows if self._beats_the_guess(row)]
+        self._useful = [row for row in self._rows if self._beats_baseline(row)]
 
     def answers(self) -> list[Answer]:
         """For each classifier and method, unless the metric is undefined for them throughout."""
@@ -109,12 +119,12 @@ class Adviser:
         reach = margin(losses, self._test_share, (1 + CONFIDENCE) / 2)
         return Loss(dim_used(row), mean, mean - reach, mean + reach)
 
-    def _beats_the_guess(self, row: SummaryRow) -> bool:
+    def _beats_baseline(self, row: SummaryRow) -> bool:
         # The splits that give no figure are the poor ones, so the mean of the rest is too high.
         if len(self._by_split(row, self._metric.field)) < self._splits:
             return False
         field = _STAND_INS.get(self._metric.field, self._metric.field)
-        leads = _differences(self._by_split(row, field), self._guess.by_split(field))
+        leads = _differences(self._by_split(row, field), self._baseline.by_split(field))
         gains = list(map(self._merit, leads))
         doubt = margin(gains, self._test_share, CONFIDENCE) if len(gains) > 1 else 0
         return statistics.fmean(gains or [0]) > doubt and self._is_past_chance(row)
@@ -131,16 +141,16 @@ class Adviser:
         luckiest = statistics.NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / len(self._rows))
         return agreement > luckiest * math.sqrt(variance)
 
-    def _by_split(self, row: SummaryRow, field: str) -> dict[Split, float]:
+    def _by_split(self, row: SummaryRow, field: str) -> dict[SplitKey, float]:
         """The runs on one split are averaged: they are not independent."""
         runs = defaultdict(list)
         for trial in self._cells[row.method, row.dim, row.classifier]:
-            runs[Split(trial.repeat, trial.fold)].append(getattr(trial, field))
+            runs[trial.repeat, trial.fold].append(getattr(trial, field))
         return {split: statistics.fmean(own) for split, own in runs.items() if None not in own}
 
     def _merit(self, score: float) -> float:
         return score if self._metric.is_higher_better else -score
 
 
-def _differences(first: dict[Split, float], second: dict[Split, float]) -> list[float]:
+def _differences(first: dict[SplitKey, float], second: dict[SplitKey, float]) -> list[float]:
     return [first[split] - second[split] for split in first if split in second]

@@ -5,37 +5,66 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.schema import Schema
-from arfftools.evaluation.doubts import remark_on_data
+from arfftools.data.labels import is_regression
+from arfftools.evaluation.figures import one_figure
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.metrics import METRICS, settled_metric
-from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, require_rows_for_folds
-from arfftools.filters.columns.relabel import Relabel
+from arfftools.evaluation.scoring import outcomes_on
+from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Split, Splitter
+from arfftools.evaluation.warnings import remark_on_data
 from arfftools.formats.files import Location
-from arfftools.recipes.contenders import (
-    Contenders,
+from arfftools.recipes.candidates import (
+    Candidates,
     as_pipelines,
     as_recipes,
     default_classifiers,
     paired,
 )
-from arfftools.recipes.pipeline import Pipeline, is_regression, with_class_for
-from arfftools.steps.base import unfitted
-from arfftools.study.digests import file_digests, text_digest, values_digest
-from arfftools.study.folder import SUMMARY, TRIALS, Folder, Layout, opened
-from arfftools.study.folds import CrossValidation, Failure, FoldScore
+from arfftools.recipes.pipeline import Pipeline, fit_through, with_class_for
+from arfftools.study.running.workers import (
+    Task,
+    gathered,
+    on_one_thread,
+    require_few_enough,
+    workers_for,
+)
 from arfftools.study.significance import CONFIDENCE, mean_of, p_value, sd_of
-from arfftools.study.tasks import Task
-from arfftools.study.workers import gathered, hired, require_few_enough
-from arfftools.support.checks import one_of, random_seed, whole_number
-from arfftools.support.errors import ArffToolsError, DataError, OptionError, quoted, warn
+from arfftools.study.storage.digests import file_digests, text_digest, values_digest
+from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, Layout, opened
+from arfftools.support.checks import one_of, whole_number
+from arfftools.support.errors import ArffToolsError, DataError, OptionError, quoted, silenced, warn
 
 DEFAULT_FOLDS = DEFAULT_REPEATS = 10
-_LAYOUT = Layout("comparison", 1, FoldScore)
 _FEW_TASKS = 8  # fewer cross-validations than this are dealt out by the fold, to use every core
+
+
+class FoldScore(NamedTuple):
+    """A line of a comparison's trials.csv."""
+
+    data: str
+    recipe: str
+    metric: str
+    repeat: int  # from 1, like `fold`
+    fold: int
+    train_rows: int
+    test_rows: int
+    score: float | None
+
+
+class Failure(NamedTuple):
+    """Stands for the score of a recipe that cannot take the data."""
+
+    data: str
+    recipe: str
+    cause: str
+
+
+_LAYOUT = Layout("comparison", 1, FoldScore)
 
 
 class Cell(NamedTuple):
@@ -73,7 +102,7 @@ class Comparison:
 
 def compare(
     datasets: Mapping[str, Dataset],
-    recipes: Contenders | None = None,
+    recipes: Candidates | None = None,
     *,
     metric: str | None = None,
     folds: int = DEFAULT_FOLDS,
@@ -90,16 +119,16 @@ def compare(
     """
     if not isinstance(datasets, Mapping) or not datasets:
         raise OptionError("compare takes data sets by name, such as {'iris': data}")
-    folds, repeats = whole_number(folds, "--folds", least=2), whole_number(repeats, "--repeats")
-    seed = random_seed(seed)
+    splitter = Splitter(folds=whole_number(folds, "--folds", least=2), repeats=repeats, seed=seed)
     begun = as_recipes(recipes)
     unusable: dict[str, str] = {}
     usable = {}
     for name, data in datasets.items():
         require_dataset(data)
         with _noting_failure(name, unusable):
-            require_rows_for_folds(len(data), folds)
-            usable[name] = with_class_for(begun, data, regression=regression)
+            resolved = with_class_for(begun, data, regression=regression)
+            next(splitter.splits(resolved))
+            usable[name] = resolved
     is_continuous = all(map(is_regression, usable.values()))
     whole = paired(begun, as_pipelines(default_classifiers(is_continuous)))
     metric = one_of(metric or settled_metric(None, is_continuous), METRICS, "--metric")
@@ -113,25 +142,24 @@ def compare(
         with suppress(ArffToolsError):
             remark_on_leaks(data.schema, whole, options, "compare")
             remark_on_data(whole, data, datasets[name].schema)
-            if len({len(_final_labels(recipe, data.schema)) for recipe in whole}) > 1:
+            if len({_labels_merged(recipe, data) for recipe in whole}) > 1:
                 warn(f"{name}: some recipes merge classes, so their scores are for an easier task")
     usable = {name: data for name, data in usable.items() if name not in unusable}
 
     plan = Comparison(
         metric=metric,
-        folds=folds,
-        repeats=repeats,
-        seed=seed,
+        folds=int(folds),
+        repeats=int(repeats),
+        seed=int(seed),
         recipes=list(map(str, whole)),
         cells=[],
     )
-    with hired(jobs, scheduler) as workers, opened(out_dir, _LAYOUT) as folder:
+    with workers_for(jobs, scheduler) as workers, opened(out_dir, _LAYOUT) as folder:
         if out_dir is not None:
             _claim(folder, usable, whole, plan)
-        tasks = _tasks(usable, whole, plan, folder.trials)
-        left = sum(len(recipes) for _, work in tasks for recipes in work.wanted.values())
-        batches = workers(list(usable.values()), [Task(source, work) for source, work in tasks])
+        tasks, left = _tasks(usable, whole, metric, splitter, folder.trials)
         planned = len(usable) * len(whole) * repeats * folds
+        batches = workers(list(usable.values()), tasks)
         found = gathered(batches, folder, left=left, reused=planned - left)
         scores = sorted(s for s in [*folder.trials, *found] if isinstance(s, FoldScore))
         failures = [Failure(n, recipe, unusable[n]) for n in unusable for recipe in plan.recipes]
@@ -151,13 +179,11 @@ def _noting_failure(name: str, causes: dict[str, str]) -> Iterator[None]:
         causes[name] = str(error)
 
 
-def _final_labels(recipe: Pipeline, schema: Schema) -> tuple[str, ...]:
-    """The class's labels, once the recipe's steps have renamed or merged them."""
-    rows = Dataset.from_rows(schema, [])
-    for step in recipe.steps:
-        if isinstance(step, Relabel) and step.attributes is None:
-            rows = unfitted(step).fit_transform(rows)
-    return rows.schema.class_attribute.labels if rows.schema.class_attribute else ()
+def _labels_merged(recipe: Pipeline, data: Dataset) -> int:
+    """How many labels the recipe's steps take off the class."""
+    steps = fit_through(recipe, data, lambda traits: traits.renames_labels)
+    targets = ((s.input_schema_.class_attribute, s.output_schema_.class_attribute) for s in steps)
+    return sum(len(old.labels) - len(new.labels) for old, new in targets if old and new)
 
 
 def _claim(
@@ -177,30 +203,56 @@ def _claim(
 def _tasks(
     datasets: Mapping[str, Dataset],
     recipes: Sequence[Pipeline],
-    plan: Comparison,
+    metric: str,
+    splitter: Splitter,
     stored: Sequence[FoldScore],
-) -> list[tuple[int, CrossValidation]]:
-    """What is not stored yet. The largest data comes first, so that the workers end together."""
-    have = {(s.data, s.recipe, s.repeat, s.fold) for s in stored if s.metric == plan.metric}
-    named = dict(zip(plan.recipes, recipes, strict=True))
-    tasks = []
-    for source, name in enumerate(datasets):
-        for repeat in range(1, plan.repeats + 1):
-            lacking = defaultdict(list)
-            for fold in range(1, plan.folds + 1):
-                for text, recipe in named.items():
-                    if (name, text, repeat, fold) not in have:
-                        lacking[fold].append(recipe)
-            options = (plan.metric, plan.folds, plan.seed + repeat - 1, repeat)
-            if lacking:
-                tasks.append((source, CrossValidation(name, *options, dict(lacking))))
-    if len(tasks) < _FEW_TASKS:
-        tasks = [
-            (source, replace(work, wanted={fold: own}))
-            for source, work in tasks
-            for fold, own in work.wanted.items()
-        ]
-    return sorted(tasks, key=lambda task: -datasets[task[1].name].values.size)
+) -> tuple[list[Task], int]:
+    """The tasks for the scores that are not stored yet, and the number of those scores."""
+    have = {(s.data, s.recipe, s.repeat, s.fold) for s in stored if s.metric == metric}
+    names, texts = list(datasets), list(map(str, recipes))
+    repeats, folds = range(1, splitter.repeats + 1), range(1, (splitter.folds or 1) + 1)
+    by_fold = len(names) * len(repeats) < _FEW_TASKS
+    lacking: dict[tuple[str, int, int], dict[int, list[Pipeline]]] = defaultdict(dict)
+    # The largest data comes first, so that the workers end together.
+    for name in sorted(names, key=lambda name: -datasets[name].values.size):
+        for repeat, fold, (text, recipe) in product(
+            repeats, folds, zip(texts, recipes, strict=True)
+        ):
+            if (name, text, repeat, fold) not in have:
+                lacking[name, repeat, fold if by_fold else 0].setdefault(fold, []).append(recipe)
+    tasks = [
+        Task(names.index(name), partial(_score_folds, name, metric, splitter, repeat, wanted))
+        for (name, repeat, _), wanted in lacking.items()
+    ]
+    return tasks, sum(len(own) for wanted in lacking.values() for own in wanted.values())
+
+
+def _score_folds(
+    name: str,
+    metric: str,
+    splitter: Splitter,
+    repeat: int,
+    wanted: Mapping[int, Sequence[Pipeline]],
+    data: Dataset,
+) -> list[FoldScore | Failure]:
+    """One task: score the `wanted` recipes on each of those folds of one repeat."""
+
+    def scored(recipes: Sequence[Pipeline], split: Split) -> list[FoldScore | Failure]:
+        place = (repeat, split.fold or 1, len(split.train), len(split.test))
+        try:
+            outcomes = outcomes_on(recipes, *splitter.tables(data, split), split.test)
+            scores = [one_figure(o.tested, o.outputs, METRICS[metric].field) for o in outcomes]
+        except ArffToolsError as error:
+            if len(recipes) > 1:  # find which of them fail
+                return [found for recipe in recipes for found in scored([recipe], split)]
+            return [Failure(name, str(recipes[0]), str(error))]
+        pairs = zip(recipes, scores, strict=True)
+        return [FoldScore(name, str(recipe), metric, *place, score) for recipe, score in pairs]
+
+    steps = (step for own in wanted.values() for recipe in own for step in recipe.steps)
+    splits = (split for split in splitter.splits(data, repeat) if (split.fold or 1) in wanted)
+    with silenced(), on_one_thread(steps):
+        return [found for split in splits for found in scored(wanted[split.fold or 1], split)]
 
 
 def _cells(

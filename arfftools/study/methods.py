@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from arfftools.data.matrix import Floats
+from arfftools.data.moments import Moments
 from arfftools.filters.columns.normalize import Normalize
+from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.columns.standardize import Standardize
-from arfftools.filters.projections.kpca import KernelPCA
-from arfftools.filters.projections.pca import PCA
-from arfftools.filters.projections.rp import RandomProjection
+from arfftools.steps.base import traits_of
 from arfftools.steps.filter import Filter
+from arfftools.steps.traits import NORMALIZED, RAW, STANDARDIZED, in_sequence
 from arfftools.support.errors import OptionError, quoted
 
 RP_LSI_WIDENING = 4  # RP first goes to this many times the dimension
@@ -44,12 +49,19 @@ METHODS = {
 
 # The unreduced data. Every study has this one; with other scalings, it has full-SCALING too.
 FULL = "full"
-RAW, STANDARDIZED, NORMALIZED = "raw", "standardized", "normalized"
 SCALERS: dict[str, list[Filter]] = {
     RAW: [],
     STANDARDIZED: [Standardize()],
     NORMALIZED: [Normalize()],
 }
+
+
+@dataclass(eq=False)
+class UncentredStandardize(Standardize):
+    """Leaves sparse data sparse."""
+
+    def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
+        return np.zeros_like(moments.mean), deviations(moments)
 
 
 def is_unreduced(method: str) -> bool:
@@ -72,20 +84,6 @@ def own_method(definition: str) -> tuple[str, Method]:
 
 def scaling_of(steps: Sequence[Filter]) -> str:
     """How the data is scaled when these steps come to reduce it."""
-    scaling = RAW
-    for step in steps:
-        if isinstance(step, Normalize):
-            scaling = NORMALIZED
-        elif _standardizes(step):
-            scaling = STANDARDIZED
-        if hasattr(step, "dim"):
-            break
-    return scaling
-
-
-def _standardizes(step: Filter) -> bool:
-    if isinstance(step, PCA):
-        return step.center and not step.covariance
-    if isinstance(step, RandomProjection):
-        return step.standardize
-    return isinstance(step, Standardize | KernelPCA)
+    # Past the step that sets the dimension, scaling would be of the reduced data.
+    last = next((index for index, step in enumerate(steps) if hasattr(step, "dim")), len(steps))
+    return in_sequence(list(map(traits_of, steps[: last + 1]))).scaling

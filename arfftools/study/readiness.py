@@ -6,19 +6,19 @@ import numpy as np
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features
-from arfftools.data.labels import class_values
+from arfftools.data.labels import class_values, is_regression
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import predictors_of
 from arfftools.data.selection import selection_text
 from arfftools.data.texts import is_free_text
-from arfftools.evaluation.doubts import remark_on_data
 from arfftools.evaluation.leaks import remark_on_leaks
-from arfftools.recipes.contenders import as_pipelines
-from arfftools.recipes.pipeline import Pipeline, is_regression, with_class_for
-from arfftools.study.methods import STANDARDIZED
-from arfftools.study.reductions import centres_sparse_data
+from arfftools.evaluation.warnings import remark_on_data
+from arfftools.recipes.candidates import as_pipelines
+from arfftools.recipes.pipeline import Pipeline, with_class_for
+from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.settings import (
     StudySettings,
+    centres_sparse_data,
     named_classifiers,
     settled,
     steps_ahead,

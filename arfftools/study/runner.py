@@ -9,16 +9,13 @@ from typing import Any
 from arfftools.data.dataset import Dataset
 from arfftools.formats.files import Location
 from arfftools.study.answers import Adviser, metric_of
-from arfftools.study.design import Slot, slots_of
-from arfftools.study.folder import SUMMARY, TRIALS, opened
-from arfftools.study.guess import Guess
 from arfftools.study.readiness import readied
-from arfftools.study.resuming import LAYOUT, claim, has_metric, holds_a_study
+from arfftools.study.running.workers import Task, gathered, workers_for
 from arfftools.study.settings import StudySettings, unreduced_names
-from arfftools.study.summary import Answer, Best, SummaryRow, dim_used, summarize
-from arfftools.study.tasks import Task
-from arfftools.study.trials import Trial, run_slots, slot_of
-from arfftools.study.workers import gathered, hired
+from arfftools.study.storage.folder import SUMMARY, TRIALS, opened
+from arfftools.study.storage.resuming import LAYOUT, claim, has_metric, holds_a_study
+from arfftools.study.summary import Answer, Baseline, Best, SummaryRow, dim_used, summarize
+from arfftools.study.trials import Trial, TrialKey, key_of, planned_trials, run_trials
 from arfftools.support.errors import counted, note, warn
 
 
@@ -70,41 +67,42 @@ def run_study(
     """
     is_resumed = out_dir is not None and holds_a_study(out_dir)
     data, settings, width = readied(data, settings or StudySettings(), is_resumed=is_resumed)
-    slots, guess = slots_of(settings), Guess(data, settings)
-    with hired(jobs, scheduler) as workers, opened(out_dir, LAYOUT) as folder:
-        known = {slot_of(trial): trial for trial in claim(folder, data, settings)}
-        lacking = [s for s in slots if s not in known or not has_metric(known[s], settings)]
+    keys, baseline = planned_trials(settings), Baseline(data, settings)
+    with workers_for(jobs, scheduler) as workers, opened(out_dir, LAYOUT) as folder:
+        known = {key_of(trial): trial for trial in claim(folder, data, settings)}
+        lacking = [s for s in keys if s not in known or not has_metric(known[s], settings)]
         note(f"settings: {settings.as_options()}")
         batches = workers([data], _tasks(lacking, settings))
-        found = gathered(batches, folder, left=len(lacking), reused=len(slots) - len(lacking))
-        known |= {slot_of(trial): trial for trial in found}
-        trials = [known.pop(slot) for slot in _in_table_order(slots, settings)]
+        found = gathered(batches, folder, left=len(lacking), reused=len(keys) - len(lacking))
+        known |= {key_of(trial): trial for trial in found}
+        trials = [known.pop(key) for key in _in_table_order(keys, settings)]
         # What is left in `known` was asked for by earlier runs, and is kept for later ones.
         folder.write_table(TRIALS, Trial._fields, [*trials, *known.values()])
-        summary = summarize(trials, settings.metric or "percent", guess)
+        summary = summarize(trials, settings.metric or "percent", baseline)
         folder.write_table(SUMMARY, SummaryRow._fields, summary)
     _remark_on_trials(trials, summary, settings, width)
-    adviser = Adviser(trials, summary, settings, guess)
+    adviser = Adviser(trials, summary, settings, baseline)
     advice = (adviser.answers(), adviser.best(width))
-    baselines = (guess.mean(metric_of(settings).field), guess.mean("percent_correct"))
+    baselines = (baseline.mean(metric_of(settings).field), baseline.mean("percent_correct"))
     return Study(data.schema.relation, settings, trials, summary, *advice, *baselines)
 
 
-def _tasks(slots: Sequence[Slot], settings: StudySettings) -> list[Task]:
+def _tasks(keys: Sequence[TrialKey], settings: StudySettings) -> list[Task]:
     """One for each run of a method; but a split's methods stay together to share a recipe's fit."""
-    groups: dict[object, list[Slot]] = defaultdict(list)
-    for slot in slots:
-        groups[slot.split if settings.recipe else (slot.split, slot.method, slot.run)].append(slot)
-    return [Task(0, partial(run_slots, settings, group)) for group in groups.values()]
+    groups: dict[object, list[TrialKey]] = defaultdict(list)
+    for key in keys:
+        run = () if settings.recipe else (key.method, key.run)
+        groups[key.repeat, key.fold, *run].append(key)
+    return [Task(0, partial(run_trials, settings, group)) for group in groups.values()]
 
 
-def _in_table_order(slots: Sequence[Slot], settings: StudySettings) -> list[Slot]:
+def _in_table_order(keys: Sequence[TrialKey], settings: StudySettings) -> list[TrialKey]:
     methods, classifiers = (
         [*unreduced_names(settings).values(), *settings.methods],
         settings.classifiers,
     )
     return sorted(
-        slots, key=lambda s: (methods.index(s.method), s.dim, classifiers.index(s.classifier))
+        keys, key=lambda s: (methods.index(s.method), s.dim, classifiers.index(s.classifier))
     )
 
 

@@ -8,15 +8,18 @@ from typing import Any, Self
 from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import settled_metric
 from arfftools.filters.projections.rp import MATRICES
-from arfftools.recipes.contenders import as_pipelines, default_classifiers, paired
+from arfftools.recipes.candidates import as_pipelines, default_classifiers, paired
 from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
+from arfftools.steps.base import traits_of
 from arfftools.steps.filter import Filter
+from arfftools.steps.traits import RAW, STANDARDIZED
 from arfftools.study.methods import (
     FULL,
     METHODS,
-    RAW,
     RP_LSI_WIDENING,
+    SCALERS,
     Method,
+    UncentredStandardize,
     own_method,
     scaling_of,
 )
@@ -145,6 +148,30 @@ def unreduced_names(settings: StudySettings) -> dict[str, str]:
     return {main: FULL} | {scaling: f"{FULL}-{scaling}" for scaling in needed if scaling != main}
 
 
+def centres_sparse_data(settings: StudySettings) -> bool:
+    """That makes it dense, so it is done only where it can change a score."""
+    models = as_pipelines(settings.classifiers)
+    return settings.standardize and not all(traits_of(m).is_shift_invariant for m in models)
+
+
+def scaling_steps(settings: StudySettings, scaling: str, is_sparse: bool) -> list[Filter]:
+    """The steps that scale the unreduced data."""
+    if scaling == STANDARDIZED and is_sparse and not centres_sparse_data(settings):
+        return [UncentredStandardize()]
+    return SCALERS[scaling]
+
+
+def splitter_of(settings: StudySettings) -> splits.Splitter:
+    rows, folds = settings.test_rows, settings.folds
+    return splits.Splitter(
+        split=settings.split if rows is None and folds is None else None,
+        test_rows=rows,
+        folds=folds,
+        repeats=settings.repeats,
+        seed=random_seed(settings.split_seed, "--split-seed"),
+    )
+
+
 def named_classifiers(settings: StudySettings) -> list[Pipeline]:
     """None, if they were left to the default, which depends on the class."""
     if isinstance(settings.classifiers, _Defaults):
@@ -210,7 +237,7 @@ def _with_splits_settled(settings: StudySettings) -> StudySettings:
     return replace(
         settings,
         repeats=whole_number(settings.repeats, "--repeats"),
-        split=f"{splits.training_share(share):.15g}%" if rows is None and folds is None else None,
+        split=f"{splits.training_percent(share):.15g}%" if rows is None and folds is None else None,
         test_rows=None if rows is None else whole_number(rows, "--test-rows"),
         folds=None if folds is None else whole_number(folds, "--folds", least=2),
         split_seed=random_seed(settings.split_seed, "--split-seed"),

@@ -3,13 +3,21 @@
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from arfftools.data.dataset import Dataset, with_values
+from arfftools.data.labels import class_values
+from arfftools.data.schema import only_columns
+from arfftools.evaluation.figures import Tested, figures
 from arfftools.evaluation.metrics import METRICS
-from arfftools.study.guess import Guess
+from arfftools.steps.classifier import prior_of
+from arfftools.study.settings import StudySettings, splitter_of
 from arfftools.study.significance import mean_of, sd_of
 from arfftools.study.trials import Trial
 
+SplitKey = tuple[int, int | None]  # the repeat and the fold
 Cells = dict[tuple[str, int | None, str], list[Trial]]
 
 
@@ -80,7 +88,33 @@ class Best(NamedTuple):
     loss: Loss | None
 
 
-def summarize(trials: Sequence[Trial], metric: str, guess: Guess) -> list[SummaryRow]:
+class Baseline:
+    """What always guessing the majority class, or the mean, scores on each split of a study.
+
+    It costs next to nothing, so it is computed on every run and is not stored as a trial.
+    """
+
+    def __init__(self, data: Dataset, settings: StudySettings) -> None:
+        assert data.schema.class_index is not None
+        schema = only_columns(data.schema, [data.schema.class_index])
+        classes = with_values(data, schema, class_values(data)[:, None])
+        self._figures: dict[SplitKey, dict[str, Any]] = {}
+        for split in splitter_of(settings).splits(data):
+            train, test = classes.take(split.train), classes.take(split.test)
+            priors = np.tile(prior_of(train), (len(test), 1))
+            tested = Tested(schema.attributes[0].labels, class_values(test), test.weights, priors)
+            found = figures(tested, priors)
+            self._figures[split[:2]] = {m.field: found.get(m.field) for m in METRICS.values()}
+
+    def by_split(self, field: str) -> dict[SplitKey, float]:
+        """Of the splits where the figure is defined."""
+        return {split: own[field] for split, own in self._figures.items() if own[field] is not None}
+
+    def mean(self, field: str) -> float | None:
+        return mean_of(self.by_split(field).values())
+
+
+def summarize(trials: Sequence[Trial], metric: str, baseline: Baseline) -> list[SummaryRow]:
     cells = by_cell(trials)
     reduce_seconds = {
         cell: statistics.fmean(t.reduce_seconds for t in cells[cell]) for cell in cells
@@ -107,7 +141,7 @@ def summarize(trials: Sequence[Trial], metric: str, guess: Guess) -> list[Summar
                 score_sd=score_sd,
                 score_min=score_min,
                 score_max=score_max,
-                baseline=guess.mean(METRICS[metric].field),
+                baseline=baseline.mean(METRICS[metric].field),
             )
         )
     return rows

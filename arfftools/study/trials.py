@@ -1,34 +1,47 @@
-"""One task of a study: some methods on one split, at their dimensions, with their classifiers."""
+"""A study's trials: which there are to be, and running those of one split."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import predictors_of
-from arfftools.evaluation.scoring import Part, score
-from arfftools.filters.projections.pca import PCA
-from arfftools.recipes.contenders import as_pipelines
-from arfftools.study.design import Slot, Split, rows_of, seed_of
+from arfftools.evaluation.figures import figures
+from arfftools.evaluation.scoring import outcome_of
+from arfftools.evaluation.splits import Split
+from arfftools.recipes.fitting import Fit, fit_recipe, fit_recipes
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.steps.base import Step
 from arfftools.study.methods import is_unreduced
-from arfftools.study.reductions import Reduced, at_each_dimension, reduced, scaling_steps
+from arfftools.study.running.workers import on_one_thread, require_few_enough
 from arfftools.study.settings import (
     StudySettings,
     known_methods,
     method_scaling,
     method_steps,
+    scaling_steps,
+    splitter_of,
     steps_ahead,
     unreduced_names,
 )
-from arfftools.study.threads import on_one_thread
 from arfftools.support.errors import DataError, silenced
 
-# The fields of a Trial that are those of a Result.
+# The fields of a Trial that `figures` gives.
 _FIGURES = (
-    *("correct", "percent_correct", "f_measure", "kappa", "macro_f", "auc", "mcc", "correlation"),
-    *("mae", "rmse", "support_vectors", "train_seconds", "test_seconds"),
+    *("percent_correct", "f_measure", "kappa", "macro_f", "auc", "mcc"),
+    *("correlation", "mae", "rmse"),
 )
+
+
+class TrialKey(NamedTuple):
+    """The fields that tell one trial from another."""
+
+    repeat: int
+    fold: int | None
+    method: str
+    run: int
+    dim: int | None
+    classifier: str
 
 
 class Trial(NamedTuple):
@@ -66,72 +79,89 @@ class Trial(NamedTuple):
     rmse: float | None = None
 
 
-def slot_of(trial: Trial) -> Slot:
-    return Slot(
-        Split(trial.repeat, trial.fold), trial.method, trial.run, trial.dim, trial.classifier
-    )
+def key_of(trial: Trial) -> TrialKey:
+    return TrialKey(*(getattr(trial, name) for name in TrialKey._fields))
 
 
-def run_slots(settings: StudySettings, slots: Sequence[Slot], data: Dataset) -> list[Trial]:
-    """The slots are all of one split."""
-    by_run: dict[tuple[str, int], list[Slot]] = defaultdict(list)
-    for slot in slots:
-        by_run[slot.method, slot.run].append(slot)
-    train, test = rows_of(data, settings, slots[0].split)
+def planned_trials(settings: StudySettings) -> list[TrialKey]:
+    methods = known_methods(settings)
+    runs = {name: settings.runs if methods[name].is_random else 1 for name in settings.methods}
+    unreduced, dims = unreduced_names(settings).values(), settings.dims or ()
+    a_split = (len(unreduced) + sum(runs.values()) * len(dims)) * len(settings.classifiers)
+    require_few_enough(a_split * settings.repeats * (settings.folds or 1))
+    reductions: list[tuple[str, int, int | None]] = [(name, 1, None) for name in unreduced]
+    for method, count in runs.items():
+        reductions += itertools.product([method], range(1, count + 1), dims)
+    return [
+        TrialKey(repeat, fold, *reduction, classifier)
+        for repeat in range(1, settings.repeats + 1)
+        for fold in (range(1, settings.folds + 1) if settings.folds else [None])
+        for reduction in reductions
+        for classifier in settings.classifiers
+    ]
+
+
+def run_trials(settings: StudySettings, keys: Sequence[TrialKey], data: Dataset) -> list[Trial]:
+    """One task. The keys are all of one split."""
+    splitter, ahead = splitter_of(settings), steps_ahead(settings)
+    split = next(s for s in splitter.splits(data, keys[0].repeat) if s.fold == keys[0].fold)
     with silenced():
-        with on_one_thread(ahead := steps_ahead(settings)):
-            part = reduced(ahead, Part(data.take(train), data.take(test), test)).part
-        everything = None
+        with on_one_thread(ahead):
+            train, test, *_ = fit_recipe(ahead, *splitter.tables(data, split))
+        assert test is not None
+        fit_on = None
         if settings.fit_on == "all":
-            everything = Dataset.concatenate([part.train, part.test]) if ahead else data
-        trials = [t for own in by_run.values() for t in _trials(settings, own, part, everything)]
-    # The rows that a recipe adds or drops do not change how far the splits overlap.
-    return [trial._replace(train_rows=len(train)) for trial in trials]
+            fit_on = Dataset.concatenate([train, test]) if ahead else data
+        recipes = [_steps(settings, key, train.is_sparse) for key in keys]
+        with on_one_thread(itertools.chain(*recipes)):
+            fits = fit_recipes(recipes, train, test, fit_on)
+            return [_trial(settings, keys[index], split, fit) for index, fit in fits]
 
 
-def _trials(
-    settings: StudySettings, slots: Sequence[Slot], part: Part, everything: Dataset | None
-) -> Iterator[Trial]:
-    """The slots are all of one run of one method."""
-    split, method, run, *_ = slots[0]
-    seed = seed_of(settings, split, run)
-    dims = dict.fromkeys(slot.dim for slot in slots)
-    recipes = {dim: method_steps(settings, method, dim, seed) for dim in dims if dim}
-    models = [recipe.steps[-1] for recipe in as_pipelines(settings.classifiers)]
-    with on_one_thread(itertools.chain(models, *recipes.values())):
-        if is_unreduced(method):
-            scaling = next(s for s, name in unreduced_names(settings).items() if name == method)
-            scaler = scaling_steps(scaling, part.train, settings)
-            reductions: Iterator[Reduced] = iter([reduced(scaler, part, everything)])
-        else:
-            scaling = method_scaling(settings, method)
-            reductions = at_each_dimension(recipes, part, everything)
-        is_random = bool(recipes) and known_methods(settings)[method].is_random
-        for dim, (smaller, last, seconds) in zip(dims, reductions, strict=True):
-            if smaller.train.schema.class_attribute != part.train.schema.class_attribute:
-                raise DataError(f"{method} changes the class; do that first, in a pipe")
-            wanted = as_pipelines([slot.classifier for slot in slots if slot.dim == dim])
-            evaluation = score(wanted, [smaller])
-            if not evaluation.has_scores:
-                raise DataError(f"no test row of split {split.repeat} has a class and a weight")
-            columns = len(predictors_of(smaller.train.schema, "numeric", "nominal"))
-            # After other steps, a share of the variance would not be of the data's.
-            is_alone = dim is not None and len(recipes[dim]) == 1
-            retained = last.retained_percent_ if is_alone and isinstance(last, PCA) else None
-            for result in evaluation.results:
-                yield Trial(
-                    method=method,
-                    dim=dim,
-                    classifier=result.recipe,
-                    repeat=split.repeat,
-                    fold=split.fold,
-                    run=run,
-                    seed=seed if is_random else None,
-                    columns=columns if dim else None,
-                    scaling=scaling,
-                    train_rows=len(part.train),
-                    test_rows=len(part.test),
-                    retained_percent=retained,
-                    reduce_seconds=seconds,
-                    **{name: getattr(result, name) for name in _FIGURES},
-                )
+def _steps(settings: StudySettings, key: TrialKey, is_sparse: bool) -> list[Step]:
+    if key.dim:
+        filters = method_steps(settings, key.method, key.dim, _seed(settings, key))
+    else:
+        filters = scaling_steps(settings, _scaling(settings, key.method), is_sparse)
+    return [*filters, *Pipeline.parse(key.classifier).steps]
+
+
+def _seed(settings: StudySettings, key: TrialKey) -> int:
+    """Each run on each split has its own."""
+    earlier_splits = (key.repeat - 1) * (settings.folds or 1) + (key.fold or 1) - 1
+    return settings.seed + earlier_splits * settings.runs + key.run - 1
+
+
+def _scaling(settings: StudySettings, method: str) -> str:
+    if not is_unreduced(method):
+        return method_scaling(settings, method)
+    return next(scaling for scaling, name in unreduced_names(settings).items() if name == method)
+
+
+def _trial(settings: StudySettings, key: TrialKey, split: Split, fit: Fit) -> Trial:
+    *filters, model = fit.steps
+    if model.input_schema_.class_attribute != fit.steps[0].input_schema_.class_attribute:
+        raise DataError(f"{key.method} changes the class; do that first, in a pipe")
+    outcome = outcome_of(fit, split.test)
+    found: Any = figures(outcome.tested, outcome.outputs)
+    if found.get("mae") is None:
+        raise DataError(f"no test row of split {key.repeat} has a class and a weight")
+    is_random = key.dim and known_methods(settings)[key.method].is_random
+    # After other steps, a share of the variance would not be of the data's.
+    retained = getattr(filters[0], "retained_percent_", None) if len(filters) == 1 else None
+    return Trial(
+        **key._asdict(),
+        seed=_seed(settings, key) if is_random else None,
+        columns=key.dim and len(predictors_of(model.input_schema_, "numeric", "nominal")),
+        scaling=_scaling(settings, key.method),
+        # The rows that a recipe adds or drops do not change how far the splits overlap.
+        train_rows=len(split.train),
+        test_rows=len(split.test),
+        retained_percent=retained,
+        support_vectors=outcome.support_vectors,
+        reduce_seconds=sum(fit.train_seconds[:-1] + fit.test_seconds[:-1]),
+        train_seconds=fit.train_seconds[-1],
+        test_seconds=fit.test_seconds[-1],
+        correct=found.get("correct", 0),
+        **{name: found.get(name) for name in _FIGURES},
+    )

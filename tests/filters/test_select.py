@@ -9,7 +9,7 @@ from support.twins import SOURCES, assert_as_weka, filtered, names, source_data
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, OptionError, Select
 from arfftools.data.schema import with_attributes
-from arfftools.filters.projections.projection import cut_to
+from arfftools.steps.base import with_size
 
 EVALUATORS = {"infogain": "InfoGain", "gainratio": "GainRatio", "correlation": "Correlation"}
 
@@ -124,7 +124,7 @@ def test_sparse_rows_are_written_in_rank_order(saved):
 
 def test_one_fit_serves_every_smaller_dimension():
     data = blobs(80, 9)
-    smaller = cut_to(Select(dim=8).fit(data), 3)
+    smaller = with_size(Select(dim=8).fit(data), 3)
     assert str(smaller) == "select --dim 3"
     assert_same(smaller.transform(data), Select(dim=3).fit_transform(data))
 

@@ -14,8 +14,7 @@ import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, Schema, StudySettings, run_study
 from arfftools.reports.study_text import study_text
 from arfftools.study.answers import Adviser
-from arfftools.study.guess import Guess
-from arfftools.study.summary import summarize
+from arfftools.study.summary import Baseline, summarize
 
 SMALL = StudySettings(dims=(2, 5), methods=("rp",), classifiers=("j48",), runs=2, repeats=3)
 
@@ -30,7 +29,7 @@ def with_losses(losses, **options):
         return 90 + trial.repeat - lost
 
     trials = [trial._replace(percent_correct=percent(trial), kappa=0.8) for trial in study.trials]
-    guess = Guess(data, study.settings)
+    guess = Baseline(data, study.settings)
     adviser = Adviser(trials, summarize(trials, "percent", guess), study.settings, guess)
     return replace(study, answers=adviser.answers(), best=adviser.best(width=34))
 

@@ -106,6 +106,6 @@ def test_an_unreachable_scheduler_gets_a_message(cli):
 
 def test_a_missing_extra_gets_a_message(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "arfftools.study.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "arfftools.study.running.cluster", raising=False)
     with pytest.raises(arfftools.ArffToolsError, match=r"\[cluster\]"):
         arfftools.run_study(arfftools.read(IONOSPHERE), scheduler="unused")

@@ -41,7 +41,7 @@ class J48(Classifier):
     unpruned: Annotated[bool, Option("J48's -U: do not prune.")] = False
 
     name = "j48"
-    _traits = classifier_traits()
+    _traits = classifier_traits(is_shift_invariant=True)
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = ("attributes_", "thresholds_", "first_children_", "counts_")

@@ -18,14 +18,14 @@ from arfftools.cli.options import (
 from arfftools.cli.paths import Role, require_untested
 from arfftools.data.alignment import MismatchError
 from arfftools.evaluation import evaluate as scoring
+from arfftools.evaluation.evaluate import fitted_on_all
 from arfftools.evaluation.predictions import write_predictions
 from arfftools.evaluation.results import Evaluation
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
-from arfftools.evaluation.training import fitted_on_all
 from arfftools.formats import files
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import format_unless_named
-from arfftools.recipes.contenders import (
+from arfftools.recipes.candidates import (
     DEFAULT_CLASSIFIERS,
     DEFAULT_REGRESSORS,
     as_pipelines,

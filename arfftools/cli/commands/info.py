@@ -18,7 +18,7 @@ def info(source: Source, plot: Plot = None, as_json: Json = False) -> None:
       arfftools info ionosphere.arff --plot histograms.png
     """
     if source.file is not None and is_stored(source.file):
-        from arfftools.recipes.description import describe_saved
+        from arfftools.recipes.loading import describe_saved
         from arfftools.reports.saved import saved_text
 
         saved = describe_saved(source.file)

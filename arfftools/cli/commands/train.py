@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Regression, Source
-from arfftools.evaluation.training import trained
+from arfftools.evaluation.evaluate import trained
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.support.errors import counted, note, quoted
 

@@ -8,6 +8,7 @@ from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
 from arfftools.filters.columns.scaling import Scaling
+from arfftools.steps.traits import NORMALIZED, Traits
 
 
 @dataclass(eq=False)
@@ -22,6 +23,7 @@ class Normalize(Scaling):
     """
 
     name = "normalize"
+    _traits = Traits(scaling=NORMALIZED)
 
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
         shift = np.where(np.isinf(moments.low), 0, moments.low)

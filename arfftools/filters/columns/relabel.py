@@ -62,7 +62,7 @@ class Relabel(ColumnFilter):
     attributes: Attributes = None
 
     name = "relabel"
-    _traits = Traits(learns_from_rows=False, keeps_sparse=True)
+    _traits = Traits(learns_from_rows=False, keeps_sparse=True, renames_labels=True)
 
     def _check_options(self) -> None:
         if not self.mapping:

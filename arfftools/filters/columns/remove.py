@@ -53,7 +53,7 @@ class Remove(ColumnChoice):
     @property
     def _traits(self) -> Traits:
         reads_rows = self.with_missing or self.constant or self.useless
-        return Traits(learns_from_rows=reads_rows, keeps_sparse=True)
+        return Traits(learns_from_rows=reads_rows, keeps_sparse=True, only_removes=True)
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema

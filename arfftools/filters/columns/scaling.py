@@ -13,13 +13,11 @@ from arfftools.data.moments import Moments
 from arfftools.data.schema import Schema, predictors_of
 from arfftools.data.stream import Stream
 from arfftools.steps.filter import ColumnFilter
-from arfftools.steps.traits import Traits
 from arfftools.support.errors import note, warn
 
 
 class Scaling(ColumnFilter):
     _learned = ("shift_", "scale_")
-    _traits = Traits(learns_from_rows=True)
     _statistics: ClassVar[type[Moments]] = Moments
 
     @abstractmethod

@@ -6,6 +6,7 @@ from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
 from arfftools.data.running import RunningMoments
 from arfftools.filters.columns.scaling import Scaling, deviations
+from arfftools.steps.traits import STANDARDIZED, Traits
 
 
 @dataclass(eq=False)
@@ -20,6 +21,7 @@ class Standardize(Scaling):
     """
 
     name = "standardize"
+    _traits = Traits(scaling=STANDARDIZED)
     _statistics = RunningMoments
 
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream
-from arfftools.filters.projections.projection import Decomposition
+from arfftools.filters.projections.projection import Projection
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import counted, warn
@@ -17,7 +17,7 @@ from arfftools.support.options import Option
 
 
 @dataclass(eq=False)
-class DCT(Decomposition):
+class DCT(Projection):
     """Reduce to each row's lowest frequencies.
 
     The first coefficients of the orthonormal DCT-II. It suits columns in a natural order, as in a
@@ -30,6 +30,7 @@ class DCT(Decomposition):
     dim: Annotated[int, Option("Keep N coefficients.", "N", check=dimension)]
 
     name = "dct"
+    _size_option = "dim"
     _prefix = "DCT"
     _traits = Traits(learns_from_rows=False)
 
@@ -37,9 +38,6 @@ class DCT(Decomposition):
         if self.dim > self._dim:
             warn(f"a row has only {counted(self._dim, 'coefficient')}, not {self.dim}")
         return super()._transform_training(stream)
-
-    def _cut_to(self, dim: int) -> None:
-        """It learns nothing, so the new `dim` is all that it takes."""
 
     def _prepare_projection(self) -> int:
         width = self._features.width

@@ -15,8 +15,8 @@ from arfftools.filters.projections import eigen
 from arfftools.filters.projections.decomposition import with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.preparation import NO_VARIANCE, Preparation
-from arfftools.filters.projections.projection import Decomposition
-from arfftools.steps.traits import Traits
+from arfftools.filters.projections.projection import Projection
+from arfftools.steps.traits import STANDARDIZED, Traits
 from arfftools.support import progress
 from arfftools.support.checks import dimension, positive
 from arfftools.support.errors import DataError, OptionError, warn
@@ -32,7 +32,7 @@ _ZERO_EIGENVALUE = 1e-10  # as a share of the largest
 
 
 @dataclass(eq=False)
-class KernelPCA(Decomposition):
+class KernelPCA(Projection):
     """Reduce with kernel PCA.
 
     The data is standardised first, and row weights are not used. Holds the data in memory, and a
@@ -51,8 +51,9 @@ class KernelPCA(Decomposition):
     ] = None
 
     name = "kpca"
+    _size_option = "dim"
     _prefix = "KPC"
-    _traits = Traits(holds_training_rows=True)
+    _traits = Traits(holds_training_rows=True, scaling=STANDARDIZED)
     _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_")
     _imports = ("sklearn.metrics.pairwise", "scipy.sparse.linalg")
 
@@ -82,8 +83,8 @@ class KernelPCA(Decomposition):
         warn_if_past_rank(self.dim, len(values))
         self.axes_ = with_fixed_signs(vectors) / np.sqrt(values)
 
-    def _cut_to(self, dim: int) -> None:
-        self.axes_ = self.axes_[:, :dim]
+    def _shrink(self, size: int) -> None:
+        self.axes_ = self.axes_[:, :size]
 
     def _prepare_projection(self) -> int:
         return int(self.axes_.shape[1])

@@ -14,10 +14,10 @@ from arfftools.filters.projections.decomposition import (
     Request,
     with_fixed_signs,
 )
-from arfftools.filters.projections.projection import Decomposition, LinearMap
+from arfftools.filters.projections.projection import LinearMap, Projection
 from arfftools.filters.projections.rp import warn_if_one_column_dominates
 from arfftools.filters.projections.spectrum import spectrum_of
-from arfftools.steps.traits import Traits
+from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.checks import dimension, one_of, percent
 from arfftools.support.errors import OptionError, counted, note, warn
 from arfftools.support.options import Option
@@ -26,7 +26,7 @@ _DEFAULT_VARIANCE = "95%"
 
 
 @dataclass(eq=False)
-class PCA(Decomposition):
+class PCA(Projection):
     """Reduce to principal components.
 
     The data is standardised first, as in Weka. A file with more rows than columns (up to 3,000
@@ -46,14 +46,18 @@ class PCA(Decomposition):
     solver: str = "auto"
 
     name = "pca"
+    _size_option = "dim"
     _prefix = "PC"
-    _traits = Traits(learns_from_rows=True)
     _learned = ("fill_", "centre_", "factor_", "components_", "eigenvalues_", "total_variance_")
 
     @property
     def retained_percent_(self) -> float:
         """The share of the variance that the components hold."""
         return 100 * float(self.eigenvalues_.sum()) / self.total_variance_
+
+    @property
+    def _traits(self) -> Traits:
+        return Traits(scaling=STANDARDIZED if self.center and not self.covariance else RAW)
 
     def _check_options(self) -> None:
         self._request()
@@ -79,8 +83,8 @@ class PCA(Decomposition):
         self.components_ = with_fixed_signs(spectrum.axes(count)).T
         note(f"kept {counted(count, 'component')}, {self.retained_percent_:.2f}% of the variance")
 
-    def _cut_to(self, dim: int) -> None:
-        self.components_, self.eigenvalues_ = self.components_[:dim], self.eigenvalues_[:dim]
+    def _shrink(self, size: int) -> None:
+        self.components_, self.eigenvalues_ = self.components_[:size], self.eigenvalues_[:size]
 
     def _prepare_projection(self) -> int:
         self._map = LinearMap(self.fill_, self.centre_, self.components_.T * self.factor_[:, None])

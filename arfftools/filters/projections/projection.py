@@ -1,7 +1,7 @@
 """What rp, pca and kpca share: features in, a few dense columns out."""
 
 from abc import abstractmethod
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,13 +13,10 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream
 from arfftools.filters.new_columns import NewColumns
-from arfftools.steps.base import as_fitted, finish
 from arfftools.steps.filter import ColumnFilter
 
 # Subtracting an offset this large after the product would cost digits, so it is done before.
 _FAR = 1e4
-
-_AnyNested = TypeVar("_AnyNested", bound="Nested")
 
 
 class Projection(ColumnFilter):
@@ -54,30 +51,8 @@ class Projection(ColumnFilter):
         return self._layout.around(points, block)
 
 
-class Nested(ColumnFilter):
-    """A filter whose first columns are its answer for any smaller dimension."""
-
-    _dim: int
-
-    @abstractmethod
-    def _cut_to(self, dim: int) -> None: ...
-
-
-class Decomposition(Projection, Nested):
-    """A projection of that kind."""
-
-
 def projected(projection: Projection, features: Matrix) -> Floats:
     return projection._project(features)
-
-
-def cut_to(whole: _AnyNested, dim: int) -> _AnyNested:
-    """What fitting with this smaller dimension would give, at no cost."""
-    smaller = as_fitted(whole)
-    vars(smaller)["dim"] = dim
-    smaller._cut_to(dim)
-    finish(smaller)
-    return smaller
 
 
 class LinearMap:

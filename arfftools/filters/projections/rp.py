@@ -13,7 +13,7 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream, first_block
 from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.projection import LinearMap, Projection
-from arfftools.steps.traits import Traits
+from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import note, quoted, warn
 from arfftools.support.java_random import JavaRandom
@@ -62,7 +62,8 @@ class RandomProjection(Projection):
 
     @property
     def _traits(self) -> Traits:
-        return Traits(learns_from_rows=self.standardize, is_random=True)
+        scaling = STANDARDIZED if self.standardize else RAW
+        return Traits(learns_from_rows=self.standardize, is_random=True, scaling=scaling)
 
     def _learn(self, stream: Stream) -> None:
         features = Features(stream.schema)

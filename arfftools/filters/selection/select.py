@@ -9,7 +9,6 @@ from arfftools.data.labels import REGRESSION_HELP, with_scorable_class
 from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
-from arfftools.filters.projections.projection import Nested
 from arfftools.filters.selection.cfs import best_subset
 from arfftools.filters.selection.ranking import SCORERS, candidates, ranking, scorable_rows
 from arfftools.steps.traits import Traits
@@ -26,7 +25,7 @@ _DIM = Option("Keep the best N; not for cfs. [default: all, best first]", "N", c
 
 
 @dataclass(eq=False)
-class Select(ColumnChoice, Nested):
+class Select(ColumnChoice):
     """Keep the attributes that say most about the class.
 
     They come out best first (with cfs, in their old order), after any ids and strings and before
@@ -42,6 +41,7 @@ class Select(ColumnChoice, Nested):
     regression: Annotated[bool, Option(REGRESSION_HELP)] = False
 
     name = "select"
+    _size_option = "dim"
     _traits = Traits(uses_class=True, keeps_sparse=True)
     _learned = ("columns_", "scores_")
 
@@ -57,16 +57,15 @@ class Select(ColumnChoice, Nested):
             self.columns_ = columns[chosen]
         else:
             self.columns_, self.scores_ = ranking(data, self.by)
-            self._cut_to(self.dim or len(columns))
+            self._shrink(self.dim or len(columns))
         hint = ", best first; --dim keeps fewer" if self.dim is None and self.by != "cfs" else ""
         note(f"kept {len(self.columns_):,} of {counted(len(columns), 'attribute')}{hint}")
 
-    def _cut_to(self, dim: int) -> None:
-        self._check_options()
-        self.columns_, self.scores_ = self.columns_[:dim], self.scores_[:dim]
+    def _shrink(self, size: int) -> None:
+        self.columns_, self.scores_ = self.columns_[:size], self.scores_[:size]
 
     def _prepare(self) -> Schema:
-        schema, self._dim = self.input_schema_, len(self.columns_)
+        schema = self.input_schema_
         assert schema.class_index is not None
         others = np.delete(np.arange(len(schema.names)), [*candidates(schema), schema.class_index])
         self.kept_ = np.concatenate([others, self.columns_, [schema.class_index]])

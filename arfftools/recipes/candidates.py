@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.labels import is_regression
 from arfftools.data.schema import repeated
-from arfftools.recipes.pipeline import Pipeline, classifier_of, is_regression, with_class_for
+from arfftools.recipes.pipeline import Pipeline, classifier_of, with_class_for
 from arfftools.steps.base import Step, recipe_text
 from arfftools.support.errors import OptionError, quoted
 from arfftools.support.options import option_words
 
 # "j48,ib1", one recipe, or a list of recipes, steps, Pipelines and scikit-learn estimators.
-Contenders = Any
+Candidates = Any
 
 DEFAULT_CLASSIFIERS = "j48,ib1"
 DEFAULT_REGRESSORS = "linear,ibk:1"
@@ -21,14 +22,14 @@ def default_classifiers(is_regression: bool) -> str:
     return DEFAULT_REGRESSORS if is_regression else DEFAULT_CLASSIFIERS
 
 
-def as_pipelines(wanted: Contenders) -> list[Pipeline]:
+def as_pipelines(wanted: Candidates) -> list[Pipeline]:
     if isinstance(wanted, str) and "|" not in wanted:  # in a recipe, a comma belongs to an option
         wanted = wanted.split(",")
     is_list = isinstance(wanted, list | tuple)
     return [Pipeline([item]) for item in (wanted if is_list else [wanted])]
 
 
-def as_recipes(recipes: Contenders | None) -> list[Pipeline]:
+def as_recipes(recipes: Candidates | None) -> list[Pipeline]:
     """Like `as_pipelines`, but a text is always one recipe, whatever commas it holds."""
     if recipes is None:
         return []
@@ -75,8 +76,8 @@ def tuned(
 
 def ready_to_score(
     data: Dataset,
-    classifiers: Contenders | None,
-    recipes: Contenders | None = None,
+    classifiers: Candidates | None,
+    recipes: Candidates | None = None,
     test: Dataset | None = None,
     *,
     regression: bool = False,

@@ -12,9 +12,8 @@ from arfftools.data.labels import class_values
 from arfftools.data.schema import KINDS, Schema, predictors_of
 from arfftools.data.selection import selection_text
 from arfftools.evaluation.results import Evaluation, Result
-from arfftools.filters.columns.remove import Remove
-from arfftools.recipes.pipeline import Pipeline, filters_of
-from arfftools.steps.base import unfitted
+from arfftools.recipes.pipeline import Pipeline, filters_of, fit_through
+from arfftools.steps.base import traits_of
 from arfftools.steps.classifier import Classifier, as_trained, left_out_by, prior_of, require_target
 from arfftools.support.errors import first_few, note, quoted, shell_line, silenced, warn
 
@@ -27,17 +26,13 @@ _ROUNDING = 1e-9
 
 
 def remark_on_data(recipes: Sequence[Pipeline], data: Dataset, given: Schema) -> None:
-    """`given` is the header before the class was settled."""
+    """`given` is the header before the class was resolved."""
     classes = class_values(data)
     if len(set(classes[~np.isnan(classes)].tolist())) == 1:
         warn("every row has the same class, so there is nothing to learn")
     _warn_if_a_word_is_the_class(given, data.is_sparse)
-    # Recipes that begin by removing nothing all see the same columns.
-    removals = {str(removal): removal for removal in map(_leading_removal, recipes)}
-    for removal in removals.values():
-        with silenced():
-            kept = data if removal is None else unfitted(removal).fit_transform(data)
-        warn_of_keys(kept)
+    for removed in {_removed_by(recipe, data) for recipe in recipes}:
+        warn_of_keys(data, removed)
     for recipe in recipes:
         model = recipe.steps[-1]
         if not filters_of(recipe):
@@ -46,8 +41,9 @@ def remark_on_data(recipes: Sequence[Pipeline], data: Dataset, given: Schema) ->
                 note(f"{model.name} leaves out what it cannot use: {first_few(names, 3)}")
 
 
-def _leading_removal(recipe: Pipeline) -> Remove | None:
-    return recipe.steps[0] if isinstance(recipe.steps[0], Remove) else None
+def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:
+    steps = fit_through(recipe, data, lambda traits: traits.only_removes)
+    return frozenset().union(*({*s.input_schema_.names} - {*s.output_schema_.names} for s in steps))
 
 
 def warn_if_another_is_named_class(schema: Schema) -> None:
@@ -95,7 +91,7 @@ def note_if_trained_on(test: Dataset, train: Dataset) -> None:
 
 
 def note_if_like_training(model: Classifier, data: Dataset) -> None:
-    """A model keeps no rows to compare with, only their number and their classes' shares."""
+    """A model keeps no rows to compare with, only their number and their classes' frequencies."""
     with silenced():
         prior = prior_of(as_trained(model, data))
     if len(data) == model.training_rows_ and np.array_equal(prior, model.prior_):
@@ -107,7 +103,7 @@ def remark_on_scores(evaluation: Evaluation, recipes: Sequence[Pipeline]) -> Non
         return
     for result, recipe in zip(evaluation.results, recipes, strict=True):
         faults = _faults(result, evaluation)
-        if faults and recipe.steps[-1].name != evaluation.baseline.classifier:
+        if faults and not traits_of(recipe).is_baseline:
             advice = recipe.steps[-1].advice_if_poor
             warn(f"{result.recipe} {', and '.join(faults)}" + (f"; {advice}" if advice else ""))
 

@@ -8,8 +8,6 @@ from typing import Any
 
 from arfftools.data.dataset import Dataset
 from arfftools.formats.files import Location
-from arfftools.study.digests import file_digests, text_digest, values_digest
-from arfftools.study.folder import Folder, Layout
 from arfftools.study.methods import FULL, is_unreduced
 from arfftools.study.settings import (
     StudySettings,
@@ -18,6 +16,8 @@ from arfftools.study.settings import (
     steps_ahead,
     unreduced_names,
 )
+from arfftools.study.storage.digests import file_digests, text_digest, values_digest
+from arfftools.study.storage.folder import Folder, Layout
 from arfftools.study.trials import Trial
 from arfftools.support.errors import quoted
 

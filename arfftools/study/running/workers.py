@@ -1,0 +1,133 @@
+"""Choosing where tasks run, and keeping their trials as they come in."""
+
+import functools
+import importlib
+import multiprocessing
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from threadpoolctl import ThreadpoolController
+
+from arfftools.data.dataset import Dataset
+from arfftools.steps.base import Step, preload
+from arfftools.steps.filter import Filter
+from arfftools.study.storage.folder import Folder
+from arfftools.support import progress
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import ArffToolsError, OptionError, counted, note
+from arfftools.support.parallel import cores
+
+MAX_TRIALS = 1_000_000
+_MOST_JOBS = 1024
+_WATCH_SECONDS = 0.2
+
+
+class Task(NamedTuple):
+    """`work` gives trials, from the data set whose place in the list is `source`."""
+
+    source: int
+    work: Callable[[Dataset], Sequence[Any]]
+
+
+Batches = Generator[Sequence[Any], None, None]
+# Gives each task's trials as it finishes.
+Workers = Callable[[Sequence[Dataset], Sequence[Task]], Batches]
+
+
+def require_few_enough(trials: int) -> None:
+    if trials > MAX_TRIALS:
+        raise OptionError(f"these settings are past the limit of {MAX_TRIALS:,} trials")
+
+
+@contextmanager
+def workers_for(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
+    """`jobs` processes, by default one a core; or the Dask cluster at `scheduler`."""
+    if scheduler is None:
+        jobs = cores() if jobs is None else whole_number(jobs, "--jobs", most=_MOST_JOBS)
+        yield partial(_run_locally, jobs)
+        return
+    if jobs is not None:
+        raise OptionError("give --jobs or --scheduler, not both: a cluster's workers set its pace")
+    from arfftools.study.running.cluster import connected, run_on_cluster
+
+    with connected(scheduler) as client:
+        yield partial(run_on_cluster, client)
+
+
+def gathered(batches: Batches, folder: Folder, *, left: int, reused: int) -> list[Any]:
+    """All that the batches hold. Each is in the folder before the next is awaited."""
+    resuming = f", resuming after {reused:,}" if reused else ""
+    note(f"{counted(left, 'trial')} to run{resuming}")
+    trials: list[Any] = []
+    with progress.track("trials", left) as advance, closing(batches):
+        for batch in batches:
+            trials += batch
+            folder.append(batch)
+            advance(len(batch))
+    return trials
+
+
+def _run_locally(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task]) -> Batches:
+    if min(jobs, len(tasks)) <= 1:
+        yield from (task.work(datasets[task.source]) for task in tasks)
+        return
+    from joblib import Parallel, delayed, parallel_config
+
+    # Processes, not threads: waiting for the GIL would be counted in the times that we report.
+    with parallel_config("loky", inner_max_num_threads=1):
+        parallel = Parallel(
+            min(jobs, len(tasks)),
+            return_as="generator_unordered",
+            batch_size=1,
+            initializer=_end_with,
+            initargs=(os.getpid(),),
+        )
+    try:
+        yield from parallel(delayed(task.work)(datasets[task.source]) for task in tasks)
+    except BrokenExecutor:
+        raise ArffToolsError(
+            "a worker process was killed, perhaps for memory; run the command again, with fewer "
+            "--jobs if need be"
+        ) from None
+
+
+def _end_with(study_process: int) -> None:
+    """The workers of a killed study would otherwise linger for minutes, holding its output open."""
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        if os.name == "nt" and parent:  # there a parent's id never changes
+            parent.join()
+        else:
+            while os.getppid() == study_process:
+                time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    if os.getpid() != study_process:
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def on_one_thread(steps: Iterable[Step]) -> AbstractContextManager[object]:
+    """Limit BLAS to one thread, so that sums and times do not depend on the number of jobs.
+
+    A limit reaches only the libraries that are loaded, so those of `steps` are loaded first.
+    """
+    for step in steps:
+        preload(step)
+        if isinstance(step, Filter):  # it may turn to SciPy, which has a BLAS of its own
+            importlib.import_module("scipy.sparse.linalg")
+    limit: AbstractContextManager[object] = _thread_pools(len(sys.modules)).limit(limits=1)
+    return limit
+
+
+@functools.lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding them is slow, so it is done again only after an import."""
+    return ThreadpoolController()
