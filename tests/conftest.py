@@ -1,9 +1,11 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support import fork_server
 from support import weka as real_weka
 from support.places import EXECUTABLE, SCRIPTS, SPAM
 
@@ -21,13 +23,22 @@ settings.load_profile("quick")
 
 
 class Terminal:
-    """The real executable, in a scratch folder."""
+    """The command, in a scratch folder. `real` starts the executable itself, and not a fork.
 
-    def __init__(self, folder):
+    Use that for whatever depends on how a process starts or ends: limits, signals, closed streams.
+    """
+
+    def __init__(self, folder, scripts=SCRIPTS):
         self.folder = folder
+        self._scripts = scripts
+
+    @property
+    def real(self):
+        return Terminal(self.folder)
 
     def run(self, *arguments, stdin="", **options):
-        command = [EXECUTABLE, *map(str, arguments)]
+        is_real = options or self._scripts == SCRIPTS  # such as `env`, which a fork gets too late
+        command = [EXECUTABLE if is_real else self._scripts / "arfftools", *map(str, arguments)]
         return self._run(command, input=stdin, **options)
 
     def ok(self, *arguments, stdin=""):
@@ -49,7 +60,8 @@ class Terminal:
     def shell(self, line):
         if os.name != "posix":
             pytest.skip("needs a POSIX shell")
-        path = {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+        scripts = SCRIPTS if "ulimit" in line else self._scripts  # a fork would escape the limit
+        path = {"PATH": f"{scripts}:{SCRIPTS}:{os.environ['PATH']}"}
         return self._run(["bash", "-o", "pipefail", "-ec", line], env=os.environ | path, input="")
 
     def _run(self, command, **options):
@@ -58,9 +70,19 @@ class Terminal:
         )
 
 
+@pytest.fixture(scope="session")
+def scripts():
+    """The folder of a quick `arfftools`. Only on Linux is it safe to fork with these libraries."""
+    if sys.platform != "linux" or os.environ.get("ARFFTOOLS_NO_FORK"):
+        yield SCRIPTS
+        return
+    with fork_server.serving() as folder:
+        yield folder
+
+
 @pytest.fixture
-def cli(tmp_path):
-    return Terminal(tmp_path)
+def cli(tmp_path, scripts):
+    return Terminal(tmp_path, scripts)
 
 
 @pytest.fixture

@@ -54,7 +54,7 @@ def test_the_helps_examples_run(cli):
     shutil.copytree(SAMPLES, cli.folder, dirs_exist_ok=True)
     examples = "".join(blocks(ROOT / "docs" / "commands.md", "sh")).splitlines()
     assert len(examples) > 20
-    done = cli.shell(
+    done = cli.real.shell(  # so each command is also seen to start with only its own imports
         "\n".join(sorted(set(examples), key=lambda line: "--filter" in line or "--model" in line))
     )
     assert done.returncode == 0, done.stderr

@@ -75,7 +75,7 @@ class Result:
     relative_absolute_error: float | None = None
     root_relative_squared_error: float | None = None
     per_class: list[ClassScore] = field(default_factory=list)
-    confusion: list[list[float]] = field(repr=False, default=cached_property(_full_confusion))  # type: ignore[assignment]
+    confusion: list[list[float]] = field(repr=False, default=cached_property(_full_confusion))  # type: ignore[arg-type]
     train_seconds: float = 0
     test_seconds: float = 0
     support_vectors: float | None = None

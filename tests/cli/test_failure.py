@@ -65,7 +65,7 @@ def test_a_result_too_large_for_memory_is_refused(cli, saved):
 @needs_posix
 def test_an_error_midway_fails_the_later_stages(cli, saved):
     saved(HEADER + MANY_ROWS + "1,a\n")
-    done = cli.shell(
+    done = cli.real.shell(
         "set +o pipefail; arfftools rp data.arff --dim 1 | arfftools convert | arfftools evaluate"
     )
     assert (done.returncode, done.stdout) == (1, "")
@@ -74,7 +74,7 @@ def test_an_error_midway_fails_the_later_stages(cli, saved):
 
 
 def test_weka_refuses_output_that_failed_midway(cli, saved, weka):
-    done = cli.run("convert", saved(HEADER + MANY_ROWS + "1,a\n"))
+    done = cli.real.run("convert", saved(HEADER + MANY_ROWS + "1,a\n"))
     assert done.stdout.endswith("{arfftools failed}\n")
     with pytest.raises(Exception, match="index number expected"):
         weka.load(saved(done.stdout))
@@ -82,7 +82,7 @@ def test_weka_refuses_output_that_failed_midway(cli, saved, weka):
 
 @needs_posix
 def test_a_closed_pipe_ends_quietly(cli):
-    done = cli.shell(f"arfftools standardize '{SPAM}' -q --save s.filter | head -1")
+    done = cli.real.shell(f"arfftools standardize '{SPAM}' -q --save s.filter | head -1")
     assert (done.returncode, done.stderr) == (0, "")
     assert (cli.folder / "s.filter").exists()
 
@@ -90,7 +90,7 @@ def test_a_closed_pipe_ends_quietly(cli):
 @needs_posix
 def test_a_full_disk_leaves_the_old_file(cli, saved):
     old = saved("old", "out.arff")
-    done = cli.shell(f"ulimit -f 100; arfftools convert -q '{SPAM}' -o out.arff")
+    done = cli.real.shell(f"ulimit -f 100; arfftools convert -q '{SPAM}' -o out.arff")
     assert done.returncode == 1
     assert done.stderr == "arfftools: error: out.arff: File too large\n"
     assert list(cli.folder.iterdir()) == [old]
@@ -124,7 +124,7 @@ def test_a_signal_leaves_the_old_file(tmp_path, saved, name):
 def test_devices_pipes_and_links_as_output(cli, saved):
     expected = cli.ok("convert", IONOSPHERE).stdout
     saved("old", "real.arff").chmod(0o600)
-    done = cli.shell(
+    done = cli.real.shell(
         f"""go() {{ arfftools convert '{IONOSPHERE}' -o "$1"; }}
         go /dev/stdout | cat > piped
         echo first > appended; go /dev/stdout >> appended
@@ -142,12 +142,12 @@ def test_devices_pipes_and_links_as_output(cli, saved):
 def test_a_two_pass_filter_reads_dev_stdin_and_substituted_input(cli):
     expected = cli.ok("standardize", IONOSPHERE).stdout
     for line in ("arfftools standardize /dev/stdin < '{}'", "arfftools standardize <(cat '{}')"):
-        assert cli.shell(line.format(IONOSPHERE)).stdout == expected
+        assert cli.real.shell(line.format(IONOSPHERE)).stdout == expected
 
 
 @needs_posix
 def test_closed_standard_streams_do_no_harm(cli):
-    assert cli.shell(f"arfftools pca '{IONOSPHERE}' -o out.arff <&- >&- 2>&-").returncode == 0
+    assert cli.real.shell(f"arfftools pca '{IONOSPHERE}' -o out.arff <&- >&- 2>&-").returncode == 0
     assert len(arfftools.read(cli.folder / "out.arff")) == 351
 
 

@@ -10,7 +10,7 @@ import arfftools
 
 
 def test_runs_writes_and_scores_each_seed(cli, spam):
-    report = cli.json("rp", SPAM, "--dim", 20, "--runs", 5, "--out-dir", "out")
+    report = cli.real.json("rp", SPAM, "--dim", 20, "--runs", 5, "--out-dir", "out")
     assert [run["seed"] for run in report["runs"]] == [42, 43, 44, 45, 46]
     assert (report["test_rows"], report["full"][0]["correct"]) == (1518, 1398)
     for run in report["runs"]:
@@ -43,7 +43,7 @@ def test_runs_only_writes_for_a_continuous_class(cli, saved):
 
 @needs_posix
 def test_a_pipe_scores_what_python_scores(cli, spam):
-    done = cli.shell(
+    done = cli.real.shell(
         f"arfftools nominal '{SPAM}' | arfftools shuffle | arfftools pca --dim 20"
         " | arfftools evaluate"
     )

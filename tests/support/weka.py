@@ -35,6 +35,8 @@ def _start_jvm():
     import jpype
 
     options = ["-Duser.timezone=UTC", "-Dfile.encoding=UTF-8", "-Duser.language=en", "-Xss64m"]
+    # Short jobs never repay the optimising compiler, or a collector with threads of its own.
+    options += ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
     try:
         jpype.startJVM(*options, "-Djava.awt.headless=true", convertStrings=True, interrupt=False)
     except (jpype.JVMNotFoundException, OSError):
