@@ -13,8 +13,6 @@ from typer.models import ArgumentInfo
 
 from arfftools.formats import files, overwrites
 from arfftools.formats.overwrites import STDIN, STDOUT, Place
-from arfftools.steps.base import Step, files_read_by
-from arfftools.support.errors import OptionError
 
 
 class Role(enum.Enum):
@@ -57,9 +55,3 @@ def _places(name: str, role: Role, given: str | list[str] | None) -> list[tuple[
     paths = [given] if isinstance(given, str) else given
     flag = "--" + name.replace("_", "-")
     return [(flag, standard if path == files.STANDARD else path) for path in paths]
-
-
-def require_untested(steps: Iterable[Step], tested: str | None) -> None:
-    """A recipe that appends the tested file would train on every test row."""
-    if tested and any(overwrites.is_same_file(path, tested) for path in files_read_by(steps)):
-        raise OptionError("a step of the recipe and the tested data name the same file")

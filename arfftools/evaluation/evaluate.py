@@ -11,7 +11,7 @@ from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.labels import is_regression
 from arfftools.data.schema import Schema
 from arfftools.evaluation import warnings
-from arfftools.evaluation.leaks import remark_on_leaks
+from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.predictions import id_texts
 from arfftools.evaluation.results import Evaluation
 from arfftools.evaluation.scoring import outcome_of, pooled, score
@@ -50,6 +50,7 @@ def evaluate(
         return _evaluate_model(as_model(model), data)
     splitter, given = Splitter(split=split, folds=folds, seed=seed, test=test), data
     data, whole = ready_to_score(data, classifiers, recipes, test, regression=regression)
+    require_untrained_on(whole, given if test is None else test)
     if test is None:
         options = [*option_words(splitter), *(["--regression"] if regression else [])]
         remark_on_leaks(given.schema, whole, options)

@@ -1,14 +1,25 @@
-"""Saying so when the filters that made a file saw the rows that are about to test it."""
+"""Leaks: steps, in a recipe or in the history of a file, that see the rows that will test it."""
 
 import itertools
 from collections.abc import Sequence
 
+from arfftools.data.dataset import Dataset
 from arfftools.data.history import Leak, history_of
 from arfftools.data.schema import Schema
 from arfftools.data.selection import selection_text
-from arfftools.recipes.pipeline import Pipeline
-from arfftools.steps.base import traits_of
-from arfftools.support.errors import OptionError, first_few, note, shell_line, warn
+from arfftools.recipes.pipeline import Pipeline, filters_of
+from arfftools.steps.base import traits_of, unfitted
+from arfftools.steps.filter import Filter
+from arfftools.support.errors import (
+    DataError,
+    OptionError,
+    first_few,
+    note,
+    quoted,
+    shell_line,
+    silenced,
+    warn,
+)
 
 # The gravest first.
 _REMARKS = {
@@ -19,6 +30,30 @@ _REMARKS = {
     Leak.CLASS: (warn, "saw the class of the test rows, so the scores may be far too high"),
     Leak.VALUES: (note, "saw the test rows, so the scores may be a little high"),
 }
+
+
+def require_untrained_on(recipes: Sequence[Pipeline], tested: Dataset) -> None:
+    """Refuse a recipe that adds the tested rows to the training rows, from a file of any name."""
+    steps = {str(step): step for recipe in recipes for step in filters_of(recipe)}
+    for step in steps.values():
+        if traits_of(step).chooses_rows and traits_of(step).files and _adds_again(step, tested):
+            raise OptionError(
+                f"{quoted(str(step))} adds the tested data to the training rows, so every test row "
+                "would be trained on"
+            )
+
+
+def _adds_again(step: Filter, data: Dataset) -> bool:
+    try:
+        with silenced():
+            longer = unfitted(step).fit_transform(data)
+    except DataError:  # its files have other columns
+        return False
+    rows, size = list(map(repr, longer.to_rows())), len(data)
+    starts = (start for start in range(size, len(rows) - size + 1) if rows[start] == rows[0])
+    # As one of several files, or as the only one in any order.
+    is_among = any(rows[start : start + size] == rows[:size] for start in starts)
+    return size > 0 and (is_among or sorted(rows[size:]) == sorted(rows[:size]))
 
 
 def remark_on_leaks(

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.labels import is_regression
 from arfftools.evaluation.figures import one_figure
-from arfftools.evaluation.leaks import remark_on_leaks
+from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.metrics import METRICS, settled_metric
 from arfftools.evaluation.scoring import outcomes_on
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Split, Splitter
@@ -136,6 +136,7 @@ def compare(
     options = ["--metric", metric, "--folds", str(folds), "--repeats", str(repeats)]
     options += ["--regression"] if regression else []
     for name, data in usable.items():
+        require_untrained_on(whole, datasets[name])
         with _noting_failure(name, unusable):
             settled_metric(metric, is_regression(data))
         # A recipe that cannot take the data is reported with its gap.

@@ -11,7 +11,7 @@ from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import predictors_of
 from arfftools.data.selection import selection_text
 from arfftools.data.texts import is_free_text
-from arfftools.evaluation.leaks import remark_on_leaks
+from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.warnings import remark_on_data
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.recipes.pipeline import Pipeline, with_class_for
@@ -19,6 +19,7 @@ from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.settings import (
     StudySettings,
     centres_sparse_data,
+    method_steps,
     named_classifiers,
     settled,
     steps_ahead,
@@ -55,6 +56,8 @@ def readied(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Rea
         warn(complaint)
     width = Features(filtered.schema).width
     done = settled(settings, is_regression(data), width)
+    methods = [Pipeline(method_steps(done, name, 1, 1)) for name in done.methods]
+    require_untrained_on([*ahead, *methods], given)
     is_centred = STANDARDIZED in unreduced_names(done) and centres_sparse_data(done)
     if filtered.is_sparse and is_centred:
         purpose = "standardising the sparse baseline, which --no-standardize avoids,"

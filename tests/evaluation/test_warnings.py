@@ -138,3 +138,22 @@ def test_ids_come_out_of_a_test_file_that_has_no_marks():
     data = with_first(blobs(9, 2), Attribute("key"), np.arange(9) + 500)
     evaluation = arfftools.evaluate(data.with_ids("key"), "nb", test=data.take([4, 2]))
     assert evaluation.ids == {"key": ["504", "502"]}
+
+
+@pytest.mark.parametrize("files", ["copy.arff", "shuffled.arff", "other.arff copy.arff"])
+def test_a_recipe_may_not_append_the_tested_rows(files, saved, tmp_path, monkeypatch):
+    data = blobs(40, 3)
+    monkeypatch.chdir(tmp_path)
+    saved(data, "copy.arff")
+    saved(arfftools.Shuffle().fit_transform(data), "shuffled.arff")
+    saved(blobs(40, 3, seed=1), "other.arff")
+    recipe = f"append {files}"
+    for call in (
+        lambda: arfftools.evaluate(data, recipes=recipe),
+        lambda: arfftools.evaluate(blobs(40, 3, seed=2), recipes=recipe, test=data),
+        lambda: arfftools.compare({"data": data}, recipe),
+        lambda: arfftools.run_study(data, arfftools.StudySettings(recipe=recipe)),
+    ):
+        with pytest.raises(arfftools.OptionError, match="every test row would be trained on"):
+            call()
+    assert arfftools.evaluate(data, recipes="append other.arff").has_scores

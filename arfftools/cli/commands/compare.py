@@ -8,7 +8,6 @@ from typer import Argument, Option
 from arfftools.cli import console
 from arfftools.cli.commands._running import Jobs, Metric, Scheduler
 from arfftools.cli.options import Json, Recipes, Regression, Source
-from arfftools.cli.paths import require_untested
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import repeated
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
@@ -57,8 +56,6 @@ def compare(
     pipelines = None if recipes is None else list(map(Pipeline.parse, recipes))
     patterns = [*(others or ()), source.location]  # the last one is the source's own
     sources = [replace(source, file=path) for pattern in patterns for path in _matches(pattern)]
-    for each in sources:
-        require_untested(pipelines or [], each.file)
     if table is not None:
         table_format(table)
     done = comparison.compare(

@@ -15,7 +15,7 @@ from arfftools.cli.options import (
     Source,
     SplitSeed,
 )
-from arfftools.cli.paths import Role, require_untested
+from arfftools.cli.paths import Role
 from arfftools.data.alignment import MismatchError
 from arfftools.evaluation import evaluate as scoring
 from arfftools.evaluation.evaluate import fitted_on_all
@@ -121,7 +121,6 @@ def evaluate(
     named, begun = tuned(
         None if classifier is None else as_pipelines(classifier), begun, [tree, machine]
     )
-    require_untested([*(begun or []), *(named or [])], test or source.file)
     if extras.wants_tree and model is None:
         _first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
     options: dict[str, Any] = {"split": split, "seed": seed, "folds": folds}
