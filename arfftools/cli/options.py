@@ -91,6 +91,11 @@ class Source:
             raise OptionError("name an input file, or pipe data in")
         return files.STANDARD if self.file is None else self.file
 
+    def is_given(self, parameter: str) -> bool:
+        """Was this option of the command typed, and not left at its default?"""
+        origin = self.context.get_parameter_source(parameter)
+        return origin is not None and origin.name != "DEFAULT"
+
     def stream(self) -> Stream:
         return read_stream(
             self.location,
@@ -108,8 +113,7 @@ class Source:
         from arfftools.evaluation.warnings import warn_if_another_is_named_class
 
         data = self.read()
-        origin = self.context.get_parameter_source("class_attribute")
-        if origin is not None and origin.name == "DEFAULT":
+        if not self.is_given("class_attribute"):
             warn_if_another_is_named_class(data.schema)
         return data
 

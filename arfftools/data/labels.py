@@ -9,7 +9,7 @@ from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, with_attributes
 from arfftools.data.spelling import spell_exactly
-from arfftools.support.errors import DataError, note, quoted, warn
+from arfftools.support.errors import DataError, first_few, note, quoted, warn
 
 # Whole numbers are taken for a measurement when there are more than this many, with few rows each.
 _MANY_LABELS = 20
@@ -75,13 +75,20 @@ def with_scorable_class(
     numbers = matrix.column(data.values, index)
     known = ~np.isnan(numbers)
     distinct = np.array(sorted(set(numbers[known].tolist())))  # np.unique would load numpy.ma
+    unseen = distinct[:0]
     if test is not None and target.name in test.schema.positions:
         others = [cell for cell in test.column(target.name) if isinstance(cell, float)]
+        unseen = np.setdiff1d(others, distinct)
         distinct = np.union1d(distinct, others)
     if len(data) and not len(distinct):
         raise DataError(f"the class {name} is missing in every row; pick another with --class")
     if is_continuous(distinct, int(known.sum())):
         return _with_amounts(data, target)
+    if len(unseen):
+        warn(
+            f"the class {name} has test labels that the training data lacks, so those rows can "
+            f"only be wrong: {first_few(list(map(spell_exactly, unseen)), 3)}; do both files code it alike?"
+        )
     say = warn if len(distinct) > _MANY_LABELS else note
     say(f"the class {name} is numeric; its {len(distinct)} whole numbers are taken as labels{hint}")
     nominal = replace(target, kind="nominal", labels=tuple(map(spell_exactly, distinct)))

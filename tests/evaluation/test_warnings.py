@@ -157,3 +157,22 @@ def test_a_recipe_may_not_append_the_tested_rows(files, saved, tmp_path, monkeyp
         with pytest.raises(arfftools.OptionError, match="every test row would be trained on"):
             call()
     assert arfftools.evaluate(data, recipes="append other.arff").has_scores
+
+
+def test_a_test_file_that_codes_the_class_otherwise():
+    schema = Schema("r", (Attribute("x"), Attribute("y")))
+    train, test = (
+        Dataset.from_rows(schema, [[x, x % 2 + first] for x in range(10)]) for first in (0, 1)
+    )
+    assert "training data lacks, so those rows can only be wrong: 2" in warnings_of(
+        train, test=test
+    )
+    assert "lacks" not in warnings_of(train, test=train.take([0, 2]))
+
+
+def test_a_saved_model_keeps_its_class(cli, saved):
+    data, model = blobs(30, 2), cli.folder / "m.model"
+    arfftools.Pipeline.parse("nb").fit(data).save(model)
+    command = ["evaluate", saved(data), "--model", model, "--class"]
+    assert "leave out --class" in cli.fails(*command, "first", status=2)
+    assert cli.json(*command, data.schema.names[-1])["test_rows"] == 30

@@ -17,6 +17,8 @@ from arfftools.cli.options import (
 )
 from arfftools.cli.paths import Role
 from arfftools.data.alignment import MismatchError
+from arfftools.data.schema import Schema
+from arfftools.data.selection import with_class
 from arfftools.evaluation import evaluate as scoring
 from arfftools.evaluation.evaluate import fitted_on_all
 from arfftools.evaluation.predictions import write_predictions
@@ -35,7 +37,7 @@ from arfftools.recipes.loading import load_model
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.reports.scores import evaluation_text
 from arfftools.steps.classifier import model_text
-from arfftools.support.errors import DataError, OptionError, blaming, note, printable
+from arfftools.support.errors import DataError, OptionError, blaming, note, printable, quoted
 
 GROUP = "score"
 _PICTURES = (
@@ -125,6 +127,8 @@ def evaluate(
         _first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
     options: dict[str, Any] = {"split": split, "seed": seed, "folds": folds}
     saved = None if model is None else load_model(model)
+    if saved is not None and source.is_given("class_attribute"):
+        _require_class_of(saved.input_schema_, source.class_attribute)
     data = (
         source.read_to_learn() if saved is None else source.new_rows(saved.input_schema_).collect()
     )
@@ -153,6 +157,16 @@ def _check_extensions(extras: Extras) -> None:
         from arfftools.reports.plots.canvas import image_format
 
         image_format(extras.roc)
+
+
+def _require_class_of(trained: Schema, given: str) -> None:
+    try:
+        is_same = with_class(trained, given).class_index == trained.class_index
+    except OptionError:
+        is_same = False
+    if not is_same:
+        target = quoted(trained.names[trained.class_index or 0])
+        raise OptionError(f"the model predicts {target}: leave out --class, or train another")
 
 
 def _first_tree(recipes: list[Pipeline]) -> J48:
