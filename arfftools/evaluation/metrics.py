@@ -15,13 +15,14 @@ class Metric(NamedTuple):
     is_for_labels: bool = True
     is_for_numbers: bool = False
     is_higher_better: bool = True
+    needs_probabilities: bool = False
 
 
 METRICS = {
     "percent": Metric("percent_correct", "percent correct", 2),
     "f": Metric("f_measure", "weighted F-measure", 3),
     "macro-f": Metric("macro_f", "macro-F", 3),
-    "auc": Metric("auc", "weighted ROC area", 3),
+    "auc": Metric("auc", "weighted ROC area", 3, needs_probabilities=True),
     "mcc": Metric("mcc", "weighted MCC", 3),
     "kappa": Metric("kappa", "kappa", 3),
     "correlation": Metric("correlation", "correlation", 3, False, True),

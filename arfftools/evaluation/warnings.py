@@ -11,6 +11,7 @@ from arfftools.data.keys import warn_of_keys
 from arfftools.data.labels import class_values
 from arfftools.data.schema import KINDS, Schema, predictors_of
 from arfftools.data.selection import selection_text
+from arfftools.evaluation.metrics import Metric
 from arfftools.evaluation.results import Evaluation, Result
 from arfftools.recipes.pipeline import Pipeline, filters_of, fit_through
 from arfftools.steps.base import traits_of
@@ -98,6 +99,16 @@ def note_if_like_training(model: Classifier, data: Dataset) -> None:
         note(f"these look like the training rows, {_TOO_HIGH}")
 
 
+def warn_if_unranked(recipes: Sequence[Pipeline], metric: Metric) -> None:
+    """An area under a curve measures how rows are ranked, and 0 and 1 rank them poorly."""
+    unranked = [str(r) for r in recipes if not traits_of(r.steps[-1]).gives_probabilities]
+    if unranked and metric.needs_probabilities:
+        warn(
+            f"the {metric.title} is low for {first_few(unranked, 3)} however well it classifies, "
+            "because it gives no real probabilities; --metric macro-f or kappa is fair to it"
+        )
+
+
 def remark_on_scores(evaluation: Evaluation, recipes: Sequence[Pipeline]) -> None:
     if not evaluation.has_scores:
         return
@@ -112,10 +123,10 @@ def _faults(result: Result, evaluation: Evaluation) -> list[str]:
     baseline = evaluation.baseline
     if not evaluation.labels:
         is_poor = (result.rmse or 0) >= (baseline.rmse or 0) * (1 - _ROUNDING)
-        return ["does no better than always guessing the mean"] if is_poor else []
+        return ["does no better than always guessing the mean, by RMSE"] if is_poor else []
     faults = []
     if result.correct <= baseline.correct * (1 + _ROUNDING):
-        faults.append("does no better than always guessing the majority class")
+        faults.append("does no better than always guessing the majority class, by percent correct")
     missed = [
         quoted(s.label) for s in result.per_class if s.precision is None and s.recall is not None
     ]

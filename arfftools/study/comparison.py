@@ -16,7 +16,7 @@ from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.metrics import METRICS, settled_metric
 from arfftools.evaluation.scoring import outcomes_on
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Split, Splitter
-from arfftools.evaluation.warnings import remark_on_data
+from arfftools.evaluation.warnings import remark_on_data, warn_if_unranked
 from arfftools.formats.files import Location
 from arfftools.recipes.candidates import (
     Candidates,
@@ -133,6 +133,7 @@ def compare(
     whole = paired(begun, as_pipelines(default_classifiers(is_continuous)))
     metric = one_of(metric or settled_metric(None, is_continuous), METRICS, "--metric")
     require_few_enough(len(datasets) * len(whole) * repeats * folds)
+    warn_if_unranked(whole, METRICS[metric])
     options = ["--metric", metric, "--folds", str(folds), "--repeats", str(repeats)]
     options += ["--regression"] if regression else []
     for name, data in usable.items():

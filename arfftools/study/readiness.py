@@ -12,7 +12,8 @@ from arfftools.data.schema import predictors_of
 from arfftools.data.selection import selection_text
 from arfftools.data.texts import is_free_text
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.warnings import remark_on_data
+from arfftools.evaluation.metrics import METRICS
+from arfftools.evaluation.warnings import remark_on_data, warn_if_unranked
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.recipes.pipeline import Pipeline, with_class_for
 from arfftools.steps.traits import STANDARDIZED
@@ -63,6 +64,7 @@ def readied(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Rea
         purpose = "standardising the sparse baseline, which --no-standardize avoids,"
         require_cells(len(filtered), width, purpose)
     remark_on_data(as_pipelines(done.classifiers), filtered, given.schema)
+    warn_if_unranked(as_pipelines(done.classifiers), METRICS[done.metric or "percent"])
     remark_on_leaks(data.schema, ahead, [], "study")
     if settings.metric is None and not done.regression:
         _note_a_rare_class(data)

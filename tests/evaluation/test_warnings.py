@@ -176,3 +176,13 @@ def test_a_saved_model_keeps_its_class(cli, saved):
     command = ["evaluate", saved(data), "--model", model, "--class"]
     assert "leave out --class" in cli.fails(*command, "first", status=2)
     assert cli.json(*command, data.schema.names[-1])["test_rows"] == 30
+
+
+def test_an_area_under_a_curve_is_unfair_without_probabilities():
+    options = {"metric": "auc", "folds": 2, "repeats": 1, "jobs": 1}
+    with pytest.warns(DataWarning, match="ROC area is low for smo however well"):
+        arfftools.compare({"data": blobs(40, 3)}, ["nb", "smo"], **options)
+
+
+def test_the_warning_of_a_poor_score_names_its_metric():
+    assert "majority class, by percent correct" in warnings_of(blobs(40, 3), "oner --min-bucket 99")
