@@ -64,7 +64,10 @@ def question(study: Study) -> str:
     if study.settings.metric == "percent":
         amount += " point" if amount == "1" else " points"
     alike = ", scaled alike" if len(unreduced_names(study.settings)) > 1 else ""
-    return f"The smallest dimension that loses at most {amount} against the unreduced data{alike}:"
+    return (
+        f"The smallest dimension that loses at most {amount} against the unreduced data{alike}, "
+        f"and clearly beats the {guess_title(study)}:"
+    )
 
 
 def answer_text(study: Study, answer: Answer) -> str:

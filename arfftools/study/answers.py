@@ -76,10 +76,16 @@ class Adviser:
         return [answer for answer in found if answer]
 
     def best(self, width: int) -> Best | None:
-        """The smallest reduction of `width` columns that is within the tolerance of the highest."""
+        """The reduction to recommend, of at most `width` columns.
+
+        Those that lose at most the tolerance come first, if there are any. Of them it is the
+        smallest whose score is within the tolerance of the highest.
+        """
         rows = [row for row in self._useful if dim_used(row) <= width]
         if not rows or self._splits < 2:
             return None
+        losses = ((row, self._loss(row)) for row in rows)
+        rows = [row for row, loss in losses if loss and loss.points <= self._tolerance] or rows
         highest = max(self._merit(row.score or 0) for row in rows)
         near = [row for row in rows if highest - self._merit(row.score or 0) <= self._tolerance]
         row = min(near, key=lambda row: (dim_used(row), -self._merit(row.score or 0)))

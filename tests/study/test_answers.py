@@ -149,3 +149,18 @@ def test_percent_correct_stands_in_for_the_f_measure_that_the_guess_lacks():
     settings = replace(SMALL, dims=[1], methods=["pca"], classifiers=["nb"], recipe="balance")
     assert run_study(data, replace(settings, metric="f"), jobs=1).best is None
     assert run_study(data, replace(settings, metric="mcc", repeats=5), jobs=1).best
+
+
+def test_the_recommendation_is_within_the_tolerance_if_any_is():
+    # Against their own unreduced data, nb loses 3 points at either size, and j48 nothing at 5.
+    scores = {"nb": {None: 96, 2: 93, 5: 93}, "j48": {None: 90, 2: 80, 5: 90}}
+    data = arfftools.read(IONOSPHERE)
+    study = run_study(data, replace(SMALL, classifiers=("nb", "j48"), runs=1), jobs=1)
+    trials = [
+        t._replace(percent_correct=scores[t.classifier][t.dim], kappa=0.8) for t in study.trials
+    ]
+    baseline = Baseline(data, study.settings)
+    summary = summarize(trials, "percent", baseline)
+    best = Adviser(trials, summary, study.settings, baseline).best(width=34)
+    assert (best.classifier, best.dim) == ("j48", 5)
+    assert "and clearly beats the majority guess:" in " ".join(study_text(study).split())
