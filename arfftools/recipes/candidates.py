@@ -22,11 +22,14 @@ def default_classifiers(is_regression: bool) -> str:
     return DEFAULT_REGRESSORS if is_regression else DEFAULT_CLASSIFIERS
 
 
-def as_pipelines(wanted: Candidates) -> list[Pipeline]:
+def as_pipelines(wanted: Candidates, encoding: str = "utf-8") -> list[Pipeline]:
     if isinstance(wanted, str) and "|" not in wanted:  # in a recipe, a comma belongs to an option
         wanted = wanted.split(",")
     is_list = isinstance(wanted, list | tuple)
-    return [Pipeline([item]) for item in (wanted if is_list else [wanted])]
+    return [
+        Pipeline.parse(item, encoding) if isinstance(item, str) else Pipeline([item])
+        for item in (wanted if is_list else [wanted])
+    ]
 
 
 def as_recipes(recipes: Candidates | None) -> list[Pipeline]:

@@ -15,10 +15,11 @@ _OF_THE_COMMAND = ("--class", "--id", "--encoding", "--from", "--output", "-o", 
 _OTHER_NAMES = {"naivebayes": "nb"}
 
 
-def parse_steps(recipe: str) -> list[Step]:
+def parse_steps(recipe: str, encoding: str = "utf-8") -> list[Step]:
+    """`encoding` is that of the files that the steps name."""
     bars = [match.start() for match in _QUOTED_OR_BAR.finditer(recipe) if match[0] == "|"]
     stages = zip([-1, *bars], [*bars, len(recipe)], strict=True)
-    return [_step(_words(recipe[before + 1 : end], recipe)) for before, end in stages]
+    return [_step(_words(recipe[before + 1 : end], recipe), encoding) for before, end in stages]
 
 
 def _words(stage: str, recipe: str) -> list[str]:
@@ -37,7 +38,7 @@ def _words(stage: str, recipe: str) -> list[str]:
     return words
 
 
-def _step(words: list[str]) -> Step:
+def _step(words: list[str], encoding: str) -> Step:
     name, colon, suffix = words[0].lower().partition(":")
     name = _OTHER_NAMES.get(name, name)
     if name not in STEPS:
@@ -50,7 +51,9 @@ def _step(words: list[str]) -> Step:
         if colon and not in_name:
             raise OptionError("it takes no number after a colon")
         typed = _typed([*in_name, suffix, *words[1:]] if colon else words[1:], declared, name)
-        step: Step = from_typed(step_class(name), typed)
+        step: Step = from_typed(step_class(name), typed, encoding)
+        if hasattr(step, "encoding"):  # it reads its files later, when it is fitted
+            step.encoding = encoding
         check_options(step)
     except OptionError as error:
         raise OptionError(f"in the step {name}: {error}") from None

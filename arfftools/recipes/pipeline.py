@@ -48,9 +48,9 @@ class Pipeline(Step):
         self._check_options()
 
     @classmethod
-    def parse(cls, recipe: str) -> Self:
-        """From text such as ``"pca --dim 20 | j48"``."""
-        return cls(parse_steps(recipe))
+    def parse(cls, recipe: str, encoding: str = "utf-8") -> Self:
+        """From text such as ``"pca --dim 20 | j48"``. `encoding` is that of any files it names."""
+        return cls(parse_steps(recipe, encoding))
 
     @property
     def labels_(self) -> tuple[str, ...]:

@@ -83,6 +83,7 @@ class StudySettings:
     metric: str | None = None
     folds: int | None = None
     regression: bool = False
+    encoding: str | None = None  # of the files that recipes name, if not UTF-8
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> Self:
@@ -117,7 +118,7 @@ def known_methods(settings: StudySettings) -> dict[str, Method]:
 
 
 def steps_ahead(settings: StudySettings) -> list[Filter]:
-    return [] if settings.recipe is None else _filters(settings.recipe, "--recipe")
+    return [] if settings.recipe is None else _filters(settings.recipe, "--recipe", settings)
 
 
 def method_steps(settings: StudySettings, method: str, dim: int, seed: int) -> list[Filter]:
@@ -131,7 +132,7 @@ def method_steps(settings: StudySettings, method: str, dim: int, seed: int) -> l
     }
     for place, value in places.items():
         text = text.replace(place, str(value))
-    return _filters(text, "--method")
+    return _filters(text, "--method", settings)
 
 
 def method_scaling(settings: StudySettings, method: str) -> str:
@@ -244,8 +245,8 @@ def _with_splits_settled(settings: StudySettings) -> StudySettings:
     )
 
 
-def _filters(text: str, option: str) -> list[Filter]:
-    recipe = Pipeline([text])
+def _filters(text: str, option: str, settings: StudySettings) -> list[Filter]:
+    recipe = Pipeline.parse(text, settings.encoding or "utf-8")
     if model := classifier_of(recipe):
         raise OptionError(f"{option} takes only filters; give {quoted(model.name)} to --classifier")
     return filters_of(recipe)

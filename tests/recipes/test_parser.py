@@ -64,3 +64,28 @@ def test_pipelines_and_text_nest():
     assert str(Pipeline([Pipeline([PCA(2)]), "normalize | rp --dim 1", J48()])).count("|") == 3
     with pytest.raises(OptionError, match="expected recipe text"):
         Pipeline([J48])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["run"],
+        ["evaluate", "--classifier", "nb"],
+        ["study", "--dims", "1", "--repeats", "1", "--methods", "rp", "--classifier", "nb"],
+    ],
+)
+def test_the_files_of_a_recipe_obey_encoding(cli, saved, command):
+    def table(word):
+        rows = "".join(
+            f"été {word} {row} über {'ab'[row % 2]}x,{'ab'[row % 2]}\n" for row in range(30)
+        )
+        return f"text,class\n{rows}".encode("cp1252")
+
+    saved(table("café"), "more.csv")
+    saved("été\n".encode("cp1252"), "stop.txt")
+    recipe = "append more.csv | vectorize --stop-words stop.txt"
+    data = saved(table("thé"), "data.csv")
+    done = cli.ok(*command, data, "--recipe", recipe, "--encoding", "cp1252")
+    if command == ["run"]:
+        assert "@attribute café" in done.stdout
+        assert "@attribute été" not in done.stdout

@@ -12,7 +12,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.schema import repeated
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
 from arfftools.formats import files
-from arfftools.recipes.pipeline import Pipeline
+from arfftools.recipes.candidates import as_pipelines
 from arfftools.reports.comparison import comparison_text, table_format, write_table
 from arfftools.study import comparison
 from arfftools.support.errors import OptionError, blaming, printable, quoted
@@ -53,7 +53,7 @@ def compare(
     Example:
       arfftools compare ionosphere.arff --recipe j48 --recipe "pca | j48"
     """
-    pipelines = None if recipes is None else list(map(Pipeline.parse, recipes))
+    pipelines = None if recipes is None else as_pipelines(recipes, source.encoding)
     patterns = [*(others or ()), source.location]  # the last one is the source's own
     sources = [replace(source, file=path) for pattern in patterns for path in _matches(pattern)]
     if table is not None:

@@ -119,9 +119,11 @@ def evaluate(
       arfftools evaluate ionosphere.arff --recipe j48 --recipe "pca --dim 5 | j48"
     """
     _check_extensions(extras)
-    begun = None if recipes is None else list(map(Pipeline.parse, recipes))
+    begun = None if recipes is None else as_pipelines(recipes, source.encoding)
     named, begun = tuned(
-        None if classifier is None else as_pipelines(classifier), begun, [tree, machine]
+        None if classifier is None else as_pipelines(classifier, source.encoding),
+        begun,
+        [tree, machine],
     )
     if extras.wants_tree and model is None:
         _first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])

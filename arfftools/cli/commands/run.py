@@ -22,7 +22,7 @@ def run(
     Example:
       arfftools run notes.arff --recipe "vectorize | pca --dim 5" -o small.arff
     """
-    pipeline = Pipeline.parse(recipe)
+    pipeline = Pipeline.parse(recipe, source.encoding)
     if model := classifier_of(pipeline):
         raise OptionError(f"run takes only filters; with {model.name}, use evaluate or train")
     sink.run(pipeline, source)

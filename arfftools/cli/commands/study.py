@@ -102,6 +102,7 @@ def study(
     if overrides.split is not None and overrides.folds is not None:
         raise OptionError("give --split or --folds, not both")
     chosen = asdict(overrides) | {"dims": dims_of(overrides.dims)}
+    chosen["encoding"] = source.encoding if source.is_given("encoding") else None
     given: dict[str, Any] = {name: value for name, value in chosen.items() if value is not None}
     settings = StudySettings(**given) if preset is None else StudySettings.preset(preset, **given)
     folder = f"{_stem(source)}-study" if out_dir is None else out_dir

@@ -26,7 +26,7 @@ def train(
     Example:
       arfftools train ionosphere.arff --recipe "pca --dim 10 | j48" -o radar.model
     """
-    pipeline = None if recipe is None else Pipeline.parse(recipe)
+    pipeline = None if recipe is None else Pipeline.parse(recipe, source.encoding)
     data = source.read_to_learn()
     model = trained(data, pipeline, regression=regression)
     model.save(output)

@@ -25,7 +25,12 @@ LAYOUT = Layout("study", 2, Trial)
 # These decide which trials there are, or how they are read, but not what any of them scores.
 _MAY_CHANGE = (
     *("dims", "methods", "own_methods", "classifiers", "repeats"),
-    *("metric", "tolerance", "regression"),  # the data's hash holds the kind of its class
+    *(
+        "metric",
+        "tolerance",
+        "encoding",
+        "regression",
+    ),  # the data's hash holds the kind of its class
 )
 _METRICS_OF_VERSION_1 = ("percent", "f", "kappa")
 
