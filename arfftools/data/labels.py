@@ -85,9 +85,10 @@ def with_scorable_class(
     if is_continuous(distinct, int(known.sum())):
         return _with_amounts(data, target)
     if len(unseen):
+        listed = first_few(list(map(spell_exactly, unseen)), 3)
         warn(
             f"the class {name} has test labels that the training data lacks, so those rows can "
-            f"only be wrong: {first_few(list(map(spell_exactly, unseen)), 3)}; do both files code it alike?"
+            f"only be wrong: {listed}; do both files code it alike?"
         )
     say = warn if len(distinct) > _MANY_LABELS else note
     say(f"the class {name} is numeric; its {len(distinct)} whole numbers are taken as labels{hint}")

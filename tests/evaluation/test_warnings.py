@@ -83,7 +83,8 @@ def test_a_first_column_named_class_is_pointed_out_until_the_class_is_chosen(cli
 
 def test_a_collapsed_svm_points_to_smo():
     said = warnings_of(arfftools.read(real.example("glass")), "svm,zeror", folds=10)
-    assert "svm does no better than always guessing the majority class, and never predicts" in said
+    assert "svm does no better than always guessing the majority class, by percent" in said
+    assert "and never predicts" in said
     assert "try smo" in said
     assert "zeror" not in said
 
