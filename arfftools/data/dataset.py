@@ -170,7 +170,7 @@ class Dataset:
     def from_pandas(cls, frame: Any, *, relation: str = "data") -> Self:
         """Numbers and dates keep their kind, free text is strings, and all else is nominal.
 
-        The class is last.
+        Times of day and durations become seconds. The class is last.
         """
         pairs = [from_series(str(name), series) for name, series in frame.items()]
         schema = Schema(relation, tuple(attribute for attribute, _ in pairs))

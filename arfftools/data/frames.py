@@ -1,9 +1,12 @@
 """The columns of pandas frames. pandas is no dependency: whoever has a frame has it already."""
 
+import datetime
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
+from arfftools.data import conversions
 from arfftools.data.schema import Attribute
 from arfftools.data.texts import is_free_text
 from arfftools.support.errors import DataError, quoted
@@ -12,33 +15,52 @@ _DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 
 
 def label_text(cell: Any) -> str:
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    """A cell as a label. 1.0 and 1 give the same one."""
+    return str(cell).removesuffix(".0") if isinstance(cell, float | np.floating) else str(cell)
+
+
+def seconds(span: datetime.time | datetime.timedelta) -> float:
+    """A duration, or the time since midnight, in seconds."""
+    if isinstance(span, datetime.time):
+        clock = span.replace(tzinfo=None)
+        span = datetime.datetime.combine(datetime.date.min, clock) - datetime.datetime.min
+    return span.total_seconds()
 
 
 def from_series(name: str, series: Any) -> tuple[Attribute, list[Any]]:
     """An attribute for a frame's column, and its cells as `Dataset.from_rows` takes them."""
     import pandas
 
+    if series.dtype == "category":
+        categories = series.cat.categories
+        is_float = categories.dtype.kind == "f"  # as NumPy's floats, which print their shortest
+        labels = list(map(label_text, categories.to_numpy() if is_float else categories))
+        cells = [None if code < 0 else labels[code] for code in series.cat.codes.tolist()]
+        return Attribute.nominal(name, labels), cells
+    if series.dtype.kind == "f":
+        stored = getattr(series.dtype, "subtype", None)  # or a sparse column would be widened
+        floats = series.to_numpy(stored, na_value=np.nan)
+        return Attribute(name), conversions.as_doubles(floats).tolist()
     if series.dtype.kind == "M":
-        # Never through nanoseconds, which reach only from 1677 to 2262.
         moments = pandas.to_datetime(series, utc=True).dt.tz_localize(None).to_numpy()
-        attribute = Attribute(name, "date", date_format=_DATE_FORMAT)
-        series = pandas.Series(moments.astype("datetime64[ms]").astype(np.int64), dtype=float)
-        series = series.mask(np.isnat(moments))
-    elif series.dtype.kind in "iuf":
-        attribute = Attribute(name)
-    else:
-        categories = series.astype("category").cat.categories.tolist()
-        is_text = series.dtype != "category" and all(isinstance(c, str) for c in categories)
-        if is_text and is_free_text(categories, len(series)):
-            attribute = Attribute(name, "string")
-        else:
-            attribute = Attribute.nominal(name, map(label_text, categories))
-    cells = series.to_numpy(object, na_value=None).tolist()
-    return attribute, cells
+        return _dates(name, moments, _DATE_FORMAT)
+    cells = series.astype(object).to_numpy(object, na_value=None).tolist()
+    types = set(map(type, cells)) - {type(None)}
+    if series.dtype.kind in "iu" or (Decimal in types and types <= {Decimal, int, float}):
+        return _exact_numbers(name, cells)
+    if series.dtype.kind == "m" or _are_all(types, datetime.time, datetime.timedelta):
+        return Attribute(name), [None if cell is None else seconds(cell) for cell in cells]
+    if _are_all(types, datetime.date):
+        pattern = "yyyy-MM-dd" if types == {datetime.date} else _DATE_FORMAT
+        return _dates(name, np.array(list(map(_in_utc, cells)), "datetime64[ms]"), pattern)
+    distinct = series.astype("category").cat.categories.tolist()
+    if _are_all(types, str) and is_free_text(distinct, len(series)):
+        return Attribute(name, "string"), cells
+    return Attribute.nominal(name, map(label_text, distinct)), cells
 
 
 def to_series(attribute: Attribute, cells: list[Any]) -> Any:
+    """A frame's column for an attribute and its cells, as `Dataset.column` gives them."""
     import pandas
 
     if attribute.kind == "relational":
@@ -46,6 +68,28 @@ def to_series(attribute: Attribute, cells: list[Any]) -> Any:
     if attribute.kind == "nominal":
         return pandas.Series(pandas.Categorical(cells, attribute.labels))
     if attribute.kind == "date":
-        moments = [None if cell is None else int(cell) for cell in cells]
-        return pandas.Series(np.array(moments, dtype="datetime64[ms]"))
+        return pandas.Series(conversions.to_gregorian(np.array(cells, float), attribute.name))
     return pandas.Series(cells, dtype=object if attribute.kind == "string" else float)
+
+
+def _are_all(types: set[type], *bases: type) -> bool:
+    return bool(types) and all(issubclass(found, bases) for found in types)
+
+
+def _exact_numbers(name: str, cells: list[Any]) -> tuple[Attribute, list[Any]]:
+    """Integers or Decimals: numbers, or strings if any is too long to survive as a number."""
+    for cell in filter(None, cells):
+        if conversions.LARGEST_EXACT_WHOLE < abs(cell) < np.inf:
+            conversions.warn_of_long_number(name, cell)
+            return Attribute(name, "string"), [None if c is None else str(c) for c in cells]
+    return Attribute(name), cells
+
+
+def _in_utc(cell: Any) -> Any:
+    is_zoned = getattr(cell, "tzinfo", None) is not None
+    return cell.astimezone(datetime.UTC).replace(tzinfo=None) if is_zoned else cell
+
+
+def _dates(name: str, moments: Any, pattern: str) -> tuple[Attribute, list[Any]]:
+    cells = conversions.to_java_calendar(conversions.epoch_milliseconds(moments), name)
+    return Attribute(name, "date", date_format=pattern), cells.tolist()

@@ -7,13 +7,14 @@ from dataclasses import replace
 from arfftools.data.dataset import Dataset, pieces, require_dataset, size_in_bytes
 from arfftools.data.schema import Schema
 from arfftools.support.errors import DataError
-from arfftools.support.limits import require_memory
+from arfftools.support.limits import require_cells, require_memory
 
 
 class Stream:
     """A schema and its rows as Datasets, a block at a time.
 
     `again` starts the blocks afresh. A stream without it, as from a pipe, can be read only once.
+    `rows` is their number, if the source states it.
     """
 
     def __init__(
@@ -21,10 +22,12 @@ class Stream:
         schema: Schema,
         blocks: Iterable[Dataset],
         again: Callable[[], Iterable[Dataset]] | None = None,
+        rows: int | None = None,
     ) -> None:
         self.schema = schema
         self._blocks: Iterable[Dataset] | None = blocks
         self._again = again
+        self._rows = rows
 
     def __iter__(self) -> Iterator[Dataset]:
         blocks, self._blocks = self._blocks, None
@@ -94,10 +97,13 @@ def with_schema(stream: Stream, schema: Schema) -> Stream:
     """The same values under a header that differs only in its marks, class or comments."""
     if schema is stream.schema:
         return stream
-    return derived(stream, schema, lambda: (replace(block, schema=schema) for block in stream))
+    same = derived(stream, schema, lambda: (replace(block, schema=schema) for block in stream))
+    same._rows = stream._rows
+    return same
 
 
 def _held(stream: Stream) -> list[Dataset]:
+    require_cells(stream._rows or 0, len(stream.schema.attributes), "holding the data")
     blocks, size = [], 0
     for block in stream:
         size += size_in_bytes(block)

@@ -1,0 +1,70 @@
+"""Values that pandas and Parquet hold in other ways than we do: short floats and old dates."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfftools.data.matrix import Floats
+from arfftools.support.errors import DataError, quoted, warn
+
+LARGEST_EXACT_WHOLE = 2**53
+DAY_MS = 86_400_000
+_FIRST_GREGORIAN_MS = np.datetime64("1582-10-15", "ms").astype(np.int64)
+
+
+def as_doubles(numbers: NDArray[Any]) -> Floats:
+    """A float32 or float16 becomes its shortest decimal: 0.2, not 0.20000000298."""
+    if numbers.dtype == np.float16:
+        distinct, indices = np.unique(numbers, return_inverse=True)
+        return distinct.astype(str).astype(float)[indices]
+    if numbers.dtype == np.float32:
+        import pyarrow as pa  # several times as fast as NumPy's way through text
+
+        return np.asarray(pa.array(numbers).cast(pa.string()).cast(pa.float64()))
+    return numbers.astype(float, copy=False)
+
+
+def warn_of_long_number(name: str, number: object) -> None:
+    warn(
+        f"column {quoted(name)}: {number} would lose its last digits as a number, "
+        "so the column is read as strings"
+    )
+
+
+def epoch_milliseconds(moments: NDArray[np.datetime64]) -> Floats:
+    """NumPy's dates as numbers, with NaN for NaT."""
+    return np.where(np.isnat(moments), np.nan, moments.astype("datetime64[ms]").astype(np.int64))
+
+
+def to_java_calendar(moments: Floats, name: str) -> Floats:
+    """The milliseconds at which Java's calendar, and so ARFF, shows the same dates as NumPy's.
+
+    Before 15 October 1582 Java's calendar is Julian. NumPy's and Parquet's are always Gregorian.
+    """
+    shifted = moments + _julian_lag(moments)
+    if ((moments < _FIRST_GREGORIAN_MS) & (shifted >= _FIRST_GREGORIAN_MS)).any():
+        raise DataError(f"column {quoted(name)}: ARFF's calendar lacks 5 to 14 October 1582")
+    return shifted
+
+
+def to_gregorian(moments: Floats, name: str) -> NDArray[np.datetime64]:
+    """The inverse of `to_java_calendar`, as NumPy's dates."""
+    shifted = moments - _julian_lag(moments - _julian_lag(moments))
+    if (np.abs(shifted + _julian_lag(shifted) - moments) > 0).any():
+        raise DataError(
+            f"column {quoted(name)} has a 29 February before 1582 that the Gregorian calendar "
+            "lacks; ARFF and CSV can hold it"
+        )
+    gaps = np.isnan(shifted)
+    dates = np.where(gaps, 0, shifted).astype(np.int64).astype("datetime64[ms]")
+    return np.where(gaps, np.datetime64("NaT", "ms"), dates)
+
+
+def _julian_lag(moments: Floats) -> Floats:
+    """How many milliseconds later the Julian calendar reaches each Gregorian date; 0 from 1582."""
+    is_old, lags = moments < _FIRST_GREGORIAN_MS, np.zeros(len(moments))
+    months = moments[is_old].astype(np.int64).astype("datetime64[ms]").astype("datetime64[M]")
+    years = (months.astype(np.int64) - 2) // 12 + 1970  # from March, so that a leap day ends one
+    lags[is_old] = (years // 100 - years // 400 - 2) * DAY_MS
+    return lags
