@@ -17,6 +17,7 @@ MAX_TREES = 100_000
 # Workbooks and Parquet are packed, so a small file may stand for a vast table.
 MAX_WORKBOOK_BYTES = 2**30
 MAX_SHEET_CELLS = 20_000_000
+MAX_SHEET_TEXT = 256 * 2**20
 MAX_PARQUET_CELLS = 10**10
 
 MEMORY_VARIABLE = "ARFFTOOLS_MEMORY_GB"

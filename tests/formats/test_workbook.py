@@ -1,14 +1,17 @@
 import datetime
-import sys
+import re
+import warnings
 import zipfile
 
 import openpyxl
 import pandas
 import pytest
+import xlsxwriter
 from support.datasets import assert_same
 
 import arfftools
 from arfftools import DataError, DataWarning, OptionError
+from arfftools.formats.workbook import excel
 from arfftools.support import limits
 
 TABLE = [
@@ -77,7 +80,7 @@ def test_sheets_are_chosen_by_name_or_number(workbook):
 
 def test_a_formula_gives_its_stored_value(workbook):
     path = workbook(pots=[["x", "twice"], [2, "=A2*2"]])
-    with pytest.warns(DataWarning, match="'twice' is empty; if it holds formulas"):
+    with pytest.warns(DataWarning, match="no value is stored for 1 formula"):
         arfftools.read(path)
     with zipfile.ZipFile(path) as archive:
         unstored = archive.read("xl/worksheets/sheet2.xml").partition(b"</f>")[2].split(b"</c>")[0]
@@ -92,15 +95,86 @@ def test_the_index_of_a_frame_is_an_id(tmp_path):
     assert data.schema.attributes[0].mark == "id"
 
 
-def test_opendocument_is_read(tmp_path):
-    cell = '<table:table-cell office:value-type="{}" office:value="{}" office:string-value="x"/>'
-    cells = cell.format("string", "").replace(' office:value=""', ""), cell.format("float", 1.5)
-    rows = "".join(f"<table:table-row>{cell}</table:table-row>" for cell in cells)
-    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="s">{rows}</table:table>')
-    assert arfftools.read(tmp_path / "t.ods").column("x") == [1.5]
+def test_hidden_rows_are_read(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["x", 1, 2])
+        sheet.set_row(1, options={"hidden": True})
+    assert arfftools.read(tmp_path / "t.xlsx").column("x") == [1, 2]
+
+
+def test_the_zero_that_stands_for_a_formulas_value_gets_a_warning(tmp_path):
+    path = tmp_path / "t.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["x", 2, "=A2*2"])
+        sheet.write_formula(3, 0, "=A2*3", None, 6)
+    with pytest.warns(DataWarning, match="1 formula is read as 0"):
+        arfftools.read(path)
+    with warnings.catch_warnings(action="error"):  # as Excel saves it, having computed
+        assert arfftools.read(rewritten(path, b' fullCalcOnLoad="1"', b"")).column("x") == [2, 0, 6]
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    path = tmp_path / "t.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B2:D2", "Pots")
+        for column, name in zip("BCD", ["site", "low", "high"], strict=True):
+            sheet.merge_range(f"{column}3:{column}4", name)
+        sheet.merge_range("B5:B7", "north")
+        sheet.write_row("C5", [1, 2])
+        sheet.merge_range("C6:D6", 3)
+        sheet.write_row("C7", [4, 5])
+    with pytest.warns(DataWarning, match="merged cell that spans columns, such as C6:D6"):
+        rows = arfftools.read(path).to_rows()
+    assert rows == [["north", 1, 2], ["north", 3, None], ["north", 4, 5]]
+
+
+def test_times_and_durations_are_seconds(workbook):
+    rows = [["start", "span"], [datetime.time(9, 30), datetime.timedelta(hours=36, seconds=0.5)]]
+    assert arfftools.read(workbook(pots=rows)).to_rows() == [[34_200, 129_600.5]]
+    for days in (b"1e12", b"-1e12"):
+        path = workbook(pots=[["span"], [datetime.timedelta(days=77)]])
+        with pytest.raises(DataError, match="a duration of millions of years"):
+            arfftools.read(rewritten(path, b"<v>77</v>", b"<v>%s</v>" % days))
+
+
+def test_a_stray_cell_on_another_sheet_does_not_matter(workbook):
+    path = workbook(pots=[["x"], [1]], notes=[[None, None, "stray"]])
+    rewritten(path, b'r="C1"', b'r="XFD1048576"')
+    assert arfftools.read(path).to_rows() == arfftools.read(path, sheet="pots").to_rows() == [[1]]
+    with pytest.raises(DataError, match="past the limit"):
+        arfftools.read(path, sheet="notes")
+
+
+@pytest.mark.parametrize("prefix", [b"", b"x:"])
+def test_cells_without_positions_and_shared_text_are_counted_before_loading(
+    tmp_path, monkeypatch, prefix
+):
+    path = tmp_path / "t.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([["x", "c"], *[[1, "long" * 25]] * 9]):
+            sheet.write_row(row, 0, cells)
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    for name in ("xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"):
+        unplaced = re.sub(rb' r="\w+"', b"", parts[name])
+        parts[name] = re.sub(rb"(</?)(?=\w)", rb"\1" + prefix, unplaced)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    monkeypatch.setattr(excel, "BLOCK_BYTES", 150)
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 20)
+    assert len(arfftools.read(path)) == 9
+    monkeypatch.setattr(excel.ExcelWorkbook, "sheet", None)
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 19)
+    with pytest.raises(DataError, match="10 rows and 2 columns"):
+        arfftools.read(path)
+    monkeypatch.setattr(limits, "MAX_SHEET_TEXT", 500)
+    with pytest.raises(DataError, match="more text than the limit"):
+        arfftools.read(path)
 
 
 def test_a_small_file_that_stands_for_a_vast_table_is_refused(workbook, monkeypatch):
@@ -120,9 +194,3 @@ def test_what_is_no_workbook_is_named(workbook, saved):
     with pytest.raises(DataError, match="--from xlsx"):
         arfftools.read(saved(whole, "book"))
     assert len(arfftools.read(saved(whole, "book"), format="xlsx")) == 3
-
-
-def test_a_missing_reader_gets_the_line_that_installs_it(workbook, monkeypatch):
-    monkeypatch.setitem(sys.modules, "python_calamine", None)
-    with pytest.raises(OptionError, match=r"pip install 'arfftools\[all\]'"):
-        arfftools.read(workbook(pots=TABLE))
