@@ -10,6 +10,7 @@ from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
 from arfftools.formats.request import Request
+from arfftools.formats.table import FORMATS, reader_of
 from arfftools.support import limits, progress
 from arfftools.support.errors import DataError, counted, quoted, warn
 
@@ -18,9 +19,12 @@ _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}  # with all whose name starts
 
 def open_folder(request: Request) -> Stream:
     root = Path(request.source)
-    paths = sorted(path.relative_to(root) for path in _files(root, set()))
+    paths = files_under(root)
     if not paths:
         raise DataError("the folder holds no files")
+    parquet = FORMATS["parquet"]
+    if request.format is None and any(files.extension(p) in parquet.extensions for p in paths):
+        return reader_of(parquet)(request)
     loose = [path for path in paths if len(path.parts) == 1]
     if 0 < len(loose) < len(paths):
         paths = [path for path in paths if len(path.parts) > 1]
@@ -49,6 +53,11 @@ def open_folder(request: Request) -> Stream:
                     rows, size = [], 0
 
     return Stream(schema, blocks(), blocks)
+
+
+def files_under(root: Path) -> list[Path]:
+    """The files at any depth that are not hidden, in order, as paths from `root`."""
+    return sorted(path.relative_to(root) for path in _files(root, set()))
 
 
 def _files(folder: Path, above: set[Path]) -> Iterator[Path]:

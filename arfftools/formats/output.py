@@ -18,6 +18,7 @@ from arfftools.support import progress
 from arfftools.support.errors import DataError, quoted
 
 _CELLS_AT_ONCE = 2**16  # their text stays in the cache
+_TEXT_AT_ONCE = 2**25
 
 
 @dataclass(frozen=True)
@@ -70,15 +71,26 @@ def write_lines(
 ) -> None:
     """A header, then a line for each row. `is_dense` if a sparse row's line spells its zeros."""
     first_block(data)  # so that a fault in the first block leaves no output at all
+    label_length = sum(max(map(len, a.labels), default=0) for a in data.schema.attributes)
     with marking_failure(file):
         file.write(header)
         for block in data:
             stored = math.ceil(matrix.stored(block.values).size / max(1, len(block)))
             width = len(data.schema.attributes) if is_dense else stored
             with progress.track("writing", len(block)) as advance:
-                for rows in matrix.row_slices(len(block), width, _CELLS_AT_ONCE):
+                for rows in slices_to_write(block, _CELLS_AT_ONCE // max(1, width), label_length):
                     file.write(b"\n".join([*lines_of(block.take(rows)), b""]))
                     advance(rows.stop - rows.start)
+
+
+def slices_to_write(block: Dataset, most_rows: int, label_length: int = 0) -> Iterator[slice]:
+    """Runs of up to `most_rows` rows, or fewer if their strings or labels are long.
+
+    A long text that is held once may stand in every row. `label_length` is the most in one row.
+    """
+    longest = (max(map(len, filter(None, cells)), default=0) for cells in block.objects.values())
+    fitting = _TEXT_AT_ONCE // max(1, label_length + sum(longest))
+    return matrix.row_slices(len(block), 1, min(most_rows, fitting))
 
 
 def minding_weights(data: Stream, target: str) -> Stream:

@@ -1,6 +1,9 @@
 import datetime
 import decimal
+import io
 
+import duckdb
+import numpy as np
 import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,6 +13,9 @@ from support.places import IONOSPHERE, NOTES, WALKS, needs_posix
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, Schema
+from arfftools.formats import output
+from arfftools.formats.arff.writer import write_arff
+from arfftools.formats.parquet import metadata
 from arfftools.support import limits
 
 SCHEMA = Schema(
@@ -80,7 +86,7 @@ def test_the_types_of_others_are_kept(parquet):
     with pytest.warns(DataWarning, match="'long'.*last digits"):
         data = arfftools.read(parquet(columns, row_group_size=2))
     first, gaps, _ = data.to_rows()
-    assert first[:8] == [1, str(2**60 + 1), 0.5, 0.07, 36_000_000, 86_400_000, "09:00:00", 60]
+    assert first[:8] == [1, str(2**60 + 1), 0.5, 0.07, 36_000_000, 86_400_000, 32_400, 60]
     assert first[8:] == [None, "True", "007", "it cracked in the kiln", "l"]
     assert gaps == [None] * len(columns)
     *_, flag, code, note, size = data.schema.attributes
@@ -116,6 +122,7 @@ def test_what_cannot_be_read_is_named(parquet, saved, monkeypatch):
     monkeypatch.setenv("ARFFTOOLS_MEMORY_GB", "0.000001")
     with pytest.raises(DataError, match="unpacking a row group"):
         arfftools.read_stream(saved(whole, "t.parquet"))
+    monkeypatch.delenv("ARFFTOOLS_MEMORY_GB")
     monkeypatch.setattr(limits, "MAX_PARQUET_CELLS", 999)
     with pytest.raises(DataError, match="past the limit of 999 cells"):
         arfftools.read_stream(saved(whole, "t.parquet"))
@@ -125,3 +132,137 @@ def test_what_cannot_be_read_is_named(parquet, saved, monkeypatch):
 def test_it_goes_down_a_pipe(cli):
     done = cli.shell(f"arfftools convert {NOTES} --to parquet | arfftools convert --from parquet")
     assert done.stdout == cli.ok("convert", NOTES).stdout
+
+
+def csv_lines(path, **options):
+    target = path.parent / "out.csv"
+    arfftools.write(arfftools.read(path, **options), target)
+    return target.read_text().splitlines()[1:]
+
+
+@pytest.mark.parametrize("is_int96", [False, True])
+def test_a_date_keeps_its_day_both_ways(parquet, saved, is_int96):
+    days = ["0001-01-01", "1500-02-28", "1500-03-01", "1582-10-04", "1582-10-15", "9999-12-31"]
+    moments = np.array(days, "datetime64[ms]")
+    path = parquet({"day": moments}, use_deprecated_int96_timestamps=is_int96, store_schema=False)
+    assert csv_lines(path) == days
+    back = saved(arfftools.read(path), "back.parquet")
+    np.testing.assert_array_equal(pq.read_table(back)["day"].to_numpy(), moments)
+    assert csv_lines(back) == days
+
+
+def test_a_day_that_the_other_calendar_lacks_is_refused(parquet, saved):
+    with pytest.raises(DataError, match=r"'day'.*October 1582"):
+        arfftools.read(parquet({"day": [datetime.date(1582, 10, 10)]}))
+    with pytest.raises(DataError, match="'day' has a 29 February"):
+        saved(arfftools.read(saved("day\n1500-02-29\n", "t.csv")), "t.parquet")
+
+
+def test_the_old_dates_that_an_earlier_release_wrote_keep_their_day(saved):
+    data = arfftools.read(saved("day\n1500-03-01\n", "t.csv"))
+    notes = metadata.to_metadata(data.schema)
+    del notes[b"arfftools.calendar"]
+    path = saved(b"", "t.parquet")
+    moments = data.values[:, 0].astype("datetime64[ms]")
+    pq.write_table(pa.table({"day": moments}, metadata=notes), path)
+    assert csv_lines(path) == ["1500-03-01"]
+
+
+def test_long_decimals_stay_apart_or_get_a_warning(parquet):
+    accounts = ["12345678901234567891", "12345678901234567892"]
+    with pytest.warns(DataWarning, match="read as strings"):
+        assert csv_lines(parquet({"x": list(map(decimal.Decimal, accounts))})) == accounts
+    with pytest.warns(DataWarning, match=r"1\.000000000000000001 loses its last digits"):
+        assert csv_lines(parquet({"x": [decimal.Decimal("1.000000000000000001")]})) == ["1"]
+    for statistics in (True, False):
+        path = parquet({"x": [1, -(2**53) - 1]}, write_statistics=statistics, row_group_size=1)
+        assert arfftools.read(path).column("x") == ["1", str(-(2**53) - 1)]
+
+
+def test_an_id_comes_out_as_it_is_stored(parquet):
+    ids = {"a": [decimal.Decimal("1.10")], "b": ["3E2"], "c": [2**60], "d": [datetime.time(9)]}
+    path = parquet(ids | {"class": [1]})
+    assert csv_lines(path, id_attributes="1-4") == [f"1.10,3E2,{2**60},09:00:00,1"]
+
+
+def test_short_floats_and_fine_times(parquet):
+    columns = {
+        "single": pa.array([0.2, None, -np.inf], pa.float32()),
+        "half": np.array([0.1, np.nan, 3], np.float16),
+        "nano": pa.array([1_500_000_001, None, 0], pa.time64("ns")),
+        "milli": pa.array([1500, None, 0], pa.time32("ms")),
+        "span": pa.array([2**62, None, -1], pa.duration("s")),
+    }
+    expected = [[0.2, 0.1, 1.500000001, 1.5, 2**62], [None] * 5, [-np.inf, 3, 0, 0, -1]]
+    assert arfftools.read(parquet(columns)).to_rows() == expected
+
+
+@pytest.mark.parametrize("encoding", [None, "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+@pytest.mark.parametrize("kind", ["string", "large_binary", "string_view", "binary_view"])
+def test_text_is_read_in_every_encoding(parquet, encoding, kind):
+    cells = ["ash", None, "tin"] * 100
+    options = {"use_dictionary": False, "column_encoding": encoding} if encoding else {}
+    path = parquet({"glaze": pa.array(cells, getattr(pa, kind)())}, **options)
+    assert arfftools.read(path).column("glaze") == cells
+
+
+def test_what_duckdb_writes_is_read(tmp_path):
+    path = tmp_path / "t.parquet"
+    query = "select 'pot ' || range as name, (range / 10)::float as x from range(3000)"
+    duckdb.sql(f"copy ({query}) to '{path}' (parquet_version v2)")
+    assert "DELTA_LENGTH_BYTE_ARRAY" in pq.read_metadata(path).row_group(0).column(0).encodings
+    assert arfftools.read(path).to_rows() == [[f"pot {n}", n / 10] for n in range(3000)]
+
+
+def test_a_damaged_page_is_caught_by_its_checksum(saved):
+    number = np.float64(1.2345)
+    path = saved(Dataset.from_arrays([[0.0], [number], [9.0]]), "t.parquet")
+    assert path.read_bytes().count(number.tobytes()[:6]) == 1
+    path.write_bytes(path.read_bytes().replace(number.tobytes()[:6], b"sixbad"))
+    with pytest.raises(DataError, match="not sound Parquet"):
+        arfftools.read(path)
+
+
+@pytest.mark.parametrize("notes", ["[1]", "{", '{"columns": [1], "index_columns": 2}', "null"])
+def test_odd_notes_of_pandas_are_passed_over(tmp_path, notes):
+    pq.write_table(pa.table({"x": [1]}, metadata={"pandas": notes}), tmp_path / "t.parquet")
+    assert arfftools.read(tmp_path / "t.parquet").to_rows() == [[1]]
+
+
+def test_a_folder_of_parts_is_one_table(tmp_path):
+    frame = pandas.DataFrame({"x": [1, 2, 3], "c": list("aba"), "site": ["n/e", "s", None]})
+    frame.to_parquet(tmp_path / "pots", partition_cols=["site"], index=False)
+    (tmp_path / "pots" / "_SUCCESS").touch()
+    for format in (None, "parquet"):
+        rows = arfftools.read(tmp_path / "pots", format=format).to_rows()
+        assert sorted(rows) == [[1, "a", "n/e"], [2, "b", "s"], [3, "a", None]]
+    pq.write_table(pa.table({"y": [1]}), tmp_path / "pots" / "z.parquet")
+    with pytest.raises(DataError, match=r"z\.parquet: its columns or types differ"):
+        arfftools.read(tmp_path / "pots")
+
+
+def test_too_many_rows_to_hold_are_refused_before_any_is_read(parquet, monkeypatch):
+    stream = arfftools.read_stream(parquet({"x": np.zeros(200_000)}))
+    monkeypatch.setenv("ARFFTOOLS_MEMORY_GB", "0.001")
+    with pytest.raises(DataError, match=r"holding the data \(200,000 x 1\)"):
+        stream.collect()
+
+
+def test_a_long_text_in_every_row_is_written_a_few_rows_at_a_time(parquet, monkeypatch):
+    class Sink(io.BytesIO):
+        def write(self, text):
+            assert len(text) < 11_000
+            return super().write(text)
+
+    monkeypatch.setattr(output, "_TEXT_AT_ONCE", 10_000)
+    sink = Sink()
+    write_arff(arfftools.read_stream(parquet({"x": ["a" * 1000] * 500})), sink, output.Style())
+    assert sink.getvalue().endswith(b"@data\n" + (b"a" * 1000 + b"\n") * 500)
+
+
+def test_text_that_unpacks_past_the_memory_limit_is_refused(parquet, monkeypatch):
+    options = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    path = parquet({"x": ["a" * 1000] * 2000}, **options)
+    monkeypatch.setenv("ARFFTOOLS_MEMORY_GB", "0.001")
+    with pytest.raises(DataError, match="unpacking a row group"):
+        arfftools.read_stream(path)

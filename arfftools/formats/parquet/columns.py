@@ -1,145 +1,168 @@
 """An Arrow column as an attribute and its values."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import types
 
-from arfftools.data import matrix
+from arfftools.data import conversions, matrix
 from arfftools.data.frames import label_text
 from arfftools.data.matrix import Floats, Indices, Objects
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Kind
 from arfftools.formats.arrow import Array
 from arfftools.formats.tally import Tally
-from arfftools.support.errors import DataError, quoted, warn
+from arfftools.support.errors import quoted, warn
 
-_LARGEST_EXACT_WHOLE = 2**53
-_SECOND_MS = 1000
-_DAY_MS = 86_400_000
-
-
-def is_text(kind: Any) -> bool:
-    return bool(types.is_string(kind) or types.is_large_string(kind) or kind == pa.string_view())
+_SURE_DIGITS = 15  # a double keeps any decimal of this many
+_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 
 
-def column_for(field: Any, stored: Attribute | None, is_category: bool) -> "Column":
-    """`stored` is what our own header says of the column, and counts where its kind still fits."""
-    kind = field.type
-    if types.is_nested(kind):
-        raise DataError(
-            f"column {quoted(field.name)} is nested ({quoted(str(kind))}); flatten or drop it"
-        )
-    if types.is_dictionary(kind) or is_category or types.is_boolean(kind):
-        return _Labels(field.name, stored)
+@dataclass(frozen=True)
+class ColumnHints:
+    """What is known of a column besides its Arrow type."""
+
+    stored: Attribute | None  # from our own header; it counts where its kind still fits
+    trained: Attribute | None  # from the training data, if these are new rows
+    is_id: bool
+    is_category: bool
+    has_java_dates: bool
+    fits_doubles: bool  # the footer shows that no integer is too long
+
+
+def column_for(field: Any, hints: ColumnHints) -> "NumberColumn":
+    """The reader for a flat Arrow field."""
+    kind, name = field.type, field.name
+    if types.is_dictionary(kind) or hints.is_category or types.is_boolean(kind):
+        return _LabelColumn(name, hints)
     if types.is_timestamp(kind) or types.is_date(kind):
-        return _Dates(field.name, stored)
-    if types.is_integer(kind) and kind.bit_width == 64:
-        return _LongNumbers(field.name, stored)
-    is_number = (
-        types.is_integer,
-        types.is_floating,
-        types.is_decimal,
-        types.is_duration,
-        types.is_null,
-    )
-    if any(test(kind) for test in is_number):
-        return Column(field.name, stored)
-    return (
-        _Labels(field.name, stored)
-        if stored and stored.kind == "nominal"
-        else _Texts(field.name, stored)
-    )
+        return _DateColumn(name, hints)
+    is_time = types.is_time(kind)
+    was_text = hints.trained is not None and hints.trained.kind in ("nominal", "string")
+    if (hints.is_id and (is_time or types.is_decimal(kind))) or (is_time and was_text):
+        return _TextColumn(name, replace(hints, stored=Attribute(name, "string")))
+    if types.is_decimal(kind):
+        may_be_long = kind.precision > _SURE_DIGITS
+    elif types.is_integer(kind):
+        may_be_long = kind.bit_width == 64 and not hints.fits_doubles
+    elif is_time or types.is_duration(kind) or types.is_floating(kind) or types.is_null(kind):
+        may_be_long = False
+    else:
+        has_labels = hints.stored is not None and hints.stored.kind == "nominal"
+        return (_LabelColumn if has_labels else _TextColumn)(name, hints)
+    return (_LongNumberColumn if may_be_long else NumberColumn)(name, hints)
 
 
-class Column:
-    """Numbers. While `needs_survey`, `look` gets each of its batches, and then `settle` runs."""
+class NumberColumn:
+    """Reads numbers, and is the base of the other readers.
+
+    While `needs_survey` is true, give `survey` each batch of the column, then call `end_survey`.
+    """
 
     KIND: Kind = "numeric"
     needs_survey = False
 
-    def __init__(self, name: str, stored: Attribute | None) -> None:
+    def __init__(self, name: str, hints: ColumnHints) -> None:
+        self._hints, stored = hints, hints.stored
         self._is_stored = stored is not None and stored.kind == self.KIND
         self.attribute = stored if stored and self._is_stored else Attribute(name, self.KIND)
 
-    def look(self, cells: Array) -> None:
+    def survey(self, cells: Array) -> None:
         raise NotImplementedError
 
-    def settle(self, rows: int) -> None:
+    def end_survey(self, rows: int) -> None:
         self.needs_survey = False
 
     def read(self, cells: Array) -> tuple[Floats, Objects | None]:
-        if types.is_duration(cells.type):
-            return cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"), None
-        if types.is_decimal(cells.type):  # Arrow's direct cast can be off in the last digit
+        """A batch's values, and its strings if the attribute is a string."""
+        kind = cells.type
+        if types.is_duration(kind) or types.is_time(kind):
+            ticks = cells.view(pa.int64() if kind.bit_width == 64 else pa.int32())
+            return ticks.to_numpy(zero_copy_only=False) / _PER_SECOND[kind.unit], None
+        if types.is_decimal(kind):  # Arrow's direct cast can be off in the last digit
             cells = cells.cast(pa.string())
-        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False), None
+        if not types.is_floating(kind):
+            cells = cells.cast(pa.float64(), safe=False)
+        return conversions.as_doubles(cells.to_numpy(zero_copy_only=False)), None
 
 
-class _LongNumbers(Column):
-    """Whole numbers, which become strings if any is too long to survive as a number."""
+class _LongNumberColumn(NumberColumn):
+    """Integers or decimals, which become strings if any is too large to survive as a number."""
 
     needs_survey = True
+    _is_rounded = False
 
-    def look(self, cells: Array) -> None:
-        numbers = cells.drop_null().to_numpy()
-        is_long = (numbers > _LARGEST_EXACT_WHOLE) | (numbers < -_LARGEST_EXACT_WHOLE)
-        if self.attribute.kind == "numeric" and is_long.any():
+    def survey(self, cells: Array) -> None:
+        if self.attribute.kind == "string" or cells.null_count == len(cells):
+            return
+        name = self.attribute.name
+        extreme = max(pc.min_max(cells).as_py().values(), key=abs)
+        if abs(extreme) > conversions.LARGEST_EXACT_WHOLE:
             self.attribute = replace(self.attribute, kind="string")
-            warn(
-                f"column {quoted(self.attribute.name)}: {numbers[is_long][0]} would lose its last "
-                "digits as a number, so the column is read as strings"
-            )
+            if not self._hints.is_id:
+                conversions.warn_of_long_number(name, _text(extreme))
+        elif types.is_decimal(cells.type) and not self._is_rounded:
+            texts = cells.cast(pa.string())
+            is_long = pc.greater(pc.binary_length(pc.ascii_trim(texts, "-0.")), _SURE_DIGITS)
+            long = texts.filter(is_long).to_pylist()
+            if lost := next((t for t in long if Decimal(t) != Decimal(repr(float(t)))), None):
+                self._is_rounded = True
+                warn(f"column {quoted(name)}: {lost} loses its last digits, as {float(lost)}")
 
     def read(self, cells: Array) -> tuple[Floats, Objects | None]:
         return _strings(cells) if self.attribute.kind == "string" else super().read(cells)
 
 
-class _Dates(Column):
+class _DateColumn(NumberColumn):
     KIND = "date"
     needs_survey = True
     _has_time = _has_fraction = False
 
-    def look(self, cells: Array) -> None:
+    def survey(self, cells: Array) -> None:
         moments = self.read(cells)[0]
-        self._has_time |= bool((moments % _DAY_MS > 0).any())
-        self._has_fraction |= bool((moments % _SECOND_MS > 0).any())
+        self._has_time |= bool((moments % conversions.DAY_MS > 0).any())
+        self._has_fraction |= bool((moments % _PER_SECOND["ms"] > 0).any())
 
-    def settle(self, rows: int) -> None:
-        super().settle(rows)
+    def end_survey(self, rows: int) -> None:
+        super().end_survey(rows)
         if not self._is_stored:
             pattern = DEFAULT_DATE_FORMAT if self._has_time else "yyyy-MM-dd"
             pattern += ".SSS" if self._has_fraction else ""
             self.attribute = replace(self.attribute, date_format=pattern)
 
     def read(self, cells: Array) -> tuple[Floats, Objects | None]:
-        moments = cells.to_numpy(zero_copy_only=False).astype("datetime64[ms]")
-        return np.where(np.isnat(moments), np.nan, moments.astype(np.int64)), None
+        moments = conversions.epoch_milliseconds(cells.to_numpy(zero_copy_only=False))
+        if self._hints.has_java_dates:
+            return moments, None
+        return conversions.to_java_calendar(moments, self.attribute.name), None
 
 
-class _Labels(Column):
+class _LabelColumn(NumberColumn):
     """Our header's labels, then a dictionary's in its order; any other column's are sorted."""
 
     KIND = "nominal"
     needs_survey = True
 
-    def __init__(self, name: str, stored: Attribute | None) -> None:
-        super().__init__(name, stored)
+    def __init__(self, name: str, hints: ColumnHints) -> None:
+        super().__init__(name, hints)
         self._codes: dict[str, int] = {}
         self._declared: dict[str, None] = dict.fromkeys(self.attribute.labels)
         self._found: set[Any] = set()
         self._last_dictionary: Array = None
 
-    def look(self, cells: Array) -> None:
+    def survey(self, cells: Array) -> None:
         if not types.is_dictionary(cells.type):
-            self._found.update(cells.drop_null().unique().to_pylist())
+            self._found.update(_as_python(_hashable(cells).drop_null().unique()))
         elif self._last_dictionary is None or not cells.dictionary.equals(self._last_dictionary):
             self._last_dictionary = cells.dictionary
-            self._declared |= dict.fromkeys(map(_text, cells.dictionary.drop_null().to_pylist()))
+            self._declared |= dict.fromkeys(map(_text, _as_python(cells.dictionary.drop_null())))
 
-    def settle(self, rows: int) -> None:
-        super().settle(rows)
+    def end_survey(self, rows: int) -> None:
+        super().end_survey(rows)
         labels = self._declared | dict.fromkeys(map(_text, sorted(self._found)))
         self.attribute = replace(self.attribute, labels=tuple(labels))
         self._codes = {label: code for code, label in enumerate(labels)}
@@ -148,30 +171,30 @@ class _Labels(Column):
         return _label_codes(cells, self._codes), None
 
 
-class _Texts(Column):
+class _TextColumn(NumberColumn):
     """Labels or free text, by the same rule as in CSV."""
 
     KIND = "string"
 
-    def __init__(self, name: str, stored: Attribute | None) -> None:
-        super().__init__(name, stored)
+    def __init__(self, name: str, hints: ColumnHints) -> None:
+        super().__init__(name, hints)
         self.needs_survey = not self._is_stored
         self._tally = Tally()
         self._codes: dict[str, int] = {}
 
-    def look(self, cells: Array) -> None:
+    def survey(self, cells: Array) -> None:
         texts, indices = _coded(cells)
         counts = zip(texts, np.bincount(indices).tolist(), strict=True)
         self._tally.add({text: count for text, count in counts if text is not None})
 
-    def settle(self, rows: int) -> None:
+    def end_survey(self, rows: int) -> None:
         labels = list(self._tally.counts)
         if self._tally.is_free_text(labels, rows):
-            super().settle(rows)
+            super().end_survey(rows)
         elif self._tally.is_sample:
             self._tally = Tally(keeps_all=True)
         else:
-            super().settle(rows)
+            super().end_survey(rows)
             self.attribute = Attribute.nominal(self.attribute.name, labels)
             self._codes = {label: code for code, label in enumerate(labels)}
 
@@ -183,17 +206,32 @@ class _Texts(Column):
 
 def _coded(cells: Array) -> tuple[list[str | None], Indices]:
     """The distinct cells as text in order of appearance, and each cell's index among them."""
-    if isinstance(cells, pa.ExtensionArray) or types.is_time(cells.type):
-        cells = pa.array(
-            [None if cell is None else str(cell) for cell in cells.to_pylist()], pa.string()
-        )
+    cells = _hashable(cells)
     encoded = cells if types.is_dictionary(cells.type) else cells.dictionary_encode()
     used = encoded.indices.dictionary_encode(null_encoding="encode")
-    distinct = encoded.dictionary.take(used.dictionary).to_pylist()
+    distinct = _as_python(encoded.dictionary.take(used.dictionary))
     return [None if cell is None else _text(cell) for cell in distinct], used.indices.to_numpy()
 
 
+def _hashable(cells: Array) -> Array:
+    """The same cells in a type whose distinct values Arrow can find and take."""
+    if isinstance(cells, pa.ExtensionArray):
+        return pa.array([None if c is None else str(c) for c in cells.to_pylist()], pa.string())
+    return cells.cast(_WITHOUT_VIEWS[cells.type]) if cells.type in _WITHOUT_VIEWS else cells
+
+
+def _as_python(cells: Array) -> list[Any]:
+    if cells.type == pa.time64("ns"):  # Python's times stop at microseconds
+        cells = cells.cast(pa.time64("us"), safe=False)
+    if cells.type == pa.float32():
+        shortest = conversions.as_doubles(cells.to_numpy(zero_copy_only=False))
+        cells = pa.array(shortest, from_pandas=True)
+    return list(cells.to_pylist())
+
+
 def _text(cell: Any) -> str:
+    if isinstance(cell, Decimal):
+        return f"{cell:f}"
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else label_text(cell)
 
 
@@ -204,5 +242,5 @@ def _label_codes(cells: Array, codes: dict[str, int]) -> Floats:
 
 def _strings(cells: Array) -> tuple[Floats, Objects]:
     texts, indices = _coded(cells)
-    marks = np.array([np.nan if text is None else 0.0 for text in texts])
-    return marks[indices], matrix.objects(texts)[indices]
+    values = np.array([np.nan if text is None else 0.0 for text in texts])
+    return values[indices], matrix.objects(texts)[indices]

@@ -1,0 +1,151 @@
+"""The Arrow batches of a Parquet file, or of a folder of parts such as Spark writes."""
+
+import math
+import os
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from arfftools.formats import files
+from arfftools.formats.arrow import Array
+from arfftools.formats.folder import files_under
+from arfftools.support import limits
+from arfftools.support.errors import DataError, blaming, quoted
+
+_MOST_BATCH_ROWS = 2**16
+_COPIED_TEXT_ROWS = 256  # where one long text may be copied into every row of a batch
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_DELTA_ENCODINGS = {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}
+_COPYING_ENCODINGS = {"DELTA_BYTE_ARRAY", "PLAIN_DICTIONARY", "RLE_DICTIONARY"}
+_TEXT_TYPES = {
+    *(pa.string(), pa.large_string(), pa.string_view()),
+    *(pa.binary(), pa.large_binary(), pa.binary_view()),
+}
+
+
+class ParquetPart:
+    """One file. `partition` holds the columns that its folders give, such as year=2024."""
+
+    def __init__(self, source: files.Location, partition: dict[str, str | None]) -> None:
+        self.name, self._source = files.input_name(source), source
+        self._copy: IO[bytes] | None = None
+        with self._opened() as file:
+            self._footer = pq.read_metadata(file)
+            fields = self._reader(file, []).schema_arrow
+        self.rows: int = self._footer.num_rows
+        self._own_fields = list(fields)
+        self._partition = {k: value for k, value in partition.items() if k not in fields.names}
+        for name in self._partition:
+            fields = fields.append(pa.field(name, pa.dictionary(pa.int32(), pa.string())))
+        self.fields = fields
+        self._groups = list(map(self._footer.row_group, range(self._footer.num_row_groups)))
+        with blaming(self.name):
+            for group in self._groups:
+                limits.require_memory(group.total_byte_size, "unpacking a row group")
+
+    def largest(self, column: int) -> float:
+        """The largest magnitude in an integer column by the footer; infinity if that lacks it."""
+        found = [group.column(column).statistics for group in self._groups]
+        if not all(figures is not None and figures.has_min_max for figures in found):
+            return math.inf
+        return max((max(-figures.min, figures.max) for figures in found), default=0)
+
+    def batches(self, names: list[str]) -> Iterator[dict[str, Array]]:
+        """These columns, some rows at a time."""
+        own = [name for name in names if name not in self._partition]
+        chosen = None if len(own) == len(self._own_fields) else own
+        rows = min(_MOST_BATCH_ROWS, max(1, limits.BLOCK_CELLS // len(names)))
+        with self._opened() as file:
+            # A group at a time, or Arrow holds on to all that it has read.
+            for number, group in enumerate(self._groups):
+                dictionaries, copied = self._text_columns(group, set(own))
+                most, size = min(rows, _COPIED_TEXT_ROWS) if copied else rows, 0
+                reader = self._reader(file, dictionaries)
+                for batch in reader.iter_batches(most, [number], chosen, use_threads=False):
+                    size += sum(batch.column(name).nbytes for name in copied)
+                    limits.require_memory(size, "unpacking a row group")
+                    columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+                    for name, value in self._partition.items():
+                        cells = pa.repeat(pa.scalar(value, pa.string()), len(batch))
+                        columns[name] = cells.dictionary_encode()
+                    yield columns
+
+    def _text_columns(self, group: Any, names: set[str]) -> tuple[list[str], list[str]]:
+        """Those to read as dictionaries, so that a text which recurs is held once; and those
+        that Arrow cannot read so, and in which a text that is stored once may fill many rows."""
+        dictionaries, copied = [], []
+        for column, field in enumerate(self._own_fields):
+            kind = getattr(field.type, "storage_type", field.type)  # JSON is text too
+            if kind in _TEXT_TYPES and field.name in names:
+                encodings = set(group.column(column).encodings)
+                if kind == field.type and not encodings & _DELTA_ENCODINGS:
+                    dictionaries.append(field.name)
+                elif encodings & _COPYING_ENCODINGS:
+                    copied.append(field.name)
+        return dictionaries, copied
+
+    def _reader(self, file: IO[bytes], dictionaries: list[str]) -> Any:
+        return pq.ParquetFile(
+            file,
+            metadata=self._footer,
+            read_dictionary=dictionaries,
+            coerce_int96_timestamp_unit="ms",  # nanoseconds reach only from 1677 to 2262
+            page_checksum_verification=True,
+        )
+
+    @contextmanager
+    def _opened(self) -> Iterator[IO[bytes]]:
+        """Opened for each pass, since a folder may have more parts than can be open at once."""
+        file = self._copy or files.seekable(self._source, math.inf)
+        if not self._copy and file.name != os.fspath(self._source):  # of a pipe or a .gz
+            self._copy = file
+            weakref.finalize(self, file.close)
+        try:
+            with decoding(self.name):
+                yield file
+        finally:
+            if not self._copy:
+                file.close()
+
+
+def parts_of(source: files.Location) -> list[ParquetPart]:
+    """The one file, or a folder's files in order of path. All have the same columns."""
+    if source == files.STANDARD or not os.path.isdir(source):
+        return [ParquetPart(source, {})]
+    # Spark and Hive keep their own records in names such as _SUCCESS.
+    paths = [p for p in files_under(Path(source)) if not any(map(_is_record, p.parts))]
+    parts = [ParquetPart(Path(source, path), _partition(path)) for path in paths]
+    if not parts:
+        raise DataError("the folder holds no Parquet files")
+    first = parts[0].fields
+    for part in parts:
+        if (part.fields.names, part.fields.types) != (first.names, first.types):
+            raise DataError(f"its columns or types differ from those of {parts[0].name}", part.name)
+    return parts
+
+
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    """Turn Arrow's errors into a DataError that names the file."""
+    with blaming(name):
+        try:
+            yield
+        except MemoryError:  # Arrow's is an ArrowException too, but no fault of the file
+            raise
+        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+            raise DataError(f"this is not sound Parquet ({quoted(str(error))})") from None
+
+
+def _is_record(name: str) -> bool:
+    return name.startswith("_") and "=" not in name
+
+
+def _partition(path: Path) -> dict[str, str | None]:
+    pairs = (folder.split("=", 1) for folder in path.parts[:-1] if "=" in folder)
+    return {unquote(k): None if value == _NULL_PARTITION else unquote(value) for k, value in pairs}
