@@ -18,6 +18,7 @@ def blocks(path, language):
 
 
 def without_times(text):
+    text = re.sub(r"(\.\d{9})\d+", r"\1", text)  # the last digits differ between machines
     return [re.sub(r"\b\d+\.\d{3}\b", "#", line).split() for line in text.splitlines()]
 
 

@@ -14,7 +14,7 @@ from typer import Argument, Option
 from arfftools.cli import console
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import REGRESSION_HELP
-from arfftools.data.marks import with_ids
+from arfftools.data.marks import warn_if_predictors, with_ids
 from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream, with_schema
 from arfftools.formats import files
@@ -120,6 +120,7 @@ class Source:
     def new_rows(self, trained: Schema) -> Stream:
         """The input as rows for something that was fitted on data with this header."""
         stream = read_new_rows(self.location, trained, self.encoding, self.from_format)
+        warn_if_predictors(stream.schema, trained, self.id_attributes)
         classless = replace(stream.schema, class_index=None)
         return with_schema(stream, with_ids(classless, self.id_attributes))
 

@@ -3,24 +3,29 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.matrix import Floats
+from arfftools.data.ranges import RangeCheck
+from arfftools.data.reading import EMPTY_COLUMNS, MISSING_NUMBERS, recorded_list, with_recorded
 from arfftools.data.schema import (
     KINDS,
     Attribute,
     Schema,
+    label_codes,
     object_columns,
     only_columns,
     predictors_of,
     with_attributes,
 )
+from arfftools.data.selection import name_hint
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, as_stream, derived
-from arfftools.support.errors import DataError, counted, first_few, nearest, note, quoted, warn
+from arfftools.support.errors import DataError, counted, first_few, note, quoted, warn
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
 
@@ -52,7 +57,8 @@ class Alignment:
     """Matches attributes by name and labels by text, and leaves out other attributes.
 
     The class and the marked columns may be absent. The `unused` columns may be anything, and
-    become missing; those in `as_given` keep their own type. A predictor's unknown label is missing.
+    become missing; those in `as_given` keep their own type. A predictor's unknown label is missing,
+    and so is a number that meant missing when the training data was read.
     """
 
     def __init__(
@@ -63,6 +69,7 @@ class Alignment:
         as_given: Collection[int] = (),
     ) -> None:
         self._given, self._unseen = given, Unseen()
+        self._empty = set(recorded_list(trained, EMPTY_COLUMNS, str))
         own = {
             column: replace(given.attributes[given.positions[name]], mark="id")
             for column in as_given
@@ -70,6 +77,11 @@ class Alignment:
         }
         trained = with_attributes(trained, own) if own else trained
         self.schema = replace(trained, relation=given.relation, comments=given.comments)
+        self._trained, self._unused = trained, unused
+        applied = recorded_list(given, MISSING_NUMBERS, float)
+        self._codes = sorted({*recorded_list(trained, MISSING_NUMBERS, float)} - {*applied})
+        if self._codes:
+            self.schema = with_recorded(self.schema, MISSING_NUMBERS, applied + self._codes)
         self._is_same = given.attributes == trained.attributes
         if not self._is_same:
             self._match_names(unused)
@@ -77,10 +89,27 @@ class Alignment:
 
     def of_stream(self, stream: Stream) -> Stream:
         def blocks() -> Iterator[Dataset]:
-            yield from map(self, stream)
+            ranges, found_codes = RangeCheck(self._trained, self._unused), set[float]()
+            for block in map(self, stream):
+                block = self._without_codes(block, found_codes) if self._codes else block
+                ranges.add(block)
+                yield block
             self._unseen.report()
+            ranges.report()
+            if found_codes:
+                codes = ", ".join(map(spell_exactly, sorted(found_codes)))
+                warn(f"{codes} is taken as missing, as it was in the training data")
 
         return derived(stream, self.schema, blocks)
+
+    def _without_codes(self, block: Dataset, found: set[float]) -> Dataset:
+        """The block with NaN for each code for missing. Those that it has are added to `found`."""
+        is_numeric = np.array([a.kind == "numeric" and not a.mark for a in self.schema.attributes])
+        values = (block.to_dense() if 0 in self._codes else block).values
+        numbers = matrix.stored(values)
+        is_code = np.isin(numbers, self._codes) & matrix.per_stored(values, is_numeric)
+        found.update(numbers[is_code].tolist())
+        return replace(block, values=matrix.with_stored(values, np.where(is_code, np.nan, numbers)))
 
     def _match_names(self, unused: Collection[int]) -> None:
         given, trained = self._given, self.schema
@@ -88,7 +117,9 @@ class Alignment:
             if trained.names[index] not in given.positions and index not in unused:
                 name = quoted(trained.names[index])
                 cause = f"attribute {name} of the training data is absent here"
-                hint = nearest(trained.names[index], set(given.names) - set(trained.names), "")
+                spare = set(given.names) - set(trained.names)
+                is_indicator = "=" in trained.names[index]  # of a label that this file may lack
+                hint = name_hint(trained.names[index], spare, _REFIT if is_indicator else "")
                 raise MismatchError(f"{cause}; {hint}" if hint else cause)
         extra = [a.name for a in given.attributes if a.name not in trained.positions and not a.mark]
         if extra:
@@ -121,26 +152,29 @@ class Alignment:
             if self._sources[index] == len(self._given.names):
                 cells[name] = matrix.objects([None] * len(block))
             elif name not in cells:
-                cells[name] = matrix.objects(block.column(name))
+                cells[name] = matrix.objects(list(map(_as_text, block.column(name))))
         return Dataset(self.schema, values, block.weights, cells)
 
     def _recode(self, block: Dataset, wanted: Attribute) -> Floats:
         given = self._given.attributes[self._given.positions[wanted.name]]
         cells = block.column(wanted.name)
         is_text = given.kind in ("nominal", "string")
-        if wanted.kind == "string" and is_text:
+        is_numbered_id = given.kind == "numeric" and wanted.mark == "id"
+        if wanted.kind == "string" and (is_text or is_numbered_id):
             return np.array([np.nan if cell is None else 0.0 for cell in cells])
         has_labels = wanted.kind == "nominal" and (is_text or given.kind == "numeric")
+        if wanted.kind == "numeric" and wanted.name in self._empty:
+            return np.full(len(cells), np.nan)
         if not has_labels and any(cell is not None for cell in cells):
             trained_kind = "nested otherwise" if given.kind == wanted.kind else wanted.kind
             raise MismatchError(
                 f"attribute {quoted(wanted.name)} is {given.kind} here, "
                 f"but {trained_kind} in the training data"
             )
-        codes = {label: float(code) for code, label in enumerate(wanted.labels)}
+        codes = label_codes(wanted.labels)
         found = {None: np.nan}
         for cell, count in Counter(cell for cell in cells if cell is not None).items():
-            label = cell if is_text else spell_exactly(cell)
+            label = _as_text(cell)
             found[cell] = codes.get(label, np.nan)
             if label in codes:
                 continue
@@ -175,6 +209,10 @@ def with_class_last(data: Stream) -> Stream:
     index, columns = data.schema.class_index, range(len(data.schema.attributes))
     order = sorted(columns, key=lambda column: column == index)
     return Alignment(data.schema, only_columns(data.schema, order)).of_stream(data)
+
+
+def _as_text(cell: Any) -> Any:
+    return spell_exactly(cell) if isinstance(cell, float) else cell
 
 
 def _type(attribute: Attribute) -> tuple[object, ...]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import orjson
 
-from arfftools.data.schema import MARKS, Schema, with_attributes
+from arfftools.data.schema import MARKS, Schema, role_of, with_attributes
 from arfftools.data.selection import Selection, select, with_class
-from arfftools.support.errors import OptionError, quoted
+from arfftools.support.errors import OptionError, quoted, warn
 
 # Spreadsheets pad a comment with commas.
 _COMMENT = re.compile(r' arfftools (id|label): (".*")[ ,]*')
@@ -24,6 +24,16 @@ def with_ids(schema: Schema, selection: Selection | None) -> Schema:
     if schema.class_index != with_class(schema, "last").class_index:
         raise OptionError(f"{quoted(schema.class_attribute.name)} cannot be the class and an id")
     return with_class(marked, "last")
+
+
+def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) -> None:
+    """Naming a column of new data as an id cannot undo what a fitted step learned from it."""
+    for name in () if ids is None else (given.names[column] for column in select(given, ids)):
+        if name in trained.positions and role_of(trained, trained.positions[name]) == "predictor":
+            warn(
+                f"{quoted(name)} was a predictor in training, so it is still used as one; "
+                "to leave it out, pass this --id when training too"
+            )
 
 
 def mark_comments(schema: Schema) -> list[str]:

@@ -19,6 +19,8 @@ MARKS: tuple[Mark, ...] = get_args(Mark)
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
 _FINGERPRINT_COMMENT = " arfftools fingerprint: "
+# As Excel and R, Python, and most others write them.
+_BOOLEANS = (("TRUE", "True", "true"), ("FALSE", "False", "false"))
 
 
 def repeated(texts: Iterable[str]) -> str:
@@ -106,6 +108,15 @@ class Schema:
         if self.class_index is not None:
             flags[self.class_index] = False
         return flags
+
+
+def label_codes(labels: Iterable[str]) -> dict[str, int]:
+    """Each label's index, for matching another file's labels. There, TRUE and true mean True."""
+    codes = {label: code for code, label in enumerate(labels)}
+    for spellings in _BOOLEANS:
+        if known := [codes[label] for label in spellings if label in codes]:
+            codes = dict.fromkeys(spellings, min(known)) | codes
+    return codes
 
 
 def columns_of(schema: Schema, *kinds: Kind) -> Indices:

@@ -90,8 +90,17 @@ def _item(schema: Schema, item: str) -> list[int]:
 def _named(schema: Schema, name: str) -> int:
     if name in schema.positions:
         return schema.positions[name]
-    hint = nearest(str(name), schema.names, "`arfftools info` lists them")
+    hint = name_hint(str(name), schema.names, "`arfftools info` lists them")
     raise OptionError(f"no attribute is named {quoted(str(name))}; {hint}")
+
+
+def name_hint(name: str, names: Iterable[str], otherwise: str) -> str:
+    """A hint for a misspelt name. c=a is no misspelling of c=b, nor x1 of x2."""
+
+    def parts(text: str) -> tuple[list[str], str]:
+        return re.findall(r"\d+", text), text.partition("=")[2].casefold()
+
+    return nearest(name, (other for other in names if parts(other) == parts(name)), otherwise)
 
 
 def attribute_list(help: str) -> Option:

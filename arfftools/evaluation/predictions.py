@@ -7,12 +7,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import Schema, only_columns
+from arfftools.data.schema import Schema, label_codes, only_columns
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream
 from arfftools.evaluation.figures import likeliest
@@ -26,7 +24,6 @@ from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.classifier import streamed_outputs
 from arfftools.support.errors import OptionError, silenced
 
-_DECIMALS = 6
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -36,16 +33,17 @@ def write_predictions(
     """A line for each classifier and tested row. `row` counts from 1 in the row's own file."""
     text: Callable[[str], str] = str if raw_text else guard
     labels = list(map(text, evaluation.labels))
-    header = ["classifier", "row", *map(text, evaluation.ids), "actual", "predicted"]
+    ending = ["actual", "predicted", *(["probability"] if labels else [])]
+    header = _header(["classifier", "row"], map(text, evaluation.ids), ending)
     ids = [list(map(text, cells)) for cells in evaluation.ids.values()]
     shared = [evaluation.rows + 1, *ids, _answers(evaluation.actual, labels)]
     spell = _speller_for(target)
     with files.writing(target) as file:
-        file.write(spell([[*header, "probability"] if labels else header]))
+        file.write(spell([header]))
         for result in evaluation.results:
             columns = [*shared, _answers(result.predicted, labels)]
             if labels:
-                columns.append(np.round(result.probability, _DECIMALS))
+                columns.append(result.probability.tolist())
             file.write(spell((result.classifier, *row) for row in zip(*columns, strict=True)))
 
 
@@ -74,12 +72,10 @@ def write_model_predictions(
 
     numbers = itertools.count(1)
     rows = model.transform(_without(stream, actual, note_beginnings))
-    header = ["row", *map(text, ids), *("actual" for _ in actual), "predicted"]
-    if labels:
-        header.append("probability")
+    ending = [*("actual" for _ in actual), "predicted", *(["probability"] if labels else [])]
     if probabilities:
-        header += [f"p_{label}" for label in model.labels_]
-    lines, spell = [header], _speller_for(target)
+        ending += [f"p_{label}" for label in model.labels_]
+    lines, spell = [_header(["row"], map(text, ids), ending)], _speller_for(target)
     with files.writing(target) as file:
         for outputs in streamed_outputs(model.steps[-1], rows):
             ends = _line_ends(outputs, labels, probabilities)
@@ -87,6 +83,16 @@ def write_model_predictions(
             file.write(spell(lines))
             lines = []
         file.write(spell(lines))
+
+
+def _header(before: list[str], ids: Iterable[str], after: list[str]) -> list[str]:
+    """The names of all columns. An id with the name of another column gets id_ in front."""
+    names = list(ids)
+    for index, name in enumerate(names):
+        while name in (*before, *after, *names[:index], *names[index + 1 :]):
+            name = f"id_{name}"
+        names[index] = name
+    return [*before, *names, *after]
 
 
 def _id_names(given: Schema, trained: Schema) -> list[str]:
@@ -124,21 +130,24 @@ def _renamed_labels(model: Pipeline) -> dict[str, str]:
     """What the model's filters make of each label, where they rename or merge them."""
     schema = model.input_schema_
     target = schema.class_attribute
-    if target is None or target.labels == model.labels_:
+    if target is None:
         return {}
+    codes = label_codes(target.labels)
+    if target.labels == model.labels_:
+        return {label: target.labels[code] for label, code in codes.items()}
     rows = [[label if a is target else None for a in schema.attributes] for label in target.labels]
     with silenced():
         changed = model.transform(Dataset.from_rows(schema, rows))
-    return dict(zip(target.labels, changed.column(target.name), strict=True))
+    renamed = changed.column(target.name)
+    return {label: renamed[code] for label, code in codes.items()}
 
 
 def _line_ends(outputs: Floats, labels: list[str], probabilities: bool) -> Iterator[Sequence[Any]]:
     if not labels:
         return zip(_answers(outputs[:, 0], labels), strict=True)
-    rounded = np.round(outputs, _DECIMALS)
     predicted = _answers(likeliest(outputs), labels)
-    each = rounded.T.tolist() if probabilities else []
-    return zip(predicted, rounded.max(axis=1).tolist(), *each, strict=True)
+    each = outputs.T.tolist() if probabilities else []
+    return zip(predicted, outputs.max(axis=1).tolist(), *each, strict=True)
 
 
 def _answers(values: Any, labels: list[str]) -> list[str]:

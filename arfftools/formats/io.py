@@ -7,6 +7,7 @@ from dataclasses import replace
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
 from arfftools.data.history import remark_on_lost_history
+from arfftools.data.reading import is_about_reading
 from arfftools.data.schema import Schema
 from arfftools.data.selection import Selection
 from arfftools.data.stream import Stream, as_stream
@@ -54,7 +55,8 @@ def read_stream(
 def read_new_rows(
     source: files.Location, trained: Schema, encoding: str = "utf-8", format: str | None = None
 ) -> Stream:
-    """A second file, such as a test set. A format without types takes them from `trained`.
+    """A second file, such as a test set. A format without types takes them from `trained`,
+    with the codes for missing and the number format that it was read with.
 
     The columns and labels are still the file's own: `Alignment` makes them fit.
     """
@@ -67,10 +69,17 @@ def read_converted(request: Request) -> Stream:
         return _open(request)
     like = replace(request, like=None).with_roles(request.like, request.like.class_index)
     if not input_format(request.source, request.format).has_header:
-        like = replace(like, comments=())  # a fingerprint there says nothing of these rows
+        # A fingerprint there says nothing of these rows.
+        like = replace(like, comments=tuple(filter(is_about_reading, like.comments)))
     data = _open(replace(request, like=like, class_attribute="last", id_attributes=None))
+    given = {attribute.name: attribute.kind for attribute in data.schema.attributes}
+    text_ids = [  # such as 1.10, which a number cannot hold
+        column
+        for column, old in enumerate(like.attributes)
+        if (old.mark, old.kind, given.get(old.name)) == ("id", "numeric", "string")
+    ]
     with blaming(request.name):
-        return Alignment(data.schema, like).of_stream(data)
+        return Alignment(data.schema, like, as_given=text_ids).of_stream(data)
 
 
 def _open(request: Request) -> Stream:
@@ -80,7 +89,7 @@ def _open(request: Request) -> Stream:
             flag = "--" + option.replace("_", "-")
             raise OptionError(f"{flag} does not apply, as the input is {format.title}; see --from")
     with blaming(request.name):
-        return reader_of(format)(request)
+        return reader_of(format)(request.as_in_training(format.options))
 
 
 def write(

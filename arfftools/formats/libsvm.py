@@ -13,7 +13,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.schema import Attribute, Schema, predictors_of, role_of
 from arfftools.data.spelling import spell_exactly
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.stream import Stream, as_stream, first_block
 from arfftools.formats import files
 from arfftools.formats.arff.tokens import parse_number
 from arfftools.formats.lines import numbered_text
@@ -79,7 +79,13 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
     numbers = _label_numbers(labels)
     if list(map(parse_number, labels)) != numbers.tolist():
         pairs = [f"{code} is {quoted(label)}" for code, label in enumerate(labels)]
-        note(f"libsvm's classes are numbers: {first_few(pairs, _NAMES_IN_MESSAGE)}")
+        # CSV's labels come in order of appearance, so a second file may well number them otherwise.
+        starts_with_first = matrix.column(first_block(data).values, target)[:1].tolist() == [0]
+        say = warn if starts_with_first and list(labels) != sorted(labels) else note
+        say(
+            f"libsvm's classes are numbers: {first_few(pairs, _NAMES_IN_MESSAGE)}; for the same "
+            "numbers in a test file, convert it with --like and the training file"
+        )
 
     def lines(block: Dataset) -> list[bytes]:
         values = matrix.sparse(block.values[:, columns])

@@ -1,38 +1,71 @@
 """What a reader is asked for, and how it names the option that would settle a doubt."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Annotated, Any, Self
 
 from arfftools.data.marks import with_ids
+from arfftools.data.reading import READ_WITH, recorded
 from arfftools.data.schema import Schema
-from arfftools.data.selection import Selection, with_class
+from arfftools.data.selection import Selection, selection_text, with_class
 from arfftools.formats import files
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import shell_line
+from arfftools.support.options import Option, check_declared, option_words
+
+_Count = partial(Option, metavar="N", check=partial(whole_number, least=0))
+_Columns = partial(
+    Option,
+    metavar="COLUMNS",
+    is_repeatable=True,
+    read=lambda lists, encoding: ",".join(lists) or None,
+    spell=selection_text,
+)
+# What new data takes over from the training data. A date's pattern is in its attribute.
+_NUMBER_FORMAT = ("decimal_comma", "thousands")
+_REMEMBERED = {"missing": list, "keep_na": bool, "decimal_comma": bool, "thousands": str}
 
 
 @dataclass(frozen=True)
 class CsvOptions:
-    """The options of `convert` for cells without types: CSV's, and a workbook's."""
+    """The options of `convert` and `read_csv` for cells without types: CSV's, and a workbook's."""
 
-    delimiter: str | None = None
-    quote: str | None = None
-    skip_lines: int = 0
-    header: bool | None = None
-    skip_rows: int = 0
-    decimal_comma: bool = False
-    thousands: str | None = None
-    date_format: str | None = None
-    missing: Sequence[str] | None = None
-    keep_na: bool = False
-    numeric: Selection | None = None
-    nominal: Selection | None = None
-    string: Selection | None = None
+    delimiter: Annotated[
+        str | None, Option("Or tab, or space. [default: comma, ; or tab]", "CHAR")
+    ] = None
+    quote: Annotated[
+        str | None, Option('What encloses a CSV cell, or none. [default: "]', "CHAR")
+    ] = None
+    skip_lines: Annotated[int, _Count("Lines above the header.")] = 0
+    header: Annotated[bool | None, Option("Does the first row hold names?")] = None
+    skip_rows: Annotated[int, _Count("Rows below the header, such as units.")] = 0
+    decimal_comma: Annotated[bool, Option("Read 1,5 as 1.5.")] = False
+    thousands: Annotated[str | None, Option("The mark between thousands, as in 1,200.", "CHAR")] = (
+        None
+    )
+    date_format: Annotated[
+        str | None, Option("For dates that are not ISO: dd/MM/yyyy.", "PATTERN")
+    ] = None
+    missing: Annotated[
+        Sequence[str] | None, Option("Also means missing. Repeatable.", "TEXT", is_repeatable=True)
+    ] = None
+    keep_na: Annotated[bool, Option("NA, null and the like are text, not missing.")] = False
+    numeric: Annotated[
+        Selection | None, _Columns("These hold numbers; drops a % or currency. Repeatable.")
+    ] = None
+    nominal: Annotated[Selection | None, _Columns("These hold labels. Repeatable.")] = None
+    string: Annotated[Selection | None, _Columns("These hold free text. Repeatable.")] = None
 
     def __post_init__(self) -> None:
-        whole_number(self.skip_lines, "--skip-lines", least=0)
-        whole_number(self.skip_rows, "--skip-rows", least=0)
+        check_declared(self)
+        codes = [self.missing] if isinstance(self.missing, str) else list(self.missing or ())
+        object.__setattr__(self, "missing", codes or None)
+
+    def to_remember(self) -> dict[str, Any]:
+        """The options that were given and that decide what a cell means, by name."""
+        return {name: getattr(self, name) for name in _REMEMBERED if getattr(self, name)}
 
 
 @dataclass(frozen=True)
@@ -47,6 +80,7 @@ class Request:
     csv: CsvOptions = field(default_factory=CsvOptions)
     raw_text: bool = False
     takes_options: bool = False  # can the caller pass `sheet` and `csv`?
+    inherits_number_format: bool = False  # from `like`, so the file may well have another
 
     @property
     def name(self) -> str:
@@ -54,8 +88,26 @@ class Request:
 
     def given_options(self) -> list[str]:
         defaults = vars(CsvOptions()) | {"sheet": None}
-        given = vars(self.csv) | {"sheet": self.sheet, "missing": self.csv.missing or None}
+        given = vars(self.csv) | {"sheet": self.sheet}
         return [name for name, default in defaults.items() if given[name] != default]
+
+    def as_in_training(self, applicable: Collection[str]) -> Self:
+        """With those `applicable` options that `like` was read with. Given options come first."""
+        saved = recorded(self.like, READ_WITH) if self.like else None
+        if not isinstance(saved, dict):
+            return self
+        given = self.csv.to_remember()
+        overruled = _NUMBER_FORMAT if given.keys() & _NUMBER_FORMAT else ()
+        options: dict[str, Any] = {
+            name: saved[name]
+            for name, kind in _REMEMBERED.items()
+            if name in applicable and name not in overruled and isinstance(saved.get(name), kind)
+        }
+        if "missing" in options:
+            codes = [*map(str, options["missing"]), *given.get("missing", ())]
+            options["missing"] = list(dict.fromkeys(codes))
+        inherits = bool(options.keys() & _NUMBER_FORMAT)
+        return replace(self, csv=replace(self.csv, **options), inherits_number_format=inherits)
 
     def with_roles(self, schema: Schema, declared_class: int | None = None) -> Schema:
         """The class and ids that were asked for. A class that the file declares is the default."""
@@ -82,6 +134,6 @@ class Request:
             words += ["--sheet", self.sheet]
         if self.encoding != "utf-8":
             words += ["--encoding", self.encoding]
-        line = f"{shell_line(words)} {choices[0][1]}"
+        line = " ".join([shell_line(words), *option_words(self.csv), choices[0][1]])
         like = ", and --like with the training file" if self.like else ""
         return f"{text}; convert takes such options{like}: `{line}`"

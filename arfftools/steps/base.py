@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
+from arfftools.data.ranges import RANGES, TrainingRanges
+from arfftools.data.reading import recorded, with_recorded
 from arfftools.data.schema import Schema
 from arfftools.formats import files, overwrites
 from arfftools.steps.traits import Traits
@@ -46,6 +48,8 @@ class Step:
     _size_option: ClassVar[str | None] = None
 
     input_schema_: Schema
+    # Set by a fit that reads the rows. Once saved, they are in the comments of `input_schema_`.
+    _ranges: TrainingRanges | None = None
 
     def __str__(self) -> str:
         """The step as it is written in a recipe."""
@@ -105,7 +109,10 @@ class Step:
             raise OptionError("only arfftools' own steps can be saved, not a subclass of one")
         learned = {name: getattr(self, name) for name in self._saved_names()}
         name = self.name.partition(":")[0]
-        return [Record(name, self._options(), self.input_schema_, learned)]
+        schema = (
+            self._ranges.recorded_in(self.input_schema_) if self._ranges else self.input_schema_
+        )
+        return [Record(name, self._options(), schema, learned)]
 
     def _restore(self, record: Record) -> None:
         self.input_schema_ = record.input
@@ -194,7 +201,12 @@ def records_of(step: Step) -> list[Record]:
 def saved_bytes(step: Step) -> bytes:
     from arfftools.steps.store import pack
 
-    return pack(records_of(step))
+    records = records_of(step)
+    # The first step that has ranges warns of new values for all that follow.
+    for index in [i for i, record in enumerate(records) if recorded(record.input, RANGES)][1:]:
+        schema = with_recorded(records[index].input, RANGES, None)
+        records[index] = records[index]._replace(input=schema)
+    return pack(records)
 
 
 def restored(step_class: type[Step], record: Record) -> Step:

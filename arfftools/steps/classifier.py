@@ -14,6 +14,7 @@ from arfftools.data.features import no_predictors, require_finite
 from arfftools.data.labels import class_values, with_scorable_class
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
+from arfftools.data.ranges import TrainingRanges
 from arfftools.data.schema import KINDS, Kind, Schema, predictors_of
 from arfftools.data.stream import Stream
 from arfftools.steps.base import Record, Step, as_fitted, is_fitted, size_of, with_size
@@ -52,6 +53,8 @@ class Classifier(Step, ABC):
             data = with_scorable_class(data, regression=regression or only_regresses(self))
             require_target(self, data.schema)
             fresh.input_schema_ = data.schema
+            fresh._ranges = TrainingRanges(data.schema)
+            fresh._ranges.add(data)
             fresh._read_header()
             if self._kinds and not len(fresh._columns):
                 raise no_predictors(data.schema, f"{self.name} needs", self._kinds)

@@ -13,6 +13,8 @@ from arfftools.data.alignment import Alignment, Unseen
 from arfftools.data.dataset import Dataset, pieces, with_values
 from arfftools.data.history import Leak, with_step_noted
 from arfftools.data.matrix import Matrix
+from arfftools.data.ranges import TrainingRanges
+from arfftools.data.reading import after_filter
 from arfftools.data.schema import Schema, predictors_of, with_attributes, with_fingerprint
 from arfftools.data.stream import Stream, as_stream, derived, first_block, rereadable, with_schema
 from arfftools.steps.base import Record, Step, as_fitted, check_options
@@ -32,7 +34,8 @@ class Filter(Step, ABC):
         with self._fitting() as fresh:
             stream = as_stream(data)
             fresh.input_schema_, fresh._first_row = stream.schema, first_row_hash(stream)
-            fresh._learn(stream)
+            fresh._ranges = TrainingRanges(stream.schema)
+            fresh._learn(fresh._ranges.watching(stream))
         return self
 
     @abstractmethod
@@ -124,14 +127,14 @@ class ColumnFilter(Filter):
         ids = _passed_ids(trained, output)
         alignment = Alignment(given, trained, unused, as_given=ids)
         own = {ids[column]: alignment.schema.attributes[column] for column in ids}
-        schema = replace(
-            with_attributes(output, own), relation=given.relation, comments=given.comments
-        )
+        comments = alignment.schema.comments
+        schema = replace(with_attributes(output, own), relation=given.relation, comments=comments)
         if is_training:
             schema = with_step_noted(schema, self._text(), leak_of(self._traits))
         # Input that may have skipped a filter must not gain the training data's fingerprint.
         is_verified = given.fingerprint == trained.fingerprint
         schema = with_fingerprint(schema, output.fingerprint if is_verified else None)
+        schema = after_filter(trained, output, schema)
 
         def blocks() -> Iterator[Dataset]:
             self._unseen = Unseen()

@@ -85,6 +85,16 @@ CASES = {
     "codes": ("x,c\n007,a\n12,b\n", ["007", "12"]),
     "versions": ("x,c\n1.2.3.4,a\n10.0.0.1,b\n", None),
     "a word among dates": ("x,c\n1970-01-01,1\nsoon,2\n1970-01-02,3\n", [0, None, 86_400_000]),
+    "tickets": ("t,c\n113803,a\nA/5 21171,b\n373450,a\n", ["113803", "A/5 21171", "373450"]),
+    "a bound in the first row": ("x,c\n<0.5,a\n2,b\n3,d\n", ["<0.5", "2", "3"]),
+    "a word in the first row": ("x,c\nlost,a\n2,b\n3,a\nn.d.,b\n4,a\n", [None, 2, 3, None, 4]),
+    "a comment": ("# May, version 2\nx,c\n1,a\n2,b\n", [[1, "a"], [2, "b"]]),
+    "Orange's header": ("x,c\nd,discrete\n,class\nr,a\ng,b\n", [["r", "a"], ["g", "b"]]),
+    "days first": ("x,c\n2/1/1970,a\n13/1/1970,b\n", [86_400_000, 12 * 86_400_000]),
+    "months first": ("x,c\n1/13/1970 1:00 PM,a\n", [(12 * 24 + 13) * 3_600_000]),
+    "named months": ("x,c\n2-Jan-1970,a\n", [86_400_000]),
+    "zones": ("x,c\n1970-01-01T03:00:00+02:00,a\n1970-01-01T00:00:00Z,b\n", [3_600_000, 0]),
+    "a word among times": ("x,c\n08:00,a\nshut,b\n09:00,a\n", [28_800, None, 32_400]),
     "Namibia": ("x,c\nNA,1\nZA,2\n", ["NA", "ZA"]),
 }
 
@@ -97,6 +107,21 @@ def test_all_advice_ends_in_a_reading_and_the_first_is_right(saved, name):
     rows = follow(path)[0]
     if expected:
         assert (rows if isinstance(expected[0], list) else [row[0] for row in rows]) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CASES["tickets"][0],
+        CASES["a bound in the first row"][0],
+        "x,c\n1,a\n1.2.3,b\n3,a\n",
+        "x,c\n1970-01-01,a\n3/2/1970,b\n1970-01-02,a\n",
+        "x,c\n1970-01-01,a\n1970-02-31,b\n1970-01-02,a\n",
+    ],
+)
+def test_no_advice_loses_a_row_or_a_value(saved, text):
+    for rows in follow(saved(text, "t.csv")):
+        assert [row[0] for row in rows] == [line.split(",")[0] for line in text.splitlines()[1:]]
 
 
 @pytest.mark.parametrize("text", ['t,c\n"Big" pot,a\nsmall,b\n', 't,c\n"Big pot,a\nsmall,b\n'])

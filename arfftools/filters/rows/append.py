@@ -7,9 +7,11 @@ from typing import Annotated, Any
 
 from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.reading import EMPTY_COLUMNS, is_about_reading, with_recorded
+from arfftools.data.schema import Attribute, Schema, label_codes
 from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, can_restart, first_block, rereadable, with_schema
+from arfftools.formats.dates import date_format
 from arfftools.formats.files import Location, input_name
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import format_unless_named
@@ -19,6 +21,7 @@ from arfftools.support.errors import DataError, OptionError, blaming, first_few,
 from arfftools.support.options import Option
 
 _ROWS_COMPARED = 5  # inputs that begin alike for this long are taken for the same rows
+_FINEST_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 
 
 def _paths(files: Location | Sequence[Location]) -> list[str]:
@@ -76,7 +79,7 @@ class Append(RowFilter):
         disputed = [
             name
             for name in stream.schema.names
-            if len({_attribute(each.schema, name).kind for each in inputs}) > 1
+            if len({_type(_attribute(each.schema, name)) for each in inputs}) > 1
         ]
         inputs = list(map(rereadable, inputs)) if disputed else inputs
         schema, parts = _united(inputs, names, disputed), []
@@ -93,6 +96,10 @@ class Append(RowFilter):
 
 def _attribute(schema: Schema, name: str) -> Attribute:
     return schema.attributes[schema.positions[name]]
+
+
+def _type(attribute: Attribute) -> tuple[str, str]:
+    return attribute.kind, attribute.date_format
 
 
 def _require_same_names(first: Schema, other: Schema, source: str) -> None:
@@ -114,12 +121,16 @@ def _united(inputs: list[Stream], sources: list[str], disputed: list[str]) -> Sc
         mark = next((version.mark for version in versions if version.mark), None)
         if name in disputed:
             versions = _settled(versions, [found[name] for found in cells], sources)
-        labels = dict.fromkeys(label for version in versions for label in version.labels)
-        attributes.append(replace(versions[0], labels=tuple(labels), mark=mark))
+        labels = versions[0].labels
+        for version in versions[1:]:
+            known = label_codes(labels)
+            labels += tuple(label for label in version.labels if label not in known)
+        attributes.append(replace(versions[0], labels=labels, mark=mark))
     # The others' comments hold their credits, and what was fitted on them.
     later = dict.fromkeys(text for each in inputs[1:] for text in each.schema.comments)
-    comments = (*first.comments, *(text for text in later if text not in first.comments))
-    return replace(first, attributes=tuple(attributes), comments=comments)
+    added = (text for text in later if text not in first.comments and not is_about_reading(text))
+    united = replace(first, attributes=tuple(attributes), comments=(*first.comments, *added))
+    return with_recorded(united, EMPTY_COLUMNS, None)
 
 
 def _distinct_cells(stream: Stream, names: list[str]) -> dict[str, set[Any]]:
@@ -131,15 +142,28 @@ def _distinct_cells(stream: Stream, names: list[str]) -> dict[str, set[Any]]:
     return found
 
 
+def _can_hold(date: Attribute, moments: set[float]) -> bool:
+    try:
+        return all(map(date_format(date.date_format).format, moments))
+    except DataError:
+        return False
+
+
 def _settled(
     versions: list[Attribute], cells: list[set[Any]], sources: list[str]
 ) -> list[Attribute]:
     """One type for an attribute. A column with no value, whose type was a guess, has no say."""
     voters = [index for index, found in enumerate(cells) if found] or [0]
     kinds = {versions[index].kind for index in voters}
+    if kinds == {"date"}:
+        dates = [version for version in versions if version.kind == "date"]
+        moments = set().union(*cells)
+        finest = replace(dates[0], date_format=_FINEST_DATE_FORMAT)
+        return [next((date for date in dates if _can_hold(date, moments)), finest)]
     if len(kinds) == 1:
         return [version for version in versions if version.kind in kinds]
-    if kinds == {"nominal", "string"}:
+    is_id = any(version.mark == "id" for version in versions)
+    if kinds == {"nominal", "string"} or (is_id and kinds == {"numeric", "string"}):
         return [replace(versions[0], kind="string", labels=())]
     if kinds == {"nominal", "numeric"}:
         nominal = [version for version in versions if version.kind == "nominal"]

@@ -21,6 +21,11 @@ DATE_LIKE = re.compile(
     r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*+[-. ]+(\d\d?,? )?\d{2,4})"
     r"([ T,]+\d+:.*)?"
 )
+# 08:30, 8:30:15.5 PM and 36:00:00, and with days as Python and pandas write them: 2 days 01:00:00
+_TIME = re.compile(
+    r"(?:(-?\d{1,9}) days?,? \+?|(-))?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([ap])m)?",
+    re.A | re.I,
+)
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
 _CODE = re.compile(r"0[0-9]++|[0-9]{16,}")
 SHORTEST_LONG_CODE = 1e15
@@ -54,8 +59,9 @@ class Spelling:
     @classmethod
     def asked_by(cls, request: Request) -> Self:
         csv = request.csv
-        words = [csv.missing] if isinstance(csv.missing, str) else csv.missing or ()
-        return cls(words, csv.keep_na, csv.decimal_comma, csv.thousands, request.raw_text)
+        return cls(
+            csv.missing or (), csv.keep_na, csv.decimal_comma, csv.thousands, request.raw_text
+        )
 
     @cached_property
     def missing_numbers(self) -> list[float]:
@@ -119,6 +125,17 @@ def split_unit(cell: str) -> tuple[str, str]:
 def is_formatted_number(cell: str) -> bool:
     """A number as a spreadsheet shows it: $1,200.50, 12 %, (300), 70 CHF."""
     return bool(_MARKED.fullmatch(split_unit(cell)[0]))
+
+
+def seconds(cell: str) -> float | None:
+    """A time of day as the seconds since midnight, or a duration in seconds."""
+    match = _TIME.fullmatch(cell.strip().translate(_PLAIN_MARKS))
+    if not match:
+        return None
+    days, minus, hours, minutes, rest, half = match.groups("")
+    hour = int(hours) % 12 + (12 if half.lower() == "p" else 0) if half else int(hours)
+    whole_minutes = (int(days or 0) * 24 + hour) * 60 + int(minutes)
+    return (whole_minutes * 60 + float(rest.replace(",", ".") or 0)) * (-1 if minus else 1)
 
 
 def is_code(cell: str) -> bool:

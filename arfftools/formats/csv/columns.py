@@ -1,23 +1,23 @@
 """Giving a column of text its type, and each of its cells a value."""
 
 import math
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from arfftools.data.schema import Attribute, Kind
+from arfftools.data.schema import Attribute, Kind, label_codes
 from arfftools.formats.csv.cells import (
     ALWAYS_MISSING,
     DATE_LIKE,
     Spelling,
     is_code,
     is_formatted_number,
+    seconds,
 )
 from arfftools.formats.csv.doubts import Doubts
 from arfftools.formats.csv.survey import Survey
 from arfftools.formats.dates import ISO_PATTERNS, date_format
 from arfftools.formats.request import Request
-from arfftools.support.errors import DataError, quoted
+from arfftools.support.errors import DataError, note, quoted
 
 
 class TextColumn:
@@ -37,13 +37,13 @@ class TextColumn:
         others = [cell for cell in self._known if self._spelling.number(cell) is None]
         if dated := self._dated(name, self._date_pattern):
             return dated
-        if others and self._is_mostly(DATE_LIKE):
-            self._doubts.warn(
-                self._column,
-                f"dates such as {quoted(self._known[0])} are read as text",
-                ("to read dates", "--date-format with their pattern, such as dd/MM/yyyy"),
-            )
+        if others and self._is_mostly(DATE_LIKE.fullmatch):
+            self._doubts.warn_of_dates(self._column, self._known)
             return Attribute(name, "string")
+        if self._holds_times():
+            first = self._known[0]
+            note(f"read as seconds: {quoted(name)}, where {quoted(first)} is {seconds(first):.15g}")
+            return Attribute(name)
         if self._known and not others:
             raise self._doubts.code(self._column, next(filter(is_code, self._known)))
         counts = self._tally.counts
@@ -59,6 +59,8 @@ class TextColumn:
         return attribute
 
     def chosen(self, name: str, kind: Kind) -> Attribute:
+        if kind == "numeric" and self._holds_times():
+            return Attribute(name)
         if kind == "numeric":  # or the survey would not have taken it as text
             read = self._spelling.number
             cell = next(cell for cell in self._known if read(cell, drop_unit=True) is None)
@@ -98,6 +100,8 @@ class TextColumn:
             return self._string
         if attribute.kind == "date":
             return lambda cell: self._moment(cell, attribute.date_format)
+        if attribute.kind == "numeric":
+            return self._seconds
         code_of = self._label_finder(attribute)
         return lambda cell: math.nan if (code := code_of(cell)) is None else code
 
@@ -109,21 +113,36 @@ class TextColumn:
     def _moment(self, cell: str, pattern: str) -> float:
         if self._spelling.is_missing(cell, True):
             return math.nan
+        text = self._spelling.text(cell.strip())
+        if pattern in ISO_PATTERNS and not ISO_PATTERNS[pattern].fullmatch(text):
+            pattern = _iso_pattern(text) or pattern
         try:
-            moment, rest = date_format(pattern).parse(self._spelling.text(cell.strip()))
+            moment, rest = date_format(pattern).parse(text)
+            if not rest:
+                return moment
+            cause = f"it runs on past {quoted(pattern)}"
         except DataError as error:
-            raise self._doubts.not_a_date(self._column, cell, error.cause) from None
-        if rest:
-            raise self._doubts.not_a_date(self._column, cell, f"it runs on past {quoted(pattern)}")
-        return moment
+            cause = error.cause
+        raise self._doubts.not_a_date(self._column, cell, cause, self._known)
+
+    def _seconds(self, cell: str) -> float:
+        if self._spelling.is_missing(cell, True):
+            return math.nan
+        if (number := seconds(self._spelling.text(cell))) is None:
+            raise self._doubts.not_a_time(self._column, cell, self._known)
+        return number
+
+    def _holds_times(self) -> bool:
+        """Is it mostly times or durations? Reading it then names any cell that is none."""
+        return self._is_mostly(lambda cell: seconds(self._spelling.text(cell)) is not None)
 
     def _label_finder(self, attribute: Attribute) -> Callable[[str], int | None]:
         """A cell's label is the one that is spelled like it, or else is the same number: 1.0, 1."""
         spelling = self._spelling
-        codes = {label: code for code, label in enumerate(attribute.labels)}
+        codes = label_codes(attribute.labels)
 
         def number(text: str) -> float | None:
-            return None if is_code(text) else spelling.number(text)
+            return None if is_code(text) or attribute.mark == "id" else spelling.number(text)
 
         by_number = {number(label): code for label, code in reversed(codes.items())}
         by_number.pop(None, None)
@@ -144,12 +163,20 @@ class TextColumn:
 
     def _dated(self, name: str, *patterns: str | None) -> Attribute | None:
         """A column of mostly dates. Reading it then names any cell that is none."""
-        shapes = [(pattern, date_format(pattern).regex) for pattern in patterns if pattern]
-        for pattern, shape in (*shapes, *ISO_PATTERNS.items()):
-            if self._is_mostly(shape):
+        found = dict.fromkeys(_iso_pattern(cell.strip()) for cell in self._known)
+        iso_patterns = list(filter(None, found))
+        for pattern in filter(None, patterns):
+            if pattern in iso_patterns:
+                break
+            if self._is_mostly(date_format(pattern).regex.fullmatch):
                 return Attribute(name, "date", date_format=pattern)
+        if self._is_mostly(_iso_pattern):  # dates may stand among dates with a time
+            return Attribute(name, "date", date_format=max(iso_patterns, key=len))
         return None
 
-    def _is_mostly(self, shape: re.Pattern[str]) -> bool:
-        matches = sum(1 for cell in self._known if shape.fullmatch(cell.strip()))
-        return 2 * matches > len(self._known)
+    def _is_mostly(self, matches: Callable[[str], object]) -> bool:
+        return 2 * sum(1 for cell in self._known if matches(cell.strip())) > len(self._known)
+
+
+def _iso_pattern(text: str) -> str | None:
+    return next((pattern for pattern, shape in ISO_PATTERNS.items() if shape.fullmatch(text)), None)

@@ -15,6 +15,9 @@ SAMPLE_ROWS = 200
 
 # What pandas and readr call a column without a name, once they have read it.
 _INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
+# Orange and some databases put each column's type below its name, and Orange then its role.
+_TYPE = re.compile(r"discrete|continuous|string|text|time|numeric|nominal|float|int(eger)?|[dcst]?")
+_ROLE = re.compile(r"class|meta|ignore|weight|[cmiw]?")
 _NO_HEADER = ("if it is data", "--no-header")
 _HEADER = ("if these are the names", "--header")
 
@@ -73,6 +76,7 @@ def find_layout(request: Request, rows: list[Row], may_lack_corner: bool = True)
     names = [spelling.text(name) or f"column{column + 1}" for column, name in enumerate(given)]
     if request.csv.header is None and not (request.like and request.like.positions.keys() & names):
         _mind_missing_header(request, spelling, Row(header.line, given), body)
+    _warn_of_type_rows(request, body)
     if len(set(names)) < len(names):
         cause = f"the column name {quoted(repeated(names))} is used twice, so rename one"
         advice = request.advice(("if this row is data", "--no-header"))
@@ -188,6 +192,20 @@ def _has_row_names(spelling: Spelling, body: list[Row]) -> bool:
     firsts = [row.cells[0].strip() for row in body]
     is_one_kind = all(map(str.isdecimal, firsts)) or all(map(spelling.is_word, firsts))
     return is_one_kind and len(set(firsts)) == len(firsts)
+
+
+def _warn_of_type_rows(request: Request, body: list[Row]) -> None:
+    if len(body) < 3 or request.csv.skip_rows or request.csv.header:
+        return
+    types, roles, third = ([cell.strip().lower() for cell in row.cells] for row in body[:3])
+    if not all(map(_TYPE.fullmatch, types)) or all(map(_TYPE.fullmatch, third)):
+        return
+    has_roles = all(map(_ROLE.fullmatch, roles))
+    words = [cell for cell in types + roles * has_roles if len(cell) > 1]
+    if len(words) > 1 or (words and has_roles):
+        skip = ("if so", f"--skip-rows {1 + has_roles}")
+        advice = request.advice(skip, ("if it is data", "--header"))
+        warn(f"{request.name}: line {body[0].line} seems to give the columns' types; {advice}")
 
 
 def _mind_missing_header(request: Request, spelling: Spelling, row: Row, body: list[Row]) -> None:

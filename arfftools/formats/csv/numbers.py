@@ -13,6 +13,8 @@ from arfftools.formats import arrow
 from arfftools.formats.csv.cells import SHORTEST_LONG_CODE, Spelling, is_code, split_unit
 
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+# A number that is written back as it stands. Longer ones may lose digits.
+_SHORTEST_FORM = r"^(0|-?[1-9]\d{0,14}|-?([1-9]\d{0,6}\.\d{0,7}|0\.\d{0,3})[1-9]|\D*)$"
 _SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
 # What a cell is that is no plain number. A dash is missing among numbers, and else a label.
 # A dressed number (007, $5) counts as one only in a column that is said to be numeric.
@@ -67,6 +69,12 @@ def finished(
     if spelling.missing_numbers:
         values[np.isin(values, spelling.missing_numbers)] = np.nan
     return found
+
+
+def rewritten_cell(cells: arrow.Array) -> str | None:
+    """The first cell, such as 1.10 or 3E2, that would be written otherwise if read as a number."""
+    others = cells.filter(pc.invert(pc.match_substring_regex(cells, _SHORTEST_FORM)))
+    return others[0].as_py() if len(others) else None
 
 
 def points_may_be_thousands(columns: list[arrow.Array], values: Floats) -> tuple[Flags, Flags]:

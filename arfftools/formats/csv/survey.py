@@ -15,7 +15,13 @@ from arfftools.data.matrix import Flags, Floats
 from arfftools.formats import arrow
 from arfftools.formats.csv.bare import BareReader, Scanned
 from arfftools.formats.csv.cells import Spelling
-from arfftools.formats.csv.numbers import Numbers, finished, points_may_be_thousands, read_numbers
+from arfftools.formats.csv.numbers import (
+    Numbers,
+    finished,
+    points_may_be_thousands,
+    read_numbers,
+    rewritten_cell,
+)
 from arfftools.formats.csv.table import Part, Table
 from arfftools.formats.spool import Spool
 from arfftools.formats.tally import Tally
@@ -23,6 +29,7 @@ from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4
 _NUMBERS_PER_TEXT = 8  # with fewer, Arrow is faster than the scanner
+_LONGEST_FOOTNOTE = 20  # rows
 _LONGEST_MISSING_WORD = 12  # with room for spaces around it
 
 
@@ -46,23 +53,27 @@ class _Parsed(NamedTuple):
     numbers: Numbers
     points: tuple[Flags, Flags] | None
     last_start: str  # the first cell of the last row, at least if it is a word
+    lone_rows: int = 0  # how many rows at the end have only their first cell
 
 
 class Survey:
     """Takes `texts` as text, and tries all other columns as numbers."""
 
-    def __init__(self, table: Table, texts: Collection[int], forced: Collection[int]) -> None:
+    def __init__(
+        self, table: Table, texts: Collection[int], forced: Collection[int], ids: Collection[int]
+    ) -> None:
         self._table = table
         self._spelling = Spelling.asked_by(table.request)
         self.texts = sorted(texts)
         self.numeric = [c for c in range(len(table.layout.names)) if c not in texts]
         self._forced = {place for place, column in enumerate(self.numeric) if column in forced}
+        self._ids = [place for place, column in enumerate(self.numeric) if column in ids]
         self._spool = Spool()
         width = len(table.layout.names)
         suits_scanner = _NUMBERS_PER_TEXT * len(texts) < width and not self._spelling.decimal_comma
-        self._bare = BareReader(width, texts) if suits_scanner else None
+        self._bare = BareReader(width, texts) if suits_scanner and not self._ids else None
         self.rows = 0
-        self.last_start = ""
+        self.last_start, self.lone_rows = "", 0
         self.tallies = {column: Tally() for column in self.texts}
         self.gaps: dict[int, Counter[str]] = defaultdict(Counter)  # the spellings of missing
         self.obstacles: dict[int, str] = {}
@@ -110,6 +121,9 @@ class Survey:
         rows = len(columns[0])
         numeric = [columns[column] for column in self.numeric]
         numbers = read_numbers(numeric, rows, self._spelling, self._forced)
+        for place in self._ids:
+            if cell := rewritten_cell(numeric[place]):
+                numbers.obstacles.setdefault(place, cell)
         words: list[str] = []
         codes = np.empty(0, np.int32)
         if self.texts:
@@ -121,6 +135,7 @@ class Survey:
             numbers,
             points_may_be_thousands(numeric, numbers.values) if is_doubtful and numeric else None,
             columns[0][-1].as_py() if rows else "",
+            _lone_rows(columns),
         )
 
     def _from_scan(self, scanned: Scanned) -> _Parsed:
@@ -143,7 +158,7 @@ class Survey:
         if not values.shape[1]:
             return
         self.rows += values.shape[1]
-        self.last_start = parsed.last_start
+        self.last_start, self.lone_rows = parsed.last_start, parsed.lone_rows
         if not self.has_number.all():
             self.has_number |= ~np.isnan(values).all(axis=1)
         if not self.has_fraction.all():
@@ -166,16 +181,28 @@ class Survey:
         self._spool.add(pickle.dumps(block, pickle.HIGHEST_PROTOCOL))
 
 
+def _lone_rows(columns: list[arrow.Array]) -> int:
+    """How many of the last rows have nothing after their first cell, as footnotes do."""
+    last_rows = range(len(columns[0]))[: -_LONGEST_FOOTNOTE - 1 : -1]
+    are_lone = (not any(cells[row].as_py().strip() for cells in columns[1:]) for row in last_rows)
+    return len(list(itertools.takewhile(bool, are_lone)))
+
+
 def _coded(cells: Iterable[str]) -> tuple[list[str], NDArray[np.int32]]:
     known: dict[str, int] = {}
     codes = [known.setdefault(cell, len(known)) for cell in cells]
     return list(known), np.array(codes, np.int32)
 
 
-def survey(table: Table, texts: Collection[int], forced: Collection[int]) -> Survey:
-    """A survey in which the numeric columns hold only numbers. `forced` ones may hold $5 or 007."""
+def survey(
+    table: Table, texts: Collection[int], forced: Collection[int], ids: Collection[int]
+) -> Survey:
+    """A survey in which the numeric columns hold only numbers.
+
+    `forced` ones may hold $5 or 007. One of `ids` is text unless its numbers come out as written.
+    """
     obstacles: dict[int, str] = {}
-    while (found := Survey(table, {*texts, *obstacles}, forced)).obstacles:
+    while (found := Survey(table, {*texts, *obstacles}, forced, ids)).obstacles:
         obstacles |= found.obstacles
     for column, cell in obstacles.items():
         found.tallies[column].counts.setdefault(cell, 1)  # a sample may lack it

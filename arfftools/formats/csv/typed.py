@@ -1,33 +1,50 @@
 """From a table of text cells to a stream of typed rows."""
 
+import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Attribute, Kind, Schema
+from arfftools.data.reading import (
+    EMPTY_COLUMNS,
+    MISSING_NUMBERS,
+    READ_WITH,
+    recorded_list,
+    with_recorded,
+)
+from arfftools.data.schema import Attribute, Kind, Schema, role_of
 from arfftools.data.selection import Selection, select
 from arfftools.data.stream import Stream
 from arfftools.formats import files
+from arfftools.formats.csv.cells import DATE_LIKE, Spelling
 from arfftools.formats.csv.columns import TextColumn
-from arfftools.formats.csv.doubts import Doubts
+from arfftools.formats.csv.doubts import Doubts, NumberFormatError
 from arfftools.formats.csv.survey import Block, survey
 from arfftools.formats.csv.table import Table
 from arfftools.formats.row_names import with_row_names
-from arfftools.support.errors import OptionError, first_few, note, quoted, warn
+from arfftools.support.errors import DataError, OptionError, first_few, note, quoted, silenced, warn
 from arfftools.support.parallel import map_ahead
 
 _NAMES_IN_NOTE = 6
 _BUILDING_THREADS = 2
+_NOTE = re.compile(r"[*#†]+ |(sources?|notes?): ", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average):?", re.IGNORECASE)
 
 
 def typed_stream(table: Table) -> Stream:
     """Goes over the whole table now. The rows then come from a temporary file."""
-    reader = _Reader(table)
+    try:
+        reader = _Reader(table)
+    except NumberFormatError:
+        if not table.request.inherits_number_format:
+            raise
+        plain = replace(table.request.csv, decimal_comma=False, thousands=None)
+        reader = _Reader(replace(table, request=replace(table.request, csv=plain)))
     return Stream(reader.schema, reader.blocks(is_first=True), reader.blocks)
 
 
@@ -36,17 +53,17 @@ class _Reader:
         self._table, self._request = table, table.request
         self._kinds = _chosen_kinds(table)
         forced = {column for column, kind in self._kinds.items() if kind == "numeric"}
-        self._survey = found = survey(table, self._kinds.keys() - forced, forced)
-        if _TOTAL.fullmatch(found.last_start.strip()):
-            line = table.line_of(found.rows - 1)
-            warn(f"{table.request.name}: line {line} looks like a row of totals; if so, delete it")
+        self._survey = found = survey(
+            table, self._kinds.keys() - forced, forced, _ids(table) - forced
+        )
+        self._warn_of_last_rows()
         self._doubts = Doubts(table, self._kinds)
         self._texts = {c: TextColumn(table.request, found, self._doubts, c) for c in found.texts}
         empty = {c for c, has in zip(found.numeric, found.has_number, strict=True) if not has}
         blank = empty & table.layout.unnamed
         # The file's columns that become attributes.
         self._kept = [column for column in range(len(table.layout.names)) if column not in blank]
-        self.schema = self._typed(self._untyped())
+        self.schema = self._with_reading(self._typed(self._untyped()), empty)
         self._mind_numbers()
         places = {column: place for place, column in enumerate(self._kept)}
         self._number_sources = [p for p, column in enumerate(found.numeric) if column in places]
@@ -83,6 +100,30 @@ class _Reader:
             values[place] = np.array(cells, dtype=float)[inverse]
         return Dataset(self.schema, values.T, np.ones(rows), objects)
 
+    def _warn_of_last_rows(self) -> None:
+        found, width = self._survey, len(self._table.layout.names)
+        start = found.last_start.strip()
+        # In a table of two columns, a text may simply lack its label.
+        is_note = _NOTE.match(start) or (width > 2 and " " in start)
+        if _TOTAL.fullmatch(start):
+            what, rows = "a row of totals", 1
+        elif is_note and 0 < found.lone_rows < found.rows and not DATE_LIKE.fullmatch(start):
+            what, rows = "a note below the table", found.lone_rows
+        else:
+            return
+        line = self._table.line_of(found.rows - rows)
+        warn(f"{self._request.name}: line {line} looks like {what}; if so, delete it")
+
+    def _with_reading(self, schema: Schema, empty: set[int]) -> Schema:
+        """The header with the comments from which new data is read in the same way."""
+        codes = set(Spelling.asked_by(self._request).missing_numbers)
+        places = [place for place, column in enumerate(self._kept) if column in empty]
+        names = [schema.names[place] for place in places if role_of(schema, place) == "predictor"]
+        schema = with_recorded(schema, READ_WITH, self._request.csv.to_remember())
+        schema = with_recorded(schema, MISSING_NUMBERS, sorted(filter(math.isfinite, codes)))
+        is_guess = self._survey.rows and not self._request.like
+        return with_recorded(schema, EMPTY_COLUMNS, names if is_guess else None)
+
     def _untyped(self) -> Schema:
         """The names and roles."""
         layout, like = self._table.layout, self._request.like
@@ -100,7 +141,11 @@ class _Reader:
             trained = (
                 like.attributes[like.positions[name]] if like and name in like.positions else None
             )
-            if text and trained:
+            if text and trained and column not in self._kinds and not trained.mark:
+                attribute = Attribute(name, "string")  # it was empty, so it may hold anything
+                with suppress(DataError), silenced():
+                    attribute = text.inferred(name, is_id=False)
+            elif text and trained:
                 attribute = text.like(trained)
             elif trained:
                 attribute = trained
@@ -144,6 +189,23 @@ class _Reader:
                 note(f"the class {name} is numeric; Weka's J48 needs --nominal {name}")
 
 
+def _ids(table: Table) -> set[int]:
+    """The columns of ids, less an index that merely counts the rows."""
+    layout, request = table.layout, table.request
+    names = {a.name for a in request.like.attributes if a.mark == "id"} if request.like else set()
+
+    def first_cells(column: int) -> str:
+        return "".join("".join(row.cells[column : column + 1]) for row in layout.first_rows).strip()
+
+    if request.id_attributes is not None:
+        kept = (n for c, n in enumerate(layout.names) if c not in layout.unnamed or first_cells(c))
+        schema = Schema("", tuple(map(Attribute, kept)))
+        with suppress(OptionError):  # the roles are checked once all the columns are known
+            names.update(schema.names[column] for column in select(schema, request.id_attributes))
+    index = {column for column in layout.row_names if not first_cells(column).isdecimal()}
+    return index | {column for column, name in enumerate(layout.names) if name in names}
+
+
 def _chosen_kinds(table: Table) -> dict[int, Kind]:
     """The kinds that are not left to the cells, by column."""
     layout, like, csv = table.layout, table.request.like, table.request.csv
@@ -156,12 +218,15 @@ def _chosen_kinds(table: Table) -> dict[int, Kind]:
         if any(options.values()):
             raise OptionError("--like sets every type, so --numeric, --nominal and --string cannot")
         trained = {attribute.name: attribute.kind for attribute in like.attributes}
-        # New rows may be named in another way than the old.
-        ids = {a.name for a in like.attributes if (a.mark, a.kind) == ("id", "numeric")}
+        # New rows may be named in another way than the old, or fill a column that was empty.
+        free = {a.name for a in like.attributes if (a.mark, a.kind) == ("id", "numeric")}
+        free.update(
+            n for n in recorded_list(like, EMPTY_COLUMNS, str) if trained.get(n) == "numeric"
+        )
         named = (column for column in range(len(layout.names)) if column not in layout.unnamed)
         extra: dict[int, Kind] = dict.fromkeys(named, "string")
         kinds = extra | {c: trained[name] for c, name in enumerate(layout.names) if name in trained}
-        return {column: kind for column, kind in kinds.items() if layout.names[column] not in ids}
+        return {column: kind for column, kind in kinds.items() if layout.names[column] not in free}
     schema = Schema("", tuple(map(Attribute, layout.names[: layout.least_cells])))
     return {
         column: kind

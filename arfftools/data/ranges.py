@@ -1,0 +1,111 @@
+"""The range of each numeric predictor in training, and a warning for new values far outside it.
+
+Only the header of a saved step records ranges, so nothing warns inside a cross-validation.
+"""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.reading import EMPTY_COLUMNS, recorded, with_recorded
+from arfftools.data.schema import Schema, predictors_of
+from arfftools.data.stream import Stream, derived
+from arfftools.support.errors import counted, quoted, warn
+
+RANGES = "ranges"
+_MOST_COLUMNS = 1000  # the first ones show a wrong scale as well as a million would
+_FEWEST_ROWS = 10  # fewer say little about what is usual
+# Distances from the range, in widths of the range. A skewed column has lone values well outside it.
+_FAR = 2
+_VERY_FAR = 100
+
+
+class TrainingRanges:
+    """The least and greatest value of numeric predictors, over the dense blocks that are added."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._columns = predictors_of(schema, "numeric")[:_MOST_COLUMNS]
+        self._low, self._high = np.full((2, len(self._columns)), np.nan)
+        self._rows = 0
+
+    def add(self, block: Dataset) -> None:
+        if len(block) and not block.is_sparse:
+            values = matrix.take_columns(block.values, self._columns)
+            self._low = np.fmin(self._low, np.fmin.reduce(values))
+            self._high = np.fmax(self._high, np.fmax.reduce(values))
+            self._rows += len(block)
+
+    def watching(self, stream: Stream) -> Stream:
+        """The same rows, which are added as they first pass."""
+
+        def blocks() -> Iterator[Dataset]:
+            is_first_pass = not self._rows
+            for block in stream:
+                if is_first_pass:
+                    self.add(block)
+                yield block
+
+        return derived(stream, stream.schema, blocks)
+
+    def recorded_in(self, schema: Schema) -> Schema:
+        """The training header with the ranges and the empty columns as comments, for saving."""
+        if not self._rows:
+            return schema
+        names = [schema.names[column] for column in self._columns]
+        found = list(zip(names, self._low.tolist(), self._high.tolist(), strict=True))
+        schema = with_recorded(schema, EMPTY_COLUMNS, [n for n, low, _ in found if np.isnan(low)])
+        ranges = {name: [low, high] for name, low, high in found if 0 < high - low < np.inf}
+        return with_recorded(schema, RANGES, ranges if self._rows >= _FEWEST_ROWS else None)
+
+
+def _ranges(schema: Schema) -> Iterator[tuple[str, tuple[float, float]]]:
+    """The recorded ranges, less any that an edit of the header has made unusable."""
+    saved = recorded(schema, RANGES)
+    for name, pair in saved.items() if isinstance(saved, dict) else ():
+        match pair:
+            case [float(low), float(high)] if low < high and name in schema.positions:
+                yield name, (low, high)
+
+
+class RangeCheck:
+    """Counts the new values that lie far outside the recorded ranges, for one warning."""
+
+    def __init__(self, trained: Schema, unused: Collection[int]) -> None:
+        ranges = {n: pair for n, pair in _ranges(trained) if trained.positions[n] not in unused}
+        self._names = list(ranges)
+        self._columns = [trained.positions[name] for name in ranges]
+        self._low, self._high = np.array(list(ranges.values()), dtype=float).reshape(-1, 2).T
+        self._known, self._far, self._worst, self._worst_value = np.zeros((4, len(ranges)))
+
+    def add(self, block: Dataset) -> None:
+        if not self._names or not len(block):
+            return
+        for rows in matrix.row_slices(len(block), len(self._names)):
+            values = matrix.dense(matrix.take_columns(block.values[rows], self._columns))
+            with np.errstate(over="ignore"):
+                outside = np.maximum(self._low - values, values - self._high)
+                distances = np.nan_to_num(outside / (self._high - self._low))
+            self._known += (~np.isnan(values)).sum(axis=0)
+            self._far += (distances > _FAR).sum(axis=0)
+            worst = distances.argmax(axis=0), np.arange(len(self._names))
+            self._worst_value = np.where(
+                distances[worst] > self._worst, values[worst], self._worst_value
+            )
+            self._worst = np.maximum(self._worst, distances[worst])
+
+    def report(self) -> None:
+        """Warns if most of a column is far out, or one value is very far or like a code, -999."""
+        is_code = (self._worst > _FAR) & (self._worst_value < 0) & (self._low >= 0)
+        is_code &= self._worst_value == np.floor(self._worst_value)
+        is_odd = (2 * self._far > self._known) | (self._worst > _VERY_FAR) | is_code
+        if not is_odd.any():
+            return
+        first, others = int(is_odd.argmax()), int(is_odd.sum()) - 1
+        warn(
+            f"{quoted(self._names[first])} has values such as {self._worst_value[first]:.6g}, far "
+            f"outside its range in training, {self._low[first]:.6g} to {self._high[first]:.6g}"
+            + (f", and so for {counted(others, 'other attribute')}" if others else "")
+            + "; look for other units, a code for missing, or a filter that was skipped"
+        )
