@@ -174,6 +174,9 @@ def test_long_decimals_stay_apart_or_get_a_warning(parquet):
         assert csv_lines(parquet({"x": list(map(decimal.Decimal, accounts))})) == accounts
     with pytest.warns(DataWarning, match=r"1\.000000000000000001 loses its last digits"):
         assert csv_lines(parquet({"x": [decimal.Decimal("1.000000000000000001")]})) == ["1"]
+    assert csv_lines(parquet({"x": pa.array([decimal.Decimal("1.5")], pa.decimal64(18, 2))})) == [
+        "1.5"
+    ]
     for statistics in (True, False):
         path = parquet({"x": [1, -(2**53) - 1]}, write_statistics=statistics, row_group_size=1)
         assert arfftools.read(path).column("x") == ["1", str(-(2**53) - 1)]

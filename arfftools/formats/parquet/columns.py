@@ -100,6 +100,8 @@ class _LongNumberColumn(NumberColumn):
         if self.attribute.kind == "string" or cells.null_count == len(cells):
             return
         name = self.attribute.name
+        if types.is_decimal(cells.type):  # Arrow finds no extremes of its shortest kinds
+            cells = cells.cast(pa.decimal256(cells.type.precision, cells.type.scale))
         extreme = max(pc.min_max(cells).as_py().values(), key=abs)
         if abs(extreme) > conversions.LARGEST_EXACT_WHOLE:
             self.attribute = replace(self.attribute, kind="string")
