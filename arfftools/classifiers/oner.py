@@ -8,7 +8,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.spelling import spell_as_weka
+from arfftools.data.texts import format_as_weka
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits, one_hot
 from arfftools.support.checks import whole_number
@@ -73,7 +73,7 @@ class OneR(Classifier):
         return one_hot(winners, len(self.labels_))
 
     def _describe(self) -> Learned:
-        attribute, cuts = self._attributes[self.attribute_], list(map(spell_as_weka, self.cuts_))
+        attribute, cuts = self._attributes[self.attribute_], list(map(format_as_weka, self.cuts_))
         ranges = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "any value"]
         tests = [*(attribute.labels if attribute.kind == "nominal" else ranges), "?"]
         return [

@@ -7,7 +7,7 @@ import numpy as np
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
-from arfftools.data.spelling import spell_exactly
+from arfftools.data.texts import format_exactly
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.support.errors import printable
@@ -40,6 +40,6 @@ class ZeroR(Classifier):
 
     def _model_text(self) -> str:
         guess = (
-            self.labels_[self.guess_.argmax()] if self.labels_ else spell_exactly(self.guess_[0])
+            self.labels_[self.guess_.argmax()] if self.labels_ else format_exactly(self.guess_[0])
         )
         return f"ZeroR predicts class value: {printable(guess)}\n"

@@ -23,8 +23,8 @@ from arfftools.data.schema import (
     with_attributes,
 )
 from arfftools.data.selection import name_hint
-from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, as_stream, derived
+from arfftools.data.texts import format_exactly
 from arfftools.support.errors import DataError, counted, first_few, note, quoted, warn
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
@@ -97,7 +97,7 @@ class Alignment:
             self._unseen.report()
             ranges.report()
             if found_codes:
-                codes = ", ".join(map(spell_exactly, sorted(found_codes)))
+                codes = ", ".join(map(format_exactly, sorted(found_codes)))
                 warn(f"{codes} is taken as missing, as it was in the training data")
 
         return derived(stream, self.schema, blocks)
@@ -212,7 +212,7 @@ def with_class_last(data: Stream) -> Stream:
 
 
 def _as_text(cell: Any) -> Any:
-    return spell_exactly(cell) if isinstance(cell, float) else cell
+    return format_exactly(cell) if isinstance(cell, float) else cell
 
 
 def _type(attribute: Attribute) -> tuple[object, ...]:

@@ -10,8 +10,8 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
 from arfftools.data.moments import Moments, require_usable_weights
 from arfftools.data.schema import Schema, columns_of, role_of
-from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, as_stream
+from arfftools.data.texts import format_exactly
 
 _MOST_NUMERIC_CLASSES = 100
 
@@ -124,4 +124,4 @@ class _WholeClasses:
     def counts(self) -> dict[str, int] | None:
         if self._counts is None:
             return None
-        return {spell_exactly(value): self._counts[value] for value in sorted(self._counts)}
+        return {format_exactly(value): self._counts[value] for value in sorted(self._counts)}

@@ -8,7 +8,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, with_attributes
-from arfftools.data.spelling import spell_exactly
+from arfftools.data.texts import format_exactly
 from arfftools.support.errors import DataError, first_few, note, quoted, warn
 
 # Whole numbers are taken for a measurement when there are more than this many, with few rows each.
@@ -85,14 +85,14 @@ def with_scorable_class(
     if is_continuous(distinct, int(known.sum())):
         return _with_amounts(data, target)
     if len(unseen):
-        listed = first_few(list(map(spell_exactly, unseen)), 3)
+        listed = first_few(list(map(format_exactly, unseen)), 3)
         warn(
             f"the class {name} has test labels that the training data lacks, so those rows can "
             f"only be wrong: {listed}; do both files code it alike?"
         )
     say = warn if len(distinct) > _MANY_LABELS else note
     say(f"the class {name} is numeric; its {len(distinct)} whole numbers are taken as labels{hint}")
-    nominal = replace(target, kind="nominal", labels=tuple(map(spell_exactly, distinct)))
+    nominal = replace(target, kind="nominal", labels=tuple(map(format_exactly, distinct)))
     codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
     values = matrix.replace_columns(data.values, [index], codes[:, None])
     return with_values(data, with_attributes(data.schema, {index: nominal}), values)

@@ -11,8 +11,8 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.schema import Schema, label_codes, only_columns
-from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream
+from arfftools.data.texts import format_exactly
 from arfftools.evaluation.figures import likeliest
 from arfftools.evaluation.results import Evaluation
 from arfftools.formats import files
@@ -37,14 +37,16 @@ def write_predictions(
     header = _header(["classifier", "row"], map(text, evaluation.ids), ending)
     ids = [list(map(text, cells)) for cells in evaluation.ids.values()]
     shared = [evaluation.rows + 1, *ids, _answers(evaluation.actual, labels)]
-    spell = _speller_for(target)
+    format_lines = _formatter_for(target)
     with files.writing(target) as file:
-        file.write(spell([header]))
+        file.write(format_lines([header]))
         for result in evaluation.results:
             columns = [*shared, _answers(result.predicted, labels)]
             if labels:
                 columns.append(result.probability.tolist())
-            file.write(spell((result.classifier, *row) for row in zip(*columns, strict=True)))
+            file.write(
+                format_lines((result.classifier, *row) for row in zip(*columns, strict=True))
+            )
 
 
 def write_model_predictions(
@@ -75,14 +77,14 @@ def write_model_predictions(
     ending = [*("actual" for _ in actual), "predicted", *(["probability"] if labels else [])]
     if probabilities:
         ending += [f"p_{label}" for label in model.labels_]
-    lines, spell = [_header(["row"], map(text, ids), ending)], _speller_for(target)
+    lines, format_lines = [_header(["row"], map(text, ids), ending)], _formatter_for(target)
     with files.writing(target) as file:
         for outputs in streamed_outputs(model.steps[-1], rows):
             ends = _line_ends(outputs, labels, probabilities)
             lines += ([*waiting.popleft(), *end] for end in ends)
-            file.write(spell(lines))
+            file.write(format_lines(lines))
             lines = []
-        file.write(spell(lines))
+        file.write(format_lines(lines))
 
 
 def _header(before: list[str], ids: Iterable[str], after: list[str]) -> list[str]:
@@ -106,7 +108,7 @@ def id_texts(data: Dataset, rows: Indices, trained: Schema) -> dict[str, list[st
     return {name: matrix.objects(_texts(data, name))[rows].tolist() for name in ids}
 
 
-def _speller_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]], bytes]:
+def _formatter_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]], bytes]:
     extension = files.extension(target)
     if has_known_extension(target) and extension not in _DELIMITERS:
         raise OptionError(f"predictions are written as .csv or .tsv, not {extension}")
@@ -153,13 +155,13 @@ def _line_ends(outputs: Floats, labels: list[str], probabilities: bool) -> Itera
 def _answers(values: Any, labels: list[str]) -> list[str]:
     """Labels for their indices or, with no labels, the numbers themselves."""
     if not labels:
-        return ["" if math.isnan(value) else spell_exactly(value) for value in values.tolist()]
+        return ["" if math.isnan(value) else format_exactly(value) for value in values.tolist()]
     return [labels[int(code)] if code >= 0 else "" for code in values.tolist()]
 
 
 def _texts(data: Dataset, name: str) -> list[str]:
     attribute = data.schema.attributes[data.schema.positions[name]]
-    spell: Callable[[Any], str] = spell_exactly if attribute.kind == "numeric" else str
+    as_text: Callable[[Any], str] = format_exactly if attribute.kind == "numeric" else str
     if attribute.kind == "date":
-        spell = date_format(attribute.date_format).format
-    return ["" if cell is None else spell(cell) for cell in data.column(name)]
+        as_text = date_format(attribute.date_format).format
+    return ["" if cell is None else as_text(cell) for cell in data.column(name)]

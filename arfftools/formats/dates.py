@@ -119,10 +119,10 @@ class DateFormat:
                 if self._iso_moment(text) == moment:
                     return text
         has_zone = any(letter in "zZX" for letter, _ in self._fields)
-        # "2021-03-04+02:00" has no spelling in UTC, so other offsets are tried after it.
+        # "2021-03-04+02:00" cannot be written in UTC, so other offsets are tried after it.
         for offset in _QUARTER_HOURS if has_zone else [0]:
             try:
-                text = self._spell(int(moment), offset)
+                text = self._format_at(int(moment), offset)
                 if self.parse(text) == (moment, ""):
                     return text
             except (ValueError, OverflowError):
@@ -177,7 +177,7 @@ class DateFormat:
         minutes = _hour(found) * 60 + found.get("m", 0) - found.get("zone", 0)
         return days * _DAY + minutes * _MINUTE + found.get("s", 0) * 1000 + found.get("S", 0)
 
-    def _spell(self, moment: int, offset: int) -> str:
+    def _format_at(self, moment: int, offset: int) -> str:
         days, rest = divmod(moment + offset * _MINUTE, _DAY)
         year, month, day = _calendar_day(days)
         hour = rest // (60 * _MINUTE)

@@ -12,12 +12,12 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.schema import Attribute, Schema, predictors_of, role_of
-from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, as_stream, first_block
+from arfftools.data.texts import format_exactly
 from arfftools.formats import files
 from arfftools.formats.arff.tokens import parse_number
 from arfftools.formats.lines import numbered_text
-from arfftools.formats.numbers import rounded, spell_each
+from arfftools.formats.numbers import format_each, rounded
 from arfftools.formats.output import Style, minding_weights, write_lines
 from arfftools.formats.request import Request
 from arfftools.support import limits
@@ -97,10 +97,10 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
         if np.isnan(values.data).any():
             raise DataError("libsvm cannot hold a missing value; run `arfftools impute` first")
         words = zip(
-            spell_each(values.indices + 1), spell_each(values.data, style.decimals), strict=True
+            format_each(values.indices + 1), format_each(values.data, style.decimals), strict=True
         )
         pairs = list(map(b":".join, words))
-        starts = spell_each(
+        starts = format_each(
             numbers[classes.astype(int)] if labels else rounded(classes, style.decimals)
         )
         spans = itertools.pairwise(values.indptr.tolist())
@@ -154,7 +154,7 @@ def _label_numbers(labels: tuple[str, ...]) -> Floats:
 def _as_labels(trained: Attribute, classes: Floats) -> tuple[Attribute, Floats]:
     codes = {number: code for code, number in enumerate(_label_numbers(trained.labels).tolist())}
     unseen = sorted(set(classes[~np.isnan(classes)].tolist()) - codes.keys())
-    labels = list(dict.fromkeys([*trained.labels, *map(spell_exactly, unseen)]))
-    codes |= {number: labels.index(spell_exactly(number)) for number in unseen}
+    labels = list(dict.fromkeys([*trained.labels, *map(format_exactly, unseen)]))
+    codes |= {number: labels.index(format_exactly(number)) for number in unseen}
     indices = np.array([codes.get(number, np.nan) for number in classes.tolist()], dtype=float)
     return replace(trained, labels=tuple(labels)), indices

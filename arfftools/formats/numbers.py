@@ -1,4 +1,4 @@
-"""Spelling whole blocks of numbers so that they read back exactly."""
+"""Formatting whole blocks of numbers so that they read back exactly."""
 
 import numpy as np
 import orjson
@@ -25,7 +25,7 @@ def rounded(values: Floats, decimals: int | None) -> Floats:
         return np.where(has_fraction, np.round(values, decimals) + 0.0, values)
 
 
-def spell_rows(
+def format_rows(
     values: Floats, decimals: int | None = None, missing: bytes = b"?", delimiter: bytes = b","
 ) -> list[bytes]:
     """Each row of a matrix as its numbers, with the delimiter between."""
@@ -54,5 +54,5 @@ def spell_rows(
     return rows
 
 
-def spell_each(values: Floats, decimals: int | None = None) -> list[bytes]:
-    return spell_rows(values[None, :], decimals)[0].split(b",") if len(values) else []
+def format_each(values: Floats, decimals: int | None = None) -> list[bytes]:
+    return format_rows(values[None, :], decimals)[0].split(b",") if len(values) else []

@@ -30,7 +30,7 @@ class Style:
 class LabelWords:
     """One table of every nominal column's labels as they are written, each set led by `missing`."""
 
-    def __init__(self, schema: Schema, spell: Callable[[str], bytes], missing: bytes) -> None:
+    def __init__(self, schema: Schema, format: Callable[[str], bytes], missing: bytes) -> None:
         words: list[bytes] = []
         starts: dict[tuple[str, ...], int] = {}
         self._starts, self._counts = np.zeros((2, len(schema.attributes)), dtype=np.intp)
@@ -38,7 +38,7 @@ class LabelWords:
             labels = schema.attributes[column].labels
             if labels not in starts:
                 starts[labels] = len(words) + 1
-                words += [missing, *map(spell, labels)]
+                words += [missing, *map(format, labels)]
             self._starts[column], self._counts[column] = starts[labels], len(labels)
         self._words = matrix.objects(words)
         self.is_nominal = self._starts > 0
@@ -55,7 +55,7 @@ def require_label_indices(codes: Floats, counts: int | Indices) -> None:
 
 
 def runs_of_kinds(schema: Schema) -> list[tuple[Kind, slice]]:
-    """Neighbouring columns of one kind, which can be spelled together."""
+    """Neighbouring columns of one kind, which can be formatted together."""
     runs, start = [], 0
     for kind, run in itertools.groupby(attribute.kind for attribute in schema.attributes):
         runs.append((kind, slice(start, start := start + len(list(run)))))
@@ -69,7 +69,7 @@ def write_lines(
     lines_of: Callable[[Dataset], list[bytes]],
     is_dense: bool = False,
 ) -> None:
-    """A header, then a line for each row. `is_dense` if a sparse row's line spells its zeros."""
+    """A header, then a line for each row. `is_dense` if a sparse row's line shows its zeros."""
     first_block(data)  # so that a fault in the first block leaves no output at all
     label_length = sum(max(map(len, a.labels), default=0) for a in data.schema.attributes)
     with marking_failure(file):

@@ -78,7 +78,7 @@ def quoted(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text with its control characters spelled out, so that a terminal cannot obey them."""
+    """Users' text with its control characters escaped, so that a terminal cannot obey them."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
@@ -91,9 +91,9 @@ def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:
     """A hint for a misspelt word."""
     import difflib
 
-    spellings = {choice.lower(): choice for choice in choices}
-    close = difflib.get_close_matches(word.lower(), spellings, n=1)
-    return f"did you mean {quoted(spellings[close[0]])}?" if close else otherwise
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    return f"did you mean {quoted(by_lower_case[close[0]])}?" if close else otherwise
 
 
 def shell_word(text: str) -> str:

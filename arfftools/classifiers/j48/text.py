@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from arfftools.classifiers.j48.tree import Tree
 from arfftools.classifiers.j48.workspace import EPSILON
 from arfftools.data.schema import Attribute
-from arfftools.data.spelling import spell_as_weka, spell_exactly
+from arfftools.data.texts import format_as_weka, format_exactly
 from arfftools.support.errors import printable
 
 
@@ -42,7 +42,7 @@ def _majority(counts: list[float]) -> int:
 
 
 def _two_decimals(weight: float) -> str:
-    text = spell_exactly(math.floor(100 * weight + 0.5) / 100)
+    text = format_exactly(math.floor(100 * weight + 0.5) / 100)
     return text if "." in text else f"{text}.0"
 
 
@@ -70,4 +70,4 @@ def _test(tree: Tree, parent: int, child: int, attribute: Attribute) -> str:
     branch = child - tree.children(parent).start
     if attribute.kind == "nominal":
         return f"= {printable(attribute.labels[branch])}"
-    return f"{'>' if branch else '<='} {spell_as_weka(float(tree.thresholds[parent]))}"
+    return f"{'>' if branch else '<='} {format_as_weka(float(tree.thresholds[parent]))}"

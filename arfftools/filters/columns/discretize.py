@@ -14,8 +14,8 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.schema import Attribute, Schema, with_attributes
 from arfftools.data.selection import Attributes
-from arfftools.data.spelling import spell_as_weka, spell_exactly
 from arfftools.data.stream import Stream
+from arfftools.data.texts import format_as_weka, format_exactly
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns import cuts
 from arfftools.steps.filter import ColumnFilter
@@ -96,9 +96,9 @@ class Discretize(ColumnFilter):
 
 
 def _binned(old: Attribute, points: Floats) -> Attribute:
-    edges = list(map(spell_as_weka, points.tolist()))
+    edges = list(map(format_as_weka, points.tolist()))
     if len(set(edges)) < len(edges):  # six decimals do not tell them apart
-        edges = list(map(spell_exactly, points.tolist()))
+        edges = list(map(format_exactly, points.tolist()))
     labels = [f"({low}-{high}]" for low, high in pairwise(["-inf", *edges])]
     labels.append(f"({edges[-1]}-inf)" if edges else "All")
     return replace(Attribute.nominal(old.name, labels), weight=old.weight, mark=old.mark)

@@ -14,9 +14,8 @@ from arfftools.data.labels import is_continuous
 from arfftools.data.matrix import Flags, Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, with_attributes
 from arfftools.data.selection import Attributes, select
-from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream
-from arfftools.data.texts import is_free_text
+from arfftools.data.texts import format_exactly, is_free_text
 from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -86,8 +85,10 @@ class Nominal(ColumnFilter):
                 codes = {text: code for code, text in enumerate(values)}
                 self._coders.append(partial(_codes_of_texts, codes))
             else:
-                spell = date_format(old.date_format).format if old.kind == "date" else spell_exactly
-                labels = tuple(map(spell, values))
+                as_text = (
+                    date_format(old.date_format).format if old.kind == "date" else format_exactly
+                )
+                labels = tuple(map(as_text, values))
                 self._coders.append(partial(_codes_of_numbers, np.array([*values, np.nan])))
             changed[column] = replace(
                 old.nominal(old.name, labels), weight=old.weight, mark=old.mark
@@ -108,7 +109,7 @@ class Nominal(ColumnFilter):
             if len(unseen):
                 name = block.schema.names[self.columns_[index]]
                 is_text = name in block.objects
-                value = unseen[0] if is_text else spell_exactly(unseen[0])
+                value = unseen[0] if is_text else format_exactly(unseen[0])
                 if self.columns_[index] == block.schema.class_index:
                     shown = quoted(value) if is_text else value
                     cause = f"has the value {shown}, which the training data lacks"

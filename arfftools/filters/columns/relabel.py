@@ -33,7 +33,7 @@ def _read_rules(rules: list[str], encoding: str) -> dict[str, str]:
     return mapping
 
 
-def _spell_rules(mapping: Mapping[str, str]) -> list[str]:
+def _format_rules(mapping: Mapping[str, str]) -> list[str]:
     return ["=".join(label.replace("=", r"\=") for label in pair) for pair in mapping.items()]
 
 
@@ -43,7 +43,7 @@ _RULES = Option(
     flag="--map",
     is_repeatable=True,
     read=_read_rules,
-    spell=_spell_rules,
+    spell=_format_rules,
 )
 
 

@@ -9,8 +9,8 @@ from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
 from arfftools.data.reading import EMPTY_COLUMNS, is_about_reading, with_recorded
 from arfftools.data.schema import Attribute, Schema, label_codes
-from arfftools.data.spelling import spell_exactly
 from arfftools.data.stream import Stream, can_restart, first_block, rereadable, with_schema
+from arfftools.data.texts import format_exactly
 from arfftools.formats.dates import date_format
 from arfftools.formats.files import Location, input_name
 from arfftools.formats.io import read_new_rows
@@ -169,7 +169,7 @@ def _settled(
         nominal = [version for version in versions if version.kind == "nominal"]
         declared = {label for version in nominal for label in version.labels}
         numbers = (cell for found in cells for cell in found if isinstance(cell, float))
-        if declared.issuperset(map(spell_exactly, numbers)):
+        if declared.issuperset(map(format_exactly, numbers)):
             return nominal
     ours = versions[voters[0]]
     other = next(index for index in voters if versions[index].kind != ours.kind)

@@ -41,7 +41,7 @@ def _read(typed: str, encoding: str) -> str | list[str]:
     return words
 
 
-def _spell(words: str | Iterable[str]) -> str:
+def _format_words(words: str | Iterable[str]) -> str:
     if isinstance(words, str):
         return words
     return words.path if isinstance(words, _FileOfWords) else ",".join(sorted(words)) + ","
@@ -61,5 +61,5 @@ STOP_WORDS = Option(
     "WORDS",
     check=_check,
     read=_read,
-    spell=_spell,
+    spell=_format_words,
 )

@@ -1,4 +1,4 @@
-"""ARFF's words: quoting, escapes and the spellings of numbers."""
+"""ARFF's words: quoting, escapes and numbers."""
 
 import re
 

@@ -15,7 +15,7 @@ from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, column
 from arfftools.data.stream import Stream
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.dates import date_format
-from arfftools.formats.numbers import spell_each, spell_rows
+from arfftools.formats.numbers import format_each, format_rows
 from arfftools.formats.output import LabelWords, Style, runs_of_kinds, write_lines
 from arfftools.support.errors import DataError, quoted
 
@@ -27,7 +27,7 @@ def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:
         data,
         file,
         header_text(data.schema).encode(),
-        _RowSpeller(data.schema, style.decimals).lines,
+        _ArffFormatter(data.schema, style.decimals).lines,
     )
 
 
@@ -53,11 +53,11 @@ def _declarations(attributes: Iterable[Attribute]) -> Iterator[str]:
             yield f"@end {name}"
 
 
-class _RowSpeller:
+class _ArffFormatter:
     def __init__(self, schema: Schema, decimals: int | None) -> None:
         self._schema = schema
         self._decimals = decimals
-        self._nested: dict[str, _RowSpeller] = {}
+        self._nested: dict[str, _ArffFormatter] = {}
         self._labels = LabelWords(schema, lambda label: quote(label).encode(), _MISSING)
         self._others = columns_of(schema, "string", "date", "relational").tolist()
         self._runs = runs_of_kinds(schema)
@@ -65,7 +65,7 @@ class _RowSpeller:
     def lines(self, block: Dataset) -> list[bytes]:
         lines = self._sparse_lines(block) if block.is_sparse else self._dense_lines(block)
         weighted = np.flatnonzero(block.weights != 1)
-        for row, weight in zip(weighted, spell_each(block.weights[weighted]), strict=True):
+        for row, weight in zip(weighted, format_each(block.weights[weighted]), strict=True):
             lines[row] += b",{%b}" % weight
         return lines
 
@@ -73,7 +73,7 @@ class _RowSpeller:
         parts: list[Iterable[bytes]] = []
         for kind, run in self._runs:
             if kind == "numeric":
-                parts.append(spell_rows(block.values[:, run], self._decimals))
+                parts.append(format_rows(block.values[:, run], self._decimals))
             elif kind == "nominal":
                 parts += self._labels.of(block.values[:, run], run).T.tolist()
             else:
@@ -88,12 +88,12 @@ class _RowSpeller:
         values.sum_duplicates()
         values.eliminate_zeros()
         columns = values.indices
-        words = matrix.objects(spell_each(values.data, self._decimals))
+        words = matrix.objects(format_each(values.data, self._decimals))
         nominal = self._labels.is_nominal[columns]
         words[nominal] = self._labels.of(values.data[nominal], columns[nominal])
         for column in self._others:
             words[columns == column] = matrix.objects(self._cells(block, column))
-        pairs = list(map(b" ".join, zip(spell_each(columns), words.tolist(), strict=True)))
+        pairs = list(map(b" ".join, zip(format_each(columns), words.tolist(), strict=True)))
         ends = values.indptr.tolist()
         return [b"{%b}" % b",".join(pairs[start:end]) for start, end in itertools.pairwise(ends)]
 
@@ -111,6 +111,6 @@ class _RowSpeller:
     def _text(self, attribute: Attribute, cell: str | float | Dataset) -> str:
         if isinstance(cell, Dataset):
             if attribute.name not in self._nested:
-                self._nested[attribute.name] = _RowSpeller(cell.schema, self._decimals)
+                self._nested[attribute.name] = _ArffFormatter(cell.schema, self._decimals)
             return b"\n".join(self._nested[attribute.name].lines(cell)).decode()
         return cell if isinstance(cell, str) else date_format(attribute.date_format).format(cell)

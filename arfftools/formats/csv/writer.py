@@ -14,7 +14,7 @@ from arfftools.data.schema import MARKS, Schema, role_of
 from arfftools.data.stream import Stream
 from arfftools.formats.csv.formulas import guard
 from arfftools.formats.dates import date_format
-from arfftools.formats.numbers import spell_rows
+from arfftools.formats.numbers import format_rows
 from arfftools.formats.output import (
     LabelWords,
     Style,
@@ -33,8 +33,10 @@ def write_csv(data: Stream, file: IO[bytes], style: Style, delimiter: str = ",")
             name = quoted(attribute.name)
             note(f"CSV cannot say that {name} is no predictor: give later commands --id for it")
             break
-    speller = _RowSpeller(data.schema, style, delimiter)
-    write_lines(minding_weights(data, "CSV"), file, speller.header(), speller.lines, is_dense=True)
+    formatter = _CsvFormatter(data.schema, style, delimiter)
+    write_lines(
+        minding_weights(data, "CSV"), file, formatter.header(), formatter.lines, is_dense=True
+    )
 
 
 def write_tsv(data: Stream, file: IO[bytes], style: Style) -> None:
@@ -48,7 +50,7 @@ def csv_bytes(rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
     return "".join(line.removesuffix("\r\n") + "\n" for line in lines).encode()
 
 
-class _RowSpeller:
+class _CsvFormatter:
     def __init__(self, schema: Schema, style: Style, delimiter: str) -> None:
         self._schema, self._style, self._delimiter = schema, style, delimiter.encode()
         # A bare leading space would be skipped when read again.
@@ -64,7 +66,9 @@ class _RowSpeller:
         parts: list[Iterable[bytes]] = []
         for kind, run in self._runs:
             if kind == "numeric":
-                parts.append(spell_rows(values[:, run], self._style.decimals, b"", self._delimiter))
+                parts.append(
+                    format_rows(values[:, run], self._style.decimals, b"", self._delimiter)
+                )
             elif kind == "nominal":
                 parts += self._labels.of(values[:, run], run).T.tolist()
             else:
@@ -78,9 +82,9 @@ class _RowSpeller:
 
     def _cells(self, block: Dataset, column: int) -> list[bytes]:
         attribute = self._schema.attributes[column]
-        spell = date_format(attribute.date_format).format if attribute.kind == "date" else str
+        as_text = date_format(attribute.date_format).format if attribute.kind == "date" else str
         cells = block.column(attribute.name)
-        return [b"" if cell is None else self._cell(spell(cell)) for cell in cells]
+        return [b"" if cell is None else self._cell(as_text(cell)) for cell in cells]
 
     def _cell(self, text: str) -> bytes:
         text = text if self._style.raw_text else guard(text)
