@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from sys import getsizeof
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from arfftools.data.matrix import Flags, Floats, Indices, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of
 from arfftools.data.selection import Selection, with_class
 from arfftools.support.errors import DataError, OptionError, quoted, warn
+
+_ROW_BYTES = 32  # a row's weight, and the indices that move it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -230,8 +233,11 @@ def plain_cell(cell: Any) -> Any:
 
 
 def size_in_bytes(data: Dataset) -> int:
-    texts = (len(cell) for cells in data.objects.values() for cell in cells if cell)
-    return matrix.stored(data.values).nbytes + data.weights.nbytes + sum(texts)
+    """With sparse indices and Python's own overhead for each string, which can be most of it."""
+    size = matrix.stored(data.values).nbytes + _ROW_BYTES * len(data)
+    size += data.values.indices.nbytes if data.is_sparse else 0
+    cells = (cell for column in data.objects.values() for cell in column)
+    return size + sum(size_in_bytes(c) if isinstance(c, Dataset) else getsizeof(c) for c in cells)
 
 
 def warn_of_lost_weights(data: Dataset, target: str) -> None:

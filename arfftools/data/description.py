@@ -9,6 +9,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
 from arfftools.data.moments import Moments, require_usable_weights
+from arfftools.data.nominals import LabelFrequencies
 from arfftools.data.schema import Schema, columns_of, role_of
 from arfftools.data.stream import Stream, as_stream
 from arfftools.data.texts import format_exactly
@@ -21,7 +22,8 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
     schema, target = data.schema, data.schema.class_attribute
     rows, weight, is_sparse = 0, 0.0, False
     missing = np.zeros(len(schema.attributes))
-    numbers, labels, whole_classes = _Numbers(schema), _Labels(schema), _WholeClasses(schema)
+    numbers, whole_classes = _Numbers(schema), _WholeClasses(schema)
+    labels = LabelFrequencies(schema, columns_of(schema, "nominal"))
     for block in as_stream(data):
         require_usable_weights(np.abs(block.weights))
         rows += len(block)
@@ -30,7 +32,10 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
         missing += matrix.missing_counts(block.values)
         for tally in (numbers, labels, whole_classes):
             tally.add(block)
-    figures = numbers.by_column() | labels.by_column()
+    figures = numbers.by_column()
+    for column, counts in zip(labels.columns.tolist(), labels.by_column(), strict=True):
+        pairs = zip(schema.attributes[column].labels, map(int, counts), strict=True)
+        figures[column] = {"counts": dict(pairs)}
     attributes = [
         {"name": a.name, "type": a.kind, "labels": list(a.labels), "missing": int(missing[column])}
         | {"role": role_of(schema, column)}
@@ -38,7 +43,7 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
         for column, a in enumerate(schema.attributes)
     ]
     class_counts = whole_classes.counts()
-    if schema.class_index in labels.columns:
+    if target and target.kind == "nominal":
         class_counts = figures[schema.class_index]["counts"]
     return {
         "relation": schema.relation,
@@ -75,32 +80,6 @@ class _Numbers:
         return {
             column: {k: x if math.isfinite(x) else None for k, x in zip(table, line, strict=True)}
             for column, line in lines
-        }
-
-
-class _Labels:
-    """One array counts all the nominal columns' labels, a column after another."""
-
-    def __init__(self, schema: Schema) -> None:
-        self.columns: list[int] = columns_of(schema, "nominal").tolist()
-        self._labels = [schema.attributes[column].labels for column in self.columns]
-        self._starts = np.cumsum([0, *map(len, self._labels)])
-        self._counts = np.zeros(self._starts[-1], dtype=np.int64)
-
-    def add(self, block: Dataset) -> None:
-        codes = matrix.take_columns(block.values, self.columns)
-        places = matrix.stored(codes) + matrix.per_stored(codes, self._starts[:-1])
-        np.add.at(self._counts, places[~np.isnan(places)].astype(np.intp), 1)
-        if block.is_sparse:  # what a row leaves out is the first label
-            omitted = len(block) - np.bincount(codes.indices, minlength=len(self.columns))
-            has_labels = np.diff(self._starts) > 0
-            self._counts[self._starts[:-1][has_labels]] += omitted[has_labels]
-
-    def by_column(self) -> dict[Any, dict[str, Any]]:
-        parts = np.split(self._counts, self._starts[1:])[:-1]
-        return {
-            column: {"counts": dict(zip(labels, counts.tolist(), strict=True))}
-            for column, labels, counts in zip(self.columns, self._labels, parts, strict=True)
         }
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import Attribute, Schema, predictors_of
+from arfftools.data.matrix import Floats
+from arfftools.data.nominals import LabelFrequencies
+from arfftools.data.schema import Attribute, predictors_of
 from arfftools.data.selection import selection_text
 from arfftools.data.stream import Stream, derived
 from arfftools.support.errors import quoted, shell_line, warn
@@ -19,29 +20,6 @@ _NEARLY_ALL = 0.9
 _ROUNDING = 1e-6
 _A_LABEL_A_ROW = "has a label for nearly every row"
 _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|nr|num|number)\W*$)|[a-z]I[Dd]$")
-
-
-class LabelsInUse:
-    """How many different labels each of some nominal columns has shown so far."""
-
-    def __init__(self, schema: Schema, columns: Indices) -> None:
-        self.columns, self.rows = columns, 0
-        # One spare place each: a nominal may have no labels, and its sparse zero must go somewhere.
-        sizes = np.array([len(schema.attributes[c].labels) + 1 for c in columns], dtype=np.intp)
-        self._starts = np.cumsum(sizes) - sizes
-        self._is_seen = np.zeros(sizes.sum(), dtype=bool)
-
-    def add(self, block: Dataset) -> None:
-        self.rows += len(block)
-        codes = matrix.take_columns(block.values, self.columns)
-        places = matrix.stored(codes) + matrix.per_stored(codes, self._starts)
-        self._is_seen[places[~np.isnan(places)].astype(np.intp)] = True
-        non_zeros = matrix.column_sums(codes, matrix.stored(codes) != 0)
-        self._is_seen[self._starts[non_zeros < len(block)]] = True
-
-    @property
-    def counts(self) -> Indices:
-        return np.asarray(np.add.reduceat(self._is_seen, self._starts, dtype=np.intp))
 
 
 def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
@@ -81,13 +59,15 @@ def watched_for_keys(stream: Stream) -> Stream:
     ]
 
     def blocks() -> Iterator[Dataset]:
-        labels = LabelsInUse(stream.schema, np.array(suspects, dtype=np.intp))
+        labels = LabelFrequencies(stream.schema, np.array(suspects, dtype=np.intp))
         for block in stream:
             labels.add(block)
             yield block
         suspects.clear()  # a second reading has nothing new to say
         if labels.rows >= _FEWEST_ROWS:
-            for column in labels.columns[labels.counts >= _NEARLY_ALL * labels.rows].tolist():
+            for column in labels.columns[
+                labels.labels_in_use() >= _NEARLY_ALL * labels.rows
+            ].tolist():
                 _warn_of_key(attributes[column], _A_LABEL_A_ROW)
 
     return derived(stream, stream.schema, blocks) if suspects else stream

@@ -107,3 +107,8 @@ def _with_amounts(data: Dataset, target: Attribute) -> Dataset:
         return data
     comments = (*data.schema.comments, _amounts(target))
     return replace(data, schema=replace(data.schema, comments=comments))
+
+
+def with_known_class(data: Dataset) -> Dataset:
+    is_known = ~np.isnan(class_values(data))
+    return data if is_known.all() else data.take(is_known)

@@ -97,6 +97,22 @@ def each_column(matrix: Matrix) -> Iterator[Floats]:
         yield from dense(by_column[:, part]).T
 
 
+def nonzeros_by_column(matrix: Matrix) -> tuple[Indices, Indices, Floats]:
+    """As in the CSC format: where each column's non-zero cells start, their rows and values."""
+    if is_sparse(matrix):
+        by_column = matrix.tocsc()
+        return by_column.indptr.astype(np.intp), by_column.indices.astype(np.intp), by_column.data
+    columns = np.ascontiguousarray(matrix.T)
+    is_kept = columns != 0
+    rows = np.broadcast_to(np.arange(len(matrix)), columns.shape)[is_kept]
+    return starts_of(is_kept.sum(axis=1)), rows, columns[is_kept]
+
+
+def starts_of(lengths: Indices) -> Indices:
+    """Where runs of these lengths start when laid end to end, and where the last one ends."""
+    return np.append(0, np.cumsum(lengths)).astype(np.intp)
+
+
 def take_columns(matrix: Matrix, columns: Sequence[int] | Indices) -> Matrix:
     """These columns, without a copy where they stand side by side."""
     columns = np.asarray(columns, dtype=np.intp)

@@ -102,6 +102,19 @@ def with_schema(stream: Stream, schema: Schema) -> Stream:
     return same
 
 
+def joined_blocks(blocks: Iterable[Dataset], least_bytes: int) -> Iterator[Dataset]:
+    """The same rows in blocks of at least this size, for work that has a cost for each block."""
+    held, size = [], 0
+    for block in blocks:
+        held.append(block)
+        size += size_in_bytes(block)
+        if size >= least_bytes:
+            joined, held, size = Dataset.concatenate(held), [], 0
+            yield joined
+    if held:
+        yield Dataset.concatenate(held)
+
+
 def _held(stream: Stream) -> list[Dataset]:
     require_cells(stream._rows or 0, len(stream.schema.attributes), "holding the data")
     blocks, size = [], 0

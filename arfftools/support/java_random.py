@@ -1,7 +1,11 @@
 """The stream of java.util.Random, as its documentation defines it, drawn in bulk with NumPy."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
+
+_Integer = TypeVar("_Integer", np.intp, np.uint32)
 
 _MULTIPLIER = 0x5DEECE66D
 _INCREMENT = 11
@@ -63,11 +67,16 @@ class JavaRandom:
 
     def shuffled(self, count: int) -> NDArray[np.intp]:
         """The order that Weka's shuffle gives to rows 0 to count - 1."""
-        order = list(range(count))
-        partners = self.integers(np.arange(count, 1, -1)).tolist()
-        for row, partner in zip(range(count - 1, 0, -1), partners, strict=True):
-            order[row], order[partner] = order[partner], order[row]
-        return np.array(order, dtype=np.intp)
+        return self.shuffle_tail(np.arange(count, dtype=np.intp), count - 1)
+
+    def shuffle_tail(self, items: NDArray[_Integer], count: int) -> NDArray[_Integer]:
+        """Fisher and Yates's shuffle, in place, stopping once the last `count` items are drawn."""
+        cells, stop = items.data, len(items) - count
+        for top in range(len(items), stop, -_BATCH):
+            bounds = np.arange(top, max(stop, top - _BATCH), -1)
+            for bound, partner in zip(bounds.tolist(), self.integers(bounds).tolist(), strict=True):
+                cells[bound - 1], cells[partner] = cells[partner], cells[bound - 1]
+        return items
 
     def _states(self, count: int) -> NDArray[np.int64]:
         states = np.empty(count, dtype=np.uint64)

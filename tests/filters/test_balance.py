@@ -81,5 +81,5 @@ def test_whole_numbers_are_labels_and_the_header_stays():
 
 def test_copies_made_before_a_split_draw_a_warning():
     data = Balance("oversample").fit_transform(source_data("labor"))
-    with pytest.warns(DataWarning, match="twins in training"):
+    with pytest.warns(DataWarning, match="copies in training"):
         arfftools.evaluate(data, "nb")

@@ -7,8 +7,8 @@ from support.places import WALKS
 
 import arfftools
 from arfftools import DataError, Shuffle
+from arfftools.data.dataset import size_in_bytes
 from arfftools.data.history import Leak, history_of
-from arfftools.filters.lots import bytes_held
 from arfftools.filters.rows import shuffle, spill
 from arfftools.formats.arff.reader import open_arff
 
@@ -18,7 +18,7 @@ def test_the_way_through_a_file_gives_the_same_order(monkeypatch, saved, kind):
     path = saved(mixed().to_sparse() if kind == "sparse" else mixed())
     path = WALKS if kind == "relational" else path
     expected = Shuffle(5).fit_transform(arfftools.read(path))
-    monkeypatch.setattr(spill, "LOT_BYTES", bytes_held(expected) // 5)
+    monkeypatch.setattr(spill, "BATCH_BYTES", size_in_bytes(expected) // 5)
     monkeypatch.setattr(shuffle, "_ROWS_AT_ONCE", 7)
     stream = Shuffle(5).fit_transform(open_arff(path, block_bytes=100))
     assert len(list(stream)) > 3
@@ -28,7 +28,7 @@ def test_the_way_through_a_file_gives_the_same_order(monkeypatch, saved, kind):
 def test_a_large_file_is_not_held(monkeypatch, saved):
     data = blobs(20_000, 40)
     path = saved(data)
-    monkeypatch.setattr(spill, "LOT_BYTES", 2**18)
+    monkeypatch.setattr(spill, "BATCH_BYTES", 2**18)
     tracemalloc.start()
     try:
         stream = Shuffle().fit_transform(open_arff(path, block_bytes=2**13))
@@ -40,7 +40,7 @@ def test_a_large_file_is_not_held(monkeypatch, saved):
 
 @pytest.mark.parametrize("rows", [29, 31])
 def test_a_file_that_changes_between_readings_is_refused(monkeypatch, saved, rows):
-    monkeypatch.setattr(spill, "LOT_BYTES", 200)
+    monkeypatch.setattr(spill, "BATCH_BYTES", 200)
     stream = Shuffle().fit_transform(open_arff(saved(blobs(30, 2)), block_bytes=100))
     saved(blobs(rows, 2))
     with pytest.raises(DataError, match="changed while"):

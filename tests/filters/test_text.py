@@ -175,7 +175,7 @@ def test_an_id_is_never_text():
     "options", ["--weka --counts --idf", "--stem english --ngrams 1-2 --stop-words a,", "--chars 2"]
 )
 def test_saving_pickling_and_blocks_change_nothing(monkeypatch, options, saved, tmp_path):
-    monkeypatch.setattr(vectorize, "_LOT_BYTES", 1)
+    monkeypatch.setattr(vectorize, "_BATCH_BYTES", 1)
     data, step = random_texts(1), arfftools.Pipeline.parse(f"vectorize {options}")
     expected = step.fit_transform(data)
     step.save(tmp_path / "saved.filter")
@@ -199,7 +199,7 @@ def test_a_filter_of_version_1_cuts_words_as_it_did(tmp_path):
 
 
 def test_a_file_is_not_held(monkeypatch, saved):
-    monkeypatch.setattr(vectorize, "_LOT_BYTES", 2**16)
+    monkeypatch.setattr(vectorize, "_BATCH_BYTES", 2**16)
     path = saved(documents(*(f"{'long' * 500} {row % 9}" for row in range(4000))))
     Vectorize().fit_transform(documents("imports"))
     tracemalloc.start()

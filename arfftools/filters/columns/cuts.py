@@ -13,7 +13,6 @@ from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
 from arfftools.filters.columns import _cuts
-from arfftools.filters.columns.entries import Entries, starts_of
 from arfftools.support.compiled import note_if_uncompiled
 from arfftools.support.limits import require_cells
 
@@ -28,7 +27,10 @@ class Cuts(NamedTuple):
         return cls(np.fromiter(chain.from_iterable(by_column), float), counts)
 
     def each(self) -> Iterator[Floats]:
-        return (self.points[start:end] for start, end in pairwise(starts_of(self.counts).tolist()))
+        return (
+            self.points[start:end]
+            for start, end in pairwise(matrix.starts_of(self.counts).tolist())
+        )
 
     def bins(self, values: Matrix) -> Matrix:
         """Each value's bin: the first whose cut is not below it. Missing stays missing."""
@@ -58,7 +60,7 @@ class Cuts(NamedTuple):
         # NumPy orders complex numbers as pairs, so one search serves all the columns.
         wanted = columns + 1j * np.nan_to_num(cells)
         places = np.searchsorted(self._owners() + 1j * self.points, wanted)
-        return np.where(np.isnan(cells), np.nan, places - starts_of(self.counts)[columns])
+        return np.where(np.isnan(cells), np.nan, places - matrix.starts_of(self.counts)[columns])
 
 
 def by_width(low: Floats, high: Floats, bins: int) -> Cuts:
@@ -87,11 +89,6 @@ def by_entropy(data: Dataset, columns: Indices, counts_candidates: bool = False)
     return _cut_each(data, columns, cutter, lambda: cutter.by_entropy(counts_candidates))
 
 
-def with_known_class(data: Dataset) -> Dataset:
-    is_known = ~np.isnan(class_values(data))
-    return data if is_known.all() else data.take(is_known)
-
-
 def _cut_each(data: Dataset, columns: Indices, cutter: Any, cut: Callable[[], list[float]]) -> Cuts:
     note_if_uncompiled(_cuts)
     require_usable_weights(data.weights)
@@ -99,7 +96,7 @@ def _cut_each(data: Dataset, columns: Indices, cutter: Any, cut: Callable[[], li
     for part in [slice(None)] if data.is_sparse else matrix.row_slices(len(columns), len(data)):
         values = matrix.take_columns(data.values, columns[part])
         require_finite(values, data.schema, columns[part])
-        starts, rows, cells = Entries.of(values)
+        starts, rows, cells = matrix.nonzeros_by_column(values)
         for start, end in pairwise(starts.tolist()):
             cutter.load(cells[start:end], rows[start:end], cells[start:end].argsort())
             found.append(cut())

@@ -9,7 +9,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_finite
-from arfftools.data.labels import with_nominal_class
+from arfftools.data.labels import with_known_class, with_nominal_class
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.schema import Attribute, Schema, with_attributes
@@ -71,7 +71,7 @@ class Discretize(ColumnFilter):
     def _find_cuts(self, stream: Stream) -> cuts.Cuts:
         if self.method == "mdl":
             data = with_nominal_class(stream.collect(), "--method mdl")
-            return cuts.by_entropy(cuts.with_known_class(data), self.columns_)
+            return cuts.by_entropy(with_known_class(data), self.columns_)
         if self.method == "frequency":
             return cuts.by_frequency(stream.collect(), self.columns_, self.bins)
         moments = Moments(len(self.columns_))

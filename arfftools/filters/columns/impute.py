@@ -8,12 +8,12 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.features import typical_values
 from arfftools.data.matrix import Matrix
 from arfftools.data.schema import columns_of
 from arfftools.data.selection import Attributes
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
-from arfftools.filters.columns.typical import typical_values
 from arfftools.formats.dates import date_format
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits

@@ -7,11 +7,11 @@ import numpy as np
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
+from arfftools.data.nominals import Indicators
 from arfftools.data.schema import Attribute, Schema
 from arfftools.data.selection import Attributes
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
-from arfftools.filters.columns.indicators import Indicators
 from arfftools.filters.new_columns import unused_names
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits

@@ -7,9 +7,9 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import plain_cell
-from arfftools.data.keys import LabelsInUse
 from arfftools.data.matrix import Flags
 from arfftools.data.moments import Ranges
+from arfftools.data.nominals import LabelFrequencies
 from arfftools.data.schema import KINDS, columns_of, object_columns, predictors_of
 from arfftools.data.selection import Attributes, Selection, attribute_list, select
 from arfftools.data.stream import Stream
@@ -79,7 +79,7 @@ def _survey(stream: Stream) -> tuple[Flags, Flags, Flags]:
     """Which columns have a gap, no two different known values, or a label for nearly each."""
     schema = stream.schema
     ranges = Ranges(len(schema.attributes))
-    labels = LabelsInUse(schema, columns_of(schema, "nominal"))
+    labels = LabelFrequencies(schema, columns_of(schema, "nominal"))
     missing = np.zeros(len(schema.attributes))
     samples: dict[str, set[str]] = {schema.names[c]: set() for c in object_columns(schema)}
     for block in stream:
@@ -95,5 +95,5 @@ def _survey(stream: Stream) -> tuple[Flags, Flags, Flags]:
     is_constant[object_columns(schema)] = [len(seen) < 2 for seen in samples.values()]
     is_too_varied = np.zeros(len(schema.attributes), dtype=bool)
     known = labels.rows - missing[labels.columns]
-    is_too_varied[labels.columns] = 100 * labels.counts > _MOST_VARIED_PERCENT * known
+    is_too_varied[labels.columns] = 100 * labels.labels_in_use() > _MOST_VARIED_PERCENT * known
     return missing > 0, is_constant, is_too_varied

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features
+from arfftools.data.features import Features, typical_values
 from arfftools.data.matrix import Indices
 from arfftools.data.moments import Ranges, times_power_of_2
+from arfftools.data.schema import predictors_of
 from arfftools.data.stream import Stream, as_stream, can_restart, derived, map_blocks
 from arfftools.filters.projections.decomposition import Request, Spectrum, decompose
 from arfftools.filters.projections.preparation import Preparation
@@ -26,7 +28,9 @@ def spectrum_of(stream: Stream, request: Request) -> Spectrum:
     features = Features(stream.schema)
     if features.most_labels > _HELD_WIDTH:
         # Sparse and without gaps, a nominal takes one cell a row, not one for each label.
-        stream = as_stream(features.with_modes(stream.collect()).to_sparse())
+        data, nominal = stream.collect(), predictors_of(stream.schema, "nominal")
+        values = matrix.fill_missing(data.values, typical_values(data.schema, [data], nominal))
+        stream = as_stream(replace(data, values=values).to_sparse())
     if not request.scale:
         return decompose(stream, request)
     try:

@@ -30,10 +30,7 @@ def with_replacement(rows: Indices, count: int, random: JavaRandom) -> Indices:
 
 def by_swapping(rows: Indices, count: int, random: JavaRandom) -> Indices:
     """Resample's way without replacement: the tail of a shuffle that stops early."""
-    order, places = rows.tolist(), np.arange(len(rows) - 1, len(rows) - count - 1, -1)
-    for place, partner in zip(places.tolist(), random.integers(places + 1).tolist(), strict=True):
-        order[place], order[partner] = order[partner], order[place]
-    return np.array(order[len(rows) - count :], dtype=np.intp)
+    return random.shuffle_tail(rows.copy(), count)[len(rows) - count :]
 
 
 def by_discarding(rows: Indices, count: int, random: JavaRandom) -> Indices:

@@ -14,7 +14,6 @@ from arfftools.data.dataset import Dataset, plain_cell
 from arfftools.data.matrix import Flags, Floats, Indices
 from arfftools.data.schema import predictors_of
 from arfftools.data.stream import Stream, as_stream, derived
-from arfftools.filters.columns.entries import Entries
 from arfftools.filters.rows.conditions import Condition, check_condition
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
@@ -106,7 +105,7 @@ def _is_new(block: Dataset, columns: Indices, seen: set[bytes]) -> list[bool]:
     if block.is_sparse:  # one layout for equal rows
         values = values.sorted_indices()
         values.eliminate_zeros()
-    starts, places, cells = Entries.of(values.T)
+    starts, places, cells = matrix.nonzeros_by_column(values.T)
     pairs = np.column_stack([places, np.where(np.isnan(cells), np.nan, cells)])
     names = [block.schema.names[column] for column in columns]
     texts = [block.objects[name] for name in names if name in block.objects]

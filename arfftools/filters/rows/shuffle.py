@@ -8,10 +8,9 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.alignment import Alignment
-from arfftools.data.dataset import Dataset
+from arfftools.data.dataset import Dataset, size_in_bytes
 from arfftools.data.history import with_first_row_noted
 from arfftools.data.stream import Stream, as_stream, can_restart, derived, with_schema
-from arfftools.filters.lots import bytes_held
 from arfftools.filters.rows import spill
 from arfftools.steps.base import as_fitted
 from arfftools.steps.filter import Data, RowFilter, first_row_hash, like
@@ -19,7 +18,7 @@ from arfftools.steps.traits import Traits
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Seed
 
-_LOTS_HELD = 2  # data up to this size is shuffled in memory
+_BATCHES_HELD = 2  # data up to this size is shuffled in memory
 _ROWS_AT_ONCE = 2**16
 
 
@@ -54,9 +53,9 @@ class Shuffle(RowFilter):
         for block in stream:
             # Memory is spared only by letting earlier blocks go, so a lone block always stays.
             held.append(block)
-            if size > _LOTS_HELD * spill.LOT_BYTES:
+            if size > _BATCHES_HELD * spill.BATCH_BYTES:
                 held.clear()
-            rows, size = rows + len(block), size + bytes_held(block)
+            rows, size = rows + len(block), size + size_in_bytes(block)
             is_sparse |= block.is_sparse
         if held or not rows:
             return self._in_memory(Stream(stream.schema, held))
@@ -77,16 +76,9 @@ def _places(count: int, seed: int) -> spill.Places:
 
     The order is parked on disk while it is inverted, so that the two are never held together.
     """
-    random, order = JavaRandom(seed), np.arange(count, dtype=np.uint32)
-    rows = order.data
-    for top in range(count, 1, -_ROWS_AT_ONCE):
-        bounds = np.arange(top, max(1, top - _ROWS_AT_ONCE), -1)
-        for place, partner in zip(
-            (bounds - 1).tolist(), random.integers(bounds).tolist(), strict=True
-        ):
-            rows[place], rows[partner] = rows[partner], rows[place]
+    order = JavaRandom(seed).shuffle_tail(np.arange(count, dtype=np.uint32), count - 1)
     with tempfile.TemporaryFile() as file:
-        file.write(rows)
+        file.write(order.data)
         file.seek(0)
         places = order
         for part in matrix.row_slices(count, 1, _ROWS_AT_ONCE):

@@ -6,17 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.features import no_predictors, require_no_overflow
-from arfftools.data.labels import class_values
+from arfftools.data.dataset import Dataset
+from arfftools.data.features import no_predictors, require_no_overflow, typical_values
+from arfftools.data.labels import class_values, with_known_class
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
+from arfftools.data.nominals import CrossCounter, Indicators, label_counts
 from arfftools.data.schema import predictors_of
 from arfftools.data.search.nearest import Search
-from arfftools.filters.columns.cuts import with_known_class
-from arfftools.filters.columns.entries import LabelTally, label_counts
-from arfftools.filters.columns.indicators import Indicators
-from arfftools.filters.columns.typical import typical_values
 from arfftools.filters.rows import draws
 from arfftools.support.errors import warn
 from arfftools.support.java_random import JavaRandom
@@ -67,14 +64,8 @@ class Smote:
             return numbers
         # Each label that differs costs the median deviation, half of it in each of two columns.
         scale = (float(np.median(np.sqrt(variances))) or 1) / math.sqrt(2)
-        indicators = Indicators(self._labels)
-        if not own.is_sparse:
-            require_cells(len(own), len(indicators.sources), "a column for each label")
-        flags = [
-            indicators.of(matrix.take_columns(piece.values, self._nominal))
-            for piece in pieces(filled, len(indicators.sources))
-        ]
-        return matrix.stack([numbers, matrix.stack(flags, axis=0) * scale], axis=1)
+        flags = Indicators(self._labels).of(matrix.take_columns(filled.values, self._nominal))
+        return matrix.stack([numbers, flags * scale], axis=1)
 
     def _class_shares(self, codes: Floats) -> Floats:
         """The value difference metric: labels are as far apart as their shares of the classes."""
@@ -82,10 +73,12 @@ class Smote:
         present, classes = np.unique(class_values(known), return_inverse=True)
         require_cells(len(codes), codes.shape[1] * len(present), "comparing labels")
         everything = matrix.take_columns(known.values, self._nominal)
-        tally = LabelTally(everything, self._labels, np.ones(len(classes)))
-        counts = tally.by(classes, len(present))
+        counter = CrossCounter(everything, self._labels, np.ones(len(classes)))
+        counts = counter.by(classes, len(present))
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        return np.asarray(shares[tally.starts[:-1] + codes.astype(np.intp)].reshape(len(codes), -1))
+        return np.asarray(
+            shares[counter.starts[:-1] + codes.astype(np.intp)].reshape(len(codes), -1)
+        )
 
     def _votes(self, own: Dataset, neighbours: Indices) -> Matrix:
         """Each row's new labels: the commonest among its neighbours, the nearest winning a tie."""

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import Schema
-from arfftools.filters.lots import lots
+from arfftools.data.stream import joined_blocks
 from arfftools.formats.arff.rows import bag_schema
 from arfftools.support.errors import DataError
 
-# Rows are dealt, and then picked up, in lots of about this size. A few copies are held at once.
-LOT_BYTES = 32 * 2**20
+# Rows are dealt, and then picked up, in batches of about this size. A few copies are held at once.
+BATCH_BYTES = 32 * 2**20
 
 Places = NDArray[np.uint32]
 
@@ -24,23 +24,23 @@ Places = NDArray[np.uint32]
 def reordered(
     blocks: Iterable[Dataset], schema: Schema, places: Places, size: int
 ) -> Iterator[Dataset]:
-    """Row i goes to `places[i]`. `size` is the `bytes_held` of all the blocks.
+    """Row i goes to `places[i]`. `size` is the `size_in_bytes` of all the blocks.
 
     Rows are dealt to piles, one for each run of places, and each pile is then sorted in memory.
     """
-    pile_rows = max(1, len(places) * LOT_BYTES // size)
+    pile_rows = max(1, len(places) * BATCH_BYTES // size)
     piles: list[list[int]] = [[] for _ in range(0, len(places), pile_rows)]  # offsets in the file
     with tempfile.TemporaryFile() as file:
         done = 0
-        for lot in lots(blocks, LOT_BYTES):
-            own, done = places[done : done + len(lot)], done + len(lot)
+        for batch in joined_blocks(blocks, BATCH_BYTES):
+            own, done = places[done : done + len(batch)], done + len(batch)
             if done > len(places):
                 break
             order = np.argsort(own)
             cuts = np.searchsorted(own[order], np.arange(pile_rows, len(places), pile_rows))
             for pile, rows in zip(piles, np.split(order, cuts), strict=True):
                 if len(rows):
-                    pile.append(_put(file, own[rows], lot.take(rows)))
+                    pile.append(_put(file, own[rows], batch.take(rows)))
         if done != len(places):
             raise DataError("the file changed while it was being read")
         for pile in piles:

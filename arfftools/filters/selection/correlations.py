@@ -6,15 +6,12 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite, require_no_overflow
+from arfftools.data.features import require_finite, require_no_overflow, typical_values
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Ranges, times_power_of_2
-from arfftools.filters.columns.entries import label_counts
-from arfftools.filters.columns.indicators import Indicators
-from arfftools.filters.columns.typical import typical_values
+from arfftools.data.nominals import Indicators, label_counts
 from arfftools.filters.selection.tables import in_order, ratio
-from arfftools.support.limits import require_cells
 
 _CELLS_IN_CACHE = 2**17
 
@@ -35,7 +32,6 @@ class Correlations:
         target, classes = np.array([data.schema.class_index]), class_values(data)[:, None]
         require_finite(classes, data.schema, target)
         self._class_layout = Indicators(label_counts(data.schema, target))
-        require_cells(len(data), len(self._class_layout.sources), "a column for each class")
         self._classes = self._class_layout.of(_in_safe_units(classes))
 
     def with_class(self) -> Floats:
@@ -45,8 +41,11 @@ class Correlations:
     def with_predictor(self, index: int) -> Floats:
         """As CFS has it: two nominals go by joint shares, and what is constant is redundant."""
         part = slice(*self._layout.starts[index : index + 2])
-        is_nominal = bool(self._is_nominal[index])
-        found = self._averaged(self._columns(part), is_nominal, constant=1, is_joint=is_nominal)
+        cells, is_nominal = (
+            self._layout.dense_part(self._values, part),
+            bool(self._is_nominal[index]),
+        )
+        found = self._averaged(cells, is_nominal, constant=1, is_joint=is_nominal)
         return np.where((is_nominal | self._is_nominal) & (found == 0), 1, found)
 
     def deviations(self) -> Floats:
@@ -86,10 +85,7 @@ class Correlations:
     def _parts(self) -> Iterator[tuple[slice, Floats]]:
         width, rows = len(self._layout.sources), len(self._weights)
         for part in matrix.row_slices(width, rows, _CELLS_IN_CACHE):
-            yield part, self._columns(part)
-
-    def _columns(self, part: slice) -> Floats:
-        return np.ascontiguousarray(matrix.dense(self._layout.of(self._values, part)))
+            yield part, self._layout.dense_part(self._values, part)
 
     def _centred(self, cells: Floats) -> Floats:
         is_constant = (cells == cells[0]).all(axis=0)

@@ -8,11 +8,10 @@ import numpy as np
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import no_predictors
 from arfftools.data.keys import warn_of_keys
-from arfftools.data.labels import with_nominal_class, with_scorable_class
+from arfftools.data.labels import with_known_class, with_nominal_class, with_scorable_class
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import Schema, predictors_of
-from arfftools.filters.columns.cuts import with_known_class
 from arfftools.filters.selection import tables
 from arfftools.filters.selection.correlations import Correlations
 from arfftools.support.errors import DataError

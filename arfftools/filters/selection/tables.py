@@ -12,9 +12,9 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices
+from arfftools.data.nominals import CrossCounter, label_counts
 from arfftools.data.schema import columns_of
 from arfftools.filters.columns import cuts
-from arfftools.filters.columns.entries import LabelTally, label_counts
 
 NEGLIGIBLE = 1e-6
 # From tables, indexed by predictor, its label and the other's label, to a figure for each.
@@ -32,7 +32,7 @@ class Tables:
         values = matrix.take_columns(data.values, columns)
         bins = found.bins(matrix.take_columns(values, numeric))
         self._codes = matrix.replace_columns(values, numeric, bins)
-        self._tally = LabelTally(self._codes, self._labels, data.weights)
+        self._counter = CrossCounter(self._codes, self._labels, data.weights)
 
     def with_class(self, measure: Measure) -> Floats:
         present, classes = np.unique(class_values(self._data), return_inverse=True)
@@ -44,10 +44,10 @@ class Tables:
         return self._measured(measure, codes.astype(np.intp), labels)
 
     def _measured(self, measure: Measure, codes: Indices, labels: int) -> Floats:
-        counts, figures = self._tally.by(codes, labels + 1), np.empty(len(self._labels))
+        counts, figures = self._counter.by(codes, labels + 1), np.empty(len(self._labels))
         for size in set(self._labels.tolist()):
             alike = np.flatnonzero(self._labels == size)
-            lines = self._tally.starts[alike, None] + np.arange(size + 1)
+            lines = self._counter.starts[alike, None] + np.arange(size + 1)
             figures[alike] = measure(_with_gaps_shared(counts[lines]))
         return figures
 

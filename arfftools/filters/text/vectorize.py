@@ -13,8 +13,7 @@ from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
 from arfftools.data.selection import Attributes, select
-from arfftools.data.stream import Stream, derived
-from arfftools.filters.lots import lots
+from arfftools.data.stream import Stream, derived, joined_blocks
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
@@ -27,7 +26,7 @@ from arfftools.support.limits import MAX_ATTRIBUTES
 from arfftools.support.options import Option
 
 _WEKAS_WORDS_A_CLASS = 1000
-_LOT_BYTES = 8 * 2**20  # each distinct word of a lot is looked up once
+_BATCH_BYTES = 8 * 2**20  # each distinct word of a batch is looked up once
 _UNKNOWN = -1
 
 
@@ -137,7 +136,7 @@ class Vectorize(ColumnFilter, _OlderFiles):
         target = stream.schema.class_attribute if self.weka else None
         tallies = vocabulary.Tallies(target)
         by_document = self.binary or self.tfidf or self.idf
-        for block in lots(stream, _LOT_BYTES):
+        for block in joined_blocks(stream, _BATCH_BYTES):
             labels = class_values(block) if target else np.zeros(len(block))
             terms, counts = self._terms(block)
             for tally, rows in tallies.of_rows(labels):
@@ -186,7 +185,7 @@ class Vectorize(ColumnFilter, _OlderFiles):
         return None if self.idf_ is None else [self.binary, self.words_, self.idf_]
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
-        joined = derived(stream, stream.schema, lambda: lots(stream, _LOT_BYTES))
+        joined = derived(stream, stream.schema, lambda: joined_blocks(stream, _BATCH_BYTES))
         return super()._transform(joined, is_training)
 
     def _apply(self, block: Dataset) -> Matrix:

@@ -1,0 +1,100 @@
+"""Nominal columns in bulk, dense or sparse: counting their labels, and one-hot encoding them."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.schema import Schema
+from arfftools.support.limits import require_cells
+
+_GAP_COPIES = 8  # floats' worth of memory that each stored gap takes while it is made and filled
+
+
+def label_counts(schema: Schema, columns: Indices) -> Indices:
+    """How many labels each of these attributes declares: 0 unless it is nominal."""
+    return np.array([len(schema.attributes[c].labels) for c in columns.tolist()], dtype=np.intp)
+
+
+class CrossCounter:
+    """Counts labels by group of rows. A column has a line for each label, then one for missing."""
+
+    def __init__(self, codes: Matrix, labels: Indices, weights: Floats) -> None:
+        self.starts, self._weights = matrix.starts_of(labels + 1), weights
+        starts, self._rows, cells = matrix.nonzeros_by_column(codes)
+        columns = np.repeat(np.arange(len(labels)), np.diff(starts))
+        lines = np.where(np.isnan(cells), labels[columns], cells).astype(np.intp)
+        self._lines = self.starts[columns] + lines
+
+    def by(self, groups: Indices, group_count: int) -> Floats:
+        """The weight of each line in each group. First labels get what the totals leave over."""
+        lines, firsts = int(self.starts[-1]), self.starts[:-1]
+        require_cells(lines, group_count, "counting pairs of labels")
+        places = self._lines * group_count + groups[self._rows]
+        counts = np.bincount(places, self._weights[self._rows], lines * group_count)
+        table = counts.astype(float).reshape(lines, group_count)
+        totals = np.bincount(groups, self._weights, group_count)
+        table[firsts] += np.maximum(totals - np.add.reduceat(table, firsts), 0)
+        return table
+
+
+class LabelFrequencies:
+    """How often each label of these columns occurs in the blocks added so far."""
+
+    def __init__(self, schema: Schema, columns: Indices) -> None:
+        self.columns, self.rows, self._labels = columns, 0, label_counts(schema, columns)
+        self._counts = np.zeros((self._labels + 1).sum())
+
+    def add(self, block: Dataset, weighted: bool = False) -> None:
+        weights = block.weights if weighted else np.ones(len(block))
+        codes = matrix.take_columns(block.values, self.columns)
+        one_group = np.zeros(len(block), dtype=np.intp)
+        self._counts += CrossCounter(codes, self._labels, weights).by(one_group, 1)[:, 0]
+        self.rows += len(block)
+
+    def by_column(self) -> list[Floats]:
+        starts = matrix.starts_of(self._labels + 1).tolist()
+        return [self._counts[start : end - 1] for start, end in pairwise(starts)]
+
+    def labels_in_use(self) -> Indices:
+        return np.array(list(map(np.count_nonzero, self.by_column())), dtype=np.intp)
+
+
+class Indicators:
+    """One-hot encoding in place. A column whose count in `labels` is 0 stays as it is.
+
+    A missing label is missing in each of its columns, and the code -1 is 0 in each.
+    """
+
+    def __init__(self, labels: Indices) -> None:
+        widths, self._nominal = np.maximum(labels, 1), np.flatnonzero(labels)
+        self.starts = matrix.starts_of(widths)
+        self.sources = np.repeat(np.arange(len(widths)), widths)
+        self.is_indicator = (labels > 0)[self.sources]
+        self._codes = np.arange(len(self.sources)) - self.starts[self.sources]
+
+    def of(self, values: Matrix) -> Matrix:
+        """The encoded matrix. If it is sparse, a known label costs one cell."""
+        if not len(self._nominal):
+            return values
+        if not matrix.is_sparse(values):
+            require_cells(len(values), len(self.sources), "a column for each label")
+            return self.dense_part(values, slice(None))
+        codes = matrix.dense(values[:, self._nominal])
+        gaps = np.isnan(codes)
+        gap_cells = int(gaps.sum(axis=0) @ np.diff(self.starts)[self._nominal])
+        require_cells(_GAP_COPIES, gap_cells, "spreading gaps over a nominal's labels")
+        others = matrix.replace_columns(values, self._nominal, np.where(gaps, np.nan, 0))
+        rows, columns = np.nonzero(codes >= 0)
+        places = self.starts[self._nominal[columns]] + codes[rows, columns].astype(np.intp)
+        ones = matrix.sparse((np.ones(len(rows)), (rows, places)), (len(codes), len(self.sources)))
+        return others[:, self.sources].sorted_indices() + ones
+
+    def dense_part(self, values: Matrix, part: slice) -> Floats:
+        """These columns of the encoded matrix."""
+        cells = np.ascontiguousarray(matrix.dense(values[:, self.sources[part]]))
+        is_label = self.is_indicator[part] & ~np.isnan(cells)
+        np.equal(cells, self._codes[part], out=cells, where=is_label)
+        return cells
