@@ -1,29 +1,55 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import is_classifier, is_regressor
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from support.datasets import awkward
-from support.places import IONOSPHERE
+from support.places import IONOSPHERE, NOTES
 
 import arfftools
-from arfftools.estimators import IB1, J48, PCA, Discretize, RandomProjection, Select
+from arfftools.estimators import IB1, J48, PCA, Discretize, RandomProjection, Recipe, Select
+
+TRANSFORMERS = [
+    RandomProjection(3),
+    PCA(),
+    Discretize(),
+    Discretize("mdl"),
+    Select(n_components=2),
+    Recipe("impute | standardize"),
+]
+
+
+def expected_failures(estimator):
+    if getattr(estimator, "text", None) != "linear":
+        return {}
+    reason = "as in Weka, linear counts rows, not weights, when it chooses its attributes"
+    return {f"check_sample_weight_equivalence_on_{x}_data": reason for x in ("dense", "sparse")}
 
 
 @parametrize_with_checks(
-    [
-        J48(),
-        IB1(),
-        RandomProjection(3),
-        PCA(),
-        Discretize(),
-        Discretize("mdl"),
-        Select(n_components=2),
-    ]
+    [J48(), IB1(), Recipe("impute | j48"), Recipe("linear"), *TRANSFORMERS],
+    expected_failed_checks=expected_failures,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore:X .* feature names")
+@pytest.mark.parametrize("estimator", TRANSFORMERS, ids=repr)
+def test_scikit_learns_checks_of_names_and_output(estimator):
+    for check in (
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_get_feature_names_out_error,
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_global_output_transform_pandas,
+    ):
+        check(type(estimator).__name__, estimator)
 
 
 def test_a_pipeline_in_a_grid_search():
@@ -105,3 +131,89 @@ def test_select_keeps_a_frames_text_and_takes_amounts():
     assert estimator.fit_transform(frame, [0.5, 7.5] * 6).equals(frame[["sky"]])
     assert estimator.get_feature_names_out().tolist() == ["sky"]
     assert Discretize(bins=2).fit(frame).cuts_ == {"noise": [1.5]}
+
+
+def test_names_that_are_given_reach_the_output():
+    values, classes = np.array([[5, 0, 1], [5, 1, 0], [5, 1, 1], [5, 0, 0]] * 3), [0, 1, 1, 0] * 3
+    select = Select(n_components=1).fit(values, classes)
+    assert select.get_feature_names_out(["a", "b", "c"]).tolist() == ["b"]
+    assert select.get_support().tolist() == [False, True, False]
+    assert select.get_support(indices=True).tolist() == [1]
+    recipe = Recipe("remove --attributes 1 | onehot", nominal=[2]).fit(
+        [[5, 1, k] for k in range(3)]
+    )
+    assert recipe.get_feature_names_out(["a", "b", "c"]).tolist() == ["b", "c=0", "c=1", "c=2"]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "kind", "methods"),
+    [
+        (Recipe("pca | ibk:3"), (True, False), {"predict", "predict_proba", "score"}),
+        (Recipe("pca | ibk:3", regression=True), (False, True), {"predict", "score"}),
+        (Recipe("linear"), (False, True), {"predict", "score"}),
+        (Recipe("pca"), (False, False), {"transform", "fit_transform"}),
+    ],
+    ids=str,
+)
+def test_a_recipe_is_the_kind_of_estimator_that_its_last_step_is(recipe, kind, methods):
+    assert (is_classifier(recipe), is_regressor(recipe)) == kind
+    every = ("predict", "predict_proba", "score", "transform", "fit_transform")
+    assert {name for name in every if hasattr(recipe, name)} == methods
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("impute | discretize --method mdl | nb", 1),
+        ("balance | select --dim 3 | j48 --unpruned", 2),
+        ("vectorize --stop-words english | nbm", NOTES),
+    ],
+)
+def test_a_recipe_on_a_frame_predicts_what_the_pipeline_does(text, source):
+    data = awkward(source) if isinstance(source, int) else arfftools.read(source)
+    frame = data.to_pandas().dropna(subset=data.schema.names[-1])
+    classes = frame.pop(data.schema.names[-1]).astype(str)
+    data = arfftools.Dataset.from_pandas(frame.assign(**{classes.name: classes}))
+    train, test = slice(0, None, 2), slice(1, None, 2)
+    ours = Recipe(text).fit(frame[train], classes[train])
+    expected = arfftools.Pipeline.parse(text).fit(data.take(train))
+    assert ours.predict(frame[test]).tolist() == expected.predict(data.take(test))
+    np.testing.assert_allclose(
+        ours.predict_proba(frame[test]), expected.predict_proba(data.take(test))
+    )
+
+
+def test_a_recipe_gives_a_frame_with_its_names_categories_and_index():
+    frame = pd.DataFrame(
+        {
+            "size": pd.Categorical([3, 1, None, 1], [3, 2, 1]),
+            "class": [1.0, None, 3.0, 8.0],
+            "day": pd.date_range("2020-01-01", periods=4, unit="ms"),
+        },
+        index=list("abcd"),
+    )
+    found = Recipe("shuffle | impute").fit_transform(frame, [0, 1, 0, 1])
+    pd.testing.assert_frame_equal(found, frame.fillna({"size": 1, "class": 4.0}))
+
+
+def test_a_recipe_takes_a_list_of_texts_and_gives_sparse_counts():
+    recipe = Recipe("vectorize").fit(["red fox", "red red hen"])
+    assert recipe.get_feature_names_out().tolist() == ["fox", "hen", "red"]
+    assert recipe.transform(pd.Series(["hen red hen owl", None])).toarray()[0].tolist() == [0, 2, 1]
+
+
+def test_a_recipe_regresses_on_whole_numbers_and_follows_changed_labels():
+    values = np.arange(12.0)[:, None]
+    recipe = Recipe("ibk:2", regression=True).fit(values, np.arange(12) * 2)
+    assert recipe.predict([[2.5]]).tolist() == [5]
+    recipe = Recipe("relabel --map a=low --map b=low | j48").fit(values, list("aaabbbcccccc"))
+    assert recipe.predict([[4], [9]]).tolist() == ["low", "c"]
+    assert recipe.classes_[recipe.predict_proba([[4], [9]]).argmax(1)].tolist() == ["low", "c"]
+
+
+def test_recipes_are_tried_in_a_grid_search_and_a_bad_one_fails_in_fit():
+    values, classes = arfftools.read(IONOSPHERE).to_arrays()
+    search = GridSearchCV(Recipe("zeror"), {"text": ["zeror", "pca --dim 8 | j48"]}, cv=3)
+    assert search.fit(values, classes).best_params_ == {"text": "pca --dim 8 | j48"}
+    with pytest.raises(arfftools.OptionError, match="pac"):
+        Recipe("pac").fit_transform(values)

@@ -1,0 +1,221 @@
+"""What the estimators share: X and y become a Dataset, and a step's results become arrays."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import check_array
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset, is_missing
+from arfftools.data.frames import from_series, label_text
+from arfftools.data.matrix import Floats, Matrix, Objects
+from arfftools.data.schema import Attribute, Schema
+from arfftools.support.errors import OptionError
+
+Columns = Sequence[int | str] | None
+# What y is taken for. A filter's "either" goes by y's type.
+Target = Literal["labels", "amounts", "either"] | None
+
+_CHECKS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
+_DEFAULT_NAME = re.compile(r"^x(\d+)(?==|$)")  # x3, or its 0/1 column x3=red
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    """Turns X into a Dataset. Its last column is the class, missing where y is not known."""
+
+    nominal: Columns
+    _target: Target = None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.target_tags.required = self._target is not None
+        return tags
+
+    def _training_rows(self, X: Any, y: Any, sample_weight: Any = None) -> Dataset:
+        """Record X's columns and y's labels, and give the rows."""
+        numbers = _with_dates_as_numbers(X)
+        self._labels = _nominal_labels(numbers, self.nominal)
+        values = self._encode(numbers, reset=True)
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(values.shape[1])])
+        class_name = y.name if isinstance(getattr(y, "name", None), str) else "class"
+        while class_name in list(names):
+            class_name += "_"
+        target, classes = self._encode_target(class_name, y)
+        if self._target:
+            check_consistent_length(values, classes)
+        self._schema = Schema("X", (*self._attributes(X, names), target))
+        data = self._dataset(X, values, classes)
+        if sample_weight is None:
+            return data
+        return replace(data, weights=_checked_weights(sample_weight, len(data)))
+
+    def _new_rows(self, X: Any) -> Dataset:
+        check_is_fitted(self)
+        return self._dataset(X, self._encode(_with_dates_as_numbers(X), reset=False))
+
+    def _attributes(self, X: Any, names: Sequence[str]) -> list[Attribute]:
+        return [
+            Attribute.nominal(name, map(label_text, self._labels[index]))
+            if index in self._labels
+            else Attribute(name)
+            for index, name in enumerate(names)
+        ]
+
+    def _encode(self, X: Any, reset: bool) -> Matrix:
+        if not self._labels:
+            return validate_data(self, X, reset=reset, accept_sparse="csr", **_CHECKS)
+        cells = cells_of(X)
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        for index, labels in self._labels.items():
+            codes = {label: code for code, label in enumerate(labels)}
+            cells[:, index] = [codes.get(cell, np.nan) for cell in cells[:, index]]
+        return check_array(cells, **_CHECKS)
+
+    def _encode_target(self, name: str, y: Any) -> tuple[Attribute, Any]:
+        if self._target is None:
+            return Attribute.nominal(name, ()), np.nan
+        if y is None:
+            raise OptionError("this estimator requires y to be passed, but the target y is None")
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        # A filter takes a numeric class of whole numbers as labels, as it does in a file.
+        if self._target == "amounts" or (self._target == "either" and y.dtype.kind == "f"):
+            return Attribute(name), check_array(y, ensure_2d=False, dtype=np.float64)
+        check_classification_targets(y)
+        self._classes, codes = np.unique(y, return_inverse=True)
+        return Attribute.nominal(name, map(label_text, self._classes.tolist())), codes
+
+    def _dataset(self, X: Any, values: Matrix, classes: Any = np.nan) -> Dataset:
+        rows = values.shape[0]
+        table = matrix.stack([values, np.full(rows, classes, dtype=float)[:, None]], axis=1)
+        return Dataset(self._schema, table, np.ones(rows))
+
+
+class Predictor(Estimator):
+    _target: Target = "labels"
+
+    def _fit_model(self, step: Any, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        data = self._training_rows(X, y, sample_weight)
+        self.model_ = step.fit(data, regression=self._target == "amounts")
+        if self._target == "labels":
+            self.classes_ = self._classes
+            if self.model_.labels_ != data.schema.attributes[-1].labels:  # a filter changed them
+                self.classes_ = np.array(self.model_.labels_)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """For each row, the probability of each of `classes_`."""
+        rows = self._new_rows(X)
+        probabilities: Floats = self.model_.predict_proba(rows)
+        return probabilities
+
+    def predict(self, X: Any) -> Any:
+        """Each row's class, or for a regressor its number."""
+        rows = self._new_rows(X)
+        predicted = self.model_.predict(rows)
+        if not self.model_.labels_:
+            return np.array(predicted)
+        codes = {label: code for code, label in enumerate(self.model_.labels_)}
+        return self.classes_[[codes[label] for label in predicted]]
+
+
+class Transformer(TransformerMixin, Estimator):  # type: ignore[misc]
+    filter_: Any
+
+    def transform(self, X: Any) -> Any:
+        """The new columns, with labels as their indices. Sparse rows stay sparse if they can."""
+        rows = self._new_rows(X)
+        output = self.filter_.transform(rows)
+        return matrix.take_columns(output.values, features_of(output.schema))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Objects:
+        """The names that the command gives the new columns, such as PC1 or a column's own."""
+        given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        schema = self._output_schema()
+        names = [schema.names[column] for column in features_of(schema)]
+        if not hasattr(self, "feature_names_in_"):
+            known = dict(zip(self._schema.names, map(str, given), strict=False))
+            names = [_DEFAULT_NAME.sub(lambda x: known.get(x[0], x[0]), name) for name in names]
+        return matrix.objects(names)
+
+    def _output_schema(self) -> Schema:
+        schema: Schema = self.filter_.output_schema_
+        return schema
+
+
+def features_of(schema: Schema) -> Any:
+    """The index of every column but the class."""
+    return np.flatnonzero(np.arange(len(schema.attributes)) != schema.class_index)
+
+
+def _checked_weights(sample_weight: Any, rows: int) -> Floats:
+    weights: Floats = check_array(sample_weight, ensure_2d=False, dtype=np.float64)
+    if weights.shape != (rows,):
+        raise OptionError(f"sample_weight has the shape {weights.shape}, not ({rows},)")
+    if not weights.any():
+        raise OptionError("every sample weight is zero")
+    return weights
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "columns") and hasattr(X, "isna")
+
+
+def date_columns(X: Any) -> list[int]:
+    return [i for i, dtype in enumerate(X.dtypes) if dtype.kind == "M"] if is_frame(X) else []
+
+
+def _with_dates_as_numbers(X: Any) -> Any:
+    """A frame's dates become epoch milliseconds, as in Weka."""
+    dated = [X.columns[index] for index in date_columns(X)]
+    X = X.copy() if dated else X
+    for name in dated:
+        X[name] = np.array(from_series(str(name), X[name])[1], dtype=float)
+    return X
+
+
+def cells_of(X: Any) -> Objects:
+    """A fresh table of Python objects, with NaN for every kind of missing."""
+    cells = np.array(X.toarray() if issparse(X) else X, dtype=object)
+    if cells.ndim != 2:
+        raise OptionError("X must have two dimensions: a row for each sample")
+    gaps = X.isna().to_numpy() if is_frame(X) else np.vectorize(is_missing, otypes=[bool])(cells)
+    cells[gaps] = np.nan
+    return cells
+
+
+def _nominal_labels(X: Any, chosen: Columns) -> dict[int, list[Any]]:
+    """Each nominal column's labels: its declared categories, or else its values in order."""
+    dtypes = list(X.dtypes) if is_frame(X) else []
+    if dtypes:
+        has_text = any(dtype.kind in "ObUS" for dtype in dtypes)
+    else:
+        has_text = not issparse(X) and np.asarray(X).dtype.kind in "ObU"
+    if not has_text and chosen is None:
+        return {}
+    cells, names = cells_of(X), list(getattr(X, "columns", ()))
+    wanted = set()
+    for item in () if chosen is None else chosen:
+        if item not in (names if isinstance(item, str) else range(cells.shape[1])):
+            raise OptionError(f"nominal lists {item!r}, which is no column of X")
+        wanted.add(names.index(item) if isinstance(item, str) else item)
+    labels = {}
+    for index, column in enumerate(cells.T):
+        known = [cell for cell in column if not is_missing(cell)]
+        if dtypes and hasattr(dtypes[index], "categories"):
+            labels[index] = list(dtypes[index].categories)
+        elif index in wanted or any(isinstance(cell, str | bool) for cell in known):
+            labels[index] = sorted(set(known), key=lambda cell: (isinstance(cell, str), cell))
+    return labels

@@ -1,0 +1,183 @@
+"""Any recipe as a scikit-learn estimator."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import ClassifierTags, RegressorTags
+from sklearn.utils.metaestimators import available_if
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset, is_missing
+from arfftools.data.frames import to_series
+from arfftools.data.schema import Attribute, Schema, object_columns
+from arfftools.data.texts import is_free_text
+from arfftools.estimators.base import (
+    Columns,
+    Predictor,
+    Target,
+    Transformer,
+    cells_of,
+    date_columns,
+    features_of,
+    is_frame,
+)
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.steps.base import traits_of
+from arfftools.steps.traits import Traits
+from arfftools.support.errors import DataError, OptionError, quoted
+
+_UNREADABLE = Traits(predicts_labels=True)  # stands for a text that is no recipe
+
+
+class Recipe(Predictor, Transformer):
+    """Any recipe, such as ``Recipe("impute | pca --dim 5 | j48")``, as an estimator.
+
+    One that ends in a classifier is a classifier. It is a regressor if that step predicts only
+    numbers, or with `regression=True`. Any other is a transformer, whose row filters choose the
+    rows that later steps learn from, and leave `transform` alone.
+
+    The fitted `arfftools.Pipeline` is `model_`, or for a transformer `filter_`.
+    """
+
+    def __init__(self, text: str, *, regression: bool = False, nominal: Columns = None) -> None:
+        self.text = text
+        self.regression = regression
+        self.nominal = nominal
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        kind = self._kind()
+        if kind == "classifier":
+            tags.classifier_tags = ClassifierTags()
+        elif kind == "regressor":
+            tags.regressor_tags = RegressorTags()
+        if kind != "transformer":
+            tags.estimator_type, tags.transformer_tags = kind, None
+        return tags
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Fit the steps in turn. With `vectorize`, X may be a list of texts."""
+        if not isinstance(self.text, str):
+            raise OptionError(f"Recipe takes a recipe's text, not {type(self.text)}")
+        pipeline, self._takes_text = Pipeline.parse(self.text), self._traits().takes_text
+        X = self._as_table(X)
+        if self._kind() != "transformer":
+            return self._fit_model(pipeline, X, y, sample_weight)
+        output = pipeline.fit_transform(self._training_rows(X, y, sample_weight))
+        self.filter_, self._output = pipeline, output.schema
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """A frame for a frame, with its index, names and categories. Sparse output is CSR."""
+        rows = self._new_rows(X)
+        output = self.filter_.transform(rows)
+        if is_frame(X) and not output.is_sparse:
+            return self._frame(output).set_axis(X.index)
+        for column in object_columns(output.schema):
+            name = quoted(output.schema.names[column])
+            raise DataError(f"a matrix cannot hold the text of {name}; vectorize or remove it")
+        return matrix.take_columns(output.values, features_of(output.schema))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+        """Accuracy, or for a regressor R²."""
+        mixin = ClassifierMixin if self._kind() == "classifier" else RegressorMixin
+        return mixin.score(self, X, y, sample_weight)
+
+    def _traits(self) -> Traits:
+        try:
+            return traits_of(Pipeline.parse(self.text))
+        except (OptionError, TypeError, AttributeError):  # scikit-learn has `fit` report it
+            return _UNREADABLE
+
+    def _kind(self) -> str:
+        traits = self._traits()
+        if traits.predicts_labels:
+            return "regressor" if self.regression else "classifier"
+        return "regressor" if traits.predicts_amounts else "transformer"
+
+    @property
+    def _target(self) -> Target:  # type: ignore[override]
+        if self._kind() == "transformer":
+            return (
+                ("amounts" if self.regression else "either") if self._traits().uses_class else None
+            )
+        return "labels" if self._kind() == "classifier" else "amounts"
+
+    def _as_table(self, X: Any) -> Any:
+        """A list or series of texts becomes one column."""
+        if getattr(self, "_takes_text", False) and not is_frame(X):
+            cells = X if hasattr(X, "ndim") else np.array(X, dtype=object)
+            return np.array(cells, dtype=object)[:, None] if cells.ndim == 1 else X
+        return X
+
+    def _new_rows(self, X: Any) -> Dataset:
+        return super()._new_rows(self._as_table(X))
+
+    def _dataset(self, X: Any, values: Any, classes: Any = np.nan) -> Dataset:
+        texts, table = {}, cells_of(X) if self._texts else X
+        for index in self._texts:
+            cells = [None if is_missing(cell) else str(cell) for cell in table[:, index]]
+            texts[self._schema.names[index]] = matrix.objects(cells)
+            values[:, index] = [np.nan if cell is None else 0 for cell in cells]
+        return replace(super()._dataset(X, values, classes), objects=texts)
+
+    def _attributes(self, X: Any, names: Sequence[str]) -> list[Attribute]:
+        """Dates and free text keep their kind, for the steps that ask for it."""
+        attributes = super()._attributes(X, names)
+        self._texts = self._text_columns(X, names) if self._takes_text else []
+        for index in self._texts:
+            attributes[index], self._labels[index] = Attribute(names[index], "string"), []
+        for index in set(date_columns(X)) - self._labels.keys():
+            attributes[index] = replace(attributes[index], kind="date")
+        return attributes
+
+    def _text_columns(self, X: Any, names: Sequence[str]) -> list[int]:
+        """Those that read as free text; or else all that hold text and are not declared labels."""
+        declared = set(() if self.nominal is None else self.nominal)
+        if is_frame(X):
+            declared |= {index for index, dtype in enumerate(X.dtypes) if dtype == "category"}
+        texts = {
+            index: labels
+            for index, labels in self._labels.items()
+            if not declared & {index, names[index]} and all(isinstance(t, str) for t in labels)
+        }
+        return [i for i, labels in texts.items() if is_free_text(labels, len(X))] or list(texts)
+
+    def _output_schema(self) -> Schema:
+        schema: Schema = self._output
+        return schema
+
+    def _frame(self, output: Dataset) -> Any:
+        import pandas
+
+        columns = {}
+        for column in features_of(output.schema):
+            attribute = output.schema.attributes[column]
+            series = to_series(attribute, output.column(attribute.name))
+            index = self._schema.positions.get(attribute.name)
+            if (
+                attribute.labels
+                and index in self._labels
+                and attribute == self._schema.attributes[index]
+            ):
+                series = series.cat.rename_categories(self._labels[index])  # 1 and True, not text
+            columns[attribute.name] = series
+        return pandas.DataFrame(columns)
+
+
+def _offer_only_to(kinds: Sequence[str], *methods: str) -> None:
+    """scikit-learn tells what an estimator is by `hasattr`, and would unwrap a decorated method."""
+
+    def is_offered(recipe: Recipe) -> bool:
+        return recipe._kind() in kinds or recipe._traits() is _UNREADABLE
+
+    for name in methods:
+        setattr(Recipe, name, available_if(is_offered)(getattr(Recipe, name)))
+
+
+_offer_only_to(["classifier"], "predict_proba")
+_offer_only_to(["classifier", "regressor"], "predict", "score")
+_offer_only_to(["transformer"], "transform", "fit_transform", "get_feature_names_out")
