@@ -1,6 +1,8 @@
 """What a data set holds, counted in one pass."""
 
 import math
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
 from arfftools.data.moments import Moments, require_usable_weights
 from arfftools.data.nominals import LabelFrequencies
-from arfftools.data.schema import Schema, columns_of, role_of
+from arfftools.data.schema import columns_of, role_of
 from arfftools.data.stream import Stream, as_stream
 from arfftools.data.texts import format_exactly
 
@@ -22,7 +24,9 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
     schema, target = data.schema, data.schema.class_attribute
     rows, weight, is_sparse = 0, 0.0, False
     missing = np.zeros(len(schema.attributes))
-    numbers, whole_classes = _Numbers(schema), _WholeClasses(schema)
+    numeric = columns_of(schema, "numeric")
+    moments = Moments(len(numeric))
+    classes: Counter[float] | None = Counter() if target and target.kind == "numeric" else None
     labels = LabelFrequencies(schema, columns_of(schema, "nominal"))
     for block in as_stream(data):
         require_usable_weights(np.abs(block.weights))
@@ -30,9 +34,10 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
         weight += float(block.weights.sum())
         is_sparse |= block.is_sparse
         missing += matrix.missing_counts(block.values)
-        for tally in (numbers, labels, whole_classes):
-            tally.add(block)
-    figures = numbers.by_column()
+        moments.add(matrix.take_columns(block.values, numeric), np.maximum(block.weights, 0))
+        labels.add(block)
+        classes = None if classes is None else _with_classes_of(block, classes)
+    figures = dict(zip(numeric.tolist(), _statistics(moments), strict=True))
     for column, counts in zip(labels.columns.tolist(), labels.by_column(), strict=True):
         pairs = zip(schema.attributes[column].labels, map(int, counts), strict=True)
         figures[column] = {"counts": dict(pairs)}
@@ -42,9 +47,9 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
         | figures.get(column, {})
         for column, a in enumerate(schema.attributes)
     ]
-    class_counts = whole_classes.counts()
-    if target and target.kind == "nominal":
-        class_counts = figures[schema.class_index]["counts"]
+    class_counts = figures.get(schema.class_index, {}).get("counts")
+    if classes is not None:
+        class_counts = {format_exactly(value): classes[value] for value in sorted(classes)}
     return {
         "relation": schema.relation,
         "rows": rows,
@@ -58,49 +63,20 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
     }
 
 
-class _Numbers:
-    def __init__(self, schema: Schema) -> None:
-        self._columns = columns_of(schema, "numeric")
-        self._moments = Moments(len(self._columns))
-
-    def add(self, block: Dataset) -> None:
-        weights = np.maximum(block.weights, 0)
-        self._moments.add(matrix.take_columns(block.values, self._columns), weights)
-
-    def by_column(self) -> dict[Any, dict[str, Any]]:
-        moments = self._moments
-        with np.errstate(over="ignore", invalid="ignore"):
-            table = {
-                "min": moments.low,
-                "max": moments.high,
-                "mean": np.where(moments.known_weight > 0, moments.mean, np.nan),
-                "sd": np.where(moments.known_weight > 1, np.sqrt(moments.variance), np.nan),
-            }
-        lines = zip(self._columns.tolist(), np.transpose([*table.values()]).tolist(), strict=True)
-        return {
-            column: {k: x if math.isfinite(x) else None for k, x in zip(table, line, strict=True)}
-            for column, line in lines
-        }
+def _statistics(moments: Moments) -> Iterator[dict[str, Any]]:
+    """Each column's extremes, mean and deviation, with None for any that is not finite."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = np.where(moments.known_weight > 0, moments.mean, np.nan)
+        sd = np.where(moments.known_weight > 1, np.sqrt(moments.variance), np.nan)
+    table = {"min": moments.low, "max": moments.high, "mean": mean, "sd": sd}
+    for line in np.transpose([*table.values()]).tolist():
+        yield {key: x if math.isfinite(x) else None for key, x in zip(table, line, strict=True)}
 
 
-class _WholeClasses:
-    """A numeric class is counted too, for as long as it holds a few whole numbers."""
-
-    def __init__(self, schema: Schema) -> None:
-        target = schema.class_attribute
-        self._counts: dict[float, int] | None = {} if target and target.kind == "numeric" else None
-
-    def add(self, block: Dataset) -> None:
-        if self._counts is None:
-            return
-        classes = class_values(block)
-        values, found = np.unique(classes[~np.isnan(classes)], return_counts=True)
-        for value, count in zip(values.tolist(), found.tolist(), strict=True):
-            self._counts[value] = self._counts.get(value, 0) + count
-        if len(self._counts) > _MOST_NUMERIC_CLASSES or (values != np.floor(values)).any():
-            self._counts = None
-
-    def counts(self) -> dict[str, int] | None:
-        if self._counts is None:
-            return None
-        return {format_exactly(value): self._counts[value] for value in sorted(self._counts)}
+def _with_classes_of(block: Dataset, counts: Counter[float]) -> Counter[float] | None:
+    """A numeric class is counted too, for as long as it holds a few whole numbers; then None."""
+    classes = class_values(block)
+    values, found = np.unique(classes[~np.isnan(classes)], return_counts=True)
+    counts.update(dict(zip(values.tolist(), found.tolist(), strict=True)))
+    is_continuous = len(counts) > _MOST_NUMERIC_CLASSES or (values != np.floor(values)).any()
+    return None if is_continuous else counts
