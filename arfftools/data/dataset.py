@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from sys import getsizeof
 from typing import Any, Self
@@ -75,14 +75,10 @@ class Dataset:
     def concatenate(cls, parts: Sequence["Dataset"]) -> Self:
         """The rows of data sets that share a header, one after another."""
         schema = parts[0].schema
-        if any(
-            part.schema is not schema and part.schema.attributes != schema.attributes
-            for part in parts
-        ):
+        others = [part.schema for part in parts if part.schema is not schema]
+        if any(other.attributes != schema.attributes for other in others):
             raise DataError("data sets with different attributes cannot be joined")
-        if any(
-            p.schema is not schema and p.schema.fingerprint != schema.fingerprint for p in parts
-        ):
+        if any(other.fingerprint != schema.fingerprint for other in others):
             raise DataError(
                 "data sets that were fitted apart cannot be joined: see Filter.transform"
             )
@@ -121,7 +117,11 @@ class Dataset:
         cells = {}
         for index, attribute in enumerate(schema.attributes):
             column = [None if is_missing(row[index]) else row[index] for row in table]
-            values[:, index] = _encode(attribute, column)
+            try:
+                values[:, index] = cell_encoder(attribute)(column)
+            except (KeyError, TypeError, ValueError) as error:
+                name = quoted(attribute.name)
+                raise DataError(f"attribute {name} cannot hold this: {error}") from None
             if attribute.kind in ("string", "relational"):
                 cells[attribute.name] = matrix.objects(column)
         row_weights = np.ones(len(table)) if weights is None else np.array(list(weights), float)
@@ -157,7 +157,7 @@ class Dataset:
             cells = [None if is_missing(cell) else cell for cell in np.asarray(classes, object)]
             labels = sorted({cell for cell in cells if cell is not None})
             attributes.append(Attribute.nominal("class", map(label_text, labels)))
-            table = matrix.stack([table, _encode(attributes[-1], cells)[:, None]], axis=1)
+            table = matrix.stack([table, cell_encoder(attributes[-1])(cells)[:, None]], axis=1)
         schema = Schema(relation, tuple(attributes), None if classes is None else -1)
         return cls(schema, table, np.ones(rows) if weights is None else weights)
 
@@ -210,7 +210,7 @@ class Dataset:
 
 
 def with_values(data: Dataset, schema: Schema, values: Matrix) -> Dataset:
-    """These rows under another schema; cells and weights ride along."""
+    """These rows under another schema; cells and weights are kept."""
     cells = {
         name: column
         for name, column in data.objects.items()
@@ -273,12 +273,10 @@ def _numbers(values: Any) -> Matrix:
         raise DataError(f"{cause}; Dataset.from_pandas takes text too") from None
 
 
-def _encode(attribute: Attribute, cells: list[Any]) -> Floats:
-    if attribute.kind in ("string", "relational"):
-        return np.array([math.nan if cell is None else 0.0 for cell in cells])
+def cell_encoder(attribute: Attribute) -> Callable[[list[Any]], Floats]:
+    """What turns cells, with None for missing, into the attribute's column of `Dataset.values`."""
     codes = {label: code for code, label in enumerate(attribute.labels)}
     encode = (lambda cell: codes[label_text(cell)]) if attribute.kind == "nominal" else float
-    try:
-        return np.array([math.nan if cell is None else encode(cell) for cell in cells], float)
-    except (KeyError, TypeError, ValueError) as error:
-        raise DataError(f"attribute {quoted(attribute.name)} cannot hold this: {error}") from None
+    if attribute.kind in ("string", "relational"):
+        return lambda cells: np.array([math.nan if cell is None else 0.0 for cell in cells])
+    return lambda cells: np.array([math.nan if c is None else encode(c) for c in cells], float)

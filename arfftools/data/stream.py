@@ -1,4 +1,4 @@
-"""Rows that pass by in blocks, so that a file need not fit in memory."""
+"""Rows that are read a block at a time, so that a file need not fit in memory."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator

@@ -18,7 +18,7 @@ from arfftools.evaluation.results import Evaluation
 from arfftools.formats import files
 from arfftools.formats.csv.formulas import guard
 from arfftools.formats.csv.writer import csv_bytes
-from arfftools.formats.dates import date_format
+from arfftools.formats.output import cell_formatter
 from arfftools.formats.table import has_known_extension
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.classifier import streamed_outputs
@@ -160,8 +160,5 @@ def _answers(values: Any, labels: list[str]) -> list[str]:
 
 
 def _texts(data: Dataset, name: str) -> list[str]:
-    attribute = data.schema.attributes[data.schema.positions[name]]
-    as_text: Callable[[Any], str] = format_exactly if attribute.kind == "numeric" else str
-    if attribute.kind == "date":
-        as_text = date_format(attribute.date_format).format
+    as_text = cell_formatter(data.schema.attributes[data.schema.positions[name]])
     return ["" if cell is None else as_text(cell) for cell in data.column(name)]

@@ -1,1 +1,1 @@
-"""Files: ARFF and CSV in and out, opened and replaced safely."""
+"""Reading and writing files: the table of formats, and a module or folder for each."""

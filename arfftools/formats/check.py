@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
+from arfftools.data.dataset import Dataset, is_missing, plain_cell
 from arfftools.formats import files
 from arfftools.formats.arff.faults import CollectedFaults, Fault
 from arfftools.formats.arff.reader import open_arff
-from arfftools.formats.dates import date_format
 from arfftools.formats.io import read_stream
+from arfftools.formats.output import cell_formatter
 from arfftools.formats.table import FORMATS, input_format
 from arfftools.support.errors import DataError, DataWarning, OptionError, quoted
 
@@ -96,24 +96,25 @@ def _liac(text: str) -> _Columns:
 
     contents = arff.load(io.StringIO(text, newline=None))
     names = [name for name, _ in contents["attributes"]]
-    return {name: [row[index] for row in contents["data"]] for index, name in enumerate(names)}
+    return {name: [_plain(row[c]) for row in contents["data"]] for c, name in enumerate(names)}
 
 
 def _scipy(text: str) -> _Columns:
     from scipy.io.arff import loadarff
 
     records, meta = loadarff(io.StringIO(text, newline=None))
-    return {name: list(map(_scipy_cell, records[name])) for name in meta.names()}
+    return {name: list(map(_plain, records[name])) for name in meta.names()}
 
 
-def _scipy_cell(cell: Any) -> Any:
+def _plain(cell: Any) -> Any:
+    """A cell of liac-arff or SciPy, as `plain_cell` gives ours."""
     if isinstance(cell, bytes):
         return None if cell == b"?" else cell.decode()
     if isinstance(cell, np.ndarray):
-        return [list(map(_scipy_cell, row)) for row in cell]
+        return [list(map(_plain, row)) for row in cell]
     if isinstance(cell, np.datetime64):
         return None if np.isnat(cell) else float(cell.astype("datetime64[ms]").astype(np.int64))
-    return float(cell)
+    return None if is_missing(cell) else cell if isinstance(cell, str) else float(cell)
 
 
 def _difference(data: Dataset, theirs: _Columns) -> str | None:
@@ -127,16 +128,10 @@ def _difference(data: Dataset, theirs: _Columns) -> str | None:
         if len(cells) != len(ours):
             return f"reads {len(cells):,} rows, not {len(ours):,}"
         for row, (our, their) in enumerate(zip(ours, cells, strict=True), start=1):
-            if _plain(our) != _plain(their):
+            if plain_cell(our) != their:
                 is_date = attribute.kind == "date" and our is not None
-                shown = date_format(attribute.date_format).format(our) if is_date else our
+                shown = cell_formatter(attribute)(our) if is_date else our
                 return (
                     f"reads {name} in row {row} as {quoted(str(their))}, not {quoted(str(shown))}"
                 )
     return None
-
-
-def _plain(cell: Any) -> Any:
-    if isinstance(cell, Dataset | list):
-        return list(map(_plain, cell.to_rows() if isinstance(cell, Dataset) else cell))
-    return None if cell != cell else cell

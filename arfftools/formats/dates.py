@@ -5,6 +5,7 @@ import functools
 import re
 from contextlib import suppress
 
+from arfftools.data.conversions import DAY_MS
 from arfftools.support.errors import DataError, quoted
 
 _PART = re.compile(r"'((?>(?:[^']|'')*))'|(([A-Za-z])\3*)|([^A-Za-z']+)|(')")
@@ -68,7 +69,6 @@ ISO_PATTERNS = {
 _START = datetime.datetime(1970, 1, 1)
 _MILLISECOND = datetime.timedelta(milliseconds=1)
 _MINUTE = 60_000
-_DAY = 86_400_000
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 _FIRST_GREGORIAN = datetime.date(1582, 10, 15)  # Java's calendar is Julian before this day
 _JULIAN_CYCLE = 1461  # days in four years
@@ -130,7 +130,7 @@ class DateFormat:
         raise DataError(f"the date pattern {quoted(self.pattern)} cannot hold {moment:.0f} ms")
 
     def _iso_moment(self, text: str) -> float | None:
-        """None for whatever needs the general way, which also finds the words for a fault."""
+        """None for whatever needs the general way, which also gives the message for a fault."""
         shape = ISO_PATTERNS.get(self.pattern)
         # Newer Pythons take 24:00, and Java does not.
         if not (shape and shape.fullmatch(text)) or text[11:13] == "24":
@@ -175,10 +175,10 @@ class DateFormat:
         if found.get("u", _weekday(days)) != _weekday(days):
             raise ValueError("it falls on another day of the week")
         minutes = _hour(found) * 60 + found.get("m", 0) - found.get("zone", 0)
-        return days * _DAY + minutes * _MINUTE + found.get("s", 0) * 1000 + found.get("S", 0)
+        return days * DAY_MS + minutes * _MINUTE + found.get("s", 0) * 1000 + found.get("S", 0)
 
     def _format_at(self, moment: int, offset: int) -> str:
-        days, rest = divmod(moment + offset * _MINUTE, _DAY)
+        days, rest = divmod(moment + offset * _MINUTE, DAY_MS)
         year, month, day = _calendar_day(days)
         hour = rest // (60 * _MINUTE)
         numbers = {

@@ -18,7 +18,7 @@ from arfftools.formats import files
 from arfftools.formats.arff.tokens import parse_number
 from arfftools.formats.lines import numbered_text
 from arfftools.formats.numbers import format_each, rounded
-from arfftools.formats.output import Style, minding_weights, write_lines
+from arfftools.formats.output import Style, without_weights, write_lines
 from arfftools.formats.request import Request
 from arfftools.support import limits
 from arfftools.support.errors import DataError, first_few, note, quoted, warn
@@ -108,7 +108,7 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
             b" ".join([start, *pairs[a:b]]) for start, (a, b) in zip(starts, spans, strict=True)
         ]
 
-    write_lines(minding_weights(data, "libsvm"), file, b"", lines)
+    write_lines(without_weights(data, "libsvm"), file, b"", lines)
 
 
 def _parse(lines: list[bytes], first_line: int) -> tuple[Matrix, Floats]:

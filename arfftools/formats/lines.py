@@ -3,8 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import IO
 
 import numpy as np
 
@@ -72,14 +70,3 @@ def count_lines(text: bytes) -> int:
     is_return = codes == ord("\r")
     pairs = np.count_nonzero(is_return[:-1] & is_feed[1:])
     return int(np.count_nonzero(is_feed | is_return) - pairs)
-
-
-@contextmanager
-def marking_failure(file: IO[bytes]) -> Iterator[None]:
-    """What went down a pipe cannot be taken back, so the next stage must be made to fail."""
-    try:
-        yield
-    except BaseException:
-        with suppress(OSError):
-            file.write(b"\n" + FAILURE_MARK + b"\n")
-        raise

@@ -2,18 +2,22 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, warn_of_lost_weights
 from arfftools.data.matrix import Floats, Indices, Objects
-from arfftools.data.schema import Kind, Schema, columns_of
+from arfftools.data.schema import Attribute, Schema, columns_of
 from arfftools.data.stream import Stream, first_block
-from arfftools.formats.lines import marking_failure
+from arfftools.data.texts import format_exactly
+from arfftools.formats.dates import date_format
+from arfftools.formats.lines import FAILURE_MARK
+from arfftools.formats.numbers import format_rows
 from arfftools.support import progress
 from arfftools.support.errors import DataError, quoted
 
@@ -27,10 +31,15 @@ class Style:
     raw_text: bool = False
 
 
-class LabelWords:
-    """One table of every nominal column's labels as they are written, each set led by `missing`."""
+class RowFormatter:
+    """Writes dense rows as delimited text, for ARFF and CSV. `quote` makes a cell of any text."""
 
-    def __init__(self, schema: Schema, format: Callable[[str], bytes], missing: bytes) -> None:
+    def __init__(
+        self, schema: Schema, style: Style, quote: Callable[[str], str], gap: bytes, comma: bytes
+    ) -> None:
+        self._schema, self._style = schema, style
+        self._quote, self._gap, self._comma = quote, gap, comma
+        # One table of every nominal column's labels as they are written, each set led by `gap`.
         words: list[bytes] = []
         starts: dict[tuple[str, ...], int] = {}
         self._starts, self._counts = np.zeros((2, len(schema.attributes)), dtype=np.intp)
@@ -38,15 +47,49 @@ class LabelWords:
             labels = schema.attributes[column].labels
             if labels not in starts:
                 starts[labels] = len(words) + 1
-                words += [missing, *map(format, labels)]
+                words += [gap, *(quote(label).encode() for label in labels)]
             self._starts[column], self._counts[column] = starts[labels], len(labels)
         self._words = matrix.objects(words)
-        self.is_nominal = self._starts > 0
+        # Neighbouring columns of one kind are formatted together.
+        self._runs, start = [], 0
+        for kind, run in itertools.groupby(attribute.kind for attribute in schema.attributes):
+            self._runs.append((kind, slice(start, start := start + len(list(run)))))
 
-    def of(self, codes: Floats, columns: slice | Indices) -> Objects:
+    def lines(self, block: Dataset) -> list[bytes]:
+        """A line for each row, without its line end."""
+        values = matrix.dense(block.values)
+        parts: list[Iterable[bytes]] = []
+        for kind, run in self._runs:
+            cells = values[:, run]
+            if kind == "numeric":
+                parts.append(format_rows(cells, self._style.decimals, self._gap, self._comma))
+            elif kind == "nominal":
+                parts += self._labels(cells, run).T.tolist()
+            else:
+                parts += (self._cells(block, a) for a in self._schema.attributes[run])
+        return list(map(self._comma.join, zip(*parts, strict=True)))
+
+    def _labels(self, codes: Floats, columns: slice | Indices) -> Objects:
         require_label_indices(codes, self._counts[columns])
         offsets = np.where(np.isnan(codes), -1, codes).astype(np.intp)
         return np.asarray(self._words[self._starts[columns] + offsets])
+
+    def _cells(self, block: Dataset, attribute: Attribute) -> list[bytes]:
+        as_text, cells = self._formatter(attribute), block.column(attribute.name)
+        try:
+            return [self._gap if c is None else self._quote(as_text(c)).encode() for c in cells]
+        except DataError as error:
+            raise DataError(f"attribute {quoted(attribute.name)}: {error.cause}") from None
+
+    def _formatter(self, attribute: Attribute) -> Callable[[Any], str]:
+        return cell_formatter(attribute)
+
+
+def cell_formatter(attribute: Attribute) -> Callable[[Any], str]:
+    """What turns a cell, as `Dataset.column` gives it, into text."""
+    if attribute.kind == "date":
+        return date_format(attribute.date_format).format
+    return format_exactly if attribute.kind == "numeric" else str
 
 
 def require_label_indices(codes: Floats, counts: int | Indices) -> None:
@@ -54,12 +97,16 @@ def require_label_indices(codes: Floats, counts: int | Indices) -> None:
         raise DataError("a nominal column holds a number that is not the index of a label")
 
 
-def runs_of_kinds(schema: Schema) -> list[tuple[Kind, slice]]:
-    """Neighbouring columns of one kind, which can be formatted together."""
-    runs, start = [], 0
-    for kind, run in itertools.groupby(attribute.kind for attribute in schema.attributes):
-        runs.append((kind, slice(start, start := start + len(list(run)))))
-    return runs
+@contextmanager
+def marking_failure(data: Stream, file: IO[bytes]) -> Iterator[None]:
+    """What went down a pipe cannot be taken back, so a fault makes the next stage fail too."""
+    first_block(data)  # so that a fault in the first block leaves no output at all
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            file.write(b"\n" + FAILURE_MARK + b"\n")
+        raise
 
 
 def write_lines(
@@ -70,9 +117,8 @@ def write_lines(
     is_dense: bool = False,
 ) -> None:
     """A header, then a line for each row. `is_dense` if a sparse row's line shows its zeros."""
-    first_block(data)  # so that a fault in the first block leaves no output at all
     label_length = sum(max(map(len, a.labels), default=0) for a in data.schema.attributes)
-    with marking_failure(file):
+    with marking_failure(data, file):
         file.write(header)
         for block in data:
             stored = math.ceil(matrix.stored(block.values).size / max(1, len(block)))
@@ -93,7 +139,7 @@ def slices_to_write(block: Dataset, most_rows: int, label_length: int = 0) -> It
     return matrix.row_slices(len(block), 1, min(most_rows, fitting))
 
 
-def minding_weights(data: Stream, target: str) -> Stream:
+def without_weights(data: Stream, target: str) -> Stream:
     """The same rows, with one warning if they have weights that `target` cannot hold."""
 
     def blocks() -> Iterator[Dataset]:
@@ -107,9 +153,9 @@ def minding_weights(data: Stream, target: str) -> Stream:
     return Stream(data.schema, blocks())
 
 
-def refuse_kind(schema: Schema, kind: Kind, target: str) -> None:
-    for column in columns_of(schema, kind):
+def refuse_relational(schema: Schema, target: str) -> None:
+    for column in columns_of(schema, "relational"):
         raise DataError(
-            f"{target} cannot hold the {kind} attribute {quoted(schema.names[column])}; "
+            f"{target} cannot hold the relational attribute {quoted(schema.names[column])}; "
             "drop it with `arfftools remove`"
         )

@@ -12,7 +12,7 @@ _SAMPLE_BYTES = 2**20
 _BYTES_PER_TEXT = 100  # what Python spends on a counted text, beyond its letters
 
 
-class Tally:
+class TextCounter:
     """`counts` holds the texts in order of appearance. Of very many, it holds the first ones."""
 
     def __init__(self, keeps_all: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""What the library raises, and how it speaks when nothing is wrong enough to stop."""
+"""Errors, warnings and notes, and helpers for the text of their messages."""
 
 import logging
 import os
@@ -11,7 +11,7 @@ from contextvars import ContextVar
 
 _LOG = logging.getLogger("arfftools")
 _LONGEST_QUOTE = 60
-_LEAST_SAID = ContextVar("least_said", default=logging.INFO)
+_LOWEST_LEVEL = ContextVar("lowest_level", default=logging.INFO)
 
 
 class ArffToolsError(ValueError):
@@ -41,13 +41,13 @@ class DataWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    if _LEAST_SAID.get() <= logging.WARNING:
+    if _LOWEST_LEVEL.get() <= logging.WARNING:
         warnings.warn(message, DataWarning, stacklevel=2)
 
 
 def note(message: str) -> None:
     """Tell the user something harmless, on the ``arfftools`` logger."""
-    if _LEAST_SAID.get() <= logging.INFO:
+    if _LOWEST_LEVEL.get() <= logging.INFO:
         _LOG.info(message)
 
 
@@ -55,11 +55,11 @@ def note(message: str) -> None:
 def silenced(*, keep_warnings: bool = False) -> Iterator[None]:
     """No notes or warnings from this thread: for work that is repeated many times over."""
     level = logging.WARNING if keep_warnings else logging.ERROR
-    token = _LEAST_SAID.set(max(level, _LEAST_SAID.get()))
+    token = _LOWEST_LEVEL.set(max(level, _LOWEST_LEVEL.get()))
     try:
         yield
     finally:
-        _LEAST_SAID.reset(token)
+        _LOWEST_LEVEL.reset(token)
 
 
 @contextmanager

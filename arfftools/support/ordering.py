@@ -4,15 +4,18 @@ from collections.abc import Sequence
 
 
 def weka_order(values: Sequence[float]) -> list[int]:
-    """The indices of the values, ascending, as a median-of-three quicksort arranges them."""
+    """The indices of the values, ascending, as a median-of-three quicksort arranges them.
+
+    The sort is not stable, so equal values may not keep their order.
+    """
     order = list(range(len(values)))
 
     def swap(first: int, second: int) -> None:
         order[first], order[second] = order[second], order[first]
 
-    stretches = [(0, len(order) - 1)]
-    while stretches:
-        start, end = stretches.pop()
+    ranges = [(0, len(order) - 1)]
+    while ranges:
+        start, end = ranges.pop()
         if end <= start:
             continue
         middle = (start + end) // 2
@@ -33,5 +36,5 @@ def weka_order(values: Sequence[float]) -> list[int]:
             swap(left, right)
             left, right = left + 1, right - 1
         swap(left, end - 1)
-        stretches += [(start, left - 1), (left + 1, end)]
+        ranges += [(start, left - 1), (left + 1, end)]
     return order

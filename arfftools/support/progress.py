@@ -1,18 +1,16 @@
-"""How long work says how far it is. The library only counts; a front end may draw."""
+"""Telling the user about slow work. The library only counts its progress; a front end may draw."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+import functools
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from types import ModuleType
+
+from arfftools.support.errors import note
 
 Advance = Callable[[int], None]
 Display = Callable[[str, int | None], AbstractContextManager[Advance]]
 
-
-@contextmanager
-def _silent(task: str, total: int | None) -> Iterator[Advance]:
-    yield lambda steps: None
-
-
-_display: Display = _silent
+_display: Display | None = None
 
 
 def show_with(display: Display) -> None:
@@ -22,4 +20,18 @@ def show_with(display: Display) -> None:
 
 def track(task: str, total: int | None = None) -> AbstractContextManager[Advance]:
     """A context that gives the function to call with each number of finished steps."""
-    return _display(task, total)
+    return _display(task, total) if _display else nullcontext(lambda steps: None)
+
+
+def note_if_uncompiled(module: ModuleType) -> None:
+    if not module.COMPILED:
+        _note_once()
+
+
+@functools.cache
+def _note_once() -> None:
+    note(
+        "installed without a C compiler, so reading and J48 are slow, with the same results; "
+        "for full speed, install a built wheel (.whl), or install a C compiler and then "
+        "reinstall with `pip install --force-reinstall --no-cache-dir`"
+    )

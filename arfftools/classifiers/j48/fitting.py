@@ -13,8 +13,8 @@ from arfftools.classifiers.j48.tree import Tree
 from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC, TrainingBuffers
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.support.compiled import note_if_uncompiled
 from arfftools.support.limits import require_cells
+from arfftools.support.progress import note_if_uncompiled
 
 # A nominal with as many labels as this fraction of the rows would inflate the average gain.
 _MANY_LABELS_FRACTION = 0.3

@@ -13,8 +13,8 @@ from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
 from arfftools.filters.columns import _cuts
-from arfftools.support.compiled import note_if_uncompiled
 from arfftools.support.limits import require_cells
+from arfftools.support.progress import note_if_uncompiled
 
 
 class Cuts(NamedTuple):

@@ -16,7 +16,7 @@ from arfftools.data.schema import Attribute, Schema, with_attributes
 from arfftools.data.selection import Attributes, select
 from arfftools.data.stream import Stream
 from arfftools.data.texts import format_exactly, is_free_text
-from arfftools.formats.dates import date_format
+from arfftools.formats.output import cell_formatter
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, note, quoted, warn
@@ -85,10 +85,7 @@ class Nominal(ColumnFilter):
                 codes = {text: code for code, text in enumerate(values)}
                 self._coders.append(partial(_codes_of_texts, codes))
             else:
-                as_text = (
-                    date_format(old.date_format).format if old.kind == "date" else format_exactly
-                )
-                labels = tuple(map(as_text, values))
+                labels = tuple(map(cell_formatter(old), values))
                 self._coders.append(partial(_codes_of_numbers, np.array([*values, np.nan])))
             changed[column] = replace(
                 old.nominal(old.name, labels), weight=old.weight, mark=old.mark

@@ -1,1 +1,1 @@
-"""The one ARFF reader, and the writer that loses nothing."""
+"""Reading and writing ARFF, with the dialects of MEKA and KEEL."""

@@ -3,7 +3,7 @@
 # mypy: allow-untyped-decorators
 """The row scanner: whole lines of bytes in, numbers out. Compiled where possible.
 
-It settles the shape of each row, plain numbers and plain labels. All else (strings, dates,
+It finds the shape of each row, plain numbers and plain labels. All else (strings, dates,
 escapes, rare numbers, faults) it leaves as an *event* for `rows.py` to finish.
 """
 
@@ -242,7 +242,7 @@ class Scanner:
             after = self._token(at)
             if after == at + 1 and self.text[at] == 63:
                 self.number = _NAN
-            elif not self._is_settled(column, after):
+            elif not self._is_plain(column, after):
                 self.number = 0
                 self._note(_CELL, self.start, self.end, column, self.start > at)
         self.values[self.cells] = self.number
@@ -254,7 +254,7 @@ class Scanner:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _is_settled(self, column: cython.Py_ssize_t, after: cython.Py_ssize_t) -> cython.bint:
+    def _is_plain(self, column: cython.Py_ssize_t, after: cython.Py_ssize_t) -> cython.bint:
         """Is the last token one of this column's labels, or a plain number in quotes?"""
         if self.kinds[column] != _LABEL:
             return (
@@ -367,7 +367,7 @@ class Scanner:
     @cython.nogil
     @cython.exceptval(check=False)
     def _token(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        """Mark the word or quoted text at `at`, and return where it ends."""
+        """Find the word or quoted text at `at`, and return where it ends."""
         mark: cython.int = self.text[at]
         if mark not in (34, 39):
             self.start = at

@@ -20,8 +20,7 @@ def open_weka(request: Request, is_keel: bool = False) -> Stream:
     return open_arff(request.source, encoding=request.encoding, is_keel=is_keel, with_roles=roles)
 
 
-def open_keel(request: Request) -> Stream:
-    return open_weka(request, is_keel=True)
+open_keel = partial(open_weka, is_keel=True)
 
 
 def _with_roles(request: Request, header: Header) -> Schema:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from arfftools.data.marks import with_marks_read
 from arfftools.data.schema import Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
@@ -54,7 +55,7 @@ class _Level:
 
 
 def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = False) -> Header:
-    parser = _Parser(faults, is_keel)
+    parser = _HeaderParser(faults, is_keel)
     size = 0
     try:
         for chunk in chunks:
@@ -82,7 +83,7 @@ def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = 
         raise DataError(error.cause, faults.source, max(parser.line, 1)) from None
 
 
-class _Parser:
+class _HeaderParser:
     def __init__(self, faults: Faults, is_keel: bool) -> None:
         self.line = 0
         self.roles: dict[str, list[str]] = {}
@@ -94,8 +95,6 @@ class _Parser:
     def read_line(self, line: bytes) -> None:
         if self._levels and (plain := _PLAIN_NUMERIC.fullmatch(line)):
             self._add(Attribute(plain[1].decode()))
-            return
-        if not line:
             return
         words = self._tokenize(line)
         if not words:
@@ -128,7 +127,8 @@ class _Parser:
             raise DataError(f"the relational attribute {quoted(top.owner.name)} has no @end")
         if not top.attributes:
             raise DataError("there is no @attribute before @data")
-        return Schema(top.owner.name, tuple(top.attributes), comments=tuple(self._comments))
+        comments = tuple(self._comments)
+        return with_marks_read(Schema(top.owner.name, tuple(top.attributes), comments=comments))
 
     def _tokenize(self, line: bytes) -> list[_Token]:
         words: list[_Token] = []

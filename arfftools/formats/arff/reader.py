@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.marks import with_marks_read
 from arfftools.data.schema import Schema
 from arfftools.data.selection import with_class
 from arfftools.data.stream import Stream
@@ -15,12 +14,12 @@ from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.header import Header, read_header
 from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.lines import LINE_TOO_LONG, whole_lines
-from arfftools.support.compiled import note_if_uncompiled
 from arfftools.support.errors import DataError
 from arfftools.support.parallel import map_ahead
+from arfftools.support.progress import note_if_uncompiled
 
 _KEEL_MISSING = re.compile(rb"((?:^|[,\r\n])[ \t]*+)<null>(?=[ \t]*+(?:[,\r\n]|$))")
-_SCANNING_THREADS = 3  # more would outrun the one thread that transforms and writes
+_THREADS = 3  # more would outrun the one thread that transforms and writes
 
 
 def open_arff(
@@ -36,39 +35,37 @@ def open_arff(
     """`with_roles` picks the class and the ids, in place of `class_attribute`."""
     name = files.input_name(source)
     faults = faults or Faults(name)
-    chunks = whole_lines(files.utf8_chunks(source, encoding, block_bytes))
-    header = read_header(chunks, faults, is_keel)
-    marked = header._replace(schema=with_marks_read(header.schema))
-    schema = with_roles(marked) if with_roles else with_class(marked.schema, class_attribute)
-    note_if_uncompiled(_scanner)
 
-    def rows(rest: bytes, chunks: Iterator[bytes | None]) -> Iterator[bytes | None]:
-        for text in itertools.chain([rest], chunks):
-            yield (
-                _KEEL_MISSING.sub(rb"\1?", text) if is_keel and text and b"<null>" in text else text
-            )
+    def start(faults: Faults) -> tuple[Header, Iterator[bytes | None]]:
+        chunks = whole_lines(files.utf8_chunks(source, encoding, block_bytes))
+        header = read_header(chunks, faults, is_keel)
+        rows = itertools.chain([header.rest], chunks)
+        return header, map(_from_keel, rows) if is_keel else rows
 
     def again() -> Iterator[Dataset]:
         quiet = Faults(name, quiet=True)
-        chunks = whole_lines(files.utf8_chunks(source, encoding, block_bytes))
-        reread = read_header(chunks, quiet, is_keel)
+        reread, rows = start(quiet)
         if reread.schema != header.schema:
             raise DataError("the file changed while it was being read", name)
-        return _blocks(schema, reread.line, rows(reread.rest, chunks), quiet)
+        return _blocks(schema, reread.line, rows, quiet)
 
-    blocks = _blocks(schema, header.line, rows(header.rest, chunks), faults)
+    header, rows = start(faults)
+    schema = with_roles(header) if with_roles else with_class(header.schema, class_attribute)
+    note_if_uncompiled(_scanner)
+    blocks = _blocks(schema, header.line, rows, faults)
     return Stream(schema, blocks, again if files.can_reread(source) else None)
+
+
+def _from_keel(text: bytes | None) -> bytes | None:
+    return _KEEL_MISSING.sub(rb"\1?", text) if text and b"<null>" in text else text
 
 
 def _blocks(
     schema: Schema, line: int, chunks: Iterator[bytes | None], faults: Faults
 ) -> Iterator[Dataset]:
     reader = RowReader(schema)
-    for scan in map_ahead(
-        lambda text: None if text is None else reader.scan(text),
-        chunks,
-        _SCANNING_THREADS,
-    ):
+    scans = map_ahead(lambda text: None if text is None else reader.scan(text), chunks, _THREADS)
+    for scan in scans:
         if scan is None:
             raise DataError(LINE_TOO_LONG, faults.source, line)
         block = reader.finish(scan, line, faults)

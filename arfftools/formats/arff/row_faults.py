@@ -1,4 +1,4 @@
-"""The words for what is wrong with a row, with the likeliest fix."""
+"""The messages for what is wrong with a row, with the likeliest fix."""
 
 import re
 

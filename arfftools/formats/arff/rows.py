@@ -38,7 +38,7 @@ class RowReader:
         self.schema = schema
         self._tables = (*_column_tables(schema), *_power_tables())
         self._codes: dict[int, dict[str, int]] = {}
-        self._nested: dict[int, RowReader] = {}
+        self._bag_reader = functools.cache(lambda c: RowReader(bag_schema(schema.attributes[c])))
         self._first_objects: dict[int, Any] = {}
 
     def scan(self, text: bytes) -> Scan:
@@ -130,9 +130,7 @@ class RowReader:
 
     def _bag(self, column: int, text: str, line: int, faults: Faults) -> Dataset:
         attribute = self.schema.attributes[column]
-        if column not in self._nested:
-            self._nested[column] = RowReader(bag_schema(attribute))
-        reader, inner = self._nested[column], CollectedFaults(None)
+        reader, inner = self._bag_reader(column), CollectedFaults(None)
         bag = reader.finish(reader.scan(text.encode() + b"\n"), 1, inner)
         for fault in inner.found:
             if not fault.is_warning:
@@ -178,19 +176,19 @@ def _column_tables(schema: Schema) -> tuple[Any, ...]:
     kinds[columns_of(schema, "nominal")] = _scanner.LABEL
     spans = np.zeros((len(kinds), 2), dtype=np.int32)
     known: dict[tuple[str, ...], tuple[int, int]] = {}
-    entries: list[tuple[int, int, int]] = []
+    table: list[tuple[int, int, int]] = []
     text = bytearray()
     for column in columns_of(schema, "nominal"):
         labels = schema.attributes[column].labels
         if labels not in known:
-            first = len(entries)
+            first = len(table)
             for label, code in sorted((label.encode(), code) for code, label in enumerate(labels)):
                 if b"\\" not in label:  # in a row, a backslash may be an escape
-                    entries.append((len(text), len(text) + len(label), code))
+                    table.append((len(text), len(text) + len(label), code))
                     text += label
-            known[labels] = (first, len(entries))
+            known[labels] = (first, len(table))
         spans[column] = known[labels]
-    return kinds.data, spans.ravel().data, np.array(entries, np.int32).ravel().data, bytes(text)
+    return kinds.data, spans.ravel().data, np.array(table, np.int32).ravel().data, bytes(text)
 
 
 @functools.cache

@@ -23,8 +23,8 @@ from arfftools.formats.csv.numbers import (
     rewritten_cell,
 )
 from arfftools.formats.csv.table import Part, Table
-from arfftools.formats.spool import Spool
-from arfftools.formats.tally import Tally
+from arfftools.formats.files import Spool
+from arfftools.formats.tally import TextCounter
 from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4
@@ -74,7 +74,7 @@ class Survey:
         self._bare = BareReader(width, texts) if suits_scanner and not self._ids else None
         self.rows = 0
         self.last_start, self.lone_rows = "", 0
-        self.tallies = {column: Tally() for column in self.texts}
+        self.tallies = {column: TextCounter() for column in self.texts}
         self.gaps: dict[int, Counter[str]] = defaultdict(Counter)  # the spellings of missing
         self.obstacles: dict[int, str] = {}
         self.units: dict[int, set[str]] = defaultdict(set)
@@ -87,11 +87,11 @@ class Survey:
     def blocks(self) -> Iterator[Block]:
         return map(pickle.loads, self._spool)  # only what `_run` pickled in this process
 
-    def whole_tally(self, column: int) -> Tally:
+    def whole_tally(self, column: int) -> TextCounter:
         """Every text of a column, where the survey kept only a sample."""
         if not self.tallies[column].is_sample:
             return self.tallies[column]
-        tally, place = Tally(keeps_all=True), self.texts.index(column)
+        tally, place = TextCounter(keeps_all=True), self.texts.index(column)
         for block in self.blocks():
             tally.add(block.counts(place))
         return tally

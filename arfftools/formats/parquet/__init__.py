@@ -1,1 +1,1 @@
-"""Parquet in and out."""
+"""Reading and writing Parquet."""

@@ -1,7 +1,9 @@
 """An Arrow column as an attribute and its values."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,12 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from arfftools.data import conversions, matrix
+from arfftools.data.dataset import cell_encoder
 from arfftools.data.frames import label_text
 from arfftools.data.matrix import Floats, Indices, Objects
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Kind
 from arfftools.formats.arrow import Array
-from arfftools.formats.tally import Tally
+from arfftools.formats.tally import TextCounter
 from arfftools.support.errors import quoted, warn
 
 _SURE_DIGITS = 15  # a double keeps any decimal of this many
@@ -34,7 +37,7 @@ class ColumnHints:
     fits_doubles: bool  # the footer shows that no integer is too long
 
 
-def column_for(field: Any, hints: ColumnHints) -> "NumberColumn":
+def column_for(field: Any, hints: ColumnHints) -> "Column":
     """The reader for a flat Arrow field."""
     kind, name = field.type, field.name
     if types.is_dictionary(kind) or hints.is_category or types.is_boolean(kind):
@@ -54,10 +57,10 @@ def column_for(field: Any, hints: ColumnHints) -> "NumberColumn":
     else:
         has_labels = hints.stored is not None and hints.stored.kind == "nominal"
         return (_LabelColumn if has_labels else _TextColumn)(name, hints)
-    return (_LongNumberColumn if may_be_long else NumberColumn)(name, hints)
+    return (_LongNumberColumn if may_be_long else Column)(name, hints)
 
 
-class NumberColumn:
+class Column:
     """Reads numbers, and is the base of the other readers.
 
     While `needs_survey` is true, give `survey` each batch of the column, then call `end_survey`.
@@ -71,6 +74,10 @@ class NumberColumn:
         self._is_stored = stored is not None and stored.kind == self.KIND
         self.attribute = stored if stored and self._is_stored else Attribute(name, self.KIND)
 
+    @cached_property
+    def _encode(self) -> Callable[[list[Any]], Floats]:
+        return cell_encoder(self.attribute)
+
     def survey(self, cells: Array) -> None:
         raise NotImplementedError
 
@@ -79,6 +86,10 @@ class NumberColumn:
 
     def read(self, cells: Array) -> tuple[Floats, Objects | None]:
         """A batch's values, and its strings if the attribute is a string."""
+        if self.attribute.kind in ("nominal", "string"):
+            texts, indices = _coded(cells)
+            strings = matrix.objects(texts)[indices] if self.attribute.kind == "string" else None
+            return self._encode(texts)[indices], strings
         kind = cells.type
         if types.is_duration(kind) or types.is_time(kind):
             ticks = cells.view(pa.int64() if kind.bit_width == 64 else pa.int32())
@@ -90,7 +101,7 @@ class NumberColumn:
         return conversions.as_doubles(cells.to_numpy(zero_copy_only=False)), None
 
 
-class _LongNumberColumn(NumberColumn):
+class _LongNumberColumn(Column):
     """Integers or decimals, which become strings if any is too large to survive as a number."""
 
     needs_survey = True
@@ -115,11 +126,8 @@ class _LongNumberColumn(NumberColumn):
                 self._is_rounded = True
                 warn(f"column {quoted(name)}: {lost} loses its last digits, as {float(lost)}")
 
-    def read(self, cells: Array) -> tuple[Floats, Objects | None]:
-        return _strings(cells) if self.attribute.kind == "string" else super().read(cells)
 
-
-class _DateColumn(NumberColumn):
+class _DateColumn(Column):
     KIND = "date"
     needs_survey = True
     _has_time = _has_fraction = False
@@ -143,7 +151,7 @@ class _DateColumn(NumberColumn):
         return conversions.to_java_calendar(moments, self.attribute.name), None
 
 
-class _LabelColumn(NumberColumn):
+class _LabelColumn(Column):
     """Our header's labels, then a dictionary's in its order; any other column's are sorted."""
 
     KIND = "nominal"
@@ -151,7 +159,6 @@ class _LabelColumn(NumberColumn):
 
     def __init__(self, name: str, hints: ColumnHints) -> None:
         super().__init__(name, hints)
-        self._codes: dict[str, int] = {}
         self._declared: dict[str, None] = dict.fromkeys(self.attribute.labels)
         self._found: set[Any] = set()
         self._last_dictionary: Array = None
@@ -167,13 +174,9 @@ class _LabelColumn(NumberColumn):
         super().end_survey(rows)
         labels = self._declared | dict.fromkeys(map(_text, sorted(self._found)))
         self.attribute = replace(self.attribute, labels=tuple(labels))
-        self._codes = {label: code for code, label in enumerate(labels)}
-
-    def read(self, cells: Array) -> tuple[Floats, Objects | None]:
-        return _label_codes(cells, self._codes), None
 
 
-class _TextColumn(NumberColumn):
+class _TextColumn(Column):
     """Labels or free text, by the same rule as in CSV."""
 
     KIND = "string"
@@ -181,8 +184,7 @@ class _TextColumn(NumberColumn):
     def __init__(self, name: str, hints: ColumnHints) -> None:
         super().__init__(name, hints)
         self.needs_survey = not self._is_stored
-        self._tally = Tally()
-        self._codes: dict[str, int] = {}
+        self._tally = TextCounter()
 
     def survey(self, cells: Array) -> None:
         texts, indices = _coded(cells)
@@ -191,19 +193,12 @@ class _TextColumn(NumberColumn):
 
     def end_survey(self, rows: int) -> None:
         labels = list(self._tally.counts)
-        if self._tally.is_free_text(labels, rows):
-            super().end_survey(rows)
-        elif self._tally.is_sample:
-            self._tally = Tally(keeps_all=True)
-        else:
-            super().end_survey(rows)
+        is_text = self._tally.is_free_text(labels, rows)
+        self.needs_survey = self._tally.is_sample and not is_text
+        if self.needs_survey:  # again, to find every label
+            self._tally = TextCounter(keeps_all=True)
+        elif not is_text:
             self.attribute = Attribute.nominal(self.attribute.name, labels)
-            self._codes = {label: code for code, label in enumerate(labels)}
-
-    def read(self, cells: Array) -> tuple[Floats, Objects | None]:
-        if self.attribute.kind == "string":
-            return _strings(cells)
-        return _label_codes(cells, self._codes), None
 
 
 def _coded(cells: Array) -> tuple[list[str | None], Indices]:
@@ -235,14 +230,3 @@ def _text(cell: Any) -> str:
     if isinstance(cell, Decimal):
         return f"{cell:f}"
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else label_text(cell)
-
-
-def _label_codes(cells: Array, codes: dict[str, int]) -> Floats:
-    texts, indices = _coded(cells)
-    return np.array([np.nan if text is None else codes[text] for text in texts], float)[indices]
-
-
-def _strings(cells: Array) -> tuple[Floats, Objects]:
-    texts, indices = _coded(cells)
-    values = np.array([np.nan if text is None else 0.0 for text in texts])
-    return values[indices], matrix.objects(texts)[indices]

@@ -12,8 +12,8 @@ from arfftools.data.schema import Attribute, Schema
 from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.arrow import Array
-from arfftools.formats.parquet import metadata
-from arfftools.formats.parquet.columns import ColumnHints, NumberColumn, column_for
+from arfftools.formats.parquet.columns import Column, ColumnHints, column_for
+from arfftools.formats.parquet.metadata import FileNotes
 from arfftools.formats.parquet.source import decoding, parts_of
 from arfftools.formats.request import Request
 from arfftools.formats.row_names import with_row_names
@@ -34,16 +34,15 @@ class _ParquetReader:
         self.rows = sum(part.rows for part in self._parts)
         fields = self._parts[0].fields
         _require_readable(fields, self.rows)
-        notes = fields.metadata or {}
-        ours = metadata.stored_header(notes)
+        notes = FileNotes(fields.metadata or {})
         untyped = Schema(files.stem(request.source), tuple(map(Attribute, fields.names)))
-        self._columns = list(self._columns_for(request, untyped, ours))
+        self._columns = list(self._columns_for(request, untyped, notes))
         while pending := [column for column in self._columns if column.needs_survey]:
             self._survey(pending)
         schema = replace(untyped, attributes=tuple(column.attribute for column in self._columns))
-        if ours and ours.names == schema.names:
+        if (ours := notes.header) and ours.names == schema.names:
             schema = replace(schema, relation=ours.relation, comments=ours.comments)
-        index = [schema.positions[n] for n in metadata.pandas_index(notes) if n in schema.positions]
+        index = [schema.positions[n] for n in notes.index if n in schema.positions]
         schema = with_row_names(replace(schema, class_index=None), index, request.name)
         self.schema = request.with_roles(schema)
 
@@ -60,30 +59,24 @@ class _ParquetReader:
                 advance(rows)
                 yield Dataset(self.schema, np.ascontiguousarray(values.T), np.ones(rows), objects)
 
-    def _columns_for(
-        self, request: Request, untyped: Schema, ours: Schema | None
-    ) -> Iterator[NumberColumn]:
-        fields = self._parts[0].fields
-        notes = fields.metadata or {}
-        stored = {a.name: a for a in ours.attributes} if ours else {}
+    def _columns_for(self, request: Request, untyped: Schema, notes: FileNotes) -> Iterator[Column]:
+        stored = {a.name: a for a in notes.header.attributes} if notes.header else {}
         trained = {a.name: a for a in request.like.attributes} if request.like else {}
         asked = replace(request, class_attribute=None).with_roles(untyped).attributes
         ids = {a.name for a in (*asked, *trained.values()) if a.mark == "id"}
-        ids.update(metadata.pandas_index(notes))
-        categories = metadata.pandas_categories(notes)
-        for place, field in enumerate(fields):
+        for place, field in enumerate(self._parts[0].fields):
             hints = ColumnHints(
                 stored=stored.get(field.name),
                 trained=trained.get(field.name),
-                is_id=field.name in ids,
-                is_category=field.name in categories,
-                has_java_dates=metadata.has_java_dates(notes),
+                is_id=field.name in ids or field.name in notes.index,
+                is_category=field.name in notes.categories,
+                has_java_dates=notes.has_java_dates,
                 fits_doubles=types.is_integer(field.type)
                 and all(part.largest(place) <= LARGEST_EXACT_WHOLE for part in self._parts),
             )
             yield column_for(field, hints)
 
-    def _survey(self, columns: list[NumberColumn]) -> None:
+    def _survey(self, columns: list[Column]) -> None:
         for batch in self._batches(columns):
             with decoding(self._name):
                 for column in columns:
@@ -91,7 +84,7 @@ class _ParquetReader:
         for column in columns:
             column.end_survey(self.rows)
 
-    def _batches(self, columns: list[NumberColumn]) -> Iterator[dict[str, Array]]:
+    def _batches(self, columns: list[Column]) -> Iterator[dict[str, Array]]:
         for part in self._parts:
             yield from part.batches([column.attribute.name for column in columns])
 

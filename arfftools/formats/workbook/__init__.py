@@ -1,1 +1,1 @@
-"""Excel and OpenDocument workbooks in."""
+"""Reading Excel and OpenDocument workbooks."""

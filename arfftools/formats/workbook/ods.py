@@ -6,13 +6,12 @@ merged cells nor durations.
 
 import datetime
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from xml.parsers import expat
 from zipfile import ZipFile
 
 from arfftools.formats.workbook.sheet import (
-    Position,
     Sheet,
     require_cells_within_limit,
     require_text_within_limit,
@@ -27,14 +26,12 @@ _UNIT_SECONDS = (86_400, 3600, 60, 1)
 
 
 @dataclass
-class _PackedSheet:
-    """The rows that have values, each with the range of rows that it fills. No repeat is copied."""
+class _PackedSheet(Sheet):
+    """Only the rows that have values, and in `spans` the rows that each fills by being repeated."""
 
-    rows: list[tuple[range, list[Any]]] = field(default_factory=list)
+    spans: list[range] = field(default_factory=list)
     height: int = 0
     width: int = 0
-    merged: list[tuple[Position, Position]] = field(default_factory=list)
-    formulas_without_value: int = 0
 
 
 class OdsWorkbook:
@@ -46,7 +43,7 @@ class OdsWorkbook:
         self._sheets: dict[str, _PackedSheet] = {}
         self._hidden_styles: set[str | None] = set()
         self._style: str | None = None
-        self._sheet, self._rows, self._column = _PackedSheet(), range(0), 0
+        self._sheet, self._rows, self._column = _PackedSheet([]), range(0), 0
         self._values: list[Any] = []  # of the row in hand
         self._cell: dict[str, str] = {}  # the attributes of the cell in hand
         self._paragraphs: list[list[str]] = []
@@ -67,10 +64,10 @@ class OdsWorkbook:
         packed = self._sheets[name]
         require_cells_within_limit(packed.height, packed.width)
         rows: list[list[Any]] = [[""] * packed.width] * packed.height
-        for numbers, values in packed.rows:
+        for numbers, values in zip(packed.spans, packed.rows, strict=True):
             values += [""] * (packed.width - len(values))
             rows[numbers.start : numbers.stop] = [values] * len(numbers)
-        return Sheet(rows, (0, 0), packed.merged, packed.formulas_without_value)
+        return replace(packed, rows=rows)
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if self._depth is not None:
@@ -90,7 +87,7 @@ class OdsWorkbook:
             self._rows, self._column, self._values = range(self._rows.stop, end), 0, []
         elif tag == "table:table":
             name = attributes.get("table:name", "")
-            self._sheet, self._rows = _PackedSheet(), range(0)
+            self._sheet, self._rows = _PackedSheet([]), range(0)
             self._sheets.setdefault(name, self._sheet)
             self.names.append(name)
             if attributes.get("table:style-name", "") not in self._hidden_styles:
@@ -112,7 +109,8 @@ class OdsWorkbook:
             self._depth = None
             self._end_cell()
         elif tag == "table:table-row" and self._values:
-            self._sheet.rows.append((self._rows, self._values))
+            self._sheet.rows.append(self._values)
+            self._sheet.spans.append(self._rows)
 
     def _end_cell(self) -> None:
         cell, sheet, row, column = self._cell, self._sheet, self._rows.start, self._column
