@@ -22,6 +22,7 @@ def to_numpy(array: Array, dtype: type) -> NDArray[Any]:
 
 
 def from_flags(flags: Flags) -> Array:
+    """Booleans as Arrow packs them, eight to a byte."""
     bits = pa.py_buffer(np.packbits(flags, bitorder="little"))
     return pa.Array.from_buffers(pa.bool_(), len(flags), [None, bits])
 

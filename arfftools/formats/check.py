@@ -56,19 +56,16 @@ def check(
 
 
 def _faults_of_reading(source: files.Location, encoding: str, format: str | None) -> list[Fault]:
-    errors = []
+    name, errors = files.input_name(source), []
     with warnings.catch_warnings(record=True, action="always", category=DataWarning) as caught:
         try:
             for _ in read_stream(source, encoding=encoding, format=format):
                 pass
         except DataError as error:
-            is_elsewhere = error.source != files.input_name(source)  # a file of a folder, say
-            errors.append(
-                Fault(None, str(error)) if is_elsewhere else Fault(error.line, error.cause)
-            )
+            is_here = error.source == name  # and not in a file of a folder, say
+            errors = [Fault(error.line, error.cause) if is_here else Fault(None, str(error))]
     texts = [str(warning.message) for warning in caught or () if warning.category is DataWarning]
-    prefix = f"{files.input_name(source)}: "
-    return [*(Fault(None, text.removeprefix(prefix), is_warning=True) for text in texts), *errors]
+    return [Fault(None, text.removeprefix(f"{name}: "), is_warning=True) for text in texts] + errors
 
 
 def _disagreements(data: Dataset, text: str) -> Iterator[Fault]:

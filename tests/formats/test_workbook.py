@@ -140,6 +140,12 @@ def test_times_and_durations_are_seconds(workbook):
             arfftools.read(rewritten(path, b"<v>77</v>", b"<v>%s</v>" % days))
 
 
+def test_an_id_comes_out_as_it_is_stored(cli, workbook):
+    path = workbook(pots=[["id", "c"], ["1.10", "a"], ["3E2", "a"], [1234567890123456, "b"]])
+    written = cli.ok("convert", path, "--id", "id", "--to", "csv").stdout
+    assert written.split() == ["id,c", "1.10,a", "3E2,a", "1234567890123456,b"]
+
+
 def test_a_stray_cell_on_another_sheet_does_not_matter(workbook):
     path = workbook(pots=[["x"], [1]], notes=[[None, None, "stray"]])
     rewritten(path, b'r="C1"', b'r="XFD1048576"')

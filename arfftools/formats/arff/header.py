@@ -198,8 +198,7 @@ class _HeaderParser:
         elif kind == "date":
             attribute = Attribute(name, "date")
             if rest and rest[0] != _OPEN:
-                attribute = Attribute(name, "date", date_format=date_format(rest[0].text).pattern)
-                rest = rest[1:]
+                attribute = replace(attribute, date_format=date_format(rest.pop(0).text).pattern)
                 if rest and rest[0] != _OPEN:
                     raise DataError(f"the date pattern of {quoted(name)} has a space: quote it")
         elif kind in _TYPES:

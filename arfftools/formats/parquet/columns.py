@@ -220,9 +220,8 @@ def _hashable(cells: Array) -> Array:
 def _as_python(cells: Array) -> list[Any]:
     if cells.type == pa.time64("ns"):  # Python's times stop at microseconds
         cells = cells.cast(pa.time64("us"), safe=False)
-    if cells.type == pa.float32():
-        shortest = conversions.as_doubles(cells.to_numpy(zero_copy_only=False))
-        cells = pa.array(shortest, from_pandas=True)
+    if cells.type == pa.float32():  # to its shortest decimal
+        cells = cells.cast(pa.string()).cast(pa.float64())
     return list(cells.to_pylist())
 
 

@@ -28,11 +28,8 @@ class FileNotes:
     """
 
     def __init__(self, metadata: Metadata) -> None:
-        self.header: Schema | None = None
-        if _HEADER_KEY in metadata:
-            self.header = read_header(
-                iter([metadata[_HEADER_KEY]]), Faults(None, quiet=True)
-            ).schema
+        text = metadata.get(_HEADER_KEY)
+        self.header = read_header(iter([text]), Faults(None, quiet=True)).schema if text else None
         # arfftools 1.1 wrote dates before 1582 in Java's calendar.
         self.has_java_dates = _HEADER_KEY in metadata and _CALENDAR_KEY not in metadata
         self.index = [n for n in _pandas_list(metadata, "index_columns") if isinstance(n, str)]
