@@ -111,7 +111,7 @@ def _plain(cell: Any) -> Any:
         return [list(map(_plain, row)) for row in cell]
     if isinstance(cell, np.datetime64):
         return None if np.isnat(cell) else float(cell.astype("datetime64[ms]").astype(np.int64))
-    return None if is_missing(cell) else cell if isinstance(cell, str) else float(cell)
+    return None if is_missing(cell) else cell.item() if isinstance(cell, np.generic) else cell
 
 
 def _difference(data: Dataset, theirs: _Columns) -> str | None:
