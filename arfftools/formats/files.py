@@ -8,10 +8,8 @@ import itertools
 import os
 import stat
 import sys
-import tempfile
-import weakref
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, TypeAlias, cast
 
@@ -24,7 +22,6 @@ Location: TypeAlias = str | os.PathLike[str]
 
 STANDARD = "-"
 BLOCK_BYTES = 2**20
-_SPOOL_MEMORY_BYTES = 2**23
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
 _PARQUET_START = b"PAR1\x15"
@@ -96,6 +93,8 @@ def seekable(source: Location, most_bytes: float) -> IO[bytes]:
     if can_reread(source) and not os.fspath(source).lower().endswith(".gz"):
         overwrites.declare_input(source)
         return open(source, "rb")
+    import tempfile
+
     with ExitStack() as stack:
         copy = stack.enter_context(tempfile.TemporaryFile())
         for chunk in unpacked_chunks(source):
@@ -105,32 +104,6 @@ def seekable(source: Location, most_bytes: float) -> IO[bytes]:
         copy.seek(0)
         stack.pop_all()
         return copy
-
-
-class Spool:
-    """Chunks of bytes in a temporary file, which has no name and goes when the spool does."""
-
-    def __init__(self, chunks: Iterable[bytes] = ()) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_SPOOL_MEMORY_BYTES)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        self._sizes: list[int] = []
-        for chunk in chunks:
-            self.add(chunk)
-
-    def add(self, chunk: bytes) -> None:
-        """All chunks are added before any is read."""
-        try:
-            self._sizes.append(self._file.write(chunk))
-        except OSError as error:
-            error.filename = f"a temporary file in {tempfile.gettempdir()} (TMPDIR moves it)"
-            raise
-
-    def __iter__(self) -> Iterator[bytes]:
-        position = 0
-        for size in self._sizes:
-            self._file.seek(position)  # another reader may have been here meanwhile
-            yield self._file.read(size)
-            position += size
 
 
 def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:

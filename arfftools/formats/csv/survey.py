@@ -23,8 +23,7 @@ from arfftools.formats.csv.numbers import (
     rewritten_cell,
 )
 from arfftools.formats.csv.table import Part, Table
-from arfftools.formats.files import Spool
-from arfftools.formats.tally import TextCounter
+from arfftools.formats.first_pass import Spool, TextCounter
 from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4

@@ -18,7 +18,7 @@ from arfftools.formats import arrow, files
 from arfftools.formats.csv.dialect import NO_QUOTES, Dialect, Row, find_dialect, unbalanced
 from arfftools.formats.csv.layout import SAMPLE_ROWS, Layout, find_layout, has_line_break
 from arfftools.formats.csv.table import Part, Rows, Table
-from arfftools.formats.files import Spool
+from arfftools.formats.first_pass import Spool
 from arfftools.formats.lines import count_lines, numbered, whole_lines
 from arfftools.formats.request import Request
 from arfftools.support import limits

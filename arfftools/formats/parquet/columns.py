@@ -17,7 +17,7 @@ from arfftools.data.frames import label_text
 from arfftools.data.matrix import Floats, Indices, Objects
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Kind
 from arfftools.formats.arrow import Array
-from arfftools.formats.tally import TextCounter
+from arfftools.formats.first_pass import TextCounter
 from arfftools.support.errors import quoted, warn
 
 _SURE_DIGITS = 15  # a double keeps any decimal of this many

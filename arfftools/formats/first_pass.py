@@ -1,15 +1,44 @@
-"""Counting the distinct texts of a column in bounded memory."""
+"""What a first pass over a table keeps, in bounded memory: its bytes, and its distinct texts."""
 
+import tempfile
+import weakref
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from arfftools.data.texts import MOST_LABELS, is_free_text
 from arfftools.support.limits import MAX_LABELS
 
+_SPOOL_MEMORY_BYTES = 2**23
 _SAMPLE_BYTES = 2**20
 _BYTES_PER_TEXT = 100  # what Python spends on a counted text, beyond its letters
+
+
+class Spool:
+    """Chunks of bytes in a temporary file, which has no name and goes when the spool does."""
+
+    def __init__(self, chunks: Iterable[bytes] = ()) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_SPOOL_MEMORY_BYTES)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._sizes: list[int] = []
+        for chunk in chunks:
+            self.add(chunk)
+
+    def add(self, chunk: bytes) -> None:
+        """All chunks are added before any is read."""
+        try:
+            self._sizes.append(self._file.write(chunk))
+        except OSError as error:
+            error.filename = f"a temporary file in {tempfile.gettempdir()} (TMPDIR moves it)"
+            raise
+
+    def __iter__(self) -> Iterator[bytes]:
+        position = 0
+        for size in self._sizes:
+            self._file.seek(position)  # another reader may have been here meanwhile
+            yield self._file.read(size)
+            position += size
 
 
 class TextCounter:
