@@ -69,4 +69,5 @@ def describe_saved(source: files.Location) -> dict[str, Any]:
         ],
         "class": schema.class_attribute.name if schema.class_attribute else None,
         "labels": list(model.labels_) if model else None,
+        "learned": pipeline.describe(),
     }

@@ -1,11 +1,16 @@
-"""The text of ``info`` for a saved filter or model."""
+"""The text for fitted steps: what they learned, and what ``info`` says of a saved file."""
 
+from collections.abc import Iterator
+from itertools import groupby, takewhile
 from typing import Any
 
-from arfftools.reports.table import name, paragraph
+from arfftools.reports.table import name, paragraph, table
+from arfftools.steps.base import Learned
 from arfftools.support.errors import counted, first_few, printable
 
 _NAMES_SHOWN = 12
+_ROWS_SHOWN = 40
+_LONGEST_CELL = 60
 
 
 def saved_text(saved: dict[str, Any]) -> str:
@@ -22,4 +27,24 @@ def saved_text(saved: dict[str, Any]) -> str:
         lines.append(f"Predicts: {first_few(list(map(name, saved['labels'])), _NAMES_SHOWN)}")
     if saved["holds_training_rows"]:
         lines.append("It holds the training rows, so share it only as you would them.")
-    return "\n".join(paragraph(line, indent="  ") for line in lines)
+    heading = "\n".join(paragraph(line, indent="  ") for line in lines)
+    return "\n\n".join([heading, *learned_tables(saved["learned"])])
+
+
+def learned_tables(learned: Learned) -> Iterator[str]:
+    """A table for each step, from a Pipeline's `describe`."""
+    for (step, keys), own in groupby(learned, lambda row: (row["step"], list(row)[1:])):
+        rows = list(own)
+        cells = [[_cell(row[key]) for key in keys] for row in rows[:_ROWS_SHOWN]]
+        texts = takewhile(lambda value: not isinstance(value, int | float), rows[0].values())
+        more = f"\n... and {len(rows) - len(cells):,} more, in --json" * (len(rows) > len(cells))
+        body = table([keys, *cells], left=len(list(texts)) - 1)
+        yield f"{printable(step)} learned:\n{body}{more}"
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return name(", ".join(map(_cell, value)), _LONGEST_CELL)
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "" if value is None else name(str(value), _LONGEST_CELL)

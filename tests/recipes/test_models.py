@@ -171,3 +171,18 @@ def test_predictions_take_no_other_formats_name(cli, members):
     assert "give --recipe once" in cli.fails(
         "train", data, *["--recipe", "nb"] * 2, "-o", "x", status=2
     )
+
+
+def test_a_model_says_what_each_step_learned(cli):
+    recipe, options = "discretize --attributes 3 --bins 2 | nb", ["--folds", 2, "--show-model"]
+    model = arfftools.Pipeline.parse(recipe).fit(arfftools.read(IONOSPHERE))
+    model.save(cli.folder / "m.model")
+    learned = model.describe()
+    assert {row["step"] for row in learned} == set(recipe.split(" | "))
+    assert cli.json("info", "m.model")["learned"] == learned
+    assert cli.json("evaluate", IONOSPHERE, "--recipe", recipe, *options)["learned"] == {
+        recipe: learned
+    }
+    text = cli.ok("info", "m.model").stdout
+    assert "nb learned:\nattribute" in text
+    assert "more, in --json" in text
