@@ -6,9 +6,10 @@ from typing import Any
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import is_regression
 from arfftools.data.schema import repeated
+from arfftools.recipes.parser import split_unquoted
 from arfftools.recipes.pipeline import Pipeline, classifier_of, with_class_for
 from arfftools.steps.base import Step, recipe_text
-from arfftools.support.errors import OptionError, quoted
+from arfftools.support.errors import OptionError, quoted, shell_line
 from arfftools.support.options import option_words
 
 # "j48,ib1", one recipe, or a list of recipes, steps, Pipelines and scikit-learn estimators.
@@ -23,8 +24,9 @@ def default_classifiers(is_regression: bool) -> str:
 
 
 def as_pipelines(wanted: Candidates, encoding: str = "utf-8") -> list[Pipeline]:
-    if isinstance(wanted, str) and "|" not in wanted:  # in a recipe, a comma belongs to an option
-        wanted = wanted.split(",")
+    # In a whole recipe, a comma belongs to an option.
+    if isinstance(wanted, str) and len(split_unquoted(wanted, "|")) == 1:
+        wanted = split_unquoted(wanted, ",")
     is_list = isinstance(wanted, list | tuple)
     return [
         Pipeline.parse(item, encoding) if isinstance(item, str) else Pipeline([item])
@@ -54,7 +56,7 @@ def paired(recipes: Sequence[Pipeline], classifiers: Sequence[Pipeline]) -> list
     return whole
 
 
-def tuned(
+def with_shorthands(
     classifiers: list[Pipeline] | None, recipes: list[Pipeline] | None, settings: Sequence[Step]
 ) -> tuple[list[Pipeline] | None, list[Pipeline] | None]:
     """Both lists, with each of `settings` that has options in place of its bare name."""
@@ -66,7 +68,10 @@ def tuned(
     }
     for name, step in changed.items():
         if name not in ends:
-            raise OptionError(f"{option_words(step)[0]} needs a plain {name} in --classifier")
+            raise OptionError(
+                f"{option_words(step)[0]} is an option of {name}; write it there, as in "
+                f"{shell_line(['--classifier', recipe_text(step)])}"
+            )
 
     def changing(pipelines: list[Pipeline] | None) -> list[Pipeline] | None:
         return pipelines and [
@@ -85,7 +90,7 @@ def ready_to_score(
     *,
     regression: bool = False,
 ) -> tuple[Dataset, list[Pipeline]]:
-    """The data with its class settled, and whole recipes that suit that class."""
+    """The data with its class resolved, and whole recipes that suit that class."""
     named = [] if classifiers is None else as_pipelines(classifiers)
     begun = as_recipes(recipes)
     if named and begun and all(map(classifier_of, begun)):

@@ -1,5 +1,6 @@
 """From a recipe's text to its steps. It is split as a shell would split it, and never run."""
 
+import itertools
 import os
 import re
 import shlex
@@ -10,16 +11,20 @@ from arfftools.steps.base import Step, check_options
 from arfftools.support.errors import OptionError, nearest, quoted
 from arfftools.support.options import Declared, declared_options, from_typed
 
-_QUOTED_OR_BAR = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|\|""", re.DOTALL)
+_QUOTED_OR_MARK = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[|,]""", re.DOTALL)
 _OF_THE_COMMAND = ("--class", "--id", "--encoding", "--from", "--output", "-o", "--save")
 _OTHER_NAMES = {"naivebayes": "nb"}
 
 
 def parse_steps(recipe: str, encoding: str = "utf-8") -> list[Step]:
     """`encoding` is that of the files that the steps name."""
-    bars = [match.start() for match in _QUOTED_OR_BAR.finditer(recipe) if match[0] == "|"]
-    stages = zip([-1, *bars], [*bars, len(recipe)], strict=True)
-    return [_step(_words(recipe[before + 1 : end], recipe), encoding) for before, end in stages]
+    return [_step(_words(stage, recipe), encoding) for stage in split_unquoted(recipe, "|")]
+
+
+def split_unquoted(text: str, separator: str) -> list[str]:
+    """Like `str.split`, but not inside quotes."""
+    cuts = [match.start() for match in _QUOTED_OR_MARK.finditer(text) if match[0] == separator]
+    return [text[cut + 1 : end] for cut, end in itertools.pairwise([-1, *cuts, len(text)])]
 
 
 def _words(stage: str, recipe: str) -> list[str]:

@@ -31,13 +31,15 @@ from arfftools.recipes.candidates import (
     DEFAULT_CLASSIFIERS,
     DEFAULT_REGRESSORS,
     as_pipelines,
-    tuned,
+    with_shorthands,
 )
 from arfftools.recipes.loading import load_model
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.reports.saved import learned_tables
 from arfftools.reports.scores import evaluation_text
+from arfftools.steps.base import recipe_text
 from arfftools.steps.classifier import model_text
-from arfftools.support.errors import DataError, OptionError, blaming, note, printable, quoted
+from arfftools.support.errors import DataError, OptionError, blaming, note, quoted
 
 GROUP = "score"
 _PICTURES = (
@@ -62,7 +64,7 @@ class Extras:
 
     details: Annotated[bool, Option("--details", help="Add Weka's full summary.")] = False
     show_model: Annotated[
-        bool, Option("--show-model", help="Print each tree, rule or formula, fitted on all rows.")
+        bool, Option("--show-model", help="Print what each step learns from all the rows.")
     ] = False
     show_tree: Annotated[bool, Option("--show-tree", help="The same for J48 alone.")] = False
     tree_dot: Annotated[
@@ -120,7 +122,7 @@ def evaluate(
     """
     _check_extensions(extras)
     begun = None if recipes is None else as_pipelines(recipes, source.encoding)
-    named, begun = tuned(
+    named, begun = with_shorthands(
         None if classifier is None else as_pipelines(classifier, source.encoding),
         begun,
         [tree, machine],
@@ -183,8 +185,12 @@ def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> Non
     texts = []
     if extras.show_model:
         shown["models"] = {str(model): model_text(model.steps[-1]) for model in models}
-        for recipe, text in shown["models"].items():
-            texts.append(text or f"{printable(recipe)} has no model that can be printed.\n")
+        shown["learned"] = {str(model): model.describe() for model in models}
+        for model, text in zip(models, shown["models"].values(), strict=True):
+            # A classifier that has a text of its own, as in Weka, needs no table.
+            last = recipe_text(model.steps[-1]) if text else None
+            rows = [row for row in shown["learned"][str(model)] if row["step"] != last]
+            texts += [*(f"{own}\n" for own in learned_tables(rows)), *filter(None, [text])]
     if extras.show_tree:
         shown["tree"] = str(_first_tree(models))
         texts = texts or [shown["tree"]]
