@@ -4,14 +4,14 @@ A command that takes one of the dataclasses here gets each of its fields as an o
 """
 
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from arfftools.cli import console
+from arfftools.cli.parameters import is_given
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import REGRESSION_HELP
 from arfftools.data.marks import warn_if_predictors, with_ids
@@ -20,13 +20,8 @@ from arfftools.data.stream import Stream, with_schema
 from arfftools.formats import files
 from arfftools.formats.io import read_new_rows, read_stream
 from arfftools.formats.table import FORMATS
-from arfftools.support.errors import OptionError, quoted
-
-_Number = TypeVar("_Number", int, float)
-
-CLASSIFIER_HELP = (
-    "With commas between, and any options: j48 --min-leaf 5,ibk:3. `arfftools --help` lists them."
-)
+from arfftools.support.checks import numbers
+from arfftools.support.errors import OptionError
 
 Covariance = Annotated[bool, Option("--covariance", help="Centre the data, but do not scale it.")]
 NoCenter = Annotated[bool, Option("--no-center", help="Neither centre nor scale: this is LSI.")]
@@ -38,13 +33,13 @@ RawText = Annotated[
     Option("--raw-text", help="In CSV, put no ' before text that a spreadsheet would run."),
 ]
 Seed = Annotated[int, Option(metavar="N", help="The random seed, as in Weka.")]
-SplitSeed = Annotated[
-    int, Option("--seed", "--split-seed", metavar="N", help="The split's seed: Weka's -s.")
-]
-Split = Annotated[str, Option(metavar="PERCENT", help="The share of rows to train on.")]
 Recipes = Annotated[
     list[str] | None,
     Option("--recipe", metavar="RECIPE", help='Such as "pca --dim 20 | j48". Repeatable.'),
+]
+Jobs = Annotated[int | None, Option(metavar="N", help="Processes. [default: one a core]")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster: tcp://HOST:PORT.")
 ]
 Regression = Annotated[bool, Option("--regression", help=REGRESSION_HELP)]
 Decimals = Annotated[
@@ -91,11 +86,6 @@ class Source:
             raise OptionError("name an input file, or pipe data in")
         return files.STANDARD if self.file is None else self.file
 
-    def is_given(self, parameter: str) -> bool:
-        """Was this option of the command typed, and not left at its default?"""
-        origin = self.context.get_parameter_source(parameter)
-        return origin is not None and origin.name != "DEFAULT"
-
     def stream(self) -> Stream:
         return read_stream(
             self.location,
@@ -113,7 +103,7 @@ class Source:
         from arfftools.evaluation.warnings import warn_if_another_is_named_class
 
         data = self.read()
-        if not self.is_given("class_attribute"):
+        if not is_given(self.context, "class_attribute"):
             warn_if_another_is_named_class(data.schema)
         return data
 
@@ -123,15 +113,6 @@ class Source:
         warn_if_predictors(stream.schema, trained, self.id_attributes)
         classless = replace(stream.schema, class_index=None)
         return with_schema(stream, with_ids(classless, self.id_attributes))
-
-
-def numbers(text: str, kind: Callable[[str], _Number], option: str) -> list[_Number]:
-    try:
-        return [kind(item) for item in text.split(",")]
-    except ValueError:
-        raise OptionError(
-            f"{option} takes numbers with commas between, not {quoted(text)}"
-        ) from None
 
 
 def dims_of(text: str | None) -> list[int] | None:

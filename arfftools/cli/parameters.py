@@ -10,7 +10,6 @@ import typer
 
 from arfftools.cli.paths import Role, guarding_files
 from arfftools.formats import files
-from arfftools.steps.base import Step
 from arfftools.support.errors import blaming
 from arfftools.support.options import Declared, declared_options, from_typed
 
@@ -18,7 +17,7 @@ _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
-    """``Annotated[J48, "confidence"]`` shows only the named fields of a step."""
+    """``Annotated[J48, "confidence"]`` shows only the named fields of the dataclass."""
     parameters: list[inspect.Parameter] = []
     shared: list[inspect.Parameter] = []
     groups: dict[str, tuple[Any, list[str]]] = {}
@@ -27,7 +26,7 @@ def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
         if not (isinstance(group, type) and dataclasses.is_dataclass(group)):
             parameters.append(parameter.replace(kind=_KEYWORD))
             continue
-        if issubclass(group, Step):
+        if declared_options(group):
             members = [
                 _parameter(o) for o in declared_options(group) if o.name in shown or not shown
             ]
@@ -45,11 +44,14 @@ def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
             run(values)
 
     def run(values: dict[str, Any]) -> None:
-        encoding = values.get("encoding", "utf-8")
+        encoding, context = values.get("encoding", "utf-8"), values.get("context")
         for name, (group, members) in groups.items():
             typed = {member: values.pop(member) for member in members}
-            is_step = issubclass(group, Step)
-            values[name] = from_typed(group, typed, encoding) if is_step else group(**typed)
+            if declared_options(group):
+                given = {key: value for key, value in typed.items() if is_given(context, key)}
+                values[name] = from_typed(group, given, encoding)
+            else:
+                values[name] = group(**typed)
         source = values.get("source")
         with files.until_reader_leaves(), blaming(source.name if source else ""):
             command(**values)
@@ -59,6 +61,12 @@ def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
     return spread
 
 
+def is_given(context: typer.Context | None, parameter: str) -> bool:
+    """Was this option typed, and not left at its default?"""
+    origin = context.get_parameter_source(parameter) if context else None
+    return origin is not None and origin.name != "DEFAULT"
+
+
 def _parameter(entry: Declared) -> inspect.Parameter:
     option, kind = entry.option, entry.kind
     hint: Any = list[str] if option.is_repeatable else kind
@@ -66,8 +74,13 @@ def _parameter(entry: Declared) -> inspect.Parameter:
         info = typer.Argument(metavar=option.metavar, help=option.help)
     else:
         flag = f"{entry.flag}/{entry.opposite}" if entry.default is True else entry.flag
-        info = typer.Option(flag, metavar=option.metavar, help=option.help)
+        info = typer.Option(
+            flag, *filter(None, [option.other_flag]), metavar=option.metavar, help=option.help
+        )
+        info.show_default = "[default:" not in option.help
     default = inspect.Parameter.empty if entry.is_required else entry.default
+    if isinstance(default, tuple):
+        default = option.spell(default)
     if option.is_repeatable and not entry.is_required:
         default = None
     hint = hint | None if default is None else hint

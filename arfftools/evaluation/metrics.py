@@ -1,11 +1,12 @@
 """The figures that --metric can name, and which way each is better."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from arfftools.evaluation.results import ClassScore as ClassScore  # 1.0.0 defined these two here
 from arfftools.evaluation.results import Result as Result
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError
+from arfftools.support.options import Option
 
 
 class Metric(NamedTuple):
@@ -31,7 +32,12 @@ METRICS = {
 }
 
 
-def settled_metric(name: str | None, is_regression: bool) -> str:
+MetricName = Annotated[
+    str | None, Option(f"{', '.join(METRICS)}. [default: percent; or correlation]", "NAME")
+]
+
+
+def resolved_metric(name: str | None, is_regression: bool) -> str:
     """The name, checked against the kind of class; or the default for that kind."""
     if name is None:
         return "correlation" if is_regression else "percent"

@@ -17,6 +17,7 @@ from arfftools.support.options import Option, check_declared
 
 DEFAULT_SPLIT = "67%"
 DEFAULT_SPLIT_SEED = 1
+REPEATS_HELP = "The split or the folds N times, with the next seeds."
 
 Pair = tuple[Indices, Indices]  # training rows and test rows
 
@@ -35,7 +36,7 @@ def _check_folds(folds: Any, flag: str) -> None:
 
 Percent = Annotated[
     str | float | None,
-    Option("The share of rows to train on.", "PERCENT", check=training_percent),
+    Option("The share of rows to train on. [default: 67%]", "PERCENT", check=training_percent),
 ]
 TestRows = Annotated[int | None, Option("Or the rows to test on.", "N", check=whole_number)]
 Folds = Annotated[int | None, Option("Or cross-validate.", "N", check=_check_folds)]
@@ -58,8 +59,11 @@ class Splitter:
     split: Percent = None
     test_rows: TestRows = None
     folds: Folds = None
-    repeats: Annotated[int, Option("Repeat with the next seeds.", "N", check=whole_number)] = 1
-    seed: Annotated[int, Option("The split's seed: Weka's -s.", "N", check=random_seed)] = 1
+    repeats: Annotated[int | None, Option(REPEATS_HELP, "N", check=whole_number)] = None
+    seed: Annotated[
+        int,
+        Option("The split's seed: Weka's -s.", "N", check=random_seed, other_flag="--split-seed"),
+    ] = DEFAULT_SPLIT_SEED
     test: Dataset | None = None
 
     def __post_init__(self) -> None:
@@ -73,7 +77,7 @@ class Splitter:
 
     def splits(self, data: Dataset, repeat: int | None = None) -> Iterator[Split]:
         """Those of one repeat, or of all. The class must be resolved: see `with_class_for`."""
-        for number in [repeat] if repeat else range(1, self.repeats + 1):
+        for number in [repeat] if repeat else range(1, (self.repeats or 1) + 1):
             for fold, rows in enumerate(self._pairs(data, self.seed + number - 1), start=1):
                 yield Split(number, None if self.folds is None else fold, *rows)
 

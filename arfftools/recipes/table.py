@@ -42,6 +42,9 @@ STEPS = {
 }
 FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
 CLASSIFIERS = [name for name in STEPS if name not in FILTERS]
+CLASSIFIER_HELP = (
+    "With commas between, and any options: j48 --min-leaf 5,ibk:3. `arfftools --help` lists them."
+)
 
 
 def step_class(name: str) -> type[Step]:

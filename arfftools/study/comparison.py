@@ -13,7 +13,7 @@ from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.labels import is_regression
 from arfftools.evaluation.figures import one_figure
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.metrics import METRICS, settled_metric
+from arfftools.evaluation.metrics import METRICS, resolved_metric
 from arfftools.evaluation.scoring import outcomes_on
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Split, Splitter
 from arfftools.evaluation.warnings import remark_on_data, warn_if_unranked
@@ -131,7 +131,7 @@ def compare(
             usable[name] = resolved
     is_continuous = all(map(is_regression, usable.values()))
     whole = paired(begun, as_pipelines(default_classifiers(is_continuous)))
-    metric = one_of(metric or settled_metric(None, is_continuous), METRICS, "--metric")
+    metric = one_of(metric or resolved_metric(None, is_continuous), METRICS, "--metric")
     require_few_enough(len(datasets) * len(whole) * repeats * folds)
     warn_if_unranked(whole, METRICS[metric])
     options = ["--metric", metric, "--folds", str(folds), "--repeats", str(repeats)]
@@ -139,7 +139,7 @@ def compare(
     for name, data in usable.items():
         require_untrained_on(whole, datasets[name])
         with _noting_failure(name, unusable):
-            settled_metric(metric, is_regression(data))
+            resolved_metric(metric, is_regression(data))
         # A recipe that cannot take the data is reported with its gap.
         with suppress(ArffToolsError):
             remark_on_leaks(data.schema, whole, options, "compare")
@@ -212,7 +212,7 @@ def _tasks(
     """The tasks for the scores that are not stored yet, and the number of those scores."""
     have = {(s.data, s.recipe, s.repeat, s.fold) for s in stored if s.metric == metric}
     names, texts = list(datasets), list(map(str, recipes))
-    repeats, folds = range(1, splitter.repeats + 1), range(1, (splitter.folds or 1) + 1)
+    repeats, folds = range(1, (splitter.repeats or 1) + 1), range(1, (splitter.folds or 1) + 1)
     by_fold = len(names) * len(repeats) < _FEW_TASKS
     lacking: dict[tuple[str, int, int], dict[int, list[Pipeline]]] = defaultdict(dict)
     # The largest data comes first, so that the workers end together.

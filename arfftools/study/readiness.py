@@ -22,7 +22,7 @@ from arfftools.study.settings import (
     centres_sparse_data,
     method_steps,
     named_classifiers,
-    settled,
+    resolved,
     steps_ahead,
     unreduced_names,
 )
@@ -34,14 +34,14 @@ _WORDS_IN_A_SENTENCE = 4
 
 
 class Ready(NamedTuple):
-    """`data` has its class settled. `width` is its number of columns after the recipe."""
+    """`data` has its class resolved. `width` is its number of columns after the recipe."""
 
     data: Dataset
     settings: StudySettings
     width: int
 
 
-def readied(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Ready:
+def check_and_resolve(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Ready:
     ahead = [Pipeline(steps)] if (steps := steps_ahead(settings)) else []
     data = with_class_for(
         [*ahead, *named_classifiers(settings)], given, regression=settings.regression
@@ -56,7 +56,7 @@ def readied(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Rea
             raise DataError(complaint)
         warn(complaint)
     width = Features(filtered.schema).width
-    done = settled(settings, is_regression(data), width)
+    done = resolved(settings, is_regression(data), width)
     methods = [Pipeline(method_steps(done, name, 1, 1)) for name in done.methods]
     require_untrained_on([*ahead, *methods], given)
     is_centred = STANDARDIZED in unreduced_names(done) and centres_sparse_data(done)

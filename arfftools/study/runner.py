@@ -9,7 +9,7 @@ from typing import Any
 from arfftools.data.dataset import Dataset
 from arfftools.formats.files import Location
 from arfftools.study.answers import Adviser, metric_of
-from arfftools.study.readiness import readied
+from arfftools.study.readiness import check_and_resolve
 from arfftools.study.running.workers import Task, gathered, workers_for
 from arfftools.study.settings import StudySettings, unreduced_names
 from arfftools.study.storage.folder import SUMMARY, TRIALS, opened
@@ -66,7 +66,9 @@ def run_study(
     `jobs` is the number of processes (by default, one a core); `scheduler` is a Dask address.
     """
     is_resumed = out_dir is not None and holds_a_study(out_dir)
-    data, settings, width = readied(data, settings or StudySettings(), is_resumed=is_resumed)
+    data, settings, width = check_and_resolve(
+        data, settings or StudySettings(), is_resumed=is_resumed
+    )
     keys, baseline = planned_trials(settings), Baseline(data, settings)
     with workers_for(jobs, scheduler) as workers, opened(out_dir, LAYOUT) as folder:
         known = {key_of(trial): trial for trial in claim(folder, data, settings)}

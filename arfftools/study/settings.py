@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated, Any, Self
 
+from arfftools.data.labels import REGRESSION_HELP
 from arfftools.evaluation import splits
-from arfftools.evaluation.metrics import settled_metric
-from arfftools.filters.projections.rp import MATRICES
+from arfftools.evaluation.metrics import MetricName, resolved_metric
+from arfftools.filters.projections.rp import MATRICES, MATRIX_HELP
 from arfftools.recipes.candidates import as_pipelines, default_classifiers, paired
 from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
+from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.steps.base import traits_of
 from arfftools.steps.filter import Filter
 from arfftools.steps.traits import RAW, STANDARDIZED
@@ -23,8 +26,9 @@ from arfftools.study.methods import (
     own_method,
     scaling_of,
 )
-from arfftools.support.checks import dimension, one_of, random_seed, whole_number
+from arfftools.support.checks import dimension, numbers, one_of, random_seed, whole_number
 from arfftools.support.errors import OptionError, quoted, shell_line
+from arfftools.support.options import Option, check_declared, declared_options
 
 PRESETS: dict[str, dict[str, Any]] = {
     "vincent-2004": {
@@ -50,11 +54,28 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 _DIM_LADDER = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200)
 _DEFAULT_DIM_COUNT = 6
-_FLAGS = {"classifiers": "--classifier", "own_methods": "--method"}
+
+
+def _with_commas(items: Sequence[Any] | str) -> str:
+    return items if isinstance(items, str) else ",".join(map(str, items))
+
+
+_list = partial(Option, metavar="LIST", spell=_with_commas)
+_DIMS = _list("Dimensions, such as 5,10,20.", read=lambda text, _: numbers(text, int, "--dims"))
+_OWN = Option(
+    "Add your own, with {dim} in it. Repeatable.",
+    "NAME=RECIPE",
+    flag="--method",
+    is_repeatable=True,
+)
+_RECIPE = Option('Steps ahead of every method: "vectorize --tfidf".', "RECIPE")
 
 
 class _Defaults(tuple[str, ...]):
     """Classifiers that nobody chose, so that a continuous class may have its own."""
+
+
+_DEFAULT_CLASSIFIERS = _Defaults(("j48", "ib1"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,25 +85,27 @@ class StudySettings:
     `own_methods` are those of --method: texts such as "gain=select --by gainratio --dim {dim}".
     """
 
-    dims: Sequence[int] | None = None
-    methods: Sequence[str] = ("pca", "rp")
-    classifiers: Sequence[str] = _Defaults(("j48", "ib1"))
-    runs: int = 3
-    repeats: int = 10
-    split: str | float | None = splits.DEFAULT_SPLIT
-    test_rows: int | None = None
-    seed: int = 42
-    split_seed: int = splits.DEFAULT_SPLIT_SEED
-    matrix: str = "gaussian"
-    sqrt_dim: bool = True
-    fit_on: str = "train"
-    standardize: bool = True
-    tolerance: float = 1.0
-    recipe: str | None = None
-    own_methods: Sequence[str] = ()
-    metric: str | None = None
-    folds: int | None = None
-    regression: bool = False
+    dims: Annotated[Sequence[int] | None, _DIMS] = None
+    methods: Annotated[Sequence[str], _list(f"Any of {', '.join(METHODS)}.")] = ("pca", "rp")
+    classifiers: Annotated[Sequence[str], _list(CLASSIFIER_HELP, flag="--classifier")] = (
+        _DEFAULT_CLASSIFIERS
+    )
+    runs: Annotated[int, Option("RP matrices for each split.", "N", check=whole_number)] = 3
+    repeats: Annotated[int, Option(splits.REPEATS_HELP, "N", check=whole_number)] = 10
+    split: splits.Percent = splits.DEFAULT_SPLIT
+    test_rows: splits.TestRows = None
+    seed: Annotated[int, Option("The first RP seed.", "N", check=random_seed)] = 42
+    split_seed: Annotated[int, Option("The first split's seed.", "N", check=random_seed)] = 1
+    matrix: Annotated[str, Option(MATRIX_HELP, "KIND", MATRICES)] = "gaussian"
+    sqrt_dim: Annotated[bool, Option("Divide RP by the root of dim.")] = True
+    fit_on: Annotated[str, Option("Fit on train or all.", "ROWS", ("train", "all"))] = "train"
+    standardize: Annotated[bool, Option("For RP and the baseline.")] = True
+    tolerance: Annotated[float, Option("The loss to accept.", "POINTS")] = 1.0
+    recipe: Annotated[str | None, _RECIPE] = None
+    own_methods: Annotated[Sequence[str], _OWN] = ()
+    metric: MetricName = None
+    folds: splits.Folds = None
+    regression: Annotated[bool, Option(REGRESSION_HELP)] = False
     encoding: str | None = None  # of the files that recipes name, if not UTF-8
 
     @classmethod
@@ -96,20 +119,15 @@ class StudySettings:
 
 
 def options_of(settings: StudySettings) -> list[str]:
-    """Each option with its value, as a shell takes it."""
-    options = []
-    for name, value in asdict(settings).items():
-        flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
-        if name == "own_methods":
-            options += [[flag, definition] for definition in value]
-        elif value is True:
-            options.append([flag])
-        elif value is False:  # only a switch that is on by default has an opposite
-            options += [[flag.replace("--", "--no-")]] if getattr(StudySettings, name) else []
-        elif isinstance(value, list | tuple):
-            options.append([flag, ",".join(map(str, value))])
+    """Each option with its value, as a shell takes it: those at their defaults too."""
+    options = [["--encoding", settings.encoding]] if settings.encoding else []
+    for entry in declared_options(settings):
+        value = getattr(settings, entry.name)
+        if entry.kind is bool:  # only a switch that is on by default has an opposite
+            options += [[entry.flag]] if value else [[entry.opposite]] if entry.default else []
         elif value is not None:
-            options.append([flag, str(value)])
+            values = value if entry.option.is_repeatable else [entry.option.spell(value)]
+            options += [[entry.flag, str(item)] for item in values]
     return list(map(shell_line, options))
 
 
@@ -185,22 +203,21 @@ def named_classifiers(settings: StudySettings) -> list[Pipeline]:
     return classifiers
 
 
-def settled(settings: StudySettings, is_regression: bool, width: int) -> StudySettings:
-    """Checked, with one spelling for each value, and every default chosen."""
+def resolved(settings: StudySettings, is_regression: bool, width: int) -> StudySettings:
+    """Checked, with each value in one form, and every default chosen."""
+    check_declared(settings)
     if not 0 <= settings.tolerance < math.inf:
         raise OptionError(f"--tolerance takes points, from 0 up, not {settings.tolerance}")
     dims = _default_dims(width) if settings.dims is None else settings.dims
     classifiers = named_classifiers(settings) or as_pipelines(default_classifiers(is_regression))
     done = replace(
-        _with_splits_settled(_with_methods_settled(settings)),
+        _with_splits_resolved(_with_methods_resolved(settings)),
         dims=tuple(sorted({dimension(dim, "--dims") for dim in dims})),
         classifiers=tuple(map(str, classifiers)),
-        runs=whole_number(settings.runs, "--runs"),
-        seed=random_seed(settings.seed),
-        matrix=one_of(settings.matrix, MATRICES, "--matrix"),
-        fit_on=one_of(settings.fit_on, ("train", "all"), "--fit-on"),
+        runs=int(settings.runs),
+        seed=int(settings.seed),
         recipe=" | ".join(map(str, steps_ahead(settings))) or None,
-        metric=settled_metric(settings.metric, is_regression),
+        metric=resolved_metric(settings.metric, is_regression),
         regression=is_regression,
     )
     if not done.dims or not done.methods:
@@ -215,7 +232,7 @@ def settled(settings: StudySettings, is_regression: bool, width: int) -> StudySe
     return done
 
 
-def _with_methods_settled(settings: StudySettings) -> StudySettings:
+def _with_methods_resolved(settings: StudySettings) -> StudySettings:
     definitions = settings.own_methods
     pairs = list(map(own_method, [definitions] if isinstance(definitions, str) else definitions))
     own = dict(pairs)
@@ -230,18 +247,17 @@ def _with_methods_settled(settings: StudySettings) -> StudySettings:
     )
 
 
-def _with_splits_settled(settings: StudySettings) -> StudySettings:
-    rows, folds = settings.test_rows, settings.folds
-    if rows is not None and folds is not None:
-        raise OptionError("give --test-rows or --folds, not both")
-    share = splits.DEFAULT_SPLIT if settings.split is None else settings.split
+def _with_splits_resolved(settings: StudySettings) -> StudySettings:
+    splitter = splitter_of(settings)
+    is_percent = splitter.test_rows is None and splitter.folds is None
+    percent = splits.training_percent(settings.split or splits.DEFAULT_SPLIT)
     return replace(
         settings,
-        repeats=whole_number(settings.repeats, "--repeats"),
-        split=f"{splits.training_percent(share):.15g}%" if rows is None and folds is None else None,
-        test_rows=None if rows is None else whole_number(rows, "--test-rows"),
-        folds=None if folds is None else whole_number(folds, "--folds", least=2),
-        split_seed=random_seed(settings.split_seed, "--split-seed"),
+        repeats=int(settings.repeats),
+        split=f"{percent:.15g}%" if is_percent else None,
+        test_rows=splitter.test_rows and int(splitter.test_rows),
+        folds=splitter.folds and int(splitter.folds),
+        split_seed=int(splitter.seed),
     )
 
 

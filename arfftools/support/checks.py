@@ -1,13 +1,15 @@
 """Checks of the option values that many filters, classifiers and commands share."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral, Real
+from typing import TypeVar
 
 from arfftools.support.errors import OptionError, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES
 
 _JAVA_LONG = 2**63
+_Number = TypeVar("_Number", int, float)
 
 
 def whole_number(value: object, option: str, least: int = 1, most: int = 2**31 - 1) -> int:
@@ -50,3 +52,12 @@ def percent(value: str | float, option: str) -> float:
     if 0 < number <= 1 and not text.endswith("%"):
         raise OptionError(f"{option} {text} could mean {number * 100:g}% or {number:g}%: write one")
     return number
+
+
+def numbers(text: str, kind: Callable[[str], _Number], option: str) -> list[_Number]:
+    try:
+        return [kind(item) for item in text.split(",")]
+    except ValueError:
+        raise OptionError(
+            f"{option} takes numbers with commas between, not {quoted(text)}"
+        ) from None

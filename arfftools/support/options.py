@@ -22,6 +22,7 @@ class Option:
     check: Callable[[Any, str], object] | None = None
     # Where it is not the field's name with hyphens.
     flag: str | None = None
+    other_flag: str | None = None
     is_repeatable: bool = False
     # Written without its flag: as the 3 in ibk:3, or as bare words such as file names.
     is_in_name: bool = False
@@ -56,7 +57,8 @@ class Declared(NamedTuple):
 def declared_options(step_class: Any) -> list[Declared]:
     found = []
     for entry in fields(step_class):
-        for option in getattr(entry.type, "__metadata__", ()):
+        notes = getattr(entry.type, "__metadata__", ())
+        for option in (note for note in notes if isinstance(note, Option)):
             hint = get_args(entry.type)[0]
             kinds = set(get_args(hint) or [hint]) - {type(None)}
             kind = kinds.pop() if kinds in ({bool}, {int}, {float}) else str
@@ -85,6 +87,12 @@ def from_typed(step_class: Any, typed: Mapping[str, Any], encoding: str = "utf-8
             if typed.get(entry.name) is not None
         }
     )
+
+
+def given_options(options: Any) -> dict[str, Any]:
+    """The declared options that are not at their defaults, by field name."""
+    values = ((entry, getattr(options, entry.name)) for entry in declared_options(options))
+    return {entry.name: value for entry, value in values if not _is_default(value, entry)}
 
 
 def option_words(step: Any) -> list[str]:

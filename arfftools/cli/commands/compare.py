@@ -6,34 +6,29 @@ from typing import Annotated
 from typer import Argument, Option
 
 from arfftools.cli import console
-from arfftools.cli.commands._running import Jobs, Metric, Scheduler
-from arfftools.cli.options import Json, Recipes, Regression, Source
+from arfftools.cli.options import Jobs, Json, Recipes, Regression, Scheduler, Source
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import repeated
-from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
+from arfftools.evaluation.metrics import METRICS
+from arfftools.evaluation.splits import Splitter
 from arfftools.formats import files
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.reports.comparison import comparison_text, table_format, write_table
 from arfftools.study import comparison
 from arfftools.support.errors import OptionError, blaming, printable, quoted
+from arfftools.support.options import given_options
 
 GROUP = "score"
 
 
 def compare(
     source: Source,
+    splitter: Annotated[Splitter, "folds", "repeats", "seed"],
     others: Annotated[
         list[str] | None, Argument(metavar="[FILE]...", help="Any number of inputs, or *.arff.")
     ] = None,
     recipes: Recipes = None,
-    metric: Metric = None,
-    folds: Annotated[int, Option(metavar="N", help="Folds.")] = comparison.DEFAULT_FOLDS,
-    repeats: Annotated[
-        int, Option(metavar="N", help="Cross-validations.")
-    ] = comparison.DEFAULT_REPEATS,
-    seed: Annotated[
-        int, Option(metavar="N", help="The first cross-validation's seed.")
-    ] = DEFAULT_SPLIT_SEED,
+    metric: Annotated[str | None, Option(metavar="NAME", help=f"{', '.join(METRICS)}.")] = None,
     regression: Regression = False,
     table: Annotated[
         str | None, Option(metavar="FILE", help="Write the table too: .csv, .md or .tex.")
@@ -47,8 +42,8 @@ def compare(
 ) -> None:
     """Test recipes against each other on many data sets: Weka's Experimenter.
 
-    Cross-validates each --recipe on each file, and marks it better or worse than the first by the
-    corrected paired t-test. Holds all the data in memory.
+    Scores each --recipe on each file, by default in 10 repeats of 10 folds, and marks it better or
+    worse than the first by the corrected paired t-test. Holds all the data in memory.
 
     Example:
       arfftools compare ionosphere.arff --recipe j48 --recipe "pca | j48"
@@ -62,9 +57,7 @@ def compare(
         dict(zip(_names(sources), map(_read, sources), strict=True)),
         pipelines,
         metric=metric,
-        folds=folds,
-        repeats=repeats,
-        seed=seed,
+        **given_options(splitter),
         regression=regression,
         out_dir=out_dir,
         jobs=jobs,

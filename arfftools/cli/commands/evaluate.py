@@ -7,14 +7,13 @@ from arfftools.classifiers.j48.model import J48
 from arfftools.classifiers.svm import SVM
 from arfftools.cli import console
 from arfftools.cli.options import (
-    CLASSIFIER_HELP,
     Json,
     RawText,
     Recipes,
     Regression,
     Source,
-    SplitSeed,
 )
+from arfftools.cli.parameters import is_given
 from arfftools.cli.paths import Role
 from arfftools.data.alignment import MismatchError
 from arfftools.data.schema import Schema
@@ -23,7 +22,7 @@ from arfftools.evaluation import evaluate as scoring
 from arfftools.evaluation.evaluate import fitted_on_all
 from arfftools.evaluation.predictions import write_predictions
 from arfftools.evaluation.results import Evaluation
-from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED
+from arfftools.evaluation.splits import Splitter
 from arfftools.formats import files
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import format_unless_named
@@ -35,11 +34,13 @@ from arfftools.recipes.candidates import (
 )
 from arfftools.recipes.loading import load_model
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.reports.saved import learned_tables
 from arfftools.reports.scores import evaluation_text
 from arfftools.steps.base import recipe_text
 from arfftools.steps.classifier import model_text
 from arfftools.support.errors import DataError, OptionError, blaming, note, quoted
+from arfftools.support.options import given_options
 
 GROUP = "score"
 _PICTURES = (
@@ -91,11 +92,7 @@ def evaluate(
         str | None,
         Option(metavar="LIST", help=f"{CLASSIFIER_HELP} [default: {_DEFAULTS}]"),
     ] = None,
-    split: Annotated[
-        str | None, Option(metavar="PERCENT", help="The share of rows to train on. [default: 67%]")
-    ] = None,
-    seed: SplitSeed = DEFAULT_SPLIT_SEED,
-    folds: Annotated[int | None, Option(metavar="N", help="Cross-validate instead.")] = None,
+    splitter: Annotated[Splitter, "split", "folds", "seed"],
     test: Annotated[
         str | None, Option(metavar="FILE", help="Test on this file instead."), Role.INPUT
     ] = None,
@@ -129,9 +126,9 @@ def evaluate(
     )
     if extras.wants_tree and model is None:
         _first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
-    options: dict[str, Any] = {"split": split, "seed": seed, "folds": folds}
+    options: dict[str, Any] = given_options(splitter)
     saved = None if model is None else load_model(model)
-    if saved is not None and source.is_given("class_attribute"):
+    if saved is not None and is_given(source.context, "class_attribute"):
         _require_class_of(saved.input_schema_, source.class_attribute)
     data = (
         source.read_to_learn() if saved is None else source.new_rows(saved.input_schema_).collect()

@@ -10,11 +10,11 @@ from arfftools.cli.options import (
     Seed,
     Source,
     dims_of,
-    numbers,
 )
 from arfftools.filters.projections.rp import MATRIX_HELP, STANDARDIZE_HELP, RandomProjection
 from arfftools.reports.listings import jl_text
 from arfftools.study.jl import DEFAULT_PAIRS, jl_bounds, jl_distortion
+from arfftools.support.checks import numbers
 
 GROUP = "projections"
 _DEFAULT_DIMS = [5, 10, 20, 50, 100, 200]

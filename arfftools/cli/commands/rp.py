@@ -3,10 +3,11 @@ from typing import Annotated, Any
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import CLASSIFIER_HELP, Json, Source
+from arfftools.cli.options import Json, Source
 from arfftools.cli.sinks import SavingSink
 from arfftools.filters.projections.rp import RandomProjection
 from arfftools.formats import files
+from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.support.errors import OptionError
 
 

@@ -2,11 +2,12 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import Decimals, Source, Split, SplitSeed
-from arfftools.evaluation import splits
+from arfftools.cli.options import Decimals, Source
 from arfftools.evaluation.leaks import remark_on_leaks
+from arfftools.evaluation.splits import Splitter
 from arfftools.formats.io import write_all
 from arfftools.support.errors import note
+from arfftools.support.options import option_words
 
 GROUP = "rows"
 
@@ -15,8 +16,7 @@ def split(
     source: Source,
     train_out: Annotated[str, Option(metavar="FILE", help="Write the training rows here.")],
     test_out: Annotated[str, Option(metavar="FILE", help="Write the test rows here.")],
-    split: Split = splits.DEFAULT_SPLIT,
-    seed: SplitSeed = splits.DEFAULT_SPLIT_SEED,
+    splitter: Annotated[Splitter, "split", "seed"],
     decimals: Decimals = None,
 ) -> None:
     """Write the split that evaluate uses as two files.
@@ -27,7 +27,7 @@ def split(
       arfftools split ionosphere.arff --train-out train.arff --test-out test.arff
     """
     data = source.read()
-    train, test = splits.split(data, split, seed)
-    remark_on_leaks(data.schema, [], ["--split", split, "--seed", str(seed)])
+    train, test = splitter.tables(data, next(splitter.splits(data)))
+    remark_on_leaks(data.schema, [], option_words(splitter))
     write_all([(train, train_out), (test, test_out)], decimals=decimals)
     note(f"wrote {len(train):,} training and {len(test):,} test rows")
