@@ -1,1 +1,1 @@
-"""One filter a file, named for its command; and saving and loading them."""
+"""The filters: one a file, named for its command, in a folder for each kind."""

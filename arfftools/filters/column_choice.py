@@ -9,6 +9,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Indices, Matrix
 from arfftools.data.schema import Kind, Schema, columns_of, only_columns, predictors_of
 from arfftools.data.selection import Selection, select
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.support.errors import OptionError, note, quoted
 
@@ -26,6 +27,10 @@ class ColumnChoice(ColumnFilter):
 
     def _fingerprint_values(self) -> None:
         """The header shows all that was learned."""
+
+    def _describe(self) -> Learned:
+        names = self.input_schema_.names
+        return learned_table(attribute=names, kept=np.isin(range(len(names)), self.kept_))
 
     def _apply(self, block: Dataset) -> Matrix:
         return matrix.take_columns(block.values, self.kept_)

@@ -1,4 +1,4 @@
-"""The layout of a filter that makes new columns: what rides along, the new ones, the class."""
+"""The layout of a filter that makes new columns: those passed through, the new ones, the class."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,17 +14,17 @@ from arfftools.data.schema import Attribute, Schema
 class NewColumns:
     def __init__(self, source: Schema, used: Indices, names: Iterable[str]) -> None:
         self._class = [] if source.class_index is None else [source.class_index]
-        self._riders = np.delete(np.arange(len(source.attributes)), [*used, *self._class]).tolist()
-        taken = {source.names[column] for column in (*self._riders, *self._class)}
+        self._passed = np.delete(np.arange(len(source.attributes)), [*used, *self._class]).tolist()
+        taken = {source.names[column] for column in (*self._passed, *self._class)}
         new = list(map(Attribute, unused_names(list(names), taken)))
         before, after = (
-            [source.attributes[c] for c in part] for part in (self._riders, self._class)
+            [source.attributes[c] for c in part] for part in (self._passed, self._class)
         )
         class_index = -1 if after else None
         self.schema = replace(source, attributes=(*before, *new, *after), class_index=class_index)
 
     def around(self, new: Matrix, block: Dataset) -> Matrix:
-        parts = [block.values[:, self._riders], new, block.values[:, self._class]]
+        parts = [block.values[:, self._passed], new, block.values[:, self._class]]
         return matrix.stack(parts if matrix.is_sparse(new) else list(map(matrix.dense, parts)), 1)
 
 

@@ -5,6 +5,7 @@ import importlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from math import isfinite
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from arfftools.data.ranges import RANGES, TrainingRanges
@@ -119,6 +120,13 @@ class Step:
         for name in record.learned.keys() & self._saved_names():
             setattr(self, name, record.learned[name])
         finish(self)
+
+
+def learned_table(**columns: Iterable[Any]) -> Learned:
+    """Rows for `_describe` from equally long columns. A number that is not finite becomes None."""
+    plain = (c.tolist() if hasattr(c, "tolist") else c for c in columns.values())
+    cells = ([None if isinstance(x, float) and not isfinite(x) else x for x in c] for c in plain)
+    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
 
 def check_options(step: Step) -> None:

@@ -2,7 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
@@ -60,6 +60,9 @@ class Filter(Step, ABC):
     @abstractmethod
     def _transform_training(self, stream: Stream) -> Stream:
         """The output for the rows that it was fitted on."""
+
+    def _names_of(self, columns: Iterable[int]) -> list[str]:
+        return [self.input_schema_.names[column] for column in columns]
 
     def _complete(self) -> None:
         self.output_schema_ = self._prepare()

@@ -218,7 +218,7 @@ def test_pieces_are_told_apart_in_a_crowded_table(monkeypatch, is_compiled):
     monkeypatch.setattr(terms, "_FIRST_SLOTS", 2)
     random = np.random.default_rng(0)
     texts = ["".join(random.choice(list("aab \n\0é"), random.integers(40))) for _ in range(200)]
-    found, counts = terms.Cutter("weka", lowercase=False).count([text] for text in texts)
+    found, counts = terms.Tokenizer("weka", lowercase=False).count([text] for text in texts)
     for text, row in zip(texts, counts.toarray(), strict=True):
         assert Counter(dict(zip(found, row, strict=True))) == Counter(text.split())
 

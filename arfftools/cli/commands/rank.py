@@ -4,8 +4,8 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Regression, Source
+from arfftools.filters.selection.rank import SCORERS
 from arfftools.filters.selection.rank import rank as ranked
-from arfftools.filters.selection.ranking import SCORERS
 from arfftools.reports.ranking import ranking_text
 
 GROUP = "selection"

@@ -4,9 +4,7 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Covariance, Dims, Json, NoCenter, Plot, Source, dims_of
-from arfftools.data.stream import rereadable
-from arfftools.filters.projections.loadings import heaviest_loadings
-from arfftools.filters.projections.pca import PCA, retained_variance
+from arfftools.filters.projections.pca import variance_and_loadings
 from arfftools.reports.listings import variance_text
 
 GROUP = "projections"
@@ -36,8 +34,7 @@ def variance(
 
         canvas.image_format(plot)
     wanted, data = dims_of(dims), source.stream()
-    data = rereadable(data) if loadings else data
-    components = retained_variance(data, wanted, covariance=covariance, center=not no_center)
+    components, list_loadings = variance_and_loadings(data, wanted, covariance, not no_center)
     if plot is not None:
         method = "lsi" if no_center else "pca"
         canvas.save(
@@ -45,6 +42,5 @@ def variance(
         )
     listing = {"components": [component._asdict() for component in components]}
     if loadings:
-        pca = PCA(max(components).dim, covariance=covariance, center=not no_center)
-        listing["loadings"] = heaviest_loadings(data, pca)
+        listing["loadings"] = list_loadings()
     console.report(listing if as_json else variance_text(components, listing.get("loadings", [])))

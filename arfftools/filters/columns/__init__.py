@@ -1,1 +1,1 @@
-"""Filters that change or drop columns, each on its own."""
+"""Filters that clean, scale, encode or drop columns."""

@@ -19,7 +19,7 @@ _MANY_CLASSES = cython.declare(cython.int, 40)
 
 @cython.final
 @cython.cclass
-class Cutter:
+class CutFinder:
     """`load` takes a column in hand; `by_frequency` and `by_entropy` give its cuts."""
 
     # What is fixed.

@@ -78,18 +78,18 @@ def by_width(low: Floats, high: Floats, bins: int) -> Cuts:
 
 
 def by_frequency(data: Dataset, columns: Indices, bins: int) -> Cuts:
-    cutter = _cuts.Cutter(np.zeros(len(data)), data.weights, 1)
-    return _cut_each(data, columns, cutter, lambda: cutter.by_frequency(bins))
+    finder = _cuts.CutFinder(np.zeros(len(data)), data.weights, 1)
+    return _cut_each(data, columns, finder, lambda: finder.by_frequency(bins))
 
 
 def by_entropy(data: Dataset, columns: Indices, counts_candidates: bool = False) -> Cuts:
     """Every row has a label. `counts_candidates` is Weka's -E, which its selection uses."""
     present, classes = np.unique(class_values(data), return_inverse=True)
-    cutter = _cuts.Cutter(classes, data.weights, max(len(present), 1))
-    return _cut_each(data, columns, cutter, lambda: cutter.by_entropy(counts_candidates))
+    finder = _cuts.CutFinder(classes, data.weights, max(len(present), 1))
+    return _cut_each(data, columns, finder, lambda: finder.by_entropy(counts_candidates))
 
 
-def _cut_each(data: Dataset, columns: Indices, cutter: Any, cut: Callable[[], list[float]]) -> Cuts:
+def _cut_each(data: Dataset, columns: Indices, finder: Any, cut: Callable[[], list[float]]) -> Cuts:
     note_if_uncompiled(_cuts)
     require_usable_weights(data.weights)
     found = []
@@ -98,6 +98,6 @@ def _cut_each(data: Dataset, columns: Indices, cutter: Any, cut: Callable[[], li
         require_finite(values, data.schema, columns[part])
         starts, rows, cells = matrix.nonzeros_by_column(values)
         for start, end in pairwise(starts.tolist()):
-            cutter.load(cells[start:end], rows[start:end], cells[start:end].argsort())
+            finder.load(cells[start:end], rows[start:end], cells[start:end].argsort())
             found.append(cut())
     return Cuts.of(found)

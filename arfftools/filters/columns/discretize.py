@@ -18,6 +18,7 @@ from arfftools.data.stream import Stream
 from arfftools.data.texts import format_as_weka, format_exactly
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns import cuts
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
@@ -47,6 +48,10 @@ class Discretize(ColumnFilter):
 
     Example:
       arfftools discretize ionosphere.arff --method frequency --bins 5 -o b.arff
+
+    Attributes:
+        columns_, cut_counts_: The columns that are binned, and how many cuts each has.
+        cuts_: The cut points, one column's after another.
     """
 
     method: Annotated[str, _METHOD] = "width"
@@ -89,6 +94,10 @@ class Discretize(ColumnFilter):
 
     def _dense_width(self) -> int:
         return len(self._cuts.filled_columns())
+
+    def _describe(self) -> Learned:
+        points = [own.tolist() for own in self._cuts.each()]
+        return learned_table(attribute=self._names_of(self.columns_), cuts=points)
 
     def _apply(self, block: Dataset) -> Matrix:
         bins = self._cuts.bins(matrix.take_columns(block.values, self.columns_))

@@ -10,11 +10,12 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import typical_values
 from arfftools.data.matrix import Matrix
-from arfftools.data.schema import columns_of
+from arfftools.data.schema import Attribute, columns_of
 from arfftools.data.selection import Attributes
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.formats.dates import date_format
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError
@@ -31,6 +32,9 @@ class Impute(ColumnFilter):
 
     Example:
       arfftools impute pots.csv -o filled.arff
+
+    Attributes:
+        fill_: For each attribute, its mean or its commonest label's index; NaN if it is left alone.
     """
 
     attributes: Attributes = None
@@ -49,6 +53,11 @@ class Impute(ColumnFilter):
     def _fingerprint_values(self) -> None:
         """Known values pass unchanged, whatever the fit."""
 
+    def _describe(self) -> Learned:
+        columns = np.flatnonzero(~np.isnan(self.fill_))
+        fills = [_shown(self.input_schema_.attributes[c], float(self.fill_[c])) for c in columns]
+        return learned_table(attribute=self._names_of(columns), fill=fills)
+
     def _apply(self, block: Dataset) -> Matrix:
         return matrix.fill_missing(block.values, self.fill_)
 
@@ -62,3 +71,9 @@ def _writable(moment: float, pattern: str) -> float:
             date_format(pattern).format(coarser)
             return coarser
     return math.nan
+
+
+def _shown(attribute: Attribute, fill: float) -> str | float:
+    if attribute.kind == "date":
+        return date_format(attribute.date_format).format(fill)
+    return attribute.labels[int(fill)] if attribute.labels else fill

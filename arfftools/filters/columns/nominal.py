@@ -17,6 +17,7 @@ from arfftools.data.selection import Attributes, select
 from arfftools.data.stream import Stream
 from arfftools.data.texts import format_exactly, is_free_text
 from arfftools.formats.output import cell_formatter
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, note, quoted, warn
@@ -33,6 +34,9 @@ class Nominal(ColumnFilter):
 
     Example:
       arfftools nominal spam.arff -o labelled.arff
+
+    Attributes:
+        columns_, values_: The columns that are converted, and the values that become their labels.
     """
 
     attributes: Attributes = None
@@ -97,6 +101,10 @@ class Nominal(ColumnFilter):
 
     def _fingerprint_values(self) -> None:
         """The header shows all that was learned."""
+
+    def _describe(self) -> Learned:
+        labels = [list(self.output_schema_.attributes[c].labels) for c in self.columns_]
+        return learned_table(attribute=self._names_of(self.columns_), labels=labels)
 
     def _apply(self, block: Dataset) -> Matrix:
         codes = np.empty((len(block), len(self.columns_)))

@@ -8,6 +8,7 @@ from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
 from arfftools.filters.columns.scaling import Scaling
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import NORMALIZED, Traits
 
 
@@ -20,6 +21,9 @@ class Normalize(Scaling):
 
     Example:
       arfftools normalize spam.arff -o scaled.arff
+
+    Attributes:
+        shift_, scale_: Each numeric predictor's least value, and its range (infinity if constant).
     """
 
     name = "normalize"
@@ -31,3 +35,7 @@ class Normalize(Scaling):
         require_no_overflow(ranges)
         # Dividing by infinity makes a constant column 0 for new values too, as in Weka.
         return shift, np.where(moments.is_constant, np.inf, ranges)
+
+    def _describe(self) -> Learned:
+        names, ranges = self._names_of(self._columns), np.nan_to_num(self.scale_, posinf=0)
+        return learned_table(attribute=names, min=self.shift_, max=self.shift_ + ranges)

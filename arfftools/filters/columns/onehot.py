@@ -13,6 +13,7 @@ from arfftools.data.selection import Attributes
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.new_columns import unused_names
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.options import Option
@@ -27,6 +28,9 @@ class OneHot(ColumnFilter):
 
     Example:
       arfftools onehot walks.arff -o numbers.arff
+
+    Attributes:
+        columns_: The columns that are encoded.
     """
 
     attributes: Attributes = None
@@ -69,6 +73,10 @@ class OneHot(ColumnFilter):
 
     def _dense_width(self) -> int:
         return int(self._indicators.is_indicator.sum())
+
+    def _describe(self) -> Learned:
+        widths = np.diff(self._indicators.starts)[self.columns_]
+        return learned_table(attribute=self._names_of(self.columns_), columns=widths)
 
     def _apply(self, block: Dataset) -> Matrix:
         return self._indicators.of(block.values)

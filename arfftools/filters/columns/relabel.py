@@ -13,6 +13,7 @@ from arfftools.data.matrix import Matrix
 from arfftools.data.schema import Schema, with_attributes
 from arfftools.data.selection import Attributes
 from arfftools.filters.column_choice import select_sparing_ids
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError, quoted
@@ -109,6 +110,10 @@ class Relabel(ColumnFilter):
 
     def _dense_width(self) -> int:
         return len(self._columns)
+
+    def _describe(self) -> Learned:
+        labels = [list(self.output_schema_.attributes[c].labels) for c in self._columns]
+        return learned_table(attribute=self._names_of(self._columns), labels=labels)
 
     def _apply(self, block: Dataset) -> Matrix:
         old = matrix.dense(matrix.take_columns(block.values, self._columns))

@@ -32,6 +32,9 @@ class Remove(ColumnChoice):
     Examples:
       arfftools remove ionosphere.arff --keep 1-10 -o first-ten.arff
       arfftools remove ionosphere.arff --attributes 1,3-5 --constant -o fewer.arff
+
+    Attributes:
+        kept_: The columns that stay.
     """
 
     attributes: Attributes = None

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream
 from arfftools.filters.projections.projection import Projection
@@ -46,12 +47,15 @@ class DCT(Projection):
         angles = np.outer(np.arange(width) + 0.5, np.arange(dim) * np.pi / width)
         self._cosines = np.cos(angles, out=angles)
         self._cosines *= np.sqrt(np.where(np.arange(dim) == 0, 1, 2) / width)
+        self.fill_ = np.zeros(width)
         return dim
 
-    def _project(self, features: Matrix) -> Floats:
-        if np.isnan(matrix.stored(features)).any():
+    def _apply(self, block: Dataset) -> Matrix:
+        if matrix.missing_counts(block.values)[self._features.columns].any():
             warn("dct takes missing values as 0; `arfftools impute` first would give them the mean")
-            features = matrix.fill_missing(features, np.zeros(self._features.width))
+        return super()._apply(block)
+
+    def _project(self, features: Matrix) -> Floats:
         return np.asarray(features @ self._cosines)
 
     def _fingerprint_values(self) -> list[Any]:

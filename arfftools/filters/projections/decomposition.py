@@ -41,7 +41,9 @@ class Spectrum(NamedTuple):
         return int(np.searchsorted(shares, percent - _TIE)) + 1
 
 
-class Request(NamedTuple):
+class Goal(NamedTuple):
+    """Which components to find, and of what."""
+
     center: bool
     scale: bool
     dim: int | None
@@ -49,14 +51,14 @@ class Request(NamedTuple):
     solver: str = "auto"
 
 
-def decompose(stream: Stream, request: Request) -> Spectrum:
+def decompose(stream: Stream, goal: Goal) -> Spectrum:
     with progress.track("finding components"):
-        return _decompose(stream, request)
+        return _decompose(stream, goal)
 
 
-def _decompose(stream: Stream, request: Request) -> Spectrum:
+def _decompose(stream: Stream, goal: Goal) -> Spectrum:
     features = Features(stream.schema)
-    blocks, solver = iter(stream), request.solver
+    blocks, solver = iter(stream), goal.solver
     held: list[Dataset] = []
     if solver == "auto" and features.width <= _DIRECT_ORDER:
         # Tall data shows itself within its first rows, and the rest need not be held.
@@ -67,40 +69,40 @@ def _decompose(stream: Stream, request: Request) -> Spectrum:
                 solver = "covariance"
                 break
     if solver == "covariance":
-        return _by_covariance(features, itertools.chain(held, blocks), request)
+        return _by_covariance(features, itertools.chain(held, blocks), goal)
     data = Stream(stream.schema, itertools.chain(held, blocks)).collect()
     order = min(len(data), features.width)
     is_large = data.is_sparse and order > _DIRECT_ORDER
     if solver == "iterative" or (solver == "auto" and is_large):
         most = order - 1 if solver == "iterative" else int(order * _ITERATIVE_SHARE)
-        prepared = _Prepared(features, data, request)
-        spectrum = _by_iteration(prepared, request, most)
-        if spectrum and not _is_blurred(spectrum, request, prepared.sizes):
+        prepared = _Prepared(features, data, goal)
+        spectrum = _by_iteration(prepared, goal, most)
+        if spectrum and not _is_blurred(spectrum, goal, prepared.sizes):
             return spectrum
     if solver != "gram" and len(data) > features.width:
-        return _by_covariance(features, [data], request)
-    prepared = _Prepared(features, data, request)
+        return _by_covariance(features, [data], goal)
+    prepared = _Prepared(features, data, goal)
     spectrum = Spectrum(prepared.preparation, *_by_gram(prepared))
-    if _is_blurred(spectrum, request, prepared.sizes):
-        scaled = _by_gram(_Prepared(features, data, request._replace(scale=True)))
+    if _is_blurred(spectrum, goal, prepared.sizes):
+        scaled = _by_gram(_Prepared(features, data, goal._replace(scale=True)))
         return Spectrum(prepared.preparation, *eigen.of_uneven(scaled, prepared.sizes))
     return spectrum
 
 
-def _sizes(features: Features, moments: Moments, request: Request) -> Floats:
+def _sizes(features: Features, moments: Moments, goal: Goal) -> Floats:
     """The root mean square of each prepared column."""
-    factor = Preparation.of(features, moments, center=request.center, scale=True).factor
-    return np.sign(factor) if request.scale else _inverse(factor)
+    factor = Preparation.of(features, moments, center=goal.center, scale=True).factor
+    return np.sign(factor) if goal.scale else _inverse(factor)
 
 
 def _inverse(values: Floats) -> Floats:
     return np.asarray(np.divide(1, values, out=np.zeros(len(values)), where=values > 0))
 
 
-def _is_blurred(spectrum: Spectrum, request: Request, sizes: Floats) -> bool:
+def _is_blurred(spectrum: Spectrum, goal: Goal, sizes: Floats) -> bool:
     """Do large columns drown a component that is asked for?"""
-    wanted = request.dim or spectrum.count_for(request.percent)
-    if not request.dim and request.percent == 100:
+    wanted = goal.dim or spectrum.count_for(goal.percent)
+    if not goal.dim and goal.percent == 100:
         wanted = len(sizes)
     sharp = (spectrum.eigenvalues > _BLURRED * spectrum.eigenvalues[0]).sum()
     sizes = sizes[sizes > 0]
@@ -114,7 +116,7 @@ def with_fixed_signs(axes: Floats) -> Floats:
     return np.asarray(axes * np.sign(axes[leaders, np.arange(axes.shape[1])]) + 0.0)
 
 
-def _by_covariance(features: Features, blocks: Iterable[Dataset], request: Request) -> Spectrum:
+def _by_covariance(features: Features, blocks: Iterable[Dataset], goal: Goal) -> Spectrum:
     """One pass. Products are taken about the first rows' mean, which keeps them accurate."""
     width = features.width
     require_cells(_EIGH_COPIES * width, width, "the covariance matrix and its eigenvectors")
@@ -127,17 +129,17 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], request: Reque
         values = matrix.dense(features.of(piece))
         is_new = moments.known_weight == 0
         moments.add(values, piece.weights)
-        if request.center:
+        if goal.center:
             shift = np.where(is_new, moments.mean, shift)
         roots, gaps = np.sqrt(piece.weights)[:, None], np.isnan(values)
         with np.errstate(over="ignore", invalid="ignore"):  # Preparation reports it
             shifted = (values - shift) * roots
             if gaps.any():
-                shifted[gaps], marks = 0, gaps * roots
-                with_gaps += shifted.T @ marks
-                among_gaps += marks.T @ marks
+                shifted[gaps], flags = 0, gaps * roots
+                with_gaps += shifted.T @ flags
+                among_gaps += flags.T @ flags
             products += shifted.T @ shifted
-    preparation = Preparation.of(features, moments, center=request.center, scale=request.scale)
+    preparation = Preparation.of(features, moments, center=goal.center, scale=goal.scale)
     if isinstance(with_gaps, np.ndarray):
         fill = preparation.fill - shift
         products += with_gaps * fill + (with_gaps * fill).T + among_gaps * np.outer(fill, fill)
@@ -145,7 +147,7 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], request: Reque
     products -= moments.total_weight * np.outer(drift, drift)
     products *= np.outer(preparation.factor, preparation.factor / preparation.divisor)
     spectrum = Spectrum(preparation, *eigen.of_products(products, width))
-    if _is_blurred(spectrum, request, sizes := _sizes(features, moments, request)):
+    if _is_blurred(spectrum, goal, sizes := _sizes(features, moments, goal)):
         scaled = eigen.of_products(products * _inverse(sizes) * _inverse(sizes)[:, None], width)
         return Spectrum(preparation, *eigen.of_uneven(scaled, sizes))
     return spectrum
@@ -154,12 +156,12 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], request: Reque
 class _Prepared:
     """The prepared, weighted rows as `rows - outer(roots, offset)`, so that sparse stays sparse."""
 
-    def __init__(self, features: Features, data: Dataset, request: Request) -> None:
+    def __init__(self, features: Features, data: Dataset, goal: Goal) -> None:
         moments = features.moments([data])
         self.preparation = ready = Preparation.of(
-            features, moments, center=request.center, scale=request.scale
+            features, moments, center=goal.center, scale=goal.scale
         )
-        self.sizes = _sizes(features, moments, request)
+        self.sizes = _sizes(features, moments, goal)
         values = matrix.fill_missing(features.of(data), ready.fill)
         self.roots = np.sqrt(data.weights / ready.divisor)
         # A column with no zero in it can be centred for free, and is then exact at any size.
@@ -205,7 +207,7 @@ def _by_gram(prepared: _Prepared) -> eigen.Eigen:
     return eigen.Eigen(eigenvalues, axes)
 
 
-def _by_iteration(prepared: _Prepared, request: Request, most: int) -> Spectrum | None:
+def _by_iteration(prepared: _Prepared, goal: Goal, most: int) -> Spectrum | None:
     """Lanczos iteration; None if more than `most` components turn out to be needed."""
     from scipy.sparse.linalg import LinearOperator, svds
 
@@ -213,13 +215,13 @@ def _by_iteration(prepared: _Prepared, request: Request, most: int) -> Spectrum 
     forward, back = prepared.times, prepared.transposed_times
     operator = LinearOperator(shape, forward, back, forward, np.float64, back)
     start = np.random.default_rng(0).standard_normal(min(shape))
-    wanted = request.dim or min(_FIRST_GUESS, most)
+    wanted = goal.dim or min(_FIRST_GUESS, most)
     while 0 < wanted <= most:
         require_cells(max(shape), _EIGH_COPIES * wanted, "the components")
         _, singular, right = svds(operator, wanted, v0=start, return_singular_vectors="vh")
         found = eigen.Eigen.of(singular**2, right.T, max(shape))
         spectrum = Spectrum(prepared.preparation, *found)
-        if request.dim or spectrum.count_for(request.percent) <= len(found.values):
+        if goal.dim or spectrum.count_for(goal.percent) <= len(found.values):
             return spectrum
         wanted *= 2
     return None

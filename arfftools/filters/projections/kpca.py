@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features, require_no_overflow
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream
@@ -16,6 +15,7 @@ from arfftools.filters.projections.decomposition import with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.preparation import NO_VARIANCE, Preparation
 from arfftools.filters.projections.projection import Projection
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import STANDARDIZED, Traits
 from arfftools.support import progress
 from arfftools.support.checks import dimension, positive
@@ -40,6 +40,11 @@ class KernelPCA(Projection):
 
     Example:
       arfftools kpca ionosphere.arff --dim 10 --kernel rbf -o small.arff
+
+    Attributes:
+        fill_, centre_, factor_: An input x (fill_ if missing) is used as (x - centre_) * factor_.
+        rows_, kernel_means_: The training rows so scaled, and each one's mean kernel value.
+        axes_: The eigenvectors of the centred kernel matrix, each over its eigenvalue's root.
     """
 
     dim: Annotated[int, Option("Keep N components.", "N", check=dimension)]
@@ -92,8 +97,9 @@ class KernelPCA(Projection):
     def _dense_width(self) -> int:
         return int(max(self.rows_.shape))
 
-    def _features_of(self, block: Dataset) -> Matrix:
-        return self._features.filled(block, self.fill_)
+    def _describe(self) -> Learned:
+        eigenvalues = 1 / np.square(self.axes_).sum(axis=0)
+        return learned_table(component=range(1, self._dim + 1), eigenvalue=eigenvalues)
 
     def _project(self, features: Matrix) -> Floats:
         similarities = self._kernel(self._standardized(features)) - self.kernel_means_
@@ -103,8 +109,7 @@ class KernelPCA(Projection):
         return [self.kernel, self.gamma, self.centre_, self.factor_, self.rows_, self.axes_]
 
     def _standardized(self, features: Matrix) -> Floats:
-        filled = matrix.dense(matrix.fill_missing(features, self.fill_))
-        return np.asarray((filled - self.centre_) * self.factor_)
+        return np.asarray((matrix.dense(features) - self.centre_) * self.factor_)
 
     def _kernel(self, rows: Floats) -> Floats:
         from sklearn.metrics.pairwise import pairwise_kernels

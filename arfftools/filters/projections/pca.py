@@ -1,28 +1,31 @@
 """Principal components, as Weka's PrincipalComponents gives them up to sign."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.features import Features
+from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.stream import Stream, as_stream, first_block
 from arfftools.filters.projections.decomposition import (
     SOLVERS,
-    Request,
+    Goal,
     with_fixed_signs,
 )
 from arfftools.filters.projections.projection import LinearMap, Projection
 from arfftools.filters.projections.rp import warn_if_one_column_dominates
 from arfftools.filters.projections.spectrum import spectrum_of
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.checks import dimension, one_of, percent
 from arfftools.support.errors import OptionError, counted, note, warn
 from arfftools.support.options import Option
 
 _DEFAULT_VARIANCE = "95%"
+_HEAVIEST = 5  # attributes shown for a component: as many as Weka puts in its name
 
 
 @dataclass(eq=False)
@@ -34,6 +37,11 @@ class PCA(Projection):
 
     Example:
       arfftools pca ionosphere.arff --dim 10 --save pca.filter -o small.arff
+
+    Attributes:
+        components_, eigenvalues_: A unit vector for each component, as a row, and its variance.
+        total_variance_, retained_percent_: All the variance, and the components' share of it.
+        fill_, centre_, factor_: An input x (fill_ if missing) is used as (x - centre_) * factor_.
     """
 
     dim: Annotated[int | None, Option("Keep N components.", "N", check=dimension)] = None
@@ -60,9 +68,9 @@ class PCA(Projection):
         return Traits(scaling=STANDARDIZED if self.center and not self.covariance else RAW)
 
     def _check_options(self) -> None:
-        self._request()
+        self._goal()
 
-    def _request(self) -> Request:
+    def _goal(self) -> Goal:
         if self.dim is not None and self.variance is not None:
             raise OptionError("give --dim or --variance, not both")
         share = percent(_DEFAULT_VARIANCE if self.variance is None else self.variance, "--variance")
@@ -70,14 +78,14 @@ class PCA(Projection):
             raise OptionError("--variance must be above 0%")
         dim = None if self.dim is None else dimension(self.dim)
         solver = one_of(self.solver, SOLVERS, "solver")
-        return Request(self.center, self.center and not self.covariance, dim, share, solver)
+        return Goal(self.center, self.center and not self.covariance, dim, share, solver)
 
     def _learn(self, stream: Stream) -> None:
-        request = self._request()
-        spectrum = spectrum_of(stream, request)
+        goal = self._goal()
+        spectrum = spectrum_of(stream, goal)
         rank = len(spectrum.eigenvalues)
-        count = min(rank, request.dim or spectrum.count_for(request.percent))
-        warn_if_past_rank(request.dim, rank)
+        count = min(rank, goal.dim or spectrum.count_for(goal.percent))
+        warn_if_past_rank(goal.dim, rank)
         self.fill_, self.centre_, self.factor_, self.total_variance_, _ = spectrum.preparation
         self.eigenvalues_ = spectrum.eigenvalues[:count]
         self.components_ = with_fixed_signs(spectrum.axes(count)).T
@@ -87,7 +95,7 @@ class PCA(Projection):
         self.components_, self.eigenvalues_ = self.components_[:size], self.eigenvalues_[:size]
 
     def _prepare_projection(self) -> int:
-        self._map = LinearMap(self.fill_, self.centre_, self.components_.T * self.factor_[:, None])
+        self._map = LinearMap(self.centre_, self.components_.T * self.factor_[:, None])
         return len(self.components_)
 
     def _transform_training(self, stream: Stream) -> Stream:
@@ -95,8 +103,14 @@ class PCA(Projection):
             warn_if_one_column_dominates(first_block(stream), "try without --covariance")
         return super()._transform_training(stream)
 
-    def _features_of(self, block: Dataset) -> Matrix:
-        return self._features.filled(block, self.fill_)
+    def _describe(self) -> Learned:
+        names = self._features.names
+        return learned_table(
+            component=range(1, self._dim + 1),
+            eigenvalue=self.eigenvalues_,
+            retained_percent=100 * np.cumsum(self.eigenvalues_) / self.total_variance_,
+            attributes=[[names[i] for i in _heaviest(axis)] for axis in self.components_],
+        )
 
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
@@ -126,14 +140,33 @@ def retained_variance(
     center: bool = True,
 ) -> list[Component]:
     """What PCA would keep at each of `dims`, or at every dimension up to the rank."""
+    return variance_and_loadings(as_stream(data), dims, covariance, center)[0]
+
+
+def variance_and_loadings(
+    data: Stream, dims: Sequence[int] | None, covariance: bool, center: bool
+) -> tuple[list[Component], Callable[[], list[dict[str, Any]]]]:
+    """`retained_variance`, and a function that lists each component's heaviest attributes."""
     wanted = [dimension(dim, "--dims") for dim in dims or ()]
-    request = Request(center, center and not covariance, max(wanted, default=None), 100)
-    spectrum = spectrum_of(as_stream(data), request)
-    eigenvalues = np.append(spectrum.eigenvalues, 0)
-    rank = len(spectrum.eigenvalues)
-    warn_if_past_rank(request.dim, rank)
+    goal = Goal(center, center and not covariance, max(wanted, default=None), 100)
+    spectrum = spectrum_of(data, goal)
+    eigenvalues, rank = np.append(spectrum.eigenvalues, 0), len(spectrum.eigenvalues)
+    warn_if_past_rank(goal.dim, rank)
     shares = np.minimum(100 * np.cumsum(eigenvalues) / spectrum.preparation.total_variance, 100)
+
+    def loadings() -> list[dict[str, Any]]:
+        axes = with_fixed_signs(spectrum.axes(min(rank, goal.dim or rank))).T
+        names = Features(data.schema).names
+        heaviest = (
+            [{"name": names[i], "loading": float(a[i])} for i in _heaviest(a)] for a in axes
+        )
+        return [{"dim": dim, "attributes": own} for dim, own in enumerate(heaviest, start=1)]
+
     return [
         Component(dim, float(eigenvalues[min(dim - 1, rank)]), float(shares[min(dim - 1, rank)]))
         for dim in wanted or range(1, rank + 1)
-    ]
+    ], loadings
+
+
+def _heaviest(axis: Floats) -> Indices:
+    return np.argsort(-np.abs(axis), kind="stable")[:_HEAVIEST]

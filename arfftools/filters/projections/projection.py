@@ -1,4 +1,4 @@
-"""What rp, pca and kpca share: features in, a few dense columns out."""
+"""The base of the filters that replace all predictors with a few dense, numbered columns."""
 
 from abc import abstractmethod
 from typing import ClassVar
@@ -20,11 +20,14 @@ _FAR = 1e4
 
 
 class Projection(ColumnFilter):
-    _prefix: ClassVar[str]
+    """Gives `_project` the predictors as numbers: nominals one-hot, and gaps filled by `fill_`."""
+
+    _prefix: ClassVar[str]  # of the new columns' names, as in PC1
+    fill_: Floats
 
     @abstractmethod
     def _prepare_projection(self) -> int:
-        """Get ready to project `self._features`, and give the number of dimensions."""
+        """Build what `_project` needs, after `fit` or loading. Gives the number of new columns."""
 
     @abstractmethod
     def _project(self, features: Matrix) -> Floats: ...
@@ -39,27 +42,24 @@ class Projection(ColumnFilter):
     def _dense_width(self) -> int:
         return self._dim + self._features.added_width
 
-    def _features_of(self, block: Dataset) -> Matrix:
-        return self._features.of(block)
-
     def _transform_training(self, stream: Stream) -> Stream:
         return super()._transform_training(watched_for_keys(stream))
 
     def _apply(self, block: Dataset) -> Matrix:
-        points = self._project(self._features_of(block))
+        points = self._project(self._features.filled(block, self.fill_))
         require_no_overflow(points)
         return self._layout.around(points, block)
 
 
 def projected(projection: Projection, features: Matrix) -> Floats:
+    """The new columns for rows that `Features.filled` has already made."""
     return projection._project(features)
 
 
 class LinearMap:
-    """(x - centre) @ axes, with `fill` for what is missing. Sparse rows stay sparse."""
+    """(x - centre) @ axes, computed without making sparse rows dense."""
 
-    def __init__(self, fill: Floats, centre: Floats, axes: Floats) -> None:
-        self._fill = fill
+    def __init__(self, centre: Floats, axes: Floats) -> None:
         self._centre = centre if centre.any() else None
         self._axes = np.ascontiguousarray(axes)
         if self._centre is not None:
@@ -67,8 +67,7 @@ class LinearMap:
             self._far = np.flatnonzero(reach > _FAR)
             self._offset = np.where(reach > _FAR, 0, centre) @ self._axes
 
-    def __call__(self, features: Matrix) -> Floats:
-        filled = matrix.fill_missing(features, self._fill)
+    def __call__(self, filled: Matrix) -> Floats:
         if self._centre is None:
             return np.asarray(filled @ self._axes)
         if not matrix.is_sparse(filled):

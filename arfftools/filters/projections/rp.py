@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream, first_block
 from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.projection import LinearMap, Projection
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import note, quoted, warn
@@ -38,6 +40,9 @@ class RandomProjection(Projection):
 
     Example:
       arfftools rp ionosphere.arff --dim 10 --standardize -o small.arff
+
+    Attributes:
+        centre_, scale_: Each input column's mean and deviation if standardised, and else 0 and 1.
     """
 
     dim: Annotated[int, Option("Project to N columns.", "N", check=dimension)]
@@ -78,11 +83,12 @@ class RandomProjection(Projection):
         axes = self._draw()
         if self.standardize or self.sqrt_dim:
             axes /= self.scale_[:, None] * (math.sqrt(self.dim) if self.sqrt_dim else 1)
-        self._map = LinearMap(self.centre_, self.centre_, axes)
+        self.fill_, self._map = self.centre_, LinearMap(self.centre_, axes)
         return int(self.dim)
 
-    def _features_of(self, block: Dataset) -> Matrix:
-        return self._features.filled(block, self.centre_)
+    def _describe(self) -> Learned:
+        table = learned_table(attribute=self._features.names, mean=self.centre_, sd=self.scale_)
+        return list(compress(table, ~self._features.is_nominal & self.standardize))
 
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)

@@ -12,7 +12,7 @@ from arfftools.data.matrix import Indices
 from arfftools.data.moments import Ranges, times_power_of_2
 from arfftools.data.schema import predictors_of
 from arfftools.data.stream import Stream, as_stream, can_restart, derived, map_blocks
-from arfftools.filters.projections.decomposition import Request, Spectrum, decompose
+from arfftools.filters.projections.decomposition import Goal, Spectrum, decompose
 from arfftools.filters.projections.preparation import Preparation
 from arfftools.support.errors import DataError, quoted
 
@@ -24,21 +24,21 @@ class _ExtremeError(DataError):
     """Products of the values would overflow or underflow."""
 
 
-def spectrum_of(stream: Stream, request: Request) -> Spectrum:
+def spectrum_of(stream: Stream, goal: Goal) -> Spectrum:
     features = Features(stream.schema)
     if features.most_labels > _HELD_WIDTH:
         # Sparse and without gaps, a nominal takes one cell a row, not one for each label.
         data, nominal = stream.collect(), predictors_of(stream.schema, "nominal")
         values = matrix.fill_missing(data.values, typical_values(data.schema, [data], nominal))
         stream = as_stream(replace(data, values=values).to_sparse())
-    if not request.scale:
-        return decompose(stream, request)
+    if not goal.scale:
+        return decompose(stream, goal)
     try:
-        return decompose(_refusing_extremes(stream, features.columns), request)
+        return decompose(_refusing_extremes(stream, features.columns), goal)
     except _ExtremeError:
         if not can_restart(stream):
             raise
-    return _in_other_units(stream, features, request)
+    return _in_other_units(stream, features, goal)
 
 
 def _refusing_extremes(stream: Stream, columns: Indices) -> Stream:
@@ -56,15 +56,15 @@ def _refusing_extremes(stream: Stream, columns: Indices) -> Stream:
     return derived(stream, stream.schema, blocks)
 
 
-def _in_other_units(stream: Stream, features: Features, request: Request) -> Spectrum:
+def _in_other_units(stream: Stream, features: Features, goal: Goal) -> Spectrum:
     """Scaled columns have the same components in any units."""
     moments = features.moments(stream)
-    preparation = Preparation.of(features, moments, center=request.center, scale=True)
+    preparation = Preparation.of(features, moments, center=goal.center, scale=True)
     exponents = np.zeros(len(stream.schema.attributes), dtype=np.intp)
     exponents[features.sources] = moments.exponents
 
     def measured(block: Dataset) -> Dataset:
         return replace(block, values=times_power_of_2(block.values, -exponents))
 
-    spectrum = decompose(map_blocks(stream, stream.schema, measured), request)
+    spectrum = decompose(map_blocks(stream, stream.schema, measured), goal)
     return spectrum._replace(preparation=preparation)

@@ -1,1 +1,1 @@
-"""Filters that pick, order or weigh rows."""
+"""Filters that pick, add, order or weigh the training rows."""

@@ -1,12 +1,83 @@
-"""The list that Weka's Ranker prints."""
+"""Scoring each predictor on its own, and ordering them as Weka's Ranker does."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from arfftools.data.dataset import Dataset
-from arfftools.data.labels import with_scorable_class
+from arfftools.data.features import no_predictors
+from arfftools.data.keys import warn_of_keys
+from arfftools.data.labels import with_known_class, with_nominal_class, with_scorable_class
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.moments import require_usable_weights
+from arfftools.data.schema import Schema, predictors_of
 from arfftools.data.stream import Stream, as_stream
-from arfftools.filters.selection.ranking import SCORERS, ranking
+from arfftools.filters.selection import tables
+from arfftools.filters.selection.correlations import Correlations
 from arfftools.support.checks import dimension, one_of
+from arfftools.support.errors import DataError
+from arfftools.support.ordering import weka_order
+
+_ROUNDING = 1e-12
+
+
+class Scorer(NamedTuple):
+    title: str
+    score: Callable[[Dataset, Indices], Floats]
+    needs_labels: bool = True
+
+
+def _from_tables(title: str, measure: tables.Measure) -> Scorer:
+    def score(data: Dataset, columns: Indices) -> Floats:
+        scores = tables.Tables(data, columns).with_class(measure)
+        # Without weights, Weka's own rounding orders the scores near 0, and ours is the same.
+        is_weighted = (data.weights != 1).any()
+        return np.where(np.abs(scores) < _ROUNDING, 0, scores) if is_weighted else scores
+
+    return Scorer(title, score)
+
+
+def _correlation(data: Dataset, columns: Indices) -> Floats:
+    # As in Weka, weights count only towards what fills a gap.
+    return Correlations(data, columns, np.ones(len(data))).with_class()
+
+
+SCORERS = {
+    "infogain": _from_tables("Information gain, in bits", tables.information_gain),
+    "gainratio": _from_tables("Gain ratio", tables.gain_ratio),
+    "chi2": _from_tables("Chi-squared", tables.chi_squared),
+    "correlation": Scorer("Absolute correlation", _correlation, needs_labels=False),
+}
+
+
+def candidates(schema: Schema) -> Indices:
+    columns = predictors_of(schema, "numeric", "nominal", "date")
+    if not len(columns):
+        raise no_predictors(schema, "this needs")
+    return columns
+
+
+def scorable_rows(data: Dataset, by: str) -> Dataset:
+    """The rows that have a class, with whole numbers as its labels."""
+    if by in SCORERS and SCORERS[by].needs_labels:
+        data = with_nominal_class(data, f"--by {by}", "use --by correlation")
+    else:
+        data = with_scorable_class(data, hint="")
+    warn_of_keys(data)
+    data = with_known_class(data)
+    require_usable_weights(data.weights)
+    if not data.weights.any():
+        raise DataError("no row has a class and a weight, so there is nothing to score by")
+    return data
+
+
+def ranking(data: Dataset, by: str) -> tuple[Indices, Floats]:
+    """The predictors' columns and their scores, best first."""
+    columns = candidates(data.schema)
+    scores = SCORERS[by].score(scorable_rows(data, by), columns)
+    order = weka_order(scores.tolist())[::-1]
+    return columns[order], np.maximum(scores[order], 0) + 0.0  # rounding can go below 0
 
 
 class AttributeScore(NamedTuple):

@@ -10,7 +10,8 @@ from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
 from arfftools.filters.selection.cfs import best_subset
-from arfftools.filters.selection.ranking import SCORERS, candidates, ranking, scorable_rows
+from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import OptionError, counted, note
@@ -34,6 +35,9 @@ class Select(ColumnChoice):
 
     Example:
       arfftools select ionosphere.arff --by gainratio --dim 10 -o best.arff
+
+    Attributes:
+        columns_, scores_: The predictors that stay, in the output's order, and their scores.
     """
 
     by: Annotated[str, _BY] = "infogain"
@@ -70,3 +74,6 @@ class Select(ColumnChoice):
         others = np.delete(np.arange(len(schema.names)), [*candidates(schema), schema.class_index])
         self.kept_ = np.concatenate([others, self.columns_, [schema.class_index]])
         return super()._prepare()
+
+    def _describe(self) -> Learned:
+        return learned_table(attribute=self._names_of(self.columns_), score=self.scores_)

@@ -1,1 +1,1 @@
-"""Filters from text to words, and on words."""
+"""Filters that turn text into word columns, and prune those."""

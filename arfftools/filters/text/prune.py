@@ -27,6 +27,9 @@ class Prune(ColumnChoice):
 
     Example:
       arfftools vectorize notes.arff | arfftools prune --min 2 --max 50% -o w.arff
+
+    Attributes:
+        kept_: The columns that stay.
     """
 
     min: Annotated[

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from arfftools.filters.text.terms import Cutter, Rule
+from arfftools.filters.text.terms import Rule, Tokenizer
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
 from arfftools.support.errors import DataError, OptionError
@@ -24,7 +24,7 @@ def listed(stop_words: str | Iterable[str] | None, rule: Rule) -> list[str]:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         return sorted(ENGLISH_STOP_WORDS)
-    cut = Cutter(rule).words
+    cut = Tokenizer(rule).words
     return [] if stop_words is None else sorted({w for entry in stop_words for w in cut(entry)})
 
 

@@ -33,7 +33,7 @@ _WEKA_SPACES = bytes.maketrans(_WEKA_DELIMITERS, b" " * len(_WEKA_DELIMITERS))
 _ASCII_SPACES = bytes.maketrans(_ASCII_DELIMITERS, b" " * len(_ASCII_DELIMITERS))
 
 
-class Cutter(dict[bytes, Sequence[str]]):
+class Tokenizer(dict[bytes, Sequence[str]]):
     """Finds and counts the terms of texts.
 
     A text is first split at ASCII's delimiters, which is fast. All finer work is done once for

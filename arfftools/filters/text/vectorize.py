@@ -1,6 +1,8 @@
 """Text to word counts."""
 
+import heapq
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -17,7 +19,8 @@ from arfftools.data.stream import Stream, derived, joined_blocks
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
-from arfftools.filters.text.terms import Cutter, Rule, check_language, lengths, stemmer_version
+from arfftools.filters.text.terms import Rule, Tokenizer, check_language, lengths, stemmer_version
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
@@ -28,6 +31,7 @@ from arfftools.support.options import Option
 _WEKAS_WORDS_A_CLASS = 1000
 _BATCH_BYTES = 8 * 2**20  # each distinct word of a batch is looked up once
 _UNKNOWN = -1
+_TOP_WORDS = 20
 
 
 class _OlderFiles:
@@ -36,6 +40,7 @@ class _OlderFiles:
     rule_: Rule = "1.0"
     stop_words_: Sequence[str] = ()
     stemmer_: str | None = None
+    top_words_: dict[str, int] | None = None
 
 
 @dataclass(eq=False)
@@ -51,6 +56,11 @@ class Vectorize(ColumnFilter, _OlderFiles):
       arfftools vectorize notes.arff --stop-words english -o words.arff
       arfftools vectorize notes.arff --stem english --ngrams 1-2 -o pairs.arff
       arfftools vectorize notes.arff --weka --counts --tf --idf -o weka.arff
+
+    Attributes:
+        columns_, words_: The columns of text, and the words that become columns.
+        idf_, top_words_: Each word's weight, or None; the most frequent words, with their counts.
+        rule_, stop_words_, stemmer_: How text is split, what is left out, and what stems it.
     """
 
     binary: Annotated[bool, Option("1 for a word that occurs at all.")] = False
@@ -79,7 +89,7 @@ class Vectorize(ColumnFilter, _OlderFiles):
     lowercase: Annotated[bool, Option("With --weka: lower the case (-L).")] = False
 
     name = "vectorize"
-    _learned = ("columns_", "words_", "idf_", "rule_", "stop_words_", "stemmer_")
+    _learned = ("columns_", "words_", "idf_", "rule_", "stop_words_", "stemmer_", "top_words_")
 
     @property
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -107,8 +117,8 @@ class Vectorize(ColumnFilter, _OlderFiles):
         self.rule_ = "weka" if self.weka else "unicode"
         self.stop_words_ = listed(self.stop_words, self.rule_)
         self.stemmer_ = stemmer_version() if self.stem else None
-        groups = self._tally(stream)
-        rows = sum(tally.rows for tally in groups)
+        groups = self._count_terms(stream)
+        rows = sum(group.rows for group in groups)
         self.idf_: Floats | None = None
         if self.weka:
             documents = vocabulary.wekas_words(groups, self.max_words or _WEKAS_WORDS_A_CLASS)
@@ -116,32 +126,37 @@ class Vectorize(ColumnFilter, _OlderFiles):
             if self.idf:
                 self.idf_ = np.log(rows / np.array(list(documents.values())))
         else:
-            (tally,) = groups
-            counts = tally.documents if self.binary else tally.occurrences
+            (group,) = groups
+            counts = group.documents if self.binary else group.occurrences
             self.words_ = vocabulary.most_frequent(counts, self.max_words)
             if self.tfidf:
-                self.idf_ = vocabulary.smooth_idf(tally, self.words_)
+                self.idf_ = vocabulary.smooth_idf(group, self.words_)
         if not self.words_:
             where = " in the rows that have a class" if self.weka else ""
             raise DataError(f"the text holds no words{where}, or only stop words")
         found = counted(len(self.words_), "word")
         if len(self.words_) >= MAX_ATTRIBUTES:
             raise DataError(f"{found} are past the limit of {MAX_ATTRIBUTES:,}; use --max-words")
+        totals = Counter[str]()
+        for group in groups:
+            totals.update(group.occurrences)
+        top = heapq.nlargest(_TOP_WORDS, self.words_, key=totals.__getitem__)
+        self.top_words_ = {word: totals[word] for word in top}
         if self.chars is None:
             vocabulary.warn_if_unspaced(groups)
         note(f"found {found} in {counted(rows, 'document')}")
 
-    def _tally(self, stream: Stream) -> list[vocabulary.Tally]:
-        self._cut = self._cutter()
+    def _count_terms(self, stream: Stream) -> list[vocabulary.TermCounts]:
+        self._tokenizer = self._new_tokenizer()
         target = stream.schema.class_attribute if self.weka else None
-        tallies = vocabulary.Tallies(target)
+        by_label = vocabulary.CountsByLabel(target)
         by_document = self.binary or self.tfidf or self.idf
         for block in joined_blocks(stream, _BATCH_BYTES):
             labels = class_values(block) if target else np.zeros(len(block))
             terms, counts = self._terms(block)
-            for tally, rows in tallies.of_rows(labels):
-                tally.add(terms, counts[rows], by_document=by_document)
-        return tallies.groups()
+            for group, rows in by_label.of_rows(labels):
+                group.add(terms, counts[rows], by_document=by_document)
+        return by_label.groups()
 
     def _text_columns(self, schema: Schema) -> list[int]:
         strings: list[int] = predictors_of(schema, "string").tolist()
@@ -170,7 +185,7 @@ class Vectorize(ColumnFilter, _OlderFiles):
                 "a word that now has another stem is not counted. Fit it again, or run: "
                 f"pip install {self.stemmer_}"
             )
-        self._cut = self._cutter()
+        self._tokenizer = self._new_tokenizer()
         self._places = {word: place for place, word in enumerate(self.words_)}
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
         return self._layout.schema
@@ -187,6 +202,10 @@ class Vectorize(ColumnFilter, _OlderFiles):
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
         joined = derived(stream, stream.schema, lambda: joined_blocks(stream, _BATCH_BYTES))
         return super()._transform(joined, is_training)
+
+    def _describe(self) -> Learned:
+        top = self.top_words_ or dict.fromkeys(self.words_[:_TOP_WORDS])
+        return learned_table(attribute=top, count=top.values())
 
     def _apply(self, block: Dataset) -> Matrix:
         counts = self._counts(block)
@@ -213,8 +232,8 @@ class Vectorize(ColumnFilter, _OlderFiles):
         counts.sort_indices()
         return counts
 
-    def _cutter(self) -> Cutter:
-        return Cutter(
+    def _new_tokenizer(self) -> Tokenizer:
+        return Tokenizer(
             self.rule_,
             lowercase=self.lowercase,
             stop_words=self.stop_words_,
@@ -225,5 +244,5 @@ class Vectorize(ColumnFilter, _OlderFiles):
 
     def _terms(self, block: Dataset) -> tuple[Objects, Matrix]:
         columns = [block.column(block.schema.names[column]) for column in self.columns_]
-        terms, counts = self._cut.count(zip(*columns, strict=True))
+        terms, counts = self._tokenizer.count(zip(*columns, strict=True))
         return matrix.objects(terms), counts

@@ -23,7 +23,7 @@ _STRAY_SHARE = 0.01  # of all characters: a quoted name or two
 
 
 @dataclass
-class Tally:
+class TermCounts:
     """Of a group of documents: how often each term occurs, and in how many of them."""
 
     rows: int = 0
@@ -42,17 +42,17 @@ class Tally:
             self.documents.update(dict(zip(terms[present], documents.tolist(), strict=True)))
 
 
-class Tallies:
-    """A tally for each label of `target`. One serves all rows if it has no labels, or is None."""
+class CountsByLabel:
+    """Counts for each label of `target`. One serves all rows if it has no labels, or is None."""
 
     def __init__(self, target: Attribute | None) -> None:
         self._is_numeric = target is not None and target.kind == "numeric"
         self._has_labels = target is not None and target.kind in ("nominal", "numeric")
-        self._by_label: defaultdict[float, Tally] = defaultdict(Tally)
-        self._unlabelled = Tally()
+        self._by_label: defaultdict[float, TermCounts] = defaultdict(TermCounts)
+        self._unlabelled = TermCounts()
 
-    def of_rows(self, labels: Floats) -> Iterator[tuple[Tally, Flags]]:
-        """The tallies that rows with these labels belong to, each with its rows."""
+    def of_rows(self, labels: Floats) -> Iterator[tuple[TermCounts, Flags]]:
+        """The counts that rows with these labels belong to, each with its rows."""
         distinct = np.unique(labels[~np.isnan(labels)])
         is_whole = (distinct == np.floor(distinct)).all()
         if self._is_numeric and (not is_whole or len({*self._by_label, *distinct}) > MAX_CLASSES):
@@ -64,10 +64,10 @@ class Tallies:
         for label in distinct.tolist():
             yield self._by_label[label], labels == label
 
-    def groups(self) -> list[Tally]:
+    def groups(self) -> list[TermCounts]:
         """In the order of the labels. As in Weka, rows that lack one are left out."""
         labels = sorted(self._by_label)
-        rows = sum(tally.rows for tally in self._by_label.values())
+        rows = sum(group.rows for group in self._by_label.values())
         if self._is_numeric and (not labels or is_continuous(np.array(labels), rows)):
             self._merge()
         return [self._by_label[c] for c in labels] if self._has_labels else [self._unlabelled]
@@ -75,35 +75,35 @@ class Tallies:
     def _merge(self) -> None:
         self._has_labels = False
         while self._by_label:
-            _, tally = self._by_label.popitem()
-            self._unlabelled.rows += tally.rows
-            self._unlabelled.occurrences.update(tally.occurrences)
-            self._unlabelled.documents.update(tally.documents)
+            _, group = self._by_label.popitem()
+            self._unlabelled.rows += group.rows
+            self._unlabelled.occurrences.update(group.occurrences)
+            self._unlabelled.documents.update(group.documents)
 
 
 def most_frequent(counts: Counter[str], most: int | None) -> list[str]:
-    """In alphabetical order, which also settles a tie at the cut."""
+    """In alphabetical order, which also breaks a tie at the cut."""
     words = sorted(counts)
     return words if most is None else sorted(heapq.nlargest(most, words, key=counts.__getitem__))
 
 
-def smooth_idf(tally: Tally, words: list[str]) -> Floats:
+def smooth_idf(group: TermCounts, words: list[str]) -> Floats:
     """As scikit-learn has it: as if one more document held every word."""
-    documents = np.array([tally.documents[word] for word in words])
-    return np.asarray(np.log((tally.rows + 1) / (documents + 1)) + 1)
+    documents = np.array([group.documents[word] for word in words])
+    return np.asarray(np.log((group.rows + 1) / (documents + 1)) + 1)
 
 
-def wekas_words(groups: list[Tally], most: int) -> dict[str, int]:
+def wekas_words(groups: list[TermCounts], most: int) -> dict[str, int]:
     """Each group's most frequent words, with all that tie, and their numbers of documents.
 
     Weka counts a word's documents only in the groups that keep it.
     """
     documents: dict[str, int] = {}
-    for tally in groups:
-        least = min(heapq.nlargest(most, tally.occurrences.values()), default=0)
-        kept = (word for word, count in tally.occurrences.items() if count >= least)
+    for group in groups:
+        least = min(heapq.nlargest(most, group.occurrences.values()), default=0)
+        kept = (word for word, count in group.occurrences.items() if count >= least)
         for word in sorted(kept, key=_java_order):
-            documents[word] = documents.get(word, 0) + tally.documents[word]
+            documents[word] = documents.get(word, 0) + group.documents[word]
     return documents
 
 
@@ -111,9 +111,9 @@ def _java_order(word: str) -> bytes:
     return word.encode("utf-16-be", "surrogatepass")
 
 
-def warn_if_unspaced(groups: Iterable[Tally]) -> None:
+def warn_if_unspaced(groups: Iterable[TermCounts]) -> None:
     """Text whose words somebody has set apart has few long runs, and gets no warning."""
-    words = list(itertools.chain.from_iterable(tally.occurrences for tally in groups))
+    words = list(itertools.chain.from_iterable(group.occurrences for group in groups))
     foreign = " ".join(itertools.filterfalse(str.isascii, words))
     if not foreign:
         return

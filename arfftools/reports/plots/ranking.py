@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from arfftools.filters.selection.rank import AttributeScore
-from arfftools.filters.selection.ranking import SCORERS
+from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.reports.plots.canvas import LOOKS, drawing
 from arfftools.reports.table import name
 
