@@ -30,6 +30,12 @@ def require_finite(values: Matrix, schema: Schema, sources: Indices) -> None:
         )
 
 
+def finite_columns(data: Dataset, columns: Indices) -> Matrix:
+    values = matrix.take_columns(data.values, columns)
+    require_finite(values, data.schema, columns)
+    return values
+
+
 def require_no_overflow(values: Matrix) -> None:
     if not np.isfinite(matrix.stored(values)).all():
         raise DataError("the values are so large that the arithmetic overflows; scale them down")
@@ -85,7 +91,7 @@ class Features:
 
     def of(self, block: Dataset) -> Matrix:
         """The block's features. A missing nominal is NaN in each of its columns."""
-        return self._indicators.of(self._values(block))
+        return self._indicators.of(finite_columns(block, self.columns))
 
     def filled(self, block: Dataset, fill: Floats) -> Matrix:
         """The same with `fill` for what is missing, at a cost that many labels do not raise.
@@ -95,7 +101,7 @@ class Features:
         by_column = fill[self._indicators.starts[:-1]]
         for index, place in self._places.items():
             by_column[index] = fill[place].argmax() if fill[place].any() else -1
-        values = matrix.fill_missing(self._values(block), by_column)
+        values = matrix.fill_missing(finite_columns(block, self.columns), by_column)
         return self._indicators.of(matrix.sparse(values) if self._is_wide else values)
 
     def moments(self, blocks: Iterable[Dataset]) -> Moments:
@@ -115,17 +121,12 @@ class Features:
             fill[place] = np.arange(place.stop - place.start) == _mode(mean[place])
         return fill
 
-    def _values(self, block: Dataset) -> Matrix:
-        values = matrix.take_columns(block.values, self.columns)
-        require_finite(values, self.schema, self.columns)
-        return values
-
     def _moments_by_nominal(self, blocks: Iterable[Dataset]) -> Moments:
         """Each nominal is measured on the rows where it is known, so no gap is spread."""
         places, unspread = self._places, Moments(len(self.columns))
         nominals = {index: Moments(place.stop - place.start) for index, place in places.items()}
         for block in blocks:
-            values = self._values(block)
+            values = finite_columns(block, self.columns)
             unspread.add(values, block.weights)
             for index, own in nominals.items():
                 codes = matrix.column(values, index)
@@ -146,9 +147,7 @@ def typical_values(schema: Schema, blocks: Iterable[Dataset], columns: Indices) 
     numeric, labels = columns[~is_nominal], LabelFrequencies(schema, columns[is_nominal])
     moments = RunningMoments(len(numeric))
     for block in blocks:
-        numbers = matrix.take_columns(block.values, numeric)
-        require_finite(numbers, schema, numeric)
-        moments.add(numbers, block.weights)
+        moments.add(finite_columns(block, numeric), block.weights)
         labels.add(block, weighted=True)
     require_no_overflow(moments.mean)
     typical = np.full(len(schema.attributes), np.nan)

@@ -108,6 +108,12 @@ def nonzeros_by_column(matrix: Matrix) -> tuple[Indices, Indices, Floats]:
     return starts_of(is_kept.sum(axis=1)), rows, columns[is_kept]
 
 
+def ratio(top: Floats | float, bottom: Floats) -> Floats:
+    """top / bottom, and 0 where there is nothing to divide by."""
+    zeros = np.zeros(np.broadcast(top, bottom).shape)
+    return np.asarray(np.divide(top, bottom, out=zeros, where=bottom != 0))
+
+
 def starts_of(lengths: Indices) -> Indices:
     """Where runs of these lengths start when laid end to end, and where the last one ends."""
     return np.append(0, np.cumsum(lengths)).astype(np.intp)

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix
+from arfftools.data.matrix import Flags, Floats, Indices, Matrix, ratio
 from arfftools.support.errors import DataError
 
 _ROUNDING = 1e-9
@@ -107,7 +107,7 @@ class Moments(Ranges):
 
     def _scaled_variance(self) -> Floats:
         spare = self.known_weight - 1
-        variance = _ratio(self.scaled_squares, spare * (spare > _ROUNDING))
+        variance = ratio(self.scaled_squares, spare * (spare > _ROUNDING))
         return np.where(self.is_constant, 0, variance)
 
     def _unscaled(self, figures: Floats, power: int = 1) -> Floats:
@@ -127,7 +127,7 @@ class Moments(Ranges):
         gaps = np.isnan(values)
         has_gaps = gaps.any()
         known = weights @ ~gaps if has_gaps else np.full(values.shape[1], weights.sum())
-        mean = _ratio(weights @ (np.where(gaps, 0, values) if has_gaps else values), known)
+        mean = ratio(weights @ (np.where(gaps, 0, values) if has_gaps else values), known)
         distances = values - mean
         if has_gaps:
             distances[gaps] = 0
@@ -141,20 +141,16 @@ class Moments(Ranges):
         gaps = np.isnan(cells)
         cells, cell_weights = np.where(gaps, 0, cells), np.where(gaps, 0, cell_weights)
         known = zeros + matrix.column_sums(values, cell_weights)
-        mean = _ratio(matrix.column_sums(values, cell_weights * cells), known)
+        mean = ratio(matrix.column_sums(values, cell_weights * cells), known)
         squares = matrix.column_sums(values, cell_weights * (cells - mean[columns]) ** 2)
         self._merge(known, mean, squares + zeros * mean**2)
 
     def _merge(self, known: Floats, mean: Floats, squares: Floats) -> None:
-        share = _ratio(known, self.known_weight + known)
+        share = ratio(known, self.known_weight + known)
         step = mean - self._scaled_mean
         self.scaled_squares += squares + step * self.known_weight * share * step
         self._scaled_mean += step * share
         self.known_weight += known
-
-
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    return np.asarray(np.divide(top, bottom, out=np.zeros(len(top)), where=bottom > 0))
 
 
 def _has_zeros(sparse: Matrix) -> Flags:

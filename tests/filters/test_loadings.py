@@ -23,6 +23,6 @@ def test_loadings_are_those_in_wekas_names(cli, weka):
 def test_loadings_take_one_reading_of_the_rows():
     data = blobs(40, 4)
     once = arfftools.Stream(data.schema, [data])
-    _, loadings = variance_and_loadings(once, [2], covariance=False, center=True)
-    found = [[a["name"] for a in component["attributes"]] for component in loadings()]
+    _, loadings = variance_and_loadings(once, [2], covariance=False, center=True, loadings=True)
+    found = [[a["name"] for a in component["attributes"]] for component in loadings]
     assert found == [row["attributes"] for row in arfftools.PCA(2).fit(data).describe()]

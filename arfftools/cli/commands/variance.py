@@ -34,7 +34,7 @@ def variance(
 
         canvas.image_format(plot)
     wanted, data = dims_of(dims), source.stream()
-    components, list_loadings = variance_and_loadings(data, wanted, covariance, not no_center)
+    components, heaviest = variance_and_loadings(data, wanted, covariance, not no_center, loadings)
     if plot is not None:
         method = "lsi" if no_center else "pca"
         canvas.save(
@@ -42,5 +42,5 @@ def variance(
         )
     listing = {"components": [component._asdict() for component in components]}
     if loadings:
-        listing["loadings"] = list_loadings()
-    console.report(listing if as_json else variance_text(components, listing.get("loadings", [])))
+        listing["loadings"] = heaviest
+    console.report(listing if as_json else variance_text(components, heaviest))

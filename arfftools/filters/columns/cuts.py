@@ -8,7 +8,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite, require_no_overflow
+from arfftools.data.features import finite_columns, require_no_overflow
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
@@ -94,9 +94,7 @@ def _cut_each(data: Dataset, columns: Indices, finder: Any, cut: Callable[[], li
     require_usable_weights(data.weights)
     found = []
     for part in [slice(None)] if data.is_sparse else matrix.row_slices(len(columns), len(data)):
-        values = matrix.take_columns(data.values, columns[part])
-        require_finite(values, data.schema, columns[part])
-        starts, rows, cells = matrix.nonzeros_by_column(values)
+        starts, rows, cells = matrix.nonzeros_by_column(finite_columns(data, columns[part]))
         for start, end in pairwise(starts.tolist()):
             finder.load(cells[start:end], rows[start:end], cells[start:end].argsort())
             found.append(cut())

@@ -8,7 +8,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite
+from arfftools.data.features import finite_columns
 from arfftools.data.labels import with_known_class, with_nominal_class
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
@@ -81,9 +81,7 @@ class Discretize(ColumnFilter):
             return cuts.by_frequency(stream.collect(), self.columns_, self.bins)
         moments = Moments(len(self.columns_))
         for block in stream:
-            numbers = matrix.take_columns(block.values, self.columns_)
-            require_finite(numbers, block.schema, self.columns_)
-            moments.add(numbers, np.ones(len(block)))
+            moments.add(finite_columns(block, self.columns_), np.ones(len(block)))
         return cuts.by_width(moments.low, moments.high, self.bins)
 
     def _prepare(self) -> Schema:

@@ -7,7 +7,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite, require_scalable
+from arfftools.data.features import finite_columns, require_scalable
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.schema import Schema, predictors_of
@@ -29,7 +29,7 @@ class Scaling(ColumnFilter):
             note("nothing to scale: there is no numeric attribute besides the class")
         moments = self._statistics(len(self._columns))
         for block in stream:
-            moments.add(self._numbers(block), block.weights)
+            moments.add(finite_columns(block, self._columns), block.weights)
         with np.errstate(over="ignore", invalid="ignore"):
             self.shift_, self.scale_ = self._shift_and_scale(moments)
 
@@ -44,17 +44,12 @@ class Scaling(ColumnFilter):
     def _apply(self, block: Dataset) -> Matrix:
         if block.is_sparse and not self._keeps_zeros:
             block = block.to_dense()
-        numbers = self._numbers(block)
+        numbers = finite_columns(block, self._columns)
         scaled = matrix.stored(numbers) - matrix.per_stored(numbers, self.shift_)
         scaled = scaled / matrix.per_stored(numbers, self.scale_) + 0.0  # no negative zeros
         return matrix.replace_columns(
             block.values, self._columns, matrix.with_stored(numbers, scaled)
         )
-
-    def _numbers(self, block: Dataset) -> Matrix:
-        numbers = matrix.take_columns(block.values, self._columns)
-        require_finite(numbers, block.schema, self._columns)
-        return numbers
 
 
 def deviations(moments: Moments) -> Floats:

@@ -2,19 +2,19 @@
 
 import itertools
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.features import Features
-from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.features import TOO_SMALL, Features, require_no_overflow, require_scalable
+from arfftools.data.matrix import Floats, Matrix, ratio
 from arfftools.data.moments import Moments
 from arfftools.data.stream import Stream
 from arfftools.filters.projections import eigen
-from arfftools.filters.projections.preparation import Preparation
 from arfftools.support import progress
+from arfftools.support.errors import DataError, counted
 from arfftools.support.limits import require_cells
 
 SOLVERS = ("auto", "covariance", "gram", "iterative")
@@ -28,6 +28,49 @@ _TIE = 1e-9
 # An eigenvalue below this share of the largest has lost most of its digits. They can be won back
 # if the cause is that some columns are this many times the size of others.
 _BLURRED, _UNEVEN = 1e-9, 1e3
+_LEAST_VARIANCE = 1e-290  # below it, the smaller components lose digits
+NO_VARIANCE = "every attribute is constant or missing, so there is no variance to keep"
+
+
+class Preparation(NamedTuple):
+    """As Weka readies a value x for PCA: (x - centre) * factor, with `fill` for a missing x."""
+
+    fill: Floats
+    centre: Floats
+    factor: Floats  # 0 drops a constant column
+    total_variance: float
+    divisor: float
+
+    @classmethod
+    def of(cls, features: Features, moments: Moments, *, center: bool, scale: bool) -> Self:
+        total, known = moments.total_weight, moments.known_weight
+        if moments.rows < (2 if center else 1) or not total:
+            rows = counted(moments.rows, "row") if total else "no row with any weight"
+            raise DataError(f"components need at least two rows, and the data has {rows}")
+        fill = features.replacements(moments)
+        # The filled-in values are a second group of rows, all alike.
+        gap, filled_share = fill - moments.mean, np.maximum(total - known, 0) / total
+        mean = moments.mean + gap * filled_share
+        # Weights count as repeats, unless they are shares that sum to 1 or less.
+        divisor = total - 1 if total > 1 + _TIE else total
+        exponents = moments.exponents  # a gap is 0 unless its column is 0/1, so it needs none
+        squares = moments.scaled_squares + gap**2 * known * filled_share
+        squares = np.where(moments.is_constant, 0, squares)
+        if not center:
+            squares += total * np.ldexp(mean, -exponents) ** 2
+        if not squares.any():
+            raise DataError(NO_VARIANCE)
+        with np.errstate(over="ignore"):
+            deviation = np.ldexp(np.sqrt(squares / divisor), exponents)
+            variance = np.sign(squares) if scale else np.ldexp(squares / divisor, 2 * exponents)
+            total_variance = float(variance.sum())
+            require_no_overflow(total_variance * divisor)
+        if scale:
+            require_scalable(moments, deviation)
+        if total_variance < _LEAST_VARIANCE:
+            raise DataError(TOO_SMALL)
+        factor = (variance > 0) / (np.where(deviation > 0, deviation, 1) if scale else 1.0)
+        return cls(fill, mean * center, factor, total_variance, divisor)
 
 
 class Spectrum(NamedTuple):
@@ -92,11 +135,7 @@ def _decompose(stream: Stream, goal: Goal) -> Spectrum:
 def _sizes(features: Features, moments: Moments, goal: Goal) -> Floats:
     """The root mean square of each prepared column."""
     factor = Preparation.of(features, moments, center=goal.center, scale=True).factor
-    return np.sign(factor) if goal.scale else _inverse(factor)
-
-
-def _inverse(values: Floats) -> Floats:
-    return np.asarray(np.divide(1, values, out=np.zeros(len(values)), where=values > 0))
+    return np.sign(factor) if goal.scale else ratio(1, factor)
 
 
 def _is_blurred(spectrum: Spectrum, goal: Goal, sizes: Floats) -> bool:
@@ -148,7 +187,7 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], goal: Goal) ->
     products *= np.outer(preparation.factor, preparation.factor / preparation.divisor)
     spectrum = Spectrum(preparation, *eigen.of_products(products, width))
     if _is_blurred(spectrum, goal, sizes := _sizes(features, moments, goal)):
-        scaled = eigen.of_products(products * _inverse(sizes) * _inverse(sizes)[:, None], width)
+        scaled = eigen.of_products(products * ratio(1, sizes) * ratio(1, sizes)[:, None], width)
         return Spectrum(preparation, *eigen.of_uneven(scaled, sizes))
     return spectrum
 

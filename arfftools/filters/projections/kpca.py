@@ -11,9 +11,8 @@ from arfftools.data.features import Features, require_no_overflow
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.stream import Stream
 from arfftools.filters.projections import eigen
-from arfftools.filters.projections.decomposition import with_fixed_signs
+from arfftools.filters.projections.decomposition import NO_VARIANCE, Preparation, with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
-from arfftools.filters.projections.preparation import NO_VARIANCE, Preparation
 from arfftools.filters.projections.projection import Projection
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import STANDARDIZED, Traits

@@ -1,6 +1,6 @@
 """Principal components, as Weka's PrincipalComponents gives them up to sign."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
@@ -140,32 +140,29 @@ def retained_variance(
     center: bool = True,
 ) -> list[Component]:
     """What PCA would keep at each of `dims`, or at every dimension up to the rank."""
-    return variance_and_loadings(as_stream(data), dims, covariance, center)[0]
+    return variance_and_loadings(as_stream(data), dims, covariance, center, loadings=False)[0]
 
 
 def variance_and_loadings(
-    data: Stream, dims: Sequence[int] | None, covariance: bool, center: bool
-) -> tuple[list[Component], Callable[[], list[dict[str, Any]]]]:
-    """`retained_variance`, and a function that lists each component's heaviest attributes."""
+    data: Stream, dims: Sequence[int] | None, covariance: bool, center: bool, loadings: bool
+) -> tuple[list[Component], list[dict[str, Any]]]:
+    """`retained_variance`, and with `loadings` each component's heaviest attributes."""
     wanted = [dimension(dim, "--dims") for dim in dims or ()]
     goal = Goal(center, center and not covariance, max(wanted, default=None), 100)
     spectrum = spectrum_of(data, goal)
     eigenvalues, rank = np.append(spectrum.eigenvalues, 0), len(spectrum.eigenvalues)
     warn_if_past_rank(goal.dim, rank)
     shares = np.minimum(100 * np.cumsum(eigenvalues) / spectrum.preparation.total_variance, 100)
-
-    def loadings() -> list[dict[str, Any]]:
-        axes = with_fixed_signs(spectrum.axes(min(rank, goal.dim or rank))).T
-        names = Features(data.schema).names
-        heaviest = (
-            [{"name": names[i], "loading": float(a[i])} for i in _heaviest(a)] for a in axes
-        )
-        return [{"dim": dim, "attributes": own} for dim, own in enumerate(heaviest, start=1)]
-
-    return [
+    components = [
         Component(dim, float(eigenvalues[min(dim - 1, rank)]), float(shares[min(dim - 1, rank)]))
         for dim in wanted or range(1, rank + 1)
-    ], loadings
+    ]
+    if not loadings:
+        return components, []
+    axes = with_fixed_signs(spectrum.axes(min(rank, goal.dim or rank))).T
+    names = Features(data.schema).names
+    heaviest = [[{"name": names[i], "loading": float(a[i])} for i in _heaviest(a)] for a in axes]
+    return components, [{"dim": n, "attributes": own} for n, own in enumerate(heaviest, start=1)]
 
 
 def _heaviest(axis: Floats) -> Indices:

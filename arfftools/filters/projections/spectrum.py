@@ -12,8 +12,7 @@ from arfftools.data.matrix import Indices
 from arfftools.data.moments import Ranges, times_power_of_2
 from arfftools.data.schema import predictors_of
 from arfftools.data.stream import Stream, as_stream, can_restart, derived, map_blocks
-from arfftools.filters.projections.decomposition import Goal, Spectrum, decompose
-from arfftools.filters.projections.preparation import Preparation
+from arfftools.filters.projections.decomposition import Goal, Preparation, Spectrum, decompose
 from arfftools.support.errors import DataError, quoted
 
 # Data with this many features is held in memory by every route.

@@ -8,9 +8,8 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite
-from arfftools.data.labels import class_values, with_nominal_class, with_scorable_class
-from arfftools.data.matrix import Indices
+from arfftools.data.features import finite_columns
+from arfftools.data.labels import with_nominal_class, with_scorable_class
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.stream import Stream, as_stream
 from arfftools.filters.columns import cuts
@@ -25,12 +24,7 @@ from arfftools.support.options import Option, Seed
 _BINS_OF_AMOUNTS = 10
 
 
-class _Classes(NamedTuple):
-    rows: list[Indices]
-    unknown: Indices
-
-
-def _reweighted(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset:
+def _reweighted(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
     require_usable_weights(data.weights)
     weights = data.weights.copy()
     totals = [weights[rows].sum() for rows in classes.rows]
@@ -40,20 +34,20 @@ def _reweighted(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset
     return replace(data, weights=weights)
 
 
-def _undersampled(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset:
+def _undersampled(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
     size = min(map(len, classes.rows))
     drawn = [draws.by_discarding(rows, size, random) for rows in classes.rows]
     return data.take(np.concatenate([*drawn, classes.unknown]))
 
 
-def _oversampled(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset:
+def _oversampled(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
     size = max(map(len, classes.rows))
     draws.require_room(data, size * len(classes.rows))
     drawn = [draws.with_replacement(rows, size, random) for rows in classes.rows]
     return data.take(np.concatenate([*drawn, classes.unknown]))
 
 
-def _with_synthetic_rows(data: Dataset, classes: _Classes, random: JavaRandom) -> Dataset:
+def _with_synthetic_rows(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
     size = max(map(len, classes.rows))
     draws.require_room(data, size * len(classes.rows))
     smote = Smote(data)
@@ -64,7 +58,7 @@ def _with_synthetic_rows(data: Dataset, classes: _Classes, random: JavaRandom) -
 
 
 class _Method(NamedTuple):
-    run: Callable[[Dataset, _Classes, JavaRandom], Dataset]
+    run: Callable[[Dataset, draws.ClassRows, JavaRandom], Dataset]
     traits: Traits
     takes_amounts: bool = False
 
@@ -107,16 +101,16 @@ class Balance(RowFilter):
             labelled = _with_amounts_binned(with_scorable_class(data, hint=""))
         else:
             labelled = with_nominal_class(data, f"--method {self.method}")
-        classes = _Classes(*draws.rows_by_class(labelled))
+        classes = draws.rows_by_class(labelled)
         if not classes.rows:
             raise DataError("no row has a class, so there is nothing to balance")
         return as_stream(method.run(data, classes, JavaRandom(int(self.seed))))
 
 
 def _with_amounts_binned(data: Dataset) -> Dataset:
-    index, amounts = data.schema.class_index, class_values(data)[:, None]
+    index = data.schema.class_index
     if index is None or data.schema.attributes[index].kind == "nominal":
         return data
-    require_finite(amounts, data.schema, np.array([index]))
+    amounts = matrix.dense(finite_columns(data, np.array([index])))
     found = cuts.by_width(np.nanmin(amounts, axis=0), np.nanmax(amounts, axis=0), _BINS_OF_AMOUNTS)
     return replace(data, values=matrix.replace_columns(data.values, [index], found.bins(amounts)))

@@ -1,6 +1,7 @@
 """Drawing rows as Weka's samplers draw them."""
 
 import copy
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +12,17 @@ from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_memory
 
 
-def rows_by_class(data: Dataset) -> tuple[list[Indices], Indices]:
-    """The rows of each class that occurs, in label order; and the rows that lack a class."""
+class ClassRows(NamedTuple):
+    rows: list[Indices]  # of each class that occurs, in label order
+    unknown: Indices  # the rows that lack a class
+
+
+def rows_by_class(data: Dataset) -> ClassRows:
     classes = class_values(data)
     unknown = np.flatnonzero(np.isnan(classes))
     order = np.argsort(classes, kind="stable")[: len(data) - len(unknown)]
     groups = np.split(order, np.flatnonzero(np.diff(classes[order])) + 1)
-    return groups if len(order) else [], unknown
+    return ClassRows(groups if len(order) else [], unknown)
 
 
 def require_room(data: Dataset, rows: int) -> None:

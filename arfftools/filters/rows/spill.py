@@ -1,6 +1,6 @@
 """Putting rows in a new order through a temporary file, where memory would not hold them."""
 
-import json
+import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO
@@ -8,11 +8,9 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import Schema
 from arfftools.data.stream import joined_blocks
-from arfftools.formats.arff.rows import bag_schema
 from arfftools.support.errors import DataError
 
 # Rows are dealt, and then picked up, in batches of about this size. A few copies are held at once.
@@ -50,8 +48,9 @@ def reordered(
 def _put(file: IO[bytes], places: Places, rows: Dataset) -> int:
     try:
         offset = file.tell()
-        np.save(file, places)
-        _save(file, rows)
+        pickle.dump(
+            (places, rows.values, rows.weights, rows.objects), file, pickle.HIGHEST_PROTOCOL
+        )
         file.flush()
     except OSError as error:  # the file has no name, and a full disk should
         raise OSError(error.errno, error.strerror or str(error), tempfile.gettempdir()) from None
@@ -62,40 +61,9 @@ def _sorted_pile(file: IO[bytes], offsets: list[int], schema: Schema) -> Dataset
     places, parts = [], []
     for offset in offsets:
         file.seek(offset)
-        places.append(np.load(file))
-        parts.append(_load(file, schema))
+        own, *contents = pickle.load(file)  # only what `_put` wrote, in a file with no name
+        places.append(own)
+        parts.append(Dataset(schema, *contents))
     pile = Dataset.concatenate(parts)
     del parts
     return pile.take(np.argsort(np.concatenate(places)))
-
-
-def _save(file: IO[bytes], rows: Dataset) -> None:
-    """A line of JSON with the strings, then the arrays, then each nested bag in the same way."""
-    cells = {
-        name: [True if isinstance(cell, Dataset) else cell for cell in column]
-        for name, column in rows.objects.items()
-    }
-    file.write(json.dumps([rows.is_sparse, cells]).encode() + b"\n")
-    values = rows.values
-    parts = (values.data, values.indices, values.indptr) if rows.is_sparse else (values,)
-    for array in (rows.weights, *parts):
-        np.save(file, array)
-    for column in rows.objects.values():
-        for cell in column:
-            if isinstance(cell, Dataset):
-                _save(file, cell)
-
-
-def _load(file: IO[bytes], schema: Schema) -> Dataset:
-    is_sparse, cells = json.loads(file.readline())
-    weights, values = np.load(file), np.load(file)
-    if is_sparse:
-        shape = (len(weights), len(schema.attributes))
-        values = matrix.sparse((values, np.load(file), np.load(file)), shape)
-    for name, column in cells.items():
-        attribute = schema.attributes[schema.positions[name]]
-        if attribute.kind == "relational":
-            inner = bag_schema(attribute)
-            column[:] = [_load(file, inner) if is_known else None for is_known in column]
-    objects = {name: matrix.objects(column) for name, column in cells.items()}
-    return Dataset(schema, values, weights, objects)

@@ -6,12 +6,15 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_finite, require_no_overflow, typical_values
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.features import (
+    finite_columns,
+    require_no_overflow,
+    typical_values,
+)
+from arfftools.data.matrix import Floats, Indices, Matrix, ratio
 from arfftools.data.moments import Ranges, times_power_of_2
 from arfftools.data.nominals import Indicators, label_counts
-from arfftools.filters.selection.tables import in_order, ratio
+from arfftools.filters.selection.tables import in_order
 
 _CELLS_IN_CACHE = 2**17
 
@@ -28,9 +31,8 @@ class Correlations:
         self._is_weighted = bool((weights != 1).any())
         self._layout = Indicators(label_counts(data.schema, columns))
         self._is_nominal = self._layout.is_indicator[self._layout.starts[:-1]]
-        assert data.schema.class_index is not None
-        target, classes = np.array([data.schema.class_index]), class_values(data)[:, None]
-        require_finite(classes, data.schema, target)
+        target = np.array([data.schema.class_index])
+        classes = matrix.dense(finite_columns(data, target))
         self._class_layout = Indicators(label_counts(data.schema, target))
         self._classes = self._class_layout.of(_in_safe_units(classes))
 

@@ -11,7 +11,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.matrix import Floats, Indices, ratio
 from arfftools.data.nominals import CrossCounter, label_counts
 from arfftools.data.schema import columns_of
 from arfftools.filters.columns import cuts
@@ -81,11 +81,6 @@ def chi_squared(tables: Floats) -> Floats:
 def in_order(terms: Floats, axis: int = -1) -> Floats:
     """A sum from first to last. NumPy's own adds in pairs."""
     return np.asarray(np.cumsum(terms, axis=axis).take(-1, axis=axis))
-
-
-def ratio(top: Floats, bottom: Floats) -> Floats:
-    """0 where there is nothing to divide by."""
-    return np.asarray(top / np.where(bottom == 0, np.inf, bottom))
 
 
 def _entropies(tables: Floats) -> tuple[Floats, Floats, Floats]:

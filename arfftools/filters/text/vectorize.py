@@ -5,7 +5,7 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 
@@ -34,17 +34,8 @@ _UNKNOWN = -1
 _TOP_WORDS = 20
 
 
-class _OlderFiles:
-    """Stands in for what earlier releases did not save. Apart, or these would be options."""
-
-    rule_: Rule = "1.0"
-    stop_words_: Sequence[str] = ()
-    stemmer_: str | None = None
-    top_words_: dict[str, int] | None = None
-
-
 @dataclass(eq=False)
-class Vectorize(ColumnFilter, _OlderFiles):
+class Vectorize(ColumnFilter):
     """Turn text into sparse counts of its words.
 
     Counts every lower-cased word of the string attributes, or of --attributes. --weka gives the
@@ -90,6 +81,9 @@ class Vectorize(ColumnFilter, _OlderFiles):
 
     name = "vectorize"
     _learned = ("columns_", "words_", "idf_", "rule_", "stop_words_", "stemmer_", "top_words_")
+    # For the files of earlier releases, which lack these. Annotated, they would be options.
+    rule_, stemmer_ = cast("Rule", "1.0"), ""
+    stop_words_, top_words_ = list[str](), dict[str, int]()
 
     @property
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -116,7 +110,7 @@ class Vectorize(ColumnFilter, _OlderFiles):
         self.columns_ = self._text_columns(stream.schema)
         self.rule_ = "weka" if self.weka else "unicode"
         self.stop_words_ = listed(self.stop_words, self.rule_)
-        self.stemmer_ = stemmer_version() if self.stem else None
+        self.stemmer_ = stemmer_version() if self.stem else ""
         groups = self._count_terms(stream)
         rows = sum(group.rows for group in groups)
         self.idf_: Floats | None = None

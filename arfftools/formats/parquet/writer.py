@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from arfftools.data.conversions import to_gregorian
-from arfftools.data.dataset import Dataset, size_in_bytes
+from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute
-from arfftools.data.stream import Stream
+from arfftools.data.stream import Stream, joined_blocks
 from arfftools.formats import output
 from arfftools.formats.arrow import Array
 from arfftools.formats.numbers import rounded
@@ -44,16 +44,9 @@ def write_parquet(data: Stream, file: IO[bytes], style: output.Style) -> None:
 
 
 def _row_groups(data: Stream) -> Iterator[Dataset]:
-    held, size = [], 0
-    for block in data:
-        for rows in output.slices_to_write(block, BLOCK_CELLS // len(data.schema.attributes)):
-            held.append(block.take(rows).to_dense())
-            size += size_in_bytes(held[-1])
-            if size > _ROW_GROUP_BYTES:
-                yield Dataset.concatenate(held)
-                held, size = [], 0
-    if held:
-        yield Dataset.concatenate(held)
+    rows = BLOCK_CELLS // len(data.schema.attributes)
+    parts = (block.take(part) for block in data for part in output.slices_to_write(block, rows))
+    return joined_blocks(map(Dataset.to_dense, parts), _ROW_GROUP_BYTES)
 
 
 def _array(group: Dataset, attribute: Attribute, values: Floats, decimals: int | None) -> Array:
