@@ -89,15 +89,11 @@ class ColumnFilter(Filter):
     def transform(self, data: Data) -> Data:
         """Apply what was learned. Attributes are matched by name, and labels by text."""
         fitted, stream = as_fitted(self), as_stream(data)
-        first_row, trained_row = first_row_hash(stream), fitted._first_row or ""
-        is_training = first_row == trained_row
-        if not is_training and history.is_shuffled_from(
-            stream.schema, first_row, fitted.input_schema_, trained_row
-        ):
-            is_training, stream = (
-                True,
-                with_schema(stream, history.with_shuffled_training_noted(stream.schema)),
-            )
+        row, trained_row = first_row_hash(stream), fitted._first_row or ""
+        is_training, trained = row == trained_row, fitted.input_schema_
+        if not is_training and history.is_shuffled_from(stream.schema, row, trained, trained_row):
+            stream = with_schema(stream, history.with_shuffled_training_noted(stream.schema))
+            is_training = True
         return like(data, fitted._transform(stream, is_training))
 
     @abstractmethod
@@ -161,13 +157,8 @@ class ColumnFilter(Filter):
 
         schema = self.input_schema_
         inputs = [schema.attributes[c] for c in predictors_of(schema, "numeric", "nominal")]
-        digest = hashlib.sha256()
-        for part in (
-            self.name,
-            schema.fingerprint,
-            [(a.name, a.labels) for a in inputs],
-            *values,
-        ):
+        header, digest = [(a.name, a.labels) for a in inputs], hashlib.sha256()
+        for part in (self.name, schema.fingerprint, header, *values):
             if isinstance(part, np.ndarray):
                 digest.update(np.ascontiguousarray(part, "<f8").data)
             else:
@@ -189,10 +180,10 @@ class RowFilter(Filter):
 
     def _transform_training(self, stream: Stream) -> Stream:
         rows = self._rows(stream)
-        schema = (
-            history.without_first_rows(rows.schema) if self._traits.chooses_rows else rows.schema
-        )
-        return with_schema(rows, with_step_noted(schema, self._text(), leak_of(self._traits)))
+        schema = with_step_noted(rows.schema, self._text(), leak_of(self._traits))
+        if self._traits.chooses_rows:
+            schema = history.without_first_rows(schema)
+        return with_schema(rows, schema)
 
 
 def transform_training(step: Filter, data: Dataset) -> Dataset:

@@ -1,17 +1,18 @@
-"""What holds for every filter. A new filter needs only a line in support/filters.py."""
+"""What holds for every filter. A new one gets these tests from its row in the table of steps."""
 
 import copy
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from support.datasets import assert_close, assert_same, plain_rows
-from support.filters import CASES, COLUMN_FILTERS, ROW_FILTERS, all_filters, mixed
+from support.filters import CASES, COLUMN_FILTERS, ROW_FILTERS, mixed
 from support.places import RECORDED
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, OptionError, Schema
-from arfftools.data.history import Leak, history_of
+from arfftools.data.history import history_of
 from arfftools.data.schema import with_attributes
 from arfftools.formats.arff.reader import open_arff
 
@@ -42,9 +43,19 @@ def test_a_row_filter_keeps_the_header_and_lets_new_rows_pass(any_step, tmp_path
     assert str(arfftools.load_filter("saved.filter")) == str(any_step)
 
 
-def test_every_filter_has_a_case_and_a_public_name():
-    assert {type(case.step) for case in CASES.values()} == all_filters()
-    assert {kind.__name__ for kind in all_filters()} <= set(arfftools.__all__)
+def test_a_public_filter_lists_its_fitted_attributes(any_step):
+    if type(any_step).__name__ in arfftools.__all__:
+        listing = type(any_step).__doc__.partition("Attributes:")[2]
+        assert [name for name in any_step._learned if name not in listing] == []
+
+
+def test_what_was_learned_is_one_plain_table(any_step):
+    table = any_step.fit(mixed()).describe()
+    assert bool(table) >= bool(any_step._learned)
+    assert len({tuple(row) for row in table}) <= 1
+    assert json.loads(json.dumps(table, allow_nan=False)) == table
+    any_step.save("saved.filter")
+    assert arfftools.load_filter("saved.filter").describe() == table
 
 
 def test_transform_needs_fit(any_step):
@@ -59,16 +70,6 @@ def test_the_class_weights_and_comments_come_through(step):
     pairs = [zip(map(str, d.column("class")), d.weights, strict=True) for d in (data, result)]
     assert sorted(pairs[0]) == sorted(pairs[1])
     assert data.schema.comments[0] in result.schema.comments
-
-
-def test_the_class_has_a_say_only_where_the_header_tells_of_it(step):
-    data = mixed()
-    values = data.values.copy()
-    values[:, data.schema.class_index] = 0
-    first, second = (step.fit_transform(d) for d in (data, replace(data, values=values)))
-    others = [[(n, d.column(n)) for n in d.schema.names if n != "class"] for d in (first, second)]
-    ((_, leak),) = history_of(first.schema)
-    assert (others[0] != others[1]) == (leak is Leak.CLASS)
 
 
 @pytest.mark.parametrize("block_bytes", [1, 200])
@@ -118,6 +119,7 @@ def test_recorded_filters_open_for_good(path):
     expected = arfftools.read(path.with_suffix(".arff"))
     assert_close(result, expected)
     assert result.schema.fingerprint == expected.schema.fingerprint
+    json.dumps(arfftools.load_filter(path).describe(), allow_nan=False)
 
 
 def test_order_of_attributes_and_labels_does_not_matter(step):

@@ -1,4 +1,4 @@
-"""One case for each filter, from which it inherits the shared tests of library and command."""
+"""A case for each filter of the table of steps, on which the shared tests run."""
 
 from typing import NamedTuple
 
@@ -15,13 +15,12 @@ class Case(NamedTuple):
     options: str  # the same on the command line
 
 
-CASES = {
+# Only for a filter whose default options would test little, or that needs some.
+_WITH_OPTIONS = {
     case.step.name: case
     for case in [
         Case(arfftools.Nominal("count"), "--attributes count"),
         Case(arfftools.Shuffle(3), "--seed 3"),
-        Case(arfftools.Standardize(), ""),
-        Case(arfftools.Normalize(), ""),
         Case(arfftools.Remove("y", constant=True), "--attributes y --constant"),
         Case(
             arfftools.Relabel({"red": "any", "b*": "any"}, "hue"),
@@ -30,12 +29,8 @@ CASES = {
         Case(arfftools.Prune(min="10%"), "--min 10%"),
         Case(arfftools.Vectorize(tfidf=True), "--tfidf"),
         Case(arfftools.RandomProjection(3, standardize=True), "--dim 3 --standardize"),
-        Case(arfftools.PCA(3), "--dim 3"),
-        Case(arfftools.KernelPCA(3), "--dim 3"),
         Case(arfftools.Discretize("frequency", 3), "--method frequency --bins 3"),
         Case(arfftools.Select("correlation", 5), "--by correlation --dim 5"),
-        Case(arfftools.DCT(3), "--dim 3"),
-        Case(arfftools.Impute(), ""),
         Case(arfftools.OneHot(all_labels=True), "--all-labels"),
         Case(arfftools.Rows("x>4", distinct=True), "--where x>4 --distinct"),
         Case(arfftools.Sample("50%", stratify=True), "--size 50% --stratify"),
@@ -45,8 +40,13 @@ CASES = {
 }
 
 
-def all_filters():
-    return set(map(step_class, FILTERS))
+def _plain_case(name):
+    kind = step_class(name)
+    has_dim = "dim" in kind.__dataclass_fields__
+    return Case(kind(dim=3), "--dim 3") if has_dim else Case(kind(), "")
+
+
+CASES = {name: _WITH_OPTIONS.get(name) or _plain_case(name) for name in FILTERS}
 
 
 def mixed():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,11 +20,6 @@ from arfftools.support.progress import note_if_uncompiled
 class Cuts(NamedTuple):
     points: Floats  # one column's after another, each in rising order
     counts: Indices  # by column
-
-    @classmethod
-    def of(cls, by_column: list[list[float]]) -> Self:
-        counts = np.array(list(map(len, by_column)), dtype=np.intp)
-        return cls(np.fromiter(chain.from_iterable(by_column), float), counts)
 
     def each(self) -> Iterator[Floats]:
         return (
@@ -98,4 +93,5 @@ def _cut_each(data: Dataset, columns: Indices, finder: Any, cut: Callable[[], li
         for start, end in pairwise(starts.tolist()):
             finder.load(cells[start:end], rows[start:end], cells[start:end].argsort())
             found.append(cut())
-    return Cuts.of(found)
+    counts = np.array(list(map(len, found)), dtype=np.intp)
+    return Cuts(np.fromiter(chain.from_iterable(found), float), counts)

@@ -4,14 +4,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated
 
-import numpy as np
-
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import finite_columns
 from arfftools.data.labels import with_known_class, with_nominal_class
 from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Moments
+from arfftools.data.moments import Ranges
 from arfftools.data.schema import Attribute, Schema, with_attributes
 from arfftools.data.selection import Attributes
 from arfftools.data.stream import Stream
@@ -79,10 +77,10 @@ class Discretize(ColumnFilter):
             return cuts.by_entropy(with_known_class(data), self.columns_)
         if self.method == "frequency":
             return cuts.by_frequency(stream.collect(), self.columns_, self.bins)
-        moments = Moments(len(self.columns_))
+        ranges = Ranges(len(self.columns_))
         for block in stream:
-            moments.add(finite_columns(block, self.columns_), np.ones(len(block)))
-        return cuts.by_width(moments.low, moments.high, self.bins)
+            ranges.widen(finite_columns(block, self.columns_))
+        return cuts.by_width(ranges.low, ranges.high, self.bins)
 
     def _prepare(self) -> Schema:
         self._cuts = cuts.Cuts(self.cuts_, self.cut_counts_)

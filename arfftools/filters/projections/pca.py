@@ -76,9 +76,8 @@ class PCA(Projection):
         share = percent(_DEFAULT_VARIANCE if self.variance is None else self.variance, "--variance")
         if not share:
             raise OptionError("--variance must be above 0%")
-        dim = None if self.dim is None else dimension(self.dim)
         solver = one_of(self.solver, SOLVERS, "solver")
-        return Goal(self.center, self.center and not self.covariance, dim, share, solver)
+        return Goal(self.center, self.center and not self.covariance, self.dim, share, solver)
 
     def _learn(self, stream: Stream) -> None:
         goal = self._goal()

@@ -42,15 +42,12 @@ def _undersampled(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -
 
 def _oversampled(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
     size = max(map(len, classes.rows))
-    draws.require_room(data, size * len(classes.rows))
     drawn = [draws.with_replacement(rows, size, random) for rows in classes.rows]
     return data.take(np.concatenate([*drawn, classes.unknown]))
 
 
 def _with_synthetic_rows(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
-    size = max(map(len, classes.rows))
-    draws.require_room(data, size * len(classes.rows))
-    smote = Smote(data)
+    size, smote = max(map(len, classes.rows)), Smote(data)
     new = [
         smote.new_rows(rows, size - len(rows), random) for rows in classes.rows if len(rows) < size
     ]
@@ -104,6 +101,8 @@ class Balance(RowFilter):
         classes = draws.rows_by_class(labelled)
         if not classes.rows:
             raise DataError("no row has a class, so there is nothing to balance")
+        if method.traits.copies_rows:
+            draws.require_room(data, max(map(len, classes.rows)) * len(classes.rows))
         return as_stream(method.run(data, classes, JavaRandom(int(self.seed))))
 
 

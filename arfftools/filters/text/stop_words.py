@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from arfftools.filters.text.terms import Rule, Tokenizer
+from arfftools.filters.text.terms import Tokenizer
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
 from arfftools.support.errors import DataError, OptionError
@@ -18,7 +18,7 @@ class _FileOfWords(list[str]):
     path: str
 
 
-def listed(stop_words: str | Iterable[str] | None, rule: Rule) -> list[str]:
+def listed(stop_words: str | Iterable[str] | None, rule: str) -> list[str]:
     """The option's words in lower case, cut as the text will be."""
     if isinstance(stop_words, str):
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,9 +15,6 @@ from arfftools.data.matrix import Matrix
 from arfftools.filters.text import _pieces
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError, quoted
-
-# Where words begin and end. Filters saved by release 1.0 go on cutting as it did.
-Rule = Literal["unicode", "weka", "1.0"]
 
 _Item = TypeVar("_Item")
 
@@ -36,13 +33,14 @@ _ASCII_SPACES = bytes.maketrans(_ASCII_DELIMITERS, b" " * len(_ASCII_DELIMITERS)
 class Tokenizer(dict[bytes, Sequence[str]]):
     """Finds and counts the terms of texts.
 
+    `rule` says where words begin and end: "unicode", "weka", or "1.0" for that release's files.
     A text is first split at ASCII's delimiters, which is fast. All finer work is done once for
     each distinct piece, and remembered in this dictionary.
     """
 
     def __init__(
         self,
-        rule: Rule,
+        rule: str,
         *,
         lowercase: bool = True,
         stop_words: Iterable[str] = (),
@@ -178,7 +176,7 @@ def stemmer_version() -> str:
 
 
 @functools.cache
-def _word_pattern(rule: Rule) -> re.Pattern[str]:
+def _word_pattern(rule: str) -> re.Pattern[str]:
     r"""Letters, digits and underscores, with the accents and vowel signs that \w leaves out."""
     # The variation selectors, from FE00, are marks too, but belong to emoji.
     characters = map(chr, range(0x300, 0xF00 if rule == "1.0" else 0xFE00))

@@ -5,7 +5,7 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from arfftools.data.stream import Stream, derived, joined_blocks
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
-from arfftools.filters.text.terms import Rule, Tokenizer, check_language, lengths, stemmer_version
+from arfftools.filters.text.terms import Tokenizer, check_language, lengths, stemmer_version
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -82,8 +82,7 @@ class Vectorize(ColumnFilter):
     name = "vectorize"
     _learned = ("columns_", "words_", "idf_", "rule_", "stop_words_", "stemmer_", "top_words_")
     # For the files of earlier releases, which lack these. Annotated, they would be options.
-    rule_, stemmer_ = cast("Rule", "1.0"), ""
-    stop_words_, top_words_ = list[str](), dict[str, int]()
+    rule_, stemmer_, stop_words_, top_words_ = "1.0", "", list[str](), dict[str, int]()
 
     @property
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
