@@ -1,8 +1,8 @@
 """Weka's NumericToNominal and StringToNominal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -80,17 +80,11 @@ class Nominal(ColumnFilter):
             _warn_unless_labels(schema.attributes[chosen[0]], self.values_[0], rows)
 
     def _prepare(self) -> Schema:
+        self._codes = [{value: code for code, value in enumerate(own)} for own in self.values_]
         changed = {}
-        self._coders: list[Callable[[Any], Floats]] = []
         for column, values in zip(self.columns_, self.values_, strict=True):
             old = self.input_schema_.attributes[column]
-            if old.kind == "string":
-                labels = tuple(values)
-                codes = {text: code for code, text in enumerate(values)}
-                self._coders.append(partial(_codes_of_texts, codes))
-            else:
-                labels = tuple(map(cell_formatter(old), values))
-                self._coders.append(partial(_codes_of_numbers, np.array([*values, np.nan])))
+            labels = values if old.kind == "string" else map(cell_formatter(old), values)
             changed[column] = replace(
                 old.nominal(old.name, labels), weight=old.weight, mark=old.mark
             )
@@ -109,7 +103,7 @@ class Nominal(ColumnFilter):
     def _apply(self, block: Dataset) -> Matrix:
         codes = np.empty((len(block), len(self.columns_)))
         for index, (cells, is_known) in enumerate(self._cells(block)):
-            codes[:, index] = self._coders[index](cells)
+            codes[:, index] = list(map(self._codes[index].get, cells.tolist(), repeat(np.nan)))
             unseen = cells[is_known & np.isnan(codes[:, index])]
             if len(unseen):
                 name = block.schema.names[self.columns_[index]]
@@ -127,16 +121,6 @@ class Nominal(ColumnFilter):
         table = matrix.dense(matrix.take_columns(block.values, self.columns_))
         for column, numbers in zip(self.columns_, table.T, strict=True):
             yield block.objects.get(block.schema.names[column], numbers), ~np.isnan(numbers)
-
-
-def _codes_of_texts(codes: dict[str, int], cells: Objects) -> Floats:
-    return np.array([codes.get(cell, np.nan) for cell in cells], dtype=float)
-
-
-def _codes_of_numbers(rising: Floats, cells: Floats) -> Floats:
-    """`rising` ends in NaN, which is where a search for a missing or too large value lands."""
-    found = np.searchsorted(rising, cells)
-    return np.where(rising[found] == cells, found, np.nan)
 
 
 def _warn_unless_labels(target: Attribute, values: list[Any], rows: int) -> None:

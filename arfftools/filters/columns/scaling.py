@@ -35,14 +35,13 @@ class Scaling(ColumnFilter):
 
     def _prepare(self) -> Schema:
         self._columns = predictors_of(self.input_schema_, "numeric")
-        self._keeps_zeros = not self.shift_.any()
         return self.input_schema_
 
     def _dense_width(self) -> int:
-        return 1 if self._keeps_zeros else len(self.input_schema_.attributes)
+        return len(self.input_schema_.attributes) if self.shift_.any() else 1
 
     def _apply(self, block: Dataset) -> Matrix:
-        if block.is_sparse and not self._keeps_zeros:
+        if block.is_sparse and self.shift_.any():
             block = block.to_dense()
         numbers = finite_columns(block, self._columns)
         scaled = matrix.stored(numbers) - matrix.per_stored(numbers, self.shift_)

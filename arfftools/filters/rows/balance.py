@@ -54,7 +54,7 @@ def _with_synthetic_rows(data: Dataset, classes: draws.ClassRows, random: JavaRa
     return Dataset.concatenate([data, *new])
 
 
-class _Method(NamedTuple):
+class _Strategy(NamedTuple):
     run: Callable[[Dataset, draws.ClassRows, JavaRandom], Dataset]
     traits: Traits
     takes_amounts: bool = False
@@ -63,10 +63,10 @@ class _Method(NamedTuple):
 _WEIGHS = Traits(uses_class=True, keeps_sparse=True)
 _DRAWS = replace(_WEIGHS, chooses_rows=True, is_random=True)
 _METHODS = {
-    "weights": _Method(_reweighted, _WEIGHS, takes_amounts=True),
-    "undersample": _Method(_undersampled, _DRAWS),
-    "oversample": _Method(_oversampled, replace(_DRAWS, copies_rows=True)),
-    "smote": _Method(_with_synthetic_rows, replace(_DRAWS, copies_rows=True)),
+    "weights": _Strategy(_reweighted, _WEIGHS, takes_amounts=True),
+    "undersample": _Strategy(_undersampled, _DRAWS),
+    "oversample": _Strategy(_oversampled, replace(_DRAWS, copies_rows=True)),
+    "smote": _Strategy(_with_synthetic_rows, replace(_DRAWS, copies_rows=True)),
 }
 
 

@@ -48,9 +48,8 @@ def reordered(
 def _put(file: IO[bytes], places: Places, rows: Dataset) -> int:
     try:
         offset = file.tell()
-        pickle.dump(
-            (places, rows.values, rows.weights, rows.objects), file, pickle.HIGHEST_PROTOCOL
-        )
+        contents = (places, rows.values, rows.weights, rows.objects)
+        pickle.dump(contents, file, pickle.HIGHEST_PROTOCOL)
         file.flush()
     except OSError as error:  # the file has no name, and a full disk should
         raise OSError(error.errno, error.strerror or str(error), tempfile.gettempdir()) from None
