@@ -14,7 +14,7 @@ from arfftools.cli import console
 from arfftools.cli.parameters import is_given
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import REGRESSION_HELP
-from arfftools.data.marks import warn_if_predictors, with_ids
+from arfftools.data.roles import warn_if_predictors, with_ids
 from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream, with_schema
 from arfftools.formats import files

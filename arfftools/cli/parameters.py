@@ -73,7 +73,8 @@ def _parameter(entry: Declared) -> inspect.Parameter:
     if option.is_bare:
         info = typer.Argument(metavar=option.metavar, help=option.help)
     else:
-        flag = f"{entry.flag}/{entry.opposite}" if entry.default is True else entry.flag
+        has_opposite = kind is bool and entry.default is not False
+        flag = f"{entry.flag}/{entry.opposite}" if has_opposite else entry.flag
         info = typer.Option(
             flag, *filter(None, [option.other_flag]), metavar=option.metavar, help=option.help
         )

@@ -56,7 +56,7 @@ class Unseen:
 class Alignment:
     """Matches attributes by name and labels by text, and leaves out other attributes.
 
-    The class and the marked columns may be absent. The `unused` columns may be anything, and
+    The class and the ids may be absent. The `unused` columns may be anything, and
     become missing; those in `as_given` keep their own type. A predictor's unknown label is missing,
     and so is a number that meant missing when the training data was read.
     """

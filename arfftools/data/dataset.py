@@ -11,8 +11,8 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.frames import from_series, label_text, to_series
-from arfftools.data.marks import with_ids
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix, Objects
+from arfftools.data.roles import with_ids
 from arfftools.data.schema import Attribute, Schema, predictors_of
 from arfftools.data.selection import Selection, with_class
 from arfftools.support.errors import DataError, OptionError, quoted, warn

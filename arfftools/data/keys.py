@@ -1,4 +1,4 @@
-"""Finding predictors that only name their row."""
+"""Warning of predictors that look like ids, since they only name their row."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -43,7 +43,7 @@ def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
 
 
 def _rises_evenly(cells: Floats) -> Any:
-    """As a row number still does after scaling. Given a table, it answers for each column."""
+    """True if all steps down a column are equal, as a scaled row number's are. One per column."""
     with np.errstate(over="ignore", invalid="ignore"):
         steps = np.diff(cells, axis=0)
         return (np.abs(steps - steps[0]) < _ROUNDING * steps[0]).all(axis=0)

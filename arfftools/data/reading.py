@@ -1,5 +1,7 @@
 """The header comments that say how a table was read, so that new data is read the same way."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,17 +12,24 @@ from arfftools.data.schema import Schema
 READ_WITH = "read with"  # the options that gave the cells their values, by name
 MISSING_NUMBERS = "missing numbers"  # those of the codes for missing that are numbers
 EMPTY_COLUMNS = "empty columns"  # the predictors that had no value, whose type is a guess
+_COMMENT = re.compile(r" arfftools ([a-z ]+): (.*)")
+
+
+def comment_on(topic: str, value: Any) -> str:
+    return f" arfftools {topic}: {orjson.dumps(value).decode()}"
+
+
+def parsed_comment(text: str) -> tuple[str | None, Any]:
+    """The topic and the JSON value of what `comment_on` wrote. Any other comment has neither."""
+    if match := _COMMENT.fullmatch(text.rstrip(" ,")):  # spreadsheets pad it with commas
+        with suppress(orjson.JSONDecodeError):
+            return match[1], orjson.loads(match[2])
+    return None, None
 
 
 def recorded(schema: Schema, topic: str) -> Any:
-    """What `with_recorded` put in the header, or None. A comment that is damaged counts as none."""
-    for text in schema.comments:
-        if text.startswith(_opening(topic)):
-            try:  # spreadsheets pad a comment with commas
-                return orjson.loads(text.removeprefix(_opening(topic)).rstrip(" ,"))
-            except orjson.JSONDecodeError:
-                return None
-    return None
+    """What `with_recorded` put in the header, or None."""
+    return dict(map(parsed_comment, schema.comments)).get(topic)
 
 
 def recorded_list(schema: Schema, topic: str, kind: type) -> list[Any]:
@@ -31,14 +40,13 @@ def recorded_list(schema: Schema, topic: str, kind: type) -> list[Any]:
 
 def with_recorded(schema: Schema, topic: str, value: Any) -> Schema:
     """The header with this JSON value as its one comment on the topic. An empty value is none."""
-    others = [text for text in schema.comments if not text.startswith(_opening(topic))]
-    own = [_opening(topic) + orjson.dumps(value).decode()] if value else []
-    comments = (*others, *own)
+    others = [text for text in schema.comments if parsed_comment(text)[0] != topic]
+    comments = (*others, comment_on(topic, value)) if value else tuple(others)
     return schema if comments == schema.comments else replace(schema, comments=comments)
 
 
 def is_about_reading(comment: str) -> bool:
-    return comment.startswith(tuple(map(_opening, (READ_WITH, MISSING_NUMBERS, EMPTY_COLUMNS))))
+    return parsed_comment(comment)[0] in (READ_WITH, MISSING_NUMBERS, EMPTY_COLUMNS)
 
 
 def after_filter(trained: Schema, output: Schema, schema: Schema) -> Schema:
@@ -51,7 +59,3 @@ def after_filter(trained: Schema, output: Schema, schema: Schema) -> Schema:
     if not output.fingerprint and output.positions.keys() <= trained.positions.keys():
         return schema
     return with_recorded(with_recorded(schema, READ_WITH, None), MISSING_NUMBERS, None)
-
-
-def _opening(topic: str) -> str:
-    return f" arfftools {topic}: "

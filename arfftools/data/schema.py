@@ -14,8 +14,8 @@ from arfftools.support.limits import MAX_ATTRIBUTES
 
 Kind = Literal["numeric", "nominal", "string", "date", "relational"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-Mark = Literal["id", "label"]
-MARKS: tuple[Mark, ...] = get_args(Mark)
+OtherRole = Literal["id", "label"]
+OTHER_ROLES: tuple[OtherRole, ...] = get_args(OtherRole)
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
 _FINGERPRINT_COMMENT = " arfftools fingerprint: "
@@ -42,7 +42,7 @@ class Attribute:
     date_format: str = DEFAULT_DATE_FORMAT
     attributes: tuple["Attribute", ...] = ()
     weight: float = 1.0
-    mark: Mark | None = field(default=None, compare=False)
+    mark: OtherRole | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
@@ -124,7 +124,7 @@ def columns_of(schema: Schema, *kinds: Kind) -> Indices:
 
 
 def predictors_of(schema: Schema, *kinds: Kind) -> Indices:
-    """The columns of these kinds, less the class and any that are marked."""
+    """The columns of these kinds, less the class, the ids and other labels."""
     columns = columns_of(schema, *kinds)
     return columns[schema._is_predictor[columns]]
 

@@ -16,7 +16,7 @@ from arfftools.data.texts import format_exactly
 from arfftools.evaluation.figures import likeliest
 from arfftools.evaluation.results import Evaluation
 from arfftools.formats import files
-from arfftools.formats.csv.formulas import guard
+from arfftools.formats.csv.cells import guard
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.formats.output import cell_formatter
 from arfftools.formats.table import has_known_extension
@@ -44,9 +44,8 @@ def write_predictions(
             columns = [*shared, _answers(result.predicted, labels)]
             if labels:
                 columns.append(result.probability.tolist())
-            file.write(
-                format_lines((result.classifier, *row) for row in zip(*columns, strict=True))
-            )
+            rows = zip(*columns, strict=True)
+            file.write(format_lines((result.classifier, *row) for row in rows))
 
 
 def write_model_predictions(
@@ -98,9 +97,9 @@ def _header(before: list[str], ids: Iterable[str], after: list[str]) -> list[str
 
 
 def _id_names(given: Schema, trained: Schema) -> list[str]:
-    """New rows need not be marked: what was an id in training still is."""
-    marked = {a.name for a in (*given.attributes, *trained.attributes) if a.mark == "id"}
-    return [name for name in given.names if name in marked]
+    """New rows need no --id: what was an id in training still is."""
+    ids = {a.name for a in (*given.attributes, *trained.attributes) if a.mark == "id"}
+    return [name for name in given.names if name in ids]
 
 
 def id_texts(data: Dataset, rows: Indices, trained: Schema) -> dict[str, list[str]]:
@@ -120,12 +119,11 @@ def _without(stream: Stream, names: list[str], watch: Callable[[Dataset], None])
     kept = [column for column, name in enumerate(stream.schema.names) if name not in names]
     schema: Schema = only_columns(stream.schema, kept)
 
-    def blocks() -> Iterator[Dataset]:
-        for block in stream:
-            watch(block)
-            yield with_values(block, schema, matrix.take_columns(block.values, kept))
+    def narrowed(block: Dataset) -> Dataset:
+        watch(block)
+        return with_values(block, schema, matrix.take_columns(block.values, kept))
 
-    return Stream(schema, blocks())
+    return Stream(schema, map(narrowed, stream))
 
 
 def _renamed_labels(model: Pipeline) -> dict[str, str]:
@@ -134,14 +132,12 @@ def _renamed_labels(model: Pipeline) -> dict[str, str]:
     target = schema.class_attribute
     if target is None:
         return {}
-    codes = label_codes(target.labels)
-    if target.labels == model.labels_:
-        return {label: target.labels[code] for label, code in codes.items()}
-    rows = [[label if a is target else None for a in schema.attributes] for label in target.labels]
-    with silenced():
-        changed = model.transform(Dataset.from_rows(schema, rows))
-    renamed = changed.column(target.name)
-    return {label: renamed[code] for label, code in codes.items()}
+    labels = list(target.labels)
+    if target.labels != model.labels_:
+        rows = [[label if a is target else None for a in schema.attributes] for label in labels]
+        with silenced():
+            labels = model.transform(Dataset.from_rows(schema, rows)).column(target.name)
+    return {label: labels[code] for label, code in label_codes(target.labels).items()}
 
 
 def _line_ends(outputs: Floats, labels: list[str], probabilities: bool) -> Iterator[Sequence[Any]]:

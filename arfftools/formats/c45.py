@@ -10,11 +10,11 @@ from arfftools.data.schema import Attribute, Schema
 from arfftools.data.stream import Stream, with_schema
 from arfftools.formats import files
 from arfftools.formats.csv.dialect import Row
-from arfftools.formats.csv.layout import SAMPLE_ROWS, Layout
-from arfftools.formats.csv.table import Table, in_parts
+from arfftools.formats.csv.layout import SAMPLE_ROWS, TableLayout
+from arfftools.formats.csv.table import TextTable, in_chunks
 from arfftools.formats.csv.typed import typed_stream
 from arfftools.formats.lines import numbered_text
-from arfftools.formats.request import Request
+from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import DataError, OptionError, blaming, counted, quoted
 
 _BEFORE_COMMENT = re.compile(r"(?:\\.|[^|])*")
@@ -28,7 +28,7 @@ _PROSE_HINT = (
 )
 
 
-def open_c45(request: Request) -> Stream:
+def open_c45(request: ReadRequest) -> Stream:
     names_path, data_path = _paths(request.source)
     with blaming(names_path):
         declared = _read_names(names_path, request.encoding)
@@ -53,8 +53,8 @@ def open_c45(request: Request) -> Stream:
                 f"{counted(len(first_rows[0].cells), 'value')} for {counted(width, 'attribute')}"
             )
             raise DataError(f"the row has {counts}; {_PROSE_HINT}", line=first_rows[0].line)
-        layout = Layout(list(declared.names), None, first_rows, 1, width)
-        table = Table(inner, layout, lambda: in_parts(rows(), width))
+        layout = TableLayout(list(declared.names), None, first_rows, 1, width)
+        table = TextTable(inner, layout, lambda: in_chunks(rows(), width))
         stream = typed_stream(table)
         for column, found in enumerate(stream.schema.attributes):
             known = declared.attributes[column].labels

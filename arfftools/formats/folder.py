@@ -9,7 +9,7 @@ from arfftools.data.schema import Attribute, Schema
 from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
-from arfftools.formats.request import Request
+from arfftools.formats.request import ReadRequest
 from arfftools.formats.table import FORMATS, reader_of
 from arfftools.support import limits, progress
 from arfftools.support.errors import DataError, counted, quoted, warn
@@ -17,7 +17,7 @@ from arfftools.support.errors import DataError, counted, quoted, warn
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}  # with all whose name starts with a point
 
 
-def open_folder(request: Request) -> Stream:
+def open_folder(request: ReadRequest) -> Stream:
     root = Path(request.source)
     paths = files_under(root)
     if not paths:

@@ -1,4 +1,4 @@
-"""The front door for files."""
+"""Reading and writing files of any format."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -14,7 +14,7 @@ from arfftools.data.stream import Stream, as_stream
 from arfftools.formats import files
 from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style
-from arfftools.formats.request import Request
+from arfftools.formats.request import ReadRequest
 from arfftools.formats.table import input_format, output_format, reader_of, writer_of
 from arfftools.support.errors import OptionError, blaming
 
@@ -32,7 +32,7 @@ def read(
 
     The extension gives the format unless `format` does, and an unknown one means ARFF.
     """
-    request = Request(source, format, class_attribute, encoding, id_attributes, sheet=sheet)
+    request = ReadRequest(source, format, class_attribute, encoding, id_attributes, sheet=sheet)
     return _open(request).collect()
 
 
@@ -49,21 +49,21 @@ def read_stream(
 
     A format without a header, such as CSV, is gone over once to find its types.
     """
-    return _open(Request(source, format, class_attribute, encoding, id_attributes, sheet=sheet))
+    return _open(ReadRequest(source, format, class_attribute, encoding, id_attributes, sheet=sheet))
 
 
 def read_new_rows(
     source: files.Location, trained: Schema, encoding: str = "utf-8", format: str | None = None
 ) -> Stream:
-    """A second file, such as a test set. A format without types takes them from `trained`,
-    with the codes for missing and the number format that it was read with.
+    """A second file, such as a test set. A format without types takes them from `trained`.
 
+    The codes for missing and the number format are those that `trained` was read with.
     The columns and labels are still the file's own: `Alignment` makes them fit.
     """
-    return _open(Request(source, format, encoding=encoding, like=trained))
+    return _open(ReadRequest(source, format, encoding=encoding, like=trained))
 
 
-def read_converted(request: Request) -> Stream:
+def read_converted(request: ReadRequest) -> Stream:
     """What `convert` reads: with `like`, the rows come under that header."""
     if request.like is None:
         return _open(request)
@@ -72,17 +72,13 @@ def read_converted(request: Request) -> Stream:
         # A fingerprint there says nothing of these rows.
         like = replace(like, comments=tuple(filter(is_about_reading, like.comments)))
     data = _open(replace(request, like=like, class_attribute="last", id_attributes=None))
-    given = {attribute.name: attribute.kind for attribute in data.schema.attributes}
-    text_ids = [  # such as 1.10, which a number cannot hold
-        column
-        for column, old in enumerate(like.attributes)
-        if (old.mark, old.kind, given.get(old.name)) == ("id", "numeric", "string")
-    ]
+    # New ids may be text such as 1.10, which a number cannot hold.
+    ids = [c for c, old in enumerate(like.attributes) if (old.mark, old.kind) == ("id", "numeric")]
     with blaming(request.name):
-        return Alignment(data.schema, like, as_given=text_ids).of_stream(data)
+        return Alignment(data.schema, like, as_given=ids).of_stream(data)
 
 
-def _open(request: Request) -> Stream:
+def _open(request: ReadRequest) -> Stream:
     format = input_format(request.source, request.format)
     for option in request.given_options():
         if option not in format.options:

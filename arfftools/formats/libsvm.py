@@ -19,7 +19,7 @@ from arfftools.formats.arff.tokens import parse_number
 from arfftools.formats.lines import numbered_text
 from arfftools.formats.numbers import format_each, rounded
 from arfftools.formats.output import Style, without_weights, write_lines
-from arfftools.formats.request import Request
+from arfftools.formats.request import ReadRequest
 from arfftools.support import limits
 from arfftools.support.errors import DataError, first_few, note, quoted, warn
 
@@ -28,7 +28,7 @@ _BYTES_PER_VALUE = 12
 _QUERY = re.compile(rb"^[^#\s]+\s+qid:", re.MULTILINE)
 
 
-def open_libsvm(request: Request) -> Stream:
+def open_libsvm(request: ReadRequest) -> Stream:
     """Holds the rows, since the last of them may be the widest."""
     parts: list[tuple[Matrix, Floats]] = []
     has_queries, stored = False, 0
@@ -72,9 +72,9 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
             f"libsvm holds only numbers, and {quoted(attribute.name)} is {attribute.kind}; "
             f"run `arfftools {fix}` first"
         )
-    marked = [n for c, n in enumerate(schema.names) if role_of(schema, c) in ("id", "label")]
-    if marked:
-        warn(f"libsvm has no place for {first_few(list(map(quoted, marked)), _NAMES_IN_MESSAGE)}")
+    dropped = [n for c, n in enumerate(schema.names) if role_of(schema, c) in ("id", "label")]
+    if dropped:
+        warn(f"libsvm has no place for {first_few(list(map(quoted, dropped)), _NAMES_IN_MESSAGE)}")
     labels = schema.attributes[target].labels
     numbers = _label_numbers(labels)
     if list(map(parse_number, labels)) != numbers.tolist():
@@ -145,7 +145,7 @@ def _is_numbered(attributes: list[Attribute]) -> bool:
 
 
 def _label_numbers(labels: tuple[str, ...]) -> Floats:
-    """What stands for each label: the number that it spells, if all do, or else its index."""
+    """What stands for each label: its own number, if all are numbers, or else its index."""
     numbers = np.array([parse_number(label) for label in labels], dtype=float)
     is_sound = np.isfinite(numbers).all() and len(set(numbers)) == len(labels)
     return numbers if is_sound else np.arange(len(labels), dtype=float)

@@ -1,4 +1,4 @@
-"""What a reader is asked for, and how it names the option that would settle a doubt."""
+"""What a reader is asked for, and its messages that name the options to pass."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated, Any, Self
 
-from arfftools.data.marks import with_ids
 from arfftools.data.reading import READ_WITH, recorded
+from arfftools.data.roles import with_ids
 from arfftools.data.schema import Schema
 from arfftools.data.selection import Selection, selection_text, with_class
 from arfftools.formats import files
 from arfftools.support.checks import whole_number
-from arfftools.support.errors import shell_line
+from arfftools.support.errors import DataError, shell_line, warn
 from arfftools.support.options import Option, check_declared, option_words
+
+Choice = tuple[str, str]  # a purpose, and the options of `convert` that serve it
 
 _Count = partial(Option, metavar="N", check=partial(whole_number, least=0))
 _Columns = partial(
@@ -69,7 +71,9 @@ class CsvOptions:
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadRequest:
+    """A source, with all that the caller has said about reading it."""
+
     source: files.Location
     format: str | None = None
     class_attribute: str | None = "last"
@@ -87,9 +91,8 @@ class Request:
         return files.input_name(self.source)
 
     def given_options(self) -> list[str]:
-        defaults = vars(CsvOptions()) | {"sheet": None}
         given = vars(self.csv) | {"sheet": self.sheet}
-        return [name for name, default in defaults.items() if given[name] != default]
+        return [name for name, value in given.items() if value != getattr(CsvOptions, name, None)]
 
     def as_in_training(self, applicable: Collection[str]) -> Self:
         """With those `applicable` options that `like` was read with. Given options come first."""
@@ -122,8 +125,14 @@ class Request:
             schema = with_class(schema, "last")
         return with_ids(schema, self.id_attributes)
 
-    def advice(self, *choices: tuple[str, str]) -> str:
-        """Words for each choice, which is a purpose and the options of `convert` that serve it."""
+    def error(self, cause: str, line: int | None, *choices: Choice) -> DataError:
+        return DataError(f"{cause}; {self.advice(*choices)}" if choices else cause, self.name, line)
+
+    def warn(self, cause: str, line: int | None, *choices: Choice) -> None:
+        warn(str(self.error(cause, line, *choices)))
+
+    def advice(self, *choices: Choice) -> str:
+        """The choices in words, and the `convert` line to run if the caller takes no options."""
         text = "; ".join(f"{purpose}, pass {options}" for purpose, options in choices)
         if self.takes_options:
             return text

@@ -9,11 +9,11 @@ from typing import IO
 from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.output import Style
-from arfftools.formats.request import CsvOptions, Request
+from arfftools.formats.request import CsvOptions, ReadRequest
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError
 
-Reader = Callable[[Request], Stream]
+Reader = Callable[[ReadRequest], Stream]
 Writer = Callable[[Stream, IO[bytes], Style], None]
 
 
@@ -33,16 +33,13 @@ _CSV_OPTIONS = frozenset(field.name for field in fields(CsvOptions))
 _SHEET_OPTIONS = _CSV_OPTIONS - {"delimiter", "quote"} | {"sheet"}
 _C45_OPTIONS = frozenset({"missing", "keep_na", "skip_rows", "thousands", "decimal_comma"})
 _ARFF_WRITER = "arff.writer:write_arff"
+_CSV = Format("CSV", (".csv",), "csv.reader:open_csv", "csv.writer:write_csv", options=_CSV_OPTIONS)
 _WORKBOOK = Format("a workbook", (), "workbook.reader:open_workbook", options=_SHEET_OPTIONS)
 
 FORMATS = {
     "arff": Format("ARFF", (".arff",), "arff.dialects:open_weka", _ARFF_WRITER, has_header=True),
-    "csv": Format(
-        "CSV", (".csv",), "csv.reader:open_csv", "csv.writer:write_csv", options=_CSV_OPTIONS
-    ),
-    "tsv": Format(
-        "TSV", (".tsv",), "csv.reader:open_csv", "csv.writer:write_tsv", options=_CSV_OPTIONS
-    ),
+    "csv": _CSV,
+    "tsv": replace(_CSV, title="TSV", extensions=(".tsv",), writer="csv.writer:write_tsv"),
     "parquet": Format(
         "Parquet",
         (".parquet", ".pq"),
@@ -58,6 +55,7 @@ FORMATS = {
     "c45": Format("C4.5", (".names",), "c45:open_c45", options=_C45_OPTIONS),
     "folder": Format("a folder of texts", (), "folder:open_folder"),
 }
+_BY_EXTENSION = {ending: format for format in FORMATS.values() for ending in format.extensions}
 WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 
 
@@ -74,8 +72,7 @@ def format_unless_named(source: files.Location, chosen: str | None) -> str | Non
 
 
 def has_known_extension(path: files.Location) -> bool:
-    extension = files.extension(path)
-    return any(extension in format.extensions for format in FORMATS.values())
+    return files.extension(path) in _BY_EXTENSION
 
 
 def reader_of(format: Format) -> Reader:
@@ -101,5 +98,4 @@ def writer_of(format: Format) -> Writer:
 
 
 def _by_extension(path: files.Location) -> Format:
-    extension = files.extension(path)
-    return next((f for f in FORMATS.values() if extension in f.extensions), FORMATS["arff"])
+    return _BY_EXTENSION.get(files.extension(path), FORMATS["arff"])

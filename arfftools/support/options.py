@@ -1,5 +1,6 @@
 """Options, each declared once on a dataclass field. Flags, help, checks and text come from it."""
 
+import inspect
 import shlex
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, dataclass, field, fields
@@ -93,6 +94,16 @@ def given_options(options: Any) -> dict[str, Any]:
     """The declared options that are not at their defaults, by field name."""
     values = ((entry, getattr(options, entry.name)) for entry in declared_options(options))
     return {entry.name: value for entry, value in values if not _is_default(value, entry)}
+
+
+def show_options(function: Any, options_class: type) -> None:
+    """Make `help` show the class's fields in place of the function's ``**options``."""
+    signature = inspect.signature(function)
+    named = list(signature.parameters.values())[:-1]
+    for entry in fields(options_class):
+        kind, hint = inspect.Parameter.KEYWORD_ONLY, get_args(entry.type)[0]
+        named.append(inspect.Parameter(entry.name, kind, default=entry.default, annotation=hint))
+    function.__signature__ = signature.replace(parameters=named)
 
 
 def option_words(step: Any) -> list[str]:

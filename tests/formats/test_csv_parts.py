@@ -21,7 +21,7 @@ from arfftools import DataError, read_csv
 from arfftools.formats import tally
 from arfftools.formats.arff import _scanner
 from arfftools.formats.csv import text as csv_text
-from arfftools.formats.csv.bare import BareReader
+from arfftools.formats.csv.unquoted import UnquotedReader
 
 TEXTS = st.text('ab ,"\n\ré', max_size=5).map(lambda text: f"t{text}")
 NUMBERS = st.floats(allow_nan=False) | st.integers(-99, 99) | st.none()
@@ -29,7 +29,7 @@ NUMBERS = st.floats(allow_nan=False) | st.integers(-99, 99) | st.none()
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(csv_text, "PART_BYTES", 500)
+    monkeypatch.setattr(csv_text, "CHUNK_BYTES", 500)
 
 
 @settings(max_examples=80)
@@ -47,7 +47,7 @@ def test_what_the_csv_module_writes_is_read_back(rows, part_bytes, quoting, blan
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "t.csv")
         path.write_bytes(file.getvalue().encode())
-        with mock.patch.object(csv_text, "PART_BYTES", part_bytes):
+        with mock.patch.object(csv_text, "CHUNK_BYTES", part_bytes):
             data = read_csv(path, delimiter=",", header=True, string="s,u")
     assert data.to_rows() == [[x, *(t.replace("\r\n", "\n") for t in ts)] for x, *ts in rows]
 
@@ -137,7 +137,7 @@ ODD_CELLS = [
 
 @pytest.mark.skipif(not _scanner.COMPILED, reason="the scanner is used only if it is compiled")
 def test_the_arff_scanner_and_arrow_agree(saved):
-    scans, scan = [], BareReader.scan
+    scans, scan = [], UnquotedReader.scan
 
     def counted_scan(reader, text):
         scans.append(scan(reader, text))
@@ -152,8 +152,8 @@ def test_the_arff_scanner_and_arrow_agree(saved):
         lines = map(",".join, [[f"x{column}" for column in range(20)], *rows])
         path = saved(chance.choice(["\n", "\r\n", "\r"]).join(lines), "t.csv")
         options = chance.choice([{}, {"missing": ["-999"]}, {"numeric": "1,6"}, {"string": "1"}])
-        with mock.patch.object(BareReader, "scan", counted_scan):
+        with mock.patch.object(UnquotedReader, "scan", counted_scan):
             scanned = outcome(path, options)
-        with mock.patch.object(BareReader, "scan", return_value=None):
+        with mock.patch.object(UnquotedReader, "scan", return_value=None):
             assert scanned == outcome(path, options), (seed, cell)
     assert 0 < scans.count(None) < len(scans) / 2

@@ -76,13 +76,13 @@ class Append(RowFilter):
             _require_same_names(stream.schema, other.schema, name)
         starts = [repr(first_block(each).take(slice(_ROWS_COMPARED)).to_rows()) for each in inputs]
         self._has_a_repeat = len(set(starts)) < len(starts)
-        disputed = [
+        differing = [
             name
             for name in stream.schema.names
             if len({_type(_attribute(each.schema, name)) for each in inputs}) > 1
         ]
-        inputs = list(map(rereadable, inputs)) if disputed else inputs
-        schema, parts = _united(inputs, names, disputed), []
+        inputs = list(map(rereadable, inputs)) if differing else inputs
+        schema, parts = _united(inputs, names, differing), []
         for each, name in zip(inputs, names, strict=True):
             with blaming(name):
                 parts.append(with_schema(Alignment(each.schema, schema).of_stream(each), schema))
@@ -112,15 +112,15 @@ def _require_same_names(first: Schema, other: Schema, source: str) -> None:
             )
 
 
-def _united(inputs: list[Stream], sources: list[str], disputed: list[str]) -> Schema:
+def _united(inputs: list[Stream], sources: list[str], differing: list[str]) -> Schema:
     first = inputs[0].schema
-    cells = [_distinct_cells(each, disputed) for each in inputs]
+    cells = [_distinct_cells(each, differing) for each in inputs]
     attributes = []
     for name in first.names:
         versions = [_attribute(each.schema, name) for each in inputs]
         mark = next((version.mark for version in versions if version.mark), None)
-        if name in disputed:
-            versions = _settled(versions, [found[name] for found in cells], sources)
+        if name in differing:
+            versions = _common_type(versions, [found[name] for found in cells], sources)
         labels = versions[0].labels
         for version in versions[1:]:
             known = label_codes(labels)
@@ -149,12 +149,12 @@ def _can_hold(date: Attribute, moments: set[float]) -> bool:
         return False
 
 
-def _settled(
+def _common_type(
     versions: list[Attribute], cells: list[set[Any]], sources: list[str]
 ) -> list[Attribute]:
-    """One type for an attribute. A column with no value, whose type was a guess, has no say."""
-    voters = [index for index, found in enumerate(cells) if found] or [0]
-    kinds = {versions[index].kind for index in voters}
+    """One type for an attribute. A column with no value, whose type was a guess, does not count."""
+    filled = [index for index, found in enumerate(cells) if found] or [0]
+    kinds = {versions[index].kind for index in filled}
     if kinds == {"date"}:
         dates = [version for version in versions if version.kind == "date"]
         moments = set().union(*cells)
@@ -171,8 +171,8 @@ def _settled(
         numbers = (cell for found in cells for cell in found if isinstance(cell, float))
         if declared.issuperset(map(format_exactly, numbers)):
             return nominal
-    ours = versions[voters[0]]
-    other = next(index for index in voters if versions[index].kind != ours.kind)
+    ours = versions[filled[0]]
+    other = next(index for index in filled if versions[index].kind != ours.kind)
     raise DataError(
         f"attribute {quoted(ours.name)} is {versions[other].kind} here, but {ours.kind} in an "
         "earlier input; `arfftools nominal` turns numbers into labels",

@@ -47,21 +47,21 @@ class Condition:
         self.name = self._attribute.name
         self._compare = _COMPARISONS[sign]
         self._is_ordering = self._compare not in (operator.eq, operator.ne)
-        self._asks_for_gaps = value == _MISSING
-        if self._asks_for_gaps and self._is_ordering:
+        self._tests_missing = value == _MISSING
+        if self._tests_missing and self._is_ordering:
             raise OptionError(
                 f"a missing value has no order: write {self.name}=? or {self.name}!=?"
             )
-        if not self._asks_for_gaps:
+        if not self._tests_missing:
             self._holds = self._test(_unquoted(value))
 
     def of(self, block: Dataset) -> tuple[Flags, Flags]:
         """Which rows pass, and which of those pass only because their value is missing."""
         numbers = matrix.column(block.values, self._column)
-        gaps = np.isnan(numbers)
-        if self._asks_for_gaps:
-            return self._compare(gaps, True), np.zeros(len(block), dtype=bool)
-        return gaps | self._holds(block.objects.get(self.name, numbers)), gaps
+        missing = np.isnan(numbers)
+        if self._tests_missing:
+            return self._compare(missing, True), np.zeros(len(block), dtype=bool)
+        return missing | self._holds(block.objects.get(self.name, numbers)), missing
 
     def _test(self, value: str) -> Callable[[Any], Any]:
         attribute = self._attribute

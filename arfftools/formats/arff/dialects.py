@@ -4,18 +4,18 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from arfftools.data.schema import Mark, Schema, with_attributes
+from arfftools.data.schema import OtherRole, Schema, with_attributes
 from arfftools.data.stream import Stream
 from arfftools.formats.arff.header import Header
 from arfftools.formats.arff.reader import open_arff
-from arfftools.formats.request import Request
+from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import counted, note, quoted
 
 # In the relation's name: -C 6 means the first six attributes, and -C -6 the last six.
 _MEKA_LABELS = re.compile(r":(?:.*\s)?-C\s+(-?\d{1,7})(?![\w.])")
 
 
-def open_weka(request: Request, is_keel: bool = False) -> Stream:
+def open_weka(request: ReadRequest, is_keel: bool = False) -> Stream:
     roles = partial(_with_roles, request)
     return open_arff(request.source, encoding=request.encoding, is_keel=is_keel, with_roles=roles)
 
@@ -23,7 +23,7 @@ def open_weka(request: Request, is_keel: bool = False) -> Stream:
 open_keel = partial(open_weka, is_keel=True)
 
 
-def _with_roles(request: Request, header: Header) -> Schema:
+def _with_roles(request: ReadRequest, header: Header) -> Schema:
     schema = header.schema
     outputs = [schema.positions[name] for name in header.roles.get("outputs", ())]
     if inputs := [schema.positions[name] for name in header.roles.get("inputs", ())]:
@@ -55,6 +55,6 @@ def _meka_labels(schema: Schema) -> list[int]:
     return labels if are_nominal and len(labels) < len(columns) else []
 
 
-def _marked(schema: Schema, columns: list[int], mark: Mark) -> Schema:
+def _marked(schema: Schema, columns: list[int], mark: OtherRole) -> Schema:
     changed = {column: replace(schema.attributes[column], mark=mark) for column in columns}
     return with_attributes(schema, changed) if changed else schema

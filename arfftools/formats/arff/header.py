@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from arfftools.data.marks import with_marks_read
+from arfftools.data.roles import with_roles_read
 from arfftools.data.schema import Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
@@ -128,7 +128,7 @@ class _HeaderParser:
         if not top.attributes:
             raise DataError("there is no @attribute before @data")
         comments = tuple(self._comments)
-        return with_marks_read(Schema(top.owner.name, tuple(top.attributes), comments=comments))
+        return with_roles_read(Schema(top.owner.name, tuple(top.attributes), comments=comments))
 
     def _tokenize(self, line: bytes) -> list[_Token]:
         words: list[_Token] = []

@@ -10,8 +10,8 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.marks import mark_comments
 from arfftools.data.matrix import Matrix
+from arfftools.data.roles import role_comments
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, columns_of
 from arfftools.data.stream import Stream
 from arfftools.formats.arff.tokens import quote
@@ -25,7 +25,7 @@ def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:
 
 
 def header_text(schema: Schema) -> str:
-    texts = [*schema.comments, *mark_comments(schema)]
+    texts = [*schema.comments, *role_comments(schema)]
     comments = [f"%{line}" for text in texts for line in re.split(r"\r\n?|\n", text)]
     relation = f"@relation {quote(schema.relation)}"
     return "\n".join([*comments, relation, "", *_declarations(schema.attributes), "", "@data", ""])

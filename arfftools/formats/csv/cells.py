@@ -1,4 +1,4 @@
-"""What one cell of a CSV file spells: a missing value, a number or text."""
+"""What one cell of a CSV file means: a missing value, a number, a time or text."""
 
 import re
 import unicodedata
@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from arfftools.formats.csv.formulas import unguard
-from arfftools.formats.request import Request
+from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import OptionError
 
 ALWAYS_MISSING = {"", "?"}
@@ -29,7 +28,7 @@ _TIME = re.compile(
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
 _CODE = re.compile(r"0[0-9]++|[0-9]{16,}")
 SHORTEST_LONG_CODE = 1e15
-_PLAIN_MARKS = str.maketrans("−\u00a0\u202f\u2019", "-  '")
+_TO_ASCII = str.maketrans("−\u00a0\u202f\u2019", "-  '")
 _CURRENCY = (
     r"(?:(?:US|AU?|CA?|HK|MX|NT|NZ|R|S)?\$|[¢-¥฿\u20a0-\u20bf]|kr\.?|zł|Kč|Fr\.|Rs\.?"
     "|AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|GHS|HKD|HUF|IDR|ILS|INR|ISK"
@@ -37,12 +36,18 @@ _CURRENCY = (
     "|THB|TRY|TWD|UAH|USD|VND|ZAR)"
 )
 _UNIT = re.compile(rf"(?<![\w.,]){_CURRENCY} ?(?=[-+(.,\d])| ?(?:%|{_CURRENCY})(?=[)-]?$)")
-# A number with the marks of any country: 1,200.50, 1'000, 1,5E+03
-_MARKED = re.compile(r"[-+]?[.,]?\d[\d.,' ]*+(?:[eE][+-]?\d++)?", re.A)
+# A number with the separators of any country: 1,200.50, 1'000, 1,5E+03
+_ANY_FORMAT = re.compile(r"[-+]?[.,]?\d[\d.,' ]*+(?:[eE][+-]?\d++)?", re.A)
+
+# Earlier apostrophes count, so that text which already looks guarded survives the round trip.
+_FORMULA = re.compile(r"'*+[\t\r]|'*+\s*+[=+\-@]")
+_PLAIN_NUMBER = re.compile(r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?")
 
 
 @dataclass(frozen=True)
-class Spelling:
+class CellParser:
+    """How a file writes numbers and missing values. Its methods read one cell."""
+
     missing: Collection[str] = ()
     keep_na: bool = False
     decimal_comma: bool = False
@@ -50,14 +55,16 @@ class Spelling:
     raw_text: bool = False
 
     def __post_init__(self) -> None:
-        if self.thousands is not None and self.thousands not in thousands_marks(self.decimal_comma):
+        if self.thousands is not None and self.thousands not in thousands_separators(
+            self.decimal_comma
+        ):
             raise OptionError(
                 "--thousands takes a space, an apostrophe or a comma; with --decimal-comma, "
                 "a point in place of the comma"
             )
 
     @classmethod
-    def asked_by(cls, request: Request) -> Self:
+    def for_request(cls, request: ReadRequest) -> Self:
         csv = request.csv
         return cls(
             csv.missing or (), csv.keep_na, csv.decimal_comma, csv.thousands, request.raw_text
@@ -67,7 +74,7 @@ class Spelling:
     def missing_numbers(self) -> list[float]:
         """--missing -999 also means -999.0. But 00 does not mean 0."""
         words = [word for word in self.missing if not is_code(word)]
-        numbers = (spelling.number(word) for word in words for spelling in (self, Spelling()))
+        numbers = (parser.number(word) for word in words for parser in (self, CellParser()))
         return [number for number in numbers if number is not None]
 
     def is_missing(self, cell: str, among_numbers: bool) -> bool:
@@ -87,11 +94,11 @@ class Spelling:
         return not (is_number or self.is_missing(cell, True))
 
     def number(self, cell: str, *, drop_unit: bool = False) -> float | None:
-        text = split_unit(cell)[0] if drop_unit else cell.strip().translate(_PLAIN_MARKS)
+        text = split_unit(cell)[0] if drop_unit else cell.strip().translate(_TO_ASCII)
         if self.thousands and self.thousands in text:
-            mark = re.escape(self.thousands)
-            groups = rf"(\d{{1,3}}({mark}\d{{3}})*|\d\d?({mark}\d\d)+){mark}\d{{3}}"  # or India's
-            if not re.fullmatch(rf"[+-]?{groups}([^\d{mark}]\d*)?", text):
+            sep = re.escape(self.thousands)
+            groups = rf"(\d{{1,3}}({sep}\d{{3}})*|\d\d?({sep}\d\d)+){sep}\d{{3}}"  # or India's
+            if not re.fullmatch(rf"[+-]?{groups}([^\d{sep}]\d*)?", text):
                 return None
             text = text.replace(self.thousands, "")
         if self.decimal_comma:
@@ -105,13 +112,26 @@ class Spelling:
         return unicodedata.normalize("NFC", self.text(cell.strip()))
 
 
-def thousands_marks(decimal_comma: bool) -> list[str]:
+def guard(text: str) -> str:
+    """The text, with an apostrophe in front if a spreadsheet would run it. `unguard` undoes it."""
+    return f"'{text}" if _is_formula(text) else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _is_formula(text[1:]) else text
+
+
+def _is_formula(text: str) -> bool:
+    return bool(_FORMULA.match(text)) and not _PLAIN_NUMBER.fullmatch(text)
+
+
+def thousands_separators(decimal_comma: bool) -> list[str]:
     return ["." if decimal_comma else ",", " ", "'"]
 
 
 def split_unit(cell: str) -> tuple[str, str]:
     """A number without its currency or % sign, and that sign. Accounts write -5 as (5) or 5-."""
-    text = cell.strip().translate(_PLAIN_MARKS).removeprefix("'")
+    text = cell.strip().translate(_TO_ASCII).removeprefix("'")
     unit = _UNIT.search(text)
     if unit:
         text = text[: unit.start()] + text[unit.end() :]
@@ -124,12 +144,12 @@ def split_unit(cell: str) -> tuple[str, str]:
 
 def is_formatted_number(cell: str) -> bool:
     """A number as a spreadsheet shows it: $1,200.50, 12 %, (300), 70 CHF."""
-    return bool(_MARKED.fullmatch(split_unit(cell)[0]))
+    return bool(_ANY_FORMAT.fullmatch(split_unit(cell)[0]))
 
 
 def seconds(cell: str) -> float | None:
     """A time of day as the seconds since midnight, or a duration in seconds."""
-    match = _TIME.fullmatch(cell.strip().translate(_PLAIN_MARKS))
+    match = _TIME.fullmatch(cell.strip().translate(_TO_ASCII))
     if not match:
         return None
     days, minus, hours, minutes, rest, half = match.groups("")

@@ -1,4 +1,4 @@
-"""Giving a column of text its type, and each of its cells a value."""
+"""Choosing the type of a column that is not all plain numbers, and reading its cells."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -8,72 +8,77 @@ from arfftools.data.schema import Attribute, Kind, label_codes
 from arfftools.formats.csv.cells import (
     ALWAYS_MISSING,
     DATE_LIKE,
-    Spelling,
+    CellParser,
     is_code,
     is_formatted_number,
     seconds,
 )
-from arfftools.formats.csv.doubts import Doubts
 from arfftools.formats.csv.survey import Survey
+from arfftools.formats.csv.table import TextTable
+from arfftools.formats.csv.warnings import ColumnWarnings
 from arfftools.formats.dates import ISO_PATTERNS, date_format
-from arfftools.formats.request import Request
 from arfftools.support.errors import DataError, note, quoted
 
 
 class TextColumn:
-    """A column that the survey took as text. `column` is its place in the file."""
+    """One column of text: `inferred`, `chosen` or `like` gives its Attribute, `reader` its values.
 
-    def __init__(self, request: Request, survey: Survey, doubts: Doubts, column: int) -> None:
-        self._spelling = Spelling.asked_by(request)
-        self._date_pattern = request.csv.date_format
-        self._survey, self._doubts, self._column = survey, doubts, column
-        self._tally = survey.tallies[column]
-        self._known = [c for c in self._tally.counts if not self._spelling.is_missing(c, True)]
+    `column` is its index in the file, and `chosen` the type that an option gives it, if any.
+    """
+
+    def __init__(self, table: TextTable, survey: Survey, column: int, chosen: Kind | None) -> None:
+        self._parser = CellParser.for_request(table.request)
+        self._date_pattern = table.request.csv.date_format
+        self._survey, self._column = survey, column
+        self._warnings = ColumnWarnings(table, column, chosen)
+        self._counted = survey.text_counts[column]
+        self._known = [c for c in self._counted.counts if not self._parser.is_missing(c, True)]
 
     def inferred(self, name: str, is_id: bool) -> Attribute:
-        """An id need not be a sound number or date, so it is never in doubt."""
+        """The type that the cells show, or DataError if they are ambiguous. An id is a string."""
         if is_id:
             return Attribute(name, "string")
-        others = [cell for cell in self._known if self._spelling.number(cell) is None]
+        others = [cell for cell in self._known if self._parser.number(cell) is None]
         if dated := self._dated(name, self._date_pattern):
             return dated
         if others and self._is_mostly(DATE_LIKE.fullmatch):
-            self._doubts.warn_of_dates(self._column, self._known)
+            self._warnings.warn_of_dates(self._known)
             return Attribute(name, "string")
         if self._holds_times():
             first = self._known[0]
             note(f"read as seconds: {quoted(name)}, where {quoted(first)} is {seconds(first):.15g}")
             return Attribute(name)
         if self._known and not others:
-            raise self._doubts.code(self._column, next(filter(is_code, self._known)))
-        counts = self._tally.counts
+            raise self._warnings.code(next(filter(is_code, self._known)))
+        counts = self._counted.counts
         words = {cell for cell in others if not is_formatted_number(cell)}
         numeric = [cell for cell in self._known if cell not in words]
         if numeric and sum(counts[c] for c in numeric) >= sum(counts[c] for c in words):
-            raise self._doubts.not_a_number(self._column, others[0], self._known)
-        is_text = self._tally.is_free_text(self._labels(counts), self._survey.rows)
+            raise self._warnings.not_a_number(others[0], self._known)
+        is_text = self._counted.is_free_text(self._labels(counts), self._survey.rows)
         attribute = self.chosen(name, "string" if is_text else "nominal")
-        self._doubts.warn_of_near_twins(self._column, attribute)
+        self._warnings.warn_of_similar_labels(attribute)
         if numeric:
-            self._doubts.warn_of_mixture(self._column, min(numeric), attribute.kind)
+            self._warnings.warn_of_mixture(min(numeric), attribute.kind)
         return attribute
 
     def chosen(self, name: str, kind: Kind) -> Attribute:
+        """The type that an option asks for, or DataError if a cell does not fit it."""
         if kind == "numeric" and self._holds_times():
             return Attribute(name)
-        if kind == "numeric":  # or the survey would not have taken it as text
-            read = self._spelling.number
+        if kind == "numeric":  # some cell is no number, or this would be no text column
+            read = self._parser.number
             cell = next(cell for cell in self._known if read(cell, drop_unit=True) is None)
-            raise self._doubts.not_a_number(self._column, cell, self._known)
+            raise self._warnings.not_a_number(cell, self._known)
         if kind != "nominal":
             return Attribute(name, "string")
-        labels = self._labels(self._survey.whole_tally(self._column).counts)
-        if all(self._spelling.number(label) is not None for label in labels):
-            labels.sort(key=lambda label: self._spelling.number(label) or 0)
+        labels = self._labels(self._survey.all_texts(self._column))
+        if all(self._parser.number(label) is not None for label in labels):
+            labels.sort(key=lambda label: self._parser.number(label) or 0)
         return Attribute.nominal(name, labels)
 
     def like(self, trained: Attribute) -> Attribute:
-        """The trained attribute, with any labels that it lacks added at the end."""
+        """The training data's type, with any new labels added at the end."""
         if trained.kind == "date":
             patterns = self._date_pattern, trained.date_format
             return replace(self._dated(trained.name, *patterns) or trained, mark=trained.mark)
@@ -82,38 +87,40 @@ class TextColumn:
         if trained.kind != "nominal":
             return replace(self.chosen(trained.name, trained.kind), mark=trained.mark)
         code_of = self._label_finder(trained)
-        cells = self._survey.whole_tally(self._column).counts
+        cells = self._survey.all_texts(self._column)
         unseen = self._labels(cell for cell in cells if code_of(cell) is None)
         return replace(trained, labels=(*trained.labels, *unseen))
 
-    def warn_of_gaps(self, attribute: Attribute) -> None:
-        """NA may be Namibia."""
+    def warn_of_missing(self, attribute: Attribute) -> None:
+        """Warn of words that are read as missing but may be labels: NA is also Namibia."""
         if attribute.kind in ("nominal", "string"):
-            sure = {*ALWAYS_MISSING, *self._spelling.missing, *attribute.labels}
-            for cell, count in self._survey.gaps[self._column].items():
-                if cell.strip() not in sure and self._spelling.number(cell) is None:
-                    self._doubts.warn_of_gap(self._column, cell, count)
+            sure = {*ALWAYS_MISSING, *self._parser.missing, *attribute.labels}
+            for cell, count in self._survey.missing[self._column].items():
+                if cell.strip() not in sure and self._parser.number(cell) is None:
+                    self._warnings.warn_of_missing_word(cell, count)
 
     def reader(self, attribute: Attribute) -> Callable[[str], float | str | None]:
-        """What gives each cell its value: a string or None, or else a number or NaN."""
+        """A function from a cell to its value: a string or None, or else a number or NaN."""
         if attribute.kind == "string":
             return self._string
-        if attribute.kind == "date":
-            return lambda cell: self._moment(cell, attribute.date_format)
-        if attribute.kind == "numeric":
-            return self._seconds
+        if attribute.kind != "nominal":
+            return lambda cell: self._date_or_time(cell, attribute)
         code_of = self._label_finder(attribute)
         return lambda cell: math.nan if (code := code_of(cell)) is None else code
 
     def _string(self, cell: str) -> str | None:
-        if self._spelling.is_missing(cell, False):
+        if self._parser.is_missing(cell, False):
             return None
-        return self._spelling.text(cell).replace("\r\n", "\n")
+        return self._parser.text(cell).replace("\r\n", "\n")
 
-    def _moment(self, cell: str, pattern: str) -> float:
-        if self._spelling.is_missing(cell, True):
+    def _date_or_time(self, cell: str, attribute: Attribute) -> float:
+        if self._parser.is_missing(cell, True):
             return math.nan
-        text = self._spelling.text(cell.strip())
+        text, pattern = self._parser.text(cell.strip()), attribute.date_format
+        if attribute.kind == "numeric":
+            if (number := seconds(text)) is None:
+                raise self._warnings.not_a_time(cell, self._known)
+            return number
         if pattern in ISO_PATTERNS and not ISO_PATTERNS[pattern].fullmatch(text):
             pattern = _iso_pattern(text) or pattern
         try:
@@ -123,26 +130,19 @@ class TextColumn:
             cause = f"it runs on past {quoted(pattern)}"
         except DataError as error:
             cause = error.cause
-        raise self._doubts.not_a_date(self._column, cell, cause, self._known)
-
-    def _seconds(self, cell: str) -> float:
-        if self._spelling.is_missing(cell, True):
-            return math.nan
-        if (number := seconds(self._spelling.text(cell))) is None:
-            raise self._doubts.not_a_time(self._column, cell, self._known)
-        return number
+        raise self._warnings.not_a_date(cell, cause, self._known)
 
     def _holds_times(self) -> bool:
-        """Is it mostly times or durations? Reading it then names any cell that is none."""
-        return self._is_mostly(lambda cell: seconds(self._spelling.text(cell)) is not None)
+        """True if most cells are times or durations. Reading any other is then an error."""
+        return self._is_mostly(lambda cell: seconds(self._parser.text(cell)) is not None)
 
     def _label_finder(self, attribute: Attribute) -> Callable[[str], int | None]:
-        """A cell's label is the one that is spelled like it, or else is the same number: 1.0, 1."""
-        spelling = self._spelling
+        """A function from a cell to its label's index or None. The cell 1.0 finds the label 1."""
+        parser = self._parser
         codes = label_codes(attribute.labels)
 
         def number(text: str) -> float | None:
-            return None if is_code(text) or attribute.mark == "id" else spelling.number(text)
+            return None if is_code(text) or attribute.mark == "id" else parser.number(text)
 
         by_number = {number(label): code for label, code in reversed(codes.items())}
         by_number.pop(None, None)
@@ -150,19 +150,19 @@ class TextColumn:
         def code_of(cell: str) -> int | None:
             if cell.strip() in ALWAYS_MISSING:
                 return None
-            for label in (spelling.text(cell), spelling.label(cell)):
+            for label in (parser.text(cell), parser.label(cell)):
                 if label in codes:
                     return codes[label]
-            return None if spelling.is_missing(cell, False) else by_number.get(number(cell))
+            return None if parser.is_missing(cell, False) else by_number.get(number(cell))
 
         return code_of
 
     def _labels(self, cells: Iterable[str]) -> list[str]:
-        known = (cell for cell in cells if not self._spelling.is_missing(cell, False))
-        return list(dict.fromkeys(map(self._spelling.label, known)))
+        known = (cell for cell in cells if not self._parser.is_missing(cell, False))
+        return list(dict.fromkeys(map(self._parser.label, known)))
 
     def _dated(self, name: str, *patterns: str | None) -> Attribute | None:
-        """A column of mostly dates. Reading it then names any cell that is none."""
+        """A date attribute if most cells fit one of these patterns or ISO's, or else None."""
         found = dict.fromkeys(_iso_pattern(cell.strip()) for cell in self._known)
         iso_patterns = list(filter(None, found))
         for pattern in filter(None, patterns):

@@ -1,6 +1,7 @@
 """Finding the patterns that could read a column of dates, so that a message can offer them."""
 
 import re
+from contextlib import suppress
 
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError
@@ -19,18 +20,15 @@ def fitting_patterns(example: str, dates: list[str]) -> dict[str, str]:
     >>> fitting_patterns("3/2/2022", ["3/2/2022", "3/25/2022"])
     {'MM/dd/yyyy': '2022-03-02'}
     """
-    parts = _DAY_AND_TIME.fullmatch(example)
+    if not (parts := _DAY_AND_TIME.fullmatch(example)):
+        return {}
     found = {}
-    for order in _ORDERS if parts else ():
-        if not parts or not (day := _day_pattern(parts["day"], order)):
-            continue
+    for day in filter(None, (_day_pattern(parts["day"], order) for order in _ORDERS)):
         pattern = day + _time_pattern(parts)
-        try:
+        with suppress(DataError):
             if not any(date_format(pattern).parse(text)[1] for text in dates):
                 moment = date_format(day).parse(parts["day"])[0]
                 found[pattern] = date_format("yyyy-MM-dd").format(moment)
-        except DataError:
-            continue
     return found
 
 

@@ -1,4 +1,4 @@
-"""The numbers of many text columns at once. Arrow reads the plain ones, and `Spelling` the rest."""
+"""Reading many columns' numbers at once: Arrow the plain ones, and `CellParser` the rest."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -10,50 +10,50 @@ from numpy.typing import NDArray
 
 from arfftools.data.matrix import Flags, Floats, Indices
 from arfftools.formats import arrow
-from arfftools.formats.csv.cells import SHORTEST_LONG_CODE, Spelling, is_code, split_unit
+from arfftools.formats.csv.cells import SHORTEST_LONG_CODE, CellParser, is_code, split_unit
 
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 # A number that is written back as it stands. Longer ones may lose digits.
 _SHORTEST_FORM = r"^(0|-?[1-9]\d{0,14}|-?([1-9]\d{0,6}\.\d{0,7}|0\.\d{0,3})[1-9]|\D*)$"
-_SWAPPED_MARKS = bytes.maketrans(b",.", b".,")
+_SWAP_POINT_AND_COMMA = bytes.maketrans(b",.", b".,")
 # What a cell is that is no plain number. A dash is missing among numbers, and else a label.
-# A dressed number (007, $5) counts as one only in a column that is said to be numeric.
-_FINE, _DASH, _DRESSED, _WORD = range(4)
+# A formatted number (007, $5) counts as one only in a column that is said to be numeric.
+_FINE, _DASH, _FORMATTED, _WORD = range(4)
 
 
-class Numbers(NamedTuple):
+class NumberColumns(NamedTuple):
     """The keys are columns, counted among those that were given."""
 
     values: Floats  # a row for each column
-    obstacles: dict[int, str]  # the first cell that keeps a column from being numeric
+    non_numbers: dict[int, str]  # the first cell that keeps a column from being numeric
     dashes: dict[int, str]
     units: dict[int, set[str]]
 
 
 def read_numbers(
-    columns: list[arrow.Array], rows: int, spelling: Spelling, forced: Collection[int]
-) -> Numbers:
+    columns: list[arrow.Array], rows: int, parser: CellParser, forced: Collection[int]
+) -> NumberColumns:
     if not columns or not rows:
-        return Numbers(np.empty((len(columns), rows)), {}, {}, {})
+        return NumberColumns(np.empty((len(columns), rows)), {}, {}, {})
     cells = pa.concat_arrays(columns)
-    values, is_plain = _plain_numbers(cells, spelling.decimal_comma)
+    values, is_plain = _plain_numbers(cells, parser.decimal_comma)
     words, codes = arrow.coded(cells.filter(arrow.from_flags(~is_plain)))
     places = np.divmod(np.flatnonzero(~is_plain), rows)
-    return finished(values.reshape(len(columns), rows), words, codes, places, spelling, forced)
+    return with_words_read(values.reshape(len(columns), rows), words, codes, places, parser, forced)
 
 
-def finished(
+def with_words_read(
     values: Floats,
     words: list[str],
     codes: NDArray[np.int32],
     places: tuple[Indices, Indices],
-    spelling: Spelling,
+    parser: CellParser,
     forced: Collection[int],
-) -> Numbers:
+) -> NumberColumns:
     """Fill in the cells that are no plain numbers: `codes` into `words`, at a column and a row."""
-    found = Numbers(values, {}, {}, {})
+    found = NumberColumns(values, {}, {}, {})
     if words:
-        numbers, kinds = zip(*(_judged(word, spelling) for word in words), strict=True)
+        numbers, kinds = zip(*(_parsed_cell(word, parser) for word in words), strict=True)
         values[places] = np.array(numbers)[codes]
         is_notable = np.array(kinds)[codes] != _FINE
         # Each word once for each column that has it, in order of appearance.
@@ -62,12 +62,12 @@ def finished(
             column, code = divmod(pair, len(words))
             if kinds[code] == _DASH:
                 found.dashes.setdefault(column, words[code])
-            elif kinds[code] == _DRESSED and column in forced:
+            elif kinds[code] == _FORMATTED and column in forced:
                 found.units.setdefault(column, set()).add(split_unit(words[code])[1])
             else:
-                found.obstacles.setdefault(column, words[code])
-    if spelling.missing_numbers:
-        values[np.isin(values, spelling.missing_numbers)] = np.nan
+                found.non_numbers.setdefault(column, words[code])
+    if parser.missing_numbers:
+        values[np.isin(values, parser.missing_numbers)] = np.nan
     return found
 
 
@@ -78,7 +78,7 @@ def rewritten_cell(cells: arrow.Array) -> str | None:
 
 
 def points_may_be_thousands(columns: list[arrow.Array], values: Floats) -> tuple[Flags, Flags]:
-    """For each cell: does it have a point, and could that part thousands, as in 1.200?"""
+    """For each cell: does it have a point, and could that separate thousands, as in 1.200?"""
     cells = pa.concat_arrays(columns)
     points = arrow.to_numpy(pc.find_substring(cells, "."), np.int32).reshape(values.shape)
     lengths = np.diff(arrow.string_parts(cells)[0]).reshape(values.shape)
@@ -86,13 +86,13 @@ def points_may_be_thousands(columns: list[arrow.Array], values: Floats) -> tuple
     return (points >= 0) & ~np.isnan(values), could
 
 
-def _judged(cell: str, spelling: Spelling) -> tuple[float, int]:
-    if spelling.is_missing(cell, True):
-        return np.nan, _FINE if spelling.is_missing(cell, False) else _DASH
-    if (number := spelling.number(cell)) is not None:
-        return number, _DRESSED if is_code(cell) else _FINE
-    number = spelling.number(cell, drop_unit=True)
-    return (np.nan, _WORD) if number is None else (number, _DRESSED)
+def _parsed_cell(cell: str, parser: CellParser) -> tuple[float, int]:
+    if parser.is_missing(cell, True):
+        return np.nan, _FINE if parser.is_missing(cell, False) else _DASH
+    if (number := parser.number(cell)) is not None:
+        return number, _FORMATTED if is_code(cell) else _FINE
+    number = parser.number(cell, drop_unit=True)
+    return (np.nan, _WORD) if number is None else (number, _FORMATTED)
 
 
 def _plain_numbers(cells: arrow.Array, decimal_comma: bool) -> tuple[Floats, Flags]:
@@ -100,7 +100,7 @@ def _plain_numbers(cells: arrow.Array, decimal_comma: bool) -> tuple[Floats, Fla
     if not len(text):
         return np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool)
     if decimal_comma:
-        swapped = pa.py_buffer(text.tobytes().translate(_SWAPPED_MARKS))
+        swapped = pa.py_buffer(text.tobytes().translate(_SWAP_POINT_AND_COMMA))
         cells = pa.Array.from_buffers(
             pa.string(), len(cells), [None, pa.py_buffer(bounds), swapped]
         )
@@ -113,7 +113,7 @@ def _plain_numbers(cells: arrow.Array, decimal_comma: bool) -> tuple[Floats, Fla
         matches = pc.match_substring_regex(cells, _PLAIN).cast(pa.uint8())
         is_plain = arrow.to_numpy(matches, np.uint8).astype(bool)
         values = _cast(cells, is_plain)
-    # What may be a code, such as 007, is for `Spelling` to judge.
+    # What may be a code, such as 007, is for `CellParser` to judge.
     whole = np.flatnonzero(values == np.floor(values))
     starts = bounds[whole]
     has_zero = (text[starts] == ord("0")) & (ends[whole] > starts + 1)

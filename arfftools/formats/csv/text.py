@@ -1,13 +1,12 @@
-"""A CSV file as a table: its text is cut between rows, and Arrow cuts each part into cells.
+"""A CSV file as a table: its text is cut between rows, and Arrow cuts each chunk into cells.
 
 Arrow takes text after a closing quote, and a quote left open, without complaint. So it gets only
-parts whose quotes are all in their proper places. Python's csv module gets the rest.
+chunks whose quotes are all in their proper places. Python's csv module gets the rest.
 """
 
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -16,22 +15,21 @@ import pyarrow.csv as arrow_csv
 
 from arfftools.formats import arrow, files
 from arfftools.formats.csv.dialect import NO_QUOTES, Dialect, Row, find_dialect, unbalanced
-from arfftools.formats.csv.layout import SAMPLE_ROWS, Layout, find_layout, has_line_break
-from arfftools.formats.csv.table import Part, Rows, Table
+from arfftools.formats.csv.layout import SAMPLE_ROWS, TableLayout, find_layout, has_line_break
+from arfftools.formats.csv.table import RowChunk, TextTable
 from arfftools.formats.first_pass import Spool
 from arfftools.formats.lines import count_lines, numbered, whole_lines
-from arfftools.formats.request import Request
+from arfftools.formats.request import ReadRequest
 from arfftools.support import limits
-from arfftools.support.errors import DataError, warn
 
-PART_BYTES = 2**20
+CHUNK_BYTES = 2**20
 
 _EXCEL_HINT = re.compile(r"sep=(.)\s*")
 _FEWEST_SAMPLE_ROWS = 4
-_MOST_ARROW_COLUMNS = 8192  # Arrow's cost for each column of each part then outweighs its speed
+_MOST_ARROW_COLUMNS = 8192  # Arrow's cost for each column of each chunk then outweighs its speed
 
 
-class Text:
+class RereadableText:
     """A source's text, which can be read many times: a pipe's is kept in a temporary file."""
 
     def __init__(self, source: files.Location, encoding: str) -> None:
@@ -43,7 +41,7 @@ class Text:
     def chunks(self, first_line: int = 1) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines from this line on, each with the number of its first."""
         runs = self._copy or whole_lines(
-            files.utf8_chunks(self._source, self._encoding, PART_BYTES)
+            files.utf8_chunks(self._source, self._encoding, CHUNK_BYTES)
         )
         for line, chunk in numbered(runs):
             if line < first_line:
@@ -56,8 +54,8 @@ def text_lines(chunk: bytes) -> list[str]:
     return list(io.StringIO(chunk.decode(), newline=""))
 
 
-def csv_table(request: Request) -> Table:
-    text = Text(request.source, request.encoding)
+def csv_table(request: ReadRequest) -> TextTable:
+    text = RereadableText(request.source, request.encoding)
     first_line = request.csv.skip_lines + 1
     chunks = text.chunks(first_line)
     lines = text_lines(next(chunks, (0, b""))[1])
@@ -69,7 +67,7 @@ def csv_table(request: Request) -> Table:
         lines += text_lines(more[1])
     dialect = find_dialect(request, lines, first_line, hint[1] if hint else None)
     while True:
-        head = dialect.cut(lines, first_line, SAMPLE_ROWS + request.csv.skip_rows)
+        head = dialect.split(lines, first_line, SAMPLE_ROWS + request.csv.skip_rows)
         if len(head.rows) >= fewest or head.bad_line or not (more := next(chunks, None)):
             break
         lines += text_lines(more[1])
@@ -77,12 +75,12 @@ def csv_table(request: Request) -> Table:
             break
     if (faulty := head.bad_line or head.open_line) and len(head.rows) < fewest:
         raise unbalanced(request, faulty)
-    # Where commas part the cells, a name too few may as well mean a decimal comma in each row.
+    # Where commas separate the cells, a name too few may as well mean a decimal comma in each row.
     is_like_r = dialect.delimiter != "," or _are_numbered_or_quoted(head.rows, lines, first_line)
     layout = find_layout(request, head.rows, may_lack_corner=is_like_r)
     header_text = lines[layout.header.line - first_line].strip() if layout.header else ""
-    cutter = _Cutter(request, text, dialect, layout, header_text.encode())
-    return Table(request, layout, cutter.parts, dialect.delimiter)
+    reader = _ChunkReader(request, text, dialect, layout, header_text.encode())
+    return TextTable(request, layout, reader.chunks, dialect.delimiter)
 
 
 def _are_numbered_or_quoted(rows: list[Row], lines: list[str], first_line: int) -> bool:
@@ -92,9 +90,16 @@ def _are_numbered_or_quoted(rows: list[Row], lines: list[str], first_line: int) 
     )
 
 
-class _Cutter:
+class _ChunkReader:
+    """Cuts a file's text between rows into chunks, which Arrow or the csv module then split."""
+
     def __init__(
-        self, request: Request, text: Text, dialect: Dialect, layout: Layout, header_text: bytes
+        self,
+        request: ReadRequest,
+        text: RereadableText,
+        dialect: Dialect,
+        layout: TableLayout,
+        header_text: bytes,
     ) -> None:
         self._request, self._text, self._layout = request, text, layout
         self._dialect = dialect
@@ -116,43 +121,42 @@ class _Cutter:
             column_types=dict.fromkeys(self._names, pa.string()), check_utf8=False
         )
 
-    def parts(self) -> Iterator[Part]:
+    def chunks(self) -> Iterator[RowChunk]:
         line, text, awaited = 0, b"", 0
-        for start, chunk in self._text.chunks(self._layout.first_line):
-            line, text = (line, text + chunk) if text else (start, chunk)
+        for start, more in self._text.chunks(self._layout.first_line):
+            line, text = (line, text + more) if text else (start, more)
             if len(text) < awaited:
                 continue
-            part, text, line = self._cut(text, line)
-            yield part
+            chunk, text, line = self._cut(text, line)
+            yield chunk
             if len(text) > limits.MAX_LINE_BYTES:
                 raise unbalanced(self._request, line)
             awaited = 2 * len(text)  # or a very long cell would be gone over for each chunk
         if text:
-            part, text, line = self._cut(text, line)
-            yield part
+            chunk, text, line = self._cut(text, line)
+            yield chunk
             if text:
                 raise unbalanced(self._request, line)
 
-    def _cut(self, text: bytes, line: int) -> tuple[Part, bytes, int]:
+    def _cut(self, text: bytes, line: int) -> tuple[RowChunk, bytes, int]:
         """The whole rows; then the text and line of a last row whose quote is still open."""
         found = _regular_rows(text, self._dialect) if self._suits_arrow else None
-        part: Part
         if found:
             end, has_breaks = found
-            part, rest = _Plain(self, text[:end], line), text[end:]
+            chunk, rest = self._regular_chunk(text[:end], line), text[end:]
             open_line = line + count_lines(text[:end]) if rest else None
         else:
             lines = text_lines(text)
-            rows, open_line, bad_line = self._dialect.cut(lines, line)
+            rows, open_line, bad_line = self._dialect.split(lines, line)
             if bad_line:
                 raise unbalanced(self._request, bad_line)
-            part, has_breaks = Rows(rows), b'"' in text
+            chunk, has_breaks = RowChunk(rows.copy), b'"' in text
             rest = "".join(lines[open_line - line :]).encode() if open_line else b""
         if has_breaks and self._may_have_stray_quote:
-            self._mind_stray_quote([row for row in part.rows() if has_line_break(row)])
-        return part, rest, open_line or line
+            self._check_stray_quote([row for row in chunk.rows() if has_line_break(row)])
+        return chunk, rest, open_line or line
 
-    def _mind_stray_quote(self, long_rows: list[Row]) -> None:
+    def _check_stray_quote(self, long_rows: list[Row]) -> None:
         """Two stray quotes make one cell of all between them. Then each line looks like a row."""
         if not long_rows:
             return
@@ -161,20 +165,22 @@ class _Cutter:
         texts = (delimiter.join(row.cells) for row in long_rows)
         lines = (line for text in texts for line in re.split(r"[\r\n]+", text))
         if all(line.count(delimiter) == self._span - 1 for line in lines):
-            advice = self._request.advice(NO_QUOTES, ("if they are one cell", "--quote '\"'"))
-            cause = f"a quote makes one cell of several lines that look like rows; {advice}"
-            warn(str(DataError(cause, self._request.name, long_rows[0].line)))
+            choices = NO_QUOTES, ("if they are one cell", "--quote '\"'")
+            cause = "a quote makes one cell of several lines that look like rows"
+            self._request.warn(cause, long_rows[0].line, *choices)
 
-    def rows(self, text: bytes, line: int) -> list[Row]:
-        return self._dialect.cut(text_lines(text), line).rows
-
-    def comma_text(self, text: bytes) -> bytes | None:
-        return text if self._dialect.delimiter == "," and not self._has_header(text) else None
+    def _regular_chunk(self, text: bytes, line: int) -> RowChunk:
+        has_commas = self._dialect.delimiter == "," and not self._has_header(text)
+        return RowChunk(
+            lambda: self._dialect.split(text_lines(text), line).rows,
+            lambda: self._columns(text),
+            text if has_commas else None,
+        )
 
     def _has_header(self, text: bytes) -> bool:
         return bool(self._header_text) and self._header_text in text
 
-    def columns(self, text: bytes) -> list[arrow.Array] | None:
+    def _columns(self, text: bytes) -> list[arrow.Array] | None:
         """None if any row is not simply a row: short, long, blank, or the header again."""
         if self._span > _MOST_ARROW_COLUMNS or self._has_header(text):
             return None
@@ -198,22 +204,6 @@ class _Cutter:
             if not is_blank.any():
                 return columns[:width] if all(_is_empty(c).all() for c in columns[width:]) else None
         return None
-
-
-@dataclass(frozen=True)
-class _Plain:
-    cutter: _Cutter
-    text: bytes
-    line: int
-
-    def rows(self) -> list[Row]:
-        return self.cutter.rows(self.text, self.line)
-
-    def columns(self) -> list[arrow.Array] | None:
-        return self.cutter.columns(self.text)
-
-    def comma_text(self) -> bytes | None:
-        return self.cutter.comma_text(self.text)
 
 
 def _is_empty(column: arrow.Array) -> np.ndarray:

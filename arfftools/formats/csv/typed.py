@@ -17,16 +17,16 @@ from arfftools.data.reading import (
     recorded_list,
     with_recorded,
 )
-from arfftools.data.schema import Attribute, Kind, Schema, role_of
-from arfftools.data.selection import Selection, select
+from arfftools.data.roles import with_row_names
+from arfftools.data.schema import KINDS, Attribute, Kind, Schema, role_of
+from arfftools.data.selection import select
 from arfftools.data.stream import Stream
 from arfftools.formats import files
-from arfftools.formats.csv.cells import DATE_LIKE, Spelling
+from arfftools.formats.csv.cells import DATE_LIKE, CellParser
 from arfftools.formats.csv.columns import TextColumn
-from arfftools.formats.csv.doubts import Doubts, NumberFormatError
-from arfftools.formats.csv.survey import Block, survey
-from arfftools.formats.csv.table import Table
-from arfftools.formats.row_names import with_row_names
+from arfftools.formats.csv.survey import CellBlock, survey
+from arfftools.formats.csv.table import TextTable
+from arfftools.formats.csv.warnings import ColumnWarnings, NumberFormatError
 from arfftools.support.errors import DataError, OptionError, first_few, note, quoted, silenced, warn
 from arfftools.support.parallel import map_ahead
 
@@ -36,35 +36,31 @@ _NOTE = re.compile(r"[*#†]+ |(sources?|notes?): ", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average):?", re.IGNORECASE)
 
 
-def typed_stream(table: Table) -> Stream:
+def typed_stream(table: TextTable) -> Stream:
     """Goes over the whole table now. The rows then come from a temporary file."""
     try:
-        reader = _Reader(table)
+        reader = _TypedReader(table)
     except NumberFormatError:
         if not table.request.inherits_number_format:
             raise
         plain = replace(table.request.csv, decimal_comma=False, thousands=None)
-        reader = _Reader(replace(table, request=replace(table.request, csv=plain)))
+        reader = _TypedReader(replace(table, request=replace(table.request, csv=plain)))
     return Stream(reader.schema, reader.blocks(is_first=True), reader.blocks)
 
 
-class _Reader:
-    def __init__(self, table: Table) -> None:
+class _TypedReader:
+    def __init__(self, table: TextTable) -> None:
         self._table, self._request = table, table.request
         self._kinds = _chosen_kinds(table)
-        forced = {column for column, kind in self._kinds.items() if kind == "numeric"}
-        self._survey = found = survey(
-            table, self._kinds.keys() - forced, forced, _ids(table) - forced
-        )
+        self._survey = found = survey(table, self._kinds, _ids(table))
         self._warn_of_last_rows()
-        self._doubts = Doubts(table, self._kinds)
-        self._texts = {c: TextColumn(table.request, found, self._doubts, c) for c in found.texts}
+        self._texts = {c: TextColumn(table, found, c, self._kinds.get(c)) for c in found.texts}
         empty = {c for c, has in zip(found.numeric, found.has_number, strict=True) if not has}
         blank = empty & table.layout.unnamed
         # The file's columns that become attributes.
         self._kept = [column for column in range(len(table.layout.names)) if column not in blank]
         self.schema = self._with_reading(self._typed(self._untyped()), empty)
-        self._mind_numbers()
+        self._check_numbers()
         places = {column: place for place, column in enumerate(self._kept)}
         self._number_sources = [p for p, column in enumerate(found.numeric) if column in places]
         self._number_targets = [places[column] for column in found.numeric if column in places]
@@ -79,11 +75,11 @@ class _Reader:
             if may_warn and np.isnan(data.values[:, 0]).any():
                 for empty in np.flatnonzero(np.isnan(data.values).all(axis=1))[:1].tolist():
                     line, may_warn = self._table.line_of(row + empty), False
-                    warn(f"{self._request.name}: line {line}: every value of the row is missing")
+                    self._request.warn("every value of the row is missing", line)
             row += len(data)
             yield data
 
-    def _dataset(self, block: Block) -> Dataset:
+    def _dataset(self, block: CellBlock) -> Dataset:
         rows = block.numbers.shape[1]
         values = np.empty((rows, len(self._kept))).T
         is_all = len(self._number_sources) == len(block.numbers)
@@ -116,7 +112,7 @@ class _Reader:
 
     def _with_reading(self, schema: Schema, empty: set[int]) -> Schema:
         """The header with the comments from which new data is read in the same way."""
-        codes = set(Spelling.asked_by(self._request).missing_numbers)
+        codes = set(CellParser.for_request(self._request).missing_numbers)
         places = [place for place, column in enumerate(self._kept) if column in empty]
         names = [schema.names[place] for place in places if role_of(schema, place) == "predictor"]
         schema = with_recorded(schema, READ_WITH, self._request.csv.to_remember())
@@ -129,18 +125,17 @@ class _Reader:
         layout, like = self._table.layout, self._request.like
         attributes = [Attribute(layout.names[column]) for column in self._kept]
         schema = self._request.with_roles(Schema(files.stem(self._request.source), (*attributes,)))
-        if like:  # it has the marks
+        if like:  # it has the roles
             return schema
         index = [place for place, column in enumerate(self._kept) if column in layout.row_names]
         return with_row_names(schema, index, self._request.name)
 
     def _typed(self, schema: Schema) -> Schema:
         like, attributes = self._request.like, []
+        known = {attribute.name: attribute for attribute in like.attributes} if like else {}
         for column, plain in zip(self._kept, schema.attributes, strict=True):
             name, text, attribute = plain.name, self._texts.get(column), plain
-            trained = (
-                like.attributes[like.positions[name]] if like and name in like.positions else None
-            )
+            trained = known.get(name)
             if text and trained and column not in self._kinds and not trained.mark:
                 attribute = Attribute(name, "string")  # it was empty, so it may hold anything
                 with suppress(DataError), silenced():
@@ -154,31 +149,27 @@ class _Reader:
             elif text:
                 attribute = text.inferred(name, is_id=plain.mark == "id")
             if text and (trained or not like):
-                text.warn_of_gaps(attribute)
+                text.warn_of_missing(attribute)
             attributes.append(replace(attribute, mark="id") if plain.mark else attribute)
         for kind in () if like else ("nominal", "string", "date"):
             names = [quoted(a.name) for a in attributes if a.kind == kind and not a.mark]
+            hint = " (for Weka's classifiers, vectorize or remove it)" if kind == "string" else ""
             if names:
-                hint = (
-                    " (for Weka's classifiers, vectorize or remove it)" if kind == "string" else ""
-                )
                 note(f"read as {kind}: {first_few(names, _NAMES_IN_NOTE)}{hint}")
         return replace(schema, attributes=tuple(attributes))
 
-    def _mind_numbers(self) -> None:
+    def _check_numbers(self) -> None:
         found = self._survey
-        for column, number in found.doubtful_points().items():
-            self._doubts.warn(
-                column,
+        for column, number in found.ambiguous_points().items():
+            ColumnWarnings(self._table, column).warn(
                 f"the point in '{number:.3f}' is read as a decimal point",
-                ("if it marks thousands", "--decimal-comma --thousands ."),
+                ("if it separates thousands", "--decimal-comma --thousands ."),
             )
         for column, units in found.units.items():
             if len(units) > 1:
                 signs = first_few(sorted(units), _NAMES_IN_NOTE)
-                self._doubts.warn(
-                    column, f"its numbers have different units ({signs}), all dropped"
-                )
+                cause = f"its numbers have different units ({signs}), all dropped"
+                ColumnWarnings(self._table, column).warn(cause)
         target = self.schema.class_index
         if target is None or self._request.like or not self._request.takes_options:
             return
@@ -189,7 +180,7 @@ class _Reader:
                 note(f"the class {name} is numeric; Weka's J48 needs --nominal {name}")
 
 
-def _ids(table: Table) -> set[int]:
+def _ids(table: TextTable) -> set[int]:
     """The columns of ids, less an index that merely counts the rows."""
     layout, request = table.layout, table.request
     names = {a.name for a in request.like.attributes if a.mark == "id"} if request.like else set()
@@ -206,31 +197,21 @@ def _ids(table: Table) -> set[int]:
     return index | {column for column, name in enumerate(layout.names) if name in names}
 
 
-def _chosen_kinds(table: Table) -> dict[int, Kind]:
-    """The kinds that are not left to the cells, by column."""
+def _chosen_kinds(table: TextTable) -> dict[int, Kind]:
+    """The types that options or the training header set, by column."""
     layout, like, csv = table.layout, table.request.like, table.request.csv
-    options: dict[Kind, Selection | None] = {
-        "numeric": csv.numeric,
-        "nominal": csv.nominal,
-        "string": csv.string,
-    }
+    options = {kind: selection for kind in KINDS if (selection := getattr(csv, kind, None))}
     if like:
-        if any(options.values()):
+        if options:
             raise OptionError("--like sets every type, so --numeric, --nominal and --string cannot")
         trained = {attribute.name: attribute.kind for attribute in like.attributes}
         # New rows may be named in another way than the old, or fill a column that was empty.
-        free = {a.name for a in like.attributes if (a.mark, a.kind) == ("id", "numeric")}
-        free.update(
-            n for n in recorded_list(like, EMPTY_COLUMNS, str) if trained.get(n) == "numeric"
-        )
+        empty = set(recorded_list(like, EMPTY_COLUMNS, str))
+        numeric = (attribute for attribute in like.attributes if attribute.kind == "numeric")
+        free = {a.name for a in numeric if a.mark == "id" or a.name in empty}
         named = (column for column in range(len(layout.names)) if column not in layout.unnamed)
         extra: dict[int, Kind] = dict.fromkeys(named, "string")
         kinds = extra | {c: trained[name] for c, name in enumerate(layout.names) if name in trained}
         return {column: kind for column, kind in kinds.items() if layout.names[column] not in free}
     schema = Schema("", tuple(map(Attribute, layout.names[: layout.least_cells])))
-    return {
-        column: kind
-        for kind, selection in options.items()
-        if selection
-        for column in select(schema, selection)
-    }
+    return {column: kind for kind, names in options.items() for column in select(schema, names)}

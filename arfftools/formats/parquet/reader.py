@@ -8,6 +8,7 @@ from pyarrow import types
 
 from arfftools.data.conversions import LARGEST_EXACT_WHOLE
 from arfftools.data.dataset import Dataset
+from arfftools.data.roles import with_row_names
 from arfftools.data.schema import Attribute, Schema
 from arfftools.data.stream import Stream
 from arfftools.formats import files
@@ -15,20 +16,19 @@ from arfftools.formats.arrow import Array
 from arfftools.formats.parquet.columns import Column, ColumnHints, column_for
 from arfftools.formats.parquet.metadata import FileNotes
 from arfftools.formats.parquet.source import decoding, parts_of
-from arfftools.formats.request import Request
-from arfftools.formats.row_names import with_row_names
+from arfftools.formats.request import ReadRequest
 from arfftools.support import limits, progress
 from arfftools.support.errors import DataError, quoted
 
 
-def open_parquet(request: Request) -> Stream:
+def open_parquet(request: ReadRequest) -> Stream:
     """Columns of labels and dates are read once now, to find their attributes."""
     reader = _ParquetReader(request)
     return Stream(reader.schema, reader.blocks(), reader.blocks, reader.rows)
 
 
 class _ParquetReader:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: ReadRequest) -> None:
         self._name = request.name
         self._parts = parts_of(request.source)
         self.rows = sum(part.rows for part in self._parts)
@@ -59,7 +59,9 @@ class _ParquetReader:
                 advance(rows)
                 yield Dataset(self.schema, np.ascontiguousarray(values.T), np.ones(rows), objects)
 
-    def _columns_for(self, request: Request, untyped: Schema, notes: FileNotes) -> Iterator[Column]:
+    def _columns_for(
+        self, request: ReadRequest, untyped: Schema, notes: FileNotes
+    ) -> Iterator[Column]:
         stored = {a.name: a for a in notes.header.attributes} if notes.header else {}
         trained = {a.name: a for a in request.like.attributes} if request.like else {}
         asked = replace(request, class_attribute=None).with_roles(untyped).attributes

@@ -14,12 +14,12 @@ from python_calamine import CalamineError
 from arfftools.data.frames import seconds
 from arfftools.data.stream import Stream
 from arfftools.formats import files
-from arfftools.formats.csv.cells import Spelling
+from arfftools.formats.csv.cells import CellParser
 from arfftools.formats.csv.dialect import Row
 from arfftools.formats.csv.layout import SAMPLE_ROWS, find_layout
-from arfftools.formats.csv.table import Table, in_parts
+from arfftools.formats.csv.table import TextTable, in_chunks
 from arfftools.formats.csv.typed import typed_stream
-from arfftools.formats.request import Request
+from arfftools.formats.request import ReadRequest
 from arfftools.formats.workbook.excel import ExcelWorkbook, XlsxWorkbook
 from arfftools.formats.workbook.ods import OdsWorkbook
 from arfftools.formats.workbook.sheet import Sheet, Workbook, cell_name, require_text_within_limit
@@ -41,7 +41,7 @@ _STORE_VALUES = "open the workbook in a spreadsheet, recalculate it and save it"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError, ValueError)
 
 
-def open_workbook(request: Request) -> Stream:
+def open_workbook(request: ReadRequest) -> Stream:
     """One sheet of an .xlsx, .xls or .ods file, which is told by its contents."""
     sheet = _load(request)
     rows = _rows(request, sheet)
@@ -55,10 +55,10 @@ def open_workbook(request: Request) -> Stream:
         if body and column not in layout.unnamed and not any(row.cells[column] for row in body):
             cause = f"column {quoted(name)} is empty; if it holds formulas, {_STORE_VALUES}"
             warn(f"{request.name}: {cause}")
-    return typed_stream(Table(request, layout, lambda: in_parts(body, len(layout.names))))
+    return typed_stream(TextTable(request, layout, lambda: in_chunks(body, len(layout.names))))
 
 
-def _load(request: Request) -> Sheet:
+def _load(request: ReadRequest) -> Sheet:
     with files.seekable(request.source, limits.MAX_WORKBOOK_BYTES) as file:
         try:
             book = _workbook(file)
@@ -103,15 +103,14 @@ def _sheet_name(choice: str, names: list[str]) -> str:
     raise OptionError(f"there is no sheet {quoted(choice)}; the workbook has {_listed(names)}")
 
 
-def _first_sheet(request: Request, book: Workbook) -> str:
+def _first_sheet(request: ReadRequest, book: Workbook) -> str:
     filled = filter(book.is_filled, book.visible)
     first, second = next(filled, None), next(filled, None)
     if first is None:
         raise DataError("the workbook is empty")
     if second is not None:
-        advice = request.advice(("to read another", f"--sheet {shell_word(second)}"))
         cause = f"of the sheets {_listed(book.visible)}, {quoted(first)} is read"
-        warn(f"{request.name}: {cause}; {advice}")
+        request.warn(cause, None, ("to read another", f"--sheet {shell_word(second)}"))
     return first
 
 
@@ -119,7 +118,7 @@ def _listed(names: list[str]) -> str:
     return first_few(list(map(quoted, names)), _SHEETS_IN_MESSAGE)
 
 
-def _warn_of_formulas(request: Request, sheet: Sheet) -> None:
+def _warn_of_formulas(request: ReadRequest, sheet: Sheet) -> None:
     if count := sheet.formulas_without_value:
         cause = f"no value is stored for {counted(count, 'formula')}, so each is read as missing"
         warn(f"{request.name}: {cause}; {_STORE_VALUES}")
@@ -130,7 +129,7 @@ def _warn_of_formulas(request: Request, sheet: Sheet) -> None:
         )
 
 
-def _warn_of_merged_columns(request: Request, sheet: Sheet, table: list[Row]) -> None:
+def _warn_of_merged_columns(request: ReadRequest, sheet: Sheet, table: list[Row]) -> None:
     """One value across several columns may be meant for each, or be a heading or a remark."""
     for first, last in sheet.merged:
         if first[1] < last[1] and table[0].line <= first[0] + 1 <= table[-1].line:
@@ -141,7 +140,7 @@ def _warn_of_merged_columns(request: Request, sheet: Sheet, table: list[Row]) ->
             return
 
 
-def _rows(request: Request, sheet: Sheet) -> list[Row]:
+def _rows(request: ReadRequest, sheet: Sheet) -> list[Row]:
     """The rows that are not blank, numbered as in the sheet."""
     columns = _columns(sheet)
     require_text_within_limit(sum(len(c) for cells in columns for c in cells if type(c) is str))
@@ -194,7 +193,7 @@ def _as_text(column: Sequence[Any], decimal_comma: bool) -> list[str]:
     return list(map(as_text, column))
 
 
-def _without_title(request: Request, rows: list[Row]) -> list[Row]:
+def _without_title(request: ReadRequest, rows: list[Row]) -> list[Row]:
     """A title is rows of one cell each, above a row of several words."""
 
     def filled(row: Row) -> list[str]:
@@ -202,11 +201,11 @@ def _without_title(request: Request, rows: list[Row]) -> list[Row]:
 
     title = list(itertools.takewhile(lambda row: len(filled(row)) == 1, rows))
     table = rows[len(title) :]
-    if not title or len(table) < 2 or not all(map(Spelling().is_word, filled(table[0]))):
+    if not title or len(table) < 2 or not all(map(CellParser().is_word, filled(table[0]))):
         return rows
     # pandas writes no name above its index, so a frame of one column starts in the same way.
     if len(title) == 1 and len(rows[0].cells) == 2 and not rows[0].cells[0].strip():
         return rows
-    advice = request.advice(("to confirm that", f"--skip-lines {table[0].line - 1}"))
-    warn(f"{request.name}: the rows above row {table[0].line} are taken for a title; {advice}")
+    choice = "to confirm that", f"--skip-lines {table[0].line - 1}"
+    request.warn(f"the rows above row {table[0].line} are taken for a title", None, choice)
     return _trimmed(table)

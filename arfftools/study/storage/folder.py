@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 from arfftools._version import __version__
 from arfftools.formats import files, overwrites
-from arfftools.formats.csv.formulas import guard, unguard
+from arfftools.formats.csv.cells import guard, unguard
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.support.errors import DataError, warn
 

@@ -13,7 +13,7 @@ from arfftools.formats.arff import _scanner
 from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.csv.cells import SHORTEST_LONG_CODE
 
-_ARFF_MARKS = b"\"'%{}"
+_ARFF_SYNTAX = b"\"'%{}"
 
 
 class Scanned(NamedTuple):
@@ -25,7 +25,7 @@ class Scanned(NamedTuple):
     rows: Indices
 
 
-class BareReader:
+class UnquotedReader:
     def __init__(self, width: int, texts: Collection[int]) -> None:
         attributes = [
             Attribute(str(c), "string" if c in texts else "numeric") for c in range(width)
@@ -34,7 +34,7 @@ class BareReader:
         self._width = width
 
     def scan(self, text: bytes) -> Scanned | None:
-        if not _scanner.COMPILED or not _is_bare(text):
+        if not _scanner.COMPILED or not _is_unquoted(text):
             return None
         scan = self._reader.scan(text)
         kinds, rows, _, starts, ends, columns, _, _ = scan.events.T.astype(np.intp)
@@ -47,9 +47,9 @@ class BareReader:
         return Scanned(scan.values.reshape(-1, self._width).T, words, columns, rows)
 
 
-def _is_bare(text: bytes) -> bool:
+def _is_unquoted(text: bytes) -> bool:
     """No quote, space or empty cell, and no cell that starts like the code 007."""
-    if any(mark in text for mark in _ARFF_MARKS):
+    if any(sign in text for sign in _ARFF_SYNTAX):
         return False
     codes = np.frombuffer(b"\n" + text, np.uint8)
     is_break = codes == ord("\n")

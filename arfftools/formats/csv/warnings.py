@@ -1,24 +1,24 @@
-"""Cells that could be read in several ways: each message names the options that settle it."""
+"""Errors and warnings about ambiguous cells. Each names the options that would resolve it."""
 
 import itertools
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from arfftools.data.schema import Attribute, Kind
 from arfftools.formats.csv.cells import (
     DATE_LIKE,
-    Spelling,
+    CellParser,
     is_formatted_number,
     seconds,
-    thousands_marks,
+    thousands_separators,
 )
 from arfftools.formats.csv.date_patterns import fitting_patterns
 from arfftools.formats.csv.dialect import Row
-from arfftools.formats.csv.table import Table
-from arfftools.support.errors import DataError, counted, quoted, shell_word, warn
+from arfftools.formats.csv.table import TextTable
+from arfftools.formats.request import Choice
+from arfftools.support.errors import DataError, counted, quoted, shell_word
 
-_Choice = tuple[str, str]
 _KIND_PURPOSES: dict[Kind, str] = {
     "numeric": "to read numbers",
     "nominal": "if the column holds labels",
@@ -33,91 +33,85 @@ class NumberFormatError(DataError):
     """A cell is a number, but not in the format that the options give."""
 
 
-class Doubts:
-    def __init__(self, table: Table, chosen: Mapping[int, Kind]) -> None:
-        self._table, self._request, self._names = table, table.request, table.layout.names
-        self._spelling = Spelling.asked_by(table.request)
-        self._chosen = chosen
+class ColumnWarnings:
+    """The errors and warnings about one column. `chosen` is its type, if an option gave one."""
 
-    def not_a_number(self, column: int, cell: str, cells: list[str]) -> DataError:
+    def __init__(self, table: TextTable, column: int, chosen: Kind | None = None) -> None:
+        self._table, self._request, self._column = table, table.request, column
+        self._name, self._chosen = table.layout.names[column], chosen
+
+    def not_a_number(self, cell: str, cells: list[str]) -> DataError:
         if not is_formatted_number(cell):
             words = [other for other in cells if not is_formatted_number(other)]
             cause = "is not a number" + (", as the header asks" if self._request.like else "")
-            return self._misfit(column, cell, cause, words, "nominal", "string")
+            return self._misfit(cell, cause, words, "nominal", "string")
         numbers = [other for other in cells if is_formatted_number(other)]
-        if readings := list(self._readings(column, cell, numbers)):
-            cause, choices = "is a formatted number", readings + self._as_kinds(column, "nominal")
+        if readings := list(self._readings(cell, numbers)):
+            cause, choices = "is a formatted number", readings + self._as_kinds("nominal")
         else:
-            cause = "is like a number, but no one set of marks reads the whole column"
-            choices = self._as_kinds(column, "nominal", "string")
-        return NumberFormatError(*self.error(column, cell, cause, *choices).args)
+            cause = "is like a number, but no one number format reads the whole column"
+            choices = self._as_kinds("nominal", "string")
+        return NumberFormatError(*self.error(cell, cause, *choices).args)
 
-    def code(self, column: int, cell: str) -> DataError:
-        choices = self._as_kinds(column, "string", "nominal", "numeric")
-        return self.error(column, cell, "would not survive as a number", *choices)
+    def code(self, cell: str) -> DataError:
+        choices = self._as_kinds("string", "nominal", "numeric")
+        return self.error(cell, "would not survive as a number", *choices)
 
-    def not_a_date(self, column: int, cell: str, cause: str, cells: list[str]) -> DataError:
+    def not_a_date(self, cell: str, cause: str, cells: list[str]) -> DataError:
         if DATE_LIKE.fullmatch(cell.strip()):
-            choices = self._date_readings(cell, cells) + self._as_kinds(column, "string")
-            return self.error(column, cell, f"is like a date, but {cause}", *choices)
-        return self._misfit(column, cell, f"is no date: {cause}", [cell], "string")
+            choices = self._date_readings(cell, cells) + self._as_kinds("string")
+            return self.error(cell, f"is like a date, but {cause}", *choices)
+        return self._misfit(cell, f"is no date: {cause}", [cell], "string")
 
-    def not_a_time(self, column: int, cell: str, cells: list[str]) -> DataError:
+    def not_a_time(self, cell: str, cells: list[str]) -> DataError:
         words = [other for other in cells if seconds(other) is None] or [cell]
-        return self._misfit(column, cell, "is no time, unlike the others", words, "nominal")
+        return self._misfit(cell, "is no time, unlike the others", words, "nominal")
 
-    def error(self, column: int, cell: str, cause: str, *choices: _Choice) -> DataError:
-        line = self._table.line_with(column, cell)
-        text = self._text(column, f"{quoted(cell)} {cause}", *self._header_rows(line), *choices)
-        return DataError(text, self._request.name, line)
+    def error(self, cell: str, cause: str, *choices: Choice) -> DataError:
+        line = self._table.line_with(self._column, cell)
+        cause = f"column {quoted(self._name)}: {quoted(cell)} {cause}"
+        return self._request.error(cause, line, *self._header_rows(line), *choices)
 
-    def warn_of_dates(self, column: int, cells: list[str]) -> None:
+    def warn_of_dates(self, cells: list[str]) -> None:
         cell = next(cell for cell in cells if DATE_LIKE.fullmatch(cell.strip()))
         cause = f"dates such as {quoted(cell)} are read as text"
         if not (choices := self._date_readings(cell, cells)):
             cause += ", and no one --date-format was found for them"
-        self.warn(column, cause, *choices, *self._as_kinds(column, "string"))
+        self.warn(cause, *choices, *self._as_kinds("string"))
 
-    def warn(self, column: int, cause: str, *choices: _Choice) -> None:
-        warn(f"{self._request.name}: {self._text(column, cause, *choices)}")
+    def warn(self, cause: str, *choices: Choice) -> None:
+        self._request.warn(f"column {quoted(self._name)}: {cause}", None, *choices)
 
-    def warn_of_mixture(self, column: int, number: str, kind: Kind) -> None:
+    def warn_of_mixture(self, number: str, kind: Kind) -> None:
         cause = f"text is mixed with numbers such as {quoted(number)}, and all is read as {kind}"
-        self.warn(column, cause, ("to confirm that", self._option(column, kind)))
+        self.warn(cause, ("to confirm that", self._option(kind)))
 
-    def warn_of_gap(self, column: int, cell: str, count: int) -> None:
+    def warn_of_missing_word(self, cell: str, count: int) -> None:
         cause = f"{quoted(cell)} is read as missing in {counted(count, 'row')}"
-        self.warn(column, cause, ("to keep it", "--keep-na"))
+        self.warn(cause, ("to keep it", "--keep-na"))
 
-    def warn_of_near_twins(self, column: int, attribute: Attribute) -> None:
+    def warn_of_similar_labels(self, attribute: Attribute) -> None:
         seen: dict[str, str] = {}
         for label in attribute.labels:
             plain = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
             if seen.setdefault(plain, label) != label:
                 self.warn(
-                    column,
                     f"it has both {quoted(seen[plain])} and {quoted(label)}; "
                     "if they are one label, `arfftools relabel` merges them",
                 )
                 return
 
-    def _text(self, column: int, cause: str, *choices: _Choice) -> str:
-        text = f"column {quoted(self._names[column])}: {cause}"
-        return f"{text}; {self._request.advice(*choices)}" if choices else text
-
-    def _misfit(
-        self, column: int, cell: str, cause: str, misfits: list[str], *kinds: Kind
-    ) -> DataError:
+    def _misfit(self, cell: str, cause: str, misfits: list[str], *kinds: Kind) -> DataError:
         """Only a few plain words can mean missing: <0.5 and the ticket A/5 21171 are values."""
         words = list(dict.fromkeys(word.strip() for word in misfits))
-        choices = self._as_kinds(column, *kinds)
+        choices = self._as_kinds(*kinds)
         if len(words) <= _MOST_MISSING_WORDS and all(map(_may_mean_missing, words)):
             options = " ".join(f"--missing {shell_word(word)}" for word in words)
             purpose = "if it means missing" if len(words) == 1 else "if such words mean missing"
             choices.insert(0, (purpose, options))
-        return self.error(column, cell, cause, *choices)
+        return self.error(cell, cause, *choices)
 
-    def _date_readings(self, cell: str, cells: list[str]) -> list[_Choice]:
+    def _date_readings(self, cell: str, cells: list[str]) -> list[Choice]:
         """Each --date-format that reads all the dates among these cells."""
         if self._request.csv.date_format:  # another would take its place
             return []
@@ -127,37 +121,36 @@ class Doubts:
             for pattern, day in fitting_patterns(cell.strip(), dates).items()
         ]
 
-    def _as_kinds(self, column: int, *kinds: Kind) -> list[_Choice]:
+    def _as_kinds(self, *kinds: Kind) -> list[Choice]:
         if self._request.like:  # it has set the types
             return []
-        return [(_KIND_PURPOSES[kind], self._option(column, kind)) for kind in kinds]
+        return [(_KIND_PURPOSES[kind], self._option(kind)) for kind in kinds]
 
-    def _option(self, column: int, kind: Kind) -> str:
-        name = self._names[column]
-        item = name if _is_plain_name(name) else f"0{column + 1}"
+    def _option(self, kind: Kind) -> str:
+        item = self._name if _is_plain_name(self._name) else f"0{self._column + 1}"
         return f"--{kind} {shell_word(item)}"
 
-    def _readings(self, column: int, cell: str, cells: list[str]) -> Iterator[_Choice]:
+    def _readings(self, cell: str, cells: list[str]) -> Iterator[Choice]:
         """Each way in which more options would read all these cells, by the fewest options."""
-        given, seen = self._spelling, set()
-        is_forced = self._request.like is not None or self._chosen.get(column) == "numeric"
+        given, seen = CellParser.for_request(self._request), set()
+        is_forced = self._request.like is not None or self._chosen == "numeric"
         for drop_unit, comma in itertools.product((is_forced, True), (given.decimal_comma, True)):
-            marks = thousands_marks(comma)
-            for mark in [m for m in (None, *marks) if given.thousands in (None, m)]:
-                spelling = replace(given, decimal_comma=comma, thousands=mark)
-                numbers = tuple(spelling.number(other, drop_unit=drop_unit) for other in cells)
+            separators = thousands_separators(comma)
+            for separator in [m for m in (None, *separators) if given.thousands in (None, m)]:
+                parser = replace(given, decimal_comma=comma, thousands=separator)
+                numbers = tuple(parser.number(other, drop_unit=drop_unit) for other in cells)
                 if None in numbers or numbers in seen:
                     continue
                 seen.add(numbers)
                 options = ["--decimal-comma"] if comma != given.decimal_comma else []
-                if mark and not given.thousands:
-                    options.append(f"--thousands {shell_word(mark)}")
+                if separator and not given.thousands:
+                    options.append(f"--thousands {shell_word(separator)}")
                 if drop_unit != is_forced:
-                    options.append(self._option(column, "numeric"))
-                number = spelling.number(cell, drop_unit=drop_unit)
+                    options.append(self._option("numeric"))
+                number = parser.number(cell, drop_unit=drop_unit)
                 yield f"to read it as {number:.15g}", " ".join(options)
 
-    def _header_rows(self, line: int | None) -> list[_Choice]:
+    def _header_rows(self, line: int | None) -> list[Choice]:
         """The options that pass over the first rows, if they are no data and this line is one."""
         rows, header = self._table.layout.first_rows, self._table.layout.header
         wordy = list(itertools.takewhile(lambda row: not _is_like_data(row, rows), rows))
@@ -165,7 +158,7 @@ class Doubts:
             return []
         skipped = self._request.csv.skip_rows
         choices = [("if the row holds units", f"--skip-rows {skipped + len(wordy)}")]
-        names = [cell.strip() for cell in wordy[-1].cells[: len(self._names)]]
+        names = [cell.strip() for cell in wordy[-1].cells[: len(self._table.layout.names)]]
         if header and not skipped and all(names) and len(set(names)) == len(names):
             title = "if a title stands above the names", f"--skip-lines {wordy[-1].line - 1}"
             choices.insert(0 if header.cells[0].startswith(_COMMENT_STARTS) else 1, title)
