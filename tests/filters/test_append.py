@@ -69,4 +69,6 @@ def test_the_same_rows_twice_are_a_leak(cli, saved):
     path = saved(saved(blobs(20, 2), "a.csv").read_text(), "a.txt")
     twice = cli.ok("append", path, path, "--from", "csv").stdout
     assert "append, which copied rows" in cli.ok("evaluate", stdin=twice).stderr
-    assert "same file" in cli.fails("evaluate", "a.csv", "--recipe", "append a.csv | nb", status=2)
+    assert "tested data" in cli.fails(
+        "evaluate", "a.csv", "--recipe", "append a.csv | nb", status=2
+    )
