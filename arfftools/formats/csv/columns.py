@@ -20,7 +20,7 @@ from arfftools.formats.dates import ISO_PATTERNS, date_format
 from arfftools.support.errors import DataError, note, quoted
 
 
-class TextColumn:
+class CellColumn:
     """One column of text: `inferred`, `chosen` or `like` gives its Attribute, `reader` its values.
 
     `column` is its index in the file, and `chosen` the type that an option gives it, if any.

@@ -24,8 +24,7 @@ from arfftools.formats.csv.numbers import (
 )
 from arfftools.formats.csv.table import RowChunk, TextTable
 from arfftools.formats.csv.unquoted import Scanned, UnquotedReader
-from arfftools.formats.first_pass import Spool
-from arfftools.formats.first_pass import TextCounter
+from arfftools.formats.first_pass import Spool, TextCounter
 from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4

@@ -23,7 +23,7 @@ from arfftools.data.selection import select
 from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.csv.cells import DATE_LIKE, CellParser
-from arfftools.formats.csv.columns import TextColumn
+from arfftools.formats.csv.columns import CellColumn
 from arfftools.formats.csv.survey import CellBlock, survey
 from arfftools.formats.csv.table import TextTable
 from arfftools.formats.csv.warnings import ColumnWarnings, NumberFormatError
@@ -54,7 +54,7 @@ class _TypedReader:
         self._kinds = _chosen_kinds(table)
         self._survey = found = survey(table, self._kinds, _ids(table))
         self._warn_of_last_rows()
-        self._texts = {c: TextColumn(table, found, c, self._kinds.get(c)) for c in found.texts}
+        self._texts = {c: CellColumn(table, found, c, self._kinds.get(c)) for c in found.texts}
         empty = {c for c, has in zip(found.numeric, found.has_number, strict=True) if not has}
         blank = empty & table.layout.unnamed
         # The file's columns that become attributes.
