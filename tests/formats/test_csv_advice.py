@@ -89,6 +89,7 @@ CASES = {
     "a bound in the first row": ("x,c\n<0.5,a\n2,b\n3,d\n", ["<0.5", "2", "3"]),
     "a word in the first row": ("x,c\nlost,a\n2,b\n3,a\nn.d.,b\n4,a\n", [None, 2, 3, None, 4]),
     "a comment": ("# May, version 2\nx,c\n1,a\n2,b\n", [[1, "a"], [2, "b"]]),
+    "a comment above labels": ("# May, version 2\nx,c\np,a\nq,b\n", ["p", "q"]),
     "Orange's header": ("x,c\nd,discrete\n,class\nr,a\ng,b\n", [["r", "a"], ["g", "b"]]),
     "days first": ("x,c\n2/1/1970,a\n13/1/1970,b\n", [86_400_000, 12 * 86_400_000]),
     "months first": ("x,c\n1/13/1970 1:00 PM,a\n", [(12 * 24 + 13) * 3_600_000]),

@@ -18,7 +18,7 @@ from support.places import IONOSPHERE
 
 import arfftools
 from arfftools import DataError, read_csv
-from arfftools.formats import tally
+from arfftools.formats import first_pass
 from arfftools.formats.arff import _scanner
 from arfftools.formats.csv import text as csv_text
 from arfftools.formats.csv.unquoted import UnquotedReader
@@ -93,7 +93,7 @@ def test_types_are_not_decided_by_the_first_rows(saved):
 
 @pytest.mark.usefixtures("small_parts")
 def test_more_texts_than_are_kept_get_the_same_types(saved, monkeypatch):
-    monkeypatch.setattr(tally, "_SAMPLE_BYTES", 0)
+    monkeypatch.setattr(first_pass, "_SAMPLE_BYTES", 0)
     text = "name,town\n" + "".join(f"n{row},t{row % 300}\n" for row in range(900))
     name, town = read_csv(saved(text, "t.csv")).schema.attributes
     assert name.kind == "string"

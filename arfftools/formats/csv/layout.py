@@ -12,6 +12,7 @@ from arfftools.support import limits
 from arfftools.support.errors import DataError, counted, quoted
 
 SAMPLE_ROWS = 200
+COMMENT_STARTS = ("# ", "% ", "// ")
 
 # What pandas and readr call a column without a name, once they have read it.
 _INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
@@ -215,3 +216,12 @@ def _check_missing_header(
         if 2 * len(alike) > len(row.cells):
             raise request.error(cause, row.line, *_HEADER_OR_NOT)
         request.warn(cause, row.line, *_HEADER_OR_NOT)
+    elif row.cells[0].startswith(COMMENT_STARTS) and len(body) > 1:
+        # Above numbers, the real names draw an error of their own.
+        first, below = body[0], body[1:]
+        is_data = _cells_like_data(parser, first, below) or not all(
+            map(parser.is_word, first.cells)
+        )
+        if not is_data and not _heads_numbers(parser, first, below):
+            skip = "if so", f"--skip-lines {first.line - 1}"
+            request.warn("this looks like a comment", row.line, skip, _HEADER_OR_NOT[1])

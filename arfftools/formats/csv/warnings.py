@@ -15,6 +15,7 @@ from arfftools.formats.csv.cells import (
 )
 from arfftools.formats.csv.date_patterns import fitting_patterns
 from arfftools.formats.csv.dialect import Row
+from arfftools.formats.csv.layout import COMMENT_STARTS
 from arfftools.formats.csv.table import TextTable
 from arfftools.formats.request import Choice
 from arfftools.support.errors import DataError, counted, quoted, shell_word
@@ -26,7 +27,6 @@ _KIND_PURPOSES: dict[Kind, str] = {
 }
 _LONGEST_ADVISED_WORD = 40
 _MOST_MISSING_WORDS = 3
-_COMMENT_STARTS = ("# ", "% ", "// ")
 
 
 class NumberFormatError(DataError):
@@ -161,7 +161,7 @@ class ColumnWarnings:
         names = [cell.strip() for cell in wordy[-1].cells[: len(self._table.layout.names)]]
         if header and not skipped and all(names) and len(set(names)) == len(names):
             title = "if a title stands above the names", f"--skip-lines {wordy[-1].line - 1}"
-            choices.insert(0 if header.cells[0].startswith(_COMMENT_STARTS) else 1, title)
+            choices.insert(0 if header.cells[0].startswith(COMMENT_STARTS) else 1, title)
         return choices
 
 
