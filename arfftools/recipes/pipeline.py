@@ -129,7 +129,11 @@ class Pipeline(Step):
         return {"steps": list(map(as_fitted, self.steps))}
 
     def _records(self) -> list[Record]:
-        return [record for step in self.steps for record in records_of(step)]
+        return [
+            record._replace(in_recipe=isinstance(step, RowFilter))
+            for step in self.steps
+            for record in records_of(step)
+        ]
 
 
 def as_model(fitted: Any) -> Pipeline:

@@ -31,6 +31,7 @@ class Record(NamedTuple):
     fingerprint: str | None = None  # of a filter's output
     first_row: str | None = None  # a hash by which a filter knows its training data
     is_classifier: bool = False
+    in_recipe: bool = False  # a row filter that was saved by a Pipeline
 
 
 class Step:

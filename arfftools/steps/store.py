@@ -129,6 +129,7 @@ def _entry(record: Record, folder: str, members: dict[str, bytes]) -> dict[str, 
         "input": _header(record.input),
         "fingerprint": record.fingerprint,
         "first_row": record.first_row,
+        "in_recipe": record.in_recipe,
         "learned": plain,
         "sparse": shapes,
     }
@@ -149,9 +150,8 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
         header["relation"], attributes, header["class_index"], tuple(header["comments"])
     )
     options = dict(entry["options"])
-    return Record(
-        str(entry["step"]), options, schema, learned, entry["fingerprint"], entry["first_row"]
-    )
+    hashes, in_recipe = (entry["fingerprint"], entry["first_row"]), entry.get("in_recipe", False)
+    return Record(str(entry["step"]), options, schema, learned, *hashes, in_recipe=in_recipe)
 
 
 def _record_of_version_1(manifest: dict[str, Any], members: dict[str, bytes]) -> Record:

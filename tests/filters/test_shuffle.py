@@ -72,3 +72,11 @@ def test_two_parts_of_shuffled_rows_are_not_the_same_rows():
     train, test = shuffled.take(slice(cut)), shuffled.take(slice(cut, None))
     result = arfftools.Select().fit(train).transform(test)
     assert {leak for _, leak in history_of(result.schema)} == {Leak.NOTHING}
+
+
+@pytest.mark.parametrize("recipe", ["shuffle", "shuffle | impute"])
+def test_a_saved_recipe_keeps_the_order_of_new_rows(cli, saved, recipe):
+    data = blobs(30, 2)
+    cli.ok("run", saved(data), "--recipe", recipe, "--save", "f")
+    cli.ok("apply", saved(data), "--filter", "f", "-o", "out.arff")
+    assert_same(arfftools.read(cli.folder / "out.arff"), data)

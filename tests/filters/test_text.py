@@ -232,3 +232,13 @@ def test_another_version_of_the_stemmer_is_named_on_loading(tmp_path, monkeypatc
     monkeypatch.setattr("importlib.metadata.version", lambda package: "99.0")
     with pytest.warns(arfftools.DataWarning, match=r"fitted with \w+==\d.*==99.0 is installed"):
         arfftools.load_filter(tmp_path / "stems")
+
+
+def test_a_recipes_file_of_stop_words_obeys_the_encoding(cli):
+    (cli.folder / "words.txt").write_text("café", "latin-1")
+    (cli.folder / "menu.arff").write_text(
+        "@relation menu\n@attribute text string\n@attribute c {a}\n@data\n'café thé',a\n", "latin-1"
+    )
+    recipe = ["--recipe", "vectorize --stop-words words.txt"]
+    cli.ok("run", "menu.arff", "--encoding", "latin-1", *recipe, "-o", "out.arff")
+    assert arfftools.read(cli.folder / "out.arff").schema.names == ("thé", "c")

@@ -174,7 +174,7 @@ def test_predictions_take_no_other_formats_name(cli, members):
 
 
 def test_a_model_says_what_each_step_learned(cli):
-    recipe, options = "discretize --attributes 3 --bins 2 | nb", ["--folds", 2, "--show-model"]
+    recipe, options = "discretize --bins 2 --attributes 3 | nb", ["--folds", 2, "--show-model"]
     model = arfftools.Pipeline.parse(recipe).fit(arfftools.read(IONOSPHERE))
     model.save(cli.folder / "m.model")
     learned = model.describe()

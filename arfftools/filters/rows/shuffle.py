@@ -12,7 +12,7 @@ from arfftools.data.dataset import Dataset, size_in_bytes
 from arfftools.data.history import with_first_row_noted
 from arfftools.data.stream import Stream, as_stream, can_restart, derived, with_schema
 from arfftools.filters.rows import spill
-from arfftools.steps.base import as_fitted
+from arfftools.steps.base import Record, as_fitted
 from arfftools.steps.filter import Data, RowFilter, first_row_hash, like
 from arfftools.steps.traits import Traits
 from arfftools.support.java_random import JavaRandom
@@ -37,12 +37,19 @@ class Shuffle(RowFilter):
 
     name = "shuffle"
     _traits = Traits(learns_from_rows=False, is_random=True, keeps_sparse=True)
+    _in_recipe = False  # a recipe of one step is loaded as that step
 
     def transform(self, data: Data) -> Data:
         """On its own it shuffles any rows. In a Pipeline, new rows keep their order."""
         fitted, stream = as_fitted(self), as_stream(data)
+        if fitted._in_recipe:
+            return data
         aligned = Alignment(stream.schema, fitted.input_schema_).of_stream(stream)
         return like(data, fitted._rows(aligned))
+
+    def _restore(self, record: Record) -> None:
+        super()._restore(record)
+        self._in_recipe = record.in_recipe
 
     def _rows(self, stream: Stream) -> Stream:
         stream = with_schema(stream, with_first_row_noted(stream.schema, first_row_hash(stream)))
