@@ -21,8 +21,8 @@ EXAMPLES = [
 _WEIGHTS = re.compile(r"(?<=[(/])\d+\.\d+(?=[/)])")
 
 
-@pytest.fixture(params=[*EXAMPLES, *SEEDS])
-def parts(request, saved):
+@pytest.fixture(scope="module", params=[*EXAMPLES, *SEEDS])
+def parts(request, tmp_path_factory):
     """The training and test rows, each as a Dataset and as a dense file."""
     if isinstance(request.param, int):
         data = awkward(request.param)
@@ -34,7 +34,10 @@ def parts(request, saved):
     pair = arfftools.split(data.take(slice(1600)))
     if np.isnan(pair[0].to_dense().values[:, -1]).all():
         pair = (data, data)
-    paths = [saved(part.to_dense(), f"{index}.arff") for index, part in enumerate(pair)]
+    folder = tmp_path_factory.mktemp("parts")
+    paths = (folder / "train.arff", folder / "test.arff")
+    for part, path in zip(pair, paths, strict=True):
+        arfftools.write(part.to_dense(), path)
     return *pair, *paths
 
 

@@ -20,7 +20,7 @@ EXAMPLES = [
 SIX_DECIMALS = {"rtol": 1e-9, "atol": 5e-7}
 
 
-@pytest.fixture(params=["spam", *EXAMPLES, *SEEDS])
+@pytest.fixture(scope="module", params=["spam", *EXAMPLES, *SEEDS])
 def data(request, spam):
     if request.param == "spam":
         return spam
@@ -28,6 +28,13 @@ def data(request, spam):
         made = awkward(request.param)
         return made.to_sparse() if request.param % 3 == 0 else made
     return arfftools.read(real.example(request.param))
+
+
+@pytest.fixture(scope="module")
+def wekas_data(data, tmp_path_factory):
+    path = tmp_path_factory.mktemp("data") / "dense.arff"
+    arfftools.write(data.to_dense(), path)
+    return real.version(old=False).load(path)
 
 
 @pytest.mark.parametrize(
@@ -54,8 +61,8 @@ def data(request, spam):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_values(weka, saved, data, step, name, options):
-    theirs = weka.filter(name, options, weka.load(saved(data.to_dense())))
+def test_values(weka, data, wekas_data, step, name, options):
+    theirs = weka.filter(name, options, weka.java("weka.core.Instances")(wekas_data))
     ours = step.fit_transform(data)
     np.testing.assert_allclose(ours.to_dense().values, real.values(theirs), **SIX_DECIMALS)
     assert ours.weights.tolist() == real.weights(theirs)

@@ -124,7 +124,9 @@ def test_an_unclear_share_is_refused(variance):
 
 def test_sparse_data_never_costs_rows_times_columns(saved):
     rows, columns = 4000, 20_000  # 640 MB if dense
-    values = scipy.sparse.random_array((rows, columns), density=0.001, random_state=0, format="csr")
+    values = scipy.sparse.random_array(
+        (rows, columns), density=0.001, random_state=np.random.default_rng(0), format="csr"
+    )
     path = saved(Dataset.from_arrays(values, np.arange(rows) % 3))
     tracemalloc.start()
     try:

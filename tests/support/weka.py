@@ -35,8 +35,7 @@ def _start_jvm():
     import jpype
 
     options = ["-Duser.timezone=UTC", "-Dfile.encoding=UTF-8", "-Duser.language=en", "-Xss64m"]
-    # Short jobs never repay the optimising compiler, or a collector with threads of its own.
-    options += ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    options.append("-XX:+UseSerialGC")  # a collector's threads would take the other tests' cores
     try:
         jpype.startJVM(*options, "-Djava.awt.headless=true", convertStrings=True, interrupt=False)
     except (jpype.JVMNotFoundException, OSError):
@@ -70,7 +69,9 @@ class Weka:
         return self._jpype.JClass(name, loader=self._loader)
 
     def load(self, path):
-        data = self.java("weka.core.Instances")(self.java("java.io.FileReader")(str(path)))
+        data = self.java("weka.core.Instances")(
+            self.java("java.io.BufferedReader")(self.java("java.io.FileReader")(str(path)))
+        )
         data.setClassIndex(data.numAttributes() - 1)
         return data
 
@@ -117,8 +118,10 @@ def probabilities(model, data):
 
 
 def values(data):
-    table = np.array([np.array(row.toDoubleArray()) for row in instances(data)])
-    return table.reshape(data.numInstances(), data.numAttributes())
+    shape = (data.numInstances(), data.numAttributes())
+    if shape[0] > shape[1]:  # each call into Java is slow, so make the fewer
+        return np.array([np.array(data.attributeToDoubleArray(c)) for c in range(shape[1])]).T
+    return np.array([np.array(row.toDoubleArray()) for row in instances(data)]).reshape(shape)
 
 
 def weights(data):
