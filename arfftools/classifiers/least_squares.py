@@ -10,7 +10,7 @@ from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import Moments
 
 _COLLINEAR = 1.5  # a standardised coefficient past this is a sign of columns that cancel
-_LEAST_RIDGE = 1e-14  # for each unit of weight: less would be lost to rounding
+_LEAST_RIDGE = 1e-13  # for each unit of weight: less would be lost to rounding
 # Up to this size we round as Weka does. Past the first its solver adds in another order, and past
 # the second a loop over the rows is slow.
 _MOST_ORDERED_COLUMNS, _MOST_ORDERED_ROWS = 64, 5000
@@ -59,8 +59,11 @@ def without_collinear(fit: LeastSquares) -> LeastSquares:
     return fit
 
 
-def selected(full: LeastSquares, rows: int) -> LeastSquares:
-    """Drop the weakest column for as long as that lowers Akaike's criterion: M5's rule."""
+def selected(full: LeastSquares, rows: int, is_greedy: bool) -> LeastSquares:
+    """Drop columns for as long as that lowers Akaike's criterion.
+
+    M5's rule tries only the weakest column each time, and the greedy one tries them all.
+    """
     spare = rows - len(full.kept) - 1
 
     def akaike(fit: LeastSquares) -> float:
@@ -68,16 +71,36 @@ def selected(full: LeastSquares, rows: int) -> LeastSquares:
 
     best = full
     while len(best.kept) and full.squared_error:
-        smaller = best.without(int(best.strengths.argmin()))
+        places = range(len(best.kept)) if is_greedy else [int(best.strengths.argmin())]
+        smaller = min(map(best.without, places), key=akaike)
         if not akaike(smaller) < akaike(best):
             break
         best = smaller
     return best
 
 
+def standard_errors(fit: LeastSquares, table: Floats) -> tuple[Floats, float]:
+    """Of the coefficients and then the intercept, and R². The rows must have equal weights."""
+    scores = (table - fit.mean) / fit.deviation
+    columns, deviation = scores[:, fit.kept], fit.deviation[fit.kept]
+    residuals = columns @ (fit.coefficients * deviation / fit.deviation[-1]) - scores[:, -1]
+    inverse, centre = np.linalg.pinv(columns.T @ columns), fit.mean[fit.kept] / deviation
+    factors = np.append(
+        inverse.diagonal() / deviation**2, 1 / len(table) + centre @ inverse @ centre
+    )
+    variance = residuals @ residuals / (len(table) - len(factors))
+    explained = 1 - residuals @ residuals / (scores[:, -1] @ scores[:, -1])
+    return np.sqrt(factors * variance) * fit.deviation[-1], float(explained)
+
+
 def sum_in_order(terms: Floats) -> Floats:
     """The sum over the first axis, from first to last. `sum` may add in pairs."""
     return np.asarray(np.cumsum(terms, axis=0)[-1]) if len(terms) else np.zeros(terms.shape[1:])
+
+
+def mean_in_order(cells: Floats, weights: Floats) -> float:
+    known = ~np.isnan(cells)
+    return float(sum_in_order((cells * weights)[known]) / (sum_in_order(weights[known]) or 1))
 
 
 class _OrderedCholesky(LeastSquares):

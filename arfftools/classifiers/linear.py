@@ -1,32 +1,42 @@
 """Weka's LinearRegression, with its way of coding labels and of dropping columns."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from arfftools.classifiers.least_squares import (
     least_squares,
+    mean_in_order,
     selected,
+    standard_errors,
     sum_in_order,
     without_collinear,
 )
-from arfftools.classifiers.on_features import formulas, weight_table
+from arfftools.classifiers.on_features import weight_table
+from arfftools.classifiers.printing import analysis_text, linear_text
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.features import TOO_SMALL, require_no_overflow
-from arfftools.data.matrix import Floats
+from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError
+from arfftools.support.errors import DataError, OptionError
 from arfftools.support.limits import require_cells
+from arfftools.support.options import Option
 from arfftools.support.ordering import weka_order
 
-_RIDGE = 1e-8
 _LARGEST_EXPONENT = 1023
-_MOST_COLUMNS = 2000  # each column that is dropped costs a new fit
+# The time goes as the columns cubed, and with the greedy rule as their fourth power.
+_MOST_COLUMNS = {"m5": 2000, "greedy": 200, "none": 2000}
+
+
+def _check_ridge(value: float, flag: str) -> None:
+    if not 0 <= value < math.inf:
+        raise OptionError(f"{flag} must be 0 or more, not {value}")
 
 
 @dataclass(eq=False)
@@ -36,24 +46,45 @@ class LinearRegression(Classifier):
     Attributes:
         orders_: For each nominal, its labels' indices by rising mean of the class.
         fill_, coefficients_, intercept_: Each column's mean and weight, and the constant term.
+        errors_, r_squared_, degrees_of_freedom_: With `statistics`, the standard error of each
+            weight that is not 0 and of the constant, and the figures of the whole fit.
     """
+
+    ridge: Annotated[
+        float, Option("LinearRegression's -R: the penalty.", "X", check=_check_ridge)
+    ] = 1e-8
+    selection: Annotated[
+        str, Option("Its -S: how to drop columns: m5, greedy or none.", "HOW", _MOST_COLUMNS)
+    ] = "m5"
+    keep_collinear: Annotated[bool, Option("Its -C: keep columns that cancel each other.")] = False
+    statistics: Annotated[
+        bool, Option("Its -additional-stats: show standard errors, t and R² with the model.")
+    ] = False
 
     name = "linear"
     _traits = Traits(uses_class=True, predicts_amounts=True)
     _kinds = ("numeric", "nominal", "date")
-    _learned = ("orders_", "fill_", "coefficients_", "intercept_")
+    _learned = (
+        "orders_",
+        "fill_",
+        "coefficients_",
+        "intercept_",
+        "errors_",
+        "r_squared_",
+        "degrees_of_freedom_",
+    )
+    errors_, r_squared_, degrees_of_freedom_ = np.empty(0), 0.0, 0
 
     def _fit(self, data: Dataset, classes: Floats, everything: Dataset) -> None:
-        width = int(
-            np.where(self._label_counts < 0, 1, np.maximum(self._label_counts - 1, 0)).sum()
-        )
-        if width > _MOST_COLUMNS:
+        counts, most = self._label_counts, _MOST_COLUMNS[self.selection]
+        width = int(np.where(counts < 0, 1, np.maximum(counts - 1, 0)).sum())
+        if width > most:
             raise DataError(
-                f"{width:,} columns are past linear's limit of {_MOST_COLUMNS:,}; "
-                "put pca or select ahead of it"
+                f"{width:,} columns are past linear's limit of {most:,} with --selection "
+                f"{self.selection}; put pca or select ahead of it"
             )
         require_cells(len(data), width, "linear's columns")
-        columns = zip(self._label_counts, matrix.each_column(self._values(data)), strict=True)
+        columns = zip(counts, matrix.each_column(self._values(data)), strict=True)
         self.orders_ = [
             None if labels < 0 else _by_class_mean(cells, labels, classes, data.weights)
             for labels, cells in columns
@@ -63,20 +94,35 @@ class LinearRegression(Classifier):
         moments = Moments(table.shape[1]).add(table, data.weights)
         units = np.ldexp(1.0, np.minimum(moments.exponents, _LARGEST_EXPONENT))
         table /= units
-        means = np.array([_mean_in_order(cells, data.weights) for cells in table.T])
+        means = np.array([mean_in_order(cells, data.weights) for cells in table.T])
         self.fill_, self.coefficients_ = (means * units)[:-1], np.zeros(width)
         self.intercept_ = float(moments.mean[-1])
-        varied = np.flatnonzero(moments.deviation > 0)
-        if len(varied) > 1 and moments.deviation[-1] > 0:
-            fit = least_squares(matrix.fill_missing(table, means)[:, varied], data.weights, _RIDGE)
-            fit = selected(without_collinear(fit), len(data))
-            kept = varied[fit.kept]
-            with np.errstate(over="ignore"):
-                self.coefficients_[kept] = fit.coefficients * (units[-1] / units[kept])
-                self.intercept_ = float(fit.intercept * units[-1])
-            require_no_overflow(np.append(self.coefficients_, self.intercept_))
-            if (self.coefficients_[kept] == 0)[fit.coefficients != 0].any():
-                raise DataError(TOO_SMALL)
+        if moments.deviation[-1] > 0:
+            varied = np.flatnonzero(moments.deviation > 0)
+            self._solve(matrix.fill_missing(table, means)[:, varied], data.weights, varied, units)
+
+    def _solve(self, table: Floats, weights: Floats, columns: Indices, units: Floats) -> None:
+        """`table` has those `columns` that vary, the class last, each divided by its unit."""
+        fit = least_squares(table, weights, self.ridge)
+        if not self.keep_collinear:
+            fit = without_collinear(fit)
+        if self.selection != "none":
+            fit = selected(fit, len(table), is_greedy=self.selection == "greedy")
+        kept = columns[fit.kept]
+        with np.errstate(over="ignore"):
+            factors = units[-1] / np.append(units[kept], 1)
+            terms = np.append(fit.coefficients, fit.intercept) * factors
+        require_no_overflow(terms)
+        if not factors.all():
+            raise DataError(TOO_SMALL)
+        self.coefficients_[kept], self.intercept_ = terms[:-1], float(terms[-1])
+        if not self.statistics:
+            return
+        self.degrees_of_freedom_ = len(table) - len(terms)
+        if self.degrees_of_freedom_ < 1 or (weights != 1).any():
+            raise DataError("--statistics needs rows without weights, and more rows than terms")
+        errors, self.r_squared_ = standard_errors(fit, table)
+        self.errors_ = (errors * factors)[np.append(terms[:-1] != 0, True)]
 
     def _outputs(self, data: Dataset) -> Floats:
         tables = map(self._table, pieces(data, len(self.fill_)))
@@ -104,10 +150,22 @@ class LinearRegression(Classifier):
             upward = [f"{attribute.name}={','.join(labels[n:])}" for n in range(1, len(labels))]
             names += [attribute.name] if order is None else upward
         sums = [{"class": self._class_name}]
-        return weight_table(sums, names, self.coefficients_[None], np.array([self.intercept_]))
+        table = weight_table(sums, names, self.coefficients_[None], np.array([self.intercept_]))
+        for row, error in zip(table, self.errors_.tolist(), strict=False):
+            row["standard_error"] = error
+        return table
 
     def _model_text(self) -> str:
-        return formulas("Linear regression", self._describe())
+        table = self._describe()
+        names, weights = (
+            [row["attribute"] for row in table[:-1]],
+            np.array([row["weight"] for row in table]),
+        )
+        text = linear_text(self._class_name, names, weights)
+        if not len(self.errors_):
+            return text
+        fit = self.r_squared_, self.degrees_of_freedom_
+        return f"{text}\n\n{analysis_text(names, weights, self.errors_, *fit)}"
 
 
 def _by_class_mean(cells: Floats, labels: int, classes: Floats, weights: Floats) -> list[int]:
@@ -118,8 +176,3 @@ def _by_class_mean(cells: Floats, labels: int, classes: Floats, weights: Floats)
     # Summed in order, as Weka does: rounding decides between equal means.
     overall = sum_in_order(sums) / (sum_in_order(totals) or 1)
     return weka_order(np.divide(sums, totals, np.full(labels, overall), where=totals > 0).tolist())
-
-
-def _mean_in_order(cells: Floats, weights: Floats) -> float:
-    known = ~np.isnan(cells)
-    return float(sum_in_order((cells * weights)[known]) / (sum_in_order(weights[known]) or 1))

@@ -1,11 +1,13 @@
 """Multinomial logistic regression, set up as Weka's Logistic sets it up. SciPy solves it."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Annotated
 
 import numpy as np
 
-from arfftools.classifiers.on_features import OnFeatures, formulas, rescaled, weight_table
+from arfftools.classifiers.on_features import OnFeatures, rescaled, weight_table
+from arfftools.classifiers.printing import logistic_text
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
@@ -99,5 +101,11 @@ class Logistic(OnFeatures):
         return weight_table(sums, self._features.names, self.coefficients_, self.intercepts_)
 
     def _model_text(self) -> str:
-        title = "Logistic regression: a class's probability goes as e to the power of its sum"
-        return formulas(title, self._describe())
+        sources = self._features.sources
+        is_shown = np.isin(sources, sources[self.coefficients_.any(axis=0)])
+        # A class with no training row has probability 0, whatever the values.
+        table = np.zeros((is_shown.sum() + 1, len(self.labels_)))
+        table[-1] = -np.inf
+        table[:, self.present_] = np.vstack([self.coefficients_.T[is_shown], self.intercepts_])
+        names = list(compress(self._features.names, is_shown))
+        return logistic_text(self.ridge, self.labels_[:-1], names, table[:, :-1] + 0.0)

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from arfftools.classifiers.printing import rounded
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits, softmax
-from arfftools.support.errors import DataError, quoted
+from arfftools.support.errors import DataError, printable, quoted
 from arfftools.support.limits import require_cells
 
 _TOP_WORDS = 10
+_DECIMALS = 2  # that Weka prints
 
 
 @dataclass(eq=False)
@@ -59,3 +61,16 @@ class NaiveBayesMultinomial(Classifier):
             for label, row, own in zip(self.labels_, probabilities.tolist(), scores, strict=True)
             for word in np.argsort(-own, kind="stable")[:_TOP_WORDS]
         ]
+
+    def _model_text(self) -> str:
+        labels = list(map(printable, self.labels_))
+        title = "The independent probability of a class"
+        lines = [title, "-" * len(title)]
+        priors = zip(labels, np.exp(self.log_priors_), strict=True)
+        lines += [f"{label}\t{rounded(prior, _DECIMALS)}" for label, prior in priors]
+        title = "The probability of a word given the class"
+        lines += ["", title, "-" * len(title), "\t".join(["", *labels, ""])]
+        for attribute, row in zip(self._attributes, np.exp(self.log_shares_.T), strict=True):
+            cells = [rounded(probability, _DECIMALS) for probability in row]
+            lines.append("\t".join([printable(attribute.name), *cells, ""]))
+        return "\n".join([*lines, ""])

@@ -1,6 +1,6 @@
 """The nearest-neighbour classifiers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar
 
@@ -10,13 +10,22 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
-from arfftools.data.search.nearest import Search
+from arfftools.data.search.nearest import Neighbours, Search
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
-from arfftools.support.errors import warn
+from arfftools.support.errors import OptionError, warn
 from arfftools.support.options import Option
+
+# Each, with what Weka calls the neighbours.
+_WEIGHTINGS = {
+    "none": "",
+    "inverse": "inverse-distance-weighted ",
+    "similarity": "similarity-weighted ",
+}
+_POWERS = {"euclidean": 2, "manhattan": 1}
+_LEAST_DISTANCE = 0.001  # added, so that an equal row's inverse weight is finite
 
 
 class _Neighbours(Classifier):
@@ -71,10 +80,13 @@ class IB1(_Neighbours):
 
     def _outputs(self, data: Dataset) -> Floats:
         result = np.zeros((len(data), len(self.labels_)))
-        for rows, queries, found in self._search.nearest(self._values(data), 1):
+        for rows, queries, found, _ in self._search.nearest(self._values(data), 1):
             is_earliest = np.diff(queries, prepend=-1) > 0
             result[rows][queries[is_earliest], self.classes_[found[is_earliest]]] = 1
         return result
+
+    def _model_text(self) -> str:
+        return "IB1 classifier"
 
 
 @dataclass(eq=False)
@@ -85,10 +97,23 @@ class IBk(_Neighbours):
 
     Attributes:
         rows_, classes_, weights_: The training rows' predictors, classes and weights.
+        errors_: With `leave_one_out`, the training rows' error with 1 to K neighbours.
     """
 
     k: Annotated[int, Option("The neighbours.", "K", check=whole_number, is_in_name=True)] = 1
+    weighting: Annotated[
+        str,
+        Option(
+            "Weigh votes by distance: none, inverse (-I) or similarity (-F).", "HOW", _WEIGHTINGS
+        ),
+    ] = "none"
+    distance: Annotated[str, Option("euclidean or manhattan.", "KIND", _POWERS)] = "euclidean"
+    leave_one_out: Annotated[
+        bool, Option("IBk's -X: use the number up to K that best predicts each training row.")
+    ] = False
 
+    _learned: ClassVar[tuple[str, ...]] = (*_Neighbours._learned, "errors_")
+    errors_ = np.empty(0)
     _constant_below: ClassVar[float | None] = 0
 
     @property
@@ -104,21 +129,74 @@ class IBk(_Neighbours):
             is_shift_invariant=True,
         )
 
+    def _check_options(self) -> None:
+        if self.weighting == "similarity" and (
+            self.distance == "manhattan" or self._constant_below is None
+        ):
+            raise OptionError(
+                "--weighting similarity needs distances of at most 1, which only ibk's Euclidean "
+                "ones are; use --weighting inverse"
+            )
+
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        super()._fit(data, classes, everything)
+        if not self.leave_one_out:
+            return
+        self._prepare()
+        self.errors_ = np.zeros(min(self.k, len(classes)))
+        for block in self._search.nearest(self.rows_, self.k + 1, measure=True):
+            others = block.where(block.found != block.queries + block.rows.start)
+            for k in range(len(self.errors_), 0, -1):
+                outputs, actual = self._vote(others := others.within(k)), classes[block.rows]
+                errors = (
+                    outputs.argmax(axis=1) != actual if self.labels_ else outputs[:, 0] - actual
+                )
+                self.errors_[k - 1] += np.abs(errors).sum()
+
+    def _prepare(self) -> None:
+        power = _POWERS[self.distance]
+        self._search = Search(self.rows_, self._label_counts, self._constant_below, power)
+
+    def _voters(self, k: int) -> int:
+        """How many neighbours vote, where K is `k`."""
+        return int(self.errors_[:k].argmin()) + 1 if self.leave_one_out else k
+
     def _outputs(self, data: Dataset) -> Floats:
+        return self._outputs_by_size(data, [self.k])[0]
+
+    def _outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> list[Floats]:
+        """One search, for the most neighbours, serves all."""
+        counts = list(map(self._voters, sizes))
+        measure = self.weighting != "none" or len(set(counts)) > 1
+        outputs = np.empty((len(sizes), len(data), max(1, len(self.labels_))))
+        for block in self._search.nearest(self._values(data), max(counts), measure):
+            outputs[:, block.rows] = [self._vote(block.within(count)) for count in counts]
+        return list(outputs)
+
+    def _vote(self, neighbours: Neighbours) -> Floats:
+        rows, queries, found, distances = neighbours
+        classes, weights = self.classes_[found], self.weights_[found] * self._nearness(distances)
         # Each label starts with a small vote. The total is summed on its own, as in Weka: summing
         # the votes would round by a label's position, and break ties between equal probabilities.
-        sums = np.full((len(data), len(self.labels_)), 1 / len(self.classes_))
-        totals = np.full(len(data), len(self.labels_) / len(self.classes_))
-        if not self.labels_:
-            sums = np.zeros((len(data), 1))
-        for rows, queries, found in self._search.nearest(self._values(data), self.k):
-            classes, weights = self.classes_[found], self.weights_[found]
-            np.add.at(totals[rows], queries, weights)
-            if self.labels_:
-                np.add.at(sums[rows], (queries, classes), weights)
-            else:
-                np.add.at(sums[rows, 0], queries, weights * classes)
+        totals = np.full(rows.stop - rows.start, len(self.labels_) / len(self.classes_))
+        np.add.at(totals, queries, weights)
+        if self.labels_:
+            sums = np.full((len(totals), len(self.labels_)), 1 / len(self.classes_))
+            np.add.at(sums, (queries, classes), weights)
+        else:
+            sums = np.bincount(queries, weights * classes, len(totals)).astype(float)[:, None]
         return np.asarray(sums / np.where(totals > 0, totals, 1)[:, None])
+
+    def _nearness(self, distances: Floats | None) -> Floats | float:
+        """What each vote is multiplied by."""
+        if self.weighting == "none" or distances is None:
+            return 1.0
+        lengths: Floats = distances ** (1 / _POWERS[self.distance]) / np.sqrt(len(self._columns))
+        return 1 - lengths if self.weighting == "similarity" else 1 / (lengths + _LEAST_DISTANCE)
+
+    def _model_text(self) -> str:
+        voters = f"{self._voters(self.k)} {_WEIGHTINGS[self.weighting]}nearest neighbour(s)"
+        return f"IB1 instance-based classifier\nusing {voters} for classification\n"
 
 
 @dataclass(eq=False)
@@ -127,6 +205,7 @@ class KNN(IBk):
 
     Attributes:
         rows_, classes_, weights_: The training rows' predictors, classes and weights.
+        errors_: With `leave_one_out`, the training rows' error with 1 to K neighbours.
         fill_: What replaces a gap in each numeric column.
     """
 

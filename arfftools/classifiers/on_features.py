@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier
-from arfftools.support.errors import DataError, printable
+from arfftools.support.errors import DataError
 
 _INTERCEPT = "(intercept)"
 
@@ -62,14 +61,3 @@ def weight_table(
         for name, weight in zip([*names, _INTERCEPT], [*row, intercept], strict=True)
         if weight or name == _INTERCEPT
     ]
-
-
-def formulas(title: str, table: Learned) -> str:
-    """A `weight_table` as text."""
-    lines = [title]
-    for heading, terms in groupby(table, lambda row: " over ".join(list(row.values())[:-2])):
-        *weights, intercept = terms
-        lines += ["", f"{printable(heading)} ="]
-        lines += [f"{row['weight']:14.6g} * {printable(row['attribute'])} +" for row in weights]
-        lines.append(f"{intercept['weight']:14.6g}")
-    return "\n".join([*lines, ""])

@@ -8,7 +8,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.texts import format_as_weka
+from arfftools.data.texts import format_as_java, format_as_weka
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits, one_hot
 from arfftools.support.checks import whole_number
@@ -21,6 +21,7 @@ class _Rule(NamedTuple):
     correct: float
     cuts: Floats
     answers: Indices  # for each label or bucket, and last for a missing value
+    has_gaps: bool
 
 
 @dataclass(eq=False)
@@ -30,6 +31,8 @@ class OneR(Classifier):
     Attributes:
         attribute_, cuts_: The index of the predictor that it tests and, for a number, where.
         answers_: The class for each label or interval, and last for a missing value.
+        correct_, total_: The weight of the training rows that it gets right, and of them all.
+        has_gaps_: Whether any of them lacked the attribute.
     """
 
     min_bucket: Annotated[
@@ -41,13 +44,17 @@ class OneR(Classifier):
     _traits = classifier_traits(gives_probabilities=False, is_shift_invariant=True)
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
-    _learned = ("attribute_", "cuts_", "answers_")
+    _learned = ("attribute_", "cuts_", "answers_", "correct_", "total_", "has_gaps_")
+    # For files of release 1.1.0.
+    correct_ = total_ = 0.0
+    has_gaps_ = True
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
         columns = zip(self._label_counts, matrix.each_column(self._values(data)), strict=True)
         rules = [self._rule(cells, labels, classes, data.weights) for labels, cells in columns]
         self.attribute_ = int(np.argmax([rule.correct for rule in rules]))
-        _, self.cuts_, self.answers_ = rules[self.attribute_]
+        self.correct_, self.cuts_, self.answers_, self.has_gaps_ = rules[self.attribute_]
+        self.total_ = float(data.weights.sum())
 
     def _rule(self, cells: Floats, labels: int, classes: Indices, weights: Floats) -> _Rule:
         gaps = np.isnan(cells)
@@ -58,12 +65,12 @@ class OneR(Classifier):
         cuts = np.empty(0)
         if labels < 0:
             if not len(values):  # it can only win if no attribute has a value
-                return _Rule(-1, cuts, np.repeat(counts.argmax(), 2))
+                return _Rule(-1, cuts, np.repeat(counts.argmax(), 2), True)
             starts = _bucket_starts(counts[:-1], self.min_bucket)
             low, high = values[starts[1:] - 1], values[starts[1:]]
             cuts = np.add(low / 2, high / 2, np.zeros(len(low)), where=low != -high)  # ±inf: 0
             counts = np.add.reduceat(counts, [*starts, len(values)])
-        return _Rule(counts.max(axis=1).sum(), cuts, counts.argmax(axis=1))
+        return _Rule(float(counts.max(axis=1).sum()), cuts, counts.argmax(axis=1), bool(gaps.any()))
 
     def _outputs(self, data: Dataset) -> Floats:
         cells = matrix.column(data.values, self._columns[self.attribute_])
@@ -73,18 +80,22 @@ class OneR(Classifier):
         return one_hot(winners, len(self.labels_))
 
     def _describe(self) -> Learned:
-        attribute, cuts = self._attributes[self.attribute_], list(map(format_as_weka, self.cuts_))
-        ranges = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "any value"]
-        tests = [*(attribute.labels if attribute.kind == "nominal" else ranges), "?"]
+        attribute, cuts = self._attributes[self.attribute_], list(map(format_as_java, self.cuts_))
+        ranges = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "not ?"]
+        tests = [*(attribute.labels if attribute.kind == "nominal" else ranges)]
+        tests += ["?"] if self.has_gaps_ else []
         return [
             {"attribute": attribute.name, "value": test, "class": self.labels_[answer]}
-            for test, answer in zip(tests, self.answers_, strict=True)
+            for test, answer in zip(tests, self.answers_, strict=False)
         ]
 
     def _model_text(self) -> str:
         rule = self._describe()
         lines = [f"\t{printable(row['value'])}\t-> {printable(row['class'])}" for row in rule]
-        return "\n".join([f"{printable(rule[0]['attribute'])}:", *lines, ""])
+        if self.total_ and self.correct_ >= 0:
+            counts = "/".join(map(format_as_weka, (self.correct_, self.total_)))
+            lines.append(f"({counts} instances correct)")
+        return "\n".join([f"{printable(self._attributes[self.attribute_].name)}:", *lines, ""])
 
 
 def _bucket_starts(counts: Floats, least: int) -> Indices:

@@ -1,22 +1,33 @@
-"""Support vector machines, one for each pair of classes. LIBSVM solves them."""
+"""Support vector machines, one for each pair of classes."""
 
 import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from arfftools.classifiers.on_features import OnFeatures, weight_table
 from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.steps.base import Learned
 from arfftools.support.limits import require_cells
 from arfftools.support.parallel import interruptibly
 
+LEARNED = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_")
+# Past this product of cost and kernel, LIBSVM overflows or never ends.
+MOST_COST = 1e20
 # With this many columns, BLAS makes the whole kernel faster than LIBSVM makes the parts it needs.
 _COLUMNS_FOR_BLAS = 40
 _MOST_ROWS_FOR_BLAS = 5000
-LEARNED = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_")
+
+
+class Duals(NamedTuple):
+    """LIBSVM's answer. A pair's score is a weighted sum of kernels with the support vectors."""
+
+    support: Indices  # their rows, ascending
+    coefficients: Matrix  # sparse, with a row for each pair and a column for each of them
+    intercepts: Floats
 
 
 class OneVsOne(OnFeatures):
@@ -24,44 +35,69 @@ class OneVsOne(OnFeatures):
 
     _imports = ("sklearn.svm",)
 
+    planes_: Matrix
+    intercepts_: Floats
+
     def _fit_planes(self, rows: Matrix, classes: Indices, weights: Floats, cost: float) -> None:
-        from sklearn.svm import SVC
+        self.present_ = np.unique(classes)
+        count, width = len(self.present_), rows.shape[1]
+        require_cells(count * (count - 1) // 2, width, "a plane for each pair of classes")
+        if width >= _COLUMNS_FOR_BLAS and len(classes) <= _MOST_ROWS_FOR_BLAS:
+            products = matrix.dense(rows @ rows.T)
+            duals = fit_duals(products, classes, weights, C=cost, kernel="precomputed")
+        else:
+            duals = fit_duals(rows, classes, weights, C=cost, kernel="linear")
+        self.planes_ = matrix.dense(duals.coefficients @ rows[duals.support])
+        self.intercepts_, self.support_vectors_ = duals.intercepts, len(duals.support)
 
-        self.present_, self.support_vectors_ = np.unique(classes), 0
-        pairs = list(itertools.combinations(range(len(self.present_)), 2))
-        require_cells(len(pairs), rows.shape[1], "a plane for each pair of classes")
-        self.planes_: Floats = np.empty((len(pairs), rows.shape[1]))
-        self.intercepts_: Floats = np.empty(0)
-        if not pairs:
-            return
-        is_short = rows.shape[1] >= _COLUMNS_FOR_BLAS and len(classes) <= _MOST_ROWS_FOR_BLAS
-        solver = SVC(C=cost, kernel="precomputed" if is_short else "linear")
-        inputs = matrix.dense(rows @ rows.T) if is_short else matrix.with_short_indices(rows)
-        interruptibly(lambda: solver.fit(inputs, classes, sample_weight=weights))
-        # scikit-learn turns the signs round where there are just two classes.
-        sign = -1 if len(pairs) == 1 else 1
-        duals, ends = sign * matrix.dense(solver.dual_coef_), np.cumsum([0, *solver.n_support_])
-        spans = [slice(start, end) for start, end in itertools.pairwise(ends)]
-        vectors = [rows[solver.support_[span]] for span in spans]
-        for plane, (first, second) in zip(self.planes_, pairs, strict=True):
-            plane[:] = duals[second - 1, spans[first]] @ vectors[first]
-            plane += duals[first, spans[second]] @ vectors[second]
-        self.intercepts_, self.support_vectors_ = sign * solver.intercept_, len(solver.support_)
+    def _coordinates(self, rows: Matrix) -> Matrix:
+        """What `planes_` multiplies."""
+        return rows
 
-    def _votes(self, data: Dataset) -> Floats:
-        """For each row, how many pairs each present class wins."""
-        rows, counts = self._rows(data), np.zeros((len(data), len(self.present_)))
-        earlier, later = np.triu_indices(len(self.present_), 1)
-        for part in matrix.row_slices(len(data), len(self.planes_)):
+    def _scores(self, rows: Matrix) -> Iterator[Floats]:
+        """Each pair's score for each row, some rows at a time."""
+        width = max(self.planes_.shape) if matrix.is_sparse(self.planes_) else len(self.planes_)
+        for part in matrix.row_slices(rows.shape[0], width):
             with np.errstate(over="ignore", invalid="ignore"):
-                heights = np.asarray(rows[part] @ self.planes_.T) + self.intercepts_
-            require_no_overflow(heights)
-            winners = np.where(heights > 0, earlier, later)
-            np.add.at(counts[part], (np.arange(len(winners))[:, None], winners), 1)
+                scores = self._coordinates(rows[part]) @ self.planes_.T + self.intercepts_
+            require_no_overflow(scores)
+            yield scores
+
+    def _votes(self, earlier_wins: Any) -> Floats:
+        """For each row, how many pairs each present class wins."""
+        winners = np.where(earlier_wins, *np.triu_indices(len(self.present_), 1))
+        counts = np.zeros((len(winners), len(self.present_)))
+        np.add.at(counts, (np.arange(len(winners))[:, None], winners), 1)
         return counts
 
-    def _describe(self) -> Learned:
-        """A sum above 0 is a vote for "class", and any other for "against"."""
+    def _pairs(self) -> Learned:
         pairs = itertools.combinations([self.labels_[code] for code in self.present_], 2)
-        sums = [{"class": earlier, "against": later} for earlier, later in pairs]
-        return weight_table(sums, self._features.names, self.planes_, self.intercepts_)
+        return [{"class": earlier, "against": later} for earlier, later in pairs]
+
+    def _describe(self) -> Learned:
+        """A sum above 0 is a vote for "class", and one below it for "against"."""
+        return weight_table(self._pairs(), self._features.names, self.planes_, self.intercepts_)
+
+
+def fit_duals(rows: Matrix, classes: Indices, weights: Floats, **options: Any) -> Duals:
+    """`options` are those of scikit-learn's SVC."""
+    from sklearn.svm import SVC
+
+    count = len(np.unique(classes))
+    if count < 2:
+        return Duals(np.empty(0, dtype=np.intp), matrix.sparse((0, 0)), np.empty(0))
+    solver = SVC(**options)
+    interruptibly(lambda: solver.fit(matrix.with_short_indices(rows), classes, weights))
+    # scikit-learn turns the signs round where there are just two classes.
+    sign = -1 if count == 2 else 1
+    # It has a column for each vector, with a row for each class but the vector's own.
+    by_other = sign * matrix.dense(solver.dual_coef_)
+    others, vectors = np.nonzero(by_other)
+    own = np.repeat(np.arange(count), solver.n_support_)[vectors]
+    pair_of = np.zeros((count, count), dtype=np.intp)
+    pair_of[np.triu_indices(count, 1)] = np.arange(len(solver.intercept_))
+    pairs = (pair_of + pair_of.T)[own, others + (others >= own)]
+    support = np.sort(solver.support_)
+    cells = by_other[others, vectors], (pairs, np.searchsorted(support, solver.support_[vectors]))
+    coefficients = matrix.sparse(cells, (len(solver.intercept_), len(support)))
+    return Duals(support, coefficients, sign * solver.intercept_)

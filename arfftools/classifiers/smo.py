@@ -1,54 +1,220 @@
-"""A linear SVM on data prepared as Weka's SMO prepares it."""
+"""A support vector machine on data prepared as Weka's SMO prepares it."""
 
+import itertools
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.classifiers.on_features import formulas, rescaled
-from arfftools.classifiers.pairwise import LEARNED, OneVsOne
+from arfftools.classifiers import printing
+from arfftools.classifiers.calibration import coupled_probabilities, fit_sigmoids
+from arfftools.classifiers.logistic import Logistic
+from arfftools.classifiers.on_features import rescaled
+from arfftools.classifiers.pairwise import LEARNED, MOST_COST, OneVsOne, fit_duals
+from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
+from arfftools.data.texts import format_as_java
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import classifier_traits
-from arfftools.support.checks import positive
+from arfftools.steps.traits import Traits
+from arfftools.support.checks import positive, whole_number
+from arfftools.support.errors import DataError, OptionError, printable
+from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
+
+_KERNELS = ("linear", "poly", "rbf")
+# Each, with what Weka prints ahead of an attribute's name.
+_SCALINGS = {"normalize": "(normalized) ", "standardize": "(standardized) ", "none": ""}
+_DEGREE, _GAMMA = 2, 0.01
+_MOST_PRINTED_LABELS = 300  # each pair gets a paragraph, even if no row has either
 
 
 @dataclass(eq=False)
 class SMO(OneVsOne):
-    """A linear SVM on values scaled to their ranges: Weka's SMO.
+    """A support vector machine on scaled values: Weka's SMO.
 
     Attributes:
         fill_, present_: What replaces a gap in each column; the classes that training saw.
-        planes_, intercepts_: A linear score for each pair of those, in the columns' own units.
-        support_vectors_: How many rows the planes rest on.
+        origin_, scale_: A column is scaled as (x - origin) / scale.
+        planes_, intercepts_: A linear score for each pair of those classes: of the unscaled
+            columns or, with a kernel, of the kernel's values with `vectors_`.
+        support_vectors_, vectors_: How many rows the planes rest on; with a kernel, those, scaled.
+        sigmoids_: With `probabilities`, each pair's slope, intercept and weight of rows.
     """
 
     cost: Annotated[float, Option("SMO's -C.", "X", check=positive)] = 1.0
+    kernel: Annotated[str, Option("SMO's -K: linear, poly or rbf.", "KIND", _KERNELS)] = "linear"
+    degree: Annotated[
+        int | None, Option(f"PolyKernel's -E. [default: {_DEGREE}]", "N", check=whole_number)
+    ] = None
+    lower_order: Annotated[bool, Option("PolyKernel's -L: use lower powers too.")] = False
+    gamma: Annotated[
+        float | None, Option(f"RBFKernel's -G. [default: {_GAMMA}]", "X", check=positive)
+    ] = None
+    scaling: Annotated[
+        str, Option("SMO's -N: normalize, standardize or none.", "HOW", _SCALINGS)
+    ] = "normalize"
+    probabilities: Annotated[
+        bool, Option("SMO's -M: give probabilities, from logistic curves, in place of votes.")
+    ] = False
 
     name = "smo"
-    _traits = classifier_traits(gives_probabilities=False)
-    _learned = LEARNED
+    _learned = (*LEARNED, "origin_", "scale_", "vectors_", "sigmoids_")
+    # Where an option leaves them unset, and for files of release 1.1.0.
+    origin_ = scale_ = vectors_ = sigmoids_ = np.empty(0)
+
+    @property
+    def _traits(self) -> Traits:
+        return classifier_traits(
+            gives_probabilities=self.probabilities, holds_training_rows=self.kernel != "linear"
+        )
+
+    def _check_options(self) -> None:
+        if self.kernel != "poly" and (self.degree or self.lower_order):
+            raise OptionError(
+                f"{'--degree' if self.degree else '--lower-order'} needs --kernel poly"
+            )
+        if self.kernel != "rbf" and self.gamma:
+            raise OptionError("--gamma needs --kernel rbf")
 
     def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         moments = Moments(rows.shape[1]).add(rows, weights)
+        self._choose_scale(moments)
+        scaled, shift = rescaled(rows, moments, self.origin_, self.scale_)
+        if self.kernel == "linear":
+            self._require_solvable(scaled)
+            self._fit_planes(scaled, classes, weights, self.cost)
+            self.planes_ /= self.scale_
+            self.intercepts_ -= self.planes_ @ shift
+        else:
+            self._require_solvable(scaled := self._scaled(rows))
+            duals = fit_duals(scaled, classes, weights, C=self.cost, **self._kernel_options())
+            support, self.planes_, self.intercepts_ = duals
+            self.present_, self.support_vectors_ = np.unique(classes), len(support)
+            self.vectors_ = scaled[support]
+        if self.probabilities and len(self.present_) > 1:
+            require_cells(len(classes), len(self.intercepts_), "each pair's scores")
+            self.sigmoids_ = fit_sigmoids(np.vstack(list(self._scores(rows))), classes, weights)
+
+    def _choose_scale(self, moments: Moments) -> None:
+        """An infinite scale makes a constant column 0, also in new rows."""
+        if self.scaling == "normalize":
+            with np.errstate(over="ignore"):
+                ranges = moments.high - moments.low
+            self.origin_, self.scale_ = moments.low, np.where(moments.is_constant, np.inf, ranges)
+        elif self.scaling == "standardize":
+            deviation = moments.deviation
+            self.origin_, self.scale_ = moments.mean, np.where(deviation > 0, deviation, 1)
+        else:
+            self.origin_, self.scale_ = np.zeros(len(moments.low)), np.ones(len(moments.low))
+
+    def _require_solvable(self, scaled: Matrix) -> None:
         with np.errstate(over="ignore"):
-            scale = np.where(moments.is_constant, np.inf, moments.high - moments.low)
-        scaled, shift = rescaled(rows, moments, moments.low, scale)
-        self._fit_planes(scaled, classes, weights, self.cost)
-        self.planes_ /= scale
-        self.intercepts_ -= self.planes_ @ shift
+            longest = (scaled * scaled).sum(axis=1).max() + self.lower_order
+            power = {"linear": 1, "poly": self.degree or _DEGREE, "rbf": 0}[self.kernel]
+            if not (np.isfinite(longest) and self.cost * longest**power < MOST_COST):
+                raise DataError(
+                    "the kernel's values are too large for smo's solver; "
+                    "lower --cost or --degree, or use --scaling normalize"
+                )
+
+    def _scaled(self, rows: Matrix) -> Matrix:
+        if self.origin_.any():
+            rows = matrix.dense(rows) - self.origin_
+        return matrix.with_stored(rows, matrix.stored(rows) / matrix.per_stored(rows, self.scale_))
+
+    def _kernel_options(self) -> dict[str, Any]:
+        if self.kernel == "rbf":
+            return {"kernel": "rbf", "gamma": self.gamma or _GAMMA}
+        degree, constant = self.degree or _DEGREE, float(self.lower_order)
+        return {"kernel": "poly", "gamma": 1.0, "degree": degree, "coef0": constant}
+
+    def _coordinates(self, rows: Matrix) -> Matrix:
+        if self.kernel == "linear":
+            return rows
+        rows, vectors = self._scaled(rows), self.vectors_
+        products = matrix.dense(rows @ vectors.T)
+        if self.kernel == "poly":
+            return (products + self.lower_order) ** (self.degree or _DEGREE)
+        lengths = (rows * rows).sum(axis=1)[:, None] + (vectors * vectors).sum(axis=1)
+        return np.exp(-(self.gamma or _GAMMA) * np.maximum(lengths - 2 * products, 0))
 
     def _outputs(self, data: Dataset) -> Floats:
-        won = self._votes(data)
-        if len(self.labels_) == 1:
-            return np.ones((len(data), 1))
-        counts = np.zeros((len(data), len(self.labels_)))
-        # A class also wins against each one that had no training rows.
-        counts[:, self.present_] = won + len(self.labels_) - len(self.present_)
-        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+        outputs = np.zeros((len(data), len(self.labels_)))
+        outputs[:, self.present_] = np.vstack(
+            list(map(self._support, self._scores(self._rows(data))))
+        )
+        return np.asarray(outputs / outputs.sum(axis=1, keepdims=True))
 
-    def _model_text(self) -> str:
-        title = "SMO: for each pair, a sum above 0 is a vote for the first class"
-        return formulas(title, self._describe())
+    def _support(self, scores: Floats) -> Floats:
+        """For each row, the probability or the votes of each present class."""
+        if len(self.present_) == 1:
+            return np.ones((len(scores), 1))
+        if self.probabilities:
+            return coupled_probabilities(scores, self.sigmoids_, len(self.present_))
+        # A class also wins against each one that had no training rows.
+        return self._votes(scores >= 0) + len(self.labels_) - len(self.present_)
+
+    def _describe(self) -> Learned:
+        """The weights of a linear machine, or how many support vectors one with a kernel has."""
+        if self.kernel == "linear":
+            return super()._describe()
+        counts = np.diff(self.planes_.indptr).tolist()
+        return [
+            {**pair, "support_vectors": n} for pair, n in zip(self._pairs(), counts, strict=True)
+        ]
+
+    def _model_text(self) -> str | None:
+        if len(self.labels_) > _MOST_PRINTED_LABELS:
+            return None
+        lines = ["SMO", "", "Kernel used:", f"  {self._kernel_text()}", ""]
+        fitted = itertools.combinations(self.present_.tolist(), 2)
+        places = {pair: place for place, pair in enumerate(fitted)}
+        for pair in itertools.combinations(range(len(self.labels_)), 2):
+            labels = [printable(self.labels_[code]) for code in pair]
+            lines += [f"Classifier for classes: {', '.join(labels)}", ""]
+            if pair in places:
+                lines += [self._machine_text(places[pair], labels[0]), ""]
+            elif seen := set(pair) & set(self.present_.tolist()):
+                lines += [self._sum_text([], 1 if pair[1] in seen else -1), ""]
+            else:
+                lines += ["BinarySMO: No model built yet.", "", ""]
+        return "\n".join([*lines, ""])
+
+    def _kernel_text(self) -> str:
+        power = format_as_java(self.degree or _DEGREE)
+        if self.kernel == "rbf":
+            return f"RBF Kernel: K(x,y) = exp(-{format_as_java(self.gamma or _GAMMA)}*(x-y)^2)"
+        if self.kernel == "linear" or self.degree == 1:
+            lower = (
+                " with lower order: K(x,y) = <x,y> + 1" if self.lower_order else ": K(x,y) = <x,y>"
+            )
+            return f"Linear Kernel{lower}"
+        if self.lower_order:
+            return f"Poly Kernel with lower order: K(x,y) = (<x,y> + 1)^{power}"
+        return f"Poly Kernel: K(x,y) = <x,y>^{power}"
+
+    def _machine_text(self, place: int, earlier: str) -> str:
+        """Weka's scores have the other sign: above 0 is a vote for the later class."""
+        plane, intercept = -matrix.dense(self.planes_[[place]])[0], -self.intercepts_[place]
+        used = np.flatnonzero(plane)
+        if self.kernel != "linear":
+            names = [printing.support_vector(row) for row in matrix.dense(self.vectors_[used])]
+        elif len(self.scale_):
+            intercept += plane @ self.origin_
+            plane[used] *= self.scale_[used]
+            names = [_SCALINGS[self.scaling] + name for name in np.take(self._features.names, used)]
+        else:
+            names = list(np.take(self._features.names, used))
+        text = self._sum_text(list(zip(plane[used], names, strict=True)), intercept)
+        if not self.probabilities:
+            return text
+        table = (self.sigmoids_[place, :2] * [-1, 1])[:, None]
+        curve = printing.logistic_text(Logistic.ridge, [earlier], ["pred"], table)
+        return f"{text}\n\nCalibration model fit to the output:\n{curve}"
+
+    def _sum_text(self, terms: list[tuple[float, str]], intercept: float) -> str:
+        write = printing.linear_machine if self.kernel == "linear" else printing.kernel_machine
+        return write(terms, intercept)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.classifiers.pairwise import LEARNED, OneVsOne
+from arfftools.classifiers.pairwise import LEARNED, MOST_COST, OneVsOne
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import TOO_SMALL
@@ -16,9 +16,6 @@ from arfftools.steps.classifier import classifier_traits, one_hot
 from arfftools.support.checks import positive
 from arfftools.support.errors import DataError
 from arfftools.support.options import Option
-
-# Past this, on rows scaled to about 1, the solver overflows or never ends.
-_MOST_COST = 1e20
 
 
 @dataclass(eq=False)
@@ -49,11 +46,12 @@ class SVM(OneVsOne):
         rows = rows / unit
         length = float(np.sqrt((rows * rows).sum(axis=1)).mean())
         cost = 1 / (length**2 or 1) if self.cost is None else self.cost * unit * unit
-        if self.cost is not None and not 0 < cost < _MOST_COST:
+        if self.cost is not None and not 0 < cost < MOST_COST:
             raise DataError("the values are too large or small for this --cost; standardize them")
         self.cost_ = self.cost or cost / unit / unit
         self._fit_planes(rows, classes, weights, cost)
         self.planes_ /= unit
 
     def _outputs(self, data: Dataset) -> Floats:
-        return one_hot(self.present_[self._votes(data).argmax(axis=1)], len(self.labels_))
+        votes = np.vstack([self._votes(scores > 0) for scores in self._scores(self._rows(data))])
+        return one_hot(self.present_[votes.argmax(axis=1)], len(self.labels_))

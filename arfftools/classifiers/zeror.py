@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from arfftools.classifiers.least_squares import mean_in_order
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
-from arfftools.data.texts import format_exactly
+from arfftools.data.texts import format_as_java
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.support.errors import printable
@@ -28,6 +29,10 @@ class ZeroR(Classifier):
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
         self.guess_ = self.prior_
+        if not self.labels_:  # the mean is printed to its last digit, so add as Weka adds
+            with np.errstate(over="ignore", invalid="ignore"):
+                mean = mean_in_order(classes, data.weights)
+            self.guess_ = np.where(np.isfinite(mean), mean, self.prior_)
 
     def _outputs(self, data: Dataset) -> Floats:
         return np.tile(self.guess_, (len(data), 1))
@@ -39,7 +44,5 @@ class ZeroR(Classifier):
         return [{"class": label, "probability": probability} for label, probability in pairs]
 
     def _model_text(self) -> str:
-        guess = (
-            self.labels_[self.guess_.argmax()] if self.labels_ else format_exactly(self.guess_[0])
-        )
-        return f"ZeroR predicts class value: {printable(guess)}\n"
+        guess = self.labels_[self.guess_.argmax()] if self.labels_ else format_as_java(*self.guess_)
+        return f"ZeroR predicts class value: {printable(guess)}"

@@ -17,14 +17,14 @@ def format_exactly(number: float) -> str:
     return np.format_float_positional(number + 0.0, trim="-")
 
 
-def format_as_weka(number: float) -> str:
-    """At most six decimals, halves away from zero."""
+def format_as_weka(number: float, decimals: int = _WEKA_DECIMALS) -> str:
+    """At most so many decimals, halves away from zero."""
     text = format_exactly(number)
-    if len(text.partition(".")[2]) <= _WEKA_DECIMALS:
+    if len(text.partition(".")[2]) <= decimals:
         return text
     from decimal import ROUND_HALF_UP, Decimal
 
-    rounded = Decimal(number).quantize(Decimal(10) ** -_WEKA_DECIMALS, ROUND_HALF_UP)
+    rounded = Decimal(number).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
     return f"{rounded:f}".rstrip("0").rstrip(".")
 
 
@@ -35,3 +35,13 @@ def is_free_text(texts: Collection[str], rows: int, distinct: int | None = None)
         return False
     words = (len(text.split()) for text in texts)
     return count > MOST_LABELS or sum(words) >= _WORDS_IN_PROSE * len(texts)
+
+
+def format_as_java(number: float) -> str:
+    """Java's Double.toString: 75.0, and with an exponent below 0.001 or from 10 million."""
+    if math.isinf(number):
+        return format_exactly(number)
+    if number == 0 or 1e-3 <= abs(number) < 1e7:
+        return repr(float(number))
+    digits, _, exponent = np.format_float_scientific(float(number), trim="0").partition("e")
+    return f"{digits}E{int(exponent)}"

@@ -79,6 +79,15 @@ def test_it_holds_training_rows_if_it_says_so(model):
     assert traits_of(model).holds_training_rows == holds
 
 
+def test_shifts_and_predictors_matter_as_it_says(model):
+    train, test = arfftools.split(suited(model, overlapping()))
+    outputs, traits = outputs_of(fitted(model, train), test), traits_of(model)
+    assert traits.is_baseline == (outputs == outputs[0]).all()
+    if traits.is_shift_invariant:
+        train, test = (replace(d, values=d.values + np.array([64, 8, 0, 0])) for d in (train, test))
+        np.testing.assert_allclose(outputs_of(fitted(model, train), test), outputs)
+
+
 def test_it_reads_text_if_it_says_so(model):
     data = suited(model, overlapping())
     attributes = (Attribute("note", "string"), *data.schema.attributes)

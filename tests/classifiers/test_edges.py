@@ -143,6 +143,8 @@ def test_sparse_and_dense_predict_alike(model, seed):
         data = arfftools.OneHot().fit_transform(data)
     train, test = arfftools.split(suited(model, data))
     expected = outputs_of(model.fit(train), test)
+    # A logistic fit stops within a tolerance, so the order of its sums shows.
+    is_iterated = model.name == "logistic" or getattr(model, "probabilities", False)
     for first, second in [
         (train.to_sparse(), test),
         (train, test.to_sparse()),
@@ -151,7 +153,7 @@ def test_sparse_and_dense_predict_alike(model, seed):
         np.testing.assert_allclose(
             outputs_of(model.fit(first), second),
             expected,
-            atol=1e-5 if model.name == "logistic" else 1e-9,
+            atol=1e-5 if is_iterated else 1e-9,
         )
 
 

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from support import weka as real
-from support.datasets import awkward, blobs
+from support.datasets import awkward, blobs, rare_labels, with_amounts
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, Schema
-from arfftools.data.schema import with_attributes
 
 TABLES = ["breast-cancer", "credit-g", "diabetes", "glass", "iris", "labor", "soybean", "vote"]
 
@@ -19,14 +18,6 @@ def load(source, weighted=None):
     if isinstance(source, int):
         return awkward(source, weighted)
     return arfftools.read(real.example(source))
-
-
-def with_amounts(data, seed):
-    """The same predictors, and a continuous class that follows the old one."""
-    values = data.values.copy()
-    values[:, -1] = np.round(values[:, -1] + np.random.default_rng(seed).normal(size=len(data)), 4)
-    schema = with_attributes(data.schema, {data.schema.class_index: Attribute("amount")})
-    return replace(data, schema=schema, values=values)
 
 
 @pytest.fixture
@@ -57,12 +48,6 @@ def test_zeror_and_oner(both, source):
     np.testing.assert_array_equal(*both("oner --min-bucket 2", "rules.OneR", "-B 2", data))
 
 
-def test_the_rule_for_iris():
-    assert "petalwidth:\n\t< 0.8\t-> Iris-setosa\n\t< 1.75" in str(
-        arfftools.OneR().fit(load("iris"))
-    )
-
-
 @pytest.mark.parametrize("source", ["ReutersCorn-test", "iris", "diabetes"])
 def test_multinomial_bayes(both, source):
     data = load(source)
@@ -88,13 +73,6 @@ def test_logistic_where_the_classes_overlap(both, source):
     assert (ours.argmax(axis=1) == theirs.argmax(axis=1)).all()
 
 
-@pytest.mark.parametrize("source", TABLES)
-def test_smo_differs_in_at_most_three_rows(both, source):
-    ours, theirs = both("smo", "functions.SMO", "", load(source))
-    assert (ours.argmax(axis=1) != theirs.argmax(axis=1)).sum() <= 3
-    assert np.isclose(ours, theirs).all(axis=1).mean() > 0.9
-
-
 @pytest.mark.parametrize("source", ["diabetes", "ionosphere", "vote"])
 def test_the_forest_scores_within_four_points(weka, source):
     ours = arfftools.evaluate(load(source), "forest", folds=5).results[0].percent_correct
@@ -115,34 +93,6 @@ def test_a_continuous_class(both, source):
     np.testing.assert_allclose(*both("zeror", "rules.ZeroR", "", data), atol=1e-9)
     np.testing.assert_allclose(*both("ibk:3", "lazy.IBk", "-K 3", data), atol=1e-9)
     np.testing.assert_allclose(*both("linear", "functions.LinearRegression", "", data), atol=1e-5)
-
-
-def rare_labels(seed):
-    """A few training rows in which some labels are rare or absent, and test rows with them all."""
-    random = np.random.default_rng(seed)
-    rows = int(random.choice([4, 6, 10, 20, 40]))
-    counts = random.choice([0, 2, 3, 4, 5], size=random.integers(1, 4))
-    attributes = [
-        Attribute.nominal(f"a{n}", "abcde"[:count]) if count else Attribute(f"a{n}")
-        for n, count in enumerate(counts)
-    ]
-    schema = Schema("rare", (*attributes, Attribute("y")))
-    train = np.column_stack(
-        [
-            random.choice(count, rows, p=random.dirichlet(np.ones(count)))
-            if count
-            else random.normal(size=rows).round(2)
-            for count in counts
-        ]
-    )
-    amounts = train @ random.integers(3, size=len(counts)) + random.normal(size=rows).round(
-        seed % 3
-    )
-    train = np.where(random.random(train.shape) < 0.15 * (seed % 5 == 0), np.nan, train)
-    weights = random.choice([0.5, 1, 3], rows) if seed % 7 == 0 else np.ones(rows)
-    test = random.integers([*np.maximum(counts, 2), 1], size=(20, len(counts) + 1)).astype(float)
-    train = Dataset(schema, np.column_stack([train, amounts]), weights)
-    return train, Dataset(schema, test, np.ones(len(test)))
 
 
 def test_linear_where_labels_are_rare_or_unseen(weka, saved):

@@ -10,7 +10,15 @@ from arfftools.steps.base import traits_of
 # With so small a ridge as its default, where logistic's solver stops can depend on rounding.
 _OPTIONS = {"forest": " --trees 10", "logistic": " --ridge 0.1"}
 # Each one, and again with the options that change its traits or what it saves.
-RECIPES = [*(name + _OPTIONS.get(name, "") for name in CLASSIFIERS), "ibk:3", "knn:3"]
+RECIPES = [
+    *(name + _OPTIONS.get(name, "") for name in CLASSIFIERS),
+    "ibk:3",
+    "knn:3",
+    "ibk:3 --distance manhattan --weighting inverse",
+    "nb --kernel-density",
+    "smo --probabilities",
+    "smo --kernel rbf --scaling none --gamma 1 --cost 10",
+]
 
 
 def built(recipe):

@@ -1,8 +1,11 @@
 """Data sets made for tests, and comparisons of them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from arfftools import Attribute, Dataset, Schema
+from arfftools.data.schema import with_attributes
 
 
 def plain_rows(data):
@@ -66,3 +69,39 @@ def awkward(seed, weighted=None):
     is_weighted = random.random() < 0.35 if weighted is None else weighted
     weights = random.choice([0.25, 0.5, 1, 1.5, 3], size=rows) if is_weighted else np.ones(rows)
     return Dataset(schema, np.column_stack([*columns, np.where(unknown, np.nan, target)]), weights)
+
+
+def with_amounts(data, seed):
+    """The same predictors, and a continuous class that follows the old one."""
+    values = data.values.copy()
+    values[:, -1] = np.round(values[:, -1] + np.random.default_rng(seed).normal(size=len(data)), 4)
+    schema = with_attributes(data.schema, {data.schema.class_index: Attribute("amount")})
+    return replace(data, schema=schema, values=values)
+
+
+def rare_labels(seed):
+    """A few training rows in which some labels are rare or absent, and test rows with them all."""
+    random = np.random.default_rng(seed)
+    rows = int(random.choice([4, 6, 10, 20, 40]))
+    counts = random.choice([0, 2, 3, 4, 5], size=random.integers(1, 4))
+    attributes = [
+        Attribute.nominal(f"a{n}", "abcde"[:count]) if count else Attribute(f"a{n}")
+        for n, count in enumerate(counts)
+    ]
+    schema = Schema("rare", (*attributes, Attribute("y")))
+    train = np.column_stack(
+        [
+            random.choice(count, rows, p=random.dirichlet(np.ones(count)))
+            if count
+            else random.normal(size=rows).round(2)
+            for count in counts
+        ]
+    )
+    amounts = train @ random.integers(3, size=len(counts)) + random.normal(size=rows).round(
+        seed % 3
+    )
+    train = np.where(random.random(train.shape) < 0.15 * (seed % 5 == 0), np.nan, train)
+    weights = random.choice([0.5, 1, 3], rows) if seed % 7 == 0 else np.ones(rows)
+    test = random.integers([*np.maximum(counts, 2), 1], size=(20, len(counts) + 1)).astype(float)
+    train = Dataset(schema, np.column_stack([train, amounts]), weights)
+    return train, Dataset(schema, test, np.ones(len(test)))

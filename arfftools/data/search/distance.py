@@ -8,6 +8,7 @@ from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 
 _CELLS_AT_ONCE = 2**16
+_ROUNDING = 1e-9  # a bound on the error of a Manhattan distance that is summed in another way
 
 
 class Scale(NamedTuple):
@@ -43,9 +44,9 @@ def from_gap(scaled: Floats) -> Floats:
 
 
 def exact(
-    rows: Matrix, is_nominal: Flags, block: Queries, queries: Indices, found: Indices
+    rows: Matrix, is_nominal: Flags, block: Queries, queries: Indices, found: Indices, power: int
 ) -> Floats:
-    """The squared distance of each pair of a query and a training row."""
+    """For each pair of a query and a training row, the sum of the differences to this power."""
     distances = np.empty(len(queries))
     for part in matrix.row_slices(len(queries), rows.shape[1], _CELLS_AT_ONCE):
         cells, values = matrix.dense(rows[found[part]]), block.values[queries[part]]
@@ -54,7 +55,39 @@ def exact(
         terms = np.square(ours - theirs)
         gaps = np.isnan(terms)
         terms[gaps] = from_gap(np.fmax(ours[gaps], theirs[gaps]))
+        terms = terms if power == 2 else np.sqrt(terms)  # which undoes the square exactly
         if is_nominal.any():
             terms = np.where(is_nominal, cells != values, terms)
         distances[part] = np.cumsum(terms, axis=1)[:, -1]  # `sum` would add in another order
     return distances
+
+
+def manhattan_candidates(
+    rows: Matrix, is_nominal: Flags, block: Queries, k: int
+) -> tuple[Indices, Indices]:
+    """Pairs of a query and a training row, ascending, that include each query's k nearest."""
+    from scipy.spatial.distance import cdist
+
+    scale, values = block.scale, block.values
+    is_steady = ((scale.low == scale.low[0]) & (scale.span == scale.span[0])).all(axis=0)
+    is_plain = is_steady & ~is_nominal & ~np.isnan(values).any(axis=0)
+    distances = np.empty((len(values), rows.shape[0]))
+    for part in matrix.row_slices(rows.shape[0], max(values.shape), _CELLS_AT_ONCE):
+        cells = matrix.dense(rows[part])
+        plain = is_plain & ~np.isnan(cells).any(axis=0)
+        scaled = (scale.at((0, plain)).apply(table[:, plain]) for table in (values, cells))
+        sums = cdist(*scaled, "cityblock")
+        for column in np.flatnonzero(~plain):
+            asked, own = values[:, column, None], scale.at(np.s_[:, column, None])
+            if is_nominal[column]:
+                sums += asked != cells[:, column]
+                continue
+            ours, theirs = own.apply(asked), own.apply(cells[:, column])
+            terms = np.abs(ours - theirs)
+            gaps = np.isnan(terms)
+            terms[gaps] = np.sqrt(from_gap(np.fmax(ours, theirs)[gaps]))
+            sums += terms
+        distances[:, part] = sums
+    kth = np.partition(distances, k - 1, axis=1)[:, k - 1, None]
+    queries, found = np.nonzero(~(distances > kth * (1 + _ROUNDING)))
+    return queries, found

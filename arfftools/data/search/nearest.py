@@ -12,7 +12,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments, times_power_of_2
-from arfftools.data.search.distance import Queries, Scale, exact
+from arfftools.data.search.distance import Queries, Scale, exact, manhattan_candidates
 from arfftools.data.search.product import GROUP, Factors, Product, aligned
 from arfftools.data.search.terms import Terms
 from arfftools.support import progress
@@ -36,12 +36,29 @@ class Neighbours(NamedTuple):
     rows: slice
     queries: Indices
     found: Indices
+    distances: Floats | None = None  # squared, if they are Euclidean
+
+    def where(self, is_kept: Flags) -> "Neighbours":
+        distances = None if self.distances is None else self.distances[is_kept]
+        return Neighbours(self.rows, self.queries[is_kept], self.found[is_kept], distances)
+
+    def within(self, k: int) -> "Neighbours":
+        """Each query's k nearest of these, and all that tie with the last, if they are measured."""
+        if self.distances is None:
+            return self
+        return self.where(_is_within(k, self.queries, self.distances))
 
 
 class Search:
-    """`constant_below` is the range under which a column is constant; None turns scaling off."""
+    """`constant_below` is the range under which a column is constant; None turns scaling off.
 
-    def __init__(self, rows: Matrix, label_counts: Indices, constant_below: float | None) -> None:
+    `power` is 2 for Euclidean distance, and 1 for Manhattan.
+    """
+
+    def __init__(
+        self, rows: Matrix, label_counts: Indices, constant_below: float | None, power: int = 2
+    ) -> None:
+        self._power = power
         self._count = rows.shape[0]
         self._is_nominal: Flags = label_counts >= 0
         self._constant_below = constant_below
@@ -51,15 +68,18 @@ class Search:
         self._low, self._high = seen.low, seen.high
         self._terms = Terms(rows, label_counts, seen, self._scale(seen.low, seen.high))
 
-    def nearest(self, queries: Matrix, k: int) -> Iterator[Neighbours]:
-        """The k nearest training rows of each query, and all that tie with the last of them."""
+    def nearest(self, queries: Matrix, k: int, measure: bool = False) -> Iterator[Neighbours]:
+        """The k nearest training rows of each query, and all that tie with the last of them.
+
+        With `measure`, they come with their distances.
+        """
         # Whole blocks in parallel beat a parallel product followed by serial sweeps.
         threads = cores() if queries.shape[0] * self._count >= _PAIRS_WORTH_THREADS else 1
         k = min(k, self._count)
         tracking = progress.track("finding neighbours", queries.shape[0])
         with sharing_cores(threads), tracking as advance:
             blocks = self._blocks(times_power_of_2(queries, self._exponents))
-            for found in map_ahead(lambda pair: self._search(*pair, k), blocks, threads):
+            for found in map_ahead(lambda pair: self._search(*pair, k, measure), blocks, threads):
                 advance(found.rows.stop - found.rows.start)
                 yield found
 
@@ -89,18 +109,24 @@ class Search:
                 scale.low[:, moving], scale.span[:, moving] = self._scale(lows, highs)
                 yield product, Queries(rows, values, scale)
 
-    def _search(self, product: Product, block: Queries, k: int) -> Neighbours:
+    def _search(self, product: Product, block: Queries, k: int, measure: bool) -> Neighbours:
         with np.errstate(over="ignore", invalid="ignore"):
-            queries, found, rough = self._candidates(product, block, k)
+            if self._power == 1:
+                queries, found = manhattan_candidates(self._rows, self._is_nominal, block, k)
+            else:
+                queries, found, rough = self._candidates(product, block, k)
+            if measure or self._power == 1:
+                distances = exact(self._rows, self._is_nominal, block, queries, found, self._power)
+                return Neighbours(block.rows, queries, found, distances).within(k)
             # Exactly k candidates need no second look.
             is_kept = np.bincount(queries)[queries] == k
             ambiguous = np.flatnonzero(~is_kept)
             if len(ambiguous):
                 asking, distances = queries[ambiguous], rough[ambiguous]
                 if not self._is_nominal.all():
-                    distances = exact(self._rows, self._is_nominal, block, asking, found[ambiguous])
-                ranked = distances[np.lexsort((distances, asking))]
-                is_kept[ambiguous] = ~(distances > ranked[np.searchsorted(asking, asking) + k - 1])
+                    pairs = asking, found[ambiguous]
+                    distances = exact(self._rows, self._is_nominal, block, *pairs, self._power)
+                is_kept[ambiguous] = _is_within(k, asking, distances)
         return Neighbours(block.rows, queries[is_kept], found[is_kept])
 
     def _candidates(self, product: Product, block: Queries, k: int) -> tuple[Indices, Indices, Any]:
@@ -132,6 +158,13 @@ class Search:
         queries, found = queries.repeat(is_near.sum(axis=1)), rows[is_near]
         order = np.argsort(queries * self._count + found)
         return queries[order], found[order], rough[is_near][order]
+
+
+def _is_within(k: int, queries: Indices, distances: Floats) -> Flags:
+    """Is each pair no farther apart than its query's kth nearest? `queries` is ascending."""
+    ranked, counts = distances[np.lexsort((distances, queries))], np.bincount(queries)
+    kth = np.cumsum(counts) - np.maximum(counts - k, 0) - 1
+    return np.asarray(~(distances > ranked[kth[queries]]))
 
 
 def _least_of_groups(product: Product, factors: Factors) -> Any:

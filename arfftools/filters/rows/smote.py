@@ -98,7 +98,7 @@ def _nearest(points: Matrix, count: int) -> Indices:
     """For each row, the other rows that are nearest to it, the nearest and earliest first."""
     nearest = np.empty((points.shape[0], count), dtype=np.intp)
     search = Search(points, np.full(points.shape[1], -1), constant_below=None)
-    for rows, queries, found in search.nearest(points, count + 1):
+    for rows, queries, found, _ in search.nearest(points, count + 1):
         is_other = rows.start + queries != found
         queries, found = rows.start + queries[is_other], found[is_other]
         distances = np.empty(len(found))
