@@ -43,6 +43,11 @@ class Bench:
         target = _memory_target(large, megabytes) if megabytes else ""
         self.tables.add("growth", title, small, large, shown, target)
 
+    def learner_growth(self, title, small, large, at_most):
+        ratio, is_known = large.seconds / small.seconds, finished(small, large)
+        target = _target(f"under {at_most}×", is_known and ratio < at_most)
+        self.tables.add("learners", title, small, large, f"{ratio:.1f}×" * is_known, target)
+
     def floor(self, title, ours, bare):
         self.tables.add("floors", title, f"{ours:.3f} s", f"{bare:.3f} s", f"{ours / bare:.1f}")
 

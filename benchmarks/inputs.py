@@ -51,6 +51,18 @@ def nominal(rows, columns):
     return Dataset(schema, np.column_stack([codes, data.values[:, -1]]), data.weights)
 
 
+def amounts(rows, columns, labels=0):
+    """A continuous class, which follows the first column. With `labels`, that is a nominal."""
+    random = np.random.default_rng(SEED)
+    values = random.normal(size=(rows, columns + 1))
+    attributes = [Attribute(f"x{index}") for index in range(columns + 1)]
+    if labels:
+        values[:, 0] = random.integers(labels, size=rows)
+        attributes[0] = Attribute.nominal("x0", map(str, range(labels)))
+    values[:, -1] += values[:, 0] % 3
+    return Dataset(Schema("amounts", attributes), values, np.ones(rows))
+
+
 def few_words(rows, columns, each):
     """Rare words, and in each row one of a hundred common ones, which hints at its class."""
     random = np.random.default_rng(SEED)
@@ -112,6 +124,12 @@ def makers(folder, share):
         "test-sample.arff": rows_of(tall, slice(67_000, None, TEST_SAMPLE), decimals=6),
         "nominal-train.arff": rows_of(labels, slice(20_100)),
         "nominal-test.arff": rows_of(labels, slice(20_100, None)),
+        "nominal-3000.arff": rows_of(labels, slice(3000)),
+        "nominal-30000.arff": rows_of(labels),
+        "columns-100.arff": rows_of(lambda: amounts(3000, 100), decimals=6),
+        "columns-1000.arff": rows_of(lambda: amounts(3000, 1000), decimals=6),
+        "labels-100.arff": rows_of(lambda: amounts(3000, 1, 100), decimals=6),
+        "labels-1000.arff": rows_of(lambda: amounts(3000, 1, 1000), decimals=6),
         "all-words.arff": rows_of(lambda: words()[0]),
         "words.arff": lambda path: arfftools.write(
             pruned().take(slice(None, None, 1 if share == 1 else 3)), path

@@ -319,6 +319,18 @@ def growth_targets(bench):
 
 
 @job
+def learner_growth(bench):
+    for title, learner, name, size in [
+        ("3,000 rows of 100 columns", "linear", "columns", 100),
+        ("3,000 rows of a nominal with 100 labels", "linear", "labels", 100),
+        ("3,000 rows of 20 nominals", "svm", "nominal", 3000),
+    ]:
+        line = f"{OURS} evaluate {name}-{{}}.arff --classifier {learner}"
+        small, large = bench.race(Command(line.format(size)), Command(line.format(10 * size)))
+        bench.learner_growth(f"`{learner}`, {title}", small, large, at_most=15)
+
+
+@job
 def growth(bench):
     bench.race(Command(f"{OURS} pca dense-sample.arff --dim 20 --save pca.filter -o /dev/null"))
     _grow(bench, "", line=f"cat {{}} | {OURS} rp --dim 20", title="`rp --dim 20`, from a pipe")

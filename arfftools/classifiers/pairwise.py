@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from arfftools.classifiers.interior_point import fit_plane
 from arfftools.classifiers.on_features import OnFeatures, weight_table
 from arfftools.data import matrix
 from arfftools.data.features import require_no_overflow
@@ -20,6 +21,9 @@ MOST_COST = 1e20
 # With this many columns, BLAS makes the whole kernel faster than LIBSVM makes the parts it needs.
 _COLUMNS_FOR_BLAS = 40
 _MOST_ROWS_FOR_BLAS = 5000
+# The interior-point method takes over where a pair has more rows than that, and no more columns
+# than this.
+_MOST_INTERIOR_COLUMNS = 1000
 
 
 class Duals(NamedTuple):
@@ -42,6 +46,13 @@ class OneVsOne(OnFeatures):
         self.present_ = np.unique(classes)
         count, width = len(self.present_), rows.shape[1]
         require_cells(count * (count - 1) // 2, width, "a plane for each pair of classes")
+        is_tall = count > 1 and 2 * len(classes) / count > _MOST_ROWS_FOR_BLAS
+        if (
+            is_tall
+            and width <= _MOST_INTERIOR_COLUMNS
+            and self._fit_tall(rows, classes, cost * weights)
+        ):
+            return
         if width >= _COLUMNS_FOR_BLAS and len(classes) <= _MOST_ROWS_FOR_BLAS:
             products = matrix.dense(rows @ rows.T)
             duals = fit_duals(products, classes, weights, C=cost, kernel="precomputed")
@@ -49,6 +60,21 @@ class OneVsOne(OnFeatures):
             duals = fit_duals(rows, classes, weights, C=cost, kernel="linear")
         self.planes_ = matrix.dense(duals.coefficients @ rows[duals.support])
         self.intercepts_, self.support_vectors_ = duals.intercepts, len(duals.support)
+
+    def _fit_tall(self, rows: Matrix, classes: Indices, costs: Floats) -> bool:
+        """Fit by the interior-point method. False if it fails on some pair."""
+        planes, is_support = [], np.zeros(len(classes), dtype=bool)
+        for earlier, later in itertools.combinations(self.present_, 2):
+            own = np.flatnonzero((classes == earlier) | (classes == later))
+            plane = fit_plane(rows[own], np.where(classes[own] == earlier, 1.0, -1.0), costs[own])
+            if plane is None:
+                return False
+            planes.append(plane)
+            is_support[own] |= plane.is_support
+        self.planes_ = np.array([plane.weights for plane in planes])
+        self.intercepts_ = np.array([plane.intercept for plane in planes])
+        self.support_vectors_ = int(is_support.sum())
+        return True
 
     def _coordinates(self, rows: Matrix) -> Matrix:
         """What `planes_` multiplies."""

@@ -101,8 +101,8 @@ def test_folds_on_threads_give_the_same(spam, monkeypatch):
 @needs_posix
 @pytest.mark.parametrize("folds", [[], ["--folds", "2"]], ids=["split", "folds"])
 def test_a_long_svm_can_be_stopped(saved, folds):
-    noise = blobs(20_000, 5)
-    command = [EXECUTABLE, "evaluate", saved(noise), "--classifier", "svm --cost 1e6", *folds]
+    noise = blobs(5000, 5)  # on more rows, a quicker solver takes over
+    command = [EXECUTABLE, "evaluate", saved(noise), "--classifier", "svm --cost 1e8", *folds]
     with subprocess.Popen(command) as process:
         while "libsvm" not in open_libraries(process):
             time.sleep(0.1)
