@@ -113,6 +113,7 @@ class IBk(_Neighbours):
     ] = False
 
     _learned: ClassVar[tuple[str, ...]] = (*_Neighbours._learned, "errors_")
+    _size_option = "k"
     errors_ = np.empty(0)
     _constant_below: ClassVar[float | None] = 0
 
@@ -156,6 +157,9 @@ class IBk(_Neighbours):
     def _prepare(self) -> None:
         power = _POWERS[self.distance]
         self._search = Search(self.rows_, self._label_counts, self._constant_below, power)
+
+    def _shrink(self, size: int) -> None:
+        self.errors_ = self.errors_[:size]
 
     def _voters(self, k: int) -> int:
         """How many neighbours vote, where K is `k`."""
