@@ -12,7 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from arfftools._version import __version__
 from arfftools.cli import catalogue, console
-from arfftools.cli.parameters import with_groups_spread
+from arfftools.cli.parameters import with_fields_as_options
 from arfftools.recipes.table import CLASSIFIERS
 from arfftools.support.errors import ArffToolsError, OptionError, quoted
 from arfftools.support.parallel import has_unfinished_work
@@ -41,14 +41,16 @@ class _Command(TyperCommand):
 
 class _Overview(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        room = formatter.width - max(map(len, self.commands)) - len("    ")
+        """Under headings, in one column. A long summary wraps, where Typer would cut it."""
+        width = max(map(len, self.commands))
         for group, heading in catalogue.GROUPS.items():
-            names = [name for name in self.commands if catalogue.group_of(name) == group]
-            if names:
-                with formatter.section(heading):
-                    formatter.write_dl(
-                        [(n, self.commands[n].get_short_help_str(room)) for n in names]
-                    )
+            rows = [
+                (name.ljust(width), command.get_short_help_str(sys.maxsize))
+                for name, command in self.commands.items()
+                if catalogue.group_of(name) == group
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
 
 def build(names: Iterable[str]) -> typer.Typer:
@@ -63,7 +65,7 @@ def build(names: Iterable[str]) -> typer.Typer:
     for name in names:
         command = catalogue.command(name)
         app.command(name, cls=_Command, help=catalogue.help_text(command))(
-            with_groups_spread(command)
+            with_fields_as_options(command)
         )
     return app
 
@@ -121,7 +123,8 @@ def _overview(
     ] = False,
 ) -> None:
     """Clean, reduce and score ARFF data: Weka's results, without Java, in commands that chain.
-    A recipe is a pipe's text without the word arfftools. Each command's --help has an example.
+    A recipe is the same chain of commands, with | between them and without the word arfftools.
+    Each command's --help has an example.
 
     \b
     Examples:

@@ -1,10 +1,10 @@
 """The commands: one for each step of the table, and one for each file of `commands`."""
 
-import importlib
 import inspect
-import os
+import pkgutil
 import re
 from collections.abc import Callable
+from typing import cast
 
 from arfftools.cli import commands
 from arfftools.cli.options import Source
@@ -16,8 +16,8 @@ from arfftools.support.errors import OptionError
 # The headings of --help, in order. A step's key is its folder; a command's, its file's GROUP.
 GROUPS = {
     "look": "Look at data, or convert it",
-    "columns": "Clean columns",
-    "rows": "Pick rows",
+    "columns": "Clean and change columns",
+    "rows": "Pick and combine rows",
     "text": "Turn text into columns",
     "projections": "Reduce by projection",
     "selection": "Reduce by selection",
@@ -25,15 +25,12 @@ GROUPS = {
     "keep": "Fit once, use again",
     "classifiers": "Classifiers, for --classifier and --recipe",
 }
-
-
-def _files() -> list[str]:
-    modules = (os.path.splitext(name) for name in os.listdir(commands.__path__[0]))
-    return sorted(stem for stem, suffix in modules if suffix == ".py" and stem[0] != "_")
+# The commands that have a file. A step has one too if its command does more than run it.
+_WITH_FILES = [m.name for m in pkgutil.iter_modules(commands.__path__) if m.name[0] != "_"]
 
 
 def command_names() -> list[str]:
-    return list(dict.fromkeys([*STEPS, *_files()]))
+    return list(dict.fromkeys([*STEPS, *_WITH_FILES]))
 
 
 def group_of(name: str) -> str:
@@ -41,16 +38,14 @@ def group_of(name: str) -> str:
         return "classifiers"
     if name in STEPS:
         return STEPS[name].split(".")[1]
-    return str(importlib.import_module(f"{commands.__name__}.{name}").GROUP)
+    return str(pkgutil.resolve_name(f"{commands.__name__}.{name}:GROUP"))
 
 
 def command(name: str) -> Callable[..., None]:
-    """A step has a file too if its command does more than run it."""
-    if name in _files():
-        found: Callable[..., None] = getattr(
-            importlib.import_module(f"{commands.__name__}.{name}"), name
+    if name in _WITH_FILES:
+        return cast(
+            "Callable[..., None]", pkgutil.resolve_name(f"{commands.__name__}.{name}:{name}")
         )
-        return found
     return _classifier_command(name) if name in CLASSIFIERS else _filter_command(name)
 
 
@@ -75,7 +70,7 @@ def _filter_command(name: str) -> Callable[..., None]:
 
 
 def _classifier_command(name: str) -> Callable[..., None]:
-    """It is there for its --help."""
+    """A command that exists only so that --help can show the step's options."""
 
     def refuse(step: object) -> None:
         raise OptionError(f"{name} is a classifier: give it to evaluate or train, in --recipe")

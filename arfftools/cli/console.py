@@ -35,7 +35,7 @@ def install() -> None:
 
 @functools.cache
 def _say_once(message: str) -> None:
-    """Each fold, each recipe and each pass over a file may run into the same thing."""
+    """A message may come again from each fold, recipe or pass over a file."""
     say(message)
 
 

@@ -5,7 +5,7 @@ A command that takes one of the dataclasses here gets each of its fields as an o
 
 import sys
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -23,11 +23,23 @@ from arfftools.formats.table import FORMATS
 from arfftools.support.checks import numbers
 from arfftools.support.errors import OptionError
 
-Covariance = Annotated[bool, Option("--covariance", help="Centre the data, but do not scale it.")]
-NoCenter = Annotated[bool, Option("--no-center", help="Neither centre nor scale: this is LSI.")]
+
+def picture_option(help: str, *flags: str) -> Any:
+    """An option that names a picture to write. A wrong extension is refused before any work."""
+    return Option(*flags, metavar="FILE", help=f"{help}: .png, .pdf or .svg.", callback=_picture)
+
+
+def _picture(path: str | None) -> str | None:
+    if path is not None:
+        from arfftools.reports.plots.canvas import image_format
+
+        image_format(path)
+    return path
+
+
 Dims = Annotated[str | None, Option(metavar="LIST", help="Dimensions, such as 5,10,20.")]
 Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
-Plot = Annotated[str | None, Option(metavar="FILE", help="Draw a plot: .png, .pdf or .svg.")]
+Plot = Annotated[str | None, picture_option("Draw a plot")]
 RawText = Annotated[
     bool,
     Option("--raw-text", help="In CSV, put no ' before text that a spreadsheet would run."),
@@ -49,6 +61,8 @@ Decimals = Annotated[
 
 @dataclass
 class Source:
+    """The input, with the options that say how to read it."""
+
     context: typer.Context
     file: Annotated[
         str | None,
@@ -99,7 +113,7 @@ class Source:
         return self.stream().collect()
 
     def read_to_learn(self) -> Dataset:
-        """With a warning if nobody chose the class, and another attribute looks more like it."""
+        """Like `read`, but warns if --class was left out and another attribute is named class."""
         from arfftools.evaluation.warnings import warn_if_another_is_named_class
 
         data = self.read()

@@ -1,4 +1,4 @@
-"""Showing Typer a dataclass parameter, such as a step or a Source, as the options that it holds."""
+"""Turning a command's dataclass parameters, such as a step or a Source, into Typer's options."""
 
 import dataclasses
 import functools
@@ -16,8 +16,11 @@ from arfftools.support.options import Declared, declared_options, from_typed
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
-def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
-    """``Annotated[J48, "confidence"]`` shows only the named fields of the dataclass."""
+def with_fields_as_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, with a parameter for each field of its dataclass parameters.
+
+    ``Annotated[J48, "confidence"]`` takes only the named fields.
+    """
     parameters: list[inspect.Parameter] = []
     shared: list[inspect.Parameter] = []
     groups: dict[str, tuple[Any, list[str]]] = {}
@@ -39,7 +42,7 @@ def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
         groups[parameter.name] = (group, [member.name for member in members])
 
     @functools.wraps(command)
-    def spread(**values: Any) -> None:
+    def expanded(**values: Any) -> None:
         with guarding_files(parameters + shared, values):
             run(values)
 
@@ -56,15 +59,15 @@ def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
         with files.until_reader_leaves(), blaming(source.name if source else ""):
             command(**values)
 
-    spread.__signature__ = inspect.Signature(parameters + shared)  # type: ignore[attr-defined]
-    spread.__annotations__ = {p.name: p.annotation for p in parameters + shared}
-    return spread
+    expanded.__signature__ = inspect.Signature(parameters + shared)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {p.name: p.annotation for p in parameters + shared}
+    return expanded
 
 
 def is_given(context: typer.Context | None, parameter: str) -> bool:
     """Was this option typed, and not left at its default?"""
     origin = context.get_parameter_source(parameter) if context else None
-    return origin is not None and origin.name != "DEFAULT"
+    return origin is None or origin.name != "DEFAULT"
 
 
 def _parameter(entry: Declared) -> inspect.Parameter:
@@ -81,7 +84,7 @@ def _parameter(entry: Declared) -> inspect.Parameter:
         info.show_default = "[default:" not in option.help
     default = inspect.Parameter.empty if entry.is_required else entry.default
     if isinstance(default, tuple):
-        default = option.spell(default)
+        default = option.format(default)
     if option.is_repeatable and not entry.is_required:
         default = None
     hint = hint | None if default is None else hint

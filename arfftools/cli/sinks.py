@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 class Sink:
     output: Annotated[
         str | None,
-        Option("--output", "-o", metavar="FILE", help="Write here, not to stdout; .gz packs it."),
+        Option("--output", "-o", metavar="FILE", help="Write here, not to stdout; .gz gzips it."),
         Role.FILTERED,
     ] = None
     to_format: Annotated[

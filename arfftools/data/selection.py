@@ -104,7 +104,7 @@ def name_hint(name: str, names: Iterable[str], otherwise: str) -> str:
 
 
 def attribute_list(help: str) -> Option:
-    return Option(help, "LIST", spell=selection_text)
+    return Option(help, "LIST", format=selection_text)
 
 
 Attributes = Annotated[

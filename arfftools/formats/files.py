@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, TypeAlias, cast
 
 from arfftools.formats import overwrites
+from arfftools.formats.overwrites import STDIN, STDOUT, is_same_file
 from arfftools.support import progress
 from arfftools.support.errors import DataError, OptionError, quoted
 
@@ -43,7 +44,7 @@ def extension(path: Location) -> str:
 
 def can_reread(source: Location) -> bool:
     """Only a regular file, and not one behind /dev/stdin, starts over when opened again."""
-    return source != STANDARD and os.path.isfile(source) and not _is_open_as(source, 0)
+    return source != STANDARD and os.path.isfile(source) and not is_same_file(source, STDIN)
 
 
 def utf8_chunks(source: Location, encoding: str, size: int = BLOCK_BYTES) -> Iterator[bytes]:
@@ -110,7 +111,7 @@ def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:
     if source == STANDARD and not hasattr(sys.stdin, "buffer"):  # a StringIO
         yield sys.stdin.read().encode()
         return
-    overwrites.declare_input(overwrites.STDIN if source == STANDARD else source)
+    overwrites.declare_input(STDIN if source == STANDARD else source)
     with ExitStack() as stack:
         file = sys.stdin.buffer if source == STANDARD else stack.enter_context(open(source, "rb"))
         is_file = can_reread(source)
@@ -162,14 +163,14 @@ def until_reader_leaves() -> Iterator[None]:
 
 def is_replaceable(target: Location) -> bool:
     """False for standard output, pipes and devices, which can only be written in place."""
-    if target == STANDARD or _is_open_as(target, 1):
+    if target == STANDARD or is_same_file(target, STDOUT):
         return False
     return os.path.isfile(target) or not os.path.exists(target)
 
 
 @contextmanager
 def writing(target: Location) -> Iterator[IO[bytes]]:
-    """A file that takes the target's place only if the block ends well. Packs .gz."""
+    """A file that takes the target's place only if the block ends well. Compresses .gz."""
     try:
         with _replacing(target) if is_replaceable(target) else _in_place(target) as file:
             if os.fspath(target).lower().endswith(".gz"):
@@ -184,14 +185,14 @@ def writing(target: Location) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _in_place(target: Location) -> Iterator[IO[bytes]]:
-    if target != STANDARD and not _is_open_as(target, 1):
+    if target != STANDARD and not is_same_file(target, STDOUT):
         with open(target, "wb") as file:
             yield file
         return
     sys.stdout.flush()
     if target != STANDARD or sys.stdout is sys.__stdout__:
         # A buffer of our own: an unbuffered sys.stdout may write only part of what it is given.
-        with open(1, "wb", closefd=False) as file:
+        with open(STDOUT, "wb", closefd=False) as file:
             yield file
     elif hasattr(sys.stdout, "buffer"):
         yield sys.stdout.buffer
@@ -229,12 +230,3 @@ def _replacing(target: Location) -> Iterator[IO[bytes]]:
         if isinstance(error, OSError) and error.filename == draft:
             error.filename = os.fspath(target)
         raise
-
-
-def _is_open_as(path: Location, descriptor: int) -> bool:
-    try:
-        status = os.stat(path)
-        # On Windows every pipe and device has the number 0.
-        return bool(status.st_ino) and os.path.samestat(status, os.fstat(descriptor))
-    except OSError:
-        return False

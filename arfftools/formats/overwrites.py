@@ -69,7 +69,7 @@ def require_unread(target: Place, option: str = "an output") -> None:
 
 
 def is_same_file(first: Place, second: Place) -> bool:
-    """However each is spelled, and also if the file is yet to be written."""
+    """Through any link or other path, and also if the file is yet to be written."""
     return _identity(first) == _identity(second)
 
 

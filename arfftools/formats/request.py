@@ -23,7 +23,7 @@ _Columns = partial(
     metavar="COLUMNS",
     is_repeatable=True,
     read=lambda lists, encoding: ",".join(lists) or None,
-    spell=selection_text,
+    format=selection_text,
 )
 # What new data takes over from the training data. A date's pattern is in its attribute.
 _NUMBER_FORMAT = ("decimal_comma", "thousands")

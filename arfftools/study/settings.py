@@ -60,7 +60,7 @@ def _with_commas(items: Sequence[Any] | str) -> str:
     return items if isinstance(items, str) else ",".join(map(str, items))
 
 
-_list = partial(Option, metavar="LIST", spell=_with_commas)
+_list = partial(Option, metavar="LIST", format=_with_commas)
 _DIMS = _list("Dimensions, such as 5,10,20.", read=lambda text, _: numbers(text, int, "--dims"))
 _OWN = Option(
     "Add your own, with {dim} in it. Repeatable.",
@@ -126,7 +126,7 @@ def options_of(settings: StudySettings) -> list[str]:
         if entry.kind is bool:  # only a switch that is on by default has an opposite
             options += [[entry.flag]] if value else [[entry.opposite]] if entry.default else []
         elif value is not None:
-            values = value if entry.option.is_repeatable else [entry.option.spell(value)]
+            values = value if entry.option.is_repeatable else [entry.option.format(value)]
             options += [[entry.flag, str(item)] for item in values]
     return list(map(shell_line, options))
 

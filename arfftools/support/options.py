@@ -30,14 +30,14 @@ class Option:
     is_bare: bool = False
     # From what was typed (and the input's encoding) to the field's value, and back.
     read: Callable[[Any, str], Any] = field(default=lambda typed, encoding: typed)
-    spell: Callable[[Any], Any] = field(default=lambda value: value)
+    format: Callable[[Any], Any] = field(default=lambda value: value)
 
 
 Seed = Annotated[int, Option("The random seed, as in Weka.", "N", check=random_seed)]
 
 
 class Declared(NamedTuple):
-    """An Option, with what its field says of it."""
+    """An Option, with the name, type and default of its field."""
 
     name: str
     flag: str
@@ -116,7 +116,7 @@ def option_words(step: Any) -> list[str]:
         if entry.kind is bool:
             words.append(entry.flag if value else entry.opposite)
             continue
-        typed = option.spell(value)
+        typed = option.format(value)
         for item in typed if option.is_repeatable and not isinstance(typed, str) else [typed]:
             text = str(item).removesuffix(".0") if entry.kind is float else str(item)
             words += [shlex.quote(text)] if option.is_bare else [entry.flag, shlex.quote(text)]

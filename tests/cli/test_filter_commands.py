@@ -11,7 +11,7 @@ from support.datasets import assert_close
 from support.filters import CASES, ROW_FILTERS, mixed
 
 import arfftools
-from arfftools.cli.parameters import with_groups_spread
+from arfftools.cli.parameters import with_fields_as_options
 from arfftools.support.options import Option, Seed
 
 
@@ -56,7 +56,7 @@ def test_a_new_option_of_a_classifier_does_not_reach_evaluate():
     def command(tree: Annotated[Seeded, "confidence"], seed: int = 5):
         given.append((tree.confidence, tree.seed, seed))
 
-    given, spread = [], with_groups_spread(command)
-    assert list(inspect.signature(spread).parameters) == ["confidence", "seed"]
-    spread(confidence=0.1, seed=7)
+    given, expanded = [], with_fields_as_options(command)
+    assert list(inspect.signature(expanded).parameters) == ["confidence", "seed"]
+    expanded(confidence=0.1, seed=7)
     assert given == [(0.1, 1, 7)]

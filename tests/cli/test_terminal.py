@@ -1,6 +1,7 @@
 """Help, completion, and behaviour at a terminal."""
 
 import contextlib
+import inspect
 import os
 import subprocess
 import time
@@ -9,6 +10,7 @@ import pytest
 from support.places import EXECUTABLE, SPAM, needs_posix
 
 import arfftools
+from arfftools.cli import catalogue
 from arfftools.cli.catalogue import command_names
 from arfftools.recipes.table import CLASSIFIERS
 
@@ -83,3 +85,16 @@ def test_long_work_shows_a_bar_unless_quiet(quiet):
             time.sleep(3)  # the full pipe holds it up
             process.stdout.read()
         assert ("writing" in shown()) == (not quiet)
+
+
+def test_the_overview_gives_each_command_its_whole_summary_under_a_heading(cli):
+    text = cli.ok("--help").stdout
+    assert max(map(len, text.splitlines())) <= 80
+    for name in command_names():
+        summary = " ".join(inspect.getdoc(catalogue.command(name)).split()).partition(". ")[0]
+        assert f" {name} {summary}" in " ".join(text.split())
+
+
+@pytest.mark.parametrize("command", ["info", "jl", "rank", "variance"])
+def test_a_plots_extension_is_checked_before_the_data_is_read(cli, command):
+    assert ".png, .pdf" in cli.fails(command, "nowhere.arff", "--plot", "plot.gif", status=2)

@@ -40,7 +40,7 @@ def compare(
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Test recipes against each other on many data sets: Weka's Experimenter.
+    """Compare recipes on many data sets: Weka's Experimenter.
 
     Scores each --recipe on each file, by default in 10 repeats of 10 folds, and marks it better or
     worse than the first by the corrected paired t-test. Holds all the data in memory.

@@ -1,3 +1,4 @@
+import mimetypes
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from arfftools.cli.options import (
     Recipes,
     Regression,
     Source,
+    picture_option,
 )
 from arfftools.cli.parameters import is_given
 from arfftools.cli.paths import Role
@@ -43,19 +45,6 @@ from arfftools.support.errors import DataError, OptionError, blaming, note, quot
 from arfftools.support.options import given_options
 
 GROUP = "score"
-_PICTURES = (
-    ".png",
-    ".pdf",
-    ".svg",
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".eps",
-    ".ps",
-)
 _DEFAULTS = f"{DEFAULT_CLASSIFIERS}; for a continuous class, {DEFAULT_REGRESSORS}"
 
 
@@ -71,9 +60,7 @@ class Extras:
     tree_dot: Annotated[
         str | None, Option(metavar="FILE", help="Write that tree for Graphviz.")
     ] = None
-    roc: Annotated[
-        str | None, Option(metavar="FILE", help="Draw the ROC curves: .png, .pdf or .svg.")
-    ] = None
+    roc: Annotated[str | None, picture_option("Draw the ROC curves")] = None
     predictions: Annotated[
         str | None, Option(metavar="FILE", help="Write each test row's prediction as CSV.")
     ] = None
@@ -117,7 +104,8 @@ def evaluate(
       arfftools evaluate ionosphere.arff --classifier j48,nb --folds 10
       arfftools evaluate ionosphere.arff --recipe j48 --recipe "pca --dim 5 | j48"
     """
-    _check_extensions(extras)
+    if extras.tree_dot is not None:
+        _require_no_picture(extras.tree_dot)
     begun = None if recipes is None else as_pipelines(recipes, source.encoding)
     named, begun = with_shorthands(
         None if classifier is None else as_pipelines(classifier, source.encoding),
@@ -148,16 +136,13 @@ def evaluate(
     _give(evaluation, models, extras)
 
 
-def _check_extensions(extras: Extras) -> None:
-    if extras.tree_dot is not None and (kind := files.extension(extras.tree_dot)) in _PICTURES:
+def _require_no_picture(path: str) -> None:
+    kind = mimetypes.guess_type(path)[0] or ""
+    if kind.startswith("image/") or kind in ("application/pdf", "application/postscript"):
         raise OptionError(
-            f"--tree-dot writes text for Graphviz, not a picture: name tree.dot, then run "
-            f"`dot -T{kind[1:]} tree.dot -o tree{kind}`"
+            "--tree-dot writes text for Graphviz, not a picture: name tree.dot, then run "
+            "`dot -Tpng tree.dot -o tree.png`"
         )
-    if extras.roc is not None:
-        from arfftools.reports.plots.canvas import image_format
-
-        image_format(extras.roc)
 
 
 def _require_class_of(trained: Schema, given: str) -> None:

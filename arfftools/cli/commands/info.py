@@ -28,7 +28,6 @@ def info(source: Source, plot: Plot = None, as_json: Json = False) -> None:
     if plot is not None:
         from arfftools.reports.plots import by_class, canvas
 
-        canvas.image_format(plot)
         data = as_stream(rows := data.collect())
         canvas.save(by_class.histograms(rows), plot)
     description = describe(data)

@@ -3,14 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import (
-    Dims,
-    Json,
-    Plot,
-    Seed,
-    Source,
-    dims_of,
-)
+from arfftools.cli.options import Dims, Json, Plot, Seed, Source, dims_of
 from arfftools.filters.projections.rp import MATRIX_HELP, STANDARDIZE_HELP, RandomProjection
 from arfftools.reports.listings import jl_text
 from arfftools.study.jl import DEFAULT_PAIRS, jl_bounds, jl_distortion

@@ -2,16 +2,14 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import Source
+from arfftools.cli.options import Source, picture_option
 
 GROUP = "look"
 
 
 def plot(
     source: Source,
-    output: Annotated[
-        str, Option("--output", "-o", metavar="FILE", help="The picture: .png, .pdf or .svg.")
-    ],
+    output: Annotated[str, picture_option("The picture", "--output", "-o")],
     across: Annotated[
         str | None, Option("--x", metavar="WHICH", help="Across. [default: the first attribute]")
     ] = None,
@@ -28,5 +26,4 @@ def plot(
     """
     from arfftools.reports.plots import by_class, canvas
 
-    canvas.image_format(output)
     canvas.save(by_class.scatter(source.read(), across, up), output)

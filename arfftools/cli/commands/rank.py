@@ -26,13 +26,11 @@ def rank(
     Example:
       arfftools rank spam.arff --top 10 --plot ranking.png
     """
-    if plot is not None:
-        from arfftools.reports.plots import canvas, ranking
-
-        canvas.image_format(plot)
     data = source.read_to_learn()
     scores = ranked(data, by, top, regression=regression)
     if plot is not None:
+        from arfftools.reports.plots import canvas, ranking
+
         canvas.save(ranking.ranking_plot(scores, by, data.schema.relation), plot)
     listing = {"by": by, "attributes": [entry._asdict() for entry in scores]}
     console.report(listing if as_json else ranking_text(scores, by, data.schema))

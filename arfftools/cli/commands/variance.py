@@ -3,8 +3,8 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import Covariance, Dims, Json, NoCenter, Plot, Source, dims_of
-from arfftools.filters.projections.pca import variance_and_loadings
+from arfftools.cli.options import Dims, Json, Plot, Source, dims_of
+from arfftools.filters.projections.pca import PCA, variance_and_loadings
 from arfftools.reports.listings import variance_text
 
 GROUP = "projections"
@@ -12,9 +12,8 @@ GROUP = "projections"
 
 def variance(
     source: Source,
+    pca: Annotated[PCA, "covariance", "center"],
     dims: Dims = None,
-    covariance: Covariance = False,
-    no_center: NoCenter = False,
     loadings: Annotated[
         bool, Option("--loadings", help="List the heaviest attributes of each component.")
     ] = False,
@@ -29,17 +28,13 @@ def variance(
     Example:
       arfftools variance spam.arff --dims 5,10,20,40 --plot variance.png
     """
+    wanted, data = dims_of(dims), source.stream()
+    components, heaviest = variance_and_loadings(data, wanted, pca.covariance, pca.center, loadings)
     if plot is not None:
         from arfftools.reports.plots import canvas, dimensions
 
-        canvas.image_format(plot)
-    wanted, data = dims_of(dims), source.stream()
-    components, heaviest = variance_and_loadings(data, wanted, covariance, not no_center, loadings)
-    if plot is not None:
-        method = "lsi" if no_center else "pca"
-        canvas.save(
-            dimensions.variance_plot(sorted(components), data.schema.relation, method), plot
-        )
+        relation, method = data.schema.relation, "pca" if pca.center else "lsi"
+        canvas.save(dimensions.variance_plot(sorted(components), relation, method), plot)
     listing = {"components": [component._asdict() for component in components]}
     if loadings:
         listing["loadings"] = heaviest

@@ -44,7 +44,7 @@ _RULES = Option(
     flag="--map",
     is_repeatable=True,
     read=_read_rules,
-    spell=_format_rules,
+    format=_format_rules,
 )
 
 

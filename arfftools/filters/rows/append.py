@@ -29,7 +29,7 @@ def _paths(files: Location | Sequence[Location]) -> list[str]:
     return [os.fspath(path) for path in paths]
 
 
-_FILES = Option("The files to add.", "FILE...", is_bare=True, is_repeatable=True, spell=_paths)
+_FILES = Option("The files to add.", "FILE...", is_bare=True, is_repeatable=True, format=_paths)
 
 
 @dataclass(eq=False)

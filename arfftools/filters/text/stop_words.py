@@ -61,5 +61,5 @@ STOP_WORDS = Option(
     "WORDS",
     check=_check,
     read=_read,
-    spell=_format_words,
+    format=_format_words,
 )
