@@ -14,6 +14,7 @@ from arfftools.support.checks import percent, random_seed, whole_number
 from arfftools.support.errors import DataError, OptionError, counted
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Option, check_declared
+from arfftools.support.ordering import grouped_by_class
 
 DEFAULT_SPLIT = "67%"
 DEFAULT_SPLIT_SEED = 1
@@ -129,22 +130,10 @@ def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) 
     random = JavaRandom(random_seed(seed))
     order = random.shuffled(len(classes))
     if stratify:
-        order = _by_class(order, np.nan_to_num(classes, nan=-1).tolist())
+        order = grouped_by_class(order, np.nan_to_num(classes, nan=-1).tolist())
         tests = [order[fold::folds] for fold in range(folds)]
     else:
         tests = np.array_split(order, folds)
     for fold, test in enumerate(tests):
         train = np.concatenate(tests[:fold] + tests[fold + 1 :])
         yield train[random.shuffled(len(train))], test
-
-
-def _by_class(shuffled: Indices, classes: list[float]) -> Indices:
-    """Gather each class by swaps. A stable sort would give other folds than Weka's."""
-    order, grouped = shuffled.tolist(), 0
-    while grouped < len(order):
-        label = classes[order[grouped]]
-        for position in range(grouped, len(order)):
-            if classes[order[position]] == label:
-                order[grouped], order[position] = order[position], order[grouped]
-                grouped += 1
-    return np.array(order)

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 def weka_order(values: Sequence[float]) -> list[int]:
     """The indices of the values, ascending, as a median-of-three quicksort arranges them.
@@ -38,3 +41,15 @@ def weka_order(values: Sequence[float]) -> list[int]:
         swap(left, end - 1)
         ranges += [(start, left - 1), (left + 1, end)]
     return order
+
+
+def grouped_by_class(rows: NDArray[np.intp], classes: Sequence[float]) -> NDArray[np.intp]:
+    """Gather each class by swaps. A stable sort would give other folds than Weka's."""
+    order, grouped = rows.tolist(), 0
+    while grouped < len(order):
+        label = classes[order[grouped]]
+        for position in range(grouped, len(order)):
+            if classes[order[position]] == label:
+                order[grouped], order[position] = order[position], order[grouped]
+                grouped += 1
+    return np.array(order)

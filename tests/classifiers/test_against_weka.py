@@ -1,7 +1,9 @@
 """Trees and predictions beside live Weka's, on Debian's examples and awkward random data."""
 
 import os
+import random
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,6 +61,61 @@ def assert_same_tree(ours, theirs):
     ids=["default", "unpruned", "C05-M1", "C5-M7"],
 )
 def test_j48(weka, parts, model, options):
+    assert_same_j48(weka, parts, model, options)
+
+
+_FEWER = pytest.mark.parametrize(
+    "parts",
+    [*(e for e in EXAMPLES if not re.match("Reuters|segment|super", e)), *SEEDS[::2]],
+    indirect=True,
+)
+
+
+@_FEWER
+def test_j48s_other_options(weka, parts, request):
+    """Each data set gets three of them, picked by its name."""
+    others = [
+        (J48(binary_splits=True), "-B"),
+        (J48(raising=False, laplace=True), "-S -A"),
+        (J48(collapse=False), "-O"),
+        (J48(mdl=False), "-J"),
+        (J48(min_leaf=1, unpruned=True, binary_splits=True, collapse=False), "-M 1 -U -B -O"),
+    ]
+    for model, options in random.Random(request.node.name).sample(others, 3):
+        assert_same_j48(weka, parts, model, options)
+
+
+@_FEWER
+def test_j48s_reduced_error_pruning(old_weka, parts, saved):
+    """Weka 3.9.7 fails on -R. 3.6.14 rounds midpoints otherwise, so these are made exact."""
+    pair = [replace(part, values=np.rint(part.values * 64) / 64 + 0.0) for part in parts[:2]]
+    parts = (*pair, *(saved(part, f"{index}.arff") for index, part in enumerate(pair)))
+    if np.isfinite(parts[0].values[:, -1]).sum() < 4:
+        with pytest.raises(arfftools.DataError, match="--pruning-folds 4 needs as many rows"):
+            J48(reduced_error=True, pruning_folds=4).fit(parts[0])
+        return
+    assert_same_j48(old_weka, parts, J48(reduced_error=True), "-R")
+    model = J48(binary_splits=True, reduced_error=True, pruning_folds=4, pruning_seed=7)
+    assert_same_j48(old_weka, parts, model, "-B -R -N 4 -Q 7")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "options"),
+    [
+        ("j48 --reduced-error --unpruned", "-R -U"),
+        ("j48 --reduced-error --confidence 0.1", "-R -C 0.1"),
+        ("j48 --unpruned --no-raising", "-U -S"),
+        ("j48 --pruning-folds 4", "-N 4"),
+    ],
+)
+def test_j48_refuses_the_options_that_weka_refuses(weka, recipe, options):
+    with pytest.raises(Exception, match=r"(?i)prun|folds"):
+        weka.fit("trees.J48", options, weka.load(real.example("iris")))
+    with pytest.raises(arfftools.OptionError, match=recipe.split()[1]):
+        arfftools.evaluate(awkward(0), recipe)
+
+
+def assert_same_j48(weka, parts, model, options):
     train, test, train_path, test_path = parts
     theirs = weka.fit("trees.J48", options, weka.load(train_path))
     assert_same_tree(str(model.fit(train)), theirs.toString())

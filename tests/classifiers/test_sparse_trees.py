@@ -8,39 +8,24 @@ import tracemalloc
 import numpy as np
 import pytest
 import scipy.sparse
-from support.datasets import awkward
+from support.datasets import awkward, mostly_zeros
 
-from arfftools import J48, Attribute, Dataset, Schema
+from arfftools import J48, Dataset, RandomForest
 from arfftools.classifiers.j48.fitting import TrainingRows, fit_tree
 
 _UNCOMPILED = """
-import importlib.machinery as machinery, pickle, sys
-import numpy, scipy.sparse, arfftools.classifiers.j48 as package
-folder = package.__path__[0]
+import importlib.machinery as machinery, os, pickle, sys
+import numpy, scipy.sparse, arfftools.classifiers as package
 sources = (machinery.SourceFileLoader, [".py"])
-sys.path_importer_cache[folder] = machinery.FileFinder(folder, sources)
-from arfftools import J48
-from arfftools.classifiers.j48 import _grow
-assert not _grow.COMPILED
-pickle.dump([str(J48().fit(data)) for data in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
+for name in ("j48", "trees"):
+    folder = os.path.join(package.__path__[0], name)
+    sys.path_importer_cache[folder] = machinery.FileFinder(folder, sources)
+from arfftools.classifiers.j48 import _grow as j48
+assert not j48.COMPILED
+jobs = pickle.load(sys.stdin.buffer)
+results = [(str(model.fit(data)), model.predict_proba(data).tolist()) for model, data in jobs]
+pickle.dump(results, sys.stdout.buffer)
 """
-
-
-def mostly_zeros(seed):
-    """Whole numbers on both sides of zero, and nominals, with gaps and weights for some seeds."""
-    random = np.random.default_rng(seed)
-    rows, width = int(random.choice([40, 300])), 12
-    classes = random.integers(3, size=rows)
-    values = np.rint(random.normal(size=(rows, width)) * 2 + classes[:, None] - 1)
-    values *= random.random(values.shape) < random.choice([0.05, 0.3, 0.9], size=width)
-    values[:, ::4] %= 3
-    values[random.random(values.shape) < random.choice([0, 0.005, 0.1])] = np.nan
-    attributes = [
-        Attribute(f"a{i}") if i % 4 else Attribute.nominal(f"a{i}", "xyz") for i in range(width)
-    ]
-    schema = Schema("zeros", (*attributes, Attribute.nominal("class", "abc")))
-    weights = random.choice([0.25, 1, 3], size=rows) if seed % 3 == 0 else np.ones(rows)
-    return Dataset(schema, np.column_stack([values + 0.0, classes]), weights)
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -50,11 +35,11 @@ def test_zeros_are_values_like_any_other(seed):
     labels = np.where(np.arange(12) % 4, -1, 3)
     values, classes = data.values[:, :-1], data.values[:, -1].astype(int)
     shifted = values + np.where(labels < 0, 100, 0)
-    expected = fit_tree(TrainingRows(shifted, classes, data.weights, shifted), labels, 3, 2, 0.25)
+    expected = fit_tree(TrainingRows(shifted, classes, data.weights, shifted), labels, 3, J48())
     nodes = expected.nodes()
     cuts = [n for n in nodes if expected.children(n) and labels[expected.attributes[n]] < 0]
     for given in (values, scipy.sparse.csr_array(values)):
-        tree = fit_tree(TrainingRows(given, classes, data.weights, given), labels, 3, 2, 0.25)
+        tree = fit_tree(TrainingRows(given, classes, data.weights, given), labels, 3, J48())
         assert tree.nodes() == nodes
         assert (tree.attributes[nodes] == expected.attributes[nodes]).all()
         assert (tree.thresholds[cuts] + 100 == expected.thresholds[cuts]).all()
@@ -77,7 +62,7 @@ def test_stored_zeros_and_unordered_columns_change_nothing():
     values = np.array([[0, 1], [0, 2], [0, 3], [5, 1], [6, 2], [7, 3.0]])
     odd = scipy.sparse.csr_array((values[:, ::-1].ravel(), [1, 0] * 6, range(0, 13, 2)))
     classes = np.repeat([0, 1], 3)
-    tree = fit_tree(TrainingRows(odd, classes, np.ones(6), odd), np.full(2, -1), 2, 2, 0.25)
+    tree = fit_tree(TrainingRows(odd, classes, np.ones(6), odd), np.full(2, -1), 2, J48())
     assert (tree.attributes[0], tree.thresholds[0]) == (0, 0)
     assert tree.probabilities(odd).argmax(axis=1).tolist() == classes.tolist()
     assert odd.nnz == 12
@@ -94,7 +79,7 @@ def test_wide_text_is_never_made_dense():
     tracemalloc.start()
     try:
         tree = fit_tree(
-            TrainingRows(counts, classes, np.ones(rows), counts), np.full(width, -1), 2, 2, 0.25
+            TrainingRows(counts, classes, np.ones(rows), counts), np.full(width, -1), 2, J48()
         )
         predicted = tree.probabilities(counts).argmax(axis=1)
         peak = tracemalloc.get_traced_memory()[1]
@@ -108,13 +93,17 @@ def test_the_loops_give_the_same_trees_uncompiled():
     """As plain Python, every index is checked too."""
     sets = [make(seed) for make in (mostly_zeros, awkward) for seed in range(12)]
     sets += [data.to_sparse() for data in sets]
+    others = [J48(binary_splits=True, raising=False)]
+    jobs = [(J48(), data) for data in sets] + [(m, data) for m in others for data in sets[::3]]
     done = subprocess.run(
         [sys.executable, "-c", _UNCOMPILED],
-        input=pickle.dumps(sets),
+        input=pickle.dumps(jobs),
         stdout=subprocess.PIPE,
         check=True,
     )
-    assert pickle.loads(done.stdout) == [str(J48().fit(data)) for data in sets]
+    for (model, data), (text, probabilities) in zip(jobs, pickle.loads(done.stdout), strict=True):
+        assert text == str(model.fit(data))
+        assert probabilities == model.predict_proba(data).tolist()
 
 
 def test_the_description_lists_the_tested_attributes_from_the_root_down():

@@ -105,3 +105,20 @@ def rare_labels(seed):
     test = random.integers([*np.maximum(counts, 2), 1], size=(20, len(counts) + 1)).astype(float)
     train = Dataset(schema, np.column_stack([train, amounts]), weights)
     return train, Dataset(schema, test, np.ones(len(test)))
+
+
+def mostly_zeros(seed):
+    """Whole numbers on both sides of zero, and nominals, with gaps and weights for some seeds."""
+    random = np.random.default_rng(seed)
+    rows, width = int(random.choice([40, 300])), 12
+    classes = random.integers(3, size=rows)
+    values = np.rint(random.normal(size=(rows, width)) * 2 + classes[:, None] - 1)
+    values *= random.random(values.shape) < random.choice([0.05, 0.3, 0.9], size=width)
+    values[:, ::4] %= 3
+    values[random.random(values.shape) < random.choice([0, 0.005, 0.1])] = np.nan
+    attributes = [
+        Attribute(f"a{i}") if i % 4 else Attribute.nominal(f"a{i}", "xyz") for i in range(width)
+    ]
+    schema = Schema("zeros", (*attributes, Attribute.nominal("class", "abc")))
+    weights = random.choice([0.25, 1, 3], size=rows) if seed % 3 == 0 else np.ones(rows)
+    return Dataset(schema, np.column_stack([values + 0.0, classes]), weights)

@@ -8,17 +8,19 @@ the numeric columns that could still split it. Splitting partitions the runs wit
 nothing is sorted again. Zeros are counted by subtraction, so they cost nothing.
 """
 
+from typing import Any
+
 import cython
 import numpy as np
 from cython.cimports.libc.math import log2
 
-from arfftools.classifiers.j48 import workspace
+from arfftools.classifiers.trees import workspace
 from arfftools.support.limits import require_cells
 
 if cython.compiled:
-    from cython.cimports.arfftools.classifiers.j48._partition import Partitioner
+    from cython.cimports.arfftools.classifiers.trees._partition import Partitioner
 else:
-    from arfftools.classifiers.j48._partition import Partitioner
+    from arfftools.classifiers.trees._partition import Partitioner
 
 COMPILED = cython.compiled
 
@@ -58,6 +60,7 @@ class Grower(Partitioner):  # type: ignore[misc]
     entries_of: cython.longlong[::1]  # by row: at most how many it has
     declared_classes: cython.Py_ssize_t
     min_leaf: cython.double
+    pays_for_cuts: cython.bint
     heaviest_row: cython.double
     # The runs, and where each child's go.
     entry_rows: cython.int[::1]
@@ -84,11 +87,12 @@ class Grower(Partitioner):  # type: ignore[misc]
         runs: tuple,  # type: ignore[type-arg]
         is_averaged: object,
         declared_classes: int,
-        min_leaf: float,
+        options: Any,
     ) -> None:
         Partitioner.__init__(self, data)
         self.is_averaged = np.asarray(is_averaged, dtype=np.uint8).data
-        self.declared_classes, self.min_leaf = declared_classes, min_leaf
+        self.declared_classes, self.min_leaf = declared_classes, options.min_leaf
+        self.pays_for_cuts = options.mdl
         self.heaviest_row = float(data.weights.max())
         wholes = np.arange(self.row_count + 1.0)
         self.xlogx_table = (wholes * np.log2(np.maximum(wholes, 1))).data
@@ -255,6 +259,9 @@ class Grower(Partitioner):  # type: ignore[misc]
             self.known_counts[c] = self.totals[c] - self.label_weights[missing + c]
             self.label_weights[missing + c] = 0
             self.label_weights[first + c] = self.known_counts[c]
+        if self.is_binary:
+            self._score_each_label(attribute, first)
+            return
         heavy_branches: cython.Py_ssize_t = 0
         known: cython.double = 0
         parts: cython.double = 0
@@ -275,7 +282,46 @@ class Grower(Partitioner):  # type: ignore[misc]
             gain: cython.double = (self._known_bits(known) - (parts - saved)) / self.weight
             if -_EPSILON < gain * known < _EPSILON:
                 gain = 0
-            self._add_usable(attribute, 0, gain, parts, known)
+            self._add_usable(attribute, 0, gain, self._ratio(gain, parts, known))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _score_each_label(
+        self, attribute: cython.Py_ssize_t, first: cython.Py_ssize_t
+    ) -> cython.void:
+        """The rest of `_score_nominal`, for splits of one label from all the others."""
+        c: cython.Py_ssize_t
+        label: cython.Py_ssize_t
+        known: cython.double = 0
+        for c in range(self.class_count):
+            known += self.known_counts[c]
+        for label in range(1, self.label_counts[attribute]):
+            for c in range(self.class_count):
+                count: cython.double = self.label_weights[first + label * self.class_count + c]
+                self.label_weights[first + c] -= count
+        before: cython.double = self._known_bits(known)
+        best: cython.Py_ssize_t = -1
+        best_gain: cython.double = 0
+        best_ratio: cython.double = 0
+        for label in range(self.label_counts[attribute]):
+            left: cython.double = 0
+            for c in range(self.class_count):
+                self.left_counts[c] = self.label_weights[first + label * self.class_count + c]
+                self.label_weights[first + label * self.class_count + c] = 0
+                left += self.left_counts[c]
+            if min(left, known - left) <= self.min_leaf - _EPSILON:
+                continue
+            gain: cython.double = (before - self._bits_after_cut(left, known)) / self.weight
+            if -_EPSILON < gain * known < _EPSILON:
+                gain = 0
+            parts: cython.double = self._bits(left) + self._bits(known - left)
+            ratio: cython.double = self._ratio(gain, parts, known)
+            best = max(best, 0)  # usable, if only with no gain
+            if ratio - best_ratio > _EPSILON:
+                best, best_gain, best_ratio = label, gain, ratio
+        if best >= 0:
+            self._add_usable(attribute, best, best_gain, best_ratio)
 
     @cython.cfunc
     @cython.nogil
@@ -353,12 +399,13 @@ class Grower(Partitioner):  # type: ignore[misc]
         if best_left == 0:
             return
         # Picking one of many cuts is paid for in bits (the MDL correction).
-        gain: cython.double = (before - best_after - log2(candidates)) / self.weight
+        price: cython.double = log2(candidates) if self.pays_for_cuts else 0.0
+        gain: cython.double = (before - best_after - price) / self.weight
         if gain >= _EPSILON:
             middle: cython.double = (below + above) / 2
             parts: cython.double = self._bits(best_left) + self._bits(known - best_left)
             cut: cython.double = middle if below <= middle < above else below
-            self._add_usable(attribute, cut, gain, parts, known)
+            self._add_usable(attribute, cut, gain, self._ratio(gain, parts, known))
 
     @cython.cfunc
     @cython.nogil
@@ -413,19 +460,25 @@ class Grower(Partitioner):  # type: ignore[misc]
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def _ratio(
+        self, gain: cython.double, parts: cython.double, known: cython.double
+    ) -> cython.double:
+        """Gain over the bits in the split itself, where missing is one more branch."""
+        bits: cython.double = self._bits(self.weight) - parts - self._bits(self.weight - known)
+        return 0.0 if -_EPSILON < bits < _EPSILON else gain * self.weight / bits
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _add_usable(
         self,
         attribute: cython.Py_ssize_t,
         cut: cython.double,
         gain: cython.double,
-        parts: cython.double,
-        known: cython.double,
+        ratio: cython.double,
     ) -> cython.void:
-        """The ratio is gain over the bits in the split itself, where missing is one more branch."""
-        bits: cython.double = self._bits(self.weight) - parts - self._bits(self.weight - known)
         i: cython.Py_ssize_t = self.usable_count
-        self.usable[i], self.cuts[i], self.gains[i] = attribute, cut, gain
-        self.ratios[i] = 0.0 if -_EPSILON < bits < _EPSILON else gain * self.weight / bits
+        self.usable[i], self.cuts[i], self.gains[i], self.ratios[i] = attribute, cut, gain, ratio
         self.usable_count += 1
 
     @cython.cfunc

@@ -7,12 +7,12 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import sqrt
 
-from arfftools.classifiers.j48 import workspace
+from arfftools.classifiers.trees import workspace
 
 if cython.compiled:
-    from cython.cimports.arfftools.classifiers.j48._partition import Partitioner
+    from cython.cimports.arfftools.classifiers.trees._partition import Partitioner
 else:
-    from arfftools.classifiers.j48._partition import Partitioner
+    from arfftools.classifiers.trees._partition import Partitioner
 
 _EPSILON = cython.declare(cython.double, workspace.EPSILON)
 _LEAF = cython.declare(cython.int, workspace.LEAF)
@@ -43,6 +43,7 @@ class Pruner(Partitioner):  # type: ignore[misc]
     work: cython.Py_ssize_t
     confidence: cython.double
     z: cython.double
+    may_raise: cython.bint
 
     def __init__(self, data: workspace.TrainingBuffers, tree: list) -> None:  # type: ignore[type-arg]
         Partitioner.__init__(self, data)
@@ -68,9 +69,10 @@ class Pruner(Partitioner):  # type: ignore[misc]
                 if self.errors[node] >= as_leaf - _COLLAPSE_SLACK:
                     self.attributes[node] = _LEAF
 
-    def prune(self, confidence: float, z: float) -> None:
+    def prune(self, confidence: float, z: float, may_raise: bool) -> None:
         """`z` is the normal quantile at 1 - confidence."""
-        self.confidence, self.z = confidence, z
+        self.confidence, self.z, self.may_raise = confidence, z, may_raise
+        self.raised_errors = np.inf
         while self.depth:
             workspace.notice_signals()
             self.work = 0
@@ -113,7 +115,7 @@ class Pruner(Partitioner):  # type: ignore[misc]
         for child in range(heaviest, heaviest + self.branches(self.attributes[node])):
             if self.weights[child] > self.weights[heaviest] - _EPSILON:
                 heaviest = child
-        if self.has_missing[node] or not self._raise_by_adding(heaviest):
+        if self.may_raise and (self.has_missing[node] or not self._raise_by_adding(heaviest)):
             self.push(heaviest, start, size, free)
             self._raise_by_recounting()
         as_tree: cython.double = self._children_errors(node)
@@ -182,7 +184,8 @@ class Pruner(Partitioner):  # type: ignore[misc]
                 continue
             self._push_children()
             if self.missing or self.has_missing[self.node]:
-                self.depth = floor
+                while self.depth > floor:
+                    self.pop()
                 return False
         return True
 

@@ -8,9 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from arfftools.classifiers.j48 import _grow, _prune
-from arfftools.classifiers.j48.runs import sorted_runs
+from arfftools.classifiers.j48.options import J48Options
+from arfftools.classifiers.j48.reduced_error import growing_and_held_out, prune_on
 from arfftools.classifiers.j48.tree import Tree
-from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC, TrainingBuffers
+from arfftools.classifiers.trees.runs import sorted_runs
+from arfftools.classifiers.trees.workspace import (
+    EPSILON,
+    LEAF,
+    NUMERIC,
+    TrainingBuffers,
+    in_column_order,
+)
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.support.limits import require_cells
@@ -26,39 +34,48 @@ class TrainingRows(NamedTuple):
     values: Matrix
     classes: Indices
     weights: Floats
-    all_values: Matrix  # with the rows that have none
+    all_values: Matrix  # of all the training rows, also those without a class
 
 
 def fit_tree(
-    rows: TrainingRows,
-    label_counts: Indices,
-    class_count: int,
-    min_leaf: int,
-    confidence: float | None,
+    rows: TrainingRows, label_counts: Indices, class_count: int, options: J48Options
 ) -> Tree:
-    """Without a `confidence`, the tree is not pruned."""
+    if not options.reduced_error:
+        return _grown(rows, label_counts, class_count, options)
+    values, classes, weights, all_values = rows
+    kept, held = growing_and_held_out(classes, options.pruning_folds, options.pruning_seed)
+    growing = TrainingRows(values[kept], classes[kept], weights[kept], all_values)
+    tree = _grown(growing, label_counts, class_count, options)
+    prune_on(tree, values[held], classes[held], weights[held])
+    return tree
+
+
+def _grown(
+    rows: TrainingRows, label_counts: Indices, class_count: int, options: J48Options
+) -> Tree:
+    """The tree after all that is done on its own rows: collapsing, and C4.5's pruning."""
     note_if_uncompiled(_grow)
-    values = rows.values
-    if matrix.is_sparse(values) and not values.has_canonical_format:
-        values = values.copy()
-        values.sum_duplicates()  # a binary search of a row needs its columns in order
+    values = in_column_order(rows.values)
     # The loops take time for each class, so they see only those that occur.
     present, classes = np.unique(rows.classes, return_inverse=True)
-    data = TrainingBuffers(values, classes, rows.weights, label_counts)
+    data = TrainingBuffers(values, classes, rows.weights, label_counts, options.binary_splits)
     is_averaged = label_counts < _MANY_LABELS_FRACTION * rows.all_values.shape[0] - EPSILON
     is_averaged |= not is_averaged.any()
     runs = sorted_runs(values, np.flatnonzero(label_counts == NUMERIC))
-    arrays = _grow.Grower(data, runs, is_averaged, class_count, min_leaf).grow()
+    arrays = _grow.Grower(data, runs, is_averaged, class_count, options).grow()
     attributes, thresholds, first_children, present_counts = arrays
     _lower_to_seen_values(attributes, thresholds, rows.all_values, label_counts)
     pruner = _prune.Pruner(data, arrays)
-    pruner.collapse()
-    if confidence is not None:
-        pruner.prune(float(confidence), -NormalDist().inv_cdf(confidence))
+    if options.collapse and not options.reduced_error:
+        pruner.collapse()
+    if not options.unpruned and not options.reduced_error:
+        z = -NormalDist().inv_cdf(options.confidence)
+        pruner.prune(float(options.confidence), z, options.raising)
     require_cells(len(attributes), class_count, "the tree's class counts")
     counts = np.zeros((len(attributes), class_count))
     counts[:, present] = present_counts.reshape(len(attributes), len(present))
-    return Tree(attributes, thresholds, first_children, counts, label_counts.astype(np.intc))
+    labels = label_counts.astype(np.intc)
+    return Tree(attributes, thresholds, first_children, counts, labels, options.binary_splits)
 
 
 def _lower_to_seen_values(

@@ -1,44 +1,80 @@
-"""A tree as Weka prints it."""
+"""A tree in words: as Weka prints it, and for Graphviz."""
 
+import itertools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from arfftools.classifiers.j48.tree import Tree
-from arfftools.classifiers.j48.workspace import EPSILON
+from arfftools.classifiers.j48.tree import Tree, majority
+from arfftools.classifiers.trees.workspace import EPSILON
 from arfftools.data.schema import Attribute
-from arfftools.data.texts import format_as_weka, format_exactly
+from arfftools.data.texts import format_as_java, format_as_weka, format_exactly
 from arfftools.support.errors import printable
 
 
-def tree_text(
-    tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str], is_pruned: bool
-) -> str:
+class NodeText(NamedTuple):
+    """One node of an outline, which lists them in the order of printing."""
+
+    parent: int  # its place in the outline; the root is its own
+    depth: int
+    test: str  # what leads here from the parent, such as "<= 2.5"
+    name: str  # the attribute that it tests or, at a leaf, the label that it predicts
+    # Only for a leaf: that label's index, and its weight and errors, such as "15.27/2.27".
+    label: int | None = None
+    counts: str = ""
+
+
+def outline(tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[NodeText]:
+    nodes: list[NodeText] = []
+    places = {}
+    for node, parent, depth in tree.walk():
+        places[node] = len(nodes)
+        test = _test(tree, parent, node, attributes[tree.attributes[parent]]) if depth else ""
+        if tree.children(node):
+            name = printable(attributes[tree.attributes[node]].name)
+            nodes.append(NodeText(places[parent], depth, test, name))
+            continue
+        counts = tree.counts[node].tolist()
+        weight = sum(counts)
+        label = majority(counts if weight > EPSILON else tree.counts[parent].tolist())
+        errors = weight - counts[majority(counts)]
+        figures = _two_decimals(weight) + (f"/{_two_decimals(errors)}" if errors > EPSILON else "")
+        nodes.append(
+            NodeText(places[parent], depth, test, printable(labels[label]), label, figures)
+        )
+    return nodes
+
+
+def tree_text(nodes: Sequence[NodeText], is_pruned: bool) -> str:
     lines = [f"J48 {'pruned' if is_pruned else 'unpruned'} tree", "-" * 18]
-    lines.append("" if tree.children(0) else _leaf(tree, 0, 0, labels))
-    for node, parent, depth in list(tree.walk())[1:]:
-        attribute = attributes[tree.attributes[parent]]
-        test = _test(tree, parent, node, attribute)
-        outcome = "" if tree.children(node) else _leaf(tree, node, parent, labels)
-        lines.append(f"{'|   ' * (depth - 1)}{printable(attribute.name)} {test}{outcome}")
-    lines.append(f"\nNumber of Leaves  : \t{tree.leaf_count()}")
-    return "\n".join([*lines, f"\nSize of the tree : \t{len(tree.nodes())}\n"])
+    for node in nodes:
+        indent = "|   " * (node.depth - 1)
+        test = f"{indent}{nodes[node.parent].name} {node.test}" if node.depth else ""
+        lines.append(f"{test}: {node.name} ({node.counts})" if node.counts else test)
+    lines.append(f"\nNumber of Leaves  : \t{sum(bool(node.counts) for node in nodes)}")
+    return "\n".join([*lines, f"\nSize of the tree : \t{len(nodes)}\n"])
 
 
-def _leaf(tree: Tree, node: int, parent: int, labels: Sequence[str]) -> str:
-    counts = tree.counts[node].tolist()
-    weight = sum(counts)
-    majority = _majority(counts if weight > EPSILON else tree.counts[parent].tolist())
-    errors = weight - counts[_majority(counts)]
-    figures = _two_decimals(weight) + (f"/{_two_decimals(errors)}" if errors > EPSILON else "")
-    return f": {printable(labels[majority])} ({figures})"
+def tree_dot(nodes: Sequence[NodeText]) -> str:
+    """The tree in Graphviz's language."""
+    lines: list[list[str]] = []  # for each node, its own and then its branches'
+    for place, node in enumerate(nodes):
+        if node.depth:
+            lines[node.parent].append(f"N{node.parent} -> N{place} [label={_dot_text(node.test)}]")
+        text = _dot_text(f"{node.name} ({node.counts})" if node.counts else node.name)
+        lines.append([f"N{place} [label={text}{' shape=box style=filled' if node.counts else ''}]"])
+    return "\n".join(["digraph J48Tree {", *itertools.chain(*lines), "}", ""])
 
 
-def _majority(counts: list[float]) -> int:
-    best, most = 0, 0.0
-    for index, count in enumerate(counts):
-        if count - most > EPSILON:
-            best, most = index, count
-    return best
+def _test(tree: Tree, parent: int, child: int, attribute: Attribute) -> str:
+    branch = child - tree.children(parent).start
+    threshold = float(tree.thresholds[parent])
+    if attribute.kind != "nominal":
+        number = format_as_java(threshold) if tree.is_binary else format_as_weka(threshold)
+        return f"{'>' if branch else '<='} {number}"
+    if tree.is_binary:
+        return f"{'!=' if branch else '='} {printable(attribute.labels[int(threshold)])}"
+    return f"= {printable(attribute.labels[branch])}"
 
 
 def _two_decimals(weight: float) -> str:
@@ -46,28 +82,5 @@ def _two_decimals(weight: float) -> str:
     return text if "." in text else f"{text}.0"
 
 
-def tree_dot(tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str]) -> str:
-    """The tree in Graphviz's language."""
-    lines = ["digraph J48Tree {"]
-    for node, parent, _ in tree.walk():
-        if not tree.children(node):
-            outcome = _leaf(tree, node, parent, labels).removeprefix(": ")
-            lines.append(f"N{node} [label={_dot_text(outcome)} shape=box style=filled]")
-            continue
-        attribute = attributes[tree.attributes[node]]
-        lines.append(f"N{node} [label={_dot_text(printable(attribute.name))}]")
-        for child in tree.children(node):
-            test = _test(tree, node, child, attribute)
-            lines.append(f"N{node} -> N{child} [label={_dot_text(test)}]")
-    return "\n".join([*lines, "}", ""])
-
-
 def _dot_text(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
-
-
-def _test(tree: Tree, parent: int, child: int, attribute: Attribute) -> str:
-    branch = child - tree.children(parent).start
-    if attribute.kind == "nominal":
-        return f"= {printable(attribute.labels[branch])}"
-    return f"{'>' if branch else '<='} {format_as_weka(float(tree.thresholds[parent]))}"

@@ -6,11 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.classifiers.j48.workspace import EPSILON, LEAF, NUMERIC
+from arfftools.classifiers.trees.workspace import EPSILON, LEAF, NUMERIC
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices, Matrix
 
 _PREDICTION_ROWS = 2**14  # missing values multiply the rows on their way down
+
+
+def majority(counts: list[float]) -> int:
+    """The heaviest class, the earliest if others are within rounding of it."""
+    best, most = 0, 0.0
+    for index, count in enumerate(counts):
+        if count - most > EPSILON:
+            best, most = index, count
+    return best
 
 
 class Tree(NamedTuple):
@@ -21,13 +30,14 @@ class Tree(NamedTuple):
     first_children: NDArray[np.intc]
     counts: Floats  # the training weight of each class
     label_counts: NDArray[np.intc]  # by attribute
+    is_binary: bool  # a nominal test parts one label, its threshold, from the rest
 
     def children(self, node: int) -> range:
         if self.attributes[node] == LEAF:
             return range(0)
         labels = int(self.label_counts[self.attributes[node]])
         first = int(self.first_children[node])
-        return range(first, first + (2 if labels == NUMERIC else labels))
+        return range(first, first + (2 if labels == NUMERIC or self.is_binary else labels))
 
     def nodes(self) -> list[int]:
         return [node for node, _, _ in self.walk()]
@@ -43,38 +53,44 @@ class Tree(NamedTuple):
             yield top
             waiting += [(child, node, depth + 1) for child in reversed(self.children(node))]
 
-    def probabilities(self, values: Matrix) -> Floats:
-        parts = matrix.row_slices(values.shape[0], 1, _PREDICTION_ROWS)
-        return np.concatenate([self._descend(values[part]) for part in parts])
-
-    def _descend(self, values: Matrix) -> Floats:
-        """All the rows go down together, a level at a time."""
-        weights = self.counts.sum(axis=1)
-        count = values.shape[0]
-        result = np.zeros((count, self.counts.shape[1]))
-        rows, nodes, fractions = np.arange(count), np.zeros(count, dtype=np.intp), np.ones(count)
-        while len(rows):
-            is_leaf = self.attributes[nodes] == LEAF
-            children = self._next(values, rows, nodes)
-            is_missing = ~is_leaf & (children < 0)
-            # A row that would enter an empty branch is answered by the node that it is at.
-            ends = is_leaf | (~is_missing & (weights[children] < EPSILON))
-            proportions = self.counts[nodes[ends]] / np.maximum(weights[nodes[ends], None], 1e-300)
-            np.add.at(result, rows[ends], fractions[ends, None] * proportions)
-            goes = ~ends & ~is_missing
-            parts = [(rows[goes], children[goes], fractions[goes])]
-            if is_missing.any():
-                lacking = rows[is_missing], nodes[is_missing], fractions[is_missing]
-                parts.append(self._to_all_branches(*lacking, weights))
-            rows, nodes, fractions = (np.concatenate(part) for part in zip(*parts, strict=True))
+    def probabilities(self, values: Matrix, laplace: bool = False) -> Floats:
+        result = np.zeros((values.shape[0], self.counts.shape[1]))
+        for rows, nodes, fractions in self.destinations(values):
+            counts = self.counts[nodes] + laplace
+            proportions = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+            np.add.at(result, rows, fractions[:, None] * proportions)
         return result
+
+    def destinations(self, values: Matrix) -> Iterator[tuple[Indices, Indices, Floats]]:
+        """Batches of rows, the nodes that answer them, and the fraction of each that gets there.
+
+        The rows go down together, a level at a time.
+        """
+        weights = self.counts.sum(axis=1)
+        for part in matrix.row_slices(values.shape[0], 1, _PREDICTION_ROWS):
+            rows = np.arange(part.start, part.stop)
+            nodes, fractions = np.zeros(len(rows), dtype=np.intp), np.ones(len(rows))
+            while len(rows):
+                is_leaf = self.attributes[nodes] == LEAF
+                children = self._next(values, rows, nodes)
+                is_missing = ~is_leaf & (children < 0)
+                # A row that would enter an empty branch is answered by the node that it is at.
+                ends = is_leaf | (~is_missing & (weights[children] < EPSILON))
+                yield rows[ends], nodes[ends], fractions[ends]
+                goes = ~ends & ~is_missing
+                parts = [(rows[goes], children[goes], fractions[goes])]
+                if is_missing.any():
+                    lacking = rows[is_missing], nodes[is_missing], fractions[is_missing]
+                    parts.append(self._to_all_branches(*lacking, weights))
+                rows, nodes, fractions = map(np.concatenate, zip(*parts, strict=True))
 
     def _next(self, values: Matrix, rows: Indices, nodes: Indices) -> Indices:
         """The child that each row goes to; -1 at a leaf or a missing value."""
         attributes = self.attributes[nodes]
         cells = values[rows, attributes]
         is_numeric = self.label_counts[attributes] == NUMERIC
-        branches = np.where(is_numeric, cells > self.thresholds[nodes], cells)
+        by_label = cells != self.thresholds[nodes] if self.is_binary else cells
+        branches = np.where(is_numeric, cells > self.thresholds[nodes], by_label)
         is_stuck = (attributes == LEAF) | np.isnan(cells)
         return np.where(is_stuck, -1, self.first_children[nodes] + branches).astype(np.intp)
 
@@ -82,7 +98,7 @@ class Tree(NamedTuple):
         self, rows: Indices, nodes: Indices, fractions: Floats, weights: Floats
     ) -> tuple[Indices, Indices, Floats]:
         labels = self.label_counts[self.attributes[nodes]]
-        branches = np.where(labels == NUMERIC, 2, labels)
+        branches = np.where((labels == NUMERIC) | self.is_binary, 2, labels)
         sources = np.repeat(np.arange(len(rows)), branches)
         offsets = np.arange(len(sources)) - (np.cumsum(branches) - branches)[sources]
         children = self.first_children[nodes][sources] + offsets

@@ -22,7 +22,12 @@ class TrainingBuffers:
     """The training rows. Their values are `dense`, or else `stored` as in a CSR matrix."""
 
     def __init__(
-        self, values: Matrix, classes: Indices, weights: Floats, label_counts: Indices
+        self,
+        values: Matrix,
+        classes: Indices,
+        weights: Floats,
+        label_counts: Indices,
+        is_binary: bool = False,
     ) -> None:
         self.is_sparse = matrix.is_sparse(values)
         self.dense = _view(np.zeros((1, 1)) if self.is_sparse else values, np.double, "K")
@@ -31,8 +36,17 @@ class TrainingBuffers:
         self.row_starts = _view(values.indptr if self.is_sparse else [], np.longlong)
         self.classes, self.class_count = _view(classes, np.intc), int(classes.max()) + 1
         self.weights = weights
+        self.is_binary = is_binary  # a nominal test parts one label, its threshold, from the rest
         self.label_counts = _view(label_counts, np.intc)
-        self.most_branches = max(2, int(label_counts.max()))
+        self.most_branches = 2 if is_binary else max(2, int(label_counts.max()))
+
+
+def in_column_order(values: Matrix) -> Matrix:
+    """A binary search of a sparse row needs its columns in order."""
+    if matrix.is_sparse(values) and not values.has_canonical_format:
+        values = values.copy()
+        values.sum_duplicates()
+    return values
 
 
 def enlarged(old: Any, size: int) -> Any:

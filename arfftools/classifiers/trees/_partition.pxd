@@ -1,4 +1,4 @@
-# What _grow and _prune may use of _partition. The comments are in _partition.py.
+# What other compiled modules may use of _partition. The comments are in _partition.py.
 
 cdef class Partitioner:
     cdef const double[:, :] dense
@@ -6,13 +6,13 @@ cdef class Partitioner:
     cdef const int[::1] stored_columns
     cdef const long long[::1] row_starts
     cdef const int[::1] classes, label_counts
-    cdef bint is_sparse
+    cdef bint is_sparse, is_binary
     cdef Py_ssize_t row_count, class_count
     cdef int[::1] pool, branch_of
     cdef double[::1] pool_weights, totals, fractions
     cdef long long[::1] stack, child_starts, child_sizes
     cdef Py_ssize_t depth, node, start, size, free, child_free, missing
-    cdef double weight
+    cdef double weight, least_fraction
 
     cdef int push(
         self, Py_ssize_t node, Py_ssize_t start, Py_ssize_t size, Py_ssize_t free
@@ -22,7 +22,8 @@ cdef class Partitioner:
     cdef void sum_weights(self) noexcept nogil
     cdef Py_ssize_t branches(self, Py_ssize_t attribute) noexcept nogil
     cdef int partition(self, Py_ssize_t attribute, double threshold) except -1 nogil
+    cdef int move_rows(self, Py_ssize_t branches) except -1 nogil
     cdef int reserve(self, Py_ssize_t rows) except -1 nogil
-    cdef void _assign_branches(self, Py_ssize_t attribute, double threshold) noexcept nogil
-    cdef double _stored_value(self, Py_ssize_t row, Py_ssize_t attribute) noexcept nogil
+    cdef void assign_branches(self, Py_ssize_t attribute, double threshold) noexcept nogil
+    cdef double stored_value(self, Py_ssize_t row, Py_ssize_t attribute) noexcept nogil
     cdef int _enlarge(self, Py_ssize_t rows, Py_ssize_t stack) except -1 nogil

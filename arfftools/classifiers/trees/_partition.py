@@ -1,17 +1,21 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False
-"""Sending training rows down a tree, for growing and for pruning. Compiled where possible.
+# mypy: disable-error-code="valid-type"
+"""Sending rows down trees: to grow, to prune, and to predict. Compiled where possible.
 
-The walk keeps a stack of its own, since a tree may be thousands of levels deep. The .pxd file
+Each walk keeps a stack of its own, since a tree may be thousands of levels deep. The .pxd file
 gives the C types of the fields and methods.
 """
+
+from typing import Any
 
 import cython
 import numpy as np
 
-from arfftools.classifiers.j48 import workspace
+from arfftools.classifiers.trees import workspace
 
 _EPSILON = cython.declare(cython.double, workspace.EPSILON)
+_LEAF = cython.declare(cython.int, workspace.LEAF)
 _NUMERIC = cython.declare(cython.int, workspace.NUMERIC)
 _MISSING = cython.declare(cython.int, workspace.MISSING)
 _FRAME = cython.declare(cython.int, 4)  # the arguments of `push`
@@ -29,11 +33,12 @@ class Partitioner:
         self.stored, self.stored_columns = data.stored, data.stored_columns
         self.row_starts, self.label_counts = data.row_starts, data.label_counts
         self.classes, self.class_count = data.classes, data.class_count
-        self.row_count = len(data.classes)
+        self.row_count, self.is_binary = len(data.classes), data.is_binary
         self.pool = np.arange(self.row_count, dtype=np.intc).data
         self.pool_weights = np.array(data.weights, dtype=np.double).data
         self.stack = workspace.buffer(0, np.longlong)
         self.depth = 0
+        self.least_fraction = _EPSILON  # a lighter branch gets no rows with missing values
         self.totals = workspace.buffer(self.class_count, np.double)
         self.branch_of = workspace.buffer(self.row_count, np.intc)
         self.fractions = workspace.buffer(data.most_branches, np.double)
@@ -82,19 +87,23 @@ class Partitioner:
         self.weight = weight
 
     def branches(self, attribute: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        return 2 if self.label_counts[attribute] == _NUMERIC else self.label_counts[attribute]
+        labels: cython.Py_ssize_t = self.label_counts[attribute]
+        return 2 if labels == _NUMERIC or self.is_binary else labels
 
     def partition(self, attribute: cython.Py_ssize_t, threshold: cython.double) -> cython.int:
         """Give each branch its rows. One that lacks the value goes every way, in `fractions`."""
+        self.assign_branches(attribute, threshold)
+        return self.move_rows(self.branches(attribute))
+
+    def move_rows(self, branches: cython.Py_ssize_t) -> cython.int:
+        """The second half of `partition`. Each branch's rows keep their order."""
         i: cython.Py_ssize_t
         b: cython.Py_ssize_t
         at: cython.Py_ssize_t
-        branches: cython.Py_ssize_t = self.branches(attribute)
-        self._assign_branches(attribute, threshold)
         end: cython.Py_ssize_t = self.free
         for b in range(branches):
             self.child_starts[b] = end  # it serves as a cursor until the rows are in place
-            if self.fractions[b] > _EPSILON:
+            if self.fractions[b] > self.least_fraction:
                 self.child_sizes[b] += self.missing
             end += self.child_sizes[b]
         self.reserve(end)
@@ -106,7 +115,7 @@ class Partitioner:
                 self.child_starts[b] = at + 1
                 continue
             for b in range(branches):
-                if self.fractions[b] > _EPSILON:
+                if self.fractions[b] > self.least_fraction:
                     at = self.child_starts[b]
                     self.pool[at] = self.pool[i]
                     self.pool_weights[at] = self.pool_weights[i] * self.fractions[b]
@@ -125,7 +134,7 @@ class Partitioner:
     def reserve(self, rows: cython.Py_ssize_t) -> cython.int:
         return self._enlarge(rows, 0) if rows > len(self.pool) else 0
 
-    def _assign_branches(
+    def assign_branches(
         self, attribute: cython.Py_ssize_t, threshold: cython.double
     ) -> cython.void:
         """Find each row's branch, and each branch's known rows and fraction of the known weight."""
@@ -143,11 +152,16 @@ class Partitioner:
         for i in range(self.start, self.start + self.size):
             row = self.pool[i]
             if self.is_sparse:
-                value = self._stored_value(row, attribute)
+                value = self.stored_value(row, attribute)
             else:
                 value = self.dense[row, attribute]
             if value == value:
-                b = int(value) if not is_numeric else value > threshold
+                if is_numeric:
+                    b = value > threshold
+                elif self.is_binary:
+                    b = value != threshold
+                else:
+                    b = int(value)
                 self.fractions[b] += self.pool_weights[i]
                 self.child_sizes[b] += 1
                 known += self.pool_weights[i]
@@ -158,7 +172,7 @@ class Partitioner:
         for b in range(branches):
             self.fractions[b] = self.fractions[b] / known if known >= _EPSILON else 1.0 / branches
 
-    def _stored_value(self, row: cython.Py_ssize_t, attribute: cython.Py_ssize_t) -> cython.double:
+    def stored_value(self, row: cython.Py_ssize_t, attribute: cython.Py_ssize_t) -> cython.double:
         """A binary search among the row's columns."""
         at: cython.Py_ssize_t = self.row_starts[row]
         left: cython.Py_ssize_t = self.row_starts[row + 1] - at
@@ -175,3 +189,68 @@ class Partitioner:
             self.pool_weights = workspace.enlarged(self.pool_weights, rows)
             self.stack = workspace.enlarged(self.stack, stack)
         return 0
+
+
+def add_answers(
+    nodes: Any,
+    label_counts: cython.const[cython.int][::1],
+    values: cython.const[cython.double][:, ::1],
+    sums: cython.double[:, ::1],
+    mixes: cython.double[:, ::1],
+    stack: cython.int[:, ::1],
+) -> None:
+    """Add each tree's answer for each row of `values` to `sums`. `nodes` is a forest's `Nodes`.
+
+    Where a value is missing, the children's answers are mixed from the leaves up, as Weka rounds
+    them. `mixes` (zeros) and `stack` (the child visited, and the last child) have a line for each
+    level of the deepest tree.
+    """
+    roots: cython.const[cython.int][::1] = nodes.roots.data
+    attributes: cython.const[cython.int][::1] = nodes.attributes.data
+    thresholds: cython.const[cython.double][::1] = nodes.thresholds.data
+    children: cython.const[cython.int][::1] = nodes.children.data
+    fractions: cython.const[cython.double][::1] = nodes.fractions.data
+    starts: cython.const[cython.int][::1] = nodes.answer_starts.data
+    classes: cython.const[cython.int][::1] = nodes.answer_classes.data
+    answers: cython.const[cython.double][::1] = nodes.answers.data
+    tree: cython.Py_ssize_t
+    row: cython.Py_ssize_t
+    i: cython.Py_ssize_t
+    node: cython.Py_ssize_t
+    top: cython.Py_ssize_t
+    labels: cython.int
+    value: cython.double
+    with cython.nogil:
+        for tree in range(roots.shape[0]):
+            for row in range(values.shape[0]):
+                node, top = roots[tree], -1
+                while True:
+                    while attributes[node] != _LEAF:
+                        value = values[row, attributes[node]]
+                        labels = label_counts[attributes[node]]
+                        if value != value:
+                            top += 1
+                            node = stack[top, 0] = children[node]
+                            stack[top, 1] = node + (1 if labels == _NUMERIC else labels - 1)
+                        elif labels == _NUMERIC:
+                            node = children[node] + (value > thresholds[node])
+                        else:
+                            i = int(value)
+                            node = children[node] + i
+                    for i in range(starts[children[node]], starts[children[node] + 1]):
+                        if top < 0:
+                            sums[row, classes[i]] += answers[i]
+                        else:
+                            mixes[top, classes[i]] += fractions[stack[top, 0]] * answers[i]
+                    while top >= 0 and stack[top, 0] == stack[top, 1]:
+                        top -= 1
+                        for i in range(sums.shape[1]):
+                            if top < 0:
+                                sums[row, i] += mixes[0, i]
+                            else:
+                                mixes[top, i] += fractions[stack[top, 0]] * mixes[top + 1, i]
+                            mixes[top + 1, i] = 0
+                    if top < 0:
+                        break
+                    stack[top, 0] += 1
+                    node = stack[top, 0]

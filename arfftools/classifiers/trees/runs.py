@@ -26,7 +26,7 @@ def sorted_runs(values: Matrix, attributes: Indices) -> tuple[NDArray[np.intc], 
     """The rows and values, with room to spare, and how many of them are in use."""
     is_sparse = matrix.is_sparse(values)
     most = len(attributes) + (values.nnz if is_sparse else len(values) * len(attributes))
-    require_cells(most, 2, "J48's sorted columns")
+    require_cells(most, 2, "the sorted columns")
     rows, cells = np.empty(int(_ROOM * most), dtype=np.intc), np.empty(int(_ROOM * most))
     used = 0
     batches = _sparse(values, attributes) if is_sparse else _dense(values, attributes)
