@@ -136,6 +136,21 @@ def j48_folds(bench):
 
 
 @job
+def forest_folds(bench):
+    weka_line = f"{WEKA} weka.classifiers.trees.RandomForest -v -o -t labelled.arff -x 10"
+    ours, weka, peer = bench.race(
+        Command(f"{OURS} evaluate labelled.arff --folds 10 --classifier forest --json", 3),
+        Command(f"{weka_line} -num-slots 0"),
+        Command(f"{PEER} forest labelled.arff", 3),
+    )
+    bench.speed("`forest`, 10 folds of Spambase", ours, "Weka, on all cores", weka, at_least=4)
+    bench.speed("The same", ours, f"{SKLEARN}, on all cores", peer, at_least=1.5)
+    if finished(ours, weka, peer):
+        assert_equal([_correct(ours)], weka_correct(weka))
+        assert_allclose(_correct(ours), int(peer.output), rtol=0.01)
+
+
+@job
 def recipe_folds(bench):
     recipe = "--recipe 'discretize --method mdl | j48'"
     weka = (

@@ -97,6 +97,20 @@ def fit(path):
     print(best_of(lambda: model.fit(values, classes), FITS), model.tree_.node_count)
 
 
+def forest(path):
+    """Ten folds, with Weka's settings."""
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+    values, classes, _ = load(path)
+    tried = values.shape[1].bit_length()
+    model = RandomForestClassifier(
+        criterion="entropy", max_features=tried, n_jobs=-1, random_state=1
+    )
+    folds = StratifiedKFold(10, shuffle=True, random_state=1)
+    print((cross_val_predict(model, values, classes, cv=folds) == classes).sum())
+
+
 def nearest(train_path, test_path):
     (train, known, _), (test, truth, _) = load(train_path), load(test_path)
     model, started = neighbour(), time.perf_counter()
@@ -114,5 +128,5 @@ def vectorize(path):
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (main_job, rp, pca, fit, nearest, vectorize)}
+    jobs = {job.__name__: job for job in (main_job, rp, pca, fit, forest, nearest, vectorize)}
     jobs[sys.argv[1]](*sys.argv[2:])

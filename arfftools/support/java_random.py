@@ -47,6 +47,10 @@ class JavaRandom:
         self._spare_gaussians = values[count:]
         return values[:count]
 
+    def ints(self, count: int) -> NDArray[np.int32]:
+        """Any 32 bits, read with a sign."""
+        return (self._states(count) >> (_STATE_BITS - 32)).astype(np.int32)
+
     def integers(self, bounds: NDArray[np.intp]) -> NDArray[np.intp]:
         """One draw below each bound."""
         result = np.empty(len(bounds), dtype=np.intp)

@@ -31,7 +31,7 @@ def note_if_uncompiled(module: ModuleType) -> None:
 @functools.cache
 def _note_once() -> None:
     note(
-        "installed without a C compiler, so reading and J48 are slow, with the same results; "
+        "installed without a C compiler, so reading and trees are slow, with the same results; "
         "for full speed, install a built wheel (.whl), or install a C compiler and then "
         "reinstall with `pip install --force-reinstall --no-cache-dir`"
     )

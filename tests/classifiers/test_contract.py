@@ -13,10 +13,6 @@ from arfftools.data import matrix
 from arfftools.steps.base import records_of, traits_of
 from arfftools.steps.classifier import outputs_of
 
-_BUT_THE_FOREST = pytest.mark.parametrize(
-    "model", [r for r in RECIPES if "forest" not in r], indirect=True
-)
-
 
 @pytest.fixture(params=RECIPES)
 def model(request):
@@ -97,7 +93,6 @@ def test_it_reads_text_if_it_says_so(model):
     assert traits_of(model).takes_text == (outputs_of(fitted(model, noted), noted) != without).any()
 
 
-@_BUT_THE_FOREST
 def test_it_describes_itself_in_plain_values_also_once_saved(model, tmp_path):
     data = overlapping()
     data.values[:, 1] = data.values[:, 1].round()
@@ -112,7 +107,6 @@ def test_it_describes_itself_in_plain_values_also_once_saved(model, tmp_path):
     assert (loaded.describe(), str(loaded)) == (table, str(model))
 
 
-@_BUT_THE_FOREST
 def test_its_docstring_lists_what_it_learns(model):
     listed = type(model).__doc__.partition("Attributes:")[2]
     assert [name for name in model._learned if name not in listed] == []

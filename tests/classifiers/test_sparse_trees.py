@@ -17,11 +17,12 @@ _UNCOMPILED = """
 import importlib.machinery as machinery, os, pickle, sys
 import numpy, scipy.sparse, arfftools.classifiers as package
 sources = (machinery.SourceFileLoader, [".py"])
-for name in ("j48", "trees"):
+for name in ("j48", "forest", "trees"):
     folder = os.path.join(package.__path__[0], name)
     sys.path_importer_cache[folder] = machinery.FileFinder(folder, sources)
+from arfftools.classifiers.forest import _grow as forest
 from arfftools.classifiers.j48 import _grow as j48
-assert not j48.COMPILED
+assert not forest.COMPILED and not j48.COMPILED
 jobs = pickle.load(sys.stdin.buffer)
 results = [(str(model.fit(data)), model.predict_proba(data).tolist()) for model, data in jobs]
 pickle.dump(results, sys.stdout.buffer)
@@ -93,7 +94,7 @@ def test_the_loops_give_the_same_trees_uncompiled():
     """As plain Python, every index is checked too."""
     sets = [make(seed) for make in (mostly_zeros, awkward) for seed in range(12)]
     sets += [data.to_sparse() for data in sets]
-    others = [J48(binary_splits=True, raising=False)]
+    others = [J48(binary_splits=True, raising=False), RandomForest(1)]
     jobs = [(J48(), data) for data in sets] + [(m, data) for m in others for data in sets[::3]]
     done = subprocess.run(
         [sys.executable, "-c", _UNCOMPILED],

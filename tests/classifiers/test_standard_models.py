@@ -1,10 +1,9 @@
-"""ZeroR, OneR, multinomial Bayes, the regressions, SMO and the forest beside live Weka."""
+"""ZeroR, OneR, multinomial Bayes, the regressions and SMO beside live Weka."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.ensemble import RandomForestClassifier
 from support import weka as real
 from support.datasets import awkward, blobs, rare_labels, with_amounts
 
@@ -71,20 +70,6 @@ def test_logistic_with_a_ridge_of_one(both, source):
 def test_logistic_where_the_classes_overlap(both, source):
     ours, theirs = both("logistic", "functions.Logistic", "", load(source))
     assert (ours.argmax(axis=1) == theirs.argmax(axis=1)).all()
-
-
-@pytest.mark.parametrize("source", ["diabetes", "ionosphere", "vote"])
-def test_the_forest_scores_within_four_points(weka, source):
-    ours = arfftools.evaluate(load(source), "forest", folds=5).results[0].percent_correct
-    theirs = weka.cross_validate("trees.RandomForest", "", weka.load(real.example(source)), 5, 1)
-    assert ours == pytest.approx(theirs.pctCorrect(), abs=4)
-
-
-def test_the_forests_arrays_predict_as_scikit_learn_does():
-    train, test = arfftools.split(blobs(150, 6))
-    theirs = RandomForestClassifier(9, criterion="entropy", max_features=3, random_state=1)
-    expected = theirs.fit(*train.to_arrays()).predict_proba(test.to_arrays()[0])
-    np.testing.assert_allclose(arfftools.RandomForest(9).fit(train).predict_proba(test), expected)
 
 
 @pytest.mark.parametrize("source", ["cpu", "cpu.with.vendor", *range(20)])

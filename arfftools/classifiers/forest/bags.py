@@ -1,0 +1,119 @@
+"""Each tree's rows and random seed, as Weka draws them."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.schema import Attribute
+from arfftools.data.texts import format_as_weka
+from arfftools.formats.dates import date_format
+from arfftools.support.errors import DataError
+from arfftools.support.java_random import JavaRandom
+
+# Weka's quoting, which differs from our writer's for odd spaces and control characters.
+_ESCAPES = str.maketrans(
+    {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\x1e": r"\u001E"} | {c: "\\" + c for c in "\\'\"%"}
+)
+_PLAIN_NUMBER = re.compile(r"-?\d+\.\d{1,6}")
+_HALF_OF_LAST_DECIMAL = 5e-7  # just under a half in binary, yet Weka rounds it up
+
+
+class Bag(NamedTuple):
+    rows: Indices  # among those that have a class
+    counts: Indices  # how often each was drawn
+    seed: int  # for the tree's choice of attributes
+
+
+class Bags:
+    """Samples with replacement, in proportion to the rows' weights.
+
+    `columns` are the predictors and the class: Weka seeds a tree with the text of one of its rows.
+    """
+
+    def __init__(
+        self, data: Dataset, has_class: Indices, columns: Indices, size: int, trees: int, seed: int
+    ) -> None:
+        self._data, self._has_class, self._columns, self._size = data, has_class, columns, size
+        self._seed = as_java_int(seed)
+        self._tree_seeds = JavaRandom(self._seed).ints(trees).tolist()
+        self._limits, self._aliases = _alias_table(data.weights)
+
+    def draw(self, tree: int) -> Bag | None:
+        """None if no row that was drawn has a class."""
+        draws = len(self._data) * JavaRandom(as_java_int(self._seed + tree)).uniforms(self._size)
+        rows = draws.astype(np.intp)
+        moved = np.flatnonzero(draws >= self._limits[rows])
+        rows[moved] = self._aliases[rows[moved]]
+        counts = np.bincount(rows, minlength=len(self._data))[self._has_class]
+        if not len(rows := np.flatnonzero(counts)):
+            return None
+        seed = self._tree_seeds[tree]
+        picked = rows[JavaRandom(seed).integers(np.array([len(rows)]))[0]]
+        return Bag(rows, counts[rows], seed + _java_hash(self._text(self._has_class[picked])))
+
+    def _text(self, row: int) -> str:
+        """The row as Weka writes it."""
+        attributes = self._data.schema.attributes
+        if not self._data.is_sparse:
+            cells = self._data.values[row, self._columns].tolist()
+            return ",".join(map(_word, map(attributes.__getitem__, self._columns.tolist()), cells))
+        stored = self._data.values[[row]][:, self._columns].tocoo()
+        stored.sum_duplicates()
+        pairs = zip(stored.col.tolist(), stored.data.tolist(), strict=True)
+        words = (f"{i} {_word(attributes[self._columns[i]], cell)}" for i, cell in pairs if cell)
+        return "{" + ",".join(words) + "}"
+
+
+def as_java_int(number: int) -> int:
+    """Wrapped to 32 bits, with a sign."""
+    return (int(number) + 2**31) % 2**32 - 2**31
+
+
+def _alias_table(weights: Floats) -> tuple[Floats, Indices]:
+    """Walker's method: a draw u in [i, i + 1) is row i if u is below its limit, else its alias."""
+    total = np.cumsum(weights)[-1]  # added in order
+    if not total > 0:
+        raise DataError("every training row has weight 0")
+    scaled = len(weights) * (weights / total)
+    light, heavy = np.flatnonzero(scaled < 1), np.flatnonzero(scaled >= 1)[::-1]
+    aliases = np.arange(len(weights))
+    if len(light) and len(heavy):
+        order, left, donor = [*light.tolist(), *heavy.tolist()], scaled.tolist(), len(light)
+        for row in order[:-1]:
+            aliases[row] = order[donor]
+            left[order[donor]] += left[row] - 1
+            donor += left[order[donor]] < 1
+            if donor == len(order):
+                break
+        scaled = np.array(left)
+    return scaled + np.arange(len(weights)), aliases
+
+
+def _word(attribute: Attribute, cell: float) -> str:
+    if math.isnan(cell):
+        return "?"
+    if attribute.kind == "nominal":
+        return _quoted(attribute.labels[int(cell)])
+    if attribute.kind == "date":
+        return _quoted(date_format(attribute.date_format).format(cell))
+    if _PLAIN_NUMBER.fullmatch(text := repr(cell)):  # the quick way, which also keeps -0's sign
+        return text.removesuffix(".0")
+    return format_as_weka(2 * cell if abs(cell) == _HALF_OF_LAST_DECIMAL else cell)
+
+
+def _quoted(text: str) -> str:
+    escaped = text.translate(_ESCAPES)
+    is_bare = escaped == text and text not in ("", "?") and not any(c in text for c in " ,{}")
+    return text if is_bare else f"'{escaped}'"
+
+
+def _java_hash(text: str) -> int:
+    """String.hashCode: the UTF-16 units as the digits of a number in base 31."""
+    units = np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2")
+    factors = np.full(len(units), 31, dtype=np.uint64)
+    factors[0] = 1
+    return as_java_int(int(np.cumprod(factors) @ units[::-1].astype(np.uint64)))

@@ -1,0 +1,106 @@
+"""A grown forest as plain arrays, and what it predicts."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfftools.classifiers.trees import _partition
+from arfftools.classifiers.trees.workspace import LEAF, NUMERIC
+from arfftools.data import matrix
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.support.parallel import cores, map_ahead
+
+_Ints = NDArray[np.intc]
+_WALKS_AT_ONCE = 2**20  # rows times trees: a fraction of a second's work
+
+
+class Nodes(NamedTuple):
+    """All the trees' nodes. A node's children are numbered in a row."""
+
+    roots: _Ints
+    # By node.
+    attributes: _Ints  # the predictor that it tests, or LEAF
+    thresholds: Floats  # a larger number goes to the second child
+    children: _Ints  # its first child or, at a leaf, the number of its answer
+    fractions: Floats  # of its parent's weight: what it counts for when the value is missing
+    # The answers, as the rows of a CSR matrix: the classes' proportions, or one mean.
+    answer_starts: _Ints
+    answer_classes: _Ints
+    answers: Floats
+
+
+def joined(parts: Sequence[Nodes]) -> Nodes:
+    """One forest of several, in order."""
+    shifted: list[Nodes] = []
+    nodes = answers = entries = 0
+    for part in parts:
+        children = part.children + np.where(part.attributes == LEAF, answers, nodes).astype(np.intc)
+        starts = part.answer_starts[1 if shifted else 0 :] + entries
+        shifted.append(
+            part._replace(roots=part.roots + nodes, children=children, answer_starts=starts)
+        )
+        nodes += len(children)
+        answers += len(part.answer_starts) - 1
+        entries += len(part.answers)
+    return Nodes(*map(np.concatenate, zip(*shifted, strict=True)))
+
+
+def from_binary_trees(
+    roots: Indices, children: Indices, attributes: Indices, thresholds: Floats, answers: Floats
+) -> Nodes:
+    """From the arrays of 1.1.0: two `children` a node (-1 at a leaf), and an answer for each."""
+    is_leaf = children[:, 0] < 0
+    order = np.concatenate([roots, children[~is_leaf].ravel()])
+    numbers = np.where(is_leaf, np.cumsum(is_leaf) - 1, len(roots) + 2 * np.cumsum(~is_leaf) - 2)
+    leaves, classes = np.nonzero(answers[is_leaf])
+    return Nodes(
+        np.arange(len(roots), dtype=np.intc),
+        np.where(is_leaf, LEAF, attributes)[order].astype(np.intc),
+        thresholds[order],
+        numbers[order].astype(np.intc),
+        np.zeros(len(order)),
+        np.searchsorted(leaves, np.arange(is_leaf.sum() + 1)).astype(np.intc),
+        classes.astype(np.intc),
+        answers[is_leaf][leaves, classes],
+    )
+
+
+def splits_by_depth(nodes: Nodes, label_counts: Indices) -> Iterator[_Ints]:
+    """The attributes that are tested at the roots, then one level down, and so on."""
+    level: Any = nodes.roots
+    while len(level := level[nodes.attributes[level] != LEAF]):
+        yield nodes.attributes[level]
+        labels = label_counts[nodes.attributes[level]]
+        branches = np.where(labels == NUMERIC, 2, labels)
+        firsts = nodes.children[level] - (np.cumsum(branches) - branches)
+        level = firsts.repeat(branches) + np.arange(branches.sum())
+
+
+class ForestPredictor:
+    """Sums the trees' answers. Of wide sparse rows, it makes only the tested columns dense."""
+
+    def __init__(self, nodes: Nodes, label_counts: Indices, class_count: int) -> None:
+        self._tested = np.flatnonzero(np.bincount(nodes.attributes[nodes.attributes != LEAF]))
+        places = np.full(len(label_counts) + 1, LEAF, dtype=np.intc)  # the last is LEAF's own
+        places[self._tested] = np.arange(len(self._tested))
+        self._nodes = nodes._replace(attributes=places[nodes.attributes])
+        self._label_counts = label_counts[self._tested].astype(np.intc)
+        self._class_count = class_count
+        self._depth = 1 + sum(1 for _ in splits_by_depth(nodes, label_counts))
+
+    def sums(self, values: Matrix) -> Floats:
+        tested = matrix.take_columns(values, self._tested)
+        width = max(len(self._tested), len(self._nodes.roots))
+        parts = matrix.row_slices(values.shape[0], width, _WALKS_AT_ONCE)
+        return np.concatenate(list(map_ahead(self._sums, (tested[p] for p in parts), cores())))
+
+    def _sums(self, values: Matrix) -> Floats:
+        dense = np.ascontiguousarray(matrix.dense(values))
+        sums = np.zeros((len(dense), self._class_count))
+        mixes = np.zeros((self._depth, self._class_count))
+        stack = np.zeros((self._depth, 2), dtype=np.intc)
+        buffers = (self._label_counts, dense, sums, mixes, stack)
+        _partition.add_answers(self._nodes, *(array.data for array in buffers))
+        return sums
