@@ -40,6 +40,7 @@ def _picture(path: str | None) -> str | None:
 Dims = Annotated[str | None, Option(metavar="LIST", help="Dimensions, such as 5,10,20.")]
 Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
 Plot = Annotated[str | None, picture_option("Draw a plot")]
+TreePicture = Annotated[str | None, picture_option("Draw J48's tree of all the rows")]
 RawText = Annotated[
     bool,
     Option("--raw-text", help="In CSV, put no ' before text that a spreadsheet would run."),

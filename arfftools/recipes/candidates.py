@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from arfftools.classifiers.j48.model import J48
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import is_regression
 from arfftools.data.schema import repeated
@@ -109,3 +110,11 @@ def short_labels(pipelines: Sequence[Pipeline]) -> list[str]:
         name if names.count(name) == 1 else text if texts.count(text) == 1 else str(pipeline)
         for name, text, pipeline in zip(names, texts, pipelines, strict=True)
     ]
+
+
+def first_tree(recipes: list[Pipeline]) -> J48:
+    """The first classifier that is a J48, for the options that print or draw a tree."""
+    for recipe in recipes:
+        if isinstance(recipe.steps[-1], J48):
+            return recipe.steps[-1]
+    raise OptionError("a tree to print or draw needs j48 as the classifier")

@@ -13,6 +13,7 @@ from arfftools.cli.options import (
     Recipes,
     Regression,
     Source,
+    TreePicture,
     picture_option,
 )
 from arfftools.cli.parameters import is_given
@@ -32,6 +33,7 @@ from arfftools.recipes.candidates import (
     DEFAULT_CLASSIFIERS,
     DEFAULT_REGRESSORS,
     as_pipelines,
+    first_tree,
     with_shorthands,
 )
 from arfftools.recipes.loading import load_model
@@ -57,6 +59,7 @@ class Extras:
         bool, Option("--show-model", help="Print what each step learns from all the rows.")
     ] = False
     show_tree: Annotated[bool, Option("--show-tree", help="The same for J48 alone.")] = False
+    tree: TreePicture = None
     tree_dot: Annotated[
         str | None, Option(metavar="FILE", help="Write that tree for Graphviz.")
     ] = None
@@ -69,7 +72,7 @@ class Extras:
 
     @property
     def wants_tree(self) -> bool:
-        return self.show_tree or self.tree_dot is not None
+        return self.show_tree or self.tree is not None or self.tree_dot is not None
 
 
 def evaluate(
@@ -90,7 +93,7 @@ def evaluate(
     ] = None,
     regression: Regression = False,
     # The released shorthands. The list is closed: other options go in --classifier or --recipe.
-    tree: Annotated[J48, "confidence", "min_leaf", "unpruned"],
+    j48: Annotated[J48, "confidence", "min_leaf", "unpruned"],
     machine: Annotated[SVM, "cost"],
     extras: Extras,
     source: Source,
@@ -110,10 +113,10 @@ def evaluate(
     named, begun = with_shorthands(
         None if classifier is None else as_pipelines(classifier, source.encoding),
         begun,
-        [tree, machine],
+        [j48, machine],
     )
     if extras.wants_tree and model is None:
-        _first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
+        first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
     options: dict[str, Any] = given_options(splitter)
     saved = None if model is None else load_model(model)
     if saved is not None and is_given(source.context, "class_attribute"):
@@ -140,8 +143,8 @@ def _require_no_picture(path: str) -> None:
     kind = mimetypes.guess_type(path)[0] or ""
     if kind.startswith("image/") or kind in ("application/pdf", "application/postscript"):
         raise OptionError(
-            "--tree-dot writes text for Graphviz, not a picture: name tree.dot, then run "
-            "`dot -Tpng tree.dot -o tree.png`"
+            "--tree-dot writes text for Graphviz, not a picture: use --tree, or name tree.dot and "
+            "run `dot -Tpng tree.dot -o tree.png`"
         )
 
 
@@ -153,13 +156,6 @@ def _require_class_of(trained: Schema, given: str) -> None:
     if not is_same:
         target = quoted(trained.names[trained.class_index or 0])
         raise OptionError(f"the model predicts {target}: leave out --class, or train another")
-
-
-def _first_tree(recipes: list[Pipeline]) -> J48:
-    for recipe in recipes:
-        if isinstance(recipe.steps[-1], J48):
-            return recipe.steps[-1]
-    raise OptionError("--show-tree and --tree-dot need j48 in --classifier or --recipe")
 
 
 def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> None:
@@ -174,11 +170,15 @@ def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> Non
             rows = [row for row in shown["learned"][str(model)] if row["step"] != last]
             texts += [*(f"{own}\n" for own in learned_tables(rows)), *filter(None, [text])]
     if extras.show_tree:
-        shown["tree"] = str(_first_tree(models))
+        shown["tree"] = str(first_tree(models))
         texts = texts or [shown["tree"]]
+    if extras.tree is not None:
+        from arfftools.reports.plots import canvas, tree
+
+        canvas.save(tree.tree_plot(first_tree(models)), extras.tree)
     if extras.tree_dot is not None:
         with files.writing(extras.tree_dot) as file:
-            file.write(_first_tree(models).to_dot().encode())
+            file.write(first_tree(models).to_dot().encode())
     if extras.roc is not None:
         from arfftools.reports.plots import canvas, roc
 

@@ -16,9 +16,11 @@ from arfftools.support.errors import warn
 
 _SIZE = (5.6, 3.7)  # inches: a column of a paper
 _DPI = 200
+_MOST_PIXELS = 60e6  # a larger picture gets fewer to the inch
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "text.usetex": False,
+    "text.hinting": "no_hinting",  # text is as wide at any resolution
     "font.size": 10,
     "axes.titlesize": 11,
     "axes.titlelocation": "left",
@@ -53,8 +55,9 @@ def image_format(path: files.Location) -> str:
 
 def render(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
+    dpi = min(_DPI, (_MOST_PIXELS / figure.get_size_inches().prod()) ** 0.5)
     with _styled(), warnings.catch_warnings(record=True, action="always") as complaints:
-        figure.savefig(buffer, format=kind, dpi=_DPI)
+        figure.savefig(buffer, format=kind, dpi=dpi)
     # Matplotlib has no class of warning for it, and gives one for each glyph.
     if kind != "svg" and any("Glyph" in str(complaint.message) for complaint in complaints):
         warn(
