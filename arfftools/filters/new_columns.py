@@ -1,6 +1,6 @@
 """The layout of a filter that makes new columns: those passed through, the new ones, the class."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,6 +26,23 @@ class NewColumns:
     def around(self, new: Matrix, block: Dataset) -> Matrix:
         parts = [block.values[:, self._passed], new, block.values[:, self._class]]
         return matrix.stack(parts if matrix.is_sparse(new) else list(map(matrix.dense, parts)), 1)
+
+
+def with_new_attributes(schema: Schema, new: Sequence[Attribute]) -> Schema:
+    """The header with these added just before the class, or at the end if there is none."""
+    place, old = _place_of_new(schema), schema.attributes
+    class_index = None if schema.class_index is None else place + len(new)
+    return replace(schema, attributes=(*old[:place], *new, *old[place:]), class_index=class_index)
+
+
+def insert_columns(block: Dataset, new: Matrix) -> Matrix:
+    """The block's values with `new` where `with_new_attributes` puts it."""
+    place = _place_of_new(block.schema)
+    return matrix.stack([block.values[:, :place], new, block.values[:, place:]], axis=1)
+
+
+def _place_of_new(schema: Schema) -> int:
+    return len(schema.attributes) if schema.class_index is None else schema.class_index
 
 
 def unused_names(wanted: list[str], taken: set[str]) -> list[str]:

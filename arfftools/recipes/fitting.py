@@ -12,10 +12,18 @@ from typing import NamedTuple
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import is_regression
 from arfftools.data.matrix import Floats
-from arfftools.steps.base import Step, preload, size_of, unfitted, with_size, without_size
+from arfftools.steps.base import (
+    Step,
+    preload,
+    size_of,
+    traits_of,
+    unfitted,
+    with_size,
+    without_size,
+)
 from arfftools.steps.classifier import Classifier, as_trained, outputs_by_size, prior_of
-from arfftools.steps.filter import Filter, RowFilter, transform_training
-from arfftools.support.errors import silenced
+from arfftools.steps.filter import Filter, RowFilter, class_leak_text, transform_training
+from arfftools.support.errors import OptionError, silenced
 from arfftools.support.parallel import is_worker
 
 Recipes = dict[int, Sequence[Step]]
@@ -89,6 +97,7 @@ def _fit_filter(largest: Filter, sizes: list[int], start: Fit) -> Iterator[Fit]:
     elapsed = _stopwatch()
     largest.fit(start.train if start.fit_on is None else start.fit_on)
     fit_seconds = elapsed()
+    _require_scorable(largest)
     for size in sizes:
         elapsed, step = _stopwatch(), with_size(largest, size)
         train = transform_training(step, start.train)
@@ -97,6 +106,17 @@ def _fit_filter(largest: Filter, sizes: list[int], start: Fit) -> Iterator[Fit]:
         fit = start.after(step, train_seconds, elapsed())
         fit_on = None if start.fit_on is None else step.transform(start.fit_on)
         yield fit._replace(train=train, test=test, fit_on=fit_on)
+
+
+def _require_scorable(fitted: Filter) -> None:
+    traits = traits_of(fitted)
+    if traits.leaks_class:
+        raise OptionError(class_leak_text(fitted))
+    if traits.pairs_by_position:
+        raise OptionError(
+            f"{fitted.name} pairs rows by position, which test rows and new rows do not keep; "
+            "give it a key with --on, or run it before the recipe"
+        )
 
 
 def _fit_classifier(

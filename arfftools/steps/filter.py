@@ -19,6 +19,7 @@ from arfftools.data.schema import Schema, predictors_of, with_attributes, with_f
 from arfftools.data.stream import Stream, as_stream, derived, first_block, rereadable, with_schema
 from arfftools.steps.base import Record, Step, as_fitted, check_options
 from arfftools.steps.traits import Traits
+from arfftools.support.errors import quoted, warn
 
 # A Dataset gives a Dataset. A Stream gives a lazy Stream.
 Data = TypeVar("Data", bound=Dataset | Stream)
@@ -96,9 +97,27 @@ class ColumnFilter(Filter):
             is_training = True
         return like(data, fitted._transform(stream, is_training))
 
-    @abstractmethod
     def _apply(self, block: Dataset) -> Matrix:
         """The output values for a block of input rows. `self._unseen` counts unknown labels."""
+        return block.values
+
+    def _apply_to_all(self, blocks: Iterator[Dataset], schema: Schema) -> Iterator[Dataset]:
+        """The output's blocks. Override it to change strings too, or to count across blocks."""
+        for block in blocks:
+            with np.errstate(over="ignore", invalid="ignore"):
+                values = self._apply(block)
+            yield with_values(block, schema, values)
+
+    def _passed_ids(self) -> dict[int, int]:
+        """Where each id that the filter leaves alone goes. New rows may name themselves any way."""
+        output = self.output_schema_
+        return {
+            column: output.positions[attribute.name]
+            for column, attribute in enumerate(self._required_input()[0].attributes)
+            if attribute.mark == "id"
+            and attribute.name in output.positions
+            and output.attributes[output.positions[attribute.name]] == attribute
+        }
 
     def _fingerprint_values(self) -> list[Any] | None:
         """What the output's fingerprint hashes, so that a model refuses data from another fit.
@@ -118,14 +137,19 @@ class ColumnFilter(Filter):
         return 1 if self._traits.keeps_sparse else len(self.output_schema_.attributes)
 
     def _transform_training(self, stream: Stream) -> Stream:
+        if self._traits.leaks_class:
+            warn(class_leak_text(self))
         return self._transform(stream, is_training=True)
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
         given, output = stream.schema, self.output_schema_
         trained, unused = self._required_input()
-        ids = _passed_ids(trained, output)
+        ids = self._passed_ids()
         alignment = Alignment(given, trained, unused, as_given=ids)
-        own = {ids[column]: alignment.schema.attributes[column] for column in ids}
+        own = {
+            place: replace(alignment.schema.attributes[column], name=output.names[place])
+            for column, place in ids.items()
+        }
         comments = alignment.schema.comments
         schema = replace(with_attributes(output, own), relation=given.relation, comments=comments)
         if is_training:
@@ -137,11 +161,8 @@ class ColumnFilter(Filter):
 
         def blocks() -> Iterator[Dataset]:
             self._unseen = Unseen()
-            for block in alignment.of_stream(stream):
-                for piece in pieces(block, self._dense_width()):
-                    with np.errstate(over="ignore", invalid="ignore"):
-                        values = self._apply(piece)
-                    yield with_values(piece, schema, values)
+            width, aligned = self._dense_width(), alignment.of_stream(stream)
+            yield from self._apply_to_all((p for b in aligned for p in pieces(b, width)), schema)
             self._unseen.report()
 
         return derived(stream, schema, blocks)
@@ -191,6 +212,16 @@ def transform_training(step: Filter, data: Dataset) -> Dataset:
     return as_fitted(step)._transform_training(as_stream(data)).collect()
 
 
+def class_leak_text(fitted: Filter) -> str:
+    """What to say of a filter that has the trait `leaks_class`."""
+    target = fitted.input_schema_.class_attribute
+    assert target is not None
+    return (
+        f"{fitted.name} makes a predictor from the class {quoted(target.name)}, which leaks the "
+        "answer; if you predict something else, name it with --class"
+    )
+
+
 def leak_of(traits: Traits) -> Leak:
     """What a filter with these traits would tell a later split about its test rows."""
     if traits.copies_rows:
@@ -202,17 +233,6 @@ def leak_of(traits: Traits) -> Leak:
 
 def like(data: Data, result: Stream) -> Data:
     return cast("Data", result if isinstance(data, Stream) else result.collect())
-
-
-def _passed_ids(trained: Schema, output: Schema) -> dict[int, int]:
-    """Where each id that the filter leaves alone goes. New rows may name themselves any way."""
-    return {
-        column: output.positions[attribute.name]
-        for column, attribute in enumerate(trained.attributes)
-        if attribute.mark == "id"
-        and attribute.name in output.positions
-        and output.attributes[output.positions[attribute.name]] == attribute
-    }
 
 
 def first_row_hash(stream: Stream) -> str:

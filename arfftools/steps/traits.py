@@ -16,6 +16,10 @@ class Traits:
     only_lists_labels: bool = False
     # Its fit reads the class, so other labels would give another output.
     uses_class: bool = False
+    # It makes a predictor of each row's own class. Only the header can tell, so it takes a fit.
+    leaks_class: bool = False
+    # It pairs rows with another table's by position, which means nothing after a split.
+    pairs_by_position: bool = False
     # It repeats training rows, or makes new rows from them.
     copies_rows: bool = False
     # It decides which rows there are, by dropping or adding some.

@@ -40,7 +40,10 @@ class DataWarning(UserWarning):
     """Work went on, but something may have been lost or may mislead."""
 
 
-def warn(message: str) -> None:
+def warn(message: str, when_repeated: str | None = None) -> None:
+    """In work that is repeated, `when_repeated` stands in for a message with varying counts."""
+    if when_repeated and _LOWEST_LEVEL.get() > logging.INFO:
+        message = when_repeated
     if _LOWEST_LEVEL.get() <= logging.WARNING:
         warnings.warn(message, DataWarning, stacklevel=2)
 
