@@ -18,22 +18,27 @@ _RANGE = re.compile(r"(first|last|[0-9]{1,18})(?:-(first|last|[0-9]{1,18}))?")
 
 def select(schema: Schema, selection: Selection, spared: Container[int] = ()) -> list[int]:
     """The columns that a selection names, ascending. A range passes over the `spared` ones."""
+    return sorted(select_in_order(schema, selection, spared))
+
+
+def select_in_order(schema: Schema, selection: Selection, spared: Container[int] = ()) -> list[int]:
+    """Like `select`, but in the order that they are first named."""
     if not isinstance(selection, Iterable):
         raise OptionError(f"name attributes with text such as '1,3-5', not {selection!r}")
     if not isinstance(selection, str):
-        return sorted({_named(schema, name) for name in selection})
+        return list(dict.fromkeys(_named(schema, name) for name in selection))
     if selection in schema.positions and not _RANGE.fullmatch(selection):
         return [schema.positions[selection]]
-    columns: set[int] = set()
+    columns: list[int] = []
     for single, double, bare in _ITEM.findall(selection):
         if single or double:
-            columns.add(_named(schema, single or double))
+            columns.append(_named(schema, single or double))
         elif bare:
             found = _item(schema, bare)
-            columns.update(c for c in found if len(found) == 1 or c not in spared)
+            columns.extend(c for c in found if len(found) == 1 or c not in spared)
     if not any(map(any, _ITEM.findall(selection))):
         raise OptionError("the list of attributes is empty")
-    return sorted(columns)
+    return list(dict.fromkeys(columns))
 
 
 def selection_text(selection: Selection) -> str:
