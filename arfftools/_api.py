@@ -34,6 +34,7 @@ from arfftools.filters.columns.normalize import Normalize as Normalize
 from arfftools.filters.columns.onehot import OneHot as OneHot
 from arfftools.filters.columns.relabel import Relabel as Relabel
 from arfftools.filters.columns.remove import Remove as Remove
+from arfftools.filters.columns.rename import Rename as Rename
 from arfftools.filters.columns.reorder import Reorder as Reorder
 from arfftools.filters.columns.standardize import Standardize as Standardize
 from arfftools.filters.projections.dct import DCT as DCT

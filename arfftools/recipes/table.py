@@ -14,6 +14,7 @@ STEPS = {
     "relabel": "filters.columns.relabel.Relabel",
     "remove": "filters.columns.remove.Remove",
     "standardize": "filters.columns.standardize.Standardize",
+    "rename": "filters.columns.rename.Rename",
     "reorder": "filters.columns.reorder.Reorder",
     "rows": "filters.rows.rows.Rows",
     "sample": "filters.rows.sample.Sample",

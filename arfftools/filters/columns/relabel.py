@@ -28,7 +28,7 @@ def _read_rules(rules: list[str], encoding: str) -> dict[str, str]:
         parts = [part.replace(r"\=", "=") for part in _BARE_EQUALS.split(rule)]
         if len(parts) != 2:
             raise OptionError(
-                rf"--map takes OLD=NEW, not {quoted(rule)}; for = in a label, write \="
+                rf"--map takes OLD=NEW, not {quoted(rule)}; for = in either, write \="
             )
         mapping.setdefault(*parts)
     return mapping
@@ -38,13 +38,15 @@ def _format_rules(mapping: Mapping[str, str]) -> list[str]:
     return ["=".join(label.replace("=", r"\=") for label in pair) for pair in mapping.items()]
 
 
-_RULES = Option(
-    r"Repeatable; the first that fits wins. In OLD, * is any text. For = in a label, write \=.",
-    "OLD=NEW",
-    flag="--map",
-    is_repeatable=True,
-    read=_read_rules,
-    format=_format_rules,
+def map_option(help: str) -> Option:
+    """--map OLD=NEW, for a field that is a mapping."""
+    return Option(
+        help, "OLD=NEW", flag="--map", is_repeatable=True, read=_read_rules, format=_format_rules
+    )
+
+
+_RULES = map_option(
+    r"Repeatable; the first that fits wins. In OLD, * is any text. For = in a label, write \=."
 )
 
 

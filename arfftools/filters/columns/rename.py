@@ -1,0 +1,71 @@
+"""Weka's RenameAttribute."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import Schema, repeated, with_attributes
+from arfftools.data.selection import select
+from arfftools.filters.columns.relabel import map_option
+from arfftools.steps.base import Learned
+from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.traits import Traits
+from arfftools.support.errors import OptionError, quoted
+
+_RULES = map_option(r"Repeatable. OLD is a name, or a 1-based number. For = in a name, write \=.")
+
+
+@dataclass(eq=False)
+class Rename(ColumnFilter):
+    """Give attributes other names.
+
+    All change at once, so two can swap. The class and ids keep their roles. Streams in constant
+    memory.
+
+    Example:
+      arfftools rename pots.csv --map "kiln temperature=celsius" -o renamed.arff
+
+    Attributes:
+      output_schema_: The header with the new names. Nothing is learned from the rows.
+    """
+
+    mapping: Annotated[Mapping[str, str], _RULES]
+
+    name = "rename"
+    _traits = Traits(learns_from_rows=False, keeps_sparse=True)
+
+    def _check_options(self) -> None:
+        if not self.mapping:
+            raise OptionError("say what to rename: --map OLD=NEW")
+        if not all(isinstance(name, str) for pair in self.mapping.items() for name in pair):
+            raise OptionError("names are text: write 1 as '1'")
+        if not all(self.mapping.values()):
+            raise OptionError("a new name cannot be empty")
+
+    def _prepare(self) -> Schema:
+        schema, changed = self.input_schema_, {}
+        for old, new in self.mapping.items():
+            column, *others = select(schema, [old] if old in schema.positions else old)
+            if others:
+                raise OptionError(f"--map renames one attribute, and {quoted(old)} names several")
+            if column in changed:
+                raise OptionError(f"--map renames {quoted(schema.names[column])} twice")
+            changed[column] = replace(schema.attributes[column], name=new)
+        names = [changed.get(column, old).name for column, old in enumerate(schema.attributes)]
+        if len(set(names)) < len(names):
+            raise OptionError(f"two attributes would be named {quoted(repeated(names))}")
+        self._names = {schema.names[column]: new.name for column, new in changed.items()}
+        return with_attributes(schema, changed)
+
+    def _passed_ids(self) -> dict[int, int]:
+        attributes = self.input_schema_.attributes
+        return {c: c for c, attribute in enumerate(attributes) if attribute.mark == "id"}
+
+    def _apply_to_all(self, blocks: Iterator[Dataset], schema: Schema) -> Iterator[Dataset]:
+        for block in blocks:
+            objects = {self._names.get(name, name): cells for name, cells in block.objects.items()}
+            yield Dataset(schema, block.values, block.weights, objects)
+
+    def _describe(self) -> Learned:
+        return [{"attribute": old, "renamed": new} for old, new in self._names.items()]
