@@ -37,6 +37,7 @@ from arfftools.filters.columns.remove import Remove as Remove
 from arfftools.filters.columns.rename import Rename as Rename
 from arfftools.filters.columns.reorder import Reorder as Reorder
 from arfftools.filters.columns.standardize import Standardize as Standardize
+from arfftools.filters.columns.string import String as String
 from arfftools.filters.projections.dct import DCT as DCT
 from arfftools.filters.projections.kpca import KernelPCA as KernelPCA
 from arfftools.filters.projections.pca import PCA as PCA

@@ -53,6 +53,15 @@ def columns_to_change(schema: Schema, selection: Selection | None, *kinds: Kind)
     return others
 
 
+def named_or_class(schema: Schema, selection: Selection | None) -> list[int]:
+    """What a conversion changes: the selected columns, or else the class."""
+    if selection is not None:
+        return select_sparing_ids(schema, selection)
+    if schema.class_index is None:
+        raise OptionError("with --class none, name what to convert with --attributes")
+    return [schema.class_index]
+
+
 def select_sparing_ids(schema: Schema, selection: Selection) -> list[int]:
     """The selected columns. An id is among them only if it is named alone, not by a range."""
     return select(schema, selection, {c for c, a in enumerate(schema.attributes) if a.mark == "id"})

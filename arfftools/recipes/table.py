@@ -16,6 +16,7 @@ STEPS = {
     "standardize": "filters.columns.standardize.Standardize",
     "rename": "filters.columns.rename.Rename",
     "reorder": "filters.columns.reorder.Reorder",
+    "string": "filters.columns.string.String",
     "rows": "filters.rows.rows.Rows",
     "sample": "filters.rows.sample.Sample",
     "balance": "filters.rows.balance.Balance",

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.datasets import assert_close, assert_same, plain_rows
-from support.filters import CASES, COLUMN_FILTERS, ROW_FILTERS, mixed
+from support.filters import CASES, COLUMN_FILTERS, ROW_FILTERS, mixed, save_table_to_join
 from support.places import RECORDED
 
 import arfftools
@@ -18,8 +18,10 @@ from arfftools.formats.arff.reader import open_arff
 
 
 @pytest.fixture(params=[*COLUMN_FILTERS, "shuffle"])
-def step(request):
+def step(request, tmp_path, monkeypatch):
     """One whose `transform` does to new rows what it did to the training rows."""
+    monkeypatch.chdir(tmp_path)
+    save_table_to_join(tmp_path)
     return copy.deepcopy(CASES[request.param].step)
 
 
@@ -27,6 +29,7 @@ def step(request):
 def any_step(request, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     saved(mixed(), "more.arff")
+    save_table_to_join(tmp_path)
     return copy.deepcopy(CASES[request.param].step)
 
 
@@ -102,7 +105,9 @@ def test_few_rows_give_data_or_our_error(step, rows):
     else:
         assert len(result) == rows
         return
-    assert any(words in cause for words in ("two rows", "no word", "no row has a class"))
+    assert any(
+        words in cause for words in ("two rows", "no word", "no row has a class", "needs a row")
+    )
 
 
 def test_a_saved_filter_gives_the_same(step, tmp_path):
@@ -159,6 +164,8 @@ def test_a_real_mismatch_names_the_attribute(step, old, new, cell, cause):
 
 
 def test_an_unseen_label_is_missing_and_other_columns_are_left_out(step):
+    if step.name == "string":
+        pytest.skip("its job is to take any text")
     data = mixed()
     hue, rows = data.schema.positions["hue"], plain_rows(data)
     schema = with_attributes(data.schema, {hue: Attribute("hue", "string")})

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.filters import CASES, mixed
+from support.filters import CASES, mixed, save_table_to_join
 
 import arfftools
 from arfftools.data.history import Leak, history_of
@@ -33,6 +33,7 @@ VARIANTS = {
 @pytest.fixture(params=[*CASES, *VARIANTS])
 def step(request, saved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    save_table_to_join(tmp_path)
     saved(
         replace(with_column(rows().take(slice(20, 23)), "y", [7, 8, 9]), weights=np.ones(3)),
         "more.arff",
@@ -117,7 +118,8 @@ def test_holds_training_rows(step):
         sum(np.size(v) for v in records_of(step.fit(d))[0].learned.values() if hasattr(v, "shape"))
         for d in (rows(), many)
     )
-    assert (more > 3 * few) == traits_of(step).holds_training_rows
+    holds_a_fixed_number = hasattr(step, "starts_") or hasattr(step, "keys_")  # k-means, join
+    assert (more > 3 * few or holds_a_fixed_number) == traits_of(step).holds_training_rows
 
 
 def test_only_removes_and_renames_labels(step):
@@ -127,7 +129,7 @@ def test_only_removes_and_renames_labels(step):
         assert all(result.column(name) == data.column(name) for name in result.schema.names)
     labels = {a.name: a.labels for a in data.schema.attributes if a.labels}
     renamed = [a for a in result.schema.attributes if labels.get(a.name, a.labels) != a.labels]
-    assert bool(renamed) == traits.renames_labels
+    assert any(attribute.labels for attribute in renamed) == traits.renames_labels
 
 
 def test_scaling(step):
@@ -139,7 +141,8 @@ def test_scaling(step):
 
 
 def test_files(step, tmp_path):
-    (tmp_path / "more.arff").unlink()
+    for path in tmp_path.iterdir():
+        path.unlink()
     if not traits_of(step).files:
         step.fit_transform(rows())
         return

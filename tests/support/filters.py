@@ -38,6 +38,7 @@ _WITH_OPTIONS = {
         Case(arfftools.Append("more.arff"), "more.arff"),
         Case(arfftools.Rename({"text": "words"}), "--map text=words"),
         Case(arfftools.Reorder("y,text"), "--attributes y,text"),
+        Case(arfftools.String("hue"), "--attributes hue"),
     ]
 }
 
@@ -49,6 +50,10 @@ def _plain_case(name):
 
 
 CASES = {name: _WITH_OPTIONS.get(name) or _plain_case(name) for name in FILTERS}
+
+
+def save_table_to_join(folder):
+    (folder / "counts.csv").write_text("count,word\n0,none\n1,one\n2,two\n")
 
 
 def mixed():

@@ -13,14 +13,15 @@ from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.labels import is_continuous
 from arfftools.data.matrix import Flags, Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, with_attributes
-from arfftools.data.selection import Attributes, select
+from arfftools.data.selection import Attributes
 from arfftools.data.stream import Stream
 from arfftools.data.texts import format_exactly, is_free_text
+from arfftools.filters.column_choice import named_or_class
 from arfftools.formats.output import cell_formatter
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError, OptionError, note, quoted, warn
+from arfftools.support.errors import DataError, note, quoted, warn
 from arfftools.support.limits import MAX_LABELS
 
 
@@ -51,12 +52,7 @@ class Nominal(ColumnFilter):
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
-        if self.attributes is not None:
-            chosen = select(schema, self.attributes)
-        elif schema.class_index is None:
-            raise OptionError("with --class none, name what to convert with --attributes")
-        else:
-            chosen = [schema.class_index]
+        chosen = named_or_class(schema, self.attributes)
         kinds = {c: schema.attributes[c].kind for c in chosen if schema.attributes[c].mark != "id"}
         self.columns_ = [c for c, kind in kinds.items() if kind in ("numeric", "date", "string")]
         if not self.columns_ and self.attributes is not None:
