@@ -166,7 +166,7 @@ class DateFormat:
         days = _days(year, month, day)
         if "D" in found:
             by_count = _days(year, 1, 1) + found["D"] - 1
-            actual = _calendar_day(by_count)
+            actual = calendar_day(by_count)
             if actual != (year, found.get("M", actual[1]), found.get("d", actual[2])):
                 raise ValueError("D is the day of the year; the day of the month is d")
             days = by_count
@@ -179,7 +179,7 @@ class DateFormat:
 
     def _format_at(self, moment: int, offset: int) -> str:
         days, rest = divmod(moment + offset * _MINUTE, DAY_MS)
-        year, month, day = _calendar_day(days)
+        year, month, day = calendar_day(days)
         hour = rest // (60 * _MINUTE)
         numbers = {
             "y": year,
@@ -280,7 +280,7 @@ def _days(year: int, month: int, day: int) -> int:
     return ordinal - _EPOCH
 
 
-def _calendar_day(days: int) -> tuple[int, int, int]:
+def calendar_day(days: int) -> tuple[int, int, int]:
     ordinal, cycles = days + _EPOCH, 0
     if ordinal < _FIRST_GREGORIAN.toordinal():
         cycles, ordinal = divmod(ordinal + 1, _JULIAN_CYCLE)

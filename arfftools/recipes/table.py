@@ -14,6 +14,7 @@ STEPS = {
     "relabel": "filters.columns.relabel.Relabel",
     "remove": "filters.columns.remove.Remove",
     "standardize": "filters.columns.standardize.Standardize",
+    "derive": "filters.columns.derive.Derive",
     "rename": "filters.columns.rename.Rename",
     "reorder": "filters.columns.reorder.Reorder",
     "string": "filters.columns.string.String",

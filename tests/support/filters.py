@@ -36,6 +36,7 @@ _WITH_OPTIONS = {
         Case(arfftools.Sample("50%", stratify=True), "--size 50% --stratify"),
         Case(arfftools.Balance("smote"), "--method smote"),
         Case(arfftools.Append("more.arff"), "more.arff"),
+        Case(arfftools.Derive(["z=x*y", "hue=if(x>5,hue,'dim')"]), "z=x*y hue=if(x>5,hue,'dim')"),
         Case(arfftools.Rename({"text": "words"}), "--map text=words"),
         Case(arfftools.Reorder("y,text"), "--attributes y,text"),
         Case(arfftools.String("hue"), "--attributes hue"),

@@ -13,7 +13,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Flags, Floats
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.schema import Schema
 from arfftools.data.selection import select
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import OptionError, nearest, quoted
@@ -72,7 +72,11 @@ class Condition:
             return lambda texts: self._compare(texts, value)
         if attribute.kind not in ("numeric", "date"):
             raise self._has_no_order()
-        wanted = _moment(attribute, value) if attribute.kind == "date" else _number(value)
+        wanted = (
+            parse_moment(attribute.date_format, value)
+            if attribute.kind == "date"
+            else parse_number(value)
+        )
         if math.isnan(wanted):
             raise OptionError(
                 f"{quoted(self.name)} is a {attribute.kind} attribute, and {quoted(value)} is no "
@@ -85,7 +89,7 @@ class Condition:
         if value in labels and not self._is_ordering:
             return self._compare(matrix.objects(labels), value)
         # A class of whole numbers has become labels by the time that a recipe sees it.
-        numbers: Floats = np.array([_number(text) for text in (*labels, value)])
+        numbers: Floats = np.array([parse_number(text) for text in (*labels, value)])
         if not np.isnan(numbers).any():
             return self._compare(numbers[:-1], numbers[-1])
         if self._is_ordering:
@@ -116,17 +120,17 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
 
 
-def _number(text: str) -> float:
+def parse_number(text: str) -> float:
     try:
         return float(text)
     except ValueError:
         return math.nan
 
 
-def _moment(attribute: Attribute, text: str) -> float:
-    """In the attribute's own format, or else in ISO 8601's; NaN if in neither."""
+def parse_moment(pattern: str, text: str) -> float:
+    """In this date format, or else in ISO 8601's; NaN if in neither."""
     with suppress(ValueError):
-        moment, rest = date_format(attribute.date_format).parse(text)
+        moment, rest = date_format(pattern).parse(text)
         if not rest:
             return moment
     with suppress(ValueError):

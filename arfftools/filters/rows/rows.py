@@ -14,6 +14,7 @@ from arfftools.data.dataset import Dataset, plain_cell
 from arfftools.data.matrix import Flags, Floats, Indices
 from arfftools.data.schema import predictors_of
 from arfftools.data.stream import Stream, as_stream, derived
+from arfftools.filters.expressions.row_test import RowTest, check_expression
 from arfftools.filters.rows.conditions import Condition, check_condition
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
@@ -28,6 +29,13 @@ _WHERE = Option(
     '"age!=?" drops it. Repeatable.',
     "TEST",
     is_repeatable=True,
+)
+_IF = Option(
+    "Those where this is true, such as \"kg/m^2 > 25 and sky != 'clear'\"; `derive --help` has the "
+    "language. A row where it is missing is dropped.",
+    "EXPRESSION",
+    flag="--if",
+    check=check_expression,
 )
 
 
@@ -48,6 +56,7 @@ class Rows(RowFilter):
     no_outliers: Annotated[
         bool, Option("Those with no number over 3 interquartile ranges beyond its quartiles.")
     ] = False
+    expression: Annotated[str | None, _IF] = None
 
     name = "rows"
 
@@ -55,8 +64,11 @@ class Rows(RowFilter):
         return [self.where] if isinstance(self.where, str) else self.where or ()
 
     def _check_options(self) -> None:
-        if not (self._tests() or self.distinct or self.complete or self.no_outliers):
-            raise OptionError("say what to keep: --where, --distinct, --complete or --no-outliers")
+        has_test = self._tests() or self.expression is not None
+        if not (has_test or self.distinct or self.complete or self.no_outliers):
+            raise OptionError(
+                "say what to keep: --where, --if, --distinct, --complete or --no-outliers"
+            )
         for text in self._tests():
             check_condition(text)
 
@@ -66,10 +78,13 @@ class Rows(RowFilter):
 
     def _rows(self, stream: Stream) -> Stream:
         conditions = [Condition(text, stream.schema) for text in self._tests()]
-        passed = derived(stream, stream.schema, lambda: self._passing(stream, conditions))
+        test = None if self.expression is None else RowTest(self.expression, stream.schema)
+        passed = derived(stream, stream.schema, lambda: self._passing(stream, conditions, test))
         return as_stream(_without_outliers(passed.collect())) if self.no_outliers else passed
 
-    def _passing(self, stream: Stream, conditions: list[Condition]) -> Iterator[Dataset]:
+    def _passing(
+        self, stream: Stream, conditions: list[Condition], test: RowTest | None
+    ) -> Iterator[Dataset]:
         columns = np.flatnonzero([attribute.mark != "id" for attribute in stream.schema.attributes])
         seen: set[bytes] = set()
         undecided: Counter[str] = Counter()
@@ -81,6 +96,8 @@ class Rows(RowFilter):
                 holds, is_gap = condition.of(block)
                 passes &= holds
                 gaps[condition.name] = is_gap | gaps.get(condition.name, False)
+            if test:
+                passes &= test.passes(block, given)
             if self.distinct:
                 passes[passes] = _is_new(block.take(passes), columns, seen)
             undecided.update({name: int((flags & passes).sum()) for name, flags in gaps.items()})
@@ -90,7 +107,9 @@ class Rows(RowFilter):
         for name, count in (+undecided).items():
             remedy = shell_line(["--where", f"{name}!=?"])
             warn(f"kept {counted(count, 'row')} with {quoted(name)} missing; to drop, add {remedy}")
-        if conditions or self.distinct or self.complete:
+        if test:
+            test.report()
+        if conditions or test or self.distinct or self.complete:
             note(f"kept {kept:,} of {counted(given, 'row')}")
 
 
