@@ -30,6 +30,7 @@ from arfftools.evaluation.splits import split as split
 from arfftools.filters.columns.derive import Derive as Derive
 from arfftools.filters.columns.discretize import Discretize as Discretize
 from arfftools.filters.columns.impute import Impute as Impute
+from arfftools.filters.columns.join import Join as Join
 from arfftools.filters.columns.nominal import Nominal as Nominal
 from arfftools.filters.columns.normalize import Normalize as Normalize
 from arfftools.filters.columns.onehot import OneHot as OneHot

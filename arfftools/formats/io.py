@@ -14,7 +14,7 @@ from arfftools.data.stream import Stream, as_stream
 from arfftools.formats import files
 from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style
-from arfftools.formats.request import ReadRequest
+from arfftools.formats.request import CsvOptions, ReadRequest
 from arfftools.formats.table import input_format, output_format, reader_of, writer_of
 from arfftools.support.errors import OptionError, blaming
 
@@ -61,6 +61,16 @@ def read_new_rows(
     The columns and labels are still the file's own: `Alignment` makes them fit.
     """
     return _open(ReadRequest(source, format, encoding=encoding, like=trained))
+
+
+def read_lookup_table(
+    source: files.Location, texts: Sequence[str], encoding: str = "utf-8", format: str | None = None
+) -> Stream:
+    """A table with no class. In a format without types, the columns `texts` are text, even 007."""
+    request = ReadRequest(source, format, None, encoding)
+    if texts and "string" in input_format(source, format).options:
+        request = replace(request, csv=CsvOptions(string=texts))
+    return _open(request)
 
 
 def read_converted(request: ReadRequest) -> Stream:

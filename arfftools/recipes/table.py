@@ -18,6 +18,7 @@ STEPS = {
     "rename": "filters.columns.rename.Rename",
     "reorder": "filters.columns.reorder.Reorder",
     "string": "filters.columns.string.String",
+    "join": "filters.columns.join.Join",
     "rows": "filters.rows.rows.Rows",
     "sample": "filters.rows.sample.Sample",
     "balance": "filters.rows.balance.Balance",

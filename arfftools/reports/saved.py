@@ -26,7 +26,7 @@ def saved_text(saved: dict[str, Any]) -> str:
     if saved["labels"]:
         lines.append(f"Predicts: {first_few(list(map(name, saved['labels'])), _NAMES_SHOWN)}")
     if saved["holds_training_rows"]:
-        lines.append("It holds the training rows, so share it only as you would them.")
+        lines.append("It holds rows of your data, so share it only as you would them.")
     heading = "\n".join(paragraph(line, indent="  ") for line in lines)
     return "\n\n".join([heading, *learned_tables(saved["learned"])])
 

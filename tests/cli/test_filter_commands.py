@@ -15,8 +15,8 @@ from arfftools.cli.parameters import with_fields_as_options
 from arfftools.support.options import Option, Seed
 
 
-# append takes several inputs, and has tests of its own.
-@pytest.fixture(params=[name for name in CASES if name != "append"])
+# append and join take several inputs, and have tests of its own.
+@pytest.fixture(params=[name for name in CASES if name not in ("append", "join")])
 def command(request):
     return [request.param, *CASES[request.param].options.split(), "--class", "class"]
 

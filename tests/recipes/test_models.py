@@ -98,7 +98,7 @@ def test_info_and_evaluate_take_a_model(cli):
     cli.ok("train", IONOSPHERE, "--recipe", "pca --dim 3 | ib1", "-o", "m")
     info = cli.json("info", "m")
     assert (info["recipe"], info["labels"]) == ("pca --dim 3 | ib1", ["b", "g"])
-    assert "It holds the training rows" in cli.ok("info", "m").stdout
+    assert "It holds rows of your data" in cli.ok("info", "m").stdout
     assert cli.json("evaluate", IONOSPHERE, "--model", "m")["results"][0]["correct"] == 351
     assert "give nothing to fit" in cli.fails(
         "evaluate", IONOSPHERE, "--model", "m", "--folds", 3, status=2

@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import GaussianNB
 from support import weka as real
 from support.datasets import assert_same, blobs
-from support.filters import CASES, mixed
+from support.filters import CASES, mixed, save_table_to_join
 from support.places import IONOSPHERE, NOTES, needs_posix
 
 import arfftools
@@ -45,6 +46,7 @@ def test_row_filters_leave_new_rows_alone():
 def test_no_step_sees_a_test_row(monkeypatch, saved, name):
     """Wreck the test rows: the classifier must be given the very same rows to learn from."""
     monkeypatch.chdir(saved(mixed(), "more.arff").parent)
+    save_table_to_join(Path.cwd())
     data, fitted, fit = mixed(), [], arfftools.IB1.fit
     monkeypatch.setattr(
         arfftools.IB1,

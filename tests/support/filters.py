@@ -40,6 +40,7 @@ _WITH_OPTIONS = {
         Case(arfftools.Rename({"text": "words"}), "--map text=words"),
         Case(arfftools.Reorder("y,text"), "--attributes y,text"),
         Case(arfftools.String("hue"), "--attributes hue"),
+        Case(arfftools.Join("counts.csv", "count"), "counts.csv --on count"),
     ]
 }
 

@@ -1,0 +1,211 @@
+"""Adding another table's columns: by key, or side by side as Weka's ``Instances merge`` does."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.alignment import MismatchError
+from arfftools.data.dataset import Dataset, pieces
+from arfftools.data.schema import Attribute, Schema, with_fingerprint
+from arfftools.data.selection import Selection, attribute_list, select_in_order
+from arfftools.data.stream import Stream, derived, rereadable
+from arfftools.filters.columns.lookup import Lookup, side_by_side
+from arfftools.filters.new_columns import insert_columns, with_new_attributes
+from arfftools.formats.files import Location, input_name
+from arfftools.formats.io import read_lookup_table
+from arfftools.formats.table import format_unless_named
+from arfftools.steps.base import Learned, Record
+from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.traits import Traits
+from arfftools.support.errors import (
+    DataError,
+    OptionError,
+    blaming,
+    counted,
+    first_few,
+    quoted,
+    warn,
+)
+from arfftools.support.options import Option
+
+ON_HELP = "The key: attributes that both tables have. [default: pair the rows by position]"
+
+
+def _one_file(files: list[str], encoding: str) -> str:
+    if len(files) > 1:
+        raise OptionError("it takes one file; for more, join again")
+    return files[0]
+
+
+_FILE = Option(
+    "The table whose columns to add.",
+    "FILE",
+    is_bare=True,
+    is_repeatable=True,
+    read=_one_file,
+    format=os.fspath,
+)
+
+
+@dataclass(eq=False)
+class Join(ColumnFilter):
+    """Add the columns of another file, in any format, before the class.
+
+    With `on`, each row gets those of the file's row that has its key, or missing values if none
+    has. The file's table is held, and saved with the filter. Without `on`, rows are paired by
+    position, which cannot be scored or saved.
+
+    Attributes:
+      keys_: The names of the key's attributes.
+      header_: The file's attributes, each as its name, type, labels, date format, weight and role.
+      comments_: The file's comments, which hold its credits and what was fitted on it.
+      values_: The file's values, as in a Dataset. None without `on`.
+      strings_: The cells of its string attributes, by name.
+    """
+
+    file: Annotated[Location, _FILE]
+    on: Annotated[Selection | None, attribute_list(ON_HELP)] = None
+    encoding: str = "utf-8"
+    format: str | None = None  # if its extension names none
+
+    name = "join"
+    _learned = ("keys_", "header_", "comments_", "values_", "strings_")
+    _leaks_class = False
+    _needs_a_match = False
+
+    @property
+    def _traits(self) -> Traits:
+        return Traits(
+            learns_from_rows=False,
+            uses_class=self._leaks_class,
+            leaks_class=self._leaks_class,
+            pairs_by_position=self.on is None,
+            keeps_sparse=True,
+            holds_training_rows=self.on is not None,
+            files=(os.fspath(self.file),),
+        )
+
+    def _learn(self, stream: Stream) -> None:
+        left = stream.schema
+        keys = [] if self.on is None else select_in_order(left, self.on)
+        if self.on is not None and not keys:
+            raise OptionError("--on names no attribute")
+        self.keys_ = [left.names[column] for column in keys]
+        right = self._open([left.attributes[column] for column in keys])
+        self.header_ = list(map(_entry, right.schema.attributes))
+        self.comments_ = list(with_fingerprint(right.schema, None).comments)
+        self.values_: Any = None
+        self.strings_: dict[str, list[str | None]] = {}
+        if not keys:
+            self._right = rereadable(right)
+            return
+        table = right.collect()
+        self.values_ = table.values
+        self.strings_ = {name: cells.tolist() for name, cells in table.objects.items()}
+
+    def _open(self, keys: list[Attribute]) -> Stream:
+        texts = [key.name for key in keys if key.kind in ("nominal", "string")]
+        format = format_unless_named(self.file, self.format)
+        try:
+            return read_lookup_table(self.file, texts, self.encoding, format)
+        except OptionError as error:  # it lacks a key, and the message must say which side does
+            raise DataError(str(error), input_name(self.file)) from None
+
+    def _prepare(self) -> Schema:
+        left, source = self.input_schema_, input_name(self.file)
+        with blaming(source):
+            if self.keys_:
+                right = Schema(source, tuple(map(_attribute, self.header_)), None)
+                strings = {name: matrix.objects(cells) for name, cells in self.strings_.items()}
+                weights = np.ones(self.values_.shape[0])
+                self._lookup = Lookup(Dataset(right, self.values_, weights, strings), self.keys_)
+                self._added = self._lookup.added
+            else:
+                self._added = self._right.schema.attributes
+        self._check_left(left)
+        self._leaks_class = bool(left.class_attribute and left.class_attribute.name in self.keys_)
+        return with_new_attributes(left, self._added)
+
+    def _check_left(self, left: Schema) -> None:
+        source = input_name(self.file)
+        if both := [quoted(a.name) for a in self._added if a.name in left.positions]:
+            key = "" if self.keys_ else "; a key goes after --on"
+            raise DataError(
+                f"both this and {source} have {first_few(both, 3)}; "
+                f"`arfftools rename` or `arfftools remove` changes one side{key}"
+            )
+        for name in self.keys_:
+            if name not in left.positions:
+                raise MismatchError(f"the key {quoted(name)} is absent here")
+            self._lookup.require_same_kind(left.attributes[left.positions[name]])
+
+    def _required_input(self) -> tuple[Schema, set[int]]:
+        """Rows are joined first, so that a key which training lacks still finds its row."""
+        return self.output_schema_, set()
+
+    def _transform_training(self, stream: Stream) -> Stream:
+        self._needs_a_match = True  # among a few new rows, it is no surprise if none has one
+        return super()._transform_training(stream)
+
+    def _transform(self, stream: Stream, is_training: bool) -> Stream:
+        self._check_left(stream.schema)
+        left = stream.schema
+        comments = (*left.comments, *(c for c in self.comments_ if c not in left.comments))
+        schema = replace(with_new_attributes(left, self._added), comments=comments)
+
+        def blocks() -> Iterator[Dataset]:
+            source = input_name(self.file)
+            pairs = (
+                self._matched(stream) if self.keys_ else side_by_side(stream, self._right, source)
+            )
+            for block, added in pairs:
+                values = insert_columns(block, added.values)
+                yield Dataset(schema, values, block.weights, {**block.objects, **added.objects})
+
+        return super()._transform(derived(stream, schema, blocks), is_training)
+
+    def _matched(self, stream: Stream) -> Iterator[tuple[Dataset, Dataset]]:
+        """Each block, and the columns that it gains."""
+        rows = unmatched = 0
+        example = ""
+        for block in (piece for whole in stream for piece in pieces(whole, len(self._added))):
+            added, is_unmatched = self._lookup.rows_for(block)
+            if is_unmatched.any() and not example:
+                example = self._lookup.key_text(block, int(is_unmatched.argmax()))
+            rows, unmatched = rows + len(block), unmatched + int(is_unmatched.sum())
+            yield block, added
+        source = input_name(self.file)
+        if self._needs_a_match and 0 < unmatched == rows:
+            raise DataError(
+                f"no row has a match in {source}: the first key here is {example}, "
+                f"and there {self._lookup.first_key}"
+            )
+        if unmatched:
+            warn(
+                f"{unmatched:,} of {counted(rows, 'row')} found no match in {source}, such as "
+                f"{example}; the new columns are missing there",
+                f"some rows found no match in {source}; the new columns are missing there",
+            )
+
+    def _records(self) -> list[Record]:
+        if not self.keys_:
+            raise OptionError("a join by position cannot be saved for new rows; give it --on KEY")
+        return super()._records()
+
+    def _describe(self) -> Learned:
+        keys = [{"attribute": name, "role": "key"} for name in self.keys_]
+        return keys + [{"attribute": added.name, "role": "added"} for added in self._added]
+
+
+def _entry(attribute: Attribute) -> list[Any]:
+    labels, pattern = list(attribute.labels), attribute.date_format
+    return [attribute.name, attribute.kind, labels, pattern, attribute.weight, attribute.mark]
+
+
+def _attribute(entry: list[Any]) -> Attribute:
+    name, kind, labels, pattern, weight, mark = entry
+    return Attribute(name, kind, tuple(labels), pattern, (), weight, mark)
