@@ -27,6 +27,7 @@ from arfftools.evaluation.runs import Run as Run
 from arfftools.evaluation.runs import Runs as Runs
 from arfftools.evaluation.runs import rp_runs as rp_runs
 from arfftools.evaluation.splits import split as split
+from arfftools.filters.clusters.cluster import Cluster as Cluster
 from arfftools.filters.columns.derive import Derive as Derive
 from arfftools.filters.columns.discretize import Discretize as Discretize
 from arfftools.filters.columns.impute import Impute as Impute

@@ -21,6 +21,7 @@ GROUPS = {
     "text": "Turn text into columns",
     "projections": "Reduce by projection",
     "selection": "Reduce by selection",
+    "clusters": "Cluster",
     "score": "Score and compare",
     "keep": "Fit once, use again",
     "classifiers": "Classifiers, for --classifier and --recipe",

@@ -31,6 +31,7 @@ STEPS = {
     "select": "filters.selection.select.Select",
     "vectorize": "filters.text.vectorize.Vectorize",
     "prune": "filters.text.prune.Prune",
+    "cluster": "filters.clusters.cluster.Cluster",
     "j48": "classifiers.j48.model.J48",
     "ib1": "classifiers.neighbours.IB1",
     "ibk": "classifiers.neighbours.IBk",

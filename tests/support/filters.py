@@ -41,6 +41,7 @@ _WITH_OPTIONS = {
         Case(arfftools.Reorder("y,text"), "--attributes y,text"),
         Case(arfftools.String("hue"), "--attributes hue"),
         Case(arfftools.Join("counts.csv", "count"), "counts.csv --on count"),
+        Case(arfftools.Cluster(clusters=3, seed=1), "--clusters 3 --seed 1"),
     ]
 }
 

@@ -1,0 +1,1 @@
+"""Weka's SimpleKMeans and EM, and the step that adds their clusters as a column."""
