@@ -69,10 +69,24 @@ def nearest(train_path, test_path):
     print((known.gather(index.search(queries, 1)[1][:, 0]) == truth).sum())
 
 
+def k_means(path, starts_path):
+    """Scaled and stopped as Weka does it."""
+    import numpy as np
+    from sklearn.cluster import KMeans
+
+    values = load(path)[0].to_numpy(order="c", writable=True)
+    low, span = values.min(axis=0), np.ptp(values, axis=0)
+    values -= low
+    values /= span
+    starts = (np.load(starts_path) - low) / span
+    model = KMeans(len(starts), init=starts, max_iter=500, tol=0, algorithm="lloyd", copy_x=False)
+    print(model.fit(values).inertia_)
+
+
 def copy_csv(path):
     pl.read_csv(path).write_csv("fast.csv")
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (rp, pca, nearest, copy_csv)}
+    jobs = {job.__name__: job for job in (rp, pca, nearest, k_means, copy_csv)}
     jobs[sys.argv[1]](*sys.argv[2:])

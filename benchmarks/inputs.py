@@ -63,6 +63,12 @@ def amounts(rows, columns, labels=0):
     return Dataset(Schema("amounts", attributes), values, np.ones(rows))
 
 
+def lookup(path):
+    """A row for each value of that file's x1, as a table to join to it."""
+    keys = np.unique(arfftools.read(path).values[:, 0])
+    return Dataset.from_arrays(np.column_stack([keys, -keys]), names=["x1", "opposite"])
+
+
 def few_words(rows, columns, each):
     """Rare words, and in each row one of a hundred common ones, which hints at its class."""
     random = np.random.default_rng(SEED)
@@ -118,6 +124,7 @@ def makers(folder, share):
         "dense.arff": rows_of(lambda: dense(100_000, 200), decimals=6),
         "dense.csv": lambda path: arfftools.write(arfftools.read(folder / "dense.arff"), path),
         "dense-sample.arff": rows_of(lambda: dense(5000, 200), decimals=6),
+        "lookup.arff": lambda path: arfftools.write(lookup(folder / "dense.arff"), path),
         "huge.arff": functools.partial(repeat_rows, folder / "dense.arff", HUGE_REPEATS),
         "train.arff": rows_of(tall, slice(67_000), decimals=6),
         "test.arff": rows_of(tall, slice(67_000, None), decimals=6),

@@ -265,6 +265,34 @@ def csv(bench):
 
 
 @job
+def prepare(bench):
+    derive, join, convert = bench.race(
+        Command(f"{OURS} derive dense.arff 'z=log1p(abs(x1))*x2+x3^2' -o derived.arff", 3),
+        Command(f"{OURS} join dense.arff lookup.arff --on x1 -o joined.arff", 3),
+        Command(f"{OURS} convert dense.arff -o copy.arff", 3),
+    )
+    for title, ours in (("`derive`, 100,000 × 200", derive), ("`join` of as many keys", join)):
+        bench.speed(title, ours, "Our `convert`", convert, at_least=0.8, megabytes=200)
+    first, second, third, *_, new = bench.values("derived.arff").T
+    assert_allclose(new, np.log1p(np.abs(first)) * second + third**2)
+    assert_equal(bench.values("joined.arff")[:, -1], -first)
+
+
+@job
+def k_means(bench):
+    data = arfftools.read(bench.folder / "dense.arff")
+    starts = arfftools.Cluster(clusters=8, max_iterations=1).fit(data).starts_
+    np.save(bench.folder / "starts.npy", starts)
+    ours, peer = bench.race(
+        Command(f"{OURS} cluster dense.arff --clusters 8 --summary --json", 3),
+        Command(f"{FAST_PEER} k_means dense.arff starts.npy", 3),
+    )
+    rival = "polars and scikit-learn's Lloyd, from the same start"
+    bench.speed("`cluster --clusters 8`, 100,000 × 200", ours, rival, peer, at_least=1)
+    assert_allclose(json.loads(ours.output)["squared_error"], float(peer.output), rtol=1e-6)
+
+
+@job
 def vectorize(bench):
     ours, peer = bench.race(
         Command(f"{OURS} vectorize texts.arff -o ours.arff", 3),
