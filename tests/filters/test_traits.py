@@ -148,3 +148,12 @@ def test_files(step, tmp_path):
         return
     with pytest.raises((OSError, arfftools.DataError), match=traits_of(step).files[0]):
         step.fit_transform(rows())
+
+
+@pytest.mark.parametrize("recipe", VARIANTS)
+def test_options_survive_saving(recipe, tmp_path):
+    fitted = arfftools.Pipeline(recipe).fit(rows())
+    fitted.save(tmp_path / "saved")
+    loaded, new = arfftools.load_filter(tmp_path / "saved"), rows().take(slice(2, 12))
+    assert str(loaded) == recipe
+    assert cells(loaded.transform(new)) == cells(fitted.transform(new))
