@@ -1,6 +1,7 @@
 """Attribute lists as people type them: names, and Weka's 1-based ranges."""
 
 import re
+from collections import ChainMap
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
@@ -72,7 +73,7 @@ def with_class(schema: Schema, choice: str | None) -> Schema:
 def _item(schema: Schema, item: str) -> list[int]:
     span = _RANGE.fullmatch(item)
     if not span:
-        return [_named(schema, item)]
+        return _between_names(schema, item) or [_named(schema, item)]
     width = len(schema.attributes)
     first, last = (
         1 if end == "first" else width if end == "last" else int(end)
@@ -90,6 +91,27 @@ def _item(schema: Schema, item: str) -> list[int]:
             f"write 0{item} for the position or \"'{item}'\" for the name"
         )
     return columns
+
+
+def _between_names(schema: Schema, item: str) -> list[int]:
+    """The columns of a range such as age-height or age-last; none if the item is no such range."""
+    if item in schema.positions:
+        return []
+    ends = ChainMap({"first": 0, "last": len(schema.attributes) - 1}, schema.positions)
+    halves = (
+        (item[: at.start()].strip(), item[at.end() :].strip()) for at in re.finditer("-", item)
+    )
+    spans = [(ends[first], ends[last]) for first, last in halves if first in ends and last in ends]
+    if not spans:
+        return []
+    if len(spans) > 1:
+        raise OptionError(f"{quoted(item)} could be several ranges of names: write it in numbers")
+    ((first, last),) = spans
+    if first > last:
+        raise OptionError(
+            f"the range {quoted(item)} runs backwards, from attribute {first + 1} to {last + 1}"
+        )
+    return list(range(first, last + 1))
 
 
 def _named(schema: Schema, name: str) -> int:
@@ -113,5 +135,6 @@ def attribute_list(help: str) -> Option:
 
 
 Attributes = Annotated[
-    Selection | None, attribute_list("Names, or 1-based numbers and ranges: 1,3-5,last.")
+    Selection | None,
+    attribute_list("Names, 1-based numbers, and ranges of either: 1,3-5,age-last."),
 ]
