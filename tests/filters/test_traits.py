@@ -27,6 +27,8 @@ VARIANTS = {
     "balance": Leak.CLASS,
     "balance --method undersample": Leak.CLASS,
     "balance --method oversample": Leak.COPIES,
+    "remove --type date --matching 'y.*'": Leak.NOTHING,
+    "remove --max-missing 1%": Leak.VALUES,
 }
 
 

@@ -1,24 +1,50 @@
 """Dropping attributes."""
 
+import re
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import plain_cell
-from arfftools.data.matrix import Flags
+from arfftools.data.matrix import Flags, Floats
 from arfftools.data.moments import Ranges
 from arfftools.data.nominals import LabelFrequencies
-from arfftools.data.schema import KINDS, columns_of, object_columns, predictors_of
+from arfftools.data.schema import KINDS, Kind, Schema, columns_of, object_columns, predictors_of
 from arfftools.data.selection import Attributes, Selection, attribute_list, select
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
 from arfftools.steps.traits import Traits
+from arfftools.support.checks import one_of, percent
 from arfftools.support.errors import OptionError, counted, note, quoted, warn
-from arfftools.support.options import Option
+from arfftools.support.options import Option, given_options
 
 _MOST_VARIED_PERCENT = 99  # labels in use for each 100 known values, as in Weka's RemoveUseless
+_REGEX_HINT = "in a regular expression, .* is any text"
+
+
+def _kinds(text: str, flag: str = "--type") -> list[Kind]:
+    named = {one_of(word.strip(), KINDS, flag) for word in str(text).split(",")}
+    return [kind for kind in KINDS if kind in named]
+
+
+def _regex(text: str, flag: str = "--matching") -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except (re.error, TypeError, OverflowError) as error:
+        raise OptionError(f"{flag} {quoted(str(text))}: {error}; {_REGEX_HINT}") from None
+
+
+_TYPE = Option(f"Those of these types: {', '.join(KINDS)}.", "LIST", check=_kinds)
+_MATCHING = Option("Those whose whole name matches, as in 'tmp_.*'.", "REGEX", check=_regex)
+_MAX_MISSING = Option("Those missing in more than this share of rows: 30%.", "SHARE", check=percent)
+_MAX_DISTINCT = Option(
+    "Nominals with more labels in use than this share of their known values. "
+    f"[default: {_MOST_VARIED_PERCENT}% with --useless]",
+    "SHARE",
+    check=percent,
+)
 
 
 @dataclass(eq=False)
@@ -26,12 +52,13 @@ class Remove(ColumnChoice):
     """Drop attributes.
 
     An attribute goes if any option says so, but the class and ids only if --attributes names them.
-    Streams in constant memory; --with-missing, --constant and --useless read a file twice, and
-    hold a pipe in memory.
+    Streams in constant memory; an option that looks at the values reads a file twice, and holds a
+    pipe in memory.
 
     Examples:
       arfftools remove ionosphere.arff --keep 1-10 -o first-ten.arff
       arfftools remove ionosphere.arff --attributes 1,3-5 --constant -o fewer.arff
+      arfftools remove ionosphere.arff --type string --max-missing 30% -o usable.arff
 
     Attributes:
         kept_: The columns that stay.
@@ -44,18 +71,24 @@ class Remove(ColumnChoice):
     useless: Annotated[
         bool, Option("Those that never vary, and nominals with a label for nearly every row.")
     ] = False
+    type: Annotated[str | None, _TYPE] = None
+    matching: Annotated[str | None, _MATCHING] = None
+    max_missing: Annotated[str | float | None, _MAX_MISSING] = None
+    max_distinct: Annotated[str | float | None, _MAX_DISTINCT] = None
 
     name = "remove"
 
     def _check_options(self) -> None:
-        if self.attributes is None and self.keep is None and not self._traits.learns_from_rows:
+        if not given_options(self):
             raise OptionError(
-                "say what to remove: --attributes, --keep, --with-missing, --constant or --useless"
+                "say what to remove: --attributes, --keep, --type, --matching, --with-missing, "
+                "--max-missing, --constant, --useless or --max-distinct"
             )
 
     @property
     def _traits(self) -> Traits:
         reads_rows = self.with_missing or self.constant or self.useless
+        reads_rows = reads_rows or self.max_missing is not None or self.max_distinct is not None
         return Traits(learns_from_rows=reads_rows, keeps_sparse=True, only_removes=True)
 
     def _learn(self, stream: Stream) -> None:
@@ -66,20 +99,48 @@ class Remove(ColumnChoice):
         if self.keep is not None:
             dropped = is_predictor.copy()
             dropped[select(schema, self.keep)] = False
+        if self.type is not None:
+            dropped[predictors_of(schema, *_kinds(self.type))] = True
+        if self.matching is not None:
+            dropped |= _matches(schema, self.matching) & is_predictor
         if self._traits.learns_from_rows:
-            has_missing, is_constant, is_too_varied = _survey(stream)
-            faults = (has_missing & self.with_missing) | (is_constant & self.constant)
-            faults |= (is_constant | is_too_varied) & self.useless
-            dropped |= faults & is_predictor
+            dropped |= self._faulty(_survey(stream)) & is_predictor
+        if self._traits.learns_from_rows or self.type is not None or self.matching is not None:
             note(f"found {counted(int(dropped.sum()), 'attribute')} to remove")
         if schema.class_attribute and schema.class_index in named:
             warn(f"the class {quoted(schema.class_attribute.name)} is removed")
         dropped[named] = True
         self.kept_ = np.flatnonzero(~dropped)
 
+    def _faulty(self, survey: "_ColumnCounts") -> Flags:
+        faults = (survey.missing > 0) & self.with_missing
+        faults |= survey.is_constant & (self.constant or self.useless)
+        if self.max_missing is not None:
+            faults |= 100 * survey.missing > percent(self.max_missing, "") * survey.rows
+        if self.useless or self.max_distinct is not None:
+            most = _MOST_VARIED_PERCENT if self.max_distinct is None else self.max_distinct
+            known = survey.rows - survey.missing
+            faults |= matrix.ratio(survey.labels_in_use, known) * 100 > percent(most, "")
+        return faults
 
-def _survey(stream: Stream) -> tuple[Flags, Flags, Flags]:
-    """Which columns have a gap, no two different known values, or a label for nearly each."""
+
+def _matches(schema: Schema, pattern: str) -> Flags:
+    matches = np.array(
+        [found is not None for found in map(_regex(pattern).fullmatch, schema.names)]
+    )
+    if not matches.any():
+        warn(f"no attribute's whole name matches {quoted(pattern)}; {_REGEX_HINT}")
+    return matches
+
+
+class _ColumnCounts(NamedTuple):
+    rows: int
+    missing: Floats
+    labels_in_use: Floats  # 0 unless the column is nominal
+    is_constant: Flags  # it has no two different known values
+
+
+def _survey(stream: Stream) -> _ColumnCounts:
     schema = stream.schema
     ranges = Ranges(len(schema.attributes))
     labels = LabelFrequencies(schema, columns_of(schema, "nominal"))
@@ -96,7 +157,6 @@ def _survey(stream: Stream) -> tuple[Flags, Flags, Flags]:
                 )
     is_constant = ranges.is_constant
     is_constant[object_columns(schema)] = [len(seen) < 2 for seen in samples.values()]
-    is_too_varied = np.zeros(len(schema.attributes), dtype=bool)
-    known = labels.rows - missing[labels.columns]
-    is_too_varied[labels.columns] = 100 * labels.labels_in_use() > _MOST_VARIED_PERCENT * known
-    return missing > 0, is_constant, is_too_varied
+    in_use = np.zeros(len(schema.attributes))
+    in_use[labels.columns] = labels.labels_in_use()
+    return _ColumnCounts(labels.rows, missing, in_use, is_constant)
