@@ -34,6 +34,12 @@ def positive(value: object, option: str) -> float:
     return float(value)
 
 
+def finite(value: object, option: str) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise OptionError(f"{option} must be a finite number, not {value}")
+    return float(value)
+
+
 def one_of(value: str, choices: Collection[str], option: str) -> str:
     if value not in choices:
         raise OptionError(f"{option} takes {', '.join(choices)}, not {quoted(str(value))}")

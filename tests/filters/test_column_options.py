@@ -22,6 +22,8 @@ def run(recipe, data):
         ("remove --matching '.*[1hs]'", "RemoveByName", "-E .*[1hs]"),
         ("remove --useless --max-distinct 7%", "RemoveUseless", "-M 7"),
         ("remove --useless --max-distinct 25%", "RemoveUseless", "-M 25"),
+        ("normalize --min -1 --max 1", "Normalize", "-S 2 -T -1"),
+        ("normalize --max 100", "Normalize", "-S 100"),
     ],
 )
 def test_values_are_wekas(weka, saved, source, recipe, name, options):
@@ -36,6 +38,8 @@ def test_values_are_wekas(weka, saved, source, recipe, name, options):
         ("remove --type text", "takes numeric, nominal"),
         ("remove --matching *_id", "is any text"),
         ("remove --max-missing 0.3", "could mean 30%"),
+        ("normalize --min 1", "no usable range"),
+        ("normalize --max nan", "finite"),
     ],
 )
 def test_refusals(recipe, cause):
@@ -49,3 +53,10 @@ def test_remove_by_the_share_of_gaps():
     assert run("remove --max-missing 24%", data).schema.names == data.schema.names[1:]
     with pytest.warns(DataWarning, match="no attribute's whole name"):
         run("remove --matching da*", data)
+
+
+def test_a_model_refuses_rows_scaled_to_another_range():
+    data = source_data("iris")
+    model = arfftools.Pipeline("nb").fit(run("normalize", data))
+    with pytest.raises(arfftools.DataError):
+        model.predict(run("normalize --min -1", data))

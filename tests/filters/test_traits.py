@@ -29,6 +29,7 @@ VARIANTS = {
     "balance --method oversample": Leak.COPIES,
     "remove --type date --matching 'y.*'": Leak.NOTHING,
     "remove --max-missing 1%": Leak.VALUES,
+    "normalize --min -1": Leak.VALUES,
 }
 
 

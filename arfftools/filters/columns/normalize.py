@@ -1,33 +1,50 @@
 """Weka's Normalize."""
 
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 
+from arfftools.data import matrix
 from arfftools.data.features import require_no_overflow
-from arfftools.data.matrix import Floats
+from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.moments import Moments
 from arfftools.filters.columns.scaling import Scaling
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import NORMALIZED, Traits
+from arfftools.support.checks import finite
+from arfftools.support.errors import OptionError
+from arfftools.support.options import Option
 
 
 @dataclass(eq=False)
 class Normalize(Scaling):
-    """Scale numeric attributes to the range 0 to 1.
+    """Scale numeric attributes to the range 0 to 1, or another.
 
     The class is left alone, and a constant attribute becomes 0. A file is read twice, in constant
     memory; a pipe is held in memory.
 
-    Example:
+    Examples:
       arfftools normalize spam.arff -o scaled.arff
+      arfftools normalize spam.arff --min -1 --max 1 -o signed.arff
 
     Attributes:
         shift_, scale_: Each numeric predictor's least value, and its range (infinity if constant).
     """
 
+    min: Annotated[float, Option("What the least value becomes.", "X", check=finite)] = 0.0
+    max: Annotated[float, Option("What the greatest value becomes.", "X", check=finite)] = 1.0
+
     name = "normalize"
     _traits = Traits(scaling=NORMALIZED)
+
+    def _check_options(self) -> None:
+        if not 0 < self.max - self.min < np.inf:
+            raise OptionError(f"--min {self.min:g} to --max {self.max:g} is no usable range")
+
+    @property
+    def _is_unit_range(self) -> bool:
+        return (self.min, self.max) == (0, 1)
 
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
         shift = np.where(np.isinf(moments.low), 0, moments.low)
@@ -35,6 +52,20 @@ class Normalize(Scaling):
         require_no_overflow(ranges)
         # Dividing by infinity makes a constant column 0 for new values too, as in Weka.
         return shift, np.where(moments.is_constant, np.inf, ranges)
+
+    def _moves_zero(self) -> bool:
+        return self.min != 0 or super()._moves_zero()
+
+    def _scaled(self, numbers: Matrix) -> Floats:
+        unit = super()._scaled(numbers)
+        if self._is_unit_range:
+            return unit
+        starts = np.where(np.isinf(self.scale_), 0, self.min)  # a constant column stays 0
+        return np.asarray(unit * (self.max - self.min) + matrix.per_stored(numbers, starts))
+
+    def _fingerprint_values(self) -> list[Any]:
+        ends = [] if self._is_unit_range else [float(self.min), float(self.max)]
+        return [self.shift_, self.scale_, *ends]
 
     def _describe(self) -> Learned:
         names, ranges = self._names_of(self._columns), np.nan_to_num(self.scale_, posinf=0)

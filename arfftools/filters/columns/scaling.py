@@ -37,18 +37,23 @@ class Scaling(ColumnFilter):
         self._columns = predictors_of(self.input_schema_, "numeric")
         return self.input_schema_
 
+    def _moves_zero(self) -> bool:
+        return bool(self.shift_.any())
+
     def _dense_width(self) -> int:
-        return len(self.input_schema_.attributes) if self.shift_.any() else 1
+        return len(self.input_schema_.attributes) if self._moves_zero() else 1
 
     def _apply(self, block: Dataset) -> Matrix:
-        if block.is_sparse and self.shift_.any():
+        if block.is_sparse and self._moves_zero():
             block = block.to_dense()
         numbers = finite_columns(block, self._columns)
-        scaled = matrix.stored(numbers) - matrix.per_stored(numbers, self.shift_)
-        scaled = scaled / matrix.per_stored(numbers, self.scale_) + 0.0  # no negative zeros
-        return matrix.replace_columns(
-            block.values, self._columns, matrix.with_stored(numbers, scaled)
-        )
+        scaled = matrix.with_stored(numbers, self._scaled(numbers))
+        return matrix.replace_columns(block.values, self._columns, scaled)
+
+    def _scaled(self, numbers: Matrix) -> Floats:
+        """The new values, lined up with `matrix.stored(numbers)`."""
+        shifted = matrix.stored(numbers) - matrix.per_stored(numbers, self.shift_)
+        return np.asarray(shifted / matrix.per_stored(numbers, self.scale_) + 0.0)  # no -0
 
 
 def deviations(moments: Moments) -> Floats:
