@@ -24,6 +24,7 @@ def run(recipe, data):
         ("remove --useless --max-distinct 25%", "RemoveUseless", "-M 25"),
         ("normalize --min -1 --max 1", "Normalize", "-S 2 -T -1"),
         ("normalize --max 100", "Normalize", "-S 100"),
+        ("standardize --center-only", "Center", ""),
     ],
 )
 def test_values_are_wekas(weka, saved, source, recipe, name, options):

@@ -30,6 +30,7 @@ VARIANTS = {
     "remove --type date --matching 'y.*'": Leak.NOTHING,
     "remove --max-missing 1%": Leak.VALUES,
     "normalize --min -1": Leak.VALUES,
+    "standardize --center-only": Leak.VALUES,
 }
 
 

@@ -1,13 +1,18 @@
-"""Weka's Standardize."""
+"""Weka's Standardize and Center."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
+import numpy as np
+
+from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats
 from arfftools.data.moments import Moments
 from arfftools.data.running import RunningMoments
 from arfftools.filters.columns.scaling import Scaling, deviations
 from arfftools.steps.base import Learned, learned_table
-from arfftools.steps.traits import STANDARDIZED, Traits
+from arfftools.steps.traits import RAW, STANDARDIZED, Traits
+from arfftools.support.options import Option
 
 
 @dataclass(eq=False)
@@ -21,16 +26,26 @@ class Standardize(Scaling):
       arfftools standardize spam.arff -o z-scores.arff
 
     Attributes:
-        shift_, scale_: Each numeric predictor's mean, and its deviation (1 if it has none).
+        shift_, scale_: Each numeric predictor's mean, and its deviation (1 if none is used).
     """
 
+    center_only: Annotated[bool, Option("Subtract the mean, and keep the units.")] = False
+
     name = "standardize"
-    _traits = Traits(scaling=STANDARDIZED)
     _statistics = RunningMoments
 
+    @property
+    def _traits(self) -> Traits:
+        return Traits(scaling=RAW if self.center_only else STANDARDIZED)
+
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
+        if self.center_only:
+            require_no_overflow(moments.mean)
+            return moments.mean, np.ones(len(moments.mean))
         return moments.mean, deviations(moments)
 
     def _describe(self) -> Learned:
         names = self._names_of(self._columns)
+        if self.center_only:
+            return learned_table(attribute=names, mean=self.shift_)
         return learned_table(attribute=names, mean=self.shift_, sd=self.scale_)
