@@ -2,8 +2,11 @@
 
 import datetime
 import functools
+import math
 import re
 from contextlib import suppress
+
+import numpy as np
 
 from arfftools.data.conversions import DAY_MS
 from arfftools.support.errors import DataError, quoted
@@ -216,6 +219,17 @@ class DateFormat:
 @functools.lru_cache(maxsize=256)
 def date_format(pattern: str) -> DateFormat:
     return DateFormat(pattern)
+
+
+def writable_moment(moment: float, pattern: str) -> float:
+    """The moment, cut down to the finest unit that the pattern holds; NaN if none does."""
+    exact = np.datetime64(math.floor(moment), "ms")
+    for unit in ("ms", "s", "m", "h", "D", "M", "Y"):
+        coarser = float(exact.astype(f"datetime64[{unit}]").astype(exact.dtype).astype(np.int64))
+        with suppress(DataError):
+            date_format(pattern).format(coarser)
+            return coarser
+    return math.nan
 
 
 def _is_number(part: tuple[str, int] | str) -> bool:

@@ -31,6 +31,8 @@ VARIANTS = {
     "remove --max-missing 1%": Leak.VALUES,
     "normalize --min -1": Leak.VALUES,
     "standardize --center-only": Leak.VALUES,
+    "impute --method median": Leak.VALUES,
+    "impute --value 0": Leak.NOTHING,
 }
 
 

@@ -1,79 +1,183 @@
-"""Weka's ReplaceMissingValues."""
+"""Weka's ReplaceMissingValues and ReplaceMissingWithUserConstant."""
 
 import math
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import typical_values
-from arfftools.data.matrix import Matrix
-from arfftools.data.schema import Attribute, columns_of
+from arfftools.data.features import finite_columns, typical_values
+from arfftools.data.frames import label_text
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.moments import require_usable_weights
+from arfftools.data.schema import Attribute, Kind, Schema, columns_of, with_attributes
 from arfftools.data.selection import Attributes
-from arfftools.data.stream import Stream
+from arfftools.data.stream import Stream, map_blocks
 from arfftools.filters.column_choice import columns_to_change
-from arfftools.formats.dates import date_format
+from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError
+from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.support.options import Option
 
-_DATE_UNITS = ("ms", "s", "m", "h", "D", "M", "Y")
+_TIE = 1e-12
+_METHOD = Option("For numbers and dates: mean or median.", "KIND", ("mean", "median"))
+_VALUE = Option(
+    "Fill with this. Without --attributes, a number goes into the numeric attributes, and other "
+    "text into the nominal and string ones. A new label is declared first.",
+    "VALUE",
+)
 
 
 @dataclass(eq=False)
 class Impute(ColumnFilter):
-    """Fill gaps with the mean, or the commonest label.
+    """Fill gaps with the mean or commonest label, the median, or a constant.
 
-    Row weights count. The class and strings are left alone. A file is read twice, in constant
-    memory; a pipe is held.
+    Row weights count. The class is left alone, and so are strings, except by --value. A file is
+    read twice, in constant memory; a pipe is held. The median holds the data; --value streams.
 
-    Example:
+    Examples:
       arfftools impute pots.csv -o filled.arff
+      arfftools impute pots.csv --value 0 -o zeros.arff
 
     Attributes:
-        fill_: For each attribute, its mean or its commonest label's index; NaN if it is left alone.
+        fill_: For each attribute, its number or its label's index; NaN if it is left alone.
     """
 
     attributes: Attributes = None
+    method: Annotated[str, _METHOD] = "mean"
+    value: Annotated[str | float | None, _VALUE] = None
 
     name = "impute"
-    _traits = Traits(keeps_sparse=True)
     _learned = ("fill_",)
 
+    def _check_options(self) -> None:
+        if self.value is not None and self.method != "mean":
+            raise OptionError("give --method or --value, not both")
+        if self.value is not None and self._constant.strip() in ("", "?"):
+            raise OptionError(f"--value {quoted(self._constant)} would be read as missing again")
+
+    @property
+    def _traits(self) -> Traits:
+        return Traits(learns_from_rows=self.value is None, keeps_sparse=True)
+
+    @property
+    def _constant(self) -> str:
+        return label_text(self.value)
+
     def _learn(self, stream: Stream) -> None:
-        columns = columns_to_change(stream.schema, self.attributes, "numeric", "nominal", "date")
-        self.fill_ = typical_values(stream.schema, stream, columns)
-        for column in np.intersect1d(columns, columns_of(stream.schema, "date")):
-            pattern = stream.schema.attributes[column].date_format
-            self.fill_[column] = _writable(self.fill_[column], pattern)
+        schema = stream.schema
+        if self.value is not None:
+            self.fill_ = self._constants(schema)
+            return
+        columns = columns_to_change(schema, self.attributes, "numeric", "nominal", "date")
+        if self.method == "median":
+            data, nominal = stream.collect(), np.isin(columns, columns_of(schema, "nominal"))
+            self.fill_ = typical_values(schema, [data], columns[nominal])
+            self.fill_[columns[~nominal]] = _medians(data, columns[~nominal])
+        else:
+            self.fill_ = typical_values(schema, stream, columns)
+        for column in np.intersect1d(columns, columns_of(schema, "date")):
+            pattern = schema.attributes[column].date_format
+            self.fill_[column] = writable_moment(self.fill_[column], pattern)
+
+    def _constants(self, schema: Schema) -> Floats:
+        kinds: tuple[Kind, ...] = ("numeric", "nominal", "string", "date")
+        if self.attributes is None:
+            kinds = ("nominal", "string") if _number(self._constant) is None else ("numeric",)
+        fill = np.full(len(schema.attributes), np.nan)
+        for column in columns_to_change(schema, self.attributes, *kinds).tolist():
+            fill[column] = _encoded(self._constant, schema.attributes[column])
+        return fill
+
+    def _prepare(self) -> Schema:
+        schema = self.input_schema_
+        filled = np.flatnonzero(~np.isnan(self.fill_))
+        self._strings = self._names_of(np.intersect1d(filled, columns_of(schema, "string")))
+        nominal = np.intersect1d(filled, columns_of(schema, "nominal")).tolist()
+        widened = {
+            column: replace(old, labels=(self._constant, *old.labels))
+            for column, old in ((column, schema.attributes[column]) for column in nominal)
+            if self.value is not None and self._constant not in old.labels
+        }
+        self._widened = list(widened)
+        return with_attributes(schema, widened) if widened else schema
 
     def _fingerprint_values(self) -> None:
         """Known values pass unchanged, whatever the fit."""
 
+    def _dense_width(self) -> int:
+        return len(self._widened)
+
     def _describe(self) -> Learned:
-        columns = np.flatnonzero(~np.isnan(self.fill_))
-        fills = [_shown(self.input_schema_.attributes[c], float(self.fill_[c])) for c in columns]
+        columns, attributes = np.flatnonzero(~np.isnan(self.fill_)), self.output_schema_.attributes
+        fills = [self._shown(attributes[c], float(self.fill_[c])) for c in columns]
         return learned_table(attribute=self._names_of(columns), fill=fills)
 
+    def _shown(self, attribute: Attribute, fill: float) -> str | float:
+        if attribute.kind == "string":
+            return self._constant
+        if attribute.kind == "date":
+            return date_format(attribute.date_format).format(fill)
+        return attribute.labels[int(fill)] if attribute.labels else fill
+
     def _apply(self, block: Dataset) -> Matrix:
-        return matrix.fill_missing(block.values, self.fill_)
+        values = block.values
+        if self._widened:  # the new label is first, so the others move up
+            codes = matrix.dense(matrix.take_columns(values, self._widened))
+            values = matrix.replace_columns(values, self._widened, codes + 1)
+        return matrix.fill_missing(values, self.fill_)
+
+    def _transform(self, stream: Stream, is_training: bool) -> Stream:
+        filled = super()._transform(stream, is_training)
+        return map_blocks(filled, filled.schema, self._fill_strings) if self._strings else filled
+
+    def _fill_strings(self, block: Dataset) -> Dataset:
+        texts, constant = dict(block.objects), self._constant
+        for name in self._strings:
+            texts[name] = matrix.objects([constant if c is None else c for c in texts[name]])
+        return replace(block, objects=texts)
 
 
-def _writable(moment: float, pattern: str) -> float:
-    """The mean date, cut down to the finest unit that its pattern holds; NaN if none does."""
-    exact = np.datetime64(math.floor(moment), "ms")
-    for unit in _DATE_UNITS:
-        coarser = float(exact.astype(f"datetime64[{unit}]").astype(exact.dtype).astype(np.int64))
-        with suppress(DataError):
-            date_format(pattern).format(coarser)
-            return coarser
-    return math.nan
+def _medians(data: Dataset, columns: Indices) -> list[float]:
+    """Weights count as repeats. A column with no known value gets 0, as it does for the mean."""
+    require_usable_weights(data.weights)
+    medians = []
+    for numbers in matrix.each_column(finite_columns(data, columns)):
+        rows = np.flatnonzero(~np.isnan(numbers) & (data.weights > 0))
+        if not len(rows):
+            medians.append(0.0)
+            continue
+        rows = rows[numbers[rows].argsort()]
+        below = data.weights[rows].cumsum()
+        half = below[-1] / 2
+        # Where the weight parts evenly, up to rounding, these are the two middle values.
+        low, high = numbers[rows[below.searchsorted([half * (1 - _TIE), half * (1 + _TIE)])]]
+        medians.append(float(low / 2 + high / 2))
+    return medians
 
 
-def _shown(attribute: Attribute, fill: float) -> str | float:
+def _number(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _encoded(text: str, attribute: Attribute) -> float:
+    """The constant as a cell of `Dataset.values`. A string stands there as 0, like a new label."""
+    name = quoted(attribute.name)
     if attribute.kind == "date":
-        return date_format(attribute.date_format).format(fill)
-    return attribute.labels[int(fill)] if attribute.labels else fill
+        try:
+            return date_format(attribute.date_format).parse(text)[0]
+        except DataError as error:
+            raise OptionError(f"--value does not suit the date {name}: {error}") from None
+    if attribute.kind != "numeric":
+        return attribute.labels.index(text) if text in attribute.labels else 0
+    if (number := _number(text)) is None:
+        raise OptionError(f"{name} is numeric, and --value {quoted(text)} is no number")
+    return number
