@@ -47,6 +47,9 @@ def test_values_are_wekas(weka, saved, source, recipe, name, options):
         ("impute --value 3 --attributes day", "does not suit the date"),
         ("impute --value ?", "missing again"),
         ("impute --value 0 --method median", "not both"),
+        ("relabel --merge-rare 2 --map a=b", "one at a time"),
+        ("relabel --map a=b --into c", "needs --merge-rare"),
+        ("relabel --merge-rare 2 --attributes class", "besides the class"),
     ],
 )
 def test_refusals(recipe, cause):
@@ -97,3 +100,13 @@ def test_the_median_counts_weights_as_repeats(source):
         if attribute.kind == "numeric" and not np.isnan(repeated[:, column]).all():
             expected[column] = np.nanmedian(repeated[:, column])
     np.testing.assert_allclose(fills, expected)
+
+
+@pytest.mark.parametrize("least", [1, 6])
+@pytest.mark.parametrize("source", SOURCES)
+def test_rare_labels_merge_as_in_weka(weka, saved, source, least):
+    data, name = source_data(source), "unsupervised.attribute.MergeInfrequentNominalValues"
+    theirs = filtered(weka, name, f"-N {least} -R first-last", saved(data.to_dense()))
+    ours = run(f"relabel --merge-rare {least}", data)
+    assert ours.to_rows() == real_weka.rows(theirs)
+    np.testing.assert_array_equal(ours.to_dense().values, real_weka.values(theirs))

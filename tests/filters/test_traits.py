@@ -33,6 +33,7 @@ VARIANTS = {
     "standardize --center-only": Leak.VALUES,
     "impute --method median": Leak.VALUES,
     "impute --value 0": Leak.NOTHING,
+    "relabel --merge-rare 9 --into other": Leak.VALUES,
 }
 
 

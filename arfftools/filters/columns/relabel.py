@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain, compress
 from typing import Annotated
 
 import numpy as np
@@ -10,13 +11,16 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
+from arfftools.data.nominals import LabelFrequencies
 from arfftools.data.schema import Schema, with_attributes
 from arfftools.data.selection import Attributes
-from arfftools.filters.column_choice import select_sparing_ids
+from arfftools.data.stream import Stream
+from arfftools.filters.column_choice import columns_to_change, select_sparing_ids
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import OptionError, quoted
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import OptionError, counted, note, quoted
 from arfftools.support.options import Option
 
 _BARE_EQUALS = re.compile(r"(?<!\\)=")
@@ -54,48 +58,85 @@ _RULES = map_option(
 class Relabel(ColumnFilter):
     """Rename or merge labels.
 
-    Only the class changes, unless --attributes names others. Labels that get one name merge.
-    Streams in constant memory.
+    --map changes the class, unless --attributes names others. Labels that get one name merge.
+    Streams in constant memory. --merge-rare changes the nominal predictors and never the class; it
+    reads a file twice, and holds a pipe in memory.
 
-    Example:
+    Examples:
       arfftools relabel ionosphere.arff --map "g*=good" --map b=bad -o named.arff
+      arfftools relabel pots.csv --merge-rare 2 --into other -o common.arff
+
+    Attributes:
+        rare_: The labels that --merge-rare merges, by the attribute's name.
     """
 
-    mapping: Annotated[Mapping[str, str], _RULES]
+    mapping: Annotated[Mapping[str, str] | None, _RULES] = None
     attributes: Attributes = None
+    merge_rare: Annotated[
+        int | None,
+        Option(
+            "Merge the labels that have fewer than N rows, if several do.", "N", check=whole_number
+        ),
+    ] = None
+    into: Annotated[
+        str | None, Option("The name of the merged rare labels. [default: a_or_b]", "LABEL")
+    ] = None
 
     name = "relabel"
-    _traits = Traits(learns_from_rows=False, keeps_sparse=True, renames_labels=True)
+    _learned = ("rare_",)
+    rare_ = dict[str, list[str]]()  # noqa: RUF012 (for the files of earlier releases)
+
+    @property
+    def _traits(self) -> Traits:
+        counts_labels = self.merge_rare is not None
+        return Traits(learns_from_rows=counts_labels, keeps_sparse=True, renames_labels=True)
 
     def _check_options(self) -> None:
-        if not self.mapping:
-            raise OptionError("say what to rename: --map OLD=NEW")
-        if not all(isinstance(label, str) for pair in self.mapping.items() for label in pair):
+        if bool(self.mapping) == (self.merge_rare is not None):
+            raise OptionError("say what to rename: --map OLD=NEW or --merge-rare N, one at a time")
+        if self.into is not None and self.merge_rare is None:
+            raise OptionError("--into needs --merge-rare")
+        labels = [*chain.from_iterable((self.mapping or {}).items()), self.into or ""]
+        if not all(isinstance(label, str) for label in labels):
             raise OptionError("labels are text: write 0 as '0'")
+
+    def _learn(self, stream: Stream) -> None:
+        self.rare_ = {}
+        if self.merge_rare is None:
+            return
+        schema = stream.schema
+        labels = LabelFrequencies(schema, columns_to_change(schema, self.attributes, "nominal"))
+        for block in stream:
+            labels.add(block)
+        for column, counts in zip(labels.columns.tolist(), labels.by_column(), strict=True):
+            rare = list(compress(schema.attributes[column].labels, counts < self.merge_rare))
+            if len(rare) > 1:
+                self.rare_[schema.names[column]] = rare
+        merged = counted(sum(map(len, self.rare_.values())), "rare label")
+        note(f"merged {merged} in {counted(len(self.rare_), 'attribute')}")
 
     def _prepare(self) -> Schema:
         schema = self.input_schema_
-        self._columns = self._chosen(schema)
-        old_labels = {label for c in self._columns for label in schema.attributes[c].labels}
-        names: dict[str, str] = {}
-        for pattern, new in self.mapping.items():
-            wildcard = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
-            matches = (
-                [pattern] if pattern in old_labels else list(filter(wildcard.fullmatch, old_labels))
-            )
-            if not matches:
-                raise OptionError(
-                    f"no label matches {quoted(pattern)}; `arfftools info` lists them"
-                )
-            names = dict.fromkeys(matches, new) | names
+        if self.mapping:
+            self._columns = self._chosen(schema)
+            old_labels = {label for c in self._columns for label in schema.attributes[c].labels}
+            names = _new_names(self.mapping, old_labels)
+        else:
+            self._columns = sorted(schema.positions[name] for name in self.rare_)
         changed, self._codes = {}, []
         for column in self._columns:
-            old = schema.attributes[column]
+            old, first = schema.attributes[column], []
+            if rare := self.rare_.get(old.name):
+                first = [self.into or "_or_".join(rare)]  # where Weka declares it
+                names = dict.fromkeys(rare, first[0])
             renamed = [names.get(label, label) for label in old.labels]
-            codes = {label: code for code, label in enumerate(dict.fromkeys(renamed))}
+            codes = {label: code for code, label in enumerate(dict.fromkeys(first + renamed))}
             changed[column] = replace(old, labels=tuple(codes))
             self._codes.append(np.array([*(codes[label] for label in renamed), np.nan]))
         return with_attributes(schema, changed)
+
+    def _fingerprint_values(self) -> None:
+        """The header shows which labels are left."""
 
     def _chosen(self, schema: Schema) -> list[int]:
         if self.attributes is not None:
@@ -118,7 +159,21 @@ class Relabel(ColumnFilter):
         return learned_table(attribute=self._names_of(self._columns), labels=labels)
 
     def _apply(self, block: Dataset) -> Matrix:
+        if not self._columns:
+            return block.values
         old = matrix.dense(matrix.take_columns(block.values, self._columns))
         indices = np.nan_to_num(old, nan=-1).astype(np.intp)
         new = [codes[column] for codes, column in zip(self._codes, indices.T, strict=True)]
         return matrix.replace_columns(block.values, self._columns, np.column_stack(new))
+
+
+def _new_names(mapping: Mapping[str, str], labels: set[str]) -> dict[str, str]:
+    """The new name of each label that a rule fits."""
+    names: dict[str, str] = {}
+    for pattern, new in mapping.items():
+        wildcard = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
+        matches = [pattern] if pattern in labels else list(filter(wildcard.fullmatch, labels))
+        if not matches:
+            raise OptionError(f"no label matches {quoted(pattern)}; `arfftools info` lists them")
+        names = dict.fromkeys(matches, new) | names
+    return names
