@@ -110,3 +110,21 @@ def test_rare_labels_merge_as_in_weka(weka, saved, source, least):
     ours = run(f"relabel --merge-rare {least}", data)
     assert ours.to_rows() == real_weka.rows(theirs)
     np.testing.assert_array_equal(ours.to_dense().values, real_weka.values(theirs))
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_bin_numbers_are_wekas(weka, saved, source):
+    data = source_data(source)
+    theirs = filtered(weka, "unsupervised.attribute.Discretize", "-Y -B 4", saved(data.to_dense()))
+    unquoted = [[cell and cell.strip("'") for cell in row] for row in real_weka.rows(theirs)]
+    assert run("discretize --bins 4 --labels numbers", data).to_rows() == unquoted
+
+
+def test_a_dates_bins_as_dates(saved):
+    header = "@relation r\n@attribute day date yyyy-MM-dd\n@attribute c {a}\n@data\n"
+    data = arfftools.read(saved(header + "2020-01-01,a\n2020-01-03,a\n2020-01-04,a\n2020-01-09,a"))
+    first, second = "(-inf to 2020-01-03]", "(2020-01-03 to 2020-01-06]"
+    binned = run("discretize --bins 3 --labels dates", data)
+    assert binned.column("day") == [first, first, second, "(2020-01-06 to inf)"]
+    finer = run("discretize --bins 16 --labels dates", data)
+    assert finer.column("day")[0] == "(-inf to 2020-01-01T12:00:00.000]"

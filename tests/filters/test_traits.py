@@ -34,6 +34,7 @@ VARIANTS = {
     "impute --method median": Leak.VALUES,
     "impute --value 0": Leak.NOTHING,
     "relabel --merge-rare 9 --into other": Leak.VALUES,
+    "discretize --labels dates": Leak.VALUES,
 }
 
 

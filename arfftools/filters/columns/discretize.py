@@ -1,8 +1,11 @@
 """Weka's two Discretize filters."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Annotated
+
+import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
@@ -16,6 +19,7 @@ from arfftools.data.stream import Stream
 from arfftools.data.texts import format_as_weka, format_exactly
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns import cuts
+from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -29,6 +33,11 @@ _METHOD = Option(
     "Bins of equal width or equal frequency; or mdl, which cuts where the class changes.",
     "KIND",
     ("width", "frequency", "mdl"),
+)
+_LABELS = Option(
+    "ranges: (1-2]. numbers: B2of10. dates: ranges, with a date's ends as dates, not milliseconds.",
+    "KIND",
+    ("ranges", "numbers", "dates"),
 )
 _BINS = Option(
     "How many; mdl finds its own number.",
@@ -55,6 +64,7 @@ class Discretize(ColumnFilter):
     method: Annotated[str, _METHOD] = "width"
     bins: Annotated[int, _BINS] = _DEFAULT_BINS
     attributes: Attributes = None
+    labels: Annotated[str, _LABELS] = "ranges"
 
     name = "discretize"
     _learned = ("columns_", "cuts_", "cut_counts_")
@@ -86,7 +96,8 @@ class Discretize(ColumnFilter):
         self._cuts = cuts.Cuts(self.cuts_, self.cut_counts_)
         schema = self.input_schema_
         pairs = zip(self.columns_.tolist(), self._cuts.each(), strict=True)
-        return with_attributes(schema, {c: _binned(schema.attributes[c], at) for c, at in pairs})
+        binned = {c: _binned(schema.attributes[c], at, self.labels) for c, at in pairs}
+        return with_attributes(schema, binned)
 
     def _dense_width(self) -> int:
         return len(self._cuts.filled_columns())
@@ -100,10 +111,35 @@ class Discretize(ColumnFilter):
         return matrix.replace_columns(block.values, self.columns_, bins)
 
 
-def _binned(old: Attribute, points: Floats) -> Attribute:
-    edges = list(map(format_as_weka, points.tolist()))
-    if len(set(edges)) < len(edges):  # six decimals do not tell them apart
-        edges = list(map(format_exactly, points.tolist()))
-    labels = [f"({low}-{high}]" for low, high in pairwise(["-inf", *edges])]
-    labels.append(f"({edges[-1]}-inf)" if edges else "All")
+def _binned(old: Attribute, points: Floats, style: str) -> Attribute:
+    bins = len(points) + 1
+    if bins == 1:
+        labels = ["All"]
+    elif style == "numbers":
+        labels = [f"B{number}of{bins}" for number in range(1, bins + 1)]
+    elif style == "dates" and old.kind == "date":
+        labels = _ranges(_date_edges(points.tolist(), old.date_format), " to ")
+    else:
+        labels = _ranges(_number_edges(points.tolist()), "-")
     return replace(Attribute.nominal(old.name, labels), weight=old.weight, mark=old.mark)
+
+
+def _ranges(edges: list[str], between: str) -> list[str]:
+    closed = [f"({low}{between}{high}]" for low, high in pairwise(["-inf", *edges])]
+    return [*closed, f"({edges[-1]}{between}inf)"]
+
+
+def _number_edges(points: list[float]) -> list[str]:
+    edges = list(map(format_as_weka, points))
+    if len(set(edges)) < len(edges):  # six decimals do not tell them apart
+        return list(map(format_exactly, points))
+    return edges
+
+
+def _date_edges(points: list[float], pattern: str) -> list[str]:
+    """In the column's pattern if that tells them apart. Rounding down moves no row's bin."""
+    moments = [writable_moment(point, pattern) for point in points]
+    if (np.diff(moments, prepend=-np.inf) > 0).all():
+        return list(map(date_format(pattern).format, moments))
+    edges = [str(np.datetime64(math.floor(point), "ms")) for point in points]
+    return edges if len(set(edges)) == len(edges) else _number_edges(points)
