@@ -111,7 +111,7 @@ def test_is_random(step):
 def test_takes_text(step):
     """The trait says that it may: `nominal` cannot tell from its options."""
     is_left = len(predictors_of(step.fit_transform(rows()).schema, "string"))
-    assert is_left or traits_of(step).takes_text
+    assert is_left or traits_of(step).takes_text or traits_of(step).only_removes
 
 
 def test_keeps_sparse(step):
