@@ -35,6 +35,7 @@ VARIANTS = {
     "impute --value 0": Leak.NOTHING,
     "relabel --merge-rare 9 --into other": Leak.VALUES,
     "discretize --labels dates": Leak.VALUES,
+    "rows --first 25% --invert": Leak.NOTHING,
 }
 
 
