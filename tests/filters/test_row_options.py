@@ -24,6 +24,22 @@ def test_rows_are_wekas(weka, saved, source):
         ("rows --first 70% --invert", "unsupervised.instance.RemovePercentage", "-P 70"),
         ("rows --range 3,first,last", "unsupervised.instance.RemoveRange", "-R 3,first,last -V"),
         ("rows --range 1,3-last --invert", "unsupervised.instance.RemoveRange", "-R 1,3-last"),
+        (
+            "sample --size 30% --seed 0 --invert",
+            "unsupervised.instance.Resample",
+            "-S 0 -Z 30 -no-replacement -V",
+        ),
+        ("sample --size 150% --replace --bias 1", "supervised.instance.Resample", "-B 1 -Z 150"),
+        (
+            "sample --size 80% --bias 0.3",
+            "supervised.instance.Resample",
+            "-B 0.3 -Z 80 -no-replacement",
+        ),
+        (
+            "sample --size 70% --bias 1 --invert",
+            "supervised.instance.Resample",
+            "-B 1 -Z 70 -no-replacement -V",
+        ),
     ]:
         assert_as_weka(run(recipe, data), filtered(weka, name, options, path))
 
@@ -37,6 +53,7 @@ def test_rows_are_wekas(weka, saved, source):
         ("rows --first 101%", "more than all"),
         ("rows --invert", "say what to keep"),
         ("rows --complete --attributes 1", "needs --no-outliers"),
+        ("sample --bias 50", "from 0 to 1"),
     ],
 )
 def test_refusals(recipe, cause):
@@ -67,3 +84,12 @@ def test_outliers_by_column(caplog):
         assert run("rows --no-outliers --invert", data).column("x3") == [0, 1, 2]
     assert "3 of 20 rows as outliers (2 by 'x2', 1 by 'x1')" in caplog.text
     assert run("rows --no-outliers --attributes x2-x3", data).column("x3")[:2] == [0, 3]
+
+
+def test_a_biased_number_of_rows_and_the_rows_out_of_the_bag():
+    data = Dataset.from_arrays(np.arange(40)[:, None], ["a"] * 30 + ["b"] * 10)
+    assert run("sample --size 20 --bias 1", data).column("class") == ["a"] * 10 + ["b"] * 10
+    with pytest.warns(arfftools.DataWarning, match="5 rows more than the small classes have"):
+        assert len(run("sample --size 30 --bias 1", data)) == 25
+    bag, rest = (run(f"sample --replace {flag}", data).column("x1") for flag in ("", "--invert"))
+    assert rest == sorted(set(range(40)) - set(bag))

@@ -36,6 +36,8 @@ VARIANTS = {
     "relabel --merge-rare 9 --into other": Leak.VALUES,
     "discretize --labels dates": Leak.VALUES,
     "rows --first 25% --invert": Leak.NOTHING,
+    "sample --size 50% --bias 0.5": Leak.CLASS,
+    "sample --replace --invert": Leak.NOTHING,
 }
 
 

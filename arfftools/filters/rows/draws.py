@@ -38,6 +38,11 @@ def by_swapping(rows: Indices, count: int, random: JavaRandom) -> Indices:
     return random.shuffle_tail(rows.copy(), count)[len(rows) - count :]
 
 
+def left_by_swapping(rows: Indices, count: int, random: JavaRandom) -> Indices:
+    """The rows that `by_swapping` does not draw, in the order in which it leaves them."""
+    return random.shuffle_tail(rows.copy(), count)[: len(rows) - count]
+
+
 def by_discarding(rows: Indices, count: int, random: JavaRandom) -> Indices:
     """SpreadSubsample's way: draw until `count` different rows have come up."""
     # A copy looks ahead for the number of draws that it takes, so that they can be made in bulk.

@@ -1,22 +1,28 @@
 """Weka's two Resample filters."""
 
 import math
-import re
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
 from arfftools.data.labels import with_nominal_class
+from arfftools.data.matrix import Indices
 from arfftools.data.stream import Stream, as_stream
 from arfftools.filters.rows import draws
+from arfftools.filters.rows.positions import read_size
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError, OptionError, counted, quoted, warn
+from arfftools.support.checks import finite
+from arfftools.support.errors import DataError, OptionError, counted, warn
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Option, Seed
 
-_SIZE = re.compile(r"(?P<rows>[0-9]{1,12})|(?P<percent>[0-9]{1,9}\.?[0-9]*|\.[0-9]+) ?%")
+_BIAS = Option(
+    "Draw from each class in turn, from 0 (keeping its share) to 1 (equally many).",
+    "X",
+    check=finite,
+)
 
 
 @dataclass(eq=False)
@@ -26,36 +32,37 @@ class Sample(RowFilter):
     Rows keep their weights, which do not affect the draw. In a recipe, test rows are all kept.
     Holds the data in memory.
 
-    Example:
+    Examples:
       arfftools sample spam.arff --size 500 --stratify -o some.arff
+      arfftools sample spam.arff --size 500 --stratify --invert -o rest.arff
     """
 
     size: Annotated[str | int, Option("A share such as 10%, or a number of rows.", "SIZE")] = "100%"
     replace: Annotated[bool, Option("A row may be drawn again.")] = False
     stratify: Annotated[bool, Option("Draw from each class in turn, keeping its share.")] = False
     seed: Seed = 1
+    bias: Annotated[float | None, _BIAS] = None
+    invert: Annotated[bool, Option("Keep the rows that are not drawn.")] = False
 
     name = "sample"
 
-    def _size(self) -> tuple[float, bool]:
-        """The number, and whether it is a percentage."""
-        match = _SIZE.fullmatch(str(self.size).strip())
-        if not match or not float(match["rows"] or match["percent"]):
-            wanted = "a share such as 10%, or a number of rows, above 0"
-            raise OptionError(f"--size takes {wanted}, not {quoted(str(self.size))}")
-        return float(match["rows"] or match["percent"]), not match["rows"]
-
     def _check_options(self) -> None:
-        size, is_percent = self._size()
+        size, is_percent = read_size(self.size, "--size")
         if is_percent and size > 100 and not self.replace:
             raise OptionError("a --size above 100% needs --replace")
+        if self.bias is not None and not 0 <= self.bias <= 1:
+            raise OptionError(f"--bias takes a number from 0 to 1, not {self.bias:g}")
+
+    @property
+    def _is_by_class(self) -> bool:
+        return self.stratify or self.bias is not None
 
     @property
     def _traits(self) -> Traits:
         return Traits(
-            learns_from_rows=self.stratify,
-            uses_class=self.stratify,
-            copies_rows=self.replace,
+            learns_from_rows=self._is_by_class,
+            uses_class=self._is_by_class,
+            copies_rows=self.replace and not self.invert,
             chooses_rows=True,
             is_random=True,
             keeps_sparse=True,
@@ -64,30 +71,55 @@ class Sample(RowFilter):
     def _rows(self, stream: Stream) -> Stream:
         data = stream.collect()
         groups = [np.arange(len(data))]
-        if self.stratify:
-            classes, unknown = draws.rows_by_class(with_nominal_class(data, "--stratify"))
+        if self._is_by_class:
+            purpose = "--stratify" if self.stratify else "--bias"
+            classes, unknown = draws.rows_by_class(with_nominal_class(data, purpose))
             groups = [*classes, unknown]
-        counts = self._counts([len(rows) for rows in groups])
+        sizes = [len(rows) for rows in groups]
+        counts = self._possible(self._counts(sizes), sizes)
         draws.require_room(data, sum(counts))
-        if left_out := np.count_nonzero(list(map(len, groups))) - np.count_nonzero(counts):
-            lost = f"{left_out:,} of the classes" if self.stratify else "the data"
-            warn(f"--size {self.size} leaves no row of {lost}")
-        draw = draws.with_replacement if self.replace else draws.by_swapping
         random = JavaRandom(int(self.seed))
-        drawn = [draw(rows, count, random) for rows, count in zip(groups, counts, strict=True)]
-        return as_stream(data.take(np.concatenate(drawn)))
+        kept = [self._kept(rows, count, random) for rows, count in zip(groups, counts, strict=True)]
+        if left_out := np.count_nonzero(sizes) - np.count_nonzero(list(map(len, kept))):
+            lost = f"{left_out:,} of the classes" if self._is_by_class else "the data"
+            warn(f"--size {self.size} leaves no row of {lost}")
+        return as_stream(data.take(np.concatenate(kept)))
+
+    def _kept(self, rows: Indices, count: int, random: JavaRandom) -> Indices:
+        if self.replace:
+            drawn = draws.with_replacement(rows, count, random)
+            return np.setdiff1d(rows, drawn) if self.invert else drawn
+        return (draws.left_by_swapping if self.invert else draws.by_swapping)(rows, count, random)
 
     def _counts(self, sizes: list[int]) -> list[int]:
-        (wanted, is_percent), total = self._size(), sum(sizes)
+        (wanted, is_percent), total = read_size(self.size, "--size"), sum(sizes)
+        biased = self._biased(sizes)
         if is_percent:  # the two filters round in their own ways
-            shares = [wanted / 100 * n if self.stratify else n * wanted / 100 for n in sizes]
-            return list(map(math.floor, shares))
+            exact = [wanted / 100 * n if self._is_by_class else n * wanted / 100 for n in biased]
+            return list(map(math.floor, exact))
         if not total or (wanted > total and not self.replace):
             hint = "; --replace can draw more" if total else ""
             raise DataError(
                 f"--size is {self.size}, and the data has {counted(total, 'row')}{hint}"
             )
         # The rows that rounding down leaves over go to the classes that it cost most.
-        counts, remainders = np.divmod(np.array(sizes, dtype=float) * wanted, total)
+        counts, remainders = np.divmod(np.array(biased) * wanted, total)
         counts[np.argsort(-remainders, kind="stable")[: int(wanted - counts.sum())]] += 1
         return list(map(int, counts))
+
+    def _biased(self, sizes: list[int]) -> list[float]:
+        """Each class's size moved towards their mean. The last group lacks a class, and stays."""
+        if not self.bias:
+            return list(map(float, sizes))
+        *classes, unknown = sizes
+        bias, known = self.bias, sum(classes)
+        return [*((1 - bias) * n + bias * known / len(classes) for n in classes), unknown]
+
+    def _possible(self, counts: list[int], sizes: list[int]) -> list[int]:
+        possible = counts if self.replace else list(map(min, counts, sizes))
+        if lacking := sum(counts) - sum(possible):
+            warn(
+                f"--bias asks for {counted(lacking, 'row')} more than the small classes have, so "
+                "the sample is smaller and less even; --replace can draw them"
+            )
+        return possible
