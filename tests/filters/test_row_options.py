@@ -40,6 +40,16 @@ def test_rows_are_wekas(weka, saved, source):
             "supervised.instance.Resample",
             "-B 1 -Z 70 -no-replacement -V",
         ),
+        (
+            "balance --method undersample --ratio 1.5",
+            "supervised.instance.SpreadSubsample",
+            "-M 1.5",
+        ),
+        (
+            "balance --method undersample --ratio inf --max-rows 4",
+            "supervised.instance.SpreadSubsample",
+            "-X 4",
+        ),
     ]:
         assert_as_weka(run(recipe, data), filtered(weka, name, options, path))
 
@@ -54,6 +64,9 @@ def test_rows_are_wekas(weka, saved, source):
         ("rows --invert", "say what to keep"),
         ("rows --complete --attributes 1", "needs --no-outliers"),
         ("sample --bias 50", "from 0 to 1"),
+        ("balance --ratio 2", "needs --method undersample"),
+        ("balance --method undersample --ratio 0.5", "at least 1"),
+        ("balance --method smote --label setosa", "did you mean 'Iris-setosa'"),
     ],
 )
 def test_refusals(recipe, cause):
@@ -93,3 +106,23 @@ def test_a_biased_number_of_rows_and_the_rows_out_of_the_bag():
         assert len(run("sample --size 30 --bias 1", data)) == 25
     bag, rest = (run(f"sample --replace {flag}", data).column("x1") for flag in ("", "--invert"))
     assert rest == sorted(set(range(40)) - set(bag))
+
+
+@pytest.mark.parametrize("source", [*SOURCES, "contact-lenses", "weather.numeric"])
+def test_smote_by_percent_is_wekas(old_weka, saved, source):
+    data = run("impute", source_data(source, labelled=True))
+    labels, classes = data.schema.class_attribute.labels, data.column(data.schema.names[-1])
+    largest, sizes = max(labels, key=classes.count), map(classes.count, set(classes))
+    cases = [(f"--label {largest!r} --percent 50", f"-C {labels.index(largest) + 1} -P 50")]
+    if min(sizes) > 1:  # Weka needs a neighbour
+        cases += [("--percent 270 --neighbours 3", "-P 270 -K 3"), ("--percent 101", "-P 101")]
+    for ours, options in cases:
+        theirs = filtered(old_weka, "supervised.instance.SMOTE", options, saved(data.to_dense()))
+        assert_as_weka(run(f"balance --method smote {ours}", data), theirs)
+
+
+def test_smote_brings_one_class_up_to_the_largest():
+    data = Dataset.from_arrays(np.arange(12.0)[:, None] ** 2, list("aabbbccccccc"))
+    new = run("balance --method smote --label b --neighbours 1", data).take(slice(12, None))
+    assert new.column("class") == ["b"] * 4
+    assert 4 <= new.values[1, 0] <= 9  # the nearest to 9 is 4

@@ -38,6 +38,7 @@ VARIANTS = {
     "rows --first 25% --invert": Leak.NOTHING,
     "sample --size 50% --bias 0.5": Leak.CLASS,
     "sample --replace --invert": Leak.NOTHING,
+    "balance --method smote --label yes --neighbours 2": Leak.COPIES,
 }
 
 

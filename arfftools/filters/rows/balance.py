@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -9,22 +10,27 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import finite_columns
+from arfftools.data.frames import label_text
 from arfftools.data.labels import with_nominal_class, with_scorable_class
+from arfftools.data.matrix import Indices
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.stream import Stream, as_stream
 from arfftools.filters.columns import cuts
 from arfftools.filters.rows import draws
-from arfftools.filters.rows.smote import Smote
+from arfftools.filters.rows.smote import NEIGHBOURS, Smote
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError
+from arfftools.support.checks import positive, whole_number
+from arfftools.support.errors import DataError, OptionError, first_few, nearest, quoted
 from arfftools.support.java_random import JavaRandom
-from arfftools.support.options import Option, Seed
+from arfftools.support.options import Option, Seed, given_options
 
 _BINS_OF_AMOUNTS = 10
 
 
-def _reweighted(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
+def _reweighted(
+    step: "Balance", data: Dataset, classes: draws.ClassRows, random: JavaRandom
+) -> Dataset:
     require_usable_weights(data.weights)
     weights = data.weights.copy()
     totals = [weights[rows].sum() for rows in classes.rows]
@@ -34,40 +40,89 @@ def _reweighted(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> 
     return replace(data, weights=weights)
 
 
-def _undersampled(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
-    size = min(map(len, classes.rows))
-    drawn = [draws.by_discarding(rows, size, random) for rows in classes.rows]
+def _undersampled(
+    step: "Balance", data: Dataset, classes: draws.ClassRows, random: JavaRandom
+) -> Dataset:
+    sizes = list(map(len, classes.rows))
+    most = min(sizes) * (step.ratio or 1)
+    counts = [int(min(size, most, step.max_rows or size)) for size in sizes]
+    drawn = [draws.by_discarding(*pair, random) for pair in zip(classes.rows, counts, strict=True)]
     return data.take(np.concatenate([*drawn, classes.unknown]))
 
 
-def _oversampled(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
+def _oversampled(
+    step: "Balance", data: Dataset, classes: draws.ClassRows, random: JavaRandom
+) -> Dataset:
     size = max(map(len, classes.rows))
+    draws.require_room(data, size * len(classes.rows))
     drawn = [draws.with_replacement(rows, size, random) for rows in classes.rows]
     return data.take(np.concatenate([*drawn, classes.unknown]))
 
 
-def _with_synthetic_rows(data: Dataset, classes: draws.ClassRows, random: JavaRandom) -> Dataset:
-    size, smote = max(map(len, classes.rows)), Smote(data)
-    new = [
-        smote.new_rows(rows, size - len(rows), random) for rows in classes.rows if len(rows) < size
-    ]
+def _with_synthetic_rows(
+    step: "Balance", data: Dataset, classes: draws.ClassRows, random: JavaRandom
+) -> Dataset:
+    size, smote = max(map(len, classes.rows)), Smote(data, step.neighbours or NEIGHBOURS)
+    chosen = classes.rows if step.label is None else [_rows_of(step.label, data, classes)]
+    if step.percent is not None:
+        rows = min(chosen, key=len)
+        draws.require_room(data, len(data) + int(len(rows) * step.percent / 100))
+        return Dataset.concatenate([data, smote.wekas_rows(rows, step.percent, random)])
+    draws.require_room(data, size * len(classes.rows))
+    new = [smote.new_rows(rows, size - len(rows), random) for rows in chosen if len(rows) < size]
     return Dataset.concatenate([data, *new])
 
 
+def _rows_of(label: str, data: Dataset, classes: draws.ClassRows) -> Indices:
+    assert data.schema.class_attribute
+    firsts = data.take([rows[0] for rows in classes.rows]).column(data.schema.class_attribute.name)
+    by_label = dict(zip(map(label_text, firsts), classes.rows, strict=True))
+    if (text := label_text(label)) not in by_label:
+        hint = nearest(text, by_label, f"there are {first_few(list(map(quoted, by_label)), 5)}")
+        raise OptionError(f"no row has the class {quoted(text)}; {hint}")
+    return by_label[text]
+
+
+def _check_ratio(value: object, flag: str) -> None:
+    if not isinstance(value, Real) or not float(value) >= 1:
+        raise OptionError(f"{flag} must be at least 1, not {value}")
+
+
 class _Strategy(NamedTuple):
-    run: Callable[[Dataset, draws.ClassRows, JavaRandom], Dataset]
+    run: Callable[["Balance", Dataset, draws.ClassRows, JavaRandom], Dataset]
     traits: Traits
     takes_amounts: bool = False
+    options: tuple[str, ...] = ()  # besides the method and the seed
 
 
 _WEIGHS = Traits(uses_class=True, keeps_sparse=True)
 _DRAWS = replace(_WEIGHS, chooses_rows=True, is_random=True)
 _METHODS = {
     "weights": _Strategy(_reweighted, _WEIGHS, takes_amounts=True),
-    "undersample": _Strategy(_undersampled, _DRAWS),
+    "undersample": _Strategy(_undersampled, _DRAWS, options=("ratio", "max_rows")),
     "oversample": _Strategy(_oversampled, replace(_DRAWS, copies_rows=True)),
-    "smote": _Strategy(_with_synthetic_rows, replace(_DRAWS, copies_rows=True)),
+    "smote": _Strategy(
+        _with_synthetic_rows,
+        replace(_DRAWS, copies_rows=True),
+        options=("label", "percent", "neighbours"),
+    ),
 }
+_RATIO = Option(
+    "undersample: keep up to X times the smallest class's rows; inf for all. [default: 1]",
+    "X",
+    check=_check_ratio,
+)
+_MAX_ROWS = Option("undersample: and at most N rows of a class.", "N", check=whole_number)
+_LABEL = Option("smote: add to this class alone.", "LABEL")
+_PERCENT = Option(
+    "smote: add P new rows for each 100 of the smallest class, or of --label: the rows of Weka's "
+    "SMOTE.",
+    "P",
+    check=positive,
+)
+_NEIGHBOURS = Option(
+    f"smote: how many of the nearest. [default: {NEIGHBOURS}]", "K", check=whole_number
+)
 
 
 @dataclass(eq=False)
@@ -76,17 +131,28 @@ class Balance(RowFilter):
 
     weights changes only the rows' weights. undersample draws from each class as many rows as the
     smallest has; oversample, with replacement, as many as the largest has. smote brings each up to
-    the largest with new rows, between a row and one of its 5 nearest; scale the numbers first if
+    the largest with new rows, between a row and one of its nearest; scale the numbers first if
     their units differ. To score the result, put this step in a --recipe. Holds the data in memory.
 
-    Example:
+    Examples:
       arfftools balance ionosphere.arff --method smote -o even.arff
+      arfftools balance ionosphere.arff --method undersample --ratio 1.5 -o closer.arff
     """
 
     method: Annotated[str, Option(f"{', '.join(_METHODS)}.", "KIND", tuple(_METHODS))] = "weights"
     seed: Seed = 1
+    ratio: Annotated[float | None, _RATIO] = None
+    max_rows: Annotated[int | None, _MAX_ROWS] = None
+    label: Annotated[str | None, _LABEL] = None
+    percent: Annotated[float | None, _PERCENT] = None
+    neighbours: Annotated[int | None, _NEIGHBOURS] = None
 
     name = "balance"
+
+    def _check_options(self) -> None:
+        for name, method in _METHODS.items():
+            if name != self.method and (given := given_options(self).keys() & method.options):
+                raise OptionError(f"--{min(given).replace('_', '-')} needs --method {name}")
 
     @property
     def _traits(self) -> Traits:
@@ -101,9 +167,7 @@ class Balance(RowFilter):
         classes = draws.rows_by_class(labelled)
         if not classes.rows:
             raise DataError("no row has a class, so there is nothing to balance")
-        if method.traits.copies_rows:
-            draws.require_room(data, max(map(len, classes.rows)) * len(classes.rows))
-        return as_stream(method.run(data, classes, JavaRandom(int(self.seed))))
+        return as_stream(method.run(self, data, classes, JavaRandom(int(self.seed))))
 
 
 def _with_amounts_binned(data: Dataset) -> Dataset:
