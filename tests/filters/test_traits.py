@@ -39,6 +39,7 @@ VARIANTS = {
     "sample --size 50% --bias 0.5": Leak.CLASS,
     "sample --replace --invert": Leak.NOTHING,
     "balance --method smote --label yes --neighbours 2": Leak.COPIES,
+    "vectorize --weka --counts --normalize --one-dictionary": Leak.VALUES,
 }
 
 

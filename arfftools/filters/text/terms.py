@@ -35,7 +35,7 @@ class Tokenizer(dict[bytes, Sequence[str]]):
 
     `rule` says where words begin and end: "unicode", "weka", or "1.0" for that release's files.
     A text is first split at ASCII's delimiters, which is fast. All finer work is done once for
-    each distinct piece, and remembered in this dictionary.
+    each distinct piece, and remembered in this dictionary. `delimiters` replace those of "weka".
     """
 
     def __init__(
@@ -47,19 +47,25 @@ class Tokenizer(dict[bytes, Sequence[str]]):
         stem: str | None = None,
         ngrams: range | None = None,
         chars: range | None = None,
+        delimiters: str | None = None,
     ) -> None:
         self._rule, self._lowercase, self._stem = rule, lowercase, stem
         self._stop_words = frozenset(stop_words)
         self._ngrams, self._chars = ngrams, chars
+        self._between = re.compile(f"[{re.escape(delimiters)}]") if delimiters else None
 
     def words(self, text: str) -> list[str]:
-        pieces = filter(None, self._spaced(text).split(b" "))
-        return list(itertools.chain.from_iterable(map(self.__getitem__, pieces)))
+        if self._between:
+            pieces = [piece.encode("utf-8", "surrogatepass") for piece in self._between.split(text)]
+        else:
+            pieces = self._spaced(text).split(b" ")
+        return list(itertools.chain.from_iterable(map(self.__getitem__, filter(None, pieces))))
 
     def count(self, rows: Iterable[Iterable[str | None]]) -> tuple[list[str], Matrix]:
         """The distinct terms in these rows of cells, and a sparse row of counts for each."""
-        if self._ngrams:
-            terms, counts = _counted(self._runs_of_words(row, self._ngrams) for row in rows)
+        if self._ngrams or self._between:  # then a term may hold a space
+            sizes = self._ngrams or range(1, 2)
+            terms, counts = _counted(self._runs_of_words(row, sizes) for row in rows)
             counts.sum_duplicates()
             return terms, counts
         lines = [self._spaced("\n".join(filter(None, row))) for row in rows]

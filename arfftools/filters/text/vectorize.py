@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
 from arfftools.data.selection import Attributes, select
-from arfftools.data.stream import Stream, derived, joined_blocks
+from arfftools.data.stream import Stream, derived, joined_blocks, rereadable
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
@@ -23,7 +24,7 @@ from arfftools.filters.text.terms import Tokenizer, check_language, lengths, ste
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.checks import dimension
+from arfftools.support.checks import dimension, whole_number
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted, warn
 from arfftools.support.limits import MAX_ATTRIBUTES
 from arfftools.support.options import Option
@@ -32,6 +33,20 @@ _WEKAS_WORDS_A_CLASS = 1000
 _BATCH_BYTES = 8 * 2**20  # each distinct word of a batch is looked up once
 _UNKNOWN = -1
 _TOP_WORDS = 20
+_NEED_WEKA = ("counts", "tf", "idf", "lowercase", "normalize", "one_dictionary", "delimiters")
+_ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+_UNESCAPED = {escape: character for character, escape in _ESCAPES.items()}
+_MIN_COUNT = Option(
+    "Keep the words that occur N times or more; with --weka, in one class (-M).",
+    "N",
+    check=whole_number,
+)
+_DELIMITERS = Option(
+    r"With --weka: the characters that part words, with \t, \n and \r (WordTokenizer).",
+    "TEXT",
+    read=lambda typed, _: re.sub(r"\\[\\tnr]", lambda found: _UNESCAPED[found[0]], typed),
+    format=lambda characters: characters.translate(str.maketrans(_ESCAPES)),
+)
 
 
 @dataclass(eq=False)
@@ -52,6 +67,7 @@ class Vectorize(ColumnFilter):
         columns_, words_: The columns of text, and the words that become columns.
         idf_, top_words_: Each word's weight, or None; the most frequent words, with their counts.
         rule_, stop_words_, stemmer_: How text is split, what is left out, and what stems it.
+        mean_length_: With `normalize`, the mean Euclidean length of the training rows.
     """
 
     binary: Annotated[bool, Option("1 for a word that occurs at all.")] = False
@@ -78,11 +94,24 @@ class Vectorize(ColumnFilter):
     tf: Annotated[bool, Option("With --weka: ln(1 + value) (-T).")] = False
     idf: Annotated[bool, Option("With --weka: times ln(rows / rows with the word) (-I).")] = False
     lowercase: Annotated[bool, Option("With --weka: lower the case (-L).")] = False
+    min_count: Annotated[int, _MIN_COUNT] = 1
+    prefix: Annotated[str, Option("Put this before each word's name (-P).", "TEXT")] = ""
+    normalize: Annotated[
+        bool, Option("With --weka: scale each row to the training rows' mean length (-N 1).")
+    ] = False
+    one_dictionary: Annotated[
+        bool, Option("With --weka: choose the words from all classes together (-O).")
+    ] = False
+    delimiters: Annotated[str | None, _DELIMITERS] = None
 
     name = "vectorize"
-    _learned = ("columns_", "words_", "idf_", "rule_", "stop_words_", "stemmer_", "top_words_")
+    _learned = (
+        *("columns_", "words_", "idf_", "rule_", "stop_words_", "stemmer_", "top_words_"),
+        "mean_length_",
+    )
     # For the files of earlier releases, which lack these. Annotated, they would be options.
     rule_, stemmer_, stop_words_, top_words_ = "1.0", "", list[str](), dict[str, int]()
+    mean_length_ = 0.0
 
     @property
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -92,12 +121,18 @@ class Vectorize(ColumnFilter):
     @property
     def _traits(self) -> Traits:
         files = tuple(file_of(self.stop_words))
-        return Traits(uses_class=self.weka, takes_text=True, keeps_sparse=True, files=files)
+        return Traits(uses_class=self._is_by_class, takes_text=True, keeps_sparse=True, files=files)
+
+    @property
+    def _is_by_class(self) -> bool:
+        return self.weka and not self.one_dictionary
 
     def _check_options(self) -> None:
-        for switch in ("counts", "tf", "idf", "lowercase"):
-            if getattr(self, switch) and not self.weka:
-                raise OptionError(f"--{switch} needs --weka")
+        for option in _NEED_WEKA:
+            if getattr(self, option) and not self.weka:
+                raise OptionError(f"--{option.replace('_', '-')} needs --weka")
+        if self.delimiters == "":
+            raise OptionError("--delimiters needs at least one character")
         if self.weka and self.tfidf:
             raise OptionError("--tfidf is not Weka's weighting; with --weka, use --tf --idf")
         if self.binary and self.counts:
@@ -106,6 +141,7 @@ class Vectorize(ColumnFilter):
             raise OptionError("--chars counts no words, so it takes neither --ngrams nor --stem")
 
     def _learn(self, stream: Stream) -> None:
+        stream = rereadable(stream) if self.normalize else stream
         self.columns_ = self._text_columns(stream.schema)
         self.rule_ = "weka" if self.weka else "unicode"
         self.stop_words_ = listed(self.stop_words, self.rule_)
@@ -114,19 +150,22 @@ class Vectorize(ColumnFilter):
         rows = sum(group.rows for group in groups)
         self.idf_: Floats | None = None
         if self.weka:
-            documents = vocabulary.wekas_words(groups, self.max_words or _WEKAS_WORDS_A_CLASS)
+            most = self.max_words or _WEKAS_WORDS_A_CLASS
+            documents = vocabulary.wekas_words(groups, most, self.min_count)
             self.words_ = list(documents)
             if self.idf:
                 self.idf_ = np.log(rows / np.array(list(documents.values())))
         else:
             (group,) = groups
             counts = group.documents if self.binary else group.occurrences
-            self.words_ = vocabulary.most_frequent(counts, self.max_words)
+            common = (word for word, n in group.occurrences.items() if n >= self.min_count)
+            self.words_ = vocabulary.most_frequent(common, counts, self.max_words)
             if self.tfidf:
                 self.idf_ = vocabulary.smooth_idf(group, self.words_)
         if not self.words_:
-            where = " in the rows that have a class" if self.weka else ""
-            raise DataError(f"the text holds no words{where}, or only stop words")
+            where = " in the rows that have a class" if self._is_by_class else ""
+            rare = f" and those under --min-count {self.min_count}" if self.min_count > 1 else ""
+            raise DataError(f"the text holds no words{where}, or only stop words{rare}")
         found = counted(len(self.words_), "word")
         if len(self.words_) >= MAX_ATTRIBUTES:
             raise DataError(f"{found} are past the limit of {MAX_ATTRIBUTES:,}; use --max-words")
@@ -138,10 +177,17 @@ class Vectorize(ColumnFilter):
         if self.chars is None:
             vocabulary.warn_if_unspaced(groups)
         note(f"found {found} in {counted(rows, 'document')}")
+        if self.normalize:
+            self.mean_length_ = self._mean_length(stream)
+
+    def _mean_length(self, stream: Stream) -> float:
+        self._places = {word: place for place, word in enumerate(self.words_)}
+        blocks = joined_blocks(stream, _BATCH_BYTES)
+        return float(np.concatenate([_row_lengths(self._weighted(b)) for b in blocks]).mean())
 
     def _count_terms(self, stream: Stream) -> list[vocabulary.TermCounts]:
         self._tokenizer = self._new_tokenizer()
-        target = stream.schema.class_attribute if self.weka else None
+        target = stream.schema.class_attribute if self._is_by_class else None
         by_label = vocabulary.CountsByLabel(target)
         by_document = self.binary or self.tfidf or self.idf
         for block in joined_blocks(stream, _BATCH_BYTES):
@@ -180,7 +226,8 @@ class Vectorize(ColumnFilter):
             )
         self._tokenizer = self._new_tokenizer()
         self._places = {word: place for place, word in enumerate(self.words_)}
-        self._layout = NewColumns(self.input_schema_, np.array(self.columns_), self.words_)
+        names = [self.prefix + word for word in self.words_]
+        self._layout = NewColumns(self.input_schema_, np.array(self.columns_), names)
         return self._layout.schema
 
     def _required_input(self) -> tuple[Schema, set[int]]:
@@ -190,6 +237,8 @@ class Vectorize(ColumnFilter):
         return with_attributes(trained, texts), set()
 
     def _fingerprint_values(self) -> list[Any] | None:
+        if self.normalize:
+            return [self.words_, self.idf_, self.mean_length_]
         return None if self.idf_ is None else [self.binary, self.words_, self.idf_]
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
@@ -198,9 +247,18 @@ class Vectorize(ColumnFilter):
 
     def _describe(self) -> Learned:
         top = self.top_words_ or dict.fromkeys(self.words_[:_TOP_WORDS])
-        return learned_table(attribute=top, count=top.values())
+        return learned_table(attribute=[self.prefix + word for word in top], count=top.values())
 
     def _apply(self, block: Dataset) -> Matrix:
+        words = self._weighted(block)
+        if self.tfidf or self.normalize:
+            present = _row_lengths(words).repeat(np.diff(words.indptr))
+            wanted = self.mean_length_ if self.normalize else 1
+            words = matrix.with_stored(words, matrix.ratio(words.data * wanted, present))
+        return self._layout.around(words, block)
+
+    def _weighted(self, block: Dataset) -> Matrix:
+        """The words' values, before each row is scaled."""
         counts = self._counts(block)
         values = counts.data
         if self.binary or (self.weka and not self.counts):
@@ -209,10 +267,7 @@ class Vectorize(ColumnFilter):
             values = np.log(1 + values)
         if self.idf_ is not None:
             values = values * self.idf_[counts.indices]
-        if self.tfidf:
-            rows = np.arange(len(block)).repeat(np.diff(counts.indptr))
-            values = values / np.sqrt(np.bincount(rows, values**2))[rows]
-        return self._layout.around(matrix.with_stored(counts, values), block)
+        return matrix.with_stored(counts, values)
 
     def _counts(self, block: Dataset) -> Matrix:
         terms, counts = self._terms(block)
@@ -233,9 +288,15 @@ class Vectorize(ColumnFilter):
             stem=self.stem,
             ngrams=lengths(self.ngrams, "--ngrams"),
             chars=lengths(self.chars, "--chars"),
+            delimiters=self.delimiters,
         )
 
     def _terms(self, block: Dataset) -> tuple[Objects, Matrix]:
         columns = [block.column(block.schema.names[column]) for column in self.columns_]
         terms, counts = self._tokenizer.count(zip(*columns, strict=True))
         return matrix.objects(terms), counts
+
+
+def _row_lengths(words: Matrix) -> Floats:
+    rows = np.arange(words.shape[0]).repeat(np.diff(words.indptr))
+    return np.sqrt(np.bincount(rows, words.data**2, minlength=words.shape[0]))

@@ -81,9 +81,9 @@ class CountsByLabel:
             self._unlabelled.documents.update(group.documents)
 
 
-def most_frequent(counts: Counter[str], most: int | None) -> list[str]:
+def most_frequent(candidates: Iterable[str], counts: Counter[str], most: int | None) -> list[str]:
     """In alphabetical order, which also breaks a tie at the cut."""
-    words = sorted(counts)
+    words = sorted(candidates)
     return words if most is None else sorted(heapq.nlargest(most, words, key=counts.__getitem__))
 
 
@@ -93,7 +93,7 @@ def smooth_idf(group: TermCounts, words: list[str]) -> Floats:
     return np.asarray(np.log((group.rows + 1) / (documents + 1)) + 1)
 
 
-def wekas_words(groups: list[TermCounts], most: int) -> dict[str, int]:
+def wekas_words(groups: list[TermCounts], most: int, min_count: int) -> dict[str, int]:
     """Each group's most frequent words, with all that tie, and their numbers of documents.
 
     Weka counts a word's documents only in the groups that keep it.
@@ -101,7 +101,7 @@ def wekas_words(groups: list[TermCounts], most: int) -> dict[str, int]:
     documents: dict[str, int] = {}
     for group in groups:
         least = min(heapq.nlargest(most, group.occurrences.values()), default=0)
-        kept = (word for word, count in group.occurrences.items() if count >= least)
+        kept = (word for word, count in group.occurrences.items() if count >= max(least, min_count))
         for word in sorted(kept, key=_java_order):
             documents[word] = documents.get(word, 0) + group.documents[word]
     return documents
