@@ -1,6 +1,7 @@
 """Weka's ReplaceMissingValues and ReplaceMissingWithUserConstant."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import Attribute, Kind, Schema, columns_of, with_attributes
 from arfftools.data.selection import Attributes
-from arfftools.data.stream import Stream, map_blocks
+from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
@@ -131,9 +132,8 @@ class Impute(ColumnFilter):
             values = matrix.replace_columns(values, self._widened, codes + 1)
         return matrix.fill_missing(values, self.fill_)
 
-    def _transform(self, stream: Stream, is_training: bool) -> Stream:
-        filled = super()._transform(stream, is_training)
-        return map_blocks(filled, filled.schema, self._fill_strings) if self._strings else filled
+    def _apply_to_all(self, blocks: Iterator[Dataset], schema: Schema) -> Iterator[Dataset]:
+        return map(self._fill_strings, super()._apply_to_all(blocks, schema))
 
     def _fill_strings(self, block: Dataset) -> Dataset:
         texts, constant = dict(block.objects), self._constant
