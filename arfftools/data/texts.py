@@ -28,15 +28,6 @@ def format_as_weka(number: float, decimals: int = _WEKA_DECIMALS) -> str:
     return f"{rounded:f}".rstrip("0").rstrip(".")
 
 
-def is_free_text(texts: Collection[str], rows: int, distinct: int | None = None) -> bool:
-    """`texts` are the distinct ones, or a sample of them if `distinct` gives their number."""
-    count = len(texts) if distinct is None else distinct
-    if 2 * count <= rows or not count:
-        return False
-    words = (len(text.split()) for text in texts)
-    return count > MOST_LABELS or sum(words) >= _WORDS_IN_PROSE * len(texts)
-
-
 def format_as_java(number: float) -> str:
     """Java's Double.toString: 75.0, and with an exponent below 0.001 or from 10 million."""
     if math.isinf(number):
@@ -45,3 +36,12 @@ def format_as_java(number: float) -> str:
         return repr(float(number))
     digits, _, exponent = np.format_float_scientific(float(number), trim="0").partition("e")
     return f"{digits}E{int(exponent)}"
+
+
+def is_free_text(texts: Collection[str], rows: int, distinct: int | None = None) -> bool:
+    """`texts` are the distinct ones, or a sample of them if `distinct` gives their number."""
+    count = len(texts) if distinct is None else distinct
+    if 2 * count <= rows or not count:
+        return False
+    words = (len(text.split()) for text in texts)
+    return count > MOST_LABELS or sum(words) >= _WORDS_IN_PROSE * len(texts)
