@@ -1,9 +1,9 @@
 """Formatting whole blocks of numbers so that they read back exactly."""
 
 import numpy as np
-import orjson
 
 from arfftools.data.matrix import Floats
+from arfftools.formats import _formatter
 from arfftools.support.checks import whole_number
 
 _MAX_DECIMALS = 15
@@ -28,31 +28,37 @@ def rounded(values: Floats, decimals: int | None) -> Floats:
 def format_rows(
     values: Floats, decimals: int | None = None, missing: bytes = b"?", delimiter: bytes = b","
 ) -> list[bytes]:
-    """Each row of a matrix as its numbers, with the delimiter between."""
-    values = rounded(values, decimals)
-    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-    is_whole = values == np.rint(values)
-    if is_whole[:, :-1].any():
-        text = text.replace(b".0,", b",")
-    if is_whole[:, -1:].any():
-        text = text.replace(b".0]", b"]")
-    odd = ~np.isfinite(values)
-    if odd.any():  # orjson writes null for each of them
-        words = np.where(
-            values[odd] > 0, b"Infinity", np.where(values[odd] < 0, b"-Infinity", missing)
-        )
-        text = text.replace(b"null", b"%b") % tuple(words.tolist())
-    if delimiter != b",":
-        text = text.replace(b",", delimiter)
-    if values.shape[1] < _LONG_ROW or not len(values):
-        return text[2:-2].split(b"]%b[" % delimiter) if len(values) else []
-    rows, end = [], -1
-    for _ in range(len(values)):
-        start = end + len(b"],[")
-        end = text.index(b"]", start)
+    """Each row of a matrix as its numbers, with the delimiter, of one byte, between."""
+    if not len(values):
+        return []
+    values = np.asarray(rounded(values, decimals), dtype=float)
+    text = (_lines if _formatter.COMPILED else _lines_by_orjson)(values, missing, delimiter)
+    if values.shape[1] < _LONG_ROW:
+        return text.split(b"\n")
+    rows, start = [], 0
+    while (end := text.find(b"\n", start)) >= 0:
         rows.append(text[start:end])
-    return rows
+        start = end + 1
+    return [*rows, text[start:]]
 
 
 def format_each(values: Floats, decimals: int | None = None) -> list[bytes]:
-    return format_rows(values[None, :], decimals)[0].split(b",") if len(values) else []
+    return format_rows(values[:, None], decimals)
+
+
+def _lines(values: Floats, missing: bytes, delimiter: bytes) -> bytes:
+    """The rows with line ends between them. Other threads run meanwhile."""
+    return _formatter.lines(values.data, values.view(np.uint64).data, missing, ord(delimiter))
+
+
+def _lines_by_orjson(values: Floats, missing: bytes, delimiter: bytes) -> bytes:
+    """The same text. orjson holds the GIL, but is far faster than the formatter as plain Python."""
+    import orjson
+
+    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    text = text.replace(b".0,", b",").replace(b".0]", b"]")
+    odd = values[~np.isfinite(values)]
+    if len(odd):  # orjson writes null for each of them
+        words = np.where(odd > 0, b"Infinity", np.where(odd < 0, b"-Infinity", missing))
+        text = text.replace(b"null", b"%b") % tuple(words.tolist())
+    return text[2:-2].replace(b"],[", b"\n").replace(b",", delimiter)

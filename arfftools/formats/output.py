@@ -12,7 +12,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, warn_of_lost_weights
 from arfftools.data.matrix import Floats, Indices, Objects
-from arfftools.data.schema import Attribute, Schema, columns_of
+from arfftools.data.schema import Attribute, Schema, columns_of, object_columns
 from arfftools.data.stream import Stream, first_block
 from arfftools.data.texts import format_exactly
 from arfftools.formats.dates import date_format
@@ -20,9 +20,11 @@ from arfftools.formats.lines import FAILURE_MARK
 from arfftools.formats.numbers import format_rows
 from arfftools.support import progress
 from arfftools.support.errors import DataError, quoted
+from arfftools.support.parallel import map_ahead
 
 _CELLS_AT_ONCE = 2**16  # their text stays in the cache
 _TEXT_AT_ONCE = 2**25
+_THREADS = 4  # more would outrun the one thread that writes
 
 
 @dataclass(frozen=True)
@@ -116,17 +118,28 @@ def write_lines(
     lines_of: Callable[[Dataset], list[bytes]],
     is_dense: bool = False,
 ) -> None:
-    """A header, then a line for each row. `is_dense` if a sparse row's line shows its zeros."""
+    """A header, then a line for each row. `is_dense` if a sparse row's line shows its zeros.
+
+    `lines_of` runs on other threads, while this one reads, computes and writes.
+    """
     label_length = sum(max(map(len, a.labels), default=0) for a in data.schema.attributes)
-    with marking_failure(data, file):
-        file.write(header)
+    # Strings are formatted under the GIL, where threads would only take turns.
+    threads = 1 if len(object_columns(data.schema)) else _THREADS
+
+    def parts() -> Iterator[Dataset]:
         for block in data:
             stored = math.ceil(matrix.stored(block.values).size / max(1, len(block)))
             width = len(data.schema.attributes) if is_dense else stored
+            most_rows = _CELLS_AT_ONCE // max(1, width)
             with progress.track("writing", len(block)) as advance:
-                for rows in slices_to_write(block, _CELLS_AT_ONCE // max(1, width), label_length):
-                    file.write(b"\n".join([*lines_of(block.take(rows)), b""]))
+                for rows in slices_to_write(block, most_rows, label_length * threads):
+                    yield block.take(rows)
                     advance(rows.stop - rows.start)
+
+    with marking_failure(data, file):
+        file.write(header)
+        for text in map_ahead(lambda part: b"\n".join([*lines_of(part), b""]), parts(), threads):
+            file.write(text)
 
 
 def slices_to_write(block: Dataset, most_rows: int, label_length: int = 0) -> Iterator[slice]:
