@@ -128,3 +128,18 @@ def test_a_dates_bins_as_dates(saved):
     assert binned.column("day") == [first, first, second, "(2020-01-06 to inf)"]
     finer = run("discretize --bins 16 --labels dates", data)
     assert finer.column("day")[0] == "(-inf to 2020-01-01T12:00:00.000]"
+
+
+@pytest.mark.filterwarnings("ignore:no attribute scores above")
+@pytest.mark.parametrize("threshold", [0, 0.1])
+@pytest.mark.parametrize("source", SOURCES)
+def test_select_above_a_threshold_as_in_weka(weka, saved, source, threshold):
+    data, package = source_data(source, weighted=False, labelled=True), "weka.attributeSelection"
+    options = f'-E {package}.InfoGainAttributeEval -S "{package}.Ranker -T {threshold}"'
+    theirs = filtered(weka, "supervised.attribute.AttributeSelection", options, saved(data))
+    assert_as_weka(run(f"select --threshold {threshold}", data), theirs)
+
+
+def test_a_threshold_that_nothing_passes():
+    with pytest.warns(DataWarning, match="the best has 1.418"):
+        assert run("select --threshold 2", source_data("iris")).schema.names == ("class",)

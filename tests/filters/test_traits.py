@@ -40,6 +40,7 @@ VARIANTS = {
     "sample --replace --invert": Leak.NOTHING,
     "balance --method smote --label yes --neighbours 2": Leak.COPIES,
     "vectorize --weka --counts --normalize --one-dictionary": Leak.VALUES,
+    "select --threshold 0.1": Leak.CLASS,
 }
 
 

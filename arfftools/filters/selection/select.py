@@ -13,8 +13,8 @@ from arfftools.filters.selection.cfs import best_subset
 from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import Traits
-from arfftools.support.checks import dimension
-from arfftools.support.errors import OptionError, counted, note
+from arfftools.support.checks import dimension, finite
+from arfftools.support.errors import OptionError, counted, note, warn
 from arfftools.support.options import Option
 
 _BY = Option(
@@ -23,6 +23,8 @@ _BY = Option(
     (*SCORERS, "cfs"),
 )
 _DIM = Option("Keep the best N; not for cfs. [default: all, best first]", "N", check=dimension)
+
+_THRESHOLD = Option("Keep those that score above X; not for cfs.", "X", check=finite)
 
 
 @dataclass(eq=False)
@@ -43,6 +45,7 @@ class Select(ColumnChoice):
     by: Annotated[str, _BY] = "infogain"
     dim: Annotated[int | None, _DIM] = None
     regression: Annotated[bool, Option(REGRESSION_HELP)] = False
+    threshold: Annotated[float | None, _THRESHOLD] = None
 
     name = "select"
     _size_option = "dim"
@@ -50,8 +53,9 @@ class Select(ColumnChoice):
     _learned = ("columns_", "scores_")
 
     def _check_options(self) -> None:
-        if self.by == "cfs" and self.dim is not None:
-            raise OptionError("--by cfs finds its own number of attributes: leave out --dim")
+        for flag, value in (("--dim", self.dim), ("--threshold", self.threshold)):
+            if self.by == "cfs" and value is not None:
+                raise OptionError(f"--by cfs finds its own number of attributes: leave out {flag}")
 
     def _learn(self, stream: Stream) -> None:
         columns, data = candidates(stream.schema), stream.collect()
@@ -62,8 +66,16 @@ class Select(ColumnChoice):
         else:
             self.columns_, self.scores_ = ranking(data, self.by)
             self._shrink(self.dim or len(columns))
-        hint = ", best first; --dim keeps fewer" if self.dim is None and self.by != "cfs" else ""
+            if self.threshold is not None:
+                self._keep_above(self.threshold)
+        keeps_all = self.dim is None and self.threshold is None and self.by != "cfs"
+        hint = ", best first; --dim keeps fewer" if keeps_all else ""
         note(f"kept {len(self.columns_):,} of {counted(len(columns), 'attribute')}{hint}")
+
+    def _keep_above(self, threshold: float) -> None:
+        if self.scores_[0] <= threshold:
+            warn(f"no attribute scores above {threshold:g}; the best has {self.scores_[0]:.6g}")
+        self._shrink(int(np.count_nonzero(self.scores_ > threshold)))
 
     def _shrink(self, size: int) -> None:
         self.columns_, self.scores_ = self.columns_[:size], self.scores_[:size]
