@@ -19,6 +19,7 @@ from arfftools.data.schema import Attribute as Attribute
 from arfftools.data.schema import Schema as Schema
 from arfftools.data.stream import Stream as Stream
 from arfftools.evaluation.evaluate import evaluate as evaluate
+from arfftools.evaluation.predictions import add_predictions as add_predictions
 from arfftools.evaluation.predictions import write_predictions as write_predictions
 from arfftools.evaluation.results import ClassScore as ClassScore
 from arfftools.evaluation.results import Evaluation as Evaluation

@@ -1,27 +1,33 @@
-"""Predictions as CSV: an evaluation's, and a model's for new rows."""
+"""Predictions as CSV, an evaluation's or a model's; or as columns added to the new rows."""
 
 import functools
 import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import Schema, label_codes, only_columns
-from arfftools.data.stream import Stream
+from arfftools.data.schema import Attribute, Schema, label_codes, only_columns
+from arfftools.data.stream import Stream, as_stream, derived
 from arfftools.data.texts import format_exactly
 from arfftools.evaluation.figures import likeliest
 from arfftools.evaluation.results import Evaluation
+from arfftools.filters.new_columns import unused_names
 from arfftools.formats import files
 from arfftools.formats.csv.cells import guard
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.formats.output import cell_formatter
 from arfftools.formats.table import has_known_extension
-from arfftools.recipes.pipeline import Pipeline
-from arfftools.steps.classifier import streamed_outputs
+from arfftools.recipes.pipeline import Pipeline, as_model
+from arfftools.steps.base import as_fitted
+from arfftools.steps.classifier import Classifier, streamed_outputs
+from arfftools.steps.filter import Data, like
 from arfftools.support.errors import OptionError, silenced
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -59,6 +65,7 @@ def write_model_predictions(
     """A line for each row, in constant memory."""
     text: Callable[[str], str] = str if raw_text else guard
     given, trained = stream.schema, model.input_schema_
+    _require_labels(model, probabilities)
     labels = list(map(text, model.labels_))
     actual = [a.name for a in [trained.class_attribute] if a and a.name in given.positions]
     ids = _id_names(given, trained)
@@ -86,6 +93,56 @@ def write_model_predictions(
         file.write(format_lines(lines))
 
 
+def add_predictions(
+    model: Pipeline | Classifier, data: Data, *, probabilities: bool = False
+) -> Data:
+    """The rows as they are, then `predicted` and, for labels, its `probability`.
+
+    `probabilities` adds p_LABEL for each label. A name that is taken gains an underscore.
+    A Stream gives a lazy Stream, in constant memory.
+    """
+    fitted, stream = as_fitted(as_model(model)), as_stream(data)
+    _require_labels(fitted, probabilities)
+    given, labels, target = stream.schema, fitted.labels_, fitted.input_schema_.class_attribute
+    hidden = [target.name] if target and target.name in given.positions else []
+    wanted = ["predicted", *(["probability"] if labels else [])]
+    wanted += [f"p_{label}" for label in labels if probabilities]
+    first, *others = unused_names(wanted, set(given.names))
+    added = [
+        Attribute.nominal(first, labels) if labels else Attribute(first),
+        *map(Attribute, others),
+    ]
+    schema = replace(given, attributes=(*given.attributes, *added))
+
+    def blocks() -> Iterator[Dataset]:
+        waiting: deque[Dataset] = deque()  # the filters cut and join blocks in their own way
+        rows = fitted.transform(_without(stream, hidden, waiting.append))
+        for outputs in streamed_outputs(fitted.steps[-1], rows):
+            columns = _prediction_columns(outputs)[:, : len(added)] if labels else outputs
+            while len(columns):
+                block = waiting.popleft()
+                if len(block) > len(columns):
+                    waiting.appendleft(block.take(slice(len(columns), None)))
+                    block = block.take(slice(len(columns)))
+                values = matrix.stack([block.values, columns[: len(block)]], axis=1)
+                columns = columns[len(block) :]
+                yield with_values(block, schema, values)
+
+    return like(data, derived(stream, schema, blocks))
+
+
+def _prediction_columns(probabilities: Floats) -> Floats:
+    """The likeliest label's index, its probability, and then every label's."""
+    codes = likeliest(probabilities)
+    predicted = np.where(codes < 0, np.nan, codes)
+    return np.column_stack([predicted, probabilities.max(axis=1), probabilities])
+
+
+def _require_labels(model: Pipeline, probabilities: bool) -> None:
+    if probabilities and not model.labels_:
+        raise OptionError("this model predicts numbers, so it has no --probabilities")
+
+
 def _header(before: list[str], ids: Iterable[str], after: list[str]) -> list[str]:
     """The names of all columns. An id with the name of another column gets id_ in front."""
     names = list(ids)
@@ -110,7 +167,10 @@ def id_texts(data: Dataset, rows: Indices, trained: Schema) -> dict[str, list[st
 def _formatter_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]], bytes]:
     extension = files.extension(target)
     if has_known_extension(target) and extension not in _DELIMITERS:
-        raise OptionError(f"predictions are written as .csv or .tsv, not {extension}")
+        raise OptionError(
+            f"predictions are written as .csv or .tsv, not {extension}; "
+            "`predict --all-columns` writes any format"
+        )
     return functools.partial(csv_bytes, delimiter=_DELIMITERS.get(extension, ","))
 
 

@@ -2,10 +2,12 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import RawText, Source
+from arfftools.cli.options import Decimals, RawText, Source
 from arfftools.cli.paths import Role
-from arfftools.evaluation.predictions import write_model_predictions
+from arfftools.evaluation.predictions import add_predictions, write_model_predictions
 from arfftools.formats import files
+from arfftools.formats.io import write
+from arfftools.formats.table import WRITABLE, has_known_extension
 from arfftools.recipes.loading import load_model
 from arfftools.support.errors import OptionError
 
@@ -22,17 +24,35 @@ def predict(
         str | None, Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
     ] = None,
     raw_text: RawText = False,
+    all_columns: Annotated[
+        bool, Option("--all-columns", help="Keep the input's columns, in any output format.")
+    ] = False,
+    to_format: Annotated[
+        str | None,
+        Option(
+            "--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. [default: by extension, or csv]"
+        ),
+    ] = None,
+    decimals: Decimals = None,
 ) -> None:
     """Label new rows with a saved model, as CSV.
 
-    The columns may come in any order, with others among them and without the class. Streams in
-    constant memory.
+    The columns may come in any order, with others among them and without the class. --to and
+    --decimals need --all-columns. Streams in constant memory.
 
-    Example:
+    Examples:
       arfftools predict ionosphere.arff --model radar.model -o guesses.csv
+      arfftools predict ionosphere.arff --model radar.model --all-columns -o labelled.arff
     """
+    if not all_columns and (to_format is not None or decimals is not None):
+        raise OptionError("--to and --decimals need --all-columns")
     fitted = load_model(model)
-    if probabilities and not fitted.labels_:
-        raise OptionError("this model predicts numbers, so it has no --probabilities")
     rows, target = source.new_rows(fitted.input_schema_), output or files.STANDARD
-    write_model_predictions(fitted, rows, target, probabilities=probabilities, raw_text=raw_text)
+    if all_columns:
+        labelled = add_predictions(fitted, rows, probabilities=probabilities)
+        chosen = to_format or (None if has_known_extension(target) else "csv")
+        write(labelled, target, decimals=decimals, format=chosen, raw_text=raw_text)
+    else:
+        write_model_predictions(
+            fitted, rows, target, probabilities=probabilities, raw_text=raw_text
+        )
