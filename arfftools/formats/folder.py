@@ -1,12 +1,13 @@
-"""A folder of text files: a row for each file, whose class is the subfolder that it lies in."""
+"""Text files, a row for each: one file, or a folder in which a file's subfolder is its class."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Attribute, Schema
-from arfftools.data.stream import Stream
+from arfftools.data.schema import KINDS, Attribute, Schema, predictors_of
+from arfftools.data.stream import Stream, as_stream
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
 from arfftools.formats.request import ReadRequest
@@ -55,6 +56,33 @@ def open_folder(request: ReadRequest) -> Stream:
     return Stream(schema, blocks(), blocks)
 
 
+def open_text(request: ReadRequest) -> Stream:
+    """One row with no class. As new data, its text is named as the training data's was."""
+    column = (request.like and text_column(request.like)) or "text"
+    attributes = (
+        Attribute("file" if column != "file" else "file_", "string", mark="id"),
+        Attribute(column, "string"),
+    )
+    schema = Schema("text", attributes, class_index=None)
+    row = [_readable(os.fspath(request.source)), _text(request.source, request.encoding)]
+    return as_stream(Dataset.from_rows(schema, [row]))
+
+
+def text_column(trained: Schema) -> str | None:
+    """The name of the only predictor, if that holds text or labels."""
+    predictors = predictors_of(trained, *KINDS)
+    is_text = len(predictors) == len(predictors_of(trained, "string", "nominal")) == 1
+    return trained.names[predictors[0]] if is_text else None
+
+
+def is_document(source: files.Location, trained: Schema, encoding: str) -> bool:
+    """True for a .txt file that is no ARFF, where the training data was just text."""
+    if files.extension(source) != ".txt" or not os.path.isfile(source) or not text_column(trained):
+        return False
+    beginning = next(files.utf8_chunks(source, encoding), b"")
+    return not re.search(rb"(?im)^[^\w\n%]*@relation\b", beginning)
+
+
 def files_under(root: Path) -> list[Path]:
     """The files at any depth that are not hidden, in order, as paths from `root`."""
     return sorted(path.relative_to(root) for path in _files(root, set()))
@@ -78,7 +106,7 @@ def _readable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def _text(path: Path, encoding: str) -> str:
+def _text(path: files.Location, encoding: str) -> str:
     contents = bytearray()
     for chunk in files.utf8_chunks(path, encoding):
         contents += chunk

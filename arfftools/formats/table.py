@@ -54,6 +54,7 @@ FORMATS = {
     "keel": Format("KEEL", (".dat",), "arff.dialects:open_keel", _ARFF_WRITER, has_header=True),
     "c45": Format("C4.5", (".names",), "c45:open_c45", options=_C45_OPTIONS),
     "folder": Format("a folder of texts", (), "folder:open_folder"),
+    "text": Format("one text", (), "folder:open_text"),
 }
 _BY_EXTENSION = {ending: format for format in FORMATS.values() for ending in format.extensions}
 WRITABLE = [name for name, format in FORMATS.items() if format.writer]

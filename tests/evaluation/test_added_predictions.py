@@ -48,3 +48,20 @@ def test_amounts_formats_and_a_name_that_is_taken(cli, saved):
     predicted = arfftools.read(cli.folder / "out.parquet").column("predicted_")
     assert predicted == pytest.approx([2.5, 4.5, 6.5, 8.5])
     assert "--all-columns" in cli.fails(*command, "-o", "out.arff", status=2)
+
+
+def test_one_text_is_one_row(cli, saved):
+    header = "@relation r\n@attribute message string\n@attribute kind {food,work}\n@data\n"
+    saved(header + "'soup and bread',food\n'a long meeting',work\n", "table.txt")
+    saved("Notes,\r\nof the meeting", "note.txt")
+    cli.ok("train", "table.txt", "--recipe", "vectorize | nbm", "-o", "model")
+
+    def lines(*arguments, stdin=""):
+        return cli.ok("predict", "--model", "model", *arguments, stdin=stdin).stdout.splitlines()
+
+    assert [line.split(",")[:3] for line in lines("note.txt")] == [
+        ["row", "file", "predicted"],
+        ["1", "note.txt", "work"],
+    ]
+    assert lines("--from", "text", stdin="more soup")[1].split(",")[2] == "food"
+    assert len(lines("table.txt")) == 3  # ARFF under this extension is still a table

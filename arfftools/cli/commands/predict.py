@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -6,10 +7,11 @@ from arfftools.cli.options import Decimals, RawText, Source
 from arfftools.cli.paths import Role
 from arfftools.evaluation.predictions import add_predictions, write_model_predictions
 from arfftools.formats import files
+from arfftools.formats.folder import is_document
 from arfftools.formats.io import write
 from arfftools.formats.table import WRITABLE, has_known_extension
 from arfftools.recipes.loading import load_model
-from arfftools.support.errors import OptionError
+from arfftools.support.errors import OptionError, note
 
 GROUP = "keep"
 
@@ -37,8 +39,9 @@ def predict(
 ) -> None:
     """Label new rows with a saved model, as CSV.
 
-    The columns may come in any order, with others among them and without the class. --to and
-    --decimals need --all-columns. Streams in constant memory.
+    The columns may come in any order, with others among them and without the class. A model of
+    texts also takes one text: a .txt file, or any with --from text. --to and --decimals need
+    --all-columns. Streams in constant memory.
 
     Examples:
       arfftools predict ionosphere.arff --model radar.model -o guesses.csv
@@ -47,6 +50,11 @@ def predict(
     if not all_columns and (to_format is not None or decimals is not None):
         raise OptionError("--to and --decimals need --all-columns")
     fitted = load_model(model)
+    if source.from_format is None and is_document(
+        source.location, fitted.input_schema_, source.encoding
+    ):
+        note(f"{source.name} is taken as one text; if it is a table, give --from")
+        source = replace(source, from_format="text")
     rows, target = source.new_rows(fitted.input_schema_), output or files.STANDARD
     if all_columns:
         labelled = add_predictions(fitted, rows, probabilities=probabilities)
