@@ -76,6 +76,8 @@ def test_a_model_refuses_rows_scaled_to_another_range():
 @pytest.mark.parametrize("source", SOURCES)
 def test_constants_are_wekas(weka, saved, source, label):
     data, name = source_data(source), "unsupervised.attribute.ReplaceMissingWithUserConstant"
+    if label == "v1" and any(len(a.labels) == 1 for a in data.schema.attributes):
+        label = "v0"  # Weka fails if only some of the attributes have the label
     theirs = filtered(weka, name, f"-R -2.5 -N {label}", saved(data.to_dense()))
     ours = run(f"impute --value -2.5 | impute --value {label}", data)
     assert_as_weka(ours, theirs)

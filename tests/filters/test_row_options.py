@@ -64,6 +64,7 @@ def test_rows_are_wekas(weka, saved, source):
         ("rows --invert", "say what to keep"),
         ("rows --complete --attributes 1", "needs --no-outliers"),
         ("sample --bias 50", "from 0 to 1"),
+        ("balance --method smote --percent 1e308", "past the limit"),
         ("balance --ratio 2", "needs --method undersample"),
         ("balance --method undersample --ratio 0.5", "at least 1"),
         ("balance --method smote --label setosa", "did you mean 'Iris-setosa'"),
@@ -112,10 +113,14 @@ def test_a_biased_number_of_rows_and_the_rows_out_of_the_bag():
 def test_smote_by_percent_is_wekas(old_weka, saved, source):
     data = run("impute", source_data(source, labelled=True))
     labels, classes = data.schema.class_attribute.labels, data.column(data.schema.names[-1])
-    largest, sizes = max(labels, key=classes.count), map(classes.count, set(classes))
-    cases = [(f"--label {largest!r} --percent 50", f"-C {labels.index(largest) + 1} -P 50")]
-    if min(sizes) > 1:  # Weka needs a neighbour
-        cases += [("--percent 270 --neighbours 3", "-P 270 -K 3"), ("--percent 101", "-P 101")]
+    largest, fewest = max(labels, key=classes.count), min(map(classes.count, set(classes)))
+    cases = []  # Weka fails unless a class has more rows than it takes neighbours
+    if classes.count(largest) > 5:
+        cases += [(f"--label {largest!r} --percent 50", f"-C {labels.index(largest) + 1} -P 50")]
+    if fewest > 3:
+        cases += [(f"--percent {p} --neighbours 3", f"-P {p} -K 3") for p in (101, 270)]
+    if not cases:
+        pytest.skip("too few rows for Weka")
     for ours, options in cases:
         theirs = filtered(old_weka, "supervised.instance.SMOTE", options, saved(data.to_dense()))
         assert_as_weka(run(f"balance --method smote {ours}", data), theirs)
@@ -126,3 +131,8 @@ def test_smote_brings_one_class_up_to_the_largest():
     new = run("balance --method smote --label b --neighbours 1", data).take(slice(12, None))
     assert new.column("class") == ["b"] * 4
     assert 4 <= new.values[1, 0] <= 9  # the nearest to 9 is 4
+
+
+def test_a_percentage_that_makes_no_row():
+    with pytest.warns(arfftools.DataWarning, match="of 50 rows is no new row"):
+        assert len(run("balance --method smote --percent 1.5", source_data("iris"))) == 150

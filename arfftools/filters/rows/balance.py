@@ -21,11 +21,20 @@ from arfftools.filters.rows.smote import NEIGHBOURS, Smote
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import positive, whole_number
-from arfftools.support.errors import DataError, OptionError, first_few, nearest, quoted
+from arfftools.support.errors import (
+    DataError,
+    OptionError,
+    counted,
+    first_few,
+    nearest,
+    quoted,
+    warn,
+)
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Option, Seed, given_options
 
 _BINS_OF_AMOUNTS = 10
+_MOST_PERCENT = 10**9
 
 
 def _reweighted(
@@ -66,7 +75,10 @@ def _with_synthetic_rows(
     chosen = classes.rows if step.label is None else [_rows_of(step.label, data, classes)]
     if step.percent is not None:
         rows = min(chosen, key=len)
-        draws.require_room(data, len(data) + int(len(rows) * step.percent / 100))
+        count = int(len(rows) * step.percent / 100)
+        if not count:
+            warn(f"--percent {step.percent:g} of {counted(len(rows), 'row')} is no new row")
+        draws.require_room(data, len(data) + count)
         return Dataset.concatenate([data, smote.wekas_rows(rows, step.percent, random)])
     draws.require_room(data, size * len(classes.rows))
     new = [smote.new_rows(rows, size - len(rows), random) for rows in chosen if len(rows) < size]
@@ -86,6 +98,11 @@ def _rows_of(label: str, data: Dataset, classes: draws.ClassRows) -> Indices:
 def _check_ratio(value: object, flag: str) -> None:
     if not isinstance(value, Real) or not float(value) >= 1:
         raise OptionError(f"{flag} must be at least 1, not {value}")
+
+
+def _check_percent(value: object, flag: str) -> None:
+    if positive(value, flag) > _MOST_PERCENT:
+        raise OptionError(f"{flag} {value} is past the limit of {_MOST_PERCENT:,}")
 
 
 class _Strategy(NamedTuple):
@@ -118,7 +135,7 @@ _PERCENT = Option(
     "smote: add P new rows for each 100 of the smallest class, or of --label: the rows of Weka's "
     "SMOTE.",
     "P",
-    check=positive,
+    check=_check_percent,
 )
 _NEIGHBOURS = Option(
     f"smote: how many of the nearest. [default: {NEIGHBOURS}]", "K", check=whole_number
