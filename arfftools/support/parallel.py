@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -58,11 +58,13 @@ def map_ahead(
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(threads, initializer=_IS_WORKER.set, initargs=(True,))
+    pool = ThreadPoolExecutor(threads)
     pending: deque[Future[_Result]] = deque()
     try:
         for item in itertools.chain(first, remaining):
-            pending.append(pool.submit(work, item))
+            context = copy_context()  # so that what is silenced here is silenced there
+            context.run(_IS_WORKER.set, True)
+            pending.append(pool.submit(context.run, work, item))
             _UNFINISHED.add(pending[-1])
             pending[-1].add_done_callback(_UNFINISHED.discard)
             if len(pending) > threads:
