@@ -42,10 +42,10 @@ class Adapter(OnFeatures):
         if options and not has_fit_parameter(self.estimator, "sample_weight"):
             warn(f"{self.name} takes no row weights, so it learns without them")
             options = {}
-        self.estimator_ = clone(self.estimator).fit(self._input(rows), classes, **options)
+        self.estimator_ = clone(self.estimator).fit(self._as_its_matrix(rows), classes, **options)
 
     def _outputs(self, data: Dataset) -> Floats:
-        rows = self._input(self._rows(data))
+        rows = self._as_its_matrix(self._rows(data))
         if not self.labels_:
             return np.asarray(self.estimator_.predict(rows), dtype=float).reshape(-1, 1)
         if not hasattr(self.estimator_, "predict_proba"):
@@ -54,7 +54,7 @@ class Adapter(OnFeatures):
         outputs[:, self.estimator_.classes_] = self.estimator_.predict_proba(rows)
         return outputs
 
-    def _input(self, rows: Matrix) -> Matrix:
+    def _as_its_matrix(self, rows: Matrix) -> Matrix:
         from sklearn.utils import get_tags
 
         takes_sparse = get_tags(self.estimator).input_tags.sparse

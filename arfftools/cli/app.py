@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperGroup
 from arfftools._version import __version__
 from arfftools.cli import catalogue, console
 from arfftools.cli.parameters import with_fields_as_options
-from arfftools.recipes.table import CLASSIFIERS
+from arfftools.recipes.table import CLASSIFIERS, META
 from arfftools.support.errors import ArffToolsError, OptionError, quoted
 from arfftools.support.parallel import has_unfinished_work
 
@@ -31,7 +31,7 @@ class _Command(TyperCommand):
             if option.metavar in _ONLY_ONCE and given.count(option) > 1 and not option.multiple:
                 raise OptionError(f"give {option.opts[0]} once{_ONLY_ONCE[option.metavar]}")
         extra = super().parse_args(ctx, args)
-        if extra and not ctx.resilient_parsing and self.name not in CLASSIFIERS:
+        if extra and not ctx.resilient_parsing and self.name not in (*CLASSIFIERS, *META):
             raise OptionError(
                 f"{quoted(extra[0])} is one argument too many (one input is read, and -o names "
                 f"the output; see arfftools {self.name} --help)"

@@ -9,7 +9,7 @@ from typing import cast
 from arfftools.cli import commands
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import SavingSink, Sink
-from arfftools.recipes.table import CLASSIFIERS, STEPS, step_class
+from arfftools.recipes.table import CLASSIFIERS, FILTERS, META, STEPS, step_class
 from arfftools.steps.filter import Filter, RowFilter
 from arfftools.support.errors import OptionError
 
@@ -25,6 +25,7 @@ GROUPS = {
     "score": "Score and compare",
     "keep": "Fit once, use again",
     "classifiers": "Classifiers, for --classifier and --recipe",
+    "meta": "After the classifier, in a --recipe",
 }
 # The commands that have a file. A step has one too if its command does more than run it.
 _WITH_FILES = [m.name for m in pkgutil.iter_modules(commands.__path__) if m.name[0] != "_"]
@@ -37,6 +38,8 @@ def command_names() -> list[str]:
 def group_of(name: str) -> str:
     if name in CLASSIFIERS:
         return "classifiers"
+    if name in META:
+        return "meta"
     if name in STEPS:
         return STEPS[name].split(".")[1]
     return str(pkgutil.resolve_name(f"{commands.__name__}.{name}:GROUP"))
@@ -47,7 +50,7 @@ def command(name: str) -> Callable[..., None]:
         return cast(
             "Callable[..., None]", pkgutil.resolve_name(f"{commands.__name__}.{name}:{name}")
         )
-    return _classifier_command(name) if name in CLASSIFIERS else _filter_command(name)
+    return _filter_command(name) if name in FILTERS else _classifier_command(name)
 
 
 def help_text(function: Callable[..., None]) -> str:

@@ -54,6 +54,12 @@ Jobs = Annotated[int | None, Option(metavar="N", help="Processes. [default: one 
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster: tcp://HOST:PORT.")
 ]
+Probabilities = Annotated[
+    bool, Option("--probabilities", help="Add a column p_LABEL for each label.")
+]
+TableFile = Annotated[
+    str | None, Option(metavar="FILE", help="Write the table too: .csv, .md or .tex.")
+]
 Regression = Annotated[bool, Option("--regression", help=REGRESSION_HELP)]
 Decimals = Annotated[
     int | None, Option(metavar="N", help="Round to N decimals. [default: write exactly]")
@@ -109,6 +115,20 @@ class Source:
             id_attributes=self.id_attributes,
             format=self.from_format,
         )
+
+    def with_group(self, group: str | None) -> "Source":
+        """A group is read as an id is: exactly as written."""
+        ids = ",".join(filter(None, [self.id_attributes, group]))
+        return replace(self, id_attributes=ids or None)
+
+    def words(self) -> list[str]:
+        """What makes another command read the input as this one does."""
+        words = ["FILE" if self.location == files.STANDARD else self.location]
+        flags = {"class_attribute": "--class", "id_attributes": "--id", "encoding": "--encoding"}
+        for field, flag in (flags | {"from_format": "--from"}).items():
+            if getattr(self, field) != getattr(Source, field):
+                words += [flag, getattr(self, field)]
+        return words
 
     def read(self) -> Dataset:
         return self.stream().collect()

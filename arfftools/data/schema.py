@@ -1,5 +1,7 @@
 """What the columns are: attributes, and the schema that lists them."""
 
+import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -18,6 +20,9 @@ OtherRole = Literal["id", "label"]
 OTHER_ROLES: tuple[OtherRole, ...] = get_args(OtherRole)
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
+_SPLIT_COMMENT = re.compile(
+    r' arfftools (group|time): ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")'
+)
 _FINGERPRINT_COMMENT = " arfftools fingerprint: "
 # As Excel and R, Python, and most others write them.
 _BOOLEANS = (("TRUE", "True", "true"), ("FALSE", "False", "false"))
@@ -135,10 +140,25 @@ def object_columns(schema: Schema) -> list[int]:
 
 
 def role_of(schema: Schema, column: int) -> str:
-    """predictor, class, id or label."""
+    """predictor, class, id, group or label."""
+    attribute = schema.attributes[column]
     if column == schema.class_index:
         return "class"
-    return schema.attributes[column].mark or "predictor"
+    if attribute.mark and attribute.name == split_column(schema, "group"):
+        return "group"
+    return attribute.mark or "predictor"
+
+
+def split_column(schema: Schema, role: str) -> str | None:
+    """The name of the column that gives the rows' "group" or "time", if one does."""
+    found = map(_SPLIT_COMMENT.fullmatch, schema.comments)
+    return next((json.loads(match[2]) for match in found if match and match[1] == role), None)
+
+
+def with_split_column(schema: Schema, role: str, name: str) -> Schema:
+    """Rows are split in one way, so this takes the place of any earlier such column."""
+    others = [text for text in schema.comments if not _SPLIT_COMMENT.fullmatch(text)]
+    return replace(schema, comments=(*others, f" arfftools {role}: {json.dumps(name)}"))
 
 
 def only_columns(schema: Schema, columns: Iterable[int]) -> Schema:

@@ -37,13 +37,9 @@ def figures(tested: Tested, outputs: Floats) -> dict[str, Any]:
     return found | _errors(tested, outputs, known & (predicted >= 0))
 
 
-def one_figure(tested: Tested, outputs: Floats, field: str) -> float | None:
-    """One of `figures`. Percent correct skips the curves, which cost more than many a small fit."""
-    if field != "percent_correct":
-        found: float | None = figures(tested, outputs).get(field)
-        return found
+def percent_correct(tested: Tested, outputs: Floats) -> float | None:
     hits = tested.weights[likeliest(outputs) == tested.actual]
-    return _share(100 * float(hits.sum()), float(tested.weights[~np.isnan(tested.actual)].sum()))
+    return _ratio(100 * float(hits.sum()), float(tested.weights[~np.isnan(tested.actual)].sum()))
 
 
 def likeliest(outputs: Floats) -> Indices:
@@ -65,14 +61,14 @@ def _label_figures(tested: Tested, outputs: Floats, predicted: Indices) -> dict[
     tally = _tally(actual, predicted[known], weights)
     hits, truths, guesses = tally.counts.diagonal(), tally.counts.sum(1), tally.counts.sum(0)
     total, correct = float(truths.sum()), float(hits.sum())
-    per_class = [ClassScore(label, false_positive_rate=_share(0, total)) for label in tested.labels]
+    per_class = [ClassScore(label, false_positive_rate=_ratio(0, total)) for label in tested.labels]
     for place, code in enumerate(tally.classes.tolist()):
         counts = (float(hits[place]), float(truths[place]), float(guesses[place]), total)
         areas = _areas(*curve(outputs[known, code], actual == code, weights))
         per_class[code] = _class_score(tested.labels[code], *counts, *areas)
     found: dict[str, Any] = {
         "correct": as_count(correct),
-        "percent_correct": _share(100 * correct, float(weights.sum())),
+        "percent_correct": _ratio(100 * correct, float(weights.sum())),
         "per_class": per_class,
         "tally": tally,
     }
@@ -82,7 +78,7 @@ def _label_figures(tested: Tested, outputs: Floats, predicted: Indices) -> dict[
     found["kappa"] = (correct / total - chance) / (1 - chance) if chance < 1 else 1.0
     # A class that is never predicted counts as 0 here, so that ignoring it cannot pay.
     found["macro_f"] = float(np.mean(2 * hits[truths > 0] / (truths + guesses)[truths > 0]))
-    for name in ("f_measure", "auc", "prc", "mcc"):
+    for name in ("precision", "recall", "f_measure", "auc", "prc", "mcc"):
         found[name] = weighted_average(per_class, tally, name)
     return found
 
@@ -120,15 +116,15 @@ def _class_score(
     )
     return ClassScore(
         label,
-        precision=_share(hits, guesses),
-        recall=_share(hits, truths),
+        precision=_ratio(hits, guesses),
+        recall=_ratio(hits, truths),
         f_measure=2 * hits / (truths + guesses) if truths and guesses else None,
         auc=auc,
         prc=prc,
-        mcc=_share(
+        mcc=_ratio(
             hits * total - truths * guesses, math.sqrt(truths * guesses * others * unguessed)
         ),
-        false_positive_rate=_share(guesses - hits, others),
+        false_positive_rate=_ratio(guesses - hits, others),
     )
 
 
@@ -137,8 +133,8 @@ def _areas(true: Floats, false: Floats) -> tuple[float | None, float | None]:
     pairs_won = float(np.diff(false) @ (true[1:] + true[:-1])) / 2
     precision = true[1:] / np.maximum(true[1:] + false[1:], np.finfo(float).tiny)
     return (
-        _share(pairs_won, float(true[-1] * false[-1])),
-        _share(float(np.diff(true) @ precision), float(true[-1])),
+        _ratio(pairs_won, float(true[-1] * false[-1])),
+        _ratio(float(np.diff(true) @ precision), float(true[-1])),
     )
 
 
@@ -162,8 +158,8 @@ def _errors(tested: Tested, outputs: Floats, is_scored: Flags) -> dict[str, floa
     return {
         "mae": mae,
         "rmse": rmse,
-        "relative_absolute_error": _share(100 * mae, prior_mae),
-        "root_relative_squared_error": _share(100 * rmse, prior_rmse),
+        "relative_absolute_error": _ratio(100 * mae, prior_mae),
+        "root_relative_squared_error": _ratio(100 * rmse, prior_rmse),
     }
 
 
@@ -180,5 +176,5 @@ def _correlation(predicted: Floats, actual: Floats, weights: Floats) -> float | 
     return float(spreads[0, 1] / math.sqrt(spreads[0, 0] * spreads[1, 1]))
 
 
-def _share(part: float, whole: float) -> float | None:
+def _ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None

@@ -7,7 +7,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.history import Leak, history_of
 from arfftools.data.schema import Schema
 from arfftools.data.selection import selection_text
-from arfftools.recipes.pipeline import Pipeline, filters_of
+from arfftools.recipes.pipeline import Pipeline, filters_of, plain_recipes
 from arfftools.steps.base import traits_of, unfitted
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import (
@@ -34,7 +34,7 @@ _REMARKS = {
 
 def require_untrained_on(recipes: Sequence[Pipeline], tested: Dataset) -> None:
     """Refuse a recipe that adds the tested rows to the training rows, from a file of any name."""
-    steps = {str(step): step for recipe in recipes for step in filters_of(recipe)}
+    steps = {str(step): step for recipe in plain_recipes(recipes) for step in filters_of(recipe)}
     for step in steps.values():
         if traits_of(step).chooses_rows and traits_of(step).files and _adds_again(step, tested):
             raise OptionError(

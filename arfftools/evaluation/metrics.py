@@ -1,11 +1,22 @@
-"""The figures that --metric can name, and which way each is better."""
+"""What a score measures: the figures that --metric can name, of which class, and at what costs."""
 
-from typing import Annotated, NamedTuple
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
+import numpy as np
+
+from arfftools.data.matrix import Floats
+from arfftools.evaluation.figures import Tested, figures, percent_correct
 from arfftools.evaluation.results import ClassScore as ClassScore  # 1.0.0 defined these two here
 from arfftools.evaluation.results import Result as Result
+from arfftools.evaluation.results import as_count
+from arfftools.recipes.braces import split_outside
+from arfftools.steps.base import Step, traits_of
 from arfftools.support.checks import one_of
-from arfftools.support.errors import OptionError
+from arfftools.support.errors import OptionError, first_few, nearest, printable, quoted
 from arfftools.support.options import Option
 
 
@@ -17,14 +28,20 @@ class Metric(NamedTuple):
     is_for_numbers: bool = False
     is_higher_better: bool = True
     needs_probabilities: bool = False
+    # Each class has its own, so --positive can take one in place of their weighted average.
+    is_by_class: bool = False
 
 
 METRICS = {
     "percent": Metric("percent_correct", "percent correct", 2),
-    "f": Metric("f_measure", "weighted F-measure", 3),
+    "f": Metric("f_measure", "weighted F-measure", 3, is_by_class=True),
     "macro-f": Metric("macro_f", "macro-F", 3),
-    "auc": Metric("auc", "weighted ROC area", 3, needs_probabilities=True),
-    "mcc": Metric("mcc", "weighted MCC", 3),
+    "auc": Metric("auc", "weighted ROC area", 3, needs_probabilities=True, is_by_class=True),
+    "prc": Metric("prc", "weighted PRC area", 3, needs_probabilities=True, is_by_class=True),
+    "precision": Metric("precision", "weighted precision", 3, is_by_class=True),
+    "recall": Metric("recall", "weighted recall", 3, is_by_class=True),
+    "mcc": Metric("mcc", "weighted MCC", 3, is_by_class=True),
+    "cost": Metric("cost", "total cost", 2, is_higher_better=False),
     "kappa": Metric("kappa", "kappa", 3),
     "correlation": Metric("correlation", "correlation", 3, False, True),
     "mae": Metric("mae", "mean absolute error", 4, True, True, False),
@@ -37,12 +54,124 @@ MetricName = Annotated[
 ]
 
 
-def resolved_metric(name: str | None, is_regression: bool) -> str:
-    """The name, checked against the kind of class; or the default for that kind."""
-    if name is None:
-        return "correlation" if is_regression else "percent"
-    metric = METRICS[one_of(name, METRICS, "--metric")]
-    if not (metric.is_for_numbers if is_regression else metric.is_for_labels):
-        kind = "a continuous class" if is_regression else "a class of labels"
-        raise OptionError(f"--metric {name} is not defined for {kind}")
-    return name
+Positive = Annotated[
+    str | None, Option("Score this class, in place of the weighted average.", "LABEL")
+]
+ErrorCosts = Annotated[
+    str | None,
+    Option(
+        "LABEL=COST or ACTUAL:PREDICTED=COST, with commas between. Other mistakes cost 1.", "LIST"
+    ),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorer:
+    """Turns predictions into figures, and into the one score by which recipes are ranked."""
+
+    metric: MetricName = None
+    positive: Positive = None
+    error_costs: ErrorCosts = None
+
+    def resolved(self, recipes: Sequence[Step], default: str) -> "Scorer":
+        """With its metric named, and the costs of the recipes' `decide` if it was given none."""
+        costs = {text for recipe in recipes for text in traits_of(recipe).error_costs}
+        name = self.metric or ("cost" if self.error_costs else default)
+        error_costs = self.error_costs or (costs.pop() if len(costs) == 1 else None)
+        if one_of(name, METRICS, "--metric") == "cost" and error_costs is None:
+            differing = "; those of the recipes differ, so they cannot rank them" if costs else ""
+            raise OptionError(f"--metric cost needs --error-costs{differing}")
+        return Scorer(metric=name, positive=self.positive, error_costs=error_costs)
+
+    @property
+    def measure(self) -> Metric:
+        """Its metric, with a title that names the positive class."""
+        metric = METRICS[self.metric or "percent"]
+        if self.positive is None or not metric.is_by_class:
+            return metric
+        title = f"{metric.title.removeprefix('weighted ')} for {printable(self.positive)}"
+        return metric._replace(title=title)
+
+    def require_suits(self, is_regression: bool) -> None:
+        """Raise OptionError unless it can score this kind of class."""
+        metric = self.measure
+        if not (metric.is_for_numbers if is_regression else metric.is_for_labels):
+            kind = "a continuous class" if is_regression else "a class of labels"
+            raise OptionError(f"--metric {self.metric} is not defined for {kind}")
+        if is_regression and (self.positive or self.error_costs):
+            raise OptionError("--positive and --error-costs need labels; this class is continuous")
+
+    def require_positive_used(self) -> None:
+        """For where only the one score is given, so that --positive would otherwise do nothing."""
+        if self.positive is not None and not self.measure.is_by_class:
+            names = ", ".join(name for name, metric in METRICS.items() if metric.is_by_class)
+            raise OptionError(f"--positive needs a --metric that each class has: {names}")
+
+    def figures(self, tested: Tested, outputs: Floats) -> dict[str, Any]:
+        """The fields of a Result that follow from a classifier's outputs."""
+        found = figures(tested, outputs)
+        if self.positive is not None:
+            own = found["per_class"][label_index(self.positive, tested.labels, "--positive")]
+            found |= {m.field: getattr(own, m.field) for m in METRICS.values() if m.is_by_class}
+        if self.error_costs is not None:
+            costs, known = cost_matrix(self.error_costs, tested.labels), ~np.isnan(tested.actual)
+            actual, predicted = tested.actual[known].astype(np.intp), found["predicted"][known]
+            # A row that gets no label costs as its worst mistake.
+            each = np.where(predicted < 0, costs.max(axis=1)[actual], costs[actual, predicted])
+            found["cost"] = as_count(float(each @ tested.weights[known]))
+        return found
+
+    def score(self, tested: Tested, outputs: Floats) -> float | None:
+        if self.metric == "percent":  # without the curves, which cost more than many a small fit
+            return percent_correct(tested, outputs)
+        found: float | None = self.figures(tested, outputs).get(self.measure.field)
+        return found
+
+    def merit(self, score: float | None) -> float:
+        """A number that is higher for a better score, and lowest for an undefined one."""
+        if score is None:
+            return -math.inf
+        return score if self.measure.is_higher_better else -score
+
+
+def default_metric(is_regression: bool) -> str:
+    return "correlation" if is_regression else "percent"
+
+
+def label_index(label: str, labels: Sequence[str], flag: str) -> int:
+    if label not in labels:
+        hint = nearest(label, labels, f"its labels are {first_few(list(map(quoted, labels)), 5)}")
+        raise OptionError(f"{flag} names {quoted(label)}, which is no label of the class; {hint}")
+    return labels.index(label)
+
+
+def label_and_number(text: str, flag: str, form: str) -> tuple[str, float]:
+    """Read LABEL=NUMBER. The label may hold = itself, or be in quotes."""
+    label, equals, number = text.rpartition("=")
+    try:
+        value = float(number) if equals else math.nan
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise OptionError(f"{flag} takes {form}, with a number from 0 up, not {quoted(text)}")
+    return label.strip(), value
+
+
+def cost_matrix(text: str, labels: Sequence[str]) -> Floats:
+    """A row for each actual label, and a column for each predicted one."""
+    flag, costs = "--error-costs", 1 - np.eye(len(labels))
+    items = [label_and_number(item, flag, "LABEL=COST") for item in split_outside(text, ",")]
+    # Costs of a whole row go first, so that a pair can refine them.
+    for key, cost in sorted(items, key=lambda item: _unquoted(item[0]) not in labels):
+        pairs = [(key[: m.start()], key[m.end() :]) for m in re.finditer(":", key)]
+        if _unquoted(key) in labels or not pairs:
+            actual = label_index(_unquoted(key), labels, flag)
+            costs[actual, np.arange(len(labels)) != actual] = cost
+        else:
+            pair = next((own for own in pairs if set(map(_unquoted, own)) <= set(labels)), pairs[0])
+            costs[tuple(label_index(_unquoted(label), labels, flag) for label in pair)] = cost
+    return costs
+
+
+def _unquoted(label: str) -> str:
+    return re.sub(r"""^(['"])([^'"]*)\1$""", r"\2", label.strip())

@@ -34,15 +34,23 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
 def write_predictions(
-    evaluation: Evaluation, target: files.Location, *, raw_text: bool = False
+    evaluation: Evaluation,
+    target: files.Location,
+    *,
+    raw_text: bool = False,
+    probabilities: bool = False,
 ) -> None:
     """A line for each classifier and tested row. `row` counts from 1 in the row's own file."""
     text: Callable[[str], str] = str if raw_text else guard
     labels = list(map(text, evaluation.labels))
     ending = ["actual", "predicted", *(["probability"] if labels else [])]
-    header = _header(["classifier", "row"], map(text, evaluation.ids), ending)
+    if probabilities and not labels:
+        raise OptionError("the class is continuous, so there are no --probabilities")
+    ending += [f"p_{label}" for label in evaluation.labels if probabilities]
+    repeat = {"repeat": evaluation.repeat} if evaluation.repeats > 1 else {}
+    header = _header(["classifier", *repeat, "row"], map(text, evaluation.ids), ending)
     ids = [list(map(text, cells)) for cells in evaluation.ids.values()]
-    shared = [evaluation.rows + 1, *ids, _answers(evaluation.actual, labels)]
+    shared = [*repeat.values(), evaluation.rows + 1, *ids, _answers(evaluation.actual, labels)]
     format_lines = _formatter_for(target)
     with files.writing(target) as file:
         file.write(format_lines([header]))
@@ -50,6 +58,7 @@ def write_predictions(
             columns = [*shared, _answers(result.predicted, labels)]
             if labels:
                 columns.append(result.probability.tolist())
+            columns += result.probabilities.T.tolist() if probabilities else []
             rows = zip(*columns, strict=True)
             file.write(format_lines((result.classifier, *row) for row in rows))
 

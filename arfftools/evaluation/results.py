@@ -13,8 +13,12 @@ _SECONDS = ("train_seconds", "test_seconds")
 _KEYS_FOR_LABELS = (
     *("classifier", "recipe", "correct", "percent_correct", "f_measure", "kappa", "macro_f"),
     *("auc", "prc", "mcc", *_ERRORS, "per_class", "confusion", *_SECONDS, "support_vectors"),
+    *("precision", "recall", "cost", "interval", "sd", "p_value", "chosen"),
 )
-_KEYS_FOR_NUMBERS = ("classifier", "recipe", "correlation", *_ERRORS, *_SECONDS)
+_KEYS_FOR_NUMBERS = (
+    *("classifier", "recipe", "correlation", *_ERRORS, *_SECONDS),
+    *("sd", "p_value", "chosen"),
+)
 _ALWAYS_WHOLE = 2**53
 _NOT_GIVEN: Any = None
 
@@ -51,9 +55,14 @@ def _full_confusion(result: "Result") -> list[list[float]]:
 class Result:
     """One recipe's score. Counts are sums of row weights.
 
-    `f_measure`, `auc`, `prc` and `mcc` are averages weighted by class size, and `macro_f` is the
-    plain average. `predicted` holds a label index (-1 for none) or a number for each tested row,
-    in the order of `Evaluation.rows`, and `probabilities` a column for each label.
+    `precision`, `recall`, `f_measure`, `auc`, `prc` and `mcc` are averages weighted by class size,
+    or those of the positive class; `macro_f` is the plain average. `predicted` holds a label index
+    (-1 for none) or a number for each tested row, in the order of `Evaluation.rows`, and
+    `probabilities` a column for each label.
+
+    `interval` is the 95% interval of percent correct. With repeats, figures and counts are their
+    means, and `sd` has each figure's deviation. `p_value` comes from shuffles, and `chosen` has the
+    recipe that ``choose`` picked on each split.
 
     `confusion` has a row for each true label, and a column for each predicted one. With thousands
     of labels it is large, so it is built when first read, which `dataclasses.replace` also does.
@@ -83,6 +92,13 @@ class Result:
     probability: Floats = field(repr=False)
     probabilities: Floats = field(repr=False, default_factory=lambda: np.empty((0, 0)))
     tally: Tally = field(repr=False, default=Tally(np.empty(0, np.intp), np.empty((0, 0))))
+    precision: float | None = None
+    recall: float | None = None
+    cost: float | None = None
+    interval: tuple[float, float] | None = None
+    sd: dict[str, float | None] | None = None
+    p_value: float | None = None
+    chosen: list[str] | None = None
 
     def __post_init__(self) -> None:
         vars(self)["recipe"] = self.recipe or self.classifier
@@ -104,6 +120,7 @@ class Evaluation:
     `baseline` is the score of always guessing the majority class, or the mean. A continuous class
     has no `labels`. `rows` gives each tested row's index in its data set, and `actual` its label
     index or number (NaN where missing). With folds, every row is both trained on and tested.
+    With repeats, those arrays hold one repeat after another, and `repeat` gives each row's.
     """
 
     train_rows: int
@@ -117,6 +134,15 @@ class Evaluation:
     weights: Floats = field(repr=False, default=_NOT_GIVEN)
     ids: dict[str, list[str]] = field(repr=False, default_factory=dict)
     baseline_percent: float | None = None
+    class_name: str = ""
+    repeats: int = 1
+    repeat: Indices = field(repr=False, default=_NOT_GIVEN)
+    group: str | None = None
+    time: str | None = None
+    positive: str | None = None
+    # The figure that each result's `p_value` tests, and on how many shufflings of the class.
+    metric: str | None = None
+    shuffles: int = 0
 
     def __post_init__(self) -> None:
         """Fill in what was left out: 1.0.0 took only `baseline_percent`, and 1.1.0 `baseline`."""
@@ -145,6 +171,10 @@ class Evaluation:
             "folds": self.folds,
             "labels": list(self.labels),
             "baseline_percent": self.baseline_percent,
+            "class": self.class_name,
+            "repeats": self.repeats,
+            "group": self.group,
+            "time": self.time,
             "results": [result.to_dict() for result in self.results],
         }
 

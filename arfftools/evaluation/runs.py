@@ -10,8 +10,9 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.labels import with_nominal_class
 from arfftools.evaluation import splits
 from arfftools.evaluation.leaks import remark_on_leaks
+from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.results import Result
-from arfftools.evaluation.scoring import outcomes_on, pooled
+from arfftools.evaluation.scoring import evaluation_of, outcomes_on
 from arfftools.evaluation.warnings import remark_on_data
 from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files
@@ -116,9 +117,8 @@ def rp_runs(
     def scored(table: Dataset) -> list[Result]:
         if not models:
             return []
-        return pooled(
-            models, [outcomes_on(models, *splitter.tables(table, rows), rows.test)]
-        ).results
+        outcomes = [[outcome] for outcome in outcomes_on(models, table, splitter, rows)]
+        return evaluation_of(models, outcomes, table, Scorer()).results
 
     def run(seed: int | None) -> Run:
         if seed is None:

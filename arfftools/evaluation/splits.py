@@ -1,17 +1,27 @@
 """Which rows train and which test: Weka's percentage split, its folds, or a test file."""
 
+import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.labels import class_values, is_regression
+from arfftools.data.labels import class_values, is_regression, with_scorable_class
 from arfftools.data.matrix import Floats, Indices
+from arfftools.evaluation.dependent_rows import (
+    deal_groups,
+    group_codes,
+    row_times,
+    time_cuts,
+    with_split_columns,
+)
 from arfftools.support.checks import percent, random_seed, whole_number
-from arfftools.support.errors import DataError, OptionError, counted
+from arfftools.support.errors import DataError, OptionError, counted, silenced
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Option, check_declared
 from arfftools.support.ordering import grouped_by_class
@@ -30,6 +40,11 @@ def training_percent(share: str | float, flag: str = "--split") -> float:
     return value
 
 
+def percent_text(share: str | float) -> str:
+    """In the one form that folders keep: 67%."""
+    return f"{training_percent(share):.15g}%"
+
+
 def _check_folds(folds: Any, flag: str) -> None:
     if not hasattr(folds, "get_n_splits"):
         whole_number(folds, flag, least=2)
@@ -41,6 +56,8 @@ Percent = Annotated[
 ]
 TestRows = Annotated[int | None, Option("Or the rows to test on.", "N", check=whole_number)]
 Folds = Annotated[int | None, Option("Or cross-validate.", "N", check=_check_folds)]
+Group = Annotated[str | None, Option("Keep rows with one value of it on one side.", "COLUMN")]
+Time = Annotated[str | None, Option("Train on earlier rows, test on later ones.", "COLUMN")]
 
 
 class Split(NamedTuple):
@@ -55,6 +72,7 @@ class Splitter:
     """Gives the splits of a data set: by default, one with 67% of the rows to train on.
 
     `folds` may also be a scikit-learn splitter. Repeat r uses the seed `seed` + r - 1.
+    `group` and `time` act through the header: see `prepared`.
     """
 
     split: Percent = None
@@ -65,6 +83,8 @@ class Splitter:
         int,
         Option("The split's seed: Weka's -s.", "N", check=random_seed, other_flag="--split-seed"),
     ] = DEFAULT_SPLIT_SEED
+    group: Group = None
+    time: Time = None
     test: Dataset | None = None
 
     def __post_init__(self) -> None:
@@ -75,6 +95,27 @@ class Splitter:
             raise OptionError(f"give {given[0]} or {given[1]}, not both")
         if self.test is not None:
             require_dataset(self.test)
+        if self.group is not None and self.time is not None:
+            raise OptionError("give --group or --time, not both: a group's rows may span all times")
+        if (self.repeats or 1) > 1 and (reason := self._reason_for_one_repeat()):
+            raise OptionError(f"{reason}, so --repeats would only give the same split again")
+
+    def _reason_for_one_repeat(self) -> str | None:
+        if self.time is not None:
+            return "--time leaves nothing to chance"
+        if self.test is not None:
+            return "--test gives the test rows"
+        return "the splitter has its own seed" if hasattr(self.folds, "get_n_splits") else None
+
+    def prepared(self, data: Dataset) -> Dataset:
+        """The data with its group or time column recorded. All its rows must have a value there."""
+        require_dataset(data)
+        if self.group is None and self.time is None:
+            return data
+        data = replace(data, schema=with_split_columns(data.schema, self.group, self.time))
+        for read in (group_codes, row_times):  # each raises for values that it cannot use
+            read(data)
+        return data
 
     def splits(self, data: Dataset, repeat: int | None = None) -> Iterator[Split]:
         """Those of one repeat, or of all. The class must be resolved: see `with_class_for`."""
@@ -90,14 +131,40 @@ class Splitter:
 
     def _pairs(self, data: Dataset, seed: int) -> Iterator[Pair]:
         folds: Any = self.folds
+        if isinstance(folds, Integral) and int(folds) > len(data):
+            raise DataError(f"{folds} folds need as many rows, and the data has {len(data):,}")
         if self.test is not None:
             yield np.arange(len(data)), np.arange(len(self.test))
+        elif hasattr(folds, "get_n_splits"):
+            yield from folds.split(data.values, class_values(data), group_codes(data))
+        elif (groups := group_codes(data)) is not None:
+            yield from self._group_pairs(data, groups, JavaRandom(random_seed(seed)))
+        elif (times := row_times(data)) is not None:
+            yield from self._time_pairs(times)
         elif folds is None:
             yield split_rows(len(data), self._training_rows(len(data)), seed)
-        elif hasattr(folds, "get_n_splits"):
-            yield from folds.split(data.values, class_values(data))
         else:
             yield from fold_rows(class_values(data), folds, seed, stratify=not is_regression(data))
+
+    def _group_pairs(self, data: Dataset, groups: Indices, random: JavaRandom) -> Iterator[Pair]:
+        if self.folds is None:
+            training = self._training_rows(len(data))
+            sizes = np.array([len(data) - training, training], dtype=float)
+        else:
+            sizes = np.ones(self.folds)
+        parts, order = deal_groups(data, groups, sizes, random), random.shuffled(len(data))
+        for tested in range(self.folds or 1):
+            yield order[parts[order] != tested], order[parts[order] == tested]
+
+    def _time_pairs(self, times: Floats) -> Iterator[Pair]:
+        """With folds, the rows are cut into one window more. Each trains on all those before it."""
+        order, rows = np.argsort(times, kind="stable"), len(times)
+        if self.folds is None:
+            wanted = [self._training_rows(rows)]
+        else:
+            wanted = [rows * window // (self.folds + 1) for window in range(1, self.folds + 1)]
+        for start, end in itertools.pairwise([*time_cuts(times[order], wanted), rows]):
+            yield order[:start], order[start:end]
 
     def _training_rows(self, rows: int) -> int:
         if self.test_rows is None:
@@ -111,11 +178,25 @@ class Splitter:
 
 
 def split(
-    data: Dataset, share: str | float = DEFAULT_SPLIT, seed: int = DEFAULT_SPLIT_SEED
+    data: Dataset,
+    share: str | float = DEFAULT_SPLIT,
+    seed: int = DEFAULT_SPLIT_SEED,
+    *,
+    group: str | None = None,
+    time: str | None = None,
 ) -> tuple[Dataset, Dataset]:
-    """The training and test rows of Weka's -split-percentage with -s `seed`."""
-    splitter = Splitter(split=share, seed=seed)
-    return splitter.tables(data, next(splitter.splits(data)))
+    """The training and test rows that `evaluate` uses: Weka's -split-percentage with -s `seed`."""
+    return split_tables(data, Splitter(split=share, seed=seed, group=group, time=time))
+
+
+def split_tables(data: Dataset, splitter: Splitter, fold: int = 1) -> tuple[Dataset, Dataset]:
+    """The two tables of one split, with the class as it was given."""
+    resolved = prepared = splitter.prepared(data)
+    with silenced(), suppress(DataError):  # a class that cannot be scored is not stratified
+        resolved = with_scorable_class(prepared)
+    chosen = next(itertools.islice(splitter.splits(resolved), fold - 1, None))
+    # A group stays one. The time is not recorded, or later splits of these files would follow it.
+    return splitter.tables(data if splitter.group is None else prepared, chosen)
 
 
 def split_rows(rows: int, training: int, seed: int) -> Pair:
@@ -125,8 +206,6 @@ def split_rows(rows: int, training: int, seed: int) -> Pair:
 
 def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) -> Iterator[Pair]:
     """The training and test rows of each fold, as Weka orders them."""
-    if folds > len(classes):
-        raise DataError(f"{folds} folds need as many rows, and the data has {len(classes):,}")
     random = JavaRandom(random_seed(seed))
     order = random.shuffled(len(classes))
     if stratify:

@@ -9,11 +9,12 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.keys import warn_of_keys
 from arfftools.data.labels import class_values
-from arfftools.data.schema import KINDS, Schema, predictors_of
+from arfftools.data.schema import KINDS, Schema, predictors_of, split_column
 from arfftools.data.selection import selection_text
 from arfftools.evaluation.metrics import Metric
 from arfftools.evaluation.results import Evaluation, Result
-from arfftools.recipes.pipeline import Pipeline, filters_of, fit_through
+from arfftools.evaluation.splits import Splitter
+from arfftools.recipes.pipeline import Pipeline, filters_of, fit_through, plain_recipes
 from arfftools.steps.base import traits_of
 from arfftools.steps.classifier import Classifier, as_trained, left_out_by, prior_of, require_target
 from arfftools.support.errors import first_few, note, quoted, shell_line, silenced, warn
@@ -32,7 +33,9 @@ def remark_on_data(recipes: Sequence[Pipeline], data: Dataset, given: Schema) ->
     if len(set(classes[~np.isnan(classes)].tolist())) == 1:
         warn("every row has the same class, so there is nothing to learn")
     _warn_if_a_word_is_the_class(given, data.is_sparse)
-    for removed in {_removed_by(recipe, data) for recipe in recipes}:
+    recipes = plain_recipes(recipes)
+    by_filters = {repr(filters_of(recipe)): recipe for recipe in recipes}
+    for removed in {_removed_by(recipe, data) for recipe in by_filters.values()}:
         warn_of_keys(data, removed)
     for recipe in recipes:
         model = recipe.steps[-1]
@@ -40,6 +43,30 @@ def remark_on_data(recipes: Sequence[Pipeline], data: Dataset, given: Schema) ->
             require_target(model, data.schema)
             if names := left_out_by(model, data.schema):
                 note(f"{model.name} leaves out what it cannot use: {first_few(names, 3)}")
+
+
+def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
+    """A random split is too kind to rows that belong together, or that follow the date."""
+    schema = data.schema
+    if split_column(schema, "group") or split_column(schema, "time"):
+        return
+    ids = [attribute.name for attribute in schema.attributes if attribute.mark == "id"]
+    for name in ids:
+        cells = matrix.objects(data.column(name))
+        if len({*cells} - {None}) < sum(cell is not None for cell in cells) and any(
+            {*cells[split.train]} & {*cells[split.test]} - {None} for split in splitter.splits(data)
+        ):
+            option = shell_line(["--group", selection_text([name])])
+            warn(
+                f"rows with the same {quoted(name)} are on both sides of the split, so the scores "
+                f"may be far too high; {option} keeps them together"
+            )
+    for column in predictors_of(schema, "date")[:1]:
+        option = shell_line(["--time", selection_text([schema.names[column]])])
+        note(
+            f"{quoted(schema.names[column])} is a date, and a random split trains on rows later "
+            f"than it tests; to score predicting the future, give {option}"
+        )
 
 
 def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:
@@ -125,7 +152,10 @@ def _faults(result: Result, evaluation: Evaluation) -> list[str]:
         is_poor = (result.rmse or 0) >= (baseline.rmse or 0) * (1 - _ROUNDING)
         return ["does no better than always guessing the mean, by RMSE"] if is_poor else []
     faults = []
-    if result.correct <= baseline.correct * (1 + _ROUNDING):
+    if result.cost is not None and baseline.cost is not None:
+        if result.cost >= baseline.cost * (1 - _ROUNDING):
+            faults.append("does no better than always guessing the majority class, by cost")
+    elif result.correct <= baseline.correct * (1 + _ROUNDING):
         faults.append("does no better than always guessing the majority class, by percent correct")
     missed = [
         quoted(s.label) for s in result.per_class if s.precision is None and s.recall is not None

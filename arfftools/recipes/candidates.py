@@ -7,9 +7,9 @@ from arfftools.classifiers.j48.model import J48
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import is_regression
 from arfftools.data.schema import repeated
-from arfftools.recipes.parser import split_unquoted
-from arfftools.recipes.pipeline import Pipeline, classifier_of, with_class_for
-from arfftools.steps.base import Step, recipe_text
+from arfftools.recipes.braces import split_outside
+from arfftools.recipes.pipeline import Pipeline, classifier_of, plain_recipes, with_class_for
+from arfftools.steps.base import Step, held_by, recipe_text
 from arfftools.support.errors import OptionError, quoted, shell_line
 from arfftools.support.options import option_words
 
@@ -26,8 +26,8 @@ def default_classifiers(is_regression: bool) -> str:
 
 def as_pipelines(wanted: Candidates, encoding: str = "utf-8") -> list[Pipeline]:
     # In a whole recipe, a comma belongs to an option.
-    if isinstance(wanted, str) and len(split_unquoted(wanted, "|")) == 1:
-        wanted = split_unquoted(wanted, ",")
+    if isinstance(wanted, str) and len(split_outside(wanted, "|")) == 1:
+        wanted = split_outside(wanted, ",")
     is_list = isinstance(wanted, list | tuple)
     return [
         Pipeline.parse(item, encoding) if isinstance(item, str) else Pipeline([item])
@@ -104,8 +104,9 @@ def ready_to_score(
 
 def short_labels(pipelines: Sequence[Pipeline]) -> list[str]:
     """The classifiers' names, with as much more of their recipes as it takes to tell them apart."""
-    names = [pipeline.steps[-1].name for pipeline in pipelines]
-    texts = [recipe_text(pipeline.steps[-1]) for pipeline in pipelines]
+    lasts = [pipeline.steps[-1] for pipeline in pipelines]
+    names = [recipe_text(last) if held_by(last) else last.name for last in lasts]
+    texts = list(map(recipe_text, lasts))
     return [
         name if names.count(name) == 1 else text if texts.count(text) == 1 else str(pipeline)
         for name, text, pipeline in zip(names, texts, pipelines, strict=True)
@@ -114,7 +115,7 @@ def short_labels(pipelines: Sequence[Pipeline]) -> list[str]:
 
 def first_tree(recipes: list[Pipeline]) -> J48:
     """The first classifier that is a J48, for the options that print or draw a tree."""
-    for recipe in recipes:
+    for recipe in plain_recipes(recipes):
         if isinstance(recipe.steps[-1], J48):
             return recipe.steps[-1]
     raise OptionError("a tree to print or draw needs j48 as the classifier")

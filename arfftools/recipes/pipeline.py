@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from inspect import isclass
+from itertools import groupby
 from typing import Any, Self
 
 from arfftools.data.alignment import without_class
@@ -19,8 +20,12 @@ from arfftools.steps.base import (
     as_fitted,
     check_options,
     finish,
+    fitted_text,
+    held_by,
+    is_fitted,
     recipe_text,
     records_of,
+    takes_braces,
     traits_of,
     unfitted,
 )
@@ -45,6 +50,9 @@ class Pipeline(Step):
     def __post_init__(self) -> None:
         is_list = isinstance(self.steps, Iterable) and not isinstance(self.steps, str)
         self.steps = list(_flattened(self.steps if is_list else [self.steps]))
+        sets = [step for step in self.steps if takes_braces(step) and not is_fitted(step)]
+        if sets and len(self.steps) > 1:  # a set takes in the steps around it, as in one text
+            self.steps = parse_steps(self._text(), sets[0].encoding)
         self._check_options()
 
     @classmethod
@@ -125,6 +133,12 @@ class Pipeline(Step):
     def _text(self) -> str:
         return " | ".join(map(recipe_text, self.steps))
 
+    def _held(self) -> Sequence[Step]:
+        return self.steps
+
+    def _fitted_text(self) -> str:
+        return " | ".join(map(fitted_text, self.steps))
+
     def _options_as_fitted(self) -> dict[str, Any]:
         return {"steps": list(map(as_fitted, self.steps))}
 
@@ -159,6 +173,16 @@ def classifier_of(pipeline: Pipeline) -> Classifier | None:
     return last if isinstance(last, Classifier) else None
 
 
+def plain_recipes(recipes: Iterable[Pipeline]) -> list[Pipeline]:
+    """The recipes, with those that a last step such as ``choose`` holds in place of that step."""
+    found = []
+    for recipe in recipes:
+        *filters, last = recipe.steps
+        inside = [Pipeline([*filters, *own.steps]) for own in plain_recipes(held_by(last))]  # type: ignore[arg-type]
+        found += inside or [recipe]
+    return found
+
+
 def with_class_for(
     recipes: Sequence[Pipeline],
     data: Dataset,
@@ -168,6 +192,7 @@ def with_class_for(
 ) -> Dataset:
     """The class as these recipes will predict it, resolved once so that all splits agree."""
     require_dataset(data)
+    recipes = plain_recipes(recipes)
     steps = [step for recipe in recipes for step in recipe.steps]
     target = data.schema.class_attribute
     if target and target.kind != "nominal" and any(_labels_the_class(r, data) for r in recipes):
@@ -200,7 +225,7 @@ def _labels_the_class(recipe: Pipeline, data: Dataset) -> bool:
 
 
 def _flattened(items: Iterable[Any]) -> Iterator[Step]:
-    for item in items:
+    for item in _texts_joined(items):
         if isinstance(item, str):
             yield from parse_steps(item)
         elif isinstance(item, Pipeline):
@@ -216,3 +241,10 @@ def _flattened(items: Iterable[Any]) -> Iterator[Step]:
                 "expected recipe text, a step such as arfftools.J48() or a scikit-learn "
                 f"classifier, not {type(item)}"
             )
+
+
+def _texts_joined(items: Iterable[Any]) -> Iterator[Any]:
+    """Texts that follow each other are one: a ``vote`` in one may take braces in another."""
+    for is_text, run in groupby(items, lambda item: isinstance(item, str)):
+        own = list(run)
+        yield from [" | ".join(own)] if is_text else own

@@ -45,9 +45,15 @@ STEPS = {
     "smo": "classifiers.smo.SMO",
     "forest": "classifiers.forest.RandomForest",
     "linear": "classifiers.linear.LinearRegression",
+    "choose": "meta.choose.Choose",
+    "vote": "meta.vote.Vote",
+    "decide": "meta.decide.Decide",
 }
-FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
-CLASSIFIERS = [name for name in STEPS if name not in FILTERS]
+FILTERS, CLASSIFIERS, META = (
+    [name for name, place in STEPS.items() if place.startswith(folder)]
+    for folder in ("filters.", "classifiers.", "meta.")
+)
+SET_STEPS = ("choose", "vote")  # those that take the braces to their left
 CLASSIFIER_HELP = (
     "With commas between, and any options: j48 --min-leaf 5,ibk:3. `arfftools --help` lists them."
 )

@@ -1,36 +1,26 @@
 """A comparison as a table: data sets down and recipes across, with Weka's marks."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
 
-from arfftools.evaluation.metrics import METRICS
+from arfftools.evaluation.metrics import Scorer
+from arfftools.evaluation.splits import Splitter
 from arfftools.formats import files
+from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.scores import numbered
 from arfftools.reports.table import figure, name, paragraph, table
-from arfftools.study.comparison import Cell, Comparison
+from arfftools.reports.table_files import write_rows
+from arfftools.study.comparison import Cell, Comparison, scorer_of, splitter_of
 from arfftools.study.significance import CONFIDENCE
-from arfftools.study.storage.folder import table_bytes
-from arfftools.support.checks import one_of
-from arfftools.support.errors import counted, printable
+from arfftools.support.errors import counted, printable, quoted, shell_line
+from arfftools.support.options import given_options, option_words
 
 _MARKS = {"better": "v", "same": "", "worse": "*"}
 _TALLY = "wins/ties/losses"
 _GAP = "-"
-_MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]<>|&~$]")
-_LATEX_SPECIALS = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "|": r"\textbar{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-    }
-)
 
 
-def comparison_text(comparison: Comparison) -> str:
+def comparison_text(comparison: Comparison, reading: Sequence[str] = ("FILE",)) -> str:
     labels, legend = numbered(comparison.recipes)
     header, *lines = _rows(comparison, labels)
     # A place is kept for the mark, so that the figures stay in line.
@@ -38,35 +28,64 @@ def comparison_text(comparison: Comparison) -> str:
         [name(line[0]), line[1], *(c if c[-1] in "v*" else f"{c}  " for c in line[2:])]
         for line in [header, *lines]
     ]
-    heading = (
-        f"Mean {METRICS[comparison.metric].title} (standard deviation), over "
-        f"{counted(comparison.repeats, 'repeat')} of {comparison.folds}-fold cross-validation."
-    )
+    splitter, scorer = splitter_of(comparison), scorer_of(comparison)
+    heading = f"Mean {scorer.measure.title} (standard deviation), over {splits_text(splitter)}."
     key = (
         f"v is better than {labels[0]} and * is worse, by the corrected paired t-test at "
         f"{1 - CONFIDENCE:.0%}."
     )
-    parts = [paragraph(heading), legend, table(rows), paragraph(key) if len(labels) > 1 else ""]
+    parts = [paragraph(heading), legend, table(rows)]
+    if len(labels) > 1:
+        recipe, options = as_alternatives(comparison.recipes), [*reading]
+        options += ["--regression"] * comparison.regression
+        command = choice_command(recipe, splitter, scorer, options)
+        parts += [paragraph(key), f"{paragraph(best_of(len(labels), 'recipe'))}\n  {command}"]
     return "\n\n".join(filter(None, parts))
+
+
+def splits_text(splitter: Splitter) -> str:
+    repeats = splitter.repeats or 1
+    if splitter.time is not None:
+        windows = counted(splitter.folds, "growing window") if splitter.folds else "1 split"
+        return f"{windows} in the order of {quoted(splitter.time)}"
+    whole = "" if splitter.group is None else f", with each {quoted(splitter.group)} on one side"
+    if splitter.folds:
+        return f"{counted(repeats, 'repeat')} of {splitter.folds}-fold cross-validation{whole}"
+    return counted(repeats, "split") + whole
+
+
+def best_of(count: int, noun: str) -> str:
+    return (
+        f"A score that is the best of {counted(count, noun)} is optimistic. To score the choosing "
+        "itself, on rows that it never saw:"
+    )
+
+
+def choice_command(recipes: str, splitter: Splitter, scorer: Scorer, options: Sequence[str]) -> str:
+    """The `evaluate` that picks among the `recipes` in each split. `options` begin with FILE."""
+    choosing = option_words(replace(scorer, metric=None) if scorer.metric == "percent" else scorer)
+    scoring = given_options(replace(scorer, metric=None)) | given_options(splitter)
+    scoring.pop("repeats", None)
+    words = [
+        word
+        for name, value in scoring.items()
+        for word in ("--" + name.replace("_", "-"), str(value))
+    ]
+    recipe = " ".join([f"{recipes} | choose", *choosing])
+    return printable(shell_line(["arfftools", "evaluate", *options, *words, "--recipe", recipe]))
 
 
 def mean_and_sd(mean: float | None, sd: float | None, decimals: int) -> str:
     return figure(mean, decimals) + ("" if sd is None else f" ({figure(sd, decimals)})")
 
 
-def table_format(path: files.Location) -> str:
-    return one_of(files.extension(path), _WRITERS, "--table's extension")
-
-
 def write_table(comparison: Comparison, path: files.Location) -> None:
-    contents = _WRITERS[table_format(path)](_rows(comparison, comparison.recipes))
-    with files.writing(path) as file:
-        file.write(contents)
+    write_rows(_rows(comparison, comparison.recipes), path)
 
 
 def _rows(comparison: Comparison, labels: list[str]) -> list[list[str]]:
     cells, width = comparison.cells, len(labels)
-    decimals = METRICS[comparison.metric].decimals
+    decimals = scorer_of(comparison).measure.decimals
     rows = [["data", *labels]]
     for start in range(0, len(cells), width):
         rows.append(
@@ -84,30 +103,3 @@ def _cell(cell: Cell, decimals: int) -> str:
     if cell.error:
         return _GAP
     return f"{mean_and_sd(cell.mean, cell.sd, decimals)} {_MARKS[cell.verdict or 'same']}".rstrip()
-
-
-def _markdown(rows: list[list[str]]) -> bytes:
-    header, *body = ([_MARKDOWN_SPECIALS.sub(r"\\\g<0>", cell) for cell in row] for row in rows)
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *body]).encode()
-
-
-def _latex(rows: list[list[str]]) -> bytes:
-    def line(row: list[str]) -> str:
-        texts = [cell.translate(_LATEX_SPECIALS).replace("--", "-{}-") for cell in row]
-        # The end of the line before would take a leading * or [ for its own.
-        guard = "{}" if texts[0].startswith(("*", "[")) else ""
-        return guard + " & ".join(texts) + r" \\"
-
-    opening = r"\begin{tabular}{l" + "r" * (len(rows[0]) - 1) + "}"
-    header = [r"\hline", line(rows[0]), r"\hline"]
-    return "\n".join(
-        [opening, *header, *map(line, rows[1:]), r"\hline", "\\end{tabular}\n"]
-    ).encode()
-
-
-_WRITERS: dict[str, Callable[[list[list[str]]], bytes]] = {
-    ".csv": table_bytes,
-    ".md": _markdown,
-    ".tex": _latex,
-}

@@ -19,7 +19,7 @@ def saved_text(saved: dict[str, Any]) -> str:
         f"A saved {saved['kind']}: {printable(saved['recipe'])}",
         f"Fitted on: {name(saved['relation'], 60)}{rows}",
     ]
-    for role in ("predictor", "id", "class"):
+    for role in ("predictor", "id", "group", "class"):
         if names := [name(a["name"]) for a in saved["attributes"] if a["role"] == role]:
             heading = "Class" if role == "class" else counted(len(names), role)
             lines.append(f"{heading}: {first_few(names, _NAMES_SHOWN)}")

@@ -1,11 +1,14 @@
 """The text of ``evaluate``."""
 
+from collections import Counter
+
 import numpy as np
 
 from arfftools.evaluation.figures import weighted_average
+from arfftools.evaluation.metrics import METRICS
 from arfftools.evaluation.results import Evaluation, Result
 from arfftools.reports.table import count, figure, name, paragraph, table
-from arfftools.support.errors import printable
+from arfftools.support.errors import counted, printable, quoted
 
 UNDEFINED = "An F-measure of ? is undefined: some class was never predicted."
 _AVERAGES = "F-measure and ROC area are weighted by class size; macro-F is not."
@@ -36,18 +39,29 @@ _SUMMARY = [
 
 
 def evaluation_text(evaluation: Evaluation, details: bool = False) -> str:
-    if evaluation.folds:
-        sizes = f"{evaluation.folds}-fold cross-validation on {evaluation.test_rows:,} rows."
-    else:
-        sizes = f"Trained on {evaluation.train_rows:,} rows, tested on {evaluation.test_rows:,}."
+    sizes = paragraph(_protocol(evaluation))
     if not evaluation.has_scores:
         return f"{sizes}\nNo test row has a class, so there are predictions but no scores."
     labels, legend = numbered([result.recipe for result in evaluation.results])
-    parts = ["\n".join([sizes, *_baseline(evaluation)]), legend, _overview(evaluation, labels)]
+    parts = [
+        "\n".join([sizes, *_baseline(evaluation)]),
+        legend,
+        table(_overview_rows(evaluation, labels)),
+    ]
     if evaluation.labels:
         is_undefined = any(result.f_measure is None for result in evaluation.results)
-        parts.append(f"{_AVERAGES}\n{UNDEFINED}" if is_undefined else _AVERAGES)
+        averages = _AVERAGES
+        if evaluation.positive is not None:
+            averages = (
+                f"F-measure and ROC area are those of the class {quoted(evaluation.positive)}."
+            )
+        parts.append(f"{averages}\n{UNDEFINED}" if is_undefined else averages)
+    parts += _uncertainty(evaluation, labels)
     for label, result in zip(labels, evaluation.results, strict=True):
+        if result.chosen:
+            counts = Counter(result.chosen).most_common()
+            lines = (f"{times:>4} x  {printable(recipe)}" for recipe, times in counts)
+            parts.append("\n".join([f"{label} chose, on its training rows alone:", *lines]))
         if details:
             parts.append(_summary(label, result, evaluation))
         if evaluation.labels:
@@ -55,6 +69,62 @@ def evaluation_text(evaluation: Evaluation, details: bool = False) -> str:
         if result.support_vectors is not None:
             parts.append(f"{count(result.support_vectors)} support vectors")
     return "\n\n".join(filter(None, parts))
+
+
+def _protocol(evaluation: Evaluation) -> str:
+    folds, rows, time = evaluation.folds, evaluation.test_rows, evaluation.time
+    text = f"Trained on {evaluation.train_rows:,} rows, tested on {rows:,}"
+    if folds:
+        kind = f"{folds} growing windows, tested" if time else f"{folds}-fold cross-validation"
+        text = f"{kind} on {rows:,} rows"
+    if time:
+        text += f", later in {quoted(time)} than those trained on"
+    if evaluation.group:
+        text += f", with each {quoted(evaluation.group)} on one side"
+    if evaluation.repeats > 1:
+        text += f". The figures are means of {evaluation.repeats:,} repeats"
+    return f"{text}. The class is {quoted(evaluation.class_name)}."
+
+
+def _uncertainty(evaluation: Evaluation, labels: list[str]) -> list[str]:
+    rows = _uncertainty_rows(evaluation, labels)
+    if len(rows[0]) == 1:
+        return []
+    if not evaluation.shuffles:
+        return [table(rows)]
+    key = (
+        f"The p-value is how often the {METRICS[evaluation.metric or 'percent'].title} is as good "
+        f"with the class shuffled, in {counted(evaluation.shuffles, 'shuffle')}."
+    )
+    return [table(rows), paragraph(key)]
+
+
+def _uncertainty_rows(evaluation: Evaluation, labels: list[str]) -> list[list[str]]:
+    """A header, and a row for each recipe: those of its interval, deviations, cost and p-value."""
+
+    def cells(result: Result) -> dict[str, str]:
+        found = {}
+        if result.interval:
+            found["95% interval"] = " to ".join(map(figure, result.interval))
+        shown = _FOR_LABELS[:2] if evaluation.labels else _FOR_NUMBERS[:3]
+        for heading, key, places in shown if result.sd else ():
+            found[f"{heading} sd"] = figure((result.sd or {}).get(key), places)
+        if result.cost is not None:
+            found["cost"] = count(result.cost)
+        if result.p_value is not None:
+            found["p-value"] = figure(result.p_value, 4)
+        return found
+
+    each = list(map(cells, evaluation.results))
+    lines = ([label, *own.values()] for label, own in zip(labels, each, strict=True))
+    return [["classifier", *each[0]], *lines]
+
+
+def table_rows(evaluation: Evaluation) -> list[list[str]]:
+    """What --table writes: both tables of figures as one."""
+    recipes = [result.recipe for result in evaluation.results]
+    halves = (_overview_rows(evaluation, recipes), _uncertainty_rows(evaluation, recipes))
+    return [left + right[1:] for left, right in zip(*halves, strict=True)]
 
 
 def numbered(recipes: list[str]) -> tuple[list[str], str]:
@@ -69,7 +139,10 @@ def numbered(recipes: list[str]) -> tuple[list[str], str]:
 def _baseline(evaluation: Evaluation) -> list[str]:
     guess = evaluation.baseline
     if evaluation.labels:
-        return [f"Always guessing the majority class scores {figure(guess.percent_correct)}%."]
+        cost = "" if guess.cost is None else f", and costs {count(guess.cost)}"
+        return [
+            f"Always guessing the majority class scores {figure(guess.percent_correct)}%{cost}."
+        ]
     mae, rmse = figure(guess.mae, 4), figure(guess.rmse, 4)
     return [
         f"Always guessing the mean gives MAE {mae} and RMSE {rmse}.",
@@ -77,7 +150,7 @@ def _baseline(evaluation: Evaluation) -> list[str]:
     ]
 
 
-def _overview(evaluation: Evaluation, labels: list[str]) -> str:
+def _overview_rows(evaluation: Evaluation, labels: list[str]) -> list[list[str]]:
     columns = _FOR_LABELS if evaluation.labels else _FOR_NUMBERS
     rows = [["classifier", *(heading for heading, _, _ in columns)]]
     for label, result in zip(labels, evaluation.results, strict=True):
@@ -85,12 +158,13 @@ def _overview(evaluation: Evaluation, labels: list[str]) -> str:
     if evaluation.labels:
         counts = ["correct", *(count(result.correct) for result in evaluation.results)]
         rows = [[row[0], cell, *row[1:]] for row, cell in zip(rows, counts, strict=True)]
-    return table(rows)
+    return rows
 
 
 def _summary(label: str, result: Result, evaluation: Evaluation) -> str:
     rows = [[f"{label} in full", "", ""]]
     total = float(evaluation.weights[~np.isnan(evaluation.actual)].sum())
+    total /= evaluation.repeats
     if evaluation.labels:
         wrong = float(result.tally.counts.sum()) - result.correct
         for words, weight in (("Correctly", result.correct), ("Incorrectly", wrong)):

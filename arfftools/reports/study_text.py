@@ -1,14 +1,23 @@
 """A study in words and a table, for the terminal and the page alike."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from arfftools.reports.comparison import mean_and_sd
+from arfftools.recipes.braces import as_alternatives
+from arfftools.reports.comparison import best_of, choice_command, mean_and_sd, splits_text
 from arfftools.reports.scores import numbered
 from arfftools.reports.table import figure, paragraph, table
 from arfftools.study.answers import metric_of, tolerance_of
 from arfftools.study.methods import METHODS, is_unreduced
 from arfftools.study.runner import Study
-from arfftools.study.settings import known_methods, method_scaling, unreduced_names
+from arfftools.study.settings import (
+    known_methods,
+    method_recipe,
+    method_scaling,
+    scorer_of,
+    splitter_of,
+    unreduced_names,
+)
 from arfftools.study.significance import CONFIDENCE
 from arfftools.study.summary import Answer, Loss, SummaryRow, dim_used, distinct_rows
 from arfftools.support.errors import counted, printable, shell_line
@@ -28,7 +37,10 @@ def study_text(study: Study, train_arguments: Sequence[str] = ANY_INPUT) -> str:
     if study.best:
         ending += f"\n  {printable(train_command(study, train_arguments))}"  # whole, to be pasted
     parts = [paragraph(protocol(study)), legend, table(score_rows(study, labels), left=2)]
-    return "\n\n".join(filter(None, [*parts, "\n".join(lines) if answers else "", ending]))
+    parts += ["\n".join(lines) if answers else ""]
+    if caution(study):
+        parts += [f"{paragraph(caution(study))}\n  {evaluate_command(study, train_arguments)}"]
+    return "\n\n".join(filter(None, [*parts, ending]))
 
 
 def title_of(study: Study, method: str) -> str:
@@ -50,10 +62,9 @@ def metric_heading(study: Study) -> str:
 
 def protocol(study: Study) -> str:
     settings, trial = study.settings, study.trials[0]
-    sizes = f"{trial.train_rows:,} training and {trial.test_rows:,} test rows"
-    splits = f"{counted(settings.repeats, 'split')} into {sizes}"
-    if settings.folds:
-        splits = f"{counted(settings.repeats, 'repeat')} of {settings.folds}-fold cross-validation"
+    splits = splits_text(splitter_of(settings))
+    if not (settings.folds or settings.group):
+        splits += f" into {trial.train_rows:,} training and {trial.test_rows:,} test rows"
     if any(known_methods(settings)[method].is_random for method in settings.methods):
         splits += f", with {counted(settings.runs, 'random run')} a split"
     return f"{metric_heading(study)}, as mean (standard deviation), over {splits}."
@@ -89,7 +100,8 @@ def answer_text(study: Study, answer: Answer) -> str:
 def recommendation(study: Study) -> str:
     best, settings, metric = study.best, study.settings, metric_of(study.settings)
     if best is None and settings.repeats * (settings.folds or 1) < 2:
-        return "Nothing is recommended, because one split is too few to tell: raise --repeats."
+        remedy = "give --folds" if settings.time else "raise --repeats"
+        return f"Nothing is recommended, because one split is too few to tell: {remedy}."
     if best is None:
         return f"Nothing is recommended: no reduction clearly beats the {guess_title(study)}."
     text = (
@@ -110,8 +122,39 @@ def recommendation(study: Study) -> str:
 def train_command(study: Study, train_arguments: Sequence[str]) -> str:
     assert study.best is not None
     regression = ["--regression"] if study.settings.regression else []
-    options = [*regression, "--recipe", study.best.recipe]
+    splits = [
+        f"--{role}={name}" for role in ("group", "time") if (name := getattr(study.settings, role))
+    ]
+    options = [*regression, *splits, "--recipe", study.best.recipe]
     return shell_line(["arfftools", "train", *train_arguments, *options])
+
+
+def caution(study: Study) -> str:
+    """Empty if there was nothing to choose from."""
+    cells = sum(1 for row in distinct_rows(study.summary) if row.dim)
+    return best_of(cells, "reduced cell") if cells > 1 else ""
+
+
+def evaluate_command(study: Study, train_arguments: Sequence[str]) -> str:
+    """It chooses among the study's methods, dimensions and classifiers inside each split."""
+    settings = study.settings
+    dims = sorted({(row.method, dim_used(row)) for row in study.summary if row.dim})
+    classifiers = as_alternatives(settings.classifiers)
+    recipes = []
+    for method in settings.methods:
+        own = [dim for name, dim in dims if name == method]
+        template = known_methods(settings)[method].template
+        # One pair of braces serves for the dimensions, unless a recipe needs them twice.
+        places: list[Any] = own
+        if template.count("{dim}") + template.count("{wide}") == 1:
+            places = [as_alternatives(map(str, own))]
+        recipes += [
+            method_recipe(settings, method, dim, settings.seed, classifiers) for dim in places
+        ]
+    ahead = [as_alternatives([settings.recipe])] if settings.recipe else []
+    options = [*train_arguments[:-2], *["--regression"] * settings.regression]  # less its -o FILE
+    text = " | ".join([*ahead, as_alternatives(recipes)])
+    return choice_command(text, splitter_of(settings), scorer_of(settings), options)
 
 
 def score_rows(study: Study, classifier_labels: Sequence[str]) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 import copy
 import importlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from math import isfinite
@@ -32,6 +32,7 @@ class Record(NamedTuple):
     first_row: str | None = None  # a hash by which a filter knows its training data
     is_classifier: bool = False
     in_recipe: bool = False  # a row filter that was saved by a Pipeline
+    held: tuple[list[Any], ...] = ()  # the Records of each recipe that it holds
 
 
 class Step:
@@ -48,6 +49,8 @@ class Step:
     _imports: ClassVar[tuple[str, ...]] = ()
     # An option, such as PCA's `dim`, whose fit for one value holds the fit for each smaller one.
     _size_option: ClassVar[str | None] = None
+    # It holds the set of recipes that the braces to its left make.
+    _takes_braces: ClassVar[bool] = False
 
     input_schema_: Schema
     # Set by a fit that reads the rows. Once saved, they are in the comments of `input_schema_`.
@@ -100,6 +103,13 @@ class Step:
     def _text(self) -> str:
         return " ".join([self.name, *option_words(self)])
 
+    def _fitted_text(self) -> str:
+        return self._text()
+
+    def _held(self) -> Sequence["Step"]:
+        """The steps or recipes inside it: once it is fitted, those that it predicts with."""
+        return ()
+
     def _options(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
@@ -140,6 +150,26 @@ def check_options(step: Step) -> None:
 def recipe_text(step: Step) -> str:
     """The canonical text: the options that are not at their defaults, in their declared order."""
     return step._text()
+
+
+def fitted_text(step: Step) -> str:
+    """Like `recipe_text`, with what was chosen in place of each choice."""
+    return step._fitted_text()
+
+
+def held_by(step: Step) -> Sequence[Step]:
+    return step._held()
+
+
+def every_step(step: Step) -> Iterator[Step]:
+    """The step, and all that it holds at any depth."""
+    yield step
+    for inner in step._held():
+        yield from every_step(inner)
+
+
+def takes_braces(step: Step) -> bool:
+    return step._takes_braces
 
 
 def traits_of(step: Step) -> Traits:
@@ -199,7 +229,7 @@ def with_size(fitted: AnyStep, size: int) -> AnyStep:
 
 def preload(step: Step) -> None:
     """Import its libraries now, before a clock starts or threads are counted."""
-    for module in step._imports:
+    for module in {module for own in every_step(step) for module in own._imports}:
         importlib.import_module(module)
 
 

@@ -110,6 +110,22 @@ class Classifier(Step, ABC):
         """`_outputs` of each block, equal to those of one call on all their rows."""
         return map(self._outputs, blocks)
 
+    def _streamed_outputs(self, stream: Stream) -> Iterator[Floats]:
+        aligned = Alignment(stream.schema, self.schema_, self._unused()).of_stream(stream)
+        width = len(self.labels_)
+        return self._block_outputs(piece for block in aligned for piece in pieces(block, width))
+
+    def _as_trained(self, data: Dataset) -> Dataset:
+        return data if data.schema is self.schema_ else align(data, self.schema_, self._unused())
+
+    def _input(self, data: Dataset) -> Dataset:
+        """New rows as `_outputs` takes them."""
+        return self._as_trained(data)
+
+    def _unused(self) -> set[int]:
+        columns = set(range(len(self.schema_.attributes)))
+        return columns - {*self._columns.tolist(), self.schema_.class_index}
+
     def _model_text(self) -> str | None:
         """What --show-model prints."""
         return None
@@ -148,20 +164,12 @@ class Classifier(Step, ABC):
 def as_trained(model: Classifier, data: Dataset) -> Dataset:
     """New rows under the training header. What the model does not use may be anything."""
     require_dataset(data)
-    schema = as_fitted(model).schema_
-    return data if data.schema is schema else align(data, schema, _unused_by(model))
-
-
-def _unused_by(model: Classifier) -> set[int]:
-    columns = set(range(len(model.schema_.attributes)))
-    return columns - {*model._columns.tolist(), model.schema_.class_index}
+    return as_fitted(model)._as_trained(data)
 
 
 def streamed_outputs(model: Classifier, stream: Stream) -> Iterator[Floats]:
     """Like `outputs_of`, a block at a time."""
-    aligned = Alignment(stream.schema, model.schema_, _unused_by(model)).of_stream(stream)
-    blocks = (piece for block in aligned for piece in pieces(block, len(model.labels_)))
-    return as_fitted(model)._block_outputs(blocks)
+    return as_fitted(model)._streamed_outputs(stream)
 
 
 def prior_of(data: Dataset) -> Floats:
@@ -182,7 +190,8 @@ def outputs_of(model: Classifier, data: Dataset) -> Floats:
 
 def outputs_by_size(model: Classifier, data: Dataset, sizes: Sequence[int]) -> dict[int, Floats]:
     """`outputs_of`, as if the model had been fitted with each of these sizes: see `with_size`."""
-    data, width = as_trained(model, data), max(1, len(model.labels_))
+    require_dataset(data)
+    data, width = as_fitted(model)._input(data), max(1, len(model.labels_))
     require_cells(len(data), width * len(sizes), "the class probabilities")
     if not len(data):
         return dict.fromkeys(sizes, np.empty((0, width)))

@@ -46,6 +46,10 @@ class Traits:
     only_removes: bool = False
     # How it scales the columns, as its output or before it reduces them.
     scaling: str = RAW
+    # It splits its training rows again, to choose among recipes.
+    tunes: bool = False
+    # What its mistakes cost, as given to `decide`.
+    error_costs: tuple[str, ...] = ()
     # The files that it reads besides its input.
     files: tuple[str, ...] = ()
 
@@ -62,5 +66,6 @@ def in_sequence(steps: Sequence[Traits]) -> Traits:
         only_removes=all(step.only_removes for step in steps),
         keeps_sparse=all(step.keeps_sparse for step in steps),
         scaling=next((step.scaling for step in reversed(steps) if step.scaling != RAW), RAW),
+        error_costs=tuple(text for step in steps for text in step.error_costs),
         files=tuple(path for step in steps for path in step.files),
     )

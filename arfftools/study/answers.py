@@ -5,11 +5,13 @@ import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 
-from arfftools.evaluation.metrics import METRICS, Metric
+from arfftools.evaluation.metrics import Metric
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.study.settings import (
     StudySettings,
+    method_recipe,
     method_scaling,
-    method_steps,
+    scorer_of,
     unreduced_names,
 )
 from arfftools.study.significance import CONFIDENCE, margin
@@ -28,12 +30,12 @@ from arfftools.study.trials import Trial
 
 _ROUNDING = 1e-9
 _POINT = 0.01
-# The guess never predicts some class, so it has neither of these, and their nearest kin judge.
-_STAND_INS = {"f_measure": "percent_correct", "mcc": "kappa"}
+# The guess never predicts some class, so it has none of these, and their nearest kin judge.
+_STAND_INS = {"f_measure": "percent_correct", "precision": "percent_correct", "mcc": "kappa"}
 
 
 def metric_of(settings: StudySettings) -> Metric:
-    return METRICS[settings.metric or "percent"]
+    return scorer_of(settings).measure
 
 
 def tolerance_of(settings: StudySettings, baseline: float | None) -> float:
@@ -41,7 +43,7 @@ def tolerance_of(settings: StudySettings, baseline: float | None) -> float:
     metric = metric_of(settings)
     if not metric.is_higher_better:
         return settings.tolerance * _POINT * (baseline or 0)
-    return settings.tolerance * (1 if metric is METRICS["percent"] else _POINT)
+    return settings.tolerance * (1 if metric.field == "percent_correct" else _POINT)
 
 
 class Adviser:
@@ -53,6 +55,7 @@ class Adviser:
         baseline: Baseline,
     ) -> None:
         self._settings, self._baseline, self._metric = settings, baseline, metric_of(settings)
+        self._merit = scorer_of(settings).merit
         self._cells = by_cell(trials)
         self._rows = [row for row in distinct_rows(summary) if row.dim]
         names = unreduced_names(settings)
@@ -90,8 +93,12 @@ class Adviser:
         near = [row for row in rows if highest - self._merit(row.score or 0) <= self._tolerance]
         row = min(near, key=lambda row: (dim_used(row), -self._merit(row.score or 0)))
         settings, dim = self._settings, dim_used(row)
-        steps = method_steps(settings, row.method, dim, settings.seed)
-        recipe = " | ".join(filter(None, [settings.recipe, *map(str, steps), row.classifier]))
+        own = method_recipe(settings, row.method, dim, settings.seed, row.classifier)
+        recipe = str(
+            Pipeline.parse(
+                " | ".join(filter(None, [settings.recipe, own])), settings.encoding or "utf-8"
+            )
+        )
         return Best(row.method, dim, row.classifier, recipe, row.score or 0.0, self._loss(row))
 
     def _answer(self, classifier: str, method: str) -> Answer | None:
@@ -130,6 +137,8 @@ class Adviser:
         if len(self._by_split(row, self._metric.field)) < self._splits:
             return False
         field = _STAND_INS.get(self._metric.field, self._metric.field)
+        if field == "percent_correct" != self._metric.field and self._settings.positive:
+            field = "kappa"  # finding a rare class may well cost percent correct
         leads = _differences(self._by_split(row, field), self._baseline.by_split(field))
         gains = list(map(self._merit, leads))
         doubt = margin(gains, self._test_share, CONFIDENCE) if len(gains) > 1 else 0
@@ -153,9 +162,6 @@ class Adviser:
         for trial in self._cells[row.method, row.dim, row.classifier]:
             runs[trial.repeat, trial.fold].append(getattr(trial, field))
         return {split: statistics.fmean(own) for split, own in runs.items() if None not in own}
-
-    def _merit(self, score: float) -> float:
-        return score if self._metric.is_higher_better else -score
 
 
 def _differences(first: dict[SplitKey, float], second: dict[SplitKey, float]) -> list[float]:

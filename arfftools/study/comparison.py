@@ -5,18 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import product
 from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.labels import is_regression
-from arfftools.evaluation.figures import one_figure
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.metrics import METRICS, resolved_metric
-from arfftools.evaluation.scoring import outcomes_on
-from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Split, Splitter
-from arfftools.evaluation.warnings import remark_on_data, warn_if_unranked
+from arfftools.evaluation.metrics import Scorer, default_metric
+from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
+from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.formats.files import Location
 from arfftools.recipes.candidates import (
     Candidates,
@@ -25,46 +21,23 @@ from arfftools.recipes.candidates import (
     default_classifiers,
     paired,
 )
-from arfftools.recipes.pipeline import Pipeline, fit_through, with_class_for
+from arfftools.recipes.pipeline import Pipeline, fit_through, plain_recipes, with_class_for
+from arfftools.study.folds import Failure, FoldScore, fold_tasks, metric_key
 from arfftools.study.running.workers import (
-    Task,
     gathered,
-    on_one_thread,
     require_few_enough,
     workers_for,
 )
 from arfftools.study.significance import CONFIDENCE, mean_of, p_value, sd_of
-from arfftools.study.storage.digests import file_digests, text_digest, values_digest
+from arfftools.study.storage.digests import data_digests, file_digests
 from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, Layout, opened
-from arfftools.support.checks import one_of, whole_number
-from arfftools.support.errors import ArffToolsError, DataError, OptionError, quoted, silenced, warn
+from arfftools.support.checks import random_seed, whole_number
+from arfftools.support.errors import ArffToolsError, DataError, OptionError, quoted, warn
+from arfftools.support.options import declared_options, option_words
 
 DEFAULT_FOLDS = DEFAULT_REPEATS = 10
-_FEW_TASKS = 8  # fewer cross-validations than this are dealt out by the fold, to use every core
-
-
-class FoldScore(NamedTuple):
-    """A line of a comparison's trials.csv."""
-
-    data: str
-    recipe: str
-    metric: str
-    repeat: int  # from 1, like `fold`
-    fold: int
-    train_rows: int
-    test_rows: int
-    score: float | None
-
-
-class Failure(NamedTuple):
-    """Stands for the score of a recipe that cannot take the data."""
-
-    data: str
-    recipe: str
-    cause: str
-
-
-_LAYOUT = Layout("comparison", 1, FoldScore)
+_LAYOUT = Layout("comparison", 2, FoldScore)
+_FIXED = ("folds", "seed", "split", "test_rows", "group", "time")  # for the life of a folder
 
 
 class Cell(NamedTuple):
@@ -89,15 +62,32 @@ class Comparison:
     """What `compare` gives. `cells` run through the recipes for each data set in turn."""
 
     metric: str
-    folds: int
+    folds: int | None
     repeats: int
     seed: int
     recipes: list[str]
     cells: list[Cell]
+    split: str | None = None
+    test_rows: int | None = None
+    group: str | None = None
+    time: str | None = None
+    positive: str | None = None
+    error_costs: str | None = None
+    regression: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """What ``compare --json`` prints."""
         return vars(self) | {"cells": [cell._asdict() for cell in self.cells]}
+
+
+def splitter_of(plan: Comparison) -> Splitter:
+    return Splitter(
+        **{entry.name: getattr(plan, entry.name) for entry in declared_options(Splitter)}
+    )
+
+
+def scorer_of(plan: Comparison) -> Scorer:
+    return Scorer(metric=plan.metric, positive=plan.positive, error_costs=plan.error_costs)
 
 
 def compare(
@@ -105,62 +95,54 @@ def compare(
     recipes: Candidates | None = None,
     *,
     metric: str | None = None,
-    folds: int = DEFAULT_FOLDS,
-    repeats: int = DEFAULT_REPEATS,
+    folds: int | None = None,
+    repeats: int | None = None,
     seed: int = DEFAULT_SPLIT_SEED,
     regression: bool = False,
     out_dir: Location | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    split: str | float | None = None,
+    test_rows: int | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    positive: str | None = None,
+    error_costs: str | None = None,
 ) -> Comparison:
-    """Cross-validate each recipe on each named data set, and test it against the first recipe.
+    """Score each recipe on each named data set, and test it against the first recipe.
 
-    Repeat r has the folds of seed `seed` + r - 1. The last three options are as for `run_study`.
+    By default that is 10 repeats of 10 folds; repeat r has the seed `seed` + r - 1. `out_dir`,
+    `jobs` and `scheduler` are as for `run_study`, and the rest as for `evaluate`.
     """
     if not isinstance(datasets, Mapping) or not datasets:
         raise OptionError("compare takes data sets by name, such as {'iris': data}")
-    splitter = Splitter(folds=whole_number(folds, "--folds", least=2), repeats=repeats, seed=seed)
-    begun = as_recipes(recipes)
-    unusable: dict[str, str] = {}
-    usable = {}
-    for name, data in datasets.items():
-        require_dataset(data)
-        with _noting_failure(name, unusable):
-            resolved = with_class_for(begun, data, regression=regression)
-            next(splitter.splits(resolved))
-            usable[name] = resolved
-    is_continuous = all(map(is_regression, usable.values()))
-    whole = paired(begun, as_pipelines(default_classifiers(is_continuous)))
-    metric = one_of(metric or resolved_metric(None, is_continuous), METRICS, "--metric")
-    require_few_enough(len(datasets) * len(whole) * repeats * folds)
-    warn_if_unranked(whole, METRICS[metric])
-    options = ["--metric", metric, "--folds", str(folds), "--repeats", str(repeats)]
-    options += ["--regression"] if regression else []
-    for name, data in usable.items():
-        require_untrained_on(whole, datasets[name])
-        with _noting_failure(name, unusable):
-            resolved_metric(metric, is_regression(data))
-        # A recipe that cannot take the data is reported with its gap.
-        with suppress(ArffToolsError):
-            remark_on_leaks(data.schema, whole, options, "compare")
-            remark_on_data(whole, data, datasets[name].schema)
-            if len({_labels_merged(recipe, data) for recipe in whole}) > 1:
-                warn(f"{name}: some recipes merge classes, so their scores are for an easier task")
-    usable = {name: data for name, data in usable.items() if name not in unusable}
-
+    if folds is not None or (split is None and test_rows is None):
+        folds = whole_number(DEFAULT_FOLDS if folds is None else folds, "--folds", least=2)
+    if repeats is None:
+        repeats = DEFAULT_REPEATS if time is None else 1
     plan = Comparison(
-        metric=metric,
-        folds=int(folds),
-        repeats=int(repeats),
-        seed=int(seed),
-        recipes=list(map(str, whole)),
+        metric=metric or "",
+        folds=folds,
+        repeats=whole_number(repeats, "--repeats"),
+        seed=random_seed(seed),
+        recipes=[],
         cells=[],
+        split=None if split is None else percent_text(split),
+        test_rows=test_rows,
+        group=group,
+        time=time,
+        positive=positive,
+        error_costs=error_costs,
+        regression=regression,
     )
+    unusable: dict[str, str] = {}
+    plan, whole, usable = _checked(plan, datasets, as_recipes(recipes), unusable)
+    planned = len(usable) * len(whole) * plan.repeats * (folds or 1)
+    require_few_enough(planned)
     with workers_for(jobs, scheduler) as workers, opened(out_dir, _LAYOUT) as folder:
         if out_dir is not None:
             _claim(folder, usable, whole, plan)
-        tasks, left = _tasks(usable, whole, metric, splitter, folder.trials)
-        planned = len(usable) * len(whole) * repeats * folds
+        tasks, left = fold_tasks(usable, whole, scorer_of(plan), splitter_of(plan), folder.trials)
         batches = workers(list(usable.values()), tasks)
         found = gathered(batches, folder, left=left, reused=planned - left)
         scores = sorted(s for s in [*folder.trials, *found] if isinstance(s, FoldScore))
@@ -171,6 +153,44 @@ def compare(
         folder.write_table(SUMMARY, Cell._fields, done.cells)
     _report_gaps(done)
     return done
+
+
+def _checked(
+    plan: Comparison,
+    datasets: Mapping[str, Dataset],
+    begun: Sequence[Pipeline],
+    unusable: dict[str, str],
+) -> tuple[Comparison, list[Pipeline], dict[str, Dataset]]:
+    """The completed plan, its whole recipes, and the data sets that can be scored, class resolved.
+
+    Each of the others gets its cause in `unusable`.
+    """
+    splitter, usable = splitter_of(plan), {}
+    for name, data in datasets.items():
+        require_dataset(data)
+        with _noting_failure(name, unusable):
+            resolved = with_class_for(begun, splitter.prepared(data), regression=plan.regression)
+            next(splitter.splits(resolved))
+            usable[name] = resolved
+    is_continuous = bool(usable) and all(map(is_regression, usable.values()))
+    whole = paired(begun, as_pipelines(default_classifiers(is_continuous)))
+    scorer = scorer_of(plan).resolved(whole, default_metric(is_continuous))
+    scorer.require_positive_used()
+    warn_if_unranked(whole, scorer.measure)
+    options = [*option_words(scorer), *option_words(splitter), *["--regression"] * plan.regression]
+    for name, data in usable.items():
+        require_untrained_on(whole, datasets[name])
+        with _noting_failure(name, unusable):
+            scorer.require_suits(is_regression(data))
+        # A recipe that cannot take the data is reported with its gap.
+        with suppress(ArffToolsError):
+            remark_on_leaks(data.schema, whole, options, "compare")
+            remark_on_splits(data, splitter)
+            remark_on_data(whole, data, datasets[name].schema)
+            if len({_labels_merged(recipe, data) for recipe in plain_recipes(whole)}) > 1:
+                warn(f"{name}: some recipes merge classes, so their scores are for an easier task")
+    plan = replace(plan, **vars(scorer), recipes=list(map(str, whole)))
+    return plan, whole, {name: data for name, data in usable.items() if name not in unusable}
 
 
 @contextmanager
@@ -192,69 +212,15 @@ def _claim(
     folder: Folder, datasets: Mapping[str, Dataset], recipes: Sequence[Pipeline], plan: Comparison
 ) -> None:
     """A folder takes more data sets, recipes, repeats and metrics, on the same folds."""
-    digests = {name: [values_digest(data), text_digest(data)] for name, data in datasets.items()}
+    digests = {name: list(data_digests(data).values()) for name, data in datasets.items()}
     for name, digest in digests.items():
         if folder.data.get(name, digest) != digest:
             raise folder.refusal(f"of other data named {quoted(name)}")
-    settings = {"folds": plan.folds, "seed": plan.seed}
-    folder.require_same(folder.settings, settings)
+    settings = {name: getattr(plan, name) for name in _FIXED}
+    if folder.trials:  # version 1 has only the folds and the seed
+        folder.require_same(dict.fromkeys(_FIXED) | folder.settings, settings)
     files = folder.with_files(file_digests(recipes))
     folder.start(folder.data | digests | files, settings, folder.trials)
-
-
-def _tasks(
-    datasets: Mapping[str, Dataset],
-    recipes: Sequence[Pipeline],
-    metric: str,
-    splitter: Splitter,
-    stored: Sequence[FoldScore],
-) -> tuple[list[Task], int]:
-    """The tasks for the scores that are not stored yet, and the number of those scores."""
-    have = {(s.data, s.recipe, s.repeat, s.fold) for s in stored if s.metric == metric}
-    names, texts = list(datasets), list(map(str, recipes))
-    repeats, folds = range(1, (splitter.repeats or 1) + 1), range(1, (splitter.folds or 1) + 1)
-    by_fold = len(names) * len(repeats) < _FEW_TASKS
-    lacking: dict[tuple[str, int, int], dict[int, list[Pipeline]]] = defaultdict(dict)
-    # The largest data comes first, so that the workers end together.
-    for name in sorted(names, key=lambda name: -datasets[name].values.size):
-        for repeat, fold, (text, recipe) in product(
-            repeats, folds, zip(texts, recipes, strict=True)
-        ):
-            if (name, text, repeat, fold) not in have:
-                lacking[name, repeat, fold if by_fold else 0].setdefault(fold, []).append(recipe)
-    tasks = [
-        Task(names.index(name), partial(_score_folds, name, metric, splitter, repeat, wanted))
-        for (name, repeat, _), wanted in lacking.items()
-    ]
-    return tasks, sum(len(own) for wanted in lacking.values() for own in wanted.values())
-
-
-def _score_folds(
-    name: str,
-    metric: str,
-    splitter: Splitter,
-    repeat: int,
-    wanted: Mapping[int, Sequence[Pipeline]],
-    data: Dataset,
-) -> list[FoldScore | Failure]:
-    """One task: score the `wanted` recipes on each of those folds of one repeat."""
-
-    def scored(recipes: Sequence[Pipeline], split: Split) -> list[FoldScore | Failure]:
-        place = (repeat, split.fold or 1, len(split.train), len(split.test))
-        try:
-            outcomes = outcomes_on(recipes, *splitter.tables(data, split), split.test)
-            scores = [one_figure(o.tested, o.outputs, METRICS[metric].field) for o in outcomes]
-        except ArffToolsError as error:
-            if len(recipes) > 1:  # find which of them fail
-                return [found for recipe in recipes for found in scored([recipe], split)]
-            return [Failure(name, str(recipes[0]), str(error))]
-        pairs = zip(recipes, scores, strict=True)
-        return [FoldScore(name, str(recipe), metric, *place, score) for recipe, score in pairs]
-
-    steps = (step for own in wanted.values() for recipe in own for step in recipe.steps)
-    splits = (split for split in splitter.splits(data, repeat) if (split.fold or 1) in wanted)
-    with silenced(), on_one_thread(steps):
-        return [found for split in splits for found in scored(wanted[split.fold or 1], split)]
 
 
 def _cells(
@@ -262,25 +228,32 @@ def _cells(
 ) -> Iterator[Cell]:
     errors = {(failure.data, failure.recipe): failure.cause for failure in failures}
     by_cell: dict[tuple[str, str], dict[tuple[int, int], float]] = defaultdict(dict)
+    key = metric_key(scorer_of(plan))
     for s in scores:
-        is_wanted = s.metric == plan.metric and s.repeat <= plan.repeats
+        is_wanted = s.metric == key and s.repeat <= plan.repeats
         if is_wanted and s.score is not None and (s.data, s.recipe) not in errors:
             by_cell[s.data, s.recipe][s.repeat, s.fold] = s.score
     for name in names:
         first = by_cell[name, plan.recipes[0]]
+        sizes = [(s.train_rows, s.test_rows) for s in scores if s.data == name]
         for recipe in plan.recipes:
             own = by_cell[name, recipe]
             differences = [own[fold] - first[fold] for fold in own if fold in first]
-            tested = _tested(differences, plan) if own is not first else (None, None)
+            tested = _tested(differences, sizes, plan) if own is not first else (None, None)
             figures = (mean_of(own.values()), sd_of(own.values()), *tested)
             yield Cell(name, recipe, *figures, len(own), errors.get((name, recipe)))
 
 
-def _tested(differences: list[float], plan: Comparison) -> tuple[float | None, str | None]:
+def _tested(
+    differences: list[float], sizes: list[tuple[int, int]], plan: Comparison
+) -> tuple[float | None, str | None]:
     if len(differences) < 2:
         return None, None
-    p = p_value(differences, test_share=1 / (plan.folds - 1))
-    is_better = (statistics.fmean(differences) > 0) == METRICS[plan.metric].is_higher_better
+    trained, tested = map(sum, zip(*sizes, strict=True))
+    p = p_value(
+        differences, 1 / (plan.folds - 1) if plan.folds and not plan.time else tested / trained
+    )
+    is_better = scorer_of(plan).merit(statistics.fmean(differences)) > 0
     return p, "same" if p > 1 - CONFIDENCE else "better" if is_better else "worse"
 
 
@@ -291,10 +264,10 @@ def _report_gaps(done: Comparison) -> None:
     for cell in done.cells:
         if cell.error:
             failed[cell.data, cell.error].append(cell.recipe)
-        elif lacking := done.folds * done.repeats - cell.trials:
+        elif lacking := (done.folds or 1) * done.repeats - cell.trials:
             warn(
-                f"{cell.data}: the {METRICS[done.metric].title} of {cell.recipe} is undefined in "
-                f"{lacking:,} of the folds, which are left out"
+                f"{cell.data}: the {scorer_of(done).measure.title} of {cell.recipe} is undefined "
+                f"in {lacking:,} of the folds, which are left out"
             )
     for (name, cause), recipes in failed.items():
         warn(f"{name}: no score for {', '.join(recipes)}: {cause}")

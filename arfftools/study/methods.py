@@ -18,6 +18,7 @@ from arfftools.steps.traits import NORMALIZED, RAW, STANDARDIZED, in_sequence
 from arfftools.support.errors import OptionError, quoted
 
 RP_LSI_WIDENING = 4  # RP first goes to this many times the dimension
+VOTERS = 25
 _OWN = re.compile(r"\s*([A-Za-z][\w.-]*)\s*=(.*)", re.DOTALL)
 
 
@@ -27,13 +28,15 @@ class Method(NamedTuple):
     title: str
     template: str
     may_use_class: bool = False
+    ending: str = ""  # the steps after the classifier
 
     @property
     def is_random(self) -> bool:
         return "{seed}" in self.template
 
 
-# {matrix} and {standardize} stand for the study's options of RP, and {wide} for a widened {dim}.
+# {matrix} and {standardize} stand for the study's options of RP, {wide} for a widened {dim}, and
+# {seeds} for those of the voters.
 METHODS = {
     "pca": Method("PCA", "pca --dim {dim}"),
     "rp": Method("RP", "rp --dim {dim} --seed {seed} {matrix} {standardize}"),
@@ -42,6 +45,11 @@ METHODS = {
     "dct": Method("DCT", "dct --dim {dim}"),
     "rp-lsi": Method(
         "RP then LSI", "rp --dim {wide} --seed {seed} {matrix} | pca --dim {dim} --no-center"
+    ),
+    "rp-vote": Method(
+        f"vote of {VOTERS} RPs",
+        "rp --dim {dim} --seed {seeds} {matrix} {standardize}",
+        ending="vote --over seed",
     ),
     "infogain": Method("info gain", "select --by infogain --dim {dim}", may_use_class=True),
     "chi2": Method("chi-squared", "select --by chi2 --dim {dim}", may_use_class=True),

@@ -12,8 +12,7 @@ from arfftools.data.schema import predictors_of
 from arfftools.data.selection import selection_text
 from arfftools.data.texts import is_free_text
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.metrics import METRICS
-from arfftools.evaluation.warnings import remark_on_data, warn_if_unranked
+from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.recipes.pipeline import Pipeline, with_class_for
 from arfftools.steps.traits import STANDARDIZED
@@ -23,6 +22,8 @@ from arfftools.study.settings import (
     method_steps,
     named_classifiers,
     resolved,
+    scorer_of,
+    splitter_of,
     steps_ahead,
     unreduced_names,
 )
@@ -42,6 +43,7 @@ class Ready(NamedTuple):
 
 
 def check_and_resolve(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Ready:
+    given = splitter_of(settings).prepared(given)
     ahead = [Pipeline(steps)] if (steps := steps_ahead(settings)) else []
     data = with_class_for(
         [*ahead, *named_classifiers(settings)], given, regression=settings.regression
@@ -64,9 +66,10 @@ def check_and_resolve(given: Dataset, settings: StudySettings, *, is_resumed: bo
         purpose = "standardising the sparse baseline, which --no-standardize avoids,"
         require_cells(len(filtered), width, purpose)
     remark_on_data(as_pipelines(done.classifiers), filtered, given.schema)
-    warn_if_unranked(as_pipelines(done.classifiers), METRICS[done.metric or "percent"])
+    warn_if_unranked(as_pipelines(done.classifiers), scorer_of(done).measure)
+    remark_on_splits(data, splitter_of(done))
     remark_on_leaks(data.schema, ahead, [], "study")
-    if settings.metric is None and not done.regression:
+    if settings.metric is None and done.metric == "percent":
         _note_a_rare_class(data)
     return Ready(data, done, width)
 

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Self
 
 from arfftools.data.labels import REGRESSION_HELP
 from arfftools.evaluation import splits
-from arfftools.evaluation.metrics import MetricName, resolved_metric
+from arfftools.evaluation.metrics import ErrorCosts, MetricName, Positive, Scorer, default_metric
 from arfftools.filters.projections.rp import MATRICES, MATRIX_HELP
 from arfftools.recipes.candidates import as_pipelines, default_classifiers, paired
-from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
+from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of, plain_recipes
 from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.steps.base import traits_of
 from arfftools.steps.filter import Filter
@@ -21,6 +21,7 @@ from arfftools.study.methods import (
     METHODS,
     RP_LSI_WIDENING,
     SCALERS,
+    VOTERS,
     Method,
     UncentredStandardize,
     own_method,
@@ -75,7 +76,11 @@ class _Defaults(tuple[str, ...]):
     """Classifiers that nobody chose, so that a continuous class may have its own."""
 
 
-_DEFAULT_CLASSIFIERS = _Defaults(("j48", "ib1"))
+class _DefaultCount(int):
+    """Repeats that nobody chose, so that --time may have its one."""
+
+
+_DEFAULT_CLASSIFIERS, _DEFAULT_REPEATS = _Defaults(("j48", "ib1")), _DefaultCount(10)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +96,7 @@ class StudySettings:
         _DEFAULT_CLASSIFIERS
     )
     runs: Annotated[int, Option("RP matrices for each split.", "N", check=whole_number)] = 3
-    repeats: Annotated[int, Option(splits.REPEATS_HELP, "N", check=whole_number)] = 10
+    repeats: Annotated[int, Option(splits.REPEATS_HELP, "N", check=whole_number)] = _DEFAULT_REPEATS
     split: splits.Percent = splits.DEFAULT_SPLIT
     test_rows: splits.TestRows = None
     seed: Annotated[int, Option("The first RP seed.", "N", check=random_seed)] = 42
@@ -107,6 +112,10 @@ class StudySettings:
     folds: splits.Folds = None
     regression: Annotated[bool, Option(REGRESSION_HELP)] = False
     encoding: str | None = None  # of the files that recipes name, if not UTF-8
+    group: splits.Group = None
+    time: splits.Time = None
+    positive: Positive = None
+    error_costs: ErrorCosts = None
 
     @classmethod
     def preset(cls, name: str, **overrides: Any) -> Self:
@@ -140,17 +149,33 @@ def steps_ahead(settings: StudySettings) -> list[Filter]:
 
 
 def method_steps(settings: StudySettings, method: str, dim: int, seed: int) -> list[Filter]:
+    """Its filters; of a method that votes, those of one voter."""
+    return _filters(_method_text(settings, method, dim, seed, seed), "--method", settings)
+
+
+def method_recipe(
+    settings: StudySettings, method: str, dim: int | str, seed: int, classifier: str
+) -> str:
+    """The method with the classifier. One that votes takes its seeds from `seed` up."""
+    text = _method_text(settings, method, dim, seed, f"{{{seed}..{seed + VOTERS - 1}}}")
+    return " | ".join(filter(None, [text, classifier, known_methods(settings)[method].ending]))
+
+
+def _method_text(
+    settings: StudySettings, method: str, dim: int | str, seed: int, seeds: object
+) -> str:
     text = known_methods(settings)[method].template
     places = {
         "{dim}": dim,
         "{wide}": RP_LSI_WIDENING * dim,
         "{seed}": seed,
+        "{seeds}": seeds,
         "{matrix}": f"--matrix {settings.matrix}" + ("" if settings.sqrt_dim else " --no-sqrt-dim"),
         "{standardize}": "--standardize" if settings.standardize else "",
     }
     for place, value in places.items():
         text = text.replace(place, str(value))
-    return _filters(text, "--method", settings)
+    return text.strip()
 
 
 def method_scaling(settings: StudySettings, method: str) -> str:
@@ -182,13 +207,21 @@ def scaling_steps(settings: StudySettings, scaling: str, is_sparse: bool) -> lis
 
 def splitter_of(settings: StudySettings) -> splits.Splitter:
     rows, folds = settings.test_rows, settings.folds
+    is_once = settings.time is not None and isinstance(settings.repeats, _DefaultCount)
     return splits.Splitter(
         split=settings.split if rows is None and folds is None else None,
         test_rows=rows,
         folds=folds,
-        repeats=settings.repeats,
+        repeats=1 if is_once else settings.repeats,
         seed=random_seed(settings.split_seed, "--split-seed"),
+        group=settings.group,
+        time=settings.time,
     )
+
+
+def scorer_of(settings: StudySettings) -> Scorer:
+    costs = settings.error_costs
+    return Scorer(metric=settings.metric, positive=settings.positive, error_costs=costs)
 
 
 def named_classifiers(settings: StudySettings) -> list[Pipeline]:
@@ -198,7 +231,7 @@ def named_classifiers(settings: StudySettings) -> list[Pipeline]:
     if not all(isinstance(name, str) for name in settings.classifiers):
         raise OptionError("a study takes its classifiers by name, such as 'j48' or 'knn:5'")
     classifiers = paired([], as_pipelines(settings.classifiers))
-    if any(map(filters_of, classifiers)):
+    if any(map(filters_of, plain_recipes(classifiers))):
         raise OptionError("--classifier takes no filters; they go in --recipe or --method")
     return classifiers
 
@@ -210,6 +243,9 @@ def resolved(settings: StudySettings, is_regression: bool, width: int) -> StudyS
         raise OptionError(f"--tolerance takes points, from 0 up, not {settings.tolerance}")
     dims = _default_dims(width) if settings.dims is None else settings.dims
     classifiers = named_classifiers(settings) or as_pipelines(default_classifiers(is_regression))
+    scorer = scorer_of(settings).resolved(classifiers, default_metric(is_regression))
+    scorer.require_suits(is_regression)
+    scorer.require_positive_used()
     done = replace(
         _with_splits_resolved(_with_methods_resolved(settings)),
         dims=tuple(sorted({dimension(dim, "--dims") for dim in dims})),
@@ -217,7 +253,8 @@ def resolved(settings: StudySettings, is_regression: bool, width: int) -> StudyS
         runs=int(settings.runs),
         seed=int(settings.seed),
         recipe=" | ".join(map(str, steps_ahead(settings))) or None,
-        metric=resolved_metric(settings.metric, is_regression),
+        metric=scorer.metric,
+        error_costs=scorer.error_costs if scorer.metric == "cost" else settings.error_costs,
         regression=is_regression,
     )
     if not done.dims or not done.methods:
@@ -250,11 +287,10 @@ def _with_methods_resolved(settings: StudySettings) -> StudySettings:
 def _with_splits_resolved(settings: StudySettings) -> StudySettings:
     splitter = splitter_of(settings)
     is_percent = splitter.test_rows is None and splitter.folds is None
-    percent = splits.training_percent(settings.split or splits.DEFAULT_SPLIT)
     return replace(
         settings,
-        repeats=int(settings.repeats),
-        split=f"{percent:.15g}%" if is_percent else None,
+        repeats=int(splitter.repeats or 1),
+        split=splits.percent_text(splitter.split or splits.DEFAULT_SPLIT) if is_percent else None,
         test_rows=splitter.test_rows and int(splitter.test_rows),
         folds=splitter.folds and int(splitter.folds),
         split_seed=int(splitter.seed),

@@ -10,10 +10,10 @@ import numpy as np
 from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.labels import class_values
 from arfftools.data.schema import only_columns
-from arfftools.evaluation.figures import Tested, figures
+from arfftools.evaluation.figures import Tested
 from arfftools.evaluation.metrics import METRICS
 from arfftools.steps.classifier import prior_of
-from arfftools.study.settings import StudySettings, splitter_of
+from arfftools.study.settings import StudySettings, scorer_of, splitter_of
 from arfftools.study.significance import mean_of, sd_of
 from arfftools.study.trials import Trial
 
@@ -103,7 +103,7 @@ class Baseline:
             train, test = classes.take(split.train), classes.take(split.test)
             priors = np.tile(prior_of(train), (len(test), 1))
             tested = Tested(schema.attributes[0].labels, class_values(test), test.weights, priors)
-            found = figures(tested, priors)
+            found = scorer_of(settings).figures(tested, priors)
             self._figures[split[:2]] = {m.field: found.get(m.field) for m in METRICS.values()}
 
     def by_split(self, field: str) -> dict[SplitKey, float]:

@@ -6,20 +6,20 @@ from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import predictors_of
-from arfftools.evaluation.figures import figures
 from arfftools.evaluation.scoring import outcome_of
 from arfftools.evaluation.splits import Split
 from arfftools.recipes.fitting import Fit, fit_recipe, fit_recipes
-from arfftools.recipes.pipeline import Pipeline
+from arfftools.recipes.pipeline import Pipeline, plain_recipes
 from arfftools.steps.base import Step
-from arfftools.study.methods import is_unreduced
+from arfftools.study.methods import VOTERS, is_unreduced
 from arfftools.study.running.workers import on_one_thread, require_few_enough
 from arfftools.study.settings import (
     StudySettings,
     known_methods,
+    method_recipe,
     method_scaling,
-    method_steps,
     scaling_steps,
+    scorer_of,
     splitter_of,
     steps_ahead,
     unreduced_names,
@@ -29,7 +29,7 @@ from arfftools.support.errors import DataError, silenced
 # The fields of a Trial that `figures` gives.
 _FIGURES = (
     *("percent_correct", "f_measure", "kappa", "macro_f", "auc", "mcc"),
-    *("correlation", "mae", "rmse"),
+    *("correlation", "mae", "rmse", "prc", "precision", "recall", "cost"),
 )
 
 
@@ -77,6 +77,11 @@ class Trial(NamedTuple):
     correlation: float | None = None
     mae: float | None = None
     rmse: float | None = None
+    # Nor has version 2 any of these.
+    prc: float | None = None
+    precision: float | None = None
+    recall: float | None = None
+    cost: float | None = None
 
 
 def key_of(trial: Trial) -> TrialKey:
@@ -119,17 +124,18 @@ def run_trials(settings: StudySettings, keys: Sequence[TrialKey], data: Dataset)
 
 
 def _steps(settings: StudySettings, key: TrialKey, is_sparse: bool) -> list[Step]:
-    if key.dim:
-        filters = method_steps(settings, key.method, key.dim, _seed(settings, key))
-    else:
-        filters = scaling_steps(settings, _scaling(settings, key.method), is_sparse)
-    return [*filters, *Pipeline.parse(key.classifier).steps]
+    if not key.dim:
+        scaling = scaling_steps(settings, _scaling(settings, key.method), is_sparse)
+        return [*scaling, *Pipeline.parse(key.classifier).steps]
+    text = method_recipe(settings, key.method, key.dim, _seed(settings, key), key.classifier)
+    return list(Pipeline.parse(text, settings.encoding or "utf-8").steps)
 
 
 def _seed(settings: StudySettings, key: TrialKey) -> int:
     """Each run on each split has its own."""
     earlier_splits = (key.repeat - 1) * (settings.folds or 1) + (key.fold or 1) - 1
-    return settings.seed + earlier_splits * settings.runs + key.run - 1
+    a_split = VOTERS if known_methods(settings)[key.method].ending else settings.runs
+    return settings.seed + earlier_splits * a_split + key.run - 1
 
 
 def _scaling(settings: StudySettings, method: str) -> str:
@@ -140,27 +146,30 @@ def _scaling(settings: StudySettings, method: str) -> str:
 
 def _trial(settings: StudySettings, key: TrialKey, split: Split, fit: Fit) -> Trial:
     *filters, model = fit.steps
-    if model.input_schema_.class_attribute != fit.steps[0].input_schema_.class_attribute:
+    # In a vote or a choice the filters are inside the last step, and so is their time.
+    reduced = plain_recipes([Pipeline(fit.steps)])[0].steps[-1].input_schema_
+    inner_seconds = getattr(model, "filter_seconds_", 0)
+    if reduced.class_attribute != fit.steps[0].input_schema_.class_attribute:
         raise DataError(f"{key.method} changes the class; do that first, in a pipe")
-    outcome = outcome_of(fit, split.test)
-    found: Any = figures(outcome.tested, outcome.outputs)
+    outcome = outcome_of(fit, split)
+    found: Any = scorer_of(settings).figures(outcome.tested, outcome.outputs)
     if found.get("mae") is None:
         raise DataError(f"no test row of split {key.repeat} has a class and a weight")
-    is_random = key.dim and known_methods(settings)[key.method].is_random
+    is_random = key.dim and "{seed" in known_methods(settings)[key.method].template
     # After other steps, a share of the variance would not be of the data's.
     retained = getattr(filters[0], "retained_percent_", None) if len(filters) == 1 else None
     return Trial(
         **key._asdict(),
         seed=_seed(settings, key) if is_random else None,
-        columns=key.dim and len(predictors_of(model.input_schema_, "numeric", "nominal")),
+        columns=key.dim and len(predictors_of(reduced, "numeric", "nominal")),
         scaling=_scaling(settings, key.method),
         # The rows that a recipe adds or drops do not change how far the splits overlap.
         train_rows=len(split.train),
         test_rows=len(split.test),
         retained_percent=retained,
         support_vectors=outcome.support_vectors,
-        reduce_seconds=sum(fit.train_seconds[:-1] + fit.test_seconds[:-1]),
-        train_seconds=fit.train_seconds[-1],
+        reduce_seconds=sum(fit.train_seconds[:-1] + fit.test_seconds[:-1]) + inner_seconds,
+        train_seconds=max(0, fit.train_seconds[-1] - inner_seconds),
         test_seconds=fit.test_seconds[-1],
         correct=found.get("correct", 0),
         **{name: found.get(name) for name in _FIGURES},

@@ -28,6 +28,8 @@ class Option:
     # Written without its flag: as the 3 in ibk:3, or as bare words such as file names.
     is_in_name: bool = False
     is_bare: bool = False
+    # Braces in its value are plain text, as they are in a file name.
+    keeps_braces: bool = False
     # From what was typed (and the input's encoding) to the field's value, and back.
     read: Callable[[Any, str], Any] = field(default=lambda typed, encoding: typed)
     format: Callable[[Any], Any] = field(default=lambda value: value)

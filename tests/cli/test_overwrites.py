@@ -111,7 +111,9 @@ def test_every_option_that_sounds_like_a_path_says_so():
     """The check finds a command's files by their metavar."""
     for command in typer.main.get_command(app.build(catalogue.command_names())).commands.values():
         for option in command.params:
-            if {"output", "out", "save", "plot", "file"} & set(option.name.split("_")):
+            if {"output", "out", "save", "plot", "file"} & set(option.name.split("_")) and (
+                not getattr(option, "is_flag", False)
+            ):
                 assert "FILE" in option.metavar or option.metavar == "DIR", option.name
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from arfftools import J48, PCA, IBk, OptionError, Pipeline, Relabel, Remove, Vectorize
+from arfftools.recipes.braces import split_outside
 from arfftools.recipes.candidates import as_pipelines
-from arfftools.recipes.parser import split_unquoted
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,6 @@ def test_the_files_of_a_recipe_obey_encoding(cli, saved, command):
 
 
 def test_a_comma_inside_quotes_does_not_split_a_list_of_classifiers():
-    assert split_unquoted("a 'b,c',d \"e,f\",g", ",") == ["a 'b,c'", 'd "e,f"', "g"]
+    assert split_outside("a 'b,c',d \"e,f\",g", ",") == ["a 'b,c'", 'd "e,f"', "g"]
     (pipeline,) = as_pipelines("remove --attributes '1,2'")
     assert pipeline.steps[0].attributes == "1,2"

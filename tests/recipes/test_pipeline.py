@@ -45,7 +45,7 @@ def test_row_filters_leave_new_rows_alone():
 @pytest.mark.parametrize("name", CASES)
 def test_no_step_sees_a_test_row(monkeypatch, saved, name):
     """Wreck the test rows: the classifier must be given the very same rows to learn from."""
-    monkeypatch.chdir(saved(mixed(), "more.arff").parent)
+    monkeypatch.chdir(saved(mixed().take(slice(9)), "more.arff").parent)
     save_table_to_join(Path.cwd())
     data, fitted, fit = mixed(), [], arfftools.IB1.fit
     monkeypatch.setattr(
@@ -148,7 +148,7 @@ def test_a_filtered_file_names_the_command_that_scores_it_honestly(cli):
     reduced = cli.ok("pca", "--dim", 3, "--save", "f", stdin=scaled).stdout
     said = cli.ok("evaluate", "--folds", 4, "--classifier", "nb", stdin=reduced).stderr
     assert "standardize, pca, which saw the test rows" in said
-    assert "warning" not in said
+    assert "warning: this data" not in said
     words = [IONOSPHERE if w == "FILE" else w for w in shlex.split(said.partition("run: ")[2])]
     report = cli.json(*words[1:])
     assert (report["folds"], report["results"][0]["recipe"]) == (

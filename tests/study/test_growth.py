@@ -93,4 +93,6 @@ def test_a_folder_of_version_2_opens_for_good(tmp_path):
         metric="auc",
     )
     run_study(data.with_ids("count"), settings, out_dir=tmp_path, jobs=1)
-    assert table(tmp_path / "trials.csv") == table(RECORDED / "study-2" / "trials.csv")
+    newer = dict.fromkeys(("prc", "precision", "recall", "cost"), "")
+    recorded = table(RECORDED / "study-2" / "trials.csv")
+    assert table(tmp_path / "trials.csv") == [row | newer for row in recorded]

@@ -44,11 +44,13 @@ def test_trials_are_what_the_filters_and_evaluate_give(ionosphere):
             "kpca": f"kpca --dim {dim} |",
             "dct": f"dct --dim {dim} |",
             "rp-lsi": f"rp --dim {4 * dim} --seed {seed} | pca --dim {dim} --no-center |",
+            "rp-vote": f"rp --dim {dim} --seed {{{seed}..{(seed or 0) + 24}}} --standardize |",
             "infogain": f"select --dim {dim} |",
             "chi2": f"select --by chi2 --dim {dim} |",
             "own": f"normalize | select --by gainratio --dim {dim} |",
         }[trial.method]
-        alone = arfftools.evaluate(train, recipes=f"{steps} {trial.classifier}", test=test)
+        ending = " | vote" if trial.method == "rp-vote" else ""
+        alone = arfftools.evaluate(train, recipes=f"{steps} {trial.classifier}{ending}", test=test)
         assert trial.correct == alone.results[0].correct
 
 
@@ -71,9 +73,10 @@ def test_test_rows_cannot_leak_into_a_fit(monkeypatch, fit_on, leaks):
     wrecked[split_rows(100, 67, 1)[1], :-1] *= -1000
     for rows in (data, replace(data, values=wrecked)):
         run_study(rows, settings, jobs=1)
-    half = 2 + len(settings.methods)
+    half = len(seen) // 2
     changed = [(a.values != b.values).any() for a, b in zip(seen[:half], seen[half:], strict=True)]
-    assert changed == [leaks, False] + [leaks] * len(settings.methods)  # nothing fits the raw data
+    assert changed == [leaks, False] + [leaks] * (half - 2)  # nothing fits the raw data
+    assert half >= 2 + len(settings.methods)
 
 
 def test_jobs_change_no_score(ionosphere):
@@ -162,7 +165,7 @@ def test_a_folder_of_another_study_is_refused(ionosphere, tmp_path):
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
     manifest = tmp_path / "study.json"
     for text, cause in [
-        (json.dumps(json.loads(manifest.read_text()) | {"version": 3}), "upgrade"),
+        (json.dumps(json.loads(manifest.read_text()) | {"version": 4}), "upgrade"),
         ("{", "damaged"),
     ]:
         manifest.write_text(text)
@@ -190,7 +193,8 @@ def test_a_preset_is_only_options(cli):
     assert ",".join(summary[0]).startswith("method,dim,classifier,trials,mean,sd,min,max,")
     assert (summary[0]["method"], summary[0]["dim"]) == ("full", "")
     assert float(summary[3]["support_vectors"]) > 0
-    assert max(map(len, done.stdout.splitlines())) <= 80
+    lines = [line for line in done.stdout.splitlines() if not line.startswith("  arfftools ")]
+    assert max(map(len, lines)) <= 80  # only a command stays whole, to be pasted
 
 
 def test_a_slice_of_fradkin_and_madigan(ionosphere):

@@ -122,3 +122,23 @@ def mostly_zeros(seed):
     schema = Schema("zeros", (*attributes, Attribute.nominal("class", "abc")))
     weights = random.choice([0.25, 1, 3], size=rows) if seed % 3 == 0 else np.ones(rows)
     return Dataset(schema, np.column_stack([values + 0.0, classes]), weights)
+
+
+def patients(seed, count=60, visits=6):
+    """Each patient's rows are alike, and have a label that was drawn at random."""
+    random = np.random.default_rng(seed)
+    people = np.column_stack([np.arange(count), random.normal(size=(count, 4))])
+    values = np.repeat(np.column_stack([people, random.integers(2, size=count)]), visits, axis=0)
+    values[:, 1:-1] += random.normal(scale=0.05, size=(len(values), 4))
+    columns = [*map(Attribute, ["patient", *"abcd"]), Attribute.nominal("sick", ["no", "yes"])]
+    return Dataset(Schema("visits", columns), values, np.ones(len(values)))
+
+
+def dated_rows(seed, rows=600):
+    """The label comes in spells of 20 days, and follows nothing else."""
+    random, days = np.random.default_rng(seed), np.arange(rows)
+    labels = random.integers(2, size=rows // 20)[days // 20]
+    values = np.column_stack([days * 86_400_000.0, random.normal(size=rows), labels])
+    day = Attribute("day", "date", date_format="yyyy-MM-dd")
+    schema = Schema("days", [day, Attribute("x"), Attribute.nominal("y", "ab")])
+    return Dataset(schema, values[random.permutation(rows)], np.ones(rows))

@@ -6,14 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from arfftools.cli import console
-from arfftools.cli.options import Jobs, Json, Recipes, Regression, Scheduler, Source
+from arfftools.cli.options import Jobs, Json, Recipes, Regression, Scheduler, Source, TableFile
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import repeated
-from arfftools.evaluation.metrics import METRICS
+from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.splits import Splitter
 from arfftools.formats import files
 from arfftools.recipes.candidates import as_pipelines
-from arfftools.reports.comparison import comparison_text, table_format, write_table
+from arfftools.reports.comparison import comparison_text, write_table
+from arfftools.reports.table_files import table_format
 from arfftools.study import comparison
 from arfftools.support.errors import OptionError, blaming, printable, quoted
 from arfftools.support.options import given_options
@@ -23,16 +24,14 @@ GROUP = "score"
 
 def compare(
     source: Source,
-    splitter: Annotated[Splitter, "folds", "repeats", "seed"],
+    splitter: Splitter,
+    scorer: Scorer,
     others: Annotated[
         list[str] | None, Argument(metavar="[FILE]...", help="Any number of inputs, or *.arff.")
     ] = None,
     recipes: Recipes = None,
-    metric: Annotated[str | None, Option(metavar="NAME", help=f"{', '.join(METRICS)}.")] = None,
     regression: Regression = False,
-    table: Annotated[
-        str | None, Option(metavar="FILE", help="Write the table too: .csv, .md or .tex.")
-    ] = None,
+    table: TableFile = None,
     out_dir: Annotated[
         str | None, Option(metavar="DIR", help="Keep each fold's score here, to resume or add to.")
     ] = None,
@@ -50,21 +49,26 @@ def compare(
     """
     pipelines = None if recipes is None else as_pipelines(recipes, source.encoding)
     patterns = [*(others or ()), source.location]  # the last one is the source's own
-    sources = [replace(source, file=path) for pattern in patterns for path in _matches(pattern)]
+    sources = [
+        replace(source.with_group(splitter.group), file=path)
+        for pattern in patterns
+        for path in _matches(pattern)
+    ]
     if table is not None:
         table_format(table)
     done = comparison.compare(
         dict(zip(_names(sources), map(_read, sources), strict=True)),
         pipelines,
-        metric=metric,
+        **given_options(scorer),
         **given_options(splitter),
         regression=regression,
         out_dir=out_dir,
         jobs=jobs,
         scheduler=scheduler,
     )
+    reading = source.words() if len(sources) == 1 else ["FILE", *source.words()[1:]]
     try:
-        console.report(done.to_dict() if as_json else comparison_text(done))
+        console.report(done.to_dict() if as_json else comparison_text(done, reading))
     finally:  # neither output may cost the other
         if table is not None:
             write_table(done, table)

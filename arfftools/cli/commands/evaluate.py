@@ -9,10 +9,12 @@ from arfftools.classifiers.svm import SVM
 from arfftools.cli import console
 from arfftools.cli.options import (
     Json,
+    Probabilities,
     RawText,
     Recipes,
     Regression,
     Source,
+    TableFile,
     TreePicture,
     picture_option,
 )
@@ -23,6 +25,7 @@ from arfftools.data.schema import Schema
 from arfftools.data.selection import with_class
 from arfftools.evaluation import evaluate as scoring
 from arfftools.evaluation.evaluate import fitted_on_all
+from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.predictions import write_predictions
 from arfftools.evaluation.results import Evaluation
 from arfftools.evaluation.splits import Splitter
@@ -37,10 +40,11 @@ from arfftools.recipes.candidates import (
     with_shorthands,
 )
 from arfftools.recipes.loading import load_model
-from arfftools.recipes.pipeline import Pipeline
+from arfftools.recipes.pipeline import Pipeline, plain_recipes
 from arfftools.recipes.table import CLASSIFIER_HELP
+from arfftools.reports import table_files
 from arfftools.reports.saved import learned_tables
-from arfftools.reports.scores import evaluation_text
+from arfftools.reports.scores import evaluation_text, table_rows
 from arfftools.steps.base import recipe_text
 from arfftools.steps.classifier import model_text
 from arfftools.support.errors import DataError, OptionError, blaming, note, quoted
@@ -67,6 +71,8 @@ class Extras:
     predictions: Annotated[
         str | None, Option(metavar="FILE", help="Write each test row's prediction as CSV.")
     ] = None
+    probabilities: Probabilities = False
+    table: TableFile = None
     raw_text: RawText = False
     as_json: Json = False
 
@@ -82,7 +88,7 @@ def evaluate(
         str | None,
         Option(metavar="LIST", help=f"{CLASSIFIER_HELP} [default: {_DEFAULTS}]"),
     ] = None,
-    splitter: Annotated[Splitter, "split", "folds", "seed"],
+    splitter: Splitter,
     test: Annotated[
         str | None, Option(metavar="FILE", help="Test on this file instead."), Role.INPUT
     ] = None,
@@ -91,6 +97,11 @@ def evaluate(
         Option(metavar="FILE", help="Score this saved model on the input instead."),
         Role.INPUT,
     ] = None,
+    shuffles: Annotated[
+        int | None,
+        Option(metavar="N", help="Test --metric against N runs with the class shuffled."),
+    ] = None,
+    scorer: Scorer,
     regression: Regression = False,
     # The released shorthands. The list is closed: other options go in --classifier or --recipe.
     j48: Annotated[J48, "confidence", "min_leaf", "unpruned"],
@@ -101,14 +112,15 @@ def evaluate(
     """Train and score classifiers or recipes, as Weka does.
 
     A recipe's filters are fitted anew on the training rows of each split, so they never see a test
-    row. One with no classifier is paired with each of --classifier. Holds the data in memory.
+    row. One with no classifier is paired with each of --classifier. One with braces is tuned on
+    those rows too: see `arfftools choose --help`. Holds the data in memory.
 
     Examples:
       arfftools evaluate ionosphere.arff --classifier j48,nb --folds 10
       arfftools evaluate ionosphere.arff --recipe j48 --recipe "pca --dim 5 | j48"
+      arfftools evaluate ionosphere.arff --recipe "ibk:{1,3,5}" --folds 10
     """
-    if extras.tree_dot is not None:
-        _require_no_picture(extras.tree_dot)
+    _check_outputs(extras)
     begun = None if recipes is None else as_pipelines(recipes, source.encoding)
     named, begun = with_shorthands(
         None if classifier is None else as_pipelines(classifier, source.encoding),
@@ -117,7 +129,8 @@ def evaluate(
     )
     if extras.wants_tree and model is None:
         first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
-    options: dict[str, Any] = given_options(splitter)
+    options: dict[str, Any] = given_options(splitter) | given_options(scorer)
+    source = source.with_group(splitter.group)
     saved = None if model is None else load_model(model)
     if saved is not None and is_given(source.context, "class_attribute"):
         _require_class_of(saved.input_schema_, source.class_attribute)
@@ -129,23 +142,34 @@ def evaluate(
         options["test"] = read_new_rows(test, data.schema, source.encoding, format).collect()
     with blaming(files.input_name(test) if test else source.name, MismatchError):
         evaluation = scoring.evaluate(
-            data, named, recipes=begun, model=saved, regression=regression, **options
+            data,
+            named,
+            recipes=begun,
+            model=saved,
+            regression=regression,
+            shuffles=shuffles,
+            **options,
         )
     if not evaluation.has_scores and extras.predictions is None:
         raise DataError("no row has a class to score; --predictions FILE would label them", test)
     models = []
     if extras.show_model or extras.wants_tree:
+        data = splitter.prepared(data)
         models = [saved] if saved else fitted_on_all(data, named, begun, regression=regression)
     _give(evaluation, models, extras)
 
 
-def _require_no_picture(path: str) -> None:
-    kind = mimetypes.guess_type(path)[0] or ""
+def _check_outputs(extras: Extras) -> None:
+    kind = mimetypes.guess_type(extras.tree_dot or "")[0] or ""
     if kind.startswith("image/") or kind in ("application/pdf", "application/postscript"):
         raise OptionError(
             "--tree-dot writes text for Graphviz, not a picture: use --tree, or name tree.dot and "
             "run `dot -Tpng tree.dot -o tree.png`"
         )
+    if extras.probabilities and extras.predictions is None:
+        raise OptionError("--probabilities adds columns to --predictions FILE: give that too")
+    if extras.table is not None:
+        table_files.table_format(extras.table)
 
 
 def _require_class_of(trained: Schema, given: str) -> None:
@@ -166,7 +190,7 @@ def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> Non
         shown["learned"] = {str(model): model.describe() for model in models}
         for model, text in zip(models, shown["models"].values(), strict=True):
             # A classifier that has a text of its own, as in Weka, needs no table.
-            last = recipe_text(model.steps[-1]) if text else None
+            last = recipe_text(plain_recipes([model])[0].steps[-1]) if text else None
             rows = [row for row in shown["learned"][str(model)] if row["step"] != last]
             texts += [*(f"{own}\n" for own in learned_tables(rows)), *filter(None, [text])]
     if extras.show_tree:
@@ -184,7 +208,14 @@ def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> Non
 
         canvas.save(roc.roc_plot(evaluation), extras.roc)
     if extras.predictions is not None:
-        write_predictions(evaluation, extras.predictions, raw_text=extras.raw_text)
+        write_predictions(
+            evaluation,
+            extras.predictions,
+            raw_text=extras.raw_text,
+            probabilities=extras.probabilities,
+        )
+    if extras.table is not None:
+        table_files.write_rows(table_rows(evaluation), extras.table)
     if files.STANDARD in (extras.predictions, extras.tree_dot):
         note("stdout is taken, so there is no report")
     elif extras.as_json:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from arfftools.cli.options import Decimals, RawText, Source
+from arfftools.cli.options import Decimals, Probabilities, RawText, Source
 from arfftools.cli.paths import Role
 from arfftools.evaluation.predictions import add_predictions, write_model_predictions
 from arfftools.formats import files
@@ -19,9 +19,7 @@ GROUP = "keep"
 def predict(
     source: Source,
     model: Annotated[str, Option(metavar="FILE", help="What `arfftools train` saved."), Role.INPUT],
-    probabilities: Annotated[
-        bool, Option("--probabilities", help="Add a column p_LABEL for each label.")
-    ] = False,
+    probabilities: Probabilities = False,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
     ] = None,

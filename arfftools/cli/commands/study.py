@@ -41,19 +41,15 @@ def study(
     Example:
       arfftools study ionosphere.arff --dims 2,5,10,20
     """
-    given = {
-        name: value for name, value in vars(settings).items() if is_given(source.context, name)
-    }
-    Splitter(
-        **{name: given[name] for name in given.keys() & {"split", "test_rows", "folds"}}
-    )  # at most one
-    given |= {"encoding": source.encoding} if "encoding" in given else {}
+    names = [name for name in vars(settings) if is_given(source.context, name)]
+    given = {name: getattr(source if name == "encoding" else settings, name) for name in names}
+    # A preset's split gives way to another kind, but two that are typed are refused.
+    Splitter(**{name: given[name] for name in names if name in ("split", "test_rows", "folds")})
     settings = StudySettings(**given) if preset is None else StudySettings.preset(preset, **given)
     folder = f"{_stem(source)}-study" if out_dir is None else out_dir
-    done = run_study(
-        source.read_to_learn(), settings, out_dir=folder, jobs=jobs, scheduler=scheduler
-    )
-    train_arguments = _train_arguments(source)
+    data = source.with_group(settings.group).read_to_learn()
+    done = run_study(data, settings, out_dir=folder, jobs=jobs, scheduler=scheduler)
+    train_arguments = [*source.words(), "-o", f"{_stem(source)}.model"]
     write_page(done, folder, train_arguments)
     note(f"wrote the tables, plots and report.html to {folder}")
     console.report(done.to_dict() if as_json else study_text(done, train_arguments))
@@ -61,18 +57,3 @@ def study(
 
 def _stem(source: Source) -> str:
     return files.stem(os.path.normpath(source.location))  # a folder may come with a final slash
-
-
-def _train_arguments(source: Source) -> list[str]:
-    """What makes `train` read the input as this study did."""
-    words = ["FILE" if source.location == files.STANDARD else source.location]
-    reading = {
-        "--class": "class_attribute",
-        "--id": "id_attributes",
-        "--encoding": "encoding",
-        "--from": "from_format",
-    }
-    for flag, field in reading.items():
-        if getattr(source, field) != getattr(Source, field):
-            words += [flag, getattr(source, field)]
-    return [*words, "-o", f"{_stem(source)}.model"]

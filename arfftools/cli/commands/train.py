@@ -4,15 +4,19 @@ from typer import Option
 
 from arfftools.cli.options import Regression, Source, TreePicture
 from arfftools.evaluation.evaluate import trained
+from arfftools.evaluation.splits import Splitter
 from arfftools.recipes.candidates import first_tree
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.support.errors import counted, note, quoted
+from arfftools.steps.base import fitted_text, traits_of
+from arfftools.support.errors import counted, note, quoted, shell_line
+from arfftools.support.options import option_words
 
 GROUP = "keep"
 
 
 def train(
     source: Source,
+    splitter: Annotated[Splitter, "group", "time"],
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="Save the model here.")],
     recipe: Annotated[
         str | None,
@@ -23,7 +27,7 @@ def train(
 ) -> None:
     """Fit a recipe on all the rows, and save the model.
 
-    Holds the data in memory.
+    A recipe with braces is tuned, and what `choose` picks is saved. Holds the data in memory.
 
     Example:
       arfftools train ionosphere.arff --recipe "pca --dim 10 | j48" -o radar.model
@@ -32,11 +36,18 @@ def train(
     if tree is not None:
         pipeline = pipeline or Pipeline.parse("j48")
         first_tree([pipeline])
-    data = source.read_to_learn()
-    model = trained(data, pipeline, regression=regression)
+    data = source.with_group(splitter.group).read_to_learn()
+    model = trained(data, pipeline, splitter, regression=regression)
     model.save(output)
-    target = quoted(data.schema.names[data.schema.class_index or 0])
-    note(f"saved {str(model)!r}, fitted on {counted(len(data), 'row')} to predict {target}")
+    if traits_of(model).tunes:
+        scoring = [*source.words(), *option_words(splitter), *["--regression"] * regression]
+        command = ["arfftools", "evaluate", *scoring, "--folds", "10", "--recipe", str(model)]
+        note(
+            f"chose {fitted_text(model)!r} by cross-validation. The best of several scores is "
+            f"optimistic; to score the choosing itself, run: {shell_line(command)}"
+        )
+    target = quoted(model.input_schema_.names[model.input_schema_.class_index or 0])
+    note(f"saved {fitted_text(model)!r}, fitted on {counted(len(data), 'row')} to predict {target}")
     if tree is not None:  # last, so that a tree too large to draw does not cost the model
         from arfftools.reports.plots import canvas
         from arfftools.reports.plots.tree import tree_plot

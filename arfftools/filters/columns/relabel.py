@@ -45,7 +45,13 @@ def _format_rules(mapping: Mapping[str, str]) -> list[str]:
 def map_option(help: str) -> Option:
     """--map OLD=NEW, for a field that is a mapping."""
     return Option(
-        help, "OLD=NEW", flag="--map", is_repeatable=True, read=_read_rules, format=_format_rules
+        help,
+        "OLD=NEW",
+        flag="--map",
+        is_repeatable=True,
+        keeps_braces=True,
+        read=_read_rules,
+        format=_format_rules,
     )
 
 

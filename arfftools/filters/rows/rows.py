@@ -33,6 +33,7 @@ _WHERE = Option(
     '"age!=?" drops it. Repeatable.',
     "TEST",
     is_repeatable=True,
+    keeps_braces=True,
 )
 _IF = Option(
     "Those where this is true, such as \"kg/m^2 > 25 and sky != 'clear'\"; `derive --help` has the "

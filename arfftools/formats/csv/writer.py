@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -62,3 +62,8 @@ class _CsvFormatter(RowFormatter):
         for row in np.flatnonzero(np.fromiter(map(len, lines), int) < width).tolist():
             lines[row] = self._comma.join([b"?"] * width)
         return lines
+
+
+def table_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
+    """CSV in which no name can run as a formula."""
+    return csv_bytes([guard(c) if isinstance(c, str) else c for c in row] for row in rows)

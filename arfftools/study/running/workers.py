@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import itertools
 import multiprocessing
 import os
 import sys
@@ -16,7 +17,7 @@ from typing import Any, NamedTuple
 from threadpoolctl import ThreadpoolController
 
 from arfftools.data.dataset import Dataset
-from arfftools.steps.base import Step, preload
+from arfftools.steps.base import Step, every_step, preload
 from arfftools.steps.filter import Filter
 from arfftools.study.storage.folder import Folder
 from arfftools.support import progress
@@ -119,7 +120,7 @@ def on_one_thread(steps: Iterable[Step]) -> AbstractContextManager[object]:
 
     A limit reaches only the libraries that are loaded, so those of `steps` are loaded first.
     """
-    for step in steps:
+    for step in itertools.chain.from_iterable(map(every_step, steps)):
         preload(step)
         if isinstance(step, Filter):  # it may turn to SciPy, which has a BLAS of its own
             importlib.import_module("scipy.sparse.linalg")

@@ -11,10 +11,18 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.schema import predictors_of
+from arfftools.evaluation.dependent_rows import group_codes
 from arfftools.steps.base import Step, files_read_by
 
 
-def values_digest(data: Dataset) -> str:
+def data_digests(data: Dataset) -> dict[str, str]:
+    found = {"sha256": _values_digest(data), "text_sha256": _text_digest(data)}
+    if (groups := group_codes(data)) is not None:
+        found["groups_sha256"] = hashlib.sha256(groups.astype("<i8").tobytes()).hexdigest()
+    return found
+
+
+def _values_digest(data: Dataset) -> str:
     """Of all that scores depend on, but text; the same for a sparse and a dense copy."""
     attributes = data.schema.attributes
     header = [(a.name, a.kind, a.labels, a.weight) for a in attributes]
@@ -27,7 +35,7 @@ def values_digest(data: Dataset) -> str:
     return digest.hexdigest()
 
 
-def text_digest(data: Dataset) -> str:
+def _text_digest(data: Dataset) -> str:
     digest = hashlib.sha256()
     for column in predictors_of(data.schema, "string"):
         name = data.schema.names[column]

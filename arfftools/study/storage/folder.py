@@ -15,8 +15,8 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 from arfftools._version import __version__
 from arfftools.formats import files, overwrites
-from arfftools.formats.csv.cells import guard, unguard
-from arfftools.formats.csv.writer import csv_bytes
+from arfftools.formats.csv.cells import unguard
+from arfftools.formats.csv.writer import table_bytes
 from arfftools.support.errors import DataError, warn
 
 TRIALS, SUMMARY, REPORT = "trials.csv", "summary.csv", "report.html"
@@ -45,11 +45,6 @@ def versions() -> dict[str, str]:
 
     libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-learn")}
     return {"arfftools": __version__, "python": platform.python_version(), **libraries}
-
-
-def table_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
-    """CSV in which no name can run as a formula."""
-    return csv_bytes([guard(c) if isinstance(c, str) else c for c in row] for row in rows)
 
 
 class Folder:

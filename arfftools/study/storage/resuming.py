@@ -16,12 +16,12 @@ from arfftools.study.settings import (
     steps_ahead,
     unreduced_names,
 )
-from arfftools.study.storage.digests import file_digests, text_digest, values_digest
+from arfftools.study.storage.digests import data_digests, file_digests
 from arfftools.study.storage.folder import Folder, Layout
 from arfftools.study.trials import Trial
 from arfftools.support.errors import quoted
 
-LAYOUT = Layout("study", 2, Trial)
+LAYOUT = Layout("study", 3, Trial)
 # These decide which trials there are, or how they are read, but not what any of them scores.
 _MAY_CHANGE = (
     *("dims", "methods", "own_methods", "classifiers", "repeats"),
@@ -33,19 +33,20 @@ _MAY_CHANGE = (
     ),  # the data's hash holds the kind of its class
 )
 _METRICS_OF_VERSION_1 = ("percent", "f", "kappa")
+_METRICS_SINCE_VERSION_3 = ("prc", "precision", "recall")
 
 
 def claim(folder: Folder, data: Dataset, settings: StudySettings) -> list[Trial]:
     """Check that the folder is this study's, bring it to this version, and give its trials."""
-    digests = {"sha256": values_digest(data), "text_sha256": text_digest(data)}
+    digests = data_digests(data)
     now, own_methods = _as_json(settings), _by_name(settings.own_methods)
     if folder.trials:
+        before = _as_json(StudySettings()) | folder.settings  # a newer setting had its default
+        folder.require_same(before, {n: value for n, value in now.items() if n not in _MAY_CHANGE})
         # Version 1 never used text, and has no hash of it.
         stored = {"text_sha256": digests["text_sha256"]} | folder.data
         if any(stored.get(name) != digest for name, digest in digests.items()):
             raise folder.refusal("of other data")
-        before = _as_json(StudySettings()) | folder.settings  # a newer setting had its default
-        folder.require_same(before, {n: value for n, value in now.items() if n not in _MAY_CHANGE})
         used = {trial.method for trial in folder.trials}
         for name, definition in _by_name(before["own_methods"]).items():
             if name in used and own_methods.setdefault(name, definition) != definition:
@@ -64,7 +65,9 @@ def holds_a_study(path: Location) -> bool:
 
 
 def has_metric(trial: Trial, settings: StudySettings) -> bool:
-    """Every trial since version 1 has an error, and every other figure that is defined."""
+    """An older trial may lack it. Each since version 2 has an error, and since 3 a recall."""
+    if settings.metric in _METRICS_SINCE_VERSION_3:
+        return trial.recall is not None
     return trial.mae is not None or settings.metric in _METRICS_OF_VERSION_1
 
 

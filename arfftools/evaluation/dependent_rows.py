@@ -1,0 +1,122 @@
+"""Splits for rows that are not independent: whole groups stay together, or time runs forward.
+
+A header comment names the column, so that a step which splits its training rows again, such as
+``choose``, does it the same way.
+"""
+
+from contextlib import suppress
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.labels import class_values, is_regression
+from arfftools.data.matrix import Floats, Indices
+from arfftools.data.roles import with_ids
+from arfftools.data.schema import Schema, split_column, with_split_column
+from arfftools.data.selection import select
+from arfftools.support.errors import DataError, OptionError, counted, quoted
+from arfftools.support.java_random import JavaRandom
+
+
+def with_split_columns(schema: Schema, group: str | None, time: str | None) -> Schema:
+    """Record which column gives the groups, or the time. A group is an id, and predicts nothing."""
+    if group is not None:
+        name = _one_name(schema, group, "--group")
+        return with_split_column(with_ids(schema, [name]), "group", name)
+    if time is None:
+        return schema
+    name = _one_name(schema, time, "--time")
+    if schema.class_attribute and schema.class_attribute.name == name:
+        raise OptionError(f"{quoted(name)} is the class, so it cannot be --time; give --class too")
+    return with_split_column(schema, "time", name)
+
+
+def _one_name(schema: Schema, selection: str, flag: str) -> str:
+    columns = select(schema, selection)
+    if len(columns) != 1:
+        raise OptionError(f"{flag} takes one attribute, and {quoted(selection)} is {len(columns)}")
+    return schema.names[columns[0]]
+
+
+def group_codes(data: Dataset) -> Indices | None:
+    """A number from 0 for each row's group, in order of appearance. None if there are no groups."""
+    name = split_column(data.schema, "group")
+    if name is None:
+        return None
+    cells = _known_cells(data, name, "--group")
+    codes: dict[object, int] = {}
+    return np.array([codes.setdefault(cell, len(codes)) for cell in cells], dtype=np.intp)
+
+
+def row_times(data: Dataset) -> Floats | None:
+    name = split_column(data.schema, "time")
+    if name is None:
+        return None
+    cells, column = _known_cells(data, name, "--time"), data.schema.positions[name]
+    if data.schema.attributes[column].kind in ("date", "numeric"):
+        return matrix.column(data.values, column)
+    for kind in (float, "datetime64[ms]"):  # an id is kept as the text that it was written in
+        with suppress(ValueError):
+            return np.array(cells, dtype=str).astype(kind).astype(float)
+    raise DataError(
+        f"--time needs dates or numbers, and {quoted(name)} holds text; "
+        "`arfftools convert --date-format` reads dates"
+    )
+
+
+def _known_cells(data: Dataset, name: str, flag: str) -> list[object]:
+    if name not in data.schema.positions:
+        raise DataError(f"a step has removed {quoted(name)}, which {flag} splits by")
+    cells = data.column(name)
+    if None in cells:
+        raise DataError(
+            f"{quoted(name)} is missing in {counted(cells.count(None), 'row')} (first in row "
+            f"{cells.index(None) + 1:,}), so {flag} cannot place them; `arfftools rows --where` "
+            "can drop them"
+        )
+    return cells
+
+
+def deal_groups(data: Dataset, groups: Indices, sizes: Floats, random: JavaRandom) -> Indices:
+    """Each row's part. Each part gets whole groups, and near its share `sizes` of every class."""
+    counts = np.bincount(groups)
+    if len(counts) < len(sizes):
+        raise DataError(
+            f"this split needs at least {len(sizes)} groups, and --group gives {len(counts):,}"
+        )
+    classes = np.zeros(len(data), dtype=np.intp)
+    if data.schema.class_attribute and not is_regression(data):
+        classes = np.unique(class_values(data), return_inverse=True)[1]
+    targets = np.outer(sizes / sizes.sum(), np.bincount(classes))
+    filled, parts = np.zeros_like(targets), np.empty(len(counts), dtype=np.intp)
+    members = np.split(classes[np.argsort(groups, kind="stable")], np.cumsum(counts)[:-1])
+    # Large groups go first, so that small ones can even things out. The noise varies the order.
+    order = np.argsort(-counts * (1 + random.uniforms(len(counts))))
+    for left, group in zip(range(len(order), 0, -1), order.tolist(), strict=True):
+        labels, rows = np.unique(members[group], return_counts=True)
+        # The group goes where its classes are furthest from their targets.
+        fullness = ((filled[:, labels] + rows / 2) / targets[:, labels]) @ rows
+        totals = filled.sum(axis=1)
+        if left <= (totals == 0).sum():  # no part may stay empty
+            fullness[totals > 0] = np.inf
+        parts[group] = part = np.lexsort((totals, fullness))[0]
+        filled[part, labels] += rows
+    return parts[groups]
+
+
+def time_cuts(times: Floats, wanted: list[int]) -> list[int]:
+    """Positions in the sorted `times`, near the `wanted` ones, that part no equal times."""
+    edges = np.flatnonzero(times[1:] > times[:-1]) + 1
+    if len(edges) < len(wanted):
+        raise DataError(
+            f"this split needs at least {len(wanted) + 1} different times, and --time gives "
+            f"{len(edges) + 1:,}"
+        )
+    cuts, first = [], 0
+    for later, position in zip(range(len(wanted) - 1, -1, -1), wanted, strict=True):
+        choices = edges[first : len(edges) - later]  # each later cut needs an edge of its own
+        nearest = int(np.abs(choices - position).argmin())
+        cuts.append(int(choices[nearest]))
+        first += nearest + 1
+    return cuts

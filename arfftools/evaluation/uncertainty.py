@@ -1,0 +1,79 @@
+"""How far a score can be trusted: its 95% interval, and a permutation test against chance."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.labels import class_values
+from arfftools.data.matrix import Flags, Floats, Indices
+from arfftools.evaluation.dependent_rows import group_codes
+from arfftools.support.java_random import JavaRandom
+
+Interval = tuple[float, float]
+
+_Z = 1.959963984540054  # the normal distribution holds 95% within this many deviations
+_TAILS = (2.5, 97.5)
+_RESAMPLES = 2_000
+
+
+def percent_interval(
+    is_correct: Flags, weights: Floats, groups: Indices | None, repeats: int
+) -> Interval | None:
+    """Of percent correct, from the tested rows of all repeats. Repeats add no rows to it."""
+    if not weights.sum():
+        return None
+    # Unequal weights count for fewer rows (Kish 1965).
+    scaled = weights / weights.max()
+    rows = scaled.sum() ** 2 / (scaled @ scaled) / repeats
+    low, high = wilson_interval(float(scaled @ is_correct / scaled.sum()), float(rows))
+    if groups is not None:
+        # Where all groups score alike, resampling finds no spread, so Wilson's is the least.
+        lowest, highest = _bootstrap_interval(is_correct, scaled, groups, repeats)
+        low, high = min(low, lowest), max(high, highest)
+    return 100 * low, 100 * high
+
+
+def wilson_interval(proportion: float, rows: float) -> Interval:
+    centre = proportion + _Z**2 / (2 * rows)
+    reach = _Z * math.sqrt(max(0, proportion * (1 - proportion)) / rows + (_Z / (2 * rows)) ** 2)
+    scale = 1 + _Z**2 / rows
+    return max(0, (centre - reach) / scale), min(1, (centre + reach) / scale)
+
+
+def _bootstrap_interval(
+    is_correct: Flags, weights: Floats, groups: Indices, repeats: int
+) -> Interval:
+    """`groups` holds a different number for each group in each repeat."""
+    hits, totals = np.bincount(groups, weights * is_correct), np.bincount(groups, weights)
+    hits, totals = hits[totals > 0], totals[totals > 0]
+    random, size = np.random.default_rng(0), max(1, len(totals) // repeats)
+    draws = (random.integers(len(totals), size=size) for _ in range(_RESAMPLES))
+    low, high = np.percentile([hits[draw].sum() / totals[draw].sum() for draw in draws], _TAILS)
+    return float(low), float(high)
+
+
+def with_class_shuffled(data: Dataset, random: JavaRandom) -> Dataset:
+    """Whole groups swap their labels or, if the class varies in a group, each shuffles its own."""
+    classes, groups = class_values(data), group_codes(data)
+    if groups is None:
+        shuffled = classes[random.shuffled(len(data))]
+    else:
+        labels = classes[np.unique(groups, return_index=True)[1]]
+        if np.array_equal(labels[groups], classes, equal_nan=True):
+            shuffled = labels[random.shuffled(len(labels))][groups]
+        else:
+            shuffled = np.empty(len(data))
+            mixed = np.lexsort((random.shuffled(len(data)), groups))
+            shuffled[np.argsort(groups, kind="stable")] = classes[mixed]
+    column = [data.schema.class_index or 0]
+    return replace(data, values=matrix.replace_columns(data.values, column, shuffled[:, None]))
+
+
+def permutation_p_value(observed: float, by_chance: Sequence[float]) -> float:
+    """The share of all runs, the real one included, that score at least `observed`."""
+    reached = sum(score >= observed or math.isclose(score, observed) for score in by_chance)
+    return (1 + reached) / (1 + len(by_chance))
