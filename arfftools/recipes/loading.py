@@ -9,7 +9,7 @@ from arfftools.formats import files
 from arfftools.recipes.pipeline import Pipeline, classifier_of, of_fitted
 from arfftools.recipes.table import STEPS, step_class
 from arfftools.steps import store
-from arfftools.steps.base import Step, restored, traits_of
+from arfftools.steps.base import Record, Step, restored, traits_of
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import DataError, OptionError
 
@@ -34,18 +34,23 @@ def load_model(source: files.Location) -> Pipeline:
 
 def load_steps(source: files.Location, wanted: str) -> Pipeline:
     stored = store.unpack(source, wanted)
-    for record in stored.records:
-        if record.name not in STEPS:
-            raise store.damaged(source, wanted, f"a newer arfftools may have {record.name!r}")
     # A checksum verifies the arrays. Without one, their shapes and types can only be tried.
     signs_of_damage = OptionError if stored.is_verified else (IndexError, TypeError, ValueError)
     try:
-        steps = [restored(step_class(record.name), record) for record in stored.records]
+        steps = list(map(_restored, stored.records))
         if not stored.is_verified:
             _try_on_an_empty_row(steps[0])
     except signs_of_damage as error:
         raise store.damaged(source, wanted, str(error).partition("\n")[0]) from None
     return of_fitted(steps)
+
+
+def _restored(record: Record) -> Step:
+    if record.name not in STEPS:
+        raise OptionError(f"a newer arfftools may have {record.name!r}")
+    if record.held:
+        record.options["recipes"] = [of_fitted(list(map(_restored, own))) for own in record.held]
+    return restored(step_class(record.name), record)
 
 
 def _try_on_an_empty_row(step: Step) -> None:

@@ -1,30 +1,123 @@
 """From a recipe's text to its steps. It is split as a shell would split it, and never run."""
 
-import itertools
 import os
-import re
 import shlex
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NoReturn
 
-from arfftools.recipes.table import CLASSIFIERS, STEPS, step_class
-from arfftools.steps.base import Step, check_options
+from arfftools.data.stream import Stream
+from arfftools.recipes.braces import (
+    expanded,
+    option_voted_over,
+    options_with_braces,
+    split_outside,
+    step_name,
+)
+from arfftools.recipes.table import CLASSIFIERS, META, SET_STEPS, STEPS, step_class
+from arfftools.steps.base import Step, check_options, recipe_text, takes_braces
+from arfftools.steps.classifier import Classifier
+from arfftools.steps.filter import Filter
 from arfftools.support.errors import OptionError, nearest, quoted
 from arfftools.support.options import Declared, declared_options, from_typed
 
-_QUOTED_OR_MARK = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[|,]""", re.DOTALL)
+MAX_RECIPES = 1_000
+MAX_BRACES = 100
 _OF_THE_COMMAND = ("--class", "--id", "--encoding", "--from", "--output", "-o", "--save")
 _OTHER_NAMES = {"naivebayes": "nb"}
 
 
+@dataclass(eq=False)
+class UnfinishedSet(Filter):
+    """Filters with braces, until a Pipeline joins them to the classifier that `choose` needs."""
+
+    text: str
+    encoding: str
+
+    name = "set"
+    _takes_braces = True
+
+    def _text(self) -> str:
+        return self.text
+
+    def _learn(self, stream: Stream) -> NoReturn:
+        raise OptionError(
+            f"the braces in {quoted(self.text)} make several recipes, and choosing one takes a "
+            "classifier at the end; quote braces that are plain text"
+        )
+
+    transform = _transform_training = _learn  # type: ignore[assignment]
+
+
 def parse_steps(recipe: str, encoding: str = "utf-8") -> list[Step]:
     """`encoding` is that of the files that the steps name."""
-    return [_step(_words(stage, recipe), encoding) for stage in split_unquoted(recipe, "|")]
+    if recipe.count("{") > MAX_BRACES:
+        raise OptionError(f"the recipe is past the limit of {MAX_BRACES} pairs of braces")
+    texts = split_outside(recipe, "|")
+    for index, text in enumerate(texts):
+        over = step_name(text) in SET_STEPS and option_voted_over(text)
+        if over and over not in options_with_braces("|".join(texts[:index])):
+            raise OptionError(f"--over {over} finds no braces in a value of --{over} to its left")
+    return _Parser(encoding).steps(recipe)
 
 
-def split_unquoted(text: str, separator: str) -> list[str]:
-    """Like `str.split`, but not inside quotes."""
-    cuts = [match.start() for match in _QUOTED_OR_MARK.finditer(text) if match[0] == separator]
-    return [text[cut + 1 : end] for cut, end in itertools.pairwise([-1, *cuts, len(text)])]
+class _Parser:
+    """Counts the recipes that one text expands to, so that too many are refused early."""
+
+    def __init__(self, encoding: str) -> None:
+        self._encoding, self._count = encoding, 0
+
+    def steps(self, recipe: str) -> list[Step]:
+        texts = split_outside(recipe, "|")
+        if next(expanded(recipe)) != recipe:  # it has free braces
+            implied: Any = step_class("choose")
+            return [self._holding(implied(is_implied=True), recipe)]
+        if step_name(texts[-1]) not in META or len(texts) == 1:
+            return self._plain_steps(texts, recipe)
+        last, before = _step(_words(texts[-1], recipe), self._encoding), "|".join(texts[:-1])
+        if takes_braces(last) and next(expanded(before)) == before:
+            if option_voted_over(texts[-1]):  # this alternative of the set lacks that option
+                return self.steps(before)
+            raise OptionError(f"{last.name} needs braces to its left: `ibk:{{1,3}} | {last.name}`")
+        if takes_braces(last):
+            return [self._holding(last, before)]
+        # It needs only the classifier, so the filters stay outside, where recipes can share them.
+        *filters, model = self.steps(before)
+        return [*filters, _with_recipes(last, [[model]], recipe_text(model))]
+
+    def _plain_steps(self, texts: list[str], recipe: str) -> list[Step]:
+        self._count += 1
+        if self._count > MAX_RECIPES:
+            raise OptionError(f"the braces make more than the limit of {MAX_RECIPES:,} recipes")
+        for index, name in enumerate(map(step_name, texts)):
+            if name in META:
+                cause = "needs a classifier before it" if not index else "must come last"
+                raise OptionError(f"{name} {cause}, as in `ibk:{{1,3}} | choose | decide ...`")
+        return [_step(_words(text, recipe), self._encoding) for text in texts]
+
+    def _holding(self, step: Step, text: str) -> Step:
+        text = " | ".join(part.strip() for part in split_outside(text, "|"))
+        recipes = [self.steps(own) for own in expanded(text) if own.strip()]
+        if not recipes:
+            raise OptionError(f"the braces in {quoted(text)} leave no step")
+        if getattr(step, "is_implied", False) and not any(map(_ends_in_classifier, recipes)):
+            return UnfinishedSet(text, self._encoding)
+        return _with_recipes(step, recipes, text, self._encoding)
+
+
+def _with_recipes(step: Any, recipes: list[list[Step]], text: str, encoding: str = "utf-8") -> Step:
+    from arfftools.recipes.pipeline import Pipeline  # which imports this module
+
+    for steps in recipes:
+        if not _ends_in_classifier(steps):
+            lacking = " | ".join(map(recipe_text, steps))
+            raise OptionError(f"{step.name} needs a classifier at the end of {quoted(lacking)}")
+    step.recipes, step.text, step.encoding = list(map(Pipeline, recipes)), text, encoding
+    held: Step = step
+    return held
+
+
+def _ends_in_classifier(steps: list[Step]) -> bool:
+    return isinstance(steps[-1], Classifier)
 
 
 def _words(stage: str, recipe: str) -> list[str]:

@@ -18,7 +18,7 @@ from arfftools.steps.base import Record
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_memory
 
-VERSIONS = {"filter": 2, "model": 1}
+VERSIONS = {"filter": 3, "model": 2}
 _SPARSE_PARTS = ("data", "indices", "indptr")
 _ATTRIBUTE_KEYS = ("name", "kind", "labels", "date_format", "weight", "mark")
 # What zipfile raises for bytes that are not what they claim.
@@ -132,7 +132,16 @@ def _entry(record: Record, folder: str, members: dict[str, bytes]) -> dict[str, 
         "in_recipe": record.in_recipe,
         "learned": plain,
         "sparse": shapes,
+        "held": [
+            [_entry(step, _inner(folder, r, s), members) for s, step in enumerate(recipe)]
+            for r, recipe in enumerate(record.held)
+        ],
     }
+
+
+def _inner(folder: str, recipe: int, step: int) -> str:
+    """The folder of a step that is held by the step in `folder`: 0/ holds 0.3.1/."""
+    return f"{folder.removesuffix('/')}.{recipe}.{step}/"
 
 
 def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Record:
@@ -149,9 +158,16 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
     schema = Schema(
         header["relation"], attributes, header["class_index"], tuple(header["comments"])
     )
-    options = dict(entry["options"])
-    hashes, in_recipe = (entry["fingerprint"], entry["first_row"]), entry.get("in_recipe", False)
-    return Record(str(entry["step"]), options, schema, learned, *hashes, in_recipe=in_recipe)
+    held = tuple(
+        [_record(step, _inner(folder, r, s), members) for s, step in enumerate(recipe)]
+        for r, recipe in enumerate(entry.get("held", ()))
+    )
+    record = Record(str(entry["step"]), dict(entry["options"]), schema, learned, held=held)
+    return record._replace(
+        fingerprint=entry["fingerprint"],
+        first_row=entry["first_row"],
+        in_recipe=entry.get("in_recipe", False),
+    )
 
 
 def _record_of_version_1(manifest: dict[str, Any], members: dict[str, bytes]) -> Record:

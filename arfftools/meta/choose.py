@@ -1,0 +1,110 @@
+"""Choosing among recipes by cross-validation on the training rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats
+from arfftools.evaluation.metrics import METRICS, ErrorCosts, Positive, Scorer
+from arfftools.evaluation.scoring import mean_score, outcomes_of
+from arfftools.evaluation.splits import Splitter
+from arfftools.evaluation.warnings import warn_if_unranked
+from arfftools.meta.base import Meta
+from arfftools.steps.base import Learned, Record, fitted_text, records_of, traits_of
+from arfftools.steps.traits import Traits
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import DataError, silenced, warn
+from arfftools.support.options import Option, Seed
+
+_METRIC = Option(
+    f"{', '.join(METRICS)}. [default: percent; rmse for amounts; cost, if there are costs]",
+    "NAME",
+    METRICS,
+)
+
+
+@dataclass(eq=False)
+class Choose(Meta):
+    """Pick the best recipe of a set, on the training rows alone.
+
+    It cross-validates each recipe that the braces to its left make, and fits the best on all the
+    training rows. The first wins a tie. It splits by --group or --time if the command does, and is
+    implied where braces are left over. A saved model holds only the chosen recipe.
+
+    Example:
+      arfftools evaluate ionosphere.arff --recipe "pca --dim {5,10} | ibk:{1,3} | choose"
+
+    Attributes:
+        scores_: each recipe's cross-validated score.
+        metric_: the name of that score's metric.
+        best_: the index of the chosen recipe.
+    """
+
+    metric: Annotated[str | None, _METRIC] = None
+    positive: Positive = None
+    error_costs: ErrorCosts = None
+    folds: Annotated[int, Option("The folds.", "N")] = 5
+    seed: Seed = 1
+    is_implied: bool = field(default=False, repr=False)
+
+    name = "choose"
+    _takes_braces = True
+
+    @property
+    def _traits(self) -> Traits:
+        return replace(super()._traits, tunes=True)
+
+    def _check_options(self) -> None:
+        whole_number(self.folds, "--folds", least=2)
+
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        splitter = Splitter(folds=self.folds, seed=self.seed)
+        try:
+            next(splitter.splits(data))
+        except DataError as error:
+            cause = f"choose splits the training rows again, and there {error.cause}"
+            raise DataError(f"{cause}; `choose --folds N` sets its folds") from None
+        with silenced():
+            outcomes = outcomes_of(self.recipes, data, splitter)
+        scorer = self._scorer(has_amounts=not outcomes[0][0].tested.labels)
+        self.metric_, self.scores_ = scorer.metric, [mean_score(own, scorer) for own in outcomes]
+        if all(score is None for score in self.scores_):
+            warn(f"no recipe has a {scorer.measure.title} to choose by, so the first is taken")
+        merits = list(map(scorer.merit, self.scores_))
+        self.best_ = merits.index(max(merits))
+        self._fit_recipes([self.recipes[self.best_]], data)
+
+    def _scorer(self, has_amounts: bool) -> Scorer:
+        has_costs = any(traits_of(recipe).error_costs for recipe in self.recipes)
+        default = "rmse" if has_amounts else "cost" if has_costs else "percent"
+        scorer = Scorer(metric=self.metric, positive=self.positive, error_costs=self.error_costs)
+        scorer = scorer.resolved(self.recipes, default)
+        scorer.require_suits(has_amounts)
+        scorer.require_positive_used()
+        warn_if_unranked(self.recipes, scorer.measure)
+        return scorer
+
+    def _combine(self, outputs: Iterator[Floats]) -> Floats:
+        return next(outputs)
+
+    def _describe_own(self) -> Learned:
+        pairs = enumerate(zip(self.recipes, self.scores_, strict=True))
+        return [
+            {
+                "recipe": str(recipe),
+                "metric": self.metric_,
+                "score": score,
+                "chosen": n == self.best_,
+            }
+            for n, (recipe, score) in pairs
+        ]
+
+    def _text(self) -> str:
+        return self.text if self.is_implied else super()._text()
+
+    def _fitted_text(self) -> str:
+        return fitted_text(self.recipes_[0])
+
+    def _records(self) -> list[Record]:
+        return records_of(self.recipes_[0])

@@ -1,0 +1,98 @@
+"""Turning probabilities into the decision that costs least: Weka's CostSensitiveClassifier -M."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats
+from arfftools.evaluation.metrics import ErrorCosts, cost_matrix, label_and_number, label_index
+from arfftools.meta.base import Meta
+from arfftools.steps.base import Learned, Record, fitted_text, traits_of
+from arfftools.steps.classifier import one_hot
+from arfftools.steps.traits import Traits
+from arfftools.support.errors import DataError, OptionError, warn
+from arfftools.support.options import Option
+
+_THRESHOLD = Option("Or predict LABEL from this probability up, and else another.", "LABEL=P")
+
+
+@dataclass(eq=False)
+class Decide(Meta):
+    """Predict the label of least expected cost, or by a threshold.
+
+    It follows a classifier, and takes its probabilities. As in Weka, the label that it decides on
+    then has probability 1.
+
+    Example:
+      arfftools evaluate ionosphere.arff --recipe "nb | decide --error-costs b=5"
+    """
+
+    error_costs: ErrorCosts = None
+    threshold: Annotated[str | None, _THRESHOLD] = None
+
+    name = "decide"
+
+    @property
+    def _traits(self) -> Traits:
+        costs = () if self.error_costs is None else (self.error_costs,)
+        return replace(
+            super()._traits, gives_probabilities=False, is_baseline=False, error_costs=costs
+        )
+
+    def _check_options(self) -> None:
+        if (self.error_costs is None) == (self.threshold is None):
+            raise OptionError("give one of --error-costs and --threshold")
+        if self.threshold is not None and self._threshold()[1] > 1:
+            raise OptionError(f"--threshold takes a probability from 0 to 1, not {self.threshold}")
+
+    def _threshold(self) -> tuple[str, float]:
+        return label_and_number(self.threshold or "", "--threshold", "LABEL=P")
+
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        self._fit_recipes(self.recipes, data)
+        if not self.recipes_[0].labels_:
+            raise DataError("decide picks a label, and the class is continuous")
+        if not traits_of(self.recipes_[0]).gives_probabilities:
+            warn(f"{self.text} gives no real probabilities, so decide can change little or nothing")
+
+    def _complete(self) -> None:
+        super()._complete()
+        if self.error_costs is None:
+            self._label = label_index(self._threshold()[0], self.labels_, "--threshold")
+        else:
+            self._costs = cost_matrix(self.error_costs, self.labels_)
+
+    def _combine(self, outputs: Iterator[Floats]) -> Floats:
+        probabilities = next(outputs)
+        if self.error_costs is None:
+            merits, is_reached = probabilities.copy(), probabilities >= self._threshold()[1]
+            merits[:, self._label] = np.where(is_reached[:, self._label], np.inf, -np.inf)
+        else:
+            # Summed label by label, as in Weka: a matrix product would round ties otherwise.
+            pairs = zip(probabilities.T, self._costs, strict=True)
+            merits = -np.asarray(sum(np.outer(column, costs) for column, costs in pairs))
+        return one_hot(merits.argmax(axis=1), len(self.labels_))
+
+    def _describe_own(self) -> Learned:
+        if self.error_costs is None:
+            return [dict(zip(("class", "threshold"), self._threshold(), strict=True))]
+        changed = np.argwhere(self._costs != 1 - np.eye(len(self.labels_)))
+        return [
+            {
+                "actual": self.labels_[a],
+                "predicted": self.labels_[p],
+                "cost": float(self._costs[a, p]),
+            }
+            for a, p in changed
+        ]
+
+    def _fitted_text(self) -> str:
+        return f"{fitted_text(self.recipes_[0])} | {self._own_text()}"
+
+    def _records(self) -> list[Record]:
+        (record,) = super()._records()
+        record.options["text"] = fitted_text(self.recipes_[0])  # after a choose, what it chose
+        return [record]

@@ -1,0 +1,51 @@
+"""Averaging the predictions of a set of recipes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import numpy as np
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats
+from arfftools.meta.base import Meta
+from arfftools.steps.base import Learned, fitted_text
+from arfftools.steps.traits import Traits
+from arfftools.support.errors import silenced
+from arfftools.support.options import Option
+
+
+@dataclass(eq=False)
+class Vote(Meta):
+    """Average the probabilities, or amounts, of a set of recipes.
+
+    It fits each recipe that the braces to its left make, and holds them all. Over the seeds of rp
+    it wins back much of what one projection loses; over those of `sample --replace` it is bagging.
+
+    Example:
+      arfftools evaluate ionosphere.arff --recipe "rp --dim 5 --seed {1..25} | j48 | vote"
+    """
+
+    over: Annotated[
+        str | None, Option("Take only the braces of this option, such as seed.", "OPTION")
+    ] = None
+
+    name = "vote"
+    _takes_braces = True
+
+    @property
+    def _traits(self) -> Traits:
+        traits = super()._traits
+        has_votes = traits.predicts_labels and len(self.recipes) > 1
+        return replace(traits, gives_probabilities=traits.gives_probabilities or has_votes)
+
+    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        with silenced(keep_warnings=True):  # each recipe would give the same notes
+            self._fit_recipes(self.recipes, data)
+
+    def _combine(self, outputs: Iterator[Floats]) -> Floats:
+        return np.asarray(sum(outputs) / len(self.recipes_))
+
+    def _describe_own(self) -> Learned:
+        weight = 1 / len(self.recipes_)
+        return [{"recipe": fitted_text(recipe), "weight": weight} for recipe in self.recipes_]
