@@ -14,17 +14,25 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.damage import uncompiled_scanner
 from support.places import IONOSPHERE
 
 import arfftools
-from arfftools import DataError, read_csv
+from arfftools import Attribute, DataError, Schema, read_csv
 from arfftools.formats import first_pass
 from arfftools.formats.arff import _scanner
+from arfftools.formats.arff import rows as rows_module
 from arfftools.formats.csv import text as csv_text
-from arfftools.formats.csv.unquoted import UnquotedReader
+from arfftools.formats.csv.scanned import CsvScanner
 
 TEXTS = st.text('ab ,"\n\ré', max_size=5).map(lambda text: f"t{text}")
 NUMBERS = st.floats(allow_nan=False) | st.integers(-99, 99) | st.none()
+
+
+@pytest.fixture(autouse=True)
+def no_part_is_small(monkeypatch):
+    """Other tests' tables are small, and so never reach Arrow or the scanner."""
+    monkeypatch.setattr(csv_text, "_SMALL_BYTES", 0)
 
 
 @pytest.fixture
@@ -113,10 +121,12 @@ def test_only_the_format_in_hand_is_imported(saved):
         "import sys, arfftools.formats.io as io;"
         "loaded = lambda: sorted({'pyarrow', 'pandas', 'sklearn'} & sys.modules.keys());"
         "io.write(io.read(sys.argv[1]), sys.argv[2]); print(loaded());"
-        "io.read(sys.argv[2]); print(loaded())"
+        "io.read(sys.argv[2]); io.read(sys.argv[3]); print(loaded());"
+        "io.read(sys.argv[4]); print(loaded())"
     )
-    command = [sys.executable, "-c", code, IONOSPHERE, saved("", "out.csv")]
-    assert subprocess.check_output(command, text=True).split() == ["[]", "['pyarrow']"]
+    small, words = saved("x,c\n1,a\n,b\n", "s.csv"), saved("x,c\n" + "1,a\n" * 9000, "w.csv")
+    command = [sys.executable, "-c", code, IONOSPHERE, saved("", "numbers.csv"), small, words]
+    assert subprocess.check_output(command, text=True).split() == ["[]", "[]", "['pyarrow']"]
 
 
 def outcome(path, options):
@@ -132,28 +142,65 @@ ODD_CELLS = [
     *("", "?", "NA", "-", "nan", "inf", "+1", "1.", ".5", "-0", "007", "-007", "0x1", "1d", "1e"),
     *("1e999", "9007199254740993", "0.12345678901234567890123", "$5", "5%", "a", "Total", "é"),
     *(" 1", "1 2", "a\x01", "'a'", '"1"', "{1}", "a\\", "1,2", "-999.0", "\n", "\r\n\r\n"),
+    *('""', '"a""b"', '"1""', '"1,2"', '"a\nb"', '" 1"', '"1 "', ' "1"', '"007"', "00.5", "0e1"),
+    *(
+        "1 ",
+        " ",
+        "\t",
+        "1e15",
+        "-1e15",
+        "1e-400",
+        "1_0",
+        "\N{FULLWIDTH DIGIT ONE}",
+        "€5",
+        "(5)",
+        "1,5",
+        "1.200",
+        "a\0",
+    ),
+]
+OPTIONS = [
+    *({}, {}, {"missing": ["-999"]}, {"numeric": "1,6"}, {"string": "1"}, {"quote": "none"}),
+    *({"thousands": ","}, {"keep_na": True}, {"nominal": "6"}, {"id_attributes": "1"}),
 ]
 
 
-@pytest.mark.skipif(not _scanner.COMPILED, reason="the scanner is used only if it is compiled")
-def test_the_arff_scanner_and_arrow_agree(saved):
-    scans, scan = [], UnquotedReader.scan
+def odd_table(chance, cell):
+    """Mostly numbers, with this cell, a few other odd ones, and perhaps an odd row."""
+    rows = [[str(chance.randint(-9, 99) / 4) for _ in range(19)] + ["ab"[r % 2]] for r in range(5)]
+    if chance.random() < 0.2:
+        rows = [[f'"{plain}"' for plain in row] for row in rows]
+    for odd in [cell, *chance.choices(ODD_CELLS, k=chance.choice([0, 0, 2]))]:
+        rows[chance.choice([0, 1, 4])][chance.choice([0, 5, 19])] = odd
+    if chance.random() < 0.2:
+        rest = [chance.choice(["", " ", "\t", "\N{NO-BREAK SPACE}"])] * 19
+        rows.insert(chance.choice([2, 5]), [chance.choice([rest[0], "Source: us", "1"]), *rest])
+    lines = map(chance.choice(",,,\t").join, [[f"x{column}" for column in range(20)], *rows])
+    return chance.choice(["\n", "\r\n", "\r"]).join(lines)
 
-    def counted_scan(reader, text):
-        scans.append(scan(reader, text))
+
+def test_arrow_the_scanner_and_python_agree(saved):
+    scans, scan = [], CsvScanner.scan
+
+    def counted_scan(*arguments):
+        scans.append(scan(*arguments))
         return scans[-1]
 
-    for seed, cell in enumerate(ODD_CELLS * 6):
+    for seed, cell in enumerate(ODD_CELLS * 2):
         chance = random.Random(seed)
-        rows = [
-            [str(chance.randint(-9, 99) / 4) for _ in range(19)] + ["ab"[r % 2]] for r in range(4)
-        ]
-        rows[chance.choice([0, 1, 3])][chance.choice([0, 5, 19])] = cell
-        lines = map(",".join, [[f"x{column}" for column in range(20)], *rows])
-        path = saved(chance.choice(["\n", "\r\n", "\r"]).join(lines), "t.csv")
-        options = chance.choice([{}, {"missing": ["-999"]}, {"numeric": "1,6"}, {"string": "1"}])
-        with mock.patch.object(UnquotedReader, "scan", counted_scan):
-            scanned = outcome(path, options)
-        with mock.patch.object(UnquotedReader, "scan", return_value=None):
-            assert scanned == outcome(path, options), (seed, cell)
-    assert 0 < scans.count(None) < len(scans) / 2
+        path, options = saved(odd_table(chance, cell), "t.csv"), chance.choice(OPTIONS)
+        with mock.patch.object(CsvScanner, "scan", return_value=None):
+            by_arrow = outcome(path, options)
+        with mock.patch.object(CsvScanner, "scan", counted_scan):
+            assert outcome(path, options) == by_arrow, (seed, cell)
+        with mock.patch.object(csv_text, "_SMALL_BYTES", 2**20):
+            assert outcome(path, options) == by_arrow, (seed, cell)
+    assert not _scanner.COMPILED or 0 < scans.count(None) < len(scans) / 2
+
+
+def test_the_scanner_stays_in_bounds_on_any_text(monkeypatch):
+    monkeypatch.setattr(rows_module, "_scanner", uncompiled_scanner())
+    reader = rows_module.RowReader(Schema("", (Attribute("s", "string"), Attribute("x"))))
+    chance = random.Random(0)
+    texts = (bytes(chance.choices(b'01.e-,,"" \n', k=chance.randint(1, 9))) for _ in range(4000))
+    assert sum(reader.scan_csv(text, ",", '"') is not None for text in texts) > 50

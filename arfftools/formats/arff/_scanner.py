@@ -4,7 +4,8 @@
 """The row scanner: whole lines of bytes in, numbers out. Compiled where possible.
 
 It finds the shape of each row, plain numbers and plain labels. All else (strings, dates,
-escapes, rare numbers, faults) it leaves as an *event* for `rows.py` to finish.
+escapes, rare numbers, faults) it leaves as an *event* for `rows.py` to finish. It reads
+CSV's rows too, for `csv/scanned.py`.
 """
 
 import cython
@@ -112,6 +113,64 @@ class Scanner:
                     at += 1
                 self.lines += 1
         return None if at < 0 else (self.lines, self.rows, self.cells, self.noted)
+
+    def scan_csv(self, delimiter: cython.int, quote: cython.int) -> object:
+        """The counts of rows, values and events; None if `_csv_row` gave up on a row."""
+        size: cython.Py_ssize_t = len(self.text)
+        at: cython.Py_ssize_t = 0
+        with cython.nogil:
+            while 0 <= at < size:
+                at = at + 1 if self.text[at] in (10, 13) else self._csv_row(at, delimiter, quote)
+        return None if at < 0 else (self.rows, self.cells, self.noted)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _csv_row(
+        self, at: cython.Py_ssize_t, delimiter: cython.int, quote: cython.int
+    ) -> cython.Py_ssize_t:
+        """Where the row ends; -1 if it is short or long, or has no number after its first cell."""
+        has_number: cython.bint = False
+        is_quoted: cython.bint
+        column: cython.Py_ssize_t
+        start: cython.Py_ssize_t
+        after: cython.Py_ssize_t
+        for column in range(self.width):
+            while self.text[at] == 32:
+                at += 1
+            is_quoted = self.text[at] == quote
+            start = at + 1 if is_quoted else at
+            after = self._number(start) if self.kinds[column] == _NUMBER else -1
+            at = start if after < 0 else after
+            if is_quoted:
+                while self.text[at] != quote or self.text[at + 1] == quote:
+                    at += 2 if self.text[at] == quote else 1
+                    if at == len(self.text):
+                        return -1
+            else:
+                while self.text[at] not in (delimiter, 10, 13):
+                    at += 1
+            # What starts like 007, or has 16 digits, may be a code and no number.
+            if (
+                at == after
+                and self.number < 1e15
+                and not (self.text[start] == 48) & (self.text[start + 1] >= 48)
+            ):
+                has_number |= column > 0
+            else:
+                self.number = _NAN
+                if at > start or self.kinds[column] != _NUMBER:
+                    self._note(_CELL, start, at, column, is_quoted)
+            self.values[self.cells] = self.number
+            self.cells += 1
+            if is_quoted:
+                at += 1
+            if (self.text[at] == delimiter) != (column < self.width - 1):
+                return -1
+            if self.text[at] == delimiter:
+                at += 1
+        self.rows += 1
+        return at if has_number else -1
 
     @cython.cfunc
     @cython.nogil

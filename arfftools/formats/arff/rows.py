@@ -2,6 +2,7 @@
 
 import functools
 import math
+import threading
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,38 +32,66 @@ class Scan(NamedTuple):
     events: NDArray[np.int32]
 
 
+class _Outputs(threading.local):
+    """The scanner's arrays, a set for each thread. New ones would each be zeroed by the system."""
+
+    room = 0
+
+    def with_room(self, most: int) -> tuple[memoryview, ...]:
+        """For so many values, rows and events. Untouched pages cost nothing."""
+        if most > self.room:
+            self.room = room = most + most // 16  # the next block may be a little longer
+            self.values = np.empty(room)
+            self.columns, self.row_ends, self.row_lines = np.empty((3, room), np.int32)
+            self.events = np.empty((room, _scanner.EVENT_FIELDS), np.int32)
+        arrays = self.values, self.columns, self.row_ends, self.row_lines, self.events.ravel()
+        return tuple(array.data for array in arrays)
+
+
 class RowReader:
     """`scan` may run on any thread; `finish` takes the scans in the order of the file."""
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._tables = (*_column_tables(schema), *_power_tables())
+        self._outputs = _Outputs()
         self._codes: dict[int, dict[str, int]] = {}
         self._bag_reader = functools.cache(lambda c: RowReader(bag_schema(schema.attributes[c])))
         self._first_objects: dict[int, Any] = {}
 
     def scan(self, text: bytes) -> Scan:
-        ended = text if text.endswith((b"\n", b"\r")) else text + b"\n"
-        # A value or a row takes two bytes or more, and an event one. Untouched pages cost nothing.
-        room = len(ended) // 2 + 1
-        values = np.empty(room)
-        columns, row_ends, row_lines = np.empty((3, room), dtype=np.int32)
-        events = np.empty((2 * room, _scanner.EVENT_FIELDS), dtype=np.int32)
-        outputs = (values.data, columns.data, row_ends.data, row_lines.data, events.ravel().data)
-        counts: Any = _scanner.Scanner(ended, self._tables, outputs, False).scan()
+        counts: Any = self._scanner(text, is_sparse=False).scan()
         is_sparse = counts is None
         if is_sparse:
-            counts = _scanner.Scanner(ended, self._tables, outputs, True).scan()
+            counts = self._scanner(text, is_sparse=True).scan()
         lines, rows, cells, noted = counts
+        found = self._outputs
         return Scan(
             text,
             lines,
-            values[:cells].copy(),
-            columns[:cells].copy() if is_sparse else None,
-            row_ends[:rows].copy(),
-            row_lines[:rows].copy(),
-            events[:noted].copy(),
+            found.values[:cells].copy(),
+            found.columns[:cells].copy() if is_sparse else None,
+            found.row_ends[:rows].copy(),
+            found.row_lines[:rows].copy(),
+            found.events[:noted].copy(),
         )
+
+    def scan_csv(
+        self, text: bytes, delimiter: str, quote: str | None
+    ) -> tuple[Floats, NDArray[np.int32]] | None:
+        """The values and events of CSV's rows, which last until this thread scans again."""
+        scanner = self._scanner(text, is_sparse=False)
+        counts: Any = scanner.scan_csv(ord(delimiter), ord(quote) if quote else -1)
+        if counts is None:
+            return None
+        rows, cells, noted = counts
+        values = self._outputs.values[:cells].reshape(rows, len(self.schema.attributes))
+        return values, self._outputs.events[:noted]
+
+    def _scanner(self, text: bytes, is_sparse: bool) -> Any:
+        ended = text if text.endswith((b"\n", b"\r")) else text + b"\n"
+        outputs = self._outputs.with_room(len(ended) + 2)  # each takes a byte or more
+        return _scanner.Scanner(ended, self._tables, outputs, is_sparse)
 
     def finish(self, scan: Scan, first_line: int, faults: Faults) -> Dataset:
         rows = len(scan.row_ends)

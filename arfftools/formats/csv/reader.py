@@ -41,7 +41,7 @@ show_options(read_csv, CsvOptions)
 
 
 def open_csv(request: ReadRequest) -> Stream:
-    # Arrow is loaded only now, since `import arfftools` comes through this module.
+    # Loaded only now, since `import arfftools` comes through this module.
     from arfftools.formats.csv.text import csv_table
     from arfftools.formats.csv.typed import typed_stream
 

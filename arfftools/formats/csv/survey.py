@@ -7,23 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats
 from arfftools.data.schema import Kind
-from arfftools.formats import arrow
 from arfftools.formats.csv.cells import CellParser
-from arfftools.formats.csv.numbers import (
-    NumberColumns,
-    points_may_be_thousands,
-    read_numbers,
-    rewritten_cell,
-    with_words_read,
-)
+from arfftools.formats.csv.numbers import NumberColumns, with_words_read
+from arfftools.formats.csv.scanned import CsvScanner, Scanned, as_words
 from arfftools.formats.csv.table import RowChunk, TextTable
-from arfftools.formats.csv.unquoted import Scanned, UnquotedReader
 from arfftools.formats.first_pass import Spool, TextCounter
 from arfftools.support.parallel import map_ahead
 
@@ -69,7 +61,10 @@ class Survey:
         self._spool = Spool()
         width = len(table.layout.names)
         suits_scanner = _NUMBERS_PER_TEXT * len(texts) < width and not self._parser.decimal_comma
-        self._scanner = UnquotedReader(width, texts) if suits_scanner and not self._ids else None
+        self._scanner = CsvScanner(width, texts) if suits_scanner else None
+        # Where semicolons separate the cells, 1.200 often means 1200.
+        self._checks_points = table.delimiter == ";" and not self._parser.decimal_comma
+        self._has_loaded_arrow = False
         self.rows = 0
         self.last_start, self.lone_rows = "", 0
         self.text_counts = {column: TextCounter() for column in self.texts}
@@ -99,7 +94,8 @@ class Survey:
 
     def _run(self) -> None:
         dashes: dict[int, str] = {}
-        for parsed in map_ahead(self._parse, self._table.chunks(), _PARSING_THREADS):
+        for chunk, quick in map_ahead(self._parse, self._table.chunks(), _PARSING_THREADS):
+            parsed = quick or self._by_arrow(chunk)
             for place, cell in parsed.numbers.non_numbers.items():
                 self.non_numbers.setdefault(self.numeric[place], cell)
             if self.non_numbers and not self.rows:
@@ -110,44 +106,53 @@ class Survey:
             if not self.has_number[place] and place not in self._forced:
                 self.non_numbers.setdefault(self.numeric[place], cell)
 
-    def _parse(self, chunk: RowChunk) -> _Parsed:
-        if self._scanner and chunk.comma_text and (scanned := self._scanner.scan(chunk.comma_text)):
-            return self._from_scan(scanned)
+    def _parse(self, chunk: RowChunk) -> tuple[RowChunk, _Parsed | None]:
+        """On any thread. Loading Arrow is left to the caller's, which outlives the others."""
+        parsed = None if self._ids or self._checks_points else self._without_arrow(chunk)
+        return chunk, parsed or (self._by_arrow(chunk) if self._has_loaded_arrow else None)
+
+    def _without_arrow(self, chunk: RowChunk) -> _Parsed | None:
+        if chunk.is_small:
+            rows = self._table.rows(chunk)
+            parsed = self._from_scan(as_words(rows, len(self._table.layout.names)))
+            return parsed._replace(lone_rows=_lone_rows(row[1:] for row in reversed(rows)))
+        if not self._scanner or not chunk.regular:
+            return None
+        scanned = self._scanner.scan(chunk.regular.text, chunk.regular.dialect)
+        return self._from_scan(scanned) if scanned else None
+
+    def _by_arrow(self, chunk: RowChunk) -> _Parsed:
+        from arfftools.formats.csv import by_arrow
+
+        self._has_loaded_arrow = True
         columns = self._table.columns(chunk)
         rows = len(columns[0])
         numeric = [columns[column] for column in self.numeric]
-        numbers = read_numbers(numeric, rows, self._parser, self._forced)
+        numbers = by_arrow.read_numbers(numeric, rows, self._parser, self._forced)
         for place in self._ids:
-            if cell := rewritten_cell(numeric[place]):
+            if cell := by_arrow.rewritten_cell(numeric[place]):
                 numbers.non_numbers.setdefault(place, cell)
-        words: list[str] = []
-        codes = np.empty(0, np.int32)
-        if self.texts:
-            words, codes = arrow.coded(pa.concat_arrays([columns[c] for c in self.texts]))
-        # Where semicolons separate the cells, 1.200 often means 1200.
-        is_ambiguous = self._table.delimiter == ";" and not self._parser.decimal_comma
+        words, codes = by_arrow.read_texts([columns[column] for column in self.texts])
+        has_points = self._checks_points and numeric
         return _Parsed(
             CellBlock(numbers.values, words, codes.reshape(len(self.texts), rows)),
             numbers,
-            points_may_be_thousands(numeric, numbers.values) if is_ambiguous and numeric else None,
+            by_arrow.points_may_be_thousands(numeric, numbers.values) if has_points else None,
             columns[0][-1].as_py() if rows else "",
-            _lone_rows(columns),
+            _lone_rows((c[row].as_py() for c in columns[1:]) for row in reversed(range(rows))),
         )
 
     def _from_scan(self, scanned: Scanned) -> _Parsed:
         values, columns, rows = scanned.values, scanned.columns, scanned.rows
         is_text = np.isin(columns, self.texts)
-        odd_words, odd_codes = _coded(itertools.compress(scanned.words, ~is_text))
+        odd_words, odd_codes = _coded(itertools.compress(scanned.words, (~is_text).tolist()))
         places = np.searchsorted(self.numeric, columns[~is_text]), rows[~is_text]
         numeric = matrix.take_columns(values.T, self.numeric).copy().T
         numbers = with_words_read(numeric, odd_words, odd_codes, places, self._parser, self._forced)
-        # The scanner passes over a ? in silence, so that is what each cell starts as.
-        words, word_codes = _coded(["?", *itertools.compress(scanned.words, is_text)])
-        codes = np.zeros((len(self.texts), values.shape[1]), np.int32)
-        codes[np.searchsorted(self.texts, columns[is_text]), rows[is_text]] = word_codes[1:]
-        is_last_start = (columns == 0) & (rows == values.shape[1] - 1)
-        last_start = "".join(itertools.compress(scanned.words, is_last_start))
-        return _Parsed(CellBlock(numbers.values, words, codes), numbers, None, last_start)
+        words, codes = _coded(itertools.compress(scanned.words, is_text.tolist()))
+        block = CellBlock(numbers.values, words, codes.reshape(len(self.texts), values.shape[1]))
+        last_start = np.flatnonzero((columns == 0) & (rows == values.shape[1] - 1))
+        return _Parsed(block, numbers, None, "".join(scanned.words[at] for at in last_start))
 
     def _count(self, parsed: _Parsed) -> None:
         block, values = parsed.block, parsed.numbers.values
@@ -177,11 +182,10 @@ class Survey:
         self._spool.add(pickle.dumps(block, pickle.HIGHEST_PROTOCOL))
 
 
-def _lone_rows(columns: list[arrow.Array]) -> int:
-    """How many of the last rows have nothing after their first cell, as footnotes do."""
-    last_rows = range(len(columns[0]))[: -_LONGEST_FOOTNOTE - 1 : -1]
-    are_lone = (not any(cells[row].as_py().strip() for cells in columns[1:]) for row in last_rows)
-    return len(list(itertools.takewhile(bool, are_lone)))
+def _lone_rows(from_last: Iterable[Iterable[str]]) -> int:
+    """How many of the last rows, given without their first cells, are blank, as footnotes are."""
+    rows = itertools.islice(from_last, _LONGEST_FOOTNOTE)
+    return len(list(itertools.takewhile(lambda cells: not any(map(str.strip, cells)), rows)))
 
 
 def _coded(cells: Iterable[str]) -> tuple[list[str], NDArray[np.int32]]:

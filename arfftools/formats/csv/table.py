@@ -3,15 +3,25 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
-import pyarrow as pa
-
-from arfftools.formats.arrow import Array
-from arfftools.formats.csv.dialect import Row
+from arfftools.formats.csv.dialect import Dialect, Row
 from arfftools.formats.csv.layout import TableLayout
 from arfftools.formats.request import ReadRequest
 
+if TYPE_CHECKING:
+    from arfftools.formats.arrow import Array
+
 _CELLS_IN_CHUNK = 2**17
+_SMALL_CELLS = 2**13
+
+
+class RegularText(NamedTuple):
+    """Whole rows, whose quotes are all in their proper places. The header is not among them."""
+
+    text: bytes
+    dialect: Dialect
+    span: int  # the cells in a row, with any empty ones that end every row
 
 
 @dataclass(frozen=True)
@@ -19,10 +29,8 @@ class RowChunk:
     """Some of a table's rows. They are split into cells only when asked for, on any thread."""
 
     rows: Callable[[], list[Row]]
-    # The same cells by column, or None if there is no quick way to them.
-    columns: Callable[[], list[Array] | None] = lambda: None
-    # The same rows as text, if commas separate their cells and the header is not among them.
-    comma_text: bytes | None = None
+    regular: RegularText | None = None  # the same rows, for the quicker parsers
+    is_small: bool = False  # not worth loading Arrow for
 
 
 @dataclass(frozen=True)
@@ -32,18 +40,22 @@ class TextTable:
     chunks: Callable[[], Iterable[RowChunk]]  # starts over at each call
     delimiter: str | None = None
 
-    def columns(self, chunk: RowChunk) -> list[Array]:
-        """A chunk's cells, as Arrow strings. Any thread may ask."""
-        if (quick := chunk.columns()) is not None:
-            return quick
-        rows = [self.layout.fitted(row, self.request) for row in chunk.rows()]
-        cells = pa.array(list(itertools.chain(*zip(*rows, strict=True))), pa.string())
-        return [cells.slice(c * len(rows), len(rows)) for c in range(len(self.layout.names))]
+    def rows(self, chunk: RowChunk) -> list[list[str]]:
+        """A chunk's rows, with a cell for each column. Any thread may ask."""
+        return [self.layout.fitted(row, self.request) for row in chunk.rows()]
+
+    def columns(self, chunk: RowChunk) -> "list[Array]":
+        """The same cells by column, as Arrow strings."""
+        from arfftools.formats.csv import by_arrow
+
+        width = len(self.layout.names)
+        quick = by_arrow.split(*chunk.regular, width) if chunk.regular else None
+        return quick or by_arrow.by_column(self.rows(chunk), width)
 
     def line_of(self, row: int) -> int | None:
         """Lines are needed only for messages, so they are found by reading again."""
         for chunk in self.chunks():
-            count = len(self.columns(chunk)[0])
+            count = len(chunk.rows() if chunk.is_small else self.columns(chunk)[0])
             if row < count:
                 return chunk.rows()[row].line
             row -= count
@@ -60,4 +72,4 @@ class TextTable:
 def in_chunks(rows: Iterable[Row], width: int) -> Iterator[RowChunk]:
     remaining = iter(rows)
     while held := list(itertools.islice(remaining, max(1, _CELLS_IN_CHUNK // width))):
-        yield RowChunk(held.copy)
+        yield RowChunk(held.copy, is_small=len(held) * width < _SMALL_CELLS)

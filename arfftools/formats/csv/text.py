@@ -9,14 +9,11 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv as arrow_csv
 
-from arfftools.formats import arrow, files
+from arfftools.formats import files
 from arfftools.formats.csv.dialect import NO_QUOTES, Dialect, Row, find_dialect, unbalanced
 from arfftools.formats.csv.layout import SAMPLE_ROWS, TableLayout, find_layout, has_line_break
-from arfftools.formats.csv.table import RowChunk, TextTable
+from arfftools.formats.csv.table import RegularText, RowChunk, TextTable
 from arfftools.formats.first_pass import Spool
 from arfftools.formats.lines import count_lines, numbered, whole_lines
 from arfftools.formats.request import ReadRequest
@@ -26,7 +23,7 @@ CHUNK_BYTES = 2**20
 
 _EXCEL_HINT = re.compile(r"sep=(.)\s*")
 _FEWEST_SAMPLE_ROWS = 4
-_MOST_ARROW_COLUMNS = 8192  # Arrow's cost for each column of each chunk then outweighs its speed
+_SMALL_BYTES = 2**15
 
 
 class RereadableText:
@@ -111,15 +108,6 @@ class _ChunkReader:
         self._suits_arrow = (
             delimiter.isascii() and delimiter != " " and dialect.quote in ('"', None)
         )
-        self._names = list(map(str, range(self._span)))
-        self._parsing = arrow_csv.ParseOptions(
-            delimiter=delimiter if self._suits_arrow else ",",
-            quote_char='"' if dialect.quote else False,
-            newlines_in_values=True,
-        )
-        self._types = arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(self._names, pa.string()), check_utf8=False
-        )
 
     def chunks(self) -> Iterator[RowChunk]:
         line, text, awaited = 0, b"", 0
@@ -150,7 +138,7 @@ class _ChunkReader:
             rows, open_line, bad_line = self._dialect.split(lines, line)
             if bad_line:
                 raise unbalanced(self._request, bad_line)
-            chunk, has_breaks = RowChunk(rows.copy), b'"' in text
+            chunk, has_breaks = RowChunk(rows.copy, is_small=len(text) < _SMALL_BYTES), b'"' in text
             rest = "".join(lines[open_line - line :]).encode() if open_line else b""
         if has_breaks and self._may_have_stray_quote:
             self._check_stray_quote([row for row in chunk.rows() if has_line_break(row)])
@@ -170,44 +158,12 @@ class _ChunkReader:
             self._request.warn(cause, long_rows[0].line, *choices)
 
     def _regular_chunk(self, text: bytes, line: int) -> RowChunk:
-        has_commas = self._dialect.delimiter == "," and not self._has_header(text)
+        has_header = self._header_text and self._header_text in text
         return RowChunk(
             lambda: self._dialect.split(text_lines(text), line).rows,
-            lambda: self._columns(text),
-            text if has_commas else None,
+            None if has_header else RegularText(text, self._dialect, self._span),
+            is_small=len(text) < _SMALL_BYTES,
         )
-
-    def _has_header(self, text: bytes) -> bool:
-        return bool(self._header_text) and self._header_text in text
-
-    def _columns(self, text: bytes) -> list[arrow.Array] | None:
-        """None if any row is not simply a row: short, long, blank, or the header again."""
-        if self._span > _MOST_ARROW_COLUMNS or self._has_header(text):
-            return None
-        reading = arrow_csv.ReadOptions(
-            column_names=self._names, use_threads=False, block_size=len(text) + 1
-        )
-        try:
-            table = arrow_csv.read_csv(pa.py_buffer(text), reading, self._parsing, self._types)
-        except pa.ArrowInvalid:
-            return None
-        if not len(table):
-            return None
-        columns: list[arrow.Array] = table.combine_chunks().to_batches()[0].columns
-        if b" " in text:
-            cells = pc.ascii_ltrim(pa.concat_arrays(columns), " ")
-            columns = [cells.slice(c * len(table), len(table)) for c in range(self._span)]
-        width = len(self._layout.names)
-        is_blank = np.ones(len(table), dtype=bool)
-        for column in columns:
-            is_blank &= _is_empty(column)
-            if not is_blank.any():
-                return columns[:width] if all(_is_empty(c).all() for c in columns[width:]) else None
-        return None
-
-
-def _is_empty(column: arrow.Array) -> np.ndarray:
-    return np.asarray(np.diff(arrow.string_parts(column)[0]) == 0)
 
 
 def _regular_rows(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:

@@ -1,5 +1,6 @@
 """From a table of text cells to a stream of typed rows."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -62,8 +63,8 @@ class _TypedReader:
         self.schema = self._with_reading(self._typed(self._untyped()), empty)
         self._check_numbers()
         places = {column: place for place, column in enumerate(self._kept)}
-        self._number_sources = [p for p, column in enumerate(found.numeric) if column in places]
-        self._number_targets = [places[column] for column in found.numeric if column in places]
+        pairs = [(p, places[column]) for p, column in enumerate(found.numeric) if column in places]
+        self._number_runs = _runs(pairs)
         self._text_readers = [
             (places[column], text.reader(self.schema.attributes[places[column]]))
             for column, text in self._texts.items()
@@ -82,10 +83,8 @@ class _TypedReader:
     def _dataset(self, block: CellBlock) -> Dataset:
         rows = block.numbers.shape[1]
         values = np.empty((rows, len(self._kept))).T
-        is_all = len(self._number_sources) == len(block.numbers)
-        values[self._number_targets] = (
-            block.numbers if is_all else block.numbers[self._number_sources]
-        )
+        for source, target in self._number_runs:
+            values[target] = block.numbers[source]
         objects = {}
         for codes, (place, read) in zip(block.codes, self._text_readers, strict=True):
             used, inverse = np.unique(codes, return_inverse=True)
@@ -178,6 +177,13 @@ class _TypedReader:
             if found.has_number[place] and not found.has_fraction[place]:
                 name = quoted(self.schema.names[target])
                 note(f"the class {name} is numeric; Weka's J48 needs --nominal {name}")
+
+
+def _runs(pairs: list[tuple[int, int]]) -> list[tuple[slice, slice]]:
+    """Pairs of indices as pairs of slices, which copy several times as fast."""
+    groups = itertools.groupby(enumerate(pairs), lambda p: (p[1][0] - p[0], p[1][1] - p[0]))
+    runs = ([pair for _, pair in group] for _, group in groups)
+    return [(slice(r[0][0], r[-1][0] + 1), slice(r[0][1], r[-1][1] + 1)) for r in runs]
 
 
 def _ids(table: TextTable) -> set[int]:
