@@ -149,7 +149,10 @@ def test_a_filtered_file_names_the_command_that_scores_it_honestly(cli):
     said = cli.ok("evaluate", "--folds", 4, "--classifier", "nb", stdin=reduced).stderr
     assert "standardize, pca, which saw the test rows" in said
     assert "warning: this data" not in said
-    words = [IONOSPHERE if w == "FILE" else w for w in shlex.split(said.partition("run: ")[2])]
+    words = [
+        IONOSPHERE if w == "FILE" else w
+        for w in shlex.split(said.partition("run: ")[2].splitlines()[0])
+    ]
     report = cli.json(*words[1:])
     assert (report["folds"], report["results"][0]["recipe"]) == (
         4,
