@@ -174,7 +174,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         used = self.answer_starts[self.answer_count]
         sizes = [self.nodes] * len(by_node) + [self.answer_count + 1, used, used]
         buffers = [*by_node, self.answer_starts, self.answer_classes, self.answers]
-        return [np.asarray(buffers[i])[: sizes[i]].copy() for i in range(len(sizes))]
+        return [np.asarray(part)[:size].copy() for part, size in zip(buffers, sizes, strict=True)]
 
     @cython.cfunc
     @cython.nogil
