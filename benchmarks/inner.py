@@ -27,6 +27,17 @@ def fit(path):
     print(best_of(lambda: model.fit(data), FITS), model.size_)
 
 
+def cross_validate(path, recipe):
+    """A set is tuned and fitted, as `train` does it. One recipe is scored on the same 5 folds."""
+    import arfftools
+
+    data, model = arfftools.read(path), arfftools.Pipeline.parse(recipe)
+    if "{" in recipe:
+        print(best_of(lambda: model.fit(data), FITS))
+    else:
+        print(best_of(lambda: arfftools.evaluate(data, model, folds=5), FITS))
+
+
 def java():
     """Start a JVM with Weka in it. Gives what looks up a class."""
     import jpype
@@ -120,6 +131,6 @@ def search_floor(train_path, test_path, terms):
 
 
 if __name__ == "__main__":
-    offered = (fit, weka_fit, weka_experiment, nearest, floors, search_floor)
+    offered = (fit, cross_validate, weka_fit, weka_experiment, nearest, floors, search_floor)
     jobs = {job.__name__: job for job in offered}
     jobs[sys.argv[1]](*sys.argv[2:])

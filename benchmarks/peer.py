@@ -61,6 +61,17 @@ def neighbour():
     return make_pipeline(MinMaxScaler(), KNeighborsClassifier(1, algorithm="brute"))
 
 
+def grid_search(path):
+    from sklearn.decomposition import PCA
+    from sklearn.model_selection import GridSearchCV
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    steps = make_pipeline(StandardScaler(), PCA(), *neighbour())
+    grid = {"pca__n_components": [5, 10, 20, 40], "kneighborsclassifier__n_neighbors": [1, 3, 5]}
+    print(GridSearchCV(steps, grid, cv=5, n_jobs=-1).fit(*load(path)[:2]).best_params_)
+
+
 def main_job(path):
     from sklearn.model_selection import train_test_split
 
@@ -128,5 +139,6 @@ def vectorize(path):
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (main_job, rp, pca, fit, forest, nearest, vectorize)}
+    offered = (main_job, rp, pca, fit, forest, grid_search, nearest, vectorize)
+    jobs = {job.__name__: job for job in offered}
     jobs[sys.argv[1]](*sys.argv[2:])
