@@ -18,7 +18,8 @@ from arfftools.data.roles import warn_if_predictors, with_ids
 from arfftools.data.schema import Schema
 from arfftools.data.stream import Stream, with_schema
 from arfftools.formats import files
-from arfftools.formats.io import read_new_rows, read_stream
+from arfftools.formats.io import read_converted, read_new_rows
+from arfftools.formats.request import ReadRequest
 from arfftools.formats.table import FORMATS
 from arfftools.support.checks import numbers
 from arfftools.support.errors import OptionError
@@ -108,13 +109,10 @@ class Source:
         return files.STANDARD if self.file is None else self.file
 
     def stream(self) -> Stream:
-        return read_stream(
-            self.location,
-            class_attribute=self.class_attribute,
-            encoding=self.encoding,
-            id_attributes=self.id_attributes,
-            format=self.from_format,
+        request = ReadRequest(
+            self.location, self.from_format, self.class_attribute, self.encoding, self.id_attributes
         )
+        return read_converted(request)
 
     def with_group(self, group: str | None) -> "Source":
         """A group is read as an id is: exactly as written."""

@@ -41,7 +41,7 @@ class Sink:
             console.stop_progress()
         write(data, target, decimals=self.decimals, format=self.to_format, raw_text=raw_text)
         target_class = data.schema.class_attribute
-        if target_class and target_class is not data.schema.attributes[-1]:
+        if target_class and target_class != data.schema.attributes[-1]:
             note(
                 f"the class {quoted(target_class.name)} is not last: give later commands --class "
                 "too, or move it with `arfftools convert --class-last`"

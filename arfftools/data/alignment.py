@@ -1,7 +1,7 @@
 """Making new data fit the header that a filter or a classifier learned from."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,17 +9,21 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, require_dataset, with_values
-from arfftools.data.matrix import Floats
+from arfftools.data.in_use import narrowed
+from arfftools.data.matrix import Floats, Indices
 from arfftools.data.ranges import RangeCheck
 from arfftools.data.reading import EMPTY_COLUMNS, MISSING_NUMBERS, recorded_list, with_recorded
 from arfftools.data.schema import (
-    KINDS,
     Attribute,
     Schema,
+    all_columns_but,
+    is_wide,
     label_codes,
+    listed_attributes,
+    numbered_of,
     object_columns,
     only_columns,
-    predictors_of,
+    role_of,
     with_attributes,
 )
 from arfftools.data.selection import name_hint
@@ -28,10 +32,22 @@ from arfftools.data.texts import format_exactly
 from arfftools.support.errors import DataError, counted, first_few, note, quoted, warn
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
+_EXTRAS_NAMED = 3
 
 
 class MismatchError(DataError):
     """New data does not fit the training header. The fault is the new data's."""
+
+
+class AllBut:
+    """Holds every column but the given ones, for the `unused` of an Alignment."""
+
+    def __init__(self, columns: Indices) -> None:
+        self._is_given = np.zeros(columns.max(initial=0) + 1, dtype=bool)
+        self._is_given[columns] = True
+
+    def __contains__(self, column: Any) -> bool:
+        return bool(column >= len(self._is_given) or not self._is_given[column])
 
 
 class Unseen:
@@ -65,7 +81,7 @@ class Alignment:
         self,
         given: Schema,
         trained: Schema,
-        unused: Collection[int] = (),
+        unused: Container[int] = (),
         as_given: Collection[int] = (),
     ) -> None:
         self._given, self._unseen = given, Unseen()
@@ -111,38 +127,58 @@ class Alignment:
         found.update(numbers[is_code].tolist())
         return replace(block, values=matrix.with_stored(values, np.where(is_code, np.nan, numbers)))
 
-    def _match_names(self, unused: Collection[int]) -> None:
+    def _match_names(self, unused: Container[int]) -> None:
         given, trained = self._given, self.schema
-        for index in predictors_of(trained, *KINDS).tolist():
-            if trained.names[index] not in given.positions and index not in unused:
-                name = quoted(trained.names[index])
-                cause = f"attribute {name} of the training data is absent here"
-                spare = set(given.names) - set(trained.names)
-                is_indicator = "=" in trained.names[index]  # of a label that this file may lack
-                hint = name_hint(trained.names[index], spare, _REFIT if is_indicator else "")
+        # Numbered columns that start both headers pass as they are, however many there are.
+        ours, theirs = numbered_of(trained), numbered_of(given)
+        self._shared = shared = ours.shared_start(theirs) if ours and theirs else 0
+        gap = len(given.names)  # the column of missing values that is added, before one of zeros
+        self._sources: dict[int, int] = {}
+        for index, name in enumerate(trained.names[shared:], shared):
+            is_needed = index not in unused
+            self._sources[index] = given.positions.get(name, gap) if is_needed else gap
+            if is_needed and self._sources[index] == gap and role_of(trained, index) == "predictor":
+                cause = f"attribute {quoted(name)} of the training data is absent here"
+                spare = (other for other in given.names[shared:] if other not in trained.positions)
+                is_indicator = "=" in name  # of a label that this file may lack
+                hint = name_hint(name, spare, _REFIT if is_indicator else "")
                 raise MismatchError(f"{cause}; {hint}" if hint else cause)
-        extra = [a.name for a in given.attributes if a.name not in trained.positions and not a.mark]
-        if extra:
-            note(f"left out what the training data lacks: {first_few(list(map(quoted, extra)), 3)}")
-        gap = len(given.names)  # the column of missing values that is added to each block
-        self._sources = [
-            gap if index in unused else given.positions.get(name, gap)
-            for index, name in enumerate(trained.names)
-        ]
-        self._has_absent = gap in self._sources
+        self._note_extra_columns()
+        self._has_absent = gap in self._sources.values()
         self._recoded = [
             index
-            for index, source in enumerate(self._sources)
+            for index, source in self._sources.items()
             if source != gap and _type(given.attributes[source]) != _type(trained.attributes[index])
         ]
+        # Missing values would fill the table, so an unused number in wide data is 0 instead.
+        is_zero = is_wide(trained) and [
+            source == gap and trained.attributes[index].kind == "numeric" and index in unused
+            for index, source in self._sources.items()
+        ]
+        self._taken = matrix.as_indices(list(self._sources.values())) + is_zero
+
+    def _note_extra_columns(self) -> None:
+        given, trained = self._given, self.schema
+        is_extra = np.ones(len(given.names) - self._shared, dtype=bool)
+        matched = (given.positions.get(name) for name in trained.names[self._shared :])
+        marked = (column for column, attribute in listed_attributes(given) if attribute.mark)
+        is_extra[[c - self._shared for c in (*matched, *marked) if c is not None]] = False
+        extra = np.flatnonzero(is_extra) + self._shared
+        if len(extra):
+            names = [quoted(given.names[column]) for column in extra[:_EXTRAS_NAMED]]
+            listed = first_few(names, _EXTRAS_NAMED, len(extra))
+            note(f"left out what the training data lacks: {listed}")
 
     def __call__(self, block: Dataset) -> Dataset:
         if self._is_same:
             return replace(block, schema=self.schema)
         values = block.values
         if self._has_absent:
-            values = matrix.stack([values, np.full((len(block), 1), np.nan)], axis=1)
-        aligned = with_values(block, self.schema, matrix.take_columns(values, self._sources))
+            values = matrix.stack([values, np.tile([np.nan, 0], (len(block), 1))], axis=1)
+        values = matrix.take_columns(values, self._taken)
+        if self._shared:
+            values = matrix.stack([block.values[:, : self._shared], values], axis=1)
+        aligned = with_values(block, self.schema, values)
         values, cells = aligned.values, dict(aligned.objects)
         if self._recoded:
             recoded = [self._recode(block, self.schema.attributes[i]) for i in self._recoded]
@@ -187,7 +223,7 @@ class Alignment:
         return np.array([found[cell] for cell in cells], dtype=float)
 
 
-def align(data: Dataset, trained: Schema, unused: Collection[int] = ()) -> Dataset:
+def align(data: Dataset, trained: Schema, unused: Container[int] = ()) -> Dataset:
     if data.schema is trained:
         return data
     (aligned,) = Alignment(data.schema, trained, unused).of_stream(as_stream(data))
@@ -201,13 +237,12 @@ def without_class(data: Dataset, trained: Schema) -> Dataset:
     column = data.schema.positions.get(target.name) if target else None
     if column is None or data.schema.attributes[column] == target or len(data.schema.names) == 1:
         return data
-    others = [other for other in range(len(data.schema.names)) if other != column]
-    return with_values(data, only_columns(data.schema, others), data.values[:, others])
+    return narrowed(data, all_columns_but(data.schema, [column]))
 
 
 def with_class_last(data: Stream) -> Stream:
-    index, columns = data.schema.class_index, range(len(data.schema.attributes))
-    order = sorted(columns, key=lambda column: column == index)
+    target = [] if data.schema.class_index is None else [data.schema.class_index]
+    order = np.append(matrix.as_indices(all_columns_but(data.schema, target)), target).astype(int)
     return Alignment(data.schema, only_columns(data.schema, order)).of_stream(data)
 
 

@@ -13,7 +13,13 @@ from arfftools.data import matrix
 from arfftools.data.frames import from_series, label_text, to_series
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix, Objects
 from arfftools.data.roles import with_ids
-from arfftools.data.schema import Attribute, Schema, predictors_of
+from arfftools.data.schema import (
+    Attribute,
+    Schema,
+    numbered_attributes,
+    predictors_of,
+    with_real_tuples,
+)
 from arfftools.data.selection import Selection, with_class
 from arfftools.support.errors import DataError, OptionError, quoted, warn
 
@@ -151,14 +157,18 @@ class Dataset:
         if table.ndim != 2:
             raise DataError("the values must be a matrix, with a row for each instance")
         rows, width = table.shape
-        names = [f"x{number + 1}" for number in range(width)] if names is None else names
-        attributes = [Attribute(name) for name in names]
+        others = {} if names is None else dict(enumerate(map(Attribute, names)))
         if classes is not None:
             cells = [None if is_missing(cell) else cell for cell in np.asarray(classes, object)]
             labels = sorted({cell for cell in cells if cell is not None})
-            attributes.append(Attribute.nominal("class", map(label_text, labels)))
-            table = matrix.stack([table, cell_encoder(attributes[-1])(cells)[:, None]], axis=1)
-        schema = Schema(relation, tuple(attributes), None if classes is None else -1)
+            target = Attribute.nominal("class", map(label_text, labels))
+            others[width if names is None else len(others)] = target
+            table = matrix.stack([table, cell_encoder(target)(cells)[:, None]], axis=1)
+        if names is None:
+            attributes = numbered_attributes("x", range(1, table.shape[1] + 1), others)
+        else:
+            attributes = tuple(others.values())
+        schema = with_real_tuples(Schema(relation, attributes, None if classes is None else -1))
         return cls(schema, table, np.ones(rows) if weights is None else weights)
 
     def to_pandas(self) -> Any:

@@ -9,26 +9,44 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.in_use import columns_in_use, in_large_blocks, narrowed
 from arfftools.data.labels import class_values
+from arfftools.data.matrix import Indices
 from arfftools.data.moments import Moments, require_usable_weights
 from arfftools.data.nominals import LabelFrequencies
-from arfftools.data.schema import columns_of, role_of
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.schema import columns_of, is_too_wide_to_list, only_columns, role_of
+from arfftools.data.stream import Stream, as_stream, rereadable
 from arfftools.data.texts import format_exactly
 
 _MOST_NUMERIC_CLASSES = 100
 
 
 def describe(data: Dataset | Stream) -> dict[str, Any]:
-    """Rows, attributes with their statistics, and class counts: what ``info --json`` prints."""
-    schema, target = data.schema, data.schema.class_attribute
+    """Rows, attributes with their statistics, and class counts: what ``info --json`` prints.
+
+    Of over a million attributes, those that are 0 in every row are left out.
+    """
+    if not is_too_wide_to_list(data.schema):
+        return describe_columns(data, range(len(data.schema.attributes)))
+    stream = rereadable(as_stream(data))
+    columns = columns_in_use(stream)
+    return describe_columns(in_large_blocks(stream, len(columns)), columns)
+
+
+def describe_columns(data: Dataset | Stream, columns: range | Indices) -> dict[str, Any]:
+    """`describe`, with only these attributes listed. The class must be one of them."""
+    is_all = len(columns) == len(data.schema.attributes)
+    schema = data.schema if is_all else only_columns(data.schema, columns)
+    target, all_missing = schema.class_attribute, 0
     rows, weight, is_sparse = 0, 0.0, False
     missing = np.zeros(len(schema.attributes))
     numeric = columns_of(schema, "numeric")
     moments = Moments(len(numeric))
     classes: Counter[float] | None = Counter() if target and target.kind == "numeric" else None
     labels = LabelFrequencies(schema, columns_of(schema, "nominal"))
-    for block in as_stream(data):
+    for whole in as_stream(data):
+        all_missing += int(np.isnan(matrix.stored(whole.values)).sum())
+        block = whole if is_all else narrowed(whole, columns, schema)
         require_usable_weights(np.abs(block.weights))
         rows += len(block)
         weight += float(block.weights.sum())
@@ -47,6 +65,9 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
         | figures.get(column, {})
         for column, a in enumerate(schema.attributes)
     ]
+    if not is_all:
+        for entry, column in zip(attributes, matrix.as_indices(columns).tolist(), strict=True):
+            entry["number"] = column + 1
     class_counts = figures.get(schema.class_index, {}).get("counts")
     if classes is not None:
         class_counts = {format_exactly(value): classes[value] for value in sorted(classes)}
@@ -56,7 +77,8 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
         "total_weight": weight,
         "sparse": is_sparse,
         "fingerprint": schema.fingerprint,
-        "missing": int(missing.sum()),
+        "missing": all_missing,
+        "attribute_count": len(data.schema.attributes),
         "attributes": attributes,
         "class": target.name if target else None,
         "class_counts": class_counts,

@@ -1,16 +1,17 @@
 """Predictors as plain numbers, with nominals spread over 0/1 columns as Weka spreads them."""
 
 from collections.abc import Container, Iterable
+from functools import cached_property
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.nominals import Indicators, LabelFrequencies, label_counts
 from arfftools.data.running import RunningMoments
-from arfftools.data.schema import Schema, columns_of, predictors_of
+from arfftools.data.schema import Schema, columns_of, other_columns, predictor_span, predictors_of
 from arfftools.support.errors import DataError, quoted
 
 TOO_SMALL = "the values are so small that the arithmetic underflows; scale them up"
@@ -19,7 +20,7 @@ _MANY_LABELS = 256  # past this, a nominal's 0/1 columns are worked on as sparse
 _TIE = 1e-12  # label shares this close are a tie, which the earliest label wins
 
 
-def require_finite(values: Matrix, schema: Schema, sources: Indices) -> None:
+def require_finite(values: Matrix, schema: Schema, sources: range | Indices) -> None:
     """Refuse infinity. `sources` gives the attribute behind each column of `values`."""
     infinite = np.isinf(matrix.stored(values))
     if infinite.any():
@@ -30,7 +31,7 @@ def require_finite(values: Matrix, schema: Schema, sources: Indices) -> None:
         )
 
 
-def finite_columns(data: Dataset, columns: Indices) -> Matrix:
+def finite_columns(data: Dataset, columns: range | Indices) -> Matrix:
     values = matrix.take_columns(data.values, columns)
     require_finite(values, data.schema, columns)
     return values
@@ -61,23 +62,43 @@ def no_predictors(schema: Schema, subject: str, kinds: Container[str] = ("nomina
 class Features:
     """One column for a number or a nominal of up to two labels, else one for each label."""
 
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, among: Indices | None = None) -> None:
+        """`among` limits it to the predictors that are among these columns."""
         self.schema = schema
-        self.columns = predictors_of(schema, "numeric", "nominal")
-        if not len(self.columns):
+        self.span = predictor_span(schema, "numeric", "nominal")  # `columns`, perhaps as a range
+        if among is not None:
+            others = [*other_columns(schema), *columns_of(schema, "string", "date", "relational")]
+            self.span = among[~np.isin(among, others)]
+        if not len(self.span):
             raise no_predictors(schema, "this needs")
-        labels = label_counts(schema, self.columns)
-        self._indicators = Indicators(np.where(labels > 2, labels, 0))
-        starts = self._indicators.starts
+        has_nominals = len(predictors_of(schema, "nominal")) > 0
+        labels = label_counts(schema, self.columns) if has_nominals else np.zeros(1, np.intp)
+        spread = np.flatnonzero(labels > 2).tolist()
         # The features of each nominal that is spread, by its index in `columns`.
-        self._places = {i: slice(*starts[i : i + 2]) for i in np.flatnonzero(labels > 2).tolist()}
-        self.sources = self.columns[self._indicators.sources]
-        self.width = len(self.sources)
-        self.is_nominal = np.isin(self.sources, columns_of(schema, "nominal"))
+        self._places = {i: slice(*self._indicators.starts[i : i + 2]) for i in spread}
+        self.width = len(self.span) + int((labels[spread] - 1).sum())
         self.most_labels = int(labels.max())
         self._is_wide = self.most_labels > _MANY_LABELS
         # How many more dense columns than it had `filled` and `moments` make of a row.
-        self.added_width = 0 if self._is_wide else self.width - len(self.columns)
+        self.added_width = 0 if self._is_wide else self.width - len(self.span)
+
+    @cached_property
+    def columns(self) -> Indices:
+        return matrix.as_indices(self.span)
+
+    @cached_property
+    def sources(self) -> Indices:
+        """The column behind each feature."""
+        return self.columns[self._indicators.sources] if self._places else self.columns
+
+    @cached_property
+    def is_nominal(self) -> Flags:
+        return np.isin(self.sources, columns_of(self.schema, "nominal"))
+
+    @cached_property
+    def _indicators(self) -> Indicators:
+        labels = label_counts(self.schema, self.columns)
+        return Indicators(np.where(labels > 2, labels, 0))
 
     @property
     def names(self) -> list[str]:
@@ -91,18 +112,33 @@ class Features:
 
     def of(self, block: Dataset) -> Matrix:
         """The block's features. A missing nominal is NaN in each of its columns."""
-        return self._indicators.of(finite_columns(block, self.columns))
+        values = finite_columns(block, self.span)
+        return self._indicators.of(values) if self._places else values
 
     def filled(self, block: Dataset, fill: Floats) -> Matrix:
         """The same with `fill` for what is missing, at a cost that many labels do not raise.
 
         Of a nominal's columns, `fill` is 1 for one at most, and 0 for the others.
         """
+        if not self._places:
+            return matrix.fill_missing(finite_columns(block, self.span), fill)
         by_column = fill[self._indicators.starts[:-1]]
         for index, place in self._places.items():
             by_column[index] = fill[place].argmax() if fill[place].any() else -1
         values = matrix.fill_missing(finite_columns(block, self.columns), by_column)
         return self._indicators.of(matrix.sparse(values) if self._is_wide else values)
+
+    def as_columns(self, features: Floats) -> Floats:
+        """The inverse of `of`, with a column for each of `columns`: a nominal's nearest label."""
+        if not self.is_nominal.any():
+            return features
+        starts = self._indicators.starts[:-1]
+        values = np.where(self.is_nominal, features > 0.5, features)[:, starts]
+        for index, place in self._places.items():
+            values[:, index] = features[:, place].argmax(axis=1)
+        labels = label_counts(self.schema, self.columns)
+        values[:, self.is_nominal[starts] & (labels == 0)] = np.nan
+        return values
 
     def moments(self, blocks: Iterable[Dataset]) -> Moments:
         if self._is_wide:

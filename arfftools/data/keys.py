@@ -8,9 +8,10 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.in_use import columns_in_use, narrowed
 from arfftools.data.matrix import Floats
 from arfftools.data.nominals import LabelFrequencies
-from arfftools.data.schema import Attribute, predictors_of
+from arfftools.data.schema import Attribute, is_wide, predictors_of
 from arfftools.data.selection import selection_text
 from arfftools.data.stream import Stream, derived
 from arfftools.support.errors import quoted, shell_line, warn
@@ -25,6 +26,8 @@ _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|nr|num|number)\W*$)|[a-z]
 def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
     if len(data) < _FEWEST_ROWS:
         return
+    if is_wide(data.schema):  # a key is not 0 in all of the first rows
+        data = narrowed(data, columns_in_use(data.take(slice(_FEWEST_ROWS))))
     columns = predictors_of(data.schema, "numeric", "nominal")
     # The first rows rule out nearly every column, at next to no cost.
     first = matrix.dense(matrix.take_columns(data.values[:_FEWEST_ROWS], columns))

@@ -18,6 +18,8 @@ Objects: TypeAlias = NDArray[np.object_]
 # A two-dimensional Floats or a scipy.sparse.csr_array. SciPy ships no types to say so.
 Matrix: TypeAlias = Any
 
+_WIDE = 2**17  # from this many columns on, an array with an entry for each is worth avoiding
+
 
 def is_sparse(matrix: Matrix) -> bool:
     return hasattr(matrix, "nnz")
@@ -114,17 +116,47 @@ def ratio(top: Floats | float, bottom: Floats) -> Floats:
     return np.asarray(np.divide(top, bottom, out=zeros, where=bottom != 0))
 
 
-def starts_of(lengths: Indices) -> Indices:
+def starts_of(lengths: Indices | Flags) -> Indices:
     """Where runs of these lengths start when laid end to end, and where the last one ends."""
     return np.append(0, np.cumsum(lengths)).astype(np.intp)
 
 
+def as_indices(columns: Sequence[int] | Indices) -> Indices:
+    if isinstance(columns, range):
+        return np.arange(columns.start, columns.stop, columns.step, dtype=np.intp)
+    return np.asarray(columns, dtype=np.intp)
+
+
+def places_among(ascending: Indices, wanted: Indices) -> Indices:
+    """Where each wanted number is among the ascending ones, or -1 if it is absent."""
+    if not len(ascending):
+        return np.full(len(wanted), -1)
+    places = np.minimum(np.searchsorted(ascending, wanted), len(ascending) - 1)
+    return np.where(ascending[places] == wanted, places, -1)
+
+
 def take_columns(matrix: Matrix, columns: Sequence[int] | Indices) -> Matrix:
     """These columns, without a copy where they stand side by side."""
-    columns = np.asarray(columns, dtype=np.intp)
-    if len(columns) and (np.diff(columns) == 1).all():
+    if isinstance(columns, range) and columns.step == 1:
+        return matrix[:, columns.start : columns.stop]
+    columns = as_indices(columns)
+    steps = np.diff(columns)
+    if len(columns) and (steps == 1).all():
         return matrix[:, columns[0] : columns[-1] + 1]
-    return matrix[:, columns]
+    if not _is_mostly_empty(matrix):
+        return matrix[:, columns]
+    if (steps <= 0).any():
+        distinct, order = np.unique(columns, return_inverse=True)
+        return take_columns(matrix, distinct)[:, order]
+    places = places_among(columns, matrix.indices)
+    is_kept = places >= 0
+    parts = (matrix.data[is_kept], places[is_kept], starts_of(is_kept)[matrix.indptr])
+    return sparse(parts, (matrix.shape[0], len(columns)))
+
+
+def _is_mostly_empty(matrix: Matrix) -> bool:
+    """True if SciPy's indexing, which costs by the columns, would cost more than the values do."""
+    return is_sparse(matrix) and bool(matrix.shape[1] > _WIDE + 8 * matrix.nnz)
 
 
 def stack(parts: Sequence[Matrix], axis: int) -> Matrix:
@@ -144,6 +176,11 @@ def replace_columns(matrix: Matrix, columns: Sequence[int] | Indices, values: Ma
         result[:, columns] = dense(values)
         return result
     width = matrix.shape[1]
+    if width > _WIDE + len(columns):
+        new = sparse(values).tocoo()
+        placed = sparse((new.data, (new.row, as_indices(columns)[new.col])), matrix.shape)
+        is_old = np.isin(matrix.indices, columns)
+        return with_stored(matrix, np.where(is_old, 0, matrix.data)) + placed
     sources = np.arange(width)
     sources[columns] = width + np.arange(len(columns))
     return stack([matrix, values], axis=1)[:, sources]

@@ -3,14 +3,14 @@
 Only the header of a saved step records ranges, so nothing warns inside a cross-validation.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.reading import EMPTY_COLUMNS, recorded, with_recorded
-from arfftools.data.schema import Schema, predictors_of
+from arfftools.data.schema import Schema, predictor_span
 from arfftools.data.stream import Stream, derived
 from arfftools.support.errors import counted, quoted, warn
 
@@ -26,7 +26,7 @@ class TrainingRanges:
     """The least and greatest value of numeric predictors, over the dense blocks that are added."""
 
     def __init__(self, schema: Schema) -> None:
-        self._columns = predictors_of(schema, "numeric")[:_MOST_COLUMNS]
+        self._columns = matrix.as_indices(predictor_span(schema, "numeric")[:_MOST_COLUMNS]).copy()
         self._low, self._high = np.full((2, len(self._columns)), np.nan)
         self._rows = 0
 
@@ -72,7 +72,7 @@ def _ranges(schema: Schema) -> Iterator[tuple[str, tuple[float, float]]]:
 class RangeCheck:
     """Counts the new values that lie far outside the recorded ranges, for one warning."""
 
-    def __init__(self, trained: Schema, unused: Collection[int]) -> None:
+    def __init__(self, trained: Schema, unused: Container[int]) -> None:
         ranges = {n: pair for n, pair in _ranges(trained) if trained.positions[n] not in unused}
         self._names = list(ranges)
         self._columns = [trained.positions[name] for name in ranges]

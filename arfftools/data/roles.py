@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from arfftools.data.reading import comment_on, parsed_comment
-from arfftools.data.schema import OTHER_ROLES, Schema, role_of, with_attributes
+from arfftools.data.schema import OTHER_ROLES, Schema, listed_attributes, role_of, with_attributes
 from arfftools.data.selection import Selection, select, with_class
 from arfftools.support.errors import OptionError, quoted, warn
 
@@ -44,7 +44,7 @@ def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) ->
 
 
 def role_comments(schema: Schema) -> list[str]:
-    return [comment_on(a.mark, a.name) for a in schema.attributes if a.mark]
+    return [comment_on(a.mark, a.name) for _, a in listed_attributes(schema) if a.mark]
 
 
 def with_roles_read(schema: Schema) -> Schema:

@@ -3,16 +3,18 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self, get_args
+from itertools import pairwise
+from typing import Literal, Self, cast, get_args
 
 import numpy as np
 
-from arfftools.data.matrix import Flags, Indices
+from arfftools.data.matrix import Flags, Indices, as_indices
+from arfftools.data.numbered import Numbered, Positions
 from arfftools.support.errors import DataError, OptionError, quoted
-from arfftools.support.limits import MAX_ATTRIBUTES
+from arfftools.support.limits import MAX_ATTRIBUTES, MAX_WIDTH
 
 Kind = Literal["numeric", "nominal", "string", "date", "relational"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -20,6 +22,7 @@ OtherRole = Literal["id", "label"]
 OTHER_ROLES: tuple[OtherRole, ...] = get_args(OtherRole)
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
+FEWEST_NUMBERED = 10_000  # an object for each of fewer columns costs next to nothing
 _SPLIT_COMMENT = re.compile(
     r' arfftools (group|time): ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")'
 )
@@ -63,7 +66,11 @@ class Attribute:
 
 @dataclass(frozen=True)
 class Schema:
-    """A header. A negative `class_index` counts from the end; None means no class."""
+    """A header. A negative `class_index` counts from the end; None means no class.
+
+    Past a million numbered columns (x1, x2, ...), `attributes`, `names` and `positions` are
+    read-only views that act as the tuples and the dict do, and make an item when it is asked for.
+    """
 
     relation: str
     attributes: tuple[Attribute, ...]
@@ -71,13 +78,14 @@ class Schema:
     comments: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "attributes", tuple(self.attributes))
+        if numbered_of(self) is None or len(self.attributes) < FEWEST_NUMBERED:
+            object.__setattr__(self, "attributes", tuple(self.attributes))
         width = len(self.attributes)
         if not width:
             raise DataError("no attribute is left, and ARFF needs at least one")
-        if width > MAX_ATTRIBUTES:
-            raise DataError(f"{width:,} attributes are past the limit of {MAX_ATTRIBUTES:,}")
-        if len(self.positions) < width:
+        if width > MAX_WIDTH:
+            raise DataError(f"{width:,} attributes are past the limit of {MAX_WIDTH:,}")
+        if self._repeats_a_name():
             raise DataError(f"the attribute name {quoted(repeated(self.names))} is used twice")
         if self.class_index is not None:
             if not -width <= self.class_index < width:
@@ -86,11 +94,16 @@ class Schema:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        if numbered := numbered_of(self):
+            others = {column: other.name for column, other in numbered.others.items()}
+            return cast("tuple[str, ...]", Numbered(str, numbered.prefix, numbered.numbers, others))
         return tuple(attribute.name for attribute in self.attributes)
 
     @cached_property
     def positions(self) -> dict[str, int]:
         """Each attribute's index, by name."""
+        if numbered_of(self):
+            return cast("dict[str, int]", Positions(cast("Numbered[str]", self.names)))
         return {name: index for index, name in enumerate(self.names)}
 
     @property
@@ -103,16 +116,71 @@ class Schema:
         found = [text for text in self.comments if text.startswith(_FINGERPRINT_COMMENT)]
         return found[-1].removeprefix(_FINGERPRINT_COMMENT).rstrip(" ,") if found else None
 
+    def _repeats_a_name(self) -> bool:
+        numbered = numbered_of(self)
+        if numbered is None:
+            return len(self.positions) < len(self.attributes)
+        names = {other.name for other in numbered.others.values()}
+        is_taken = any(numbered.place_of(name) is not None for name in names)
+        return is_taken or len(names) < len(numbered.others) or numbered.has_repeats
+
     @cached_property
     def _kinds(self) -> Indices:
-        return np.array([KINDS.index(attribute.kind) for attribute in self.attributes])
+        """Of the `listed_attributes`, as are `_is_predictor` and `_listed`."""
+        return np.array([KINDS.index(a.kind) for _, a in listed_attributes(self)], dtype=np.intp)
 
     @cached_property
     def _is_predictor(self) -> Flags:
-        flags = np.array([attribute.mark is None for attribute in self.attributes])
-        if self.class_index is not None:
-            flags[self.class_index] = False
-        return flags
+        flags = np.array([a.mark is None for _, a in listed_attributes(self)], dtype=bool)
+        return flags if self.class_index is None else flags & (self._listed != self.class_index)
+
+    @cached_property
+    def _listed(self) -> Indices:
+        return np.array([column for column, _ in listed_attributes(self)], dtype=np.intp)
+
+
+def numbered_attributes(
+    prefix: str, numbers: range | Indices, others: dict[int, Attribute]
+) -> tuple[Attribute, ...]:
+    """For a Schema: numeric attributes with numbered names, but for the `others`, by column."""
+    return cast("tuple[Attribute, ...]", Numbered(Attribute, prefix, numbers, others))
+
+
+def numbered_of(schema: Schema) -> Numbered[Attribute] | None:
+    """The attributes, if they are numbered ones that have no object each."""
+    attributes: Sequence[Attribute] = schema.attributes
+    return attributes if isinstance(attributes, Numbered) else None
+
+
+def listed_attributes(schema: Schema) -> Iterator[tuple[int, Attribute]]:
+    """Each column and its attribute, less numbered ones: those are numeric and have no mark."""
+    numbered = numbered_of(schema)
+    return iter(numbered.others.items()) if numbered else enumerate(schema.attributes)
+
+
+def first_number(schema: Schema, columns: range | Indices) -> int | None:
+    """0 or 1 if these are the numeric x0, x1, ... or x1, x2, ..., as libsvm's columns are."""
+    start = {"x0": 0, "x1": 1}.get(schema.names[columns[0]]) if len(columns) else None
+    if start is None:
+        return None
+    expected = Numbered(Attribute, "x", range(start, start + len(columns)), {})
+    return start if expected == _taken(schema, columns) else None
+
+
+def is_wide(schema: Schema) -> bool:
+    """True if work should go by the columns in use, and not by all that there are."""
+    return numbered_of(schema) is not None or is_too_wide_to_list(schema)
+
+
+def is_too_wide_to_list(schema: Schema) -> bool:
+    return len(schema.attributes) > MAX_ATTRIBUTES
+
+
+def with_real_tuples(schema: Schema) -> Schema:
+    """For Python's callers: up to a million attributes are in a real tuple."""
+    if numbered_of(schema) is None or is_too_wide_to_list(schema):
+        return schema
+    return replace(schema, attributes=tuple(schema.attributes))
 
 
 def label_codes(labels: Iterable[str]) -> dict[str, int]:
@@ -125,13 +193,56 @@ def label_codes(labels: Iterable[str]) -> dict[str, int]:
 
 
 def columns_of(schema: Schema, *kinds: Kind) -> Indices:
-    return np.flatnonzero(np.array([kind in kinds for kind in KINDS])[schema._kinds])
+    return _chosen(schema, kinds, _is_of(schema, kinds), [])
 
 
 def predictors_of(schema: Schema, *kinds: Kind) -> Indices:
     """The columns of these kinds, less the class, the ids and other labels."""
-    columns = columns_of(schema, *kinds)
-    return columns[schema._is_predictor[columns]]
+    target = [] if schema.class_index is None else [schema.class_index]
+    return _chosen(schema, kinds, _is_of(schema, kinds) & schema._is_predictor, target)
+
+
+def predictor_span(schema: Schema, *kinds: Kind) -> range | Indices:
+    """`predictors_of`, as a range if they are numbered and stand side by side."""
+    if numbered_of(schema) and "numeric" in kinds:
+        gaps = np.union1d(other_columns(schema), schema._listed[~_is_of(schema, kinds)])
+        bounds = [-1, *gaps.tolist(), len(schema.attributes)]
+        runs = [range(last + 1, end) for last, end in pairwise(bounds) if end > last + 1]
+        if len(runs) == 1:
+            return runs[0]
+    return predictors_of(schema, *kinds)
+
+
+def other_columns(schema: Schema) -> Indices:
+    """The columns that are no predictors: the class, the ids and other labels."""
+    target = [] if schema.class_index is None else [schema.class_index]
+    return np.array(sorted({*schema._listed[~schema._is_predictor].tolist(), *target}), np.intp)
+
+
+def marked_columns(schema: Schema, mark: str) -> list[int]:
+    return [column for column, attribute in listed_attributes(schema) if attribute.mark == mark]
+
+
+def _is_of(schema: Schema, kinds: Sequence[Kind]) -> Flags:
+    return np.array([kind in kinds for kind in KINDS])[schema._kinds]
+
+
+def _chosen(schema: Schema, kinds: Sequence[Kind], flags: Flags, unwanted: list[int]) -> Indices:
+    """The listed columns that are flagged and, if numbers are wanted, the numbered ones."""
+    if numbered_of(schema) is None or "numeric" not in kinds:
+        return schema._listed[flags]
+    is_chosen = np.ones(len(schema.attributes), dtype=bool)
+    is_chosen[unwanted] = False
+    is_chosen[schema._listed] = flags
+    return np.flatnonzero(is_chosen)
+
+
+def kind_runs(schema: Schema) -> list[tuple[Kind, slice]]:
+    """Each run of neighbouring columns of one kind."""
+    kinds = np.full(len(schema.attributes), KINDS.index("numeric"), np.int8)
+    kinds[schema._listed] = schema._kinds
+    bounds = [0, *(np.flatnonzero(np.diff(kinds)) + 1).tolist(), len(kinds)]
+    return [(KINDS[kinds[start]], slice(start, end)) for start, end in pairwise(bounds)]
 
 
 def object_columns(schema: Schema) -> list[int]:
@@ -162,14 +273,33 @@ def with_split_column(schema: Schema, role: str, name: str) -> Schema:
 
 
 def only_columns(schema: Schema, columns: Iterable[int]) -> Schema:
-    kept = list(columns)
-    class_index = kept.index(schema.class_index) if schema.class_index in kept else None
-    attributes = tuple(schema.attributes[column] for column in kept)
+    kept = columns if isinstance(columns, range | np.ndarray) else as_indices(list(columns))
+    attributes = _taken(schema, kept)
+    if schema.class_index is None or schema.class_index not in kept:
+        return replace(schema, attributes=attributes, class_index=None)
+    class_index = int(np.argmax(as_indices(kept) == schema.class_index))
     return replace(schema, attributes=attributes, class_index=class_index)
 
 
+def _taken(schema: Schema, columns: range | Indices) -> tuple[Attribute, ...]:
+    if numbered := numbered_of(schema):
+        return cast("tuple[Attribute, ...]", numbered.take(columns))
+    return tuple(schema.attributes[column] for column in as_indices(columns).tolist())
+
+
+def all_columns_but(schema: Schema, columns: Sequence[int]) -> range | Indices:
+    """All the other columns, as a range if these are the last."""
+    rest = range(len(schema.attributes) - len(columns))
+    if all(column >= len(rest) for column in columns):
+        return rest
+    return np.delete(np.arange(len(schema.attributes)), columns)
+
+
 def with_attributes(schema: Schema, changed: dict[int, Attribute]) -> Schema:
-    attributes = tuple(changed.get(index, old) for index, old in enumerate(schema.attributes))
+    if numbered := numbered_of(schema):
+        attributes = cast("tuple[Attribute, ...]", numbered.replacing(changed))
+    else:
+        attributes = tuple(changed.get(index, old) for index, old in enumerate(schema.attributes))
     return replace(schema, attributes=attributes)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
-from arfftools.data.schema import Schema
+from arfftools.data.numbered import Numbered
+from arfftools.data.schema import Schema, marked_columns
 from arfftools.support.errors import OptionError, counted, nearest, quoted
 from arfftools.support.options import Option
 
@@ -61,10 +62,11 @@ def with_class(schema: Schema, choice: str | None) -> Schema:
         return replace(schema, class_index=None)
     columns = select(schema, str(choice))
     if choice == "last":  # an id at the end of the row is not what is meant
-        others = [c for c, attribute in enumerate(schema.attributes) if attribute.mark != "id"]
-        if not others:
+        ids = set(marked_columns(schema, "id"))
+        last = next((c for c in reversed(range(len(schema.attributes))) if c not in ids), None)
+        if last is None:
             return replace(schema, class_index=None)
-        columns = others[-1:]
+        columns = [last]
     if len(columns) > 1:
         raise OptionError(f"--class takes one attribute, and {quoted(choice)} names {len(columns)}")
     return schema if columns == [schema.class_index] else replace(schema, class_index=columns[0])
@@ -127,6 +129,9 @@ def name_hint(name: str, names: Iterable[str], otherwise: str) -> str:
     def parts(text: str) -> tuple[list[str], str]:
         return re.findall(r"\d+", text), text.partition("=")[2].casefold()
 
+    if isinstance(names, Numbered):  # only the one with the same number can be near
+        numbered = (names.prefix + digits for digits in parts(name)[0])
+        names = [*names.others.values(), *(n for n in numbered if names.place_of(n) is not None)]
     return nearest(name, (other for other in names if parts(other) == parts(name)), otherwise)
 
 

@@ -4,8 +4,10 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from arfftools.data.dataset import Dataset, pieces, require_dataset, size_in_bytes
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, object_columns
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells, require_memory
 
@@ -40,7 +42,7 @@ class Stream:
     def collect(self) -> Dataset:
         """All the rows, in memory."""
         blocks = _held(self)
-        return Dataset.concatenate(blocks) if blocks else Dataset.from_rows(self.schema, [])
+        return Dataset.concatenate(blocks) if blocks else _no_rows(self.schema)
 
     def to_dense(self) -> "Stream":
         return map_blocks(self, self.schema, Dataset.to_dense, len(self.schema.attributes))
@@ -73,7 +75,7 @@ def first_block(stream: Stream) -> Dataset:
     blocks = iter(stream)
     first = list(itertools.islice(blocks, 1))
     stream._blocks = itertools.chain(first, blocks)
-    return first[0] if first else Dataset.from_rows(stream.schema, [])
+    return first[0] if first else _no_rows(stream.schema)
 
 
 def derived(source: Stream, schema: Schema, blocks: Callable[[], Iterator[Dataset]]) -> Stream:
@@ -113,6 +115,11 @@ def joined_blocks(blocks: Iterable[Dataset], least_bytes: int) -> Iterator[Datas
             yield joined
     if held:
         yield Dataset.concatenate(held)
+
+
+def _no_rows(schema: Schema) -> Dataset:
+    cells = {schema.names[column]: np.empty(0, object) for column in object_columns(schema)}
+    return Dataset(schema, np.empty((0, len(schema.attributes))), np.ones(0), cells)
 
 
 def _held(stream: Stream) -> list[Dataset]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.history import Leak, history_of
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, marked_columns
 from arfftools.data.selection import selection_text
 from arfftools.recipes.pipeline import Pipeline, filters_of, plain_recipes
 from arfftools.steps.base import traits_of, unfitted
@@ -97,7 +97,7 @@ def _name(step: str) -> str:
 
 def _role_options(schema: Schema) -> list[str]:
     """The class is always named: a filter may have moved it to the end."""
-    ids = [attribute.name for attribute in schema.attributes if attribute.mark == "id"]
+    ids = [schema.names[column] for column in marked_columns(schema, "id")]
     words = ["--id", selection_text(ids)] if ids else []
     if schema.class_attribute:
         words += ["--class", selection_text([schema.class_attribute.name])]

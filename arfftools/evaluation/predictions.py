@@ -13,7 +13,14 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import Attribute, Schema, label_codes, only_columns
+from arfftools.data.schema import (
+    Attribute,
+    Schema,
+    all_columns_but,
+    label_codes,
+    marked_columns,
+    only_columns,
+)
 from arfftools.data.stream import Stream, as_stream, derived
 from arfftools.data.texts import format_exactly
 from arfftools.evaluation.figures import likeliest
@@ -164,8 +171,10 @@ def _header(before: list[str], ids: Iterable[str], after: list[str]) -> list[str
 
 def _id_names(given: Schema, trained: Schema) -> list[str]:
     """New rows need no --id: what was an id in training still is."""
-    ids = {a.name for a in (*given.attributes, *trained.attributes) if a.mark == "id"}
-    return [name for name in given.names if name in ids]
+    ids = {schema.names[c] for schema in (given, trained) for c in marked_columns(schema, "id")}
+    return sorted(
+        (name for name in ids if name in given.positions), key=given.positions.__getitem__
+    )
 
 
 def id_texts(data: Dataset, rows: Indices, trained: Schema) -> dict[str, list[str]]:
@@ -185,7 +194,7 @@ def _formatter_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]]
 
 def _without(stream: Stream, names: list[str], watch: Callable[[Dataset], None]) -> Stream:
     """The class is hidden from the model, so it may hold anything. `watch` sees whole blocks."""
-    kept = [column for column, name in enumerate(stream.schema.names) if name not in names]
+    kept = all_columns_but(stream.schema, [stream.schema.positions[name] for name in names])
     schema: Schema = only_columns(stream.schema, kept)
 
     def narrowed(block: Dataset) -> Dataset:
@@ -203,7 +212,7 @@ def _renamed_labels(model: Pipeline) -> dict[str, str]:
         return {}
     labels = list(target.labels)
     if target.labels != model.labels_:
-        rows = [[label if a is target else None for a in schema.attributes] for label in labels]
+        rows = [[label if a == target else None for a in schema.attributes] for label in labels]
         with silenced():
             labels = model.transform(Dataset.from_rows(schema, rows)).column(target.name)
     return {label: labels[code] for label, code in label_codes(target.labels).items()}

@@ -9,7 +9,14 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.keys import warn_of_keys
 from arfftools.data.labels import class_values
-from arfftools.data.schema import KINDS, Schema, predictors_of, split_column
+from arfftools.data.schema import (
+    KINDS,
+    Schema,
+    marked_columns,
+    predictor_span,
+    predictors_of,
+    split_column,
+)
 from arfftools.data.selection import selection_text
 from arfftools.evaluation.metrics import Metric
 from arfftools.evaluation.results import Evaluation, Result
@@ -50,7 +57,7 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
     schema = data.schema
     if split_column(schema, "group") or split_column(schema, "time"):
         return
-    ids = [attribute.name for attribute in schema.attributes if attribute.mark == "id"]
+    ids = [schema.names[column] for column in marked_columns(schema, "id")]
     for name in ids:
         cells = matrix.objects(data.column(name))
         if len({*cells} - {None}) < sum(cell is not None for cell in cells) and any(
@@ -76,14 +83,13 @@ def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:
 
 def warn_if_another_is_named_class(schema: Schema) -> None:
     """For a class that nobody chose. Many archives put theirs first."""
-    target, others = schema.class_attribute, predictors_of(schema, *KINDS).tolist()
+    target, others = schema.class_attribute, predictor_span(schema, *KINDS)
     if target is None or _CLASS_NAME.fullmatch(target.name):
         return
-    for column in others:
+    # Past the first, a numeric column of that name may well be a word's count.
+    for column in (*others[:1], *predictors_of(schema, "nominal")):
         attribute = schema.attributes[column]
-        # Elsewhere, a numeric column of that name may well be a word's count.
-        is_likely = column == others[0] or attribute.kind == "nominal"
-        if is_likely and _CLASS_NAME.fullmatch(attribute.name):
+        if _CLASS_NAME.fullmatch(attribute.name):
             _warn_of_wrong_class(schema, attribute.name, "is named like one")
             return
 
@@ -91,9 +97,14 @@ def warn_if_another_is_named_class(schema: Schema) -> None:
 def _warn_if_a_word_is_the_class(schema: Schema, is_sparse: bool) -> None:
     """Weka's StringToWordVector leaves the class ahead of the words."""
     target, labelled = schema.class_attribute, predictors_of(schema, "nominal")
-    words = predictors_of(schema, "numeric")
-    if target is not schema.attributes[-1] or target.kind != "numeric" or not len(labelled):
+    if (
+        not target
+        or target != schema.attributes[-1]
+        or target.kind != "numeric"
+        or not len(labelled)
+    ):
         return
+    words = predictors_of(schema, "numeric")
     is_text = "StringToWordVector" in schema.relation or (is_sparse and len(words) >= _FEWEST_WORDS)
     if is_text and not _CLASS_NAME.fullmatch(target.name) and not (words < labelled[-1]).any():
         name = schema.names[labelled[-1]]

@@ -1,13 +1,23 @@
 """Which columns a filter changes, and the base of those that learn which columns to keep."""
 
+from collections.abc import Container
 from typing import ClassVar
 
 import numpy as np
 
 from arfftools.data import matrix
+from arfftools.data.alignment import AllBut
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Indices, Matrix
-from arfftools.data.schema import Kind, Schema, columns_of, only_columns, predictors_of
+from arfftools.data.schema import (
+    Kind,
+    Schema,
+    columns_of,
+    is_too_wide_to_list,
+    marked_columns,
+    only_columns,
+    predictors_of,
+)
 from arfftools.data.selection import Selection, select
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -19,16 +29,17 @@ class ColumnChoice(ColumnFilter):
     kept_: Indices
 
     def _prepare(self) -> Schema:
-        return only_columns(self.input_schema_, self.kept_.tolist())
+        return only_columns(self.input_schema_, self.kept_)
 
-    def _required_input(self) -> tuple[Schema, set[int]]:
-        columns = set(range(len(self.input_schema_.attributes)))
-        return self.input_schema_, columns.difference(self.kept_.tolist())
+    def _required_input(self) -> tuple[Schema, Container[int]]:
+        return self.input_schema_, AllBut(self.kept_)
 
     def _fingerprint_values(self) -> None:
         """The header shows all that was learned."""
 
     def _describe(self) -> Learned:
+        if is_too_wide_to_list(self.input_schema_):
+            return learned_table(attribute=self.output_schema_.names, kept=[True] * len(self.kept_))
         names = self.input_schema_.names
         return learned_table(attribute=names, kept=np.isin(range(len(names)), self.kept_))
 
@@ -64,4 +75,4 @@ def named_or_class(schema: Schema, selection: Selection | None) -> list[int]:
 
 def select_sparing_ids(schema: Schema, selection: Selection) -> list[int]:
     """The selected columns. An id is among them only if it is named alone, not by a range."""
-    return select(schema, selection, {c for c, a in enumerate(schema.attributes) if a.mark == "id"})
+    return select(schema, selection, set(marked_columns(schema, "id")))

@@ -12,9 +12,13 @@ from arfftools.data.schema import Attribute, Schema
 
 
 class NewColumns:
-    def __init__(self, source: Schema, used: Indices, names: Iterable[str]) -> None:
+    def __init__(self, source: Schema, used: range | Indices, names: Iterable[str]) -> None:
         self._class = [] if source.class_index is None else [source.class_index]
-        self._passed = np.delete(np.arange(len(source.attributes)), [*used, *self._class]).tolist()
+        if isinstance(used, range):
+            unused = [*range(used.start), *range(used.stop, len(source.attributes))]
+        else:
+            unused = np.delete(np.arange(len(source.attributes)), used).tolist()
+        self._passed = [column for column in unused if column != source.class_index]
         taken = {source.names[column] for column in (*self._passed, *self._class)}
         new = list(map(Attribute, unused_names(list(names), taken)))
         before, after = (
@@ -24,7 +28,8 @@ class NewColumns:
         self.schema = replace(source, attributes=(*before, *new, *after), class_index=class_index)
 
     def around(self, new: Matrix, block: Dataset) -> Matrix:
-        parts = [block.values[:, self._passed], new, block.values[:, self._class]]
+        before, after = (matrix.take_columns(block.values, c) for c in (self._passed, self._class))
+        parts = [before, new, after]
         return matrix.stack(parts if matrix.is_sparse(new) else list(map(matrix.dense, parts)), 1)
 
 

@@ -8,15 +8,15 @@ from arfftools.data.alignment import Alignment
 from arfftools.data.dataset import Dataset
 from arfftools.data.history import remark_on_lost_history
 from arfftools.data.reading import is_about_reading
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, marked_columns, with_real_tuples
 from arfftools.data.selection import Selection
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.stream import Stream, as_stream, with_schema
 from arfftools.formats import files
 from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style
 from arfftools.formats.request import CsvOptions, ReadRequest
 from arfftools.formats.table import input_format, output_format, reader_of, writer_of
-from arfftools.support.errors import OptionError, blaming
+from arfftools.support.errors import DataError, OptionError, blaming
 
 
 def read(
@@ -33,7 +33,7 @@ def read(
     The extension gives the format unless `format` does, and an unknown one means ARFF.
     """
     request = ReadRequest(source, format, class_attribute, encoding, id_attributes, sheet=sheet)
-    return _open(request).collect()
+    return _for_python(_open(request)).collect()
 
 
 def read_stream(
@@ -49,7 +49,8 @@ def read_stream(
 
     A format without a header, such as CSV, is gone over once to find its types.
     """
-    return _open(ReadRequest(source, format, class_attribute, encoding, id_attributes, sheet=sheet))
+    request = ReadRequest(source, format, class_attribute, encoding, id_attributes, sheet=sheet)
+    return _for_python(_open(request))
 
 
 def read_new_rows(
@@ -83,9 +84,13 @@ def read_converted(request: ReadRequest) -> Stream:
         like = replace(like, comments=tuple(filter(is_about_reading, like.comments)))
     data = _open(replace(request, like=like, class_attribute="last", id_attributes=None))
     # New ids may be text such as 1.10, which a number cannot hold.
-    ids = [c for c, old in enumerate(like.attributes) if (old.mark, old.kind) == ("id", "numeric")]
+    ids = [c for c in marked_columns(like, "id") if like.attributes[c].kind == "numeric"]
     with blaming(request.name):
         return Alignment(data.schema, like, as_given=ids).of_stream(data)
+
+
+def _for_python(data: Stream) -> Stream:
+    return with_schema(data, with_real_tuples(data.schema))
 
 
 def _open(request: ReadRequest) -> Stream:
@@ -125,6 +130,11 @@ def write_all(
     with ExitStack() as stack:
         for data, target in outputs:
             chosen = output_format(target, format)
+            if (width := len(data.schema.attributes)) > chosen.most_attributes:
+                raise DataError(
+                    f"{width:,} attributes are past the limit of {chosen.most_attributes:,} for "
+                    f"{chosen.title}; write libsvm, or first run `arfftools prune --min 1`"
+                )
             if not chosen.has_header:
                 remark_on_lost_history(data.schema, chosen.title)
             file = stack.enter_context(files.writing(target))

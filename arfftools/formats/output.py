@@ -1,6 +1,5 @@
 """What the writers share."""
 
-import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +11,14 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, warn_of_lost_weights
 from arfftools.data.matrix import Floats, Indices, Objects
-from arfftools.data.schema import Attribute, Schema, columns_of, object_columns
+from arfftools.data.schema import (
+    Attribute,
+    Schema,
+    columns_of,
+    kind_runs,
+    listed_attributes,
+    object_columns,
+)
 from arfftools.data.stream import Stream, first_block
 from arfftools.data.texts import format_exactly
 from arfftools.formats.dates import date_format
@@ -53,9 +59,7 @@ class RowFormatter:
             self._starts[column], self._counts[column] = starts[labels], len(labels)
         self._words = matrix.objects(words)
         # Neighbouring columns of one kind are formatted together.
-        self._runs, start = [], 0
-        for kind, run in itertools.groupby(attribute.kind for attribute in schema.attributes):
-            self._runs.append((kind, slice(start, start := start + len(list(run)))))
+        self._runs = kind_runs(schema)
 
     def lines(self, block: Dataset) -> list[bytes]:
         """A line for each row, without its line end."""
@@ -122,7 +126,9 @@ def write_lines(
 
     `lines_of` runs on other threads, while this one reads, computes and writes.
     """
-    label_length = sum(max(map(len, a.labels), default=0) for a in data.schema.attributes)
+    label_length = sum(
+        max(map(len, a.labels), default=0) for _, a in listed_attributes(data.schema)
+    )
     # Strings are formatted under the GIL, where threads would only take turns.
     threads = 1 if len(object_columns(data.schema)) else _THREADS
 

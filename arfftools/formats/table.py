@@ -12,6 +12,7 @@ from arfftools.formats.output import Style
 from arfftools.formats.request import CsvOptions, ReadRequest
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError
+from arfftools.support.limits import MAX_ARFF_ATTRIBUTES, MAX_ATTRIBUTES, MAX_WIDTH
 
 Reader = Callable[[ReadRequest], Stream]
 Writer = Callable[[Stream, IO[bytes], Style], None]
@@ -27,17 +28,25 @@ class Format:
     writer: str | None = None
     has_header: bool = False  # does it keep comments, and so a fingerprint?
     options: frozenset[str] = frozenset()  # `sheet`, and the fields of `CsvOptions`, that apply
+    most_attributes: int = MAX_ATTRIBUTES  # that are written, so that they can be read again
 
 
 _CSV_OPTIONS = frozenset(field.name for field in fields(CsvOptions))
 _SHEET_OPTIONS = _CSV_OPTIONS - {"delimiter", "quote"} | {"sheet"}
 _C45_OPTIONS = frozenset({"missing", "keep_na", "skip_rows", "thousands", "decimal_comma"})
-_ARFF_WRITER = "arff.writer:write_arff"
+_ARFF = Format(
+    "ARFF",
+    (".arff",),
+    "arff.dialects:open_weka",
+    "arff.writer:write_arff",
+    has_header=True,
+    most_attributes=MAX_ARFF_ATTRIBUTES,
+)
 _CSV = Format("CSV", (".csv",), "csv.reader:open_csv", "csv.writer:write_csv", options=_CSV_OPTIONS)
 _WORKBOOK = Format("a workbook", (), "workbook.reader:open_workbook", options=_SHEET_OPTIONS)
 
 FORMATS = {
-    "arff": Format("ARFF", (".arff",), "arff.dialects:open_weka", _ARFF_WRITER, has_header=True),
+    "arff": _ARFF,
     "csv": _CSV,
     "tsv": replace(_CSV, title="TSV", extensions=(".tsv",), writer="csv.writer:write_tsv"),
     "parquet": Format(
@@ -50,8 +59,14 @@ FORMATS = {
     "xlsx": replace(_WORKBOOK, extensions=(".xlsx", ".xlsm")),
     "xls": replace(_WORKBOOK, extensions=(".xls",)),
     "ods": replace(_WORKBOOK, extensions=(".ods",)),
-    "libsvm": Format("libsvm", (".libsvm", ".svm"), "libsvm:open_libsvm", "libsvm:write_libsvm"),
-    "keel": Format("KEEL", (".dat",), "arff.dialects:open_keel", _ARFF_WRITER, has_header=True),
+    "libsvm": Format(
+        "libsvm",
+        (".libsvm", ".svm"),
+        "libsvm:open_libsvm",
+        "libsvm:write_libsvm",
+        most_attributes=MAX_WIDTH,
+    ),
+    "keel": replace(_ARFF, title="KEEL", extensions=(".dat",), reader="arff.dialects:open_keel"),
     "c45": Format("C4.5", (".names",), "c45:open_c45", options=_C45_OPTIONS),
     "folder": Format("a folder of texts", (), "folder:open_folder"),
     "text": Format("one text", (), "folder:open_text"),

@@ -1,10 +1,11 @@
 """Opening saved filters and models, and describing them."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.schema import role_of
+from arfftools.data.schema import is_too_wide_to_list, other_columns, role_of
 from arfftools.formats import files
 from arfftools.recipes.pipeline import Pipeline, classifier_of, of_fitted
 from arfftools.recipes.table import STEPS, step_class
@@ -12,6 +13,8 @@ from arfftools.steps import store
 from arfftools.steps.base import Record, Step, restored, traits_of
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import DataError, OptionError
+
+_FIRST_OF_VERY_MANY = 100  # of over a million predictors, `info` lists only the first
 
 
 def load_filter(source: files.Location) -> Filter | Pipeline:
@@ -62,6 +65,9 @@ def describe_saved(source: files.Location) -> dict[str, Any]:
     """What ``info`` says of a saved filter or model."""
     pipeline = load_steps(source, "filter or model")
     schema, model = pipeline.input_schema_, classifier_of(pipeline)
+    listed: Iterable[int] = range(len(schema.attributes))
+    if is_too_wide_to_list(schema):
+        listed = sorted({*range(_FIRST_OF_VERY_MANY), *other_columns(schema).tolist()})
     return {
         "kind": "model" if model else "filter",
         "recipe": str(pipeline),
@@ -70,8 +76,9 @@ def describe_saved(source: files.Location) -> dict[str, Any]:
         "holds_training_rows": traits_of(pipeline).holds_training_rows,
         "attributes": [
             {"name": a.name, "type": a.kind, "labels": list(a.labels), "role": role_of(schema, c)}
-            for c, a in enumerate(schema.attributes)
+            for c, a in ((column, schema.attributes[column]) for column in listed)
         ],
+        "attribute_count": len(schema.attributes),
         "class": schema.class_attribute.name if schema.class_attribute else None,
         "labels": list(model.labels_) if model else None,
         "learned": pipeline.describe(),

@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
+from arfftools.data.matrix import Indices
+from arfftools.data.schema import Schema
 from arfftools.reports.table import WIDTH, count, name, table
 from arfftools.support.errors import counted
 
@@ -12,13 +16,20 @@ _STATISTICS = ("min", "max", "mean", "sd")
 _SMALLEST_IN_FULL, _LARGEST_IN_FULL = 0.01, 1e7  # other sizes get an exponent
 
 
+def shown_columns(schema: Schema) -> Indices:
+    """The attributes that the text needs: the first ones, the last ones and the class."""
+    columns = range(len(schema.attributes))
+    target = [] if schema.class_index is None else [schema.class_index]
+    return np.array(sorted({*columns[:_MOST_ATTRIBUTES], *columns[-_LAST_ATTRIBUTES:], *target}))
+
+
 def info_text(info: dict[str, Any]) -> str:
-    attributes = info["attributes"]
+    attributes, width = info["attributes"], info["attribute_count"]
     facts = [counted(info["rows"], "sparse row" if info["sparse"] else "row")]
     if info["total_weight"] != info["rows"]:
         facts[0] += f" (total weight {count(info['total_weight'])})"
-    facts += [counted(len(attributes), "attribute"), counted(info["missing"], "missing value")]
-    parts = [f"{name(info['relation'], 70)}\n{', '.join(facts)}", _attributes(attributes)]
+    facts += [counted(width, "attribute"), counted(info["missing"], "missing value")]
+    parts = [f"{name(info['relation'], 70)}\n{', '.join(facts)}", _attributes(attributes, width)]
     if info["class_counts"]:
         counts = info["class_counts"].items()
         classes = [[name(label), count(rows)] for label, rows in counts]
@@ -30,10 +41,10 @@ def info_text(info: dict[str, Any]) -> str:
     return "\n\n".join(parts)
 
 
-def _attributes(attributes: list[dict[str, Any]]) -> str:
+def _attributes(attributes: list[dict[str, Any]], width: int) -> str:
     """A table of names and types, with each line going on to its figures or its labels."""
-    shown = list(enumerate(attributes, start=1))
-    hidden = len(shown) - _MOST_ATTRIBUTES
+    shown = [(a.get("number", number), a) for number, a in enumerate(attributes, start=1)]
+    hidden = width - _MOST_ATTRIBUTES
     if hidden > 0:
         del shown[_MOST_ATTRIBUTES - _LAST_ATTRIBUTES : -_LAST_ATTRIBUTES]
     numbers = [[_number(a[key]) for key in _STATISTICS] for _, a in shown if "mean" in a]

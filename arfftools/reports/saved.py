@@ -19,10 +19,12 @@ def saved_text(saved: dict[str, Any]) -> str:
         f"A saved {saved['kind']}: {printable(saved['recipe'])}",
         f"Fitted on: {name(saved['relation'], 60)}{rows}",
     ]
+    unlisted = saved["attribute_count"] - len(saved["attributes"])
     for role in ("predictor", "id", "group", "class"):
         if names := [name(a["name"]) for a in saved["attributes"] if a["role"] == role]:
-            heading = "Class" if role == "class" else counted(len(names), role)
-            lines.append(f"{heading}: {first_few(names, _NAMES_SHOWN)}")
+            total = len(names) + unlisted * (role == "predictor")
+            heading = "Class" if role == "class" else counted(total, role)
+            lines.append(f"{heading}: {first_few(names, _NAMES_SHOWN, total)}")
     if saved["labels"]:
         lines.append(f"Predicts: {first_few(list(map(name, saved['labels'])), _NAMES_SHOWN)}")
     if saved["holds_training_rows"]:

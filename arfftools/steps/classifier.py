@@ -1,14 +1,14 @@
 """What every classifier is, and the checks that they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.alignment import Alignment, align, without_class
+from arfftools.data.alignment import Alignment, AllBut, align, without_class
 from arfftools.data.dataset import Dataset, pieces, require_dataset
 from arfftools.data.features import no_predictors, require_finite
 from arfftools.data.labels import class_values, with_scorable_class
@@ -122,9 +122,8 @@ class Classifier(Step, ABC):
         """New rows as `_outputs` takes them."""
         return self._as_trained(data)
 
-    def _unused(self) -> set[int]:
-        columns = set(range(len(self.schema_.attributes)))
-        return columns - {*self._columns.tolist(), self.schema_.class_index}
+    def _unused(self) -> Container[int]:
+        return AllBut(np.append(self._columns, self.schema_.class_index or 0))
 
     def _model_text(self) -> str | None:
         """What --show-model prints."""

@@ -2,7 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
@@ -13,9 +13,19 @@ from arfftools.data.alignment import Alignment, Unseen
 from arfftools.data.dataset import Dataset, pieces, with_values
 from arfftools.data.history import Leak, with_step_noted
 from arfftools.data.matrix import Matrix
+from arfftools.data.numbered import number_runs
 from arfftools.data.ranges import TrainingRanges
 from arfftools.data.reading import after_filter
-from arfftools.data.schema import Schema, predictors_of, with_attributes, with_fingerprint
+from arfftools.data.schema import (
+    Schema,
+    is_too_wide_to_list,
+    listed_attributes,
+    numbered_of,
+    predictors_of,
+    role_of,
+    with_attributes,
+    with_fingerprint,
+)
 from arfftools.data.stream import Stream, as_stream, derived, first_block, rereadable, with_schema
 from arfftools.steps.base import Record, Step, as_fitted, check_options
 from arfftools.steps.traits import Traits
@@ -113,7 +123,7 @@ class ColumnFilter(Filter):
         output = self.output_schema_
         return {
             column: output.positions[attribute.name]
-            for column, attribute in enumerate(self._required_input()[0].attributes)
+            for column, attribute in listed_attributes(self._required_input()[0])
             if attribute.mark == "id"
             and attribute.name in output.positions
             and output.attributes[output.positions[attribute.name]] == attribute
@@ -128,7 +138,7 @@ class ColumnFilter(Filter):
         learned = [getattr(self, name) for name in self._learned]
         return learned if self._traits.learns_from_rows else None
 
-    def _required_input(self) -> tuple[Schema, set[int]]:
+    def _required_input(self) -> tuple[Schema, Container[int]]:
         """The header that `_apply` takes, and the columns of it that may be anything or absent."""
         return self.input_schema_, set()
 
@@ -173,13 +183,28 @@ class ColumnFilter(Filter):
         if values is not None:
             self.output_schema_ = with_fingerprint(self.output_schema_, self._hash(values))
 
+    def _hashed_header(self) -> Any:
+        """What the output's fingerprint takes in of the input's predictors."""
+        schema = self.input_schema_
+        numbered = numbered_of(schema)
+        if numbered and is_too_wide_to_list(schema):
+            runs = number_runs(numbered.numbers).tolist()
+            others = [(c, a.name, a.labels) for c, a in listed_attributes(schema)]
+            return (
+                numbered.prefix,
+                runs,
+                [o for o in others if role_of(schema, o[0]) == "predictor"],
+            )
+        columns = predictors_of(schema, "numeric", "nominal")
+        labels = {column: attribute.labels for column, attribute in listed_attributes(schema)}
+        names = list(schema.names)
+        return [(names[column], labels.get(column, ())) for column in columns.tolist()]
+
     def _hash(self, values: list[Any]) -> str:
         import hashlib
 
-        schema = self.input_schema_
-        inputs = [schema.attributes[c] for c in predictors_of(schema, "numeric", "nominal")]
-        header, digest = [(a.name, a.labels) for a in inputs], hashlib.sha256()
-        for part in (self.name, schema.fingerprint, header, *values):
+        digest = hashlib.sha256()
+        for part in (self.name, self.input_schema_.fingerprint, self._hashed_header(), *values):
             if isinstance(part, np.ndarray):
                 digest.update(np.ascontiguousarray(part, "<f8").data)
             else:
@@ -239,4 +264,9 @@ def first_row_hash(stream: Stream) -> str:
     """A hash by which a filter knows its training data when it meets it again."""
     row = first_block(stream).take(slice(1))
     texts = [cells.tolist() for cells in row.objects.values()]
-    return f"{zlib.crc32(ascii([(matrix.dense(row.values) + 0.0).tolist(), texts]).encode()):08x}"
+    if is_too_wide_to_list(row.schema):
+        cells = matrix.sparse(row.values).sorted_indices()
+        numbers = [part[cells.data != 0].tolist() for part in (cells.indices, cells.data)]
+    else:
+        numbers = (matrix.dense(row.values) + 0.0).tolist()
+    return f"{zlib.crc32(ascii([numbers, texts]).encode()):08x}"

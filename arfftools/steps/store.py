@@ -12,7 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arfftools.data import matrix
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.numbered import from_runs, number_runs
+from arfftools.data.schema import (
+    Attribute,
+    Schema,
+    listed_attributes,
+    numbered_attributes,
+    numbered_of,
+)
 from arfftools.formats import files
 from arfftools.steps.base import Record
 from arfftools.support.errors import DataError
@@ -155,6 +162,10 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
         learned[name] = matrix.sparse(parts, tuple(shape))
     header = entry["input"]
     attributes = tuple(map(_attribute, header["attributes"]))
+    if numbered := header.get("numbered"):
+        numbers = from_runs(np.array(numbered["runs"], dtype=np.intp).reshape(-1, 2))
+        others = dict(zip(numbered["others"], attributes, strict=True))
+        attributes = numbered_attributes(numbered["prefix"], numbers, others)
     schema = Schema(
         header["relation"], attributes, header["class_index"], tuple(header["comments"])
     )
@@ -183,8 +194,12 @@ def _header(schema: Schema) -> dict[str, Any]:
         return {key: getattr(attribute, key) for key in _ATTRIBUTE_KEYS} | {"attributes": nested}
 
     keys = ("relation", "class_index", "comments")
-    attributes = list(map(entry, schema.attributes))
-    return {key: getattr(schema, key) for key in keys} | {"attributes": attributes}
+    listed = dict(listed_attributes(schema))
+    header = {key: getattr(schema, key) for key in keys}
+    if numbered := numbered_of(schema):
+        runs = number_runs(numbered.numbers).ravel().tolist()
+        header["numbered"] = {"prefix": numbered.prefix, "runs": runs, "others": list(listed)}
+    return header | {"attributes": list(map(entry, listed.values()))}
 
 
 def _attribute(entry: dict[str, Any]) -> Attribute:

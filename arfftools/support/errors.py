@@ -85,9 +85,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def first_few(names: list[str], most: int) -> str:
-    shown = ", ".join(names[:most])
-    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+def first_few(names: list[str], most: int, total: int = 0) -> str:
+    """`total` is how many there are, if `names` holds only the first."""
+    shown, total = ", ".join(names[:most]), total or len(names)
+    return f"{shown} and {total - most} more" if total > most else shown
 
 
 def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:

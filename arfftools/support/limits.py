@@ -7,9 +7,12 @@ from arfftools.support.errors import DataError, OptionError
 
 MAX_LINE_BYTES = 64 * 2**20
 MAX_TEXT_BYTES = 16 * 2**20  # one file of a folder: with escapes it still fits a line of ARFF
-MAX_HEADER_LINES = 2_000_000
+MAX_HEADER_LINES = 10_000_000
 MAX_HEADER_BYTES = 256 * 2**20
-MAX_ATTRIBUTES = 1_000_000
+MAX_ATTRIBUTES = 1_000_000  # where each takes a cell of every row, or a line of a report
+MAX_ARFF_ATTRIBUTES = 5_000_000
+MAX_LIBSVM_INDEX = 50_000_000
+MAX_WIDTH = MAX_LIBSVM_INDEX + 2  # of any header: with index 0 and the class
 MAX_LABELS = 1_000_000
 MAX_NESTING = 8
 MAX_FAULTS = 100_000
@@ -28,7 +31,7 @@ FLOAT_BYTES = 8
 BLOCK_CELLS = 2**20
 
 
-def require_memory(size: float, purpose: str) -> None:
+def require_memory(size: float, purpose: str, advice: str = "") -> None:
     """Refuse one result of `size` bytes before the machine has to."""
     setting = os.environ.get(MEMORY_VARIABLE) or str(DEFAULT_MEMORY_GB)
     try:
@@ -40,9 +43,9 @@ def require_memory(size: float, purpose: str) -> None:
     if size > limit * 1e9:
         raise DataError(
             f"{purpose} would need {size / 1e9:,.2f} GB of memory, past the limit of {limit:g} GB; "
-            f"set {MEMORY_VARIABLE} higher if this machine has the room"
+            f"set {MEMORY_VARIABLE} higher if this machine has the room{advice}"
         )
 
 
-def require_cells(rows: int, columns: int, purpose: str) -> None:
-    require_memory(rows * columns * FLOAT_BYTES, f"{purpose} ({rows:,} x {columns:,})")
+def require_cells(rows: int, columns: int, purpose: str, advice: str = "") -> None:
+    require_memory(rows * columns * FLOAT_BYTES, f"{purpose} ({rows:,} x {columns:,})", advice)

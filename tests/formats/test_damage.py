@@ -109,7 +109,7 @@ def test_deep_nesting_is_refused(saved):
 
 
 def test_too_many_attributes_are_refused(saved, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_ATTRIBUTES", 2)
+    monkeypatch.setattr(limits, "MAX_ARFF_ATTRIBUTES", 2)
     with pytest.raises(DataError, match=r"line 4: .*past the limit of 2"):
         arfftools.read(saved(HEADER))
 

@@ -34,8 +34,8 @@ def convert(
 ) -> None:
     """Convert between formats, or tidy an ARFF file.
 
-    Streams in constant memory, but holds a workbook or a libsvm file. Where a CSV or a sheet is
-    ambiguous, the message names the cell and the option that resolves it.
+    Streams in constant memory, but holds a workbook. Where a CSV or a sheet is ambiguous, the
+    message names the cell and the option that resolves it.
 
     Example:
       arfftools convert pots.csv -o pots.arff

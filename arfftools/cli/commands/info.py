@@ -1,8 +1,8 @@
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Source
-from arfftools.data.description import describe
+from arfftools.data.description import describe, describe_columns
 from arfftools.data.stream import as_stream
-from arfftools.reports.info import info_text
+from arfftools.reports.info import info_text, shown_columns
 from arfftools.steps.store import is_stored
 
 GROUP = "look"
@@ -30,5 +30,7 @@ def info(source: Source, plot: Plot = None, as_json: Json = False) -> None:
 
         data = as_stream(rows := data.collect())
         canvas.save(by_class.histograms(rows), plot)
-    description = describe(data)
-    console.report(description if as_json else info_text(description))
+    if as_json:
+        console.report(describe(data))
+    else:
+        console.report(info_text(describe_columns(data, shown_columns(data.schema))))

@@ -12,7 +12,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, plain_cell
 from arfftools.data.matrix import Flags, Floats, Indices
-from arfftools.data.schema import predictors_of
+from arfftools.data.schema import marked_columns, predictors_of
 from arfftools.data.selection import Selection, attribute_list
 from arfftools.data.stream import Stream, as_stream, derived, rereadable
 from arfftools.filters.column_choice import columns_to_change
@@ -144,7 +144,9 @@ class Rows(RowFilter):
 
     def _tested(self, stream: Stream, tests: _Tests) -> Iterator[tuple[Dataset, Flags]]:
         """Each block, and which of its rows pass all tests but that for outliers."""
-        columns = np.flatnonzero([attribute.mark != "id" for attribute in stream.schema.attributes])
+        columns = np.delete(
+            np.arange(len(stream.schema.names)), marked_columns(stream.schema, "id")
+        )
         conditions, test, spans = tests
         seen: set[bytes] = set()
         undecided: Counter[str] = Counter()

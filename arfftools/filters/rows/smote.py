@@ -13,7 +13,7 @@ from arfftools.data.labels import class_values, with_known_class
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.nominals import CrossCounter, Indicators, label_counts
-from arfftools.data.schema import predictors_of
+from arfftools.data.schema import marked_columns, predictors_of
 from arfftools.data.search.nearest import Search
 from arfftools.filters.rows import draws
 from arfftools.support.errors import warn
@@ -183,7 +183,7 @@ def _copies(own: Dataset, bases: Indices) -> Dataset:
 
 def _without_ids(data: Dataset) -> Dataset:
     """A made-up row is none of the rows that the ids name."""
-    ids = [c for c, attribute in enumerate(data.schema.attributes) if attribute.mark == "id"]
+    ids = marked_columns(data.schema, "id")
     values = matrix.replace_columns(data.values, ids, np.full((len(data), len(ids)), np.nan))
     names = {data.schema.names[column] for column in ids}.intersection(data.objects)
     blanks = dict.fromkeys(names, matrix.objects([None] * len(data)))

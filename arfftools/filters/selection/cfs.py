@@ -7,8 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.in_use import columns_in_use, narrowed
 from arfftools.data.matrix import Floats, Indices
+from arfftools.data.schema import is_too_wide_to_list
 from arfftools.filters.selection.correlations import Correlations
+from arfftools.filters.selection.rank import candidates
 from arfftools.filters.selection.tables import NEGLIGIBLE, Tables, symmetric_uncertainty
 
 _PATIENCE = 5  # the length of the queue, and how many fruitless steps end the search
@@ -26,9 +29,17 @@ class _Subset(NamedTuple):
     members: tuple[int, ...]
 
 
-def best_subset(data: Dataset, columns: Indices) -> tuple[Indices, Floats]:
-    """Places in `columns`, ascending, and the association of each with the class."""
-    target = data.schema.class_attribute
+def best_subset(data: Dataset) -> tuple[Indices, Floats]:
+    """The chosen columns, ascending, and the association of each with the class."""
+    if not is_too_wide_to_list(data.schema):
+        return _best_of_all(data)
+    used = columns_in_use(data)
+    chosen, scores = _best_of_all(narrowed(data, used))
+    return used[chosen], scores
+
+
+def _best_of_all(data: Dataset) -> tuple[Indices, Floats]:
+    target, columns = data.schema.class_attribute, candidates(data.schema)
     measure = _of_labels if target and target.kind == "nominal" else _of_amounts
     exact = measure(data, columns)
     rounded = _Associations(
@@ -37,7 +48,7 @@ def best_subset(data: Dataset, columns: Indices) -> tuple[Indices, Floats]:
         exact.scales,
     )
     chosen = np.array(sorted(_with_local_additions(_search(rounded), rounded)), dtype=np.intp)
-    return chosen, exact.with_class[chosen]
+    return columns[chosen], exact.with_class[chosen]
 
 
 def _of_labels(data: Dataset, columns: Indices) -> _Associations:

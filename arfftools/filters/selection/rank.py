@@ -7,11 +7,12 @@ import numpy as np
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import no_predictors
+from arfftools.data.in_use import columns_in_use, narrowed
 from arfftools.data.keys import warn_of_keys
 from arfftools.data.labels import with_known_class, with_nominal_class, with_scorable_class
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
-from arfftools.data.schema import Schema, predictors_of
+from arfftools.data.schema import Schema, is_too_wide_to_list, is_wide, predictors_of
 from arfftools.data.stream import Stream, as_stream
 from arfftools.filters.selection import tables
 from arfftools.filters.selection.correlations import Correlations
@@ -75,9 +76,29 @@ def scorable_rows(data: Dataset, by: str) -> Dataset:
 def ranking(data: Dataset, by: str) -> tuple[Indices, Floats]:
     """The predictors' columns and their scores, best first."""
     columns = candidates(data.schema)
-    scores = SCORERS[by].score(scorable_rows(data, by), columns)
-    order = weka_order(scores.tolist())[::-1]
+    data, score = scorable_rows(data, by), SCORERS[by].score
+    scores = _in_use_only(score, data, columns) if is_wide(data.schema) else score(data, columns)
+    if is_too_wide_to_list(data.schema):
+        order = np.argsort(-np.maximum(scores, 0), kind="stable")
+    else:
+        order = np.array(weka_order(scores.tolist())[::-1])
     return columns[order], np.maximum(scores[order], 0) + 0.0  # rounding can go below 0
+
+
+def _in_use_only(
+    score: Callable[[Dataset, Indices], Floats], data: Dataset, columns: Indices
+) -> Floats:
+    """The scores of `columns`. Of those that hold only zeros, one is scored for all."""
+    used = columns_in_use(data)
+    is_scored = np.isin(columns, used)
+    first_unused = is_scored.argmin()
+    is_scored[first_unused] = True
+    kept = np.union1d(used, columns[first_unused])
+    narrow = narrowed(data, kept)
+    found = score(narrow, candidates(narrow.schema))
+    scores = np.full(len(columns), found[np.count_nonzero(is_scored[:first_unused])])
+    scores[is_scored] = found
+    return scores
 
 
 class AttributeScore(NamedTuple):

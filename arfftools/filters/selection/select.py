@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from arfftools.data.labels import REGRESSION_HELP, with_scorable_class
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Schema, columns_of, other_columns
 from arfftools.data.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
 from arfftools.filters.selection.cfs import best_subset
@@ -61,8 +61,7 @@ class Select(ColumnChoice):
         columns, data = candidates(stream.schema), stream.collect()
         data = with_scorable_class(data, regression=True) if self.regression else data
         if self.by == "cfs":
-            chosen, self.scores_ = best_subset(scorable_rows(data, self.by), columns)
-            self.columns_ = columns[chosen]
+            self.columns_, self.scores_ = best_subset(scorable_rows(data, self.by))
         else:
             self.columns_, self.scores_ = ranking(data, self.by)
             self._shrink(self.dim or len(columns))
@@ -78,12 +77,13 @@ class Select(ColumnChoice):
         self._shrink(int(np.count_nonzero(self.scores_ > threshold)))
 
     def _shrink(self, size: int) -> None:
-        self.columns_, self.scores_ = self.columns_[:size], self.scores_[:size]
+        self.columns_, self.scores_ = self.columns_[:size].copy(), self.scores_[:size].copy()
 
     def _prepare(self) -> Schema:
         schema = self.input_schema_
         assert schema.class_index is not None
-        others = np.delete(np.arange(len(schema.names)), [*candidates(schema), schema.class_index])
+        others = np.union1d(other_columns(schema), columns_of(schema, "string", "relational"))
+        others = others[others != schema.class_index]
         self.kept_ = np.concatenate([others, self.columns_, [schema.class_index]])
         return super()._prepare()
 

@@ -64,16 +64,20 @@ class Prune(ColumnChoice):
         frequency, rows = np.zeros(len(schema.attributes)), 0
         for block in stream:
             values = np.nan_to_num(matrix.stored(block.values))
-            frequency += matrix.column_sums(
-                block.values, values if self.by == "count" else values != 0
-            )
+            counts = values if self.by == "count" else (values != 0).astype(float)
+            if block.is_sparse:
+                np.add.at(frequency, block.values.indices, counts)
+            else:
+                frequency += counts.sum(axis=0)
             rows += len(block)
         low, high = self._bounds(rows)
-        is_kept = (frequency[words] >= low - _ROUNDING) & (frequency[words] <= high + _ROUNDING)
+        is_kept = ((frequency >= low - _ROUNDING) & (frequency <= high + _ROUNDING))[words]
         if not is_kept.any():
             raise DataError(f"no word has a frequency from {low:g} to {high:g}; widen the bounds")
         note(f"kept {int(is_kept.sum()):,} of {len(words):,} words")
-        self.kept_ = np.delete(np.arange(len(frequency)), words[~is_kept])
+        stays = np.ones(len(frequency), dtype=bool)
+        stays[words] = is_kept
+        self.kept_ = np.flatnonzero(stays)
 
 
 def _bound(value: int | str, rows: int, option: str) -> float:

@@ -10,6 +10,7 @@ from arfftools.data.roles import with_roles_read
 from arfftools.data.schema import Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
+from arfftools.formats.arff.numbered_declarations import NumberedDeclarations, require_room
 from arfftools.formats.dates import date_format
 from arfftools.formats.lines import FAILURE_MARK, LINE_TOO_LONG, NOT_UTF8
 from arfftools.support import limits
@@ -52,6 +53,10 @@ class _Level:
     owner: Attribute
     attributes: list[Attribute] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
+    numbered: NumberedDeclarations = field(default_factory=NumberedDeclarations)
+
+    def has(self, name: str) -> bool:
+        return name in self.names or name in self.numbered
 
 
 def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = False) -> Header:
@@ -62,9 +67,11 @@ def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = 
             if chunk is None:
                 parser.line += 1
                 raise DataError(LINE_TOO_LONG)
-            for match in _LINE.finditer(chunk):
-                if not match[0]:
-                    break
+            position = 0
+            while (position := parser.read_numbered(chunk, position)) < len(chunk):
+                match = _LINE.match(chunk, position)
+                assert match is not None
+                position = match.end()
                 parser.line += 1
                 if data := _DATA.match(match[1]):
                     rest = chunk[match.start() + data.end() :]
@@ -91,6 +98,15 @@ class _HeaderParser:
         self._faults = faults
         self._comments: list[str] = []
         self._levels: list[_Level] = []
+
+    def read_numbered(self, chunk: bytes, position: int) -> int:
+        """Take a run of numbered attributes at once, if one starts here. Gives where it ends."""
+        if len(self._levels) != 1:
+            return position
+        top = self._levels[0]
+        count, end = top.numbered.read(chunk, position, top.attributes)
+        self.line += count
+        return end
 
     def read_line(self, line: bytes) -> None:
         if self._levels and (plain := _PLAIN_NUMERIC.fullmatch(line)):
@@ -125,10 +141,10 @@ class _HeaderParser:
         top = self._levels[-1]
         if len(self._levels) > 1:
             raise DataError(f"the relational attribute {quoted(top.owner.name)} has no @end")
-        if not top.attributes:
+        if not top.attributes and not top.numbered.count:
             raise DataError("there is no @attribute before @data")
-        comments = tuple(self._comments)
-        return with_roles_read(Schema(top.owner.name, tuple(top.attributes), comments=comments))
+        attributes, comments = top.numbered.among(top.attributes), tuple(self._comments)
+        return with_roles_read(Schema(top.owner.name, attributes, comments=comments))
 
     def _tokenize(self, line: bytes) -> list[_Token]:
         words: list[_Token] = []
@@ -227,7 +243,7 @@ class _HeaderParser:
         if not self._is_keel:
             raise DataError(f"@{role} belongs to KEEL's dialect of ARFF; say so with --from keel")
         for word in words:
-            if word.text not in self._levels[0].names:
+            if not self._levels[0].has(word.text):
                 raise DataError(f"@{role} names {quoted(word.text)}, which is no attribute")
         self.roles.setdefault(role, []).extend(word.text for word in words)
 
@@ -242,11 +258,10 @@ class _HeaderParser:
 
     def _add(self, attribute: Attribute) -> None:
         level = self._levels[-1]
-        if attribute.name in level.names:
+        if level.has(attribute.name):
             self._skip_attribute(f"the attribute name {quoted(attribute.name)} is used twice")
             return
-        if len(level.names) >= limits.MAX_ATTRIBUTES:
-            raise DataError(f"the attributes are past the limit of {limits.MAX_ATTRIBUTES:,}")
+        require_room(len(level.names) + level.numbered.count + 1)
         level.names.add(attribute.name)
         level.attributes.append(attribute)
 

@@ -12,11 +12,13 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Matrix
 from arfftools.data.roles import role_comments
-from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, columns_of
+from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, columns_of, numbered_of
 from arfftools.data.stream import Stream
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.numbers import format_each
 from arfftools.formats.output import RowFormatter, Style, write_lines
+
+_LINES_AT_ONCE = 2**16
 
 
 def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:
@@ -28,7 +30,21 @@ def header_text(schema: Schema) -> str:
     texts = [*schema.comments, *role_comments(schema)]
     comments = [f"%{line}" for text in texts for line in re.split(r"\r\n?|\n", text)]
     relation = f"@relation {quote(schema.relation)}"
-    return "\n".join([*comments, relation, "", *_declarations(schema.attributes), "", "@data", ""])
+    return "\n".join([*comments, relation, "", *_top_declarations(schema), "", "@data", ""])
+
+
+def _top_declarations(schema: Schema) -> Iterator[str]:
+    numbered = numbered_of(schema)
+    if numbered is None:
+        yield from _declarations(schema.attributes)
+        return
+    before = f"@attribute {numbered.prefix}"  # a numbered name needs no quotes
+    for last, end in itertools.pairwise([-1, *numbered.others, len(numbered)]):
+        numbers = numbered.numbers[last + 1 : end]
+        for part in matrix.row_slices(len(numbers), 1, _LINES_AT_ONCE):
+            texts = map(str, matrix.as_indices(numbers[part]).tolist())
+            yield before + f" numeric\n{before}".join(texts) + " numeric"
+        yield from _declarations([numbered.others[end]] if end in numbered.others else [])
 
 
 def _declarations(attributes: Iterable[Attribute]) -> Iterator[str]:
