@@ -33,6 +33,12 @@ class Spool:
             error.filename = f"a temporary file in {tempfile.gettempdir()} (TMPDIR moves it)"
             raise
 
+    def keeping(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """The same chunks, which are added as they pass."""
+        for chunk in chunks:
+            self.add(chunk)
+            yield chunk
+
     def __iter__(self) -> Iterator[bytes]:
         position = 0
         for size in self._sizes:

@@ -1,68 +1,114 @@
 """libsvm's format: a row is its class, then INDEX:VALUE for each value that is not zero."""
 
-import io
 import itertools
-import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.schema import Attribute, Schema, predictors_of, role_of
-from arfftools.data.stream import Stream, as_stream, first_block
+from arfftools.data.matrix import Floats
+from arfftools.data.schema import (
+    Attribute,
+    Schema,
+    first_number,
+    numbered_attributes,
+    other_columns,
+    predictor_span,
+    predictors_of,
+)
+from arfftools.data.stream import Stream, first_block
 from arfftools.data.texts import format_exactly
-from arfftools.formats import files
+from arfftools.formats import _libsvm, files
+from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.arff.tokens import parse_number
-from arfftools.formats.lines import numbered_text
+from arfftools.formats.first_pass import Spool
+from arfftools.formats.lines import numbered, whole_lines
 from arfftools.formats.numbers import format_each, rounded
 from arfftools.formats.output import Style, without_weights, write_lines
 from arfftools.formats.request import ReadRequest
 from arfftools.support import limits
-from arfftools.support.errors import DataError, first_few, note, quoted, warn
+from arfftools.support.errors import DataError, blaming, first_few, note, quoted, warn
+from arfftools.support.parallel import map_ahead
+from arfftools.support.progress import note_if_uncompiled
 
 _NAMES_IN_MESSAGE = 6
-_BYTES_PER_VALUE = 12
-_QUERY = re.compile(rb"^[^#\s]+\s+qid:", re.MULTILINE)
+_THREADS = 3
+_BAD_ROW = "expected a number for the class, then INDEX:VALUE pairs with ascending indices"
+_CLASS_INDEX = -1
+
+
+class _Cells(NamedTuple):
+    """Some rows, each as its class and then its pairs."""
+
+    indices: NDArray[np.int32]
+    numbers: Floats
+    has_queries: bool
 
 
 def open_libsvm(request: ReadRequest) -> Stream:
-    """Holds the rows, since the last of them may be the widest."""
-    parts: list[tuple[Matrix, Floats]] = []
-    has_queries, stored = False, 0
-    for line, text in numbered_text(request.source, request.encoding):
-        parts.append(_parse(text.splitlines(), line))
-        has_queries |= b"qid:" in text and bool(_QUERY.search(text))
-        stored += parts[-1][0].nnz + len(parts[-1][1])
-        limits.require_memory(stored * _BYTES_PER_VALUE, "holding the data")
-    if not stored:
+    """Reads the rows twice, since the last of them may be the widest. A pipe goes to a spool."""
+
+    def read() -> Iterator[bytes]:
+        return files.utf8_chunks(request.source, request.encoding)
+
+    spool = None if files.can_reread(request.source) else Spool()
+    chunks = read() if spool is None else spool.keeping(read())
+    target = request.like.class_attribute if request.like else None
+    first, last, classes = _survey(request, chunks, bool(target and target.kind == "nominal"))
+    target = _with_labels(target, classes) if target else Attribute("class")
+    attributes = _attributes(request.like, first, last, target)
+    schema = request.with_roles(Schema(files.stem(request.source), attributes))
+    codes = _label_codes(target, request.like)
+
+    def block_of(cells: _Cells) -> Dataset:
+        is_class, width = cells.indices == _CLASS_INDEX, len(attributes) - 1
+        columns, classes = cells.indices[~is_class] - first, cells.numbers[is_class]
+        if len(columns) and not 0 <= columns.min() <= columns.max() < width:
+            raise DataError("the file changed while it was being read")
+        if target.kind == "nominal":
+            classes = np.array([codes.get(number, np.nan) for number in classes.tolist()], float)
+        starts = np.append(np.flatnonzero(is_class) - np.arange(len(classes)), len(columns))
+        parts = (cells.numbers[~is_class], columns, starts.astype(np.int32))
+        predictors = matrix.sparse(parts, (len(classes), width))
+        values = matrix.stack([predictors, classes[:, None]], axis=1)
+        values.eliminate_zeros()
+        return Dataset(schema, values, np.ones(len(classes)))
+
+    def blocks() -> Iterator[Dataset]:
+        with blaming(request.name):
+            yield from filter(len, map(block_of, _cells_of(read() if spool is None else spool)))
+
+    return Stream(schema, blocks(), blocks)
+
+
+def _survey(
+    request: ReadRequest, chunks: Iterable[bytes], wants_classes: bool
+) -> tuple[int, int, set[float]]:
+    """The first index, the last, and the distinct classes if they are wanted."""
+    # Indices count from 1, but scikit-learn writes them from 0.
+    first = 0 if request.like and "x0" in request.like.positions else 1
+    last, has_rows, has_queries, classes = 0, False, False, set[float]()
+    for indices, numbers, has_query in _cells_of(chunks):
+        first = 0 if (indices == 0).any() else first
+        last = int(indices.max(initial=last))
+        has_rows, has_queries = has_rows or len(indices) > 0, has_queries or has_query
+        if wants_classes:
+            classes.update(numbers[(indices == _CLASS_INDEX) & ~np.isnan(numbers)].tolist())
+    if not has_rows:
         raise DataError("the input is empty", line=1)
     if has_queries:
         warn(f"{request.name}: the rows have a qid, which is left out")
-    # Indices count from 1, but scikit-learn writes them from 0.
-    first = 0 if any((part.indices == 0).any() for part, _ in parts) else 1
-    if request.like and "x0" in request.like.positions:
-        first = 0
-    last = max(int(part.indices.max(initial=0)) for part, _ in parts)
-    attributes, target = _attributes(request.like, first, last)
-    for part, _ in parts:
-        part.resize(part.shape[0], first + len(attributes))
-    predictors = matrix.stack([part for part, _ in parts], axis=0)[:, first:]
-    classes = np.concatenate([classes for _, classes in parts])
-    if target.kind == "nominal":
-        target, classes = _as_labels(target, classes)
-    values = matrix.stack([predictors, classes[:, None]], axis=1)
-    values.eliminate_zeros()
-    schema = request.with_roles(Schema(files.stem(request.source), (*attributes, target)))
-    return as_stream(Dataset(schema, values, np.ones(len(classes))))
+    return first, last, classes
 
 
 def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
     """Not by scikit-learn, whose 16 digits do not read back exactly."""
     schema = data.schema
-    target, columns = schema.class_index, predictors_of(schema, "numeric", "date")
+    target, columns = schema.class_index, predictor_span(schema, "numeric", "date")
     if target is None or schema.attributes[target].kind in ("string", "relational"):
         raise DataError("libsvm needs a numeric or nominal class; name one with --class")
     for column in predictors_of(schema, "nominal", "string", "relational"):
@@ -72,7 +118,7 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
             f"libsvm holds only numbers, and {quoted(attribute.name)} is {attribute.kind}; "
             f"run `arfftools {fix}` first"
         )
-    dropped = [n for c, n in enumerate(schema.names) if role_of(schema, c) in ("id", "label")]
+    dropped = [schema.names[column] for column in other_columns(schema) if column != target]
     if dropped:
         warn(f"libsvm has no place for {first_few(list(map(quoted, dropped)), _NAMES_IN_MESSAGE)}")
     labels = schema.attributes[target].labels
@@ -88,7 +134,7 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
         )
 
     def lines(block: Dataset) -> list[bytes]:
-        values = matrix.sparse(block.values[:, columns])
+        values = matrix.sparse(matrix.take_columns(block.values, columns)).copy()
         values.sum_duplicates()
         values.eliminate_zeros()
         classes = matrix.column(block.values, target)
@@ -111,37 +157,54 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
     write_lines(without_weights(data, "libsvm"), file, b"", lines)
 
 
-def _parse(lines: list[bytes], first_line: int) -> tuple[Matrix, Floats]:
-    from sklearn.datasets import load_svmlight_file
-
-    try:
-        values, classes = load_svmlight_file(io.BytesIO(b"\n".join(lines)), zero_based=True)
-        if values.shape[1] < limits.MAX_ATTRIBUTES:
-            return matrix.sparse(values), classes
-        cause = f"an index is past the limit of {limits.MAX_ATTRIBUTES:,} attributes"
-    except (ValueError, OverflowError, IndexError):
-        cause = "expected a number for the class, then INDEX:VALUE pairs with ascending indices"
-    if len(lines) > 1:  # scikit-learn names no line, so the faulty one is found by halving
-        half = len(lines) // 2
-        _parse(lines[:half], first_line)
-        _parse(lines[half:], first_line + half)
-    raise DataError(f"{quoted(lines[0].decode())}: {cause}", line=first_line)
+def _cells_of(chunks: Iterable[bytes]) -> Iterator[_Cells]:
+    note_if_uncompiled(_libsvm)
+    numbers = RowReader(Schema("numbers", (Attribute("number"),)))
+    texts = numbered(whole_lines(chunks))
+    return map_ahead(lambda part: _parse(part[1], part[0], numbers), texts, _THREADS)
 
 
-def _attributes(like: Schema | None, first: int, last: int) -> tuple[list[Attribute], Attribute]:
-    """The predictors and the class. The file has no names, so it takes trained ones in order."""
-    known = (
-        [] if like is None else [like.attributes[c] for c in predictors_of(like, "numeric", "date")]
-    )
-    if like and first == 0 and known[:1] == [Attribute("x1")] and _is_numbered(known):
-        known.insert(0, Attribute("x0"))  # which was zero in all of training
-    extra = [Attribute(f"x{index}") for index in range(first + len(known), last + 1)]
-    target = like.class_attribute if like else None
-    return known + extra, target or Attribute("class")
+def _parse(text: bytes, first_line: int, reader: RowReader) -> _Cells:
+    """The numbers are split off one to a line, so that ARFF's scanner can read them."""
+
+    def fault(line: int, cause: str = _BAD_ROW) -> DataError:
+        row = quoted(text.splitlines()[line].decode())
+        return DataError(f"{row}: {cause}", line=first_line + int(line))
+
+    def line_of(cell: int) -> int:
+        return int(row_lines[np.count_nonzero(indices[: cell + 1] == _CLASS_INDEX) - 1])
+
+    words = np.empty(len(text) + 1, np.uint8)
+    indices, row_lines = np.empty((2, len(text) // 2 + 1), np.int32)
+    outputs = (words.data, indices.data, row_lines.data)
+    counts: Any = _libsvm.Splitter(text + b"\n", outputs, limits.MAX_LIBSVM_INDEX).split()
+    is_sound, lines, _, cells, size, has_queries = counts
+    scan = reader.scan(words[:size].tobytes())
+    for *_, start, end, _, _, cell in scan.events.tolist():  # the rarer ways to write a number
+        try:
+            scan.values[cell] = float(scan.text[start:end])
+        except ValueError:
+            raise fault(line_of(cell)) from None
+    if indices[:cells].max(initial=0) > limits.MAX_LIBSVM_INDEX:
+        cause = f"an index is past the limit of {limits.MAX_LIBSVM_INDEX:,}"
+        raise fault(line_of(int(indices[:cells].argmax())), cause)
+    if not is_sound:
+        raise fault(lines)
+    return _Cells(indices[:cells].copy(), scan.values, has_queries)
 
 
-def _is_numbered(attributes: list[Attribute]) -> bool:
-    return all(attribute.name == f"x{n}" for n, attribute in enumerate(attributes, start=1))
+def _attributes(
+    like: Schema | None, first: int, last: int, target: Attribute
+) -> tuple[Attribute, ...]:
+    """The file has no names, so its predictors take trained ones in order."""
+    columns = predictor_span(like, "numeric", "date") if like else range(0)
+    start = first_number(like, columns) if like else None
+    if start is not None and start >= first:  # x0 may have been zero in all of training
+        known, last = {}, max(last, start + len(columns) - 1)
+    else:
+        known = {place: like.attributes[c] for place, c in enumerate(columns)} if like else {}
+    width = max(len(known), last + 1 - first)
+    return numbered_attributes("x", range(first, first + width + 1), known | {width: target})
 
 
 def _label_numbers(labels: tuple[str, ...]) -> Floats:
@@ -151,10 +214,16 @@ def _label_numbers(labels: tuple[str, ...]) -> Floats:
     return numbers if is_sound else np.arange(len(labels), dtype=float)
 
 
-def _as_labels(trained: Attribute, classes: Floats) -> tuple[Attribute, Floats]:
-    codes = {number: code for code, number in enumerate(_label_numbers(trained.labels).tolist())}
-    unseen = sorted(set(classes[~np.isnan(classes)].tolist()) - codes.keys())
-    labels = list(dict.fromkeys([*trained.labels, *map(format_exactly, unseen)]))
-    codes |= {number: labels.index(format_exactly(number)) for number in unseen}
-    indices = np.array([codes.get(number, np.nan) for number in classes.tolist()], dtype=float)
-    return replace(trained, labels=tuple(labels)), indices
+def _label_codes(target: Attribute, like: Schema | None) -> dict[float, int]:
+    """The label's index for each number that may stand in the file."""
+    trained = like.class_attribute.labels if like and like.class_attribute else ()
+    by_text = {parse_number(label): code for code, label in enumerate(target.labels)}
+    by_number = {number: code for code, number in enumerate(_label_numbers(trained).tolist())}
+    return {number: code for number, code in by_text.items() if number is not None} | by_number
+
+
+def _with_labels(trained: Attribute, classes: set[float]) -> Attribute:
+    """The trained class, with a label for each of the numbers that stands for none of its own."""
+    unseen = sorted(classes.difference(_label_numbers(trained.labels).tolist()))
+    labels = dict.fromkeys([*trained.labels, *map(format_exactly, unseen)])
+    return replace(trained, labels=tuple(labels))

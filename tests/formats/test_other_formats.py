@@ -1,5 +1,7 @@
 """libsvm, KEEL, MEKA, C4.5, folders of text, and the table of formats."""
 
+import re
+
 import pytest
 from sklearn.datasets import load_svmlight_file
 from support import weka as real
@@ -27,10 +29,43 @@ def test_libsvm_is_read_sparse_from_either_first_index(saved):
         assert arfftools.read(saved("1 qid:3 1:5\n", "t.svm")).to_rows() == [[5, 1]]
 
 
-@pytest.mark.parametrize("row", ["1 2:1 1:1", "yes 1:1", "1,2 1:1", "1 1", "1 2000000:1", "1 1:x"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        *(
+            "1 2:1 1:1",
+            "1 2:1 2:1",
+            "yes 1:1",
+            "1,2 1:1",
+            "1 1",
+            "1 1:x",
+            "1 1:",
+            "1 -1:1",
+            "1 1:1:1",
+        ),
+        *("1 1:?", "1 1:1e", "1 1: 2", "1:1 2:1", "1 50000001:1", "1 4294967297:1", "1 1:1 qid:2"),
+    ],
+)
 def test_a_bad_libsvm_row_has_its_line(saved, row):
-    with pytest.raises(DataError, match=f"t.svm: line 6: '{row}'"):
+    with pytest.raises(DataError, match=re.escape(f"t.svm: line 6: '{row}'")):
         arfftools.read(saved("1 1:1\n" * 5 + f"{row}\n1 1:1\n", "t.svm"))
+
+
+def test_libsvm_numbers_are_read_as_scikit_learn_reads_them(saved):
+    words = ["+1", "-.5", "1E3", "1.", "0.30000000000000004", "1e-320", "inf", "1" * 30, "0"]
+    path = saved("".join(f" {w}\t+{n}:{w}  12:{n}#\n" for n, w in enumerate(words)), "t.svm")
+    found, (values, classes) = arfftools.read(path).to_arrays(), load_svmlight_file(str(path))
+    assert found[0].toarray().tolist() == values.toarray().tolist()
+    assert found[1].tolist() == classes.tolist()
+
+
+def test_libsvm_comes_in_blocks_though_the_last_row_is_the_widest(saved, cli):
+    text = f"1 2:1 # {'-' * 1000}\n" * 2500 + "0 0:3 5:4"
+    blocks = list(arfftools.read_stream(saved(text, "t.svm")))
+    assert len(blocks) > 2
+    assert blocks[0].take([0]).to_rows() == [[0, 0, 1, 0, 0, 0, 1]]
+    piped = cli.ok("convert", "--from", "libsvm", "--to", "csv", stdin=text)
+    assert piped.stdout.endswith("0,0,1,0,0,0,1\n3,0,0,0,0,4,0\n")
 
 
 def test_libsvm_is_written_exactly_and_read_back_under_its_header(saved):
