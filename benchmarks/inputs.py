@@ -27,6 +27,7 @@ COMPARED = [
 ]
 REUTERS = "ReutersGrain-train.arff"
 HUGE_REPEATS = 11
+WIDE_COLUMNS, WIDE_REPEATS = 1_400_000, 10
 TEST_SAMPLE = 30  # Weka's IBk gets one in so many of the test rows
 # In the folder: what the tables must say of these inputs.
 CAVEATS = "caveats.txt"
@@ -78,6 +79,18 @@ def few_words(rows, columns, each):
     places = (np.arange(rows).repeat(each), words.ravel())
     counts = scipy.sparse.csr_array((np.ones(words.size), places), shape=(rows, columns))
     return Dataset.from_arrays(counts, np.where(classes, "yes", "no"))
+
+
+def wide(rows, columns=WIDE_COLUMNS, draws=172):
+    """Counts of words by Zipf's law, in shuffled columns: about 130 different ones a row."""
+    random = np.random.default_rng(SEED)
+    chances = 1 / np.arange(1, columns + 1) ** 1.05
+    ranks = random.choice(columns, size=(rows, draws), p=chances / chances.sum())
+    classes = random.integers(2, size=rows)
+    ranks[:, :4] = 100 + random.integers(40, size=(rows, 4)) + 30 * classes[:, None]
+    places = (np.arange(rows).repeat(draws), random.permutation(columns)[ranks].ravel())
+    counts = scipy.sparse.csr_array((np.ones(ranks.size), places), shape=(rows, columns))
+    return Dataset.from_arrays(counts, classes)
 
 
 @functools.cache
@@ -142,6 +155,10 @@ def makers(folder, share):
             pruned().take(slice(None, None, 1 if share == 1 else 3)), path
         ),
         "few-words.arff": rows_of(lambda: few_words(2000, 30_000, 33)),
+        "wide.libsvm": rows_of(lambda: wide(20_000)),
+        "long-wide.libsvm": lambda path: path.write_bytes(
+            (folder / "wide.libsvm").read_bytes() * WIDE_REPEATS
+        ),
         "texts.arff": functools.partial(notes, round(share * 1000)),
         "many-texts.arff": functools.partial(notes, round(share * 1000) * HUGE_REPEATS),
     }

@@ -88,6 +88,7 @@ class PCA(Transformer):
     covariance: bool = False
     center: bool = True
     nominal: Columns = None
+    whiten: bool = False
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the components."""
@@ -97,7 +98,7 @@ class PCA(Transformer):
         if isinstance(self.n_components, float):
             raise OptionError("n_components is a whole number; for a share, pass variance='90%'")
         self.filter_ = fitted = pca.PCA(
-            self.n_components, self.variance, self.covariance, self.center
+            self.n_components, self.variance, self.covariance, self.center, whiten=self.whiten
         ).fit(data)
         self.components_ = fitted.components_
         self.n_components_ = len(fitted.components_)

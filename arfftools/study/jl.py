@@ -12,7 +12,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features, require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.filters.projections.projection import projected
-from arfftools.filters.projections.rp import RandomProjection
+from arfftools.filters.projections.rp import RandomProjection, centre_and_scale
 from arfftools.support.checks import dimension, whole_number
 from arfftools.support.errors import DataError, OptionError
 from arfftools.support.limits import require_cells
@@ -73,8 +73,9 @@ def jl_distortion(
         first = random.integers(count, size=pairs)
         second = (first + random.integers(1, count, size=pairs)) % count
     features = Features(data.schema)
-    values = features.filled(data, base.centre_)
-    true = _distances(values, first, second, base.scale_)
+    centre, scale = centre_and_scale(base)
+    values = features.filled(data, centre)
+    true = _distances(values, first, second, scale)
     if not true.any():
         raise DataError("there are no two different rows, so there is no distance to distort")
     found = []
@@ -92,7 +93,8 @@ def jl_distortion(
 def _distances(points: Matrix, first: Indices, second: Indices, scale: Floats) -> Floats:
     """Between pairs of rows. `hypot` forms no square, so 1e200 and 1e-200 do as well as 1."""
     distances = np.zeros(len(first))
-    for part in matrices.row_slices(len(first), points.shape[1]):
+    row_size = matrices.stored(points).size // points.shape[0] if len(first) else 1
+    for part in matrices.row_slices(len(first), row_size):
         with np.errstate(over="ignore", invalid="ignore"):
             steps = points[first[part]] - points[second[part]]
             cells = matrices.stored(steps) / matrices.per_stored(steps, scale)

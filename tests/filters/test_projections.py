@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 import scipy.sparse
 from sklearn import decomposition, preprocessing
+from sklearn import decomposition as scikit
 from support.datasets import assert_close, awkward, blobs
+from support.filters import mixed
 from support.places import IONOSPHERE
 
 import arfftools
@@ -161,3 +163,23 @@ def test_kpca_finds_components_whose_eigenvalues_are_equal(dim):
 def test_pca_of_the_covariance_warns_when_one_column_dominates(spam):
     with pytest.warns(DataWarning, match="'capital_run_length_total' holds 90% .*--covariance"):
         PCA(5, covariance=True).fit_transform(spam)
+
+
+@pytest.mark.parametrize("option", ["whiten", "reconstruct"])
+def test_whiten_and_reconstruct_are_scikit_learns(option):
+    values = np.random.default_rng(0).normal(size=(30, 5)) * [1, 2, 3, 4, 0] + 7
+    theirs = scikit.PCA(2, whiten=True).fit(values)
+    found = arfftools.PCA(2, covariance=True, **{option: True})
+    found = found.fit_transform(arfftools.Dataset.from_arrays(values)).values
+    scores = theirs.transform(values)
+    np.testing.assert_allclose(
+        found, scores if option == "whiten" else theirs.inverse_transform(scores)
+    )
+
+
+def test_all_components_reconstruct_the_input_with_its_labels():
+    data = arfftools.Impute().fit_transform(mixed())
+    for rows in (data, data.to_sparse()):
+        found = arfftools.PCA(variance="100%", reconstruct=True).fit_transform(rows)
+        assert (found.schema, found.column("text")) == (data.schema, data.column("text"))
+        np.testing.assert_allclose(found.values, data.values, atol=1e-9)

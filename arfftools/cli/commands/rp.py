@@ -37,9 +37,10 @@ def rp(
 ) -> None:
     """Reduce by random projection; with --runs, score it too.
 
-    The matrix is the one that Weka draws for the seed. Streams in constant memory; --standardize
-    reads a file twice and holds a pipe. --runs holds the data, makes the class nominal, writes a
-    file for each seed and scores it beside the unreduced data.
+    The matrix is the one that Weka draws for the seed; a hashed one is never stored, and costs
+    only by the non-zero values. Streams in constant memory; --standardize reads a file twice and
+    holds a pipe. --runs holds the data, makes the class nominal, writes a file for each seed and
+    scores it beside the unreduced data.
 
     Examples:
       arfftools rp spam.arff --dim 20 --runs 5

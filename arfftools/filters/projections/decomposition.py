@@ -118,16 +118,16 @@ def _decompose(stream: Stream, goal: Goal) -> Spectrum:
     is_large = data.is_sparse and order > _DIRECT_ORDER
     if solver == "iterative" or (solver == "auto" and is_large):
         most = order - 1 if solver == "iterative" else int(order * _ITERATIVE_SHARE)
-        prepared = _Prepared(features, data, goal)
+        prepared = PreparedRows(features, data, goal)
         spectrum = _by_iteration(prepared, goal, most)
         if spectrum and not _is_blurred(spectrum, goal, prepared.sizes):
             return spectrum
     if solver != "gram" and len(data) > features.width:
         return _by_covariance(features, [data], goal)
-    prepared = _Prepared(features, data, goal)
+    prepared = PreparedRows(features, data, goal)
     spectrum = Spectrum(prepared.preparation, *_by_gram(prepared))
     if _is_blurred(spectrum, goal, prepared.sizes):
-        scaled = _by_gram(_Prepared(features, data, goal._replace(scale=True)))
+        scaled = _by_gram(PreparedRows(features, data, goal._replace(scale=True)))
         return Spectrum(prepared.preparation, *eigen.of_uneven(scaled, prepared.sizes))
     return spectrum
 
@@ -192,7 +192,7 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], goal: Goal) ->
     return spectrum
 
 
-class _Prepared:
+class PreparedRows:
     """The prepared, weighted rows as `rows - outer(roots, offset)`, so that sparse stays sparse."""
 
     def __init__(self, features: Features, data: Dataset, goal: Goal) -> None:
@@ -214,6 +214,11 @@ class _Prepared:
         )
         self.rows: Matrix = matrix.with_stored(values, cells)
 
+    def squared_lengths(self) -> Floats:
+        own = matrix.with_stored(self.rows, np.square(matrix.stored(self.rows))).sum(axis=1)
+        overlaps = 2 * (self.rows @ self.offset) - self.roots * (self.offset @ self.offset)
+        return np.asarray(own - self.roots * overlaps)
+
     def times(self, vectors: Floats) -> Floats:
         return np.asarray(
             self.rows @ vectors - np.multiply.outer(self.roots, self.offset @ vectors)
@@ -225,7 +230,7 @@ class _Prepared:
         return product
 
 
-def _by_gram(prepared: _Prepared) -> eigen.Eigen:
+def _by_gram(prepared: PreparedRows) -> eigen.Eigen:
     rows, roots, offset = prepared.rows, prepared.roots, prepared.offset
     count, width = rows.shape
     require_cells(_EIGH_COPIES * count, count, "the Gram matrix and its eigenvectors")
@@ -246,7 +251,7 @@ def _by_gram(prepared: _Prepared) -> eigen.Eigen:
     return eigen.Eigen(eigenvalues, axes)
 
 
-def _by_iteration(prepared: _Prepared, goal: Goal, most: int) -> Spectrum | None:
+def _by_iteration(prepared: PreparedRows, goal: Goal, most: int) -> Spectrum | None:
     """Lanczos iteration; None if more than `most` components turn out to be needed."""
     from scipy.sparse.linalg import LinearOperator, svds
 

@@ -6,16 +6,19 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.features import Features, require_no_overflow
+from arfftools.data.in_use import only_in_use
+from arfftools.data.matrix import Floats, Matrix, ratio
+from arfftools.data.schema import Schema, is_wide, predictors_of
 from arfftools.data.stream import Stream, as_stream, first_block
 from arfftools.filters.projections.decomposition import (
     SOLVERS,
     Goal,
     with_fixed_signs,
 )
-from arfftools.filters.projections.projection import LinearMap, Projection
+from arfftools.filters.projections.projection import LinearMap, Projection, heaviest
 from arfftools.filters.projections.rp import warn_if_one_column_dominates
 from arfftools.filters.projections.spectrum import spectrum_of
 from arfftools.steps.base import Learned, learned_table
@@ -25,7 +28,6 @@ from arfftools.support.errors import OptionError, counted, note, warn
 from arfftools.support.options import Option
 
 _DEFAULT_VARIANCE = "95%"
-_HEAVIEST = 5  # attributes shown for a component: as many as Weka puts in its name
 
 
 @dataclass(eq=False)
@@ -42,6 +44,7 @@ class PCA(Projection):
         components_, eigenvalues_: A unit vector for each component, as a row, and its variance.
         total_variance_, retained_percent_: All the variance, and the components' share of it.
         fill_, centre_, factor_: An input x (fill_ if missing) is used as (x - centre_) * factor_.
+        columns_: Of very wide data, the columns in use, which the others describe; or else None.
     """
 
     dim: Annotated[int | None, Option("Keep N components.", "N", check=dimension)] = None
@@ -52,11 +55,23 @@ class PCA(Projection):
     center: Annotated[bool, Option("With --no-center, neither centre nor scale: LSI.")] = True
     # covariance, gram and iterative give the same answer; auto picks by the shape of the data.
     solver: str = "auto"
+    whiten: Annotated[bool, Option("Give each component variance 1.")] = False
+    reconstruct: Annotated[
+        bool, Option("Write the input's columns, rebuilt from the components.")
+    ] = False
 
     name = "pca"
     _size_option = "dim"
     _prefix = "PC"
-    _learned = ("fill_", "centre_", "factor_", "components_", "eigenvalues_", "total_variance_")
+    _learned = (
+        "fill_",
+        "centre_",
+        "factor_",
+        "components_",
+        "eigenvalues_",
+        "total_variance_",
+        "columns_",
+    )
 
     @property
     def retained_percent_(self) -> float:
@@ -65,10 +80,13 @@ class PCA(Projection):
 
     @property
     def _traits(self) -> Traits:
-        return Traits(scaling=STANDARDIZED if self.center and not self.covariance else RAW)
+        is_scaled = self.center and not self.covariance and not self.reconstruct
+        return Traits(scaling=STANDARDIZED if is_scaled else RAW)
 
     def _check_options(self) -> None:
         self._goal()
+        if self.whiten and self.reconstruct:
+            raise OptionError("give --whiten or --reconstruct, not both")
 
     def _goal(self) -> Goal:
         if self.dim is not None and self.variance is not None:
@@ -81,7 +99,7 @@ class PCA(Projection):
 
     def _learn(self, stream: Stream) -> None:
         goal = self._goal()
-        spectrum = spectrum_of(stream, goal)
+        spectrum = spectrum_of(self._in_use(stream), goal)
         rank = len(spectrum.eigenvalues)
         count = min(rank, goal.dim or spectrum.count_for(goal.percent))
         warn_if_past_rank(goal.dim, rank)
@@ -94,8 +112,30 @@ class PCA(Projection):
         self.components_, self.eigenvalues_ = self.components_[:size], self.eigenvalues_[:size]
 
     def _prepare_projection(self) -> int:
-        self._map = LinearMap(self.centre_, self.components_.T * self.factor_[:, None])
+        axes = self.components_.T
+        axes = axes / np.sqrt(self.eigenvalues_) if self.whiten else axes
+        self._map = LinearMap(self.centre_, axes, self.factor_)
         return len(self.components_)
+
+    def _prepare(self) -> Schema:
+        reduced = super()._prepare()
+        return self.input_schema_ if self.reconstruct else reduced
+
+    def _dense_width(self) -> int:
+        rebuilt = len(self.input_schema_.attributes) + self._features.width
+        return rebuilt if self.reconstruct else super()._dense_width()
+
+    def _apply(self, block: Dataset) -> Matrix:
+        if not self.reconstruct:
+            return super()._apply(block)
+        scaled = self._project(self._features.filled(block, self.fill_)) @ self.components_
+        # A column that was constant in training has no factor, and gets that constant.
+        rebuilt = np.where(self.factor_ > 0, self.centre_ + ratio(scaled, self.factor_), self.fill_)
+        require_no_overflow(rebuilt)
+        values = matrix.dense(block.values).copy()
+        values[:, predictors_of(block.schema, "numeric")] = 0  # those not in use in training too
+        values[:, self._features.columns] = self._features.as_columns(rebuilt)
+        return values
 
     def _transform_training(self, stream: Stream) -> Stream:
         if self.covariance:
@@ -108,14 +148,18 @@ class PCA(Projection):
             component=range(1, self._dim + 1),
             eigenvalue=self.eigenvalues_,
             retained_percent=100 * np.cumsum(self.eigenvalues_) / self.total_variance_,
-            attributes=[[names[i] for i in _heaviest(axis)] for axis in self.components_],
+            attributes=[[names[i] for i in heaviest(axis)] for axis in self.components_],
         )
 
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
 
     def _fingerprint_values(self) -> list[Any]:
-        return [self.fill_, self.centre_, self.factor_, self.components_]
+        later = [name for name in ("whiten", "reconstruct") if getattr(self, name)]
+        if self.columns_ is None:
+            return [self.fill_, self.centre_, self.factor_, self.components_, *later]
+        # The transpose is laid out in order, so it is hashed without a copy.
+        return [self.columns_, self.fill_, self.centre_, self.factor_, self.components_.T, *later]
 
 
 def warn_if_past_rank(dim: int | None, rank: int) -> None:
@@ -148,6 +192,7 @@ def variance_and_loadings(
     """`retained_variance`, and with `loadings` each component's heaviest attributes."""
     wanted = [dimension(dim, "--dims") for dim in dims or ()]
     goal = Goal(center, center and not covariance, max(wanted, default=None), 100)
+    data = only_in_use(data)[0] if is_wide(data.schema) else data
     spectrum = spectrum_of(data, goal)
     eigenvalues, rank = np.append(spectrum.eigenvalues, 0), len(spectrum.eigenvalues)
     warn_if_past_rank(goal.dim, rank)
@@ -160,9 +205,5 @@ def variance_and_loadings(
         return components, []
     axes = with_fixed_signs(spectrum.axes(min(rank, goal.dim or rank))).T
     names = Features(data.schema).names
-    heaviest = [[{"name": names[i], "loading": float(a[i])} for i in _heaviest(a)] for a in axes]
-    return components, [{"dim": n, "attributes": own} for n, own in enumerate(heaviest, start=1)]
-
-
-def _heaviest(axis: Floats) -> Indices:
-    return np.argsort(-np.abs(axis), kind="stable")[:_HEAVIEST]
+    tops = [[{"name": names[i], "loading": float(a[i])} for i in heaviest(a)] for a in axes]
+    return components, [{"dim": n, "attributes": own} for n, own in enumerate(tops, start=1)]

@@ -8,15 +8,17 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features, require_no_overflow
+from arfftools.data.in_use import only_in_use
 from arfftools.data.keys import watched_for_keys
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.schema import Schema
+from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.schema import Schema, is_wide, predictor_span
 from arfftools.data.stream import Stream
 from arfftools.filters.new_columns import NewColumns
 from arfftools.steps.filter import ColumnFilter
 
 # Subtracting an offset this large after the product would cost digits, so it is done before.
-_FAR = 1e4
+FAR = 1e4
+_HEAVIEST = 5  # attributes shown for an axis: as many as Weka puts in a component's name
 
 
 class Projection(ColumnFilter):
@@ -24,6 +26,7 @@ class Projection(ColumnFilter):
 
     _prefix: ClassVar[str]  # of the new columns' names, as in PC1
     fill_: Floats
+    columns_: Indices | None = None  # see `_in_use`
 
     @abstractmethod
     def _prepare_projection(self) -> int:
@@ -32,11 +35,18 @@ class Projection(ColumnFilter):
     @abstractmethod
     def _project(self, features: Matrix) -> Floats: ...
 
+    def _in_use(self, stream: Stream) -> Stream:
+        """Wide data without its columns of zeros, for a projection that gives those no weight."""
+        if is_wide(stream.schema):
+            stream, self.columns_ = only_in_use(stream)
+        return stream
+
     def _prepare(self) -> Schema:
-        self._features = Features(self.input_schema_)
+        self._features = Features(self.input_schema_, self.columns_)
         self._dim = self._prepare_projection()
         names = (f"{self._prefix}{number}" for number in range(1, self._dim + 1))
-        self._layout = NewColumns(self.input_schema_, self._features.columns, names)
+        replaced = predictor_span(self.input_schema_, "numeric", "nominal")
+        self._layout = NewColumns(self.input_schema_, replaced, names)
         return self._layout.schema
 
     def _dense_width(self) -> int:
@@ -56,23 +66,34 @@ def projected(projection: Projection, features: Matrix) -> Floats:
     return projection._project(features)
 
 
-class LinearMap:
-    """(x - centre) @ axes, computed without making sparse rows dense."""
+def heaviest(axis: Floats) -> Indices:
+    return np.argsort(-np.abs(axis), kind="stable")[:_HEAVIEST]
 
-    def __init__(self, centre: Floats, axes: Floats) -> None:
+
+def centred_in(rows: Matrix, columns: Indices, centre: Floats) -> Matrix:
+    """Sparse rows, with `centre` subtracted in only these columns."""
+    if not len(columns):
+        return rows
+    centred = matrix.dense(matrix.take_columns(rows, columns)) - centre[columns]
+    return matrix.replace_columns(rows, columns, centred)
+
+
+class LinearMap:
+    """((x - centre) * factor) @ axes, computed without making sparse rows dense."""
+
+    def __init__(self, centre: Floats, axes: Floats, factor: Floats | None = None) -> None:
+        if factor is not None and (factor[axes.any(axis=1)] != 1).any():
+            axes = axes * factor[:, None]
         self._centre = centre if centre.any() else None
         self._axes = np.ascontiguousarray(axes)
         if self._centre is not None:
             reach = np.abs(centre) * np.maximum(axes.max(axis=1), -axes.min(axis=1))
-            self._far = np.flatnonzero(reach > _FAR)
-            self._offset = np.where(reach > _FAR, 0, centre) @ self._axes
+            self._far = np.flatnonzero(reach > FAR)
+            self._offset = np.where(reach > FAR, 0, centre) @ self._axes
 
     def __call__(self, filled: Matrix) -> Floats:
         if self._centre is None:
             return np.asarray(filled @ self._axes)
         if not matrix.is_sparse(filled):
             return np.asarray((filled - self._centre) @ self._axes)
-        if len(self._far):
-            centred = matrix.dense(filled[:, self._far]) - self._centre[self._far]
-            filled = matrix.replace_columns(filled, self._far, centred)
-        return np.asarray(filled @ self._axes - self._offset)
+        return np.asarray(centred_in(filled, self._far, self._centre) @ self._axes - self._offset)

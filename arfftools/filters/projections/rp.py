@@ -1,4 +1,4 @@
-"""Random projection, with the matrix that Weka's RandomProjection draws."""
+"""Random projection, with a matrix that Weka's RandomProjection draws, or a hashed one."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,39 +10,48 @@ import numpy as np
 from arfftools.data import matrix as matrices
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import Features
+from arfftools.data.in_use import columns_in_use, narrowed, only_in_use
 from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.schema import is_wide
 from arfftools.data.stream import Stream, first_block
 from arfftools.filters.columns.scaling import deviations
+from arfftools.filters.projections.hashed import HashedMap, libsvm_start, with_width_of
 from arfftools.filters.projections.projection import LinearMap, Projection
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import note, quoted, warn
 from arfftools.support.java_random import JavaRandom
-from arfftools.support.limits import require_cells
+from arfftools.support.limits import FLOAT_BYTES, require_cells
 from arfftools.support.options import Option, Seed
 
-MATRICES = ("gaussian", "sign", "sparse")
-MATRIX_HELP = "RP's entries: gaussian, sign (+1 or -1) or sparse (Weka's default)."
+MATRICES = ("gaussian", "sign", "sparse", "hashed")
+MATRIX_HELP = (
+    "RP's entries: gaussian, sign (+1 or -1), sparse (Weka's default), or hashed, for wide data."
+)
 STANDARDIZE_HELP = "First give each numeric attribute mean 0, deviation 1."
 # A fair die picks from these: two thirds are zero, and the variance is still 1.
 _SPARSE_ENTRIES = np.array([-1, 1, 0, 0, 0, 0]) * math.sqrt(3)
 _ENTRIES_AT_ONCE = 2**17
 _SAMPLE_CELLS = 2**20
+_SAMPLE_ROWS = 200  # of wide data
+_LARGE_MATRIX_BYTES = 256 * 10**6
 
 
 @dataclass(eq=False)
 class RandomProjection(Projection):
     """Reduce by random projection.
 
-    E = XP/√dim, where P is the matrix that Weka draws for the seed. Streams in constant memory;
-    --standardize reads a file twice and holds a pipe.
+    E = XP/√dim, where P is the matrix that Weka draws for the seed; a hashed P is never stored,
+    and costs only by the non-zero values. Streams in constant memory; --standardize reads a file
+    twice and holds a pipe.
 
     Example:
       arfftools rp ionosphere.arff --dim 10 --standardize -o small.arff
 
     Attributes:
         centre_, scale_: Each input column's mean and deviation if standardised, and else 0 and 1.
+        scaled_: Of very wide data, the only input columns that those describe; or else None.
     """
 
     dim: Annotated[int, Option("Project to N columns.", "N", check=dimension)]
@@ -56,7 +65,8 @@ class RandomProjection(Projection):
     name = "rp"
     _prefix = "K"
     # The matrix is not among them: the seed gives it again.
-    _learned = ("centre_", "scale_")
+    _learned = ("centre_", "scale_", "scaled_")
+    scaled_ = None
 
     def _transform_training(self, stream: Stream) -> Stream:
         if self.dim > self._features.width:
@@ -72,30 +82,72 @@ class RandomProjection(Projection):
 
     def _learn(self, stream: Stream) -> None:
         features = Features(stream.schema)
-        require_cells(features.width, self.dim, "the projection matrix")
-        self.centre_, self.scale_ = np.zeros(features.width), np.ones(features.width)
-        if self.standardize:
-            moments = features.moments(stream)
-            self.centre_ = np.where(features.is_nominal, 0, moments.mean)
-            self.scale_ = np.where(features.is_nominal, 1, deviations(moments))
+        if self.matrix != "hashed":
+            self._require_room(features.width)
+            if (size := features.width * self.dim * FLOAT_BYTES) > _LARGE_MATRIX_BYTES:
+                note(f"this matrix takes {size / 1e6:,.0f} MB; --matrix hashed takes none")
+        if not self.standardize:
+            width = 0 if is_wide(stream.schema) else features.width
+            self.centre_, self.scale_ = np.zeros(width), np.ones(width)
+            self.scaled_ = None if width else np.arange(0)
+            return
+        if is_wide(stream.schema):
+            stream, columns = only_in_use(stream)
+            self.scaled_ = np.flatnonzero(np.isin(features.sources, columns))
+            features = Features(stream.schema)
+        moments = features.moments(stream)
+        self.centre_ = np.where(features.is_nominal, 0, moments.mean)
+        self.scale_ = np.where(features.is_nominal, 1, deviations(moments))
+
+    def _require_room(self, width: int) -> None:
+        require_cells(width, self.dim, "the projection matrix", ", or use --matrix hashed")
 
     def _prepare_projection(self) -> int:
-        axes = self._draw()
-        if self.standardize or self.sqrt_dim:
-            axes /= self.scale_[:, None] * (math.sqrt(self.dim) if self.sqrt_dim else 1)
-        self.fill_, self._map = self.centre_, LinearMap(self.centre_, axes)
+        centre, scale = centre_and_scale(self)
+        self._map: LinearMap | HashedMap
+        if self.matrix == "hashed":
+            length = 1 if self.sqrt_dim else math.sqrt(self.dim)
+            self._map = HashedMap(int(self.dim), int(self.seed), length, centre, scale)
+        else:
+            axes = self._draw()
+            if self.standardize or self.sqrt_dim:
+                axes /= scale[:, None] * (math.sqrt(self.dim) if self.sqrt_dim else 1)
+            self._map = LinearMap(centre, axes)
+        self.fill_ = centre[: self._features.width]
         return int(self.dim)
 
+    def _transform(self, stream: Stream, is_training: bool) -> Stream:
+        """Hashed, it takes the sparse rows of a libsvm file of any width. `self` is a copy here."""
+        is_new = stream.schema.attributes != self.input_schema_.attributes
+        if self.matrix == "hashed" and is_new and first_block(stream).is_sparse:
+            self.input_schema_ = with_width_of(stream.schema, self.input_schema_)
+            self._prepare()
+        return super()._transform(stream, is_training)
+
     def _describe(self) -> Learned:
-        table = learned_table(attribute=self._features.names, mean=self.centre_, sd=self.scale_)
-        return list(compress(table, ~self._features.is_nominal & self.standardize))
+        if not self.standardize:
+            return []
+        features = self._features
+        if self.scaled_ is not None:
+            features = Features(self.input_schema_, np.unique(features.sources[self.scaled_]))
+        table = learned_table(attribute=features.names, mean=self.centre_, sd=self.scale_)
+        return list(compress(table, ~features.is_nominal))
 
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
 
     def _fingerprint_values(self) -> list[Any]:
         options = (int(self.dim), self.matrix, int(self.seed), bool(self.sqrt_dim))
-        return [options, self._class_draw(), self.centre_, self.scale_]
+        if self.matrix != "hashed":
+            return [options, self._class_draw(), *centre_and_scale(self)]
+        changed = np.flatnonzero((self.centre_ != 0) | (self.scale_ != 1))
+        places = changed if self.scaled_ is None else self.scaled_[changed]
+        return [options, places, self.centre_[changed], self.scale_[changed]]
+
+    def _hashed_header(self) -> Any:
+        """Files that count their columns from the same index project alike, whatever the width."""
+        start = libsvm_start(self.input_schema_) if self.matrix == "hashed" else None
+        return super()._hashed_header() if start is None else start
 
     def _class_draw(self) -> list[int]:
         """Weka draws an entry for the class too, in its place, and does not use it."""
@@ -103,7 +155,7 @@ class RandomProjection(Projection):
         return [] if index is None else [int(np.searchsorted(self._features.sources, index))]
 
     def _draw(self) -> Floats:
-        require_cells(self._features.width, self.dim, "the projection matrix")
+        self._require_room(self._features.width)
         random, unused = JavaRandom(int(self.seed)), self._class_draw()
         draws = self._features.width + len(unused)
         axes = np.empty((self._features.width, self.dim))
@@ -119,10 +171,25 @@ class RandomProjection(Projection):
         return axes
 
 
+def centre_and_scale(fitted: RandomProjection) -> tuple[Floats, Floats]:
+    """The centre and the scale of every feature. Without --standardize, they take no memory."""
+    width = fitted._features.width
+    if not fitted.standardize:
+        return np.zeros(width), np.broadcast_to(1.0, width)
+    places = np.arange(len(fitted.centre_)) if fitted.scaled_ is None else fitted.scaled_
+    width = int(places.max(initial=width - 1)) + 1
+    centre, scale = np.zeros(width), np.ones(width)
+    centre[places], scale[places] = fitted.centre_, fitted.scale_
+    return centre, scale
+
+
 def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
     """Judges by the first rows, so that a stream need not be read twice."""
+    if is_wide(data.schema) and data.is_sparse:
+        data = data.take(slice(_SAMPLE_ROWS))
+        data = narrowed(data, columns_in_use(data))
     features = Features(data.schema)
-    rows = _SAMPLE_CELLS // (len(features.columns) + features.added_width)
+    rows = _SAMPLE_CELLS // (len(features.span) + features.added_width)
     sample = data.take(slice(max(2, rows)))
     deviation = features.moments([replace(sample, weights=np.ones(len(sample)))]).deviation
     if features.width < 2 or not 0 < deviation.max() < np.inf:

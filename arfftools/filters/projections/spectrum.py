@@ -17,6 +17,7 @@ from arfftools.support.errors import DataError, quoted
 
 # Data with this many features is held in memory by every route.
 _HELD_WIDTH = 3000
+_FEATURES_A_COLUMN = 10  # from here on, sparse products beat dense ones
 
 
 class _ExtremeError(DataError):
@@ -25,11 +26,8 @@ class _ExtremeError(DataError):
 
 def spectrum_of(stream: Stream, goal: Goal) -> Spectrum:
     features = Features(stream.schema)
-    if features.most_labels > _HELD_WIDTH:
-        # Sparse and without gaps, a nominal takes one cell a row, not one for each label.
-        data, nominal = stream.collect(), predictors_of(stream.schema, "nominal")
-        values = matrix.fill_missing(data.values, typical_values(data.schema, [data], nominal))
-        stream = as_stream(replace(data, values=values).to_sparse())
+    if has_many_labels(features):
+        stream = as_stream(with_sparse_labels(stream.collect()))
     if not goal.scale:
         return decompose(stream, goal)
     try:
@@ -38,6 +36,18 @@ def spectrum_of(stream: Stream, goal: Goal) -> Spectrum:
         if not can_restart(stream):
             raise
     return _in_other_units(stream, features, goal)
+
+
+def has_many_labels(features: Features) -> bool:
+    """True if the features are many, and mostly the zeros of nominals."""
+    is_mostly_zeros = features.width > _FEATURES_A_COLUMN * len(features.span)
+    return features.most_labels > _HELD_WIDTH or (features.width > _HELD_WIDTH and is_mostly_zeros)
+
+
+def with_sparse_labels(data: Dataset) -> Dataset:
+    """Sparse and without gaps, a nominal takes one cell a row, not one for each label."""
+    modes = typical_values(data.schema, [data], predictors_of(data.schema, "nominal"))
+    return replace(data, values=matrix.fill_missing(data.values, modes)).to_sparse()
 
 
 def _refusing_extremes(stream: Stream, columns: Indices) -> Stream:
