@@ -44,6 +44,7 @@ from arfftools.filters.columns.standardize import Standardize as Standardize
 from arfftools.filters.columns.string import String as String
 from arfftools.filters.projections.dct import DCT as DCT
 from arfftools.filters.projections.kpca import KernelPCA as KernelPCA
+from arfftools.filters.projections.lda import LDA as LDA
 from arfftools.filters.projections.pca import PCA as PCA
 from arfftools.filters.projections.pca import Component as Component
 from arfftools.filters.projections.pca import retained_variance as retained_variance

@@ -27,6 +27,7 @@ STEPS = {
     "rp": "filters.projections.rp.RandomProjection",
     "pca": "filters.projections.pca.PCA",
     "kpca": "filters.projections.kpca.KernelPCA",
+    "lda": "filters.projections.lda.LDA",
     "dct": "filters.projections.dct.DCT",
     "select": "filters.selection.select.Select",
     "vectorize": "filters.text.vectorize.Vectorize",

@@ -51,6 +51,7 @@ METHODS = {
         "rp --dim {dim} --seed {seeds} {matrix} {standardize}",
         ending="vote --over seed",
     ),
+    "lda": Method("LDA", "lda --dim {dim}", may_use_class=True),
     "infogain": Method("info gain", "select --by infogain --dim {dim}", may_use_class=True),
     "chi2": Method("chi-squared", "select --by chi2 --dim {dim}", may_use_class=True),
 }

@@ -20,6 +20,7 @@ _WITH_OPTIONS = {
     case.step.name: case
     for case in [
         Case(arfftools.Nominal("count"), "--attributes count"),
+        Case(arfftools.LDA(shrinkage=0.2), "--shrinkage 0.2"),
         Case(arfftools.Shuffle(3), "--seed 3"),
         Case(arfftools.Remove("y", constant=True), "--attributes y --constant"),
         Case(

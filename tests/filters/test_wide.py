@@ -1,0 +1,84 @@
+"""Three million columns give what their few columns in use give, and list no others."""
+
+import json
+
+import numpy as np
+import pytest
+import scipy.sparse
+from numpy.testing import assert_allclose
+
+import arfftools
+from arfftools import DataError, Dataset
+from arfftools.data.numbered import Numbered
+
+WIDTH = 3_000_000
+USED = np.array([0, 17, 999_999, 1_000_000, 2_345_678, WIDTH - 1])
+
+
+@pytest.fixture(autouse=True)
+def no_walk_over_all_columns(monkeypatch):
+    walk = Numbered.__iter__
+
+    def short_walk(self):
+        assert len(self) < 1000
+        return walk(self)
+
+    monkeypatch.setattr(Numbered, "__iter__", short_walk)
+
+
+@pytest.fixture(scope="module")
+def narrow():
+    random, classes = np.random.default_rng(3), np.arange(40) % 2
+    counts = random.poisson(np.outer(classes, [0, 3, 0, 1, 0, 6]) + np.array([1, 1, 0.1, 1, 2, 1]))
+    names = [f"x{column + 1}" for column in USED]
+    return Dataset.from_arrays(scipy.sparse.csr_array(counts), classes, names=names)
+
+
+@pytest.fixture(scope="module")
+def wide(narrow):
+    rows, classes = narrow.to_arrays()
+    spread = scipy.sparse.csr_array((rows.data, USED[rows.indices], rows.indptr), (40, WIDTH))
+    return Dataset.from_arrays(spread, classes.astype(int))
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        *("prune --min 10", "select --dim 2", "select --by correlation --dim 3", "select --by cfs"),
+        *("pca --no-center --dim 3", "pca --dim 2", "lda --shrinkage 0"),
+    ],
+)
+def test_a_filter_costs_by_the_columns_in_use(recipe, narrow, wide, tmp_path):
+    expected, fitted = arfftools.Pipeline(recipe).fit_transform(narrow), arfftools.Pipeline(recipe)
+    fitted.fit(wide).save(tmp_path / "f")
+    found = arfftools.load_filter(tmp_path / "f").transform(wide)
+    assert found.schema.names == expected.schema.names
+    assert_allclose(found.to_dense().values, expected.to_dense().values, atol=1e-9)
+    assert (tmp_path / "f").stat().st_size < 5000
+    assert 0 < len(fitted.describe()) < 10
+
+
+def test_describe_lists_the_columns_in_use(narrow, wide):
+    found, expected = arfftools.describe(wide), arfftools.describe(narrow)
+    assert [a.pop("number") for a in found["attributes"]] == [*(USED + 1), WIDTH + 1]
+    assert found == expected | {"attribute_count": WIDTH + 1}
+
+
+def test_the_commands_take_it(cli, saved, wide, tmp_path):
+    saved(wide, "w.svm")
+    assert "3,000,001 attributes" in cli.ok("info", "w.svm").stdout
+    cli.ok("convert", "w.svm", "-o", "w.arff")
+    assert cli.ok("convert", "w.arff", "--to", "libsvm").stdout == (tmp_path / "w.svm").read_text()
+    for recipe in ("rp --dim 20 --matrix hashed | nb", "select --dim 2 | nb"):
+        done = cli.ok("evaluate", "w.svm", "--folds", "2", "--recipe", recipe, "--json")
+        assert json.loads(done.stdout)["results"][0]["correct"] > 32
+    cli.ok("train", "w.svm", "--recipe", recipe, "-o", "m")
+    assert "3,000,000 predictors" in cli.ok("info", "m").stdout
+    assert len(cli.ok("predict", "w.arff", "--model", "m").stdout.splitlines()) == 41
+
+
+def test_what_could_not_be_read_again_is_not_written(saved):
+    data = arfftools.read(saved("1 6000000:1\n", "t.svm"))
+    for name, limit in (("t.arff", "5,000,000"), ("t.csv", "1,000,000")):
+        with pytest.raises(DataError, match=f"past the limit of {limit}"):
+            saved(data, name)
