@@ -155,8 +155,9 @@ class IBk(_Neighbours):
                 self.errors_[k - 1] += np.abs(errors).sum()
 
     def _prepare(self) -> None:
-        power = _POWERS[self.distance]
-        self._search = Search(self.rows_, self._label_counts, self._constant_below, power)
+        if "_search" not in vars(self):  # a copy with a smaller K has it already
+            power = _POWERS[self.distance]
+            self._search = Search(self.rows_, self._label_counts, self._constant_below, power)
 
     def _shrink(self, size: int) -> None:
         self.errors_ = self.errors_[:size]
