@@ -129,10 +129,22 @@ class Splitter:
             return data, self.test
         return data.take(split.train), data.take(split.test)
 
+    def cut(self, data: Dataset, order: Indices, fold: int, stratify: bool) -> Pair:
+        """One split of independent rows that stand in this order. Nothing more is shuffled."""
+        if self.folds is None:
+            training = self._training_rows(len(data))
+            return order[:training], order[training:]
+        _require_rows(self.folds, len(data))
+        target = data.schema.class_attribute
+        has_labels = stratify and target is not None and target.kind == "nominal"
+        tests = _dealt(order, class_values(data) if has_labels else None, self.folds)
+        test = tests.pop(fold - 1)
+        return np.concatenate(tests), test
+
     def _pairs(self, data: Dataset, seed: int) -> Iterator[Pair]:
         folds: Any = self.folds
-        if isinstance(folds, Integral) and int(folds) > len(data):
-            raise DataError(f"{folds} folds need as many rows, and the data has {len(data):,}")
+        if isinstance(folds, Integral):
+            _require_rows(int(folds), len(data))
         if self.test is not None:
             yield np.arange(len(data)), np.arange(len(self.test))
         elif hasattr(folds, "get_n_splits"):
@@ -184,19 +196,49 @@ def split(
     *,
     group: str | None = None,
     time: str | None = None,
+    folds: int | None = None,
+    fold: int | None = None,
+    stratify: bool = True,
+    shuffle: bool = True,
 ) -> tuple[Dataset, Dataset]:
-    """The training and test rows that `evaluate` uses: Weka's -split-percentage with -s `seed`."""
-    return split_tables(data, Splitter(split=share, seed=seed, group=group, time=time))
+    """The training and test rows that `evaluate` uses: Weka's -split-percentage with -s `seed`.
+
+    With `folds`, the test rows are the fold numbered `fold`, from 1, and the training rows are the
+    other folds in turn, as in Weka's StratifiedRemoveFolds or, without `stratify`, RemoveFolds.
+    """
+    percentage = None if folds is not None and share == DEFAULT_SPLIT else share
+    splitter = Splitter(split=percentage, folds=folds, seed=seed, group=group, time=time)
+    return split_tables(data, splitter, fold, stratify=stratify, shuffle=shuffle)
 
 
-def split_tables(data: Dataset, splitter: Splitter, fold: int = 1) -> tuple[Dataset, Dataset]:
+def split_tables(
+    data: Dataset,
+    splitter: Splitter,
+    fold: int | None = None,
+    *,
+    stratify: bool = True,
+    shuffle: bool = True,
+) -> tuple[Dataset, Dataset]:
     """The two tables of one split, with the class as it was given."""
+    if splitter.folds is None and (fold is not None or not stratify):
+        raise OptionError("--fold and --no-stratify need --folds")
+    number = 1 if fold is None else whole_number(fold, "--fold")
+    if number > (splitter.folds or 1):
+        raise OptionError(f"there is no fold {number} among {splitter.folds} folds")
     resolved = prepared = splitter.prepared(data)
     with silenced(), suppress(DataError):  # a class that cannot be scored is not stratified
         resolved = with_scorable_class(prepared)
-    chosen = next(itertools.islice(splitter.splits(resolved), fold - 1, None))
+    if group_codes(resolved) is None and row_times(resolved) is None:
+        random = JavaRandom(splitter.seed)
+        order = random.shuffled(len(data)) if shuffle else np.arange(len(data))
+        train, test = splitter.cut(resolved, order, number, stratify)
+    elif stratify and shuffle:
+        *_, train, test = next(itertools.islice(splitter.splits(resolved), number - 1, None))
+    else:
+        raise OptionError("--no-stratify and --no-shuffle do not go with --group or --time")
     # A group stays one. The time is not recorded, or later splits of these files would follow it.
-    return splitter.tables(data if splitter.group is None else prepared, chosen)
+    rows = data if splitter.group is None else prepared
+    return rows.take(train), rows.take(test)
 
 
 def split_rows(rows: int, training: int, seed: int) -> Pair:
@@ -207,12 +249,20 @@ def split_rows(rows: int, training: int, seed: int) -> Pair:
 def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) -> Iterator[Pair]:
     """The training and test rows of each fold, as Weka orders them."""
     random = JavaRandom(random_seed(seed))
-    order = random.shuffled(len(classes))
-    if stratify:
-        order = grouped_by_class(order, np.nan_to_num(classes, nan=-1).tolist())
-        tests = [order[fold::folds] for fold in range(folds)]
-    else:
-        tests = np.array_split(order, folds)
+    tests = _dealt(random.shuffled(len(classes)), classes if stratify else None, folds)
     for fold, test in enumerate(tests):
         train = np.concatenate(tests[:fold] + tests[fold + 1 :])
         yield train[random.shuffled(len(train))], test
+
+
+def _dealt(order: Indices, classes: Floats | None, folds: int) -> list[Indices]:
+    """Each fold's test rows: dealt out class by class or, with no classes, in runs."""
+    if classes is None:
+        return np.array_split(order, folds)
+    order = grouped_by_class(order, np.nan_to_num(classes, nan=-1).tolist())
+    return [order[fold::folds] for fold in range(folds)]
+
+
+def _require_rows(folds: int, rows: int) -> None:
+    if folds > rows:
+        raise DataError(f"{folds} folds need as many rows, and the data has {rows:,}")
