@@ -21,6 +21,8 @@ from arfftools.data.stream import Stream as Stream
 from arfftools.evaluation.evaluate import evaluate as evaluate
 from arfftools.evaluation.predictions import add_predictions as add_predictions
 from arfftools.evaluation.predictions import write_predictions as write_predictions
+from arfftools.evaluation.ranking import AttributeMerit as AttributeMerit
+from arfftools.evaluation.ranking import cross_validate_rank as cross_validate_rank
 from arfftools.evaluation.results import ClassScore as ClassScore
 from arfftools.evaluation.results import Evaluation as Evaluation
 from arfftools.evaluation.results import Result as Result

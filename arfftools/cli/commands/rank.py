@@ -4,15 +4,20 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Regression, Source
-from arfftools.filters.selection.rank import SCORERS
+from arfftools.evaluation.ranking import cross_validate_rank
+from arfftools.evaluation.splits import Splitter
+from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.filters.selection.rank import rank as ranked
-from arfftools.reports.ranking import ranking_text
+from arfftools.reports.ranking import merits_text, ranking_text
+from arfftools.support.errors import OptionError
+from arfftools.support.options import given_options
 
 GROUP = "selection"
 
 
 def rank(
     source: Source,
+    splitter: Annotated[Splitter, "folds", "seed", "group", "time"],
     by: Annotated[str, Option(metavar="METHOD", help=f"{', '.join(SCORERS)}.")] = "infogain",
     top: Annotated[int | None, Option(metavar="N", help="Only the best N. [default: all]")] = None,
     regression: Regression = False,
@@ -21,16 +26,26 @@ def rank(
 ) -> None:
     """List the attributes by what they say about the class.
 
-    The scores and the order are those of Weka's Ranker, and of `select`. Holds the data in memory.
+    The scores and the order are those of Weka's Ranker, and of `select`. --folds ranks them on
+    each fold's training rows, and lists them by mean rank. Holds the data in memory.
 
-    Example:
+    Examples:
       arfftools rank spam.arff --top 10 --plot ranking.png
+      arfftools rank ionosphere.arff --top 10 --folds 10
     """
-    data = source.read_to_learn()
-    scores = ranked(data, by, top, regression=regression)
+    options = given_options(splitter)
+    if options and splitter.folds is None:
+        raise OptionError(f"--{min(options)} needs --folds")
+    data = source.with_group(splitter.group).read_to_learn()
+    if splitter.folds is None:
+        scores = ranked(data, by, top, regression=regression)
+        entries, text = [entry._asdict() for entry in scores], ranking_text(scores, by, data.schema)
+    else:
+        merits = cross_validate_rank(data, by, top, regression=regression, **options)
+        scores = [AttributeScore(merit.name, merit.score) for merit in merits]
+        entries, text = [entry._asdict() for entry in merits], merits_text(merits, by, data.schema)
     if plot is not None:
         from arfftools.reports.plots import canvas, ranking
 
         canvas.save(ranking.ranking_plot(scores, by, data.schema.relation), plot)
-    listing = {"by": by, "attributes": [entry._asdict() for entry in scores]}
-    console.report(listing if as_json else ranking_text(scores, by, data.schema))
+    console.report({"by": by, "attributes": entries} if as_json else text)
