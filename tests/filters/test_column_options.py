@@ -145,3 +145,7 @@ def test_select_above_a_threshold_as_in_weka(weka, saved, source, threshold):
 def test_a_threshold_that_nothing_passes():
     with pytest.warns(DataWarning, match="the best has 1.418"):
         assert run("select --threshold 2", source_data("iris")).schema.names == ("class",)
+
+
+def test_braces_in_a_pattern_count_repeats():
+    assert "zero" not in run("remove --matching z.{2,3}", mixed()).schema.names

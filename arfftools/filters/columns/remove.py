@@ -37,7 +37,9 @@ def _regex(text: str, flag: str = "--matching") -> re.Pattern[str]:
 
 
 _TYPE = Option(f"Those of these types: {', '.join(KINDS)}.", "LIST", check=_kinds)
-_MATCHING = Option("Those whose whole name matches, as in 'tmp_.*'.", "REGEX", check=_regex)
+_MATCHING = Option(
+    "Those whose whole name matches, as in 'tmp_.*'.", "REGEX", check=_regex, keeps_braces=True
+)
 _MAX_MISSING = Option("Those missing in more than this share of rows: 30%.", "SHARE", check=percent)
 _MAX_DISTINCT = Option(
     "Nominals with more labels in use than this share of their known values. "

@@ -44,6 +44,7 @@ _MIN_COUNT = Option(
 _DELIMITERS = Option(
     r"With --weka: the characters that part words, with \t, \n and \r (WordTokenizer).",
     "TEXT",
+    keeps_braces=True,
     read=lambda typed, _: re.sub(r"\\[\\tnr]", lambda found: _UNESCAPED[found[0]], typed),
     format=lambda characters: characters.translate(str.maketrans(_ESCAPES)),
 )
