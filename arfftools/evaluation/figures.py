@@ -64,8 +64,8 @@ def _label_figures(tested: Tested, outputs: Floats, predicted: Indices) -> dict[
     per_class = [ClassScore(label, false_positive_rate=_ratio(0, total)) for label in tested.labels]
     for place, code in enumerate(tally.classes.tolist()):
         counts = (float(hits[place]), float(truths[place]), float(guesses[place]), total)
-        areas = _areas(*curve(outputs[known, code], actual == code, weights))
-        per_class[code] = _class_score(tested.labels[code], *counts, *areas)
+        both = areas(*curve(outputs[known, code], actual == code, weights))
+        per_class[code] = _class_score(tested.labels[code], *counts, *both)
     found: dict[str, Any] = {
         "correct": as_count(correct),
         "percent_correct": _ratio(100 * correct, float(weights.sum())),
@@ -89,7 +89,7 @@ def weighted_average(per_class: Sequence[ClassScore], tally: Tally, name: str) -
     values = [getattr(per_class[code], name) for code in tally.classes[sizes > 0]]
     if not values or None in values:
         return None
-    return float(np.dot(values, sizes[sizes > 0]) / sizes.sum())
+    return float(np.cumsum(sizes[sizes > 0] * values)[-1] / sizes.sum())
 
 
 def _tally(actual: Indices, predicted: Indices, weights: Floats) -> Tally:
@@ -128,14 +128,13 @@ def _class_score(
     )
 
 
-def _areas(true: Floats, false: Floats) -> tuple[float | None, float | None]:
+def areas(true: Floats, false: Floats) -> tuple[float | None, float | None]:
     """Under the ROC curve, with ties counting half; and under the precision-recall curve."""
     pairs_won = float(np.diff(false) @ (true[1:] + true[:-1])) / 2
     precision = true[1:] / np.maximum(true[1:] + false[1:], np.finfo(float).tiny)
-    return (
-        _ratio(pairs_won, float(true[-1] * false[-1])),
-        _ratio(float(np.diff(true) @ precision), float(true[-1])),
-    )
+    # Added in Weka's order, so that a half in the last printed place rounds the same way.
+    prc = float(np.cumsum(np.diff(true / true[-1]) * precision)[-1]) if true[-1] else None
+    return _ratio(pairs_won, float(true[-1] * false[-1])), prc
 
 
 def _errors(tested: Tested, outputs: Floats, is_scored: Flags) -> dict[str, float | None]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
+from arfftools.data.matrix import Floats, ratio
 from arfftools.meta.base import Meta
 from arfftools.steps.base import Learned, fitted_text
 from arfftools.steps.traits import Traits
@@ -44,7 +44,9 @@ class Vote(Meta):
             self._fit_recipes(self.recipes, data)
 
     def _combine(self, outputs: Iterator[Floats]) -> Floats:
-        return np.asarray(sum(outputs) / len(self.recipes_))
+        mean = np.asarray(sum(outputs) / len(self.recipes_))
+        # As in Weka. It changes only the last bits, which decide ties in the ROC area.
+        return ratio(mean, np.cumsum(mean, axis=1)[:, -1:]) if self.labels_ else mean
 
     def _describe_own(self) -> Learned:
         weight = 1 / len(self.recipes_)
