@@ -177,9 +177,11 @@ def _new_names(mapping: Mapping[str, str], labels: set[str]) -> dict[str, str]:
     """The new name of each label that a rule fits."""
     names: dict[str, str] = {}
     for pattern, new in mapping.items():
-        wildcard = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
-        matches = [pattern] if pattern in labels else list(filter(wildcard.fullmatch, labels))
+        matches = [pattern]
+        if pattern not in labels:
+            wildcard = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
+            matches = list(filter(wildcard.fullmatch, labels))
         if not matches:
             raise OptionError(f"no label matches {quoted(pattern)}; `arfftools info` lists them")
-        names = dict.fromkeys(matches, new) | names
+        names |= {label: new for label in matches if label not in names}
     return names
