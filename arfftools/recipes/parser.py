@@ -1,6 +1,7 @@
 """From a recipe's text to its steps. It is split as a shell would split it, and never run."""
 
 import os
+import re
 import shlex
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -71,6 +72,8 @@ class _Parser:
         if next(expanded(recipe)) != recipe:  # it has free braces
             implied: Any = step_class("choose")
             return [self._holding(implied(is_implied=True), recipe)]
+        if (ours := list(map(_translated, texts))) != texts:
+            return self.steps(" | ".join(ours))
         if step_name(texts[-1]) not in META or len(texts) == 1:
             return self._plain_steps(texts, recipe)
         last, before = _step(_words(texts[-1], recipe), self._encoding), "|".join(texts[:-1])
@@ -118,6 +121,17 @@ def _with_recipes(step: Any, recipes: list[list[Step]], text: str, encoding: str
 
 def _ends_in_classifier(steps: list[Step]) -> bool:
     return isinstance(steps[-1], Classifier)
+
+
+def _translated(stage: str) -> str:
+    """Our steps for a stage that is one of Weka's schemes, such as ``J48 -M 5``; or the stage."""
+    name = "".join(stage.split()[:1])
+    is_ours = name.lower() in STEPS and not re.search(r"\s-[A-Za-z]", stage)
+    if is_ours or name == name.lower() or next(expanded(stage)) != stage:
+        return stage
+    from arfftools.schemes.parsing import recipe_for
+
+    return recipe_for(_words(stage, stage)) or stage
 
 
 def _words(stage: str, recipe: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Weka's classes and options, and the steps that they become. Text in, text out."""

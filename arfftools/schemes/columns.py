@@ -1,0 +1,417 @@
+"""The table's rows for the filters that change columns."""
+
+import math
+import shlex
+import sys
+from typing import Any
+
+from arfftools.data.schema import KINDS, Schema
+from arfftools.data.texts import format_as_java
+from arfftools.schemes.ranges import (
+    chosen,
+    known,
+    on_columns,
+    our_list,
+    positions,
+    range_text,
+    wekas_list,
+)
+from arfftools.schemes.scheme import (
+    UNCHECKED,
+    Flag,
+    Scheme,
+    Use,
+    WekaClass,
+    join_words,
+    unescaped,
+    whole_part,
+)
+from arfftools.schemes.translation import flag_words
+from arfftools.support.errors import DataError
+
+ALL = Flag("-R", "first-last", Use.READ, becomes="--attributes")
+INVERT = Flag("-V", ours=Use.READ)
+CLASS_TOO = Flag("-unset-class-temporarily", ours=Use.READ, becomes="--class none")
+_TEXTS = ("string", "relational")
+_BIN_NUMBERS = Flag("-Y", ours="--labels numbers")
+_DELIMITERS = Flag(
+    "-delimiters", " \r\n\t.,;:'\"()?!", Use.READ, read=unescaped, becomes="--delimiters"
+)
+_MATRICES = {
+    "Sparse1": "--matrix sparse",
+    "Sparse2": "--matrix sign",
+    "Gaussian": "--matrix gaussian",
+}
+
+
+def filter_row(name: str, step: str, *flags: Flag, **others: Any) -> WekaClass:
+    """A row for a filter; `name` is what follows weka.filters, less "unsupervised"."""
+    package = "" if name.startswith("supervised") or "." not in name else "unsupervised."
+    return WekaClass(f"filters.{package}{name}", "filter", step, (*flags, UNCHECKED), **others)
+
+
+def _remove(scheme: Scheme, schema: Schema | None) -> list[str]:
+    listed = scheme["-R"]
+    if schema is None:
+        if scheme["-V"]:
+            return [f"remove --keep {listed}", f"reorder --attributes {listed}"]
+        return [f"remove --attributes {listed}"] if listed else []
+    order = positions(listed, len(schema.attributes))
+    if scheme["-V"]:
+        return kept_in_order(order, schema)
+    return [f"remove --attributes {our_list(sorted(set(order)), schema)}"] if order else []
+
+
+def kept_in_order(kept: list[int], schema: Schema) -> list[str]:
+    """The steps that leave these columns, in this order."""
+    others = sorted(set(range(len(schema.attributes))) - set(kept))
+    steps = [f"remove --attributes {our_list(others, schema)}"] if others else []
+    places = {column: place for place, column in enumerate(sorted(set(kept)))}
+    if len(places) < len(kept):
+        raise DataError("the range lists an attribute twice")
+    if kept != sorted(kept):
+        steps.append(f"reorder --attributes {our_list(map(places.__getitem__, kept), schema)}")
+    return steps
+
+
+def _remove_options(options: dict[str, Any], schema: Schema | None) -> list[str] | None:
+    if "--attributes" in options:
+        return ["-R", wekas_list(options.pop("--attributes"), schema)]
+    if "--keep" not in options:
+        return None
+    header = known(schema, "remove --keep")
+    kept = positions(wekas_list(options.pop("--keep"), header), len(header.attributes))
+    return ["-V", "-R", range_text(sorted({*kept, header.class_index or 0}))]
+
+
+def _useless(scheme: Scheme, schema: Schema | None) -> list[str]:
+    percent = int(scheme["-M"])
+    return ["remove --useless" + ("" if percent == 99 else f" --max-distinct {min(percent, 100)}%")]
+
+
+def _useless_options(options: dict[str, Any], schema: Schema | None) -> list[str] | None:
+    percent = options.pop("--max-distinct", "").rstrip("%")
+    return None if "." in percent else ["-M", percent] if percent else []
+
+
+def _remove_type(scheme: Scheme, schema: Schema | None) -> list[str]:
+    kinds = [kind for kind in KINDS if (kind == scheme["-T"]) != scheme["-V"]]
+    return [f"remove --type {','.join(kinds)}"]
+
+
+def _normalize(scheme: Scheme, schema: Schema | None) -> list[str]:
+    return [f"normalize --min={scheme['-T']} --max={scheme['-T'] + scheme['-S']}"]
+
+
+def _normalize_options(options: dict[str, Any], schema: Schema | None) -> list[str]:
+    low, high = float(options.pop("--min", 0)), float(options.pop("--max", 1))
+    return [] if (low, high) == (0, 1) else ["-S", str(high - low), "-T", str(low)]
+
+
+def _list_options(options: dict[str, Any], schema: Schema | None) -> list[str]:
+    """Weka's -R for our --attributes."""
+    return (
+        ["-R", wekas_list(options.pop("--attributes"), schema)] if "--attributes" in options else []
+    )
+
+
+def _discretize(scheme: Scheme, schema: Schema | None) -> list[str]:
+    return on_columns(flag_words(scheme), scheme, schema, "numeric", "date")
+
+
+def _onehot(scheme: Scheme, schema: Schema | None) -> list[str]:
+    return on_columns(flag_words(scheme), scheme, schema, "nominal")
+
+
+def _from_numbers(scheme: Scheme, schema: Schema | None) -> list[str]:
+    return on_columns("nominal", scheme, schema, "numeric", "date", spares_class=False)
+
+
+def _from_strings(scheme: Scheme, schema: Schema | None) -> list[str]:
+    return on_columns("nominal", scheme, schema, "string", spares_class=False)
+
+
+def _nominal_options(kind: str) -> Any:
+    """`nominal` is one of two filters, by the kind of the columns."""
+
+    def options(options: dict[str, Any], schema: Schema | None) -> list[str] | None:
+        header = known(schema, "nominal")
+        listed = wekas_list(options.pop("--attributes", str((header.class_index or 0) + 1)), header)
+        kinds = {header.attributes[c].kind for c in positions(listed, len(header.attributes))}
+        return ["-R", listed] if (kind == "string") == ("string" in kinds) else None
+
+    return options
+
+
+def _pca(scheme: Scheme, schema: Schema | None) -> list[str]:
+    if scheme["-M"] > 0 and scheme["-R"] >= 1:
+        return [f"{flag_words(scheme)} --dim {scheme['-M']}"]
+    if scheme["-M"] > 0 and schema is None:
+        raise scheme.refusal("-M with -R below 1, as a recipe,", "add -R 1")
+    return [f"{flag_words(scheme)} --variance {min(100, 100 * scheme['-R']):.12g}%"]
+
+
+def _pca_options(options: dict[str, Any], schema: Schema | None) -> list[str]:
+    if "--dim" in options:
+        return ["-R", "1.0", "-M", options.pop("--dim")]
+    share = float(options.pop("--variance", "95").rstrip("%")) / 100
+    return ["-R", format_as_java(round(share, 14))]
+
+
+def _rp(scheme: Scheme, schema: Schema | None) -> list[str]:
+    dim = scheme["-N"]
+    if scheme["-P"]:
+        width = len(known(schema, "RandomProjection -P").attributes)
+        dim = math.floor((width - 1) * scheme["-P"] / 100)
+    return [*(["impute"] if scheme["-M"] else []), f"{flag_words(scheme)} --dim {dim}"]
+
+
+def _rp_options(options: dict[str, Any], schema: Schema | None) -> list[str]:
+    return ["-N", options.pop("--dim")]
+
+
+def _around_rp(options: dict[str, Any]) -> tuple[list[list[str]], list[list[str]]]:
+    """Weka's RP neither standardises before, nor divides by the root of the dimension after."""
+    package = "weka.filters.unsupervised.attribute"
+    before = [[f"{package}.Standardize"]] if options.pop("--standardize", False) else []
+    after = [[f"{package}.MathExpression", "-E", f"A/sqrt({options['--dim']})"]]
+    is_scaled = "--no-sqrt-dim" not in options
+    options["--no-sqrt-dim"] = True
+    return before, after if is_scaled else []
+
+
+def _vectorize(scheme: Scheme, schema: Schema | None) -> list[str]:
+    step, tokenizer = flag_words(scheme), scheme["-tokenizer"]
+    if tokenizer["-delimiters"] != _DELIMITERS.default:
+        step += " --delimiters=" + shlex.quote(tokenizer["-delimiters"].replace("\\", "\\\\"))
+    if tokenizer.name == "NGramTokenizer":
+        step += f" --ngrams {tokenizer['-min']}-{tokenizer['-max']}"
+    if schema is None:
+        return on_columns(step, scheme, schema)
+    texts = [c for c in chosen(scheme, schema) if schema.attributes[c].kind == "string"]
+    return [f"{step} --attributes {our_list(texts, schema)}"] if texts else []
+
+
+def _vectorize_options(options: dict[str, Any], schema: Schema | None) -> list[str]:
+    words = _list_options(options, schema)
+    least, _, most = options.pop("--ngrams", "").partition("-")
+    tokenizer = ["-min", least, "-max", most or least] if least else []
+    tokenizer += (
+        ["-delimiters", unescaped(options.pop("--delimiters"))] if "--delimiters" in options else []
+    )
+    name = f"weka.core.tokenizers.{'NGram' if least else 'Word'}Tokenizer"
+    return [*words, "-tokenizer", join_words([name, *tokenizer])] if tokenizer else words
+
+
+def _select(scheme: Scheme, schema: Schema | None) -> list[str]:
+    evaluator, search = scheme["-E"], scheme["-S"]
+    if (evaluator.name == "CfsSubsetEval") != (search.name == "BestFirst"):
+        raise evaluator.refusal(f"with {search.name}", "BestFirst searches, and Ranker ranks")
+    if search.name == "Ranker" and search["-N"] >= 0:
+        search = search.with_values({"-T": NO_THRESHOLD})
+    elif search.name == "Ranker":
+        search = search.with_values({"-N": -1})
+    target = schema.class_attribute if schema else None
+    amounts = " --regression" if target and target.kind == "numeric" else ""
+    return [f"select {flag_words(evaluator)} {flag_words(search)}{amounts}"]
+
+
+def _select_options(options: dict[str, Any], schema: Schema | None) -> list[str]:
+    options.pop("--regression", None)  # to Weka, a numeric class always holds amounts
+    return []
+
+
+def _to_strings(scheme: Scheme, schema: Schema | None) -> list[str]:
+    return on_columns("string", scheme, schema, "nominal", flag="-C", spares_class=False)
+
+
+def _string_options(options: dict[str, Any], schema: Schema | None) -> list[str] | None:
+    return ["-C", wekas_list(options.pop("--attributes"), schema)] if options else None
+
+
+NO_THRESHOLD = -sys.float_info.max
+
+CLASSES = (
+    filter_row(
+        "attribute.Remove",
+        "remove",
+        Flag("-V", ours=Use.READ, becomes="`--keep`, then `reorder`"),
+        Flag("-R", "", Use.READ, becomes="--attributes"),
+        steps=_remove,
+        options=_remove_options,
+    ),
+    filter_row(
+        "attribute.RemoveUseless",
+        "remove --useless",
+        whole_part("-M", 99.0, "--max-distinct"),
+        steps=_useless,
+        options=_useless_options,
+    ),
+    filter_row(
+        "attribute.RemoveType",
+        "remove",
+        INVERT,
+        Flag("-T", "string", values={kind: f"--type {kind}" for kind in KINDS}),
+        steps=_remove_type,
+    ),
+    filter_row("attribute.ReplaceMissingValues", "impute", CLASS_TOO),
+    filter_row(
+        "attribute.Normalize",
+        "normalize",
+        Flag("-S", 1.0, Use.READ, becomes="`--max` less `--min`"),
+        Flag("-T", 0.0, Use.READ, becomes="--min"),
+        CLASS_TOO,
+        steps=_normalize,
+        options=_normalize_options,
+        refuses=["date"],
+    ),
+    filter_row("attribute.Standardize", "standardize", CLASS_TOO, refuses=["date"]),
+    filter_row("attribute.Center", "standardize --center-only", CLASS_TOO, refuses=["date"]),
+    filter_row(
+        "attribute.Discretize",
+        "discretize",
+        _BIN_NUMBERS,
+        Flag("-F", ours="--method frequency"),
+        INVERT,
+        Flag("-B", 10, "--bins"),
+        Flag("-M", -1.0),
+        ALL,
+        Flag("-precision", 6),
+        CLASS_TOO,
+        steps=_discretize,
+        options=_list_options,
+    ),
+    filter_row(
+        "supervised.attribute.Discretize",
+        "discretize --method mdl",
+        _BIN_NUMBERS,
+        INVERT,
+        ALL,
+        Flag("-precision", 6),
+        steps=_discretize,
+        options=_list_options,
+        refuses=["a numeric class", "missing classes"],
+    ),
+    filter_row(
+        "attribute.NominalToBinary",
+        "onehot",
+        Flag("-A", ours="--all-labels"),
+        ALL,
+        INVERT,
+        steps=_onehot,
+        options=_list_options,
+    ),
+    filter_row(
+        "supervised.attribute.NominalToBinary",
+        "onehot",
+        Flag("-A", ours="--all-labels"),
+        refuses=["a numeric class"],
+    ),
+    filter_row(
+        "attribute.NumericToNominal",
+        "nominal",
+        ALL,
+        INVERT,
+        steps=_from_numbers,
+        options=_nominal_options("numeric"),
+    ),
+    filter_row(
+        "attribute.StringToNominal",
+        "nominal",
+        Flag("-R", "last", Use.READ, becomes="--attributes"),
+        steps=_from_strings,
+        options=_nominal_options("string"),
+    ),
+    filter_row(
+        "attribute.NominalToString",
+        "string",
+        Flag("-C", "last", Use.READ, becomes="--attributes"),
+        steps=_to_strings,
+        options=_string_options,
+    ),
+    filter_row(
+        "attribute.PrincipalComponents",
+        "pca",
+        Flag("-R", 0.95, Use.READ, becomes="--variance"),
+        Flag("-A", 5, Use.READ),
+        Flag("-M", -1, Use.READ, becomes="--dim"),
+        Flag("-C", ours="--covariance"),
+        steps=_pca,
+        options=_pca_options,
+        refuses=["date", *_TEXTS, "weights"],
+        takes_weights=False,
+    ),
+    filter_row(
+        "attribute.RandomProjection",
+        "rp --no-sqrt-dim",
+        Flag("-M", ours=Use.READ, becomes="`impute` first"),
+        Flag("-N", 10, Use.READ, becomes="--dim", is_listed=lambda scheme: not scheme["-P"]),
+        Flag("-P", 0.0, Use.READ, is_listed=lambda scheme: bool(scheme["-P"])),
+        Flag("-R", 42, "--seed"),
+        Flag("-D", "Sparse1", values=_MATRICES),
+        steps=_rp,
+        options=_rp_options,
+        around=_around_rp,
+        seed="-R",
+        refuses=["date", *_TEXTS, "labels beside a numeric class"],
+    ),
+    filter_row(
+        "attribute.StringToWordVector",
+        "vectorize --weka",
+        ALL,
+        INVERT,
+        Flag("-P", "", "--prefix"),
+        Flag("-W", 1000, "--max-words"),
+        Flag("-prune-rate", -1.0),
+        Flag("-C", ours="--counts"),
+        Flag("-T", ours="--tf"),
+        Flag("-I", ours="--idf"),
+        Flag("-N", 0, values={0: "", 1: "--normalize", 2: "--normalize"}),
+        Flag("-L", ours="--lowercase"),
+        Flag("-stemmer", "weka.core.stemmers.NullStemmer", holds="stemmer"),
+        Flag("-stopwords-handler", "weka.core.stopwords.Null", holds="stop word list"),
+        Flag("-M", 1, "--min-count"),
+        Flag("-O", ours="--one-dictionary"),
+        Flag("-tokenizer", "weka.core.tokenizers.WordTokenizer", holds="tokenizer"),
+        steps=_vectorize,
+        options=_vectorize_options,
+        refuses=["a string class"],
+    ),
+    WekaClass("core.stemmers.NullStemmer", "stemmer"),
+    WekaClass("core.stopwords.Null", "stop word list"),
+    WekaClass("core.tokenizers.WordTokenizer", "tokenizer", "", [_DELIMITERS]),
+    WekaClass(
+        "core.tokenizers.NGramTokenizer",
+        "tokenizer",
+        flags=[
+            Flag("-max", 3, Use.READ, becomes="--ngrams 1-MAX"),
+            Flag("-min", 1, Use.READ, becomes="--ngrams MIN-3"),
+            _DELIMITERS,
+        ],
+    ),
+    filter_row(
+        "supervised.attribute.AttributeSelection",
+        "select",
+        Flag("-E", "weka.attributeSelection.CfsSubsetEval", holds="evaluator"),
+        Flag("-S", "weka.attributeSelection.BestFirst", holds="search"),
+        steps=_select,
+        options=_select_options,
+    ),
+    filter_row(
+        "supervised.attribute.AddClassification",
+        "",
+        Flag("-classification", ours=Use.READ),
+        Flag("-remove-old-class", ours=Use.READ),
+        Flag("-distribution", ours=Use.READ),
+        Flag("-error", ours=Use.READ),
+        Flag("-serialized", "", Use.READ),
+        Flag(
+            "-W",
+            "weka.classifiers.rules.ZeroR",
+            Use.READ,
+            holds="classifier",
+            is_listed=lambda scheme: not scheme["-serialized"],
+        ),
+        instead="`predict --all-columns`",
+    ),
+)
