@@ -25,6 +25,8 @@ class _Command(TyperCommand):
     allow_extra_args = True  # so that they can be refused in our own words
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if self.name == "weka":
+            args = _with_options_ended(args)
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option in given:
             # A repeat would keep only its last value, without a word.
@@ -37,6 +39,14 @@ class _Command(TyperCommand):
                 f"the output; see arfftools {self.name} --help)"
             )
         return extra
+
+
+def _with_options_ended(args: list[str]) -> list[str]:
+    """Put -- after our own options, so that the rest, with Java's options, is passed on as is."""
+    ours = 0
+    while args[ours:] and (args[ours].startswith("--") or args[ours] == "-h"):
+        ours += 2 if args[ours] == "--recipe" else 1
+    return [*args[:ours], "--", *args[ours:]] if args[ours:] else args
 
 
 class _Overview(TyperGroup):

@@ -24,6 +24,7 @@ GROUPS = {
     "clusters": "Cluster",
     "score": "Score and compare",
     "keep": "Fit once, use again",
+    "weka": "Stand in for Weka",
     "classifiers": "Classifiers, for --classifier and --recipe",
     "meta": "After the classifier, in a --recipe",
 }

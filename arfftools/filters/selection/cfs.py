@@ -39,16 +39,28 @@ def best_subset(data: Dataset) -> tuple[Indices, Floats]:
 
 
 def _best_of_all(data: Dataset) -> tuple[Indices, Floats]:
+    exact, rounded = _associations(data)
+    members = _search(rounded)[0].members
+    chosen = np.array(sorted(_with_local_additions(members, rounded)), dtype=np.intp)
+    return candidates(data.schema)[chosen], exact.with_class[chosen]
+
+
+def search_path(data: Dataset) -> tuple[float, list[tuple[int, ...]]]:
+    """The best merit that the search finds, and the subsets that it extends, in order."""
+    best, expanded = _search(_associations(data)[1])
+    return best.merit, expanded
+
+
+def _associations(data: Dataset) -> tuple[_Associations, _Associations]:
+    """The exact ones, and the same as Weka rounds them."""
     target, columns = data.schema.class_attribute, candidates(data.schema)
     measure = _of_labels if target and target.kind == "nominal" else _of_amounts
     exact = measure(data, columns)
-    rounded = _Associations(
+    return exact, _Associations(
         _as_weka_keeps(exact.with_class),
         functools.cache(lambda index: _as_weka_keeps(exact.with_predictor(index))),
         exact.scales,
     )
-    chosen = np.array(sorted(_with_local_additions(_search(rounded), rounded)), dtype=np.intp)
-    return columns[chosen], exact.with_class[chosen]
 
 
 def _of_labels(data: Dataset, columns: Indices) -> _Associations:
@@ -74,11 +86,13 @@ def _as_weka_keeps(associations: Floats) -> Floats:
     return associations.astype(np.float32).astype(float)
 
 
-def _search(associations: _Associations) -> tuple[int, ...]:
+def _search(associations: _Associations) -> tuple[_Subset, list[tuple[int, ...]]]:
+    """The best subset, and those that were extended on the way."""
     best = _Subset(0.0, ())
-    queue, fruitless = [best], 0
+    queue, fruitless, expanded = [best], 0, []
     while queue and fruitless < _PATIENCE:
         members = queue.pop(0).members
+        expanded.append(members)
         absent = np.delete(np.arange(len(associations.scales)), list(members))
         merits = _merits_with_one_more(members, associations)[absent]
         fruitless += 1
@@ -88,7 +102,7 @@ def _search(associations: _Associations) -> tuple[int, ...]:
         leaders = np.argsort(-merits, kind="stable")[:_PATIENCE]
         queue += [_Subset(merits[index], (*members, absent[index])) for index in leaders]
         queue = sorted(queue, key=lambda subset: -subset.merit)[:_PATIENCE]
-    return best.members
+    return best, expanded
 
 
 def _merits_with_one_more(members: tuple[int, ...], associations: _Associations) -> Floats:

@@ -23,7 +23,7 @@ _LINES_AT_ONCE = 2**16
 
 def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:
     header = header_text(data.schema).encode()
-    write_lines(data, file, header, _ArffFormatter(data.schema, style).lines)
+    write_lines(data, file, header, ArffFormatter(data.schema, style).lines)
 
 
 def header_text(schema: Schema) -> str:
@@ -62,7 +62,7 @@ def _declarations(attributes: Iterable[Attribute]) -> Iterator[str]:
             yield f"@end {name}"
 
 
-class _ArffFormatter(RowFormatter):
+class ArffFormatter(RowFormatter):
     def __init__(self, schema: Schema, style: Style) -> None:
         super().__init__(schema, style, quote, b"?", b",")
         self._others = columns_of(schema, "string", "date", "relational").tolist()
@@ -95,5 +95,5 @@ class _ArffFormatter(RowFormatter):
     def _formatter(self, attribute: Attribute) -> Callable[[Any], str]:
         if attribute.kind != "relational":
             return super()._formatter(attribute)
-        inner = functools.cache(lambda schema: _ArffFormatter(schema, self._style))
+        inner = functools.cache(lambda schema: ArffFormatter(schema, self._style))
         return lambda bag: b"\n".join(inner(bag.schema).lines(bag)).decode()

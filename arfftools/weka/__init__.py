@@ -1,0 +1,1 @@
+"""`arfftools weka`: runs Weka's command lines with our steps, and prints as Weka does."""

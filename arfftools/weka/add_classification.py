@@ -1,0 +1,54 @@
+"""The AddClassification filter: a model's predictions beside the input's columns."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset, with_values
+from arfftools.data.labels import class_values
+from arfftools.data.matrix import Floats
+from arfftools.data.schema import Attribute
+from arfftools.data.stream import Stream, as_stream
+from arfftools.schemes.scheme import Scheme
+from arfftools.weka.chain import relation_suffix
+from arfftools.weka.models import fit_model, load_saved
+from arfftools.weka.reading import require_same_header
+
+
+def classified(scheme: Scheme, batches: list[Stream]) -> list[Stream]:
+    """Each batch with the new columns. The model is loaded, or trained on the first batch."""
+    if batches[0].schema.class_index is None:
+        raise scheme.refusal("without a class", "name one with -c")
+    tables = [batch.collect() for batch in batches]
+    if scheme["-serialized"]:
+        model = load_saved(scheme["-serialized"])
+        require_same_header(model.schema, tables[0].schema, "the input")
+    else:
+        model = fit_model(scheme["-W"], tables[0])
+    return [as_stream(_extended(scheme, data, model.outputs(data))) for data in tables]
+
+
+def _extended(scheme: Scheme, data: Dataset, outputs: Floats) -> Dataset:
+    schema, actual = data.schema, class_values(data)
+    labels = schema.attributes[schema.class_index or 0].labels
+    predicted = outputs[:, 0]
+    added: dict[Attribute, Floats] = {}
+    if labels:
+        predicted = np.where(outputs.max(axis=1) > 0, outputs.argmax(axis=1), np.nan)
+    if scheme["-classification"]:
+        added[Attribute("classification", "nominal" if labels else "numeric", labels)] = predicted
+    if scheme["-distribution"]:
+        names = [f"distribution_{label}" for label in labels] or ["distribution"]
+        added |= dict(zip(map(Attribute, names), outputs.T, strict=True))
+    if scheme["-error"] and labels:
+        added[Attribute.nominal("error", ["no", "yes"])] = (predicted != actual).astype(float)
+    elif scheme["-error"]:
+        added[Attribute("error")] = predicted - actual
+    dropped = schema.class_index if scheme["-remove-old-class"] else None
+    kept = [column for column in range(len(schema.attributes)) if column != dropped]
+    attributes = (*(schema.attributes[column] for column in kept), *added)
+    relation = schema.relation + relation_suffix(scheme)
+    parts = [matrix.take_columns(data.values, kept), *(new[:, None] for new in added.values())]
+    output = replace(schema, relation=relation, attributes=attributes, class_index=None)
+    return with_values(data, output, matrix.stack(parts, axis=1))

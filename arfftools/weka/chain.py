@@ -1,0 +1,158 @@
+"""A Weka filter as our fitted steps, with Weka's relation name, labels and column order."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.schema import Schema, columns_of
+from arfftools.data.stream import Stream, first_block, map_blocks, with_schema
+from arfftools.recipes.parser import parse_steps
+from arfftools.schemes.formulas import kept_by_name
+from arfftools.schemes.parsing import parse_scheme
+from arfftools.schemes.ranges import chosen, range_text
+from arfftools.schemes.scheme import Scheme
+from arfftools.schemes.translation import members, steps_of
+from arfftools.steps.base import unfitted
+from arfftools.steps.filter import Filter, RowFilter
+from arfftools.support.errors import OptionError
+from arfftools.weka.capabilities import checked
+from arfftools.weka.headers import FINISHING_STEPS
+
+# Any other filter's rows come out as they went in.
+_GIVES_SPARSE_ROWS = {
+    "NonSparseToSparse": True,
+    "StringToWordVector": True,
+    "SparseToNonSparse": False,
+    "RandomProjection": False,
+}
+
+
+@dataclass
+class Link:
+    """One filter of Weka's, and the fitted steps that do its work."""
+
+    scheme: Scheme
+    steps: list[Filter] = field(default_factory=list)
+    relation: str = ""
+
+    def fit_transform(self, stream: Stream) -> Stream:
+        """Fit on the first batch, and give its output."""
+        is_supervised = ".supervised." in self.scheme.row.name
+        if is_supervised and stream.schema.class_index is None:
+            raise self.scheme.refusal("without a class", "name one with -c")
+        self.relation = stream.schema.relation + _added_to_relation(self.scheme, stream.schema)
+        self.scheme = _resolved(self.scheme, stream.schema)
+        self.relation += relation_suffix(self.scheme)
+        return self._through(stream, self._fit_steps)
+
+    def transform(self, stream: Stream) -> Stream:
+        """The output for a later batch."""
+        if self.scheme.name == "AddID":
+            raise self.scheme.refusal("on a second batch")
+
+        def apply(stream: Stream) -> Stream:
+            for step in self.steps:
+                if self.scheme.row.drops_test_rows(self.scheme):
+                    stream = unfitted(step).fit_transform(stream)
+                elif not isinstance(step, RowFilter):
+                    stream = step.transform(stream)
+            return stream
+
+        return self._through(stream, apply)
+
+    def _fit_steps(self, stream: Stream) -> Stream:
+        stream, given = checked(self.scheme, stream), stream.schema
+        finishing = FINISHING_STEPS.get(self.scheme.name)
+        for step in unfitted_steps(self.scheme, stream.schema):
+            stream = self._added(step, stream)
+        if finishing and self.steps:
+            for step in finishing(self.scheme, self.steps[-1], given):
+                stream = self._added(step, stream)
+        return stream
+
+    def _added(self, step: Any, stream: Stream) -> Stream:
+        self.steps.append(step)
+        output: Stream = step.fit_transform(stream)
+        return output
+
+    def _through(self, stream: Stream, run: Callable[[Stream], Stream]) -> Stream:
+        target = stream.schema.class_attribute
+        is_sparse = first_block(stream).is_sparse
+        if self.scheme.values.get("-unset-class-temporarily"):
+            stream = run(with_schema(stream, replace(stream.schema, class_index=None)))
+            index = stream.schema.positions.get(target.name) if target else None
+        else:
+            stream = run(stream)
+            index = stream.schema.class_index
+        if self.scheme.name == "AddExpression":
+            stream = map_blocks(stream, stream.schema, self._with_finite_results)
+        schema = replace(stream.schema, relation=self.relation, class_index=index)
+        stream = with_schema(stream, schema)
+        if self.steps or not self.scheme.row.step:
+            is_sparse = _GIVES_SPARSE_ROWS.get(self.scheme.name, is_sparse)
+        return stream.to_sparse() if is_sparse else stream.to_dense()
+
+    def _with_finite_results(self, block: Dataset) -> Dataset:
+        """`derive` makes a gap of what Weka would write as Infinity."""
+        read = [int(number) - 1 for number in re.findall(r"\b[aA]([0-9]+)", self.scheme["-E"])]
+        *inputs, result = (
+            np.isnan(matrix.column(block.values, c)) for c in [*read, block.values.shape[1] - 1]
+        )
+        if (result & ~np.any(inputs, axis=0)).any():
+            raise self.scheme.refusal("with an infinite or undefined result")
+        return block
+
+
+def unfitted_steps(scheme: Scheme, schema: Schema | None) -> list[Any]:
+    """The steps of a class that holds no other. Values that they do not take are refused."""
+    texts = steps_of(scheme, schema)
+    try:
+        return [step for text in texts for step in parse_steps(text)]
+    except OptionError as error:
+        raise scheme.refusal(f"with these values ({error})") from None
+
+
+def links_of(scheme: Scheme) -> list[Link]:
+    """An unfitted link for the filter, after those of a MultiFilter's members."""
+    return list(map(Link, members(scheme)))
+
+
+def kept_rows(step: Filter, data: Dataset) -> list[int]:
+    """The indices of the rows that a row filter lets through."""
+    numbered = replace(data, weights=np.arange(len(data), dtype=float))
+    return list(map(int, unfitted(step).fit_transform(numbered).weights))
+
+
+def relation_suffix(scheme: Scheme) -> str:
+    return f"-{scheme.row.full_name}" + "".join(word.strip() for word in scheme.words())
+
+
+def _resolved(scheme: Scheme, schema: Schema) -> Scheme:
+    """StringToWordVector rewrites its range to the string attributes in it."""
+    if scheme.name != "StringToWordVector":
+        return scheme
+    texts = [c for c in chosen(scheme, schema) if schema.attributes[c].kind == "string"]
+    listed = ",".join(str(column + 1) for column in texts)
+    return scheme.with_values({"-R": listed, "-V": False}) if texts else scheme
+
+
+def _added_to_relation(scheme: Scheme, schema: Schema) -> str:
+    """What the filter's inner workings add to the relation's name, ahead of its own name."""
+    if scheme.name == "PrincipalComponents":
+        return "_principal components"
+    inner = []
+    if scheme.name == "RemoveByName":
+        kept = kept_by_name(scheme, schema)
+        listed = kept if scheme["-V"] else sorted(set(range(len(schema.names))) - set(kept))
+        inner.append(f'Remove {"-V" * scheme["-V"]} -R "{range_text(listed)}"')
+    if scheme.name == "RandomProjection":
+        inner += ["ReplaceMissingValues"] if scheme["-M"] else []
+        if len(columns_of(schema, "nominal")):
+            package = "unsupervised" if schema.class_index is None else "supervised"
+            inner.append(f"{package}.attribute.NominalToBinary")
+    return "".join(relation_suffix(parse_scheme(text)) for text in inner)

@@ -1,0 +1,224 @@
+"""Our own command for one of Weka's lines, and Weka's scheme for one of our recipes."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.texts import format_exactly
+from arfftools.evaluation.metrics import cost_matrix
+from arfftools.formats import files
+from arfftools.formats.io import read
+from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
+from arfftools.schemes.inverse import combined, meta_words, schemes_for
+from arfftools.schemes.parsing import parse_command, parse_scheme
+from arfftools.schemes.ranges import HeaderNeededError, class_labels, known
+from arfftools.schemes.scheme import Scheme, UnsupportedError, WekaClass, join_words, unescaped
+from arfftools.schemes.table import find_class
+from arfftools.schemes.translation import in_turn, selection_filter, steps_of
+from arfftools.steps.base import recipe_text
+from arfftools.support.errors import shell_line, silenced
+from arfftools.weka import classifier_command, clusterer_command, filter_command, selection_command
+from arfftools.weka.data_commands import SAVING, loaded_file
+from arfftools.weka.reading import read_data
+from arfftools.weka.run import find_command
+
+Command = list[str]
+
+
+def scheme_for(recipe: str, source: str | None = None) -> str:
+    """The scheme that gives the recipe's result in Weka. `source` resolves attributes' names."""
+    pipeline = Pipeline.parse(recipe)
+    try:
+        with silenced():
+            return join_words(_scheme_words(pipeline, None if source is None else read(source)))
+    except HeaderNeededError as error:
+        raise UnsupportedError(f"{error}; give a data file after the recipe") from None
+
+
+def _scheme_words(pipeline: Pipeline, data: Dataset | None) -> list[str]:
+    filters, model = [], classifier_of(pipeline)
+    for step in filters_of(pipeline):
+        filters += schemes_for(step, None if data is None else data.schema)
+        data = None if data is None else step.fit_transform(data)
+    return combined(filters, None if model is None else _classifier_words(model, data))
+
+
+def _classifier_words(model: Any, data: Dataset | None) -> list[str]:
+    schema = None if data is None else data.schema
+    held = getattr(model, "recipes", ())
+    if not held:
+        return schemes_for(model, schema)[0]
+    if getattr(model, "error_costs", None):
+        costs = cost_matrix(model.error_costs, class_labels(known(schema, "decide")))
+        text = "; ".join(" ".join(map(format_exactly, row)) for row in costs.tolist())
+        options = ["-M", "-cost-matrix", f"[{text}]"]
+        return meta_words("CostSensitiveClassifier", options, _scheme_words(held[0], data))
+    vote = find_class("Vote")
+    if model.name != vote.step:
+        raise UnsupportedError(f"Weka has no scheme for the step `{model.name}` of `{model}`")
+    members = (join_words(_scheme_words(recipe, data)) for recipe in held)
+    return [vote.full_name, *(word for member in members for word in ("-B", member))]
+
+
+def command_for(words: Sequence[str]) -> str:
+    """The commands that give the line's result, one a line."""
+    row, options = find_command(words)
+    try:
+        commands = _EXPLAINERS[row.family](row, options)
+    except HeaderNeededError as error:
+        raise UnsupportedError(f"{error}; name a file that is there") from None
+    return "\n".join(shell_line(["arfftools", *command]) for command in commands)
+
+
+def _data(source: str, class_position: str) -> Dataset | None:
+    """The line's input, if it is there: a line can be explained without."""
+    return read_data(source, class_position).collect() if os.path.isfile(source) else None
+
+
+def _steps(scheme: Scheme, data: Dataset | None) -> list[str]:
+    texts: list[str] = []
+    for member in in_turn(scheme):
+        own = steps_of(member, None if data is None else data.schema)
+        if own and data is not None and member.row.family == "filter":
+            with silenced():
+                data = Pipeline(own).fit_transform(data)
+        texts += own
+    return list(map(recipe_text, Pipeline.parse(" | ".join(texts)).steps)) if texts else []
+
+
+def _pairs(**options: Any) -> Command:
+    """Our options for the values that are given."""
+    return [w for name, value in options.items() if value for w in (f"--{name}", str(value))]
+
+
+def _class(position: str) -> Command:
+    return [] if position == "last" else ["--class", position or "none"]
+
+
+def _classifier(row: WekaClass, words: Sequence[str]) -> list[Command]:
+    scheme, given, _ = parse_command(row, words, classifier_command.GENERAL)
+    lists_rows = given["-p"] or given["-classifications"]
+    if saved := given["-l"] or (scheme.name == "InputMappedClassifier" and scheme["-L"]):
+        name = "predict" if lists_rows else "evaluate"
+        return [[name, given["-T"] or "FILE", "--model", saved]]
+    if given["-preserve-order"]:
+        raise scheme.refusal("-preserve-order, outside `arfftools weka`,")
+    source, data = given["-t"] or "FILE", _data(given["-t"], given["-c"])
+    target = data.schema.class_attribute if data is not None else None
+    common = [source, *_class(given["-c"]), "--recipe", " | ".join(_steps(scheme, data))]
+    common += ["--regression"] if target and target.kind == "numeric" else []
+    if given["-T"] or (given["-no-cv"] and not given["-split-percentage"]):
+        split = ["--test", given["-T"] or source]
+    else:
+        folds = not given["-split-percentage"] and classifier_command.folds_of(given)
+        split = _pairs(split=given["-split-percentage"], folds=folds)
+        split += [] if given["-s"] == 1 else ["--seed", str(given["-s"])]
+    shown = ["--details", *([] if given["-o"] else ["--show-model"])]
+    if given["-g"] or lists_rows:
+        shown = ["--tree-dot", "tree.dot"] if given["-g"] else ["--predictions", "predictions.csv"]
+    saving = [["train", *common, "-o", given["-d"]]] if given["-d"] else []
+    return [["evaluate", *common, *split, *shown], *saving]
+
+
+def _filter(row: WekaClass, words: Sequence[str]) -> list[Command]:
+    scheme, given, _ = parse_command(row, words, filter_command.GENERAL)
+    source = [given["-i"]] if given["-i"] else []
+    first, second = (["-o", given[flag]] if given[flag] else [] for flag in ("-o", "-s"))
+    if scheme.name == "AddClassification":
+        if not scheme["-serialized"]:
+            raise scheme.refusal("without -serialized, outside `arfftools weka`,")
+        return [["predict", *source, "--model", scheme["-serialized"], "--all-columns", *first]]
+    if scheme.name.endswith("RemoveFolds"):
+        options = _pairs(folds=scheme["-N"], fold=scheme["-F"], seed=scheme["-S"])
+        options += [] if scheme["-S"] else ["--no-shuffle"]
+        options += ["--no-stratify"] if scheme.name == "RemoveFolds" else []
+        target = ["--train-out" if scheme["-V"] else "--test-out", given["-o"] or files.STANDARD]
+        return [["split", *source, *_class(given["-c"]), *options, *target]]
+    position = given["-c"] or ("last" if scheme.name == "AttributeSelection" else "")
+    position = "" if scheme.values.get("-unset-class-temporarily") else position
+    steps = _steps(scheme, _data(given["-i"], position))
+    if not steps:
+        form = {"NonSparseToSparse": ["--sparse"], "SparseToNonSparse": ["--dense"]}
+        pairs = [(source, first), ([given["-r"]], second)][: 1 + given["-b"]]
+        return [["convert", *name, *form.get(scheme.name, []), *out] for name, out in pairs]
+    command = shlex.split(steps[0]) if len(steps) == 1 else ["run", "--recipe", " | ".join(steps)]
+    command = [command[0], *source, *command[1:], *_class(position), *first]
+    if not given["-b"]:
+        return [command]
+    if ".instance." in row.name:
+        again = [given["-r"] if word == given["-i"] else word for word in command]
+        later = (
+            again[: len(again) - len(first)]
+            if row.drops_test_rows(scheme)
+            else ["convert", given["-r"]]
+        )
+        return [command, [*later, *second]]
+    saved = f"{files.stem(given['-i'])}.filter"
+    return [[*command, "--save", saved], ["apply", given["-r"], "--filter", saved, *second]]
+
+
+def _evaluator(row: WekaClass, words: Sequence[str]) -> list[Command]:
+    evaluator, given, _ = parse_command(row, words, selection_command.GENERAL)
+    search = parse_scheme(given["-s"] or "Ranker", "search")
+    (step,) = _steps(selection_filter(evaluator, search), _data(given["-i"], given["-c"]))
+    name, *options = shlex.split(step)
+    if search.name == "Ranker" and "--threshold" not in options:
+        name, options = "rank", ["--top" if word == "--dim" else word for word in options]
+        options += _pairs(folds=given["-x"], seed=given["-x"] and given["-n"])
+    return [[name, given["-i"] or "FILE", *options, *_class(given["-c"])]]
+
+
+def _clusterer(row: WekaClass, words: Sequence[str]) -> list[Command]:
+    scheme, given, _ = parse_command(row, words, clusterer_command.GENERAL)
+    saved = given["-l"] or given["-d"] or (given["-T"] and "clusters.filter")
+    name, *options = shlex.split(str(Pipeline(steps_of(scheme, None))))
+    options += [*_class(given["-c"]), *_pairs(save=saved), *([] if given["-p"] else ["--summary"])]
+    fitting = [] if given["-l"] else [[name, given["-t"] or "FILE", *options]]
+    return fitting + ([["apply", given["-T"], "--filter", saved]] if given["-T"] else [])
+
+
+def _loader(row: WekaClass, words: Sequence[str]) -> list[Command]:
+    if row.short_name == "TextDirectoryLoader":
+        return [["convert", parse_command(row, words, ())[0]["-dir"]]]
+    source, options = loaded_file(row, words)
+    values = parse_command(row, options, ())[0].values
+    if not values:
+        return [["convert", source]]
+    nominal = [values["-N"], *(declared.partition(":")[0] for declared in values["-L"])]
+    options = _pairs(
+        nominal=",".join(filter(None, nominal)), string=values["-S"], numeric=values["-R"]
+    )
+    options += _pairs(**{"date-format": values["-D"] and values["-format"]})
+    options += _pairs(missing=values["-M"] != "?" and values["-M"])
+    options += _pairs(delimiter=values["-F"] != "," and unescaped(values["-F"]))
+    return [["convert", source, "--no-header" if values["-H"] else "--header", *options]]
+
+
+def _saver(row: WekaClass, words: Sequence[str]) -> list[Command]:
+    scheme, given, _ = parse_command(row, words, SAVING)
+    format = row.short_name.removesuffix("Saver").lower()
+    output = ["-o", given["-o"]] if given["-o"] else []
+    position = _class(scheme.values.get("-c", "last"))
+    return [["convert", given["-i"] or "FILE", *position, "--to", format, *output]]
+
+
+def _instances(row: WekaClass, words: Sequence[str]) -> list[Command]:
+    action, *rest = words or ["FILE"]
+    if action == "randomize" and len(rest) == 2:
+        return [["shuffle", rest[1], "--seed", rest[0]]]
+    if action == "headers":
+        return [["info", name] for name in rest]
+    return [[{"merge": "join"}.get(action, action), *rest] if rest else ["info", action]]
+
+
+_EXPLAINERS = {
+    "classifier": _classifier,
+    "filter": _filter,
+    "evaluator": _evaluator,
+    "clusterer": _clusterer,
+    "loader": _loader,
+    "saver": _saver,
+    "program": _instances,
+}

@@ -1,0 +1,78 @@
+"""A filter's command line: -i, -o and -c, and batch mode."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from arfftools.data.labels import is_regression
+from arfftools.data.stream import Stream, as_stream, with_schema
+from arfftools.formats import files, overwrites
+from arfftools.schemes.parsing import parse_command
+from arfftools.schemes.scheme import Flag, Scheme, Use, WekaClass
+from arfftools.support.errors import OptionError
+from arfftools.weka.capabilities import require_no_resampling
+from arfftools.weka.chain import links_of, relation_suffix
+from arfftools.weka.reading import read_data, require_same_header
+from arfftools.weka.writing import DECIMALS, write_arff
+
+GENERAL = (
+    *(Flag(name, "", Use.READ) for name in ("-i", "-o", "-c", "-r", "-s")),
+    Flag("-b", ours=Use.READ),
+    Flag("-decimal", DECIMALS, Use.READ),
+)
+
+
+def run_filter(row: WekaClass, words: Sequence[str]) -> None:
+    scheme, given, _ = parse_command(row, words, GENERAL)
+    if given["-b"] != bool(given["-r"]) or (given["-s"] and not given["-b"]):
+        raise OptionError("batch mode takes -b -i FIRST -o OUTPUT -r SECOND -s OUTPUT")
+    for flag in filter(given.get, ("-o", "-s")):
+        overwrites.declare_output(flag, given[flag])
+    first = read_data(given["-i"] or files.STANDARD, given["-c"])
+    batches = [first]
+    if given["-b"]:
+        batches.append(read_data(given["-r"], given["-c"]))
+        require_same_header(first.schema, batches[1].schema, given["-r"])
+    if scheme.name == "AddClassification":
+        from arfftools.weka.add_classification import classified
+
+        batches = classified(scheme, batches)
+    elif scheme.name.endswith("RemoveFolds"):
+        batches = [_fold(scheme, first), *batches[1:]]
+        relation = first.schema.relation + relation_suffix(scheme)
+        batches = [with_schema(b, replace(b.schema, relation=relation)) for b in batches]
+    else:
+        for link in links_of(scheme):
+            if link.scheme is not scheme and not link.scheme.row.takes_weights:
+                batches[0] = as_stream(data := batches[0].collect())
+                require_no_resampling(scheme, link.scheme, data)
+            if link.scheme.name == "AttributeSelection":
+                batches = list(map(_with_a_class, batches))
+            batches = [link.fit_transform(batches[0]), *map(link.transform, batches[1:])]
+    for batch, target in zip(batches, (given["-o"], given["-s"]), strict=False):
+        write_arff(batch, target or files.STANDARD, given["-decimal"])
+
+
+def _fold(scheme: Scheme, stream: Stream) -> Stream:
+    """One fold's rows; with -V, those of the others."""
+    from arfftools.evaluation.splits import split
+
+    data, is_stratified = stream.collect(), scheme.name != "RemoveFolds"
+    if is_stratified and data.schema.class_index is None:
+        raise scheme.refusal("without a class", "name one with -c")
+    is_stratified &= not is_regression(data)
+    others, fold = split(
+        data if is_stratified else data.with_class(None),
+        seed=scheme["-S"],
+        folds=scheme["-N"],
+        fold=scheme["-F"],
+        stratify=is_stratified,
+        shuffle=scheme["-S"] > 0,
+    )
+    return as_stream(others if scheme["-V"] else fold)
+
+
+def _with_a_class(stream: Stream) -> Stream:
+    """The last attribute, unless there is one."""
+    if stream.schema.class_index is not None:
+        return stream
+    return with_schema(stream, replace(stream.schema, class_index=-1))

@@ -1,0 +1,75 @@
+"""The steps that give a filter's output Weka's names, labels and column order."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from arfftools.data.features import Features
+from arfftools.data.schema import Schema
+from arfftools.recipes.parser import parse_steps
+from arfftools.recipes.table import step_class
+from arfftools.schemes.ranges import our_list
+from arfftools.schemes.scheme import Scheme
+from arfftools.steps.base import Step
+from arfftools.weka.text import aligned, number
+
+
+def _relabelled(step: Any, given: Schema, label: Callable[[str], str]) -> list[Step]:
+    """Changes the labels of the numeric columns that the fitted step made nominal."""
+    output = step.output_schema_
+    columns = [
+        column
+        for column, (old, new) in enumerate(zip(given.attributes, output.attributes, strict=True))
+        if old.kind == "numeric" != new.kind or (old.kind == "date" and step.name != "nominal")
+        if new.kind == "nominal"
+    ]
+    labels = {old: label(old) for column in columns for old in output.attributes[column].labels}
+    changed = {old: new for old, new in labels.items() if old != new}
+    relabel: Any = step_class("relabel")
+    return [relabel(changed, our_list(columns, output))] if changed else []
+
+
+def _quoted_bins(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
+    return _relabelled(step, given, lambda label: f"'{label}'")
+
+
+def _six_decimals(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
+    return _relabelled(step, given, lambda label: number(float(label)))
+
+
+def _words_last(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
+    output = step.output_schema_
+    converted = set(step.columns_)
+    others = [name for column, name in enumerate(given.names) if column not in converted]
+    if clash := set(others) & set(step.words_):
+        raise scheme.refusal(f"with a word that is an attribute's name ({min(clash)})", "add -P")
+    if list(output.names[: len(others)]) == others:
+        return []
+    columns = map(output.positions.__getitem__, others)
+    return parse_steps(f"reorder --attributes {our_list(columns, output)}")
+
+
+def _formulas(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
+    """Each component is named by its heaviest loadings, and -M cuts their number."""
+    features, names = Features(given).names, {}
+    is_used = np.abs(step.components_).max(axis=0) > 0
+    for old, axis in zip(step.output_schema_.names, step.components_, strict=False):
+        order = [f for f in np.argsort(-np.abs(axis), kind="stable") if is_used[f]]
+        shown = order[: scheme["-A"]] if scheme["-A"] > 0 else order
+        terms = ("+" * int(axis[f] >= 0) + aligned(axis[f], 5, 3) + features[f] for f in shown)
+        names[old] = "".join(terms).removeprefix("+") + "..." * (len(shown) < len(order))
+    rename: Any = step_class("rename")
+    steps = [rename(names)]
+    if 0 < scheme["-M"] < len(names):
+        steps += parse_steps(f"remove --attributes {scheme['-M'] + 1}-{len(names)}")
+    return steps
+
+
+# Each is given the scheme, its last fitted step, and the filter's input.
+FINISHING_STEPS: dict[str, Callable[[Scheme, Any, Schema], list[Step]]] = {
+    "Discretize": _quoted_bins,
+    "NumericToNominal": _six_decimals,
+    "StringToWordVector": _words_last,
+    "PrincipalComponents": _formulas,
+}

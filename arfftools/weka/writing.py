@@ -1,0 +1,147 @@
+"""Writing data as Weka does: six decimals, no exponents, no comments."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from arfftools.data import matrix
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Flags, Floats
+from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
+from arfftools.data.stream import Stream
+from arfftools.data.texts import format_as_java
+from arfftools.formats import files
+from arfftools.formats.arff.tokens import quote
+from arfftools.formats.arff.writer import ArffFormatter, header_text
+from arfftools.formats.dates import date_format
+from arfftools.formats.numbers import rounded
+from arfftools.formats.output import Style, write_lines
+from arfftools.weka.text import number
+
+DECIMALS = 6
+# Outside these, the library's writer would use an exponent, or rounding in bulk is not exact.
+_SMALLEST_PLAIN, _MOST_SCALED = 1e-5, 1e14
+_NEAR_HALF = 0.49999
+
+
+def header(schema: Schema) -> str:
+    text = header_text(replace(schema, comments=()))
+    pattern = quote(DEFAULT_DATE_FORMAT)
+    return re.sub(r"(?m)^@attribute .* date$", lambda match: f"{match[0]} {pattern}", text)
+
+
+def write_arff(data: Stream, target: str, decimals: int = DECIMALS, gap: str = "\n") -> None:
+    """`gap` follows the @data line."""
+    _write(data, target, header(data.schema) + gap, _line_maker(data.schema, decimals))
+
+
+def write_csv(
+    data: Stream,
+    target: str,
+    decimals: int = DECIMALS,
+    delimiter: str = ",",
+    missing: str = "?",
+    names: Iterable[str] | None = None,
+) -> None:
+    """ARFF's rows under a line of `names`, if there are any."""
+
+    def lines(block: Dataset) -> list[bytes]:
+        rows = cell_texts(block, decimals)
+        return [delimiter.join(missing if c == "?" else c for c in row).encode() for row in rows]
+
+    is_plain = (delimiter, missing) == (",", "?")
+    top = "" if names is None else delimiter.join(names) + "\n"
+    _write(data.to_dense(), target, top, _line_maker(data.schema, decimals) if is_plain else lines)
+
+
+def write_libsvm(data: Stream, target: str, class_index: int) -> None:
+    def lines(block: Dataset) -> list[bytes]:
+        rows = []
+        for row in matrix.dense(block.values):
+            pairs = (
+                f" {column + 1}:{format_as_java(row[column].item())}"
+                for column in np.flatnonzero(row).tolist()
+                if column != class_index
+            )
+            rows.append((format_as_java(row[class_index].item()) + "".join(pairs)).encode())
+        return rows
+
+    _write(data.to_dense(), target, "", lines)
+
+
+def cell_texts(data: Dataset, decimals: int = DECIMALS) -> list[list[str]]:
+    """Each row's values, as they stand in a dense line of ARFF."""
+    attributes = data.schema.attributes
+    return [
+        [_cell(attribute, cell, decimals) for attribute, cell in zip(attributes, row, strict=True)]
+        for row in data.to_rows()
+    ]
+
+
+def row_text(row: Dataset, decimals: int = DECIMALS) -> str:
+    """The line of ARFF for a Dataset of one row, without its weight."""
+    if not row.is_sparse:
+        return ",".join(cell_texts(row, decimals)[0])
+    values, pairs = matrix.dense(row.values)[0], []
+    texts = map(row.schema.positions.__getitem__, row.objects)
+    for column in sorted({*np.flatnonzero(values).tolist(), *texts}):
+        attribute = row.schema.attributes[column]
+        pairs.append(f"{column} {_cell(attribute, row.column(attribute.name)[0], decimals)}")
+    return "{" + ",".join(pairs) + "}"
+
+
+def _write(data: Stream, target: str, top: str, lines: Callable[[Dataset], list[bytes]]) -> None:
+    with files.writing(target) as file:
+        write_lines(data, file, top.encode(), lines)
+
+
+def _line_maker(schema: Schema, decimals: int) -> Callable[[Dataset], list[bytes]]:
+    """The library formats rounded numbers in bulk. The few rows that it would not are redone."""
+    formatter = ArffFormatter(schema, Style())
+    is_number = np.array([attribute.kind == "numeric" for attribute in schema.attributes])
+
+    def lines_of(block: Dataset) -> list[bytes]:
+        values = matrix.stored(block.values)
+        short = np.copysign(rounded(values, decimals), values)
+        is_odd = _is_odd(values, short, decimals, block.is_sparse)
+        is_odd &= matrix.per_stored(block.values, is_number)
+        lines = formatter.lines(
+            replace(
+                block, values=matrix.with_stored(block.values, short), weights=np.ones(len(block))
+            )
+        )
+        if is_odd.any():
+            for row in np.flatnonzero(
+                matrix.with_stored(block.values, is_odd).sum(axis=1)
+            ).tolist():
+                lines[row] = row_text(block.take([row]), decimals).encode()
+        for row in np.flatnonzero(block.weights != 1).tolist():
+            lines[row] += f",{{{number(block.weights[row], decimals)}}}".encode()
+        return lines
+
+    return lines_of
+
+
+def _is_odd(values: Floats, short: Floats, decimals: int, is_sparse: bool) -> Flags:
+    with np.errstate(over="ignore", invalid="ignore"):
+        scale, size = 10.0**decimals, np.abs(short)
+        is_odd: Flags = np.abs(values - short) * scale > _NEAR_HALF
+        is_odd |= (size < _SMALLEST_PLAIN) & ((values if is_sparse else short) != 0)
+        is_large = size > _MOST_SCALED / scale
+        if is_large.any():
+            is_odd |= is_large & ((values != np.rint(values)) | (size > _MOST_SCALED))
+    return is_odd
+
+
+def _cell(attribute: Attribute, cell: str | float | Dataset | None, decimals: int) -> str:
+    if cell is None:
+        return "?"
+    if isinstance(cell, Dataset):
+        return quote("\n".join(",".join(row) for row in cell_texts(cell, decimals)))
+    if isinstance(cell, str):
+        return quote(cell)
+    if attribute.kind == "date":
+        return quote(date_format(attribute.date_format).format(cell))
+    return number(cell, decimals)
