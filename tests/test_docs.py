@@ -23,7 +23,11 @@ def without_times(text):
 
 
 @needs_posix
-@pytest.mark.parametrize("page", [PAGES[0], ROOT / "docs" / "recipes.md"], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page",
+    [PAGES[0], *(ROOT / "docs" / name for name in ("recipes.md", "weka-commands.md"))],
+    ids=lambda p: p.name,
+)
 def test_the_commands_give_the_output_that_is_shown(cli, page):
     folder = cli.folder / "sample_arff" if page == PAGES[0] else cli.folder
     shutil.copytree(SAMPLES, folder, dirs_exist_ok=True)
