@@ -2,6 +2,7 @@
 
 import textwrap
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 from arfftools.support.errors import printable
@@ -23,6 +24,19 @@ def count(value: float) -> str:
 def name(text: str, longest: int = _LONGEST_NAME) -> str:
     text = printable(text)
     return text if len(text) <= longest else text[: longest - 3] + "..."
+
+
+def short_name(text: str, longest: int) -> str:
+    """Cut in the middle, since long names often differ only at their ends."""
+    text, half = printable(text), longest // 2
+    return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def distinct_names(texts: Sequence[str], longest: int) -> list[str]:
+    """A `short_name` for each. Those that the cut made alike are numbered by their place."""
+    names = [short_name(text, longest) for text in texts]
+    uses = Counter(short_name(text, longest) for text in set(texts))
+    return [text if uses[text] == 1 else f"{text} ({n})" for n, text in enumerate(names, start=1)]
 
 
 def paragraph(text: str, indent: str = "") -> str:

@@ -26,10 +26,11 @@ def info(source: Source, plot: Plot = None, as_json: Json = False) -> None:
         return
     data = source.stream()
     if plot is not None:
-        from arfftools.reports.plots import by_class, canvas
+        from arfftools.reports.plots import canvas
+        from arfftools.reports.plots.histograms import histograms
 
         data = as_stream(rows := data.collect())
-        canvas.save(by_class.histograms(rows), plot)
+        canvas.save(histograms(rows), plot)
     if as_json:
         console.report(describe(data))
     else:

@@ -1,183 +1,142 @@
-"""The data itself, coloured by class: histograms of its attributes, and two of them as a map."""
+"""What the plots of the data itself share: the classes' colours, and an axis for any attribute."""
 
-from typing import Any
+from datetime import UTC
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
+from matplotlib import colormaps, dates
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.labels import class_values, with_scorable_class
+from arfftools.data.labels import class_values
 from arfftools.data.matrix import Flags, Floats
-from arfftools.data.schema import Attribute, Kind, predictors_of
-from arfftools.data.selection import select
-from arfftools.reports.plots.canvas import LOOKS, drawing
-from arfftools.reports.table import name
-from arfftools.support.errors import (
-    DataError,
-    OptionError,
-    counted,
-    note,
-    printable,
-    quoted,
-    silenced,
-)
+from arfftools.data.schema import Attribute, Kind, Schema, predictors_of
+from arfftools.data.selection import select_in_order
+from arfftools.data.texts import format_exactly
+from arfftools.reports.plots.canvas import LOOKS
+from arfftools.reports.table import distinct_names, name
+from arfftools.support.errors import DataError, OptionError, counted, note, quoted
 
-_DRAWABLE: tuple[Kind, ...] = ("numeric", "nominal", "date")
-_MOST_PANELS = 60
-_PANELS_ACROSS = 5
-_PANEL_INCHES = (2.6, 2.2)
-_MOST_BINS = 20
-_MOST_TICKS = 8  # labels past this many are not named along an axis
-_LONGEST_TICK, _LETTERS_ACROSS_PANEL = 14, 28
-_JITTER = 0.25  # of the distance between two labels
+DRAWABLE: tuple[Kind, ...] = ("numeric", "nominal", "date")
+MOST_LABELS = 30  # along one axis
+LONGEST_LABEL = 32
+NO_CLASS_LOOK = {"color": "#b0b0b0", "marker": "o"}
+_MOST_COLOURS = 20
+_MOST_NUMBERS_AS_LABELS = 10  # a class with more whole numbers gets a colour scale
 _LARGEST_DRAWN = 1e300  # Matplotlib's arithmetic on an axis overflows past it
+_CALENDAR = np.array(["0500", "9000"], "datetime64[ms]").astype(float)  # Python's, less margins
+_LEGEND_ROW_INCHES = 0.2
 
 
-def histograms(data: Dataset) -> Figure:
-    """A panel for each attribute, with the classes stacked."""
-    schema = data.schema
-    columns = predictors_of(schema, *_DRAWABLE).tolist()
-    if len(columns) >= _MOST_PANELS:
-        note(f"the plot shows the first {_MOST_PANELS - 1} of {len(columns):,} predictors")
-        del columns[_MOST_PANELS - 1 :]
-    if schema.class_attribute and schema.class_attribute.kind in _DRAWABLE:
-        columns.append(schema.class_index)
-    if not columns:
-        raise DataError("there is no numeric, nominal or date attribute to draw")
-    groups = _groups(data)
-    colors = [look["color"] for look in LOOKS[: len(groups)]]
-    with drawing(len(columns), _PANELS_ACROSS, _PANEL_INCHES) as (figure, panels):
-        for axes, column in zip(panels, columns, strict=True):
-            attribute, cells = schema.attributes[column], _cells(data, column)
-            edges, bottom = _edges(attribute, cells[~np.isnan(cells)]), 0
-            for rows, color in zip(groups.values(), colors, strict=True):
-                heights = np.histogram(cells[rows], edges, weights=data.weights[rows])[0]
-                axes.stairs(bottom + heights, edges, baseline=bottom, fill=True, color=color)
-                bottom = bottom + heights
-            axes.set_title(name(attribute.name, 26), fontsize=9)
-            axes.tick_params(labelsize=8)
-            _name_ticks(axes.xaxis, attribute, _LETTERS_ACROSS_PANEL)
-        if len(groups) > 1:
-            keys = [Patch(color=color) for color in colors]
-            figure.legend(
-                keys, list(map(name, groups)), loc="outside upper left", ncols=len(panels[:4]) + 1
-            )
-    return figure
+class ClassRows(NamedTuple):
+    label: str
+    rows: Flags
+    look: dict[str, Any]
 
 
-def scatter(data: Dataset, across: str | None = None, up: str | None = None) -> Figure:
-    """Two attributes against each other: by default, the first two predictors."""
-    columns = _chosen(data, {"--x": across, "--y": up})
-    attributes = [data.schema.attributes[column] for column in columns]
-    points = np.column_stack([_cells(data, column) for column in columns])
-    if hidden := int(np.isnan(points).any(axis=1).sum()):
-        note(f"left out {counted(hidden, 'row')} with a missing or infinite value")
-    # Labels are spread a little, so that their rows do not hide one another.
-    spread = [_JITTER if attribute.kind == "nominal" else 0 for attribute in attributes]
-    points += np.random.default_rng(0).uniform(-1, 1, points.shape) * spread
-    dots: dict[str, Any] = {"s": np.clip(12_000 / max(1, len(data)), 3, 20), "lw": 0, "alpha": 0.7}
-    groups, target = _groups(data), data.schema.class_attribute
-    with drawing() as (figure, (axes,)):
-        if len(groups) == 1 and target and target.kind == "numeric":
-            drawn = axes.scatter(
-                points[:, 0],
-                points[:, 1],
-                c=_cells(data, data.schema.positions[target.name]),
-                **dots,
-            )
-            figure.colorbar(drawn, label=name(target.name))
-        else:
-            _draw_groups(axes, points, groups, dots)
-        axes.set_title(name(data.schema.relation, 50))
-        for axis, attribute in zip((axes.xaxis, axes.yaxis), attributes, strict=True):
-            axis.set_label_text(name(attribute.name))
-            _name_ticks(axis, attribute, 2 * _LETTERS_ACROSS_PANEL)
-    return figure
-
-
-def _draw_groups(
-    axes: Axes, points: Floats, groups: dict[str, Flags], dots: dict[str, Any]
-) -> None:
-    # A rare class lies on top, where it can be seen.
-    drawn = [
-        axes.scatter(
-            points[rows, 0],
-            points[rows, 1],
-            zorder=3 - rows.sum() / max(1, len(rows)),
-            **look,
-            **dots,
-        )
-        for rows, look in zip(groups.values(), LOOKS, strict=False)
-    ]
-    if len(groups) > 1:
-        axes.legend(
-            drawn, list(map(name, groups)), loc="upper left", bbox_to_anchor=(1, 1), markerscale=1.6
-        )
-
-
-def _chosen(data: Dataset, choices: dict[str, str | None]) -> list[int]:
-    schema, named = data.schema, {}
-    for flag, choice in choices.items():
-        if choice is not None:
-            named[flag], *others = select(schema, choice)
-            if others or schema.attributes[named[flag]].kind not in _DRAWABLE:
-                raise OptionError(
-                    f"{flag} takes one attribute that is not text, not {quoted(choice)}"
-                )
-    spare = [c for c in predictors_of(schema, *_DRAWABLE).tolist() if c not in named.values()]
-    if len(spare) + len(named) < len(choices):
-        raise DataError("a plot needs two attributes that are not text; name them with --x and --y")
-    return [named[flag] if flag in named else spare.pop(0) for flag in choices]
-
-
-def _groups(data: Dataset) -> dict[str, Flags]:
-    """The rows of each class. There are only so many colours, so the smallest classes share one."""
-    everything, target = {"": np.ones(len(data), dtype=bool)}, data.schema.class_attribute
+def classes_of(data: Dataset) -> list[ClassRows]:
+    """The rows of each class, or [] if it has no labels. The smallest of many share a colour."""
+    target = data.schema.class_attribute
     if target is None or target.kind not in ("numeric", "nominal"):
-        return everything
-    with silenced():
-        data = with_scorable_class(data)
-    labels = data.schema.attributes[data.schema.positions[target.name]].labels
-    if not labels:
-        return everything
+        return []
     classes = class_values(data)
-    sizes = np.bincount(classes[~np.isnan(classes)].astype(np.intp), minlength=len(labels))
-    largest = np.argsort(-sizes, kind="stable")[: len(LOOKS) - 1]
-    groups = {printable(labels[c]): classes == c for c in sorted(largest) if sizes[c]}
-    rest = ~np.isin(classes, largest)
-    if rest.any():
-        groups["no class" if np.isnan(classes[rest]).all() else "the rest"] = rest
-    return groups or everything
+    values, sizes = np.unique(classes[~np.isnan(classes)], return_counts=True)
+    is_amounts = len(values) > _MOST_NUMBERS_AS_LABELS or not is_whole(values)
+    if not len(values) or (target.kind == "numeric" and is_amounts):
+        return []
+    largest = np.sort(values[np.argsort(-sizes, kind="stable")[:_MOST_COLOURS]])
+    labels = [target.labels[int(v)] if target.labels else format_exactly(v) for v in largest]
+    found = [
+        ClassRows(label, classes == value, look)
+        for label, value, look in zip(
+            distinct_names(labels, LONGEST_LABEL), largest, _looks(len(labels)), strict=False
+        )
+    ]
+    rest = [f"{len(values) - len(largest):,} more"] if len(values) > len(largest) else []
+    rest += ["missing"] if np.isnan(classes).any() else []
+    if rest:
+        found.append(
+            ClassRows(f"({', or '.join(rest)})", ~np.isin(classes, largest), NO_CLASS_LOOK)
+        )
+    return found
 
 
-def _cells(data: Dataset, column: int) -> Floats:
+def _looks(classes: int) -> list[dict[str, Any]]:
+    """Grey is kept for the rows without a colour of their own."""
+    if classes < len(LOOKS):
+        return LOOKS
+    pairs = [colormaps["tab20"](i) for i in (*range(0, 20, 2), *range(1, 20, 2))]
+    colours = [c for c in pairs if len(set(c[:3])) > 1] + ["#000000", "#393b79"]
+    return [LOOKS[i % len(LOOKS)] | {"color": colour} for i, colour in enumerate(colours)]
+
+
+def add_legend(figure: Figure, data: Dataset, classes: list[ClassRows], keys: list[Any]) -> None:
+    """To the right of the panels, under the class's name. The figure grows to hold it."""
+    assert data.schema.class_attribute is not None
+    title = name(data.schema.class_attribute.name, LONGEST_LABEL)
+    labels = [entry.label for entry in classes]
+    figure.legend(
+        keys, labels, title=title, alignment="left", borderpad=1, loc="outside right center"
+    )
+    width, height = figure.get_size_inches()
+    letters = max(map(len, [title, *labels]))
+    figure.set_size_inches(
+        width + 0.7 + 0.07 * letters, max(height, 1 + _LEGEND_ROW_INCHES * len(labels))
+    )
+
+
+def columns_to_draw(schema: Schema, selection: str | None, most: int) -> list[int]:
+    """The selected attributes, which may not be more than `most`, or else the first predictors."""
+    if selection is None:
+        columns = predictors_of(schema, *DRAWABLE)
+        if len(columns) > most:
+            note(
+                f"the plot shows the first {most} of {len(columns):,} predictors; "
+                "--attributes picks others"
+            )
+        return list(map(int, columns[:most]))
+    chosen = select_in_order(schema, selection)
+    drawable = [column for column in chosen if schema.attributes[column].kind in DRAWABLE]
+    if len(drawable) > most:
+        raise OptionError(f"this plot holds up to {most} attributes, not {len(drawable):,}")
+    if not drawable:
+        raise DataError(f"{quoted(selection)} has no numeric, nominal or date attribute to draw")
+    if len(drawable) < len(chosen):
+        note(f"the plot leaves out {counted(len(chosen) - len(drawable), 'attribute')} of text")
+    return drawable
+
+
+def positions(data: Dataset, column: int) -> Floats:
+    """Where each row stands on the attribute's axis, and NaN where it cannot be drawn."""
     cells = matrix.column(data.values, column)
+    if data.schema.attributes[column].kind == "date":
+        cells = np.where((cells > _CALENDAR[0]) & (cells < _CALENDAR[1]), cells, np.nan)
+        return np.asarray(dates.date2num(cells.astype("datetime64[ms]")), dtype=float)  # type: ignore[no-untyped-call]
     return np.where(np.abs(cells) < _LARGEST_DRAWN, cells, np.nan)
 
 
-def _edges(attribute: Attribute, known: Floats) -> Floats:
-    if attribute.kind == "nominal":
-        return np.arange(max(1, len(attribute.labels)) + 1, dtype=float) - 0.5
-    low, high = (known.min(), known.max()) if len(known) else (0, 0)
-    if high - low < _MOST_BINS and (known == np.floor(known)).all():
-        return np.asarray(
-            low + np.arange(high - low + 2) - 0.5, float
-        )  # a bin for each whole number
-    margin = 0.5 if low == high else 0
-    return np.linspace(low - margin, high + margin, _MOST_BINS + 1).astype(float)
+def is_whole(numbers: Floats) -> bool:
+    return not (numbers > np.floor(numbers)).any()
 
 
-def _name_ticks(axis: Any, attribute: Attribute, room: int) -> None:
+def set_ticks(axis: Any, attribute: Attribute, cells: Floats, most: int) -> None:
+    """About `most` numbers or dates, or the labels: of very many, evenly spaced ones."""
+    known = cells[~np.isnan(cells)]
     if attribute.kind == "date":
-        axis.get_major_locator().set_params(nbins=2)
-        axis.set_major_formatter(lambda moment, _: str(np.datetime64(int(moment), "ms"))[:10])
-    elif attribute.kind == "nominal" and len(attribute.labels) > _MOST_TICKS:
-        axis.set_ticks([])
+        locator = dates.AutoDateLocator(UTC, minticks=2, maxticks=most + 1)  # type: ignore[no-untyped-call]
+        axis.set_major_locator(locator)
+        axis.set_major_formatter(dates.ConciseDateFormatter(locator, UTC))  # type: ignore[no-untyped-call]
     elif attribute.kind == "nominal":
-        labels = [name(label, _LONGEST_TICK) for label in attribute.labels]
-        is_crowded = max(map(len, labels), default=0) * len(labels) > room
-        slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
-        axis.set_ticks(range(len(labels)), labels, **slant)
+        codes = range(0, len(attribute.labels), len(attribute.labels) // (most + 1) + 1)
+        axis.set_ticks(codes, distinct_names([attribute.labels[c] for c in codes], LONGEST_LABEL))
+    elif len(known) and known.min() == known.max():
+        axis.set_ticks(known[:1], [f"{known[0]:.10g}"])
+    else:
+        axis.set_major_locator(round_ticks(cells, most))
+
+
+def round_ticks(numbers: Floats, most: int) -> MaxNLocator:
+    """Ticks at round numbers, which are whole if these are."""
+    return MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole(numbers))

@@ -11,12 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arfftools.formats import files
+from arfftools.reports.table import name
 from arfftools.support.checks import one_of
 from arfftools.support.errors import warn
 
 _SIZE = (5.6, 3.7)  # inches: a column of a paper
 _DPI = 200
 _MOST_PIXELS = 60e6  # a larger picture gets fewer to the inch
+_TITLE_INCHES, _TITLE_LETTERS_AN_INCH = 0.25, 10
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "text.usetex": False,
@@ -81,6 +83,13 @@ def drawing(
     with _styled():
         figure = Figure((inches[0] * across, inches[1] * down), layout="constrained")
         yield figure, [figure.add_subplot(down, across, index + 1) for index in range(panels)]
+
+
+def add_title(figure: Figure, text: str) -> None:
+    """At the top left, cut to the figure's width. The figure grows to hold it."""
+    letters = int(_TITLE_LETTERS_AN_INCH * figure.get_figwidth())
+    figure.suptitle(name(text, letters), x=0.1 / figure.get_figwidth(), ha="left", size="large")
+    figure.set_figheight(figure.get_figheight() + _TITLE_INCHES)
 
 
 def _styled() -> AbstractContextManager[None]:

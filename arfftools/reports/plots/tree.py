@@ -21,7 +21,8 @@ from matplotlib.textpath import text_to_path
 from arfftools.classifiers.j48.model import J48, outline_of
 from arfftools.classifiers.j48.text import NodeText
 from arfftools.reports.plots.canvas import LOOKS, drawing
-from arfftools.support.errors import DataError, counted, printable
+from arfftools.reports.table import short_name
+from arfftools.support.errors import DataError, counted
 
 MAX_LEAVES = 300
 MAX_LEVELS = 40
@@ -49,7 +50,7 @@ def tree_plot(model: J48) -> Figure:
             f"up to {MAX_LEAVES} and {MAX_LEVELS}; make it smaller with j48's --min-leaf or "
             "--binary-splits, or print it with `evaluate --show-tree`"
         )
-    target = _shortened(printable(model.schema_.names[model.schema_.class_index or 0]))
+    target = short_name(model.schema_.names[model.schema_.class_index or 0], _LONGEST_TEXT)
     title = f"J48 tree that predicts '{target}': {leaves} {'leaf' if leaves == 1 else 'leaves'}"
     key = "At each leaf: the prediction (training rows / those of them that it gets wrong)"
     with drawing() as (figure, (axes,)):
@@ -144,18 +145,12 @@ def _class_colours(nodes: Sequence[NodeText]) -> dict[int, Any]:
 
 def _box_text(node: NodeText, separator: str) -> str:
     counts = " / ".join(figure.removesuffix(".0") for figure in node.counts.split("/"))
-    return _shortened(node.name) + (f"{separator}({counts})" if counts else "")
+    return short_name(node.name, _LONGEST_TEXT) + (f"{separator}({counts})" if counts else "")
 
 
 def _test_text(test: str) -> str:
     sign, _, value = test.partition(" ")
-    return _SIGNS.get(sign, "") + _shortened(value)
-
-
-def _shortened(text: str) -> str:
-    """Cut in the middle, since long names often differ only at their ends."""
-    half = _LONGEST_TEXT // 2
-    return text if len(text) <= _LONGEST_TEXT else f"{text[: half - 1]}…{text[-half:]}"
+    return _SIGNS.get(sign, "") + short_name(value, _LONGEST_TEXT)
 
 
 def _size(text: str) -> tuple[float, float]:

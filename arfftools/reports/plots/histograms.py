@@ -1,0 +1,142 @@
+"""A histogram or a bar chart of each attribute, with the classes stacked."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from arfftools.data.dataset import Dataset
+from arfftools.data.matrix import Floats
+from arfftools.data.schema import Attribute
+from arfftools.reports.plots import by_class
+from arfftools.reports.plots.by_class import DRAWABLE, LONGEST_LABEL, MOST_LABELS, ClassRows
+from arfftools.reports.plots.canvas import LOOKS, add_title, drawing
+from arfftools.reports.table import distinct_names
+from arfftools.support.errors import DataError
+
+MAX_PANELS = 60
+_PANEL_INCHES = (2.5, 1.9)
+_INCHES_A_BAR, _INCHES_A_LETTER, _INCHES_OF_MARGIN = 0.15, 0.055, 0.75
+_LONGEST_TITLE = 30
+_FEWEST_BINS, _MOST_BINS = 8, 20
+_MOST_TICKS = 5
+_BAR_WIDTH = 0.7  # of the distance between two labels
+
+
+def histograms(data: Dataset, selection: str | None = None) -> Figure:
+    """A panel for each selected attribute: by default, the predictors and the class."""
+    schema, target = data.schema, data.schema.class_attribute
+    columns = by_class.columns_to_draw(schema, selection, MAX_PANELS - (selection is None))
+    if selection is None and target and target.kind in DRAWABLE:
+        columns.append(schema.positions[target.name])
+    if not columns:
+        raise DataError("there is no numeric, nominal or date attribute to draw")
+    attributes = [schema.attributes[column] for column in columns]
+    titles = distinct_names([attribute.name for attribute in attributes], _LONGEST_TITLE)
+    classes = by_class.classes_of(data)
+    stacks = classes or [ClassRows("", np.ones(len(data), dtype=bool), LOOKS[0])]
+    unit = "rows" if (data.weights == 1).all() else "weight"
+    across = min(5, int(np.ceil(len(columns) ** 0.5)))
+    with drawing(len(columns), across) as (figure, panels):
+        for axes, column, attribute, title in zip(panels, columns, attributes, titles, strict=True):
+            cells = by_class.positions(data, column)
+            if attribute.kind == "nominal":
+                _draw_bars(axes, attribute, cells, data.weights, stacks, unit)
+            else:
+                draw_histogram(axes, attribute, cells, data.weights, stacks)
+                by_class.set_ticks(axes.xaxis, attribute, cells, _MOST_TICKS)
+                axes.yaxis.set_major_locator(by_class.round_ticks(data.weights, _MOST_TICKS))
+                axes.set_ylabel(unit, size=8)
+            if np.isnan(cells).all():
+                axes.set(xticks=[], yticks=[])
+                axes.text(0.5, 0.5, "no values", ha="center", size=9, transform=axes.transAxes)
+            axes.set_title(title, fontsize=9)
+            axes.tick_params(labelsize=8)
+            axes.xaxis.get_offset_text().set_fontsize(8)
+        _make_room_for_labels(figure, panels, across)
+        add_title(figure, schema.relation)
+        if classes:
+            keys = [Patch(color=entry.look["color"]) for entry in classes]
+            by_class.add_legend(figure, data, classes, keys)
+    return figure
+
+
+def draw_histogram(
+    axes: Axes, attribute: Attribute, cells: Floats, weights: Floats, stacks: list[ClassRows]
+) -> None:
+    """Upright, with the classes one on top of another."""
+    known = cells[~np.isnan(cells)]
+    bins = int(np.clip(2 * len(known) ** 0.5, _FEWEST_BINS, _MOST_BINS))
+    edges = _edges(known, MOST_LABELS if attribute.labels else bins)
+    bottom = np.zeros(len(edges) - 1)
+    for _, rows, look in stacks:
+        heights = np.histogram(cells[rows], edges, weights=weights[rows])[0]
+        if attribute.kind == "nominal":
+            middles = (edges[:-1] + edges[1:]) / 2
+            axes.bar(middles, heights, _BAR_WIDTH * np.diff(edges), bottom, color=look["color"])
+        else:
+            axes.stairs(bottom + heights, edges, baseline=bottom, fill=True, color=look["color"])
+        bottom = bottom + heights
+    axes.set_ylim(0, 1.05 * max(bottom.max(), 0) or 1)
+    if len(edges) == 2:  # a constant is one bar, not a full panel
+        axes.margins(x=2)
+    axes.grid(False, axis="x")
+
+
+def _draw_bars(
+    axes: Axes,
+    attribute: Attribute,
+    cells: Floats,
+    weights: Floats,
+    stacks: list[ClassRows],
+    unit: str,
+) -> None:
+    """A bar for each label, lying down so that its label can be read. Of many, the commonest."""
+    labels, is_known = attribute.labels, ~np.isnan(cells)
+    table = np.array(
+        [
+            np.bincount(cells[rows & is_known].astype(int), weights[rows & is_known], len(labels))
+            for _, rows, _ in stacks
+        ]
+    )
+    totals = table.sum(axis=0)
+    codes = np.arange(len(labels))
+    if len(labels) > MOST_LABELS:
+        codes = np.argsort(-totals, kind="stable")[:MOST_LABELS]
+        unit += f" (top {MOST_LABELS} of {len(labels):,} labels)"
+    table = table[:, codes]
+    for (_, _, look), lengths, ends in zip(stacks, table, table.cumsum(axis=0), strict=True):
+        used = np.flatnonzero(lengths)
+        axes.barh(used, lengths[used], _BAR_WIDTH, (ends - lengths)[used], color=look["color"])
+    axes.set_yticks(range(len(codes)), distinct_names([labels[c] for c in codes], LONGEST_LABEL))
+    axes.set(xlim=(0, 1.05 * totals.max(initial=0) or 1), ylim=(len(codes) - 0.4, -0.6))
+    axes.set_xlabel(unit, size=8)
+    axes.grid(False, axis="y")
+    axes.xaxis.set_major_locator(by_class.round_ticks(weights, _MOST_TICKS))
+
+
+def _make_room_for_labels(figure: Figure, panels: list[Axes], across: int) -> None:
+    """Each row of panels is as tall, and each column as wide, as its labels need."""
+    labels = [[label.get_text() for label in axes.get_yticklabels()] for axes in panels]
+    bars = [max(map(len, labels[row : row + across])) for row in range(0, len(panels), across)]
+    heights = np.maximum(_PANEL_INCHES[1] - _INCHES_OF_MARGIN, _INCHES_A_BAR * np.array(bars))
+    letters = sum(
+        max((len(text) for texts in labels[column::across] for text in texts), default=0)
+        for column in range(across)
+    )
+    grid = panels[0].get_gridspec()
+    assert grid is not None
+    grid.set_height_ratios(heights)
+    figure.set_size_inches(
+        _PANEL_INCHES[0] * across + _INCHES_A_LETTER * letters,
+        (heights + _INCHES_OF_MARGIN).sum(),
+    )
+
+
+def _edges(known: Floats, bins: int) -> Floats:
+    low, high = (known.min(), known.max()) if len(known) else (0, 0)
+    if by_class.is_whole(known) or low == high:
+        # Each bin holds as many whole numbers as the next, or the bars would rise and fall in turn.
+        width = np.ceil((high - low + 1) / bins)
+        return np.asarray(low - 0.5 + width * np.arange((high - low) // width + 2), dtype=float)
+    return np.linspace(low, high, bins + 1, dtype=float)
