@@ -9,23 +9,29 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.distinct import DistinctCounter
 from arfftools.data.in_use import columns_in_use, in_large_blocks, narrowed
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Indices
 from arfftools.data.moments import Moments, require_usable_weights
 from arfftools.data.nominals import LabelFrequencies
 from arfftools.data.schema import columns_of, is_too_wide_to_list, only_columns, role_of
+from arfftools.data.selection import Selection, select
 from arfftools.data.stream import Stream, as_stream, rereadable
 from arfftools.data.texts import format_exactly
 
 _MOST_NUMERIC_CLASSES = 100
 
 
-def describe(data: Dataset | Stream) -> dict[str, Any]:
+def describe(data: Dataset | Stream, attributes: Selection | None = None) -> dict[str, Any]:
     """Rows, attributes with their statistics, and class counts: what ``info --json`` prints.
 
-    Of over a million attributes, those that are 0 in every row are left out.
+    `attributes` lists only those. By default it lists all, except that of over a million
+    attributes, those that are 0 in every row are left out. Past two million different values in
+    all, the columns that have the most get None for `distinct` and `unique`.
     """
+    if attributes is not None:
+        return _describe_selected(data, select(data.schema, attributes))
     if not is_too_wide_to_list(data.schema):
         return describe_columns(data, range(len(data.schema.attributes)))
     stream = rereadable(as_stream(data))
@@ -33,7 +39,17 @@ def describe(data: Dataset | Stream) -> dict[str, Any]:
     return describe_columns(in_large_blocks(stream, len(columns)), columns)
 
 
-def describe_columns(data: Dataset | Stream, columns: range | Indices) -> dict[str, Any]:
+def _describe_selected(data: Dataset | Stream, columns: list[int]) -> dict[str, Any]:
+    target = data.schema.class_index
+    needed = columns if target is None else sorted({*columns, target})
+    description = describe_columns(data, matrix.as_indices(needed))
+    entries = dict(zip(needed, description["attributes"], strict=True))
+    return description | {"attributes": [entries[c] | {"number": c + 1} for c in columns]}
+
+
+def describe_columns(
+    data: Dataset | Stream, columns: range | Indices, count_distinct: bool = True
+) -> dict[str, Any]:
     """`describe`, with only these attributes listed. The class must be one of them."""
     is_all = len(columns) == len(data.schema.attributes)
     schema = data.schema if is_all else only_columns(data.schema, columns)
@@ -44,6 +60,7 @@ def describe_columns(data: Dataset | Stream, columns: range | Indices) -> dict[s
     moments = Moments(len(numeric))
     classes: Counter[float] | None = Counter() if target and target.kind == "numeric" else None
     labels = LabelFrequencies(schema, columns_of(schema, "nominal"))
+    counter = DistinctCounter(schema)
     for whole in as_stream(data):
         all_missing += int(np.isnan(matrix.stored(whole.values)).sum())
         block = whole if is_all else narrowed(whole, columns, schema)
@@ -54,14 +71,19 @@ def describe_columns(data: Dataset | Stream, columns: range | Indices) -> dict[s
         missing += matrix.missing_counts(block.values)
         moments.add(matrix.take_columns(block.values, numeric), np.maximum(block.weights, 0))
         labels.add(block)
+        if count_distinct:
+            counter.add(block)
         classes = None if classes is None else _with_classes_of(block, classes)
     figures = dict(zip(numeric.tolist(), _statistics(moments), strict=True))
+    distinct = counter.counts() if count_distinct else {}
     for column, counts in zip(labels.columns.tolist(), labels.by_column(), strict=True):
         pairs = zip(schema.attributes[column].labels, map(int, counts), strict=True)
         figures[column] = {"counts": dict(pairs)}
+        distinct[column] = int((counts > 0).sum()), int((counts == 1).sum())
     attributes = [
         {"name": a.name, "type": a.kind, "labels": list(a.labels), "missing": int(missing[column])}
         | {"role": role_of(schema, column)}
+        | dict(zip(("distinct", "unique"), distinct.get(column, (None, None)), strict=True))
         | figures.get(column, {})
         for column, a in enumerate(schema.attributes)
     ]

@@ -1,17 +1,19 @@
 """The text of ``info`` for data."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from arfftools.data.matrix import Indices
 from arfftools.data.schema import Schema
-from arfftools.reports.table import WIDTH, count, name, table
-from arfftools.support.errors import counted
+from arfftools.reports.table import WIDTH, count, name, paragraph, table
+from arfftools.support.errors import counted, printable
 
 _MOST_ATTRIBUTES = 100
 _LAST_ATTRIBUTES = 5
 _MOST_CLASSES = 100
+_IN_FULL = "distinct and unique counts, add --attributes first-last."
 _STATISTICS = ("min", "max", "mean", "sd")
 _SMALLEST_IN_FULL, _LARGEST_IN_FULL = 0.01, 1e7  # other sizes get an exponent
 
@@ -23,13 +25,18 @@ def shown_columns(schema: Schema) -> Indices:
     return np.array(sorted({*columns[:_MOST_ATTRIBUTES], *columns[-_LAST_ATTRIBUTES:], *target}))
 
 
-def info_text(info: dict[str, Any]) -> str:
+def info_text(info: dict[str, Any], in_full: bool = False) -> str:
+    """A line for each attribute, or in full a paragraph. `info` is what `describe` gives."""
     attributes, width = info["attributes"], info["attribute_count"]
     facts = [counted(info["rows"], "sparse row" if info["sparse"] else "row")]
     if info["total_weight"] != info["rows"]:
         facts[0] += f" (total weight {count(info['total_weight'])})"
     facts += [counted(width, "attribute"), counted(info["missing"], "missing value")]
-    parts = [f"{name(info['relation'], 70)}\n{', '.join(facts)}", _attributes(attributes, width)]
+    parts = [f"{name(info['relation'], 70)}\n{', '.join(facts)}"]
+    if in_full:
+        return "\n\n".join([*parts, *_in_full(attributes, info["rows"])])
+    listing, hides_labels = _attributes(attributes, width)
+    parts.append(listing)
     if info["class_counts"]:
         counts = info["class_counts"].items()
         classes = [[name(label), count(rows)] for label, rows in counts]
@@ -38,11 +45,36 @@ def info_text(info: dict[str, Any]) -> str:
         parts.append(table([[f"class: {name(info['class'])}", "rows"], *classes]))
     elif info["class"] is not None:
         parts.append(f"class: {name(info['class'])} (no labels to count)")
+    hint = "Some label counts are hidden. For them, and" if hides_labels else "For"
+    parts.append(paragraph(f"{hint} {_IN_FULL}"))
     return "\n\n".join(parts)
 
 
-def _attributes(attributes: list[dict[str, Any]], width: int) -> str:
-    """A table of names and types, with each line going on to its figures or its labels."""
+def _in_full(attributes: list[dict[str, Any]], rows: int) -> Iterator[str]:
+    """As the Explorer shows a selected attribute."""
+
+    def with_percent(part: int) -> str:
+        return f"{part:,} ({part / max(1, rows):.0%})"
+
+    for a in attributes:
+        role = "" if a["role"] == "predictor" else f", {a['role']}"
+        facts = f"missing {with_percent(a['missing'])}"
+        if a["distinct"] is not None:
+            facts += f", distinct {a['distinct']:,}, unique {with_percent(a['unique'])}"
+        elif a["type"] != "relational":
+            facts += ", too many different values to count"
+        lines = [facts]
+        if "mean" in a:
+            lines.append(", ".join(f"{key} {_number(a[key])}" for key in _STATISTICS))
+        counts = a.get("counts", {})
+        digits = len(count(max(counts.values(), default=0)))
+        lines += [f"{count(n):>{digits}}  {printable(label)}" for label, n in counts.items()]
+        heading = f"{a['number']}  {printable(a['name'])} ({a['type']}{role})"
+        yield "\n    ".join([heading, *lines])
+
+
+def _attributes(attributes: list[dict[str, Any]], width: int) -> tuple[str, bool]:
+    """A line for each attribute, with its figures or labels; and whether labels were left out."""
     shown = [(a.get("number", number), a) for number, a in enumerate(attributes, start=1)]
     hidden = width - _MOST_ATTRIBUTES
     if hidden > 0:
@@ -56,24 +88,24 @@ def _attributes(attributes: list[dict[str, Any]], width: int) -> str:
         rows.append([str(number), name(a["name"], room), kind, count(a["missing"])])
     first, *starts = table(rows, left=3).splitlines()
     lines = [f"{first}  {heading}" if numbers else first]
+    hides_labels = False
     for start, (_, a) in zip(starts, shown, strict=True):
-        end = (
-            figures.pop(0) if "mean" in a else _labels(a.get("counts", {}), WIDTH - len(first) - 2)
-        )
-        lines.append(f"{start}  {end}".rstrip())
+        labels, is_cut = _labels(a.get("counts", {}), WIDTH - len(first) - 2)
+        hides_labels |= is_cut and a["role"] != "class"
+        lines.append(f"{start}  {figures.pop(0) if 'mean' in a else labels}".rstrip())
     if hidden > 0:
         lines.insert(-_LAST_ATTRIBUTES, _more(hidden))
-    return "\n".join(lines)
+    return "\n".join(lines), hides_labels
 
 
-def _labels(counts: dict[str, int], room: int) -> str:
-    """As many labels with their counts as fit."""
+def _labels(counts: dict[str, int], room: int) -> tuple[str, bool]:
+    """As many labels with their counts as fit, and whether any did not."""
     items = [f"{name(label, 16)}: {rows}" for label, rows in list(counts.items())[:room]]
     for shown in range(len(items), -1, -1):
         rest = [f"{len(counts) - shown:,} more"] if shown < len(counts) else []
         if len(text := ", ".join([*items[:shown], *rest])) <= room:
             break
-    return text
+    return text, bool(rest)
 
 
 def _number(value: float | None) -> str:
@@ -85,4 +117,4 @@ def _number(value: float | None) -> str:
 
 
 def _more(number: int) -> str:
-    return f"({number:,} more: see --json)"
+    return f"({number:,} more: see --attributes)"

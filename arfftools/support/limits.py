@@ -17,6 +17,7 @@ MAX_LABELS = 1_000_000
 MAX_NESTING = 8
 MAX_FAULTS = 100_000
 MAX_TREES = 100_000
+MAX_DISTINCT_VALUES = 2_000_000  # that `info` holds to count them, over all columns
 # Workbooks and Parquet are packed, so a small file may stand for a vast table.
 MAX_WORKBOOK_BYTES = 2**30
 MAX_SHEET_CELLS = 20_000_000

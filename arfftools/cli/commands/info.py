@@ -1,3 +1,7 @@
+from typing import Annotated
+
+from typer import Option
+
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Source
 from arfftools.data.description import describe, describe_columns
@@ -8,13 +12,26 @@ from arfftools.steps.store import is_stored
 GROUP = "look"
 
 
-def info(source: Source, plot: Plot = None, as_json: Json = False) -> None:
+def info(
+    source: Source,
+    attributes: Annotated[
+        str | None,
+        Option(
+            metavar="LIST",
+            help="Show these in full, with every label and the distinct and unique counts: "
+            "first-last for all.",
+        ),
+    ] = None,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
     """Show the rows, and each attribute's statistics or counts.
 
-    Streams in constant memory; --plot holds the data, and draws each attribute's histogram by
-    class. Given a saved filter or model, it describes that.
+    Streams in bounded memory; --plot holds the data, and draws the histograms of up to 60
+    attributes by class. Given a saved filter or model, it describes that.
 
-    Example:
+    Examples:
+      arfftools info ionosphere.arff --attributes 1-3,last
       arfftools info ionosphere.arff --plot histograms.png
     """
     if source.file is not None and is_stored(source.file):
@@ -30,8 +47,11 @@ def info(source: Source, plot: Plot = None, as_json: Json = False) -> None:
         from arfftools.reports.plots.histograms import histograms
 
         data = as_stream(rows := data.collect())
-        canvas.save(histograms(rows), plot)
+        canvas.save(histograms(rows, attributes), plot)
     if as_json:
-        console.report(describe(data))
+        console.report(describe(data, attributes))
+    elif attributes is not None:
+        console.report(info_text(describe(data, attributes), in_full=True))
     else:
-        console.report(info_text(describe_columns(data, shown_columns(data.schema))))
+        shown = shown_columns(data.schema)
+        console.report(info_text(describe_columns(data, shown, count_distinct=False)))
