@@ -9,6 +9,8 @@ from support.twins import SOURCES, assert_as_weka, filtered, names, source_data
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, OptionError, Select
 from arfftools.data.schema import with_attributes
+from arfftools.filters.selection import correlations, tables
+from arfftools.filters.selection.rank import candidates
 from arfftools.steps.base import with_size
 
 EVALUATORS = {"infogain": "InfoGain", "gainratio": "GainRatio", "correlation": "Correlation"}
@@ -136,3 +138,30 @@ def test_refusals():
         Select("chi2").fit(source_data("cpu"))
     with pytest.raises(DataError, match="needs a class"):
         Select().fit(Dataset.from_arrays(np.eye(2)))
+
+
+@pytest.mark.parametrize("gaps", [0, 0.1])
+def test_pairs_of_many_labels_are_measured_as_by_their_tables(gaps):
+    random = np.random.default_rng(0)
+    codes = random.integers(30, size=(60, 5)).astype(float)
+    codes[:, 1:3][random.random((60, 2)) < gaps] = np.nan
+    attributes = [arfftools.Attribute.nominal(f"n{n}", map(str, range(30))) for n in range(5)]
+    data = arfftools.Dataset(arfftools.Schema("r", attributes), codes, random.integers(1, 4, 60))
+    counted = tables.Tables(data, np.arange(4))
+    for index in range(4):
+        whole = counted._measured(tables.symmetric_uncertainty, counted._codes_of(index), 30)
+        np.testing.assert_allclose(counted.uncertainty_with(index), whole, rtol=1e-12)
+
+
+@pytest.mark.parametrize("target", ["class", "x"])
+def test_correlations_by_the_values_equal_those_by_the_cells(target, monkeypatch):
+    data = arfftools.Rows(complete=True).fit_transform(mixed().with_class(target)).to_sparse()
+
+    def figures():
+        found = correlations.Correlations(data, candidates(data.schema), data.weights)
+        return [found.with_class(), found.deviations(), *map(found.with_predictor, range(5))]
+
+    expected = figures()
+    for limit in ("_MOST_CELLS_TO_RANK", "_MOST_CELLS_TO_PAIR", "_CELLS_A_VALUE"):
+        monkeypatch.setattr(correlations, limit, 0)
+    np.testing.assert_allclose(figures(), expected, rtol=1e-10)

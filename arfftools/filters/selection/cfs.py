@@ -67,7 +67,7 @@ def _of_labels(data: Dataset, columns: Indices) -> _Associations:
     tables = Tables(data, columns)
 
     def with_predictor(index: int) -> Floats:
-        found = tables.with_predictor(symmetric_uncertainty, index)
+        found = tables.uncertainty_with(index)
         return np.where(found < NEGLIGIBLE, 1, found)
 
     found = tables.with_class(symmetric_uncertainty)

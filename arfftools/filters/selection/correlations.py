@@ -1,6 +1,8 @@
 """Pearson's correlation of every predictor at once. A nominal is a 0/1 column for each label."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +14,26 @@ from arfftools.data.features import (
     typical_values,
 )
 from arfftools.data.matrix import Floats, Indices, Matrix, ratio
-from arfftools.data.moments import Ranges, times_power_of_2
+from arfftools.data.moments import Moments, Ranges, times_power_of_2
 from arfftools.data.nominals import Indicators, label_counts
 from arfftools.filters.selection.tables import in_order
 
 _CELLS_IN_CACHE = 2**17
+_MOST_CELLS_KEPT = 2**23
+# Sums in Weka's order cost rows x columns. Past these sizes, data that is mostly zeros is summed by
+# its values instead. That rounds otherwise, which can reorder ties; CFS rounds most of it away.
+_MOST_CELLS_TO_RANK, _MOST_CELLS_TO_PAIR = 2**30, 2**22
+_CELLS_A_VALUE = 10
+
+
+class _Part(NamedTuple):
+    """Some of the encoded columns. Sparse ones are never centred."""
+
+    columns: slice
+    cells: Matrix
+    centred: Floats | None
+    sums: Floats
+    squares: Floats  # about the mean
 
 
 class Correlations:
@@ -38,7 +55,8 @@ class Correlations:
 
     def with_class(self) -> Floats:
         """The absolute correlation, averaged over labels by their shares of the rows."""
-        return self._averaged(self._classes, bool(self._class_layout.is_indicator[0]), constant=0)
+        is_nominal = bool(self._class_layout.is_indicator[0])
+        return self._averaged(self._parts(_MOST_CELLS_TO_RANK), self._classes, is_nominal, 0)
 
     def with_predictor(self, index: int) -> Floats:
         """As CFS has it: two nominals go by joint shares, and what is constant is redundant."""
@@ -47,47 +65,82 @@ class Correlations:
             self._layout.dense_part(self._values, part),
             bool(self._is_nominal[index]),
         )
-        found = self._averaged(cells, is_nominal, constant=1, is_joint=is_nominal)
+        parts = self._kept_parts or self._parts(_MOST_CELLS_TO_PAIR)
+        found = self._averaged(parts, cells, is_nominal, constant=1, is_joint=is_nominal)
         return np.where((is_nominal | self._is_nominal) & (found == 0), 1, found)
 
     def deviations(self) -> Floats:
         """A nominal's variance is that of its labels, averaged by their shares."""
         variances = [
-            np.where(self._layout.is_indicator[part], self._mean(cells), 1)
-            * self._mean(np.square(self._centred(cells)))
-            for part, cells in self._parts()
+            np.where(self._layout.is_indicator[part.columns], part.sums / self._total, 1)
+            * (part.squares / self._total)
+            for part in self._parts(_MOST_CELLS_TO_RANK)
         ]
         return np.sqrt(np.bincount(self._layout.sources, np.concatenate(variances)))
 
     def _averaged(
-        self, others: Floats, is_nominal: bool, constant: float, is_joint: bool = False
+        self,
+        parts: Iterable[_Part],
+        others: Floats,
+        is_nominal: bool,
+        constant: float,
+        is_joint: bool = False,
     ) -> Floats:
-        other_counts = self._sum(others)
+        other_counts, centred = self._sum(others), self._centred(others)
+        # With one side near 1, the product of the two sums of squares fits in a float.
+        centred = times_power_of_2(centred, -np.frexp(np.abs(centred).max(axis=0))[1])
+        other_squares, weighted = self._sum(centred * centred), others * self._weights
         terms = []
-        for part, cells in self._parts():
-            found, labels = self._absolute(cells, others, constant), self._layout.is_indicator[part]
+        for part in parts:
+            spreads = np.sqrt(np.outer(part.squares, other_squares))
+            require_no_overflow(spreads)
+            products = self._products(part, centred)
+            found = np.where(spreads == 0, constant, np.abs(ratio(products, spreads)))
+            labels = self._layout.is_indicator[part.columns]
             averages = in_order(found * other_counts) / self._total if is_nominal else found[:, 0]
-            averages[labels] *= self._sum(cells[:, labels])
+            averages[labels] *= part.sums[labels]
             if is_joint:
-                joint_counts = cells[:, labels].T @ (others * self._weights)
-                averages[labels] = in_order(joint_counts * found[labels])
+                averages[labels] = in_order((part.cells[:, labels].T @ weighted) * found[labels])
             terms.append(averages)
         sums = np.bincount(self._layout.sources, np.concatenate(terms))
         return np.asarray(sums / np.where(self._is_nominal, self._total, 1))
 
-    def _absolute(self, cells: Floats, others: Floats, constant: float) -> Floats:
-        cells, others = self._centred(cells), self._centred(others)
-        # With one side near 1, the product of the two sums of squares fits in a float.
-        others = times_power_of_2(others, -np.frexp(np.abs(others).max(axis=0))[1])
-        spreads = np.sqrt(np.outer(self._sum(cells * cells), self._sum(others * others)))
-        require_no_overflow(spreads)
-        products = np.column_stack([self._sum(cells * other[:, None]) for other in others.T])
-        return np.where(spreads == 0, constant, np.abs(ratio(products, spreads)))
+    def _products(self, part: _Part, centred: Floats) -> Floats:
+        """The weighted sums of products about the means, with each of the `centred` columns."""
+        if part.centred is not None:
+            return np.column_stack([self._sum(part.centred * one[:, None]) for one in centred.T])
+        weighted = centred * self._weights if self._is_weighted else centred
+        leftover = np.outer(part.sums / self._total, weighted.sum(axis=0))
+        return np.asarray(part.cells.T @ weighted - leftover)
 
-    def _parts(self) -> Iterator[tuple[slice, Floats]]:
+    def _parts(self, most_dense_cells: int) -> Iterator[_Part]:
         width, rows = len(self._layout.sources), len(self._weights)
-        for part in matrix.row_slices(width, rows, _CELLS_IN_CACHE):
-            yield part, self._layout.dense_part(self._values, part)
+        stored = matrix.stored(self._values).size
+        if width * rows > max(most_dense_cells, _CELLS_A_VALUE * stored):
+            yield from self._sparse_parts
+            return
+        for columns in matrix.row_slices(width, rows, _CELLS_IN_CACHE):
+            cells = self._layout.dense_part(self._values, columns)
+            centred = self._centred(cells)
+            yield _Part(columns, cells, centred, self._sum(cells), self._sum(centred * centred))
+
+    @cached_property
+    def _kept_parts(self) -> list[_Part]:
+        """For `with_predictor`, which is called many times; none if they would be too large."""
+        is_small = len(self._layout.sources) * len(self._weights) <= _MOST_CELLS_KEPT
+        return list(self._parts(_MOST_CELLS_TO_PAIR)) if is_small else []
+
+    @cached_property
+    def _sparse_parts(self) -> list[_Part]:
+        encoded, weights = self._layout.of(matrix.sparse(self._values)), self._weights[:, 0]
+        moments = Moments(encoded.shape[1]).add(encoded, weights)
+        sums, squares = weights @ encoded, np.where(moments.is_constant, 0, moments.scaled_squares)
+        by_column = encoded.tocsc()
+        most_labels = max(int(np.diff(self._layout.starts).max()), self._classes.shape[1])
+        return [
+            _Part(columns, by_column[:, columns], None, sums[columns], squares[columns])
+            for columns in matrix.row_slices(len(sums), most_labels)
+        ]
 
     def _centred(self, cells: Floats) -> Floats:
         is_constant = (cells == cells[0]).all(axis=0)

@@ -15,6 +15,7 @@ from arfftools.data.matrix import Floats, Indices, ratio
 from arfftools.data.nominals import CrossCounter, label_counts
 from arfftools.data.schema import columns_of
 from arfftools.filters.columns import cuts
+from arfftools.support.limits import require_cells
 
 NEGLIGIBLE = 1e-6
 # From tables, indexed by predictor, its label and the other's label, to a figure for each.
@@ -38,10 +39,32 @@ class Tables:
         present, classes = np.unique(class_values(self._data), return_inverse=True)
         return self._measured(measure, classes, len(present))
 
-    def with_predictor(self, measure: Measure, index: int) -> Floats:
+    def uncertainty_with(self, index: int) -> Floats:
+        """Each predictor's symmetric uncertainty with this one."""
         labels = int(self._labels[index])
-        codes = np.nan_to_num(matrix.column(self._codes, index), nan=labels)
-        return self._measured(measure, codes.astype(np.intp), labels)
+        codes = self._codes_of(index)
+        if self._counter.starts[-1] * labels <= len(codes) * len(self._labels):
+            return self._measured(symmetric_uncertainty, codes, labels)
+        # The tables would have more cells than the data has rows, so most would be empty.
+        columns = range(len(self._labels))
+        return np.array([self._uncertainty_of_pair(other, codes, labels) for other in columns])
+
+    def _codes_of(self, index: int) -> Indices:
+        """With the number of labels for what is missing."""
+        codes = np.nan_to_num(matrix.column(self._codes, index), nan=self._labels[index])
+        return codes.astype(np.intp)
+
+    def _uncertainty_of_pair(self, index: int, codes: Indices, labels: int) -> float:
+        lines, line_count, weights = self._codes_of(index), self._labels[index], self._data.weights
+        pairs = lines * (labels + 1) + codes
+        if (lines == line_count).any() or (codes == labels).any():  # gaps go to every cell
+            require_cells(line_count + 1, labels + 1, "counting pairs of labels")
+            table = np.bincount(pairs, weights, (line_count + 1) * (labels + 1))
+            tables = _with_gaps_shared(table.reshape(1, line_count + 1, labels + 1))
+            return float(symmetric_uncertainty(tables)[0])
+        cells = np.unique(pairs, return_inverse=True)[1]
+        counts = (np.bincount(groups, weights)[None] for groups in (cells, lines, codes))
+        return float(_uncertainty(*_entropies_of_counts(*counts))[0])
 
     def _measured(self, measure: Measure, codes: Indices, labels: int) -> Floats:
         counts, figures = self._counter.by(codes, labels + 1), np.empty(len(self._labels))
@@ -67,7 +90,10 @@ def gain_ratio(tables: Floats) -> Floats:
 
 
 def symmetric_uncertainty(tables: Floats) -> Floats:
-    gain, by_line, by_class = _entropies(tables)
+    return _uncertainty(*_entropies(tables))
+
+
+def _uncertainty(gain: Floats, by_line: Floats, by_class: Floats) -> Floats:
     is_constant = np.minimum(np.abs(by_line), np.abs(by_class)) < NEGLIGIBLE
     return np.where(is_constant, 0, 2 * ratio(gain, by_class + by_line))
 
@@ -85,10 +111,15 @@ def in_order(terms: Floats, axis: int = -1) -> Floats:
 
 def _entropies(tables: Floats) -> tuple[Floats, Floats, Floats]:
     """The mutual information, and the entropies of lines and classes; all in nats, times -W."""
-    class_totals = in_order(tables, axis=1)
-    whole, lines = _x_ln_x(in_order(class_totals)), in_order(_x_ln_x(in_order(tables)))
+    return _entropies_of_counts(tables, in_order(tables), in_order(tables, axis=1))
+
+
+def _entropies_of_counts(
+    cells: Floats, line_totals: Floats, class_totals: Floats
+) -> tuple[Floats, Floats, Floats]:
+    whole, lines = _x_ln_x(in_order(class_totals)), in_order(_x_ln_x(line_totals))
     by_class = in_order(_x_ln_x(class_totals)) - whole
-    return by_class - (_over_cells(_x_ln_x(tables)) - lines), lines - whole, by_class
+    return by_class - (_over_cells(_x_ln_x(cells)) - lines), lines - whole, by_class
 
 
 def _with_gaps_shared(tables: Floats) -> Floats:
