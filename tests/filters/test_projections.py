@@ -124,7 +124,8 @@ def test_an_unclear_share_is_refused(variance):
         PCA(variance=variance).fit(blobs(5, 2))
 
 
-def test_sparse_data_never_costs_rows_times_columns(saved):
+def test_sparse_data_never_costs_rows_times_columns(saved, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # each reading thread reserves 40 MB, untouched
     rows, columns = 4000, 20_000  # 640 MB if dense
     values = scipy.sparse.random_array(
         (rows, columns), density=0.001, random_state=np.random.default_rng(0), format="csr"

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -149,10 +150,12 @@ def _is_blurred(spectrum: Spectrum, goal: Goal, sizes: Floats) -> bool:
 
 
 def with_fixed_signs(axes: Floats) -> Floats:
-    """Make each column's largest entry positive; of entries that tie, the first."""
-    sizes = np.abs(axes)
-    leaders = np.argmax(sizes >= sizes.max(axis=0) * (1 - _TIE), axis=0)
-    return np.asarray(axes * np.sign(axes[leaders, np.arange(axes.shape[1])]) + 0.0)
+    """Make each column's largest entry positive; of entries that tie, the first. Works in place."""
+    least = np.maximum(axes.max(axis=0), -axes.min(axis=0)) * (1 - _TIE)
+    leaders = np.argmax((axes >= least) | (axes <= -least), axis=0)
+    axes *= np.sign(axes[leaders, np.arange(axes.shape[1])])
+    axes += 0.0  # no negative zeros
+    return axes
 
 
 def _by_covariance(features: Features, blocks: Iterable[Dataset], goal: Goal) -> Spectrum:
@@ -225,45 +228,75 @@ class PreparedRows:
         )
 
     def transposed_times(self, vectors: Floats) -> Floats:
-        product = np.asarray(self.rows.T @ vectors)
-        product -= np.multiply.outer(self.offset, self.roots @ vectors)
+        product = np.asarray(self.columns @ vectors)
+        if self.offset.any():
+            product -= np.multiply.outer(self.offset, self.roots @ vectors)
         return product
+
+    @cached_property
+    def columns(self) -> Matrix:
+        """The transpose of `rows`. Products with it stay in the cache if the rows are few."""
+        return matrix.sparse(self.rows.T) if matrix.is_sparse(self.rows) else self.rows.T
+
+    def gram_correction(self) -> tuple[Floats, Floats]:
+        """Two thin matrices: the Gram matrix is `rows @ columns` less their product."""
+        overlap = self.rows @ self.offset - self.roots * (self.offset @ self.offset) / 2
+        return np.column_stack([overlap, self.roots]), np.vstack([self.roots, overlap])
 
 
 def _by_gram(prepared: PreparedRows) -> eigen.Eigen:
-    rows, roots, offset = prepared.rows, prepared.roots, prepared.offset
+    rows = prepared.rows
     count, width = rows.shape
     require_cells(_EIGH_COPIES * count, count, "the Gram matrix and its eigenvectors")
     if matrix.is_sparse(rows):
-        gram, transposed = np.empty((count, count)), matrix.sparse(rows.T)
+        gram = np.empty((count, count))
         for part in matrix.row_slices(count, count):
-            gram[part] = (rows[part] @ transposed).toarray()
-        overlap = rows @ offset - roots * (offset @ offset) / 2
-        gram -= np.column_stack([overlap, roots]) @ np.vstack([roots, overlap])
+            gram[part] = (rows[part] @ prepared.columns).toarray()
+        gram -= np.matmul(*prepared.gram_correction())
     else:
         gram = rows @ rows.T
-    eigenvalues, vectors = eigen.of_products(gram, max(count, width))
+    return _from_gram(eigen.of_products(gram, max(count, width)), prepared)
+
+
+def _from_gram(of_gram: eigen.Eigen, prepared: PreparedRows) -> eigen.Eigen:
+    eigenvalues, vectors = of_gram
 
     def axes(wanted: int) -> Floats:
-        require_cells(width, wanted, "the components")
+        require_cells(prepared.rows.shape[1], wanted, "the components")
         return prepared.transposed_times(vectors(wanted) / np.sqrt(eigenvalues[:wanted]))
 
     return eigen.Eigen(eigenvalues, axes)
 
 
+def _gram_product(prepared: PreparedRows) -> Callable[[Floats], Floats]:
+    """Multiplying a vector by the Gram matrix, which is never formed."""
+    columns, diagonal = prepared.columns, np.zeros(len(prepared.roots))
+    if matrix.is_sparse(columns):
+        # Most words of a text collection are in one row only, and add only to the diagonal.
+        is_shared = np.diff(columns.indptr) > 1
+        lone, columns = columns[~is_shared], columns[is_shared]
+        diagonal = matrix.column_sums(lone, lone.data**2)
+    rows, (left, right) = columns.T, prepared.gram_correction()
+    return lambda vector: rows @ (columns @ vector) + diagonal * vector - left @ (right @ vector)
+
+
 def _by_iteration(prepared: PreparedRows, goal: Goal, most: int) -> Spectrum | None:
     """Lanczos iteration; None if more than `most` components turn out to be needed."""
-    from scipy.sparse.linalg import LinearOperator, svds
+    from scipy.sparse.linalg import LinearOperator, eigsh
 
-    shape = prepared.rows.shape
-    forward, back = prepared.times, prepared.transposed_times
-    operator = LinearOperator(shape, forward, back, forward, np.float64, back)
-    start = np.random.default_rng(0).standard_normal(min(shape))
+    def covariance_product(vector: Floats) -> Floats:
+        return prepared.transposed_times(prepared.times(vector))
+
+    count, width = prepared.rows.shape
+    order, is_gram = min(count, width), count < width
+    product = _gram_product(prepared) if is_gram else covariance_product
+    operator = LinearOperator((order, order), product, dtype=np.float64)
+    start = np.random.default_rng(0).standard_normal(order)
     wanted = goal.dim or min(_FIRST_GUESS, most)
     while 0 < wanted <= most:
-        require_cells(max(shape), _EIGH_COPIES * wanted, "the components")
-        _, singular, right = svds(operator, wanted, v0=start, return_singular_vectors="vh")
-        found = eigen.Eigen.of(singular**2, right.T, max(shape))
+        require_cells(width + _EIGH_COPIES * order, wanted, "the components")
+        found = eigen.Eigen.of(*eigsh(operator, wanted, v0=start), max(count, width))
+        found = _from_gram(found, prepared) if is_gram else found
         spectrum = Spectrum(prepared.preparation, *found)
         if goal.dim or spectrum.count_for(goal.percent) <= len(found.values):
             return spectrum
