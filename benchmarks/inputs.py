@@ -81,6 +81,16 @@ def few_words(rows, columns, each):
     return Dataset.from_arrays(counts, np.where(classes, "yes", "no"))
 
 
+def many_labels(labels, rows=3000, columns=20):
+    """Nominals with this many labels each. The first one hints at the class."""
+    random = np.random.default_rng(SEED)
+    codes = random.integers(labels, size=(rows, columns))
+    classes = codes[:, 0] + random.integers(labels, size=rows) > labels
+    attributes = [Attribute.nominal(f"n{n}", map(str, range(labels))) for n in range(columns)]
+    schema = Schema("labels", (*attributes, Attribute.nominal("class", ["no", "yes"])))
+    return Dataset(schema, np.column_stack([codes, classes]), np.ones(rows))
+
+
 def wide(rows, columns=WIDE_COLUMNS, draws=172):
     """Counts of words by Zipf's law, in shuffled columns: about 130 different ones a row."""
     random = np.random.default_rng(SEED)
@@ -155,6 +165,8 @@ def makers(folder, share):
             pruned().take(slice(None, None, 1 if share == 1 else 3)), path
         ),
         "few-words.arff": rows_of(lambda: few_words(2000, 30_000, 33)),
+        **{f"labels-{n}.arff": rows_of(functools.partial(many_labels, n)) for n in (100, 1000)},
+        **{f"columns-{n}.arff": rows_of(functools.partial(dense, 3000, n)) for n in (100, 1000)},
         "wide.libsvm": rows_of(lambda: wide(20_000)),
         "long-wide.libsvm": lambda path: path.write_bytes(
             (folder / "wide.libsvm").read_bytes() * WIDE_REPEATS

@@ -10,7 +10,7 @@ import inputs
 import numpy as np
 import threadpoolctl
 from bench import finished, weka_correct
-from measure import FAST_PEER, INNER, OURS, PEER, PYTHON, WEKA, Command
+from measure import FAST_PEER, INNER, OURS, PEER, PYTHON, WEKA, WIDE_PEER, Command
 from numpy.testing import assert_allclose, assert_equal
 
 import arfftools
@@ -110,6 +110,60 @@ def pca(bench):
     bench.speed("The same", ours, "That, with polars to write", fast)
     found, theirs = np.abs(bench.values("ours.arff")), np.abs(bench.values("peer.arff"))
     assert_allclose(found, theirs * (1 - 1 / len(found)) ** 0.5, atol=1e-6)
+
+
+def _distance_error(rows, reduced, pairs=5000):
+    """How far off the distances between sampled rows are, on average."""
+    first, second = np.random.default_rng(0).integers(rows.shape[0], size=(2, pairs))
+    first, second = first[first != second], second[first != second]
+    true = np.sqrt((rows[first] - rows[second]).power(2).sum(axis=1))
+    return np.abs(np.linalg.norm(reduced[first] - reduced[second], axis=1) / true - 1).mean()
+
+
+@job
+def wide_rp(bench):
+    command = "rp --dim 500 --matrix hashed"
+    ours, peer, longer = bench.race(
+        Command(f"{OURS} {command} wide.libsvm -o ours.csv", 5),
+        Command(f"{WIDE_PEER} rp wide.libsvm 500", 3),
+        Command(f"{OURS} {command} long-wide.libsvm --to csv > /dev/null"),
+    )
+    rival = "scikit-learn's SparseRandomProjection, with polars to write"
+    bench.speed(f"`{command}`, 20,000 × 1.4 million", ours, rival, peer, at_least=2, megabytes=250)
+    bench.growth(f"`{command}`, on 26 MB and 260 MB", ours, longer, inputs.WIDE_REPEATS, 250)
+    if finished(ours, peer, longer):
+        rows = arfftools.read(bench.folder / "wide.libsvm").values[:, :-1]
+        error, theirs = (_distance_error(rows, bench.values(f)) for f in ("ours.csv", "peer.csv"))
+        print(f"distances are off by {error:.1%}, and the peer's by {theirs:.1%}")
+        assert error < 0.03
+        assert longer.megabytes < 1.1 * ours.megabytes
+
+
+@job
+def wide_pca(bench):
+    command = "pca --no-center --dim 50"
+    ours, peer = bench.race(
+        Command(f"{OURS} {command} wide.libsvm -o ours.csv", 3),
+        Command(f"{WIDE_PEER} lsi wide.libsvm 50"),
+    )
+    title, rival = f"`{command}`, 20,000 × 1.4 million", "scikit-learn's TruncatedSVD"
+    bench.speed(title, ours, rival, peer, at_least=2, megabytes=round(peer.megabytes))
+    if finished(ours, peer):
+        # The peer's is randomised, so its components hold a little less than the exact ones.
+        found, theirs = (np.square(bench.values(f)).sum() for f in ("ours.csv", "peer.csv"))
+        assert theirs <= found < 1.01 * theirs
+
+
+@job
+def many_labels(bench):
+    for command, what in [
+        ("pca --dim 20", "labels"),
+        ("select --by cfs", "labels"),
+        ("select --by cfs", "columns"),
+    ]:
+        files = (f"{what}-100.arff", f"{what}-1000.arff")
+        small, large = bench.race(*(Command(f"{OURS} {command} {f} > /dev/null", 3) for f in files))
+        bench.growth(f"`{command}`, 3,000 rows of 100 and 1,000 {what}", small, large, 10)
 
 
 @job

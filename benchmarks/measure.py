@@ -19,6 +19,7 @@ PYTHON = shlex.quote(sys.executable)
 PEER, FAST_PEER, INNER = (
     f"{PYTHON} {shlex.quote(str(HERE / name))}" for name in ("peer.py", "fast_peer.py", "inner.py")
 )
+WIDE_PEER = f"{PYTHON} {shlex.quote(str(HERE / 'wide_peer.py'))}"
 _TIMED_OUT = 124
 
 
