@@ -1,7 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False
 # mypy: allow-untyped-decorators
-"""The number formatter: a matrix in, lines of text out, without the GIL. Compiled where possible.
+"""The number formatter: a matrix in, rows of text out, without the GIL. Compiled where possible.
 
 A number gets the fewest digits that read back as it, as from `repr`. They are found by Schubfach
 (Giulietti 2020, "The Schubfach way to render doubles"). The functions that take `text` and `at`
@@ -24,7 +24,7 @@ def _leading_bits(power: int) -> tuple[int, int]:
     size = 10 ** abs(power)
     length = size.bit_length()
     leading = (size << 126) >> length if power <= 0 else (1 << (125 + length)) // size
-    return divmod(leading + 1, _LOW_63 + 1)
+    return (leading + 1) >> 63, (leading + 1) & _LOW_63
 
 
 # A double's last digit stands for one of the 617 powers of ten from this one up.
@@ -35,16 +35,17 @@ _POWER_BITS = cython.declare(
 _TENS = cython.declare(cython.ulonglong[19], [int("1" + "0" * n) for n in range(19)])
 _PAIRS = cython.declare(cython.uchar[200], list(b"%02d" * 100 % tuple(range(100))))
 
-# The bytes, as numbers so that C sees constants: 10 LF, 43 +, 45 -, 46 ., 48 zero, 101 e.
+# The bytes, as numbers so that C sees constants: 43 +, 45 -, 46 ., 48 zero, 101 e.
 
 
-def lines(
+def rows(
     values: cython.const[cython.double][:, :],  # type: ignore[valid-type]
     bits: cython.const[cython.ulonglong][:, :],  # type: ignore[valid-type]
+    ends: cython.Py_ssize_t[::1],
     missing: bytes,
     delimiter: cython.uchar,
-) -> bytes:
-    """The rows of `values`, of which `bits` is a view, with line ends between them."""
+) -> list[bytes]:
+    """The text of each row of `values`, of which `bits` is a view. `ends` is room to work in."""
     held = bytearray(values.shape[0] * values.shape[1] * (max(_LONGEST_NUMBER, len(missing)) + 1))
     text: cython.p_uchar = held
     gap: cython.p_uchar = missing
@@ -53,6 +54,7 @@ def lines(
     row: cython.Py_ssize_t
     column: cython.Py_ssize_t
     value: cython.double
+    ends[0] = 0
     with cython.nogil:
         for row in range(values.shape[0]):
             for column in range(values.shape[1]):
@@ -63,8 +65,8 @@ def lines(
                     at = _word(text, at, gap, gap_length)
                 text[at] = delimiter
                 at += 1
-            text[at - 1] = 10
-    return bytes(text[: at - 1])
+            ends[row + 1] = at
+    return [bytes(text[ends[row] : ends[row + 1] - 1]) for row in range(values.shape[0])]
 
 
 @cython.cfunc

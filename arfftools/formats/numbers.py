@@ -7,7 +7,6 @@ from arfftools.formats import _formatter
 from arfftools.support.checks import whole_number
 
 _MAX_DECIMALS = 15
-_LONG_ROW = 32  # from this many numbers on, seeking each row's end is faster than `split`
 _ALWAYS_WHOLE = 2.0**53
 
 
@@ -32,26 +31,19 @@ def format_rows(
     if not len(values):
         return []
     values = np.asarray(rounded(values, decimals), dtype=float)
-    text = (_lines if _formatter.COMPILED else _lines_by_orjson)(values, missing, delimiter)
-    if values.shape[1] < _LONG_ROW:
-        return text.split(b"\n")
-    rows, start = [], 0
-    while (end := text.find(b"\n", start)) >= 0:
-        rows.append(text[start:end])
-        start = end + 1
-    return [*rows, text[start:]]
+    return (_rows if _formatter.COMPILED else _rows_by_orjson)(values, missing, delimiter)
 
 
 def format_each(values: Floats, decimals: int | None = None) -> list[bytes]:
     return format_rows(values[:, None], decimals)
 
 
-def _lines(values: Floats, missing: bytes, delimiter: bytes) -> bytes:
-    """The rows with line ends between them. Other threads run meanwhile."""
-    return _formatter.lines(values.data, values.view(np.uint64).data, missing, ord(delimiter))
+def _rows(values: Floats, missing: bytes, delimiter: bytes) -> list[bytes]:
+    bits, ends = values.view(np.uint64), np.empty(len(values) + 1, np.intp)
+    return _formatter.rows(values.data, bits.data, ends.data, missing, ord(delimiter))
 
 
-def _lines_by_orjson(values: Floats, missing: bytes, delimiter: bytes) -> bytes:
+def _rows_by_orjson(values: Floats, missing: bytes, delimiter: bytes) -> list[bytes]:
     """The same text. orjson holds the GIL, but is far faster than the formatter as plain Python."""
     import orjson
 
@@ -61,4 +53,4 @@ def _lines_by_orjson(values: Floats, missing: bytes, delimiter: bytes) -> bytes:
     if len(odd):  # orjson writes null for each of them
         words = np.where(odd > 0, b"Infinity", np.where(odd < 0, b"-Infinity", missing))
         text = text.replace(b"null", b"%b") % tuple(words.tolist())
-    return text[2:-2].replace(b"],[", b"\n").replace(b",", delimiter)
+    return text[2:-2].replace(b",", delimiter).split(b"]%b[" % delimiter)

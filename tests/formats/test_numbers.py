@@ -52,7 +52,7 @@ def test_the_formatter_stays_in_bounds_as_plain_python(monkeypatch):
     spec.loader.exec_module(plain := importlib.util.module_from_spec(spec))
     monkeypatch.setattr(numbers, "_formatter", plain)
     for number in [*awkward_numbers(300)[::3].tolist(), -1.2345678901234568e-5]:
-        assert numbers._lines(np.array([[number]]), b"?", b",").decode() == expected(number)
+        assert numbers._rows(np.array([[number]]), b"?", b",") == [expected(number).encode()]
 
 
 @pytest.mark.parametrize("is_compiled", {_formatter.COMPILED, False})
