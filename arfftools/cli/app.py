@@ -15,7 +15,7 @@ from arfftools.cli import catalogue, console
 from arfftools.cli.parameters import with_fields_as_options
 from arfftools.recipes.table import CLASSIFIERS, META
 from arfftools.support.errors import ArffToolsError, OptionError, quoted
-from arfftools.support.parallel import has_unfinished_work
+from arfftools.support.parallel import has_unfinished_work, own_process
 
 BAD_DATA, BAD_USAGE, SIGNALLED = 1, 2, 128
 _ONLY_ONCE = {"LIST": ", with commas between its values", "RECIPE": ", with | between its steps"}
@@ -86,6 +86,7 @@ def run() -> NoReturn:
     app = build(arguments[:1] if arguments[:1] and arguments[0] in names else names)
     gc.freeze()
     gc.enable()
+    own_process()
     console.install()
     for name in ("SIGTERM", "SIGHUP"):  # as an exception, so that a draft file is removed
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:

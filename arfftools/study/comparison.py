@@ -22,6 +22,7 @@ from arfftools.recipes.candidates import (
     paired,
 )
 from arfftools.recipes.pipeline import Pipeline, fit_through, plain_recipes, with_class_for
+from arfftools.steps.base import preload
 from arfftools.study.folds import Failure, FoldScore, fold_tasks, metric_key
 from arfftools.study.running.workers import (
     gathered,
@@ -139,6 +140,8 @@ def compare(
     plan, whole, usable = _checked(plan, datasets, as_recipes(recipes), unusable)
     planned = len(usable) * len(whole) * plan.repeats * (folds or 1)
     require_few_enough(planned)
+    for recipe in whole:
+        preload(recipe)  # once, for forked workers to share
     with workers_for(jobs, scheduler) as workers, opened(out_dir, _LAYOUT) as folder:
         if out_dir is not None:
             _claim(folder, usable, whole, plan)

@@ -1,5 +1,6 @@
 """Options, each declared once on a dataclass field. Flags, help, checks and text come from it."""
 
+import functools
 import inspect
 import shlex
 from collections.abc import Callable, Collection, Mapping
@@ -57,7 +58,13 @@ class Declared(NamedTuple):
         return self.flag.replace("--", "--no-", 1)
 
 
-def declared_options(step_class: Any) -> list[Declared]:
+def declared_options(options: Any) -> tuple[Declared, ...]:
+    """Of a dataclass, or of an instance of one."""
+    return _declared_by(options if isinstance(options, type) else type(options))
+
+
+@functools.cache
+def _declared_by(step_class: Any) -> tuple[Declared, ...]:
     found = []
     for entry in fields(step_class):
         notes = getattr(entry.type, "__metadata__", ())
@@ -67,7 +74,7 @@ def declared_options(step_class: Any) -> list[Declared]:
             kind = kinds.pop() if kinds in ({bool}, {int}, {float}) else str
             flag = option.flag or "--" + entry.name.replace("_", "-")
             found.append(Declared(entry.name, flag, kind, entry.default, option))
-    return found
+    return tuple(found)
 
 
 def check_declared(step: Any) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +16,18 @@ _Result = TypeVar("_Result")
 _SIGNAL_SECONDS = 0.1  # on Windows, an endless wait cannot be interrupted
 _IS_WORKER = ContextVar("is_worker", default=False)
 _UNFINISHED: set[object] = set()
+_owns_process = False
+
+
+def own_process() -> None:
+    """The command line says so: no other program's threads, locks or JVM are in this process."""
+    global _owns_process
+    _owns_process = True
+
+
+def may_fork() -> bool:
+    """Windows cannot fork, and macOS's own libraries do not survive it."""
+    return _owns_process and sys.platform == "linux"
 
 
 def has_unfinished_work() -> bool:

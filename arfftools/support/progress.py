@@ -13,7 +13,7 @@ Display = Callable[[str, int | None], AbstractContextManager[Advance]]
 _display: Display | None = None
 
 
-def show_with(display: Display) -> None:
+def show_with(display: Display | None) -> None:
     global _display
     _display = display
 

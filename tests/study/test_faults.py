@@ -50,12 +50,20 @@ def test_a_failed_write_names_its_file(cli):
 def test_a_killed_worker_gets_one_line(cli):
     with long_study(cli, jobs=2) as study:
         lists = Path(f"/proc/{study.pid}/task").glob("*/children")
-        children = [child for path in lists for child in path.read_text().split()]
-        workers = [c for c in children if "LokyProcess" in Path(f"/proc/{c}/cmdline").read_text()]
+        workers = [child for path in lists for child in path.read_text().split()]
         os.kill(int(workers[0]), signal.SIGKILL)
         (line,) = study.communicate(timeout=60)[1].splitlines()
     assert study.returncode == 1
     assert "a worker process was killed" in line
+
+
+@needs_posix
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_study_takes_its_workers_along_in_silence(cli, number):
+    with long_study(cli, jobs=2) as study:
+        study.send_signal(number)
+        assert study.communicate(timeout=60)[1].strip() == ""  # a worker would hold it open
+    assert study.returncode == 128 + number
 
 
 def test_libraries_that_load_late_keep_to_one_thread_too():

@@ -5,11 +5,12 @@ import importlib
 import itertools
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
@@ -23,7 +24,7 @@ from arfftools.study.storage.folder import Folder
 from arfftools.support import progress
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import ArffToolsError, OptionError, counted, note
-from arfftools.support.parallel import cores
+from arfftools.support.parallel import cores, may_fork
 
 MAX_TRIALS = 1_000_000
 _MOST_JOBS = 1024
@@ -40,6 +41,8 @@ class Task(NamedTuple):
 Batches = Generator[Sequence[Any], None, None]
 # Gives each task's trials as it finishes.
 Workers = Callable[[Sequence[Dataset], Sequence[Task]], Batches]
+
+_inherited: list[Callable[[], Sequence[Any]]] = []  # in a forked worker, all the tasks
 
 
 def require_few_enough(trials: int) -> None:
@@ -79,24 +82,57 @@ def _run_locally(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task]) 
     if min(jobs, len(tasks)) <= 1:
         yield from (task.work(datasets[task.source]) for task in tasks)
         return
-    from joblib import Parallel, delayed, parallel_config
-
     # Processes, not threads: waiting for the GIL would be counted in the times that we report.
-    with parallel_config("loky", inner_max_num_threads=1):
-        parallel = Parallel(
-            min(jobs, len(tasks)),
-            return_as="generator_unordered",
-            batch_size=1,
-            initializer=_end_with,
-            initargs=(os.getpid(),),
-        )
+    run = _run_in_forks if may_fork() else _run_in_new_processes
     try:
-        yield from parallel(delayed(task.work)(datasets[task.source]) for task in tasks)
+        yield from run(min(jobs, len(tasks)), datasets, tasks)
     except BrokenExecutor:
         raise ArffToolsError(
             "a worker process was killed, perhaps for memory; run the command again, with fewer "
             "--jobs if need be"
         ) from None
+
+
+def _run_in_new_processes(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task]) -> Batches:
+    from joblib import Parallel, delayed, parallel_config
+
+    with parallel_config("loky", inner_max_num_threads=1):
+        parallel = Parallel(
+            jobs,
+            return_as="generator_unordered",
+            batch_size=1,
+            initializer=_end_with,
+            initargs=(os.getpid(),),
+        )
+    yield from parallel(delayed(task.work)(datasets[task.source]) for task in tasks)
+
+
+def _run_in_forks(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task]) -> Batches:
+    """A fork has the libraries and the data already, where a new process takes a second."""
+    calls = [partial(task.work, datasets[task.source]) for task in tasks]
+    context = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(jobs, context, _start_fork, (os.getpid(), calls)) as pool:
+        try:
+            for done in as_completed([pool.submit(_run_inherited, n) for n in range(len(calls))]):
+                yield done.result()
+        except BaseException:
+            for worker in multiprocessing.active_children():  # or their tasks would be waited for
+                worker.kill()
+            raise
+
+
+def _start_fork(study_process: int, calls: list[Callable[[], Sequence[Any]]]) -> None:
+    """The terminal and its signals are left to the study, and the other cores to other workers."""
+    _inherited[:] = calls
+    progress.show_with(None)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.environ["OMP_NUM_THREADS"] = "1"
+    _end_with(study_process)
+
+
+def _run_inherited(number: int) -> Sequence[Any]:
+    return _inherited[number]()
 
 
 def _end_with(study_process: int) -> None:
