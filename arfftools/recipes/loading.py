@@ -36,12 +36,12 @@ def load_model(source: files.Location) -> Pipeline:
 
 
 def load_steps(source: files.Location, wanted: str) -> Pipeline:
-    stored = store.unpack(source, wanted)
+    records, is_verified = store.unpack(source, wanted)
     # A checksum verifies the arrays. Without one, their shapes and types can only be tried.
-    signs_of_damage = OptionError if stored.is_verified else (IndexError, TypeError, ValueError)
+    signs_of_damage = OptionError if is_verified else (IndexError, TypeError, ValueError)
     try:
-        steps = list(map(_restored, stored.records))
-        if not stored.is_verified:
+        steps = list(map(_restored, records))
+        if not is_verified:
             _try_on_an_empty_row(steps[0])
     except signs_of_damage as error:
         raise store.damaged(source, wanted, str(error).partition("\n")[0]) from None

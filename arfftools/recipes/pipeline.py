@@ -29,7 +29,7 @@ from arfftools.steps.base import (
     traits_of,
     unfitted,
 )
-from arfftools.steps.classifier import Classifier, only_regresses
+from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Data, Filter, RowFilter, like
 from arfftools.steps.traits import Traits, in_sequence
 from arfftools.support.errors import ArffToolsError, OptionError, silenced
@@ -193,11 +193,10 @@ def with_class_for(
     """The class as these recipes will predict it, resolved once so that all splits agree."""
     require_dataset(data)
     recipes = plain_recipes(recipes)
-    steps = [step for recipe in recipes for step in recipe.steps]
     target = data.schema.class_attribute
     if target and target.kind != "nominal" and any(_labels_the_class(r, data) for r in recipes):
         data = Pipeline.parse("nominal").fit_transform(data)
-    wants_numbers = any(isinstance(step, Classifier) and only_regresses(step) for step in steps)
+    wants_numbers = any(classifier_of(r) and not traits_of(r).predicts_labels for r in recipes)
     regression = regression or (wants_numbers and is_regression(data))
     return with_scorable_class(data, test, regression=regression)
 

@@ -30,7 +30,6 @@ class Record(NamedTuple):
     learned: dict[str, Any]
     fingerprint: str | None = None  # of a filter's output
     first_row: str | None = None  # a hash by which a filter knows its training data
-    is_classifier: bool = False
     in_recipe: bool = False  # a row filter that was saved by a Pipeline
     held: tuple[list[Any], ...] = ()  # the Records of each recipe that it holds
 
@@ -176,10 +175,6 @@ def traits_of(step: Step) -> Traits:
     return step._traits
 
 
-def files_read_by(steps: Iterable[Step]) -> list[str]:
-    return [path for step in steps for path in step._traits.files]
-
-
 def unfitted(step: AnyStep) -> AnyStep:
     return replace(step)
 
@@ -245,7 +240,8 @@ def saved_bytes(step: Step) -> bytes:
     for index in [i for i, record in enumerate(records) if recorded(record.input, RANGES)][1:]:
         schema = with_recorded(records[index].input, RANGES, None)
         records[index] = records[index]._replace(input=schema)
-    return pack(records)
+    predicts = step._traits.predicts_labels or step._traits.predicts_amounts
+    return pack(records, "model" if predicts else "filter")
 
 
 def restored(step_class: type[Step], record: Record) -> Step:

@@ -11,13 +11,13 @@ from arfftools.data import matrix
 from arfftools.data.alignment import Alignment, AllBut, align, without_class
 from arfftools.data.dataset import Dataset, pieces, require_dataset
 from arfftools.data.features import no_predictors, require_finite
-from arfftools.data.labels import class_values, with_scorable_class
+from arfftools.data.labels import class_values, with_known_class, with_scorable_class
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.ranges import TrainingRanges
 from arfftools.data.schema import KINDS, Kind, Schema, predictors_of
 from arfftools.data.stream import Stream
-from arfftools.steps.base import Record, Step, as_fitted, is_fitted, size_of, with_size
+from arfftools.steps.base import Step, as_fitted, is_fitted, size_of, with_size
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import require_cells
@@ -50,7 +50,8 @@ class Classifier(Step, ABC):
     def fit(self, data: Dataset, *, regression: bool = False) -> Self:
         """Learn from the rows that have a class. `regression` takes whole numbers as amounts."""
         with self._fitting() as fresh:
-            data = with_scorable_class(data, regression=regression or only_regresses(self))
+            regression = regression or not self._traits.predicts_labels
+            data = with_scorable_class(data, regression=regression)
             require_target(self, data.schema)
             fresh.input_schema_ = data.schema
             fresh._ranges = TrainingRanges(data.schema)
@@ -58,16 +59,14 @@ class Classifier(Step, ABC):
             fresh._read_header()
             if self._kinds and not len(fresh._columns):
                 raise no_predictors(data.schema, f"{self.name} needs", self._kinds)
-            classes = class_values(data)
-            has_class = ~np.isnan(classes)
-            if not has_class.any():
+            labelled = with_known_class(data)
+            if not len(labelled):
                 raise DataError("no training row has a class")
             require_usable_weights(data.weights)
-            classes = classes[has_class]
+            classes = class_values(labelled)
             if not np.isfinite(classes).all():
                 raise DataError("the class holds infinity; write those values as ?")
             fresh.training_rows_, fresh.prior_ = len(data), prior_of(data)
-            labelled = data if has_class.all() else data.take(has_class)
             fresh._fit(labelled, classes.astype(np.intp) if fresh.labels_ else classes, data)
         return self
 
@@ -156,9 +155,6 @@ class Classifier(Step, ABC):
     def _saved_names(cls) -> tuple[str, ...]:
         return (*cls._learned, "training_rows_", "prior_")
 
-    def _records(self) -> list[Record]:
-        return [record._replace(is_classifier=True) for record in super()._records()]
-
 
 def as_trained(model: Classifier, data: Dataset) -> Dataset:
     """New rows under the training header. What the model does not use may be anything."""
@@ -210,10 +206,6 @@ def softmax(logs: Floats) -> Floats:
 def one_hot(predicted: Indices, label_count: int) -> Floats:
     """Probability 1 for each row's predicted label."""
     return np.asarray(predicted[:, None] == np.arange(label_count), dtype=float)
-
-
-def only_regresses(model: Classifier) -> bool:
-    return not model._traits.predicts_labels
 
 
 def require_target(model: Classifier, schema: Schema) -> None:

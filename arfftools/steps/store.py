@@ -7,7 +7,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Mapping, Set
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -32,15 +32,8 @@ _ATTRIBUTE_KEYS = ("name", "kind", "labels", "date_format", "weight", "mark")
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
-class Stored(NamedTuple):
-    kind: str
-    version: int
-    records: list[Record]
-    is_verified: bool  # by a checksum, which the first saved filters lack
-
-
-def pack(records: list[Record]) -> bytes:
-    kind = "model" if records[-1].is_classifier else "filter"
+def pack(records: list[Record], kind: str) -> bytes:
+    """The bytes of a saved file. `kind` is "filter" or "model"."""
     members: dict[str, bytes] = {}
     entries = [_entry(record, f"{index}/", members) for index, record in enumerate(records)]
     steps = json.loads(json.dumps(entries, default=_plain))
@@ -64,8 +57,8 @@ def is_stored(source: files.Location) -> bool:
     return start.startswith(b"PK") and any(f"{kind}.json".encode() in start for kind in VERSIONS)
 
 
-def unpack(source: files.Location, wanted: str) -> Stored:
-    """`wanted` is what to call the file in a message."""
+def unpack(source: files.Location, wanted: str) -> tuple[list[Record], bool]:
+    """The records, and whether a checksum verified them. Messages call the file `wanted`."""
     members = _members(source, wanted)
     kind = "model" if "model.json" in members else "filter"
     try:  # only the file's own contents are looked at here
@@ -74,12 +67,13 @@ def unpack(source: files.Location, wanted: str) -> Stored:
         if manifest["format"] != f"arfftools-{kind}" or version < 1:
             raise ValueError("another format")
         if version <= VERSIONS[kind]:
-            if (kind, version) == ("filter", 1):
-                return Stored(kind, version, [_record_of_version_1(manifest, members)], False)
+            if (kind, version) == ("filter", 1):  # one step, and no checksum
+                entry = manifest | {"step": manifest["filter"], "first_row": None, "sparse": {}}
+                return [_record(entry, "", members)], False
             if manifest["sha256"] != _checksum(manifest["steps"], members):
                 raise ValueError("altered")
             entries = enumerate(manifest["steps"])
-            return Stored(kind, version, [_record(e, f"{i}/", members) for i, e in entries], True)
+            return [_record(entry, f"{index}/", members) for index, entry in entries], True
     except (EOFError, KeyError, TypeError, ValueError):
         raise damaged(source, wanted) from None
     raise DataError(
@@ -181,13 +175,8 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
     )
 
 
-def _record_of_version_1(manifest: dict[str, Any], members: dict[str, bytes]) -> Record:
-    entry: dict[str, Any] = manifest | {"step": manifest["filter"], "first_row": None, "sparse": {}}
-    return _record(entry, "", members)
-
-
 def _header(schema: Schema) -> dict[str, Any]:
-    """Spelled out, so that a new field of Schema or Attribute cannot change the format unseen."""
+    """The schema as JSON. Keys are listed, so that a new field cannot change the format unseen."""
 
     def entry(attribute: Attribute) -> dict[str, Any]:
         nested = list(map(entry, attribute.attributes))

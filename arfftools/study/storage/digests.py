@@ -12,7 +12,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
 from arfftools.data.schema import predictors_of
 from arfftools.evaluation.dependent_rows import group_codes
-from arfftools.steps.base import Step, files_read_by
+from arfftools.steps.base import Step, traits_of
 
 
 def data_digests(data: Dataset) -> dict[str, str]:
@@ -46,7 +46,7 @@ def _text_digest(data: Dataset) -> str:
 def file_digests(steps: Iterable[Step]) -> dict[str, str]:
     """Of the files that recipes name. Trials are known by recipe text, which has only the names."""
     found = {}
-    for path in files_read_by(steps):
+    for path in (path for step in steps for path in traits_of(step).files):
         digest = hashlib.sha256()
         for member in sorted(Path(path).rglob("*")) if os.path.isdir(path) else [Path(path)]:
             if member.is_file():
