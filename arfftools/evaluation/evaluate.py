@@ -182,7 +182,7 @@ def trained(
     data, steps = splitter.prepared(data), [] if recipe is None else [recipe]
     resolved = with_class_for(steps, data, regression=regression)
     if recipe is None or not classifier_of(recipe):
-        steps.append(Pipeline.parse(default_classifiers(is_regression(resolved)).split(",")[0]))
+        steps.append(default_classifiers(is_regression(resolved))[0])
     model = Pipeline(steps)
     if traits_of(model).tunes:
         require_untrained_on([model], data)

@@ -134,6 +134,11 @@ class Scorer:
         return score if self.measure.is_higher_better else -score
 
 
+def scorer_of(options: Any) -> Scorer:
+    """From a study's settings, a comparison or a step: anything that has a Scorer's fields."""
+    return Scorer(metric=options.metric, positive=options.positive, error_costs=options.error_costs)
+
+
 def default_metric(is_regression: bool) -> str:
     return "correlation" if is_regression else "percent"
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
-from arfftools.evaluation.metrics import METRICS, ErrorCosts, Positive, Scorer
+from arfftools.evaluation.metrics import METRICS, ErrorCosts, Positive, Scorer, scorer_of
 from arfftools.evaluation.scoring import mean_score, outcomes_of
 from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.warnings import warn_if_unranked
@@ -78,8 +78,7 @@ class Choose(Meta):
     def _scorer(self, has_amounts: bool) -> Scorer:
         has_costs = any(traits_of(recipe).error_costs for recipe in self.recipes)
         default = "rmse" if has_amounts else "cost" if has_costs else "percent"
-        scorer = Scorer(metric=self.metric, positive=self.positive, error_costs=self.error_costs)
-        scorer = scorer.resolved(self.recipes, default)
+        scorer = scorer_of(self).resolved(self.recipes, default)
         scorer.require_suits(has_amounts)
         scorer.require_positive_used()
         warn_if_unranked(self.recipes, scorer.measure)

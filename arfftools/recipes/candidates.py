@@ -20,8 +20,8 @@ DEFAULT_CLASSIFIERS = "j48,ib1"
 DEFAULT_REGRESSORS = "linear,ibk:1"
 
 
-def default_classifiers(is_regression: bool) -> str:
-    return DEFAULT_REGRESSORS if is_regression else DEFAULT_CLASSIFIERS
+def default_classifiers(is_regression: bool) -> list[Pipeline]:
+    return as_pipelines(DEFAULT_REGRESSORS if is_regression else DEFAULT_CLASSIFIERS)
 
 
 def as_pipelines(wanted: Candidates, encoding: str = "utf-8") -> list[Pipeline]:
@@ -98,7 +98,7 @@ def ready_to_score(
         raise OptionError("each --recipe ends in a classifier, so --classifier would be left out")
     data = with_class_for([*begun, *named], data, test, regression=regression)
     if classifiers is None:
-        named = as_pipelines(default_classifiers(is_regression(data)))
+        named = default_classifiers(is_regression(data))
     return data, paired(begun, named)
 
 

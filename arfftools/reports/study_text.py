@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from arfftools.evaluation.metrics import scorer_of
 from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.comparison import best_of, choice_command, mean_and_sd, splits_text
 from arfftools.reports.scores import numbered
@@ -14,7 +15,6 @@ from arfftools.study.settings import (
     known_methods,
     method_recipe,
     method_scaling,
-    scorer_of,
     splitter_of,
     unreduced_names,
 )

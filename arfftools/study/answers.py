@@ -5,15 +5,9 @@ import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 
-from arfftools.evaluation.metrics import Metric
+from arfftools.evaluation.metrics import Metric, scorer_of
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.study.settings import (
-    StudySettings,
-    method_recipe,
-    method_scaling,
-    scorer_of,
-    unreduced_names,
-)
+from arfftools.study.settings import StudySettings, method_recipe, method_scaling, unreduced_names
 from arfftools.study.significance import CONFIDENCE, margin
 from arfftools.study.summary import (
     Answer,
@@ -94,11 +88,8 @@ class Adviser:
         row = min(near, key=lambda row: (dim_used(row), -self._merit(row.score or 0)))
         settings, dim = self._settings, dim_used(row)
         own = method_recipe(settings, row.method, dim, settings.seed, row.classifier)
-        recipe = str(
-            Pipeline.parse(
-                " | ".join(filter(None, [settings.recipe, own])), settings.encoding or "utf-8"
-            )
-        )
+        text = f"{settings.recipe} | {own}" if settings.recipe else own
+        recipe = str(Pipeline.parse(text, settings.encoding or "utf-8"))
         return Best(row.method, dim, row.classifier, recipe, row.score or 0.0, self._loss(row))
 
     def _answer(self, classifier: str, method: str) -> Answer | None:

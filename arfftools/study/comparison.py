@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.labels import is_regression
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.metrics import Scorer, default_metric
+from arfftools.evaluation.metrics import default_metric, scorer_of
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
 from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.formats.files import Location
 from arfftools.recipes.candidates import (
     Candidates,
-    as_pipelines,
     as_recipes,
     default_classifiers,
     paired,
@@ -24,11 +23,7 @@ from arfftools.recipes.candidates import (
 from arfftools.recipes.pipeline import Pipeline, fit_through, plain_recipes, with_class_for
 from arfftools.steps.base import preload
 from arfftools.study.folds import Failure, FoldScore, fold_tasks, metric_key
-from arfftools.study.running.workers import (
-    gathered,
-    require_few_enough,
-    workers_for,
-)
+from arfftools.study.running.workers import gathered, require_few_enough, workers_for
 from arfftools.study.significance import CONFIDENCE, mean_of, p_value, sd_of
 from arfftools.study.storage.digests import data_digests, file_digests
 from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, Layout, opened
@@ -85,10 +80,6 @@ def splitter_of(plan: Comparison) -> Splitter:
     return Splitter(
         **{entry.name: getattr(plan, entry.name) for entry in declared_options(Splitter)}
     )
-
-
-def scorer_of(plan: Comparison) -> Scorer:
-    return Scorer(metric=plan.metric, positive=plan.positive, error_costs=plan.error_costs)
 
 
 def compare(
@@ -176,7 +167,7 @@ def _checked(
             next(splitter.splits(resolved))
             usable[name] = resolved
     is_continuous = bool(usable) and all(map(is_regression, usable.values()))
-    whole = paired(begun, as_pipelines(default_classifiers(is_continuous)))
+    whole = paired(begun, default_classifiers(is_continuous))
     scorer = scorer_of(plan).resolved(whole, default_metric(is_continuous))
     scorer.require_positive_used()
     warn_if_unranked(whole, scorer.measure)

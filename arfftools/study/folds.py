@@ -11,10 +11,7 @@ from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.scoring import outcomes_on
 from arfftools.evaluation.splits import Split, Splitter
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.study.running.workers import (
-    Task,
-    on_one_thread,
-)
+from arfftools.study.running.workers import Task, on_one_thread
 from arfftools.support.errors import ArffToolsError, silenced
 
 _FEW_TASKS = 8  # fewer cross-validations than this are dealt out by the fold, to use every core

@@ -1,7 +1,5 @@
 """Looking at the data before a study starts: what would make it fail, or mislead."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from arfftools.data.dataset import Dataset
@@ -12,6 +10,7 @@ from arfftools.data.schema import predictors_of
 from arfftools.data.selection import selection_text
 from arfftools.data.texts import is_free_text
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
+from arfftools.evaluation.metrics import scorer_of
 from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.recipes.pipeline import Pipeline, with_class_for
@@ -22,7 +21,6 @@ from arfftools.study.settings import (
     method_steps,
     named_classifiers,
     resolved,
-    scorer_of,
     splitter_of,
     steps_ahead,
     unreduced_names,
@@ -34,15 +32,10 @@ _RARE_SHARE = 0.25  # of what a class would hold if all were the same size
 _WORDS_IN_A_SENTENCE = 4
 
 
-class Ready(NamedTuple):
-    """`data` has its class resolved. `width` is its number of columns after the recipe."""
-
-    data: Dataset
-    settings: StudySettings
-    width: int
-
-
-def check_and_resolve(given: Dataset, settings: StudySettings, *, is_resumed: bool) -> Ready:
+def check_and_resolve(
+    given: Dataset, settings: StudySettings, *, is_resumed: bool
+) -> tuple[Dataset, StudySettings, int]:
+    """The data with its class resolved, the completed settings, and the columns after --recipe."""
     given = splitter_of(settings).prepared(given)
     ahead = [Pipeline(steps)] if (steps := steps_ahead(settings)) else []
     data = with_class_for(
@@ -71,7 +64,7 @@ def check_and_resolve(given: Dataset, settings: StudySettings, *, is_resumed: bo
     remark_on_leaks(data.schema, ahead, [], "study")
     if settings.metric is None and done.metric == "percent":
         _note_a_rare_class(data)
-    return Ready(data, done, width)
+    return data, done, width
 
 
 def _unused_text(data: Dataset, settings: StudySettings) -> str | None:

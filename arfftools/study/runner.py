@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from arfftools.data.dataset import Dataset
@@ -13,7 +14,7 @@ from arfftools.study.readiness import check_and_resolve
 from arfftools.study.running.workers import Task, gathered, workers_for
 from arfftools.study.settings import StudySettings, unreduced_names
 from arfftools.study.storage.folder import SUMMARY, TRIALS, opened
-from arfftools.study.storage.resuming import LAYOUT, claim, has_metric, holds_a_study
+from arfftools.study.storage.resuming import LAYOUT, claim, has_metric
 from arfftools.study.summary import Answer, Baseline, Best, SummaryRow, dim_used, summarize
 from arfftools.study.trials import Trial, TrialKey, key_of, planned_trials, run_trials
 from arfftools.support.errors import counted, note, warn
@@ -65,7 +66,7 @@ def run_study(
     With `out_dir`, trials are kept there as they finish, and a later call runs only the rest.
     `jobs` is the number of processes (by default, one a core); `scheduler` is a Dask address.
     """
-    is_resumed = out_dir is not None and holds_a_study(out_dir)
+    is_resumed = out_dir is not None and Path(out_dir, LAYOUT.manifest).exists()
     data, settings, width = check_and_resolve(
         data, settings or StudySettings(), is_resumed=is_resumed
     )
@@ -99,10 +100,8 @@ def _tasks(keys: Sequence[TrialKey], settings: StudySettings) -> list[Task]:
 
 
 def _in_table_order(keys: Sequence[TrialKey], settings: StudySettings) -> list[TrialKey]:
-    methods, classifiers = (
-        [*unreduced_names(settings).values(), *settings.methods],
-        settings.classifiers,
-    )
+    methods = [*unreduced_names(settings).values(), *settings.methods]
+    classifiers = settings.classifiers
     return sorted(
         keys, key=lambda s: (methods.index(s.method), s.dim, classifiers.index(s.classifier))
     )

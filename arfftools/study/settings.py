@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 
 from arfftools.data.labels import REGRESSION_HELP
 from arfftools.evaluation import splits
-from arfftools.evaluation.metrics import ErrorCosts, MetricName, Positive, Scorer, default_metric
+from arfftools.evaluation.metrics import ErrorCosts, MetricName, Positive, default_metric, scorer_of
 from arfftools.filters.projections.rp import MATRICES, MATRIX_HELP
 from arfftools.recipes.candidates import as_pipelines, default_classifiers, paired
 from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of, plain_recipes
@@ -219,11 +219,6 @@ def splitter_of(settings: StudySettings) -> splits.Splitter:
     )
 
 
-def scorer_of(settings: StudySettings) -> Scorer:
-    costs = settings.error_costs
-    return Scorer(metric=settings.metric, positive=settings.positive, error_costs=costs)
-
-
 def named_classifiers(settings: StudySettings) -> list[Pipeline]:
     """None, if they were left to the default, which depends on the class."""
     if isinstance(settings.classifiers, _Defaults):
@@ -242,7 +237,7 @@ def resolved(settings: StudySettings, is_regression: bool, width: int) -> StudyS
     if not 0 <= settings.tolerance < math.inf:
         raise OptionError(f"--tolerance takes points, from 0 up, not {settings.tolerance}")
     dims = _default_dims(width) if settings.dims is None else settings.dims
-    classifiers = named_classifiers(settings) or as_pipelines(default_classifiers(is_regression))
+    classifiers = named_classifiers(settings) or default_classifiers(is_regression)
     scorer = scorer_of(settings).resolved(classifiers, default_metric(is_regression))
     scorer.require_suits(is_regression)
     scorer.require_positive_used()

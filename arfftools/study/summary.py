@@ -11,9 +11,9 @@ from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.labels import class_values
 from arfftools.data.schema import only_columns
 from arfftools.evaluation.figures import Tested
-from arfftools.evaluation.metrics import METRICS
+from arfftools.evaluation.metrics import METRICS, scorer_of
 from arfftools.steps.classifier import prior_of
-from arfftools.study.settings import StudySettings, scorer_of, splitter_of
+from arfftools.study.settings import StudySettings, splitter_of
 from arfftools.study.significance import mean_of, sd_of
 from arfftools.study.trials import Trial
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import predictors_of
+from arfftools.evaluation.metrics import METRICS, scorer_of
 from arfftools.evaluation.scoring import outcome_of
 from arfftools.evaluation.splits import Split
 from arfftools.recipes.fitting import Fit, fit_recipe, fit_recipes
@@ -19,18 +20,11 @@ from arfftools.study.settings import (
     method_recipe,
     method_scaling,
     scaling_steps,
-    scorer_of,
     splitter_of,
     steps_ahead,
     unreduced_names,
 )
 from arfftools.support.errors import DataError, silenced
-
-# The fields of a Trial that `figures` gives.
-_FIGURES = (
-    *("percent_correct", "f_measure", "kappa", "macro_f", "auc", "mcc"),
-    *("correlation", "mae", "rmse", "prc", "precision", "recall", "cost"),
-)
 
 
 class TrialKey(NamedTuple):
@@ -172,5 +166,5 @@ def _trial(settings: StudySettings, key: TrialKey, split: Split, fit: Fit) -> Tr
         train_seconds=max(0, fit.train_seconds[-1] - inner_seconds),
         test_seconds=fit.test_seconds[-1],
         correct=found.get("correct", 0),
-        **{name: found.get(name) for name in _FIGURES},
+        **{metric.field: found.get(metric.field) for metric in METRICS.values()},
     )

@@ -3,11 +3,9 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from arfftools.data.dataset import Dataset
-from arfftools.formats.files import Location
 from arfftools.study.methods import FULL, is_unreduced
 from arfftools.study.settings import (
     StudySettings,
@@ -25,12 +23,8 @@ LAYOUT = Layout("study", 3, Trial)
 # These decide which trials there are, or how they are read, but not what any of them scores.
 _MAY_CHANGE = (
     *("dims", "methods", "own_methods", "classifiers", "repeats"),
-    *(
-        "metric",
-        "tolerance",
-        "encoding",
-        "regression",
-    ),  # the data's hash holds the kind of its class
+    *("metric", "tolerance", "encoding"),
+    "regression",  # the data's hash holds the kind of its class
 )
 _METRICS_OF_VERSION_1 = ("percent", "f", "kappa")
 _METRICS_SINCE_VERSION_3 = ("prc", "precision", "recall")
@@ -58,10 +52,6 @@ def claim(folder: Folder, data: Dataset, settings: StudySettings) -> list[Trial]
     described |= folder.with_files(file_digests([*steps_ahead(settings), *steps]))
     folder.start(described, now | {"own_methods": list(own_methods.values())}, trials)
     return trials
-
-
-def holds_a_study(path: Location) -> bool:
-    return Path(path, LAYOUT.manifest).exists()
 
 
 def has_metric(trial: Trial, settings: StudySettings) -> bool:
