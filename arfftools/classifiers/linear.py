@@ -1,6 +1,5 @@
 """Weka's LinearRegression, with its way of coding labels and of dropping columns."""
 
-import math
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -24,7 +23,8 @@ from arfftools.data.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError, OptionError
+from arfftools.support.checks import not_negative
+from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
 from arfftools.support.ordering import weka_order
@@ -32,11 +32,6 @@ from arfftools.support.ordering import weka_order
 _LARGEST_EXPONENT = 1023
 # The time goes as the columns cubed, and with the greedy rule as their fourth power.
 _MOST_COLUMNS = {"m5": 2000, "greedy": 200, "none": 2000}
-
-
-def _check_ridge(value: float, flag: str) -> None:
-    if not 0 <= value < math.inf:
-        raise OptionError(f"{flag} must be 0 or more, not {value}")
 
 
 @dataclass(eq=False)
@@ -51,7 +46,7 @@ class LinearRegression(Classifier):
     """
 
     ridge: Annotated[
-        float, Option("LinearRegression's -R: the penalty.", "X", check=_check_ridge)
+        float, Option("LinearRegression's -R: the penalty.", "X", check=not_negative)
     ] = 1e-8
     selection: Annotated[
         str, Option("Its -S: how to drop columns: m5, greedy or none.", "HOW", _MOST_COLUMNS)
@@ -157,10 +152,8 @@ class LinearRegression(Classifier):
 
     def _model_text(self) -> str:
         table = self._describe()
-        names, weights = (
-            [row["attribute"] for row in table[:-1]],
-            np.array([row["weight"] for row in table]),
-        )
+        names = [row["attribute"] for row in table[:-1]]
+        weights = np.array([row["weight"] for row in table])
         text = linear_text(self._class_name, names, weights)
         if not len(self.errors_):
             return text

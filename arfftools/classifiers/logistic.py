@@ -14,7 +14,7 @@ from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.steps.base import Learned
-from arfftools.steps.classifier import classifier_traits, softmax
+from arfftools.steps.classifier import softmax
 from arfftools.support.checks import positive
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
@@ -36,7 +36,6 @@ class Logistic(OnFeatures):
     ridge: Annotated[float, Option("Logistic's -R: the penalty.", "X", check=positive)] = 1e-8
 
     name = "logistic"
-    _traits = classifier_traits()
     _learned = ("fill_", "present_", "coefficients_", "intercepts_")
     _imports = ("scipy.optimize",)
 

@@ -10,7 +10,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.steps.base import Learned
-from arfftools.steps.classifier import Classifier, classifier_traits, softmax
+from arfftools.steps.classifier import Classifier, softmax
 from arfftools.support.errors import DataError, printable, quoted
 from arfftools.support.limits import require_cells
 
@@ -27,7 +27,6 @@ class NaiveBayesMultinomial(Classifier):
     """
 
     name = "nbm"
-    _traits = classifier_traits()
     _kinds = ("numeric",)
     _learned = ("log_priors_", "log_shares_")
 

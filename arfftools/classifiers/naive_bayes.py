@@ -25,7 +25,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import TOO_SMALL, require_no_overflow
 from arfftools.data.matrix import Floats, Indices
 from arfftools.steps.base import Learned
-from arfftools.steps.classifier import Classifier, classifier_traits, softmax
+from arfftools.steps.classifier import Classifier, softmax
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
@@ -66,7 +66,6 @@ class NaiveBayes(Classifier):
     ] = False
 
     name = "nb"
-    _traits = classifier_traits()
     _learned = ("priors_", "table_", "counts_", "kernels_", "kernel_counts_")
     _imports = ("scipy.special",)
     # For files of release 1.1.0.
@@ -108,10 +107,8 @@ class NaiveBayes(Classifier):
             table, is_number = self.table_[lines], labels < 0
             starts = np.cumsum(_lines(labels)) - _lines(labels)
             # Each cell gets a line of `table`: its label's, or one that is added for its number.
-            places, owners = (
-                starts[:, None] + cells,
-                np.repeat(np.arange(len(labels)), _lines(labels)),
-            )
+            places = starts[:, None] + cells
+            owners = np.repeat(np.arange(len(labels)), _lines(labels))
             if is_number.any():
                 normals = table[starts[is_number, None] + np.arange(len(_NORMAL))]
                 values, columns, added_places = _distinct(cells[is_number], normals[:, 0, :1])
@@ -168,11 +165,8 @@ class NaiveBayes(Classifier):
     def _model_text(self) -> str | None:
         if not len(self.counts_):
             return None
-        ends, estimates, parts = (
-            np.cumsum(_lines(self._label_counts))[:-1],
-            iter(self._estimates),
-            [],
-        )
+        ends = np.cumsum(_lines(self._label_counts))[:-1]
+        estimates, parts = iter(self._estimates), []
         tables = np.split(self.table_, ends), np.split(self.counts_, ends)
         for attribute, table, counts in zip(self._attributes, *tables, strict=True):
             if attribute.kind == "nominal":

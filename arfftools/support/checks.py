@@ -34,6 +34,12 @@ def positive(value: object, option: str) -> float:
     return float(value)
 
 
+def not_negative(value: object, option: str) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise OptionError(f"{option} must be 0 or more, not {value}")
+    return float(value)
+
+
 def finite(value: object, option: str) -> float:
     if not isinstance(value, Real) or not math.isfinite(value):
         raise OptionError(f"{option} must be a finite number, not {value}")

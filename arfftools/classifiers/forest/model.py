@@ -1,6 +1,5 @@
 """RandomForest: its options, and the trees that it holds."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any
@@ -22,10 +21,10 @@ from arfftools.data.features import Features, require_no_overflow
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.texts import format_as_java
-from arfftools.steps.base import Learned, Record
+from arfftools.steps.base import Learned, Record, learned_table
 from arfftools.steps.classifier import Classifier, classifier_traits
-from arfftools.support.checks import whole_number
-from arfftools.support.errors import DataError, OptionError, warn
+from arfftools.support.checks import not_negative, whole_number
+from arfftools.support.errors import DataError, warn
 from arfftools.support.limits import MAX_TREES
 from arfftools.support.options import Option, Seed
 
@@ -40,11 +39,6 @@ _LEAST_DEVIATION = 3e-3
 _LEAST_RELATIVE_DEVIATION = 1e-7
 
 _from_zero = partial(whole_number, least=0)
-
-
-def _not_negative(value: float, flag: str) -> None:
-    if not 0 <= value < math.inf:
-        raise OptionError(f"{flag} must be at least 0, not {value}")
 
 
 @dataclass(eq=False)
@@ -68,7 +62,7 @@ class RandomForest(Classifier):
         int, Option("Its -K: attributes tried at a node; 0 is log2 plus 1.", "N", check=_from_zero)
     ] = 0
     min_leaf: Annotated[
-        float, Option("Its -M: a node needs twice this weight to split.", "X", check=_not_negative)
+        float, Option("Its -M: a node needs twice this weight to split.", "X", check=not_negative)
     ] = 1.0
     max_depth: Annotated[int, Option("Its -depth; 0 is no limit.", "N", check=_from_zero)] = 0
     bag_percent: Annotated[
@@ -77,7 +71,7 @@ class RandomForest(Classifier):
     ] = 100
     min_variance: Annotated[
         float,
-        Option("Its -V: the part of all variance needed to split.", "X", check=_not_negative),
+        Option("Its -V: the part of all variance needed to split.", "X", check=not_negative),
     ] = 0.001
 
     name = "forest"
@@ -151,15 +145,12 @@ class RandomForest(Classifier):
         for depth, tested in enumerate(splits_by_depth(self._nodes, self._label_counts)):
             counts = np.bincount(self._sources[tested], minlength=len(splits))
             splits, depths = splits + counts, depths + depth * counts
-        names = self.schema_.names
-        return [
-            {
-                "attribute": names[i],
-                "splits": int(splits[i]),
-                "mean_depth": float(depths[i] / splits[i]),
-            }
-            for i in np.argsort(-splits, kind="stable")[: np.count_nonzero(splits)]
-        ]
+        used = np.argsort(-splits, kind="stable")[: np.count_nonzero(splits)]
+        return learned_table(
+            attribute=[self.schema_.names[column] for column in used],
+            splits=splits[used].astype(int),
+            mean_depth=depths[used] / splits[used],
+        )
 
     def _model_text(self) -> str | None:
         if self.fill_ is not None:

@@ -1,4 +1,4 @@
-"""Prepare the arrays for the compiled loops, and run them."""
+"""Growing and pruning a tree: by the compiled loops, or for -R on held-out rows."""
 
 import itertools
 from collections.abc import Iterator
@@ -9,8 +9,7 @@ import numpy as np
 
 from arfftools.classifiers.j48 import _grow, _prune
 from arfftools.classifiers.j48.options import J48Options
-from arfftools.classifiers.j48.reduced_error import growing_and_held_out, prune_on
-from arfftools.classifiers.j48.tree import Tree
+from arfftools.classifiers.j48.tree import Tree, majority
 from arfftools.classifiers.trees.runs import sorted_runs
 from arfftools.classifiers.trees.workspace import (
     EPSILON,
@@ -21,7 +20,10 @@ from arfftools.classifiers.trees.workspace import (
 )
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.support.errors import DataError
+from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_cells
+from arfftools.support.ordering import grouped_by_class
 from arfftools.support.progress import note_if_uncompiled
 
 # A nominal with as many labels as this fraction of the rows would inflate the average gain.
@@ -43,10 +45,10 @@ def fit_tree(
     if not options.reduced_error:
         return _grown(rows, label_counts, class_count, options)
     values, classes, weights, all_values = rows
-    kept, held = growing_and_held_out(classes, options.pruning_folds, options.pruning_seed)
+    kept, held = _growing_and_held_out(classes, options.pruning_folds, options.pruning_seed)
     growing = TrainingRows(values[kept], classes[kept], weights[kept], all_values)
     tree = _grown(growing, label_counts, class_count, options)
-    prune_on(tree, values[held], classes[held], weights[held])
+    _prune_on(tree, values[held], classes[held], weights[held])
     return tree
 
 
@@ -76,6 +78,34 @@ def _grown(
     counts[:, present] = present_counts.reshape(len(attributes), len(present))
     labels = label_counts.astype(np.intc)
     return Tree(attributes, thresholds, first_children, counts, labels, options.binary_splits)
+
+
+def _growing_and_held_out(classes: Indices, folds: int, seed: int) -> tuple[Indices, Indices]:
+    """Stratified folds of the rows as they stand. The last is held out, and the rest shuffled."""
+    if folds > len(classes):
+        raise DataError(
+            f"--pruning-folds {folds} needs as many rows with a class, and has {len(classes):,}"
+        )
+    order = grouped_by_class(np.arange(len(classes)), classes.tolist())
+    growing = np.concatenate([order[fold::folds] for fold in range(folds - 1)])
+    return growing[JavaRandom(seed).shuffled(len(growing))], order[folds - 1 :: folds]
+
+
+def _prune_on(tree: Tree, values: Matrix, classes: Indices, weights: Floats) -> None:
+    """Make a leaf, in place, of each node whose subtree saves no error on these rows."""
+    reaching = np.zeros_like(tree.counts)  # by node and class
+    for rows, nodes, fractions in tree.destinations(values):
+        np.add.at(reaching, (nodes, classes[rows]), weights[rows] * fractions)
+    errors = np.zeros(len(reaching))
+    for node in reversed(tree.nodes()):  # children first
+        answer, children = majority(tree.counts[node].tolist()), tree.children(node)
+        # Rows bound for an empty branch end here.
+        as_tree = reaching[node].sum() - reaching[node, answer] + errors[children].sum()
+        reaching[node] += reaching[children].sum(axis=0)
+        as_leaf = reaching[node].sum() - reaching[node, answer]
+        if as_tree > as_leaf - EPSILON:
+            tree.attributes[node] = LEAF
+        errors[node] = as_leaf if tree.attributes[node] == LEAF else as_tree
 
 
 def _lower_to_seen_values(

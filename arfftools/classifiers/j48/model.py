@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arfftools.classifiers.j48.fitting import TrainingRows, fit_tree
-from arfftools.classifiers.j48.options import J48Options, check_together
+from arfftools.classifiers.j48.options import J48Options
 from arfftools.classifiers.j48.text import NodeText, outline, tree_dot, tree_text
 from arfftools.classifiers.j48.tree import Tree
 from arfftools.data.dataset import Dataset
@@ -41,9 +41,6 @@ class J48(J48Options, Classifier):
     def to_dot(self) -> str:
         """The tree in Graphviz's language."""
         return tree_dot(outline_of(self))
-
-    def _check_options(self) -> None:
-        check_together(self)
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
         values = self._values(data)

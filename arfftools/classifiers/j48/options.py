@@ -36,14 +36,15 @@ class J48Options:
         int, Option("J48's -Q: shuffles the rows that are not held out.", "N", check=random_seed)
     ] = 1
 
-
-def check_together(options: J48Options) -> None:
-    """Refuse an option that another makes idle, as Weka does."""
-    if options.unpruned and (options.reduced_error or not options.raising):
-        other = "--reduced-error" if options.reduced_error else "--no-raising"
-        raise OptionError(f"{other} is a way of pruning, so it does not go with --unpruned")
-    if options.reduced_error and options.confidence != J48Options.confidence:
-        raise OptionError("--reduced-error prunes on held-out rows, so it takes no --confidence")
-    defaults = (J48Options.pruning_folds, J48Options.pruning_seed)
-    if not options.reduced_error and (options.pruning_folds, options.pruning_seed) != defaults:
-        raise OptionError("--pruning-folds and --pruning-seed need --reduced-error")
+    def _check_options(self) -> None:
+        """Refuse an option that another makes idle, as Weka does."""
+        if self.unpruned and (self.reduced_error or not self.raising):
+            other = "--reduced-error" if self.reduced_error else "--no-raising"
+            raise OptionError(f"{other} is a way of pruning, so it does not go with --unpruned")
+        if self.reduced_error and self.confidence != J48Options.confidence:
+            raise OptionError(
+                "--reduced-error prunes on held-out rows, so it takes no --confidence"
+            )
+        defaults = (J48Options.pruning_folds, J48Options.pruning_seed)
+        if not self.reduced_error and (self.pruning_folds, self.pruning_seed) != defaults:
+            raise OptionError("--pruning-folds and --pruning-seed need --reduced-error")
