@@ -9,7 +9,7 @@ from typing import cast
 from arfftools.cli import commands
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import SavingSink, Sink
-from arfftools.recipes.table import CLASSIFIERS, FILTERS, META, STEPS, step_class
+from arfftools.recipes.table import FILTERS, STEPS, step_class
 from arfftools.steps.filter import Filter, RowFilter
 from arfftools.support.errors import OptionError
 
@@ -37,12 +37,8 @@ def command_names() -> list[str]:
 
 
 def group_of(name: str) -> str:
-    if name in CLASSIFIERS:
-        return "classifiers"
-    if name in META:
-        return "meta"
     if name in STEPS:
-        return STEPS[name].split(".")[1]
+        return STEPS[name].removeprefix("filters.").partition(".")[0]
     return str(pkgutil.resolve_name(f"{commands.__name__}.{name}:GROUP"))
 
 

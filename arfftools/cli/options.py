@@ -108,11 +108,13 @@ class Source:
             raise OptionError("name an input file, or pipe data in")
         return files.STANDARD if self.file is None else self.file
 
-    def stream(self) -> Stream:
-        request = ReadRequest(
+    def request(self) -> ReadRequest:
+        return ReadRequest(
             self.location, self.from_format, self.class_attribute, self.encoding, self.id_attributes
         )
-        return read_converted(request)
+
+    def stream(self) -> Stream:
+        return read_converted(self.request())
 
     def with_group(self, group: str | None) -> "Source":
         """A group is read as an id is: exactly as written."""

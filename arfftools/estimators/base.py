@@ -22,6 +22,7 @@ from arfftools.data.dataset import Dataset, is_missing
 from arfftools.data.frames import from_series, label_text
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema
+from arfftools.steps.base import every_step
 from arfftools.support.errors import OptionError
 
 Columns = Sequence[int | str] | None
@@ -143,16 +144,13 @@ class Transformer(TransformerMixin, Estimator):  # type: ignore[misc]
     def get_feature_names_out(self, input_features: Any = None) -> Objects:
         """The names that the command gives the new columns, such as PC1 or a column's own."""
         given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
-        schema = self._output_schema()
+        last: Any = list(every_step(self.filter_))[-1]  # a Recipe holds several filters
+        schema = last.output_schema_
         names = [schema.names[column] for column in features_of(schema)]
         if not hasattr(self, "feature_names_in_"):
             known = dict(zip(self._schema.names, map(str, given), strict=False))
             names = [_DEFAULT_NAME.sub(lambda x: known.get(x[0], x[0]), name) for name in names]
         return matrix.objects(names)
-
-    def _output_schema(self) -> Schema:
-        schema: Schema = self.filter_.output_schema_
-        return schema
 
 
 def features_of(schema: Schema) -> Any:

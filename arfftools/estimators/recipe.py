@@ -12,7 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, is_missing
 from arfftools.data.frames import to_series
-from arfftools.data.schema import Attribute, Schema, object_columns
+from arfftools.data.schema import Attribute, object_columns
 from arfftools.data.texts import is_free_text
 from arfftools.estimators.base import (
     Columns,
@@ -66,8 +66,8 @@ class Recipe(Predictor, Transformer):
         X = self._as_table(X)
         if self._kind() != "transformer":
             return self._fit_model(pipeline, X, y, sample_weight)
-        output = pipeline.fit_transform(self._training_rows(X, y, sample_weight))
-        self.filter_, self._output = pipeline, output.schema
+        pipeline.fit_transform(self._training_rows(X, y, sample_weight))
+        self.filter_ = pipeline
         return self
 
     def transform(self, X: Any) -> Any:
@@ -101,9 +101,8 @@ class Recipe(Predictor, Transformer):
     @property
     def _target(self) -> Target:  # type: ignore[override]
         if self._kind() == "transformer":
-            return (
-                ("amounts" if self.regression else "either") if self._traits().uses_class else None
-            )
+            target: Target = "amounts" if self.regression else "either"
+            return target if self._traits().uses_class else None
         return "labels" if self._kind() == "classifier" else "amounts"
 
     def _as_table(self, X: Any) -> Any:
@@ -145,10 +144,6 @@ class Recipe(Predictor, Transformer):
             if not declared & {index, names[index]} and all(isinstance(t, str) for t in labels)
         }
         return [i for i, labels in texts.items() if is_free_text(labels, len(X))] or list(texts)
-
-    def _output_schema(self) -> Schema:
-        schema: Schema = self._output
-        return schema
 
     def _frame(self, output: Dataset) -> Any:
         import pandas

@@ -52,9 +52,6 @@ class Meta(Classifier):
             fresh._fit(data, None, data)
         return self
 
-    def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
-        self._fit_recipes(self.recipes, data)
-
     def _fit_recipes(self, recipes: Sequence[Pipeline], data: Dataset) -> None:
         def fit_batch(batch: Sequence[Pipeline]) -> list[tuple[Pipeline, float]]:
             found = {}

@@ -11,7 +11,7 @@ from arfftools.evaluation.scoring import mean_score, outcomes_of
 from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.warnings import warn_if_unranked
 from arfftools.meta.base import Meta
-from arfftools.steps.base import Learned, Record, fitted_text, records_of, traits_of
+from arfftools.steps.base import Learned, Record, fitted_text, learned_table, records_of, traits_of
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, silenced, warn
@@ -88,16 +88,12 @@ class Choose(Meta):
         return next(outputs)
 
     def _describe_own(self) -> Learned:
-        pairs = enumerate(zip(self.recipes, self.scores_, strict=True))
-        return [
-            {
-                "recipe": str(recipe),
-                "metric": self.metric_,
-                "score": score,
-                "chosen": n == self.best_,
-            }
-            for n, (recipe, score) in pairs
-        ]
+        return learned_table(
+            recipe=map(str, self.recipes),
+            metric=[self.metric_] * len(self.recipes),
+            score=self.scores_,
+            chosen=[index == self.best_ for index in range(len(self.recipes))],
+        )
 
     def _text(self) -> str:
         return self.text if self.is_implied else super()._text()

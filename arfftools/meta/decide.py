@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
 from arfftools.evaluation.metrics import ErrorCosts, cost_matrix, label_and_number, label_index
 from arfftools.meta.base import Meta
-from arfftools.steps.base import Learned, Record, fitted_text, traits_of
+from arfftools.steps.base import Learned, Record, fitted_text, learned_table, traits_of
 from arfftools.steps.classifier import one_hot
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, warn
@@ -79,15 +80,9 @@ class Decide(Meta):
     def _describe_own(self) -> Learned:
         if self.error_costs is None:
             return [dict(zip(("class", "threshold"), self._threshold(), strict=True))]
-        changed = np.argwhere(self._costs != 1 - np.eye(len(self.labels_)))
-        return [
-            {
-                "actual": self.labels_[a],
-                "predicted": self.labels_[p],
-                "cost": float(self._costs[a, p]),
-            }
-            for a, p in changed
-        ]
+        actual, predicted = np.nonzero(self._costs != 1 - np.eye(len(self.labels_)))
+        labels, costs = matrix.objects(self.labels_), self._costs[actual, predicted]
+        return learned_table(actual=labels[actual], predicted=labels[predicted], cost=costs)
 
     def _fitted_text(self) -> str:
         return f"{fitted_text(self.recipes_[0])} | {self._own_text()}"

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -7,7 +8,7 @@ from arfftools.cli.paths import Role
 from arfftools.cli.sinks import Sink
 from arfftools.data.alignment import with_class_last
 from arfftools.formats.io import read_converted, read_stream
-from arfftools.formats.request import CsvOptions, ReadRequest
+from arfftools.formats.request import CsvOptions
 from arfftools.support.errors import OptionError
 
 GROUP = "look"
@@ -42,12 +43,8 @@ def convert(
     """
     if sparse and dense:
         raise OptionError("give --sparse or --dense, not both")
-    request = ReadRequest(
-        source.location,
-        source.from_format,
-        source.class_attribute,
-        source.encoding,
-        source.id_attributes,
+    request = replace(
+        source.request(),
         like=None if like is None else read_stream(like).schema,
         sheet=sheet,
         csv=csv,
