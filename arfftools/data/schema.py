@@ -176,6 +176,14 @@ def is_too_wide_to_list(schema: Schema) -> bool:
     return len(schema.attributes) > MAX_ATTRIBUTES
 
 
+def require_listable(schema: Schema, purpose: str) -> None:
+    if is_too_wide_to_list(schema):
+        raise DataError(
+            f"{len(schema.attributes):,} attributes are past the limit of {MAX_ATTRIBUTES:,} for "
+            f"{purpose}"
+        )
+
+
 def with_real_tuples(schema: Schema) -> Schema:
     """For Python's callers: up to a million attributes are in a real tuple."""
     if numbered_of(schema) is None or is_too_wide_to_list(schema):

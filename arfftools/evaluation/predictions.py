@@ -20,6 +20,7 @@ from arfftools.data.schema import (
     label_codes,
     marked_columns,
     only_columns,
+    require_listable,
 )
 from arfftools.data.stream import Stream, as_stream, derived
 from arfftools.data.texts import format_exactly
@@ -121,6 +122,7 @@ def add_predictions(
     _require_labels(fitted, probabilities)
     given, labels, target = stream.schema, fitted.labels_, fitted.input_schema_.class_attribute
     hidden = [target.name] if target and target.name in given.positions else []
+    require_listable(given, "adding predictions")
     wanted = ["predicted", *(["probability"] if labels else [])]
     wanted += [f"p_{label}" for label in labels if probabilities]
     first, *others = unused_names(wanted, set(given.names))

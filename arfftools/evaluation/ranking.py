@@ -6,6 +6,7 @@ import numpy as np
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import with_scorable_class
+from arfftools.data.schema import require_listable
 from arfftools.data.stream import Stream, as_stream
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter
 from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
@@ -42,6 +43,7 @@ def cross_validate_rank(
         dimension(top, "--top")
     splitter = Splitter(folds=folds, seed=seed, group=group, time=time)
     rows = splitter.prepared(as_stream(data).collect())
+    require_listable(rows.schema, "ranking in each fold")
     rows = with_scorable_class(rows, regression=regression, hint="")
     scorable_rows(rows, by)  # for its warnings, once
     columns = candidates(rows.schema)

@@ -65,3 +65,11 @@ def test_one_text_is_one_row(cli, saved):
     ]
     assert lines("--from", "text", stdin="more soup")[1].split(",")[2] == "food"
     assert len(lines("table.txt")) == 3  # ARFF under this extension is still a table
+
+
+def test_millions_of_columns_are_refused_at_once(saved):
+    data = arfftools.read(saved("1 1:1 1500000:2\n0 2:1\n", "wide.libsvm"))
+    with pytest.raises(arfftools.DataError, match="past the limit of 1,000,000"):
+        add_predictions(Pipeline("rp --dim 2 --matrix hashed | nb").fit(data), data)
+    with pytest.raises(arfftools.DataError, match="past the limit of 1,000,000"):
+        arfftools.cross_validate_rank(data, folds=2)
