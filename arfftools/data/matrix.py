@@ -140,7 +140,7 @@ def take_columns(matrix: Matrix, columns: Sequence[int] | Indices) -> Matrix:
     if isinstance(columns, range) and columns.step == 1:
         return matrix[:, columns.start : columns.stop]
     columns = as_indices(columns)
-    steps = np.diff(columns)
+    steps = columns[1:] - columns[:-1]
     if len(columns) and (steps == 1).all():
         return matrix[:, columns[0] : columns[-1] + 1]
     if not _is_mostly_empty(matrix):

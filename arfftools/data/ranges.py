@@ -31,11 +31,13 @@ class TrainingRanges:
         self._rows = 0
 
     def add(self, block: Dataset) -> None:
-        if len(block) and not block.is_sparse:
+        if not len(block) or block.is_sparse:
+            return
+        self._rows += len(block)
+        if len(self._columns):
             values = matrix.take_columns(block.values, self._columns)
             self._low = np.fmin(self._low, np.fmin.reduce(values))
             self._high = np.fmax(self._high, np.fmax.reduce(values))
-            self._rows += len(block)
 
     def watching(self, stream: Stream) -> Stream:
         """The same rows, which are added as they first pass."""

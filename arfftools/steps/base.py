@@ -19,6 +19,7 @@ from arfftools.support.options import check_declared, option_words
 AnyStep = TypeVar("AnyStep", bound="Step")
 # A small table: one dict of plain values for each row, all with the same keys.
 Learned = list[dict[str, Any]]
+_IMMUTABLE = (str, int, float, type(None))
 
 
 class Record(NamedTuple):
@@ -113,7 +114,9 @@ class Step:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _options_as_fitted(self) -> dict[str, Any]:
-        return copy.deepcopy(self._options())
+        options = self._options()
+        is_plain = all(isinstance(value, _IMMUTABLE) for value in options.values())
+        return options if is_plain else copy.deepcopy(options)
 
     def _records(self) -> list[Record]:
         if not type(self).__module__.startswith("arfftools."):
@@ -193,8 +196,8 @@ def as_fitted(step: AnyStep) -> AnyStep:
     """A copy with the options of its fit. A lazy stream needs one, in case the step is changed."""
     if not is_fitted(step):
         raise OptionError(f"this {type(step).__name__} is not fitted yet: call fit first")
-    fitted = copy.copy(step)
-    vars(fitted).update(vars(step)["_fitted_options"])
+    fitted = object.__new__(type(step))  # several times as fast as `copy.copy`
+    fitted.__dict__ = vars(step) | vars(step)["_fitted_options"]
     return fitted
 
 

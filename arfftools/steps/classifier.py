@@ -170,7 +170,8 @@ def streamed_outputs(model: Classifier, stream: Stream) -> Iterator[Floats]:
 def prior_of(data: Dataset) -> Floats:
     """What ZeroR predicts: the labels' frequencies with 1 added to each count, or the mean."""
     classes, target = class_values(data), data.schema.class_attribute
-    classes, weights = classes[~np.isnan(classes)], data.weights[~np.isnan(classes)]
+    known = ~np.isnan(classes)
+    classes, weights = classes[known], data.weights[known]
     if target is None or target.kind != "nominal":
         return np.array([(weights / (weights.sum() or 1)) @ classes])
     totals = np.bincount(classes.astype(np.intp), weights, len(target.labels)) + 1

@@ -59,7 +59,8 @@ def _grown(
     note_if_uncompiled(_grow)
     values = in_column_order(rows.values)
     # The loops take time for each class, so they see only those that occur.
-    present, classes = np.unique(rows.classes, return_inverse=True)
+    occurs = np.bincount(rows.classes) > 0
+    present, classes = occurs.nonzero()[0], (occurs.cumsum() - 1)[rows.classes]
     data = TrainingBuffers(values, classes, rows.weights, label_counts, options.binary_splits)
     is_averaged = label_counts < _MANY_LABELS_FRACTION * rows.all_values.shape[0] - EPSILON
     is_averaged |= not is_averaged.any()
@@ -113,10 +114,11 @@ def _lower_to_seen_values(
 ) -> None:
     """C4.5 moves each cut down to a value that occurs somewhere in the training data."""
     cut = np.flatnonzero((attributes != LEAF) & (label_counts[attributes] == NUMERIC))
-    used, places = np.unique(attributes[cut], return_inverse=True)
-    for place, seen in enumerate(_seen_values(values, used)):
-        nodes = cut[places == place]
-        thresholds[nodes] = seen[np.searchsorted(seen, thresholds[nodes], "right") - 1]
+    tested = attributes[cut]
+    used = np.array(sorted(set(tested.tolist())), np.intp)
+    for attribute, seen in zip(used, _seen_values(values, used), strict=True):
+        nodes = cut[tested == attribute]
+        thresholds[nodes] = seen[seen.searchsorted(thresholds[nodes], "right") - 1]
 
 
 def _seen_values(values: Matrix, attributes: Indices) -> Iterator[Floats]:

@@ -12,6 +12,8 @@ from arfftools.data.matrix import Floats, Indices, Matrix
 
 _PREDICTION_ROWS = 2**14  # missing values multiply the rows on their way down
 
+_Paths = tuple[Indices, Indices, Floats]  # rows, their nodes, and how much of each is there
+
 
 def majority(counts: list[float]) -> int:
     """The heaviest class, the earliest if others are within rounding of it."""
@@ -56,12 +58,13 @@ class Tree(NamedTuple):
     def probabilities(self, values: Matrix, laplace: bool = False) -> Floats:
         result = np.zeros((values.shape[0], self.counts.shape[1]))
         for rows, nodes, fractions in self.destinations(values):
-            counts = self.counts[nodes] + laplace
-            proportions = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
-            np.add.at(result, rows, fractions[:, None] * proportions)
+            for part in matrix.row_slices(len(rows), result.shape[1]):
+                counts = self.counts[nodes[part]] + laplace
+                proportions = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+                np.add.at(result, rows[part], fractions[part, None] * proportions)
         return result
 
-    def destinations(self, values: Matrix) -> Iterator[tuple[Indices, Indices, Floats]]:
+    def destinations(self, values: Matrix) -> Iterator[_Paths]:
         """Batches of rows, the nodes that answer them, and the fraction of each that gets there.
 
         The rows go down together, a level at a time.
@@ -70,33 +73,35 @@ class Tree(NamedTuple):
         for part in matrix.row_slices(values.shape[0], 1, _PREDICTION_ROWS):
             rows = np.arange(part.start, part.stop)
             nodes, fractions = np.zeros(len(rows), dtype=np.intp), np.ones(len(rows))
+            answered = []
             while len(rows):
-                is_leaf = self.attributes[nodes] == LEAF
-                children = self._next(values, rows, nodes)
-                is_missing = ~is_leaf & (children < 0)
+                attributes = self.attributes[nodes]
+                cells = values[rows, attributes]
+                is_leaf, is_gap = attributes == LEAF, np.isnan(cells)
+                is_tested = ~(is_leaf | is_gap)
+                children = np.where(is_tested, self._child(nodes, attributes, cells), 0)
+                children = children.astype(np.intp)
+                goes = is_tested & (weights[children] >= EPSILON)
                 # A row that would enter an empty branch is answered by the node that it is at.
-                ends = is_leaf | (~is_missing & (weights[children] < EPSILON))
-                yield rows[ends], nodes[ends], fractions[ends]
-                goes = ~ends & ~is_missing
-                parts = [(rows[goes], children[goes], fractions[goes])]
-                if is_missing.any():
+                ends = is_leaf | ~(goes | is_gap)
+                answered.append((rows[ends], nodes[ends], fractions[ends]))
+                level = rows[goes], children[goes], fractions[goes]
+                if (is_missing := is_gap & ~is_leaf).any():
                     lacking = rows[is_missing], nodes[is_missing], fractions[is_missing]
-                    parts.append(self._to_all_branches(*lacking, weights))
-                rows, nodes, fractions = map(np.concatenate, zip(*parts, strict=True))
+                    level = _joined([level, self._to_all_branches(*lacking, weights)])
+                rows, nodes, fractions = level
+            yield _joined(answered)
 
-    def _next(self, values: Matrix, rows: Indices, nodes: Indices) -> Indices:
-        """The child that each row goes to; -1 at a leaf or a missing value."""
-        attributes = self.attributes[nodes]
-        cells = values[rows, attributes]
-        is_numeric = self.label_counts[attributes] == NUMERIC
-        by_label = cells != self.thresholds[nodes] if self.is_binary else cells
-        branches = np.where(is_numeric, cells > self.thresholds[nodes], by_label)
-        is_stuck = (attributes == LEAF) | np.isnan(cells)
-        return np.where(is_stuck, -1, self.first_children[nodes] + branches).astype(np.intp)
+    def _child(self, nodes: Indices, attributes: NDArray[np.intc], cells: Floats) -> Floats:
+        """The child that each cell leads to. At a leaf or a missing value it means nothing."""
+        thresholds = self.thresholds[nodes]
+        by_label = cells != thresholds if self.is_binary else cells
+        branches = np.where(self.label_counts[attributes] == NUMERIC, cells > thresholds, by_label)
+        return np.asarray(self.first_children[nodes] + branches)
 
     def _to_all_branches(
         self, rows: Indices, nodes: Indices, fractions: Floats, weights: Floats
-    ) -> tuple[Indices, Indices, Floats]:
+    ) -> _Paths:
         labels = self.label_counts[self.attributes[nodes]]
         branches = np.where((labels == NUMERIC) | self.is_binary, 2, labels)
         sources = np.repeat(np.arange(len(rows)), branches)
@@ -106,3 +111,8 @@ class Tree(NamedTuple):
         sources, children = sources[is_used], children[is_used]
         of_parent = weights[children] / weights[nodes[sources]]
         return rows[sources], children, fractions[sources] * of_parent
+
+
+def _joined(parts: list[_Paths]) -> _Paths:
+    rows, nodes, fractions = map(np.concatenate, zip(*parts, strict=True))
+    return rows, nodes, fractions

@@ -34,8 +34,11 @@ def sorted_runs(values: Matrix, attributes: Indices) -> tuple[NDArray[np.intc], 
         is_kept = lengths > 0
         headers = (np.cumsum(lengths) - lengths)[is_kept]
         end = used + len(headers) + len(new_rows)
-        rows[used:end] = np.insert(new_rows, headers, lengths[is_kept])
-        cells[used:end] = np.insert(new_cells, headers, chosen[is_kept])
+        is_entry = np.ones(end - used, dtype=bool)
+        headers += np.arange(len(headers))
+        is_entry[headers] = False
+        rows[used:end][is_entry], rows[used + headers] = new_rows, lengths[is_kept]
+        cells[used:end][is_entry], cells[used + headers] = new_cells, chosen[is_kept]
         used = end
     return rows, cells, used
 

@@ -51,10 +51,11 @@ def in_column_order(values: Matrix) -> Matrix:
 
 def enlarged(old: Any, size: int) -> Any:
     """A buffer of at least `size` items that starts like `old`."""
-    array = np.asarray(old)
-    if size <= len(array):
+    if size <= len(old):
         return old
-    require_memory(size * array.itemsize, "growing the tree")
+    array = np.asarray(old)
+    if size > _FEWEST_ITEMS:
+        require_memory(size * array.itemsize, "growing the tree")
     new = np.empty(max(size + size // 2, _FEWEST_ITEMS), dtype=array.dtype)
     new[: len(array)] = array
     return new.data

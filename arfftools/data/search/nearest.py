@@ -11,7 +11,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
-from arfftools.data.moments import Moments, times_power_of_2
+from arfftools.data.moments import Moments, Ranges, times_power_of_2
 from arfftools.data.search.distance import Queries, Scale, exact, manhattan_candidates
 from arfftools.data.search.product import GROUP, Factors, Product, aligned
 from arfftools.data.search.terms import Terms
@@ -64,7 +64,7 @@ class Search:
         self._constant_below = constant_below
         self._exponents = _safe_exponents(rows, ~self._is_nominal & (constant_below is None))
         self._rows = rows = times_power_of_2(rows, self._exponents)
-        seen = _moments(rows)
+        seen = Moments(rows.shape[1]).add(rows, np.ones(self._count))
         self._low, self._high = seen.low, seen.high
         self._terms = Terms(rows, label_counts, seen, self._scale(seen.low, seen.high))
 
@@ -95,17 +95,19 @@ class Search:
             step //= 2
         low, high = self._low.copy(), self._high.copy()
         for run in matrix.row_slices(count, 1, _QUERIES_A_PRODUCT):
-            seen, steady = _moments(queries[run]), self._scale(low, high)
+            asked, seen, steady = queries[run], Ranges(width), self._scale(low, high)
+            seen.widen(asked)
             is_moving = ((seen.low < low) | (seen.high > high)) & ~self._is_nominal & is_scaled
-            moving, has_gaps = np.flatnonzero(is_moving), seen.known_weight < seen.rows
+            moving, has_gaps = np.flatnonzero(is_moving), matrix.missing_counts(asked) > 0
             product = Product(self._terms, steady if is_scaled else None, is_moving, has_gaps)
-            for part in matrix.row_slices(seen.rows, width, min(step * width, _VALUES_A_BLOCK)):
+            cells = min(step * width, _VALUES_A_BLOCK)
+            for part in matrix.row_slices(asked.shape[0], width, cells):
                 rows = slice(run.start + part.start, run.start + part.stop)
                 values = matrix.dense(queries[rows])
                 lows = np.fmin.accumulate(np.fmin(values[:, moving], low[moving]))
                 highs = np.fmax.accumulate(np.fmax(values[:, moving], high[moving]))
                 low[moving], high[moving] = lows[-1], highs[-1]
-                scale = Scale(*(np.tile(row, (len(values), 1)) for row in steady))
+                scale = Scale(*(row[None].repeat(len(values), axis=0) for row in steady))
                 scale.low[:, moving], scale.span[:, moving] = self._scale(lows, highs)
                 yield product, Queries(rows, values, scale)
 
@@ -183,10 +185,8 @@ def _least_of_groups(product: Product, factors: Factors) -> Any:
 
 def _safe_exponents(rows: Matrix, is_unscaled: Flags) -> Indices:
     """One power of 2 for the unscaled columns that lets them be squared. Nearly always 0."""
+    if not is_unscaled.any():
+        return np.zeros(len(is_unscaled), np.intp)
     cells = matrix.stored(matrix.take_columns(rows, np.flatnonzero(is_unscaled)))
     _, exponent = np.frexp(np.nanmax(np.abs(cells), initial=0))
     return np.asarray(is_unscaled * (np.clip(exponent, -_SAFE_EXPONENT, _SAFE_EXPONENT) - exponent))
-
-
-def _moments(values: Matrix) -> Moments:
-    return Moments(values.shape[1]).add(values, np.ones(values.shape[0]))

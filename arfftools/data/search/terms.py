@@ -78,5 +78,5 @@ class Terms:
             indicators = indicators.astype(np.float32)
         else:
             indicators = np.zeros(shape, dtype=np.float32)
-            np.put_along_axis(indicators, term_of[slots], 1, axis=1)
+            indicators.ravel()[term_of[slots] + shape[1] * np.arange(count)[:, None]] = 1
         self.labels = indicators[:, :-1]
