@@ -9,8 +9,9 @@ import arfftools
 
 
 class Bench:
-    def __init__(self, folder, tables, patience, most_rounds, deadline):
+    def __init__(self, folder, tables, patience, most_rounds, deadline, other=None):
         self.folder, self.tables, self.patience = folder, tables, patience
+        self.other = other  # the executable of another install
         self._most_rounds, self._deadline = most_rounds, deadline
 
     def race(self, *commands):

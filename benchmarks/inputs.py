@@ -116,6 +116,18 @@ def words():
     return data, arfftools.Remove("2904-21839").fit_transform(data)
 
 
+def with_quotes_and_gaps(source, target):
+    """The same CSV with its names and labels in quotes, and about 2% of its numbers left out."""
+    random = np.random.default_rng(SEED)
+    with open(source) as lines, open(target, "w") as file:
+        print(*(f'"{name}"' for name in next(lines).strip().split(",")), sep=",", file=file)
+        for line in lines:
+            *cells, label = line.strip().split(",")
+            for column in random.integers(len(cells), size=len(cells) // 50):
+                cells[column] = ""
+            print(",".join(cells), f'"{label}"', sep=",", file=file)
+
+
 def repeat_rows(source, times, target):
     header, rows = source.read_bytes().split(b"@data\n")
     with open(target, "wb") as file:
@@ -146,6 +158,9 @@ def makers(folder, share):
         "labelled.arff": lambda path: arfftools.write(spam(), path),
         "dense.arff": rows_of(lambda: dense(100_000, 200), decimals=6),
         "dense.csv": lambda path: arfftools.write(arfftools.read(folder / "dense.arff"), path),
+        "quoted.csv": functools.partial(with_quotes_and_gaps, folder / "dense.csv"),
+        "small.csv": lambda path: arfftools.write(dense(12, 10), path, decimals=2),
+        "small.arff": lambda path: arfftools.write(dense(12, 10), path, decimals=2),
         "dense-sample.arff": rows_of(lambda: dense(5000, 200), decimals=6),
         "lookup.arff": lambda path: arfftools.write(lookup(folder / "dense.arff"), path),
         "huge.arff": functools.partial(repeat_rows, folder / "dense.arff", HUGE_REPEATS),

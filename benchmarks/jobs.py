@@ -3,6 +3,7 @@
 import filecmp
 import json
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -56,6 +57,24 @@ def main_job(bench):
     scores = [r["correct"] for run in json.loads(ours.output)["runs"] for r in run["results"]]
     # Weka's files are unscaled and rounded, and IBk votes where IB1 takes the first of a tie.
     assert_allclose(scores, weka_correct(weka), rtol=0.01)
+
+
+@job
+def other_install(bench):
+    """The main job beside the install that --other names, such as release 1.1.0."""
+    if not bench.other:
+        return
+    other, line = shlex.quote(bench.other), "rp spam.arff --dim 20 --runs 5 --json --out-dir"
+    # Each has a folder of its own, and starts with it empty.
+    ours, theirs, version = bench.race(
+        Command(f"rm -rf ours; {OURS} {line} ours", 25),
+        Command(f"rm -rf theirs; {other} {line} theirs", 25),
+        Command(f"{other} --version"),
+    )
+    bench.speed("The main job", ours, version.output.strip(), theirs, at_least=1.1)
+    runs = [json.loads(measure.output)["runs"] for measure in (ours, theirs)]
+    assert_equal(*([r["correct"] for run in own for r in run["results"]] for own in runs))
+    assert_equal(*([bench.values(run["file"]) for run in own] for own in runs))
 
 
 def _project(bench, title, source, dim, rounds, other=None):
@@ -324,7 +343,7 @@ def compare(bench):
         Command(f"{INNER} weka_experiment {files}", is_inner=True),
     )
     title = "`compare` of `j48`, `nb` and `ibk:1` on eight files"
-    bench.speed(title, ours, "Weka's Experimenter, in one JVM", weka, at_least=3)
+    bench.speed(title, ours, "Weka's Experimenter, in one JVM", weka, at_least=4)
     if finished(ours, weka):
         means = [cell["mean"] for cell in json.loads(ours.output)["cells"]]
         # Rounding can decide a tie between two classes.
@@ -340,10 +359,35 @@ def csv(bench):
         Command(f"{OURS} convert dense.arff -o copy.arff", 3),
     )
     title = "CSV to ARFF, 100,000 × 200"
-    bench.speed(title, to_arff, "polars, CSV to CSV", polars, at_least=0.7, megabytes=400)
+    bench.speed(title, to_arff, "polars, CSV to CSV", polars, at_least=1, megabytes=400)
     bench.speed("ARFF to CSV, the same", to_csv, "Ours, ARFF to ARFF", arff, at_least=1 / 1.2)
     if finished(to_arff):
         assert_equal(bench.values("ours.arff"), bench.values("dense.arff"))
+
+
+@job
+def quoted_csv(bench):
+    ours, polars = bench.race(
+        Command(f"{OURS} convert quoted.csv -o ours.arff", 3, patience=30),
+        Command(f"{FAST_PEER} copy_csv quoted.csv", 3),
+    )
+    title = "CSV to ARFF, with quotes and empty cells"
+    bench.speed(title, ours, "polars, CSV to CSV", polars, at_least=0.8, megabytes=400)
+    found = bench.values("ours.arff")
+    assert_equal(found, bench.values("fast.csv"))
+    assert_equal(found, np.where(np.isnan(found), np.nan, bench.values("dense.arff")))
+
+
+@job
+def small_csv(bench):
+    ours, arff, weka = bench.race(
+        Command(f"{OURS} convert small.csv > ours.arff", 15),
+        Command(f"{OURS} convert small.arff > copy.arff", 15),
+        Command(f"{WEKA} weka.core.converters.CSVLoader small.csv > weka.arff", 15),
+    )
+    bench.speed("CSV to ARFF, 12 rows", ours, "Ours, ARFF to ARFF", arff, at_least=0.9)
+    bench.speed("The same", ours, "Weka", weka)
+    assert_equal(bench.values("ours.arff"), bench.values("weka.arff"))
 
 
 @job

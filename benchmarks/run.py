@@ -11,6 +11,7 @@ rival's, is reported and the rest go on.
 import argparse
 import compileall
 import math
+import os
 import sys
 import tempfile
 import time
@@ -27,7 +28,8 @@ def run_job(name, arguments, tables, deadline):
     with tempfile.TemporaryDirectory() as scratch:
         for path in arguments.folder.iterdir():
             Path(scratch, path.name).symlink_to(path.resolve())
-        bench = Bench(Path(scratch), tables, arguments.patience, arguments.most_rounds, deadline)
+        limits = arguments.patience, arguments.most_rounds, deadline
+        bench = Bench(Path(scratch), tables, *limits, arguments.other)
         try:
             JOBS[name](bench)
         except Exception as error:  # whatever it was, the other jobs are still worth their time
@@ -43,6 +45,7 @@ def main():
     parser.add_argument("--patience", type=int, default=20, help="seconds to wait for Weka's PCA")
     parser.add_argument("--most-rounds", type=int, default=sys.maxsize, help="1 for a quick look")
     parser.add_argument("--minutes", type=float, default=math.inf, help="start nothing after this")
+    parser.add_argument("--other", type=os.path.abspath, help="another install's arfftools")
     arguments = parser.parse_intermixed_args()
     if unknown := set(arguments.jobs) - set(JOBS):
         parser.error(f"no such job: {', '.join(unknown)}")
