@@ -1,19 +1,32 @@
 """The text of ``evaluate``."""
 
 from collections import Counter
+from string import ascii_lowercase
 
 import numpy as np
 
 from arfftools.evaluation.figures import weighted_average
 from arfftools.evaluation.metrics import METRICS
 from arfftools.evaluation.results import Evaluation, Result
-from arfftools.reports.table import count, figure, name, paragraph, table
+from arfftools.reports.table import (
+    WIDTH,
+    count,
+    distinct_names,
+    figure,
+    grid,
+    paragraph,
+    table,
+    text_width,
+)
 from arfftools.support.errors import counted, printable, quoted
 
 UNDEFINED = "An F-measure of ? is undefined: some class was never predicted."
 _AVERAGES = "F-measure and ROC area are weighted by class size; macro-F is not."
 _LONGEST_LABEL = len("classifier")  # longer recipes are listed above the table, by number
 _MOST_CLASSES_LISTED, _MOST_CLASSES_IN_MATRIX = 100, 30
+_LONGEST_CLASS = 28
+_CORNER = "actual \\ predicted"
+_LETTERS = [*ascii_lowercase, *(f"a{letter}" for letter in ascii_lowercase)]
 
 # A heading, a field of Result or ClassScore, and its decimals.
 _TIMES = [("train s", "train_seconds", 3), ("test s", "test_seconds", 3)]
@@ -183,9 +196,10 @@ def _by_class(label: str, result: Result, details: bool) -> str:
     if len(scores) > _MOST_CLASSES_LISTED:
         return f"The figures of the {len(scores):,} classes are in --json."
     rows = [[f"{label} by class", *columns]]
-    for score in scores:
+    names = distinct_names([score.label for score in scores], 20 if details else _LONGEST_CLASS)
+    for text, score in zip(names, scores, strict=True):
         cells = (figure(getattr(score, key), 3) for key in columns.values())
-        rows.append([name(score.label, 20), *cells])
+        rows.append([text, *cells])
     if details:
         averages = (weighted_average(result.per_class, result.tally, k) for k in columns.values())
         rows.append(["weighted average", *(figure(average, 3) for average in averages)])
@@ -193,9 +207,20 @@ def _by_class(label: str, result: Result, details: bool) -> str:
 
 
 def _confusion(result: Result) -> str:
-    labels = [name(result.per_class[code].label, 24) for code in result.tally.classes]
+    """One grid. Where the labels do not fit above the columns, letters stand for them."""
+    labels = [result.per_class[code].label for code in result.tally.classes]
     if len(labels) > _MOST_CLASSES_IN_MATRIX:
         return "The confusion matrix is too large to show, and is in --json."
-    lines = zip(labels, result.tally.counts.tolist(), strict=True)
-    rows = [[label, *map(count, line)] for label, line in lines]
-    return table([["actual \\ predicted", *labels], *rows])
+    counts = [list(map(count, line)) for line in result.tally.counts.tolist()]
+
+    def matrix(across: list[str], down: list[str], gap: str) -> str:
+        lines = ([label, *line] for label, line in zip(down, counts, strict=True))
+        return grid([[_CORNER, *across], *lines], gap=gap)
+
+    names = distinct_names(labels, _LONGEST_CLASS)
+    if text_width(text := matrix(names, names, "  ")) <= WIDTH:
+        return text
+    letters = _LETTERS[: len(labels)]
+    keyed = [f"{letter} = {label}" for letter, label in zip(letters, names, strict=True)]
+    text = matrix(letters, keyed, "  ")
+    return text if text_width(text) <= WIDTH else matrix(letters, keyed, " ")

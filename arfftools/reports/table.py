@@ -53,20 +53,27 @@ def table(rows: Sequence[Sequence[str]], left: int = 1, group: int = 1) -> str:
     pages: list[list[int]] = [list(range(left))]
     for start in range(left, len(widths), group):
         columns = list(range(start, min(start + group, len(widths))))
-        if len(pages[-1]) > left and sum(widths[c] for c in pages[-1] + columns) > WIDTH + len(
-            _GAP
-        ):
+        needed = sum(widths[c] for c in pages[-1] + columns) - len(_GAP)
+        if len(pages[-1]) > left and needed > WIDTH:
             pages.append(list(range(left)))
         pages[-1] += columns
+    return "\n\n".join(grid([[row[c] for c in page] for row in rows], left) for page in pages)
+
+
+def grid(rows: Sequence[Sequence[str]], left: int = 1, gap: str = _GAP) -> str:
+    """A `table` in one piece, however wide."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
 
     def cell(text: str, column: int) -> str:
-        padding = " " * (widths[column] - len(_GAP) - _width(text))
+        padding = " " * (widths[column] - _width(text))
         return text + padding if column < left else padding + text
 
-    return "\n\n".join(
-        "\n".join(_GAP.join(cell(row[c], c) for c in page).rstrip() for row in rows)
-        for page in pages
-    )
+    return "\n".join(gap.join(map(cell, row, range(len(row)))).rstrip() for row in rows)
+
+
+def text_width(text: str) -> int:
+    """The terminal columns of its widest line."""
+    return max(map(_width, text.splitlines()))
 
 
 def _width(text: str) -> int:
