@@ -213,14 +213,19 @@ def _confusion(result: Result) -> str:
         return "The confusion matrix is too large to show, and is in --json."
     counts = [list(map(count, line)) for line in result.tally.counts.tolist()]
 
-    def matrix(across: list[str], down: list[str], gap: str) -> str:
-        lines = ([label, *line] for label, line in zip(down, counts, strict=True))
-        return grid([[_CORNER, *across], *lines], gap=gap)
-
     names = distinct_names(labels, _LONGEST_CLASS)
-    if text_width(text := matrix(names, names, "  ")) <= WIDTH:
-        return text
     letters = _LETTERS[: len(labels)]
     keyed = [f"{letter} = {label}" for letter, label in zip(letters, names, strict=True)]
-    text = matrix(letters, keyed, "  ")
-    return text if text_width(text) <= WIDTH else matrix(letters, keyed, " ")
+    digits = max((len(cell) for line in counts for cell in line), default=0)
+    even = [letter.rjust(digits) for letter in letters]
+    # From the roomiest layout to the tightest, which is used however wide it is.
+    for across, down, gap in (
+        (names, names, "  "),
+        (even, keyed, "  "),
+        (even, keyed, " "),
+        (letters, keyed, " "),
+    ):
+        lines = ([label, *line] for label, line in zip(down, counts, strict=True))
+        if text_width(text := grid([[_CORNER, *across], *lines], gap=gap)) <= WIDTH:
+            break
+    return text
