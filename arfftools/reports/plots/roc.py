@@ -6,18 +6,24 @@ from matplotlib.figure import Figure
 from arfftools.evaluation.figures import curve
 from arfftools.evaluation.results import Evaluation
 from arfftools.reports.plots.canvas import LOOKS, drawing
-from arfftools.reports.table import name
+from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError, note
 
 _MOST_PANELS = 12
 _PANELS_ACROSS = 3
+_PANEL_INCHES = (4.5, 4.5)
+_LONGEST_RECIPE, _LONGEST_LABEL = 36, 24
 _LINES = ("-", "--", "-.", ":")
 
 
 def roc_plot(evaluation: Evaluation) -> Figure:
-    """A panel for each class, with a curve for each recipe. Of two classes, only the rarer."""
+    """A panel for each class, with a curve for each recipe. Of two classes, only the rarer.
+
+    With a positive class, only that one.
+    """
     scores = evaluation.results[0].per_class
     codes = [code for code, score in enumerate(scores) if score.auc is not None]
+    codes = [code for code in codes if evaluation.positive in (None, evaluation.labels[code])]
     if not codes:
         raise DataError("a ROC curve needs test rows of at least two labels")
     known = ~np.isnan(evaluation.actual)
@@ -26,19 +32,21 @@ def roc_plot(evaluation: Evaluation) -> Figure:
     if len(codes) > _MOST_PANELS:
         note(f"the ROC plot shows the {_MOST_PANELS} largest of {len(codes)} classes")
     codes = by_size[1:] if len(codes) == 2 else sorted(by_size[:_MOST_PANELS])
-    with drawing(len(codes), across=_PANELS_ACROSS) as (figure, panels):
+    recipes = distinct_names([result.recipe for result in evaluation.results], _LONGEST_RECIPE)
+    labels = distinct_names(evaluation.labels, _LONGEST_LABEL)
+    with drawing(len(codes), _PANELS_ACROSS, _PANEL_INCHES) as (figure, panels):
         for axes, code in zip(panels, codes, strict=True):
-            axes.plot([0, 1], [0, 1], color="#bbbbbb", lw=1)
             for index, result in enumerate(evaluation.results):
                 true, false = curve(result.probabilities[known, code], actual == code, weights)
                 axes.plot(
                     false / false[-1],
                     true / true[-1],
-                    label=f"{name(result.recipe, 40)} (area {result.per_class[code].auc:.3f})",
+                    label=f"{recipes[index]} (area {result.per_class[code].auc:.3f})",
                     color=LOOKS[index % len(LOOKS)]["color"],
                     ls=_LINES[index % len(_LINES)],
                 )
+            axes.plot([0, 1], [0, 1], color="#bbbbbb", lw=1, zorder=1, label="chance")
             axes.set(xlabel="False positive rate", ylabel="True positive rate")
-            axes.set_title(f"ROC of the class {name(evaluation.labels[code])}")
-            axes.legend(loc="lower right")
+            axes.set_title(f"ROC of {name(evaluation.class_name, 14)} = {labels[code]}")
+            axes.legend(loc="lower right", frameon=True, edgecolor="none", framealpha=0.9)
     return figure

@@ -175,7 +175,8 @@ def _make_room_for_labels(figure: Figure, bottom: list[Axes], left: list[Axes], 
         letters = max((len(label.get_text()) for label in labels), default=0)
         if letters * len(labels) > room:
             slanted = max(slanted, letters)
-            angle = 45 if len(labels) <= _MOST_SLANTED_LABELS else 90
+            # Slanted labels would reach under the next panel, and push it away.
+            angle = 45 if len(bottom) == 1 and len(labels) <= _MOST_SLANTED_LABELS else 90
             for label in labels:
                 label.set(rotation=angle, ha="right", va="center", rotation_mode="anchor")
     beside = max((len(t.get_text()) for axes in left for t in axes.get_yticklabels()), default=0)
