@@ -258,6 +258,12 @@ def object_columns(schema: Schema) -> list[int]:
     return list(map(int, columns_of(schema, "string", "relational")))
 
 
+def class_name_of(schema: Schema) -> str:
+    """The name of the class, which the schema must have."""
+    assert schema.class_attribute is not None
+    return schema.class_attribute.name
+
+
 def role_of(schema: Schema, column: int) -> str:
     """predictor, class, id, group or label."""
     attribute = schema.attributes[column]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import with_nominal_class
+from arfftools.data.schema import class_name_of
 from arfftools.evaluation import splits
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.metrics import Scorer
@@ -47,6 +48,7 @@ class Runs:
     full: list[Result]
     train_rows: int | None
     test_rows: int | None
+    class_name: str | None = None
 
     @property
     def summary(self) -> list[dict[str, Any]]:
@@ -63,6 +65,7 @@ class Runs:
     def to_dict(self) -> dict[str, Any]:
         """What ``rp --runs --json`` prints."""
         return {
+            "class": self.class_name,
             "train_rows": self.train_rows,
             "test_rows": self.test_rows,
             "runs": [
@@ -141,7 +144,8 @@ def rp_runs(
             finished.append(result)
             advance(1)
     sizes = (len(rows.train), len(rows.test)) if models else (None, None)
-    return Runs(finished[1:], finished[0].results, *sizes)
+    scored_class = class_name_of(given) if models else None
+    return Runs(finished[1:], finished[0].results, *sizes, scored_class)
 
 
 def _file_name(stem: str, projection: RandomProjection, seed: int) -> str:

@@ -34,13 +34,22 @@ def comparison_text(comparison: Comparison, reading: Sequence[str] = ("FILE",)) 
         f"v is better than {labels[0]} and * is worse, by the corrected paired t-test at "
         f"{1 - CONFIDENCE:.0%}."
     )
-    parts = [paragraph(heading), legend, table(rows)]
+    parts = [paragraph(f"{heading} {_classes(comparison.classes)}"), legend, table(rows)]
     if len(labels) > 1:
         recipe, options = as_alternatives(comparison.recipes), [*reading]
         options += ["--regression"] * comparison.regression
         command = choice_command(recipe, splitter, scorer, options)
         parts += [paragraph(key), f"{paragraph(best_of(len(labels), 'recipe'))}\n  {command}"]
     return "\n\n".join(filter(None, parts))
+
+
+def _classes(classes: dict[str, str]) -> str:
+    """A sentence that names the class of each data set."""
+    by_class: dict[str, list[str]] = {}
+    for data, class_name in classes.items():
+        by_class.setdefault(quoted(class_name), []).append(name(data))
+    each = [f"{class_name} in {', '.join(names)}" for class_name, names in by_class.items()]
+    return f"The class is {'; '.join(each if len(each) > 1 else by_class)}." if each else ""
 
 
 def splits_text(splitter: Splitter) -> str:

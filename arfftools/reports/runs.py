@@ -4,7 +4,7 @@ from arfftools.evaluation.results import Result
 from arfftools.evaluation.runs import Runs, spread
 from arfftools.reports.scores import UNDEFINED
 from arfftools.reports.table import figure, table
-from arfftools.support.errors import printable
+from arfftools.support.errors import printable, quoted
 
 
 def runs_text(runs: Runs) -> str:
@@ -25,7 +25,8 @@ def runs_text(runs: Runs) -> str:
     lines.append(["unreduced", "", *map(figure, _figures(runs.full), decimals[1:])])
     lines.insert(1 + len(runs.runs), [""] * len(header))
     caption = (
-        f"Trained on {runs.train_rows:,} rows, tested on {runs.test_rows:,}.\n"
+        f"Trained on {runs.train_rows:,} rows, tested on {runs.test_rows:,}. "
+        f"The class is {quoted(runs.class_name or '')}.\n"
         "For each classifier: percent correct, F-measure, seconds to train and test."
     )
     if any(None in row for row in (*figures, _figures(runs.full))):

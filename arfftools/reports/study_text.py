@@ -20,7 +20,7 @@ from arfftools.study.settings import (
 )
 from arfftools.study.significance import CONFIDENCE
 from arfftools.study.summary import Answer, Loss, SummaryRow, dim_used, distinct_rows
-from arfftools.support.errors import counted, printable, shell_line
+from arfftools.support.errors import counted, printable, quoted, shell_line
 
 # What `train` needs besides the recipe, when the input is not known.
 ANY_INPUT = ("FILE", "-o", "best.model")
@@ -67,7 +67,10 @@ def protocol(study: Study) -> str:
         splits += f" into {trial.train_rows:,} training and {trial.test_rows:,} test rows"
     if any(known_methods(settings)[method].is_random for method in settings.methods):
         splits += f", with {counted(settings.runs, 'random run')} a split"
-    return f"{metric_heading(study)}, as mean (standard deviation), over {splits}."
+    return (
+        f"{metric_heading(study)}, as mean (standard deviation), over {splits}. "
+        f"The class is {quoted(study.class_name)}."
+    )
 
 
 def question(study: Study) -> str:

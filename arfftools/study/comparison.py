@@ -4,11 +4,12 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset, require_dataset
 from arfftools.data.labels import is_regression
+from arfftools.data.schema import class_name_of
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.metrics import default_metric, scorer_of
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
@@ -55,7 +56,10 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Comparison:
-    """What `compare` gives. `cells` run through the recipes for each data set in turn."""
+    """What `compare` gives. `cells` run through the recipes for each data set in turn.
+
+    `classes` gives, by data set, the name of the class that was scored.
+    """
 
     metric: str
     folds: int | None
@@ -70,6 +74,7 @@ class Comparison:
     positive: str | None = None
     error_costs: str | None = None
     regression: bool = False
+    classes: dict[str, str] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """What ``compare --json`` prints."""
@@ -142,7 +147,9 @@ def compare(
         scores = sorted(s for s in [*folder.trials, *found] if isinstance(s, FoldScore))
         failures = [Failure(n, recipe, unusable[n]) for n in unusable for recipe in plan.recipes]
         failures += sorted(failure for failure in found if isinstance(failure, Failure))
-        done = replace(plan, cells=list(_cells(list(datasets), plan, scores, failures)))
+        cells = list(_cells(list(datasets), plan, scores, failures))
+        classes = {name: class_name_of(data.schema) for name, data in usable.items()}
+        done = replace(plan, cells=cells, classes=classes)
         folder.write_table(TRIALS, FoldScore._fields, scores)
         folder.write_table(SUMMARY, Cell._fields, done.cells)
     _report_gaps(done)

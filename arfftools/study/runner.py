@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.schema import class_name_of
 from arfftools.formats.files import Location
 from arfftools.study.answers import Adviser, metric_of
 from arfftools.study.readiness import check_and_resolve
@@ -36,10 +37,12 @@ class Study:
     best: Best | None = None
     baseline: float | None = None
     baseline_percent: float | None = None
+    class_name: str = ""
 
     def to_dict(self) -> dict[str, Any]:
         """What ``study --json`` prints."""
         return {
+            "class": self.class_name,
             "settings": asdict(self.settings),
             "summary": [row._asdict() for row in self.summary],
             "answers": list(map(_with_loss, self.answers)),
@@ -87,7 +90,8 @@ def run_study(
     adviser = Adviser(trials, summary, settings, baseline)
     advice = (adviser.answers(), adviser.best(width))
     baselines = (baseline.mean(metric_of(settings).field), baseline.mean("percent_correct"))
-    return Study(data.schema.relation, settings, trials, summary, *advice, *baselines)
+    class_name = class_name_of(data.schema)
+    return Study(data.schema.relation, settings, trials, summary, *advice, *baselines, class_name)
 
 
 def _tasks(keys: Sequence[TrialKey], settings: StudySettings) -> list[Task]:

@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
 from support import weka as real
+from support.datasets import blobs
 
 import arfftools
-from arfftools import Dataset
+from arfftools import Dataset, StudySettings
+from arfftools.reports.comparison import comparison_text
+from arfftools.reports.plots.roc import roc_plot
 from arfftools.reports.scores import evaluation_text
+from arfftools.reports.study_text import study_text
 
 
 def printed_matrix(data):
@@ -32,3 +36,31 @@ def test_letters_go_on_past_z():
     classes = np.arange(120) % 30
     headings, lines, _ = printed_matrix(Dataset.from_arrays(classes[:, None], classes))
     assert (headings[25:28], len(lines)) == (["z", "aa", "ab"], 30)
+
+
+def test_every_report_of_scores_names_the_class(cli, saved):
+    data = saved(arfftools.Rename({"class": "sick"}).fit_transform(blobs(40, 3)), "a.arff")
+    for command in (
+        ["rank", data],
+        ["rank", data, "--folds", 2],
+        ["rp", data, "--dim", 2, "--runs", 1],
+        ["compare", data, "--recipe", "nb", "--folds", 2, "--repeats", 1, "--jobs", 1],
+    ):
+        assert "class is 'sick'" in " ".join(cli.ok(*command).stdout.split()), command
+    study = arfftools.run_study(arfftools.read(data), StudySettings(dims=[2], repeats=1), jobs=1)
+    assert "class is 'sick'" in " ".join(study_text(study).split())
+    assert study.to_dict()["class"] == "sick"
+
+
+def test_a_comparison_names_each_class():
+    sick = arfftools.Rename({"class": "sick"}).fit_transform(blobs(40, 3))
+    datasets = {"a": sick, "b": blobs(40, 3), "c": sick}
+    comparison = arfftools.compare(datasets, ["nb"], folds=2, repeats=1, jobs=1)
+    assert comparison.to_dict()["classes"] == {"a": "sick", "b": "class", "c": "sick"}
+    assert "'sick' in a, c; 'class' in b." in " ".join(comparison_text(comparison).split())
+
+
+def test_the_roc_plot_is_of_the_positive_class():
+    for positive in "ab":
+        (axes,) = roc_plot(arfftools.evaluate(blobs(40, 3), "nb", positive=positive)).axes
+        assert axes.get_title("left") == f"ROC of class = {positive}"

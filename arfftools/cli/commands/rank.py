@@ -4,11 +4,12 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Regression, Source
+from arfftools.data.schema import class_name_of
 from arfftools.evaluation.ranking import cross_validate_rank
 from arfftools.evaluation.splits import Splitter
 from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.filters.selection.rank import rank as ranked
-from arfftools.reports.ranking import merits_text, ranking_text
+from arfftools.reports.listings import merits_text, ranking_text
 from arfftools.support.errors import OptionError
 from arfftools.support.options import given_options
 
@@ -45,7 +46,8 @@ def rank(
         scores = [AttributeScore(merit.name, merit.score) for merit in merits]
         entries, text = [entry._asdict() for entry in merits], merits_text(merits, by, data.schema)
     if plot is not None:
-        from arfftools.reports.plots import canvas, ranking
+        from arfftools.reports.plots import canvas, histograms
 
-        canvas.save(ranking.ranking_plot(scores, by, data.schema.relation), plot)
-    console.report({"by": by, "attributes": entries} if as_json else text)
+        canvas.save(histograms.ranking_plot(scores, by, data.schema), plot)
+    report = {"by": by, "class": class_name_of(data.schema), "attributes": entries}
+    console.report(report if as_json else text)

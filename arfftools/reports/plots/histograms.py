@@ -1,4 +1,6 @@
-"""A histogram or a bar chart of each attribute, with the classes stacked."""
+"""Bar charts of attributes: the values of each, with the classes stacked, and their ranking."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,11 +9,12 @@ from matplotlib.patches import Patch
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute
+from arfftools.data.schema import Attribute, Schema, class_name_of
+from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.reports.plots import by_class
 from arfftools.reports.plots.by_class import DRAWABLE, LONGEST_LABEL, MOST_LABELS, ClassRows
 from arfftools.reports.plots.canvas import LOOKS, add_title, drawing
-from arfftools.reports.table import distinct_names
+from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError
 
 MAX_PANELS = 60
@@ -20,6 +23,7 @@ _INCHES_A_BAR, _INCHES_A_LETTER, _INCHES_OF_MARGIN = 0.15, 0.055, 0.75
 _LONGEST_TITLE = 30
 _FEWEST_BINS, _MOST_BINS = 8, 20
 _MOST_TICKS = 5
+_RANKING_INCHES_ACROSS, _RANKING_INCHES_A_BAR = 5.6, 0.2
 _BAR_WIDTH = 0.7  # of the distance between two labels
 
 
@@ -58,6 +62,23 @@ def histograms(data: Dataset, selection: str | None = None) -> Figure:
         if classes:
             keys = [Patch(color=entry.look["color"]) for entry in classes]
             by_class.add_legend(figure, data, classes, keys)
+    return figure
+
+
+def ranking_plot(scores: Sequence[AttributeScore], by: str, schema: Schema) -> Figure:
+    """A bar for each of the best attributes."""
+    shown = scores[:MOST_LABELS]
+    inches = (_RANKING_INCHES_ACROSS, _INCHES_OF_MARGIN + _RANKING_INCHES_A_BAR * (len(shown) + 1))
+    with drawing(inches=inches) as (figure, (axes,)):
+        axes.barh(range(len(shown)), [entry.score for entry in shown], color=LOOKS[0]["color"])
+        names = distinct_names([entry.name for entry in shown], LONGEST_LABEL)
+        axes.set_yticks(range(len(shown)), names)
+        axes.set_xlabel(f"{SCORERS[by].title}, for '{name(class_name_of(schema), 20)}'")
+        axes.set(xlim=(0, None), ylim=(len(shown) - 0.4, -0.6))
+        axes.grid(False, axis="y")
+        is_cut = len(shown) < len(scores)
+        subject = f"the best {len(shown)} of {len(scores):,}" if is_cut else "best attributes"
+        add_title(figure, f"{name(schema.relation)}: {subject}")
     return figure
 
 
