@@ -143,9 +143,9 @@ def rp_runs(
         for result in map_ahead(run, seeds, cores()):
             finished.append(result)
             advance(1)
-    sizes = (len(rows.train), len(rows.test)) if models else (None, None)
+    train_rows, test_rows = (len(rows.train), len(rows.test)) if models else (None, None)
     scored_class = class_name_of(given) if models else None
-    return Runs(finished[1:], finished[0].results, *sizes, scored_class)
+    return Runs(finished[1:], finished[0].results, train_rows, test_rows, scored_class)
 
 
 def _file_name(stem: str, projection: RandomProjection, seed: int) -> str:

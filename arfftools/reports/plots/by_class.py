@@ -22,7 +22,7 @@ from arfftools.support.errors import DataError, OptionError, counted, note, quot
 DRAWABLE: tuple[Kind, ...] = ("numeric", "nominal", "date")
 MOST_LABELS = 30  # along one axis
 LONGEST_LABEL = 32
-NO_CLASS_LOOK = {"color": "#b0b0b0", "marker": "o"}
+NO_CLASS_LOOK: dict[str, Any] = {"color": "#b0b0b0", "marker": "o"}
 _MOST_COLOURS = 20
 _MOST_NUMBERS_AS_LABELS = 10  # a class with more whole numbers gets a colour scale
 _LARGEST_DRAWN = 1e300  # Matplotlib's arithmetic on an axis overflows past it
@@ -113,7 +113,7 @@ def positions(data: Dataset, column: int) -> Floats:
     cells = matrix.column(data.values, column)
     if data.schema.attributes[column].kind == "date":
         cells = np.where((cells > _CALENDAR[0]) & (cells < _CALENDAR[1]), cells, np.nan)
-        return np.asarray(dates.date2num(cells.astype("datetime64[ms]")), dtype=float)  # type: ignore[no-untyped-call]
+        return np.asarray(dates.date2num(cells.astype("datetime64[ms]")), np.float64)  # type: ignore[no-untyped-call]
     return np.where(np.abs(cells) < _LARGEST_DRAWN, cells, np.nan)
 
 
