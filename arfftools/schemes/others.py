@@ -2,7 +2,7 @@
 
 from arfftools.data.schema import Schema
 from arfftools.schemes.classifiers import EUCLIDEAN
-from arfftools.schemes.columns import NO_THRESHOLD
+from arfftools.schemes.reductions import NO_THRESHOLD
 from arfftools.schemes.scheme import UNCHECKED, Flag, Scheme, Use, WekaClass
 from arfftools.schemes.translation import flag_words
 

@@ -1,6 +1,6 @@
 """The table of Weka's classes, and what is nearest to those that arfftools lacks."""
 
-from arfftools.schemes import classifiers, columns, formulas, labels, others, rows
+from arfftools.schemes import classifiers, columns, formulas, labels, others, reductions, rows
 from arfftools.schemes.scheme import UnsupportedError, WekaClass
 from arfftools.support.errors import OptionError, nearest, printable
 
@@ -9,6 +9,7 @@ CLASSES = (
     *columns.CLASSES,
     *formulas.CLASSES,
     *labels.CLASSES,
+    *reductions.CLASSES,
     *rows.CLASSES,
     *others.CLASSES,
 )

@@ -14,9 +14,9 @@ from arfftools.data.stream import as_stream
 from arfftools.evaluation.ranking import cross_validate_rank
 from arfftools.filters.selection.cfs import search_path
 from arfftools.filters.selection.rank import scorable_rows
-from arfftools.schemes.columns import NO_THRESHOLD
 from arfftools.schemes.parsing import parse_command, parse_scheme
 from arfftools.schemes.ranges import range_text
+from arfftools.schemes.reductions import NO_THRESHOLD
 from arfftools.schemes.scheme import Flag, Use, WekaClass
 from arfftools.schemes.translation import selection_filter
 from arfftools.support.errors import OptionError, blaming
