@@ -16,7 +16,9 @@ EUCLIDEAN = "weka.core.EuclideanDistance"
 _TEXTS = ("string", "relational")
 _NOT_NUMBERS = ("nominal", "date", *_TEXTS)
 _BATCH_SIZE = unless_default("-batch-size", "100", Use.NO_EFFECT)
-_COMMON = (UNCHECKED, unless_default("-num-decimal-places", 2, Use.MODEL_TEXT), _BATCH_SIZE)
+_DEBUG = Flag("-output-debug-info", ours=Use.NO_EFFECT)  # where it writes nothing to stdout
+_COMMON = (_DEBUG, UNCHECKED, unless_default("-num-decimal-places", 2, Use.NO_EFFECT), _BATCH_SIZE)
+_TWO_DECIMALS = (unless_default("-num-decimal-places", 2, Use.MODEL_TEXT), _BATCH_SIZE)
 _FOUR_DECIMALS = (UNCHECKED, Flag("-num-decimal-places", 4, Use.MODEL_TEXT), _BATCH_SIZE)
 _CACHE = Flag("-C", 250007, Use.NO_EFFECT)
 _SEED = Flag("-S", 1, Use.READ)
@@ -128,7 +130,7 @@ CLASSES = (
         Flag("-S", 1, "--seed"),
         unless_default("-depth", 0, "--max-depth"),
         unless_default("-N", 0),
-        *_COMMON[1:],
+        *_TWO_DECIMALS,
         seed="-S",
     ),
     _classifier("rules.ZeroR", "zeror", *_COMMON, refuses=()),
@@ -150,7 +152,11 @@ CLASSES = (
         exclusive=[("-K", "-D")],
     ),
     _classifier(
-        "bayes.NaiveBayesMultinomial", "nbm", *_COMMON, refuses=(*_NOT_NUMBERS, "missing values")
+        "bayes.NaiveBayesMultinomial",
+        "nbm",
+        UNCHECKED,
+        *_TWO_DECIMALS,
+        refuses=(*_NOT_NUMBERS, "missing values"),
     ),
     _classifier("lazy.IB1", "ib1", takes_weights=False),
     _classifier(

@@ -1,9 +1,10 @@
 """The table's rows for the filters that change labels, or fill gaps with a constant."""
 
 import shlex
+from typing import Any
 
 from arfftools.data.schema import Schema
-from arfftools.schemes.columns import CLASS_TOO, INVERT, filter_row
+from arfftools.schemes.columns import CLASS_TOO, INVERT, filter_row, list_options
 from arfftools.schemes.formulas import mapping_words
 from arfftools.schemes.ranges import chosen, is_range, known, our_list, position
 from arfftools.schemes.scheme import Flag, Scheme, Use
@@ -52,6 +53,21 @@ def _merge_two(scheme: Scheme, schema: Schema | None) -> list[str]:
     return _relabel({labels[first]: merged, labels[second]: merged}, column, header)
 
 
+def _merge_rare(scheme: Scheme, schema: Schema | None) -> list[str]:
+    header = known(schema, scheme.name)
+    columns = [
+        c for c in chosen(scheme, header) if header.attributes[c].labels and c != header.class_index
+    ]
+    step = f"relabel --merge-rare {scheme['-N']} --attributes {our_list(columns, header)}"
+    return [step] if columns else []
+
+
+def _merge_rare_options(options: dict[str, Any], schema: Schema | None) -> list[str] | None:
+    if not options.keys() >= {"--merge-rare", "--attributes"}:
+        return None
+    return ["-N", options.pop("--merge-rare"), *list_options(options, schema)]
+
+
 def _constants(scheme: Scheme, schema: Schema | None) -> list[str]:
     header, steps = known(schema, scheme.name), []
     is_spared = None if scheme["-unset-class-temporarily"] else header.class_index
@@ -87,6 +103,16 @@ CLASSES = (
         Flag("-F", "first", Use.READ),
         Flag("-S", "last", Use.READ),
         steps=_merge_two,
+    ),
+    filter_row(
+        "attribute.MergeInfrequentNominalValues",
+        "relabel",
+        Flag("-N", 2, Use.READ, becomes="--merge-rare"),
+        Flag("-R", "", Use.READ, becomes="--attributes", is_listed=lambda scheme: True),
+        INVERT,
+        steps=_merge_rare,
+        options=_merge_rare_options,
+        refuses=["weights"],
     ),
     filter_row(
         "attribute.ReplaceMissingWithUserConstant",

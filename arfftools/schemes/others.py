@@ -95,6 +95,7 @@ CLASSES = (
     WekaClass("core.Instances", "program"),
     WekaClass("Run", "program"),
     WekaClass("core.converters.ArffLoader", "loader"),
+    WekaClass("core.converters.LibSVMLoader", "loader"),
     WekaClass(
         "core.converters.CSVLoader",
         "loader",

@@ -1,5 +1,6 @@
 """From Weka's words to a scheme. What arfftools lacks is refused here, by name."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -148,7 +149,7 @@ def _typed(row: WekaClass, flag: Flag, text: str) -> Any:
         return text.replace(" ", "")
     try:
         value = kind(text)
-        if value == value and (kind is not int or value in _JAVA_INTS):  # not NaN
+        if kind is str or (value in _JAVA_INTS if kind is int else math.isfinite(value)):
             return next((v for v in flag.values if str(v).lower() == text.lower()), value)
     except ValueError:
         pass

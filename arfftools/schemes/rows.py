@@ -156,6 +156,12 @@ CLASSES = (
         seed="-S",
         instead="`run --recipe`, or a pipe",
     ),
+    filter_row(
+        "attribute.ClassAssigner",
+        "",
+        Flag("-C", "last", Use.READ),
+        instead="`--class`",
+    ),
     filter_row("instance.NonSparseToSparse", "", instead="`convert --sparse`"),
     filter_row("instance.SparseToNonSparse", "", instead="`convert --dense`"),
     filter_row("instance.Randomize", "shuffle", Flag("-S", 42, "--seed"), seed="-S"),

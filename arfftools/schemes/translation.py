@@ -31,8 +31,8 @@ def steps_of(scheme: Scheme, schema: Schema | None) -> list[str]:
 def in_turn(scheme: Scheme) -> list[Scheme]:
     """The filters and the classifier that a scheme holds, in the order of a recipe."""
     if scheme.name == "MultiFilter":
-        return members(scheme)
-    if scheme.name == "AddClassification" or (
+        return [each for member in scheme["-F"] for each in in_turn(member)]
+    if scheme.name in ("AddClassification", "ClassAssigner") or (
         scheme.name == "InputMappedClassifier" and scheme["-L"]
     ):
         raise scheme.refusal("in a recipe")
@@ -47,7 +47,7 @@ def in_turn(scheme: Scheme) -> list[Scheme]:
     if scheme.name == "AttributeSelectedClassifier":
         filters = [selection_filter(scheme["-E"], scheme["-S"])]
     elif scheme.name == "FilteredClassifier":
-        filters = members(scheme["-F"])
+        filters = in_turn(scheme["-F"])
         for member in (*filters, base):
             if member.row.seed and member.row.step and ".meta." not in member.row.name:
                 warn(f"{member.name} keeps its own seed; FilteredClassifier would give it another")

@@ -14,7 +14,7 @@ from arfftools.data.stream import Stream, first_block, map_blocks, with_schema
 from arfftools.recipes.parser import parse_steps
 from arfftools.schemes.formulas import kept_by_name
 from arfftools.schemes.parsing import parse_scheme
-from arfftools.schemes.ranges import chosen, range_text
+from arfftools.schemes.ranges import chosen, position, range_text
 from arfftools.schemes.scheme import Scheme
 from arfftools.schemes.translation import members, steps_of
 from arfftools.steps.base import unfitted
@@ -29,6 +29,7 @@ _GIVES_SPARSE_ROWS = {
     "StringToWordVector": True,
     "SparseToNonSparse": False,
     "RandomProjection": False,
+    "MergeInfrequentNominalValues": False,
 }
 
 
@@ -89,11 +90,13 @@ class Link:
         else:
             stream = run(stream)
             index = stream.schema.class_index
+        if self.scheme.name == "ClassAssigner":
+            index = position(self.scheme["-C"], len(stream.schema.attributes))
         if self.scheme.name == "AddExpression":
             stream = map_blocks(stream, stream.schema, self._with_finite_results)
         schema = replace(stream.schema, relation=self.relation, class_index=index)
         stream = with_schema(stream, schema)
-        if self.steps or not self.scheme.row.step:
+        if self.steps or self.scheme.name != "StringToWordVector":  # which may find no text
             is_sparse = _GIVES_SPARSE_ROWS.get(self.scheme.name, is_sparse)
         return stream.to_sparse() if is_sparse else stream.to_dense()
 

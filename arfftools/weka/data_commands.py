@@ -18,7 +18,13 @@ from arfftools.schemes.scheme import Flag, Use, WekaClass, unescaped
 from arfftools.support.errors import DataError, OptionError
 from arfftools.weka.capabilities import checked
 from arfftools.weka.csv_loader import load_csv
-from arfftools.weka.reading import header_difference, load_folder, read_data, require_same_header
+from arfftools.weka.reading import (
+    header_difference,
+    load_folder,
+    load_libsvm,
+    read_data,
+    require_same_header,
+)
 from arfftools.weka.text import print_text
 from arfftools.weka.writing import write_arff, write_csv, write_libsvm
 
@@ -33,6 +39,9 @@ def run_loader(row: WekaClass, words: Sequence[str]) -> None:
         return
     source, options = loaded_file(row, words)
     scheme, _, _ = parse_command(row, options, ())
+    if row.short_name == "LibSVMLoader":
+        write_arff(load_libsvm(source), files.STANDARD, gap="")
+        return
     data = load_csv(scheme, source) if row.short_name == "CSVLoader" else read_data(source)
     write_arff(data, files.STANDARD)
 

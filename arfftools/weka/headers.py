@@ -66,8 +66,16 @@ def _formulas(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
     return steps
 
 
+def _merged_names(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
+    pairs = zip(given.attributes, step.output_schema_.attributes, strict=True)
+    names = {old.name: f"{old.name}_merged_infrequent_values" for old, new in pairs if old != new}
+    rename: Any = step_class("rename")
+    return [rename(names)] if names else []
+
+
 # Each is given the scheme, its last fitted step, and the filter's input.
 FINISHING_STEPS: dict[str, Callable[[Scheme, Any, Schema], list[Step]]] = {
+    "MergeInfrequentNominalValues": _merged_names,
     "Discretize": _quoted_bins,
     "NumericToNominal": _six_decimals,
     "StringToWordVector": _words_last,

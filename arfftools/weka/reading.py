@@ -5,11 +5,14 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import Attribute, Schema
 from arfftools.data.stream import Stream, as_stream, with_schema
 from arfftools.formats import files
-from arfftools.formats.io import read_stream
+from arfftools.formats.io import read, read_stream
 from arfftools.schemes.parsing import parse_scheme
 from arfftools.schemes.ranges import position
 from arfftools.schemes.scheme import Scheme, UnsupportedError
@@ -17,7 +20,7 @@ from arfftools.support.errors import DataError
 
 _JAVA_MAGIC = b"\xac\xed\x00\x05"
 # Weka has loaders for these, whose headers are not the ones that we read.
-_OTHER_EXTENSIONS = (".libsvm", ".names", ".data", ".dat", ".xrff", ".json", ".bsi", ".m", ".model")
+_OTHER_EXTENSIONS = (".names", ".data", ".dat", ".xrff", ".json", ".bsi", ".m", ".model")
 
 
 def read_data(source: str, class_position: str = "") -> Stream:
@@ -31,6 +34,8 @@ def read_data(source: str, class_position: str = "") -> Stream:
         from arfftools.weka.csv_loader import load_csv
 
         stream = load_csv(parse_scheme("CSVLoader"), source)
+    elif extension == ".libsvm":
+        stream = load_libsvm(source)
     else:
         stream = read_stream(source, class_attribute=None)
     schema, attributes = stream.schema, stream.schema.attributes
@@ -38,6 +43,19 @@ def read_data(source: str, class_position: str = "") -> Stream:
         attributes = tuple(replace(attribute, mark=None) for attribute in attributes)
     index = position(class_position, len(attributes)) if class_position else None
     return with_schema(stream, Schema(schema.relation, attributes, index))
+
+
+def load_libsvm(source: str) -> Stream:
+    """LibSVMLoader: its own names, the path as the relation's name, and a numeric class."""
+    data = read(source, format="libsvm")
+    *predictors, target = data.schema.attributes
+    if predictors and not predictors[0].name.endswith("1"):
+        raise UnsupportedError(f"{source}: LibSVMLoader with an index of 0 is not supported")
+    classes = np.array(data.column(target.name), float)[:, None]
+    names = [*(f"att_{index + 1}" for index in range(len(predictors))), "class"]
+    values = matrix.replace_columns(data.values, [len(predictors)], classes)
+    schema = Schema(os.path.abspath(source), tuple(map(Attribute, names)), None)
+    return as_stream(Dataset(schema, values, data.weights))
 
 
 def refuse_java_model(source: str) -> None:

@@ -1,6 +1,9 @@
 """Each kind of line, on awkward data, here and in real Weka."""
 
+import contextlib
+import os
 import re
+from random import Random
 
 import pytest
 from support.weka_judge import CLOSE, IDENTICAL, verdict
@@ -27,7 +30,7 @@ NaiveBayes -t gaps.arff -x 4 -classifications "CSV -p first-2 -distribution -dec
 NaiveBayes -t gaps.arff -no-cv -classifications "PlainText -file out.txt -suppress" && cat out.txt
 NaiveBayesMultinomial -t counts.arff
 OneR -B 3 -t gaps.arff -c 3 -no-cv -o
-J48 -B -S -O -J -A -t full.arff -x 2
+J48 -output-debug-info -num-decimal-places 5 -B -S -O -J -A -t full.arff -x 2
 RandomForest -I 5 -K 2 -S 3 -depth 4 -P 80 -num-slots 8 -t weights.arff -x 2
 FilteredClassifier -t amounts.arff -x 2 -F Normalize -W RandomForest -- -I 3
 NaiveBayes -K -t full.arff -x 2
@@ -103,6 +106,9 @@ StratifiedRemoveFolds -N 4 -V -c 3 -i gaps.arff
 RemoveRange -R 2,5-last -V -i gaps.arff
 SpreadSubsample -M 1.1 -X 17 -S 3 -c last -i gaps.arff
 RemoveType -V -T nominal -i walks.arff
+MergeInfrequentNominalValues -N 16 -R 3-last -c last -i gaps.arff
+MultiFilter -F "ClassAssigner -C 3" -F supervised.attribute.Discretize -i full.arff
+Remove -R 2 -i rows.libsvm
 Center -i sparse.arff
 RenameNominalValues -R n,t -N "X:z, no:nay" -I -i gaps.arff
 MergeTwoValues -C 3 -F 2 -i sparse.arff
@@ -125,6 +131,7 @@ CSVLoader table.csv -S 1 -N 2 -D 3 -format yyyy -L ok:no,yes
 CSVLoader bare.csv -H
 CSVLoader table.csv -M NA
 TextDirectoryLoader -dir texts -F
+LibSVMLoader rows.libsvm
 ArffLoader odd.arff
 ArffSaver -i odd.arff -decimal 2
 CSVSaver -i gaps.arff -o out.csv && cat out.csv
@@ -147,7 +154,7 @@ REFUSALS = {
     "weka.classifiers.rules.PART -t full.arff": "PART is not supported; the nearest is J48 or OneR",
     "J48 -z Name -t full.arff": "J48 -z is not supported",
     "J48 -t walks.arff": "J48 on data with string attributes",
-    "J48 -num-decimal-places 5 -t full.arff": "which -o leaves out",
+    "Logistic -num-decimal-places 5 -t full.arff": "which -o leaves out",
     "IBk -W 5 -t full.arff": "IBk -W 5 is not supported; only -W 0 is",
     "OneR -t weights.arff": "OneR on data with weights",
     "FilteredClassifier -W OneR -t weights.arff": "with OneR on weighted rows",
@@ -227,3 +234,33 @@ def test_a_large_plain_csv_takes_the_fast_reader_to_the_same_output(tmp_path, mo
     monkeypatch.setattr("arfftools.weka.csv_loader._LEAST_FOR_FAST_READER", 0)
     monkeypatch.delattr("arfftools.weka.csv_loader._typed")
     assert run_line(line, tmp_path, here) == slow
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ARFFTOOLS_RANDOM_SETS", "2"))))
+def test_odd_values_get_a_message_and_never_a_traceback(folder, seed):
+    random = Random(seed)
+    values = [
+        "0",
+        "-1",
+        "1",
+        "3",
+        "0.5",
+        "1e400",
+        "99999999999",
+        "last",
+        "2-1",
+        "''",
+        "x",
+        "(",
+        "a:b",
+    ]
+    inputs = {"classifier": "-x 2 -t", "clusterer": "-t", "filter": "-c last -i", "evaluator": "-i"}
+    for row in (row for row in CLASSES if row.family in inputs and row.flags):
+        flags = random.sample(list(row.flags), min(2, len(row.flags)))
+        words = [
+            f.name + ("" if f.default is False else f" {random.choice(values)}") for f in flags
+        ]
+        source = random.choice(["gaps", "amounts", "sparse", "walks"])
+        line = f"$WEKA {row.full_name} {inputs[row.family]} {source}.arff {' '.join(words)}"
+        with contextlib.suppress(arfftools.ArffToolsError, FileNotFoundError):
+            assert run_line(line, folder, here), line

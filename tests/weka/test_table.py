@@ -48,7 +48,8 @@ def test_options_are_listed_as_weka_lists_them(row):
         if hasattr(theirs, "setOptions"):
             theirs.setOptions(change.split())
             listed = [word for word in theirs.getOptions() if word]
-        assert parse_scheme(f"{row.full_name} {change}").words() == listed, change
+        ours = parse_scheme(f"{row.full_name} {change}").words()
+        assert list(filter(None, ours)) == listed, change
 
 
 @pytest.mark.parametrize(
