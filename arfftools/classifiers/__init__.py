@@ -1,1 +1,1 @@
-"""J48, the neighbour classifiers, naive Bayes and the SVM."""
+"""The classifiers, one a file or folder, and the solvers and printers that they share."""

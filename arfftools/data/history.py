@@ -61,7 +61,7 @@ def is_shuffled_from(given: Schema, first_row: str, trained: Schema, trained_row
 
 
 def with_shuffled_training_noted(schema: Schema) -> Schema:
-    """Tells the next filter, which cannot know these rows once their values have changed."""
+    """Note that these are the training rows: once changed, the next filter could not tell."""
     others = without_first_rows(schema).comments
     return replace(schema, comments=(*others, _SHUFFLED_TRAINING_ROWS))
 

@@ -6,14 +6,15 @@ left that no earlier one took, and the rest are free.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from arfftools.recipes.table import SET_STEPS, STEPS, step_class
 from arfftools.support.options import declared_options
 
-_QUOTED_OR_MARK = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[{}|,]""", re.DOTALL)
+_QUOTED_OR_DELIMITER = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[{}|,]""", re.DOTALL)
 _RANGE = re.compile(r"(-?[0-9]{1,18})\.\.(-?[0-9]{1,18})(?:\.\.([1-9][0-9]{0,17}))?")
-# The flag whose value the text ends in, or is about to give.
+# The last flag, in a text that ends inside its value or just before it.
 _LAST_FLAG = re.compile(r"(?:^|\s)(--[\w-]+)(?:=|\s+(?!--))\S*$")
 _OVER = re.compile(r"\s--over[=\s]+['\"]?-*([\w-]+)")
 
@@ -29,16 +30,15 @@ class Braces(NamedTuple):
 
 def split_outside(text: str, separator: str) -> list[str]:
     """Like `str.split`, but not inside quotes or braces."""
-    marks = _outer_marks(text)
-    cuts = [-1, *(start for start, _ in marks if text[start] == separator), len(text)]
-    return [text[cuts[index] + 1 : cuts[index + 1]] for index in range(len(cuts) - 1)]
+    cuts = [start for start, _ in _top_level_spans(text) if text[start] == separator]
+    return [text[before + 1 : after] for before, after in pairwise([-1, *cuts, len(text)])]
 
 
-def _outer_marks(text: str) -> list[tuple[int, int]]:
+def _top_level_spans(text: str) -> list[tuple[int, int]]:
     """The spans of the bars, commas and pairs of braces that are in no quotes and no braces."""
     found: list[tuple[int, int]] = []
     opened: list[int] = []
-    for match in _QUOTED_OR_MARK.finditer(text):
+    for match in _QUOTED_OR_DELIMITER.finditer(text):
         if match[0] == "{":
             opened.append(match.start())
         elif match[0] == "}" and opened:
@@ -52,8 +52,8 @@ def _outer_marks(text: str) -> list[tuple[int, int]]:
 
 
 def braces_in(step: str) -> Iterator[Braces]:
-    """Those that expand. With no comma or range, and in a file name or a test, they are text."""
-    for start, end in _outer_marks(step):
+    """The pairs that expand: those with a comma or a range, unless their option keeps braces."""
+    for start, end in _top_level_spans(step):
         inside = step[start + 1 : end - 1]
         alternatives: Sequence[object] = split_outside(inside, ",")
         if match := _RANGE.fullmatch(inside):
@@ -61,13 +61,13 @@ def braces_in(step: str) -> Iterator[Braces]:
             sign = 1 if last >= first else -1
             alternatives = range(first, last + sign, sign * stride)
         if match or len(alternatives) > 1:
-            option, is_text = _context(step[:start])
+            option, is_text = _option_at(step[:start])
             if not is_text:
                 yield Braces(start, end, alternatives, option)
 
 
-def _context(before: str) -> tuple[str | None, bool]:
-    """The option that this start of a step has got to, and whether its braces are plain text."""
+def _option_at(before: str) -> tuple[str | None, bool]:
+    """From a step's text up to a brace: which option that is in, and whether it keeps braces."""
     name, flag = step_name(before), _LAST_FLAG.search(before)
     declared = declared_options(step_class(name)) if name in STEPS else []
     if flag is None and before.endswith(":"):
@@ -92,7 +92,7 @@ def expanded(recipe: str) -> Iterator[str]:
     steps = split_outside(recipe, "|")
     for index, step in enumerate(steps):
         for braces in braces_in(step):
-            if any(_takes(later, braces) for later in steps[index + 1 :]):
+            if any(_takes_pair(later, braces) for later in steps[index + 1 :]):
                 continue
             before, after = step[: braces.start], step[braces.end :]
             for alternative in map(str, braces.alternatives):
@@ -103,7 +103,7 @@ def expanded(recipe: str) -> Iterator[str]:
     yield recipe
 
 
-def _takes(step: str, braces: Braces) -> bool:
+def _takes_pair(step: str, braces: Braces) -> bool:
     return step_name(step) in SET_STEPS and option_voted_over(step) in (None, braces.option)
 
 

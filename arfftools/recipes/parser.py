@@ -23,13 +23,13 @@ from arfftools.support.options import Declared, declared_options, from_typed
 
 MAX_RECIPES = 1_000
 MAX_BRACES = 100
-_OF_THE_COMMAND = ("--class", "--id", "--encoding", "--from", "--output", "-o", "--save")
-_OTHER_NAMES = {"naivebayes": "nb"}
+_COMMAND_FLAGS = ("--class", "--id", "--encoding", "--from", "--output", "-o", "--save")
+_ALIASES = {"naivebayes": "nb"}
 
 
 @dataclass(eq=False)
 class UnfinishedSet(Filter):
-    """Filters with braces, until a Pipeline joins them to the classifier that `choose` needs."""
+    """The text of filters with braces. A Pipeline parses it again once a classifier follows."""
 
     text: str
     encoding: str
@@ -58,11 +58,11 @@ def parse_steps(recipe: str, encoding: str = "utf-8") -> list[Step]:
         over = step_name(text) in SET_STEPS and option_voted_over(text)
         if over and over not in options_with_braces("|".join(texts[:index])):
             raise OptionError(f"--over {over} finds no braces in a value of --{over} to its left")
-    return _Parser(encoding).steps(recipe)
+    return _RecipeParser(encoding).steps(recipe)
 
 
-class _Parser:
-    """Counts the recipes that one text expands to, so that too many are refused early."""
+class _RecipeParser:
+    """Parses one text, and counts the recipes that its braces make, to refuse too many early."""
 
     def __init__(self, encoding: str) -> None:
         self._encoding, self._count = encoding, 0
@@ -71,7 +71,7 @@ class _Parser:
         texts = split_outside(recipe, "|")
         if next(expanded(recipe)) != recipe:  # it has free braces
             implied: Any = step_class("choose")
-            return [self._holding(implied(is_implied=True), recipe)]
+            return [self._with_expansions(implied(is_implied=True), recipe)]
         if (ours := list(map(_translated, texts))) != texts:
             return self.steps(" | ".join(ours))
         if step_name(texts[-1]) not in META or len(texts) == 1:
@@ -82,7 +82,7 @@ class _Parser:
                 return self.steps(before)
             raise OptionError(f"{last.name} needs braces to its left: `ibk:{{1,3}} | {last.name}`")
         if takes_braces(last):
-            return [self._holding(last, before)]
+            return [self._with_expansions(last, before)]
         # It needs only the classifier, so the filters stay outside, where recipes can share them.
         *filters, model = self.steps(before)
         return [*filters, _with_recipes(last, [[model]], recipe_text(model))]
@@ -97,7 +97,8 @@ class _Parser:
                 raise OptionError(f"{name} {cause}, as in `ibk:{{1,3}} | choose | decide ...`")
         return [_step(_words(text, recipe), self._encoding) for text in texts]
 
-    def _holding(self, step: Step, text: str) -> Step:
+    def _with_expansions(self, step: Step, text: str) -> Step:
+        """Give a choose or a vote the recipes that `text` expands to."""
         text = " | ".join(part.strip() for part in split_outside(text, "|"))
         recipes = [self.steps(own) for own in expanded(text) if own.strip()]
         if not recipes:
@@ -152,7 +153,7 @@ def _words(stage: str, recipe: str) -> list[str]:
 
 def _step(words: list[str], encoding: str) -> Step:
     name, colon, suffix = words[0].lower().partition(":")
-    name = _OTHER_NAMES.get(name, name)
+    name = _ALIASES.get(name, name)
     if name not in STEPS:
         known = f"the classifiers are {', '.join(map(_usage, CLASSIFIERS))}"
         hint = nearest(name, STEPS, f"{known}, and `arfftools --help` lists the filters")
@@ -178,6 +179,7 @@ def _usage(name: str) -> str:
 
 
 def _typed(words: list[str], declared: list[Declared], step: str) -> dict[str, Any]:
+    """The value that these words give each option, by field name."""
     flags = {entry.flag: entry for entry in declared if not entry.option.is_bare}
     flags |= {entry.opposite: entry for entry in declared if entry.default is True}
     bare = [entry for entry in declared if entry.option.is_bare]
@@ -189,7 +191,7 @@ def _typed(words: list[str], declared: list[Declared], step: str) -> dict[str, A
             continue
         flag, equals, attached = word.partition("=")
         if flag not in flags:
-            if flag in _OF_THE_COMMAND:
+            if flag in _COMMAND_FLAGS:
                 raise OptionError(f"{flag} belongs to the command, so it goes outside the recipe")
             hint = nearest(flag, flags, f"`arfftools {step} --help` lists them")
             raise OptionError(f"it has no option {quoted(flag)}; {hint}")

@@ -174,7 +174,7 @@ def classifier_of(pipeline: Pipeline) -> Classifier | None:
 
 
 def plain_recipes(recipes: Iterable[Pipeline]) -> list[Pipeline]:
-    """The recipes, with those that a last step such as ``choose`` holds in place of that step."""
+    """The recipes, with each that ends in choose, vote or decide replaced by those it holds."""
     found = []
     for recipe in recipes:
         *filters, last = recipe.steps

@@ -36,7 +36,7 @@ class Record(NamedTuple):
 
 
 class Step:
-    """A dataclass whose fields are its options. They are checked in `fit`, and count from it."""
+    """A dataclass whose fields are its options. `fit` checks them; a later change needs a refit."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
@@ -45,11 +45,11 @@ class Step:
     # The attributes that fitting sets: arrays, or anything JSON holds. They are what is saved.
     # One that a later release added has a default on the class, which older files get.
     _learned: ClassVar[tuple[str, ...]] = ()
-    # The slow imports that it puts off until it runs.
+    # The slow modules that its methods import. `preload` loads them before a fit is timed.
     _imports: ClassVar[tuple[str, ...]] = ()
-    # An option, such as PCA's `dim`, whose fit for one value holds the fit for each smaller one.
+    # An option, such as PCA's `dim`, for which `_shrink` turns a fit into that of a lower value.
     _size_option: ClassVar[str | None] = None
-    # It holds the set of recipes that the braces to its left make.
+    # True of choose and vote: the braces to its left expand to the recipes that it holds.
     _takes_braces: ClassVar[bool] = False
 
     input_schema_: Schema
@@ -155,7 +155,7 @@ def recipe_text(step: Step) -> str:
 
 
 def fitted_text(step: Step) -> str:
-    """Like `recipe_text`, with what was chosen in place of each choice."""
+    """Like `recipe_text`, but a fitted `choose` is replaced by the recipe that it picked."""
     return step._fitted_text()
 
 
@@ -179,6 +179,7 @@ def traits_of(step: Step) -> Traits:
 
 
 def unfitted(step: AnyStep) -> AnyStep:
+    """A new step with the same options, like scikit-learn's `clone`."""
     return replace(step)
 
 
@@ -193,7 +194,7 @@ def finish(step: Step) -> None:
 
 
 def as_fitted(step: AnyStep) -> AnyStep:
-    """A copy with the options of its fit. A lazy stream needs one, in case the step is changed."""
+    """A copy with the options that it was fitted with. OptionError if it is not fitted."""
     if not is_fitted(step):
         raise OptionError(f"this {type(step).__name__} is not fitted yet: call fit first")
     fitted = object.__new__(type(step))  # several times as fast as `copy.copy`

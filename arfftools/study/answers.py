@@ -24,8 +24,8 @@ from arfftools.study.trials import Trial
 
 _ROUNDING = 1e-9
 _POINT = 0.01
-# The guess never predicts some class, so it has none of these, and their nearest kin judge.
-_STAND_INS = {"f_measure": "percent_correct", "precision": "percent_correct", "mcc": "kappa"}
+# These are undefined for the majority guess, so it is compared by a related figure.
+_BASELINE_FIELDS = {"f_measure": "percent_correct", "precision": "percent_correct", "mcc": "kappa"}
 
 
 def metric_of(settings: StudySettings) -> Metric:
@@ -33,7 +33,7 @@ def metric_of(settings: StudySettings) -> Metric:
 
 
 def tolerance_of(settings: StudySettings, baseline: float | None) -> float:
-    """In the metric's units. A point is a hundredth of the best score, or of the guess's error."""
+    """In the metric's units. A point is 1% of a perfect score, or of the baseline's error."""
     metric = metric_of(settings)
     if not metric.is_higher_better:
         return settings.tolerance * _POINT * (baseline or 0)
@@ -41,6 +41,8 @@ def tolerance_of(settings: StudySettings, baseline: float | None) -> float:
 
 
 class Adviser:
+    """Tests each row of the summary against the unreduced data, and against the baseline."""
+
     def __init__(
         self,
         trials: Sequence[Trial],
@@ -54,12 +56,11 @@ class Adviser:
         self._rows = [row for row in distinct_rows(summary) if row.dim]
         names = unreduced_names(settings)
         self._unreduced = {m: names[method_scaling(settings, m)] for m in settings.methods}
-        self._tolerance = tolerance_of(settings, baseline.mean(self._metric.field)) * (
-            1 + _ROUNDING
-        )
+        tolerance = tolerance_of(settings, baseline.mean(self._metric.field))
+        self._tolerance = tolerance * (1 + _ROUNDING)
         self._tolerance += _ROUNDING if self._metric.is_higher_better else 0
         self._test_rows = trials[0].test_rows
-        self._test_share = trials[0].test_rows / trials[0].train_rows
+        self._test_ratio = trials[0].test_rows / trials[0].train_rows
         self._splits = settings.repeats * (settings.folds or 1)
         self._useful = [row for row in self._rows if self._beats_baseline(row)]
 
@@ -99,53 +100,53 @@ class Adviser:
             return None
         useful = [loss for row, loss in losses.items() if row in self._useful]
         within = [loss for loss in useful if loss.points <= self._tolerance]
-        sure = [
+        confirmed = [
             loss.dim for loss in within if loss.high is not None and loss.high <= self._tolerance
         ]
         chosen = within[0] if within else min(losses.values(), key=lambda loss: loss.points)
         if chosen.high is None:
             verdict = "too-few-splits"
         else:
-            verdict = "none" if not within else "confirmed" if chosen.dim in sure else "likely"
+            verdict = "none" if not within else "confirmed" if chosen.dim in confirmed else "likely"
         dim = chosen.dim if within else None
-        return Answer(classifier, method, verdict, dim, min(sure, default=None), chosen)
+        return Answer(classifier, method, verdict, dim, min(confirmed, default=None), chosen)
 
     def _loss(self, row: SummaryRow) -> Loss | None:
         unreduced = row._replace(method=self._unreduced[row.method], dim=None)
         field = self._metric.field
-        leads = _differences(self._by_split(unreduced, field), self._by_split(row, field))
-        losses = list(map(self._merit, leads))
+        differences = _differences(self._by_split(unreduced, field), self._by_split(row, field))
+        losses = list(map(self._merit, differences))
         if not losses:
             return None
         mean = statistics.fmean(losses) + 0.0  # no negative zero
         if len(losses) < 2:
             return Loss(dim_used(row), mean, None, None)
-        reach = margin(losses, self._test_share, (1 + CONFIDENCE) / 2)
-        return Loss(dim_used(row), mean, mean - reach, mean + reach)
+        half_width = margin(losses, self._test_ratio, (1 + CONFIDENCE) / 2)
+        return Loss(dim_used(row), mean, mean - half_width, mean + half_width)
 
     def _beats_baseline(self, row: SummaryRow) -> bool:
         # The splits that give no figure are the poor ones, so the mean of the rest is too high.
         if len(self._by_split(row, self._metric.field)) < self._splits:
             return False
-        field = _STAND_INS.get(self._metric.field, self._metric.field)
+        field = _BASELINE_FIELDS.get(self._metric.field, self._metric.field)
         if field == "percent_correct" != self._metric.field and self._settings.positive:
             field = "kappa"  # finding a rare class may well cost percent correct
-        leads = _differences(self._by_split(row, field), self._baseline.by_split(field))
-        gains = list(map(self._merit, leads))
-        doubt = margin(gains, self._test_share, CONFIDENCE) if len(gains) > 1 else 0
-        return statistics.fmean(gains or [0]) > doubt and self._is_past_chance(row)
+        differences = _differences(self._by_split(row, field), self._baseline.by_split(field))
+        gains = list(map(self._merit, differences))
+        needed = margin(gains, self._test_ratio, CONFIDENCE) if len(gains) > 1 else 0
+        return statistics.fmean(gains or [0]) > needed and self._is_past_chance(row)
 
     def _is_past_chance(self, row: SummaryRow) -> bool:
-        """Do its predictions follow the class more than the luckiest of the cells' would on noise?
+        """True if its kappa or correlation is above 0, by a Bonferroni-corrected one-sided test.
 
         The metric cannot tell: on noise, even a coin has a higher macro-F than the majority guess.
         Kappa and correlation are then about 0, with a variance of at most 1 / rows.
         """
         field = "correlation" if self._settings.regression else "kappa"
         agreement = statistics.fmean(self._by_split(row, field).values() or [0])
-        variance = min(1, 1 / self._splits + self._test_share) / self._test_rows
-        luckiest = statistics.NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / len(self._rows))
-        return agreement > luckiest * math.sqrt(variance)
+        variance = min(1, 1 / self._splits + self._test_ratio) / self._test_rows
+        critical_z = statistics.NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / len(self._rows))
+        return agreement > critical_z * math.sqrt(variance)
 
     def _by_split(self, row: SummaryRow, field: str) -> dict[SplitKey, float]:
         """The runs on one split are averaged: they are not independent."""

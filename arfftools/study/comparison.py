@@ -27,13 +27,13 @@ from arfftools.study.folds import Failure, FoldScore, fold_tasks, metric_key
 from arfftools.study.running.workers import gathered, require_few_enough, workers_for
 from arfftools.study.significance import CONFIDENCE, mean_of, p_value, sd_of
 from arfftools.study.storage.digests import data_digests, file_digests
-from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, Layout, opened
+from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, FolderKind, opened
 from arfftools.support.checks import random_seed, whole_number
 from arfftools.support.errors import ArffToolsError, DataError, OptionError, quoted, warn
 from arfftools.support.options import declared_options, option_words
 
 DEFAULT_FOLDS = DEFAULT_REPEATS = 10
-_LAYOUT = Layout("comparison", 2, FoldScore)
+_FOLDER_KIND = FolderKind("comparison", 2, FoldScore)
 _FIXED = ("folds", "seed", "split", "test_rows", "group", "time")  # for the life of a folder
 
 
@@ -138,7 +138,7 @@ def compare(
     require_few_enough(planned)
     for recipe in whole:
         preload(recipe)  # once, for forked workers to share
-    with workers_for(jobs, scheduler) as workers, opened(out_dir, _LAYOUT) as folder:
+    with workers_for(jobs, scheduler) as workers, opened(out_dir, _FOLDER_KIND) as folder:
         if out_dir is not None:
             _claim(folder, usable, whole, plan)
         tasks, left = fold_tasks(usable, whole, scorer_of(plan), splitter_of(plan), folder.trials)

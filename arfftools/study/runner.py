@@ -15,7 +15,7 @@ from arfftools.study.readiness import check_and_resolve
 from arfftools.study.running.workers import Task, gathered, workers_for
 from arfftools.study.settings import StudySettings, unreduced_names
 from arfftools.study.storage.folder import SUMMARY, TRIALS, opened
-from arfftools.study.storage.resuming import LAYOUT, claim, has_metric
+from arfftools.study.storage.resuming import FOLDER_KIND, claim, has_metric
 from arfftools.study.summary import Answer, Baseline, Best, SummaryRow, dim_used, summarize
 from arfftools.study.trials import Trial, TrialKey, key_of, planned_trials, run_trials
 from arfftools.support.errors import counted, note, warn
@@ -69,12 +69,12 @@ def run_study(
     With `out_dir`, trials are kept there as they finish, and a later call runs only the rest.
     `jobs` is the number of processes (by default, one a core); `scheduler` is a Dask address.
     """
-    is_resumed = out_dir is not None and Path(out_dir, LAYOUT.manifest).exists()
+    is_resumed = out_dir is not None and Path(out_dir, FOLDER_KIND.manifest).exists()
     data, settings, width = check_and_resolve(
         data, settings or StudySettings(), is_resumed=is_resumed
     )
     keys, baseline = planned_trials(settings), Baseline(data, settings)
-    with workers_for(jobs, scheduler) as workers, opened(out_dir, LAYOUT) as folder:
+    with workers_for(jobs, scheduler) as workers, opened(out_dir, FOLDER_KIND) as folder:
         known = {key_of(trial): trial for trial in claim(folder, data, settings)}
         lacking = [s for s in keys if s not in known or not has_metric(known[s], settings)]
         note(f"settings: {settings.as_options()}")

@@ -73,11 +73,11 @@ _RECIPE = Option('Steps ahead of every method: "vectorize --tfidf".', "RECIPE")
 
 
 class _Defaults(tuple[str, ...]):
-    """Classifiers that nobody chose, so that a continuous class may have its own."""
+    """The default classifiers. Its type tells them from equal ones that the caller gave."""
 
 
 class _DefaultCount(int):
-    """Repeats that nobody chose, so that --time may have its one."""
+    """The default repeats, which --time lowers to 1. It refuses a higher number that was given."""
 
 
 _DEFAULT_CLASSIFIERS, _DEFAULT_REPEATS = _Defaults(("j48", "ib1")), _DefaultCount(10)
@@ -193,7 +193,7 @@ def unreduced_names(settings: StudySettings) -> dict[str, str]:
 
 
 def centres_sparse_data(settings: StudySettings) -> bool:
-    """That makes it dense, so it is done only where it can change a score."""
+    """True if the unreduced data is centred, and so made dense: only where a score needs it."""
     models = as_pipelines(settings.classifiers)
     return settings.standardize and not all(traits_of(m).is_shift_invariant for m in models)
 
@@ -220,7 +220,7 @@ def splitter_of(settings: StudySettings) -> splits.Splitter:
 
 
 def named_classifiers(settings: StudySettings) -> list[Pipeline]:
-    """None, if they were left to the default, which depends on the class."""
+    """The classifiers that the caller gave; empty for the default, which depends on the class."""
     if isinstance(settings.classifiers, _Defaults):
         return []
     if not all(isinstance(name, str) for name in settings.classifiers):

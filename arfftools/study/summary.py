@@ -1,4 +1,4 @@
-"""What the trials show, cell by cell; and the records that a study's answers come in."""
+"""Means of the trials for each method, dimension and classifier; and the types of the advice."""
 
 import statistics
 from collections import defaultdict
@@ -107,7 +107,7 @@ class Baseline:
             self._figures[split[:2]] = {m.field: found.get(m.field) for m in METRICS.values()}
 
     def by_split(self, field: str) -> dict[SplitKey, float]:
-        """Of the splits where the figure is defined."""
+        """The figure `field` on each split where it is defined."""
         return {split: own[field] for split, own in self._figures.items() if own[field] is not None}
 
     def mean(self, field: str) -> float | None:
@@ -148,12 +148,12 @@ def summarize(trials: Sequence[Trial], metric: str, baseline: Baseline) -> list[
 
 
 def dim_used(row: SummaryRow) -> int:
-    """Below the dimension that was asked for, where the rank or the attributes ran out."""
+    """The columns that the row really had: `dim`, or fewer if the data has no more to give."""
     return min(row.dim or 0, row.columns or 0)
 
 
 def distinct_rows(summary: Sequence[SummaryRow]) -> list[SummaryRow]:
-    """Without the larger dimensions that come to the same number as a smaller one."""
+    """Of the rows of one method and classifier that have the same `dim_used`, only the first."""
     first: dict[tuple[str, int, str], SummaryRow] = {}
     for row in summary:
         first.setdefault((row.method, dim_used(row), row.classifier), row)

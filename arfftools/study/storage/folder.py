@@ -24,7 +24,7 @@ _LOCK = ".lock"
 _ELSEWHERE = "give another --out-dir, or delete this one"
 
 
-class Layout(NamedTuple):
+class FolderKind(NamedTuple):
     """A kind of folder. `trial` is the named tuple that a line of trials.csv holds."""
 
     noun: str
@@ -53,25 +53,25 @@ class Folder:
     With no path it is empty, and keeps nothing.
     """
 
-    def __init__(self, path: Path | None, layout: Layout) -> None:
-        self._path, self._layout = path, layout
+    def __init__(self, path: Path | None, kind: FolderKind) -> None:
+        self._path, self._kind = path, kind
         self.trials: list[Any] = []
         self.data: dict[str, Any] = {}
         self.settings: dict[str, Any] = {}
         if path is None:
             return
-        for name in (layout.manifest, TRIALS, SUMMARY):
+        for name in (kind.manifest, TRIALS, SUMMARY):
             overwrites.declare_output(f"--out-dir's {name}", path / name)
-        if (path / layout.manifest).exists():
-            stored = self._read_manifest(path / layout.manifest)
+        if (path / kind.manifest).exists():
+            stored = self._read_manifest(path / kind.manifest)
             self.trials = self._read_trials(path / TRIALS)
             if self.trials:  # otherwise there is nothing to lose, and any run may have the folder
                 self.data, self.settings, self._made_with = stored
         elif any((path / name).exists() for name in (TRIALS, SUMMARY, REPORT)):
-            raise self._error(f"it holds results but no {layout.manifest}; {_ELSEWHERE}")
+            raise self._error(f"it holds results but no {kind.manifest}; {_ELSEWHERE}")
 
     def refusal(self, difference: str) -> DataError:
-        return self._error(f"it belongs to a {self._layout.noun} {difference}; {_ELSEWHERE}")
+        return self._error(f"it belongs to a {self._kind.noun} {difference}; {_ELSEWHERE}")
 
     def with_files(self, digests: dict[str, str]) -> dict[str, str]:
         """These digests of files, with those that it had. None may have changed."""
@@ -90,18 +90,18 @@ class Folder:
     def start(self, data: Any, settings: Any, trials: Iterable[Any]) -> None:
         if self._path is None:
             return
-        layout, made_with = self._layout, versions()
+        kind, made_with = self._kind, versions()
         if self.trials and self._made_with != made_with:
             warn(
-                f"the folder's trials come from other software versions, which {layout.manifest} "
+                f"the folder's trials come from other software versions, which {kind.manifest} "
                 "lists"
             )
             made_with = self._made_with
-        manifest = {"format": layout.format, "version": layout.version}
+        manifest = {"format": kind.format, "version": kind.version}
         manifest |= {"data": data, "settings": settings, "versions": made_with}
-        with files.writing(self._path / layout.manifest) as file:
+        with files.writing(self._path / kind.manifest) as file:
             file.write(json.dumps(manifest, indent=2).encode() + b"\n")
-        self.write_table(TRIALS, layout.trial._fields, trials)
+        self.write_table(TRIALS, kind.trial._fields, trials)
 
     def append(self, batch: Iterable[Any]) -> None:
         """The trials of the batch. What else it holds, such as a failure, is not kept."""
@@ -109,7 +109,7 @@ class Folder:
             return
         try:
             with open(self._path / TRIALS, "ab") as file:
-                file.write(table_bytes(t for t in batch if isinstance(t, self._layout.trial)))
+                file.write(table_bytes(t for t in batch if isinstance(t, self._kind.trial)))
         except OSError as error:
             error.filename = os.fspath(self._path / TRIALS)  # a failed write names none
             raise
@@ -122,9 +122,9 @@ class Folder:
     def _read_manifest(self, path: Path) -> list[dict[str, Any]]:
         try:
             stored = json.loads(path.read_bytes())
-            if stored["format"] != self._layout.format:
+            if stored["format"] != self._kind.format:
                 raise ValueError(stored["format"])
-            if stored["version"] <= self._layout.version:
+            if stored["version"] <= self._kind.version:
                 return [dict(stored[part]) for part in ("data", "settings", "versions")]
         except (KeyError, TypeError, ValueError):
             raise self._error(f"its {path.name} is damaged; {_ELSEWHERE}") from None
@@ -135,7 +135,7 @@ class Folder:
         contents = path.read_bytes() if path.exists() else b""
         # A kill may have cut the last line short.
         text = contents[: contents.rfind(b"\n") + 1].decode("utf-8-sig", errors="replace")
-        trial = self._layout.trial
+        trial = self._kind.trial
         types = {name: get_args(hint) or (hint,) for name, hint in get_type_hints(trial).items()}
         try:
             return [
@@ -150,10 +150,10 @@ class Folder:
 
 
 @contextmanager
-def opened(path: files.Location | None, layout: Layout) -> Iterator[Folder]:
+def opened(path: files.Location | None, kind: FolderKind) -> Iterator[Folder]:
     """Other processes are kept out meanwhile. The system frees the lock of one that is killed."""
     if path is None:
-        yield Folder(None, layout)
+        yield Folder(None, kind)
         return
     import filelock
 
@@ -164,7 +164,7 @@ def opened(path: files.Location | None, layout: Layout) -> Iterator[Folder]:
         cause = "another run is using this folder; wait for it, or give another --out-dir"
         raise DataError(cause, os.fspath(path)) from None
     with held:
-        yield Folder(Path(path), layout)
+        yield Folder(Path(path), kind)
 
 
 def _cell(text: str, types: tuple[type, ...]) -> Any:

@@ -15,11 +15,11 @@ from arfftools.study.settings import (
     unreduced_names,
 )
 from arfftools.study.storage.digests import data_digests, file_digests
-from arfftools.study.storage.folder import Folder, Layout
+from arfftools.study.storage.folder import Folder, FolderKind
 from arfftools.study.trials import Trial
 from arfftools.support.errors import quoted
 
-LAYOUT = Layout("study", 3, Trial)
+FOLDER_KIND = FolderKind("study", 3, Trial)
 # These decide which trials there are, or how they are read, but not what any of them scores.
 _MAY_CHANGE = (
     *("dims", "methods", "own_methods", "classifiers", "repeats"),
