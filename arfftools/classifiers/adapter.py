@@ -10,7 +10,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.steps.base import Record
-from arfftools.steps.classifier import one_hot
+from arfftools.steps.classifier import for_all_labels, one_hot
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError, warn
 
@@ -50,9 +50,8 @@ class Adapter(OnFeatures):
             return np.asarray(self.estimator_.predict(rows), dtype=float).reshape(-1, 1)
         if not hasattr(self.estimator_, "predict_proba"):
             return one_hot(self.estimator_.predict(rows), len(self.labels_))
-        outputs = np.zeros((len(data), len(self.labels_)))
-        outputs[:, self.estimator_.classes_] = self.estimator_.predict_proba(rows)
-        return outputs
+        probabilities = self.estimator_.predict_proba(rows)
+        return for_all_labels(probabilities, self.estimator_.classes_, len(self.labels_))
 
     def _as_its_matrix(self, rows: Matrix) -> Matrix:
         from sklearn.utils import get_tags

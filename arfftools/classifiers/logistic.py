@@ -14,7 +14,7 @@ from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.steps.base import Learned
-from arfftools.steps.classifier import softmax
+from arfftools.steps.classifier import for_all_labels, softmax
 from arfftools.support.checks import positive
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
@@ -91,9 +91,7 @@ class Logistic(OnFeatures):
         with np.errstate(over="ignore", invalid="ignore"):
             scores = self._rows(data) @ self.coefficients_.T + self.intercepts_
         require_no_overflow(scores)
-        outputs = np.zeros((len(data), len(self.labels_)))
-        outputs[:, self.present_] = softmax(scores)
-        return outputs
+        return for_all_labels(softmax(scores), self.present_, len(self.labels_))
 
     def _describe(self) -> Learned:
         sums = [{"class": self.labels_[code]} for code in self.present_]

@@ -17,7 +17,7 @@ from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Moments
 from arfftools.data.texts import format_as_java
 from arfftools.steps.base import Learned
-from arfftools.steps.classifier import classifier_traits
+from arfftools.steps.classifier import classifier_traits, for_all_labels
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import positive, whole_number
 from arfftools.support.errors import DataError, OptionError, printable
@@ -142,10 +142,8 @@ class SMO(OneVsOne):
         return np.exp(-(self.gamma or _GAMMA) * np.maximum(lengths - 2 * products, 0))
 
     def _outputs(self, data: Dataset) -> Floats:
-        outputs = np.zeros((len(data), len(self.labels_)))
-        outputs[:, self.present_] = np.vstack(
-            list(map(self._support, self._scores(self._rows(data))))
-        )
+        support = np.vstack(list(map(self._support, self._scores(self._rows(data)))))
+        outputs = for_all_labels(support, self.present_, len(self.labels_))
         return np.asarray(outputs / outputs.sum(axis=1, keepdims=True))
 
     def _support(self, scores: Floats) -> Floats:

@@ -209,6 +209,13 @@ def one_hot(predicted: Indices, label_count: int) -> Floats:
     return np.asarray(predicted[:, None] == np.arange(label_count), dtype=float)
 
 
+def for_all_labels(outputs: Floats, present: Indices, label_count: int) -> Floats:
+    """From a column for each of the labels `present`, one for every label. The others get 0."""
+    widened = np.zeros((len(outputs), label_count))
+    widened[:, present] = outputs
+    return widened
+
+
 def require_target(model: Classifier, schema: Schema) -> None:
     """Raise DataError unless the model predicts this kind of class."""
     target, traits = schema.class_attribute, model._traits

@@ -20,6 +20,7 @@ from arfftools.classifiers.trees.workspace import (
 )
 from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.steps.classifier import for_all_labels
 from arfftools.support.errors import DataError
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_cells
@@ -75,8 +76,7 @@ def _grown(
         z = -NormalDist().inv_cdf(options.confidence)
         pruner.prune(float(options.confidence), z, options.raising)
     require_cells(len(attributes), class_count, "the tree's class counts")
-    counts = np.zeros((len(attributes), class_count))
-    counts[:, present] = present_counts.reshape(len(attributes), len(present))
+    counts = for_all_labels(present_counts.reshape(-1, len(present)), present, class_count)
     labels = label_counts.astype(np.intc)
     return Tree(attributes, thresholds, first_children, counts, labels, options.binary_splits)
 
