@@ -1,7 +1,8 @@
-"""How far a score can be trusted: its 95% interval, and a permutation test against chance."""
+"""How far a score can be trusted: intervals, a permutation test, and the corrected t-test."""
 
 import math
-from collections.abc import Sequence
+import statistics
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from arfftools.support.java_random import JavaRandom
 
 Interval = tuple[float, float]
 
+CONFIDENCE = 0.95
 _Z = 1.959963984540054  # the normal distribution holds 95% within this many deviations
 _TAILS = (2.5, 97.5)
 _RESAMPLES = 2_000
@@ -77,3 +79,39 @@ def permutation_p_value(observed: float, by_chance: Sequence[float]) -> float:
     """The share of all runs, the real one included, that score at least `observed`."""
     reached = sum(score >= observed or math.isclose(score, observed) for score in by_chance)
     return (1 + reached) / (1 + len(by_chance))
+
+
+def _corrected_error(differences: Sequence[float], test_ratio: float) -> float:
+    """Nadeau and Bengio's (2003) standard error. `test_ratio` is test rows over training rows."""
+    # Splits share rows, so the variance of the mean has a floor, however many there are.
+    return math.sqrt((1 / len(differences) + test_ratio) * statistics.variance(differences))
+
+
+def paired_p_value(differences: Sequence[float], test_ratio: float) -> float:
+    """Two-sided, for a mean of 0. It takes at least two differences."""
+    from scipy.special import stdtr
+
+    mean, error = statistics.fmean(differences), _corrected_error(differences, test_ratio)
+    if not error:
+        return 0.0 if mean else 1.0
+    return 2 * float(stdtr(len(differences) - 1, -abs(mean) / error))
+
+
+def margin(differences: Sequence[float], test_ratio: float, quantile: float) -> float:
+    """How far this quantile of their mean lies from it."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(len(differences) - 1, quantile)) * _corrected_error(
+        differences, test_ratio
+    )
+
+
+def mean_of(figures: Iterable[float | None]) -> float | None:
+    """Over the trials where the figure is defined."""
+    known = [figure for figure in figures if figure is not None]
+    return statistics.fmean(known) if known else None
+
+
+def sd_of(figures: Iterable[float | None]) -> float | None:
+    known = [figure for figure in figures if figure is not None]
+    return statistics.stdev(known) if len(known) > 1 else None

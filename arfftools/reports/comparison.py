@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from arfftools.evaluation.metrics import Scorer, scorer_of
 from arfftools.evaluation.splits import Splitter
+from arfftools.evaluation.uncertainty import CONFIDENCE
 from arfftools.formats import files
 from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.scores import numbered
 from arfftools.reports.table import figure, name, paragraph, table
 from arfftools.reports.table_files import write_rows
 from arfftools.study.comparison import Cell, Comparison, splitter_of
-from arfftools.study.significance import CONFIDENCE
 from arfftools.support.errors import counted, printable, quoted, shell_line
 from arfftools.support.options import given_options, option_words
 

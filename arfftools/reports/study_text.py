@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from arfftools.evaluation.metrics import scorer_of
+from arfftools.evaluation.uncertainty import CONFIDENCE
 from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.comparison import best_of, choice_command, mean_and_sd, splits_text
 from arfftools.reports.scores import numbered
@@ -18,7 +19,6 @@ from arfftools.study.settings import (
     splitter_of,
     unreduced_names,
 )
-from arfftools.study.significance import CONFIDENCE
 from arfftools.study.summary import Answer, Loss, SummaryRow, dim_used, distinct_rows
 from arfftools.support.errors import counted, printable, quoted, shell_line
 

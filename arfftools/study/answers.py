@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from arfftools.evaluation.metrics import Metric, scorer_of
+from arfftools.evaluation.uncertainty import CONFIDENCE, margin
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.study.settings import StudySettings, method_recipe, method_scaling, unreduced_names
-from arfftools.study.significance import CONFIDENCE, margin
 from arfftools.study.summary import (
     Answer,
     Baseline,

@@ -13,6 +13,7 @@ from arfftools.data.schema import class_name_of
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.metrics import default_metric, scorer_of
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
+from arfftools.evaluation.uncertainty import CONFIDENCE, mean_of, paired_p_value, sd_of
 from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.formats.files import Location
 from arfftools.recipes.candidates import (
@@ -25,7 +26,6 @@ from arfftools.recipes.pipeline import Pipeline, fit_through, plain_recipes, wit
 from arfftools.steps.base import preload
 from arfftools.study.folds import Failure, FoldScore, fold_tasks, metric_key
 from arfftools.study.running.workers import gathered, require_few_enough, workers_for
-from arfftools.study.significance import CONFIDENCE, mean_of, p_value, sd_of
 from arfftools.study.storage.digests import data_digests, file_digests
 from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, FolderKind, opened
 from arfftools.support.checks import random_seed, whole_number
@@ -251,9 +251,8 @@ def _tested(
     if len(differences) < 2:
         return None, None
     trained, tested = map(sum, zip(*sizes, strict=True))
-    p = p_value(
-        differences, 1 / (plan.folds - 1) if plan.folds and not plan.time else tested / trained
-    )
+    test_ratio = 1 / (plan.folds - 1) if plan.folds and not plan.time else tested / trained
+    p = paired_p_value(differences, test_ratio)
     is_better = scorer_of(plan).merit(statistics.fmean(differences)) > 0
     return p, "same" if p > 1 - CONFIDENCE else "better" if is_better else "worse"
 

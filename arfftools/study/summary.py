@@ -12,9 +12,9 @@ from arfftools.data.labels import class_values
 from arfftools.data.schema import only_columns
 from arfftools.evaluation.figures import Tested
 from arfftools.evaluation.metrics import METRICS, scorer_of
+from arfftools.evaluation.uncertainty import mean_of, sd_of
 from arfftools.steps.classifier import prior_of
 from arfftools.study.settings import StudySettings, splitter_of
-from arfftools.study.significance import mean_of, sd_of
 from arfftools.study.trials import Trial
 
 SplitKey = tuple[int, int | None]  # the repeat and the fold
