@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -178,7 +179,7 @@ def _usage(name: str) -> str:
     return name + "".join(f":{option.metavar}" for option in options if option.is_in_name)
 
 
-def _typed(words: list[str], declared: list[Declared], step: str) -> dict[str, Any]:
+def _typed(words: list[str], declared: Sequence[Declared], step: str) -> dict[str, Any]:
     """The value that these words give each option, by field name."""
     flags = {entry.flag: entry for entry in declared if not entry.option.is_bare}
     flags |= {entry.opposite: entry for entry in declared if entry.default is True}

@@ -29,8 +29,8 @@ def npy(array):
 
 
 def test_a_newer_file_says_to_upgrade(tmp_path):
-    with pytest.raises(DataError, match=r"version 3.*upgrade"):
-        arfftools.load_filter(altered(tmp_path, version=3))
+    with pytest.raises(DataError, match=r"version 99.*upgrade"):
+        arfftools.load_filter(altered(tmp_path, version=99))
 
 
 @pytest.mark.parametrize(
