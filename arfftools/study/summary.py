@@ -5,15 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.labels import class_values
 from arfftools.data.schema import only_columns
-from arfftools.evaluation.figures import Tested
 from arfftools.evaluation.metrics import METRICS, scorer_of
+from arfftools.evaluation.scoring import outcomes_on
 from arfftools.evaluation.uncertainty import mean_of, sd_of
-from arfftools.steps.classifier import prior_of
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.study.settings import StudySettings, splitter_of
 from arfftools.study.trials import Trial
 
@@ -99,11 +97,10 @@ class Baseline:
         schema = only_columns(data.schema, [data.schema.class_index])
         classes = with_values(data, schema, class_values(data)[:, None])
         self._figures: dict[SplitKey, dict[str, Any]] = {}
-        for split in splitter_of(settings).splits(data):
-            train, test = classes.take(split.train), classes.take(split.test)
-            priors = np.tile(prior_of(train), (len(test), 1))
-            tested = Tested(schema.attributes[0].labels, class_values(test), test.weights, priors)
-            found = scorer_of(settings).figures(tested, priors)
+        splitter, guess = splitter_of(settings), Pipeline.parse("zeror")
+        for split in splitter.splits(data):
+            (outcome,) = outcomes_on([guess], classes, splitter, split)
+            found = scorer_of(settings).figures(outcome.tested, outcome.tested.priors)
             self._figures[split[:2]] = {m.field: found.get(m.field) for m in METRICS.values()}
 
     def by_split(self, field: str) -> dict[SplitKey, float]:
