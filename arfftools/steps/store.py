@@ -167,12 +167,9 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
         [_record(step, _inner(folder, r, s), members) for s, step in enumerate(recipe)]
         for r, recipe in enumerate(entry.get("held", ()))
     )
-    record = Record(str(entry["step"]), dict(entry["options"]), schema, learned, held=held)
-    return record._replace(
-        fingerprint=entry["fingerprint"],
-        first_row=entry["first_row"],
-        in_recipe=entry.get("in_recipe", False),
-    )
+    name, options = str(entry["step"]), dict(entry["options"])
+    hashes = (entry["fingerprint"], entry["first_row"])
+    return Record(name, options, schema, learned, *hashes, entry.get("in_recipe", False), held)
 
 
 def _header(schema: Schema) -> dict[str, Any]:
