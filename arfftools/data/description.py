@@ -19,6 +19,8 @@ from arfftools.data.schema import columns_of, is_too_wide_to_list, only_columns,
 from arfftools.data.selection import Selection, select
 from arfftools.data.stream import Stream, as_stream, rereadable
 from arfftools.data.texts import format_exactly
+from arfftools.support import limits
+from arfftools.support.errors import OptionError
 
 _MOST_NUMERIC_CLASSES = 100
 
@@ -40,6 +42,11 @@ def describe(data: Dataset | Stream, attributes: Selection | None = None) -> dic
 
 
 def _describe_selected(data: Dataset | Stream, columns: list[int]) -> dict[str, Any]:
+    if len(columns) > limits.MAX_ATTRIBUTES:
+        raise OptionError(
+            f"--attributes lists up to {limits.MAX_ATTRIBUTES:,}, not {len(columns):,}; "
+            "name fewer, or use --json alone for those in use"
+        )
     target = data.schema.class_index
     needed = columns if target is None else sorted({*columns, target})
     description = describe_columns(data, matrix.as_indices(needed))

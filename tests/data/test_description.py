@@ -66,6 +66,13 @@ def test_past_the_limit_the_most_varied_columns_are_not_counted(monkeypatch):
     assert "too many different values" in info_text(arfftools.describe(data, "1"), in_full=True)
 
 
+def test_too_long_a_list_of_attributes_is_refused(monkeypatch):
+    data = Dataset.from_arrays(np.eye(3))
+    monkeypatch.setattr(limits, "MAX_ATTRIBUTES", 2)
+    with pytest.raises(arfftools.OptionError, match="up to 2, not 3"):
+        arfftools.describe(data, "first-last")
+
+
 def test_hidden_labels_are_in_the_full_view(cli):
     credit = real.example("credit-g")
     assert "label counts are hidden" in cli.ok("info", credit).stdout
