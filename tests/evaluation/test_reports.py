@@ -70,7 +70,7 @@ def test_the_tree_for_graphviz_keeps_names_as_text(cli, saved):
 def test_the_roc_curve_encloses_its_area():
     evaluation = arfftools.evaluate(arfftools.read(IONOSPHERE), "nb")
     (axes,) = roc_plot(evaluation).axes
-    across, up = axes.lines[1].get_data()
+    across, up = axes.lines[0].get_data()
     assert np.trapezoid(up, across) == pytest.approx(evaluation.results[0].per_class[0].auc)
 
 
