@@ -4,6 +4,7 @@ A header comment names the column, so that a step which splits its training rows
 ``choose``, does it the same way.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -76,6 +77,22 @@ def _known_cells(data: Dataset, name: str, flag: str) -> list[object]:
             "can drop them"
         )
     return cells
+
+
+def require_kept_apart(data: Dataset, pairs: Iterable[tuple[Indices, Indices]]) -> None:
+    """Refuse a scikit-learn splitter whose training and test rows ignore the groups or the time."""
+    groups, times = group_codes(data), row_times(data)
+    for train, test in pairs:
+        if groups is not None and np.isin(groups[test], groups[train]).any():
+            raise OptionError(
+                "the splitter puts rows of one group on both sides; "
+                "give `folds` a number, or a splitter such as GroupKFold"
+            )
+        if times is not None and times[train].max() > times[test].min():
+            raise OptionError(
+                "the splitter trains on rows later than it tests; "
+                "give `folds` a number, or sort the rows by time for TimeSeriesSplit"
+            )
 
 
 def deal_groups(data: Dataset, groups: Indices, sizes: Floats, random: JavaRandom) -> Indices:

@@ -11,6 +11,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.labels import is_regression
 from arfftools.data.schema import Schema, split_column
 from arfftools.evaluation import warnings
+from arfftools.evaluation.dependent_rows import require_kept_apart
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.metrics import Scorer, default_metric
 from arfftools.evaluation.predictions import id_texts
@@ -83,6 +84,8 @@ def evaluate(
     given = splitter.prepared(data)
     data, whole = ready_to_score(given, classifiers, recipes, test, regression=regression)
     _check_splits(whole, given, splitter, shuffles)
+    if hasattr(folds, "get_n_splits"):
+        require_kept_apart(data, ((own.train, own.test) for own in splitter.splits(data)))
     if test is None:
         words = [*option_words(splitter), *(["--regression"] if regression else [])]
         remark_on_leaks(given.schema, whole, words)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 from support import weka as real_weka
 from support.datasets import dated_rows, patients
 from support.places import IONOSPHERE, SPAM
@@ -176,3 +177,14 @@ def test_a_study_by_group_and_its_folder(tmp_path):
     assert max(row.mean for row in study.summary) < 75
     with pytest.raises(DataError, match="group was patient"):
         arfftools.run_study(patients(1), StudySettings(**options), out_dir=tmp_path, jobs=1)
+
+
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
+def test_a_scikit_learn_splitter_must_respect_the_groups_and_the_time():
+    data = Dataset.from_rows(KEYED, [[row % 6, row, "ab"[row % 2]] for row in range(24)])
+    with pytest.raises(OptionError, match="one group on both sides"):
+        arfftools.evaluate(data, "nb", folds=KFold(3), group="key")
+    with pytest.raises(OptionError, match="later than it tests"):
+        arfftools.evaluate(data, "nb", folds=TimeSeriesSplit(3), time="key")
+    assert arfftools.evaluate(data, "nb", folds=GroupKFold(3), group="key").test_rows == 24
+    assert arfftools.evaluate(data, "nb", folds=TimeSeriesSplit(3), time="x").test_rows == 18
