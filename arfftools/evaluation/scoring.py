@@ -135,14 +135,17 @@ def evaluation_of(
     tested, groups = _pooled(first)[0], group_codes(data)
     require_cells(len(rows), len(tested.labels) * len(recipes), "the class probabilities")
     time = split_column(data.schema, "time")
+    rounds: float = last.repeat
     if groups is not None:
         groups = groups[rows] + (repeat - 1) * len(data)
+    elif rounds == 1:  # a scikit-learn splitter may test a row many times within its one repeat
+        rounds = len(rows) / np.count_nonzero(np.bincount(rows))
 
     def result(label: str, recipe: str, own: Sequence[Outcome], p_value: float | None) -> Result:
         found, known = _figures(own, scorer), ~np.isnan(tested.actual)
         if tested.labels and time is None:
             is_correct, weights = found["predicted"] == tested.actual, tested.weights * known
-            found["interval"] = percent_interval(is_correct, weights, groups, last.repeat)
+            found["interval"] = percent_interval(is_correct, weights, groups, rounds)
         vectors = [o.support_vectors for o in own if o.support_vectors is not None]
         return Result(
             classifier=label,

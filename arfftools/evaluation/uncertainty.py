@@ -23,7 +23,7 @@ _RESAMPLES = 2_000
 
 
 def percent_interval(
-    is_correct: Flags, weights: Floats, groups: Indices | None, repeats: int
+    is_correct: Flags, weights: Floats, groups: Indices | None, repeats: float
 ) -> Interval | None:
     """Of percent correct, from the tested rows of all repeats. Repeats add no rows to it."""
     if not weights.sum():
@@ -34,7 +34,7 @@ def percent_interval(
     low, high = wilson_interval(float(scaled @ is_correct / scaled.sum()), float(rows))
     if groups is not None:
         # Where all groups score alike, resampling finds no spread, so Wilson's is the least.
-        lowest, highest = _bootstrap_interval(is_correct, scaled, groups, repeats)
+        lowest, highest = _bootstrap_interval(is_correct, scaled, groups, int(repeats))
         low, high = min(low, lowest), max(high, highest)
     return 100 * low, 100 * high
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
+from sklearn.model_selection import GroupKFold, KFold, RepeatedKFold, TimeSeriesSplit
 from support import weka as real_weka
 from support.datasets import dated_rows, patients
 from support.places import IONOSPHERE, SPAM
@@ -188,3 +188,13 @@ def test_a_scikit_learn_splitter_must_respect_the_groups_and_the_time():
         arfftools.evaluate(data, "nb", folds=TimeSeriesSplit(3), time="key")
     assert arfftools.evaluate(data, "nb", folds=GroupKFold(3), group="key").test_rows == 24
     assert arfftools.evaluate(data, "nb", folds=TimeSeriesSplit(3), time="x").test_rows == 18
+
+
+def test_a_splitter_that_tests_rows_again_does_not_narrow_the_interval():
+    data = Dataset.from_rows(KEYED, [[0, row, "aaab"[row % 4]] for row in range(40)])
+    once, often = (
+        arfftools.evaluate(data, "zeror", folds=folds).results[0]
+        for folds in (KFold(4), RepeatedKFold(n_splits=4, n_repeats=5, random_state=0))
+    )
+    assert once.percent_correct == often.percent_correct == 75
+    assert often.interval == pytest.approx(once.interval)
