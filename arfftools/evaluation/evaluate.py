@@ -189,6 +189,7 @@ def trained(
     model = Pipeline(steps)
     if traits_of(model).tunes:
         require_untrained_on([model], data)
+        remark_on_leaks(data.schema, [model], option_words(splitter))
         warnings.remark_on_splits(resolved, Splitter(split="50%"))
     warnings.remark_on_data([model], resolved, data.schema)
     return model.fit(resolved, regression=is_regression(resolved))

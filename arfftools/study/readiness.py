@@ -14,6 +14,7 @@ from arfftools.evaluation.metrics import scorer_of
 from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.recipes.pipeline import Pipeline, with_class_for
+from arfftools.steps.base import traits_of
 from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.settings import (
     StudySettings,
@@ -60,11 +61,23 @@ def check_and_resolve(
         require_cells(len(filtered), width, purpose)
     remark_on_data(as_pipelines(done.classifiers), filtered, given.schema)
     warn_if_unranked(as_pipelines(done.classifiers), scorer_of(done).measure)
+    _warn_if_tuned_after_a_leak(ahead, done)
     remark_on_splits(data, splitter_of(done))
     remark_on_leaks(data.schema, ahead, [], "study")
     if settings.metric is None and done.metric == "percent":
         _note_a_rare_class(data)
     return data, done, width
+
+
+def _warn_if_tuned_after_a_leak(ahead: list[Pipeline], settings: StudySettings) -> None:
+    """--recipe is fitted once a split, so the folds of a `choose` after it share what it saw."""
+    recipes = as_pipelines(settings.classifiers)
+    tuned = [str(recipe) for recipe in recipes if traits_of(recipe).tunes]
+    if tuned and any(traits_of(r).copies_rows or traits_of(r).uses_class for r in ahead):
+        warn(
+            f"--recipe copies rows or reads the class before {quoted(tuned[0])} is tuned, so the "
+            "tuning may pick a recipe that overfits; `arfftools compare` tunes a recipe as a whole"
+        )
 
 
 def _unused_text(data: Dataset, settings: StudySettings) -> str | None:

@@ -7,6 +7,8 @@ from support.places import IONOSPHERE
 
 import arfftools
 from arfftools import PCA, DataError, OptionError, Pipeline
+from arfftools.evaluation.evaluate import trained
+from arfftools.evaluation.splits import Splitter
 
 SET = "{pca,select} --dim {2,6} | {ibk:1,ibk:5,nb}"
 
@@ -80,3 +82,16 @@ def test_the_report_counts_the_choices(cli):
     command = ["evaluate", IONOSPHERE, "--recipe", "{zeror,nb}", "--folds", 3]
     assert cli.json(*command)["results"][0]["chosen"] == ["nb"] * 3
     assert "   3 x  nb" in cli.ok(*command, "--show-model").stdout
+
+
+def test_tuning_on_copied_rows_draws_a_warning():
+    random = np.random.default_rng(0)
+    data = arfftools.Dataset.from_arrays(random.normal(size=(40, 3)), ["a", "b"] * 20)
+    copied = arfftools.Pipeline("sample --replace").fit_transform(data)
+    with pytest.warns(arfftools.DataWarning, match="sample, which copied rows"):
+        trained(copied, arfftools.Pipeline("ibk:{1,9}"), Splitter())
+    settings = arfftools.StudySettings(
+        recipe="sample --replace", classifiers=["ibk:{1,9}"], methods=["pca"], dims=[2], repeats=1
+    )
+    with pytest.warns(arfftools.DataWarning, match="--recipe copies rows"):
+        arfftools.run_study(data, settings, jobs=1)
