@@ -13,7 +13,7 @@ from arfftools.evaluation import splits
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.results import Result
-from arfftools.evaluation.scoring import evaluation_of, outcomes_on
+from arfftools.evaluation.scoring import outcomes_on, results_of
 from arfftools.evaluation.warnings import remark_on_data
 from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files
@@ -121,7 +121,7 @@ def rp_runs(
         if not models:
             return []
         outcomes = [[outcome] for outcome in outcomes_on(models, table, splitter, rows)]
-        return evaluation_of(models, outcomes, table, Scorer()).results
+        return results_of(models, outcomes, table, Scorer())
 
     def run(seed: int | None) -> Run:
         if seed is None:

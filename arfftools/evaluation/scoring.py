@@ -11,7 +11,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats
+from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.schema import split_column
 from arfftools.evaluation.dependent_rows import group_codes
@@ -121,17 +121,16 @@ def mean_score(outcomes: Sequence[Outcome], scorer: Scorer) -> float | None:
     return None if None in scores else statistics.fmean(scores)
 
 
-def evaluation_of(
+def results_of(
     recipes: Sequence[Pipeline],
     outcomes: Outcomes,
     data: Dataset,
     scorer: Scorer,
     p_values: Sequence[float | None] | None = None,
-) -> Evaluation:
-    """`data` is the table that the test rows came from."""
+) -> list[Result]:
+    """Each recipe's figures. `data` is the table that the test rows came from."""
     first, last = outcomes[0], outcomes[0][-1].split
-    rows = np.concatenate([outcome.split.test for outcome in first])
-    repeat = np.concatenate([np.full(len(o.split.test), o.split.repeat) for o in first])
+    rows, repeat = _tested_rows(first)
     tested, groups = _pooled(first)[0], group_codes(data)
     require_cells(len(rows), len(tested.labels) * len(recipes), "the class probabilities")
     time = split_column(data.schema, "time")
@@ -159,11 +158,25 @@ def evaluation_of(
         )
 
     named = (short_labels(recipes), map(str, recipes), outcomes, p_values or [None] * len(recipes))
+    return list(map(result, *named))
+
+
+def evaluation_of(
+    recipes: Sequence[Pipeline],
+    outcomes: Outcomes,
+    data: Dataset,
+    scorer: Scorer,
+    p_values: Sequence[float | None] | None = None,
+) -> Evaluation:
+    """`results_of`, with the baseline and the tested rows."""
+    first, last = outcomes[0], outcomes[0][-1].split
+    (rows, repeat), tested = _tested_rows(first), _pooled(first)[0]
+    time = split_column(data.schema, "time")
     guesses = [outcome._replace(outputs=outcome.tested.priors) for outcome in first]
     return Evaluation(
         train_rows=len(data) if last.fold and time is None else first[-1].train_rows,
         test_rows=int((repeat == 1).sum()),
-        results=list(map(result, *named)),
+        results=results_of(recipes, outcomes, data, scorer, p_values),
         baseline=Result(classifier="zeror", recipe="zeror", **_figures(guesses, scorer)),
         labels=tuple(tested.labels),
         folds=last.fold,
@@ -173,6 +186,12 @@ def evaluation_of(
         repeats=last.repeat,
         repeat=repeat,
     )
+
+
+def _tested_rows(outcomes: Sequence[Outcome]) -> tuple[Indices, Indices]:
+    """The index of each tested row, and its repeat."""
+    rows = np.concatenate([outcome.split.test for outcome in outcomes])
+    return rows, np.concatenate([np.full(len(o.split.test), o.split.repeat) for o in outcomes])
 
 
 def _figures(outcomes: Sequence[Outcome], scorer: Scorer) -> dict[str, Any]:

@@ -143,14 +143,17 @@ def _digits(
     """A whole number as `count` digits, from the right."""
     place: cython.Py_ssize_t = at + count
     eight: cython.uint
+    high: cython.uint
+    low: cython.uint
     while place >= at + 8:  # so that a division need not wait for the one before
         place -= 8
         eight = number % 100_000_000
         number //= 100_000_000
-        _pair(text, place, eight // 1_000_000)
-        _pair(text, place + 2, eight // 10_000 % 100)
-        _pair(text, place + 4, eight % 10_000 // 100)
-        _pair(text, place + 6, eight % 100)
+        high, low = eight // 10_000, eight % 10_000
+        _pair(text, place, high // 100)
+        _pair(text, place + 2, high % 100)
+        _pair(text, place + 4, low // 100)
+        _pair(text, place + 6, low % 100)
     while place >= at + 2:
         place -= 2
         _pair(text, place, number % 100)

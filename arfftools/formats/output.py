@@ -3,8 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -33,8 +32,7 @@ _TEXT_AT_ONCE = 2**25
 _THREADS = 4  # more would outrun the one thread that writes
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     decimals: int | None = None
     raw_text: bool = False
 

@@ -3,8 +3,8 @@
 import os
 import pkgutil
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
-from typing import IO
+from dataclasses import fields
+from typing import IO, NamedTuple
 
 from arfftools.data.stream import Stream
 from arfftools.formats import files
@@ -18,8 +18,7 @@ Reader = Callable[[ReadRequest], Stream]
 Writer = Callable[[Stream, IO[bytes], Style], None]
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     """`reader` and `writer` name functions in this package."""
 
     title: str
@@ -48,7 +47,7 @@ _WORKBOOK = Format("a workbook", (), "workbook.reader:open_workbook", options=_S
 FORMATS = {
     "arff": _ARFF,
     "csv": _CSV,
-    "tsv": replace(_CSV, title="TSV", extensions=(".tsv",), writer="csv.writer:write_tsv"),
+    "tsv": _CSV._replace(title="TSV", extensions=(".tsv",), writer="csv.writer:write_tsv"),
     "parquet": Format(
         "Parquet",
         (".parquet", ".pq"),
@@ -56,9 +55,9 @@ FORMATS = {
         "parquet.writer:write_parquet",
         has_header=True,
     ),
-    "xlsx": replace(_WORKBOOK, extensions=(".xlsx", ".xlsm")),
-    "xls": replace(_WORKBOOK, extensions=(".xls",)),
-    "ods": replace(_WORKBOOK, extensions=(".ods",)),
+    "xlsx": _WORKBOOK._replace(extensions=(".xlsx", ".xlsm")),
+    "xls": _WORKBOOK._replace(extensions=(".xls",)),
+    "ods": _WORKBOOK._replace(extensions=(".ods",)),
     "libsvm": Format(
         "libsvm",
         (".libsvm", ".svm"),
@@ -66,7 +65,7 @@ FORMATS = {
         "libsvm:write_libsvm",
         most_attributes=MAX_WIDTH,
     ),
-    "keel": replace(_ARFF, title="KEEL", extensions=(".dat",), reader="arff.dialects:open_keel"),
+    "keel": _ARFF._replace(title="KEEL", extensions=(".dat",), reader="arff.dialects:open_keel"),
     "c45": Format("C4.5", (".names",), "c45:open_c45", options=_C45_OPTIONS),
     "folder": Format("a folder of texts", (), "folder:open_folder"),
     "text": Format("one text", (), "folder:open_text"),

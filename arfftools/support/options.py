@@ -4,14 +4,13 @@ import functools
 import inspect
 import shlex
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, fields
 from typing import Annotated, Any, NamedTuple, get_args
 
 from arfftools.support.checks import one_of, random_seed
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """Goes in a field's annotation: ``dim: Annotated[int, Option("Keep N columns.", "N")]``.
 
     A bool field is a switch. A field with no Option is for Python alone.
@@ -32,8 +31,8 @@ class Option:
     # Braces in its value are plain text, as they are in a file name.
     keeps_braces: bool = False
     # From what was typed (and the input's encoding) to the field's value, and back.
-    read: Callable[[Any, str], Any] = field(default=lambda typed, encoding: typed)
-    format: Callable[[Any], Any] = field(default=lambda value: value)
+    read: Callable[[Any, str], Any] = lambda typed, encoding: typed
+    format: Callable[[Any], Any] = lambda value: value
 
 
 Seed = Annotated[int, Option("The random seed, as in Weka.", "N", check=random_seed)]

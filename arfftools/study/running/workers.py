@@ -111,7 +111,7 @@ def _run_in_forks(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task])
     """A fork has the libraries and the data already, where a new process takes a second."""
     calls = [partial(task.work, datasets[task.source]) for task in tasks]
     context = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(jobs, context, _start_fork, (os.getpid(), calls)) as pool:
+    with ProcessPoolExecutor(jobs, context, partial(_start_fork, os.getpid(), calls)) as pool:
         try:
             for done in as_completed([pool.submit(_run_inherited, n) for n in range(len(calls))]):
                 yield done.result()
@@ -121,7 +121,7 @@ def _run_in_forks(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task])
             raise
 
 
-def _start_fork(study_process: int, calls: list[Callable[[], Sequence[Any]]]) -> None:
+def _start_fork(study_process: int, calls: Sequence[Callable[[], Sequence[Any]]]) -> None:
     """The terminal and its signals are left to the study, and the other cores to other workers."""
     _inherited[:] = calls
     progress.show_with(None)
