@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -50,8 +50,11 @@ class UnfinishedSet(Filter):
     transform = _transform_training = _learn  # type: ignore[assignment]
 
 
-def parse_steps(recipe: str, encoding: str = "utf-8") -> list[Step]:
-    """`encoding` is that of the files that the steps name."""
+def parse_steps(recipe: str, encoding: str = "utf-8", made: Iterable[Step] = ()) -> list[Step]:
+    """`encoding` is that of the files that the steps name.
+
+    A step of `made` is used where its text stands, since not all of an object is in its text.
+    """
     if recipe.count("{") > MAX_BRACES:
         raise OptionError(f"the recipe is past the limit of {MAX_BRACES} pairs of braces")
     texts = split_outside(recipe, "|")
@@ -59,21 +62,22 @@ def parse_steps(recipe: str, encoding: str = "utf-8") -> list[Step]:
         over = step_name(text) in SET_STEPS and option_voted_over(text)
         if over and over not in options_with_braces("|".join(texts[:index])):
             raise OptionError(f"--over {over} finds no braces in a value of --{over} to its left")
-    return _RecipeParser(encoding).steps(recipe)
+    return _RecipeParser(encoding, made).steps(recipe)
 
 
 class _RecipeParser:
     """Parses one text, and counts the recipes that its braces make, to refuse too many early."""
 
-    def __init__(self, encoding: str) -> None:
+    def __init__(self, encoding: str, made: Iterable[Step]) -> None:
         self._encoding, self._count = encoding, 0
+        self._made = {recipe_text(step): step for step in made}
 
     def steps(self, recipe: str) -> list[Step]:
         texts = split_outside(recipe, "|")
         if next(expanded(recipe)) != recipe:  # it has free braces
             implied: Any = step_class("choose")
             return [self._with_expansions(implied(is_implied=True), recipe)]
-        if (ours := list(map(_translated, texts))) != texts:
+        if (ours := [t if t.strip() in self._made else _translated(t) for t in texts]) != texts:
             return self.steps(" | ".join(ours))
         if step_name(texts[-1]) not in META or len(texts) == 1:
             return self._plain_steps(texts, recipe)
@@ -96,7 +100,10 @@ class _RecipeParser:
             if name in META:
                 cause = "needs a classifier before it" if not index else "must come last"
                 raise OptionError(f"{name} {cause}, as in `ibk:{{1,3}} | choose | decide ...`")
-        return [_step(_words(text, recipe), self._encoding) for text in texts]
+        return [
+            self._made.get(text.strip()) or _step(_words(text, recipe), self._encoding)
+            for text in texts
+        ]
 
     def _with_expansions(self, step: Step, text: str) -> Step:
         """Give a choose or a vote the recipes that `text` expands to."""

@@ -52,7 +52,7 @@ class Pipeline(Step):
         self.steps = list(_flattened(self.steps if is_list else [self.steps]))
         sets = [step for step in self.steps if takes_braces(step) and not is_fitted(step)]
         if sets and len(self.steps) > 1:  # a set takes in the steps around it, as in one text
-            self.steps = parse_steps(self._text(), sets[0].encoding)
+            self.steps = parse_steps(self._text(), sets[0].encoding, made=self.steps)
         self._check_options()
 
     @classmethod

@@ -117,3 +117,13 @@ def test_any_text_is_a_recipe_or_an_error(words):
     except OptionError:
         return
     assert str(Pipeline.parse(str(recipe))) == str(recipe)
+
+
+def test_objects_beside_braces_stay_themselves():
+    from sklearn.neighbors import KNeighborsClassifier
+
+    scaler, model = PCA(3, solver="gram"), KNeighborsClassifier(3, p=1)
+    recipe = Pipeline([scaler, Pipeline.parse("dct --dim {1,2}"), model])
+    steps = recipe.steps[0].recipes[1].steps
+    assert (steps[0].solver, steps[1].dim, steps[2].estimator) == ("gram", 2, model)
+    assert len(recipe.fit(blobs(30, 4)).predict(blobs(5, 4))) == 5
