@@ -16,7 +16,15 @@ from arfftools.evaluation.results import as_count
 from arfftools.recipes.braces import split_outside
 from arfftools.steps.base import Step, traits_of
 from arfftools.support.checks import one_of
-from arfftools.support.errors import OptionError, first_few, nearest, printable, quoted
+from arfftools.support.errors import (
+    OptionError,
+    first_few,
+    nearest,
+    printable,
+    quoted,
+    shell_line,
+    warn,
+)
 from arfftools.support.options import Option
 
 
@@ -76,6 +84,10 @@ class Scorer:
     def resolved(self, recipes: Sequence[Step], default: str) -> "Scorer":
         """With its metric named, and the costs of the recipes' `decide` if it was given none."""
         costs = {text for recipe in recipes for text in traits_of(recipe).error_costs}
+        for traits in map(traits_of, recipes if self.error_costs else ()):
+            if traits.tunes and not traits.error_costs:
+                ending = shell_line(["choose", "--error-costs", self.error_costs or ""])
+                warn(f"a recipe is scored by cost but not tuned by it; end it in `{ending}`")
         name = self.metric or ("cost" if self.error_costs else default)
         error_costs = self.error_costs or (costs.pop() if len(costs) == 1 else None)
         if one_of(name, METRICS, "--metric") == "cost" and error_costs is None:

@@ -53,7 +53,8 @@ class Choose(Meta):
 
     @property
     def _traits(self) -> Traits:
-        return replace(super()._traits, tunes=True)
+        traits, own = super()._traits, filter(None, [self.error_costs])
+        return replace(traits, tunes=True, error_costs=(*traits.error_costs, *own))
 
     def _check_options(self) -> None:
         whole_number(self.folds, "--folds", least=2)

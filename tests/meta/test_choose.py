@@ -95,3 +95,12 @@ def test_tuning_on_copied_rows_draws_a_warning():
     )
     with pytest.warns(arfftools.DataWarning, match="--recipe copies rows"):
         arfftools.run_study(data, settings, jobs=1)
+
+
+def test_costs_of_the_command_are_not_those_of_choose(radar):
+    recipe = "nb | decide --threshold b={0.1,0.9}"
+    with pytest.warns(arfftools.DataWarning, match="end it in `choose --error-costs b=20`"):
+        arfftools.evaluate(radar, recipes=recipe, error_costs="b=20")
+    (result,) = arfftools.evaluate(radar, recipes=f"{recipe} | choose --error-costs b=20").results
+    assert result.chosen == ["nb | decide --threshold b=0.1"]
+    assert result.cost is not None
