@@ -21,7 +21,7 @@ def _may_be_in_number(byte: cython.int) -> cython.bint:
 
 @cython.final
 @cython.cclass
-class Splitter:
+class LibsvmScanner:
     """One pass over `text`, which must end with a line end. The caller sizes the outputs.
 
     A row's cells are its class, whose index is -1, and then its pairs. Each cell's number goes

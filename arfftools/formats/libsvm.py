@@ -177,7 +177,7 @@ def _parse(text: bytes, first_line: int, reader: RowReader) -> _Cells:
     words = np.empty(len(text) + 1, np.uint8)
     indices, row_lines = np.empty((2, len(text) // 2 + 1), np.int32)
     outputs = (words.data, indices.data, row_lines.data)
-    counts: Any = _libsvm.Splitter(text + b"\n", outputs, limits.MAX_LIBSVM_INDEX).split()
+    counts: Any = _libsvm.LibsvmScanner(text + b"\n", outputs, limits.MAX_LIBSVM_INDEX).split()
     is_sound, lines, _, cells, size, has_queries = counts
     scan = reader.scan(words[:size].tobytes())
     for *_, start, end, _, _, cell in scan.events.tolist():  # the rarer ways to write a number

@@ -33,7 +33,7 @@ class Choose(Meta):
     implied where braces are left over. A saved model holds only the chosen recipe.
 
     Example:
-      arfftools evaluate ionosphere.arff --recipe "pca --dim {5,10} | ibk:{1,3} | choose"
+      arfftools evaluate ionosphere.arff --recipe "ibk:{1,3,5} | choose"
 
     Attributes:
         scores_: each recipe's cross-validated score.

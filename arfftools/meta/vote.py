@@ -23,7 +23,7 @@ class Vote(Meta):
     it wins back much of what one projection loses; over those of `sample --replace` it is bagging.
 
     Example:
-      arfftools evaluate ionosphere.arff --recipe "rp --dim 5 --seed {1..25} | j48 | vote"
+      arfftools evaluate spam.arff --recipe "rp --dim 9 --seed {1..9} | nb | vote"
     """
 
     over: Annotated[

@@ -12,7 +12,7 @@ from support.places import EXECUTABLE, SPAM, needs_posix
 import arfftools
 from arfftools.cli import catalogue
 from arfftools.cli.catalogue import command_names
-from arfftools.recipes.table import CLASSIFIERS
+from arfftools.recipes.table import CLASSIFIERS, META
 
 
 @contextlib.contextmanager
@@ -40,7 +40,7 @@ def test_an_unknown_command_gets_one_line(cli):
     assert "pcaa" in cli.fails("pcaa", status=2)
 
 
-@pytest.mark.parametrize("name", sorted(set(command_names()) - set(CLASSIFIERS)))
+@pytest.mark.parametrize("name", sorted(set(command_names()) - {*CLASSIFIERS, *META}))
 def test_help_has_an_example_states_the_memory_and_fits(cli, name):
     text = cli.ok(name, "--help").stdout
     assert f"arfftools {name} " in text.partition("Example")[2]

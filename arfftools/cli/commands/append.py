@@ -14,10 +14,10 @@ def append(
     source: Source,
     sink: Sink,
     earlier: Annotated[
-        list[str] | None, Argument(metavar="[FILE]...", help="The files to join, in order.")
+        list[str] | None, Argument(metavar="[FILE]...", help="The files, in order.")
     ] = None,
 ) -> None:
-    """Join the rows of several files.
+    """Put the rows of several files one after another.
 
     They may be in any format. Attributes are matched by name, and labels are united. A single file
     is added to stdin; in a recipe, `append FILE` adds it to the training rows. Streams in constant
@@ -27,7 +27,7 @@ def append(
       arfftools append pots.csv more-pots.csv -o all-pots.arff
     """
     if source.file is None:
-        raise OptionError("name the files to join, or one file to add to stdin")
+        raise OptionError("name the files to append, or one file to add to stdin")
     paths = [*(earlier or [STANDARD]), source.file]
     if paths.count(STANDARD) > 1:
         raise OptionError("stdin can be only one of the inputs")

@@ -25,7 +25,7 @@ def cluster(
 
     The clusters are those of Weka's SimpleKMeans or EM, over the numeric and nominal predictors,
     with gaps filled by the mean or the commonest label. The class is never read; --class none
-    clusters by it too. Holds the data. `plot --class cluster` shows the result.
+    clusters by it too. `plot --class cluster` shows the result. Holds the data in memory.
 
     Examples:
       arfftools cluster ionosphere.arff --clusters 3 -o clustered.arff

@@ -29,7 +29,8 @@ def derive(
     missing input, or an impossible result such as log(0), gives a missing value.
 
     Examples:
-      arfftools derive pots.csv "ratio=width/depth" "size=if(width>15,'big','small')" -o more.arff
+      arfftools derive pots.csv "ratio=width/depth" -o more.arff
+      arfftools derive pots.csv "size=if(width>15,'big','small')"
       arfftools derive spam.arff --each 55-57 "x=log1p(x)" -o logs.arff
     """
     words = [*(earlier or ()), *filter(None, [source.file])]

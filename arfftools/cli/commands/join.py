@@ -23,11 +23,11 @@ def join(
 
     Every left row is kept, and gains the columns of FILE's row with its key, before the class;
     they are missing where no row has it. A key may not be repeated in FILE. The left rows stream,
-    and FILE is held, also in a saved filter or model. Without --on, both stream side by side,
-    which cannot be scored or saved. --class and --id name attributes on the left.
+    and FILE is held in memory, and in a saved filter or model. Without --on, both stream side by
+    side, which cannot be scored or saved. --class and --id name attributes on the left.
 
     Example:
-      arfftools join penguins.csv penguin-blood.csv --on "studyName,Individual ID" -o joined.arff
+      arfftools join penguins.csv penguin-blood.csv --on "studyName,Individual ID"
     """
     if source.file is None or len(earlier or ()) > 1:
         raise OptionError("name two files, or one file to join to stdin")

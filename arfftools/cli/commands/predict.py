@@ -43,7 +43,7 @@ def predict(
 
     Examples:
       arfftools predict ionosphere.arff --model radar.model -o guesses.csv
-      arfftools predict ionosphere.arff --model radar.model --all-columns -o labelled.arff
+      arfftools predict ionosphere.arff --model radar.model --all-columns
     """
     if not all_columns and (to_format is not None or decimals is not None):
         raise OptionError("--to and --decimals need --all-columns")

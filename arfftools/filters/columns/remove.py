@@ -60,7 +60,7 @@ class Remove(ColumnChoice):
     Examples:
       arfftools remove ionosphere.arff --keep 1-10 -o first-ten.arff
       arfftools remove ionosphere.arff --attributes 1,3-5 --constant -o fewer.arff
-      arfftools remove ionosphere.arff --type string --max-missing 30% -o usable.arff
+      arfftools remove ionosphere.arff --max-missing 30% -o usable.arff
 
     Attributes:
         kept_: The columns that stay.

@@ -153,7 +153,7 @@ class Balance(RowFilter):
 
     Examples:
       arfftools balance ionosphere.arff --method smote -o even.arff
-      arfftools balance ionosphere.arff --method undersample --ratio 1.5 -o closer.arff
+      arfftools balance ionosphere.arff --method undersample --ratio 1.5
     """
 
     method: Annotated[str, Option(f"{', '.join(_METHODS)}.", "KIND", tuple(_METHODS))] = "weights"

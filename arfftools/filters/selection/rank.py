@@ -23,20 +23,20 @@ from arfftools.support.ordering import weka_order
 _ROUNDING = 1e-12
 
 
-class Scorer(NamedTuple):
+class RankingMethod(NamedTuple):
     title: str
     score: Callable[[Dataset, Indices], Floats]
     needs_labels: bool = True
 
 
-def _from_tables(title: str, measure: tables.Measure) -> Scorer:
+def _from_tables(title: str, measure: tables.Measure) -> RankingMethod:
     def score(data: Dataset, columns: Indices) -> Floats:
         scores = tables.Tables(data, columns).with_class(measure)
         # Without weights, Weka's own rounding orders the scores near 0, and ours is the same.
         is_weighted = (data.weights != 1).any()
         return np.where(np.abs(scores) < _ROUNDING, 0, scores) if is_weighted else scores
 
-    return Scorer(title, score)
+    return RankingMethod(title, score)
 
 
 def _correlation(data: Dataset, columns: Indices) -> Floats:
@@ -48,7 +48,7 @@ SCORERS = {
     "infogain": _from_tables("Information gain, in bits", tables.information_gain),
     "gainratio": _from_tables("Gain ratio", tables.gain_ratio),
     "chi2": _from_tables("Chi-squared", tables.chi_squared),
-    "correlation": Scorer("Absolute correlation", _correlation, needs_labels=False),
+    "correlation": RankingMethod("Absolute correlation", _correlation, needs_labels=False),
 }
 
 

@@ -30,13 +30,13 @@ _CALENDAR = np.array(["0500", "9000"], "datetime64[ms]").astype(float)  # Python
 _LEGEND_ROW_INCHES = 0.2
 
 
-class ClassRows(NamedTuple):
+class ColouredRows(NamedTuple):
     label: str
     rows: Flags
     look: dict[str, Any]
 
 
-def classes_of(data: Dataset) -> list[ClassRows]:
+def classes_of(data: Dataset) -> list[ColouredRows]:
     """The rows of each class, or [] if it has no labels. The smallest of many share a colour."""
     target = data.schema.class_attribute
     if target is None or target.kind not in ("numeric", "nominal"):
@@ -49,7 +49,7 @@ def classes_of(data: Dataset) -> list[ClassRows]:
     largest = np.sort(values[np.argsort(-sizes, kind="stable")[:_MOST_COLOURS]])
     labels = [target.labels[int(v)] if target.labels else format_exactly(v) for v in largest]
     found = [
-        ClassRows(label, classes == value, look)
+        ColouredRows(label, classes == value, look)
         for label, value, look in zip(
             distinct_names(labels, LONGEST_LABEL), largest, _looks(len(labels)), strict=False
         )
@@ -58,7 +58,7 @@ def classes_of(data: Dataset) -> list[ClassRows]:
     rest += ["missing"] if np.isnan(classes).any() else []
     if rest:
         found.append(
-            ClassRows(f"({', or '.join(rest)})", ~np.isin(classes, largest), NO_CLASS_LOOK)
+            ColouredRows(f"({', or '.join(rest)})", ~np.isin(classes, largest), NO_CLASS_LOOK)
         )
     return found
 
@@ -72,7 +72,7 @@ def _looks(classes: int) -> list[dict[str, Any]]:
     return [LOOKS[i % len(LOOKS)] | {"color": colour} for i, colour in enumerate(colours)]
 
 
-def add_legend(figure: Figure, data: Dataset, classes: list[ClassRows], keys: list[Any]) -> None:
+def add_legend(figure: Figure, data: Dataset, classes: list[ColouredRows], keys: list[Any]) -> None:
     """To the right of the panels, under the class's name. The figure grows to hold it."""
     assert data.schema.class_attribute is not None
     title = name(data.schema.class_attribute.name, LONGEST_LABEL)

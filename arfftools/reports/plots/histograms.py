@@ -12,7 +12,7 @@ from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, Schema, class_name_of
 from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.reports.plots import by_class
-from arfftools.reports.plots.by_class import DRAWABLE, LONGEST_LABEL, MOST_LABELS, ClassRows
+from arfftools.reports.plots.by_class import DRAWABLE, LONGEST_LABEL, MOST_LABELS, ColouredRows
 from arfftools.reports.plots.canvas import LOOKS, add_title, drawing
 from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError
@@ -38,7 +38,7 @@ def histograms(data: Dataset, selection: str | None = None) -> Figure:
     attributes = [schema.attributes[column] for column in columns]
     titles = distinct_names([attribute.name for attribute in attributes], _LONGEST_TITLE)
     classes = by_class.classes_of(data)
-    stacks = classes or [ClassRows("", np.ones(len(data), dtype=bool), LOOKS[0])]
+    stacks = classes or [ColouredRows("", np.ones(len(data), dtype=bool), LOOKS[0])]
     unit = "rows" if (data.weights == 1).all() else "weight"
     across = min(5, int(np.ceil(len(columns) ** 0.5)))
     with drawing(len(columns), across) as (figure, panels):
@@ -83,7 +83,7 @@ def ranking_plot(scores: Sequence[AttributeScore], by: str, schema: Schema) -> F
 
 
 def draw_histogram(
-    axes: Axes, attribute: Attribute, cells: Floats, weights: Floats, stacks: list[ClassRows]
+    axes: Axes, attribute: Attribute, cells: Floats, weights: Floats, stacks: list[ColouredRows]
 ) -> None:
     """Upright, with the classes one on top of another."""
     known = cells[~np.isnan(cells)]
@@ -109,7 +109,7 @@ def _draw_bars(
     attribute: Attribute,
     cells: Floats,
     weights: Floats,
-    stacks: list[ClassRows],
+    stacks: list[ColouredRows],
     unit: str,
 ) -> None:
     """A bar for each label, lying down so that its label can be read. Of many, the commonest."""

@@ -15,7 +15,7 @@ from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, Schema, predictors_of
 from arfftools.data.selection import select
 from arfftools.reports.plots import by_class
-from arfftools.reports.plots.by_class import DRAWABLE, MOST_LABELS, NO_CLASS_LOOK, ClassRows
+from arfftools.reports.plots.by_class import DRAWABLE, MOST_LABELS, NO_CLASS_LOOK, ColouredRows
 from arfftools.reports.plots.canvas import LOOKS, add_title, drawing
 from arfftools.reports.plots.histograms import draw_histogram
 from arfftools.reports.table import distinct_names, name
@@ -64,7 +64,7 @@ def scatter_matrix(data: Dataset, selection: str | None = None) -> Figure:
     names = distinct_names([a.name for a in attributes], _LETTERS_ACROSS_MATRIX_PANEL)
     points = _points(data, columns)
     dots = _Dots(data, size=np.clip(2_000 / max(1, len(data)), 1.5, 12), panels=side**2)
-    stacks = dots.classes or [ClassRows("", np.ones(len(data), dtype=bool), NO_CLASS_LOOK)]
+    stacks = dots.classes or [ColouredRows("", np.ones(len(data), dtype=bool), NO_CLASS_LOOK)]
     inches = max(_MATRIX_PANEL_INCHES, _PAIR_INCHES[0] / side)
     with drawing(side**2, side, (inches, inches)) as (figure, panels):
         for axes, (row, column) in zip(panels, product(range(side), repeat=2), strict=True):
