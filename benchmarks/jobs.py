@@ -503,7 +503,8 @@ def weka_lines(bench):
             f"remove {data}.arff --attributes 1-2 -o own.arff",
             rounds,
         )
-        loader = f"weka.core.converters.CSVLoader {data}.csv > {{}}"
+        # Weka fails on a label that is not in the first -B rows.
+        loader = f"weka.core.converters.CSVLoader {data}.csv -B 150 > {{}}"
         _as_weka(bench, f"CSVLoader, {size}", loader, f"convert {data}.csv -o own.arff", rounds)
 
 

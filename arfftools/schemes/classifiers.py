@@ -7,14 +7,13 @@ from typing import Any
 from arfftools.data.schema import Schema
 from arfftools.data.texts import format_as_java
 from arfftools.schemes.ranges import class_labels, known
-from arfftools.schemes.scheme import UNCHECKED, Flag, Scheme, Use, WekaClass, unless_default
+from arfftools.schemes.scheme import TEXTS, UNCHECKED, Flag, Scheme, Use, WekaClass, unless_default
 from arfftools.schemes.translation import flag_words, in_turn, steps_of
 from arfftools.support.errors import OptionError, quoted
 
 _PACKAGE = "weka.classifiers"
 EUCLIDEAN = "weka.core.EuclideanDistance"
-_TEXTS = ("string", "relational")
-_NOT_NUMBERS = ("nominal", "date", *_TEXTS)
+_NOT_NUMBERS = ("nominal", "date", *TEXTS)
 _BATCH_SIZE = unless_default("-batch-size", "100", Use.NO_EFFECT)
 _DEBUG = Flag("-output-debug-info", ours=Use.NO_EFFECT)  # where it writes nothing to stdout
 _COMMON = (_DEBUG, UNCHECKED, unless_default("-num-decimal-places", 2, Use.NO_EFFECT), _BATCH_SIZE)
@@ -92,7 +91,7 @@ def _vote(scheme: Scheme, schema: Schema | None) -> list[str]:
 
 
 def _classifier(name: str, step: str, *flags: Flag, **others: Any) -> WekaClass:
-    others.setdefault("refuses", _TEXTS if step else ())
+    others.setdefault("refuses", TEXTS if step else ())
     return WekaClass(f"classifiers.{name}", "classifier", step, flags, **others)
 
 
@@ -139,7 +138,7 @@ CLASSES = (
         "oner",
         Flag("-B", 6, "--min-bucket"),
         *_COMMON,
-        refuses=(*_TEXTS, "weights"),
+        refuses=(*TEXTS, "weights"),
         takes_weights=False,
     ),
     _classifier(

@@ -3,11 +3,10 @@
 from arfftools.data.schema import Schema
 from arfftools.schemes.classifiers import EUCLIDEAN
 from arfftools.schemes.reductions import NO_THRESHOLD
-from arfftools.schemes.scheme import UNCHECKED, Flag, Scheme, Use, WekaClass
+from arfftools.schemes.scheme import TEXTS, UNCHECKED, Flag, Scheme, Use, WekaClass
 from arfftools.schemes.translation import flag_words
 
-_TEXTS = ("string", "relational")
-_BY_CLASS = (*_TEXTS, "a numeric class", "missing classes", "weights")
+_BY_CLASS = (*TEXTS, "a numeric class", "missing classes", "weights")
 _CANOPIES = {
     "-max-candidates": 100,
     "-periodic-pruning": 10000,
@@ -44,11 +43,11 @@ CLASSES = (
     _evaluator("InfoGainAttributeEval", "infogain", _BY_CLASS),
     _evaluator("GainRatioAttributeEval", "gainratio", _BY_CLASS),
     _evaluator("ChiSquaredAttributeEval", "chi2", _BY_CLASS[:-1]),
-    _evaluator("CorrelationAttributeEval", "correlation", (*_TEXTS, "a numeric class")),
+    _evaluator("CorrelationAttributeEval", "correlation", (*TEXTS, "a numeric class")),
     _evaluator(
         "CfsSubsetEval",
         "cfs",
-        (*_TEXTS, "weights"),
+        (*TEXTS, "weights"),
         Flag("-Z", ours=Use.NO_EFFECT),
         Flag("-P", 1, Use.NO_EFFECT),
         Flag("-E", 1, Use.NO_EFFECT),
@@ -75,7 +74,7 @@ CLASSES = (
             UNCHECKED,
         ],
         steps=_k_means,
-        refuses=("date", *_TEXTS),
+        refuses=("date", *TEXTS),
     ),
     WekaClass(
         "clusterers.EM",
@@ -89,7 +88,7 @@ CLASSES = (
             Flag("-S", 100, "--seed"),
             UNCHECKED,
         ],
-        refuses=("date", *_TEXTS),
+        refuses=("date", *TEXTS),
     ),
     WekaClass("attributeSelection.AttributeSelection", "program"),
     WekaClass("core.Instances", "program"),
@@ -121,7 +120,7 @@ CLASSES = (
         "core.converters.LibSVMSaver",
         "saver",
         flags=_read(("-c", "last")),
-        refuses=[*_TEXTS, "weights", "missing values", "missing classes"],
+        refuses=[*TEXTS, "weights", "missing values", "missing classes"],
     ),
     WekaClass("classifiers.evaluation.output.prediction.PlainText", "output", flags=_PREDICTIONS),
     WekaClass("classifiers.evaluation.output.prediction.Null", "output", flags=_PREDICTIONS),

@@ -15,6 +15,7 @@ from arfftools.schemes.ranges import (
     our_list,
 )
 from arfftools.schemes.scheme import (
+    TEXTS,
     Flag,
     Scheme,
     Use,
@@ -24,7 +25,6 @@ from arfftools.schemes.scheme import (
 )
 from arfftools.schemes.translation import flag_words
 
-_TEXTS = ("string", "relational")
 _DELIMITERS = Flag(
     "-delimiters", " \r\n\t.,;:'\"()?!", Use.READ, read=unescaped, becomes="--delimiters"
 )
@@ -124,7 +124,7 @@ CLASSES = (
         Flag("-C", ours="--covariance"),
         steps=_pca,
         options=_pca_options,
-        refuses=["date", *_TEXTS, "weights"],
+        refuses=["date", *TEXTS, "weights"],
         takes_weights=False,
     ),
     filter_row(
@@ -139,7 +139,7 @@ CLASSES = (
         options=_rp_options,
         around=_around_rp,
         seed="-R",
-        refuses=["date", *_TEXTS, "labels beside a numeric class"],
+        refuses=["date", *TEXTS, "labels beside a numeric class"],
     ),
     filter_row(
         "attribute.StringToWordVector",

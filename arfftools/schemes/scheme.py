@@ -154,6 +154,7 @@ def unless_default(name: str, default: Any, ours: str | Use = Use.DEFAULT_ONLY) 
     return Flag(name, default, ours, is_listed=lambda scheme: scheme[name] != default)
 
 
+TEXTS = ("string", "relational")  # the kinds of attribute that most classes refuse
 # Every class takes it. Our own checks of the data stay on.
 UNCHECKED = Flag("-do-not-check-capabilities", ours=Use.NO_EFFECT)
 
