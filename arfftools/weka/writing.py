@@ -16,14 +16,15 @@ from arfftools.formats import files
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.arff.writer import ArffFormatter, header_text
 from arfftools.formats.dates import date_format
-from arfftools.formats.numbers import rounded
+from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style, write_lines
 from arfftools.weka.text import number
 
 DECIMALS = 6
-# Outside these, the library's writer would use an exponent, or rounding in bulk is not exact.
-_SMALLEST_PLAIN, _MOST_SCALED = 1e-5, 1e14
-_NEAR_HALF = 0.49999
+_SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-5, 1e15  # the library writes others with an exponent
+# Rounding in bulk is exact only for smaller scaled values, and not so near to a half.
+_MOST_SCALED = 1e12
+_NEAR_HALF = 0.499
 
 
 def header(schema: Schema) -> str:
@@ -99,23 +100,17 @@ def _write(data: Stream, target: str, top: str, lines: Callable[[Dataset], list[
 
 def _line_maker(schema: Schema, decimals: int) -> Callable[[Dataset], list[bytes]]:
     """The library formats rounded numbers in bulk. The few rows that it would not are redone."""
+    check_decimals(decimals)
     formatter = ArffFormatter(schema, Style())
     is_number = np.array([attribute.kind == "numeric" for attribute in schema.attributes])
 
     def lines_of(block: Dataset) -> list[bytes]:
-        values = matrix.stored(block.values)
-        short = np.copysign(rounded(values, decimals), values)
-        is_odd = _is_odd(values, short, decimals, block.is_sparse)
-        is_odd &= matrix.per_stored(block.values, is_number)
-        lines = formatter.lines(
-            replace(
-                block, values=matrix.with_stored(block.values, short), weights=np.ones(len(block))
-            )
-        )
+        short, is_odd = _rounded(matrix.stored(block.values), decimals, block.is_sparse)
+        values = matrix.with_stored(block.values, short)
+        lines = formatter.lines(replace(block, values=values, weights=np.ones(len(block))))
         if is_odd.any():
-            for row in np.flatnonzero(
-                matrix.with_stored(block.values, is_odd).sum(axis=1)
-            ).tolist():
+            is_odd &= matrix.per_stored(values, is_number)
+            for row in np.flatnonzero(matrix.with_stored(values, is_odd).sum(axis=1)).tolist():
                 lines[row] = row_text(block.take([row]), decimals).encode()
         for row in np.flatnonzero(block.weights != 1).tolist():
             lines[row] += f",{{{number(block.weights[row], decimals)}}}".encode()
@@ -124,15 +119,24 @@ def _line_maker(schema: Schema, decimals: int) -> Callable[[Dataset], list[bytes
     return lines_of
 
 
-def _is_odd(values: Floats, short: Floats, decimals: int, is_sparse: bool) -> Flags:
+def _rounded(values: Floats, decimals: int, is_sparse: bool) -> tuple[Floats, Flags]:
+    """The values as Weka rounds them, and which the library would omit or give an exponent."""
+    scale = 10.0**decimals
     with np.errstate(over="ignore", invalid="ignore"):
-        scale, size = 10.0**decimals, np.abs(short)
-        is_odd: Flags = np.abs(values - short) * scale > _NEAR_HALF
-        is_odd |= (size < _SMALLEST_PLAIN) & ((values if is_sparse else short) != 0)
-        is_large = size > _MOST_SCALED / scale
-        if is_large.any():
-            is_odd |= is_large & ((values != np.rint(values)) | (size > _MOST_SCALED))
-    return is_odd
+        scaled = values * scale
+        short = np.rint(scaled)
+        size = np.abs(short)
+        is_inexact = np.abs(np.subtract(scaled, short, out=scaled), out=scaled) > _NEAR_HALF
+        is_odd = (size < _SMALLEST_PLAIN * scale) & ((values if is_sparse else short) != 0)
+        short /= scale
+    if (is_large := size > _MOST_SCALED).any():
+        short[is_large] = values[is_large]
+        is_inexact = np.where(is_large, values != np.rint(values), is_inexact)
+        is_odd |= np.abs(values) > _LARGEST_PLAIN
+    if is_inexact.any():
+        short[is_inexact] = [float(number(v, decimals)) for v in values[is_inexact].tolist()]
+        is_odd |= is_inexact & (np.abs(short) < _SMALLEST_PLAIN)
+    return short, is_odd
 
 
 def _cell(attribute: Attribute, cell: str | float | Dataset | None, decimals: int) -> str:

@@ -5,6 +5,7 @@ import os
 import re
 from random import Random
 
+import numpy as np
 import pytest
 from support.weka_judge import CLOSE, IDENTICAL, verdict
 from support.weka_shell import here, run_line
@@ -264,3 +265,13 @@ def test_odd_values_get_a_message_and_never_a_traceback(folder, seed):
         line = f"$WEKA {row.full_name} {inputs[row.family]} {source}.arff {' '.join(words)}"
         with contextlib.suppress(arfftools.ArffToolsError, FileNotFoundError):
             assert run_line(line, folder, here), line
+
+
+@pytest.mark.parametrize("decimals", [0, 2, 6, 12])
+@pytest.mark.parametrize("form", ["AllFilter", "NonSparseToSparse"])
+def test_numbers_of_every_size_are_rounded_as_in_weka(tmp_path, form, decimals):
+    random = np.random.default_rng(decimals)
+    digits = random.integers(-(10**5), 10**5, (300, 2)) * 5
+    values = [[f"{n}e{random.integers(-16, 10)}" for n in row] for row in digits]
+    arfftools.write(arfftools.Dataset.from_arrays(np.array(values, float)), tmp_path / "all.arff")
+    assert verdict(in_full(f"{form} -i all.arff -decimal {decimals}"), tmp_path) == IDENTICAL
