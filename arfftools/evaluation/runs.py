@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset
+from arfftools.data.in_use import columns_in_use, narrowed
 from arfftools.data.labels import with_nominal_class
-from arfftools.data.schema import class_name_of
+from arfftools.data.schema import class_name_of, is_too_wide_to_list
 from arfftools.evaluation import splits
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.metrics import Scorer
@@ -125,7 +126,10 @@ def rp_runs(
 
     def run(seed: int | None) -> Run:
         if seed is None:
-            return Run(0, "", 0, scored(data))
+            is_too_wide = is_too_wide_to_list(data.schema)
+            return Run(
+                0, "", 0, scored(narrowed(data, columns_in_use(data)) if is_too_wide else data)
+            )
         started = time.perf_counter()
         reduced = replace(projection, seed=seed).fit(data).transform(data)
         seconds = time.perf_counter() - started

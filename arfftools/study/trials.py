@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from arfftools.data.dataset import Dataset
-from arfftools.data.schema import predictors_of
+from arfftools.data.schema import is_too_wide_to_list, predictors_of
 from arfftools.evaluation.metrics import METRICS, scorer_of
 from arfftools.evaluation.scoring import outcome_of
 from arfftools.evaluation.splits import Split
+from arfftools.filters.text.prune import Prune
 from arfftools.recipes.fitting import Fit, fit_recipe, fit_recipes
 from arfftools.recipes.pipeline import Pipeline, plain_recipes
 from arfftools.steps.base import Step
@@ -111,16 +112,17 @@ def run_trials(settings: StudySettings, keys: Sequence[TrialKey], data: Dataset)
         fit_on = None
         if settings.fit_on == "all":
             fit_on = Dataset.concatenate([train, test]) if ahead else data
-        recipes = [_steps(settings, key, train.is_sparse) for key in keys]
+        recipes = [_steps(settings, key, train) for key in keys]
         with on_one_thread(itertools.chain(*recipes)):
             fits = fit_recipes(recipes, train, test, fit_on)
             return [_trial(settings, keys[index], split, fit) for index, fit in fits]
 
 
-def _steps(settings: StudySettings, key: TrialKey, is_sparse: bool) -> list[Step]:
+def _steps(settings: StudySettings, key: TrialKey, train: Dataset) -> list[Step]:
     if not key.dim:
-        scaling = scaling_steps(settings, _scaling(settings, key.method), is_sparse)
-        return [*scaling, *Pipeline.parse(key.classifier).steps]
+        scaling = scaling_steps(settings, _scaling(settings, key.method), train.is_sparse)
+        in_use = [Prune(min=1)] if is_too_wide_to_list(train.schema) else []
+        return [*in_use, *scaling, *Pipeline.parse(key.classifier).steps]
     text = method_recipe(settings, key.method, key.dim, _seed(settings, key), key.classifier)
     return list(Pipeline.parse(text, settings.encoding or "utf-8").steps)
 

@@ -82,3 +82,19 @@ def test_what_could_not_be_read_again_is_not_written(saved):
     for name, limit in (("t.arff", "5,000,000"), ("t.csv", "1,000,000")):
         with pytest.raises(DataError, match=f"past the limit of {limit}"):
             saved(data, name)
+
+
+def test_the_unreduced_data_is_scored_by_its_columns_in_use(narrow, wide, tmp_path):
+    projection = arfftools.RandomProjection(9, "hashed")
+    found, expected = (
+        arfftools.rp_runs(data, projection, 1, out_dir=tmp_path, classifiers="nb").full[0].correct
+        for data in (wide, narrow)
+    )
+    assert found == expected
+    settings = arfftools.StudySettings(
+        dims=[9], methods=["rp"], classifiers=["nb"], runs=1, repeats=1, matrix="hashed"
+    )
+    found = arfftools.run_study(wide, settings, out_dir=tmp_path / "study", jobs=1).trials[0]
+    assert found.correct == arfftools.run_study(narrow, settings, jobs=1).trials[0].correct
+    with pytest.raises(arfftools.ArffToolsError, match="data"):
+        arfftools.run_study(wide.take(slice(1, None)), settings, out_dir=tmp_path / "study", jobs=1)

@@ -10,7 +10,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.schema import predictors_of
+from arfftools.data.schema import is_too_wide_to_list, only_columns, other_columns, predictors_of
 from arfftools.evaluation.dependent_rows import group_codes
 from arfftools.steps.base import Step, traits_of
 
@@ -24,6 +24,8 @@ def data_digests(data: Dataset) -> dict[str, str]:
 
 def _values_digest(data: Dataset) -> str:
     """Of all that scores depend on, but text; the same for a sparse and a dense copy."""
+    if is_too_wide_to_list(data.schema):
+        return _wide_digest(data)
     attributes = data.schema.attributes
     header = [(a.name, a.kind, a.labels, a.weight) for a in attributes]
     marked = [a.name for a in attributes if a.mark and a.name not in data.objects]
@@ -32,6 +34,19 @@ def _values_digest(data: Dataset) -> str:
     for piece in pieces(data, len(header)):
         values = matrix.dense(piece.values)
         digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8").tobytes())
+    return digest.hexdigest()
+
+
+def _wide_digest(data: Dataset) -> str:
+    """The same, by the non-zero values."""
+    values = matrix.sparse(data.values).sorted_indices()
+    values.eliminate_zeros()
+    schema = only_columns(data.schema, np.union1d(values.indices, other_columns(data.schema)))
+    header = [(a.name, a.kind, a.labels, a.weight, a.mark) for a in schema.attributes]
+    digest = hashlib.sha256(json.dumps([header, data.schema.class_index, values.shape]).encode())
+    cells = np.where(np.isnan(values.data), np.nan, values.data)
+    for part in (data.weights, values.indptr, values.indices, cells):
+        digest.update(part.astype("<f8").tobytes())
     return digest.hexdigest()
 
 
