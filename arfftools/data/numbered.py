@@ -117,8 +117,7 @@ class Numbered(Sequence[Item]):
         return Numbered(self.make, self.prefix, numbers, others)
 
     def replacing(self, changed: Mapping[int, Item]) -> "Numbered[Item]":
-        others = self.others | dict(changed)
-        return Numbered(self.make, self.prefix, self.numbers, others) if changed else self
+        return Numbered(self.make, self.prefix, self.numbers, self.others | dict(changed))
 
     def shared_start(self, other: "Numbered[Item]") -> int:
         """How many of the first items are the same numbered ones in both."""

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, Self, cast, get_args
+from typing import Any, Literal, Self, cast, get_args
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -64,6 +65,41 @@ class Attribute:
         return cls(name, "nominal", tuple(labels))
 
 
+class _Lookups:
+    """What follows from the attributes alone. Schemas that share their attributes share this."""
+
+    def __init__(self, attributes: Sequence[Attribute]) -> None:
+        self._attributes = attributes
+
+    @cached_property
+    def names(self) -> Any:
+        if isinstance(numbered := self._attributes, Numbered):
+            others = {column: other.name for column, other in numbered.others.items()}
+            return Numbered(str, numbered.prefix, numbered.numbers, others)
+        return tuple(attribute.name for attribute in self._attributes)
+
+    @cached_property
+    def positions(self) -> Any:
+        if isinstance(self.names, Numbered):
+            return Positions(self.names)
+        return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def listed(self) -> tuple[Indices, Indices, Flags]:
+        """Of the `listed_attributes`: the columns, the indices of their kinds, and if marked."""
+        each = self._attributes
+        if isinstance(each, Numbered):
+            each, columns = list(each.others.values()), as_indices(list(each.others))
+        else:
+            columns = np.arange(len(each))
+        kinds = np.array([KINDS.index(attribute.kind) for attribute in each], dtype=np.intp)
+        return columns, kinds, np.array([a.mark is not None for a in each], dtype=bool)
+
+
+# By the id of the attributes, which stays theirs for as long as their lookups hold them.
+_LOOKUPS: WeakValueDictionary[int, _Lookups] = WeakValueDictionary()
+
+
 @dataclass(frozen=True)
 class Schema:
     """A header. A negative `class_index` counts from the end; None means no class.
@@ -94,17 +130,12 @@ class Schema:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        if numbered := numbered_of(self):
-            others = {column: other.name for column, other in numbered.others.items()}
-            return cast("tuple[str, ...]", Numbered(str, numbered.prefix, numbered.numbers, others))
-        return tuple(attribute.name for attribute in self.attributes)
+        return cast("tuple[str, ...]", self._lookups.names)
 
     @cached_property
     def positions(self) -> dict[str, int]:
         """Each attribute's index, by name."""
-        if numbered_of(self):
-            return cast("dict[str, int]", Positions(cast("Numbered[str]", self.names)))
-        return {name: index for index, name in enumerate(self.names)}
+        return cast("dict[str, int]", self._lookups.positions)
 
     @property
     def class_attribute(self) -> Attribute | None:
@@ -125,18 +156,23 @@ class Schema:
         return is_taken or len(names) < len(numbered.others) or numbered.has_repeats
 
     @cached_property
+    def _lookups(self) -> _Lookups:
+        return _LOOKUPS.setdefault(id(self.attributes), _Lookups(self.attributes))
+
+    @property
+    def _listed(self) -> Indices:
+        return self._lookups.listed[0]
+
+    @property
     def _kinds(self) -> Indices:
-        """Of the `listed_attributes`, as are `_is_predictor` and `_listed`."""
-        return np.array([KINDS.index(a.kind) for _, a in listed_attributes(self)], dtype=np.intp)
+        return self._lookups.listed[1]
 
     @cached_property
     def _is_predictor(self) -> Flags:
-        flags = np.array([a.mark is None for _, a in listed_attributes(self)], dtype=bool)
-        return flags if self.class_index is None else flags & (self._listed != self.class_index)
-
-    @cached_property
-    def _listed(self) -> Indices:
-        return np.array([column for column, _ in listed_attributes(self)], dtype=np.intp)
+        columns, _, is_marked = self._lookups.listed
+        return (
+            ~is_marked if self.class_index is None else ~is_marked & (columns != self.class_index)
+        )
 
 
 def numbered_attributes(
@@ -228,7 +264,7 @@ def other_columns(schema: Schema) -> Indices:
 
 
 def marked_columns(schema: Schema, mark: str) -> list[int]:
-    return [column for column, attribute in listed_attributes(schema) if attribute.mark == mark]
+    return [c for c in other_columns(schema).tolist() if schema.attributes[c].mark == mark]
 
 
 def _is_of(schema: Schema, kinds: Sequence[Kind]) -> Flags:
@@ -310,6 +346,8 @@ def all_columns_but(schema: Schema, columns: Sequence[int]) -> range | Indices:
 
 
 def with_attributes(schema: Schema, changed: dict[int, Attribute]) -> Schema:
+    if not changed:
+        return schema
     if numbered := numbered_of(schema):
         attributes = cast("tuple[Attribute, ...]", numbered.replacing(changed))
     else:

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from arfftools.classifiers import neighbours
 from arfftools.classifiers.j48 import model
+from arfftools.data.features import Features
 from arfftools.estimators.base import Columns, Predictor, Target, Transformer, cells_of, is_frame
 from arfftools.estimators.recipe import Recipe
 from arfftools.filters.columns import discretize
@@ -101,6 +102,10 @@ class PCA(Transformer):
             self.n_components, self.variance, self.covariance, self.center, whiten=self.whiten
         ).fit(data)
         self.components_ = fitted.components_
+        if fitted.columns_ is not None:  # scikit-learn has an entry for each feature
+            is_in_use = np.isin(Features(data.schema).sources, fitted.columns_)
+            self.components_ = np.zeros((len(fitted.components_), len(is_in_use)))
+            self.components_[:, is_in_use] = fitted.components_
         self.n_components_ = len(fitted.components_)
         self.explained_variance_ = fitted.eigenvalues_
         self.explained_variance_ratio_ = fitted.eigenvalues_ / fitted.total_variance_

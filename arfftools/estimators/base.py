@@ -21,9 +21,11 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, is_missing
 from arfftools.data.frames import from_series, label_text
 from arfftools.data.matrix import Floats, Matrix, Objects
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.numbered import Numbered, Positions
+from arfftools.data.schema import Attribute, Schema, numbered_attributes
 from arfftools.steps.base import every_step
 from arfftools.support.errors import OptionError
+from arfftools.support.limits import MAX_ATTRIBUTES
 
 Columns = Sequence[int | str] | None
 # What y is taken for. A filter's "either" goes by y's type.
@@ -50,14 +52,20 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         numbers = _with_dates_as_numbers(X)
         self._labels = _nominal_labels(numbers, self.nominal)
         values = self._encode(numbers, reset=True)
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(values.shape[1])])
+        width = values.shape[1]
+        names: Any = getattr(self, "feature_names_in_", Numbered(str, "x", range(width), {}))
+        is_numbered = isinstance(names, Numbered) and width > MAX_ATTRIBUTES and issparse(X)
+        taken = Positions(names) if isinstance(names, Numbered) else set(names)
         class_name = y.name if isinstance(getattr(y, "name", None), str) else "class"
-        while class_name in list(names):
+        while class_name in taken:
             class_name += "_"
         target, classes = self._encode_target(class_name, y)
         if self._target:
             check_consistent_length(values, classes)
-        self._schema = Schema("X", (*self._attributes(X, names), target))
+        if is_numbered and not self._labels:
+            self._schema = Schema("X", numbered_attributes("x", range(width + 1), {width: target}))
+        else:
+            self._schema = Schema("X", (*self._attributes(X, names), target))
         data = self._dataset(X, values, classes)
         if sample_weight is None:
             return data

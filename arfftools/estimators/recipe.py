@@ -42,6 +42,8 @@ class Recipe(Predictor, Transformer):
     The fitted `arfftools.Pipeline` is `model_`, or for a transformer `filter_`.
     """
 
+    _texts: Sequence[int] = ()  # the columns of free text
+
     def __init__(self, text: str, *, regression: bool = False, nominal: Columns = None) -> None:
         self.text = text
         self.regression = regression

@@ -8,7 +8,7 @@ import scipy.sparse
 from numpy.testing import assert_allclose
 
 import arfftools
-from arfftools import DataError, Dataset
+from arfftools import DataError, Dataset, estimators
 from arfftools.data.numbered import Numbered
 
 WIDTH = 3_000_000
@@ -98,3 +98,11 @@ def test_the_unreduced_data_is_scored_by_its_columns_in_use(narrow, wide, tmp_pa
     assert found.correct == arfftools.run_study(narrow, settings, jobs=1).trials[0].correct
     with pytest.raises(arfftools.ArffToolsError, match="data"):
         arfftools.run_study(wide.take(slice(1, None)), settings, out_dir=tmp_path / "study", jobs=1)
+
+
+def test_the_estimators_take_it(narrow, wide):
+    (rows, classes), few = wide.to_arrays(), narrow.to_arrays()[0]
+    model = estimators.Recipe("rp --dim 20 --matrix hashed | nb").fit(rows, classes)
+    assert model.score(rows, classes) > 0.8
+    found, expected = (estimators.PCA(1, center=False).fit(X).components_ for X in (rows, few))
+    assert_allclose(found[:, USED], expected)
