@@ -106,6 +106,15 @@ def test_a_repeated_declaration_has_its_line(names, saved):
         arfftools.read(saved(declared(names)))
 
 
+def test_a_wide_header_of_words_is_read_in_runs(saved):
+    names = [f"{number}z" for number in range(FEWEST_NUMBERED + 500)]
+    names[-99] = "hue"
+    assert list(arfftools.read(saved(declared(names))).schema.names) == names
+    for name in (names[5], names[-2]):
+        with pytest.raises(DataError, match=f"line {len(names) + 2}: .*'{name}' is used twice"):
+            arfftools.read(saved(declared([*names, name])))
+
+
 def test_a_run_past_the_limit_is_refused(saved, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ARFF_ATTRIBUTES", 70)
     with pytest.raises(DataError, match="past the limit of 70"):

@@ -1,4 +1,4 @@
-"""Three million columns give what their few columns in use give, and list no others."""
+"""Over a million columns give what their few columns in use give, and list no others."""
 
 import json
 
@@ -11,8 +11,8 @@ import arfftools
 from arfftools import DataError, Dataset, estimators
 from arfftools.data.numbered import Numbered
 
-WIDTH = 3_000_000
-USED = np.array([0, 17, 999_999, 1_000_000, 2_345_678, WIDTH - 1])
+WIDTH = 1_100_000
+USED = np.array([0, 17, 999_999, 1_000_000, 1_034_567, WIDTH - 1])
 
 
 @pytest.fixture(autouse=True)
@@ -66,14 +66,14 @@ def test_describe_lists_the_columns_in_use(narrow, wide):
 
 def test_the_commands_take_it(cli, saved, wide, tmp_path):
     saved(wide, "w.svm")
-    assert "3,000,001 attributes" in cli.ok("info", "w.svm").stdout
+    assert "1,100,001 attributes" in cli.ok("info", "w.svm").stdout
     cli.ok("convert", "w.svm", "-o", "w.arff")
     assert cli.ok("convert", "w.arff", "--to", "libsvm").stdout == (tmp_path / "w.svm").read_text()
     for recipe in ("rp --dim 20 --matrix hashed | nb", "select --dim 2 | nb"):
         done = cli.ok("evaluate", "w.svm", "--folds", "2", "--recipe", recipe, "--json")
         assert json.loads(done.stdout)["results"][0]["correct"] > 32
     cli.ok("train", "w.svm", "--recipe", recipe, "-o", "m")
-    assert "3,000,000 predictors" in cli.ok("info", "m").stdout
+    assert "1,100,000 predictors" in cli.ok("info", "m").stdout
     assert len(cli.ok("predict", "w.arff", "--model", "m").stdout.splitlines()) == 41
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from arfftools.data.roles import with_roles_read
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.schema import FEWEST_NUMBERED, Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.numbered_declarations import NumberedDeclarations, require_room
@@ -24,6 +24,7 @@ _TOKEN = re.compile(
 )
 # Most lines of a wide header are this plain, and skip the general tokenizer.
 _PLAIN_NUMERIC = re.compile(rb"@attribute ([\w.*:=-]++) numeric")
+_PLAIN_RUN = re.compile(rb"(?:@attribute [\w.*:=-]++ numeric\r?\n){1,200}")
 _DATA = re.compile(rb"[\x00-\x20,]*+@data(?![^\x00-\x20,%{'\"])", re.IGNORECASE)
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 _TYPES = (*_NUMERIC_TYPES, "string", "date", "relational")
@@ -68,7 +69,7 @@ def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = 
                 parser.line += 1
                 raise DataError(LINE_TOO_LONG)
             position = 0
-            while (position := parser.read_numbered(chunk, position)) < len(chunk):
+            while (position := parser.read_run(chunk, position)) < len(chunk):
                 match = _LINE.match(chunk, position)
                 assert match is not None
                 position = match.end()
@@ -99,14 +100,26 @@ class _HeaderParser:
         self._comments: list[str] = []
         self._levels: list[_Level] = []
 
-    def read_numbered(self, chunk: bytes, position: int) -> int:
-        """Take a run of numbered attributes at once, if one starts here. Gives where it ends."""
+    def read_run(self, chunk: bytes, position: int) -> int:
+        """Take a run of numeric attributes at once, if one starts here. Gives where it ends."""
         if len(self._levels) != 1:
             return position
         top = self._levels[0]
-        count, end = top.numbered.read(chunk, position, top.attributes)
-        self.line += count
-        return end
+        if len(top.attributes) < FEWEST_NUMBERED or top.numbered.count:
+            count, end = top.numbered.read(chunk, position, top.attributes)
+            self.line += count
+            return end
+        run = _PLAIN_RUN.match(chunk, position)
+        if run is None:
+            return position
+        names = run[0].decode().split()[1::3]
+        if len(set(names)) < len(names) or not top.names.isdisjoint(names):
+            return position  # line by line, the fault gets its number
+        self.line += len(names)
+        require_room(len(top.names) + len(names))
+        top.names.update(names)
+        top.attributes += map(Attribute, names)
+        return run.end()
 
     def read_line(self, line: bytes) -> None:
         if self._levels and (plain := _PLAIN_NUMERIC.fullmatch(line)):
