@@ -87,11 +87,10 @@ class _Lookups:
     @cached_property
     def listed(self) -> tuple[Indices, Indices, Flags]:
         """Of the `listed_attributes`: the columns, the indices of their kinds, and if marked."""
-        each = self._attributes
-        if isinstance(each, Numbered):
-            each, columns = list(each.others.values()), as_indices(list(each.others))
+        if isinstance(numbered := self._attributes, Numbered):
+            each, columns = list(numbered.others.values()), as_indices(list(numbered.others))
         else:
-            columns = np.arange(len(each))
+            each, columns = list(self._attributes), np.arange(len(self._attributes))
         kinds = np.array([KINDS.index(attribute.kind) for attribute in each], dtype=np.intp)
         return columns, kinds, np.array([a.mark is not None for a in each], dtype=bool)
 

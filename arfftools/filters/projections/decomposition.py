@@ -295,7 +295,8 @@ def _by_iteration(prepared: PreparedRows, goal: Goal, most: int) -> Spectrum | N
     wanted = goal.dim or min(_FIRST_GUESS, most)
     while 0 < wanted <= most:
         require_cells(width + _EIGH_COPIES * order, wanted, "the components")
-        found = eigen.Eigen.of(*eigsh(operator, wanted, v0=start), max(count, width))
+        values, vectors = eigsh(operator, wanted, v0=start)
+        found = eigen.Eigen.of(values, vectors, max(count, width))
         found = _from_gram(found, prepared) if is_gram else found
         spectrum = Spectrum(prepared.preparation, *found)
         if goal.dim or spectrum.count_for(goal.percent) <= len(found.values):

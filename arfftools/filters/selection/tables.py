@@ -59,11 +59,13 @@ class Tables:
         pairs = lines * (labels + 1) + codes
         if (lines == line_count).any() or (codes == labels).any():  # gaps go to every cell
             require_cells(line_count + 1, labels + 1, "counting pairs of labels")
-            table = np.bincount(pairs, weights, (line_count + 1) * (labels + 1))
+            table = np.bincount(pairs, weights, (line_count + 1) * (labels + 1)).astype(float)
             tables = _with_gaps_shared(table.reshape(1, line_count + 1, labels + 1))
             return float(symmetric_uncertainty(tables)[0])
         cells = np.unique(pairs, return_inverse=True)[1]
-        counts = (np.bincount(groups, weights)[None] for groups in (cells, lines, codes))
+        counts = (
+            np.bincount(groups, weights).astype(float)[None] for groups in (cells, lines, codes)
+        )
         return float(_uncertainty(*_entropies_of_counts(*counts))[0])
 
     def _measured(self, measure: Measure, codes: Indices, labels: int) -> Floats:
