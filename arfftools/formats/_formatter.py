@@ -5,7 +5,7 @@
 
 A number gets the fewest digits that read back as it, as from `repr`. They are found by Schubfach
 (Giulietti 2020, "The Schubfach way to render doubles"). The functions that take `text` and `at`
-write there, and return where they stopped.
+write there, and return where they stopped unless the length is fixed.
 """
 
 import cython
@@ -142,18 +142,10 @@ def _digits(
 ) -> cython.Py_ssize_t:
     """A whole number as `count` digits, from the right."""
     place: cython.Py_ssize_t = at + count
-    eight: cython.uint
-    high: cython.uint
-    low: cython.uint
     while place >= at + 8:  # so that a division need not wait for the one before
         place -= 8
-        eight = number % 100_000_000
+        _eight(text, place, number % 100_000_000)
         number //= 100_000_000
-        high, low = eight // 10_000, eight % 10_000
-        _pair(text, place, high // 100)
-        _pair(text, place + 2, high % 100)
-        _pair(text, place + 4, low // 100)
-        _pair(text, place + 6, low % 100)
     while place >= at + 2:
         place -= 2
         _pair(text, place, number % 100)
@@ -161,6 +153,16 @@ def _digits(
     if place > at:
         text[at] = 48 + number
     return at + count
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _eight(text: cython.p_uchar, at: cython.Py_ssize_t, number: cython.uint) -> cython.void:
+    _pair(text, at, number // 1_000_000)
+    _pair(text, at + 2, number // 10_000 % 100)
+    _pair(text, at + 4, number % 10_000 // 100)
+    _pair(text, at + 6, number % 100)
 
 
 @cython.cfunc

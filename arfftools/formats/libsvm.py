@@ -27,7 +27,7 @@ from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.arff.tokens import parse_number
 from arfftools.formats.first_pass import Spool
 from arfftools.formats.lines import numbered, whole_lines
-from arfftools.formats.numbers import format_each, rounded
+from arfftools.formats.numbers import format_each, format_pairs, rounded
 from arfftools.formats.output import Style, without_weights, write_lines
 from arfftools.formats.request import ReadRequest
 from arfftools.support import limits
@@ -142,10 +142,7 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
             raise DataError("libsvm cannot hold a missing class; see `arfftools rows --complete`")
         if np.isnan(values.data).any():
             raise DataError("libsvm cannot hold a missing value; run `arfftools impute` first")
-        words = zip(
-            format_each(values.indices + 1), format_each(values.data, style.decimals), strict=True
-        )
-        pairs = list(map(b":".join, words))
+        pairs = format_pairs(values.indices + 1, values.data, style.decimals, b":")
         starts = format_each(
             numbers[classes.astype(int)] if labels else rounded(classes, style.decimals)
         )

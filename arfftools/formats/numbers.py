@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arfftools.data.matrix import Floats
+from arfftools.data.matrix import Floats, Indices
 from arfftools.formats import _formatter
 from arfftools.support.checks import whole_number
 
@@ -36,6 +36,13 @@ def format_rows(
 
 def format_each(values: Floats, decimals: int | None = None) -> list[bytes]:
     return format_rows(values[:, None], decimals)
+
+
+def format_pairs(
+    indices: Indices, values: Floats, decimals: int | None, sign: bytes
+) -> list[bytes]:
+    """The cells of sparse rows: each index and its value, with the sign between."""
+    return format_rows(np.column_stack([indices, rounded(values, decimals)]), delimiter=sign)
 
 
 def _rows(values: Floats, missing: bytes, delimiter: bytes) -> list[bytes]:

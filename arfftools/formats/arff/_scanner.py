@@ -150,11 +150,12 @@ class Scanner:
             else:
                 while self.text[at] not in (delimiter, 10, 13):
                     at += 1
-            # What starts like 007, or has 16 digits, may be a code and no number.
+            # What starts like 007, or has 16 digits, may be a code and no number. The first two
+            # bytes are tested as one, since neither alone can be predicted.
             if (
                 at == after
                 and self.number < 1e15
-                and not (self.text[start] == 48) & (self.text[start + 1] >= 48)
+                and not 0x3030 <= (self.text[start] << 8) + self.text[start + 1] <= 0x3039
             ):
                 has_number |= column > 0
             else:
@@ -165,12 +166,12 @@ class Scanner:
             self.cells += 1
             if is_quoted:
                 at += 1
-            if (self.text[at] == delimiter) != (column < self.width - 1):
-                return -1
-            if self.text[at] == delimiter:
+            if column < self.width - 1:
+                if self.text[at] != delimiter:
+                    return -1
                 at += 1
         self.rows += 1
-        return at if has_number else -1
+        return at if has_number and self.text[at] in (10, 13) else -1
 
     @cython.cfunc
     @cython.nogil

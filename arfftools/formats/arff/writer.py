@@ -10,12 +10,12 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Matrix
+from arfftools.data.matrix import Flags, Matrix
 from arfftools.data.roles import role_comments
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, columns_of, numbered_of
 from arfftools.data.stream import Stream
 from arfftools.formats.arff.tokens import quote
-from arfftools.formats.numbers import format_each
+from arfftools.formats.numbers import format_each, format_pairs
 from arfftools.formats.output import RowFormatter, Style, write_lines
 
 _LINES_AT_ONCE = 2**16
@@ -82,13 +82,18 @@ class ArffFormatter(RowFormatter):
         values.sum_duplicates()
         values.eliminate_zeros()
         columns = values.indices
-        words = matrix.objects(format_each(values.data, self._style.decimals))
+        pairs = format_pairs(columns, values.data, self._style.decimals, b" ")
+
+        def put(is_chosen: Flags, words: Iterable[bytes]) -> None:
+            places = np.flatnonzero(is_chosen)
+            cells = zip(format_each(columns[places]), words, strict=True)
+            for place, pair in zip(places.tolist(), map(b" ".join, cells), strict=True):
+                pairs[place] = pair
+
         nominal = self._starts[columns] > 0
-        words[nominal] = self._labels(values.data[nominal], columns[nominal])
+        put(nominal, self._labels(values.data[nominal], columns[nominal]))
         for column in self._others:
-            cells = self._cells(block, self._schema.attributes[column])
-            words[columns == column] = matrix.objects(cells)
-        pairs = list(map(b" ".join, zip(format_each(columns), words.tolist(), strict=True)))
+            put(columns == column, self._cells(block, self._schema.attributes[column]))
         ends = values.indptr.tolist()
         return [b"{%b}" % b",".join(pairs[start:end]) for start, end in itertools.pairwise(ends)]
 

@@ -175,7 +175,9 @@ def _regular_rows(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:
     if dialect.quote is None or b'"' not in text:
         return len(text), False
     codes = np.frombuffer(b"\n" + text + b"\n", np.uint8)
-    quotes = np.flatnonzero(codes == ord('"'))
+    places = np.flatnonzero(codes <= ord('"'))  # one pass finds the quotes and the line ends
+    found = codes[places]
+    quotes = places[found == ord('"')]
     opening, closing = quotes[::2], quotes[1::2]
     is_edge = np.zeros(256, dtype=bool)
     is_edge[list(b'\r\n"' + dialect.delimiter.encode())] = True
@@ -183,6 +185,6 @@ def _regular_rows(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:
         return None
     if ((codes[opening + 1] == ord(" ")) & (codes[opening - 1] != ord('"'))).any():
         return None
-    breaks = np.flatnonzero((codes == ord("\n")) | (codes == ord("\r")))
+    breaks = places[(found == ord("\n")) | (found == ord("\r"))]
     is_quoted = np.searchsorted(quotes, breaks) % 2 == 1
     return min(int(breaks[~is_quoted][-1]), len(text)), bool(is_quoted.any())
