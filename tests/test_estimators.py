@@ -153,7 +153,6 @@ def test_names_that_are_given_reach_the_output():
         (Recipe("linear"), (False, True), {"predict", "score"}),
         (Recipe("pca"), (False, False), {"transform", "fit_transform"}),
     ],
-    ids=str,
 )
 def test_a_recipe_is_the_kind_of_estimator_that_its_last_step_is(recipe, kind, methods):
     assert (is_classifier(recipe), is_regressor(recipe)) == kind
