@@ -37,6 +37,7 @@ from arfftools.support.progress import note_if_uncompiled
 
 _NAMES_IN_MESSAGE = 6
 _THREADS = 3
+_BLOCK_BYTES = 2**19  # a row of libsvm is short, and its projection may be ten times its size
 _BAD_ROW = "expected a number for the class, then INDEX:VALUE pairs with ascending indices"
 _CLASS_INDEX = -1
 
@@ -53,7 +54,7 @@ def open_libsvm(request: ReadRequest) -> Stream:
     """Reads the rows twice, since the last of them may be the widest. A pipe goes to a spool."""
 
     def read() -> Iterator[bytes]:
-        return files.utf8_chunks(request.source, request.encoding)
+        return files.utf8_chunks(request.source, request.encoding, _BLOCK_BYTES)
 
     spool = None if files.can_reread(request.source) else Spool()
     chunks = read() if spool is None else spool.keeping(read())
