@@ -9,6 +9,7 @@ from arfftools.data.schema import Schema, columns_of, only_columns, other_column
 from arfftools.data.stream import Stream, as_stream, derived, joined_blocks, map_blocks, rereadable
 
 _BLOCK_BYTES_PER_COLUMN = 12  # a sparse value and its index
+_LARGEST_BLOCK_BYTES = 2**25
 
 
 def columns_in_use(data: Dataset | Stream) -> Indices:
@@ -43,5 +44,5 @@ def only_in_use(stream: Stream) -> tuple[Stream, Indices]:
 
 def in_large_blocks(stream: Stream, columns: int) -> Stream:
     """The same rows, for work that costs by this many columns for each block."""
-    least_bytes = _BLOCK_BYTES_PER_COLUMN * columns
+    least_bytes = min(_BLOCK_BYTES_PER_COLUMN * columns, _LARGEST_BLOCK_BYTES)
     return derived(stream, stream.schema, lambda: joined_blocks(stream, least_bytes))

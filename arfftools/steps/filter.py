@@ -12,6 +12,7 @@ from arfftools.data import history, matrix
 from arfftools.data.alignment import Alignment, Unseen
 from arfftools.data.dataset import Dataset, pieces, with_values
 from arfftools.data.history import Leak, with_step_noted
+from arfftools.data.in_use import in_large_blocks
 from arfftools.data.matrix import Matrix
 from arfftools.data.numbered import number_runs
 from arfftools.data.ranges import TrainingRanges
@@ -19,6 +20,7 @@ from arfftools.data.reading import after_filter
 from arfftools.data.schema import (
     Schema,
     is_too_wide_to_list,
+    is_wide,
     listed_attributes,
     numbered_of,
     predictors_of,
@@ -46,6 +48,8 @@ class Filter(Step, ABC):
             stream = as_stream(data)
             fresh.input_schema_, fresh._first_row = stream.schema, first_row_hash(stream)
             fresh._ranges = TrainingRanges(stream.schema)
+            if fresh._traits.learns_from_rows:
+                stream = _in_blocks_for(stream.schema, stream)
             fresh._learn(fresh._ranges.watching(stream))
         return self
 
@@ -171,7 +175,8 @@ class ColumnFilter(Filter):
 
         def blocks() -> Iterator[Dataset]:
             self._unseen = Unseen()
-            width, aligned = self._dense_width(), alignment.of_stream(stream)
+            width = self._dense_width()
+            aligned = _in_blocks_for(output, alignment.of_stream(stream))
             yield from self._apply_to_all((p for b in aligned for p in pieces(b, width)), schema)
             self._unseen.report()
 
@@ -258,6 +263,11 @@ def leak_of(traits: Traits) -> Leak:
 
 def like(data: Data, result: Stream) -> Data:
     return cast("Data", result if isinstance(data, Stream) else result.collect())
+
+
+def _in_blocks_for(schema: Schema, stream: Stream) -> Stream:
+    """For work that costs by this header's columns for each block, however few its values."""
+    return in_large_blocks(stream, len(schema.attributes)) if is_wide(schema) else stream
 
 
 def first_row_hash(stream: Stream) -> str:
