@@ -15,6 +15,7 @@ from arfftools.evaluation.results import Result as Result
 from arfftools.evaluation.results import as_count
 from arfftools.recipes.braces import split_outside
 from arfftools.steps.base import Step, traits_of
+from arfftools.steps.classifier import one_hot
 from arfftools.support.checks import one_of
 from arfftools.support.errors import (
     OptionError,
@@ -81,6 +82,10 @@ class Scorer:
     positive: Positive = None
     error_costs: ErrorCosts = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.error_costs, str | None):
+            raise OptionError(f"error_costs is text such as 'sick=5', not {self.error_costs!r}")
+
     def resolved(self, recipes: Sequence[Step], default: str) -> "Scorer":
         """With its metric named, and the costs of the recipes' `decide` if it was given none."""
         costs = {text for recipe in recipes for text in traits_of(recipe).error_costs}
@@ -131,6 +136,14 @@ class Scorer:
             # A row that gets no label costs as its worst mistake.
             each = np.where(predicted < 0, costs.max(axis=1)[actual], costs[actual, predicted])
             found["cost"] = as_count(float(each @ tested.weights[known]))
+        return found
+
+    def baseline_figures(self, tested: Tested, priors: Floats) -> dict[str, Any]:
+        """Those of always guessing the majority class; but the cost is of the cheapest guess."""
+        found = self.figures(tested, priors)
+        if self.error_costs is not None:
+            cheapest = (priors @ cost_matrix(self.error_costs, tested.labels)).argmin(axis=1)
+            found["cost"] = self.figures(tested, one_hot(cheapest, len(tested.labels)))["cost"]
         return found
 
     def score(self, tested: Tested, outputs: Floats) -> float | None:

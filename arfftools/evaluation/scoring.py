@@ -1,7 +1,7 @@
 """Scoring recipes on splits: what each predicts for the test rows, pooled into figures."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -141,7 +141,7 @@ def results_of(
         rounds = len(rows) / np.count_nonzero(np.bincount(rows))
 
     def result(label: str, recipe: str, own: Sequence[Outcome], p_value: float | None) -> Result:
-        found, known = _figures(own, scorer), ~np.isnan(tested.actual)
+        found, known = _figures(own, scorer.figures), ~np.isnan(tested.actual)
         if tested.labels and time is None:
             is_correct, weights = found["predicted"] == tested.actual, tested.weights * known
             found["interval"] = percent_interval(is_correct, weights, groups, rounds)
@@ -177,7 +177,9 @@ def evaluation_of(
         train_rows=len(data) if last.fold and time is None else first[-1].train_rows,
         test_rows=int((repeat == 1).sum()),
         results=results_of(recipes, outcomes, data, scorer, p_values),
-        baseline=Result(classifier="zeror", recipe="zeror", **_figures(guesses, scorer)),
+        baseline=Result(
+            classifier="zeror", recipe="zeror", **_figures(guesses, scorer.baseline_figures)
+        ),
         labels=tuple(tested.labels),
         folds=last.fold,
         rows=rows,
@@ -194,12 +196,14 @@ def _tested_rows(outcomes: Sequence[Outcome]) -> tuple[Indices, Indices]:
     return rows, np.concatenate([np.full(len(o.split.test), o.split.repeat) for o in outcomes])
 
 
-def _figures(outcomes: Sequence[Outcome], scorer: Scorer) -> dict[str, Any]:
+def _figures(
+    outcomes: Sequence[Outcome], figures: Callable[[Tested, Floats], dict[str, Any]]
+) -> dict[str, Any]:
     """With repeats, the counts and the figures are their means."""
     (tested, outputs), repeats = _pooled(outcomes), _by_repeat(outcomes)
-    found = scorer.figures(tested._replace(weights=tested.weights / len(repeats)), outputs)
+    found = figures(tested._replace(weights=tested.weights / len(repeats)), outputs)
     if len(repeats) > 1:
-        each, found["sd"] = [scorer.figures(*_pooled(own)) for own in repeats], {}
+        each, found["sd"] = [figures(*_pooled(own)) for own in repeats], {}
         for name in (name for name in _AVERAGED if name in found):
             values: list[Any] = [own.get(name) for own in each]
             found[name] = None if None in values else statistics.fmean(values)

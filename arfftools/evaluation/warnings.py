@@ -165,7 +165,7 @@ def _faults(result: Result, evaluation: Evaluation) -> list[str]:
     faults = []
     if result.cost is not None and baseline.cost is not None:
         if result.cost >= baseline.cost * (1 - _ROUNDING):
-            faults.append("does no better than always guessing the majority class, by cost")
+            faults.append("does no better than always guessing the cheapest label, by cost")
     elif result.correct <= baseline.correct * (1 + _ROUNDING):
         faults.append("does no better than always guessing the majority class, by percent correct")
     missed = [

@@ -152,10 +152,10 @@ def numbered(recipes: list[str]) -> tuple[list[str], str]:
 def _baseline(evaluation: Evaluation) -> list[str]:
     guess = evaluation.baseline
     if evaluation.labels:
-        cost = "" if guess.cost is None else f", and costs {count(guess.cost)}"
-        return [
-            f"Always guessing the majority class scores {figure(guess.percent_correct)}%{cost}."
-        ]
+        lines = [f"Always guessing the majority class scores {figure(guess.percent_correct)}%."]
+        if guess.cost is not None:
+            lines.append(f"Always guessing the cheapest label costs {count(guess.cost)}.")
+        return lines
     mae, rmse = figure(guess.mae, 4), figure(guess.rmse, 4)
     return [
         f"Always guessing the mean gives MAE {mae} and RMSE {rmse}.",

@@ -52,6 +52,8 @@ def title_of(study: Study, method: str) -> str:
 
 
 def guess_title(study: Study) -> str:
+    if study.settings.metric == "cost":
+        return "cheapest guess"
     return "mean guess" if study.settings.regression else "majority guess"
 
 

@@ -62,6 +62,12 @@ def check_and_resolve(
     remark_on_data(as_pipelines(done.classifiers), filtered, given.schema)
     warn_if_unranked(as_pipelines(done.classifiers), scorer_of(done).measure)
     _warn_if_tuned_after_a_leak(ahead, done)
+    if done.metric == "cost" and not any(
+        traits_of(own).error_costs for own in as_pipelines(done.classifiers)
+    ):
+        decide = shell_line(["decide", "--error-costs", done.error_costs or ""])
+        option = shell_line(["--classifier", f"{done.classifiers[0]} | {decide}"])
+        note(f"the classifiers do not know the costs; with {option}, one would")
     remark_on_splits(data, splitter_of(done))
     remark_on_leaks(data.schema, ahead, [], "study")
     if settings.metric is None and done.metric == "percent":

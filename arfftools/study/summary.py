@@ -100,7 +100,7 @@ class Baseline:
         splitter, guess = splitter_of(settings), Pipeline.parse("zeror")
         for split in splitter.splits(data):
             (outcome,) = outcomes_on([guess], classes, splitter, split)
-            found = scorer_of(settings).figures(outcome.tested, outcome.tested.priors)
+            found = scorer_of(settings).baseline_figures(outcome.tested, outcome.tested.priors)
             self._figures[split[:2]] = {m.field: found.get(m.field) for m in METRICS.values()}
 
     def by_split(self, field: str) -> dict[SplitKey, float]:

@@ -2,6 +2,7 @@
 
 import csv
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -126,3 +127,13 @@ def test_rp_vote_in_a_study_is_the_recipe_that_it_stands_for():
     (result,) = arfftools.evaluate(data, recipes=recipe, seed=2).results
     assert (trial.seed, trial.columns, trial.correct) == (67, 3, result.correct)
     assert study.best.recipe.endswith("| j48 | vote --over seed")
+
+
+def test_with_costs_the_guess_to_beat_is_the_cheapest_label():
+    data, recipes = arfftools.read(IONOSPHERE), ["zeror", "zeror | decide --error-costs b=5"]
+    evaluation = arfftools.evaluate(data, recipes=recipes)
+    majority, cheapest = (result.cost for result in evaluation.results)
+    assert evaluation.baseline.cost == cheapest < majority
+    settings = StudySettings(dims=[2], classifiers=recipes[1:], repeats=1, methods=["pca"])
+    study = arfftools.run_study(data, replace(settings, error_costs="b=5"), jobs=1)
+    assert study.baseline == study.summary[0].score == cheapest
