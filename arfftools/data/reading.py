@@ -56,6 +56,9 @@ def after_filter(trained: Schema, output: Schema, schema: Schema) -> Schema:
     """
     if not any(map(is_about_reading, schema.comments)):
         return schema
-    if not output.fingerprint and output.positions.keys() <= trained.positions.keys():
+    # A new column is likely to hold 0 and 1, but not a code such as -999.
+    may_hold_a_code = {0, 1} & {*recorded_list(schema, MISSING_NUMBERS, float)}
+    has_new_columns = not output.positions.keys() <= trained.positions.keys()
+    if not output.fingerprint and not (has_new_columns and may_hold_a_code):
         return schema
     return with_recorded(with_recorded(schema, READ_WITH, None), MISSING_NUMBERS, None)

@@ -72,6 +72,7 @@ ISO_PATTERNS = {
 _START = datetime.datetime(1970, 1, 1)
 _MILLISECOND = datetime.timedelta(milliseconds=1)
 _MINUTE = 60_000
+MINUTES_FOR_MONTH = "has minutes (mm) but no month (MM), so every date would fall in January"
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 _FIRST_GREGORIAN = datetime.date(1582, 10, 15)  # Java's calendar is Julian before this day
 _JULIAN_CYCLE = 1461  # days in four years
@@ -98,6 +99,12 @@ class DateFormat:
         self.regex = re.compile("".join(map(_regex, self._parts, followers)), re.ASCII)
         today = datetime.date.today()
         self._century_start = (today.year - _YEARS_BACK, today.month, today.day)
+
+    @property
+    def takes_minutes_for_month(self) -> bool:
+        """True of dd.mm.yyyy, which Java reads without complaint as a time in January."""
+        letters = {letter for letter, _ in self._fields}
+        return "m" in letters and bool(letters & {"y", "d"}) and not letters & {"M", "D"}
 
     def parse(self, text: str) -> tuple[float, str]:
         """The moment, and any text after the pattern's end."""

@@ -11,8 +11,9 @@ from arfftools.data.roles import with_ids
 from arfftools.data.schema import Schema
 from arfftools.data.selection import Selection, selection_text, with_class
 from arfftools.formats import files
+from arfftools.formats.dates import MINUTES_FOR_MONTH, date_format
 from arfftools.support.checks import whole_number
-from arfftools.support.errors import DataError, shell_line, warn
+from arfftools.support.errors import DataError, OptionError, quoted, shell_line, warn
 from arfftools.support.options import Option, check_declared, option_words
 
 Choice = tuple[str, str]  # a purpose, and the options of `convert` that serve it
@@ -62,8 +63,11 @@ class CsvOptions:
 
     def __post_init__(self) -> None:
         check_declared(self)
-        codes = [self.missing] if isinstance(self.missing, str) else list(self.missing or ())
-        object.__setattr__(self, "missing", codes or None)
+        if self.date_format and date_format(self.date_format).takes_minutes_for_month:
+            raise OptionError(f"--date-format {quoted(self.date_format)} {MINUTES_FOR_MONTH}")
+        is_one = isinstance(self.missing, str | int | float)
+        codes: Any = [self.missing] if is_one else self.missing or ()
+        object.__setattr__(self, "missing", list(map(str, codes)) or None)
 
     def to_remember(self) -> dict[str, Any]:
         """The options that were given and that decide what a cell means, by name."""

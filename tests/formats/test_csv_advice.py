@@ -165,3 +165,20 @@ def test_each_table_reads_right_or_names_its_option(tmp_path, listing):
         assert all(roles[n - 1] in ("class", "label") for n in case.get("not_predictors", []))
         if "names" in case:
             assert case["names"] in attempt(path, [], output)[1], case["file"]
+
+
+def test_minutes_in_place_of_the_month_do_not_pass_in_silence(saved):
+    with pytest.raises(arfftools.OptionError, match=r"minutes \(mm\) but no month \(MM\)"):
+        arfftools.read_csv(saved("day\n19.09.2023\n", "d.csv"), date_format="dd.mm.yyyy")
+    with pytest.warns(arfftools.DataWarning, match="every date would fall in January"):
+        arfftools.read(saved("@relation r\n@attribute day date yyyy-mm-dd\n@data\n2023-09-19\n"))
+
+
+def test_a_renamed_or_derived_table_remembers_its_missing_codes(saved):
+    data = arfftools.read_csv(saved("a,b,y\n1,-999,p\n2,3,q\n", "d.csv"), missing=-999)
+    for recipe in ("rename --map a=c", "derive c=a*2"):
+        changed = arfftools.Pipeline.parse(recipe).fit_transform(data)
+        assert any("-999" in comment for comment in changed.schema.comments)
+    data = arfftools.read_csv(saved("a,b,y\nr,0,p\ns,3,q\nt,4,q\n", "d.csv"), missing=0)
+    comments = arfftools.OneHot().fit_transform(data).schema.comments
+    assert not any("missing" in comment for comment in comments)

@@ -11,10 +11,10 @@ from arfftools.data.schema import FEWEST_NUMBERED, Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.numbered_declarations import NumberedDeclarations, require_room
-from arfftools.formats.dates import date_format
+from arfftools.formats.dates import MINUTES_FOR_MONTH, date_format
 from arfftools.formats.lines import FAILURE_MARK, LINE_TOO_LONG, NOT_UTF8
 from arfftools.support import limits
-from arfftools.support.errors import DataError, quoted
+from arfftools.support.errors import DataError, quoted, warn
 
 _LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n|\Z)")
 # An atomic group, since Python before 3.11.5 mismatches a possessive repeat of a group.
@@ -230,6 +230,8 @@ class _HeaderParser:
                 attribute = replace(attribute, date_format=date_format(rest.pop(0).text).pattern)
                 if rest and rest[0] != _OPEN:
                     raise DataError(f"the date pattern of {quoted(name)} has a space: quote it")
+                if date_format(attribute.date_format).takes_minutes_for_month:
+                    warn(f"the date pattern of {quoted(name)} {MINUTES_FOR_MONTH}, as in Weka")
         elif kind in _TYPES:
             attribute = Attribute(name, "string" if kind == "string" else "relational")
         else:
