@@ -10,13 +10,14 @@ from arfftools.cli import console
 from arfftools.cli.options import Decimals, Source
 from arfftools.cli.paths import Role
 from arfftools.data.dataset import Dataset
+from arfftools.data.selection import selection_text
 from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import write
 from arfftools.formats.table import WRITABLE
 from arfftools.steps.base import saved_bytes
 from arfftools.steps.filter import Filter
-from arfftools.support.errors import note, quoted
+from arfftools.support.errors import note, quoted, shell_line
 
 if TYPE_CHECKING:
     from arfftools.recipes.pipeline import Pipeline
@@ -42,9 +43,10 @@ class Sink:
         write(data, target, decimals=self.decimals, format=self.to_format, raw_text=raw_text)
         target_class = data.schema.class_attribute
         if target_class and target_class != data.schema.attributes[-1]:
+            option = shell_line(["--class", selection_text([target_class.name])])
             note(
                 f"the class {quoted(target_class.name)} is not last: give later commands --class "
-                "too, or move it with `arfftools convert --class-last`"
+                f"too, or move it with `arfftools convert {option} --class-last`"
             )
 
     def run(self, step: "Filter | Pipeline", source: Source) -> None:

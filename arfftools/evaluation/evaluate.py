@@ -34,7 +34,7 @@ from arfftools.support import progress
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, OptionError, silenced
 from arfftools.support.java_random import JavaRandom
-from arfftools.support.options import option_words
+from arfftools.support.options import option_arguments
 
 MAX_SHUFFLES = 100_000
 
@@ -87,7 +87,7 @@ def evaluate(
     if hasattr(folds, "get_n_splits"):
         require_kept_apart(data, ((own.train, own.test) for own in splitter.splits(data)))
     if test is None:
-        words = [*option_words(splitter), *(["--regression"] if regression else [])]
+        words = [*option_arguments(splitter), *(["--regression"] if regression else [])]
         remark_on_leaks(given.schema, whole, words)
         warnings.remark_on_splits(data, splitter)
     else:
@@ -189,7 +189,7 @@ def trained(
     model = Pipeline(steps)
     if traits_of(model).tunes:
         require_untrained_on([model], data)
-        remark_on_leaks(data.schema, [model], option_words(splitter))
+        remark_on_leaks(data.schema, [model], option_arguments(splitter))
         warnings.remark_on_splits(resolved, Splitter(split="50%"))
     warnings.remark_on_data([model], resolved, data.schema)
     return model.fit(resolved, regression=is_regression(resolved))

@@ -54,8 +54,10 @@ Percent = Annotated[
     str | float | None,
     Option("The share of rows to train on. [default: 67%]", "PERCENT", check=training_percent),
 ]
-TestRows = Annotated[int | None, Option("Or the rows to test on.", "N", check=whole_number)]
-Folds = Annotated[int | None, Option("Or cross-validate.", "N", check=_check_folds)]
+TestRows = Annotated[
+    int | None, Option("Test on N rows, in place of --split.", "N", check=whole_number)
+]
+Folds = Annotated[int | None, Option("Cross-validate, in N folds.", "N", check=_check_folds)]
 Group = Annotated[str | None, Option("Keep rows with one value of it on one side.", "COLUMN")]
 Time = Annotated[str | None, Option("Train on earlier rows, test on later ones.", "COLUMN")]
 

@@ -68,6 +68,7 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
                 f"rows with the same {quoted(name)} are on both sides of the split, so the scores "
                 f"may be far too high; {option} keeps them together"
             )
+            return  # --time cannot go with it
     for column in predictors_of(schema, "date")[:1]:
         option = shell_line(["--time", selection_text([schema.names[column]])])
         note(

@@ -129,7 +129,7 @@ def write_all(
     check_decimals(decimals)
     with ExitStack() as stack:
         for data, target in outputs:
-            chosen = output_format(target, format)
+            chosen, data = output_format(target, format), as_stream(data)
             if (width := len(data.schema.attributes)) > chosen.most_attributes:
                 raise DataError(
                     f"{width:,} attributes are past the limit of {chosen.most_attributes:,} for "
@@ -138,5 +138,5 @@ def write_all(
             if not chosen.has_header:
                 remark_on_lost_history(data.schema, chosen.title)
             file = stack.enter_context(files.writing(target))
-            writer_of(chosen)(as_stream(data), file, Style(decimals, raw_text))
+            writer_of(chosen)(data, file, Style(decimals, raw_text))
             file.flush()

@@ -96,6 +96,8 @@ def expanded(recipe: str) -> Iterator[str]:
                 continue
             before, after = step[: braces.start], step[braces.end :]
             for alternative in map(str, braces.alternatives):
+                if before.endswith((":", "=")):  # as in ibk:{1, 3}
+                    alternative = alternative.strip()
                 # An empty alternative in place of a step's name drops the step.
                 own = [before + alternative + after] if (before + alternative).strip() else []
                 yield from expanded("|".join([*steps[:index], *own, *steps[index + 1 :]]))

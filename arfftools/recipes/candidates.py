@@ -70,8 +70,8 @@ def with_shorthands(
     for name, step in changed.items():
         if name not in ends:
             raise OptionError(
-                f"{option_words(step)[0]} is an option of {name}; write it there, as in "
-                f"{shell_line(['--classifier', recipe_text(step)])}"
+                f"on its own, {option_words(step)[0]} is for {name}; write a classifier's options "
+                f"after its name, as in {shell_line(['--classifier', recipe_text(step)])}"
             )
 
     def changing(pipelines: list[Pipeline] | None) -> list[Pipeline] | None:

@@ -13,7 +13,7 @@ from arfftools.reports.table import figure, name, paragraph, table
 from arfftools.reports.table_files import write_rows
 from arfftools.study.comparison import Cell, Comparison, splitter_of
 from arfftools.support.errors import counted, printable, quoted, shell_line
-from arfftools.support.options import given_options, option_words
+from arfftools.support.options import option_arguments, option_words
 
 _MARKS = {"better": "v", "same": "", "worse": "*"}
 _TALLY = "wins/ties/losses"
@@ -73,13 +73,8 @@ def best_of(count: int, noun: str) -> str:
 def choice_command(recipes: str, splitter: Splitter, scorer: Scorer, options: Sequence[str]) -> str:
     """The `evaluate` that picks among the `recipes` in each split. `options` begin with FILE."""
     choosing = option_words(replace(scorer, metric=None) if scorer.metric == "percent" else scorer)
-    scoring = given_options(replace(scorer, metric=None)) | given_options(splitter)
-    scoring.pop("repeats", None)
-    words = [
-        word
-        for name, value in scoring.items()
-        for word in ("--" + name.replace("_", "-"), str(value))
-    ]
+    scoring = (replace(scorer, metric=None), replace(splitter, repeats=None))
+    words = [word for options in scoring for word in option_arguments(options)]
     recipe = " ".join([f"{recipes} | choose", *choosing])
     return printable(shell_line(["arfftools", "evaluate", *options, *words, "--recipe", recipe]))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from arfftools.evaluation.metrics import scorer_of
+from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.uncertainty import CONFIDENCE
 from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.comparison import best_of, choice_command, mean_and_sd, splits_text
@@ -21,6 +22,7 @@ from arfftools.study.settings import (
 )
 from arfftools.study.summary import Answer, Loss, SummaryRow, dim_used, distinct_rows
 from arfftools.support.errors import counted, printable, quoted, shell_line
+from arfftools.support.options import option_arguments
 
 # What `train` needs besides the recipe, when the input is not known.
 ANY_INPUT = ("FILE", "-o", "best.model")
@@ -127,9 +129,7 @@ def recommendation(study: Study) -> str:
 def train_command(study: Study, train_arguments: Sequence[str]) -> str:
     assert study.best is not None
     regression = ["--regression"] if study.settings.regression else []
-    splits = [
-        f"--{role}={name}" for role in ("group", "time") if (name := getattr(study.settings, role))
-    ]
+    splits = option_arguments(Splitter(group=study.settings.group, time=study.settings.time))
     options = [*regression, *splits, "--recipe", study.best.recipe]
     return shell_line(["arfftools", "train", *train_arguments, *options])
 

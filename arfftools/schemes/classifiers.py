@@ -66,7 +66,8 @@ def _matrix_text(text: str) -> str:
 
 def _decide(scheme: Scheme, schema: Schema | None) -> list[str]:
     if not (scheme["-M"] and scheme["-cost-matrix"]):
-        raise scheme.refusal("without -M and -cost-matrix", "`arfftools balance` reweights rows")
+        lacking = "-cost-matrix" if scheme["-M"] else "-M"
+        raise scheme.refusal(f"without {lacking}", "give it, to predict the cheapest label")
     labels, rows = class_labels(known(schema, scheme.name)), cost_rows(scheme["-cost-matrix"])
     if len(rows) != len(labels):
         raise OptionError(f"-cost-matrix has {len(rows)} rows, and the class {len(labels)} labels")

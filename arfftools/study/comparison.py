@@ -30,7 +30,7 @@ from arfftools.study.storage.digests import data_digests, file_digests
 from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, FolderKind, opened
 from arfftools.support.checks import random_seed, whole_number
 from arfftools.support.errors import ArffToolsError, DataError, OptionError, quoted, warn
-from arfftools.support.options import declared_options, option_words
+from arfftools.support.options import declared_options, option_arguments
 
 DEFAULT_FOLDS = DEFAULT_REPEATS = 10
 _FOLDER_KIND = FolderKind("comparison", 2, FoldScore)
@@ -178,7 +178,11 @@ def _checked(
     scorer = scorer_of(plan).resolved(whole, default_metric(is_continuous))
     scorer.require_positive_used()
     warn_if_unranked(whole, scorer.measure)
-    options = [*option_words(scorer), *option_words(splitter), *["--regression"] * plan.regression]
+    options = [
+        *option_arguments(scorer),
+        *option_arguments(splitter),
+        *["--regression"] * plan.regression,
+    ]
     for name, data in usable.items():
         require_untrained_on(whole, datasets[name])
         with _noting_failure(name, unusable):

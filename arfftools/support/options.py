@@ -131,5 +131,10 @@ def option_words(step: Any) -> list[str]:
     return words
 
 
+def option_arguments(options: Any) -> list[str]:
+    """`option_words` without their quotes, for `shell_line`, which adds its own."""
+    return shlex.split(" ".join(option_words(options)))
+
+
 def _is_default(value: Any, entry: Declared) -> bool:
     return value is None or (isinstance(value, str | int | float) and value == entry.default)

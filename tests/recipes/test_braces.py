@@ -18,6 +18,8 @@ def members(text):
     ("text", "expected"),
     [
         ("ibk:{1,3}", ["ibk:1", "ibk:3"]),
+        ("ibk:{1, 3}", ["ibk:1", "ibk:3"]),
+        ("j48{ --unpruned,}", ["j48 --unpruned", "j48"]),
         ("ibk:{3..1}", ["ibk:3", "ibk:2", "ibk:1"]),
         ("ibk:{1..5..2} | vote", ["ibk:1", "ibk:3", "ibk:5"]),
         ("{pca,dct} --dim {2,3} | nb", [

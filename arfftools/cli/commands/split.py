@@ -8,7 +8,7 @@ from arfftools.evaluation.splits import Splitter, split_tables
 from arfftools.evaluation.warnings import remark_on_splits
 from arfftools.formats.io import write_all
 from arfftools.support.errors import OptionError, note
-from arfftools.support.options import option_words
+from arfftools.support.options import option_arguments
 
 GROUP = "rows"
 
@@ -48,7 +48,7 @@ def split(
     train, test = split_tables(
         data, splitter, fold, stratify=not no_stratify, shuffle=not no_shuffle
     )
-    remark_on_leaks(data.schema, [], option_words(splitter))
+    remark_on_leaks(data.schema, [], option_arguments(splitter))
     if splitter.group is None and splitter.time is None:
         remark_on_splits(data, splitter)
     tables = {"training": (train, train_out), "test": (test, test_out)}

@@ -9,7 +9,7 @@ from arfftools.recipes.candidates import first_tree
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.base import fitted_text, traits_of
 from arfftools.support.errors import counted, note, quoted, shell_line
-from arfftools.support.options import option_words
+from arfftools.support.options import option_arguments
 
 GROUP = "keep"
 
@@ -40,7 +40,7 @@ def train(
     model = trained(data, pipeline, splitter, regression=regression)
     model.save(output)
     if traits_of(model).tunes:
-        scoring = [*source.words(), *option_words(splitter), *["--regression"] * regression]
+        scoring = [*source.words(), *option_arguments(splitter), *["--regression"] * regression]
         command = ["arfftools", "evaluate", *scoring, "--folds", "10", "--recipe", str(model)]
         note(
             f"chose {fitted_text(model)!r} by cross-validation. The best of several scores is "

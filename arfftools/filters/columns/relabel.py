@@ -20,7 +20,7 @@ from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
-from arfftools.support.errors import OptionError, counted, note, quoted
+from arfftools.support.errors import OptionError, counted, nearest, note, quoted
 from arfftools.support.options import Option
 
 _BARE_EQUALS = re.compile(r"(?<!\\)=")
@@ -182,6 +182,7 @@ def _new_names(mapping: Mapping[str, str], labels: set[str]) -> dict[str, str]:
             wildcard = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
             matches = list(filter(wildcard.fullmatch, labels))
         if not matches:
-            raise OptionError(f"no label matches {quoted(pattern)}; `arfftools info` lists them")
+            hint = nearest(pattern, labels, "`arfftools info` lists them")
+            raise OptionError(f"no label matches {quoted(pattern)}; {hint}")
         names |= {label: new for label in matches if label not in names}
     return names

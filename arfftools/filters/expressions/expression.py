@@ -80,7 +80,7 @@ class Expression:
             return special[node.text](node)
         if node.text not in FUNCTIONS:
             known = [name for name in (*FUNCTIONS, *special) if name.isidentifier()]
-            hint = nearest(node.text, known, "`arfftools derive --help` lists them")
+            hint = nearest(node.text, known, "an attribute with ( in its name goes in `backticks`")
             raise self._error(node, f"no function is named {quoted(node.text)}; {hint}")
         return self._function(node)
 

@@ -85,7 +85,9 @@ class Folder:
         """Of the settings that both have."""
         for name, value in now.items():
             if before.get(name, value) != value:
-                raise self.refusal(f"with other settings ({name} was {before[name]}, not {value})")
+                old = "not given" if before[name] is None else before[name]
+                was = f"was {old}" if value is None else f"was {old}, not {value}"
+                raise self.refusal(f"with other settings ({name} {was})")
 
     def start(self, data: Any, settings: Any, trials: Iterable[Any]) -> None:
         if self._path is None:
