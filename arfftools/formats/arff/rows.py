@@ -40,6 +40,7 @@ class _Outputs(threading.local):
     def with_room(self, most: int) -> tuple[memoryview, ...]:
         """For so many values, rows and events. Untouched pages cost nothing."""
         if most > self.room:
+            vars(self).clear()  # or the old arrays and the new would be held at once
             self.room = room = most + most // 16  # the next block may be a little longer
             self.values = np.empty(room)
             self.columns, self.row_ends, self.row_lines = np.empty((3, room), np.int32)
