@@ -96,3 +96,19 @@ def test_a_folder_of_version_2_opens_for_good(tmp_path):
     newer = dict.fromkeys(("prc", "precision", "recall", "cost"), "")
     recorded = table(RECORDED / "study-2" / "trials.csv")
     assert table(tmp_path / "trials.csv") == [row | newer for row in recorded]
+
+
+def test_a_study_of_version_3_and_a_comparison_of_version_2_open_for_good(tmp_path, caplog):
+    data = arfftools.read(RECORDED / "models-2" / "input.arff", class_attribute="class")
+    study, comparison = (
+        shutil.copytree(RECORDED / name, tmp_path / name) for name in ("study-3", "comparison-2")
+    )
+    options = {"group": "count", "metric": "recall", "positive": "yes", "repeats": 2}
+    settings = StudySettings(dims=[2], methods=["rp-vote"], classifiers=["nb"], **options)
+    options = {"split": "67%", "repeats": 2, "error_costs": "yes=3"}
+    with caplog.at_level("INFO", "arfftools"):
+        run_study(data.with_ids("text"), settings, out_dir=study, jobs=1)
+        arfftools.compare({"mixed": data}, ["nb", "ibk:{1,3}"], out_dir=comparison, **options)
+    assert caplog.text.count("0 trials to run") == 2
+    for folder in (study, comparison):
+        assert table(folder / "summary.csv") == table(RECORDED / folder.name / "summary.csv")
