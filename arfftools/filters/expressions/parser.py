@@ -10,10 +10,11 @@ MAX_LENGTH = 10_000  # characters
 MAX_DEPTH = 100  # of operations or brackets within one another
 _CONTEXT = 20  # characters that a message shows on each side of a fault
 
-BACKTICKED = r"`(?:[^`]|``)*+`"
+# The lookaheads do the work of possessive groups, which Python before 3.11.5 mismatches.
+BACKTICKED = r"`(?:[^`]|``)*`(?!`)"
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)"
-    r"""|(?P<text>'(?:[^']|'')*+'|"(?:[^"]|"")*+")"""
+    r"""|(?P<text>'(?:[^']|'')*'(?!')|"(?:[^"]|"")*"(?!"))"""
     rf"|(?P<name>[^\W\d]\w*|{BACKTICKED})"
     r"|(?P<sign>\*\*|<>|[<>=!]=|[-+*/^%<>=(),?])"
     r"|(?P<stray>\S)"
