@@ -1,3 +1,5 @@
+import contextlib
+import gc
 import json
 import os
 import subprocess
@@ -20,6 +22,17 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keeps the garbage collector from walking the libraries and the tests again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class Terminal:
@@ -70,19 +83,29 @@ class Terminal:
         )
 
 
-@pytest.fixture(scope="session")
-def scripts():
+def quick_scripts(*, preloaded):
     """The folder of a quick `arfftools`. Only on Linux is it safe to fork with these libraries."""
     if sys.platform != "linux" or os.environ.get("ARFFTOOLS_NO_FORK"):
-        yield SCRIPTS
-        return
-    with fork_server.serving() as folder:
+        return contextlib.nullcontext(SCRIPTS)
+    return fork_server.serving(preloaded=preloaded)
+
+
+@pytest.fixture(scope="session")
+def scripts():
+    with quick_scripts(preloaded=True) as folder:
         yield folder
 
 
 @pytest.fixture
 def cli(tmp_path, scripts):
     return Terminal(tmp_path, scripts)
+
+
+@pytest.fixture
+def cold_cli(tmp_path):
+    """Like `cli`, but each command must import what it needs, as in a real start."""
+    with quick_scripts(preloaded=False) as folder:
+        yield Terminal(tmp_path, folder)
 
 
 @pytest.fixture

@@ -22,6 +22,11 @@ def without_times(text):
     return [re.sub(r"\b\d+\.\d{3}\b", "#", line).split() for line in text.splitlines()]
 
 
+def anchor_of(heading):
+    """As GitHub makes it."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 @needs_posix
 @pytest.mark.parametrize(
     "page",
@@ -55,11 +60,11 @@ def test_the_command_reference_is_current():
 
 
 @needs_posix
-def test_the_helps_examples_run(cli):
-    shutil.copytree(SAMPLES, cli.folder, dirs_exist_ok=True)
+def test_the_helps_examples_run(cold_cli):
+    shutil.copytree(SAMPLES, cold_cli.folder, dirs_exist_ok=True)
     examples = "".join(blocks(ROOT / "docs" / "commands.md", "sh")).splitlines()
     assert len(examples) > 20
-    done = cli.real.shell(  # so each command is also seen to start with only its own imports
+    done = cold_cli.shell(
         "\n".join(sorted(set(examples), key=lambda line: "--filter" in line or "--model" in line))
     )
     assert done.returncode == 0, done.stderr
@@ -80,4 +85,4 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text("utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [anchor_of(heading) for heading in headings]

@@ -20,6 +20,7 @@ EXAMPLES = [
     *("unbalanced", "vote", "weather.nominal", "weather.numeric"),
     *("ReutersCorn-train", "ReutersCorn-test", "ReutersGrain-train", "ReutersGrain-test"),
 ]
+_WIDE, _TEST_ROWS_IF_WIDE = 200, 60
 _WEIGHTS = re.compile(r"(?<=[(/])\d+\.\d+(?=[/)])")
 
 
@@ -41,6 +42,16 @@ def parts(request, tmp_path_factory):
     for part, path in zip(pair, paths, strict=True):
         arfftools.write(part.to_dense(), path)
     return *pair, *paths
+
+
+@pytest.fixture
+def neighbour_parts(parts, saved):
+    """With fewer test rows of wide data, since Weka compares each with every training cell."""
+    train, test, train_path, _ = parts
+    if len(test.schema.attributes) < _WIDE:
+        return parts
+    test = test.take(slice(_TEST_ROWS_IF_WIDE))
+    return train, test, train_path, saved(test.to_dense())
 
 
 def assert_same_tree(ours, theirs):
@@ -132,8 +143,8 @@ def assert_same_j48(weka, parts, model, options):
     ],
     ids=["ibk1", "ibk4", "nb"],
 )
-def test_probabilities(weka, parts, model, name, options):
-    train, test, train_path, test_path = parts
+def test_probabilities(weka, parts, neighbour_parts, model, name, options):
+    train, test, train_path, test_path = neighbour_parts if isinstance(model, IBk) else parts
     theirs = weka.fit(name, options, weka.load(train_path))
     expected = real.probabilities(theirs, weka.load(test_path))
     ours = model.fit(train).predict_proba(test)
@@ -148,8 +159,8 @@ def assert_same_winners(ours, theirs):
     np.testing.assert_allclose(runner_up, theirs[differ].max(axis=1, initial=0), atol=1e-12)
 
 
-def test_ib1(old_weka, parts):
-    train, test, train_path, test_path = parts
+def test_ib1(old_weka, neighbour_parts):
+    train, test, train_path, test_path = neighbour_parts
     theirs = old_weka.fit("lazy.IB1", "", old_weka.load(train_path))
     expected = real.probabilities(theirs, old_weka.load(test_path))
     assert (IB1().fit(train).predict_proba(test) == expected).all()

@@ -1,5 +1,6 @@
 """A case for each filter of the table of steps, on which the shared tests run."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,7 @@ def save_table_to_join(folder):
     (folder / "counts.csv").write_text("count,word\n0,none\n1,one\n2,two\n")
 
 
+@functools.cache
 def mixed():
     """Most kinds of attribute, with gaps and weights, and the class in the middle. Read-only."""
     random = np.random.default_rng(1)
@@ -82,6 +84,8 @@ def mixed():
     schema = Schema("mixed", attributes, class_index=2, comments=(" made for tests",))
     data = Dataset.from_rows(schema, rows, random.choice([1, 1, 2.5], 24))
     data.values.flags.writeable = data.weights.flags.writeable = False
+    for texts in data.objects.values():
+        texts.flags.writeable = False
     return data
 
 

@@ -38,8 +38,11 @@ NOT_PRELOADED = ("cluster",)  # Dask is slow to import, and two tests use it
 
 
 @contextlib.contextmanager
-def serving():
-    """Gives a folder whose `arfftools` does what the real one does."""
+def serving(*, preloaded):
+    """Gives a folder whose `arfftools` does what the real one does.
+
+    Unless `preloaded`, a fork has only the modules that every start of the executable imports.
+    """
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         client = Path(folder, "arfftools")
         source = Path(__file__).with_name("fork_client.py").read_text("utf-8")
@@ -47,7 +50,7 @@ def serving():
         client.chmod(0o700)
         listener.bind(f"{client}.socket")
         listener.listen()
-        command = [sys.executable, "-P", __file__]
+        command = [sys.executable, "-P", __file__, *["--preload"] * preloaded]
         with subprocess.Popen(command, stdin=listener, process_group=0) as server:
             listener.close()  # so that clients fail at once if the server does
             try:
@@ -64,7 +67,6 @@ def preload():
         if not name.endswith(NOT_PRELOADED):
             with contextlib.suppress(ImportError):  # a command that needs it will say so
                 importlib.import_module(name)
-    gc.freeze()
 
 
 def serve():
@@ -134,5 +136,9 @@ def run_to_the_end():
 
 
 if __name__ == "__main__":
-    preload()
+    gc.disable()  # as the executable does until it has imported its command
+    importlib.import_module("arfftools.cli.app")
+    if "--preload" in sys.argv:
+        preload()
+    gc.freeze()
     serve()

@@ -36,6 +36,7 @@ def _start_jvm():
 
     options = ["-Duser.timezone=UTC", "-Dfile.encoding=UTF-8", "-Duser.language=en", "-Xss64m"]
     options.append("-XX:+UseSerialGC")  # a collector's threads would take the other tests' cores
+    options.append("-XX:TieredStopAtLevel=1")  # short calls never repay the optimising compiler
     try:
         jpype.startJVM(*options, "-Djava.awt.headless=true", convertStrings=True, interrupt=False)
     except (jpype.JVMNotFoundException, OSError):
