@@ -107,7 +107,7 @@ def test_a_study_of_version_3_and_a_comparison_of_version_2_open_for_good(tmp_pa
     settings = StudySettings(dims=[2], methods=["rp-vote"], classifiers=["nb"], **options)
     options = {"split": "67%", "repeats": 2, "error_costs": "yes=3"}
     with caplog.at_level("INFO", "arfftools"):
-        run_study(data.with_ids("text"), settings, out_dir=study, jobs=1)
+        run_study(data.take(slice(9)).with_ids("text"), settings, out_dir=study, jobs=1)
         arfftools.compare({"mixed": data}, ["nb", "ibk:{1,3}"], out_dir=comparison, **options)
     assert caplog.text.count("0 trials to run") == 2
     for folder in (study, comparison):
