@@ -33,6 +33,7 @@ from arfftools.support.options import Option
 _DEFAULT_PRECISION = 0.01
 _DEVIATIONS_PER_STEP = 6  # the least deviation puts three of them on each side of a step
 _LEAST_LIKELIHOOD = 1e-75
+_RESCALE = 1e75  # keeps a product of many likelihoods from underflow
 _WIDEST_STEP = 1e50
 _NORMAL = ("precision", "mean", "deviation")  # a number's lines of the table
 _CELLS_AT_ONCE = 2**14  # few enough to stay in the cache
@@ -102,6 +103,8 @@ class NaiveBayes(Classifier):
         ).split()
 
     def _outputs(self, data: Dataset) -> Floats:
+        if (self._label_counts >= 0).all():
+            return self._products(data)
         logs = np.tile(np.log(self.priors_), (len(data), 1))
         for cells, labels, lines, weights, numbers in self._blocks(data):
             table, is_number = self.table_[lines], labels < 0
@@ -123,6 +126,21 @@ class NaiveBayes(Classifier):
             for own in np.where(np.isnan(cells), -1, places).astype(np.intp):
                 logs += terms[own]
         return softmax(logs)
+
+    def _products(self, data: Dataset) -> Floats:
+        """For nominals alone. Their probabilities often tie, so they are rounded as in Weka."""
+        products = np.tile(self.priors_, (len(data), 1))
+        for cells, labels, lines, weights, _ in self._blocks(data):
+            factors = self.table_[lines] ** weights.repeat(labels)[:, None]
+            factors = np.vstack(
+                [np.maximum(factors, _LEAST_LIKELIHOOD), np.ones(len(self.labels_))]
+            )
+            places = (np.cumsum(labels) - labels)[:, None] + cells
+            for own in np.where(np.isnan(cells), -1, places).astype(np.intp):
+                products *= factors[own]
+                if products.min(initial=1) < _LEAST_LIKELIHOOD:
+                    products[products.max(axis=1) < _LEAST_LIKELIHOOD] *= _RESCALE
+        return np.asarray(products / products.cumsum(axis=1)[:, -1:])
 
     def _densities(self, values: Floats, columns: Indices, normals: Floats, first: int) -> Floats:
         """Of each value in each class. `columns` counts the numeric attributes from `first`."""

@@ -180,6 +180,9 @@ class IBk(_Neighbours):
 
     def _vote(self, neighbours: Neighbours) -> Floats:
         rows, queries, found, distances = neighbours
+        if self.weighting != "none" and distances is not None:
+            order = np.argsort(distances, kind="stable")  # Weka adds the nearest votes first
+            queries, found, distances = queries[order], found[order], distances[order]
         classes, weights = self.classes_[found], self.weights_[found] * self._nearness(distances)
         # Each label starts with a small vote. The total is summed on its own, as in Weka: summing
         # the votes would round by a label's position, and break ties between equal probabilities.
@@ -196,7 +199,8 @@ class IBk(_Neighbours):
         """What each vote is multiplied by."""
         if self.weighting == "none" or distances is None:
             return 1.0
-        lengths: Floats = distances ** (1 / _POWERS[self.distance]) / np.sqrt(len(self._columns))
+        lengths: Floats = distances ** (1 / _POWERS[self.distance])
+        lengths = np.sqrt(lengths * lengths / len(self._columns))  # rounded as in Weka
         return 1 - lengths if self.weighting == "similarity" else 1 / (lengths + _LEAST_DISTANCE)
 
     def _model_text(self) -> str:
