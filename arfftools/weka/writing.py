@@ -22,9 +22,7 @@ from arfftools.weka.text import number
 
 DECIMALS = 6
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-5, 1e15  # the library writes others with an exponent
-# Rounding in bulk is exact only for smaller scaled values, and not so near to a half.
-_MOST_SCALED = 1e12
-_NEAR_HALF = 0.499
+_MOST_SCALED = 1e15  # rounding in bulk is exact for up to 15 digits
 
 
 def header(schema: Schema) -> str:
@@ -123,20 +121,37 @@ def _rounded(values: Floats, decimals: int, is_sparse: bool) -> tuple[Floats, Fl
     """The values as Weka rounds them, and which the library would omit or give an exponent."""
     scale = 10.0**decimals
     with np.errstate(over="ignore", invalid="ignore"):
-        scaled = values * scale
-        short = np.rint(scaled)
-        size = np.abs(short)
-        is_inexact = np.abs(np.subtract(scaled, short, out=scaled), out=scaled) > _NEAR_HALF
-        is_odd = (size < _SMALLEST_PLAIN * scale) & ((values if is_sparse else short) != 0)
-        short /= scale
-    if (is_large := size > _MOST_SCALED).any():
+        work = values * scale
+        short = np.rint(work)
+        work -= short
+        is_half = np.abs(work, out=work) == 0.5
+    if len(halves := np.flatnonzero(is_half)):
+        np.put(short, halves, _rounded_halves(values.take(halves), scale))
+    size = np.abs(short, out=work)
+    is_odd = (size < _SMALLEST_PLAIN * scale) & ((values if is_sparse else short) != 0)
+    short /= scale
+    if (is_large := size >= _MOST_SCALED).any():
         short[is_large] = values[is_large]
-        is_inexact = np.where(is_large, values != np.rint(values), is_inexact)
+        is_long = is_large & (values != np.rint(values))
+        short[is_long] = [float(number(value, decimals)) for value in values[is_long].tolist()]
         is_odd |= np.abs(values) > _LARGEST_PLAIN
-    if is_inexact.any():
-        short[is_inexact] = [float(number(v, decimals)) for v in values[is_inexact].tolist()]
-        is_odd |= is_inexact & (np.abs(short) < _SMALLEST_PLAIN)
     return short, is_odd
+
+
+def _rounded_halves(values: Floats, scale: float) -> Floats:
+    """Round products that came out as a half by their exact values, which Dekker's method gives."""
+    sizes = np.abs(values)
+    (high, low), (scale_high, scale_low) = _split(sizes), _split(np.array(scale))
+    product = sizes * scale
+    error = high * scale_high - product + high * scale_low + low * scale_high + low * scale_low
+    return np.copysign(np.floor(product) + (error >= 0), values)
+
+
+def _split(values: Floats) -> tuple[Floats, Floats]:
+    """Two terms of 26 bits each, so that their products are exact."""
+    spread = values * (2.0**27 + 1)
+    high = spread - (spread - values)
+    return high, values - high
 
 
 def _cell(attribute: Attribute, cell: str | float | Dataset | None, decimals: int) -> str:
