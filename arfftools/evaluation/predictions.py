@@ -136,7 +136,7 @@ def add_predictions(
         waiting: deque[Dataset] = deque()  # the filters cut and join blocks in their own way
         rows = fitted.transform(_without(stream, hidden, waiting.append))
         for outputs in streamed_outputs(fitted.steps[-1], rows):
-            columns = _prediction_columns(outputs)[:, : len(added)] if labels else outputs
+            columns = prediction_columns(outputs)[:, : len(added)] if labels else outputs
             while len(columns):
                 block = waiting.popleft()
                 if len(block) > len(columns):
@@ -149,7 +149,7 @@ def add_predictions(
     return like(data, derived(stream, schema, blocks))
 
 
-def _prediction_columns(probabilities: Floats) -> Floats:
+def prediction_columns(probabilities: Floats) -> Floats:
     """The likeliest label's index, its probability, and then every label's."""
     codes = likeliest(probabilities)
     predicted = np.where(codes < 0, np.nan, codes)

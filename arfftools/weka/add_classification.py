@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute
 from arfftools.data.stream import Stream, as_stream
+from arfftools.evaluation.predictions import prediction_columns
 from arfftools.schemes.scheme import Scheme
 from arfftools.weka.chain import relation_suffix
 from arfftools.weka.models import fit_model, load_saved
@@ -32,10 +31,8 @@ def classified(scheme: Scheme, batches: list[Stream]) -> list[Stream]:
 def _extended(scheme: Scheme, data: Dataset, outputs: Floats) -> Dataset:
     schema, actual = data.schema, class_values(data)
     labels = schema.attributes[schema.class_index or 0].labels
-    predicted = outputs[:, 0]
+    predicted = (prediction_columns(outputs) if labels else outputs)[:, 0]
     added: dict[Attribute, Floats] = {}
-    if labels:
-        predicted = np.where(outputs.max(axis=1) > 0, outputs.argmax(axis=1), np.nan)
     if scheme["-classification"]:
         added[Attribute("classification", "nominal" if labels else "numeric", labels)] = predicted
     if scheme["-distribution"]:
