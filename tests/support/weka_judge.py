@@ -9,18 +9,16 @@ from arfftools.schemes.scheme import UnsupportedError
 from support import weka as real_weka
 from support.weka_shell import here, in_weka, run_line
 
-IDENTICAL, CLOSE, TIES, REFUSED = "identical", "within the agreement", "ties", "refused by name"
+IDENTICAL, CLOSE, REFUSED = "identical", "within the agreement", "refused by name"
 _NUMBER = re.compile(r"[-+]? ?\d+\.?\d*(?:E-?\d+)?")
 _ONLY_IN_OLD_WEKA = re.compile(r"IB1|ChiSquared|SMOTE|J48 -R")  # J48 -R fails in 3.9.7
-# Rounding decides whether two probabilities that are equal on paper count as a tie.
-_AREA_MOVED_BY_TIES = 0.03
 _SMO_ROWS = 3
 # Which weights are exactly 0, how wide the numbers are, and how often a kernel was evaluated.
 _OF_THE_SOLVER = re.compile(r" \* (\(\w+ized\)|<)|^=+$|^Number of kernel eval")
 
 
 def verdict(line, folder):
-    """One of the four above, or an AssertionError."""
+    """One of the three above, or an AssertionError."""
     try:
         ours = _lines(run_line(line, folder, here))
     except UnsupportedError as error:
@@ -99,24 +97,9 @@ def _up_to_rounding(ours, theirs):
     return CLOSE
 
 
-def _apart_from_ties(ours, theirs):
-    for one, other in zip(ours, theirs, strict=True):
-        if one != other:
-            assert re.match(r"(Weighted Avg\. )?(\S+ ){6}[01]\.\d{3} [01]\.\d{3}", one), (
-                one,
-                other,
-            )
-            found, wanted = (re.findall(r"-?\d\.\d{3}|\?", line) for line in (one, other))
-            assert found[:6] == wanted[:6]
-            areas = (np.array(figures[6:8], float) for figures in (found, wanted))
-            np.testing.assert_allclose(*areas, atol=_AREA_MOVED_BY_TIES)
-    return TIES
-
-
 _AGREEMENTS = {
     "SMO": _solved_otherwise(_SMO_ROWS),
     "Logistic": _solved_otherwise(0),
     "PrincipalComponents": _up_to_sign,
     "SMOTE": _up_to_rounding,
-    "J48|NaiveBayes|IBk|FilteredClassifier": _apart_from_ties,
 }

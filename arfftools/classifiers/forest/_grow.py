@@ -96,8 +96,6 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     best_tallies: cython.double[::1]
     best_fractions: cython.double[::1]
     # The current attribute.
-    rows: cython.int[::1]
-    keys: cython.double[::1]
     threshold: cython.double
     tallies: cython.double[::1]  # by branch
     sides: cython.double[::1]  # the tallies left and right of a cut, then their total
@@ -473,7 +471,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
                 row = self.pool[self.start + i]
                 value = self._value(row, attribute)
                 self.rows[i], self.keys[i] = row, value if value == value else _LARGEST
-            self._quicksort(0, self.size - 1)
+            self.quicksort(0, self.size - 1)
             for i in range(self.size):
                 self.pool[self.start + i] = self.rows[i]
             return self.size
@@ -490,52 +488,8 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             value = self._value(row, attribute)
             self.rows[count], self.keys[count] = row, value
             count += value != 0
-        self._quicksort(0, count - 1)
+        self.quicksort(0, count - 1)
         return count
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _quicksort(self, first: cython.Py_ssize_t, last: cython.Py_ssize_t) -> cython.void:
-        """The sort of `support.ordering.weka_order`, on `keys` and `rows` in place."""
-        while first < last:
-            middle: cython.Py_ssize_t = (first + last) // 2
-            if self.keys[first] > self.keys[middle]:
-                self._swap(first, middle)
-            if self.keys[first] > self.keys[last]:
-                self._swap(first, last)
-            if self.keys[middle] > self.keys[last]:
-                self._swap(middle, last)
-            if last - first < 3:
-                return
-            self._swap(middle, last - 1)
-            pivot: cython.double = self.keys[last - 1]
-            left: cython.Py_ssize_t = first + 1
-            right: cython.Py_ssize_t = last - 2
-            while True:
-                while self.keys[left] < pivot:
-                    left += 1
-                while self.keys[right] > pivot:
-                    right -= 1
-                if left >= right:
-                    break
-                self._swap(left, right)
-                left, right = left + 1, right - 1
-            self._swap(left, last - 1)
-            if left - first < last - left:  # recursing on the shorter side bounds the depth
-                self._quicksort(first, left - 1)
-                first = left + 1
-            else:
-                self._quicksort(left + 1, last)
-                last = left - 1
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _swap(self, i: cython.Py_ssize_t, j: cython.Py_ssize_t) -> cython.void:
-        self.keys[i], self.keys[j] = self.keys[j], self.keys[i]
-        self.rows[i], self.rows[j] = self.rows[j], self.rows[i]
 
     @cython.cfunc
     @cython.inline

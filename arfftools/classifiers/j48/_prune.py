@@ -39,6 +39,8 @@ class Pruner(Partitioner):  # type: ignore[misc]
     starts: cython.longlong[::1]
     sizes: cython.longlong[::1]
     has_missing: cython.uchar[::1]  # some row lacks the value that it tests
+    visits: cython.int[::1]  # more than one: it was counted again, in a raised subtree
+    visited_attributes: cython.int[::1]  # what it tested at the last visit
     raised_errors: cython.double
     work: cython.Py_ssize_t
     confidence: cython.double
@@ -54,6 +56,12 @@ class Pruner(Partitioner):  # type: ignore[misc]
         self.starts = workspace.buffer(nodes, np.longlong)
         self.sizes = workspace.buffer(nodes, np.longlong)
         self.has_missing = workspace.buffer(nodes, np.uint8)
+        self.visits = workspace.buffer(nodes, np.intc)
+        self.visited_attributes = workspace.buffer(nodes, np.intc)
+
+    def recounted(self) -> tuple:  # type: ignore[type-arg]
+        """Which nodes were counted again after raising, and the attribute that each tested then."""
+        return np.asarray(self.visits) > 1, np.asarray(self.visited_attributes)
 
     def collapse(self) -> None:
         """Drop the subtrees that do no better than a leaf on the training rows."""
@@ -91,6 +99,8 @@ class Pruner(Partitioner):  # type: ignore[misc]
         """Count the current node's rows, and let it wait for its children."""
         c: cython.Py_ssize_t
         node: cython.Py_ssize_t = self.node
+        self.visits[node] += 1
+        self.visited_attributes[node] = self.attributes[node]
         self.sum_weights()
         for c in range(self.class_count):
             self.counts[node * self.class_count + c] = self.totals[c]

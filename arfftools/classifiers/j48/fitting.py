@@ -9,6 +9,7 @@ import numpy as np
 
 from arfftools.classifiers.j48 import _grow, _prune
 from arfftools.classifiers.j48.options import J48Options
+from arfftools.classifiers.j48.rounding import needs_recount, recount
 from arfftools.classifiers.j48.tree import Tree, majority
 from arfftools.classifiers.trees.runs import sorted_runs
 from arfftools.classifiers.trees.workspace import (
@@ -69,6 +70,7 @@ def _grown(
     arrays = _grow.Grower(data, runs, is_averaged, class_count, options).grow()
     attributes, thresholds, first_children, present_counts = arrays
     _lower_to_seen_values(attributes, thresholds, rows.all_values, label_counts)
+    grown_attributes = attributes.copy()
     pruner = _prune.Pruner(data, arrays)
     if options.collapse and not options.reduced_error:
         pruner.collapse()
@@ -78,7 +80,14 @@ def _grown(
     require_cells(len(attributes), class_count, "the tree's class counts")
     counts = for_all_labels(present_counts.reshape(-1, len(present)), present, class_count)
     labels = label_counts.astype(np.intc)
-    return Tree(attributes, thresholds, first_children, counts, labels, options.binary_splits)
+    weights = counts.sum(axis=1)
+    by_node = attributes, thresholds, first_children, counts, weights, weights.copy()
+    tree = Tree(*by_node, labels, options.binary_splits)
+    if not options.reduced_error and needs_recount(tree, values):
+        is_raised, raised_attributes = pruner.recounted()
+        tested = np.where(is_raised, raised_attributes, grown_attributes)
+        recount(tree, data, values, rows.classes, tested, is_raised)
+    return tree
 
 
 def _growing_and_held_out(classes: Indices, folds: int, seed: int) -> tuple[Indices, Indices]:

@@ -22,13 +22,19 @@ class J48(J48Options, Classifier):
         size_, leaves_: The number of nodes, and of leaves.
         attributes_, thresholds_: For each node, the predictor that it tests (-1: none), and where.
         first_children_, counts_: For each node, its first child and its weight of each class.
+        weights_, branch_weights_: For each node, its weight as it sums it, and as its parent does.
+            They differ only by rounding.
     """
 
     name = "j48"
     _traits = classifier_traits(is_shift_invariant=True)
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
-    _learned = ("attributes_", "thresholds_", "first_children_", "counts_")
+    _learned = (
+        *("attributes_", "thresholds_", "first_children_", "counts_"),
+        *("weights_", "branch_weights_"),
+    )
+    weights_ = branch_weights_ = np.empty(0)  # for files of releases 1.0.0 and 1.1.0
 
     @property
     def size_(self) -> int:
@@ -48,13 +54,19 @@ class J48(J48Options, Classifier):
         rows = TrainingRows(values, classes, data.weights, all_values)
         tree = fit_tree(rows, self._label_counts, len(self.labels_), self)
         self.attributes_, self.thresholds_, self.first_children_, self.counts_, *_ = tree
+        self.weights_, self.branch_weights_ = tree.weights, tree.branch_weights
 
     def _prepare(self) -> None:
         arrays = (self.attributes_, self.thresholds_, self.first_children_, self.counts_)
-        self._tree = Tree(*arrays, self._label_counts.astype(np.intc), self.binary_splits)
+        weights = self.weights_, self.branch_weights_
+        if not len(self.weights_):
+            weights = (self.counts_.sum(axis=1),) * 2
+        self._tree = Tree(*arrays, *weights, self._label_counts.astype(np.intc), self.binary_splits)
 
     def _outputs(self, data: Dataset) -> Floats:
-        return self._tree.probabilities(self._values(data), self.laplace)
+        # An older file keeps the order of sums that its release had.
+        is_nested = len(self.weights_) > 0
+        return self._tree.probabilities(self._values(data), self.laplace, is_nested)
 
     def _describe(self) -> Learned:
         """Each tested attribute, nearest the root first. The root's depth is 0."""

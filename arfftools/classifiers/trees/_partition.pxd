@@ -8,8 +8,8 @@ cdef class Partitioner:
     cdef const int[::1] classes, label_counts
     cdef bint is_sparse, is_binary
     cdef Py_ssize_t row_count, class_count
-    cdef int[::1] pool, branch_of
-    cdef double[::1] pool_weights, totals, fractions
+    cdef int[::1] pool, branch_of, rows
+    cdef double[::1] pool_weights, totals, fractions, keys
     cdef long long[::1] stack, child_starts, child_sizes
     cdef Py_ssize_t depth, node, start, size, free, child_free, missing
     cdef double weight, least_fraction
@@ -26,4 +26,5 @@ cdef class Partitioner:
     cdef int reserve(self, Py_ssize_t rows) except -1 nogil
     cdef void assign_branches(self, Py_ssize_t attribute, double threshold) noexcept nogil
     cdef double stored_value(self, Py_ssize_t row, Py_ssize_t attribute) noexcept nogil
+    cdef void quicksort(self, Py_ssize_t first, Py_ssize_t last) noexcept nogil
     cdef int _enlarge(self, Py_ssize_t rows, Py_ssize_t stack) except -1 nogil

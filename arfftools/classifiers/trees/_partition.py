@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False
-# mypy: disable-error-code="valid-type"
+# mypy: allow-untyped-decorators, disable-error-code="valid-type"
 """Sending rows down trees: to grow, to prune, and to predict. Compiled where possible.
 
 Each walk keeps a stack of its own, since a tree may be thousands of levels deep. The .pxd file
@@ -18,6 +18,7 @@ _EPSILON = cython.declare(cython.double, workspace.EPSILON)
 _LEAF = cython.declare(cython.int, workspace.LEAF)
 _NUMERIC = cython.declare(cython.int, workspace.NUMERIC)
 _MISSING = cython.declare(cython.int, workspace.MISSING)
+_LARGEST = cython.declare(cython.double, np.finfo(float).max)
 _FRAME = cython.declare(cython.int, 4)  # the arguments of `push`
 
 
@@ -183,12 +184,74 @@ class Partitioner:
             left -= half
         return self.stored[at] if left and self.stored_columns[at] == attribute else 0.0
 
+    def sort_places(
+        self, rows: cython.int[::1], places: cython.int[::1], attributes: cython.int[::1]
+    ) -> None:
+        """Sort `places`, which index `rows`, by each attribute in turn. Missing values go last."""
+        i: cython.Py_ssize_t
+        j: cython.Py_ssize_t
+        row: cython.Py_ssize_t
+        value: cython.double
+        self.rows, self.keys = places, workspace.buffer(len(places), np.double)
+        with cython.nogil:
+            for j in range(len(attributes)):
+                for i in range(len(places)):
+                    row = rows[places[i]]
+                    if self.is_sparse:
+                        value = self.stored_value(row, attributes[j])
+                    else:
+                        value = self.dense[row, attributes[j]]
+                    self.keys[i] = value if value == value else _LARGEST
+                self.quicksort(0, len(places) - 1)
+
+    def quicksort(self, first: cython.Py_ssize_t, last: cython.Py_ssize_t) -> cython.void:
+        """The sort of `support.ordering.weka_order`, on `keys` and `rows` in place."""
+        while first < last:
+            middle: cython.Py_ssize_t = (first + last) // 2
+            if self.keys[first] > self.keys[middle]:
+                _swap(self, first, middle)
+            if self.keys[first] > self.keys[last]:
+                _swap(self, first, last)
+            if self.keys[middle] > self.keys[last]:
+                _swap(self, middle, last)
+            if last - first < 3:
+                return
+            _swap(self, middle, last - 1)
+            pivot: cython.double = self.keys[last - 1]
+            left: cython.Py_ssize_t = first + 1
+            right: cython.Py_ssize_t = last - 2
+            while True:
+                while self.keys[left] < pivot:
+                    left += 1
+                while self.keys[right] > pivot:
+                    right -= 1
+                if left >= right:
+                    break
+                _swap(self, left, right)
+                left, right = left + 1, right - 1
+            _swap(self, left, last - 1)
+            if left - first < last - left:  # recursing on the shorter side bounds the depth
+                self.quicksort(first, left - 1)
+                first = left + 1
+            else:
+                self.quicksort(left + 1, last)
+                last = left - 1
+
     def _enlarge(self, rows: cython.Py_ssize_t, stack: cython.Py_ssize_t) -> cython.int:
         with cython.gil:
             self.pool = workspace.enlarged(self.pool, rows)
             self.pool_weights = workspace.enlarged(self.pool_weights, rows)
             self.stack = workspace.enlarged(self.stack, stack)
         return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _swap(owner: Partitioner, i: cython.Py_ssize_t, j: cython.Py_ssize_t) -> cython.void:
+    owner.keys[i], owner.keys[j] = owner.keys[j], owner.keys[i]
+    owner.rows[i], owner.rows[j] = owner.rows[j], owner.rows[i]
 
 
 def add_answers(

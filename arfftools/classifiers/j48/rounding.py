@@ -1,0 +1,127 @@
+"""Summing a finished tree's weights again, in the order that gives Weka's last bits.
+
+Rows with missing values are divided among branches, so sums of weights depend on their order. The
+last bits then decide which probabilities tie, and that moves ROC and PRC areas. Weka sorts a node's
+rows by every numeric attribute in turn, and its children inherit the order. Growing is much faster
+without that, so it is done here, and only for the nodes that pruning left.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfftools.classifiers.j48.tree import Tree
+from arfftools.classifiers.trees._partition import Partitioner
+from arfftools.classifiers.trees.workspace import EPSILON, LEAF, NUMERIC, TrainingBuffers
+from arfftools.data import matrix
+from arfftools.data.matrix import Flags, Floats, Indices, Matrix
+
+# With more numeric cells than this, the sorting would take seconds.
+_MOST_CELLS = 1_000_000
+
+
+class _Rows(NamedTuple):
+    """A node's rows, each with its class, its weight there, and its branch (NaN if missing)."""
+
+    classes: Indices
+    weights: Floats
+    branches: Floats
+
+    def take(self, places: NDArray[np.integer]) -> "_Rows":
+        return _Rows(self.classes[places], self.weights[places], self.branches[places])
+
+
+def needs_recount(tree: Tree, values: Matrix) -> bool:
+    """True for data with gaps that is not too large, unless all sums are whole and so exact."""
+    return bool(
+        (tree.counts % 1).any()
+        and values.shape[0] * np.count_nonzero(tree.label_counts == NUMERIC) <= _MOST_CELLS
+        and np.isnan(matrix.stored(values)).any()
+    )
+
+
+def recount(
+    tree: Tree,
+    data: TrainingBuffers,
+    values: Matrix,
+    classes: Indices,
+    tested: Indices,
+    is_raised: Flags,
+) -> None:
+    """Replace the counts and weights of the tree's nodes, in place.
+
+    `tested` has each node's attribute when it was last counted: one that became a leaf afterwards
+    keeps the sums of its split. `is_raised` nodes were counted again by pruning, unsorted.
+    """
+    sorter = Partitioner(data)
+    numerics = np.flatnonzero(tree.label_counts == NUMERIC).astype(np.intc)
+    waiting = [(0, np.arange(len(classes), dtype=np.intc), data.weights, False)]
+    while waiting:
+        node, rows, weights, has_raised_parent = waiting.pop()
+        attribute = tested[node]
+        if attribute == LEAF:
+            tree.counts[node] = np.bincount(classes[rows], weights, tree.counts.shape[1])
+            tree.weights[node] = _sum(weights)
+            continue
+        cells = matrix.dense(values[rows, attribute : attribute + 1])[:, 0]
+        own = _Rows(classes[rows], weights, _branches(tree, node, attribute, cells))
+        # The known rows are summed when the attribute is scored, and the others after all sorts.
+        order = np.arange(len(rows), dtype=np.intc)
+        to_sort = numerics[:0] if has_raised_parent else numerics
+        sorter.sort_places(rows.data, order.data, to_sort[to_sort <= attribute].data)
+        scored = order.copy()
+        sorter.sort_places(rows.data, order.data, to_sort[to_sort > attribute].data)
+        if is_raised[node]:
+            scored = order
+        known = own.take(scored[~np.isnan(cells[scored])])
+        sums = _known_sums(tree, attribute, known, is_raised[node])
+        rows, own = rows[order], own.take(order)
+        is_missing = np.isnan(own.branches)
+        branch_weights = _add_missing(tree, node, sums, own.take(np.flatnonzero(is_missing)))
+        for branch, child in enumerate(tree.children(node)):
+            tree.branch_weights[child] = branch_weights[branch]
+            fraction = branch_weights[branch] / tree.weights[node] if len(rows) else 0.0
+            goes = (own.branches == branch) | (is_missing & (fraction > EPSILON))
+            divided = np.where(is_missing, fraction * own.weights, own.weights)
+            waiting.append((child, rows[goes], divided[goes], is_raised[node]))
+
+
+def _branches(tree: Tree, node: int, attribute: int, cells: Floats) -> Floats:
+    if tree.label_counts[attribute] == NUMERIC:
+        return np.where(np.isnan(cells), np.nan, cells > tree.thresholds[node])
+    if tree.is_binary:
+        return np.where(np.isnan(cells), np.nan, cells != tree.thresholds[node])
+    return cells
+
+
+def _known_sums(
+    tree: Tree, attribute: int, known: _Rows, is_raised: bool
+) -> tuple[Floats, Floats, float]:
+    """The weight of each class, of each branch, and in all."""
+    labels = tree.label_counts[attribute]
+    count = 2 if labels == NUMERIC or tree.is_binary else labels
+    by_class = np.bincount(known.classes, known.weights, tree.counts.shape[1]).astype(float)
+    by_branch = np.bincount(known.branches.astype(np.intp), known.weights, count).astype(float)
+    total = _sum(by_branch if labels == NUMERIC and not is_raised else known.weights)
+    if tree.is_binary and labels != NUMERIC and not is_raised:
+        by_branch[1] = total - by_branch[0]
+    return by_class, by_branch, total
+
+
+def _add_missing(
+    tree: Tree, node: int, sums: tuple[Floats, Floats, float], missing: _Rows
+) -> Floats:
+    """Add the rows one by one to the known sums. Sets the node's, and gives its branches'."""
+    by_class, by_branch, total = sums
+    equal = np.full(len(by_branch), 1 / len(by_branch))
+    fractions = by_branch / total if total >= EPSILON else equal
+    np.add.at(by_class, missing.classes, missing.weights)
+    tree.counts[node], tree.weights[node] = by_class, _sum(np.append(total, missing.weights))
+    pairs = zip(by_branch, fractions, strict=True)
+    return np.array([_sum(np.append(start, part * missing.weights)) for start, part in pairs])
+
+
+def _sum(terms: Floats) -> float:
+    """From left to right, which `np.sum` is not."""
+    return float(terms.cumsum()[-1]) if len(terms) else 0.0
