@@ -58,7 +58,9 @@ class Tree(NamedTuple):
             yield top
             waiting += [(child, node, depth + 1) for child in reversed(self.children(node))]
 
-    def probabilities(self, values: Matrix, laplace: bool, is_nested: bool) -> Floats:
+    def probabilities(
+        self, values: Matrix, laplace: bool = False, is_nested: bool = True
+    ) -> Floats:
         """With `is_nested`, answers are added up at each node where a row divides, as in Weka."""
         class_count = self.counts.shape[1]
         totals = np.maximum(self.weights + laplace * class_count, 1e-300)
