@@ -58,6 +58,7 @@ class NaiveBayes(Classifier):
         table_: A column for each class, and lines for each attribute in turn: for a nominal its
             labels' probabilities, and for a number its precision, mean and deviation.
         counts_: Like `table_`: each label's weight plus one, and the weight of a number's rows.
+        totals_: For each nominal, the sum of its counts in each class.
         kernels_, kernel_counts_: With `kernel_density`, each kernel's centre and weight, and how
             many each number has in each class. The deviation is then the kernels' own.
     """
@@ -67,18 +68,21 @@ class NaiveBayes(Classifier):
     ] = False
 
     name = "nb"
-    _learned = ("priors_", "table_", "counts_", "kernels_", "kernel_counts_")
+    _learned = ("priors_", "table_", "counts_", "kernels_", "kernel_counts_", "totals_")
     _imports = ("scipy.special",)
     # For files of release 1.1.0.
-    counts_ = kernels_ = np.empty((0, 2))
+    counts_ = kernels_ = totals_ = np.empty((0, 2))
     kernel_counts_ = np.empty(0, dtype=np.intp)
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
         count, height = len(self.labels_), int(_lines(self._label_counts).sum())
         require_cells(2 * height, count, "naive Bayes' counts")
-        self.priors_ = self.prior_  # which a Pipeline then sets to that of the unfiltered rows
+        # The class is counted like a nominal attribute.
+        one_class = np.zeros_like(classes), data.weights, 1
+        self.priors_ = _count_labels(classes[None] * 1.0, np.array([count]), *one_class)[0][:, 0]
         self.table_, self.counts_ = np.empty((2, height, count))
         observed, kernels = (classes, data.weights, count), []
+        totals = [np.empty((0, count))]
         for cells, labels, lines, *_ in self._blocks(data):
             is_number, of_number = labels < 0, np.repeat(labels < 0, _lines(labels))
             table, counts = self.table_[lines], self.counts_[lines]
@@ -90,7 +94,9 @@ class NaiveBayes(Classifier):
                     table[of_number] = normals.reshape(-1, count)
                 if not is_number.all():
                     found = _count_labels(cells[~is_number], labels[~is_number], *observed)
-                    table[~of_number], counts[~of_number] = found
+                    table[~of_number], counts[~of_number] = found[:2]
+                    totals.append(found[2])
+        self.totals_ = np.concatenate(totals)
         require_no_overflow(self.table_)
         if kernels:
             *columns, self.kernel_counts_ = map(np.concatenate, zip(*kernels, strict=True))
@@ -103,7 +109,7 @@ class NaiveBayes(Classifier):
         ).split()
 
     def _outputs(self, data: Dataset) -> Floats:
-        if (self._label_counts >= 0).all():
+        if len(self.totals_) == len(self._label_counts):  # never in a file of release 1.1.0
             return self._products(data)
         logs = np.tile(np.log(self.priors_), (len(data), 1))
         for cells, labels, lines, weights, numbers in self._blocks(data):
@@ -184,11 +190,11 @@ class NaiveBayes(Classifier):
         if not len(self.counts_):
             return None
         ends = np.cumsum(_lines(self._label_counts))[:-1]
-        estimates, parts = iter(self._estimates), []
+        estimates, totals, parts = iter(self._estimates), iter(self.totals_), []
         tables = np.split(self.table_, ends), np.split(self.counts_, ends)
         for attribute, table, counts in zip(self._attributes, *tables, strict=True):
             if attribute.kind == "nominal":
-                parts.append(nominal_lines(attribute, counts))
+                parts.append(nominal_lines(attribute, counts, next(totals, counts.sum(axis=0))))
             elif self.kernel_density:
                 own = list(islice(estimates, len(self.labels_)))
                 parts.append(kernel_lines(attribute, table[0], table[2], own))
@@ -215,15 +221,15 @@ def _lines(label_counts: Indices) -> Indices:
 
 def _count_labels(
     cells: Floats, labels: Indices, classes: Indices, weights: Floats, count: int
-) -> tuple[Floats, Floats]:
-    """A line of probabilities for each label, and the same of counts."""
+) -> tuple[Floats, Floats, Floats]:
+    """Each label's probabilities and counts, and each attribute's totals, summed row by row."""
     columns, rows = np.nonzero(~np.isnan(cells))
     lines = (np.cumsum(labels) - labels)[columns] + cells[columns, rows].astype(np.intp)
     table = np.ones((labels.sum(), count))
     np.add.at(table.reshape(-1), lines * count + classes[rows], weights[rows])
-    owners, totals = np.repeat(np.arange(len(labels)), labels), np.zeros((len(labels), count))
-    np.add.at(totals, owners, table)
-    return table / totals[owners], table
+    totals = np.tile(labels[:, None].astype(float), count)
+    np.add.at(totals.reshape(-1), columns * count + classes[rows], weights[rows])
+    return table / totals.repeat(labels, axis=0), table, totals
 
 
 def _normals(cells: Floats, classes: Indices, weights: Floats, count: int) -> tuple[Floats, Floats]:

@@ -48,8 +48,8 @@ def room_for(*numbers: float) -> int:
     return (int(math.log10(largest)) if 1 <= largest < math.inf else 1) + _DECIMALS + 2
 
 
-def nominal_lines(attribute: Attribute, counts: Floats) -> AttributeLines:
-    rows = zip([*attribute.labels, "[total]"], [*counts, counts.sum(axis=0)], strict=True)
+def nominal_lines(attribute: Attribute, counts: Floats, totals: Floats) -> AttributeLines:
+    rows = zip([*attribute.labels, "[total]"], [*counts, totals], strict=True)
     lines = [(heading, list(map(format_as_java, row))) for heading, row in rows]
     headings = max(map(len, attribute.labels), default=0) + 2
     cells = max(len(cell) for _, row in lines for cell in row)

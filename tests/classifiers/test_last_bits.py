@@ -59,6 +59,16 @@ def test_nominal_attributes(weka, example, name, options, model):
     assert_same_bits(weka, path, name, options, model, arfftools.read(path))
 
 
+def test_naive_bayes_with_fractional_weights(weka, tmp_path):
+    data = arfftools.read(real.example("contact-lenses"))
+    data = replace(data, weights=np.random.default_rng(0).uniform(0.3, 2, len(data)))
+    arfftools.write(data, path := tmp_path / "weights.arff")
+    assert_same_bits(weka, path, "bayes.NaiveBayes", "", model := NaiveBayes(), data)
+    assert (
+        str(model).split() == weka.fit("bayes.NaiveBayes", "", weka.load(path)).toString().split()
+    )
+
+
 def test_naive_bayes_does_not_underflow_on_many_nominals(weka, tmp_path):
     values = np.random.default_rng(0).integers(3, size=(12, 1200)).astype(float)
     attributes = (arfftools.Attribute.nominal(f"a{n}", list("xyz")) for n in range(1200))
