@@ -20,6 +20,7 @@ CONFIDENCE = 0.95
 _Z = 1.959963984540054  # the normal distribution holds 95% within this many deviations
 _TAILS = (2.5, 97.5)
 _RESAMPLES = 2_000
+_DRAWS_AT_ONCE = 2**16
 
 
 def percent_interval(
@@ -53,8 +54,11 @@ def _bootstrap_interval(
     hits, totals = np.bincount(groups, weights * is_correct), np.bincount(groups, weights)
     hits, totals = hits[totals > 0], totals[totals > 0]
     random, size = np.random.default_rng(0), max(1, len(totals) // repeats)
-    draws = (random.integers(len(totals), size=size) for _ in range(_RESAMPLES))
-    low, high = np.percentile([hits[draw].sum() / totals[draw].sum() for draw in draws], _TAILS)
+    scores, step = np.empty(_RESAMPLES), max(1, _DRAWS_AT_ONCE // size)
+    for start in range(0, _RESAMPLES, step):
+        draws = random.integers(len(totals), size=(min(step, _RESAMPLES - start), size))
+        scores[start : start + step] = hits[draws].sum(axis=1) / totals[draws].sum(axis=1)
+    low, high = np.percentile(scores, _TAILS)
     return float(low), float(high)
 
 
