@@ -78,7 +78,8 @@ def test_one_class_and_costs():
     cost = arfftools.compare({"r": data}, "nb", error_costs="b=5", **options)
     assert (recall.cells[0].mean, cost.cells[0].mean) == (result.recall, result.cost)
     settings = {"dims": [2], "classifiers": ["nb"], "repeats": 1, "standardize": False}
-    study = arfftools.run_study(data, StudySettings(**settings, methods=["rp"], error_costs="b=5"))
+    settings = StudySettings(**settings, methods=["rp"], error_costs="b=5")
+    study = arfftools.run_study(data, settings, jobs=1)
     assert (study.settings.metric, study.summary[0].score) == ("cost", result.cost)
     with pytest.raises(OptionError, match="--positive needs a --metric that each class has"):
         arfftools.compare({"r": data}, "nb", positive="b")

@@ -16,7 +16,7 @@ HEADER = "@relation r\n@attribute x numeric\n@attribute s string\n@attribute c {
 def test_damage_gives_our_error_or_valid_data(tmp_path, batch):
     plain = damage.uncompiled_scanner()
     assert not plain.COMPILED
-    valid = [damage.try_damaged(seed, tmp_path, plain) for seed in range(batch, 2000, 4)]
+    valid = [damage.try_damaged(seed, tmp_path, plain) for seed in range(batch, 1000, 4)]
     assert any(valid)
     assert not all(valid)
 

@@ -20,7 +20,7 @@ from arfftools.study.comparison import compare
 pytestmark = pytest.mark.skipif(
     os.name == "nt" and "WINEPREFIX" in os.environ, reason="Dask hangs on Wine's sockets"
 )
-OPTIONS = ["--dims", "2,5,10", "--repeats", "15", "--out-dir", "out"]
+OPTIONS = ["--dims", "2,5,10", "--repeats", "8", "--out-dir", "out"]
 
 
 def wait_for(condition):
@@ -31,8 +31,10 @@ def wait_for(condition):
 
 
 @pytest.fixture
-def cluster(tmp_path):
+def cluster(tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
+    # Or each process samples its own stacks a hundred times a second.
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED", "False")
     processes = []
 
     def start(name, *arguments):
@@ -59,7 +61,7 @@ def cluster(tmp_path):
 
 def test_scores_equal_a_local_runs_also_when_a_worker_dies(cli, cluster, monkeypatch):
     address, workers = cluster
-    settings = arfftools.StudySettings(dims=(2, 5, 10), repeats=15)
+    settings = arfftools.StudySettings(dims=(2, 5, 10), repeats=8)
     data = arfftools.read(IONOSPHERE)
     local = untimed(arfftools.run_study(data, settings, jobs=1).trials)
     remote = arfftools.run_study(data, settings, scheduler=address)

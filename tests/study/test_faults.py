@@ -12,6 +12,11 @@ import pytest
 from support.places import EXECUTABLE, IONOSPHERE, SPAM, needs_posix
 
 
+def heed_interrupts():
+    """A shell's background job ignores them, and so would the processes that it starts."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def long_study(cli, jobs):
     """A study in `out` that has some trials, and far more to go."""
@@ -22,6 +27,7 @@ def long_study(cli, jobs):
         cwd=cli.folder,
         stderr=subprocess.PIPE,
         text=True,
+        preexec_fn=heed_interrupts if os.name == "posix" else None,
     ) as process:
         try:
             while not trials.exists() or trials.read_bytes().count(b"\n") < 5:

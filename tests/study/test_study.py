@@ -45,6 +45,7 @@ def test_trials_are_what_the_filters_and_evaluate_give(ionosphere):
             "dct": f"dct --dim {dim} |",
             "rp-lsi": f"rp --dim {4 * dim} --seed {seed} | pca --dim {dim} --no-center |",
             "rp-vote": f"rp --dim {dim} --seed {{{seed}..{(seed or 0) + 24}}} --standardize |",
+            "lda": f"lda --dim {dim} |",
             "infogain": f"select --dim {dim} |",
             "chi2": f"select --by chi2 --dim {dim} |",
             "own": f"normalize | select --by gainratio --dim {dim} |",

@@ -22,6 +22,9 @@ import traceback
 from pathlib import Path
 
 LIBRARIES = (
+    "filelock",
+    "fontTools.subset",  # for the fonts in a PDF
+    "jinja2",
     "matplotlib.backends.backend_agg",
     "matplotlib.backends.backend_pdf",
     "matplotlib.backends.backend_svg",
