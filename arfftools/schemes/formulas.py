@@ -176,9 +176,12 @@ def _rename(scheme: Scheme, schema: Schema | None) -> list[str]:
 
 def _reorder(scheme: Scheme, schema: Schema | None) -> list[str]:
     header = known(schema, scheme.name)
-    if any(_runs_down(item, len(header.names)) for item in scheme["-R"].split(",")):
-        raise scheme.refusal("with a range that runs down")
-    return kept_in_order(positions(scheme["-R"], len(header.names)), header)
+    count, columns = len(header.names), []
+    for item in scheme["-R"].split(","):
+        columns += sorted(positions(item, count), reverse=_runs_down(item, count))
+    if len(set(columns)) < len(columns):
+        raise scheme.refusal("with an attribute listed twice")
+    return kept_in_order(columns, header)
 
 
 def _runs_down(item: str, count: int) -> bool:

@@ -70,6 +70,7 @@ Remove -R 1 -i table.csv
 RemoveByName -E "[acn]" -c last -i gaps.arff
 RemoveUseless -M 5 -i gaps.arff
 Reorder -R last,2,1 -i weights.arff
+Reorder -R last-3,1-2 -i gaps.arff
 RenameAttribute -find "(a|n)" -replace x$1 -R 2 -V -i full.arff
 ReplaceMissingValues -i walks.arff
 Normalize -S 2 -T -1 -unset-class-temporarily -c last -i amounts.arff
@@ -160,6 +161,7 @@ REFUSALS = {
     "OneR -t weights.arff": "OneR on data with weights",
     "FilteredClassifier -W OneR -t weights.arff": "with OneR on weighted rows",
     "FilteredClassifier -F 'RemoveWithValues -L 1' -t full.arff": "drops test rows by their class",
+    "Reorder -R 3-1,2 -i full.arff": "Reorder with an attribute listed twice",
     "Normalize -i walks.arff": "Normalize on data with date attributes",
     "AddExpression -E 'pow(a1, 2)' -i full.arff": "with 'pow' in -E",
     "AddExpression -E 'ifelse(a1 > 1, 1, 0)' -i gaps.arff": "with missing values",
