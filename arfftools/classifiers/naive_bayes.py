@@ -78,8 +78,8 @@ class NaiveBayes(Classifier):
         count, height = len(self.labels_), int(_lines(self._label_counts).sum())
         require_cells(2 * height, count, "naive Bayes' counts")
         # The class is counted like a nominal attribute.
-        one_class = np.zeros_like(classes), data.weights, 1
-        self.priors_ = _count_labels(classes[None] * 1.0, np.array([count]), *one_class)[0][:, 0]
+        as_cells, one_class = classes[None].astype(float), (np.zeros_like(classes), data.weights, 1)
+        self.priors_ = _count_labels(as_cells, np.array([count]), *one_class)[0][:, 0]
         self.table_, self.counts_ = np.empty((2, height, count))
         observed, kernels = (classes, data.weights, count), []
         totals = [np.empty((0, count))]

@@ -144,7 +144,7 @@ def _rounded_halves(values: Floats, scale: float) -> Floats:
     (high, low), (scale_high, scale_low) = _split(sizes), _split(np.array(scale))
     product = sizes * scale
     error = high * scale_high - product + high * scale_low + low * scale_high + low * scale_low
-    return np.copysign(np.floor(product) + (error >= 0), values)
+    return np.asarray(np.copysign(np.floor(product) + (error >= 0), values))
 
 
 def _split(values: Floats) -> tuple[Floats, Floats]:
