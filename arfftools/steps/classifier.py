@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -21,6 +23,8 @@ from arfftools.steps.base import Step, as_fitted, is_fitted, size_of, with_size
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import require_cells
+
+_LEAST_PROBABILITY = ContextVar("least_probability", default=0.0)
 
 # A classifier's traits, unless it says otherwise: `_traits = classifier_traits(is_random=True)`.
 classifier_traits = partial(Traits, uses_class=True, predicts_labels=True, gives_probabilities=True)
@@ -196,6 +200,21 @@ def outputs_by_size(model: Classifier, data: Dataset, sizes: Sequence[int]) -> d
 
 def model_text(model: Classifier) -> str | None:
     return as_fitted(model)._model_text()
+
+
+@contextmanager
+def unclipped() -> Iterator[None]:
+    """Inside, a probability that rounding left just below 0 stays there, as in Weka."""
+    token = _LEAST_PROBABILITY.set(-np.inf)
+    try:
+        yield
+    finally:
+        _LEAST_PROBABILITY.reset(token)
+
+
+def clipped(probabilities: Floats) -> Floats:
+    """The same probabilities, with 0 for any that rounding left at -1e-17."""
+    return np.maximum(probabilities, _LEAST_PROBABILITY.get())
 
 
 def softmax(logs: Floats) -> Floats:

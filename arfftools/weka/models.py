@@ -20,7 +20,7 @@ from arfftools.schemes.classifiers import cost_rows
 from arfftools.schemes.scheme import Scheme, UnsupportedError
 from arfftools.schemes.translation import in_turn, selection_filter, steps_of
 from arfftools.steps.base import finish, recipe_text, traits_of
-from arfftools.steps.classifier import Classifier, left_out_by, model_text, outputs_of
+from arfftools.steps.classifier import Classifier, left_out_by, model_text, outputs_of, unclipped
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, silenced
@@ -52,7 +52,7 @@ class Model:
     def outputs(self, data: Dataset) -> Floats:
         """A row of probabilities, or a predicted number, for each row."""
         rows, count = np.arange(len(data)), len(data)
-        with silenced():
+        with silenced(), unclipped():
             for place, step in enumerate(self.steps[:-1]):
                 if place in self.dropping:
                     kept = kept_rows(step, data)

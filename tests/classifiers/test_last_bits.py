@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support import weka as real
+from support.weka_judge import IDENTICAL, verdict
 
 import arfftools
 from arfftools import J48, IBk, NaiveBayes
@@ -67,6 +68,14 @@ def test_naive_bayes_with_fractional_weights(weka, tmp_path):
     assert (
         str(model).split() == weka.fit("bayes.NaiveBayes", "", weka.load(path)).toString().split()
     )
+
+
+def test_a_forests_negative_probabilities_show_only_on_wekas_command_line(tmp_path):
+    path = real.example("labor")
+    options = f"-I 1 -S 3 -t {path} -T {path} -p 0 -distribution"
+    assert verdict(f"$WEKA weka.classifiers.trees.RandomForest {options}", tmp_path) == IDENTICAL
+    data = arfftools.read(path)
+    assert arfftools.RandomForest(1, seed=3).fit(data).predict_proba(data).min() == 0
 
 
 def test_naive_bayes_does_not_underflow_on_many_nominals(weka, tmp_path):

@@ -22,7 +22,7 @@ from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Matrix
 from arfftools.data.texts import format_as_java
 from arfftools.steps.base import Learned, Record, learned_table
-from arfftools.steps.classifier import Classifier, classifier_traits, for_all_labels
+from arfftools.steps.classifier import Classifier, classifier_traits, clipped, for_all_labels
 from arfftools.support.checks import not_negative, whole_number
 from arfftools.support.errors import DataError, warn
 from arfftools.support.limits import MAX_TREES
@@ -135,8 +135,7 @@ class RandomForest(Classifier):
         if not self.labels_:
             return sums / len(self._nodes.roots)
         totals = sums.cumsum(axis=1)[:, -1:] if self.fill_ is None else self.trees
-        probabilities = np.maximum(sums / totals, 0)  # rounding leaves some at -1e-17
-        return for_all_labels(probabilities, self.present_, len(self.labels_))
+        return for_all_labels(clipped(sums / totals), self.present_, len(self.labels_))
 
     def _describe(self) -> Learned:
         """Each tested attribute, the most often tested first. A root's depth is 0."""
