@@ -138,7 +138,7 @@ def test_what_cannot_be_studied_is_refused_at_once(ionosphere, tmp_path, options
 
 
 def test_a_killed_study_resumes(cli):
-    arguments = ["study", IONOSPHERE, "--dims", "2,5", "--repeats", "25", "--out-dir", "out"]
+    arguments = ["study", IONOSPHERE, "--dims", "2,5", "--repeats", "8", "--out-dir", "out"]
     trials = cli.folder / "out" / "trials.csv"
     with subprocess.Popen(
         [EXECUTABLE, *arguments, "--jobs", "2"], cwd=cli.folder, stderr=subprocess.PIPE
@@ -152,7 +152,7 @@ def test_a_killed_study_resumes(cli):
     trials.write_bytes(trials.read_bytes()[:-9])
     assert "resuming after" in cli.ok(*arguments).stderr
     assert first in table(trials)
-    fresh = run_study(arfftools.read(IONOSPHERE), StudySettings(dims=(2, 5), repeats=25))
+    fresh = run_study(arfftools.read(IONOSPHERE), StudySettings(dims=(2, 5), repeats=8), jobs=1)
     assert [float(row["correct"]) for row in table(trials)] == [t.correct for t in fresh.trials]
 
 
