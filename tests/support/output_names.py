@@ -20,6 +20,7 @@ COMMANDS = [
     "compare {radar} --recipe zeror --recipe oner --repeats 1 --folds 2 --jobs 1",
     "evaluate {radar} --classifier j48 --show-tree",
     "evaluate {radar} --classifier linear --class 3 --show-model",
+    "cluster {radar} --summary",
     "info {walks}",
     "jl {radar} --dims 2",
     "rank {radar} --top 1",
@@ -37,6 +38,11 @@ ARGUMENTS = {
     "RandomForest": [2],
     "Append": [SAMPLES / "ionosphere.arff"],
     "Rows": ["a01>0"],
+    "Derive": ["z=a03*2"],
+    "Join": [SAMPLES / "penguin-blood.csv", "studyName,Individual ID"],
+    "Rename": [{"a01": "first"}],
+    "Reorder": ["2"],
+    "String": ["last"],
 }
 
 
@@ -61,6 +67,8 @@ def fitted(name):
         return getattr(estimators, name.partition(".")[2])().fit(*radar.to_arrays())
     others = {"Vectorize": arfftools.read(SAMPLES / "notes.arff")}
     others["LinearRegression"] = radar.with_class("3")
+    if name == "Join":
+        others[name] = arfftools.read(SAMPLES / "penguins.csv")
     if name in ("Prune", "NaiveBayesMultinomial"):
         others[name] = arfftools.Vectorize().fit_transform(others["Vectorize"])
     return getattr(arfftools, name)(*ARGUMENTS.get(name, ())).fit(others.get(name, radar))
