@@ -44,6 +44,7 @@ def write_page(study: Study, out_dir: files.Location, train_arguments: Sequence[
     for stem, (description, plot) in figures.items():
         png = Path(out_dir, f"{stem}.png")
         canvas.save(plot, png)
+        plot.set_layout_engine("none")  # the PDF keeps the PNG's layout, which is slow to find
         canvas.save(plot, Path(out_dir, f"{stem}.pdf"))
         images.append((description, base64.b64encode(png.read_bytes()).decode()))
     source = package_files(__package__).joinpath("report.html.jinja").read_text("utf-8")
