@@ -103,7 +103,7 @@ def cli(tmp_path, scripts):
 
 @pytest.fixture
 def cold_cli(tmp_path):
-    """Like `cli`, but each command must import what it needs, as in a real start."""
+    """Like `cli`, but each command must import our modules for itself, as in a real start."""
     with quick_scripts(preloaded=False) as folder:
         yield Terminal(tmp_path, folder)
 

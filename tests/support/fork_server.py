@@ -44,7 +44,8 @@ NOT_PRELOADED = ("cluster",)  # Dask is slow to import, and two tests use it
 def serving(*, preloaded):
     """Gives a folder whose `arfftools` does what the real one does.
 
-    Unless `preloaded`, a fork has only the modules that every start of the executable imports.
+    Unless `preloaded`, a fork has the libraries, but of our own modules only those that every start
+    of the executable imports.
     """
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         client = Path(folder, "arfftools")
@@ -62,11 +63,14 @@ def serving(*, preloaded):
                 os.killpg(server.pid, signal.SIGKILL)  # with any fork that a failed test left
 
 
-def preload():
+def our_modules():
     import arfftools
 
-    ours = [module.name for module in pkgutil.walk_packages(arfftools.__path__, "arfftools.")]
-    for name in (*LIBRARIES, *ours):
+    return [module.name for module in pkgutil.walk_packages(arfftools.__path__, "arfftools.")]
+
+
+def preload(names):
+    for name in names:
         if not name.endswith(NOT_PRELOADED):
             with contextlib.suppress(ImportError):  # a command that needs it will say so
                 importlib.import_module(name)
@@ -141,7 +145,8 @@ def run_to_the_end():
 if __name__ == "__main__":
     gc.disable()  # as the executable does until it has imported its command
     importlib.import_module("arfftools.cli.app")
+    preload(LIBRARIES)
     if "--preload" in sys.argv:
-        preload()
+        preload(our_modules())
     gc.freeze()
     serve()
