@@ -125,8 +125,6 @@ def test_a_text_pair_made_with_saved_filters_works_in_weka(cli, weka):
 @pytest.mark.parametrize("classifier", [*CLASSIFIERS, "ibk:1", "oner", "zeror"])
 @pytest.mark.parametrize("source", ["glass", "iris", "soybean", "vote", "diabetes", "labor"])
 def test_areas_from_our_probabilities(weka, source, classifier):
-    if (source, classifier) == ("vote", "j48"):
-        pytest.skip("gaps make fractions whose last digit breaks a tie: the areas differ by 2e-6")
     others = {"ibk:1": ("lazy.IBk", ""), "oner": ("rules.OneR", ""), "zeror": ("rules.ZeroR", "")}
     path = real.example(source)
     (ours,) = arfftools.evaluate(arfftools.read(path), classifier, folds=10).results
