@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from arfftools.cli.paths import Role, guarding_files
+from arfftools.cli.paths import FileUse, guarding_files
 from arfftools.formats import files
 from arfftools.support.errors import blaming
 from arfftools.support.options import Declared, declared_options, from_typed
@@ -88,5 +88,5 @@ def _parameter(entry: Declared) -> inspect.Parameter:
     if option.is_repeatable and not entry.is_required:
         default = None
     hint = hint | None if default is None else hint
-    annotation: Any = Annotated[hint, info, Role.INPUT]  # a step writes no file
+    annotation: Any = Annotated[hint, info, FileUse.INPUT]  # a step writes no file
     return inspect.Parameter(entry.name, _KEYWORD, default=default, annotation=annotation)

@@ -1,6 +1,6 @@
 """Finding the files that a command's options name, for `formats.overwrites`.
 
-An option whose metavar is FILE is an output, unless its annotation gives it another `Role`.
+An option whose metavar is FILE is an output, unless its annotation gives it another `FileUse`.
 """
 
 import enum
@@ -15,7 +15,7 @@ from arfftools.formats import files, overwrites
 from arfftools.formats.overwrites import STDIN, STDOUT, Place
 
 
-class Role(enum.Enum):
+class FileUse(enum.Enum):
     DATA = enum.auto()  # an argument, such as [FILE]
     INPUT = enum.auto()
     OUTPUT = enum.auto()
@@ -27,31 +27,31 @@ def guarding_files(
     parameters: Iterable[inspect.Parameter], values: Mapping[str, Any]
 ) -> Iterator[None]:
     """Run a command so that it replaces none of its inputs, and writes no file twice."""
-    named: dict[Role, list[tuple[str, Place]]] = {role: [] for role in Role}
+    named: dict[FileUse, list[tuple[str, Place]]] = {use: [] for use in FileUse}
     for parameter in parameters:
-        info, *roles = getattr(parameter.annotation, "__metadata__", [None])
+        info, *uses = getattr(parameter.annotation, "__metadata__", [None])
         if "FILE" in (getattr(info, "metavar", None) or ""):
-            default = Role.DATA if isinstance(info, ArgumentInfo) else Role.OUTPUT
-            role = roles[0] if roles else default
-            named[role] += _places(parameter.name, role, values[parameter.name])
-    data = [place for _, place in named[Role.DATA]]
+            default = FileUse.DATA if isinstance(info, ArgumentInfo) else FileUse.OUTPUT
+            use = uses[0] if uses else default
+            named[use] += _places(parameter.name, use, values[parameter.name])
+    data = [place for _, place in named[FileUse.DATA]]
     rewritten = None
-    for _, target in named[Role.FILTERED]:
+    for _, target in named[FileUse.FILTERED]:
         is_replaced = not isinstance(target, int) and files.is_replaceable(target)
         if is_replaced and any(overwrites.is_same_file(target, p) for p in [*data, STDIN]):
             rewritten = target
     with overwrites.guarding(rewritten):
-        for option, target in named[Role.FILTERED] + named[Role.OUTPUT]:
+        for option, target in named[FileUse.FILTERED] + named[FileUse.OUTPUT]:
             overwrites.declare_output(option, target)
-        for _, source in named[Role.DATA] + named[Role.INPUT]:
+        for _, source in named[FileUse.DATA] + named[FileUse.INPUT]:
             overwrites.declare_input(source)
         yield
 
 
-def _places(name: str, role: Role, given: str | list[str] | None) -> list[tuple[str, Place]]:
+def _places(name: str, use: FileUse, given: str | list[str] | None) -> list[tuple[str, Place]]:
     if given is None:
-        return [("stdout", STDOUT)] if role is Role.FILTERED else []
-    standard = STDIN if role in (Role.DATA, Role.INPUT) else STDOUT
+        return [("stdout", STDOUT)] if use is FileUse.FILTERED else []
+    standard = STDIN if use in (FileUse.DATA, FileUse.INPUT) else STDOUT
     paths = [given] if isinstance(given, str) else given
     flag = "--" + name.replace("_", "-")
     return [(flag, standard if path == files.STANDARD else path) for path in paths]

@@ -8,7 +8,7 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Decimals, Source
-from arfftools.cli.paths import Role
+from arfftools.cli.paths import FileUse
 from arfftools.data.dataset import Dataset
 from arfftools.data.selection import selection_text
 from arfftools.data.stream import Stream
@@ -28,7 +28,7 @@ class Sink:
     output: Annotated[
         str | None,
         Option("--output", "-o", metavar="FILE", help="Write here, not to stdout; .gz gzips it."),
-        Role.FILTERED,
+        FileUse.FILTERED,
     ] = None
     to_format: Annotated[
         str | None,

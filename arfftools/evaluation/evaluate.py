@@ -21,7 +21,7 @@ from arfftools.evaluation.scoring import (
     evaluation_of,
     mean_score,
     outcome_of,
-    outcomes_of,
+    score_splits,
 )
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Split, Splitter
 from arfftools.evaluation.uncertainty import permutation_p_value, with_class_shuffled
@@ -93,7 +93,7 @@ def evaluate(
     else:
         warnings.note_if_trained_on(test, given)
     warnings.remark_on_data(whole, data, given.schema)
-    outcomes = outcomes_of(whole, data, splitter)
+    outcomes = score_splits(whole, data, splitter)
     scorer = _resolved(scorer, whole, outcomes)
     p_values = _p_values(whole, outcomes, data, splitter, scorer, shuffles) if shuffles else None
     evaluation = evaluation_of(whole, outcomes, data if test is None else test, scorer, p_values)
@@ -141,7 +141,7 @@ def _p_values(
     with silenced(), progress.track("shuffling", shuffles) as advance:
         for _ in range(shuffles):
             shuffled = with_class_shuffled(data, random)
-            by_chance.append(merits(outcomes_of(recipes, shuffled, splitter)))
+            by_chance.append(merits(score_splits(recipes, shuffled, splitter)))
             advance(1)
     return list(map(permutation_p_value, merits(outcomes), zip(*by_chance, strict=True)))
 

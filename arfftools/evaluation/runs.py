@@ -14,7 +14,7 @@ from arfftools.evaluation import splits
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.results import Result
-from arfftools.evaluation.scoring import outcomes_on, results_of
+from arfftools.evaluation.scoring import results_of, score_split
 from arfftools.evaluation.warnings import remark_on_data
 from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files
@@ -121,7 +121,7 @@ def rp_runs(
     def scored(table: Dataset) -> list[Result]:
         if not models:
             return []
-        outcomes = [[outcome] for outcome in outcomes_on(models, table, splitter, rows)]
+        outcomes = [[outcome] for outcome in score_split(models, table, splitter, rows)]
         return results_of(models, outcomes, table, Scorer())
 
     def run(seed: int | None) -> Run:

@@ -59,7 +59,7 @@ class Outcome(NamedTuple):
 Outcomes = Sequence[Sequence[Outcome]]
 
 
-def outcomes_of(recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter) -> Outcomes:
+def score_splits(recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter) -> Outcomes:
     """Fit each recipe anew on each split. The class must be resolved: see `with_class_for`."""
     count = (splitter.repeats or 1) * sum(1 for _ in splitter.splits(data, repeat=1))
     require_cells(len(data), (splitter.repeats or 1) * len(recipes), "the predictions")
@@ -68,7 +68,7 @@ def outcomes_of(recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter) 
     def work(split: Split) -> list[Outcome]:
         # One fold's notes are not the whole's, and would come many times over.
         with silenced(keep_warnings=True) if count > 1 else nullcontext():
-            return outcomes_on(recipes, data, splitter, split)
+            return score_split(recipes, data, splitter, split)
 
     by_split = []
     with sharing_cores(threads), progress.track("scoring", count) as advance:
@@ -85,7 +85,7 @@ def threads_for(data: Dataset) -> int:
     return cores() if matrix.stored(data.values).size >= _CELLS_WORTH_THREADS else 1
 
 
-def outcomes_on(
+def score_split(
     recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter, split: Split
 ) -> list[Outcome]:
     """Each recipe's, in order."""

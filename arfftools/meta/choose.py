@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Floats
 from arfftools.evaluation.metrics import METRICS, ErrorCosts, Positive, Scorer, scorer_of
-from arfftools.evaluation.scoring import mean_score, outcomes_of
+from arfftools.evaluation.scoring import mean_score, score_splits
 from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.warnings import warn_if_unranked
 from arfftools.meta.base import Meta
@@ -67,7 +67,7 @@ class Choose(Meta):
             cause = f"choose splits the training rows again, and there {error.cause}"
             raise DataError(f"{cause}; `choose --folds N` sets its folds") from None
         with silenced():
-            outcomes = outcomes_of(self.recipes, data, splitter)
+            outcomes = score_splits(self.recipes, data, splitter)
         scorer = self._scorer(has_amounts=not outcomes[0][0].tested.labels)
         self.metric_, self.scores_ = scorer.metric, [mean_score(own, scorer) for own in outcomes]
         if all(score is None for score in self.scores_):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from arfftools.data.dataset import Dataset
 from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.scoring import outcomes_on
+from arfftools.evaluation.scoring import score_split
 from arfftools.evaluation.splits import Split, Splitter
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.study.running.workers import Task, on_one_thread
@@ -84,7 +84,7 @@ def _score_folds(
     def scored(recipes: Sequence[Pipeline], split: Split) -> list[FoldScore | Failure]:
         place = (metric_key(scorer), repeat, split.fold or 1, len(split.train), len(split.test))
         try:
-            outcomes = outcomes_on(recipes, data, splitter, split)
+            outcomes = score_split(recipes, data, splitter, split)
             scores = [scorer.score(outcome.tested, outcome.outputs) for outcome in outcomes]
         except ArffToolsError as error:
             if len(recipes) > 1:  # find which of them fail

@@ -9,7 +9,7 @@ from arfftools.data.dataset import Dataset, with_values
 from arfftools.data.labels import class_values
 from arfftools.data.schema import only_columns
 from arfftools.evaluation.metrics import METRICS, scorer_of
-from arfftools.evaluation.scoring import outcomes_on
+from arfftools.evaluation.scoring import score_split
 from arfftools.evaluation.uncertainty import mean_of, sd_of
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.study.settings import StudySettings, splitter_of
@@ -99,7 +99,7 @@ class Baseline:
         self._figures: dict[SplitKey, dict[str, Any]] = {}
         splitter, guess = splitter_of(settings), Pipeline.parse("zeror")
         for split in splitter.splits(data):
-            (outcome,) = outcomes_on([guess], classes, splitter, split)
+            (outcome,) = score_split([guess], classes, splitter, split)
             found = scorer_of(settings).baseline_figures(outcome.tested, outcome.tested.priors)
             self._figures[split[:2]] = {m.field: found.get(m.field) for m in METRICS.values()}
 

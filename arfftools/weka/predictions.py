@@ -53,16 +53,16 @@ Rows = Iterable[tuple[int, list[str] | list[float], list[str]]]
 
 
 def _of_labels(
-    output: Scheme, labels: tuple[str, ...], actual: float, shares: list[float]
+    output: Scheme, labels: tuple[str, ...], actual: float, probabilities: list[float]
 ) -> list[str]:
     """The actual and the predicted label, the mark of an error, and the probabilities."""
     truth = "1:?" if math.isnan(actual) else f"{int(actual) + 1}:{quote(labels[int(actual)])}"
-    if not max(shares):
+    if not max(probabilities):
         return [truth, "?", "", "?"]
-    best, decimals = shares.index(max(shares)), output["-decimals"]
-    texts = [number(shares[best], decimals)]
+    best, decimals = probabilities.index(max(probabilities)), output["-decimals"]
+    texts = [number(probabilities[best], decimals)]
     if output["-distribution"]:
-        texts = ["*" * (i == best) + number(share, decimals) for i, share in enumerate(shares)]
+        texts = ["*" * (i == best) + number(p, decimals) for i, p in enumerate(probabilities)]
     is_wrong = actual != best and not math.isnan(actual)
     return [truth, f"{best + 1}:{labels[best]}", "+" * is_wrong, *texts]
 

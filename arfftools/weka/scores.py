@@ -114,7 +114,7 @@ def _entropy_lines(evaluation: Evaluation, total: float) -> Iterator[str]:
     score = float(
         weights @ np.where(predicted >= prior, np.log2(predicted) - np.log2(prior), worse)
     )
-    before, after = (float(-weights @ np.log2(shares)) for shares in (prior, predicted))
+    before, after = (float(-weights @ np.log2(p)) for p in (prior, predicted))
     # Only the prior's mean is over the unclassified rows too.
     classified = float(weights.sum()) or math.nan
     means = (score / classified, before / total, after / classified, (before - after) / classified)

@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Source
-from arfftools.cli.paths import Role
+from arfftools.cli.paths import FileUse
 from arfftools.cli.sinks import Sink
 from arfftools.recipes.loading import load_filter
 from arfftools.support.errors import DataError
@@ -17,7 +17,7 @@ def apply(
     filters: Annotated[
         list[str],
         Option("--filter", metavar="FILE", help="What --save wrote. Repeat it, in order."),
-        Role.INPUT,
+        FileUse.INPUT,
     ],
 ) -> None:
     """Run saved filters on new data.

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import RawText, Source
-from arfftools.cli.paths import Role
+from arfftools.cli.paths import FileUse
 from arfftools.cli.sinks import Sink
 from arfftools.data.alignment import with_class_last
 from arfftools.formats.io import read_converted, read_stream
@@ -29,7 +29,7 @@ def convert(
     like: Annotated[
         str | None,
         Option(metavar="FILE", help="Use this file's attributes and labels."),
-        Role.INPUT,
+        FileUse.INPUT,
     ] = None,
     raw_text: RawText = False,
 ) -> None:

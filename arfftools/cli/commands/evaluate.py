@@ -19,7 +19,7 @@ from arfftools.cli.options import (
     picture_option,
 )
 from arfftools.cli.parameters import is_given
-from arfftools.cli.paths import Role
+from arfftools.cli.paths import FileUse
 from arfftools.data.alignment import MismatchError
 from arfftools.data.schema import Schema
 from arfftools.data.selection import with_class
@@ -90,12 +90,12 @@ def evaluate(
     ] = None,
     splitter: Splitter,
     test: Annotated[
-        str | None, Option(metavar="FILE", help="Test on this file instead."), Role.INPUT
+        str | None, Option(metavar="FILE", help="Test on this file instead."), FileUse.INPUT
     ] = None,
     model: Annotated[
         str | None,
         Option(metavar="FILE", help="Score this saved model on the input instead."),
-        Role.INPUT,
+        FileUse.INPUT,
     ] = None,
     shuffles: Annotated[
         int | None,

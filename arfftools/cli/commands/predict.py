@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Decimals, Probabilities, RawText, Source
-from arfftools.cli.paths import Role
+from arfftools.cli.paths import FileUse
 from arfftools.evaluation.predictions import add_predictions, write_model_predictions
 from arfftools.formats import files
 from arfftools.formats.folder import is_document
@@ -18,7 +18,9 @@ GROUP = "keep"
 
 def predict(
     source: Source,
-    model: Annotated[str, Option(metavar="FILE", help="What `arfftools train` saved."), Role.INPUT],
+    model: Annotated[
+        str, Option(metavar="FILE", help="What `arfftools train` saved."), FileUse.INPUT
+    ],
     probabilities: Probabilities = False,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
