@@ -36,12 +36,12 @@ def history_of(schema: Schema) -> list[tuple[str, Leak]]:
 
 
 def with_first_row_noted(schema: Schema, first_row: str) -> Schema:
-    """For rows that are about to be put in another order."""
+    """Note the first row's hash, before the rows are put in another order."""
     return replace(schema, comments=(*schema.comments, _EARLIER_FIRST_ROW + first_row))
 
 
 def without_first_rows(schema: Schema) -> Schema:
-    """For a choice of the rows, which is no longer the same data."""
+    """Drop the notes about shuffling, which no longer hold once rows are added or removed."""
     notes = (_EARLIER_FIRST_ROW, _SHUFFLED_TRAINING_ROWS)
     return replace(schema, comments=tuple(c for c in schema.comments if not c.startswith(notes)))
 
@@ -67,7 +67,7 @@ def with_shuffled_training_noted(schema: Schema) -> Schema:
 
 
 def remark_on_lost_history(schema: Schema, target: str) -> None:
-    """For a format without comments, after which nothing can warn of a leak."""
+    """Say which leaks go unrecorded when the data is written to a format without comments."""
     leaky = {
         text.partition(" ")[0]: leak for text, leak in history_of(schema) if leak != Leak.NOTHING
     }

@@ -88,14 +88,14 @@ def threads_for(data: Dataset) -> int:
 def score_split(
     recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter, split: Split
 ) -> list[Outcome]:
-    """Each recipe's, in order."""
+    """Fit and test the recipes on one split, and give their outcomes in the same order."""
     fits = fit_recipes([recipe.steps for recipe in recipes], *splitter.tables(data, split))
     found = {index: outcome_of(fit, split) for index, fit in fits}
     return [found[index] for index in range(len(recipes))]
 
 
 def outcome_of(fit: Fit, split: Split) -> Outcome:
-    """Of a recipe that ends in a classifier, and was given test rows."""
+    """The outcome of a fitted recipe, which must end in a classifier and have test rows."""
     model = fit.steps[-1]
     assert isinstance(model, Classifier)
     assert fit.test is not None

@@ -41,7 +41,7 @@ def training_percent(share: str | float, flag: str = "--split") -> float:
 
 
 def percent_text(share: str | float) -> str:
-    """In the one form that folders keep: 67%."""
+    """The training share in the one form that folders keep: 67%."""
     return f"{training_percent(share):.15g}%"
 
 
@@ -120,7 +120,7 @@ class Splitter:
         return data
 
     def splits(self, data: Dataset, repeat: int | None = None) -> Iterator[Split]:
-        """Those of one repeat, or of all. The class must be resolved: see `with_class_for`."""
+        """The splits of one repeat, or of all. Resolve the class first: see `with_class_for`."""
         for number in [repeat] if repeat else range(1, (self.repeats or 1) + 1):
             for fold, rows in enumerate(self._pairs(data, self.seed + number - 1), start=1):
                 yield Split(number, None if self.folds is None else fold, *rows)

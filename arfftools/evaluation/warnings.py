@@ -83,7 +83,7 @@ def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:
 
 
 def warn_if_another_is_named_class(schema: Schema) -> None:
-    """For a class that nobody chose. Many archives put theirs first."""
+    """Warn if the class was left to default and another attribute is named like one."""
     target, others = schema.class_attribute, predictor_span(schema, *KINDS)
     if target is None or _CLASS_NAME.fullmatch(target.name):
         return

@@ -44,7 +44,7 @@ class Choose(Meta):
     metric: Annotated[str | None, _METRIC] = None
     positive: Positive = None
     error_costs: ErrorCosts = None
-    folds: Annotated[int, Option("The folds.", "N")] = 5
+    folds: Annotated[int, Option("Score each recipe by cross-validation in N folds.", "N")] = 5
     seed: Seed = 1
     is_implied: bool = field(default=False, repr=False)
 

@@ -135,13 +135,13 @@ def train_command(study: Study, train_arguments: Sequence[str]) -> str:
 
 
 def caution(study: Study) -> str:
-    """Empty if there was nothing to choose from."""
+    """The warning that the best of several cells is optimistic; empty if there is only one."""
     cells = sum(1 for row in distinct_rows(study.summary) if row.dim)
     return best_of(cells, "reduced cell") if cells > 1 else ""
 
 
 def evaluate_command(study: Study, train_arguments: Sequence[str]) -> str:
-    """It chooses among the study's methods, dimensions and classifiers inside each split."""
+    """The command that chooses among the study's cells inside each split, and scores that."""
     settings = study.settings
     dims = sorted({(row.method, dim_used(row)) for row in study.summary if row.dim})
     classifiers = as_alternatives(settings.classifiers)

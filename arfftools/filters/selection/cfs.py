@@ -52,7 +52,7 @@ def search_path(data: Dataset) -> tuple[float, list[tuple[int, ...]]]:
 
 
 def _associations(data: Dataset) -> tuple[_Associations, _Associations]:
-    """The exact ones, and the same as Weka rounds them."""
+    """The attributes' associations with the class and each other: exact, and rounded as in Weka."""
     target, columns = data.schema.class_attribute, candidates(data.schema)
     measure = _of_labels if target and target.kind == "nominal" else _of_amounts
     exact = measure(data, columns)

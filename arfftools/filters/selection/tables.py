@@ -50,7 +50,7 @@ class Tables:
         return np.array([self._uncertainty_of_pair(other, codes, labels) for other in columns])
 
     def _codes_of(self, index: int) -> Indices:
-        """With the number of labels for what is missing."""
+        """A column's label indices. A missing value gets the index after the last label."""
         codes = np.nan_to_num(matrix.column(self._codes, index), nan=self._labels[index])
         return codes.astype(np.intp)
 
