@@ -34,8 +34,8 @@ def format_rows(
     return (_rows if _formatter.COMPILED else _rows_by_orjson)(values, missing, delimiter)
 
 
-def format_each(values: Floats, decimals: int | None = None) -> list[bytes]:
-    return format_rows(values[:, None], decimals)
+def format_each(values: Floats) -> list[bytes]:
+    return format_rows(values[:, None])
 
 
 def format_pairs(
