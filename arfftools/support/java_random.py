@@ -91,3 +91,16 @@ class JavaRandom:
             batch &= np.uint64(_STATE_MASK)
             self._state = int(batch[-1])
         return states.view(np.int64)
+
+
+def as_java_int(number: int) -> int:
+    """The number wrapped to 32 bits, with a sign, as Java's int arithmetic leaves it."""
+    return (int(number) + 2**31) % 2**32 - 2**31
+
+
+def java_hash(text: str) -> int:
+    """String.hashCode: the UTF-16 units as the digits of a number in base 31."""
+    units = np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2")
+    factors = np.full(len(units), 31, dtype=np.uint64)
+    factors[:1] = 1
+    return as_java_int(int(np.cumprod(factors) @ units[::-1].astype(np.uint64)))

@@ -24,7 +24,7 @@ from arfftools.steps.classifier import Classifier, left_out_by, model_text, outp
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, silenced
-from arfftools.support.java_random import JavaRandom
+from arfftools.support.java_random import JavaRandom, java_hash
 from arfftools.weka.capabilities import checked, require_no_resampling
 from arfftools.weka.chain import Link, kept_rows, links_of, unfitted_steps
 from arfftools.weka.reading import refuse_java_model
@@ -210,10 +210,7 @@ def _as_fitted(links: list[Link]) -> Scheme:
 def _seeds(data: Dataset, seed: int) -> list[int]:
     """FilteredClassifier draws its members' seeds by the Java hash of a random row's text."""
     row = data.take(JavaRandom(seed).integers(np.array([len(data)])))
-    code = 0
-    for unit in np.frombuffer(row_text(row).encode("utf-16-le", "surrogatepass"), "<u2").tolist():
-        code = (31 * code + unit + 2**31) % 2**32 - 2**31
-    return list(map(int, JavaRandom(code + seed).ints(2)))
+    return list(map(int, JavaRandom(java_hash(row_text(row)) + seed).ints(2)))
 
 
 def _fit_selected(scheme: Scheme, data: Dataset) -> Model:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from arfftools.support.java_random import JavaRandom
+from arfftools.support.java_random import JavaRandom, java_hash
 
 
 def test_known_first_draws():
@@ -23,3 +23,8 @@ def test_integers_are_javas_even_when_draws_are_rejected(weka, seed):
     assert JavaRandom(seed).integers(bounds).tolist() == [
         theirs.nextInt(b) for b in bounds.tolist()
     ]
+
+
+@pytest.mark.parametrize("text", ["", "a", "5.1,'t wo',?" * 9, "é\U0001f600"])
+def test_a_texts_hash_is_javas(weka, text):
+    assert java_hash(text) == weka.java("java.lang.String")(text).hashCode()

@@ -12,7 +12,7 @@ from arfftools.data.schema import Attribute
 from arfftools.data.texts import format_as_weka
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError
-from arfftools.support.java_random import JavaRandom
+from arfftools.support.java_random import JavaRandom, as_java_int, java_hash
 
 # Weka's quoting, which differs from our writer's for odd spaces and control characters.
 _ESCAPES = str.maketrans(
@@ -53,7 +53,7 @@ class Bags:
             return None
         seed = self._tree_seeds[tree]
         picked = rows[JavaRandom(seed).integers(np.array([len(rows)]))[0]]
-        return Bag(rows, counts[rows], seed + _java_hash(self._text(self._has_class[picked])))
+        return Bag(rows, counts[rows], seed + java_hash(self._text(self._has_class[picked])))
 
     def _text(self, row: int) -> str:
         """The row as Weka writes it."""
@@ -66,11 +66,6 @@ class Bags:
         pairs = zip(stored.col.tolist(), stored.data.tolist(), strict=True)
         words = (f"{i} {_word(attributes[self._columns[i]], cell)}" for i, cell in pairs if cell)
         return "{" + ",".join(words) + "}"
-
-
-def as_java_int(number: int) -> int:
-    """Wrapped to 32 bits, with a sign."""
-    return (int(number) + 2**31) % 2**32 - 2**31
 
 
 def _alias_table(weights: Floats) -> tuple[Floats, Indices]:
@@ -109,11 +104,3 @@ def _quoted(text: str) -> str:
     escaped = text.translate(_ESCAPES)
     is_bare = escaped == text and text not in ("", "?") and not any(c in text for c in " ,{}")
     return text if is_bare else f"'{escaped}'"
-
-
-def _java_hash(text: str) -> int:
-    """String.hashCode: the UTF-16 units as the digits of a number in base 31."""
-    units = np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2")
-    factors = np.full(len(units), 31, dtype=np.uint64)
-    factors[0] = 1
-    return as_java_int(int(np.cumprod(factors) @ units[::-1].astype(np.uint64)))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.classifiers.forest.bags import Bags, as_java_int
+from arfftools.classifiers.forest.bags import Bags
 from arfftools.classifiers.forest.fitting import ForestProblem, GrowthLimits, grow_forest
 from arfftools.classifiers.forest.nodes import (
     ForestPredictor,
@@ -25,6 +25,7 @@ from arfftools.steps.base import Learned, Record, learned_table
 from arfftools.steps.classifier import Classifier, classifier_traits, clipped, for_all_labels
 from arfftools.support.checks import not_negative, whole_number
 from arfftools.support.errors import DataError, warn
+from arfftools.support.java_random import as_java_int
 from arfftools.support.limits import MAX_TREES
 from arfftools.support.options import Option, Seed
 
