@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfftools.classifiers.printing import rounded
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.texts import format_as_weka
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, softmax
 from arfftools.support.errors import DataError, printable, quoted
@@ -66,10 +66,10 @@ class NaiveBayesMultinomial(Classifier):
         title = "The independent probability of a class"
         lines = [title, "-" * len(title)]
         priors = zip(labels, np.exp(self.log_priors_), strict=True)
-        lines += [f"{label}\t{rounded(prior, _DECIMALS)}" for label, prior in priors]
+        lines += [f"{label}\t{format_as_weka(prior, _DECIMALS)}" for label, prior in priors]
         title = "The probability of a word given the class"
         lines += ["", title, "-" * len(title), "\t".join(["", *labels, ""])]
         for attribute, row in zip(self._attributes, np.exp(self.log_shares_.T), strict=True):
-            cells = [rounded(probability, _DECIMALS) for probability in row]
+            cells = [format_as_weka(probability, _DECIMALS) for probability in row]
             lines.append("\t".join([printable(attribute.name), *cells, ""]))
         return "\n".join([*lines, ""])

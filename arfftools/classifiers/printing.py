@@ -8,7 +8,7 @@ import numpy as np
 
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute
-from arfftools.data.texts import format_as_java, format_as_weka
+from arfftools.data.texts import format_aligned, format_as_java, format_as_weka
 from arfftools.support.errors import printable
 
 _DECIMALS = 4
@@ -27,19 +27,13 @@ class AttributeLines(NamedTuple):
     cell_width: int  # and for its cells
 
 
-def rounded(number: float, decimals: int = _DECIMALS) -> str:
-    if math.isnan(number):
-        return "NaN"
-    is_negative_zero = number == 0 and math.copysign(1, number) < 0
-    return "-0" if is_negative_zero else format_as_weka(float(number), decimals)
+def format_figure(number: float) -> str:
+    """A number with the decimals that a printed model has by default."""
+    return format_as_weka(number, _DECIMALS)
 
 
-def aligned(number: float) -> str:
-    """A coefficient, padded so that the decimal points of a column line up."""
-    text = rounded(number)
-    before = _COEFFICIENT_WIDTH - _DECIMALS - 1
-    whole, point, fraction = text.partition(".")
-    return text if len(whole) > before else f"{whole:>{before}}{point + fraction:<{_DECIMALS + 1}}"
+def _coefficient(number: float) -> str:
+    return format_aligned(number, _COEFFICIENT_WIDTH, _DECIMALS)
 
 
 def room_for(*numbers: float) -> int:
@@ -60,7 +54,7 @@ def normal_lines(
     attribute: Attribute, step: Floats, mean: Floats, deviation: Floats, weight: Floats
 ) -> AttributeLines:
     rows = {"mean": mean, "std. dev.": deviation, "weight sum": weight, "precision": step}
-    lines = [(heading, list(map(rounded, row))) for heading, row in rows.items()]
+    lines = [(heading, list(map(format_figure, row))) for heading, row in rows.items()]
     cells = max(map(room_for, mean, step))
     return AttributeLines(attribute.name, lines, 0, cells)
 
@@ -70,11 +64,17 @@ def kernel_lines(
 ) -> AttributeLines:
     """`estimates` has the centres and weights of each class's kernels."""
     columns = [
-        [f"{rounded(centre)} ({rounded(weight, 1)})" for centre, weight in zip(*own, strict=True)]
+        [
+            f"{format_figure(centre)} ({format_as_weka(weight, 1)})"
+            for centre, weight in zip(*own, strict=True)
+        ]
         for own in estimates
     ]
     lines = [("[# kernels]", [str(len(column)) for column in columns])]
-    lines += [("[std. dev]", list(map(rounded, widths))), ("[precision]", list(map(rounded, step)))]
+    lines += [
+        ("[std. dev]", list(map(format_figure, widths))),
+        ("[precision]", list(map(format_figure, step))),
+    ]
     for place in range(max(map(len, columns))):
         row = [own[place] if place < len(own) else "--" if own else "0" for own in columns]
         lines.append((f"K{place + 1}: mean (weight)", row))
@@ -84,7 +84,7 @@ def kernel_lines(
 
 
 def naive_bayes_text(labels: Sequence[str], priors: Floats, parts: list[AttributeLines]) -> str:
-    labels, shown = list(map(printable, labels)), [f"({rounded(p, 2)})" for p in priors]
+    labels, shown = list(map(printable, labels)), [f"({format_as_weka(p, 2)})" for p in priors]
     width = 1 + max(*map(len, labels + shown), *(part.cell_width for part in parts))
     left = 2 + max(len("  weight sum"), *(max(len(p.name), p.heading_width) for p in parts))
 
@@ -106,9 +106,10 @@ def logistic_text(ridge: float, labels: Sequence[str], names: Sequence[str], tab
         odds = np.exp(table[:-1])
     labels, names = list(map(printable, labels)), [*map(printable, names), "Intercept"]
     odds_cells = [
-        [format_as_java(n) if n > _LARGEST_PLAIN_ODDS else rounded(n) for n in row] for row in odds
+        [format_as_java(n) if n > _LARGEST_PLAIN_ODDS else format_figure(n) for n in row]
+        for row in odds
     ]
-    cells = [list(map(rounded, row)) for row in table]
+    cells = [list(map(format_figure, row)) for row in table]
     # The intercepts get room by their size, and all else by its text.
     lengths = (len(cell) for row in [labels, *cells[:-1], *odds_cells] for cell in row)
     width = 2 + max(room_for(0), *map(room_for, table[-1]), *lengths)
@@ -126,9 +127,11 @@ def logistic_text(ridge: float, labels: Sequence[str], names: Sequence[str], tab
 
 def linear_text(target: str, names: Sequence[str], weights: Floats) -> str:
     """`weights` has one for each name, and then the intercept."""
-    terms = [f"{aligned(w)} * {printable(name)}" for w, name in zip(weights, names, strict=False)]
+    terms = [
+        f"{_coefficient(w)} * {printable(name)}" for w, name in zip(weights, names, strict=False)
+    ]
     lines = ["", "Linear Regression Model", "", f"{printable(target)} =", ""]
-    return "\n".join([*lines, " +\n".join(terms) + " +", aligned(weights[-1])])
+    return "\n".join([*lines, " +\n".join(terms) + " +", _coefficient(weights[-1])])
 
 
 def analysis_text(
@@ -143,10 +146,13 @@ def analysis_text(
     lines = ["Regression Analysis:", ""]
     lines.append("Variable".ljust(left) + "  Coefficient     SE of Coef        t-Stat")
     for name, row in zip(names, rows, strict=True):
-        lines.append(name.ljust(left) + "   ".join(map(aligned, row)))
-    lines += ["", f"Degrees of freedom = {freedom}", f"R^2 value = {rounded(r_squared)}"]
+        lines.append(name.ljust(left) + "   ".join(map(_coefficient, row)))
+    lines += ["", f"Degrees of freedom = {freedom}", f"R^2 value = {format_figure(r_squared)}"]
     adjusted = 1 - (1 - r_squared) * (freedom + terms) / freedom if terms else math.nan
-    lines += [f"Adjusted R^2 = {rounded(adjusted, 5)}", f"F-statistic = {rounded(f_statistic)}"]
+    lines += [
+        f"Adjusted R^2 = {format_as_weka(adjusted, 5)}",
+        f"F-statistic = {format_figure(f_statistic)}",
+    ]
     return "\n".join(lines)
 
 
@@ -154,7 +160,7 @@ def linear_machine(terms: list[tuple[float, str]], intercept: float) -> str:
     """One of SMO's machines, from its weights and their attributes' names."""
     lines = ["BinarySMO", "", "Machine linear: showing attribute weights, not support vectors.", ""]
     for place, (weight, name) in enumerate(terms):
-        lines.append(f"{' + ' if place else '   '}{aligned(weight)} * {printable(name)}")
+        lines.append(f"{' + ' if place else '   '}{_coefficient(weight)} * {printable(name)}")
     return "\n".join([*lines, _signed(intercept), "", _NO_COUNT])
 
 
@@ -171,4 +177,4 @@ def support_vector(values: Floats) -> str:
 
 
 def _signed(number: float) -> str:
-    return f" {'-' if number < 0 else '+'} {aligned(abs(number))}"
+    return f" {'-' if number < 0 else '+'} {_coefficient(abs(number))}"

@@ -18,14 +18,27 @@ def format_exactly(number: float) -> str:
 
 
 def format_as_weka(number: float, decimals: int = _WEKA_DECIMALS) -> str:
-    """At most so many decimals, halves away from zero."""
-    text = format_exactly(number)
+    """At most so many decimals, with halves away from zero, and no exponent or trailing zero.
+
+    As in Weka, a negative number that rounds to zero is "-0".
+    """
+    if not math.isfinite(number):
+        return "NaN" if math.isnan(number) else format_exactly(number)
+    text = np.format_float_positional(float(number), trim="-")
     if len(text.partition(".")[2]) <= decimals:
         return text
-    from decimal import ROUND_HALF_UP, Decimal
+    from decimal import ROUND_HALF_UP, Context, Decimal
 
-    rounded = Decimal(number).quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
-    return f"{rounded:f}".rstrip("0").rstrip(".")
+    wide = Context(prec=len(text), rounding=ROUND_HALF_UP)
+    text = f"{wide.quantize(Decimal(float(number)), Decimal(10) ** -decimals):f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def format_aligned(number: float | None, width: int, decimals: int) -> str:
+    """`format_as_weka`, padded so that the points of a column line up. None is NaN."""
+    text = format_as_weka(math.nan if number is None else number, decimals)
+    indent = width - len(text.partition(".")[0]) - (decimals + 1 if decimals else 0)
+    return text if indent < 0 else (" " * indent + text).ljust(width)
 
 
 def format_as_java(number: float) -> str:

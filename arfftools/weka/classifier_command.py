@@ -12,6 +12,7 @@ import numpy as np
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import is_regression
 from arfftools.data.schema import Attribute, Schema
+from arfftools.data.texts import format_as_weka
 from arfftools.evaluation.evaluate import evaluate
 from arfftools.evaluation.results import Evaluation
 from arfftools.evaluation.splits import Splitter
@@ -25,7 +26,7 @@ from arfftools.weka.models import Model, SchemeClassifier, fit_model, load_saved
 from arfftools.weka.predictions import predictions_text, write_thresholds
 from arfftools.weka.reading import read_data, require_same_header
 from arfftools.weka.scores import class_text, confusion_text, summary_text
-from arfftools.weka.text import number, print_text
+from arfftools.weka.text import print_text
 
 _WITH_VALUES = "-t -T -l -d -p -classifications -threshold-file -threshold-label -split-percentage"
 _SWITCHES = (
@@ -147,7 +148,9 @@ class _Job:
             parts.append(
                 f"\n=== Classifier model (full training set) ===\n\n{self.model().text()}\n"
             )
-            parts.append(f"\nTime taken to build model: {number(self._seconds, 2)} seconds\n")
+            parts.append(
+                f"\nTime taken to build model: {format_as_weka(self._seconds, 2)} seconds\n"
+            )
         tests = [] if given["-v"] or self.train is None else [self._on("training data", self.train)]
         if self.test is not None or not given["-no-cv"]:
             tests.append(self._held_out())
@@ -222,7 +225,7 @@ class _Job:
             self.remarks += (mapping.mapping_warnings(*headers) + report) * times
 
     def _scores(self, test: _Test) -> str:
-        evaluation, seconds = test.evaluation, number(test.seconds, 2)
+        evaluation, seconds = test.evaluation, format_as_weka(test.seconds, 2)
         if evaluation.folds:
             title = "Stratified cross-validation" if evaluation.labels else "Cross-validation"
             text = f"\nTime taken to perform cross-validation: {seconds} seconds\n\n\n=== {title}"

@@ -11,7 +11,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import Attribute
 from arfftools.data.stream import as_stream
-from arfftools.data.texts import format_as_java
+from arfftools.data.texts import format_aligned, format_as_java, format_as_weka
 from arfftools.filters.clusters.cluster import Cluster
 from arfftools.formats import overwrites
 from arfftools.recipes.loading import load_filter
@@ -22,7 +22,7 @@ from arfftools.support.errors import DataError, OptionError, blaming
 from arfftools.weka.capabilities import checked
 from arfftools.weka.chain import unfitted_steps
 from arfftools.weka.reading import read_data, refuse_java_model, require_same_header
-from arfftools.weka.text import aligned, number, print_text
+from arfftools.weka.text import print_text
 from arfftools.weka.writing import cell_texts, row_text
 
 GENERAL = (
@@ -101,10 +101,12 @@ def _sizes(summary: dict[str, Any], gap: str = "") -> str:
     text = f"Clustered Instances\n{gap}" if total else ""
     for index, count in enumerate(counts):
         if count:
-            share = aligned(100 * count / total, 3, 0)
+            share = format_aligned(100 * count / total, 3, 0)
             text += f"{index:{widths[0]}}      {count:{widths[1]}} ({share}%)\n"
     likelihood = summary["log_likelihood"]
-    return text + ("" if likelihood is None else f"\n\nLog likelihood: {number(likelihood, 5)}\n")
+    return text + (
+        "" if likelihood is None else f"\n\nLog likelihood: {format_as_weka(likelihood, 5)}\n"
+    )
 
 
 def _classes_text(summary: dict[str, Any]) -> str:
@@ -123,7 +125,10 @@ def _classes_text(summary: dict[str, Any]) -> str:
         label = found["assigned"][index]
         place = f"{index:{len(str(len(counts)))}}"
         lines.append(f"Cluster {place} <-- {'No class' if label is None else label}")
-    wrong, share = format_as_java(found["incorrect"]), aligned(found["percent_incorrect"], 8, 4)
+    wrong, share = (
+        format_as_java(found["incorrect"]),
+        format_aligned(found["percent_incorrect"], 8, 4),
+    )
     return "\n".join([*lines, f"\nIncorrectly clustered instances :\t{wrong}\t{share} %\n"])
 
 
@@ -149,7 +154,7 @@ def _starts(step: Cluster, starts: Dataset, train: Dataset | None) -> list[str]:
         weight, *others = set(train.weights[(values == start).all(axis=1)].tolist())
         if others:
             raise UnsupportedError("SimpleKMeans on equal rows of unequal weight is not supported")
-        texts[index] += "" if weight == 1 else f",{{{number(weight)}}}"
+        texts[index] += "" if weight == 1 else f",{{{format_as_weka(weight)}}}"
     return texts
 
 
@@ -182,7 +187,9 @@ def _k_means_text(step: Cluster, train: Dataset | None) -> str:
         "=" * (left + width * len(sizes)),
     ]
     for attribute, values in zip(attributes, np.vstack([step.fill_, step.centres_]).T, strict=True):
-        cells = (attribute.labels[int(v)] if attribute.labels else number(v, 4) for v in values)
+        cells = (
+            attribute.labels[int(v)] if attribute.labels else format_as_weka(v, 4) for v in values
+        )
         lines.append(line(attribute.name, cells))
     return "\n".join(lines) + "\n\n\n"
 
@@ -196,11 +203,11 @@ def _em_text(step: Cluster) -> str:
         if attribute.labels:
             own = [(label, next(counts)) for label in attribute.labels]
             parts.append([*own, ("[total]", sum(row for _, row in own))])
-            room = max(room, *(len(number(v, 4)) for _, row in parts[-1] for v in row))
+            room = max(room, *(len(format_as_weka(v, 4)) for _, row in parts[-1] for v in row))
         else:
             parts.append([("mean", centres), ("std. dev.", next(deviations))])
             room = max(room, *(_room(row) for _, row in parts[-1]))
-    priors = [f"({number(size / step.sizes_.sum(), 2)})" for size in step.sizes_]
+    priors = [f"({format_as_weka(size / step.sizes_.sum(), 2)})" for size in step.sizes_]
     labels = (len(label) + 2 for attribute in attributes for label in attribute.labels)
     left = 2 + max(len("Attribute"), *(len(attribute.name) for attribute in attributes), *labels)
     width = 1 + room
@@ -218,6 +225,8 @@ def _em_text(step: Cluster) -> str:
         "=" * (left + 1 + width * len(priors)),
     ]
     for attribute, part in zip(attributes, parts, strict=True):
-        rows = (line(f"  {name}", (number(v, 4) for v in row), left + 1) for name, row in part)
+        rows = (
+            line(f"  {name}", (format_as_weka(v, 4) for v in row), left + 1) for name, row in part
+        )
         lines += [attribute.name, *rows, *([] if attribute.labels else [""])]
     return "\n".join(lines) + "\n"

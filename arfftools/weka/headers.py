@@ -7,12 +7,12 @@ import numpy as np
 
 from arfftools.data.features import Features
 from arfftools.data.schema import Schema
+from arfftools.data.texts import format_aligned, format_as_weka
 from arfftools.recipes.parser import parse_steps
 from arfftools.recipes.table import step_class
 from arfftools.schemes.ranges import our_list
 from arfftools.schemes.scheme import Scheme
 from arfftools.steps.base import Step
-from arfftools.weka.text import aligned, number
 
 
 def _relabelled(step: Any, given: Schema, label: Callable[[str], str]) -> list[Step]:
@@ -35,7 +35,7 @@ def _quoted_bins(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
 
 
 def _six_decimals(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
-    return _relabelled(step, given, lambda label: number(float(label)))
+    return _relabelled(step, given, lambda label: format_as_weka(float(label)))
 
 
 def _words_last(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
@@ -57,7 +57,9 @@ def _formulas(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
     for old, axis in zip(step.output_schema_.names, step.components_, strict=False):
         order = [f for f in np.argsort(-np.abs(axis), kind="stable") if is_used[f]]
         shown = order[: scheme["-A"]] if scheme["-A"] > 0 else order
-        terms = ("+" * int(axis[f] >= 0) + aligned(axis[f], 5, 3) + features[f] for f in shown)
+        terms = (
+            "+" * int(axis[f] >= 0) + format_aligned(axis[f], 5, 3) + features[f] for f in shown
+        )
         names[old] = "".join(terms).removeprefix("+") + "..." * (len(shown) < len(order))
     rename: Any = step_class("rename")
     steps = [rename(names)]

@@ -14,6 +14,7 @@ from arfftools.data.labels import class_values, is_regression, with_scorable_cla
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import KINDS, Schema
 from arfftools.data.stream import as_stream
+from arfftools.data.texts import format_aligned
 from arfftools.recipes.loading import load_model
 from arfftools.recipes.pipeline import Pipeline, of_fitted
 from arfftools.schemes.classifiers import cost_rows
@@ -28,7 +29,7 @@ from arfftools.support.java_random import JavaRandom, java_hash
 from arfftools.weka.capabilities import checked, require_no_resampling
 from arfftools.weka.chain import Link, kept_rows, links_of, unfitted_steps
 from arfftools.weka.reading import refuse_java_model
-from arfftools.weka.text import aligned
+from arfftools.weka.text import matrix_decimals
 from arfftools.weka.writing import header, row_text
 
 _COMMENT = " arfftools weka: "
@@ -251,10 +252,10 @@ def _fit_cost_sensitive(scheme: Scheme, data: Dataset) -> Model:
     (decide,), base = steps_of(scheme, checked(scheme, as_stream(data)).schema), scheme["-W"]
     model, rows = fit_model(base, _labelled(data)), cost_rows(scheme["-cost-matrix"])
     costs = np.array(rows)
-    decimals = 2 if (np.abs(costs - np.rint(costs)) >= 0.01).any() else 0
+    decimals = matrix_decimals(np.abs(costs - np.rint(costs)))
     width = len(str(int(np.abs(costs).max()))) + (decimals and decimals + 1)
     table = "".join(
-        "".join(f" {aligned(cost, width, decimals)}" for cost in row) + "\n" for row in rows
+        "".join(f" {format_aligned(cost, width, decimals)}" for cost in row) + "\n" for row in rows
     )
 
     def text() -> str:

@@ -11,6 +11,7 @@ from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, Schema, only_columns
 from arfftools.data.stream import as_stream
+from arfftools.data.texts import format_aligned, format_as_weka
 from arfftools.evaluation.figures import curve
 from arfftools.evaluation.results import Evaluation
 from arfftools.formats import files
@@ -18,7 +19,6 @@ from arfftools.formats.arff.tokens import quote
 from arfftools.schemes.ranges import positions
 from arfftools.schemes.scheme import Scheme, UnsupportedError
 from arfftools.support.errors import OptionError, quoted
-from arfftools.weka.text import aligned, number
 from arfftools.weka.writing import cell_texts, write_arff, write_csv
 
 _LAST_THRESHOLD_STEP = 1e-5  # above the highest probability, so that no row is positive
@@ -60,9 +60,11 @@ def _of_labels(
     if not max(probabilities):
         return [truth, "?", "", "?"]
     best, decimals = probabilities.index(max(probabilities)), output["-decimals"]
-    texts = [number(probabilities[best], decimals)]
+    texts = [format_as_weka(probabilities[best], decimals)]
     if output["-distribution"]:
-        texts = ["*" * (i == best) + number(p, decimals) for i, p in enumerate(probabilities)]
+        texts = [
+            "*" * (i == best) + format_as_weka(p, decimals) for i, p in enumerate(probabilities)
+        ]
     is_wrong = actual != best and not math.isnan(actual)
     return [truth, f"{best + 1}:{labels[best]}", "+" * is_wrong, *texts]
 
@@ -81,7 +83,11 @@ def _plain_lines(
     yield top + (f" ({','.join(names)})" if output["-p"] not in ("", "0") else "")
     for index, cells, others in rows:
         texts = [
-            c if isinstance(c, str) else "?" if math.isnan(c) else aligned(c, width, decimals)
+            c
+            if isinstance(c, str)
+            else "?"
+            if math.isnan(c)
+            else format_aligned(c, width, decimals)
             for c in cells
         ]
         if labels:
@@ -99,7 +105,7 @@ def _csv_lines(
     yield delimiter.join([*heads, *blanks, *names])
     for index, cells, others in rows:
         texts = [
-            c if isinstance(c, str) else "?" if math.isnan(c) else number(c, decimals)
+            c if isinstance(c, str) else "?" if math.isnan(c) else format_as_weka(c, decimals)
             for c in cells
         ]
         yield delimiter.join([str(index), *texts, *others])

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from arfftools.data.texts import format_aligned
 from arfftools.evaluation.figures import areas, curve, weighted_average
 from arfftools.evaluation.results import ClassScore, Evaluation
-from arfftools.weka.text import aligned, fixed
+from arfftools.weka.text import format_fixed, matrix_decimals
 
 _COLUMNS = (
     *(("TP Rate", "recall", 9), ("FP Rate", "false_positive_rate", 9)),
@@ -20,7 +21,6 @@ _ENTROPIES = (
     *("Class complexity | scheme", "Complexity improvement     (Sf)"),
 )
 _SMALLEST_DOUBLE = 5e-324  # stands in for a probability of 0, whose logarithm is needed
-_LEAST_FRACTION = 0.01  # above a whole number, that gives the confusion matrix decimals
 
 
 def summary_text(evaluation: Evaluation, has_priors: bool, with_entropy: bool) -> str:
@@ -47,7 +47,7 @@ def summary_text(evaluation: Evaluation, has_priors: bool, with_entropy: bool) -
         lines.append(_count("UnClassified Instances", unclassified, total))
     lines.append(_line("Total Number of Instances", total))
     if ignored := float(evaluation.weights[~is_known].sum()):
-        lines.append(f"{'Ignored Class Unknown Instances':43}{aligned(ignored, 12, 4)}")
+        lines.append(f"{'Ignored Class Unknown Instances':43}{format_aligned(ignored, 12, 4)}")
     return "\n".join(lines) + "\n"
 
 
@@ -59,10 +59,10 @@ def class_text(evaluation: Evaluation, with_areas: bool) -> str:
     ]
     lines = [" " * 17 + "".join(name.ljust(width) for name, _, width in _COLUMNS) + "Class"]
     for score in scores:
-        cells = (fixed(getattr(score, key), 3).ljust(width) for _, key, width in _COLUMNS)
+        cells = (format_fixed(getattr(score, key), 3).ljust(width) for _, key, width in _COLUMNS)
         lines.append(" " * 17 + "".join(cells) + score.label)
     averages = (
-        fixed(weighted_average(scores, result.tally, key), 3).ljust(width)
+        format_fixed(weighted_average(scores, result.tally, key), 3).ljust(width)
         for _, key, width in _COLUMNS
     )
     lines.append("Weighted Avg.    " + "".join(averages))
@@ -71,7 +71,7 @@ def class_text(evaluation: Evaluation, with_areas: bool) -> str:
 
 def confusion_text(evaluation: Evaluation) -> str:
     counts, labels = np.array(evaluation.results[0].confusion, float), evaluation.labels
-    decimals = 2 if (counts - np.rint(counts) >= _LEAST_FRACTION).any() else 0
+    decimals = matrix_decimals(counts - np.rint(counts))  # Weka overlooks those that round up
     point = decimals and decimals + 1
     digits = int(math.log10(counts.max()) + point) if counts.max() else 0
     width = 1 + max(digits, int(math.log(len(labels), len(string.ascii_lowercase))))
@@ -79,17 +79,17 @@ def confusion_text(evaluation: Evaluation) -> str:
     lines = ["".join(f" {name:>{width - point}}{' ' * point}" for name in names)]
     lines[0] += "   <-- classified as"
     for name, label, row in zip(names, labels, counts.tolist(), strict=True):
-        cells = "".join(" " + aligned(count, width, decimals) for count in row)
+        cells = "".join(" " + format_aligned(count, width, decimals) for count in row)
         lines.append(f"{cells} | {name:>{width}} = {label}")
     return "=== Confusion Matrix ===\n\n" + "\n".join(lines) + "\n"
 
 
 def _line(title: str, value: float | None, unit: str = "") -> str:
-    return f"{title:35}{aligned(value, 12, 4)}{unit}"
+    return f"{title:35}{format_aligned(value, 12, 4)}{unit}"
 
 
 def _count(title: str, weight: float, total: float) -> str:
-    return _line(title, weight, f"     {aligned(100 * weight / total, 12, 4)} %")
+    return _line(title, weight, f"     {format_aligned(100 * weight / total, 12, 4)} %")
 
 
 def _relative_errors(evaluation: Evaluation, classified: float) -> list[float | None]:
@@ -122,7 +122,7 @@ def _entropy_lines(evaluation: Evaluation, total: float) -> Iterator[str]:
     for title, bits, mean in zip(
         _ENTROPIES, (score, before, after, before - after), means, strict=True
     ):
-        yield _line(title, bits + 0.0, f" bits{aligned(mean + 0.0, 12, 4)} bits/instance")
+        yield _line(title, bits + 0.0, f" bits{format_aligned(mean + 0.0, 12, 4)} bits/instance")
 
 
 def _with_wekas_areas(evaluation: Evaluation, code: int) -> ClassScore:

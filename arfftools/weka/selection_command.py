@@ -11,6 +11,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.labels import is_regression, with_scorable_class
 from arfftools.data.schema import Schema
 from arfftools.data.stream import as_stream
+from arfftools.data.texts import format_aligned
 from arfftools.evaluation.ranking import cross_validate_rank
 from arfftools.filters.selection.cfs import search_path
 from arfftools.filters.selection.rank import scorable_rows
@@ -22,7 +23,7 @@ from arfftools.schemes.translation import selection_filter
 from arfftools.support.errors import OptionError, blaming
 from arfftools.weka.chain import Link
 from arfftools.weka.reading import read_data
-from arfftools.weka.text import aligned, print_text
+from arfftools.weka.text import print_text
 
 GENERAL = (
     *(Flag(name, "", Use.READ) for name in ("-i", "-s")),
@@ -71,7 +72,7 @@ def selection_text(link: Link, data: Dataset) -> str:
         return f"{text}\t{_TITLES[evaluator.name]}\n{selected}{names}"
     text += "\tAttribute ranking.\n"
     if search["-T"] != NO_THRESHOLD:
-        text += f"\tThreshold for discarding attributes: {aligned(search['-T'], 8, 4)}\n"
+        text += f"\tThreshold for discarding attributes: {format_aligned(search['-T'], 8, 4)}\n"
     text += f"\nAttribute Evaluator {target}:\n\t{_TITLES[evaluator.name]}\nRanked attributes:\n"
     return f"{text}{_ranking_text(columns, step.scores_, schema)}\n{selected}"
 
@@ -93,8 +94,8 @@ def _folds_text(link: Link, data: Dataset, folds: int, seed: int) -> str:
     for name, score, score_sd, rank, rank_sd in cross_validate_rank(
         data, step.by, folds=folds, seed=seed
     ):
-        merit = f"{aligned(score, 6, 3)} +-{aligned(score_sd, 6, 3)}"
-        place = f"{aligned(rank, width + 2, 1)} +-{aligned(rank_sd, 5, 2)}"
+        merit = f"{format_aligned(score, 6, 3)} +-{format_aligned(score_sd, 6, 3)}"
+        place = f"{format_aligned(rank, width + 2, 1)} +-{format_aligned(rank_sd, 5, 2)}"
         lines.append(f"{merit}   {place}  {data.schema.positions[name] + 1:{width}} {name}")
     return "\n".join(lines) + "\n"
 
@@ -110,7 +111,7 @@ def _search_text(data: Dataset) -> str:
         "\tBest first.\n\tStart set: no attributes\n\tSearch direction: forward\n"
         "\tStale search after 5 node expansions\n"
         f"\tTotal number of subsets evaluated: {_evaluations(expanded, len(data.schema.names))}\n"
-        f"\tMerit of best subset found: {aligned(merit, 8, 3)}\n"
+        f"\tMerit of best subset found: {format_aligned(merit, 8, 3)}\n"
     )
 
 
@@ -134,7 +135,7 @@ def _ranking_text(columns: list[int], scores: Any, schema: Schema) -> str:
     whole = max([2, *(len(str(int(size))) for size in sizes)])
     index_width = _index_width(schema)
     return "".join(
-        f"{aligned(score, whole + decimals + 1, decimals)} {column + 1:{index_width}} "
+        f"{format_aligned(score, whole + decimals + 1, decimals)} {column + 1:{index_width}} "
         f"{schema.names[column]}\n"
         for column, score in zip(columns, scores.tolist(), strict=True)
     )

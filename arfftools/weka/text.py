@@ -1,32 +1,21 @@
-"""Numbers as Weka prints them, and printing."""
+"""Printing, and the number formats that only Weka's reports use."""
 
 import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 
+from arfftools.data.matrix import Floats
 from arfftools.formats import files
 
 _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP)  # enough for any double
+_LEAST_FRACTION = 0.01
 
 
-def number(value: float, decimals: int = 6) -> str:
-    """At most so many decimals, with halves away from zero, and no exponent or trailing zero."""
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
-    digits = Decimal(repr(float(value)))
-    if int(digits.as_tuple().exponent) < -decimals:
-        digits = _WIDE.quantize(Decimal(value), Decimal(10) ** -decimals)
-    text = f"{digits:f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+def matrix_decimals(fractions: Floats) -> int:
+    """The decimals of a printed matrix, given how far each cell is from a whole number."""
+    return 2 if (fractions >= _LEAST_FRACTION).any() else 0
 
 
-def aligned(value: float | None, width: int, decimals: int) -> str:
-    """A `number` padded so that the points of a column line up. None is NaN."""
-    text = number(math.nan if value is None else value, decimals)
-    indent = width - len(text.partition(".")[0]) - (decimals + 1 if decimals else 0)
-    return text if indent < 0 else (" " * indent + text).ljust(width)
-
-
-def fixed(value: float | None, decimals: int) -> str:
+def format_fixed(value: float | None, decimals: int) -> str:
     """Exactly so many decimals, rounded as Java's formatter does; ? if undefined."""
     if value is None or math.isnan(value):
         return "?"

@@ -11,14 +11,13 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.matrix import Flags, Floats
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
 from arfftools.data.stream import Stream
-from arfftools.data.texts import format_as_java
+from arfftools.data.texts import format_as_java, format_as_weka
 from arfftools.formats import files
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.arff.writer import ArffFormatter, header_text
 from arfftools.formats.dates import date_format
 from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style, write_lines
-from arfftools.weka.text import number
 
 DECIMALS = 6
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-5, 1e15  # the library writes others with an exponent
@@ -111,7 +110,7 @@ def _line_maker(schema: Schema, decimals: int) -> Callable[[Dataset], list[bytes
             for row in np.flatnonzero(matrix.with_stored(values, is_odd).sum(axis=1)).tolist():
                 lines[row] = row_text(block.take([row]), decimals).encode()
         for row in np.flatnonzero(block.weights != 1).tolist():
-            lines[row] += f",{{{number(block.weights[row], decimals)}}}".encode()
+            lines[row] += f",{{{format_as_weka(block.weights[row], decimals)}}}".encode()
         return lines
 
     return lines_of
@@ -133,7 +132,9 @@ def _rounded(values: Floats, decimals: int, is_sparse: bool) -> tuple[Floats, Fl
     if (is_large := size >= _MOST_SCALED).any():
         short[is_large] = values[is_large]
         is_long = is_large & (values != np.rint(values))
-        short[is_long] = [float(number(value, decimals)) for value in values[is_long].tolist()]
+        short[is_long] = [
+            float(format_as_weka(value, decimals)) for value in values[is_long].tolist()
+        ]
         is_odd |= np.abs(values) > _LARGEST_PLAIN
     return short, is_odd
 
@@ -163,4 +164,4 @@ def _cell(attribute: Attribute, cell: str | float | Dataset | None, decimals: in
         return quote(cell)
     if attribute.kind == "date":
         return quote(date_format(attribute.date_format).format(cell))
-    return number(cell, decimals)
+    return format_as_weka(cell, decimals)

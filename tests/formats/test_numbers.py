@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import arfftools
+from arfftools.data.texts import format_aligned, format_as_weka
 from arfftools.formats import _formatter, numbers, output
 
 
@@ -72,3 +73,11 @@ def test_threads_keep_the_rows_in_order(monkeypatch, tmp_path):
     data = arfftools.Dataset.from_arrays(np.arange(3000).reshape(-1, 3) / 7, ["a", "b"] * 500)
     arfftools.write(data, tmp_path / "out.arff")
     assert arfftools.read(tmp_path / "out.arff").to_rows() == data.to_rows()
+
+
+@pytest.mark.parametrize("decimals", [0, 2, 6])
+def test_the_format_of_reports_is_wekas(weka, decimals):
+    theirs = weka.java("weka.core.Utils").doubleToString
+    for number in (10.4, 99.6, 100.0, 0.125, -2.5, -0.0, -1e-9, 1e22, 0.1234565, np.nan):
+        assert format_as_weka(number, decimals) == theirs(number, decimals)
+        assert format_aligned(number, 12, decimals) == theirs(number, 12, decimals)
