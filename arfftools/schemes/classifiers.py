@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 from arfftools.data.schema import Schema
@@ -20,6 +21,7 @@ _COMMON = (_DEBUG, UNCHECKED, unless_default("-num-decimal-places", 2, Use.NO_EF
 _TWO_DECIMALS = (unless_default("-num-decimal-places", 2, Use.MODEL_TEXT), _BATCH_SIZE)
 _FOUR_DECIMALS = (UNCHECKED, Flag("-num-decimal-places", 4, Use.MODEL_TEXT), _BATCH_SIZE)
 _CACHE = Flag("-C", 250007, Use.NO_EFFECT)
+_QUOTED = r"'[^']*'|\"[^\"]*\""
 _SEED = Flag("-S", 1, Use.READ)
 
 
@@ -64,7 +66,8 @@ def _matrix_text(text: str) -> str:
     return "[" + "; ".join(" ".join(map(format_as_java, row)) for row in cost_rows(text)) + "]"
 
 
-def _decide(scheme: Scheme, schema: Schema | None) -> list[str]:
+def error_costs_of(scheme: Scheme, schema: Schema | None) -> str:
+    """CostSensitiveClassifier's matrix, as the value of --error-costs."""
     if not (scheme["-M"] and scheme["-cost-matrix"]):
         lacking = "-cost-matrix" if scheme["-M"] else "-M"
         raise scheme.refusal(f"without {lacking}", "give it, to predict the cheapest label")
@@ -78,17 +81,42 @@ def _decide(scheme: Scheme, schema: Schema | None) -> list[str]:
         for predicted, cost in enumerate(row)
         if cost != (actual != predicted) or (actual, predicted) == (0, 1)
     ]
-    return [f"decide --error-costs={shlex.quote(','.join(costs))}"]
+    return ",".join(costs)
+
+
+def _decide(scheme: Scheme, schema: Schema | None) -> list[str]:
+    return [f"decide --error-costs={shlex.quote(error_costs_of(scheme, schema))}"]
 
 
 def _vote(scheme: Scheme, schema: Schema | None) -> list[str]:
+    """The header is no help: a member's filters would have to be fitted to give the next one's."""
     recipes = [
         " | ".join(text for part in in_turn(member) for text in steps_of(part, None))
         for member in scheme["-B"]
     ]
-    # A bare comma would end the alternative.
-    recipes = [re.sub(r"(?<= )[\w.-]+,[\w.,-]+", r"'\g<0>'", recipe) for recipe in recipes]
-    return [f"{{{','.join(recipes)}}} | vote"] if len(recipes) > 1 else recipes
+    return [vote_of(recipes)]
+
+
+def vote_of(recipes: Sequence[str]) -> str:
+    """The recipe that averages these."""
+    return f"{in_braces(recipes)} | vote" if len(recipes) > 1 else recipes[0]
+
+
+def in_braces(recipes: Sequence[str]) -> str:
+    """The set of these recipes, as in {j48,nb}."""
+    return "{" + ",".join(map(_with_commas_quoted, recipes)) + "}"
+
+
+def _with_commas_quoted(recipe: str) -> str:
+    """Quote each word whose comma would end an alternative, unless it is in braces of its own."""
+    words, depth = [], 0
+    for word in re.findall(rf"(?:{_QUOTED}|\S)+", recipe):
+        bare = re.sub(_QUOTED, "", word)
+        if "," in bare and not depth and "{" not in bare:
+            word = "'" + shlex.split(word)[0].replace("'", "'\"'\"'") + "'"
+        words.append(word)
+        depth += bare.count("{") - bare.count("}")
+    return " ".join(words)
 
 
 def _classifier(name: str, step: str, *flags: Flag, **others: Any) -> WekaClass:

@@ -10,7 +10,9 @@ from arfftools.data.texts import format_exactly
 from arfftools.evaluation.metrics import cost_matrix
 from arfftools.formats import files
 from arfftools.formats.io import read
+from arfftools.meta.vote import Vote
 from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
+from arfftools.schemes.classifiers import vote_of
 from arfftools.schemes.inverse import combined, meta_words, schemes_for
 from arfftools.schemes.parsing import parse_command, parse_scheme
 from arfftools.schemes.ranges import HeaderNeededError, class_labels, known
@@ -80,6 +82,9 @@ def _data(source: str, class_position: str) -> Dataset | None:
 def _steps(scheme: Scheme, data: Dataset | None) -> list[str]:
     texts: list[str] = []
     for member in in_turn(scheme):
+        if member.row.step == Vote.name:
+            texts.append(vote_of([" | ".join(_steps(voter, data)) for voter in member["-B"]]))
+            continue
         own = steps_of(member, None if data is None else data.schema)
         if own and data is not None and member.row.family == "filter":
             with silenced():

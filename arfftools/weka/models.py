@@ -15,11 +15,14 @@ from arfftools.data.matrix import Floats
 from arfftools.data.schema import KINDS, Schema
 from arfftools.data.stream import as_stream
 from arfftools.data.texts import format_aligned
+from arfftools.meta.base import Meta
+from arfftools.meta.decide import Decide
+from arfftools.meta.vote import Vote
 from arfftools.recipes.loading import load_model
-from arfftools.recipes.pipeline import Pipeline, of_fitted
-from arfftools.schemes.classifiers import cost_rows
+from arfftools.recipes.pipeline import of_fitted
+from arfftools.schemes.classifiers import cost_rows, error_costs_of, in_braces
 from arfftools.schemes.scheme import Scheme, UnsupportedError
-from arfftools.schemes.translation import in_turn, selection_filter, steps_of
+from arfftools.schemes.translation import in_turn, selection_filter
 from arfftools.steps.base import finish, recipe_text, traits_of
 from arfftools.steps.classifier import Classifier, left_out_by, model_text, outputs_of, unclipped
 from arfftools.steps.filter import RowFilter
@@ -232,9 +235,12 @@ def _fit_selected(scheme: Scheme, data: Dataset) -> Model:
     return _behind([link], model, text)
 
 
-def _holding(text: str, models: list[Model]) -> Any:
-    """The step that ends this recipe, around models that are fitted already."""
-    step: Any = Pipeline.parse(text).steps[-1]
+def _recipe(model: Model) -> str:
+    return " | ".join(map(recipe_text, model.steps))
+
+
+def _holding(step: Meta, models: list[Model]) -> Meta:
+    """Make the step a fitted one, around models that are fitted already."""
     if any(model.dropping for model in models):
         raise UnsupportedError("a FilteredClassifier that drops test rows is not supported here")
     step.recipes = step.recipes_ = [of_fitted(model.steps) for model in models]
@@ -249,7 +255,8 @@ def _holding(text: str, models: list[Model]) -> Any:
 
 
 def _fit_cost_sensitive(scheme: Scheme, data: Dataset) -> Model:
-    (decide,), base = steps_of(scheme, checked(scheme, as_stream(data)).schema), scheme["-W"]
+    error_costs = error_costs_of(scheme, checked(scheme, as_stream(data)).schema)
+    base = scheme["-W"]
     model, rows = fit_model(base, _labelled(data)), cost_rows(scheme["-cost-matrix"])
     costs = np.array(rows)
     decimals = matrix_decimals(np.abs(costs - np.rint(costs)))
@@ -264,7 +271,8 @@ def _fit_cost_sensitive(scheme: Scheme, data: Dataset) -> Model:
             f"{base}\n\nClassifier Model\n{model.text()}\n\nCost Matrix\n{table}"
         )
 
-    return Model(None, [_holding(f"{recipe_text(model.steps[-1])} | {decide}", [model])], text)
+    decide = Decide(text=_recipe(model), error_costs=error_costs)
+    return Model(None, [_holding(decide, [model])], text)
 
 
 def _fit_vote(scheme: Scheme, data: Dataset) -> Model:
@@ -281,8 +289,8 @@ def _fit_vote(scheme: Scheme, data: Dataset) -> Model:
             + ("" if scheme["-do-not-print"] else f"\n{each}")
         )
 
-    names = ",".join(model.steps[-1].name for model in models)
-    steps = models[0].steps if len(models) == 1 else [_holding(f"{{{names}}} | vote", models)]
+    vote = Vote(text=in_braces(list(map(_recipe, models))))
+    steps = models[0].steps if len(models) == 1 else [_holding(vote, models)]
     return Model(None, steps, text, models[0].dropping)
 
 

@@ -14,6 +14,7 @@ from arfftools import Pipeline
 from arfftools.recipes.table import STEPS
 from arfftools.schemes.scheme import UnsupportedError, split_words
 from arfftools.weka.explain import command_for, scheme_for
+from arfftools.weka.run import run
 
 RECIPES = """
 j48 --confidence 0.1 --min-leaf 3
@@ -166,3 +167,21 @@ def test_our_own_steps_keep_their_meaning_in_any_case():
     assert (
         str(Pipeline.parse("Remove -R 1-2 | J48 -U")) == "remove --attributes 1-2 | j48 --unpruned"
     )
+
+
+def test_a_vote_of_meta_classifiers_is_saved_and_explained_as_its_recipe(weka, folder, tmp_path):
+    meta, j48 = "weka.classifiers.meta", "weka.classifiers.trees.J48"
+    members = [
+        f'{meta}.Vote -B "{j48} -M 3" -B "{j48} -M 5"',
+        f'{meta}.CostSensitiveClassifier -M -cost-matrix "[0 2 1; 5 0 1; 1 1 0]" -W {j48}',
+        f'{meta}.FilteredClassifier -F "weka.filters.unsupervised.attribute.Remove -R 1,3"',
+    ]
+    words = [f"{meta}.Vote", *(word for member in members for word in ("-B", member))]
+    path, model = folder / "full.arff", str(tmp_path / "vote.model")
+    run([*words, "-t", str(path), "-no-cv", "-o", "-d", model])
+    explained = shlex.split(command_for([*words, "-t", str(path)]))
+    wanted = correct_in_weka(weka, words, path)
+    for recipe in (str(arfftools.load_model(model)), explained[explained.index("--recipe") + 1]):
+        assert recipe.startswith("{{j48 --min-leaf 3,j48 --min-leaf 5} | vote,j48 | decide")
+        scores = arfftools.evaluate(arfftools.read(path), recipes=recipe, folds=3)
+        assert scores.results[0].correct == wanted

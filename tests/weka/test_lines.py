@@ -55,6 +55,9 @@ CostSensitiveClassifier -M -cost-matrix "[0 5.5 1; 1 0 2; 3 1 0]" -W NaiveBayes 
 CostSensitiveClassifier -M -cost-matrix "[0 50; 1 0]" -W FilteredClassifier -c 4 -t full.arff \
   {SAVED} CostSensitiveClassifier -l saved.model -T new.arff -c 4
 Vote -B "IBk -K 3" -B FilteredClassifier -t full.arff -T new.arff
+Vote -B "Vote -B J48 -B NaiveBayes" -B ZeroR -t full.arff -x 2
+Vote -B 'CostSensitiveClassifier -M -cost-matrix "[0 2; 5 0]" -W Vote' -B J48 -c 4 -t full.arff \
+  {SAVED} Vote -l saved.model -T new.arff -c 4
 InputMappedClassifier -W J48 -t full.arff -x 2
 InputMappedClassifier -W J48 -t full.arff -c 4 -T amounts.arff
 Run -no-load .J48 -t full.arff -no-cv
