@@ -10,6 +10,7 @@ from arfftools.data.texts import format_exactly
 from arfftools.evaluation.metrics import cost_matrix
 from arfftools.formats import files
 from arfftools.formats.io import read
+from arfftools.meta.decide import Decide
 from arfftools.meta.vote import Vote
 from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
 from arfftools.schemes.classifiers import vote_of
@@ -52,7 +53,7 @@ def _classifier_words(model: Any, data: Dataset | None) -> list[str]:
     held = getattr(model, "recipes", ())
     if not held:
         return schemes_for(model, schema)[0]
-    if getattr(model, "error_costs", None):
+    if model.name == Decide.name and model.error_costs:
         costs = cost_matrix(model.error_costs, class_labels(known(schema, "decide")))
         text = "; ".join(" ".join(map(format_exactly, row)) for row in costs.tolist())
         options = ["-M", "-cost-matrix", f"[{text}]"]

@@ -124,6 +124,7 @@ def test_every_step_is_tried_or_has_no_scheme():
     [
         ("kpca --dim 2 | j48", "the step `kpca --dim 2`"),
         ("vectorize --tfidf", "the step `vectorize --tfidf`"),
+        ("{nb,j48} | choose --error-costs x=5", "the step `choose`"),
         ("sample | j48", "would give Resample another seed"),
         ("remove --attributes age | j48", "give a data file"),
     ],
