@@ -52,16 +52,24 @@ _EXCLUSIVE = (
 )
 
 
-def run_classifier(row: WekaClass, words: Sequence[str]) -> None:
+def parse_line(row: WekaClass, words: Sequence[str]) -> tuple[Scheme, dict[str, Any], list[str]]:
+    """`parse_command`, with every check that needs no file."""
     scheme, given, own = parse_command(row, words, GENERAL)
     _check_together(scheme, given, own)
     if given["-d"].lower().endswith(".xml"):
         raise scheme.refusal("-d with an .xml file")
+    if not (given["-o"] or given["-g"] or output_format(given)):
+        require_printable(scheme)
+    return scheme, given, own
+
+
+def run_classifier(row: WekaClass, words: Sequence[str]) -> None:
+    scheme, given, own = parse_line(row, words)
+    if not (given["-t"] or (given["-l"] and given["-T"])):
+        raise OptionError("give -t TRAINING_FILE, or -l MODEL with -T TEST_FILE")
     for flag in filter(given.get, ("-d", "-threshold-file")):
         overwrites.declare_output(flag, given[flag])
-    output = _output_format(given)
-    if not (given["-o"] or given["-g"] or output):
-        require_printable(scheme)
+    output = output_format(given)
     with blaming(given["-t"] or given["-T"]):
         job = _Job(scheme, given)
         if given["-g"]:
@@ -74,8 +82,6 @@ def run_classifier(row: WekaClass, words: Sequence[str]) -> None:
 
 
 def _check_together(scheme: Scheme, given: dict[str, Any], own: list[str]) -> None:
-    if not (given["-t"] or (given["-l"] and given["-T"])):
-        raise OptionError("give -t TRAINING_FILE, or -l MODEL with -T TEST_FILE")
     changed = {flag.name for flag in GENERAL if given[flag.name] != flag.default}
     for first, second in _EXCLUSIVE:
         if {first, second} <= changed:
@@ -91,7 +97,7 @@ def folds_of(given: dict[str, Any]) -> int:
     return _DEFAULT_FOLDS if given["-x"] == -1 else int(given["-x"])
 
 
-def _output_format(given: dict[str, Any]) -> Scheme | None:
+def output_format(given: dict[str, Any]) -> Scheme | None:
     if given["-classifications"]:
         return parse_scheme(given["-classifications"], "output")
     if given["-p"]:

@@ -17,7 +17,7 @@ from arfftools.formats import overwrites
 from arfftools.recipes.loading import load_filter
 from arfftools.schemes.parsing import parse_command
 from arfftools.schemes.ranges import positions
-from arfftools.schemes.scheme import Flag, UnsupportedError, Use, WekaClass
+from arfftools.schemes.scheme import Flag, Scheme, UnsupportedError, Use, WekaClass
 from arfftools.support.errors import DataError, OptionError, blaming
 from arfftools.weka.capabilities import checked
 from arfftools.weka.chain import unfitted_steps
@@ -32,14 +32,23 @@ GENERAL = (
     Flag("-g", ""),
 )
 _DECIMALS = 4
+_USAGE = "give -t TRAINING_FILE, or -l MODEL with -T TEST_FILE"
+
+
+def parse_line(row: WekaClass, words: Sequence[str]) -> tuple[Scheme, dict[str, Any]]:
+    """`parse_command`, with every check that needs no file."""
+    scheme, given, _ = parse_command(row, words, GENERAL)
+    if given["-l"] and (given["-t"] or not given["-T"]):
+        raise OptionError(_USAGE)
+    for other in filter(given.get, ("-T", "-p") if given["-c"] else ()):
+        raise scheme.refusal(f"-c with {other}")
+    return scheme, given
 
 
 def run_clusterer(row: WekaClass, words: Sequence[str]) -> None:
-    scheme, given, _ = parse_command(row, words, GENERAL)
-    if bool(given["-t"]) == bool(given["-l"]) or not (given["-t"] or given["-T"]):
-        raise OptionError("give -t TRAINING_FILE, or -l MODEL with -T TEST_FILE")
-    for other in filter(given.get, ("-T", "-p") if given["-c"] else ()):
-        raise scheme.refusal(f"-c with {other}")
+    scheme, given = parse_line(row, words)
+    if not (given["-t"] or given["-l"]):
+        raise OptionError(_USAGE)
     if given["-d"]:
         overwrites.declare_output("-d", given["-d"])
     train, test = (

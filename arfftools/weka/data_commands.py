@@ -30,6 +30,7 @@ from arfftools.weka.writing import write_arff, write_csv, write_libsvm
 
 SAVING = (Flag("-i", "", Use.READ), Flag("-o", "", Use.READ))
 _TYPES = {"numeric": "Num", "nominal": "Nom", "string": "Str", "date": "Dat", "relational": "Rel"}
+_ACTIONS = ("append", "merge", "headers", "randomize")
 _INSTANCES_USAGE = "FILE; append, merge or headers with two files; or randomize SEED FILE"
 
 
@@ -70,13 +71,21 @@ def run_saver(row: WekaClass, words: Sequence[str]) -> None:
         write_arff(data, target, scheme["-decimal"], gap="")
 
 
+def instances_action(words: Sequence[str]) -> str:
+    """What weka.core.Instances is asked to do: "summary" for a file alone."""
+    if len(words) == 1 and words[0].lower() not in _ACTIONS:
+        return "summary"
+    if len(words) != 3 or words[0].lower() not in _ACTIONS:
+        raise OptionError(f"Instances takes {_INSTANCES_USAGE}")
+    return words[0].lower()
+
+
 def run_instances(words: Sequence[str]) -> None:
-    if len(words) == 1:
+    action = instances_action(words)
+    if action == "summary":
         print_text(_summary(read_data(words[0]).collect()) + "\n")
         return
-    if len(words) != 3 or words[0].lower() not in ("append", "merge", "headers", "randomize"):
-        raise OptionError(f"Instances takes {_INSTANCES_USAGE}")
-    action, second = words[0].lower(), read_data(words[2])
+    second = read_data(words[2])
     if action == "randomize":
         shuffled = Pipeline([f"shuffle --seed={quote(words[1])}"]).fit_transform(second)
         write_arff(shuffled, files.STANDARD, gap="")

@@ -15,15 +15,15 @@ from arfftools.meta.vote import Vote
 from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
 from arfftools.schemes.classifiers import vote_of
 from arfftools.schemes.inverse import combined, meta_words, schemes_for
-from arfftools.schemes.parsing import parse_command, parse_scheme
+from arfftools.schemes.parsing import parse_command
 from arfftools.schemes.ranges import HeaderNeededError, class_labels, known
 from arfftools.schemes.scheme import Scheme, UnsupportedError, WekaClass, join_words, unescaped
 from arfftools.schemes.table import find_class
-from arfftools.schemes.translation import in_turn, selection_filter, steps_of
+from arfftools.schemes.translation import in_turn, steps_of
 from arfftools.steps.base import recipe_text
 from arfftools.support.errors import shell_line, silenced
 from arfftools.weka import classifier_command, clusterer_command, filter_command, selection_command
-from arfftools.weka.data_commands import SAVING, loaded_file
+from arfftools.weka.data_commands import SAVING, instances_action, loaded_file
 from arfftools.weka.reading import read_data
 from arfftools.weka.run import find_command
 
@@ -104,7 +104,7 @@ def _class(position: str) -> Command:
 
 
 def _classifier(row: WekaClass, words: Sequence[str]) -> list[Command]:
-    scheme, given, _ = parse_command(row, words, classifier_command.GENERAL)
+    scheme, given, _ = classifier_command.parse_line(row, words)
     lists_rows = given["-p"] or given["-classifications"]
     if saved := given["-l"] or (scheme.name == "InputMappedClassifier" and scheme["-L"]):
         name = "predict" if lists_rows else "evaluate"
@@ -129,7 +129,7 @@ def _classifier(row: WekaClass, words: Sequence[str]) -> list[Command]:
 
 
 def _filter(row: WekaClass, words: Sequence[str]) -> list[Command]:
-    scheme, given, _ = parse_command(row, words, filter_command.GENERAL)
+    scheme, given = filter_command.parse_line(row, words)
     source = [given["-i"]] if given["-i"] else []
     first, second = (["-o", given[flag]] if given[flag] else [] for flag in ("-o", "-s"))
     if scheme.name == "AddClassification":
@@ -166,18 +166,17 @@ def _filter(row: WekaClass, words: Sequence[str]) -> list[Command]:
 
 
 def _evaluator(row: WekaClass, words: Sequence[str]) -> list[Command]:
-    evaluator, given, _ = parse_command(row, words, selection_command.GENERAL)
-    search = parse_scheme(given["-s"] or "Ranker", "search")
-    (step,) = _steps(selection_filter(evaluator, search), _data(given["-i"], given["-c"]))
+    scheme, given = selection_command.parse_line(row, words)
+    (step,) = _steps(scheme, _data(given["-i"], given["-c"]))
     name, *options = shlex.split(step)
-    if search.name == "Ranker" and "--threshold" not in options:
+    if scheme["-S"].name == "Ranker" and "--threshold" not in options:
         name, options = "rank", ["--top" if word == "--dim" else word for word in options]
         options += _pairs(folds=given["-x"], seed=given["-x"] and given["-n"])
     return [[name, given["-i"] or "FILE", *options, *_class(given["-c"])]]
 
 
 def _clusterer(row: WekaClass, words: Sequence[str]) -> list[Command]:
-    scheme, given, _ = parse_command(row, words, clusterer_command.GENERAL)
+    scheme, given = clusterer_command.parse_line(row, words)
     saved = given["-l"] or given["-d"] or (given["-T"] and "clusters.filter")
     name, *options = shlex.split(str(Pipeline(steps_of(scheme, None))))
     options += [*_class(given["-c"]), *_pairs(save=saved), *([] if given["-p"] else ["--summary"])]
@@ -211,12 +210,13 @@ def _saver(row: WekaClass, words: Sequence[str]) -> list[Command]:
 
 
 def _instances(row: WekaClass, words: Sequence[str]) -> list[Command]:
-    action, *rest = words or ["FILE"]
-    if action == "randomize" and len(rest) == 2:
+    words = words or ["FILE"]
+    action, rest = instances_action(words), words[1:]
+    if action == "randomize":
         return [["shuffle", rest[1], "--seed", rest[0]]]
-    if action == "headers":
-        return [["info", name] for name in rest]
-    return [[{"merge": "join"}.get(action, action), *rest] if rest else ["info", action]]
+    if action in ("summary", "headers"):
+        return [["info", name] for name in rest or words]
+    return [["join" if action == "merge" else action, *rest]]
 
 
 _EXPLAINERS = {

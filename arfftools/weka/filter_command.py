@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from arfftools.data.labels import is_regression
 from arfftools.data.stream import Stream, as_stream, with_schema
@@ -21,10 +22,16 @@ GENERAL = (
 )
 
 
-def run_filter(row: WekaClass, words: Sequence[str]) -> None:
+def parse_line(row: WekaClass, words: Sequence[str]) -> tuple[Scheme, dict[str, Any]]:
+    """`parse_command`, with every check that needs no file."""
     scheme, given, _ = parse_command(row, words, GENERAL)
     if given["-b"] != bool(given["-r"]) or (given["-s"] and not given["-b"]):
         raise OptionError("batch mode takes -b -i FIRST -o OUTPUT -r SECOND -s OUTPUT")
+    return scheme, given
+
+
+def run_filter(row: WekaClass, words: Sequence[str]) -> None:
+    scheme, given = parse_line(row, words)
     for flag in filter(given.get, ("-o", "-s")):
         overwrites.declare_output(flag, given[flag])
     first = read_data(given["-i"] or files.STANDARD, given["-c"])

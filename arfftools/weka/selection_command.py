@@ -18,7 +18,7 @@ from arfftools.filters.selection.rank import scorable_rows
 from arfftools.schemes.parsing import parse_command, parse_scheme
 from arfftools.schemes.ranges import range_text
 from arfftools.schemes.reductions import NO_THRESHOLD
-from arfftools.schemes.scheme import Flag, Use, WekaClass
+from arfftools.schemes.scheme import Flag, Scheme, Use, WekaClass
 from arfftools.schemes.translation import selection_filter
 from arfftools.support.errors import OptionError, blaming
 from arfftools.weka.chain import Link
@@ -40,13 +40,21 @@ _TITLES = {
 }
 
 
-def run_evaluator(row: WekaClass, words: Sequence[str]) -> None:
+def parse_line(row: WekaClass, words: Sequence[str]) -> tuple[Scheme, dict[str, Any]]:
+    """The line as an AttributeSelection filter, and its general options. No file is read."""
     evaluator, given, _ = parse_command(row, words, GENERAL)
+    search = parse_scheme(given["-s"] or "Ranker", "search")
+    if given["-x"] and search.name != "Ranker":
+        raise evaluator.refusal(f"-x with {search.name}")
+    return selection_filter(evaluator, search), given
+
+
+def run_evaluator(row: WekaClass, words: Sequence[str]) -> None:
+    scheme, given = parse_line(row, words)
     if not given["-i"]:
         raise OptionError("give the data with -i")
-    search = parse_scheme(given["-s"] or "Ranker", "search")
     data = read_data(given["-i"], given["-c"]).collect()
-    link = Link(selection_filter(evaluator, search))
+    link = Link(scheme)
     with blaming(given["-i"]):
         link.fit_transform(as_stream(data))
         text = selection_text(link, data)
@@ -85,8 +93,6 @@ def with_reduced_name(reduced: Schema, given: Schema) -> Schema:
 
 
 def _folds_text(link: Link, data: Dataset, folds: int, seed: int) -> str:
-    if link.scheme["-S"].name != "Ranker":
-        raise link.scheme["-E"].refusal("-x with BestFirst")
     step: Any = link.steps[0]
     width = _index_width(data.schema)
     title = f"Attribute selection {folds} fold cross-validation (stratified), seed: {seed}"

@@ -186,3 +186,22 @@ def test_a_vote_of_meta_classifiers_is_saved_and_explained_as_its_recipe(weka, f
         assert recipe.startswith("{{j48 --min-leaf 3,j48 --min-leaf 5} | vote,j48 | decide")
         scores = arfftools.evaluate(arfftools.read(path), recipes=recipe, folds=3)
         assert scores.results[0].correct == wanted
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Instances foo a b",
+        "Instances append",
+        "Remove -R 1 -b -i w.arff",
+        "CfsSubsetEval -s BestFirst -i w.arff -x 3",
+        "J48 -t w.arff -x 3 -no-cv",
+        "RandomForest -print -t w.arff",
+        "EM -t w.arff -T w.arff -c last",
+    ],
+)
+def test_a_line_that_cannot_run_is_not_explained(line):
+    with pytest.raises(arfftools.OptionError) as running:
+        run(line.split())
+    with pytest.raises(arfftools.OptionError, match=re.escape(str(running.value))):
+        command_for(line.split())
