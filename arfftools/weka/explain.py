@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from arfftools.data.dataset import Dataset
 from arfftools.data.texts import format_exactly
@@ -26,6 +26,7 @@ from arfftools.weka import classifier_command, clusterer_command, filter_command
 from arfftools.weka.data_commands import SAVING, instances_action, loaded_file
 from arfftools.weka.reading import read_data
 from arfftools.weka.run import find_command
+from arfftools.weka.writing import DECIMALS
 
 Command = list[str]
 
@@ -103,14 +104,63 @@ def _class(position: str) -> Command:
     return [] if position == "last" else ["--class", position or "none"]
 
 
+def _refuse(scheme: Scheme, what: str) -> NoReturn:
+    raise scheme.refusal(f"{what}, outside `arfftools weka`,")
+
+
+def _refuse_changed(scheme: Scheme, *names: str) -> None:
+    """Refuse any of these options of the class that is not at its default."""
+    for flag in scheme.row.flags:
+        if flag.name in names and scheme[flag.name] != flag.default:
+            _refuse(scheme, flag.name)
+
+
+def _decimals(count: int) -> Command:
+    """Weka's default is left out, since we write exactly."""
+    return [] if count == DECIMALS else ["--decimals", str(count)]
+
+
+def _shown(scheme: Scheme, given: dict[str, Any]) -> Command:
+    """The options of `evaluate` for what the line prints or writes."""
+    if given["-g"]:
+        return ["--tree-dot", "tree.dot"]
+    if output := classifier_command.output_format(given):
+        if output["-p"] not in ("", "0"):
+            _refuse(scheme, "-p with attributes")
+        target = output["-file"] or "predictions.csv"
+        return ["--predictions", target, *["--probabilities"] * output["-distribution"]]
+    if given["-k"]:
+        _refuse(scheme, "-k")
+    shown = ["--details", *([] if given["-o"] else ["--show-model"])]
+    if given["-threshold-file"]:
+        picture = f"{os.path.splitext(given['-threshold-file'])[0]}.png"
+        shown += _pairs(roc=picture, positive=given["-threshold-label"])
+    return shown
+
+
+def _with_saved(saved: str, scheme: Scheme, given: dict[str, Any]) -> Command:
+    if given["-d"]:
+        _refuse(scheme, "-d with a saved model")
+    common, output = (
+        [given["-T"] or "FILE", "--model", saved],
+        classifier_command.output_format(given),
+    )
+    if given["-g"] or not output:
+        return ["evaluate", *common, *_shown(scheme, given)]
+    common += [] if output["-p"] in ("", "0") else ["--all-columns"]
+    common += ["--probabilities"] * output["-distribution"]
+    return ["predict", *common, *_pairs(output=output["-file"])]
+
+
 def _classifier(row: WekaClass, words: Sequence[str]) -> list[Command]:
     scheme, given, _ = classifier_command.parse_line(row, words)
-    lists_rows = given["-p"] or given["-classifications"]
-    if saved := given["-l"] or (scheme.name == "InputMappedClassifier" and scheme["-L"]):
-        name = "predict" if lists_rows else "evaluate"
-        return [[name, given["-T"] or "FILE", "--model", saved]]
+    is_mapped = scheme.name == "InputMappedClassifier"
+    if is_mapped:
+        _refuse_changed(scheme, "-I", "-trim")
+    if saved := given["-l"] or (is_mapped and scheme["-L"]):
+        return [_with_saved(saved, scheme, given)]
     if given["-preserve-order"]:
-        raise scheme.refusal("-preserve-order, outside `arfftools weka`,")
+        _refuse(scheme, "-preserve-order")
     source, data = given["-t"] or "FILE", _data(given["-t"], given["-c"])
     target = data.schema.class_attribute if data is not None else None
     common = [source, *_class(given["-c"]), "--recipe", " | ".join(_steps(scheme, data))]
@@ -121,34 +171,36 @@ def _classifier(row: WekaClass, words: Sequence[str]) -> list[Command]:
         folds = not given["-split-percentage"] and classifier_command.folds_of(given)
         split = _pairs(split=given["-split-percentage"], folds=folds)
         split += [] if given["-s"] == 1 else ["--seed", str(given["-s"])]
-    shown = ["--details", *([] if given["-o"] else ["--show-model"])]
-    if given["-g"] or lists_rows:
-        shown = ["--tree-dot", "tree.dot"] if given["-g"] else ["--predictions", "predictions.csv"]
     saving = [["train", *common, "-o", given["-d"]]] if given["-d"] else []
-    return [["evaluate", *common, *split, *shown], *saving]
+    return [["evaluate", *common, *split, *_shown(scheme, given)], *saving]
 
 
 def _filter(row: WekaClass, words: Sequence[str]) -> list[Command]:
     scheme, given = filter_command.parse_line(row, words)
     source = [given["-i"]] if given["-i"] else []
-    first, second = (["-o", given[flag]] if given[flag] else [] for flag in ("-o", "-s"))
+    decimals = _decimals(given["-decimal"])
+    first, second = ([*decimals, *["-o", given[flag]] * bool(given[flag])] for flag in ("-o", "-s"))
+    batches = [(source, first), ([given["-r"]], second)][: 1 + given["-b"]]
     if scheme.name == "AddClassification":
         if not scheme["-serialized"]:
-            raise scheme.refusal("without -serialized, outside `arfftools weka`,")
-        return [["predict", *source, "--model", scheme["-serialized"], "--all-columns", *first]]
+            _refuse(scheme, "without -serialized")
+        _refuse_changed(scheme, "-error", "-remove-old-class")
+        options = ["--model", scheme["-serialized"], "--all-columns"]
+        options += ["--probabilities"] * scheme["-distribution"]
+        return [["predict", *name, *options, *out] for name, out in batches]
     if scheme.name.endswith("RemoveFolds"):
         options = _pairs(folds=scheme["-N"], fold=scheme["-F"], seed=scheme["-S"])
         options += [] if scheme["-S"] else ["--no-shuffle"]
         options += ["--no-stratify"] if scheme.name == "RemoveFolds" else []
         target = ["--train-out" if scheme["-V"] else "--test-out", given["-o"] or files.STANDARD]
-        return [["split", *source, *_class(given["-c"]), *options, *target]]
+        unchanged = [["convert", *name, *out] for name, out in batches[1:]]
+        return [["split", *source, *_class(given["-c"]), *options, *decimals, *target], *unchanged]
     position = given["-c"] or ("last" if scheme.name == "AttributeSelection" else "")
     position = "" if scheme.values.get("-unset-class-temporarily") else position
     steps = _steps(scheme, _data(given["-i"], position))
     if not steps:
         form = {"NonSparseToSparse": ["--sparse"], "SparseToNonSparse": ["--dense"]}
-        pairs = [(source, first), ([given["-r"]], second)][: 1 + given["-b"]]
-        return [["convert", *name, *form.get(scheme.name, []), *out] for name, out in pairs]
+        return [["convert", *name, *form.get(scheme.name, []), *out] for name, out in batches]
     command = shlex.split(steps[0]) if len(steps) == 1 else ["run", "--recipe", " | ".join(steps)]
     command = [command[0], *source, *command[1:], *_class(position), *first]
     if not given["-b"]:
@@ -171,7 +223,9 @@ def _evaluator(row: WekaClass, words: Sequence[str]) -> list[Command]:
     name, *options = shlex.split(step)
     if scheme["-S"].name == "Ranker" and "--threshold" not in options:
         name, options = "rank", ["--top" if word == "--dim" else word for word in options]
-        options += _pairs(folds=given["-x"], seed=given["-x"] and given["-n"])
+        options += _pairs(folds=given["-x"], seed=given["-x"] and str(given["-n"]))
+    elif given["-x"]:
+        _refuse(scheme["-E"], "-x with Ranker's -T")
     return [[name, given["-i"] or "FILE", *options, *_class(given["-c"])]]
 
 
@@ -186,10 +240,13 @@ def _clusterer(row: WekaClass, words: Sequence[str]) -> list[Command]:
 
 def _loader(row: WekaClass, words: Sequence[str]) -> list[Command]:
     if row.short_name == "TextDirectoryLoader":
-        return [["convert", parse_command(row, words, ())[0]["-dir"]]]
+        scheme = parse_command(row, words, ())[0]
+        _refuse_changed(scheme, "-F")
+        encoding = scheme["-charset"] != "utf-8" and scheme["-charset"]
+        return [["convert", scheme["-dir"], *_pairs(encoding=encoding)]]
     source, options = loaded_file(row, words)
-    values = parse_command(row, options, ())[0].values
-    if not values:
+    scheme = parse_command(row, options, ())[0]
+    if not (values := scheme.values):
         return [["convert", source]]
     nominal = [values["-N"], *(declared.partition(":")[0] for declared in values["-L"])]
     options = _pairs(
@@ -198,13 +255,23 @@ def _loader(row: WekaClass, words: Sequence[str]) -> list[Command]:
     options += _pairs(**{"date-format": values["-D"] and values["-format"]})
     options += _pairs(missing=values["-M"] != "?" and values["-M"])
     options += _pairs(delimiter=values["-F"] != "," and unescaped(values["-F"]))
+    if len(values["-E"]) == 1:
+        options += ["--quote", values["-E"]]
+    else:
+        _refuse_changed(scheme, "-E")
     return [["convert", source, "--no-header" if values["-H"] else "--header", *options]]
 
 
 def _saver(row: WekaClass, words: Sequence[str]) -> list[Command]:
     scheme, given, _ = parse_command(row, words, SAVING)
     format = row.short_name.removesuffix("Saver").lower()
-    output = ["-o", given["-o"]] if given["-o"] else []
+    if unescaped(scheme.values.get("-F", "")) == "\t":
+        format = "tsv"
+    else:
+        _refuse_changed(scheme, "-F")
+    _refuse_changed(scheme, "-M", "-N")
+    output = _decimals(scheme.values.get("-decimal", DECIMALS))
+    output += ["-o", given["-o"]] if given["-o"] else []
     position = _class(scheme.values.get("-c", "last"))
     return [["convert", given["-i"] or "FILE", *position, "--to", format, *output]]
 

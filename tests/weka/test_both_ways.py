@@ -205,3 +205,39 @@ def test_a_line_that_cannot_run_is_not_explained(line):
         run(line.split())
     with pytest.raises(arfftools.OptionError, match=re.escape(str(running.value))):
         command_for(line.split())
+
+
+@pytest.mark.parametrize(
+    ("line", "ending"),
+    [
+        (r"CSVSaver -i w.arff -F \t -decimal 2", "--to tsv --decimals 2"),
+        ("Normalize -i w.arff -decimal 0", "--decimals 0"),
+        ("RemoveFolds -b -i w.arff -o a -r new.arff -s b", "arfftools convert new.arff -o b"),
+        ("CSVLoader w.csv -E |", "--quote '|'"),
+        ("TextDirectoryLoader -dir d -charset latin1", "d --encoding latin1"),
+        ("J48 -l m -T w.arff -g", "--model m --tree-dot tree.dot"),
+        ("J48 -l m -T w.arff -p 1 -distribution", "--model m --all-columns --probabilities"),
+        ("J48 -t w.arff -p 0 -distribution", "--predictions predictions.csv --probabilities"),
+        ("J48 -t w.arff -threshold-file t.csv -threshold-label y", "--roc t.png --positive y"),
+    ],
+)
+def test_an_option_is_explained_by_its_counterpart(line, ending):
+    assert command_for(line.split()).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "CSVSaver -F ;",
+        "CSVSaver -N",
+        "CSVSaver -M NA",
+        "J48 -k",
+        "J48 -p 1",
+        "TextDirectoryLoader -F",
+        "AddClassification -error -serialized m",
+        "InfoGainAttributeEval -x 3 -s 'Ranker -T 0.1'",
+    ],
+)
+def test_an_option_without_a_counterpart_is_refused(line):
+    with pytest.raises(UnsupportedError, match=" ".join(line.split()[:2]) + ".*, outside"):
+        command_for(shlex.split(line))
