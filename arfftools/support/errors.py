@@ -12,6 +12,9 @@ from contextvars import ContextVar
 _LOG = logging.getLogger("arfftools")
 _LONGEST_QUOTE = 60
 _LOWEST_LEVEL = ContextVar("lowest_level", default=logging.INFO)
+_ADVISES_OPTIONS = ContextVar("advises_options", default=True)
+# A clause after the first that names an option, but no command to give it to.
+_OPTION_ADVICE = re.compile(r"; (?![^;]*arfftools )[^;]*--[a-z][^;]*")
 
 
 class ArffToolsError(ValueError):
@@ -44,6 +47,8 @@ def warn(message: str, when_repeated: str | None = None) -> None:
     """In work that is repeated, `when_repeated` stands in for a message with varying counts."""
     if when_repeated and _LOWEST_LEVEL.get() > logging.INFO:
         message = when_repeated
+    if not _ADVISES_OPTIONS.get():
+        message = _OPTION_ADVICE.sub("", message)
     if _LOWEST_LEVEL.get() <= logging.WARNING:
         warnings.warn(message, DataWarning, stacklevel=2)
 
@@ -63,6 +68,16 @@ def silenced(*, keep_warnings: bool = False) -> Iterator[None]:
         yield
     finally:
         _LOWEST_LEVEL.reset(token)
+
+
+@contextmanager
+def without_option_advice() -> Iterator[None]:
+    """Keep warnings from advising our options, under a command line that does not take them."""
+    token = _ADVISES_OPTIONS.set(False)
+    try:
+        yield
+    finally:
+        _ADVISES_OPTIONS.reset(token)
 
 
 @contextmanager

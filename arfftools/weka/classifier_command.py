@@ -15,11 +15,12 @@ from arfftools.data.schema import Attribute, Schema
 from arfftools.data.texts import format_as_weka
 from arfftools.evaluation.evaluate import evaluate
 from arfftools.evaluation.results import Evaluation
-from arfftools.evaluation.splits import Splitter
+from arfftools.evaluation.splits import Splitter, training_percent
 from arfftools.formats import overwrites
 from arfftools.schemes.parsing import parse_command, parse_scheme, require_printable
 from arfftools.schemes.scheme import Flag, Scheme, Use, WekaClass
 from arfftools.steps.classifier import prior_of
+from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, OptionError, blaming, silenced
 from arfftools.weka import mapping
 from arfftools.weka.models import Model, SchemeClassifier, fit_model, load_saved
@@ -56,6 +57,9 @@ def parse_line(row: WekaClass, words: Sequence[str]) -> tuple[Scheme, dict[str, 
     """`parse_command`, with every check that needs no file."""
     scheme, given, own = parse_command(row, words, GENERAL)
     _check_together(scheme, given, own)
+    whole_number(folds_of(given), "-x", least=2)
+    if given["-split-percentage"]:
+        training_percent(given["-split-percentage"], "-split-percentage")
     if given["-d"].lower().endswith(".xml"):
         raise scheme.refusal("-d with an .xml file")
     if not (given["-o"] or given["-g"] or output_format(given)):

@@ -9,6 +9,7 @@ from arfftools.data.stream import Stream, as_stream, with_schema
 from arfftools.formats import files, overwrites
 from arfftools.schemes.parsing import parse_command
 from arfftools.schemes.scheme import Flag, Scheme, Use, WekaClass
+from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError
 from arfftools.weka.capabilities import require_no_resampling
 from arfftools.weka.chain import links_of, relation_suffix
@@ -27,6 +28,9 @@ def parse_line(row: WekaClass, words: Sequence[str]) -> tuple[Scheme, dict[str, 
     scheme, given, _ = parse_command(row, words, GENERAL)
     if given["-b"] != bool(given["-r"]) or (given["-s"] and not given["-b"]):
         raise OptionError("batch mode takes -b -i FIRST -o OUTPUT -r SECOND -s OUTPUT")
+    if scheme.name.endswith("RemoveFolds"):
+        whole_number(scheme["-N"], "-N", least=2)
+        whole_number(scheme["-F"], "-F", most=scheme["-N"])
     return scheme, given
 
 

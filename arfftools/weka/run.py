@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from arfftools.formats import overwrites
 from arfftools.schemes.scheme import UnsupportedError, WekaClass
 from arfftools.schemes.table import find_class
-from arfftools.support.errors import OptionError, silenced
+from arfftools.support.errors import OptionError, silenced, without_option_advice
 
 # By family. Each is imported only when it runs.
 _COMMANDS = {
@@ -34,7 +34,7 @@ def run(words: Sequence[str]) -> None:
         print_text(class_help(row))
         return
     # Our notes speak of options that Weka's lines do not have.
-    with silenced(keep_warnings=True), overwrites.guarding():
+    with silenced(keep_warnings=True), without_option_advice(), overwrites.guarding():
         if row.short_name == "Instances":
             from arfftools.weka.data_commands import run_instances
 

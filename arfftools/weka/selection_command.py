@@ -20,6 +20,7 @@ from arfftools.schemes.ranges import range_text
 from arfftools.schemes.reductions import NO_THRESHOLD
 from arfftools.schemes.scheme import Flag, Scheme, Use, WekaClass
 from arfftools.schemes.translation import selection_filter
+from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError, blaming
 from arfftools.weka.chain import Link
 from arfftools.weka.reading import read_data
@@ -44,6 +45,8 @@ def parse_line(row: WekaClass, words: Sequence[str]) -> tuple[Scheme, dict[str, 
     """The line as an AttributeSelection filter, and its general options. No file is read."""
     evaluator, given, _ = parse_command(row, words, GENERAL)
     search = parse_scheme(given["-s"] or "Ranker", "search")
+    if given["-x"]:
+        whole_number(given["-x"], "-x", least=2)
     if given["-x"] and search.name != "Ranker":
         raise evaluator.refusal(f"-x with {search.name}")
     return selection_filter(evaluator, search), given
