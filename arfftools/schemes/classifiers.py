@@ -311,5 +311,6 @@ CLASSES = (
         _base("rules.ZeroR"),
         *_COMMON,
         instead="Every model matches new data by name",
+        fits_a_recipe=lambda scheme: not scheme["-L"],
     ),
 )

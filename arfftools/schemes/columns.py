@@ -249,5 +249,6 @@ CLASSES = (
             is_listed=lambda scheme: not scheme["-serialized"],
         ),
         instead="`predict --all-columns`",
+        fits_a_recipe=lambda scheme: False,
     ),
 )

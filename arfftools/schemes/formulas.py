@@ -255,6 +255,7 @@ CLASSES = (
         Flag("-N", "ID", Use.READ),
         steps=_add_id,
         instead="`derive ID=row`",
+        takes_second_batch=False,
     ),
     filter_row(
         "attribute.NumericToBinary",

@@ -161,6 +161,7 @@ CLASSES = (
         "",
         Flag("-C", "last", Use.READ),
         instead="`--class`",
+        fits_a_recipe=lambda scheme: False,
     ),
     filter_row("instance.NonSparseToSparse", "", instead="`convert --sparse`"),
     filter_row("instance.SparseToNonSparse", "", instead="`convert --dense`"),

@@ -78,6 +78,10 @@ class WekaClass:
     takes_weights: bool = True
     # Whether a row filter also drops test rows, which no step of ours does.
     drops_test_rows: Callable[["Scheme"], bool] = lambda scheme: False
+    # Whether steps can stand for it among others, as in a recipe.
+    fits_a_recipe: Callable[["Scheme"], bool] = lambda scheme: True
+    # If not, what Weka's filter does with later rows is not what our fitted step does.
+    takes_second_batch: bool = True
 
     @property
     def full_name(self) -> str:
@@ -140,6 +144,10 @@ class Scheme:
 
     def refusal(self, what: str, hint: str = "") -> UnsupportedError:
         return UnsupportedError(f"{self.name} {what} is not supported" + (hint and f"; {hint}"))
+
+    def require_class(self, schema: Schema) -> None:
+        if schema.class_index is None:
+            raise self.refusal("without a class", "name one with -c")
 
 
 def whole_part(name: str, default: float, becomes: str) -> Flag:

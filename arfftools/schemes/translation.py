@@ -32,9 +32,7 @@ def in_turn(scheme: Scheme) -> list[Scheme]:
     """The filters and the classifier that a scheme holds, in the order of a recipe."""
     if scheme.name == "MultiFilter":
         return [each for member in scheme["-F"] for each in in_turn(member)]
-    if scheme.name in ("AddClassification", "ClassAssigner") or (
-        scheme.name == "InputMappedClassifier" and scheme["-L"]
-    ):
+    if not scheme.row.fits_a_recipe(scheme):
         raise scheme.refusal("in a recipe")
     base = next((scheme[flag.name] for flag in scheme.row.flags if flag.is_base), None)
     if scheme.name == "NaiveBayes" and scheme["-D"]:

@@ -17,8 +17,7 @@ from arfftools.weka.reading import require_same_header
 
 def classified(scheme: Scheme, batches: list[Stream]) -> list[Stream]:
     """Each batch with the new columns. The model is loaded, or trained on the first batch."""
-    if batches[0].schema.class_index is None:
-        raise scheme.refusal("without a class", "name one with -c")
+    scheme.require_class(batches[0].schema)
     tables = [batch.collect() for batch in batches]
     if scheme["-serialized"]:
         model = load_saved(scheme["-serialized"])

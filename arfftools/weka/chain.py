@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,14 +24,21 @@ from arfftools.support.errors import OptionError
 from arfftools.weka.capabilities import checked
 from arfftools.weka.headers import FINISHING_STEPS
 
-# Any other filter's rows come out as they went in.
-_GIVES_SPARSE_ROWS = {
-    "NonSparseToSparse": True,
-    "StringToWordVector": True,
-    "SparseToNonSparse": False,
-    "RandomProjection": False,
-    "MergeInfrequentNominalValues": False,
-}
+
+@dataclass(frozen=True)
+class _Quirks:
+    """What one of Weka's filters does that its steps do not. `_QUIRKS` has the rows."""
+
+    # Whether its rows come out sparse, given whether any step ran. None: as they went in.
+    gives_sparse: Callable[[bool], bool | None] = lambda has_steps: None
+    # What its inner workings add to the relation's name, ahead of its own name.
+    added_to_relation: Callable[[Scheme, Schema], str] = lambda scheme, schema: ""
+    # Its options as it rewrites them once it has seen the header.
+    resolved: Callable[[Scheme, Schema], Scheme] = lambda scheme, schema: scheme
+    # The option that names the output's class.
+    class_flag: str = ""
+    # Gives back a block of the output, or refuses it.
+    check: Callable[[Scheme, Dataset], Dataset] | None = None
 
 
 @dataclass
@@ -41,19 +49,23 @@ class Link:
     steps: list[Filter] = field(default_factory=list)
     relation: str = ""
 
+    @property
+    def _quirks(self) -> _Quirks:
+        return _QUIRKS.get(self.scheme.name, _Quirks())
+
     def fit_transform(self, stream: Stream) -> Stream:
         """Fit on the first batch, and give its output."""
-        is_supervised = ".supervised." in self.scheme.row.name
-        if is_supervised and stream.schema.class_index is None:
-            raise self.scheme.refusal("without a class", "name one with -c")
-        self.relation = stream.schema.relation + _added_to_relation(self.scheme, stream.schema)
-        self.scheme = _resolved(self.scheme, stream.schema)
+        if ".supervised." in self.scheme.row.name:
+            self.scheme.require_class(stream.schema)
+        added = self._quirks.added_to_relation(self.scheme, stream.schema)
+        self.relation = stream.schema.relation + added
+        self.scheme = self._quirks.resolved(self.scheme, stream.schema)
         self.relation += relation_suffix(self.scheme)
         return self._through(stream, self._fit_steps)
 
     def transform(self, stream: Stream) -> Stream:
         """The output for a later batch."""
-        if self.scheme.name == "AddID":
+        if not self.scheme.row.takes_second_batch:
             raise self.scheme.refusal("on a second batch")
 
         def apply(stream: Stream) -> Stream:
@@ -90,25 +102,15 @@ class Link:
         else:
             stream = run(stream)
             index = stream.schema.class_index
-        if self.scheme.name == "ClassAssigner":
-            index = position(self.scheme["-C"], len(stream.schema.attributes))
-        if self.scheme.name == "AddExpression":
-            stream = map_blocks(stream, stream.schema, self._with_finite_results)
+        if self._quirks.class_flag:
+            index = position(self.scheme[self._quirks.class_flag], len(stream.schema.attributes))
+        if self._quirks.check:
+            stream = map_blocks(stream, stream.schema, partial(self._quirks.check, self.scheme))
         schema = replace(stream.schema, relation=self.relation, class_index=index)
         stream = with_schema(stream, schema)
-        if self.steps or self.scheme.name != "StringToWordVector":  # which may find no text
-            is_sparse = _GIVES_SPARSE_ROWS.get(self.scheme.name, is_sparse)
+        if (own := self._quirks.gives_sparse(bool(self.steps))) is not None:
+            is_sparse = own
         return stream.to_sparse() if is_sparse else stream.to_dense()
-
-    def _with_finite_results(self, block: Dataset) -> Dataset:
-        """`derive` makes a gap of what Weka would write as Infinity."""
-        read = [int(number) - 1 for number in re.findall(r"\b[aA]([0-9]+)", self.scheme["-E"])]
-        *inputs, result = (
-            np.isnan(matrix.column(block.values, c)) for c in [*read, block.values.shape[1] - 1]
-        )
-        if (result & ~np.any(inputs, axis=0)).any():
-            raise self.scheme.refusal("with an infinite or undefined result")
-        return block
 
 
 def unfitted_steps(scheme: Scheme, schema: Schema | None) -> list[Any]:
@@ -135,27 +137,49 @@ def relation_suffix(scheme: Scheme) -> str:
     return f"-{scheme.row.full_name}" + "".join(word.strip() for word in scheme.words())
 
 
-def _resolved(scheme: Scheme, schema: Schema) -> Scheme:
-    """StringToWordVector rewrites its range to the string attributes in it."""
-    if scheme.name != "StringToWordVector":
-        return scheme
+def _with_finite_results(scheme: Scheme, block: Dataset) -> Dataset:
+    """`derive` makes a gap of what Weka would write as Infinity."""
+    read = [int(number) - 1 for number in re.findall(r"\b[aA]([0-9]+)", scheme["-E"])]
+    *inputs, result = (
+        np.isnan(matrix.column(block.values, c)) for c in [*read, block.values.shape[1] - 1]
+    )
+    if (result & ~np.any(inputs, axis=0)).any():
+        raise scheme.refusal("with an infinite or undefined result")
+    return block
+
+
+def _with_strings_listed(scheme: Scheme, schema: Schema) -> Scheme:
+    """Rewrite the range to the string attributes in it."""
     texts = [c for c in chosen(scheme, schema) if schema.attributes[c].kind == "string"]
     listed = ",".join(str(column + 1) for column in texts)
     return scheme.with_values({"-R": listed, "-V": False}) if texts else scheme
 
 
-def _added_to_relation(scheme: Scheme, schema: Schema) -> str:
-    """What the filter's inner workings add to the relation's name, ahead of its own name."""
-    if scheme.name == "PrincipalComponents":
-        return "_principal components"
-    inner = []
-    if scheme.name == "RemoveByName":
-        kept = kept_by_name(scheme, schema)
-        listed = kept if scheme["-V"] else sorted(set(range(len(schema.names))) - set(kept))
-        inner.append(f'Remove {"-V" * scheme["-V"]} -R "{range_text(listed)}"')
-    if scheme.name == "RandomProjection":
-        inner += ["ReplaceMissingValues"] if scheme["-M"] else []
-        if len(columns_of(schema, "nominal")):
-            package = "unsupervised" if schema.class_index is None else "supervised"
-            inner.append(f"{package}.attribute.NominalToBinary")
+def _inner_remove(scheme: Scheme, schema: Schema) -> str:
+    kept = kept_by_name(scheme, schema)
+    listed = kept if scheme["-V"] else sorted(set(range(len(schema.names))) - set(kept))
+    return relation_suffix(parse_scheme(f'Remove {"-V" * scheme["-V"]} -R "{range_text(listed)}"'))
+
+
+def _inner_preparation(scheme: Scheme, schema: Schema) -> str:
+    inner = ["ReplaceMissingValues"] if scheme["-M"] else []
+    if len(columns_of(schema, "nominal")):
+        package = "unsupervised" if schema.class_index is None else "supervised"
+        inner.append(f"{package}.attribute.NominalToBinary")
     return "".join(relation_suffix(parse_scheme(text)) for text in inner)
+
+
+_QUIRKS = {
+    "AddExpression": _Quirks(check=_with_finite_results),
+    "ClassAssigner": _Quirks(class_flag="-C"),
+    "MergeInfrequentNominalValues": _Quirks(gives_sparse=lambda _: False),
+    "NonSparseToSparse": _Quirks(gives_sparse=lambda _: True),
+    "PrincipalComponents": _Quirks(added_to_relation=lambda *_: "_principal components"),
+    "RandomProjection": _Quirks(gives_sparse=lambda _: False, added_to_relation=_inner_preparation),
+    "RemoveByName": _Quirks(added_to_relation=_inner_remove),
+    "SparseToNonSparse": _Quirks(gives_sparse=lambda _: False),
+    # It has no step if it finds no text.
+    "StringToWordVector": _Quirks(
+        gives_sparse=lambda has_steps: has_steps or None, resolved=_with_strings_listed
+    ),
+}

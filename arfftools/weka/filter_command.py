@@ -68,8 +68,8 @@ def _fold(scheme: Scheme, stream: Stream) -> Stream:
     from arfftools.evaluation.splits import split
 
     data, is_stratified = stream.collect(), scheme.name != "RemoveFolds"
-    if is_stratified and data.schema.class_index is None:
-        raise scheme.refusal("without a class", "name one with -c")
+    if is_stratified:
+        scheme.require_class(data.schema)
     is_stratified &= not is_regression(data)
     others, fold = split(
         data if is_stratified else data.with_class(None),

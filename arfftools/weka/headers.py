@@ -6,36 +6,35 @@ from typing import Any
 import numpy as np
 
 from arfftools.data.features import Features
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Kind, Schema
 from arfftools.data.texts import format_aligned, format_as_weka
 from arfftools.recipes.parser import parse_steps
-from arfftools.recipes.table import step_class
 from arfftools.schemes.ranges import our_list
 from arfftools.schemes.scheme import Scheme
 from arfftools.steps.base import Step
 
 
-def _relabelled(step: Any, given: Schema, label: Callable[[str], str]) -> list[Step]:
-    """Changes the labels of the numeric columns that the fitted step made nominal."""
+def _relabelled(step: Any, given: Schema, label: Callable[[str], str], *kinds: Kind) -> list[Step]:
+    """Changes the labels of the columns of these kinds that the fitted step made nominal."""
+    from arfftools.filters.columns.relabel import Relabel
+
     output = step.output_schema_
     columns = [
         column
         for column, (old, new) in enumerate(zip(given.attributes, output.attributes, strict=True))
-        if old.kind == "numeric" != new.kind or (old.kind == "date" and step.name != "nominal")
-        if new.kind == "nominal"
+        if old.kind in kinds and new.kind == "nominal"
     ]
     labels = {old: label(old) for column in columns for old in output.attributes[column].labels}
     changed = {old: new for old, new in labels.items() if old != new}
-    relabel: Any = step_class("relabel")
-    return [relabel(changed, our_list(columns, output))] if changed else []
+    return [Relabel(changed, our_list(columns, output))] if changed else []
 
 
 def _quoted_bins(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
-    return _relabelled(step, given, lambda label: f"'{label}'")
+    return _relabelled(step, given, lambda label: f"'{label}'", "numeric", "date")
 
 
 def _six_decimals(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
-    return _relabelled(step, given, lambda label: format_as_weka(float(label)))
+    return _relabelled(step, given, lambda label: format_as_weka(float(label)), "numeric")
 
 
 def _words_last(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
@@ -52,6 +51,8 @@ def _words_last(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
 
 def _formulas(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
     """Each component is named by its heaviest loadings, and -M cuts their number."""
+    from arfftools.filters.columns.rename import Rename
+
     features, names = Features(given).names, {}
     is_used = np.abs(step.components_).max(axis=0) > 0
     for old, axis in zip(step.output_schema_.names, step.components_, strict=False):
@@ -61,18 +62,18 @@ def _formulas(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
             "+" * int(axis[f] >= 0) + format_aligned(axis[f], 5, 3) + features[f] for f in shown
         )
         names[old] = "".join(terms).removeprefix("+") + "..." * (len(shown) < len(order))
-    rename: Any = step_class("rename")
-    steps = [rename(names)]
+    steps: list[Step] = [Rename(names)]
     if 0 < scheme["-M"] < len(names):
         steps += parse_steps(f"remove --attributes {scheme['-M'] + 1}-{len(names)}")
     return steps
 
 
 def _merged_names(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
+    from arfftools.filters.columns.rename import Rename
+
     pairs = zip(given.attributes, step.output_schema_.attributes, strict=True)
     names = {old.name: f"{old.name}_merged_infrequent_values" for old, new in pairs if old != new}
-    rename: Any = step_class("rename")
-    return [rename(names)] if names else []
+    return [Rename(names)] if names else []
 
 
 # Each is given the scheme, its last fitted step, and the filter's input.

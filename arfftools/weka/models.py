@@ -184,7 +184,7 @@ def _fit_filtered(scheme: Scheme, data: Dataset) -> Model:
         require_no_resampling(scheme, link.scheme, data)
         if link.scheme.values.get("-unset-class-temporarily"):
             raise scheme.refusal("with a filter's -unset-class-temporarily")
-        if link.scheme.name in ("AddClassification", "AddID", "ClassAssigner"):
+        if not (link.scheme.row.fits_a_recipe(link.scheme) and link.scheme.row.takes_second_batch):
             raise scheme.refusal(f"with {link.scheme.name}")
         data = link.fit_transform(as_stream(data)).collect()
     require_no_resampling(scheme, base, data)
