@@ -1,17 +1,19 @@
 """What is to be scored: classifiers and recipes, each made a whole Pipeline with a label."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from arfftools.classifiers.j48.model import J48
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import is_regression
 from arfftools.data.schema import repeated
 from arfftools.recipes.braces import split_outside
 from arfftools.recipes.pipeline import Pipeline, classifier_of, plain_recipes, with_class_for
-from arfftools.steps.base import Step, held_by, recipe_text
-from arfftools.support.errors import OptionError, quoted, shell_line
+from arfftools.steps.base import Step, fitted_text, held_by, recipe_text, traits_of
+from arfftools.support.errors import OptionError, note, quoted, shell_line, warn
 from arfftools.support.options import option_words
+
+if TYPE_CHECKING:
+    from arfftools.classifiers.j48.model import J48
 
 # "j48,ib1", one recipe, or a list of recipes, steps, Pipelines and scikit-learn estimators.
 Candidates = Any
@@ -113,9 +115,21 @@ def short_labels(pipelines: Sequence[Pipeline]) -> list[str]:
     ]
 
 
-def first_tree(recipes: list[Pipeline]) -> J48:
-    """The first classifier that is a J48, for the options that print or draw a tree."""
-    for recipe in plain_recipes(recipes):
-        if isinstance(recipe.steps[-1], J48):
-            return recipe.steps[-1]
-    raise OptionError("a tree to print or draw needs j48 as the classifier")
+def require_tree(recipes: Sequence[Pipeline]) -> None:
+    """Refuse to print or draw a tree if none of the recipes can give one."""
+    if not any(traits_of(recipe.steps[-1]).is_tree for recipe in plain_recipes(recipes)):
+        raise OptionError("a tree to print or draw needs j48 as the classifier")
+
+
+def first_tree(models: Sequence[Pipeline]) -> "J48 | None":
+    """The first tree of these fitted recipes. None, with a warning, if `choose` picked no tree."""
+    for model in models:
+        members = plain_recipes([model])
+        for member in members:
+            if traits_of(member.steps[-1]).is_tree:
+                if len(members) > 1:
+                    note(f"the tree is that of {str(member)!r}, one of {len(members)} voters")
+                return cast("J48", member.steps[-1])
+    chosen = ", ".join(repr(fitted_text(model)) for model in models if traits_of(model).tunes)
+    warn(f"there is no tree to print or draw: on all the rows, choose picked {chosen}")
+    return None

@@ -40,6 +40,8 @@ class Traits:
     is_shift_invariant: bool = False
     # It predicts without looking at the predictors, as the baseline of a report does.
     is_baseline: bool = False
+    # It is one decision tree, with `to_dot`. A step that only holds a tree is none.
+    is_tree: bool = False
     # It may rename or merge labels, the class's too.
     renames_labels: bool = False
     # All that it does is remove columns.
@@ -63,6 +65,7 @@ def in_sequence(steps: Sequence[Traits]) -> Traits:
         Traits(**of_any),  # type: ignore[arg-type]
         only_lists_labels=of_any["only_lists_labels"]
         and all(step.only_lists_labels for step in steps if step.learns_from_rows),
+        is_tree=False,
         only_removes=all(step.only_removes for step in steps),
         keeps_sparse=all(step.keeps_sparse for step in steps),
         scaling=next((step.scaling for step in reversed(steps) if step.scaling != RAW), RAW),

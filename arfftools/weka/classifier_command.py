@@ -19,6 +19,7 @@ from arfftools.evaluation.splits import Splitter, training_percent
 from arfftools.formats import overwrites
 from arfftools.schemes.parsing import parse_command, parse_scheme, require_printable
 from arfftools.schemes.scheme import Flag, Scheme, Use, WekaClass
+from arfftools.steps.base import traits_of
 from arfftools.steps.classifier import prior_of
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, OptionError, blaming, silenced
@@ -250,7 +251,7 @@ class _Job:
 
 def _graph(scheme: Scheme, model: Model) -> str:
     """Our Graphviz text, with Weka's numbering, spacing and escapes."""
-    if not hasattr(model.steps[-1], "to_dot"):
+    if not traits_of(model.steps[-1]).is_tree:
         raise scheme.refusal("-g", "only J48's tree can be drawn")
     lines = model.steps[-1].to_dot().splitlines()
     numbers: dict[str, int] = {}

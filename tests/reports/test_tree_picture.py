@@ -58,3 +58,14 @@ def test_what_cannot_be_drawn_is_refused(cli, saved):
     assert "has 301 leaves and 1 level" in cli.fails(*train, "--tree", "tree.pdf")
     assert (cli.folder / "m.model").exists()
     assert not (cli.folder / "tree.pdf").exists()
+
+
+def test_a_set_of_recipes_says_whose_tree_it_is_or_that_there_is_none(cli, saved):
+    path, tie = saved(a_leaf_for_each("abcdef")), ("--recipe", "{ib1,j48} | choose")
+    done = cli.ok("evaluate", path, *tie, "--show-tree", "--tree-dot", "-")
+    assert "choose picked 'ib1'" in done.stderr
+    assert done.stdout.startswith("Trained on")
+    assert "no tree" in cli.ok("train", path, *tie, "-o", "m.model", "--tree", "t.png").stderr
+    assert not (cli.folder / "t.png").exists()
+    done = cli.ok("evaluate", path, "--recipe", "{nb,j48} | vote", "--show-tree")
+    assert "that of 'j48', one of 2 voters" in done.stderr

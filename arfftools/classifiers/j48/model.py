@@ -27,7 +27,7 @@ class J48(J48Options, Classifier):
     """
 
     name = "j48"
-    _traits = classifier_traits(is_shift_invariant=True)
+    _traits = classifier_traits(is_shift_invariant=True, is_tree=True)
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = (

@@ -37,6 +37,7 @@ from arfftools.recipes.candidates import (
     DEFAULT_REGRESSORS,
     as_pipelines,
     first_tree,
+    require_tree,
     with_shorthands,
 )
 from arfftools.recipes.loading import load_model
@@ -128,10 +129,12 @@ def evaluate(
         [j48, machine],
     )
     if extras.wants_tree and model is None:
-        first_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
+        require_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
     options: dict[str, Any] = given_options(splitter) | given_options(scorer)
     source = source.with_group(splitter.group)
     saved = None if model is None else load_model(model)
+    if extras.wants_tree and saved is not None:
+        require_tree([saved])
     if saved is not None and is_given(source.context, "class_attribute"):
         _require_class_of(saved.input_schema_, source.class_attribute)
     data = (
@@ -193,16 +196,17 @@ def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> Non
             last = recipe_text(plain_recipes([model])[0].steps[-1]) if text else None
             rows = [row for row in shown["learned"][str(model)] if row["step"] != last]
             texts += [*(f"{own}\n" for own in learned_tables(rows)), *filter(None, [text])]
+    found = first_tree(models) if extras.wants_tree else None
     if extras.show_tree:
-        shown["tree"] = str(first_tree(models))
-        texts = texts or [shown["tree"]]
-    if extras.tree is not None:
+        shown["tree"] = None if found is None else str(found)
+        texts = texts or list(filter(None, [shown["tree"]]))
+    if extras.tree is not None and found is not None:
         from arfftools.reports.plots import canvas, tree
 
-        canvas.save(tree.tree_plot(first_tree(models)), extras.tree)
-    if extras.tree_dot is not None:
+        canvas.save(tree.tree_plot(found), extras.tree)
+    if extras.tree_dot is not None and found is not None:
         with files.writing(extras.tree_dot) as file:
-            file.write(first_tree(models).to_dot().encode())
+            file.write(found.to_dot().encode())
     if extras.roc is not None:
         from arfftools.reports.plots import canvas, roc
 
@@ -216,7 +220,7 @@ def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> Non
         )
     if extras.table is not None:
         table_files.write_rows(table_rows(evaluation), extras.table)
-    if files.STANDARD in (extras.predictions, extras.tree_dot):
+    if files.STANDARD in (extras.predictions, found and extras.tree_dot):
         note("stdout is taken, so there is no report")
     elif extras.as_json:
         console.report(evaluation.to_dict() | shown)

@@ -5,7 +5,7 @@ from typer import Option
 from arfftools.cli.options import Regression, Source, TreePicture
 from arfftools.evaluation.evaluate import trained
 from arfftools.evaluation.splits import Splitter
-from arfftools.recipes.candidates import first_tree
+from arfftools.recipes.candidates import first_tree, require_tree
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.base import fitted_text, traits_of
 from arfftools.support.errors import counted, note, quoted, shell_line
@@ -35,7 +35,7 @@ def train(
     pipeline = None if recipe is None else Pipeline.parse(recipe, source.encoding)
     if tree is not None:
         pipeline = pipeline or Pipeline.parse("j48")
-        first_tree([pipeline])
+        require_tree([pipeline])
     data = source.with_group(splitter.group).read_to_learn()
     model = trained(data, pipeline, splitter, regression=regression)
     model.save(output)
@@ -48,8 +48,9 @@ def train(
         )
     target = quoted(model.input_schema_.names[model.input_schema_.class_index or 0])
     note(f"saved {fitted_text(model)!r}, fitted on {counted(len(data), 'row')} to predict {target}")
-    if tree is not None:  # last, so that a tree too large to draw does not cost the model
+    # Last, so that a tree too large to draw does not cost the model.
+    if tree is not None and (found := first_tree([model])) is not None:
         from arfftools.reports.plots import canvas
         from arfftools.reports.plots.tree import tree_plot
 
-        canvas.save(tree_plot(first_tree([model])), tree)
+        canvas.save(tree_plot(found), tree)
