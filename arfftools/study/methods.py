@@ -29,6 +29,7 @@ class Method(NamedTuple):
     template: str
     may_use_class: bool = False
     ending: str = ""  # the steps after the classifier
+    votes: bool = False  # so each trial takes VOTERS seeds
 
     @property
     def is_random(self) -> bool:
@@ -50,6 +51,7 @@ METHODS = {
         f"vote of {VOTERS} RPs",
         "rp --dim {dim} --seed {seeds} {matrix} {standardize}",
         ending="vote --over seed",
+        votes=True,
     ),
     "lda": Method("LDA", "lda --dim {dim}", may_use_class=True),
     "infogain": Method("info gain", "select --by infogain --dim {dim}", may_use_class=True),

@@ -130,7 +130,7 @@ def _steps(settings: StudySettings, key: TrialKey, train: Dataset) -> list[Step]
 def _seed(settings: StudySettings, key: TrialKey) -> int:
     """The seed of a trial's method. Each run on each split gets a different one."""
     earlier_splits = (key.repeat - 1) * (settings.folds or 1) + (key.fold or 1) - 1
-    a_split = VOTERS if known_methods(settings)[key.method].ending else settings.runs
+    a_split = VOTERS if known_methods(settings)[key.method].votes else settings.runs
     return settings.seed + earlier_splits * a_split + key.run - 1
 
 

@@ -8,6 +8,7 @@ from support.datasets import blobs
 from arfftools import J48, PCA, OptionError, Pipeline
 from arfftools.recipes.braces import as_alternatives
 from arfftools.recipes.candidates import as_pipelines
+from arfftools.recipes.table import SET_STEPS, STEPS, step_class
 
 
 def members(text):
@@ -129,3 +130,7 @@ def test_objects_beside_braces_stay_themselves():
     steps = recipe.steps[0].recipes[1].steps
     assert (steps[0].solver, steps[1].dim, steps[2].estimator) == ("gram", 2, model)
     assert len(recipe.fit(blobs(30, 4)).predict(blobs(5, 4))) == 5
+
+
+def test_the_table_lists_the_steps_that_take_braces():
+    assert {name for name in STEPS if step_class(name)._takes_braces} == set(SET_STEPS)
