@@ -46,7 +46,6 @@ RawText = Annotated[
     bool,
     Option("--raw-text", help="In CSV, put no ' before text that a spreadsheet would run."),
 ]
-Seed = Annotated[int, Option(metavar="N", help="The random seed, as in Weka.")]
 Recipes = Annotated[
     list[str] | None,
     Option("--recipe", metavar="RECIPE", help='Such as "pca --dim 20 | j48". Repeatable.'),

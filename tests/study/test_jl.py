@@ -52,3 +52,7 @@ def test_distortion_is_the_same_in_any_units(unit, standardize):
 def test_distances_that_overflow_get_one_line(cli, saved):
     path = saved(arfftools.Dataset.from_arrays([[1.7e308], [-1.7e308], [0]], list("aba")))
     assert "overflows" in cli.fails("jl", path, "--json")
+
+
+def test_the_seed_is_checked_as_everywhere(cli):
+    assert "--seed" in cli.fails("jl", "--rows", 100, "--seed", 2**64, status=2)

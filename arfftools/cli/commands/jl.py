@@ -1,20 +1,31 @@
+from dataclasses import dataclass
 from typing import Annotated
 
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import Dims, Json, Plot, Seed, Source, dims_of
+from arfftools.cli.options import Dims, Json, Plot, Source, dims_of
 from arfftools.filters.projections.rp import MATRIX_HELP, STANDARDIZE_HELP, RandomProjection
 from arfftools.reports.listings import jl_text
 from arfftools.study.jl import DEFAULT_PAIRS, jl_bounds, jl_distortion
 from arfftools.support.checks import numbers
+from arfftools.support.options import Seed, check_declared
 
 GROUP = "projections"
 _DEFAULT_DIMS = [5, 10, 20, 50, 100, 200]
 
 
+@dataclass(frozen=True)
+class Seeding:
+    seed: Seed = RandomProjection.seed
+
+    def __post_init__(self) -> None:
+        check_declared(self)
+
+
 def jl(
     source: Source,
+    *,
     rows: Annotated[
         int | None, Option(metavar="N", help="The number of points. [default: the input's rows]")
     ] = None,
@@ -22,7 +33,7 @@ def jl(
     beta: Annotated[float, Option(metavar="X", help="The bound fails with chance 1/rows^X.")] = 1,
     dims: Dims = None,
     matrix: Annotated[str, Option(metavar="KIND", help=MATRIX_HELP)] = RandomProjection.matrix,
-    seed: Seed = RandomProjection.seed,
+    seeding: Seeding,
     standardize: Annotated[bool, Option("--standardize", help=STANDARDIZE_HELP)] = False,
     pairs: Annotated[int, Option(metavar="N", help="Pairs of rows to sample.")] = DEFAULT_PAIRS,
     plot: Plot = None,
@@ -44,7 +55,7 @@ def jl(
             data,
             dims_of(dims) or _DEFAULT_DIMS,
             matrix=matrix,
-            seed=seed,
+            seed=seeding.seed,
             standardize=standardize,
             pairs=pairs,
         )
