@@ -174,3 +174,7 @@ def test_a_folder_notices_that_a_recipes_file_has_changed(tmp_path):
         words.write_text("water")
         with pytest.raises(arfftools.DataError, match="another version of the file"):
             run()
+
+
+def test_the_help_gives_no_default_share(cli):
+    assert "67%" not in cli.ok("compare", "--help").stdout

@@ -1,6 +1,6 @@
 import glob
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,21 +10,32 @@ from arfftools.cli.options import Jobs, Json, Recipes, Regression, Scheduler, So
 from arfftools.data.dataset import Dataset
 from arfftools.data.schema import repeated
 from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.splits import Splitter
+from arfftools.evaluation.splits import Splitter, training_percent
 from arfftools.formats import files
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.reports.comparison import comparison_text, write_table
 from arfftools.reports.table_files import table_format
 from arfftools.study import comparison
+from arfftools.support import options
 from arfftools.support.errors import OptionError, blaming, printable, quoted
 from arfftools.support.options import given_options
 
 GROUP = "score"
+_SPLIT = options.Option(
+    "Train on this share of the rows, in place of folds.", "PERCENT", check=training_percent
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FoldsByDefault(Splitter):
+    """The same options, with help that gives --split no default."""
+
+    split: Annotated[str | float | None, _SPLIT] = None
 
 
 def compare(
     source: Source,
-    splitter: Splitter,
+    splitter: FoldsByDefault,
     scorer: Scorer,
     others: Annotated[
         list[str] | None, Argument(metavar="[FILE]...", help="Any number of inputs, or *.arff.")
