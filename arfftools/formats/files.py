@@ -33,6 +33,16 @@ def input_name(source: Location) -> str:
     return "stdin" if source == STANDARD else os.fspath(source)
 
 
+def path_text(location: object, step: str) -> str:
+    """The path of a file that a step reads. A table in memory is refused."""
+    if not isinstance(location, str | os.PathLike):
+        raise OptionError(
+            f"{step} takes the path of a file, not a {type(location).__name__}; save a table "
+            "first, with arfftools.write"
+        )
+    return os.fspath(location)
+
+
 def stem(source: Location) -> str:
     return os.path.splitext(os.path.basename(input_name(source)).removesuffix(".gz"))[0]
 

@@ -122,3 +122,12 @@ def test_the_class_as_a_key_is_a_leak(left, saved):
         step.fit_transform(left)
     with pytest.raises(OptionError, match="join makes a predictor from the class 'y'"):
         arfftools.Pipeline([step, "nb"]).fit(left)
+
+
+@pytest.mark.parametrize("step", [Join, arfftools.Append])
+def test_a_table_in_memory_is_refused(left, step):
+    for table in (left, left.to_pandas()):
+        with pytest.raises(OptionError, match="takes the path of a file, not a Data"):
+            step(table).fit_transform(left)
+        with pytest.raises(OptionError, match="takes the path of a file, not a Data"):
+            arfftools.Pipeline([step(table), "j48"]).fit(left)

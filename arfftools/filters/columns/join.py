@@ -1,6 +1,5 @@
 """Adding another table's columns: by key, or side by side as Weka's ``Instances merge`` does."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -15,7 +14,7 @@ from arfftools.data.selection import Selection, attribute_list, select_in_order
 from arfftools.data.stream import Stream, derived, rereadable
 from arfftools.filters.columns.lookup import Lookup, side_by_side
 from arfftools.filters.new_columns import insert_columns, with_new_attributes
-from arfftools.formats.files import Location, input_name
+from arfftools.formats.files import Location, input_name, path_text
 from arfftools.formats.io import read_lookup_table
 from arfftools.formats.table import format_unless_named
 from arfftools.steps.base import Learned, Record
@@ -47,7 +46,7 @@ _FILE = Option(
     is_bare=True,
     is_repeatable=True,
     read=_one_file,
-    format=os.fspath,
+    format=lambda file: path_text(file, "join"),
 )
 
 
@@ -77,6 +76,9 @@ class Join(ColumnFilter):
     _leaks_class = False
     _needs_a_match = False
 
+    def _check_options(self) -> None:
+        path_text(self.file, "join")
+
     @property
     def _traits(self) -> Traits:
         return Traits(
@@ -86,7 +88,7 @@ class Join(ColumnFilter):
             pairs_by_position=self.on is None,
             keeps_sparse=True,
             holds_training_rows=self.on is not None,
-            files=(os.fspath(self.file),),
+            files=(path_text(self.file, "join"),),
         )
 
     def _learn(self, stream: Stream) -> None:

@@ -1,6 +1,5 @@
 """Weka's ``Instances append``, for files whose headers differ."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -12,7 +11,7 @@ from arfftools.data.schema import Attribute, Schema, label_codes
 from arfftools.data.stream import Stream, can_restart, first_block, rereadable, with_schema
 from arfftools.data.texts import format_exactly
 from arfftools.formats.dates import date_format
-from arfftools.formats.files import Location, input_name
+from arfftools.formats.files import Location, input_name, path_text
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import format_unless_named
 from arfftools.steps.filter import RowFilter
@@ -25,8 +24,8 @@ _FINEST_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 
 
 def _paths(files: Location | Sequence[Location]) -> list[str]:
-    paths = [files] if isinstance(files, str | os.PathLike) else files
-    return [os.fspath(path) for path in paths]
+    paths = files if isinstance(files, Sequence) and not isinstance(files, str) else [files]
+    return [path_text(path, "append") for path in paths]
 
 
 _FILES = Option("The files to add.", "FILE...", is_bare=True, is_repeatable=True, format=_paths)
