@@ -1,5 +1,6 @@
 """Numbers that stand for labels."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, with_attributes
 from arfftools.data.texts import format_exactly
-from arfftools.support.errors import DataError, first_few, note, quoted, warn
+from arfftools.support.errors import DataError, OptionError, first_few, nearest, note, quoted, warn
 
 # Whole numbers are taken for a measurement when there are more than this many, with few rows each.
 _MANY_LABELS = 20
@@ -112,3 +113,16 @@ def _with_amounts(data: Dataset, target: Attribute) -> Dataset:
 def with_known_class(data: Dataset) -> Dataset:
     is_known = ~np.isnan(class_values(data))
     return data if is_known.all() else data.take(is_known)
+
+
+def label_index(label: str, labels: Sequence[str], owner: str = "the class") -> int:
+    """The place of a label that the user typed among those of the class, or of another `owner`."""
+    if label not in labels:
+        raise no_such_label(label, labels, owner)
+    return labels.index(label)
+
+
+def no_such_label(label: str, labels: Sequence[str], owner: str = "the class") -> OptionError:
+    listed = first_few(list(map(quoted, labels[:5])), 5, len(labels))
+    hint = nearest(label, labels, f"its labels are {listed}" if labels else "it has none")
+    return OptionError(f"{owner} has no label {quoted(label)}; {hint}")

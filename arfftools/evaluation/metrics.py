@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from arfftools.data.labels import label_index
 from arfftools.data.matrix import Floats
 from arfftools.evaluation.figures import Tested, figures, percent_correct
 from arfftools.evaluation.results import ClassScore as ClassScore  # 1.0.0 defined these two here
@@ -19,8 +20,6 @@ from arfftools.steps.classifier import one_hot
 from arfftools.support.checks import one_of
 from arfftools.support.errors import (
     OptionError,
-    first_few,
-    nearest,
     printable,
     quoted,
     shell_line,
@@ -128,7 +127,7 @@ class Scorer:
         """The fields of a Result that follow from a classifier's outputs."""
         found = figures(tested, outputs)
         if self.positive is not None:
-            own = found["per_class"][label_index(self.positive, tested.labels, "--positive")]
+            own = found["per_class"][label_index(self.positive, tested.labels)]
             found |= {m.field: getattr(own, m.field) for m in METRICS.values() if m.is_by_class}
         if self.error_costs is not None:
             costs, known = cost_matrix(self.error_costs, tested.labels), ~np.isnan(tested.actual)
@@ -168,13 +167,6 @@ def default_metric(is_regression: bool) -> str:
     return "correlation" if is_regression else "percent"
 
 
-def label_index(label: str, labels: Sequence[str], flag: str) -> int:
-    if label not in labels:
-        hint = nearest(label, labels, f"its labels are {first_few(list(map(quoted, labels)), 5)}")
-        raise OptionError(f"{flag} names {quoted(label)}, which is no label of the class; {hint}")
-    return labels.index(label)
-
-
 def label_and_number(text: str, flag: str, form: str) -> tuple[str, float]:
     """Read LABEL=NUMBER. The label may hold = itself, or be in quotes."""
     label, equals, number = text.rpartition("=")
@@ -195,11 +187,11 @@ def cost_matrix(text: str, labels: Sequence[str]) -> Floats:
     for key, cost in sorted(items, key=lambda item: _unquoted(item[0]) not in labels):
         pairs = [(key[: m.start()], key[m.end() :]) for m in re.finditer(":", key)]
         if _unquoted(key) in labels or not pairs:
-            actual = label_index(_unquoted(key), labels, flag)
+            actual = label_index(_unquoted(key), labels)
             costs[actual, np.arange(len(labels)) != actual] = cost
         else:
             pair = next((own for own in pairs if set(map(_unquoted, own)) <= set(labels)), pairs[0])
-            costs[tuple(label_index(_unquoted(label), labels, flag) for label in pair)] = cost
+            costs[tuple(label_index(_unquoted(label), labels) for label in pair)] = cost
     return costs
 
 

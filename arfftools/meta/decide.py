@@ -8,8 +8,9 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.labels import label_index
 from arfftools.data.matrix import Floats
-from arfftools.evaluation.metrics import ErrorCosts, cost_matrix, label_and_number, label_index
+from arfftools.evaluation.metrics import ErrorCosts, cost_matrix, label_and_number
 from arfftools.meta.base import Meta
 from arfftools.steps.base import Learned, Record, fitted_text, learned_table, traits_of
 from arfftools.steps.classifier import one_hot
@@ -62,7 +63,7 @@ class Decide(Meta):
     def _complete(self) -> None:
         super()._complete()
         if self.error_costs is None:
-            self._label = label_index(self._threshold()[0], self.labels_, "--threshold")
+            self._label = label_index(self._threshold()[0], self.labels_)
         else:
             self._costs = cost_matrix(self.error_costs, self.labels_)
 

@@ -4,6 +4,7 @@ import re
 import shlex
 from typing import Any
 
+from arfftools.data.labels import label_index
 from arfftools.data.schema import Schema
 from arfftools.data.texts import format_exactly
 from arfftools.schemes.columns import INVERT, filter_row
@@ -139,7 +140,7 @@ def _smote_options(options: dict[str, Any], schema: Schema | None) -> list[str] 
     words = ["-P", options.pop("--percent")]
     if "--label" in options:
         labels = class_labels(known(schema, "balance --label"))
-        words += ["-C", str(labels.index(options.pop("--label")) + 1)]
+        words += ["-C", str(label_index(options.pop("--label"), labels) + 1)]
     return words
 
 

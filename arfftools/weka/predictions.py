@@ -7,7 +7,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, with_values
-from arfftools.data.labels import class_values
+from arfftools.data.labels import class_values, label_index
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, Schema, only_columns
 from arfftools.data.stream import as_stream
@@ -18,7 +18,6 @@ from arfftools.formats import files
 from arfftools.formats.arff.tokens import quote
 from arfftools.schemes.ranges import positions
 from arfftools.schemes.scheme import Scheme, UnsupportedError
-from arfftools.support.errors import OptionError, quoted
 from arfftools.weka.writing import cell_texts, write_arff, write_csv
 
 _LAST_THRESHOLD_STEP = 1e-5  # above the highest probability, so that no row is positive
@@ -113,9 +112,7 @@ def _csv_lines(
 
 def write_thresholds(evaluation: Evaluation, label: str, target: str) -> None:
     """The counts and rates at each threshold on a label's probability; by default the first's."""
-    if label and label not in evaluation.labels:
-        raise OptionError(f"-threshold-label: the class has no label {quoted(label)}")
-    code = evaluation.labels.index(label) if label else 0
+    code = label_index(label, evaluation.labels) if label else 0
     scores = evaluation.results[0].probabilities[:, code]
     true, false = (c[::-1] for c in curve(scores, evaluation.actual == code, evaluation.weights))
     positives, negatives, thresholds = true[0], false[0], np.unique(scores)

@@ -183,3 +183,19 @@ def test_heavy_libraries_load_only_where_they_are_used(tmp_path, command):
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in loaded
     assert not loaded & {"scipy", "sklearn", "matplotlib", "rich", "pydantic"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "evaluate w.csv --positive z",
+        "balance w.csv --method smote --percent 50 --label z",
+        "rows w.csv --where class=z",
+        "weka ZeroR -t w.csv -no-cv -threshold-file t.csv -threshold-label z",
+    ],
+)
+def test_a_mistyped_label_gets_one_message(cli, line):
+    (cli.folder / "w.csv").write_text("a,class\n" + "1,x\n2,y\n" * 4)
+    done = cli.run(*line.split())
+    assert done.returncode == 2
+    assert done.stderr.endswith(" has no label 'z'; its labels are 'x', 'y'\n")

@@ -100,7 +100,7 @@ def test_an_impossible_result_is_missing_with_one_warning(expression):
         ("1 + nite", 9, "no attribute is named 'nite'; did you mean 'note'?"),
         ("2 * sqr(a)", 9, "no function is named 'sqr'; did you mean 'sqrt'?"),
         ("sky == clear", 12, "a label goes in quotes"),
-        ("sky == 'claer'", 12, "there is no label 'claer'; did you mean 'clear'?"),
+        ("sky == 'claer'", 12, "has no label 'claer'; did you mean 'clear'?"),
         ("sky + 1", 5, "'sky' is a label, not a number"),
         ("when + 1", 5, "'when' is a date, not a number"),
         ("(when - when) > 3", 11, "days(END - START)"),

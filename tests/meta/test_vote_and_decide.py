@@ -108,8 +108,8 @@ def test_a_threshold(parts):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--error-costs bb=5", "no label of the class; did you mean 'b'"),
-        ("--error-costs b:x=5", "'x', which is no label"),
+        ("--error-costs bb=5", "the class has no label 'bb'; did you mean 'b'"),
+        ("--error-costs b:x=5", "the class has no label 'x'"),
         ("--error-costs b=-1", "a number from 0 up"),
         ("--error-costs 5", "LABEL=COST"),
         ("--threshold b=2", "from 0 to 1"),

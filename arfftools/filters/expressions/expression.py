@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from arfftools.data.labels import no_such_label
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
 from arfftools.filters.expressions.functions import FUNCTIONS
 from arfftools.filters.expressions.parser import COMPARISONS, Node, error_at, parse
@@ -225,8 +226,8 @@ class Expression:
     def _require_label(self, node: Node, other: Term) -> None:
         """A quoted label that the other side cannot have is most likely misspelt."""
         if node.kind == "text" and other.kind == "nominal" and node.text not in other.labels:
-            hint = nearest(node.text, other.labels, "`arfftools info` lists them")
-            raise self._error(node, f"there is no label {quoted(node.text)}; {hint}")
+            error = no_such_label(node.text, other.labels, "the other side")
+            raise self._error(node, str(error))
 
     def _require_arguments(self, node: Node, least: int, most: float) -> None:
         if not least <= len(node.arguments) <= most:

@@ -11,7 +11,11 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.features import finite_columns
 from arfftools.data.frames import label_text
-from arfftools.data.labels import with_nominal_class, with_scorable_class
+from arfftools.data.labels import (
+    no_such_label,
+    with_nominal_class,
+    with_scorable_class,
+)
 from arfftools.data.matrix import Indices
 from arfftools.data.moments import require_usable_weights
 from arfftools.data.stream import Stream, as_stream
@@ -25,8 +29,6 @@ from arfftools.support.errors import (
     DataError,
     OptionError,
     counted,
-    first_few,
-    nearest,
     quoted,
     warn,
 )
@@ -90,8 +92,9 @@ def _rows_of(label: str, data: Dataset, classes: draws.ClassRows) -> Indices:
     firsts = data.take([rows[0] for rows in classes.rows]).column(data.schema.class_attribute.name)
     by_label = dict(zip(map(label_text, firsts), classes.rows, strict=True))
     if (text := label_text(label)) not in by_label:
-        hint = nearest(text, by_label, f"there are {first_few(list(map(quoted, by_label)), 5)}")
-        raise OptionError(f"no row has the class {quoted(text)}; {hint}")
+        if text in data.schema.class_attribute.labels:
+            raise OptionError(f"no row has the class {quoted(text)}")
+        raise no_such_label(text, data.schema.class_attribute.labels or list(by_label))
     return by_label[text]
 
 

@@ -12,11 +12,12 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.labels import no_such_label
 from arfftools.data.matrix import Flags, Floats
 from arfftools.data.schema import Schema
 from arfftools.data.selection import select
 from arfftools.formats.dates import date_format
-from arfftools.support.errors import OptionError, nearest, quoted
+from arfftools.support.errors import OptionError, quoted
 
 # Longer ones first, so that <= is not read as <.
 _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -94,8 +95,7 @@ class Condition:
             return self._compare(numbers[:-1], numbers[-1])
         if self._is_ordering:
             raise self._has_no_order()
-        hint = nearest(value, labels, "`arfftools info` lists them")
-        raise OptionError(f"{quoted(self.name)} has no label {quoted(value)}; {hint}")
+        raise no_such_label(value, labels, quoted(self.name))
 
     def _has_no_order(self) -> OptionError:
         kind = self._attribute.kind
