@@ -1,6 +1,5 @@
 """Leaks: steps, in a recipe or in the history of a file, that see the rows that will test it."""
 
-import itertools
 from collections.abc import Sequence
 
 from arfftools.data.dataset import Dataset
@@ -10,6 +9,7 @@ from arfftools.data.selection import selection_text
 from arfftools.recipes.pipeline import Pipeline, filters_of, plain_recipes
 from arfftools.steps.base import traits_of, unfitted
 from arfftools.steps.filter import Filter
+from arfftools.steps.traits import Traits
 from arfftools.support.errors import (
     DataError,
     OptionError,
@@ -66,29 +66,40 @@ def remark_on_leaks(
         return
     say, harm = _REMARKS[gravest]
     culprits = [_name(text) for text, leak in history if leak is gravest]
-    done = _steps_that_chose_the_rows(history)
+    cause = f"this data went through {first_few(culprits, 3)}, which {harm}"
+    done = _steps_outside_the_recipe(history, schema)
+    if all(leak is not gravest for _, leak in history[done:]):
+        say(f"{cause}. No recipe can mend that, since {_name(history[done - 1][0])} made the class")
+        return
     file = f"FILE as {_name(history[done - 1][0])} left it" if done else "the unfiltered FILE"
     words = ["arfftools", command, "FILE", *_role_options(schema), *options]
     for ending in [[str(recipe)] for recipe in recipes] or [[]]:
         words += ["--recipe", " | ".join([*(text for text, _ in history[done:]), *ending])]
-    say(
-        f"this data went through {first_few(culprits, 3)}, which {harm}. For honest ones, "
-        f"with {file}, run: {shell_line(words)}"
-    )
+    say(f"{cause}. For honest ones, with {file}, run: {shell_line(words)}")
 
 
-def _steps_that_chose_the_rows(history: list[tuple[str, Leak]]) -> int:
-    """How many of the first steps stay out of the recipe, where they would skip the test rows."""
-    harmless = itertools.takewhile(lambda step: step[1] is Leak.NOTHING, history)
-    numbered = enumerate((text for text, _ in harmless), start=1)
-    return max((number for number, text in numbered if _chooses_rows(text)), default=0)
+def _steps_outside_the_recipe(history: list[tuple[str, Leak]], schema: Schema) -> int:
+    """How many of the first steps must have run before the command does.
+
+    In a recipe, one that chose the rows would skip the test rows, and one that made the class
+    would come too late for --class. A harmless step that follows a leak stays in the recipe.
+    """
+    target = schema.class_attribute.name if schema.class_attribute else None
+    count, has_leaked = 0, False
+    for number, (text, leak) in enumerate(history, start=1):
+        traits, is_leak = _traits_of(text), leak is not Leak.NOTHING
+        has_leaked |= is_leak
+        made_class = target in traits.new_names
+        if (made_class and is_leak) or (not has_leaked and (made_class or traits.chooses_rows)):
+            count = number
+    return count
 
 
-def _chooses_rows(step: str) -> bool:
+def _traits_of(step: str) -> Traits:
     try:
-        return traits_of(Pipeline.parse(step)).chooses_rows
+        return traits_of(Pipeline.parse(step))
     except OptionError:  # a header comment may say anything
-        return False
+        return Traits()
 
 
 def _name(step: str) -> str:

@@ -52,6 +52,8 @@ class Traits:
     tunes: bool = False
     # What its mistakes cost, as given to `decide`.
     error_costs: tuple[str, ...] = ()
+    # Names that it gives to attributes, as far as they are known before a fit.
+    new_names: tuple[str, ...] = ()
     # The files that it reads besides its input.
     files: tuple[str, ...] = ()
 
@@ -70,5 +72,6 @@ def in_sequence(steps: Sequence[Traits]) -> Traits:
         keeps_sparse=all(step.keeps_sparse for step in steps),
         scaling=next((step.scaling for step in reversed(steps) if step.scaling != RAW), RAW),
         error_costs=tuple(text for step in steps for text in step.error_costs),
+        new_names=tuple(name for step in steps for name in step.new_names),
         files=tuple(path for step in steps for path in step.files),
     )

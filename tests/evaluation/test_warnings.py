@@ -187,3 +187,17 @@ def test_an_area_under_a_curve_is_unfair_without_probabilities():
 
 def test_the_warning_of_a_poor_score_names_its_metric():
     assert "majority class, by percent correct" in warnings_of(blobs(40, 3), "oner --min-bucket 99")
+
+
+@pytest.mark.parametrize(
+    ("steps", "target", "advice"),
+    [
+        ("cluster", "cluster", "No recipe can mend that, since cluster made the class"),
+        ("cluster | normalize", "cluster", "--class cluster --recipe 'normalize | j48'"),
+        ("rename --map c=d | normalize", "d", "--class d --recipe 'normalize | j48'"),
+    ],
+)
+def test_a_step_that_made_the_class_stays_out_of_the_advised_recipe(cli, steps, target, advice):
+    (cli.folder / "w.csv").write_text("a,c\n" + "1,x\n2,y\n7,x\n" * 4)
+    cli.ok("run", "w.csv", "--recipe", steps, "-o", "w.arff")
+    assert advice in cli.ok("evaluate", "w.arff", "--class", target, "--classifier", "j48").stderr

@@ -114,7 +114,10 @@ class Cluster(ColumnFilter):
     @property
     def _traits(self) -> Traits:
         return Traits(
-            is_random=True, keeps_sparse=True, holds_training_rows=self.method == "kmeans"
+            is_random=True,
+            keeps_sparse=True,
+            holds_training_rows=self.method == "kmeans",
+            new_names=(_NAME,),
         )
 
     def _learn(self, stream: Stream) -> None:

@@ -53,6 +53,7 @@ class Derive(ColumnFilter):
             renames_labels=True,
             uses_class=leaks,
             leaks_class=leaks,
+            new_names=() if self.each else tuple(split_formula(text)[0] for text in self._texts()),
         )
 
     def _texts(self) -> Sequence[str]:

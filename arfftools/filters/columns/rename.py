@@ -33,7 +33,12 @@ class Rename(ColumnFilter):
     mapping: Annotated[Mapping[str, str], _RULES]
 
     name = "rename"
-    _traits = Traits(learns_from_rows=False, keeps_sparse=True)
+
+    @property
+    def _traits(self) -> Traits:
+        return Traits(
+            learns_from_rows=False, keeps_sparse=True, new_names=tuple(self.mapping.values())
+        )
 
     def _check_options(self) -> None:
         if not self.mapping:
