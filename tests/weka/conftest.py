@@ -12,6 +12,7 @@ TABLES = {
     "table.csv": "name,n,when,note,ok\n'a b',1e3,2020,NA,yes\n\"c,d\",?,2021, x ,no\ne,7,2022,3,\n",
     "bare.csv": "p,1,7\nq,2,?\nr,3,?\np,4,?\n",
     "rows.libsvm": "1 1:0.5 3:2\n-1 2:1\n0 4:7\n",
+    "zero.csv": "a,c\n" + "-0.0,x\n1,y\n" * 3,
     "late.csv": "a,b\n" + "1,2\n" * 4 + "x,3\n",
     "odd.arff": "@relation 'o d'\n@attribute a real\n@attribute d date\n@data\n"
     "1e-6,2020-01-02T03:04:05\n-1e-9,?\n2.5e-6,?\n1e22,?\n0.1234565,?,{0.3333333}\n",

@@ -22,6 +22,7 @@ J48 -U -t weights.arff -T new.arff -k -do-not-output-per-class-statistics
 J48 -t full.arff -split-percentage 60 -v -i
 J48 -t full.arff -split-percentage 60 -preserve-order -o -no-predictions
 J48 -t gaps.arff -g
+J48 -t zero.csv -g
 J48 -t full.arff -x 2 -o -threshold-file out.csv -threshold-label three && cat out.csv
 J48 -t full.arff -T new.arff -o -threshold-file out.arff && cat out.arff
 J48 -t full.arff {SAVED} J48 -l saved.model -T new.arff
