@@ -175,7 +175,7 @@ class IBk(_Neighbours):
         measure = self.weighting != "none" or len(set(counts)) > 1
         outputs = np.empty((len(sizes), len(data), max(1, len(self.labels_))))
         for block in self._search.nearest(self._values(data), max(counts), measure):
-            outputs[:, block.rows] = [self._vote(block.within(count)) for count in counts]
+            outputs[:, block.rows] = list(map(self._vote, block.within_each(counts)))
         return list(outputs)
 
     def _vote(self, neighbours: Neighbours) -> Floats:

@@ -4,7 +4,7 @@ A single-precision product gives each distance to within a known error. Rows tha
 apart are measured again as Weka measures.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,10 +20,11 @@ from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 # Enough queries to repay making a product's terms; few enough that most ranges hold still.
 _QUERIES_A_PRODUCT = 4096
-_FEWEST_QUERIES, _MOST_QUERIES = 64, 256  # in a block: enough for BLAS, few enough for the memory
+# In a block. The larger it is, the less often threads hand each other the GIL.
+_FEWEST_QUERIES, _MOST_QUERIES = 64, 1024
 _DISTANCES_A_BLOCK = 10**7  # they may all tie, and each then takes some 50 bytes
 _VALUES_A_BLOCK = 2**18
-_DISTANCES_IN_CACHE = 2**17
+_DISTANCES_IN_CACHE = 2**18
 _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many small ones
 _SINGLE_PAIR_COST = 40  # of a distance on its own, against one of a whole product
 _PAIRS_WORTH_THREADS = 5 * 10**7
@@ -44,9 +45,13 @@ class Neighbours(NamedTuple):
 
     def within(self, k: int) -> "Neighbours":
         """Each query's k nearest of these, and all that tie with the last, if they are measured."""
+        return self.within_each([k])[0]
+
+    def within_each(self, ks: Sequence[int]) -> list["Neighbours"]:
+        """`within` for each of these, from one sort."""
         if self.distances is None:
-            return self
-        return self.where(_is_within(k, self.queries, self.distances))
+            return [self] * len(ks)
+        return [self.where(is_kept) for is_kept in _is_within(ks, self.queries, self.distances)]
 
 
 class Search:
@@ -128,7 +133,7 @@ class Search:
                 if not self._is_nominal.all():
                     pairs = asking, found[ambiguous]
                     distances = exact(self._rows, self._is_nominal, block, *pairs, self._power)
-                is_kept[ambiguous] = _is_within(k, asking, distances)
+                is_kept[ambiguous] = _is_within([k], asking, distances)[0]
         return Neighbours(block.rows, queries[is_kept], found[is_kept])
 
     def _candidates(self, product: Product, block: Queries, k: int) -> tuple[Indices, Indices, Any]:
@@ -162,11 +167,11 @@ class Search:
         return queries[order], found[order], rough[is_near][order]
 
 
-def _is_within(k: int, queries: Indices, distances: Floats) -> Flags:
-    """Is each pair no farther apart than its query's kth nearest? `queries` is ascending."""
+def _is_within(ks: Sequence[int], queries: Indices, distances: Floats) -> Flags:
+    """For each k: is each pair no farther apart than its query's kth nearest? `queries` ascends."""
     ranked, counts = distances[np.lexsort((distances, queries))], np.bincount(queries)
-    kth = np.cumsum(counts) - np.maximum(counts - k, 0) - 1
-    return np.asarray(~(distances > ranked[kth[queries]]))
+    kth = np.cumsum(counts) - np.maximum(counts - np.array(ks)[:, None], 0) - 1
+    return np.asarray(~(distances > ranked[kth[:, queries]]))
 
 
 def _least_of_groups(product: Product, factors: Factors) -> Any:
