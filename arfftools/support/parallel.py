@@ -1,5 +1,6 @@
 """Threads for the work that releases the GIL: scanning, tree growing and BLAS."""
 
+import functools
 import itertools
 import os
 import sys
@@ -8,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -51,12 +52,21 @@ def cores() -> int:
 
 def sharing_cores(threads: int) -> AbstractContextManager[object]:
     """While our own threads fill the cores, BLAS keeps to one thread each."""
-    if threads == 1:
-        return nullcontext()
-    from threadpoolctl import threadpool_limits
+    return nullcontext() if threads == 1 else blas_on_one_thread()
 
-    limits: AbstractContextManager[object] = threadpool_limits(1)
-    return limits
+
+def blas_on_one_thread() -> AbstractContextManager[object]:
+    """The limit reaches only the libraries that are loaded."""
+    limit: AbstractContextManager[object] = _thread_pools(len(sys.modules)).limit(limits=1)
+    return limit
+
+
+@functools.lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> Any:
+    """Finding them is slow, so it is done again only after an import."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def map_ahead(

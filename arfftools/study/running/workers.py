@@ -1,12 +1,10 @@
 """Choosing where tasks run, and keeping their trials as they come in."""
 
-import functools
 import importlib
 import itertools
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -15,8 +13,6 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from threadpoolctl import ThreadpoolController
-
 from arfftools.data.dataset import Dataset
 from arfftools.steps.base import Step, every_step, preload
 from arfftools.steps.filter import Filter
@@ -24,7 +20,7 @@ from arfftools.study.storage.folder import Folder
 from arfftools.support import progress
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import ArffToolsError, OptionError, counted, note
-from arfftools.support.parallel import cores, may_fork
+from arfftools.support.parallel import blas_on_one_thread, cores, may_fork
 
 MAX_TRIALS = 1_000_000
 _MOST_JOBS = 1024
@@ -160,11 +156,4 @@ def on_one_thread(steps: Iterable[Step]) -> AbstractContextManager[object]:
         preload(step)
         if isinstance(step, Filter):  # it may turn to SciPy, which has a BLAS of its own
             importlib.import_module("scipy.sparse.linalg")
-    limit: AbstractContextManager[object] = _thread_pools(len(sys.modules)).limit(limits=1)
-    return limit
-
-
-@functools.lru_cache(maxsize=1)
-def _thread_pools(modules_loaded: int) -> ThreadpoolController:
-    """Finding them is slow, so it is done again only after an import."""
-    return ThreadpoolController()
+    return blas_on_one_thread()
