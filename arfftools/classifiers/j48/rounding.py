@@ -28,7 +28,7 @@ class _Rows(NamedTuple):
     weights: Floats
     branches: Floats
 
-    def take(self, places: NDArray[np.integer]) -> "_Rows":
+    def take(self, places: NDArray[np.integer] | Flags) -> "_Rows":
         return _Rows(self.classes[places], self.weights[places], self.branches[places])
 
 
@@ -67,23 +67,27 @@ def recount(
         cells = matrix.dense(values[rows, attribute : attribute + 1])[:, 0]
         own = _Rows(classes[rows], weights, _branches(tree, node, attribute, cells))
         # The known rows are summed when the attribute is scored, and the others after all sorts.
-        order = np.arange(len(rows), dtype=np.intc)
-        to_sort = numerics[:0] if has_raised_parent else numerics
-        sorter.sort_places(rows.data, order.data, to_sort[to_sort <= attribute].data)
-        scored = order.copy()
-        sorter.sort_places(rows.data, order.data, to_sort[to_sort > attribute].data)
+        scored = own
+        if len(numerics) and not has_raised_parent:
+            order = np.arange(len(rows), dtype=np.intc)
+            sorter.sort_places(rows.data, order.data, numerics[numerics <= attribute].data)
+            scored = own.take(order)
+            sorter.sort_places(rows.data, order.data, numerics[numerics > attribute].data)
+            rows, own = rows[order], own.take(order)
         if is_raised[node]:
-            scored = order
-        known = own.take(scored[~np.isnan(cells[scored])])
+            scored = own
+        known = scored.take(~np.isnan(scored.branches))
         sums = _known_sums(tree, attribute, known, is_raised[node])
-        rows, own = rows[order], own.take(order)
         is_missing = np.isnan(own.branches)
-        branch_weights = _add_missing(tree, node, sums, own.take(np.flatnonzero(is_missing)))
+        missing = own.take(is_missing)
+        branch_weights = _add_missing(tree, node, sums, missing)
         for branch, child in enumerate(tree.children(node)):
             tree.branch_weights[child] = branch_weights[branch]
             fraction = branch_weights[branch] / tree.weights[node] if len(rows) else 0.0
-            goes = (own.branches == branch) | (is_missing & (fraction > EPSILON))
-            divided = np.where(is_missing, fraction * own.weights, own.weights)
+            goes, divided = own.branches == branch, own.weights
+            if len(missing.weights) and fraction > EPSILON:
+                goes |= is_missing
+                divided = np.where(is_missing, fraction * own.weights, own.weights)
             waiting.append((child, rows[goes], divided[goes], is_raised[node]))
 
 
@@ -114,14 +118,17 @@ def _add_missing(
 ) -> Floats:
     """Add the rows one by one to the known sums. Sets the node's, and gives its branches'."""
     by_class, by_branch, total = sums
-    equal = np.full(len(by_branch), 1 / len(by_branch))
-    fractions = by_branch / total if total >= EPSILON else equal
     np.add.at(by_class, missing.classes, missing.weights)
-    tree.counts[node], tree.weights[node] = by_class, _sum(np.append(total, missing.weights))
-    pairs = zip(by_branch, fractions, strict=True)
-    return np.array([_sum(np.append(start, part * missing.weights)) for start, part in pairs])
+    tree.counts[node], tree.weights[node] = by_class, _sum(missing.weights, total)
+    if not len(missing.weights):
+        return by_branch
+    equal = np.full(len(by_branch), 1 / len(by_branch))
+    pairs = zip(by_branch, by_branch / total if total >= EPSILON else equal, strict=True)
+    return np.array([_sum(fraction * missing.weights, start) for start, fraction in pairs])
 
 
-def _sum(terms: Floats) -> float:
+def _sum(terms: Floats, start: float = 0.0) -> float:
     """From left to right, which `np.sum` is not."""
+    if start:
+        terms = np.concatenate([[start], terms])
     return float(terms.cumsum()[-1]) if len(terms) else 0.0
