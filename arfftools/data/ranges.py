@@ -1,6 +1,6 @@
 """The range of each numeric predictor in training, and a warning for new values far outside it.
 
-Only the header of a saved step records ranges, so nothing warns inside a cross-validation.
+Only a saved step and a test file are checked, so nothing warns inside a cross-validation.
 """
 
 from collections.abc import Container, Iterator
@@ -69,6 +69,22 @@ def _ranges(schema: Schema) -> Iterator[tuple[str, tuple[float, float]]]:
         match pair:
             case [float(low), float(high)] if low < high and name in schema.positions:
                 yield name, (low, high)
+
+
+def warn_if_far(train: Dataset, test: Dataset, unused: Container[str]) -> None:
+    """Check `test` as a model saved from `train` would. Columns are matched by name."""
+    ranges = TrainingRanges(train.schema)
+    ranges.add(train)
+    numeric = {
+        name: list(pair)
+        for name, pair in _ranges(ranges.recorded_in(train.schema))
+        if name not in unused
+        and name in test.schema.positions
+        and test.schema.attributes[test.schema.positions[name]].kind == "numeric"
+    }
+    check = RangeCheck(with_recorded(test.schema, RANGES, numeric), ())
+    check.add(test)
+    check.report()
 
 
 class RangeCheck:

@@ -92,7 +92,7 @@ def evaluate(
         warnings.remark_on_splits(data, splitter)
     else:
         warnings.note_if_trained_on(test, given)
-    warnings.remark_on_data(whole, data, given.schema)
+    warnings.remark_on_data(whole, data, given.schema, test)
     outcomes = score_splits(whole, data, splitter)
     scorer = _resolved(scorer, whole, outcomes)
     p_values = _p_values(whole, outcomes, data, splitter, scorer, shuffles) if shuffles else None

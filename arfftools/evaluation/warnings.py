@@ -9,6 +9,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.keys import warn_of_keys
 from arfftools.data.labels import class_values
+from arfftools.data.ranges import warn_if_far
 from arfftools.data.schema import (
     KINDS,
     Schema,
@@ -34,7 +35,9 @@ _FEWEST_WORDS = 50
 _ROUNDING = 1e-9
 
 
-def remark_on_data(recipes: Sequence[Pipeline], data: Dataset, given: Schema) -> None:
+def remark_on_data(
+    recipes: Sequence[Pipeline], data: Dataset, given: Schema, test: Dataset | None = None
+) -> None:
     """`given` is the header before the class was resolved."""
     classes = class_values(data)
     if len(set(classes[~np.isnan(classes)].tolist())) == 1:
@@ -42,8 +45,11 @@ def remark_on_data(recipes: Sequence[Pipeline], data: Dataset, given: Schema) ->
     _warn_if_a_word_is_the_class(given, data.is_sparse)
     recipes = plain_recipes(recipes)
     by_filters = {repr(filters_of(recipe)): recipe for recipe in recipes}
-    for removed in {_removed_by(recipe, data) for recipe in by_filters.values()}:
+    removals = {_removed_by(recipe, data) for recipe in by_filters.values()}
+    for removed in removals:
         warn_of_keys(data, removed)
+    if test is not None:
+        warn_if_far(data, test, unused=frozenset.intersection(*removals))
     for recipe in recipes:
         model = recipe.steps[-1]
         if not filters_of(recipe):

@@ -118,6 +118,17 @@ def test_values_far_from_training_draw_one_warning(saved, stored, new_rows, reci
     assert len(caught) == 1
 
 
+def test_a_test_file_is_checked_as_a_models_rows_are(cli, saved):
+    old = saved("y," + "1,".join(LEVELS.splitlines(keepends=True)), "old.csv")
+    new = saved("c,x,y\na,100,1\nb,200,1\n", "new.csv")
+
+    def said(recipe):
+        return cli.ok("evaluate", old, "--test", new, "--recipe", recipe).stderr
+
+    assert said("{normalize,pca} | nb").count("'x' has values such as 200, far outside") == 1
+    assert "far outside" not in said("remove --attributes x | nb")
+
+
 def test_ordinary_test_rows_draw_none(spam, stored):
     for data in (spam, arfftools.read(IONOSPHERE)):
         order = np.random.default_rng(1).permutation(len(data))
