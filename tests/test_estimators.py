@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -216,3 +218,38 @@ def test_recipes_are_tried_in_a_grid_search_and_a_bad_one_fails_in_fit():
     assert search.fit(values, classes).best_params_ == {"text": "pca --dim 8 | j48"}
     with pytest.raises(arfftools.OptionError, match="pac"):
         Recipe("pac").fit_transform(values)
+
+
+def test_a_join_finds_keys_that_training_never_saw(tmp_path):
+    patients = pd.DataFrame({"patient": list("abcdefgh"), "smoker": ["yes", "no"] * 4})
+    patients.to_csv(tmp_path / "smokers.csv", index=False)
+    join = f"join '{(tmp_path / 'smokers.csv').as_posix()}' --on patient"
+    keys, smokes = patients[["patient"]], list(patients["smoker"])
+    model = Recipe(f"{join} | remove --attributes patient | j48").fit(keys[:6], smokes[:6])
+    assert list(model.predict(keys[6:])) == ["yes", "no"]
+
+
+@pytest.mark.parametrize("estimator", [J48(), Recipe("impute | nb")], ids=str)
+def test_new_rows_that_differ_from_training_are_named(estimator):
+    frame = pd.DataFrame({"ward": list("aabb"), "day": pd.date_range("2025-01-01", periods=4)})
+    estimator.fit(frame, [0, 0, 1, 1])
+    with pytest.warns(arfftools.DataWarning, match="4 values taken as missing.*'icu' in 'ward'"):
+        estimator.predict(frame.assign(ward="icu"))
+    with pytest.raises(arfftools.DataError, match=r"'day' held numbers or dates.*to_datetime"):
+        estimator.predict(frame.assign(day="2025-01-09"))
+
+
+def test_last_is_the_last_column_where_y_is_unused():
+    table = np.arange(12.0).reshape(3, 4)
+    assert (Recipe("remove --attributes last").fit_transform(table) == table[:, :3]).all()
+
+
+def test_a_recipe_that_changes_y_warns():
+    table, amounts = np.arange(1.0, 9)[:, None], np.arange(1.5, 9)
+    with pytest.warns(arfftools.DataWarning, match="changes the class"):
+        Recipe("derive class=log(class) | linear").fit(table, amounts)
+    with pytest.warns(arfftools.DataWarning, match="changes the class"):
+        Recipe("relabel --map a=low | nb").fit(table, list("aaaabbbb"))
+    with warnings.catch_warnings(action="error"):
+        Recipe("normalize | shuffle | linear").fit(table, amounts)
+        Recipe("{normalize,standardize} | nb | vote").fit(table, list("aaaabbbb"))

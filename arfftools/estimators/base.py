@@ -22,9 +22,9 @@ from arfftools.data.dataset import Dataset, is_missing
 from arfftools.data.frames import from_series, label_text
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.numbered import Numbered, Positions
-from arfftools.data.schema import Attribute, Schema, numbered_attributes
+from arfftools.data.schema import Attribute, Schema, numbered_attributes, with_attributes
 from arfftools.steps.base import every_step
-from arfftools.support.errors import OptionError
+from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES
 
 Columns = Sequence[int | str] | None
@@ -40,6 +40,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     nominal: Columns
     _target: Target = None
+    _has_class_column = True
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -51,7 +52,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Record X's columns and y's labels, and give the rows."""
         numbers = _with_dates_as_numbers(X)
         self._labels = _nominal_labels(numbers, self.nominal)
-        values = self._encode(numbers, reset=True)
+        values, _ = self._encode(numbers, reset=True)
         width = values.shape[1]
         names: Any = getattr(self, "feature_names_in_", Numbered(str, "x", range(width), {}))
         is_numbered = isinstance(names, Numbered) and width > MAX_ATTRIBUTES and issparse(X)
@@ -62,18 +63,44 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         target, classes = self._encode_target(class_name, y)
         if self._target:
             check_consistent_length(values, classes)
+        last = {width: target} if self._has_class_column else {}
         if is_numbered and not self._labels:
-            self._schema = Schema("X", numbered_attributes("x", range(width + 1), {width: target}))
+            attributes = numbered_attributes("x", range(width + len(last)), last)
         else:
-            self._schema = Schema("X", (*self._attributes(X, names), target))
+            attributes = (*self._attributes(X, names), *last.values())
+        self._schema = Schema("X", attributes, -1 if last else None)
         data = self._dataset(X, values, classes)
         if sample_weight is None:
             return data
         return replace(data, weights=_checked_weights(sample_weight, len(data)))
 
     def _new_rows(self, X: Any) -> Dataset:
+        """Like a second file, they declare their new labels, and the steps say what those mean."""
         check_is_fitted(self)
-        return self._dataset(X, self._encode(_with_dates_as_numbers(X), reset=False))
+        numbers = _with_dates_as_numbers(X)
+        if is_frame(X) and X.shape[1] == self.n_features_in_:
+            self._require_numbers(numbers)
+        values, labels = self._encode(numbers, reset=False)
+        grown = {
+            index: Attribute.nominal(self._schema.names[index], own)
+            for index, own in labels.items()
+            if self._schema.attributes[index].kind == "nominal"
+            and len(own) > len(self._labels[index])
+        }
+        return replace(self._dataset(X, values), schema=with_attributes(self._schema, grown))
+
+    def _require_numbers(self, X: Any) -> None:
+        for index, dtype in enumerate(X.dtypes):
+            if dtype.kind != "O" or index in self._labels:
+                continue
+            try:
+                X.iloc[:, index].dropna().astype(float)
+            except ValueError as error:
+                validate_data(self, X, reset=False, skip_check_array=True)  # other columns, perhaps
+                raise DataError(
+                    f"column {quoted(self._schema.names[index])} held numbers or dates in training "
+                    f"({error}); convert it with pandas.to_numeric or pandas.to_datetime"
+                ) from None
 
     def _attributes(self, X: Any, names: Sequence[str]) -> list[Attribute]:
         return [
@@ -83,15 +110,21 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             for index, name in enumerate(names)
         ]
 
-    def _encode(self, X: Any, reset: bool) -> Matrix:
+    def _encode(self, X: Any, reset: bool) -> tuple[Matrix, dict[int, list[str]]]:
+        """X as numbers, and each nominal column's labels: those of training, then any new ones."""
         if not self._labels:
-            return validate_data(self, X, reset=reset, accept_sparse="csr", **_CHECKS)
-        cells = cells_of(X)
+            return validate_data(self, X, reset=reset, accept_sparse="csr", **_CHECKS), {}
+        cells, found = cells_of(X), {}
         validate_data(self, X, reset=reset, skip_check_array=True)
         for index, labels in self._labels.items():
             codes = {label: code for code, label in enumerate(labels)}
+            by_text = {label_text(label): code for label, code in codes.items()}
+            for cell in dict.fromkeys(cells[:, index]):
+                if cell not in codes and not is_missing(cell):
+                    codes[cell] = by_text.setdefault(label_text(cell), len(by_text))
             cells[:, index] = [codes.get(cell, np.nan) for cell in cells[:, index]]
-        return check_array(cells, **_CHECKS)
+            found[index] = list(by_text)
+        return check_array(cells, **_CHECKS), found
 
     def _encode_target(self, name: str, y: Any) -> tuple[Attribute, Any]:
         if self._target is None:
@@ -108,8 +141,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _dataset(self, X: Any, values: Matrix, classes: Any = np.nan) -> Dataset:
         rows = values.shape[0]
-        table = matrix.stack([values, np.full(rows, classes, dtype=float)[:, None]], axis=1)
-        return Dataset(self._schema, table, np.ones(rows))
+        last = np.full((int(self._has_class_column), rows), classes, dtype=float).T
+        return Dataset(self._schema, matrix.stack([values, last], axis=1), np.ones(rows))
 
 
 class Predictor(Estimator):
@@ -118,11 +151,15 @@ class Predictor(Estimator):
     def _fit_model(self, step: Any, X: Any, y: Any, sample_weight: Any = None) -> Self:
         data = self._training_rows(X, y, sample_weight)
         self.model_ = step.fit(data, regression=self._target == "amounts")
+        self._check_class(data)
         if self._target == "labels":
             self.classes_ = self._classes
             if self.model_.labels_ != data.schema.attributes[-1].labels:  # a filter changed them
                 self.classes_ = np.array(self.model_.labels_)
         return self
+
+    def _check_class(self, data: Dataset) -> None:
+        """Say so if the fitted model predicts something other than y."""
 
     def predict_proba(self, X: Any) -> Floats:
         """For each row, the probability of each of `classes_`."""

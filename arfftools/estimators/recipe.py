@@ -26,9 +26,11 @@ from arfftools.estimators.base import (
 )
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.base import traits_of
+from arfftools.steps.classifier import as_trained
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.support.errors import DataError, OptionError, quoted, silenced, warn
 
+_ROWS_COMPARED = 1000  # to see whether the recipe changes the class
 _UNREADABLE = Traits(predicts_labels=True)  # stands for a text that is no recipe
 
 
@@ -65,6 +67,7 @@ class Recipe(Predictor, Transformer):
         if not isinstance(self.text, str):
             raise OptionError(f"Recipe takes a recipe's text, not {type(self.text)}")
         pipeline, self._takes_text = Pipeline.parse(self.text), self._traits().takes_text
+        self._has_class_column = self._target is not None  # or `last` would not be X's last column
         X = self._as_table(X)
         if self._kind() != "transformer":
             return self._fit_model(pipeline, X, y, sample_weight)
@@ -106,6 +109,16 @@ class Recipe(Predictor, Transformer):
             target: Target = "amounts" if self.regression else "either"
             return target if self._traits().uses_class else None
         return "labels" if self._kind() == "classifier" else "amounts"
+
+    def _check_class(self, data: Dataset) -> None:
+        model, head = self.model_.steps[-1], data.take(slice(_ROWS_COMPARED))
+        with silenced():
+            rows = as_trained(model, self.model_.transform(head))
+        if _classes(rows) != _classes(head):
+            warn(
+                "the recipe changes the class, so its predictions are not y's labels or units, and "
+                "scikit-learn's scores mean nothing; change y first"
+            )
 
     def _as_table(self, X: Any) -> Any:
         """A list or series of texts becomes one column."""
@@ -163,6 +176,10 @@ class Recipe(Predictor, Transformer):
                 series = series.cat.rename_categories(self._labels[index])  # 1 and True, not text
             columns[attribute.name] = series
         return pandas.DataFrame(columns)
+
+
+def _classes(data: Dataset) -> list[Any]:
+    return data.column(data.schema.names[data.schema.class_index or 0])
 
 
 def _offer_only_to(kinds: Sequence[str], *methods: str) -> None:
