@@ -28,8 +28,12 @@ class ZeroR(Classifier):
     _learned = ("guess_",)
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
-        self.guess_ = self.prior_
-        if not self.labels_:  # the mean is printed to its last digit, so add as Weka adds
+        """Adds as Weka adds: last bits break ties, and the mean is printed to its last digit."""
+        if self.labels_:
+            counts = np.ones(len(self.labels_))
+            np.add.at(counts, classes, data.weights)
+            self.guess_ = counts / np.append(len(counts), data.weights).cumsum()[-1]
+        else:
             with np.errstate(over="ignore", invalid="ignore"):
                 mean = mean_in_order(classes, data.weights)
             self.guess_ = np.where(np.isfinite(mean), mean, self.prior_)

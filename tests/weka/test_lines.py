@@ -61,6 +61,8 @@ Vote -B 'CostSensitiveClassifier -M -cost-matrix "[0 2; 5 0]" -W Vote' -B J48 -c
   {SAVED} Vote -l saved.model -T new.arff -c 4
 InputMappedClassifier -W J48 -t full.arff -x 2
 InputMappedClassifier -W J48 -t full.arff -c 4 -T amounts.arff
+FilteredClassifier -F ClassBalancer -W ZeroR -t full.arff -x 4 -o
+FilteredClassifier -F ClassBalancer -W IBk -t full.arff -x 2 -o -- -K 3
 Run -no-load .J48 -t full.arff -no-cv
 """
 FILTERS = f"""

@@ -44,10 +44,12 @@ def _reweighted(
 ) -> Dataset:
     require_usable_weights(data.weights)
     weights = data.weights.copy()
-    totals = [weights[rows].sum() for rows in classes.rows]
+    # Added in order, as in Weka: the classes now tie, and last bits decide between them.
+    totals = [weights[rows].cumsum()[-1] if len(rows) else 0.0 for rows in classes.rows]
+    share = np.cumsum([0, *totals])[-1] / max(1, np.count_nonzero(totals))
     for rows, total in zip(classes.rows, totals, strict=True):
         if total:
-            weights[rows] = sum(totals) / np.count_nonzero(totals) * weights[rows] / total
+            weights[rows] = share * weights[rows] / total
     return replace(data, weights=weights)
 
 
