@@ -42,7 +42,9 @@ def _remove(scheme: Scheme, schema: Schema | None) -> list[str]:
         return [f"remove --attributes {listed}"] if listed else []
     order = positions(listed, len(schema.attributes))
     if scheme["-V"]:
-        return kept_in_order(order, schema)
+        # Weka puts them in the listed order only if it has something to remove.
+        is_all = sorted(order) == list(range(len(schema.attributes)))
+        return [] if is_all else kept_in_order(order, schema)
     return [f"remove --attributes {our_list(sorted(set(order)), schema)}"] if order else []
 
 

@@ -218,12 +218,16 @@ def _seeds(data: Dataset, seed: int) -> list[int]:
 
 
 def _fit_selected(scheme: Scheme, data: Dataset) -> Model:
-    from arfftools.weka.selection_command import selection_text, with_reduced_name
+    from arfftools.weka.selection_command import reduced_name, selection_text
 
     require_no_resampling(scheme, scheme["-W"], data)
     link = Link(selection_filter(scheme["-E"], scheme["-S"]))
     reduced = link.fit_transform(as_stream(data)).collect()
-    reduced = replace(reduced, schema=with_reduced_name(reduced.schema, data.schema))
+    relation = reduced_name(reduced.schema, data.schema)
+    # Where all attributes stay, so does their order.
+    links = [link] if len(reduced.schema.names) < len(data.schema.names) else []
+    reduced = reduced if links else data
+    reduced = replace(reduced, schema=replace(reduced.schema, relation=relation))
     model = fit_model(scheme["-W"], reduced)
 
     def text() -> str:
@@ -232,7 +236,7 @@ def _fit_selected(scheme: Scheme, data: Dataset) -> Model:
             f"Header of reduced data:\n{header(reduced.schema)}\n\nClassifier Model\n{model.text()}"
         )
 
-    return _behind([link], model, text)
+    return _behind(links, model, text)
 
 
 def _recipe(model: Model) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -88,11 +87,10 @@ def selection_text(link: Link, data: Dataset) -> str:
     return f"{text}{_ranking_text(columns, step.scores_, schema)}\n{selected}"
 
 
-def with_reduced_name(reduced: Schema, given: Schema) -> Schema:
+def reduced_name(reduced: Schema, given: Schema) -> str:
     """AttributeSelectedClassifier's data is named as if Remove had kept its columns."""
     kept = range_text(map(given.positions.__getitem__, reduced.names))
-    suffix = f"-weka.filters.unsupervised.attribute.Remove-V-R{kept}"
-    return replace(reduced, relation=given.relation + suffix)
+    return f"{given.relation}-weka.filters.unsupervised.attribute.Remove-V-R{kept}"
 
 
 def _folds_text(link: Link, data: Dataset, folds: int, seed: int) -> str:

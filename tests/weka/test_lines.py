@@ -63,6 +63,7 @@ InputMappedClassifier -W J48 -t full.arff -x 2
 InputMappedClassifier -W J48 -t full.arff -c 4 -T amounts.arff
 FilteredClassifier -F ClassBalancer -W ZeroR -t full.arff -x 4 -o
 FilteredClassifier -F ClassBalancer -W IBk -t full.arff -x 2 -o -- -K 3
+AttributeSelectedClassifier -t full.arff -c 3 -no-cv -E InfoGainAttributeEval -S Ranker
 Run -no-load .J48 -t full.arff -no-cv
 """
 FILTERS = f"""
@@ -122,6 +123,7 @@ RenameNominalValues -R n,t -N "X:z, no:nay" -I -i gaps.arff
 MergeTwoValues -C 3 -F 2 -i sparse.arff
 ReplaceMissingWithUserConstant -N unknown -R -1 -c last -i gaps.arff
 StringToWordVector -M 2 -N 1 -P w_ -O -W 9 -tokenizer "WordTokenizer -delimiters ae" -i notes.arff
+Remove -V -R 6,1-5 -i new.arff
 ClassBalancer -c last -i weights.arff
 """
 OTHERS = f"""
