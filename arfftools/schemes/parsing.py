@@ -108,7 +108,8 @@ def _given(
                 raise OptionError(f"{row.short_name} {word} needs a value")
             if flag.default is False and flag.ours is Use.DEFAULT_ONLY:
                 raise UnsupportedError(f"{row.short_name} {word} is not supported")
-            given.setdefault(word, []).extend(map(str, value))
+            if value != [""]:  # to Weka, an empty value is the default
+                given.setdefault(word, []).extend(map(str, value))
             own += [] if flag in general else [word, *map(str, value)]
         elif word:
             taken = " ".join(f.name for f in row.flags if f.ours is not Use.DEFAULT_ONLY)

@@ -48,6 +48,8 @@ def _rows(scheme: Scheme, source: str) -> Iterator[Row]:
     if len(delimiter) != 1:
         raise OptionError("CSVLoader -F takes one character")
     quotes = re.escape(scheme["-E"].replace(",", ""))
+    if not quotes:
+        raise scheme.refusal("-E with only commas")
     token = re.compile(
         rf"([{quotes}])((?:\\.|(?!\1)[^\\])*)\1?|([^{quotes}{re.escape(delimiter)}\0-\x1f]+)|(.)"
     )

@@ -124,6 +124,7 @@ MergeTwoValues -C 3 -F 2 -i sparse.arff
 ReplaceMissingWithUserConstant -N unknown -R -1 -c last -i gaps.arff
 StringToWordVector -M 2 -N 1 -P w_ -O -W 9 -tokenizer "WordTokenizer -delimiters ae" -i notes.arff
 Remove -V -R 6,1-5 -i new.arff
+NumericToNominal -R "" -i new.arff
 ClassBalancer -c last -i weights.arff
 """
 OTHERS = f"""
@@ -147,6 +148,7 @@ ArffSaver -i odd.arff -decimal 2
 CSVSaver -i gaps.arff -o out.csv && cat out.csv
 CSVSaver -i gaps.arff -F ; -M NA -N
 LibSVMSaver -i sparse.arff -c 3
+CSVLoader table.csv -M "" -E ""
 Instances walks.arff
 Instances append gaps.arff sparse.arff
 Instances headers gaps.arff amounts.arff
@@ -175,6 +177,7 @@ REFUSALS = {
     "AddExpression -E 'ifelse(a1 > 1, 1, 0)' -i gaps.arff": "with missing values",
     "AddExpression -E 'a1 / a2' -i gaps.arff": "with an infinite or undefined result",
     "CorrelationAttributeEval -i amounts.arff": "with a numeric class",
+    "CSVLoader table.csv -E ,": "-E with only commas",
     "-Duser.language=de J48 -t full.arff": "-Duser.language=de is not supported",
 }
 
