@@ -54,12 +54,6 @@ def in_turn(scheme: Scheme) -> list[Scheme]:
     return [*filters, *in_turn(base)]
 
 
-def members(scheme: Scheme) -> list[Scheme]:
-    """A filter, after the members that it runs if it is a MultiFilter."""
-    inner = scheme["-F"] if scheme.name == "MultiFilter" else []
-    return [*(each for member in inner for each in members(member)), scheme]
-
-
 def selection_filter(evaluator: Scheme, search: Scheme) -> Scheme:
     """The AttributeSelection filter with this evaluator and search."""
     return _filter("AttributeSelection").with_values({"-E": evaluator, "-S": search})

@@ -1,5 +1,6 @@
 """A Weka filter as our fitted steps, with Weka's relation name, labels and column order."""
 
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -17,7 +18,7 @@ from arfftools.schemes.formulas import kept_by_name
 from arfftools.schemes.parsing import parse_scheme
 from arfftools.schemes.ranges import chosen, position, range_text
 from arfftools.schemes.scheme import Scheme
-from arfftools.schemes.translation import members, steps_of
+from arfftools.schemes.translation import steps_of
 from arfftools.steps.base import unfitted
 from arfftools.steps.filter import Filter, RowFilter
 from arfftools.support.errors import OptionError
@@ -46,6 +47,7 @@ class Link:
     """One filter of Weka's, and the fitted steps that do its work."""
 
     scheme: Scheme
+    members: list["Link"] = field(default_factory=list)  # a MultiFilter's, which are fitted first
     steps: list[Filter] = field(default_factory=list)
     relation: str = ""
 
@@ -60,6 +62,8 @@ class Link:
         added = self._quirks.added_to_relation(self.scheme, stream.schema)
         self.relation = stream.schema.relation + added
         self.scheme = self._quirks.resolved(self.scheme, stream.schema)
+        if self.members:
+            self.scheme = self.scheme.with_values({"-F": [m.scheme for m in self.members]})
         self.relation += relation_suffix(self.scheme)
         return self._through(stream, self._fit_steps)
 
@@ -124,7 +128,8 @@ def unfitted_steps(scheme: Scheme, schema: Schema | None) -> list[Any]:
 
 def links_of(scheme: Scheme) -> list[Link]:
     """An unfitted link for the filter, after those of a MultiFilter's members."""
-    return list(map(Link, members(scheme)))
+    inner = list(map(links_of, scheme["-F"])) if scheme.name == "MultiFilter" else []
+    return [*itertools.chain(*inner), Link(scheme, [links[-1] for links in inner])]
 
 
 def kept_rows(step: Filter, data: Dataset) -> list[int]:
@@ -149,10 +154,14 @@ def _with_finite_results(scheme: Scheme, block: Dataset) -> Dataset:
 
 
 def _with_strings_listed(scheme: Scheme, schema: Schema) -> Scheme:
-    """Rewrite the range to the string attributes in it."""
-    texts = [c for c in chosen(scheme, schema) if schema.attributes[c].kind == "string"]
-    listed = ",".join(str(column + 1) for column in texts)
-    return scheme.with_values({"-R": listed, "-V": False}) if texts else scheme
+    """Rewrite the range to the string attributes in it; with -V, to all others."""
+    if not len(columns_of(schema, "string")):
+        return scheme
+    texts = {c for c in chosen(scheme, schema) if schema.attributes[c].kind == "string"}
+    if not texts:
+        raise scheme.refusal("with -R that leaves out every string attribute")
+    listed = (c + 1 for c in range(len(schema.names)) if (c in texts) != scheme["-V"])
+    return scheme.with_values({"-R": ",".join(map(str, listed))})
 
 
 def _inner_remove(scheme: Scheme, schema: Schema) -> str:

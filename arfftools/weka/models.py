@@ -47,6 +47,7 @@ class Model:
     text: Callable[[], str]
     # The places among `steps` of the row filters that drop test rows, which go unclassified.
     dropping: list[int] = field(default_factory=list)
+    scheme: Scheme | None = None  # with the seeds and ranges that fitting gave its members
 
     @property
     def schema(self) -> Schema:
@@ -108,7 +109,8 @@ def fit_model(scheme: Scheme, data: Dataset) -> Model:
         if is_regression(data):
             data = with_scorable_class(data, regression=True)
         model = _FITS.get(scheme.name, _fit_plain)(scheme, data)
-    return replace(model, name=scheme.name, text=functools.cache(model.text))
+    text = functools.cache(model.text)
+    return replace(model, name=scheme.name, text=text, scheme=model.scheme or scheme)
 
 
 @dataclass(eq=False)
@@ -189,26 +191,15 @@ def _fit_filtered(scheme: Scheme, data: Dataset) -> Model:
         data = link.fit_transform(as_stream(data)).collect()
     require_no_resampling(scheme, base, data)
     model, schema = fit_model(base, data), data.schema
+    fitted = scheme.with_values({"-F": links[-1].scheme, "-W": model.scheme})
 
     def text() -> str:
         return (
-            f"FilteredClassifier using {base} on data filtered through {_as_fitted(links)}\n\n"
+            f"FilteredClassifier using {model.scheme} on data filtered through {fitted['-F']}\n\n"
             f"Filtered Header\n{header(schema)}\n\nClassifier Model\n{model.text()}"
         )
 
-    return _behind(links, model, text)
-
-
-def _as_fitted(links: list[Link]) -> Scheme:
-    """The last link's scheme, with its members as they have resolved themselves."""
-    done: list[Scheme] = []
-    for link in links:
-        scheme = link.scheme
-        if scheme.name == "MultiFilter":
-            count = len(scheme["-F"])
-            done, scheme = done[:-count], scheme.with_values({"-F": done[-count:]})
-        done.append(scheme)
-    return done[-1]
+    return replace(_behind(links, model, text), scheme=fitted)
 
 
 def _seeds(data: Dataset, seed: int) -> list[int]:
@@ -236,7 +227,7 @@ def _fit_selected(scheme: Scheme, data: Dataset) -> Model:
             f"Header of reduced data:\n{header(reduced.schema)}\n\nClassifier Model\n{model.text()}"
         )
 
-    return _behind(links, model, text)
+    return replace(_behind(links, model, text), scheme=scheme.with_values({"-W": model.scheme}))
 
 
 def _recipe(model: Model) -> str:
@@ -272,11 +263,12 @@ def _fit_cost_sensitive(scheme: Scheme, data: Dataset) -> Model:
     def text() -> str:
         return (
             "CostSensitiveClassifier using minimized expected misclasification cost\n\n"
-            f"{base}\n\nClassifier Model\n{model.text()}\n\nCost Matrix\n{table}"
+            f"{model.scheme}\n\nClassifier Model\n{model.text()}\n\nCost Matrix\n{table}"
         )
 
     decide = Decide(text=_recipe(model), error_costs=error_costs)
-    return Model(None, [_holding(decide, [model])], text)
+    fitted = scheme.with_values({"-W": model.scheme})
+    return Model(None, [_holding(decide, [model])], text, scheme=fitted)
 
 
 def _fit_vote(scheme: Scheme, data: Dataset) -> Model:
@@ -285,7 +277,7 @@ def _fit_vote(scheme: Scheme, data: Dataset) -> Model:
     models = [fit_model(member, _labelled(data)) for member in scheme["-B"]]
 
     def text() -> str:
-        members = "".join(f"\t{member}\n" for member in scheme["-B"])
+        members = "".join(f"\t{model.scheme}\n" for model in models)
         each = "All the models:\n\n" + "".join(f"{model.text()}\n" for model in models)
         return (
             f"Vote combines the probability distributions of these base learners:\n{members}"
@@ -295,7 +287,8 @@ def _fit_vote(scheme: Scheme, data: Dataset) -> Model:
 
     vote = Vote(text=in_braces(list(map(_recipe, models))))
     steps = models[0].steps if len(models) == 1 else [_holding(vote, models)]
-    return Model(None, steps, text, models[0].dropping)
+    fitted = scheme.with_values({"-B": [model.scheme for model in models]})
+    return Model(None, steps, text, models[0].dropping, fitted)
 
 
 def _fit_mapped(scheme: Scheme, data: Dataset) -> Model:
@@ -308,7 +301,9 @@ def _fit_mapped(scheme: Scheme, data: Dataset) -> Model:
         report = "" if scheme["-M"] else "\n" + mapping_text(scheme, model.schema, data.schema)
         return f"InputMappedClassifier:\n\n{origin}{model.text()}{report}"
 
-    return replace(model, text=text)
+    return replace(
+        model, text=text, scheme=scheme.with_values({"-W": model.scheme or scheme["-W"]})
+    )
 
 
 _FITS: dict[str, Callable[[Scheme, Dataset], Model]] = {

@@ -64,6 +64,7 @@ InputMappedClassifier -W J48 -t full.arff -c 4 -T amounts.arff
 FilteredClassifier -F ClassBalancer -W ZeroR -t full.arff -x 4 -o
 FilteredClassifier -F ClassBalancer -W IBk -t full.arff -x 2 -o -- -K 3
 AttributeSelectedClassifier -t full.arff -c 3 -no-cv -E InfoGainAttributeEval -S Ranker
+Vote -B "FilteredClassifier -F Randomize" -B ZeroR -t full.arff -no-cv -v
 Run -no-load .J48 -t full.arff -no-cv
 """
 FILTERS = f"""
@@ -125,6 +126,7 @@ ReplaceMissingWithUserConstant -N unknown -R -1 -c last -i gaps.arff
 StringToWordVector -M 2 -N 1 -P w_ -O -W 9 -tokenizer "WordTokenizer -delimiters ae" -i notes.arff
 Remove -V -R 6,1-5 -i new.arff
 NumericToNominal -R "" -i new.arff
+MultiFilter -F "StringToWordVector -R last -V -W 5" -i notes.arff
 ClassBalancer -c last -i weights.arff
 """
 OTHERS = f"""
@@ -178,6 +180,7 @@ REFUSALS = {
     "AddExpression -E 'a1 / a2' -i gaps.arff": "with an infinite or undefined result",
     "CorrelationAttributeEval -i amounts.arff": "with a numeric class",
     "CSVLoader table.csv -E ,": "-E with only commas",
+    "StringToWordVector -R last -i notes.arff": "leaves out every string attribute",
     "-Duser.language=de J48 -t full.arff": "-Duser.language=de is not supported",
 }
 
