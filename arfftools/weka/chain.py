@@ -98,11 +98,10 @@ class Link:
         return output
 
     def _through(self, stream: Stream, run: Callable[[Stream], Stream]) -> Stream:
-        target = stream.schema.class_attribute
         is_sparse = first_block(stream).is_sparse
         if self.scheme.values.get("-unset-class-temporarily"):
+            index = stream.schema.class_index  # the filters that take this option move no column
             stream = run(with_schema(stream, replace(stream.schema, class_index=None)))
-            index = stream.schema.positions.get(target.name) if target else None
         else:
             stream = run(stream)
             index = stream.schema.class_index
@@ -142,9 +141,16 @@ def relation_suffix(scheme: Scheme) -> str:
     return f"-{scheme.row.full_name}" + "".join(word.strip() for word in scheme.words())
 
 
+def read_by(scheme: Scheme) -> list[int]:
+    """The columns that an expression names by number."""
+    return [int(number) - 1 for number in re.findall(r"\b(?:[aA]|ATT)([0-9]+)", scheme["-E"])]
+
+
 def _with_finite_results(scheme: Scheme, block: Dataset) -> Dataset:
     """`derive` makes a gap of what Weka would write as Infinity."""
-    read = [int(number) - 1 for number in re.findall(r"\b[aA]([0-9]+)", scheme["-E"])]
+    if block.schema.attributes[-1].kind != "numeric":
+        raise scheme.refusal("with a result that is not a number")
+    read = read_by(scheme)
     *inputs, result = (
         np.isnan(matrix.column(block.values, c)) for c in [*read, block.values.shape[1] - 1]
     )

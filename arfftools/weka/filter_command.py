@@ -56,9 +56,14 @@ def run_filter(row: WekaClass, words: Sequence[str]) -> None:
             if link.scheme is not scheme and not link.scheme.row.takes_weights:
                 batches[0] = as_stream(data := batches[0].collect())
                 require_no_resampling(scheme, link.scheme, data)
-            if link.scheme.name == "AttributeSelection":
-                batches = list(map(_with_a_class, batches))
+            if link.scheme.name == "AddClassification":
+                raise scheme.refusal(f"with {link.scheme.name}", "run the two in a pipe")
+            lends = (
+                link.scheme.name == "AttributeSelection" and batches[0].schema.class_index is None
+            )
+            batches = [_with_class(batch, -1) for batch in batches] if lends else batches
             batches = [link.fit_transform(batches[0]), *map(link.transform, batches[1:])]
+            batches = [_with_class(batch, None) for batch in batches] if lends else batches
     for batch, target in zip(batches, (given["-o"], given["-s"]), strict=False):
         write_arff(batch, target or files.STANDARD, given["-decimal"])
 
@@ -82,8 +87,5 @@ def _fold(scheme: Scheme, stream: Stream) -> Stream:
     return as_stream(others if scheme["-V"] else fold)
 
 
-def _with_a_class(stream: Stream) -> Stream:
-    """The last attribute, unless there is one."""
-    if stream.schema.class_index is not None:
-        return stream
-    return with_schema(stream, replace(stream.schema, class_index=-1))
+def _with_class(stream: Stream, index: int | None) -> Stream:
+    return with_schema(stream, replace(stream.schema, class_index=index))

@@ -30,7 +30,7 @@ from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, silenced
 from arfftools.support.java_random import JavaRandom, java_hash
 from arfftools.weka.capabilities import checked, require_no_resampling
-from arfftools.weka.chain import Link, kept_rows, links_of, unfitted_steps
+from arfftools.weka.chain import Link, kept_rows, links_of, read_by, unfitted_steps
 from arfftools.weka.reading import refuse_java_model
 from arfftools.weka.text import matrix_decimals
 from arfftools.weka.writing import header, row_text
@@ -181,14 +181,18 @@ def _fit_filtered(scheme: Scheme, data: Dataset) -> Model:
     if (chosen.row.seed or base.row.seed) and len(data):
         seeds = iter(_seeds(data, scheme["-S"]))
         chosen, base = (s.with_seed(next(seeds)) if s.row.seed else s for s in (chosen, base))
-    links = links_of(chosen)
+    links, target = links_of(chosen), data.schema.class_attribute
     for link in links:
         require_no_resampling(scheme, link.scheme, data)
         if link.scheme.values.get("-unset-class-temporarily"):
             raise scheme.refusal("with a filter's -unset-class-temporarily")
         if not (link.scheme.row.fits_a_recipe(link.scheme) and link.scheme.row.takes_second_batch):
             raise scheme.refusal(f"with {link.scheme.name}")
+        if link.scheme.name == "AddExpression" and data.schema.class_index in read_by(link.scheme):
+            raise scheme.refusal("with an AddExpression that reads the class")
         data = link.fit_transform(as_stream(data)).collect()
+        if data.schema.class_attribute != target:
+            raise scheme.refusal(f"with a {link.scheme.name} that changes or removes the class")
     require_no_resampling(scheme, base, data)
     model, schema = fit_model(base, data), data.schema
     fitted = scheme.with_values({"-F": links[-1].scheme, "-W": model.scheme})

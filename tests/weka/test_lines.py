@@ -127,6 +127,9 @@ StringToWordVector -M 2 -N 1 -P w_ -O -W 9 -tokenizer "WordTokenizer -delimiters
 Remove -V -R 6,1-5 -i new.arff
 NumericToNominal -R "" -i new.arff
 MultiFilter -F "StringToWordVector -R last -V -W 5" -i notes.arff
+MultiFilter -F supervised.attribute.AttributeSelection -F Normalize -i amounts.arff
+MultiFilter -F "NumericToBinary -unset-class-temporarily" \
+  -F unsupervised.attribute.NominalToBinary -c last -i amounts.arff
 ClassBalancer -c last -i weights.arff
 """
 OTHERS = f"""
@@ -181,6 +184,9 @@ REFUSALS = {
     "CorrelationAttributeEval -i amounts.arff": "with a numeric class",
     "CSVLoader table.csv -E ,": "-E with only commas",
     "StringToWordVector -R last -i notes.arff": "leaves out every string attribute",
+    "MultiFilter -F AddClassification -c last -i new.arff": "MultiFilter with AddClassification",
+    "FilteredClassifier -F 'AddExpression -E a6*2' -t amounts.arff": "that reads the class",
+    "FilteredClassifier -F NumericToNominal -t amounts.arff": "changes or removes the class",
     "-Duser.language=de J48 -t full.arff": "-Duser.language=de is not supported",
 }
 
