@@ -28,7 +28,7 @@ _OTHER_WORDS = {
     "false": "(1 < 0)",
 }
 # To Weka a comparison with a missing value is false, and to us it is missing.
-_TURNS_A_COMPARISON = re.compile(r"\b(ifelse|not|or)\b|[|!]")
+TURNS_A_COMPARISON = re.compile(r"\b(ifelse|not)\b|!")
 
 
 def _expression(scheme: Scheme, column: Callable[[str], str | None]) -> str:
@@ -57,7 +57,7 @@ def _numbered(schema: Schema, prefix: str) -> Callable[[str], str | None]:
 
 
 def _unless_compared(scheme: Scheme) -> list[str]:
-    is_at_risk = _TURNS_A_COMPARISON.search(scheme["-E"]) and "ismissing" not in scheme["-E"]
+    is_at_risk = TURNS_A_COMPARISON.search(scheme["-E"]) and "ismissing" not in scheme["-E"]
     return ["missing values", "missing classes"] if is_at_risk else []
 
 
@@ -89,7 +89,12 @@ def _math_expression(scheme: Scheme, schema: Schema | None) -> list[str]:
     header = known(schema, scheme.name)
     if scheme["-E"] == "(A-MIN)/(MAX-MIN)":
         raise scheme.refusal("with MIN and MAX", "the nearest is Normalize")
-    formula = shlex.quote("x=" + _expression(scheme, {"A": "x"}.get))
+    if "ismissing" in scheme["-E"]:
+        raise scheme.refusal("with 'ismissing' in -E")
+    formula = _expression(scheme, {"A": "x"}.get)
+    if "x" not in formula.split():  # Weka leaves a gap as it is
+        formula = f"if(missing(x), ?, {formula})"
+    formula = shlex.quote(f"x={formula}")
     skipped = {*chosen(scheme, header), header.class_index}
     columns = [
         c for c, a in enumerate(header.attributes) if a.kind == "numeric" and c not in skipped
@@ -212,8 +217,12 @@ def kept_by_name(scheme: Scheme, schema: Schema) -> list[int]:
 
 
 def _subset(scheme: Scheme, schema: Schema | None) -> list[str]:
-    column = _numbered(known(schema, scheme.name), "ATT")
-    return [f"rows --if {shlex.quote(_expression(scheme, column))}"]
+    return [f"rows --if {shlex.quote(condition_of(scheme, known(schema, scheme.name)))}"]
+
+
+def condition_of(scheme: Scheme, schema: Schema) -> str:
+    """SubsetByExpression's -E in our language."""
+    return _expression(scheme, _numbered(schema, "ATT"))
 
 
 CLASSES = (
@@ -303,7 +312,6 @@ CLASSES = (
         Flag("-E", "true", Use.READ, becomes="--if"),
         Flag("-F", ours=Use.READ),
         steps=_subset,
-        refuses=_unless_compared,
         drops_test_rows=lambda scheme: scheme["-F"],
     ),
 )

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,16 +15,19 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.schema import Schema, columns_of
 from arfftools.data.stream import Stream, first_block, map_blocks, with_schema
 from arfftools.recipes.parser import parse_steps
-from arfftools.schemes.formulas import kept_by_name
+from arfftools.schemes.formulas import TURNS_A_COMPARISON, condition_of, kept_by_name
 from arfftools.schemes.parsing import parse_scheme
 from arfftools.schemes.ranges import chosen, position, range_text
 from arfftools.schemes.scheme import Scheme
 from arfftools.schemes.translation import steps_of
 from arfftools.steps.base import unfitted
 from arfftools.steps.filter import Filter, RowFilter
-from arfftools.support.errors import OptionError
+from arfftools.support.errors import OptionError, silenced
 from arfftools.weka.capabilities import checked
 from arfftools.weka.headers import FINISHING_STEPS
+
+# What can make a number of an infinite or undefined term: a choice, a power, or a division by it.
+_MAY_RECOVER = re.compile(r"ifelse|exp|\^|/[-+\sa-z]*\(.*\bA\b")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class _Quirks:
     class_flag: str = ""
     # Gives back a block of the output, or refuses it.
     check: Callable[[Scheme, Dataset], Dataset] | None = None
+    # The same for a block of the input that its steps will work on.
+    check_input: Callable[[Scheme, Dataset], Dataset] | None = None
 
 
 @dataclass
@@ -73,6 +79,10 @@ class Link:
             raise self.scheme.refusal("on a second batch")
 
         def apply(stream: Stream) -> Stream:
+            if ".attribute." in self.scheme.row.name or self.scheme.row.drops_test_rows(
+                self.scheme
+            ):
+                stream = self._with_input_checked(stream)
             for step in self.steps:
                 if self.scheme.row.drops_test_rows(self.scheme):
                     stream = unfitted(step).fit_transform(stream)
@@ -83,7 +93,7 @@ class Link:
         return self._through(stream, apply)
 
     def _fit_steps(self, stream: Stream) -> Stream:
-        stream, given = checked(self.scheme, stream), stream.schema
+        stream, given = self._with_input_checked(checked(self.scheme, stream)), stream.schema
         finishing = FINISHING_STEPS.get(self.scheme.name)
         for step in unfitted_steps(self.scheme, stream.schema):
             stream = self._added(step, stream)
@@ -91,6 +101,10 @@ class Link:
             for step in finishing(self.scheme, self.steps[-1], given):
                 stream = self._added(step, stream)
         return stream
+
+    def _with_input_checked(self, stream: Stream) -> Stream:
+        check = self._quirks.check_input
+        return map_blocks(stream, stream.schema, partial(check, self.scheme)) if check else stream
 
     def _added(self, step: Any, stream: Stream) -> Stream:
         self.steps.append(step)
@@ -131,7 +145,7 @@ def links_of(scheme: Scheme) -> list[Link]:
     return [*itertools.chain(*inner), Link(scheme, [links[-1] for links in inner])]
 
 
-def kept_rows(step: Filter, data: Dataset) -> list[int]:
+def kept_rows(step: Any, data: Dataset) -> list[int]:
     """The indices of the rows that a row filter lets through."""
     numbered = replace(data, weights=np.arange(len(data), dtype=float))
     return list(map(int, unfitted(step).fit_transform(numbered).weights))
@@ -156,6 +170,31 @@ def _with_finite_results(scheme: Scheme, block: Dataset) -> Dataset:
     )
     if (result & ~np.any(inputs, axis=0)).any():
         raise scheme.refusal("with an infinite or undefined result")
+    return block
+
+
+def _with_finite_terms(scheme: Scheme, block: Dataset) -> Dataset:
+    """Weka computes on with infinity and NaN, so 1/(1/0) is 0 where `derive` has a gap."""
+    if _MAY_RECOVER.search(scheme["-E"]):
+        for step in unfitted_steps(scheme, block.schema):
+            with silenced():
+                output = step.fit_transform(block)
+            if (matrix.missing_counts(output.values) > matrix.missing_counts(block.values)).any():
+                raise scheme.refusal("with an infinite or undefined term")
+    return block
+
+
+def _with_decided_condition(scheme: Scheme, block: Dataset) -> Dataset:
+    """`rows` drops a row whose condition is missing. Weka may find it true."""
+    condition = condition_of(scheme, block.schema)
+    (step,) = parse_steps(f"rows --if {shlex.quote(f'missing(if({condition}, 1, 0))')}")
+    with silenced():
+        undecided = block.take(kept_rows(step, block))
+    if len(undecided) and TURNS_A_COMPARISON.search(scheme["-E"]):
+        raise scheme.refusal("with missing values or undefined terms under `not` or `ifelse`")
+    read = read_by(scheme) + [block.schema.class_index or 0] * ("CLASS" in scheme["-E"])
+    if not np.isnan(matrix.dense(undecided.values)[:, read]).any(axis=1).all():
+        raise scheme.refusal("with an infinite or undefined term")
     return block
 
 
@@ -187,6 +226,7 @@ def _inner_preparation(scheme: Scheme, schema: Schema) -> str:
 _QUIRKS = {
     "AddExpression": _Quirks(check=_with_finite_results),
     "ClassAssigner": _Quirks(class_flag="-C"),
+    "MathExpression": _Quirks(check_input=_with_finite_terms),
     "MergeInfrequentNominalValues": _Quirks(gives_sparse=lambda _: False),
     "NonSparseToSparse": _Quirks(gives_sparse=lambda _: True),
     "PrincipalComponents": _Quirks(added_to_relation=lambda *_: "_principal components"),
@@ -197,4 +237,5 @@ _QUIRKS = {
     "StringToWordVector": _Quirks(
         gives_sparse=lambda has_steps: has_steps or None, resolved=_with_strings_listed
     ),
+    "SubsetByExpression": _Quirks(check_input=_with_decided_condition),
 }

@@ -130,6 +130,8 @@ MultiFilter -F "StringToWordVector -R last -V -W 5" -i notes.arff
 MultiFilter -F supervised.attribute.AttributeSelection -F Normalize -i amounts.arff
 MultiFilter -F "NumericToBinary -unset-class-temporarily" \
   -F unsupervised.attribute.NominalToBinary -c last -i amounts.arff
+MathExpression -E 5 -i new.arff
+SubsetByExpression -E "ismissing(ATT1) or ATT2 > 1" -i gaps.arff
 ClassBalancer -c last -i weights.arff
 """
 OTHERS = f"""
@@ -187,6 +189,9 @@ REFUSALS = {
     "MultiFilter -F AddClassification -c last -i new.arff": "MultiFilter with AddClassification",
     "FilteredClassifier -F 'AddExpression -E a6*2' -t amounts.arff": "that reads the class",
     "FilteredClassifier -F NumericToNominal -t amounts.arff": "changes or removes the class",
+    "MathExpression -E 1/(1/A) -i full.arff": "an infinite or undefined term",
+    "SubsetByExpression -E 'ATT1 / ATT2 > 0' -i full.arff": "an infinite or undefined term",
+    "SubsetByExpression -E 'ismissing(ATT1) or not (ATT2 > 1)' -i gaps.arff": "under `not`",
     "-Duser.language=de J48 -t full.arff": "-Duser.language=de is not supported",
 }
 
