@@ -121,6 +121,7 @@ def _with_commas_quoted(recipe: str) -> str:
 
 def _classifier(name: str, step: str, *flags: Flag, **others: Any) -> WekaClass:
     others.setdefault("refuses", TEXTS if step else ())
+    others.setdefault("takes_attribute_weights", name.startswith(("meta.", "misc.")))
     return WekaClass(f"classifiers.{name}", "classifier", step, flags, **others)
 
 
@@ -178,6 +179,8 @@ CLASSES = (
         Flag("-D", ours=Use.READ, becomes="`discretize --method mdl` first"),
         Flag("-O", ours=Use.MODEL_TEXT),
         exclusive=[("-K", "-D")],
+        refuses=("date", *TEXTS),
+        takes_attribute_weights=True,
     ),
     _classifier(
         "bayes.NaiveBayesMultinomial",
@@ -197,6 +200,7 @@ CLASSES = (
         Flag("-F", ours="--weighting similarity"),
         Flag("-A", "weka.core.neighboursearch.LinearNNSearch", holds="neighbour search"),
         *_COMMON,
+        refuses=(*TEXTS, "zeros only at the ends of sparse rows"),
     ),
     WekaClass(
         "core.neighboursearch.LinearNNSearch",
@@ -223,6 +227,7 @@ CLASSES = (
         Flag("-R", 1e-8, "--ridge"),
         Flag("-M", -1),
         *_FOUR_DECIMALS,
+        refuses=(*TEXTS, "one class only"),
     ),
     _classifier(
         "functions.SMO",

@@ -205,6 +205,7 @@ CLASSES = (
         ALL,
         INVERT,
         steps=_onehot,
+        takes_attribute_weights=False,
         options=list_options,
     ),
     filter_row(
@@ -212,6 +213,7 @@ CLASSES = (
         "onehot",
         Flag("-A", ours="--all-labels"),
         refuses=["a numeric class"],
+        takes_attribute_weights=False,
     ),
     filter_row(
         "attribute.NumericToNominal",
@@ -233,6 +235,7 @@ CLASSES = (
         "string",
         Flag("-C", "last", Use.READ, becomes="--attributes"),
         steps=_to_strings,
+        takes_attribute_weights=False,
         options=_string_options,
     ),
     filter_row(

@@ -9,7 +9,7 @@ from arfftools.data.schema import Schema
 from arfftools.data.selection import select_in_order
 from arfftools.schemes.columns import ALL, CLASS_TOO, INVERT, filter_row, kept_in_order
 from arfftools.schemes.ranges import chosen, known, our_list, position, positions, range_text
-from arfftools.schemes.scheme import Flag, Scheme, Use
+from arfftools.schemes.scheme import SPARSE_ENDS, Flag, Scheme, Use
 from arfftools.schemes.translation import steps_of
 from arfftools.support.errors import DataError, quoted
 
@@ -282,6 +282,8 @@ CLASSES = (
         Flag("-W", "weka.clusterers.SimpleKMeans", holds="clusterer"),
         Flag("-I", "", Use.READ, becomes="`--attributes`, for the others"),
         steps=_add_cluster,
+        refuses=lambda scheme: ["sparse rows" if scheme["-I"] else SPARSE_ENDS],
+        takes_attribute_weights=False,
     ),
     filter_row(
         "attribute.RenameAttribute",

@@ -3,7 +3,7 @@
 from arfftools.data.schema import Schema
 from arfftools.schemes.classifiers import EUCLIDEAN
 from arfftools.schemes.reductions import NO_THRESHOLD
-from arfftools.schemes.scheme import TEXTS, UNCHECKED, Flag, Scheme, Use, WekaClass
+from arfftools.schemes.scheme import SPARSE_ENDS, TEXTS, UNCHECKED, Flag, Scheme, Use, WekaClass
 from arfftools.schemes.translation import flag_words
 
 _BY_CLASS = (*TEXTS, "a numeric class", "missing classes", "weights")
@@ -26,7 +26,14 @@ _PREDICTIONS = (
 
 def _evaluator(name: str, by: str, refuses: tuple[str, ...], *flags: Flag) -> WekaClass:
     name = f"attributeSelection.{name}"
-    return WekaClass(name, "evaluator", f"--by {by}", (*flags, UNCHECKED), refuses=refuses)
+    return WekaClass(
+        name,
+        "evaluator",
+        f"--by {by}",
+        (*flags, UNCHECKED),
+        refuses=refuses,
+        takes_attribute_weights=False,
+    )
 
 
 def _k_means(scheme: Scheme, schema: Schema | None) -> list[str]:
@@ -43,7 +50,11 @@ CLASSES = (
     _evaluator("InfoGainAttributeEval", "infogain", _BY_CLASS),
     _evaluator("GainRatioAttributeEval", "gainratio", _BY_CLASS),
     _evaluator("ChiSquaredAttributeEval", "chi2", _BY_CLASS[:-1]),
-    _evaluator("CorrelationAttributeEval", "correlation", (*TEXTS, "a numeric class")),
+    _evaluator(
+        "CorrelationAttributeEval",
+        "correlation",
+        (*TEXTS, "a numeric class", "a constant attribute and fractions"),
+    ),
     _evaluator(
         "CfsSubsetEval",
         "cfs",
@@ -74,7 +85,8 @@ CLASSES = (
             UNCHECKED,
         ],
         steps=_k_means,
-        refuses=("date", *TEXTS),
+        refuses=("date", *TEXTS, SPARSE_ENDS),
+        takes_attribute_weights=False,
     ),
     WekaClass(
         "clusterers.EM",
@@ -88,7 +100,8 @@ CLASSES = (
             Flag("-S", 100, "--seed"),
             UNCHECKED,
         ],
-        refuses=("date", *TEXTS),
+        refuses=("date", *TEXTS, SPARSE_ENDS),
+        takes_attribute_weights=False,
     ),
     WekaClass("attributeSelection.AttributeSelection", "program"),
     WekaClass("core.Instances", "program"),

@@ -76,6 +76,8 @@ class WekaClass:
     refuses: Sequence[str] | Callable[["Scheme"], Sequence[str]] = ()
     # If not, a meta classifier would resample the rows by their weights.
     takes_weights: bool = True
+    # If not, Weka fails on attributes that have weights, or passes those on in another way.
+    takes_attribute_weights: bool = True
     # Whether a row filter also drops test rows, which no step of ours does.
     drops_test_rows: Callable[["Scheme"], bool] = lambda scheme: False
     # Whether steps can stand for it among others, as in a recipe.
@@ -163,6 +165,7 @@ def unless_default(name: str, default: Any, ours: str | Use = Use.DEFAULT_ONLY) 
 
 
 TEXTS = ("string", "relational")  # the kinds of attribute that most classes refuse
+SPARSE_ENDS = "zeros only at the ends of sparse predictors"  # the clusterers refuse these
 # Every class takes it. Our own checks of the data stay on.
 UNCHECKED = Flag("-do-not-check-capabilities", ours=Use.NO_EFFECT)
 

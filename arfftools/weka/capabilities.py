@@ -1,15 +1,20 @@
 """Refusing data that Weka refuses, or treats in a way that our steps do not."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
-from arfftools.data.schema import KINDS, Schema, predictors_of
+from arfftools.data.moments import Moments
+from arfftools.data.schema import KINDS, Schema, listed_attributes, predictors_of
 from arfftools.data.stream import Stream, rereadable
-from arfftools.schemes.scheme import Scheme
+from arfftools.schemes.scheme import SPARSE_ENDS, Scheme
+
+_EXACT_PARTS = 1024  # sums of multiples of 1/1024 are not rounded
 
 
 def _class_kind(schema: Schema) -> str | None:
@@ -29,9 +34,39 @@ def _has_unused_labels(data: Dataset) -> bool:
     return target is not None and len(set(class_values(data).tolist())) < len(target.labels)
 
 
+def _has_one_class(data: Dataset) -> bool:
+    classes = class_values(data)
+    return len(np.unique(classes[~np.isnan(classes)])) == 1
+
+
+def _has_rounded_constant(data: Dataset) -> bool:
+    """Whether a constant column's mean may come out a little off its value."""
+    numbers = matrix.take_columns(data.values, predictors_of(data.schema, "numeric"))
+    seen = Moments(numbers.shape[1]).add(numbers, np.ones(len(data)))
+    constants = seen.low[(seen.low == seen.high) & (seen.low != 0)]
+    return bool(len(constants) and (np.append(constants, data.weights) * _EXACT_PARTS % 1).any())
+
+
+def _hides_zeros(data: Dataset, with_class: bool) -> bool:
+    """Weka's distances take no range from the zeros after a sparse row's last stored value."""
+    if not data.is_sparse or not len(data):
+        return False
+    width = len(data.schema.attributes)
+    columns = np.arange(width) if with_class else np.array(predictors_of(data.schema, *KINDS))
+    values: Any = matrix.take_columns(data.values, columns)
+    rows, places = values.nonzero()
+    last = np.full(len(data), -1)
+    np.maximum.at(last, rows, places)
+    reaching = len(data) - np.searchsorted(np.sort(last), np.arange(len(columns)))
+    has_seen_zero = reaching > np.bincount(places, minlength=len(columns))
+    is_number = np.isin(columns, predictors_of(data.schema, "numeric"))
+    return bool((is_number & (reaching < len(data)) & ~has_seen_zero).any())
+
+
 # What a row's `refuses` may name, besides kinds of attribute.
 _IN_HEADER: dict[str, Callable[[Schema], bool]] = {
     "a numeric class": lambda schema: _class_kind(schema) not in ("nominal", None),
+    "attribute weights": lambda schema: any(a.weight != 1 for _, a in listed_attributes(schema)),
     "a string class": lambda schema: _class_kind(schema) == "string",
     "labels beside a numeric class": lambda schema: (
         _class_kind(schema) == "numeric" and len(predictors_of(schema, "nominal")) > 0
@@ -42,6 +77,11 @@ _IN_ROWS: dict[str, Callable[[Dataset], bool]] = {
     "missing values": _lacks_values,
     "missing classes": _lacks_classes,
     "unused class labels": _has_unused_labels,
+    "one class only": _has_one_class,
+    "a constant attribute and fractions": _has_rounded_constant,
+    "sparse rows": lambda data: data.is_sparse,
+    "zeros only at the ends of sparse rows": partial(_hides_zeros, with_class=True),
+    SPARSE_ENDS: partial(_hides_zeros, with_class=False),
 }
 
 
@@ -51,7 +91,8 @@ def checked(scheme: Scheme, stream: Stream) -> Stream:
         if flag.holds == "evaluator":
             stream = checked(scheme[flag.name], stream)
     refuses = scheme.row.refuses
-    for case in refuses(scheme) if callable(refuses) else refuses:
+    cases = [*(refuses(scheme) if callable(refuses) else refuses)]
+    for case in cases + ["attribute weights"] * (not scheme.row.takes_attribute_weights):
         if case in _IN_ROWS:
             stream = rereadable(stream)
             is_there = _IN_ROWS[case](stream.collect())

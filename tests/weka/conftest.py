@@ -14,6 +14,9 @@ TABLES = {
     "rows.libsvm": "1 1:0.5 3:2\n-1 2:1\n0 4:7\n",
     "zero.csv": "a,c\n" + "-0.0,x\n1,y\n" * 3,
     "late.csv": "a,b\n" + "1,2\n" * 4 + "x,3\n",
+    "ends.arff": "@relation e\n@attribute c {p,q}\n@attribute a real {2}\n@attribute b real\n"
+    "@data\n{1 1,2 7}\n{0 q,1 2}\n{0 q,1 3,2 9}\n",
+    "thirds.arff": "@relation t\n@attribute a real\n@attribute c {p,q}\n@data\n0.3,p\n0.3,q\n",
     "odd.arff": "@relation 'o d'\n@attribute a real\n@attribute d date\n@data\n"
     "1e-6,2020-01-02T03:04:05\n-1e-9,?\n2.5e-6,?\n1e22,?\n0.1234565,?,{0.3333333}\n",
 }

@@ -192,6 +192,10 @@ REFUSALS = {
     "MathExpression -E 1/(1/A) -i full.arff": "an infinite or undefined term",
     "SubsetByExpression -E 'ATT1 / ATT2 > 0' -i full.arff": "an infinite or undefined term",
     "SubsetByExpression -E 'ismissing(ATT1) or not (ATT2 > 1)' -i gaps.arff": "under `not`",
+    "IBk -c 1 -t ends.arff": "zeros only at the ends of sparse rows",
+    "EM -t ends.arff": "zeros only at the ends",
+    "J48 -c 1 -t ends.arff": "J48 on data with attribute weights",
+    "CorrelationAttributeEval -i thirds.arff": "a constant attribute and fractions",
     "-Duser.language=de J48 -t full.arff": "-Duser.language=de is not supported",
 }
 
