@@ -177,7 +177,9 @@ def prior_of(data: Dataset) -> Floats:
     known = ~np.isnan(classes)
     classes, weights = classes[known], data.weights[known]
     if target is None or target.kind != "nominal":
-        return np.array([(weights / (weights.sum() or 1)) @ classes])
+        mean = (weights / (weights.sum() or 1)) @ classes
+        is_constant = weights.any() and classes.min() == classes.max()  # then, with no rounding
+        return np.array([classes[0] if is_constant else mean])
     totals = np.bincount(classes.astype(np.intp), weights, len(target.labels)) + 1
     return np.asarray(totals / totals.sum())
 

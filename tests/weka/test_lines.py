@@ -65,6 +65,7 @@ FilteredClassifier -F ClassBalancer -W ZeroR -t full.arff -x 4 -o
 FilteredClassifier -F ClassBalancer -W IBk -t full.arff -x 2 -o -- -K 3
 AttributeSelectedClassifier -t full.arff -c 3 -no-cv -E InfoGainAttributeEval -S Ranker
 Vote -B "FilteredClassifier -F Randomize" -B ZeroR -t full.arff -no-cv -v
+ZeroR -t amounts.arff -c 5 -x 2
 Run -no-load .J48 -t full.arff -no-cv
 """
 FILTERS = f"""
