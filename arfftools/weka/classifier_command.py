@@ -63,6 +63,10 @@ def parse_line(row: WekaClass, words: Sequence[str]) -> tuple[Scheme, dict[str, 
         training_percent(given["-split-percentage"], "-split-percentage")
     if given["-d"].lower().endswith(".xml"):
         raise scheme.refusal("-d with an .xml file")
+    if given["-no-cv"] and given["-split-percentage"] and not output_format(given):
+        raise scheme.refusal("-no-cv with -split-percentage", "leave out -no-cv")
+    if given["-g"]:
+        _require_drawable(scheme)
     if not (given["-o"] or given["-g"] or output_format(given)):
         require_printable(scheme)
     return scheme, given, own
@@ -96,6 +100,16 @@ def _check_together(scheme: Scheme, given: dict[str, Any], own: list[str]) -> No
     for flag, needed in (("-distribution", "-p"), ("-preserve-order", "-split-percentage")):
         if given[flag] and not given[needed]:
             raise OptionError(f"{flag} needs {needed}")
+
+
+def _require_drawable(scheme: Scheme) -> None:
+    if scheme.name == "Vote":
+        raise scheme.refusal("-g", "only J48's tree can be drawn")
+    if scheme.name == "J48" and scheme["-L"]:
+        raise scheme.refusal("-L with -g")
+    for flag in scheme.row.flags:
+        if flag.is_base:
+            _require_drawable(scheme[flag.name])
 
 
 def folds_of(given: dict[str, Any]) -> int:

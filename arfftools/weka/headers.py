@@ -13,6 +13,8 @@ from arfftools.schemes.ranges import our_list
 from arfftools.schemes.scheme import Scheme
 from arfftools.steps.base import Step
 
+_NOISE = 1e-12  # the loadings of a constant column, which Weka leaves out, are below this
+
 
 def _relabelled(step: Any, given: Schema, label: Callable[[str], str], *kinds: Kind) -> list[Step]:
     """Changes the labels of the columns of these kinds that the fitted step made nominal."""
@@ -54,7 +56,7 @@ def _formulas(scheme: Scheme, step: Any, given: Schema) -> list[Step]:
     from arfftools.filters.columns.rename import Rename
 
     features, names = Features(given).names, {}
-    is_used = np.abs(step.components_).max(axis=0) > 0
+    is_used = np.abs(step.components_).max(axis=0) > _NOISE
     for old, axis in zip(step.output_schema_.names, step.components_, strict=False):
         order = [f for f in np.argsort(-np.abs(axis), kind="stable") if is_used[f]]
         shown = order[: scheme["-A"]] if scheme["-A"] > 0 else order

@@ -4,7 +4,7 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema
+from arfftools.data.schema import Attribute, Schema
 from arfftools.schemes.scheme import Scheme
 
 
@@ -38,9 +38,9 @@ def mapping_text(scheme: Scheme, trained: Schema, given: Schema) -> str:
             match = given.attributes[source]
             is_alike = match.kind == wanted.kind
             found = f"{source + 1} " + (
-                f"({match.kind}) {match.name}" if is_alike else "missing (type mis-match)"
+                _described(match) if is_alike else "missing (type mis-match)"
             )
-        lines.append(f"{f'({wanted.kind}) {wanted.name}':{width}}\t--> {found}")
+        lines.append(f"{_described(wanted):{width}}\t--> {found}")
     return "\n".join(lines) + "\n"
 
 
@@ -54,6 +54,10 @@ def mapping_warnings(scheme: Scheme, trained: Schema, given: Schema) -> str:
         if source is not None and (match := given.attributes[source]).kind == wanted.kind
         if len(match.labels) != len(wanted.labels)
     )
+
+
+def _described(attribute: Attribute) -> str:
+    return f"({'numeric' if attribute.kind == 'date' else attribute.kind}) {attribute.name}"
 
 
 def _sources(scheme: Scheme, trained: Schema, given: Schema) -> list[int | None]:

@@ -66,6 +66,7 @@ FilteredClassifier -F ClassBalancer -W IBk -t full.arff -x 2 -o -- -K 3
 AttributeSelectedClassifier -t full.arff -c 3 -no-cv -E InfoGainAttributeEval -S Ranker
 Vote -B "FilteredClassifier -F Randomize" -B ZeroR -t full.arff -no-cv -v
 ZeroR -t amounts.arff -c 5 -x 2
+InputMappedClassifier -t odd.arff -c 1 -T odd.arff -v -o
 Run -no-load .J48 -t full.arff -no-cv
 """
 FILTERS = f"""
@@ -169,6 +170,7 @@ SMO -K "RBFKernel -G 0.5" -t full.arff -x 2 -o
 Logistic -R 1 -t full.arff -x 3
 SMOTE -C 2 -K 3 -P 150 -c last -i full.arff
 PrincipalComponents -A 2 -M 2 -c last -i gaps.arff
+PrincipalComponents -A -1 -M 1 -i gaps.arff
 """
 REFUSALS = {
     "weka.classifiers.rules.PART -t full.arff": "PART is not supported; the nearest is J48 or OneR",
@@ -197,6 +199,8 @@ REFUSALS = {
     "EM -t ends.arff": "zeros only at the ends",
     "J48 -c 1 -t ends.arff": "J48 on data with attribute weights",
     "CorrelationAttributeEval -i thirds.arff": "a constant attribute and fractions",
+    "J48 -L -t full.arff -g": "J48 -L with -g",
+    "J48 -t full.arff -split-percentage 50 -no-cv": "-no-cv with -split-percentage",
     "-Duser.language=de J48 -t full.arff": "-Duser.language=de is not supported",
 }
 
