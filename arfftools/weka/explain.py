@@ -248,10 +248,9 @@ def _loader(row: WekaClass, words: Sequence[str]) -> list[Command]:
     scheme = parse_command(row, options, ())[0]
     if not (values := scheme.values):
         return [["convert", source]]
-    nominal = [values["-N"], *(declared.partition(":")[0] for declared in values["-L"])]
-    options = _pairs(
-        nominal=",".join(filter(None, nominal)), string=values["-S"], numeric=values["-R"]
-    )
+    if values["-L"]:  # --nominal would lose the labels' order, and those that no row has
+        _refuse(scheme, "-L")
+    options = _pairs(nominal=values["-N"], string=values["-S"], numeric=values["-R"])
     options += _pairs(**{"date-format": values["-D"] and values["-format"]})
     options += _pairs(missing=values["-M"] != "?" and values["-M"])
     options += _pairs(delimiter=values["-F"] != "," and unescaped(values["-F"]))

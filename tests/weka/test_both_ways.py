@@ -230,6 +230,7 @@ def test_an_option_is_explained_by_its_counterpart(line, ending):
     [
         "CSVSaver -F ;",
         "CSVSaver -N",
+        "CSVLoader -L ok:no,yes w.csv",
         "CSVSaver -M NA",
         "J48 -k",
         "J48 -p 1",
