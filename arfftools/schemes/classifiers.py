@@ -74,6 +74,8 @@ def error_costs_of(scheme: Scheme, schema: Schema | None) -> str:
     labels, rows = class_labels(known(schema, scheme.name)), cost_rows(scheme["-cost-matrix"])
     if len(rows) != len(labels):
         raise OptionError(f"-cost-matrix has {len(rows)} rows, and the class {len(labels)} labels")
+    if min(map(min, rows)) < 0:
+        raise scheme.refusal("with a negative cost")
     names = [label if label.isalnum() else f'"{label}"' for label in labels]
     costs = [
         f"{names[actual]}:{names[predicted]}={cost:.17g}"

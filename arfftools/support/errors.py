@@ -48,9 +48,14 @@ def warn(message: str, when_repeated: str | None = None) -> None:
     if when_repeated and _LOWEST_LEVEL.get() > logging.INFO:
         message = when_repeated
     if not _ADVISES_OPTIONS.get():
-        message = _OPTION_ADVICE.sub("", message)
+        message = less_option_advice(message)
     if _LOWEST_LEVEL.get() <= logging.WARNING:
         warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def less_option_advice(message: str) -> str:
+    """The message without the clauses that advise one of our options."""
+    return _OPTION_ADVICE.sub("", message)
 
 
 def note(message: str) -> None:

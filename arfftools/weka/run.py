@@ -2,12 +2,20 @@
 
 import pkgutil
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from arfftools.formats import overwrites
 from arfftools.schemes.scheme import UnsupportedError, WekaClass
-from arfftools.schemes.table import find_class
-from arfftools.support.errors import OptionError, silenced, without_option_advice
+from arfftools.schemes.table import CLASSES, find_class
+from arfftools.support.errors import (
+    ArffToolsError,
+    DataError,
+    OptionError,
+    less_option_advice,
+    silenced,
+    without_option_advice,
+)
 
 # By family. Each is imported only when it runs.
 _COMMANDS = {
@@ -20,6 +28,14 @@ _COMMANDS = {
 }
 _JVM_OPTION = re.compile(r"-X(m[xsn]|ss)\w+|-XX:\S+|-server|-ea|-Djava\.awt\.headless=true")
 _JVM_OPTION_IN_FORCE = re.compile(r"-Dfile\.encoding=utf-?8|-Duser\.timezone=(UTC|GMT)", re.I)
+_GENERAL = {
+    "--class": "-c",
+    "--folds": "-x",
+    "--split": "-split-percentage",
+    "--decimals": "-decimal",
+}
+# Text in quotes is matched whole, so that a name or a command of ours stays as it is.
+_OUR_OPTION = re.compile(r"`[^`]*`|(?<!\w)'[^']*'|(?<!\S)--[a-z][a-z-]*")
 _WITH_PATH = ("-cp", "-classpath", "--class-path")
 _OF_RUN = ("-no-scan", "-no-load")
 
@@ -35,12 +51,33 @@ def run(words: Sequence[str]) -> None:
         return
     # Our notes speak of options that Weka's lines do not have.
     with silenced(keep_warnings=True), without_option_advice(), overwrites.guarding():
-        if row.short_name == "Instances":
-            from arfftools.weka.data_commands import run_instances
+        try:
+            _run(row, options)
+        except ArffToolsError as error:
+            cause = _in_wekas_words(getattr(error, "cause", str(error)), " ".join(words))
+            error.args = (cause, *error.args[1:])
+            if isinstance(error, DataError):
+                error.cause = cause
+            raise
 
-            run_instances(options)
-        else:
-            pkgutil.resolve_name(f"{__package__}.{_COMMANDS[row.family]}")(row, options)
+
+def _run(row: WekaClass, options: list[str]) -> None:
+    if row.short_name == "Instances":
+        from arfftools.weka.data_commands import run_instances
+
+        run_instances(options)
+    else:
+        pkgutil.resolve_name(f"{__package__}.{_COMMANDS[row.family]}")(row, options)
+
+
+def _in_wekas_words(message: str, line: str) -> str:
+    """With the options of the line's classes for ours, and no advice to give others of ours."""
+    named = set(re.findall(r"\w+", line))
+    flags = (flag for row in CLASSES if row.short_name in named for flag in row.flags)
+    pairs = {(str(flag.becomes or flag.ours), flag.name) for flag in flags}
+    counts = Counter(ours for ours, _ in pairs)
+    wekas = _GENERAL | {ours: name for ours, name in pairs if counts[ours] == 1}
+    return less_option_advice(_OUR_OPTION.sub(lambda m: wekas.get(m[0], m[0]), message))
 
 
 def find_command(words: Sequence[str]) -> tuple[WekaClass, list[str]]:
