@@ -11,8 +11,10 @@ from arfftools.data.stream import Stream, as_stream
 from arfftools.evaluation.predictions import prediction_columns
 from arfftools.schemes.scheme import Scheme
 from arfftools.weka.chain import relation_suffix
-from arfftools.weka.models import fit_model, load_saved
+from arfftools.weka.models import Model, fit_model, load_saved
 from arfftools.weka.reading import require_same_header
+
+_NEARLY = 1e-9
 
 
 def classified(scheme: Scheme, batches: list[Stream]) -> list[Stream]:
@@ -24,13 +26,16 @@ def classified(scheme: Scheme, batches: list[Stream]) -> list[Stream]:
         require_same_header(model.schema, tables[0].schema, "the input")
     else:
         model = fit_model(scheme["-W"], tables[0])
-    return [as_stream(_extended(scheme, data, model.outputs(data))) for data in tables]
+    return [as_stream(_extended(scheme, data, model)) for data in tables]
 
 
-def _extended(scheme: Scheme, data: Dataset, outputs: Floats) -> Dataset:
-    schema, actual = data.schema, class_values(data)
+def _extended(scheme: Scheme, data: Dataset, model: Model) -> Dataset:
+    schema, actual, outputs = data.schema, class_values(data), model.outputs(data)
     labels = schema.attributes[schema.class_index or 0].labels
     predicted = (prediction_columns(outputs) if labels else outputs)[:, 0]
+    if model.name == "J48":
+        # Asked for a label, Weka's J48 takes the first of those that all but tie.
+        predicted = (outputs >= outputs.max(axis=1, keepdims=True) - _NEARLY).argmax(axis=1) * 1.0
     added: dict[Attribute, Floats] = {}
     if scheme["-classification"]:
         added[Attribute("classification", "nominal" if labels else "numeric", labels)] = predicted

@@ -52,6 +52,7 @@ def folder(tmp_path_factory):
         "new": new,
         "amounts": _mixed(4, 40, 0.1, amounts=True),
         "sparse": _mixed(5, 30).to_sparse(),
+        "tied": _mixed(10, 40, 0.1),
     }
     data["counts"] = arfftools.Remove("a,n,t").fit_transform(data["sparse"])
     for name, rows in data.items():

@@ -134,6 +134,8 @@ MultiFilter -F "NumericToBinary -unset-class-temporarily" \
   -F unsupervised.attribute.NominalToBinary -c last -i amounts.arff
 MathExpression -E 5 -i new.arff
 SubsetByExpression -E "ismissing(ATT1) or ATT2 > 1" -i gaps.arff
+AddClassification -W J48 -classification -b -i tied.arff -o out.arff -r gaps.arff -s out2.arff \
+  -c last && cat out2.arff
 ClassBalancer -c last -i weights.arff
 """
 OTHERS = f"""
