@@ -53,7 +53,7 @@ def _rows(scheme: Scheme, source: str) -> Iterator[Row]:
     token = re.compile(
         rf"([{quotes}])((?:\\.|(?!\1)[^\\])*)\1?|([^{quotes}{re.escape(delimiter)}\0-\x1f]+)|(.)"
     )
-    width = None
+    width, is_names = None, not scheme["-H"]
     for number, line in enumerate(_lines(source), start=1):
         cells: list[list[str]] = [[]]
         for _, enclosed, bare, other in token.findall(line):
@@ -72,7 +72,9 @@ def _rows(scheme: Scheme, source: str) -> Iterator[Row]:
             )
             raise DataError(f"{cause}, and `arfftools convert` reads such files", line=number)
         texts = ("".join(parts) for parts in cells)
-        yield [None if text == scheme["-M"] or not text.strip() else text for text in texts]
+        missing = None if is_names else scheme["-M"]
+        is_names = False
+        yield [None if text == missing or not text.strip() else text for text in texts]
 
 
 def _lines(source: str) -> Iterator[str]:

@@ -135,7 +135,7 @@ def _column_summary(data: Dataset, attribute: Attribute) -> str:
         else [str(cell) for cell in data.objects[attribute.name] if cell is not None]
     )
     _, counts = np.unique(cells, return_counts=True)
-    whole = int(((np.abs(known - np.trunc(known)) < 1e-6) & (np.abs(known) < 2**31)).sum())
+    whole = int(((known == np.trunc(known)) & (np.abs(known) < 2**31)).sum())
     is_number = attribute.kind in ("numeric", "date")
     missing, unique = len(data) - len(known), int((counts == 1).sum())
 

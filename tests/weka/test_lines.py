@@ -160,6 +160,8 @@ CSVSaver -i gaps.arff -o out.csv && cat out.csv
 CSVSaver -i gaps.arff -F ; -M NA -N
 LibSVMSaver -i sparse.arff -c 3
 CSVLoader table.csv -M "" -E ""
+Instances odd.arff
+CSVLoader table.csv -M note
 Instances walks.arff
 Instances append gaps.arff sparse.arff
 Instances headers gaps.arff amounts.arff
