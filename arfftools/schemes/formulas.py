@@ -92,7 +92,7 @@ def _math_expression(scheme: Scheme, schema: Schema | None) -> list[str]:
     if "ismissing" in scheme["-E"]:
         raise scheme.refusal("with 'ismissing' in -E")
     formula = _expression(scheme, {"A": "x"}.get)
-    if "x" not in formula.split():  # Weka leaves a gap as it is
+    if "x" not in formula.split() or "ifelse" in scheme["-E"]:  # Weka leaves a gap as it is
         formula = f"if(missing(x), ?, {formula})"
     formula = shlex.quote(f"x={formula}")
     skipped = {*chosen(scheme, header), header.class_index}
@@ -244,7 +244,7 @@ CLASSES = (
         CLASS_TOO,
         steps=_math_expression,
         instead='`derive --each LIST "x=log(x)"`',
-        refuses=lambda scheme: ["date", *_unless_compared(scheme)],
+        refuses=["date"],
     ),
     filter_row(
         "attribute.Add",

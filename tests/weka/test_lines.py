@@ -136,6 +136,7 @@ MathExpression -E 5 -i new.arff
 SubsetByExpression -E "ismissing(ATT1) or ATT2 > 1" -i gaps.arff
 AddClassification -W J48 -classification -b -i tied.arff -o out.arff -r gaps.arff -s out2.arff \
   -c last && cat out2.arff
+MathExpression -E "ifelse(A > 1, 1, 0)" -i new.arff
 ClassBalancer -c last -i weights.arff
 """
 OTHERS = f"""
