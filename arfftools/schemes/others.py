@@ -122,18 +122,22 @@ CLASSES = (
         "loader",
         flags=_read(("-dir", "."), ("-F", False), ("-charset", "utf-8")),
     ),
-    WekaClass("core.converters.ArffSaver", "saver", flags=[_DECIMALS]),
+    WekaClass(
+        "core.converters.ArffSaver", "saver", flags=[_DECIMALS], takes_attribute_weights=False
+    ),
     WekaClass(
         "core.converters.CSVSaver",
         "saver",
         flags=[*_read(("-F", ","), ("-M", "?"), ("-N", False)), _DECIMALS],
         refuses=["relational", "weights"],
+        takes_attribute_weights=False,
     ),
     WekaClass(
         "core.converters.LibSVMSaver",
         "saver",
         flags=_read(("-c", "last")),
         refuses=[*TEXTS, "weights", "missing values", "missing classes"],
+        takes_attribute_weights=False,
     ),
     WekaClass("classifiers.evaluation.output.prediction.PlainText", "output", flags=_PREDICTIONS),
     WekaClass("classifiers.evaluation.output.prediction.Null", "output", flags=_PREDICTIONS),

@@ -11,7 +11,7 @@ from arfftools.data.stream import Stream, as_stream
 from arfftools.evaluation.predictions import prediction_columns
 from arfftools.schemes.scheme import Scheme
 from arfftools.weka.chain import relation_suffix
-from arfftools.weka.models import Model, fit_model, load_saved
+from arfftools.weka.models import Model, fit_member, load_saved
 from arfftools.weka.reading import require_same_header
 
 _NEARLY = 1e-9
@@ -25,7 +25,7 @@ def classified(scheme: Scheme, batches: list[Stream]) -> list[Stream]:
         model = load_saved(scheme["-serialized"])
         require_same_header(model.schema, tables[0].schema, "the input")
     else:
-        model = fit_model(scheme["-W"], tables[0])
+        model = fit_member(scheme["-W"], tables[0])
     return [as_stream(_extended(scheme, data, model)) for data in tables]
 
 

@@ -104,6 +104,13 @@ def load_saved(source: str) -> Model:
     return Model(name, steps, lambda: text or _own_text(steps[-1]), dropping)
 
 
+def fit_member(scheme: Scheme, data: Dataset) -> Model:
+    """`fit_model` for a classifier that another class holds."""
+    if scheme.name == "InputMappedClassifier" and not scheme["-M"]:
+        raise scheme.refusal("without -M, within another class,", "it would print its mappings")
+    return fit_model(scheme, data)
+
+
 def fit_model(scheme: Scheme, data: Dataset) -> Model:
     with silenced():
         if is_regression(data):
@@ -194,7 +201,7 @@ def _fit_filtered(scheme: Scheme, data: Dataset) -> Model:
         if data.schema.class_attribute != target:
             raise scheme.refusal(f"with a {link.scheme.name} that changes or removes the class")
     require_no_resampling(scheme, base, data)
-    model, schema = fit_model(base, data), data.schema
+    model, schema = fit_member(base, data), data.schema
     fitted = scheme.with_values({"-F": links[-1].scheme, "-W": model.scheme})
 
     def text() -> str:
@@ -223,7 +230,7 @@ def _fit_selected(scheme: Scheme, data: Dataset) -> Model:
     links = [link] if len(reduced.schema.names) < len(data.schema.names) else []
     reduced = reduced if links else data
     reduced = replace(reduced, schema=replace(reduced.schema, relation=relation))
-    model = fit_model(scheme["-W"], reduced)
+    model = fit_member(scheme["-W"], reduced)
 
     def text() -> str:
         return (
@@ -256,7 +263,7 @@ def _holding(step: Meta, models: list[Model]) -> Meta:
 def _fit_cost_sensitive(scheme: Scheme, data: Dataset) -> Model:
     error_costs = error_costs_of(scheme, checked(scheme, as_stream(data)).schema)
     base = scheme["-W"]
-    model, rows = fit_model(base, _labelled(data)), cost_rows(scheme["-cost-matrix"])
+    model, rows = fit_member(base, _labelled(data)), cost_rows(scheme["-cost-matrix"])
     costs = np.array(rows)
     decimals = matrix_decimals(np.abs(costs - np.rint(costs)))
     width = len(str(int(np.abs(costs).max()))) + (decimals and decimals + 1)
@@ -278,7 +285,7 @@ def _fit_cost_sensitive(scheme: Scheme, data: Dataset) -> Model:
 def _fit_vote(scheme: Scheme, data: Dataset) -> Model:
     for member in scheme["-B"]:
         require_no_resampling(scheme, member, data)
-    models = [fit_model(member, _labelled(data)) for member in scheme["-B"]]
+    models = [fit_member(member, _labelled(data)) for member in scheme["-B"]]
 
     def text() -> str:
         members = "".join(f"\t{model.scheme}\n" for model in models)
@@ -298,7 +305,7 @@ def _fit_vote(scheme: Scheme, data: Dataset) -> Model:
 def _fit_mapped(scheme: Scheme, data: Dataset) -> Model:
     from arfftools.weka.mapping import mapping_text
 
-    model = load_saved(scheme["-L"]) if scheme["-L"] else fit_model(scheme["-W"], data)
+    model = load_saved(scheme["-L"]) if scheme["-L"] else fit_member(scheme["-W"], data)
 
     def text() -> str:
         origin = scheme["-L"] and f"Model sourced from: {scheme['-L']}\n\n"

@@ -206,6 +206,8 @@ REFUSALS = {
     "CorrelationAttributeEval -i thirds.arff": "a constant attribute and fractions",
     "J48 -L -t full.arff -g": "J48 -L with -g",
     "J48 -t full.arff -split-percentage 50 -no-cv": "-no-cv with -split-percentage",
+    "Vote -B InputMappedClassifier -t new.arff": "without -M, within another class",
+    "ArffSaver -i ends.arff": "with attribute weights",
     "-Duser.language=de J48 -t full.arff": "-Duser.language=de is not supported",
 }
 
