@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import Enum
+from itertools import dropwhile
 
 from arfftools.data.schema import Schema
 from arfftools.support.errors import first_few, note, warn
@@ -33,6 +34,12 @@ def history_of(schema: Schema) -> list[tuple[str, Leak]]:
         for leak in Leak
         if text.startswith(_opening(leak))
     ]
+
+
+def copying_onwards(schema: Schema) -> list[str]:
+    """The steps from the first that copied or made rows. Empty if none did."""
+    later = dropwhile(lambda step: step[1] is not Leak.COPIES, history_of(schema))
+    return [text for text, _ in later]
 
 
 def with_first_row_noted(schema: Schema, first_row: str) -> Schema:

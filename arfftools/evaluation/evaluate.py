@@ -92,6 +92,7 @@ def evaluate(
         warnings.remark_on_splits(data, splitter)
     else:
         warnings.note_if_trained_on(test, given)
+        warnings.warn_if_in_both(given, test)
     warnings.remark_on_data(whole, data, given.schema, test)
     outcomes = score_splits(whole, data, splitter)
     scorer = _resolved(scorer, whole, outcomes)

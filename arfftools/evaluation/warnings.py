@@ -1,12 +1,13 @@
 """Saying once what would make scores mislead: in the data, and in the scores themselves."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.history import copying_onwards
 from arfftools.data.keys import warn_of_keys
 from arfftools.data.labels import class_values
 from arfftools.data.ranges import warn_if_far
@@ -19,13 +20,14 @@ from arfftools.data.schema import (
     split_column,
 )
 from arfftools.data.selection import selection_text
+from arfftools.data.texts import format_exactly
 from arfftools.evaluation.metrics import Metric
 from arfftools.evaluation.results import Evaluation, Result
 from arfftools.evaluation.splits import Splitter
 from arfftools.recipes.pipeline import Pipeline, filters_of, fit_through, plain_recipes
 from arfftools.steps.base import traits_of
 from arfftools.steps.classifier import Classifier, as_trained, left_out_by, prior_of, require_target
-from arfftools.support.errors import first_few, note, quoted, shell_line, silenced, warn
+from arfftools.support.errors import counted, first_few, note, quoted, shell_line, silenced, warn
 
 _CLASS_NAME = re.compile(
     r"[\W_]*(class|label|target)([\W_]*(label|attribute|name|att))?[\W_]*", re.I
@@ -66,7 +68,7 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
     ids = [schema.names[column] for column in marked_columns(schema, "id")]
     for name in ids:
         cells = matrix.objects(data.column(name))
-        if len({*cells} - {None}) < sum(cell is not None for cell in cells) and any(
+        if _has_repeats(cells) and any(
             {*cells[split.train]} & {*cells[split.test]} - {None} for split in splitter.splits(data)
         ):
             option = shell_line(["--group", selection_text([name])])
@@ -81,6 +83,47 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
             f"{quoted(schema.names[column])} is a date, and a random split trains on rows later "
             f"than it tests; to score predicting the future, give {option}"
         )
+
+
+def warn_if_in_both(train: Dataset, test: Dataset) -> None:
+    """A test file is too kind if it shares a group, or an id that repeats, with the training file."""
+    schema, group = train.schema, split_column(train.schema, "group")
+    if split_column(schema, "time"):
+        return
+    for name in [group] if group else [schema.names[c] for c in marked_columns(schema, "id")]:
+        if name not in schema.positions or name not in test.schema.positions:
+            continue
+        sides = [_known_texts(data, name) for data in (train, test)]
+        if group:
+            belong_together = not all(map(_numbers_the_rows, sides))
+        else:  # the copies of a row repeat even its number
+            belong_together = any(
+                _has_repeats(cells) and not copying_onwards(data.schema)
+                for data, cells in zip((train, test), sides, strict=True)
+            )
+        trained = set(sides[0])
+        if belong_together and (shared := [cell for cell in sides[1] if cell in trained]):
+            command = shell_line(["arfftools", "split", "--group", selection_text([name])])
+            warn(
+                f"the training data has the same {quoted(name)} as {len(shared):,} of "
+                f"{counted(len(test), 'test row')}, so the scores may be far too high; "
+                f"`{command}` on all the rows keeps each on one side"
+            )
+            return
+
+
+def _known_texts(data: Dataset, name: str) -> list[str]:
+    """One file's ids may be numbers where the other's are text."""
+    cells = (cell for cell in data.column(name) if cell is not None)
+    return [format_exactly(cell) if isinstance(cell, float) else str(cell) for cell in cells]
+
+
+def _has_repeats(cells: Collection[object]) -> bool:
+    return len({*cells} - {None}) < sum(cell is not None for cell in cells)
+
+
+def _numbers_the_rows(cells: list[str]) -> bool:
+    return any(all(c == str(n) for n, c in enumerate(cells, first)) for first in (0, 1))
 
 
 def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:

@@ -198,3 +198,37 @@ def test_a_splitter_that_tests_rows_again_does_not_narrow_the_interval():
     )
     assert once.percent_correct == often.percent_correct == 75
     assert often.interval == pytest.approx(once.interval)
+
+
+def said_by(data, *arguments, **options):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        arfftools.evaluate(data, *arguments, **options)
+    return " ".join(str(warning.message) for warning in caught)
+
+
+def keyed(keys):
+    rows = [[key, row, "ab"[row % 2]] for row, key in enumerate(keys)]
+    return Dataset.from_rows(KEYED, rows).with_ids("key")
+
+
+@pytest.mark.parametrize(
+    ("trained", "tested", "group", "is_leak"),
+    [
+        ([1, 1, 2, 2], [2, 3], None, True),
+        ([1, 2, 3, 4], [2, 2], None, True),
+        ([1, 1, 2, 2], [3, 3], None, False),
+        ([1, 2, 3, 4], [1, 2], None, False),
+        ([1, 2, 3, 4], [1, 2], "key", False),
+        ([7, 2, 5, 4], [5, 9], "key", True),
+    ],
+)
+def test_a_test_file_that_shares_groups_draws_a_warning(trained, tested, group, is_leak):
+    recipe = "ibk:{1,3} | choose --folds 2" if group else "ib1"
+    said = said_by(keyed(trained), recipe, test=keyed(tested), group=group)
+    assert ("`arfftools split --group key`" in said) == is_leak
+
+
+def test_a_split_by_group_ends_the_warning_about_the_test_file():
+    for group in (None, "patient"):
+        train, test = arfftools.split(patients(0).with_ids("patient"), group=group)
+        assert ("same 'patient'" in said_by(train, "zeror", test=test)) == (group is None)
