@@ -11,12 +11,13 @@ import numpy as np
 
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
+from arfftools.data.history import copying_onwards
 from arfftools.data.labels import class_values, is_regression
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.roles import with_ids
 from arfftools.data.schema import Schema, split_column, with_split_column
 from arfftools.data.selection import select
-from arfftools.support.errors import DataError, OptionError, counted, quoted
+from arfftools.support.errors import DataError, OptionError, counted, quoted, shell_line
 from arfftools.support.java_random import JavaRandom
 
 
@@ -73,10 +74,20 @@ def _known_cells(data: Dataset, name: str, flag: str) -> list[object]:
     if None in cells:
         raise DataError(
             f"{quoted(name)} is missing in {counted(cells.count(None), 'row')} (first in row "
-            f"{cells.index(None) + 1:,}), so {flag} cannot place them; `arfftools rows --where` "
-            "can drop them"
+            f"{cells.index(None) + 1:,}), so {flag} cannot place them; {_advice_on_gaps(data.schema)}"
         )
     return cells
+
+
+def _advice_on_gaps(schema: Schema) -> str:
+    """The rows that SMOTE makes have no ids, and dropping them would only undo it."""
+    steps = copying_onwards(schema)
+    if not steps:
+        return "`arfftools rows --where` can drop them"
+    return (
+        f"{steps[0].partition(' ')[0]} copied or made rows, which must come after the split: "
+        f"evaluate the data from before that step, with {shell_line(['--recipe', ' | '.join(steps)])}"
+    )
 
 
 def require_kept_apart(data: Dataset, pairs: Iterable[tuple[Indices, Indices]]) -> None:

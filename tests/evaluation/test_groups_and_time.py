@@ -232,3 +232,14 @@ def test_a_split_by_group_ends_the_warning_about_the_test_file():
     for group in (None, "patient"):
         train, test = arfftools.split(patients(0).with_ids("patient"), group=group)
         assert ("same 'patient'" in said_by(train, "zeror", test=test)) == (group is None)
+
+
+def test_made_rows_without_a_group_are_sent_to_the_recipe():
+    rows = [[row // 3, row, "ab"[row % 3 == 0]] for row in range(24)]
+    data = Dataset.from_rows(KEYED, rows).with_ids("key")
+    balanced = arfftools.Pipeline.parse("balance --method smote").fit_transform(data)
+    with pytest.raises(DataError, match="--recipe 'balance --method smote'$") as raised:
+        arfftools.evaluate(balanced, "nb", folds=2, group="key")
+    assert "rows --where" not in str(raised.value)
+    recipe = str(raised.value).split("'")[-2]
+    assert len(arfftools.evaluate(data, "nb", recipes=recipe, folds=2, group="key").rows) == 24
