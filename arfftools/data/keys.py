@@ -1,6 +1,7 @@
 """Warning of predictors that look like ids, since they only name their row."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.in_use import columns_in_use, narrowed
+from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats
 from arfftools.data.nominals import LabelFrequencies
 from arfftools.data.schema import Attribute, is_wide, predictors_of
@@ -18,6 +20,8 @@ from arfftools.support.errors import quoted, shell_line, warn
 
 _FEWEST_ROWS = 20  # among fewer, values differ by chance
 _NEARLY_ALL = 0.9
+_FEWEST_GROUPS = 20
+_FEWEST_OF_OTHER_CLASSES = 10  # groups: those of a common class have only that one by chance
 _ROUNDING = 1e-6
 _A_LABEL_A_ROW = "has a label for nearly every row"
 _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|nr|num|number)\W*$)|[a-z]I[Dd]$")
@@ -43,6 +47,27 @@ def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
             _warn_of_key(attribute, _A_LABEL_A_ROW)
         elif _KEY_NAME.search(attribute.name) or _counts_rows(cells) or _rises_evenly(cells):
             _warn_of_key(attribute, "looks like a row number or key")
+
+
+def predictors_like_groups(data: Dataset) -> list[str]:
+    """The nominals with many labels that repeat, each always with one class, as a patient's does."""
+    schema, names = data.schema, list[str]()
+    if schema.class_index is None:
+        return names
+    for column in predictors_of(schema, "nominal").tolist():
+        if not _FEWEST_GROUPS <= len(schema.attributes[column].labels) <= len(data) / 2:
+            continue
+        cells, classes = matrix.column(data.values, column), class_values(data)
+        if np.isnan(cells).any():  # such rows could not be split by it
+            continue
+        is_known = ~np.isnan(classes)
+        pairs = Counter(zip(cells[is_known].tolist(), classes[is_known].tolist(), strict=True))
+        if len(pairs) > len({label for label, _ in pairs}):
+            continue
+        groups = sorted(Counter(own for (_, own), rows in pairs.items() if rows > 1).values())
+        if sum(groups) >= _FEWEST_GROUPS and sum(groups[:-1]) >= _FEWEST_OF_OTHER_CLASSES:
+            names.append(schema.names[column])
+    return names
 
 
 def _rises_evenly(cells: Floats) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.history import copying_onwards
-from arfftools.data.keys import warn_of_keys
+from arfftools.data.keys import predictors_like_groups, warn_of_keys
 from arfftools.data.labels import class_values
 from arfftools.data.ranges import warn_if_far
 from arfftools.data.schema import (
@@ -66,7 +66,7 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
     if split_column(schema, "group") or split_column(schema, "time"):
         return
     ids = [schema.names[column] for column in marked_columns(schema, "id")]
-    for name in ids:
+    for name in [*ids, *predictors_like_groups(data)]:
         cells = matrix.objects(data.column(name))
         if _has_repeats(cells) and any(
             {*cells[split.train]} & {*cells[split.test]} - {None} for split in splitter.splits(data)

@@ -243,3 +243,11 @@ def test_made_rows_without_a_group_are_sent_to_the_recipe():
     assert "rows --where" not in str(raised.value)
     recipe = str(raised.value).split("'")[-2]
     assert len(arfftools.evaluate(data, "nb", recipes=recipe, folds=2, group="key").rows) == 24
+
+
+def test_a_predictor_whose_labels_each_have_one_class_is_offered_as_the_group():
+    visits = arfftools.read(SPAM.with_name("visits.csv"))
+    assert "--group patient" in said_by(visits, "zeror")
+    assert "--group" not in said_by(visits, "zeror", group="patient")
+    visits.values[:, -1] = np.arange(len(visits)) % 2
+    assert "--group" not in said_by(visits, "zeror")
