@@ -50,7 +50,7 @@ def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
 
 
 def predictors_like_groups(data: Dataset) -> list[str]:
-    """The nominals with many labels that repeat, each always with one class, as a patient's does."""
+    """The nominals with many labels that repeat, each always with one class, as patients do."""
     schema, names = data.schema, list[str]()
     if schema.class_index is None:
         return names

@@ -74,7 +74,8 @@ def _known_cells(data: Dataset, name: str, flag: str) -> list[object]:
     if None in cells:
         raise DataError(
             f"{quoted(name)} is missing in {counted(cells.count(None), 'row')} (first in row "
-            f"{cells.index(None) + 1:,}), so {flag} cannot place them; {_advice_on_gaps(data.schema)}"
+            f"{cells.index(None) + 1:,}), so {flag} cannot place them; "
+            f"{_advice_on_gaps(data.schema)}"
         )
     return cells
 
@@ -84,9 +85,10 @@ def _advice_on_gaps(schema: Schema) -> str:
     steps = copying_onwards(schema)
     if not steps:
         return "`arfftools rows --where` can drop them"
+    option = shell_line(["--recipe", " | ".join(steps)])
     return (
         f"{steps[0].partition(' ')[0]} copied or made rows, which must come after the split: "
-        f"evaluate the data from before that step, with {shell_line(['--recipe', ' | '.join(steps)])}"
+        f"evaluate the data from before that step, with {option}"
     )
 
 

@@ -86,7 +86,7 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
 
 
 def warn_if_in_both(train: Dataset, test: Dataset) -> None:
-    """A test file is too kind if it shares a group, or an id that repeats, with the training file."""
+    """A test file is too kind if it shares a group, or an id that repeats, with training."""
     schema, group = train.schema, split_column(train.schema, "group")
     if split_column(schema, "time"):
         return
