@@ -109,7 +109,12 @@ class Source:
 
     def request(self) -> ReadRequest:
         return ReadRequest(
-            self.location, self.from_format, self.class_attribute, self.encoding, self.id_attributes
+            self.location,
+            self.from_format,
+            self.class_attribute,
+            self.encoding,
+            self.id_attributes,
+            takes_ids=True,
         )
 
     def stream(self) -> Stream:

@@ -88,6 +88,7 @@ class ReadRequest:
     csv: CsvOptions = field(default_factory=CsvOptions)
     raw_text: bool = False
     takes_options: bool = False  # can the caller pass `sheet` and `csv`?
+    takes_ids: bool = False  # can the caller pass `id_attributes`?
     inherits_number_format: bool = False  # from `like`, so the file may well have another
 
     @property
@@ -147,6 +148,12 @@ class ReadRequest:
             words += ["--sheet", self.sheet]
         if self.encoding != "utf-8":
             words += ["--encoding", self.encoding]
-        line = " ".join([shell_line(words), *option_words(self.csv), choices[0][1]])
+        if self.id_attributes is not None:
+            words += ["--id", selection_text(self.id_attributes)]
+        others = [options for _, options in choices if not options.startswith("--id ")]
+        line = " ".join([shell_line(words), *option_words(self.csv), others[0]])
+        which = "such options"
+        if len(others) < len(choices):
+            which = "the others, as this command takes only --id"
         like = ", and --like with the training file" if self.like else ""
-        return f"{text}; convert takes such options{like}: `{line}`"
+        return f"{text}; convert takes {which}{like}: `{line}`"

@@ -182,3 +182,14 @@ def test_a_renamed_or_derived_table_remembers_its_missing_codes(saved):
     data = arfftools.read_csv(saved("a,b,y\nr,0,p\ns,3,q\nt,4,q\n", "d.csv"), missing=0)
     comments = arfftools.OneHot().fit_transform(data).schema.comments
     assert not any("missing" in comment for comment in comments)
+
+
+def test_codes_are_offered_as_ids_one_after_another(cli, saved):
+    path = saved('p,"bed, no",x,c\n007,01,1,a\n012,02,2,b\n', "t.csv")
+    options = []
+    for _ in range(2):
+        options = shlex.split(ADVICE.findall(cli.fails("info", path, *options))[0])
+    data, _ = attempt(path, options)
+    assert [role_of(data.schema, column) for column in range(3)] == ["id", "id", "predictor"]
+    assert data.to_rows()[0] == ["007", "01", 1, "a"]
+    assert "--id" not in attempt(saved("x,c\n1,007\n2,012\n", "t.csv"), [])[1]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from arfftools.data.schema import Attribute, Kind
+from arfftools.data.selection import selection_text
 from arfftools.formats.csv.cells import (
     DATE_LIKE,
     CellParser,
@@ -54,7 +55,7 @@ class ColumnWarnings:
         return NumberFormatError(*self.error(cell, cause, *choices).args)
 
     def code(self, cell: str) -> DataError:
-        choices = self._as_kinds("string", "nominal", "numeric")
+        choices = self._as_id() + self._as_kinds("string", "nominal", "numeric")
         return self.error(cell, "would not survive as a number", *choices)
 
     def not_a_date(self, cell: str, cause: str, cells: list[str]) -> DataError:
@@ -125,6 +126,18 @@ class ColumnWarnings:
         if self._request.like:  # it has set the types
             return []
         return [(_KIND_PURPOSES[kind], self._option(kind)) for kind in kinds]
+
+    def _as_id(self) -> list[Choice]:
+        """--id is given once, so the advice repeats the ids so far. The class can be none."""
+        request, names = self._request, self._table.layout.names
+        place = self._column + 1
+        ways = (self._name, str(place), {1: "first", len(names): "last"}.get(place))
+        is_class = request.class_attribute is not None and request.class_attribute in ways
+        if is_class or not request.takes_ids:
+            return []
+        item = self._name if _is_plain_name(self._name) else selection_text([self._name])
+        given = [] if request.id_attributes is None else [selection_text(request.id_attributes)]
+        return [("if it is an id", f"--id {shell_word(','.join([*given, item]))}")]
 
     def _option(self, kind: Kind) -> str:
         item = self._name if _is_plain_name(self._name) else f"0{self._column + 1}"
