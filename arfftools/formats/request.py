@@ -155,5 +155,5 @@ class ReadRequest:
         which = "such options"
         if len(others) < len(choices):
             which = "the others, as this command takes only --id"
-        like = ", and --like with the training file" if self.like else ""
+        like = ", and --like with the training file or the model" if self.like else ""
         return f"{text}; convert takes {which}{like}: `{line}`"

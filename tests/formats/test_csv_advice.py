@@ -193,3 +193,13 @@ def test_codes_are_offered_as_ids_one_after_another(cli, saved):
     assert [role_of(data.schema, column) for column in range(3)] == ["id", "id", "predictor"]
     assert data.to_rows()[0] == ["007", "01", 1, "a"]
     assert "--id" not in attempt(saved("x,c\n1,007\n2,012\n", "t.csv"), [])[1]
+
+
+@pytest.mark.parametrize("like", ["old.csv --id p", "old.csv --string p", "nb.model"])
+def test_new_rows_convert_like_a_table_with_codes_or_like_its_model(saved, monkeypatch, like):
+    old = saved("p,day,c\n001,1970-01-01,a\n002,1970-01-03,b\n", "old.csv")
+    monkeypatch.chdir(old.parent)
+    arfftools.Pipeline.parse("zeror").fit(arfftools.read(old, id_attributes="p")).save("nb.model")
+    new = saved("day,p\n02/01/1970,007\n", "new.csv")
+    data, _ = attempt(new, ["--date-format", "dd/MM/yyyy", "--like", *like.split()])
+    assert data.to_rows() == [["007", 86_400_000, None]]

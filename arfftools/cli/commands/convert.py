@@ -7,8 +7,10 @@ from arfftools.cli.options import RawText, Source
 from arfftools.cli.paths import FileUse
 from arfftools.cli.sinks import Sink
 from arfftools.data.alignment import with_class_last
-from arfftools.formats.io import read_converted, read_stream
-from arfftools.formats.request import CsvOptions
+from arfftools.formats.io import read_converted
+from arfftools.formats.request import CsvOptions, ReadRequest
+from arfftools.formats.table import input_format
+from arfftools.steps.store import is_stored
 from arfftools.support.errors import OptionError
 
 GROUP = "look"
@@ -28,7 +30,7 @@ def convert(
     ] = False,
     like: Annotated[
         str | None,
-        Option(metavar="FILE", help="Use this file's attributes and labels."),
+        Option(metavar="FILE", help="Use the attributes and labels of this file or model."),
         FileUse.INPUT,
     ] = None,
     raw_text: RawText = False,
@@ -45,13 +47,28 @@ def convert(
         raise OptionError("give --sparse or --dense, not both")
     request = replace(
         source.request(),
-        like=None if like is None else read_stream(like).schema,
         sheet=sheet,
         csv=csv,
         raw_text=raw_text,
         takes_options=True,
     )
-    data = read_converted(request)
+    data = read_converted(request if like is None else _with_header_of(like, request))
     if class_last:
         data = with_class_last(data)
     sink.write(data.to_sparse() if sparse else data.to_dense() if dense else data, raw_text)
+
+
+def _with_header_of(like: str, request: ReadRequest) -> ReadRequest:
+    """If the other file has no types of its own, the ids and the options for types decide them."""
+    if is_stored(like):
+        from arfftools.recipes.loading import load_steps
+
+        return replace(request, like=load_steps(like, "filter or model").input_schema_)
+    other, csv = ReadRequest(like), request.csv
+    if "string" in input_format(like, None).options:
+        types = CsvOptions(
+            numeric=csv.numeric, nominal=csv.nominal, string=csv.string, date_format=csv.date_format
+        )
+        other = replace(other, id_attributes=request.id_attributes, csv=types, takes_ids=True)
+        csv = replace(csv, numeric=None, nominal=None, string=None)
+    return replace(request, like=read_converted(other).schema, csv=csv)
