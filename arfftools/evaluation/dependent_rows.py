@@ -63,7 +63,7 @@ def row_times(data: Dataset) -> Floats | None:
             return np.array(cells, dtype=str).astype(kind).astype(float)
     raise DataError(
         f"--time needs dates or numbers, and {quoted(name)} holds text; "
-        "`arfftools convert --date-format` reads dates"
+        "`arfftools convert --date-format` reads a CSV's dates"
     )
 
 

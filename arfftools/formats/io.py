@@ -65,12 +65,16 @@ def read_new_rows(
 
 
 def read_lookup_table(
-    source: files.Location, texts: Sequence[str], encoding: str = "utf-8", format: str | None = None
+    source: files.Location,
+    texts: Sequence[str],
+    encoding: str = "utf-8",
+    format: str | None = None,
+    date_format: str | None = None,
 ) -> Stream:
     """A table with no class. In a format without types, the columns `texts` are text, even 007."""
     request = ReadRequest(source, format, None, encoding)
-    if texts and "string" in input_format(source, format).options:
-        request = replace(request, csv=CsvOptions(string=texts))
+    if "string" in input_format(source, format).options:
+        request = replace(request, csv=CsvOptions(string=texts or None, date_format=date_format))
     return _open(request)
 
 

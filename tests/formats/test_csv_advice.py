@@ -203,3 +203,31 @@ def test_new_rows_convert_like_a_table_with_codes_or_like_its_model(saved, monke
     new = saved("day,p\n02/01/1970,007\n", "new.csv")
     data, _ = attempt(new, ["--date-format", "dd/MM/yyyy", "--like", *like.split()])
     assert data.to_rows() == [["007", 86_400_000, None]]
+
+
+@pytest.mark.parametrize(
+    ("days", "options"),
+    [
+        (["01/02/1970", "13/03/1970"], {"date_format": "dd/MM/yyyy"}),
+        (["1/2/1970", "13/3/1970"], {"date_format": "dd/MM/yyyy"}),
+        (["1970-02-01", "1970-03-13"], {}),
+    ],
+)
+def test_an_id_of_dates_serves_as_dates_and_comes_out_as_written(saved, days, options):
+    path = saved("day,x,c\n{1},1,a\n{0},2,b\n".format(*days), "t.csv")
+    data = arfftools.read_csv(path, id_attributes="day", **options)
+    assert arfftools.split(data, "50%", time="day")[0].column("x") == [2]
+    assert arfftools.Derive("m=month(day)").fit_transform(data).column("m") == [3, 2]
+    joined = arfftools.Join(saved("day,z\n{},5\n{},6\n".format(*days), "z.csv"), on="day")
+    if options:
+        assert joined.fit_transform(data).column("z") == [6, 5]
+    assert saved(data, "out.csv").read_text() == path.read_text()
+
+
+def test_an_id_that_dates_would_change_stays_text_with_a_warning(saved):
+    path = saved("day,c\n1/2/1970,a\n01/02/1970,b\n", "t.csv")
+    with pytest.warns(arfftools.DataWarning, match="leave it out of --id"):
+        data = arfftools.read_csv(path, id_attributes="day", date_format="dd/MM/yyyy")
+    assert data.column("day") == ["1/2/1970", "01/02/1970"]
+    with pytest.raises(arfftools.DataError, match="is no ISO date"):
+        arfftools.Derive("m=month(day)").fit_transform(data)

@@ -111,9 +111,10 @@ class Join(ColumnFilter):
 
     def _open(self, keys: list[Attribute]) -> Stream:
         texts = [key.name for key in keys if key.kind in ("nominal", "string")]
+        dates = (key.date_format for key in keys if key.kind == "date" and key.mark == "id")
         format = format_unless_named(self.file, self.format)
         try:
-            return read_lookup_table(self.file, texts, self.encoding, format)
+            return read_lookup_table(self.file, texts, self.encoding, format, next(dates, None))
         except OptionError as error:  # it lacks a key, and the message must say which side does
             raise DataError(str(error), input_name(self.file)) from None
 

@@ -23,6 +23,7 @@ _KINDS = {
     "duration": "a difference of dates",
 }
 _FULL_DATE_FORMAT = f"{DEFAULT_DATE_FORMAT}.SSS"
+_READ_DATES = "`arfftools convert --date-format` reads a CSV's dates"
 
 
 class Expression:
@@ -214,9 +215,15 @@ class Expression:
                 raise self._error(node, f"{quoted(node.text)} is no date; write '2024-12-31'")
             is_written = _can_write(pattern, moment)
             return Term("date", constant(moment), (), pattern if is_written else _FULL_DATE_FORMAT)
+        if term.kind == "string" and node.kind == "name" and self._is_id(node.text):
+            return _as_iso_dates(node.text, term)
         if term.kind not in ("date", "missing"):
             raise self._wrong_kind(node, term, "a date")
         return term if term.kind == "date" else Term("date", term.compute, (), pattern)
+
+    def _is_id(self, name: str) -> bool:
+        column = self._schema.positions.get(name)
+        return column is not None and self._schema.attributes[column].mark == "id"
 
     def _as_text(self, node: Node, term: Term) -> Term:
         if not term.is_text and term.kind != "missing":
@@ -241,7 +248,7 @@ class Expression:
         if term.kind in ("date", "duration") and wanted == "a number":
             hint = "; days(END - START) counts days"
         elif term.is_text and wanted == "a date":
-            hint = "; `arfftools convert --date-format` reads a CSV's dates"
+            hint = f"; {_READ_DATES}"
         elif term.is_text and node.kind == "name":
             hint = "; it can be compared with a quoted label, by == or !="
         return self._error(node, f"{subject} is {_KINDS[term.kind]}, not {wanted}{hint}")
@@ -258,6 +265,20 @@ def warn_of_impossible(impossible: Counter[str]) -> None:
             "or a division by 0, now missing",
             f"{quoted(source)} has impossible results, such as the log of 0, now missing",
         )
+
+
+def _as_iso_dates(name: str, term: Term) -> Term:
+    """An id is kept as the text that it was written in, though that may be dates."""
+
+    def compute(inputs: Inputs) -> Cells:
+        texts, moments = term.compute(inputs).tolist(), dict[str | None, float]({None: math.nan})
+        for text in dict.fromkeys(text for text in texts if text is not None):
+            moments[text] = parse_moment(DEFAULT_DATE_FORMAT, text)
+            if math.isnan(moments[text]):
+                raise DataError(f"{quoted(text)} in {quoted(name)} is no ISO date; {_READ_DATES}")
+        return np.array([moments[text] for text in texts], dtype=float)
+
+    return Term("date", compute, (), _FULL_DATE_FORMAT)
 
 
 def _call(compute: Callable[..., Cells], terms: Sequence[Term], inputs: Inputs) -> Cells:

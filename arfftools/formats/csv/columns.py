@@ -1,7 +1,9 @@
 """Choosing the type of a column that is not all plain numbers, and reading its cells."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from arfftools.data.schema import Attribute, Kind, label_codes
@@ -19,6 +21,8 @@ from arfftools.formats.csv.warnings import ColumnWarnings
 from arfftools.formats.dates import ISO_PATTERNS, date_format
 from arfftools.support.errors import DataError, note, quoted
 
+_PADDED_FIELD = re.compile(r"\b([dMHh])\1\b")
+
 
 class CellColumn:
     """One column of text: `inferred`, `chosen` or `like` gives its Attribute, `reader` its values.
@@ -35,9 +39,9 @@ class CellColumn:
         self._known = [c for c in self._counted.counts if not self._parser.is_missing(c, True)]
 
     def inferred(self, name: str, is_id: bool) -> Attribute:
-        """The type that the cells show, or DataError if they are ambiguous. An id is a string."""
+        """The type that the cells show, or DataError if they are ambiguous."""
         if is_id:
-            return Attribute(name, "string")
+            return self._id(name)
         others = [cell for cell in self._known if self._parser.number(cell) is None]
         if dated := self._dated(name, self._date_pattern):
             return dated
@@ -81,7 +85,9 @@ class CellColumn:
         """The training data's type, with any new labels added at the end."""
         if trained.kind == "date":
             patterns = self._date_pattern, trained.date_format
-            return replace(self._dated(trained.name, *patterns) or trained, mark=trained.mark)
+            exact = self._dated_as_written(trained.name, *patterns) if trained.mark else None
+            dated = exact or self._dated(trained.name, *patterns) or trained
+            return replace(dated, mark=trained.mark)
         if trained.kind == "numeric" and trained.mark == "id":
             return replace(trained, kind="string")
         if trained.kind != "nominal":
@@ -107,6 +113,29 @@ class CellColumn:
             return lambda cell: self._date_or_time(cell, attribute)
         code_of = self._label_finder(attribute)
         return lambda cell: math.nan if (code := code_of(cell)) is None else code
+
+    def _id(self, name: str) -> Attribute:
+        """Text, unless --date-format asks for dates and they would come out as written."""
+        pattern = self._date_pattern
+        if pattern and self._is_mostly(date_format(pattern).regex.fullmatch):
+            if dated := self._dated_as_written(name, pattern):
+                return dated
+            self._warnings.warn(
+                "it stays text, since an id is kept as written and --date-format would change or "
+                "refuse some cells; to read dates, leave it out of --id"
+            )
+        return Attribute(name, "string")
+
+    def _dated_as_written(self, name: str, *patterns: str | None) -> Attribute | None:
+        """A date attribute that writes every cell as it stands, perhaps without leading zeros."""
+        cells = list(filter(None, map(self._string, self._survey.all_texts(self._column))))
+        for given in filter(None, patterns):
+            for pattern in (given, _PADDED_FIELD.sub(r"\1", given)):
+                form = date_format(pattern)
+                with suppress(DataError):
+                    if all(form.format(form.parse(cell)[0]) == cell for cell in cells):
+                        return Attribute(name, "date", date_format=pattern)
+        return None
 
     def _string(self, cell: str) -> str | None:
         if self._parser.is_missing(cell, False):
