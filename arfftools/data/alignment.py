@@ -1,7 +1,7 @@
 """Making new data fit the header that a filter or a classifier learned from."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -228,6 +228,22 @@ def align(data: Dataset, trained: Schema, unused: Container[int] = ()) -> Datase
         return data
     (aligned,) = Alignment(data.schema, trained, unused).of_stream(as_stream(data))
     return replace(aligned, schema=trained)
+
+
+def with_labels_of(given: Schema, trained: Schema, names: Iterable[str]) -> Schema:
+    """`trained`, with the further labels that these predictors have in `given` after its own."""
+    changed = {}
+    for name in names:
+        column = trained.positions[name]
+        attribute = trained.attributes[column]
+        if attribute.kind == "nominal" and role_of(trained, column) == "predictor":
+            known, labels = (
+                label_codes(attribute.labels),
+                given.attributes[given.positions[name]].labels,
+            )
+            if new := [label for label in labels if label not in known]:
+                changed[column] = replace(attribute, labels=(*attribute.labels, *new))
+    return with_attributes(trained, changed) if changed else trained
 
 
 def without_class(data: Dataset, trained: Schema) -> Dataset:

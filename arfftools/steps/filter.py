@@ -2,14 +2,14 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
 from arfftools.data import history, matrix
-from arfftools.data.alignment import Alignment, Unseen
+from arfftools.data.alignment import Alignment, Unseen, with_labels_of
 from arfftools.data.dataset import Dataset, pieces, with_values
 from arfftools.data.history import Leak, with_step_noted
 from arfftools.data.in_use import in_large_blocks
@@ -146,6 +146,10 @@ class ColumnFilter(Filter):
         """The header that `_apply` takes, and the columns of it that may be anything or absent."""
         return self.input_schema_, set()
 
+    def _open_nominals(self) -> Sequence[str]:
+        """The nominals that pass through with the new rows' own labels added, by name."""
+        return ()
+
     def _dense_width(self) -> int:
         """How many dense columns `_apply` makes of a sparse row. Blocks are cut to fit memory."""
         return 1 if self._traits.keeps_sparse else len(self.output_schema_.attributes)
@@ -159,6 +163,8 @@ class ColumnFilter(Filter):
         given, output = stream.schema, self.output_schema_
         trained, unused = self._required_input()
         ids = self._passed_ids()
+        if names := self._open_nominals():
+            trained, output = (with_labels_of(given, own, names) for own in (trained, output))
         alignment = Alignment(given, trained, unused, as_given=ids)
         own = {
             place: replace(alignment.schema.attributes[column], name=output.names[place])

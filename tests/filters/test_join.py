@@ -1,4 +1,5 @@
 import re
+import warnings
 
 import pytest
 from support import weka as real
@@ -131,3 +132,14 @@ def test_a_table_in_memory_is_refused(left, step):
             step(table).fit_transform(left)
         with pytest.raises(OptionError, match="takes the path of a file, not a Data"):
             arfftools.Pipeline([step(table), "j48"]).fit(left)
+
+
+def test_a_new_key_passes_every_join_and_is_missed_only_as_a_predictor(saved):
+    old = arfftools.read(saved("k,c\np,a\nq,b\n", "old.csv"))
+    new = arfftools.read(saved("k,c\nr,b\n", "new.csv"))
+    joins = [Join(saved(f"k,{name}\np,1\nq,2\nr,3\n", f"{name}.csv"), on="k") for name in "xy"]
+    with warnings.catch_warnings(action="error"):
+        fitted = arfftools.Pipeline([*joins, "remove --attributes k"]).fit(old)
+        assert fitted.transform(new).to_rows() == [[3, 3, "b"]]
+    with pytest.warns(DataWarning, match="1 value taken as missing.*'r' in 'k'"):
+        arfftools.Pipeline([*joins, "nb"]).fit(old).predict(new)

@@ -150,6 +150,10 @@ class Join(ColumnFilter):
         """Rows are joined first, so that a key which training lacks still finds its row."""
         return self.output_schema_, set()
 
+    def _open_nominals(self) -> list[str]:
+        """A new key is no fault. A later step may join on it too, and warns if it cannot use it."""
+        return list(self.keys_)
+
     def _transform_training(self, stream: Stream) -> Stream:
         self._needs_a_match = True  # among a few new rows, it is no surprise if none has one
         return super()._transform_training(stream)
