@@ -167,7 +167,7 @@ class Alignment:
         if len(extra):
             names = [quoted(given.names[column]) for column in extra[:_EXTRAS_NAMED]]
             listed = first_few(names, _EXTRAS_NAMED, len(extra))
-            note(f"left out what the training data lacks: {listed}")
+            note(f"made no use of what the training data lacks: {listed}")
 
     def __call__(self, block: Dataset) -> Dataset:
         if self._is_same:

@@ -100,7 +100,7 @@ def test_a_model_takes_a_wider_file(cli, saved):
     recipe = "rp --dim 1 --matrix hashed | knn:1"
     cli.ok("train", "train.svm", "--recipe", recipe, "-o", "m")
     done = cli.ok("predict", "new.svm", "--model", "m")
-    assert "left out" not in done.stderr
+    assert "made no use" not in done.stderr
     assert sorted(line.split(",")[2] for line in done.stdout.splitlines()[1:]) == ["0", "1"]
 
 

@@ -10,7 +10,7 @@ from support.places import IONOSPHERE
 
 import arfftools
 from arfftools import Append, DataError, Dataset, DataWarning, Pipeline, Schema, read_csv
-from arfftools.evaluation.predictions import write_model_predictions
+from arfftools.evaluation.predictions import add_predictions, write_model_predictions
 from arfftools.formats.io import read_new_rows
 
 LEVELS = "x,c\n" + "".join(f"{x},{'ab'[x > 5]}\n" for x in range(1, 13))
@@ -233,3 +233,11 @@ def test_a_footnote_is_named(saved):
 def test_libsvm_warns_where_a_second_file_may_number_labels_otherwise(saved):
     with pytest.warns(DataWarning, match="0 is 'low'.*--like"):
         saved(read_csv(saved("x,c\n1,low\n2,high\n", "t.csv")), "t.libsvm")
+
+
+def test_the_note_on_extra_columns_holds_when_they_are_kept(saved, caplog):
+    model = Pipeline.parse("nb").fit(read_csv(saved(LEVELS, "old.csv")))
+    new = read_new_rows(saved("x,nurse\n3,Jo\n", "new.csv"), model.input_schema_).collect()
+    with caplog.at_level("INFO", "arfftools"):
+        assert add_predictions(model, new).column("nurse") == ["Jo"]
+    assert "made no use of what the training data lacks: 'nurse'" in caplog.text
