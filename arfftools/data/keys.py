@@ -49,6 +49,13 @@ def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
             _warn_of_key(attribute, "looks like a row number or key")
 
 
+def has_a_label_a_row(data: Dataset) -> bool:
+    """True if some predictor has so many labels that `warn_of_keys` may name it."""
+    nominals = (data.schema.attributes[c] for c in predictors_of(data.schema, "nominal").tolist())
+    fewest = _NEARLY_ALL * len(data)
+    return len(data) >= _FEWEST_ROWS and any(len(own.labels) >= fewest for own in nominals)
+
+
 def predictors_like_groups(data: Dataset) -> list[str]:
     """The nominals with many labels that repeat, each always with one class, as patients do."""
     schema, names = data.schema, list[str]()

@@ -8,7 +8,7 @@ import numpy as np
 from arfftools.data import matrix
 from arfftools.data.dataset import Dataset
 from arfftools.data.history import copying_onwards
-from arfftools.data.keys import predictors_like_groups, warn_of_keys
+from arfftools.data.keys import has_a_label_a_row, predictors_like_groups, warn_of_keys
 from arfftools.data.labels import class_values
 from arfftools.data.ranges import warn_if_far
 from arfftools.data.schema import (
@@ -47,11 +47,11 @@ def remark_on_data(
     _warn_if_a_word_is_the_class(given, data.is_sparse)
     recipes = plain_recipes(recipes)
     by_filters = {repr(filters_of(recipe)): recipe for recipe in recipes}
-    removals = {_removed_by(recipe, data) for recipe in by_filters.values()}
-    for removed in removals:
-        warn_of_keys(data, removed)
+    removals = {recipe: _removed_by(recipe, data) for recipe in by_filters.values()}
+    for ignored in {removed | _read_as_words(r, data) for r, removed in removals.items()}:
+        warn_of_keys(data, ignored)
     if test is not None:
-        warn_if_far(data, test, unused=frozenset.intersection(*removals))
+        warn_if_far(data, test, unused=frozenset.intersection(*removals.values()))
     for recipe in recipes:
         model = recipe.steps[-1]
         if not filters_of(recipe):
@@ -129,6 +129,18 @@ def _numbers_the_rows(cells: list[str]) -> bool:
 def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:
     steps = fit_through(recipe, data, lambda traits: traits.only_removes)
     return frozenset().union(*({*s.input_schema_.names} - {*s.output_schema_.names} for s in steps))
+
+
+def _read_as_words(recipe: Pipeline, data: Dataset) -> frozenset[str]:
+    """The columns of text that a step makes numbers of. A word may have its column's name."""
+    if not has_a_label_a_row(data):  # nothing to excuse, so the fit is spared
+        return frozenset()
+    steps = fit_through(recipe, data, lambda traits: traits.takes_text)
+    return frozenset().union(*(_texts(s.input_schema_) - _texts(s.output_schema_) for s in steps))
+
+
+def _texts(schema: Schema) -> set[str]:
+    return {schema.names[column] for column in predictors_of(schema, "nominal", "string")}
 
 
 def warn_if_another_is_named_class(schema: Schema) -> None:

@@ -201,3 +201,14 @@ def test_a_step_that_made_the_class_stays_out_of_the_advised_recipe(cli, steps, 
     (cli.folder / "w.csv").write_text("a,c\n" + "1,x\n2,y\n7,x\n" * 4)
     cli.ok("run", "w.csv", "--recipe", steps, "-o", "w.arff")
     assert advice in cli.ok("evaluate", "w.arff", "--class", target, "--classifier", "j48").stderr
+
+
+def test_labels_that_become_words_are_no_id_and_the_error_names_them():
+    texts = [f"text w{row}" for row in range(24)]
+    schema = Schema("r", (Attribute.nominal("text", texts), Attribute.nominal("c", "ab")))
+    data = Dataset.from_rows(schema, [[text, "ab"[row % 2]] for row, text in enumerate(texts)])
+    with pytest.raises(arfftools.DataError, match="no string attribute") as raised:
+        warnings_of(data, "vectorize | nbm")
+    for steps in (str(raised.value).split("`")[1], "string --attributes text | vectorize"):
+        assert "--id" not in warnings_of(data, f"{steps} | nbm")
+    assert "--id text" in warnings_of(data, "nominal --attributes text | nb")

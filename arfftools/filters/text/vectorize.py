@@ -15,7 +15,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.labels import class_values
 from arfftools.data.matrix import Floats, Matrix, Objects
 from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
-from arfftools.data.selection import Attributes, select
+from arfftools.data.selection import Attributes, select, selection_text
 from arfftools.data.stream import Stream, derived, joined_blocks, rereadable
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
@@ -25,7 +25,7 @@ from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension, whole_number
-from arfftools.support.errors import DataError, OptionError, counted, note, quoted, warn
+from arfftools.support.errors import DataError, OptionError, counted, note, quoted, shell_line, warn
 from arfftools.support.limits import MAX_ATTRIBUTES
 from arfftools.support.options import Option
 
@@ -216,7 +216,15 @@ class Vectorize(ColumnFilter):
                 f"the only text, {quoted(schema.class_attribute.name)}, is taken for the class; "
                 "name the class with --class, or pass --class none"
             )
-        raise DataError("there is no string attribute; name a nominal one with --attributes")
+        nominals = [schema.attributes[c] for c in predictors_of(schema, "nominal").tolist()]
+        if not nominals:
+            raise DataError("there is no string attribute among the predictors, and no nominal one")
+        name = max(nominals, key=lambda attribute: len(attribute.labels)).name
+        step = shell_line([self.name, "--attributes", selection_text([name])])
+        raise DataError(
+            f"there is no string attribute; to take the labels of {quoted(name)} as text, "
+            f"write `{step}`"
+        )
 
     def _prepare(self) -> Schema:
         if self.stemmer_ and self.stemmer_ != stemmer_version():
