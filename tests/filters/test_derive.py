@@ -291,3 +291,10 @@ def test_rows_if_keeps_the_true_and_drops_the_missing(cli, saved):
     assert "dropped 1 row where 'not a > 0' is missing" in done.stderr
     assert "kept 1 of 3 rows" in done.stderr
     assert "not true or false" in cli.fails("rows", saved(TABLE), "--if", "note", status=2)
+
+
+def test_an_unquoted_date_is_shown_in_quotes():
+    data = Dataset.from_rows(Schema("r", (Attribute("day", "date"),), None), [[0.0]])
+    with pytest.raises(OptionError, match="a date goes in quotes, as in '2024-11-20'"):
+        Derive("early=day<2024-11-20").fit(data)
+    assert Derive("early=day<'2024-11-20'").fit_transform(data).column("early") == [1]

@@ -1,6 +1,7 @@
 """An expression, checked against a header and ready to be computed on its rows."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
@@ -23,6 +24,7 @@ _KINDS = {
     "duration": "a difference of dates",
 }
 _FULL_DATE_FORMAT = f"{DEFAULT_DATE_FORMAT}.SSS"
+_BARE_DATE = re.compile(r"\d+[-/]\d+[-/]\d+")
 _READ_DATES = "`arfftools convert --date-format` reads a CSV's dates"
 
 
@@ -249,9 +251,17 @@ class Expression:
             hint = "; days(END - START) counts days"
         elif term.is_text and wanted == "a date":
             hint = f"; {_READ_DATES}"
+        elif wanted == "a date" and (day := self._unquoted_date_at(node)):
+            is_iso = not math.isnan(parse_moment(DEFAULT_DATE_FORMAT, day))
+            hint = f"; a date goes in quotes, as in {quoted(day if is_iso else '2024-12-31')}"
         elif term.is_text and node.kind == "name":
             hint = "; it can be compared with a quoted label, by == or !="
         return self._error(node, f"{subject} is {_KINDS[term.kind]}, not {wanted}{hint}")
+
+    def _unquoted_date_at(self, node: Node) -> str | None:
+        """Without quotes, 2024-12-31 is two subtractions."""
+        found = _BARE_DATE.finditer(self.source)
+        return next((day[0] for day in found if day.start() <= node.start < day.end()), None)
 
     def _error(self, node: Node, cause: str) -> OptionError:
         return error_at(self.source, node.start, cause)
