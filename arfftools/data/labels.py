@@ -9,7 +9,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.matrix import Floats
 from arfftools.data.schema import Attribute, with_attributes
-from arfftools.data.texts import format_exactly
+from arfftools.data.texts import format_exactly, parse_number
 from arfftools.support.errors import DataError, OptionError, first_few, nearest, note, quoted, warn
 
 # Whole numbers are taken for a measurement when there are more than this many, with few rows each.
@@ -117,9 +117,19 @@ def with_known_class(data: Dataset) -> Dataset:
 
 def label_index(label: str, labels: Sequence[str], owner: str = "the class") -> int:
     """The place of a label that the user typed among those of the class, or of another `owner`."""
-    if label not in labels:
+    index = find_label(label, labels)
+    if index is None:
         raise no_such_label(label, labels, owner)
-    return labels.index(label)
+    return index
+
+
+def find_label(label: str, labels: Sequence[str]) -> int | None:
+    """By its text, or else as the one label that is the same number: a file's +1 is read as 1."""
+    if label in labels:
+        return labels.index(label)
+    number = parse_number(label)
+    same = [index for index, own in enumerate(labels) if parse_number(own) == number]
+    return same[0] if len(same) == 1 else None
 
 
 def no_such_label(label: str, labels: Sequence[str], owner: str = "the class") -> OptionError:

@@ -58,3 +58,10 @@ def is_free_text(texts: Collection[str], rows: int, distinct: int | None = None)
         return False
     words = (len(text.split()) for text in texts)
     return count > MOST_LABELS or sum(words) >= _WORDS_IN_PROSE * len(texts)
+
+
+def parse_number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

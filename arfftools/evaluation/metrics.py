@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data.labels import label_index
+from arfftools.data.labels import find_label, label_index
 from arfftools.data.matrix import Floats
 from arfftools.evaluation.figures import Tested, figures, percent_correct
 from arfftools.evaluation.results import ClassScore as ClassScore  # 1.0.0 defined these two here
@@ -183,14 +183,18 @@ def cost_matrix(text: str, labels: Sequence[str]) -> Floats:
     """A row for each actual label, and a column for each predicted one."""
     flag, costs = "--error-costs", 1 - np.eye(len(labels))
     items = [label_and_number(item, flag, "LABEL=COST") for item in split_outside(text, ",")]
+
+    def is_label(text: str) -> bool:
+        return find_label(_unquoted(text), labels) is not None
+
     # Costs of a whole row go first, so that a pair can refine them.
-    for key, cost in sorted(items, key=lambda item: _unquoted(item[0]) not in labels):
+    for key, cost in sorted(items, key=lambda item: not is_label(item[0])):
         pairs = [(key[: m.start()], key[m.end() :]) for m in re.finditer(":", key)]
-        if _unquoted(key) in labels or not pairs:
+        if is_label(key) or not pairs:
             actual = label_index(_unquoted(key), labels)
             costs[actual, np.arange(len(labels)) != actual] = cost
         else:
-            pair = next((own for own in pairs if set(map(_unquoted, own)) <= set(labels)), pairs[0])
+            pair = next((own for own in pairs if all(map(is_label, own))), pairs[0])
             costs[tuple(label_index(_unquoted(label), labels) for label in pair)] = cost
     return costs
 

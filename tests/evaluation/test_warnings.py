@@ -212,3 +212,16 @@ def test_labels_that_become_words_are_no_id_and_the_error_names_them():
     for steps in (str(raised.value).split("`")[1], "string --attributes text | vectorize"):
         assert "--id" not in warnings_of(data, f"{steps} | nbm")
     assert "--id text" in warnings_of(data, "nominal --attributes text | nb")
+
+
+def test_a_label_that_is_a_number_is_found_as_its_file_spells_it(saved):
+    data = arfftools.read(saved("+1 1:1\n-1 1:2\n-1 1:1\n" * 4, "signs.libsvm"))
+
+    def scores(one):
+        recipe = (
+            f"balance --method smote --label {one} | nb | decide --error-costs {one}=5,-1:{one}=2"
+        )
+        (result,) = arfftools.evaluate(data, recipe, test=data, positive=one).results
+        return result.cost, result.f_measure
+
+    assert scores("+1") == scores("1")

@@ -9,10 +9,11 @@ import numpy as np
 
 from arfftools.data.labels import no_such_label
 from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
+from arfftools.data.texts import parse_number
 from arfftools.filters.expressions.functions import FUNCTIONS
 from arfftools.filters.expressions.parser import COMPARISONS, Node, error_at, parse
 from arfftools.filters.expressions.terms import Cells, Inputs, Term, constant, is_gap
-from arfftools.filters.rows.conditions import parse_moment, parse_number
+from arfftools.filters.rows.conditions import parse_moment
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError, OptionError, counted, nearest, quoted, warn
 

@@ -12,7 +12,7 @@ from arfftools.data.dataset import Dataset
 from arfftools.data.features import finite_columns
 from arfftools.data.frames import label_text
 from arfftools.data.labels import (
-    no_such_label,
+    label_index,
     with_nominal_class,
     with_scorable_class,
 )
@@ -93,10 +93,9 @@ def _rows_of(label: str, data: Dataset, classes: draws.ClassRows) -> Indices:
     assert data.schema.class_attribute
     firsts = data.take([rows[0] for rows in classes.rows]).column(data.schema.class_attribute.name)
     by_label = dict(zip(map(label_text, firsts), classes.rows, strict=True))
-    if (text := label_text(label)) not in by_label:
-        if text in data.schema.class_attribute.labels:
-            raise OptionError(f"no row has the class {quoted(text)}")
-        raise no_such_label(text, data.schema.class_attribute.labels or list(by_label))
+    labels = data.schema.class_attribute.labels or list(by_label)
+    if (text := labels[label_index(label_text(label), labels)]) not in by_label:
+        raise OptionError(f"no row has the class {quoted(text)}")
     return by_label[text]
 
 

@@ -16,6 +16,7 @@ from arfftools.data.labels import no_such_label
 from arfftools.data.matrix import Flags, Floats
 from arfftools.data.schema import Schema
 from arfftools.data.selection import select
+from arfftools.data.texts import parse_number
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import OptionError, quoted
 
@@ -118,13 +119,6 @@ def _parts(text: str, schema: Schema) -> tuple[int, str, str]:
 
 def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
-
-
-def parse_number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
 
 
 def parse_moment(pattern: str, text: str) -> float:

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from arfftools.data.labels import label_index
 from arfftools.evaluation.figures import curve
 from arfftools.evaluation.results import Evaluation
 from arfftools.reports.plots.canvas import LOOKS, drawing
@@ -23,7 +24,9 @@ def roc_plot(evaluation: Evaluation) -> Figure:
     """
     scores = evaluation.results[0].per_class
     codes = [code for code, score in enumerate(scores) if score.auc is not None]
-    codes = [code for code in codes if evaluation.positive in (None, evaluation.labels[code])]
+    if evaluation.positive is not None:
+        positive = label_index(evaluation.positive, evaluation.labels)
+        codes = [code for code in codes if code == positive]
     if not codes:
         raise DataError("a ROC curve needs test rows of at least two labels")
     known = ~np.isnan(evaluation.actual)
