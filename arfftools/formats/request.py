@@ -152,8 +152,8 @@ class ReadRequest:
             words += ["--id", selection_text(self.id_attributes)]
         others = [options for _, options in choices if not options.startswith("--id ")]
         line = " ".join([shell_line(words), *option_words(self.csv), others[0]])
-        which = "such options"
+        takes = "convert takes such options"
         if len(others) < len(choices):
-            which = "the others, as this command takes only --id"
+            takes = "--id works on this command, and convert takes the others"
         like = ", and --like with the training file or the model" if self.like else ""
-        return f"{text}; convert takes {which}{like}: `{line}`"
+        return f"{text}; {takes}{like}: `{line}`"
