@@ -70,7 +70,7 @@ def test_naive_bayes_with_fractional_weights(weka, tmp_path):
     )
 
 
-def test_a_forests_negative_probabilities_show_only_on_wekas_command_line(tmp_path):
+def test_a_forests_negative_probabilities_show_only_on_wekas_command_line(weka, tmp_path):
     path = real.example("labor")
     options = f"-I 1 -S 3 -t {path} -T {path} -p 0 -distribution"
     assert verdict(f"$WEKA weka.classifiers.trees.RandomForest {options}", tmp_path) == IDENTICAL

@@ -53,7 +53,7 @@ def test_long_numbers_keep_every_digit(number):
 
 def test_old_dates_keep_their_day():
     centuries = np.array([f"{year:04}-02-10" for year in range(100, 1700, 100)], "datetime64[D]")
-    days = (centuries[:, None] + np.arange(40)).ravel()
+    days = (centuries[:, None] + np.arange(40).astype("timedelta64[D]")).ravel()
     moments = to_java_calendar(days.astype("datetime64[ms]").astype(float), "day")
     assert list(map(date_format("yyyy-MM-dd").format, moments)) == days.astype(str).tolist()
     np.testing.assert_array_equal(to_gregorian(moments, "day"), days)

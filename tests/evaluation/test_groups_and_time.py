@@ -238,7 +238,7 @@ def test_made_rows_without_a_group_are_sent_to_the_recipe():
     rows = [[row // 3, row, "ab"[row % 3 == 0]] for row in range(24)]
     data = Dataset.from_rows(KEYED, rows).with_ids("key")
     balanced = arfftools.Pipeline.parse("balance --method smote").fit_transform(data)
-    with pytest.raises(DataError, match=r"--recipe 'balance --method smote'$") as raised:
+    with pytest.raises(DataError, match=r"--recipe .balance --method smote.$") as raised:
         arfftools.evaluate(balanced, "nb", folds=2, group="key")
     assert "rows --where" not in str(raised.value)
     recipe = str(raised.value).split("'")[-2]

@@ -1,14 +1,13 @@
 """On labels that are noise, scores, intervals and p-values say so. And the new metrics."""
 
 import csv
-import shlex
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 from support.datasets import patients
-from support.places import IONOSPHERE
+from support.places import IONOSPHERE, words_of
 
 import arfftools
 from arfftools import OptionError, StudySettings
@@ -111,7 +110,7 @@ def test_the_best_of_several_comes_with_the_command_that_scores_the_choice(
     options = ["--group", "patient", "--metric", "kappa", "--repeats", 1, "--folds", 2, "--jobs", 1]
     text = cli.ok(*command, data, *options).stdout
     assert f"is the best of {count} " in " ".join(text.split())
-    advised = shlex.split(text[text.index("arfftools evaluate") :].splitlines()[0])
+    advised = words_of(text[text.index("arfftools evaluate") :].splitlines()[0])
     assert advised[-1].endswith("| choose --metric kappa")
     report = cli.json(*advised[1:])
     assert (report["group"], len(report["results"][0]["chosen"])) == ("patient", 2)

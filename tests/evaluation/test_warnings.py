@@ -200,7 +200,8 @@ def test_the_warning_of_a_poor_score_names_its_metric():
 def test_a_step_that_made_the_class_stays_out_of_the_advised_recipe(cli, steps, target, advice):
     (cli.folder / "w.csv").write_text("a,c\n" + "1,x\n2,y\n7,x\n" * 4)
     cli.ok("run", "w.csv", "--recipe", steps, "-o", "w.arff")
-    assert advice in cli.ok("evaluate", "w.arff", "--class", target, "--classifier", "j48").stderr
+    said = cli.ok("evaluate", "w.arff", "--class", target, "--classifier", "j48").stderr
+    assert advice in said.replace('"', "'")  # Windows has only double quotes
 
 
 def test_labels_that_become_words_are_no_id_and_the_error_names_them():

@@ -1,12 +1,11 @@
 """New data is read as the training data was."""
 
 import csv
-import shlex
 import warnings
 
 import numpy as np
 import pytest
-from support.places import IONOSPHERE
+from support.places import IONOSPHERE, words_of
 
 import arfftools
 from arfftools import Append, DataError, Dataset, DataWarning, Pipeline, Schema, read_csv
@@ -206,7 +205,7 @@ def test_the_advised_command_reads_new_dates(cli, saved):
     saved("d\n3/1/2022\n3/25/2022\n", "new.csv")
     message = cli.fails("predict", "new.csv", "--model", "m.model")
     assert "--missing" not in message
-    converted = cli.ok(*shlex.split(message.split("`")[1])[1:]).stdout
+    converted = cli.ok(*words_of(message.split("`")[1])[1:]).stdout
     assert cli.ok("predict", "--model", "m.model", stdin=converted).stdout.endswith("2,b,1.0\n")
 
 

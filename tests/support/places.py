@@ -1,6 +1,7 @@
 """Where the tests' inputs are."""
 
 import os
+import shlex
 import sysconfig
 from pathlib import Path
 
@@ -19,6 +20,11 @@ _EXTRA = os.environ.get("ARFFTOOLS_TEST_DATA")
 EXTRA = Path(_EXTRA).resolve() if _EXTRA else None
 needs_extra = pytest.mark.skipif(EXTRA is None, reason="ARFFTOOLS_TEST_DATA is not set")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
+
+
+def words_of(advised):
+    """The arguments of a printed command. On Windows, a backslash in it belongs to a path."""
+    return shlex.split(advised.replace("\\", "/") if os.name == "nt" else advised)
 
 
 def extra_files(pattern):

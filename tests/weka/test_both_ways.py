@@ -222,7 +222,7 @@ def test_a_line_that_cannot_run_is_not_explained(line):
     ],
 )
 def test_an_option_is_explained_by_its_counterpart(line, ending):
-    assert command_for(line.split()).endswith(ending)
+    assert command_for(line.split()).replace('"', "'").endswith(ending)  # as on Windows
 
 
 @pytest.mark.parametrize(
