@@ -116,7 +116,8 @@ def _fail(message: str, status: int) -> NoReturn:
 
 def _leave(status: int) -> NoReturn:
     console.stop_progress()
-    if status and has_unfinished_work():  # Python would wait for it, perhaps for minutes
+    # Python would wait for that work, perhaps for minutes, or unload a library from under it.
+    if status and has_unfinished_work():
         os._exit(status)
     sys.exit(status)
 

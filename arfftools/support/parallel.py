@@ -88,8 +88,7 @@ def map_ahead(
             context = copy_context()  # so that what is silenced here is silenced there
             context.run(_IS_WORKER.set, True)
             pending.append(pool.submit(context.run, work, item))
-            _UNFINISHED.add(pending[-1])
-            pending[-1].add_done_callback(_UNFINISHED.discard)
+            _track(pending[-1])
             if len(pending) > threads:
                 yield pending.popleft().result()
         while pending:
@@ -110,8 +109,15 @@ def interruptibly(work: Callable[[], _Result]) -> _Result:
         except BaseException as error:  # handed to the caller
             outcome.set_exception(error)
 
+    _track(outcome)
     # A daemon, since a pool's thread would be waited for at exit.
     threading.Thread(target=run, daemon=True).start()
     while not outcome.done():
         wait([outcome], _SIGNAL_SECONDS)
     return outcome.result()
+
+
+def _track(future: Any) -> None:
+    """Count it in `has_unfinished_work` until it is done."""
+    _UNFINISHED.add(future)
+    future.add_done_callback(_UNFINISHED.discard)
