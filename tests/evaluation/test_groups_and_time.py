@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import GroupKFold, KFold, RepeatedKFold, TimeSeriesSplit
 from support import weka as real_weka
 from support.datasets import dated_rows, patients
-from support.places import IONOSPHERE, SPAM
+from support.places import IONOSPHERE, SPAM, words_of
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, OptionError, Schema, StudySettings
@@ -241,7 +241,7 @@ def test_made_rows_without_a_group_are_sent_to_the_recipe():
     with pytest.raises(DataError, match=r"--recipe .balance --method smote.$") as raised:
         arfftools.evaluate(balanced, "nb", folds=2, group="key")
     assert "rows --where" not in str(raised.value)
-    recipe = str(raised.value).split("'")[-2]
+    recipe = words_of(str(raised.value).partition("--recipe")[2])[-1]
     assert len(arfftools.evaluate(data, "nb", recipes=recipe, folds=2, group="key").rows) == 24
 
 
