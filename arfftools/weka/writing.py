@@ -96,7 +96,7 @@ def _write(data: Stream, target: str, top: str, lines: Callable[[Dataset], list[
 
 
 def _line_maker(schema: Schema, decimals: int) -> Callable[[Dataset], list[bytes]]:
-    """The library formats rounded numbers in bulk. The few rows that it would not are redone."""
+    """The library formats rounded numbers in bulk. The few that it would not are redone."""
     check_decimals(decimals)
     formatter = ArffFormatter(schema, Style())
     is_number = np.array([attribute.kind == "numeric" for attribute in schema.attributes])
@@ -108,7 +108,13 @@ def _line_maker(schema: Schema, decimals: int) -> Callable[[Dataset], list[bytes
         if is_odd.any():
             is_odd &= matrix.per_stored(values, is_number)
             for row in np.flatnonzero(matrix.with_stored(values, is_odd).sum(axis=1)).tolist():
-                lines[row] = row_text(block.take([row]), decimals).encode()
+                cells = lines[row].split(b",")
+                if block.is_sparse or len(cells) != len(is_number):  # or a label holds a comma
+                    lines[row] = row_text(block.take([row]), decimals).encode()
+                    continue
+                for column in np.flatnonzero(is_odd[row]).tolist():
+                    cells[column] = format_as_weka(block.values[row, column], decimals).encode()
+                lines[row] = b",".join(cells)
         for row in np.flatnonzero(block.weights != 1).tolist():
             lines[row] += f",{{{format_as_weka(block.weights[row], decimals)}}}".encode()
         return lines

@@ -324,3 +324,11 @@ def test_numbers_of_every_size_are_rounded_as_in_weka(tmp_path, form, decimals):
     values = [[f"{n}e{random.integers(-16, 10)}" for n in row] for row in digits]
     arfftools.write(arfftools.Dataset.from_arrays(np.array(values, float)), tmp_path / "all.arff")
     assert verdict(in_full(f"{form} -i all.arff -decimal {decimals}"), tmp_path) == IDENTICAL
+
+
+def test_tiny_and_huge_numbers_are_written_without_an_exponent(weka, tmp_path):
+    header = "@relation r\n@attribute a {x,'y,z'}\n@attribute b real\n@attribute c real\n@data\n"
+    rows = "x,3e-6,1e20\n'y,z',-4.5e-6,2\n?,0.5,7e-6\n"
+    (tmp_path / "tiny.arff").write_text(header + rows)
+    line = "$WEKA weka.filters.unsupervised.attribute.Reorder -R 2,1,3 -i tiny.arff"
+    assert verdict(line, tmp_path) == IDENTICAL
