@@ -24,7 +24,8 @@ _QUERIES_A_PRODUCT = 4096
 _FEWEST_QUERIES, _MOST_QUERIES = 64, 1024
 _DISTANCES_A_BLOCK = 10**7  # they may all tie, and each then takes some 50 bytes
 _VALUES_A_BLOCK = 2**18
-_DISTANCES_IN_CACHE = 2**18
+_DISTANCES_IN_CACHE = 2**17
+_FEWEST_GROUPS = 16  # in a tile, to be worth a call to BLAS
 _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many small ones
 _SINGLE_PAIR_COST = 40  # of a distance on its own, against one of a whole product
 _PAIRS_WORTH_THREADS = 5 * 10**7
@@ -179,7 +180,7 @@ def _least_of_groups(product: Product, factors: Factors) -> Any:
     rows = product.rows.reshape(GROUP, -1, product.rows.shape[1])
     groups, queries = rows.shape[1], factors.columns.shape[1]
     least = aligned(groups, queries)
-    step = _DISTANCES_IN_CACHE // (GROUP * queries)
+    step = max(_FEWEST_GROUPS, _DISTANCES_IN_CACHE // (GROUP * queries))
     tile = aligned(GROUP, step, queries)
     for start in range(0, groups, step):
         some = rows[:, start : start + step]
