@@ -171,10 +171,10 @@ def makers(folder, share):
         "nominal-test.arff": rows_of(labels, slice(20_100, None)),
         "nominal-3000.arff": rows_of(labels, slice(3000)),
         "nominal-30000.arff": rows_of(labels),
-        "columns-100.arff": rows_of(lambda: amounts(3000, 100), decimals=6),
-        "columns-1000.arff": rows_of(lambda: amounts(3000, 1000), decimals=6),
-        "labels-100.arff": rows_of(lambda: amounts(3000, 1, 100), decimals=6),
-        "labels-1000.arff": rows_of(lambda: amounts(3000, 1, 1000), decimals=6),
+        "amounts-columns-100.arff": rows_of(lambda: amounts(3000, 100), decimals=6),
+        "amounts-columns-1000.arff": rows_of(lambda: amounts(3000, 1000), decimals=6),
+        "amounts-labels-100.arff": rows_of(lambda: amounts(3000, 1, 100), decimals=6),
+        "amounts-labels-1000.arff": rows_of(lambda: amounts(3000, 1, 1000), decimals=6),
         "all-words.arff": rows_of(lambda: words()[0]),
         "words.arff": lambda path: arfftools.write(
             pruned().take(slice(None, None, 1 if share == 1 else 3)), path

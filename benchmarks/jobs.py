@@ -531,8 +531,8 @@ def growth_targets(bench):
 @job
 def learner_growth(bench):
     for title, learner, name, size in [
-        ("3,000 rows of 100 columns", "linear", "columns", 100),
-        ("3,000 rows of a nominal with 100 labels", "linear", "labels", 100),
+        ("3,000 rows of 100 columns", "linear", "amounts-columns", 100),
+        ("3,000 rows of a nominal with 100 labels", "linear", "amounts-labels", 100),
         ("3,000 rows of 20 nominals", "svm", "nominal", 3000),
     ]:
         line = f"{OURS} evaluate {name}-{{}}.arff --classifier {learner}"
