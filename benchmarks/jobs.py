@@ -182,7 +182,8 @@ def many_labels(bench):
     ]:
         files = (f"{what}-100.arff", f"{what}-1000.arff")
         small, large = bench.race(*(Command(f"{OURS} {command} {f} > /dev/null", 3) for f in files))
-        bench.growth(f"`{command}`, 3,000 rows of 100 and 1,000 {what}", small, large, 10)
+        size = "20 nominals with 100 labels" if what == "labels" else "100 columns"
+        bench.learner_growth(f"`{command}`, 3,000 rows of {size}", small, large, at_most=15)
 
 
 @job

@@ -6,7 +6,7 @@ HEADERS = {
     "speed": ("Job", "Ours", "Rival", "The rival's", "Faster by", "Target"),
     "floors": ("Job", "Ours", "Bare", "Times the bare"),
     "growth": ("Command", "190 MB", "2.1 GB", "Time for 10 times the rows", "Target"),
-    "learners": ("Learner and data", "Small", "Ten times the size", "Time", "Target"),
+    "learners": ("Step and data", "Small", "Ten times the size", "Time", "Target"),
     "memory": ("Command", "Data", "Ours", "Target"),
     "trouble": ("Job", "What went wrong"),
 }
