@@ -8,6 +8,7 @@ import numpy as np
 
 from arfftools.data.matrix import Floats, Indices
 from arfftools.data.moments import Moments
+from arfftools.support.ordering import sum_in_order
 
 _COLLINEAR = 1.5  # a standardised coefficient past this is a sign of columns that cancel
 _LEAST_RIDGE = 1e-13  # for each unit of weight: less would be lost to rounding
@@ -91,11 +92,6 @@ def standard_errors(fit: LeastSquares, table: Floats) -> tuple[Floats, float]:
     variance = residuals @ residuals / (len(table) - len(factors))
     explained = 1 - residuals @ residuals / (scores[:, -1] @ scores[:, -1])
     return np.sqrt(factors * variance) * fit.deviation[-1], float(explained)
-
-
-def sum_in_order(terms: Floats) -> Floats:
-    """The sum over the first axis, from first to last. `sum` may add in pairs."""
-    return np.asarray(np.cumsum(terms, axis=0)[-1]) if len(terms) else np.zeros(terms.shape[1:])
 
 
 def mean_in_order(cells: Floats, weights: Floats) -> float:

@@ -10,7 +10,6 @@ from arfftools.classifiers.least_squares import (
     mean_in_order,
     selected,
     standard_errors,
-    sum_in_order,
     without_collinear,
 )
 from arfftools.classifiers.on_features import weight_table
@@ -27,7 +26,7 @@ from arfftools.support.checks import not_negative
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
-from arfftools.support.ordering import weka_order
+from arfftools.support.ordering import sum_in_order, weka_order
 
 _LARGEST_EXPONENT = 1023
 # The time goes as the columns cubed, and with the greedy rule as their fourth power.

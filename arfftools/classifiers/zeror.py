@@ -12,6 +12,7 @@ from arfftools.data.texts import format_as_java
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.support.errors import printable
+from arfftools.support.ordering import sum_in_order
 
 
 @dataclass(eq=False)
@@ -32,7 +33,7 @@ class ZeroR(Classifier):
         if self.labels_:
             counts = np.ones(len(self.labels_))
             np.add.at(counts, classes, data.weights)
-            self.guess_ = counts / np.append(len(counts), data.weights).cumsum()[-1]
+            self.guess_ = counts / sum_in_order(np.append(len(counts), data.weights))
         else:
             with np.errstate(over="ignore", invalid="ignore"):
                 mean = mean_in_order(classes, data.weights)

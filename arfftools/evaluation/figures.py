@@ -9,6 +9,7 @@ import numpy as np
 from arfftools.data.features import require_no_overflow
 from arfftools.data.matrix import Flags, Floats, Indices
 from arfftools.evaluation.results import ClassScore, Tally, as_count
+from arfftools.support.ordering import sum_in_order
 
 
 class Tested(NamedTuple):
@@ -89,7 +90,7 @@ def weighted_average(per_class: Sequence[ClassScore], tally: Tally, name: str) -
     values = [getattr(per_class[code], name) for code in tally.classes[sizes > 0]]
     if not values or None in values:
         return None
-    return float(np.cumsum(sizes[sizes > 0] * values)[-1] / sizes.sum())
+    return float(sum_in_order(sizes[sizes > 0] * values) / sizes.sum())
 
 
 def _tally(actual: Indices, predicted: Indices, weights: Floats) -> Tally:
@@ -133,7 +134,7 @@ def areas(true: Floats, false: Floats) -> tuple[float | None, float | None]:
     pairs_won = float(np.diff(false) @ (true[1:] + true[:-1])) / 2
     precision = true[1:] / np.maximum(true[1:] + false[1:], np.finfo(float).tiny)
     # Added in Weka's order, so that a half in the last printed place rounds the same way.
-    prc = float(np.cumsum(np.diff(true / true[-1]) * precision)[-1]) if true[-1] else None
+    prc = float(sum_in_order(np.diff(true / true[-1]) * precision)) if true[-1] else None
     return _ratio(pairs_won, float(true[-1] * false[-1])), prc
 
 

@@ -1,4 +1,4 @@
-"""The order in which Weka's sort leaves equal values. Rankings and label orders depend on it."""
+"""The orders in which Weka sorts and adds. Ties, rankings and label orders depend on them."""
 
 from collections.abc import Sequence
 
@@ -53,3 +53,8 @@ def grouped_by_class(rows: NDArray[np.intp], classes: Sequence[float]) -> NDArra
                 order[grouped], order[position] = order[position], order[grouped]
                 grouped += 1
     return np.array(order)
+
+
+def sum_in_order(terms: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The sum over the first axis, from first to last. `sum` may add in pairs."""
+    return np.asarray(terms.cumsum(axis=0)[-1]) if len(terms) else np.zeros(terms.shape[1:])

@@ -13,6 +13,7 @@ from arfftools.data.texts import format_as_weka
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError
 from arfftools.support.java_random import JavaRandom, as_java_int, java_hash
+from arfftools.support.ordering import sum_in_order
 
 # Weka's quoting, which differs from our writer's for odd spaces and control characters.
 _ESCAPES = str.maketrans(
@@ -70,7 +71,7 @@ class Bags:
 
 def _alias_table(weights: Floats) -> tuple[Floats, Indices]:
     """Walker's method: a draw u in [i, i + 1) is row i if u is below its limit, else its alias."""
-    total = np.cumsum(weights)[-1]  # added in order
+    total = sum_in_order(weights)
     if not total > 0:
         raise DataError("every training row has weight 0")
     scaled = len(weights) * (weights / total)

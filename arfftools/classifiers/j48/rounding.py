@@ -16,6 +16,7 @@ from arfftools.classifiers.trees._partition import Partitioner
 from arfftools.classifiers.trees.workspace import EPSILON, LEAF, NUMERIC, TrainingBuffers
 from arfftools.data import matrix
 from arfftools.data.matrix import Flags, Floats, Indices, Matrix
+from arfftools.support.ordering import sum_in_order
 
 # With more numeric cells than this, the sorting would take seconds.
 _MOST_CELLS = 1_000_000
@@ -128,7 +129,4 @@ def _add_missing(
 
 
 def _sum(terms: Floats, start: float = 0.0) -> float:
-    """From left to right, which `np.sum` is not."""
-    if start:
-        terms = np.concatenate([[start], terms])
-    return float(terms.cumsum()[-1]) if len(terms) else 0.0
+    return float(sum_in_order(np.concatenate([[start], terms]) if start else terms))

@@ -13,6 +13,7 @@ from arfftools.data import matrix
 from arfftools.data.matrix import Floats, Indices
 from arfftools.filters.clusters.points import CACHED_CELLS, EPSILON, Points, products, row_pieces
 from arfftools.support.java_random import JavaRandom
+from arfftools.support.ordering import sum_in_order
 
 MAX_ITERATIONS = 500
 
@@ -44,7 +45,8 @@ def k_means(
     final = state.assign()
     distances = np.sqrt(points.squared_distances(centres, final))
     errors = np.bincount(final[order], (distances * (distances * points.weights))[order])
-    return KMeansFit(starts, centres, state.clusters, sizes, iterations, float(errors.cumsum()[-1]))
+    error = float(sum_in_order(errors.astype(float)))
+    return KMeansFit(starts, centres, state.clusters, sizes, iterations, error)
 
 
 def _starts(points: Points, count: int, seed: int) -> tuple[Floats, Indices]:

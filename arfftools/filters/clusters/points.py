@@ -17,6 +17,7 @@ from arfftools.data.matrix import Floats, Indices, Matrix
 from arfftools.data.moments import Ranges
 from arfftools.data.search.distance import Scale
 from arfftools.support.limits import BLOCK_CELLS
+from arfftools.support.ordering import sum_in_order
 
 EPSILON = float(np.finfo(float).eps)
 CACHED_CELLS = 2**16  # a piece of this size stays in the processor's cache
@@ -76,7 +77,7 @@ class Layout:
     def fill_values(self, values: Matrix, weights: Floats) -> Floats:
         """Each column's mean or commonest label, with Weka's rounding, which can decide a tie."""
         sums = np.zeros(self.width)
-        known = np.full(values.shape[1], np.cumsum(weights)[-1])
+        known = np.full(values.shape[1], sum_in_order(weights))
         firsts = known.copy()
         for part in row_pieces(values):
             rows, columns, cells = _non_zero(values[part])

@@ -34,6 +34,7 @@ from arfftools.support.errors import (
 )
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Option, Seed, given_options
+from arfftools.support.ordering import sum_in_order
 
 _BINS_OF_AMOUNTS = 10
 _MOST_PERCENT = 10**9
@@ -45,8 +46,8 @@ def _reweighted(
     require_usable_weights(data.weights)
     weights = data.weights.copy()
     # Added in order, as in Weka: the classes now tie, and last bits decide between them.
-    totals = [weights[rows].cumsum()[-1] if len(rows) else 0.0 for rows in classes.rows]
-    share = np.cumsum([0, *totals])[-1] / max(1, np.count_nonzero(totals))
+    totals = np.array([sum_in_order(weights[rows]) for rows in classes.rows])
+    share = sum_in_order(totals) / (np.count_nonzero(totals) or 1)
     for rows, total in zip(classes.rows, totals, strict=True):
         if total:
             weights[rows] = share * weights[rows] / total
