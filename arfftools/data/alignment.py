@@ -11,7 +11,7 @@ from arfftools.data import matrix
 from arfftools.data.dataset import Dataset, require_dataset, with_values
 from arfftools.data.in_use import narrowed
 from arfftools.data.matrix import Floats, Indices
-from arfftools.data.ranges import RangeCheck
+from arfftools.data.ranges import RangeCheck, recorded_ranges
 from arfftools.data.reading import EMPTY_COLUMNS, MISSING_NUMBERS, recorded_list, with_recorded
 from arfftools.data.schema import (
     Attribute,
@@ -105,7 +105,8 @@ class Alignment:
 
     def of_stream(self, stream: Stream) -> Stream:
         def blocks() -> Iterator[Dataset]:
-            ranges, found_codes = RangeCheck(self._trained, self._unused), set[float]()
+            ranges = RangeCheck(self._trained, recorded_ranges(self._trained, self._unused))
+            found_codes = set[float]()
             for block in map(self, stream):
                 block = self._without_codes(block, found_codes) if self._codes else block
                 ranges.add(block)
@@ -243,7 +244,7 @@ def with_labels_of(given: Schema, trained: Schema, names: Iterable[str]) -> Sche
             )
             if new := [label for label in labels if label not in known]:
                 changed[column] = replace(attribute, labels=(*attribute.labels, *new))
-    return with_attributes(trained, changed) if changed else trained
+    return with_attributes(trained, changed)
 
 
 def without_class(data: Dataset, trained: Schema) -> Dataset:

@@ -21,6 +21,8 @@ _FEWEST_ROWS = 10  # fewer say little about what is usual
 _FAR = 2
 _VERY_FAR = 100
 
+NamedRanges = dict[str, tuple[float, float]]
+
 
 class TrainingRanges:
     """The least and greatest value of numeric predictors, over the dense blocks that are added."""
@@ -51,49 +53,54 @@ class TrainingRanges:
 
         return derived(stream, stream.schema, blocks)
 
+    def by_name(self, schema: Schema) -> NamedRanges:
+        """The ranges that say something about new values."""
+        if self._rows < _FEWEST_ROWS:
+            return {}
+        found = zip(self._columns, self._low.tolist(), self._high.tolist(), strict=True)
+        return {schema.names[c]: (low, high) for c, low, high in found if 0 < high - low < np.inf}
+
     def recorded_in(self, schema: Schema) -> Schema:
         """The training header with the ranges and the empty columns as comments, for saving."""
         if not self._rows:
             return schema
-        names = [schema.names[column] for column in self._columns]
-        found = list(zip(names, self._low.tolist(), self._high.tolist(), strict=True))
-        schema = with_recorded(schema, EMPTY_COLUMNS, [n for n, low, _ in found if np.isnan(low)])
-        ranges = {name: [low, high] for name, low, high in found if 0 < high - low < np.inf}
-        return with_recorded(schema, RANGES, ranges if self._rows >= _FEWEST_ROWS else None)
+        empty = [schema.names[column] for column in self._columns[np.isnan(self._low)]]
+        schema = with_recorded(schema, EMPTY_COLUMNS, empty)
+        return with_recorded(schema, RANGES, self.by_name(schema))
 
 
-def _ranges(schema: Schema) -> Iterator[tuple[str, tuple[float, float]]]:
-    """The recorded ranges, less any that an edit of the header has made unusable."""
-    saved = recorded(schema, RANGES)
+def recorded_ranges(schema: Schema, unused: Container[int]) -> NamedRanges:
+    """Those of the used columns, less any that an edit of the header has made unusable."""
+    saved, ranges = recorded(schema, RANGES), {}
     for name, pair in saved.items() if isinstance(saved, dict) else ():
         match pair:
             case [float(low), float(high)] if low < high and name in schema.positions:
-                yield name, (low, high)
+                ranges[name] = (low, high)
+    return {name: pair for name, pair in ranges.items() if schema.positions[name] not in unused}
 
 
 def warn_if_far(train: Dataset, test: Dataset, unused: Container[str]) -> None:
     """Check `test` as a model saved from `train` would. Columns are matched by name."""
-    ranges = TrainingRanges(train.schema)
-    ranges.add(train)
-    numeric = {
-        name: list(pair)
-        for name, pair in _ranges(ranges.recorded_in(train.schema))
+    seen = TrainingRanges(train.schema)
+    seen.add(train)
+    ranges = {
+        name: pair
+        for name, pair in seen.by_name(train.schema).items()
         if name not in unused
         and name in test.schema.positions
         and test.schema.attributes[test.schema.positions[name]].kind == "numeric"
     }
-    check = RangeCheck(with_recorded(test.schema, RANGES, numeric), ())
+    check = RangeCheck(test.schema, ranges)
     check.add(test)
     check.report()
 
 
 class RangeCheck:
-    """Counts the new values that lie far outside the recorded ranges, for one warning."""
+    """Counts the values of rows with this header that lie far outside `ranges`, for one warning."""
 
-    def __init__(self, trained: Schema, unused: Container[int]) -> None:
-        ranges = {n: pair for n, pair in _ranges(trained) if trained.positions[n] not in unused}
+    def __init__(self, schema: Schema, ranges: NamedRanges) -> None:
         self._names = list(ranges)
-        self._columns = [trained.positions[name] for name in ranges]
+        self._columns = [schema.positions[name] for name in ranges]
         self._low, self._high = np.array(list(ranges.values()), dtype=float).reshape(-1, 2).T
         self._known, self._far, self._worst, self._worst_value = np.zeros((4, len(ranges)))
 
