@@ -159,7 +159,7 @@ class IBk(_Neighbours):
             power = _POWERS[self.distance]
             self._search = Search(self.rows_, self._label_counts, self._constant_below, power)
         # Unequal votes round by the order in which they are added.
-        self._is_order_felt = self.weighting != "none" or bool(np.ptp(self.weights_))
+        self._has_unequal_votes = self.weighting != "none" or bool(np.ptp(self.weights_))
 
     def _shrink(self, size: int) -> None:
         self.errors_ = self.errors_[:size]
@@ -174,7 +174,7 @@ class IBk(_Neighbours):
     def _outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> list[Floats]:
         """One search, for the most neighbours, serves all."""
         counts = list(map(self._voters, sizes))
-        measure = self._is_order_felt or len(set(counts)) > 1
+        measure = self._has_unequal_votes or len(set(counts)) > 1
         outputs = np.empty((len(sizes), len(data), max(1, len(self.labels_))))
         for block in self._search.nearest(self._values(data), max(counts), measure):
             outputs[:, block.rows] = list(map(self._vote, block.within_each(counts)))
@@ -182,7 +182,7 @@ class IBk(_Neighbours):
 
     def _vote(self, neighbours: Neighbours) -> Floats:
         rows, queries, found, distances = neighbours
-        if self._is_order_felt and distances is not None:
+        if self._has_unequal_votes and distances is not None:
             order = np.argsort(distances, kind="stable")  # Weka adds the nearest votes first
             queries, found, distances = queries[order], found[order], distances[order]
         classes, weights = self.classes_[found], self.weights_[found] * self._nearness(distances)
