@@ -11,6 +11,7 @@ from sklearn.model_selection import GroupKFold, KFold, RepeatedKFold, TimeSeries
 from support import weka as real_weka
 from support.datasets import dated_rows, patients
 from support.places import IONOSPHERE, SPAM, words_of
+from support.remarks import warnings_of
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, OptionError, Schema, StudySettings
@@ -200,12 +201,6 @@ def test_a_splitter_that_tests_rows_again_does_not_narrow_the_interval():
     assert often.interval == pytest.approx(once.interval)
 
 
-def said_by(data, *arguments, **options):
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        arfftools.evaluate(data, *arguments, **options)
-    return " ".join(str(warning.message) for warning in caught)
-
-
 def keyed(keys):
     rows = [[key, row, "ab"[row % 2]] for row, key in enumerate(keys)]
     return Dataset.from_rows(KEYED, rows).with_ids("key")
@@ -224,21 +219,21 @@ def keyed(keys):
 )
 def test_a_test_file_that_shares_groups_draws_a_warning(trained, tested, group, is_leak):
     recipe = "ibk:{1,3} | choose --folds 2" if group else "ib1"
-    said = said_by(keyed(trained), recipe, test=keyed(tested), group=group)
+    said = warnings_of(keyed(trained), recipe, test=keyed(tested), group=group)
     assert ("`arfftools split --group key`" in said) == is_leak
 
 
 def test_a_split_by_group_ends_the_warning_about_the_test_file():
     for group in (None, "patient"):
         train, test = arfftools.split(patients(0).with_ids("patient"), group=group)
-        assert ("same 'patient'" in said_by(train, "zeror", test=test)) == (group is None)
+        assert ("same 'patient'" in warnings_of(train, "zeror", test=test)) == (group is None)
 
 
 def test_made_rows_without_a_group_are_sent_to_the_recipe():
     rows = [[row // 3, row, "ab"[row % 3 == 0]] for row in range(24)]
     data = Dataset.from_rows(KEYED, rows).with_ids("key")
     balanced = arfftools.Pipeline.parse("balance --method smote").fit_transform(data)
-    with pytest.raises(DataError, match=r"--recipe .balance --method smote.$") as raised:
+    with pytest.raises(DataError, match=r"""--recipe (['"])balance --method smote\1$""") as raised:
         arfftools.evaluate(balanced, "nb", folds=2, group="key")
     assert "rows --where" not in str(raised.value)
     recipe = words_of(str(raised.value).partition("--recipe")[2])[-1]
@@ -247,7 +242,7 @@ def test_made_rows_without_a_group_are_sent_to_the_recipe():
 
 def test_a_predictor_whose_labels_each_have_one_class_is_offered_as_the_group():
     visits = arfftools.read(SPAM.with_name("visits.csv"))
-    assert "--group patient" in said_by(visits, "zeror")
-    assert "--group" not in said_by(visits, "zeror", group="patient")
+    assert "--group patient" in warnings_of(visits, "zeror")
+    assert "--group" not in warnings_of(visits, "zeror", group="patient")
     visits.values[:, -1] = np.arange(len(visits)) % 2
-    assert "--group" not in said_by(visits, "zeror")
+    assert "--group" not in warnings_of(visits, "zeror")

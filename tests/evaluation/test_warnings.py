@@ -1,7 +1,6 @@
 """What is said when a score would mislead."""
 
 import shlex
-import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -9,15 +8,10 @@ import pytest
 from support import weka as real
 from support.datasets import blobs
 from support.places import IONOSPHERE, SPAM
+from support.remarks import warnings_of
 
 import arfftools
 from arfftools import Attribute, Dataset, DataWarning, Schema
-
-
-def warnings_of(data, *arguments, **options):
-    with warnings.catch_warnings(record=True, action="always", category=DataWarning) as said:
-        arfftools.evaluate(data, *arguments, **options)
-    return "\n".join(str(warning.message) for warning in said)
 
 
 def with_first(data, attribute, cells):
