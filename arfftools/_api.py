@@ -13,11 +13,11 @@ from arfftools.classifiers.oner import OneR as OneR
 from arfftools.classifiers.smo import SMO as SMO
 from arfftools.classifiers.svm import SVM as SVM
 from arfftools.classifiers.zeror import ZeroR as ZeroR
-from arfftools.data.dataset import Dataset as Dataset
-from arfftools.data.description import describe as describe
-from arfftools.data.schema import Attribute as Attribute
-from arfftools.data.schema import Schema as Schema
-from arfftools.data.stream import Stream as Stream
+from arfftools.data.core.dataset import Dataset as Dataset
+from arfftools.data.core.schema import Attribute as Attribute
+from arfftools.data.core.schema import Schema as Schema
+from arfftools.data.core.stream import Stream as Stream
+from arfftools.data.statistics.description import describe as describe
 from arfftools.evaluation.evaluate import evaluate as evaluate
 from arfftools.evaluation.predictions import add_predictions as add_predictions
 from arfftools.evaluation.predictions import write_predictions as write_predictions

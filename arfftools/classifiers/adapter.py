@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from arfftools.classifiers.on_features import OnFeatures
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.steps.base import Record
 from arfftools.steps.classifier import for_all_labels, one_hot
 from arfftools.steps.traits import Traits
@@ -24,7 +24,7 @@ class Adapter(OnFeatures):
         return " ".join(repr(self.estimator).split())
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         from sklearn.base import is_regressor
 
         return Traits(

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 
 from arfftools.classifiers.logistic import Logistic
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.schema import Attribute, Schema
 
 _SCORED = Schema("scores", (Attribute("score"), Attribute.nominal("class", ("earlier", "later"))))
 _TOLERANCE = 1e-3  # Weka's: coupling stops once no probability moves by more

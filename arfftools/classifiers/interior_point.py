@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Flags, Floats, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Flags, Floats, Matrix
 
 _MOST_STEPS = 200
 _TOLERANCE = 1e-8  # of the duality gap, as a part of the objective

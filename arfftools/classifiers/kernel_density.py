@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.core.matrix import Floats, Indices
 
 # As in Weka, a sum stops once the kernels further out could add less than this part of it.
 _TOLERANCE = 0.01

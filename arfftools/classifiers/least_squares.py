@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.moments import Moments
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.statistics.moments import Moments
 from arfftools.support.ordering import sum_in_order
 
 _COLLINEAR = 1.5  # a standardised coefficient past this is a sign of columns that cancel

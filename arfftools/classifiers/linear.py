@@ -14,11 +14,11 @@ from arfftools.classifiers.least_squares import (
 )
 from arfftools.classifiers.on_features import weight_table
 from arfftools.classifiers.printing import analysis_text, linear_text
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.features import TOO_SMALL, require_no_overflow
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.moments import Moments
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, pieces
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.statistics.features import TOO_SMALL, require_no_overflow
+from arfftools.data.statistics.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.traits import Traits
@@ -56,7 +56,7 @@ class LinearRegression(Classifier):
     ] = False
 
     name = "linear"
-    _traits = Traits(uses_class=True, predicts_amounts=True)
+    traits = Traits(uses_class=True, predicts_amounts=True)
     _kinds = ("numeric", "nominal", "date")
     _learned = (
         "orders_",

@@ -8,11 +8,11 @@ import numpy as np
 
 from arfftools.classifiers.on_features import OnFeatures, rescaled, weight_table
 from arfftools.classifiers.printing import logistic_text
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_no_overflow
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix
-from arfftools.data.moments import Moments
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
+from arfftools.data.statistics.features import require_no_overflow
+from arfftools.data.statistics.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import for_all_labels, softmax
 from arfftools.support.checks import positive

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import require_no_overflow
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.texts import format_as_weka
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.texts import format_as_weka
+from arfftools.data.statistics.features import require_no_overflow
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, softmax
 from arfftools.support.errors import DataError, printable, quoted

@@ -20,10 +20,10 @@ from arfftools.classifiers.printing import (
     nominal_lines,
     normal_lines,
 )
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import TOO_SMALL, require_no_overflow
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.statistics.features import TOO_SMALL, require_no_overflow
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, softmax
 from arfftools.support.errors import DataError

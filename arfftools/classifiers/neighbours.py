@@ -6,11 +6,11 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Moments
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.data.search.nearest import Neighbours, Search
+from arfftools.data.statistics.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.steps.traits import Traits
@@ -67,7 +67,7 @@ class IB1(_Neighbours):
     """
 
     name = "ib1"
-    _traits = classifier_traits(
+    traits = classifier_traits(
         gives_probabilities=False, holds_training_rows=True, is_shift_invariant=True
     )
     _kinds = ("numeric", "nominal", "date")
@@ -122,7 +122,7 @@ class IBk(_Neighbours):
         return f"ibk:{self.k}"
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return classifier_traits(
             predicts_amounts=True,
             gives_probabilities=self.k > 1,

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features, require_scalable
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Moments
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.statistics.features import Features, require_scalable
+from arfftools.data.statistics.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier
 from arfftools.support.errors import DataError

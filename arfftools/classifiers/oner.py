@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.texts import format_as_java, format_as_weka
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.texts import format_as_java, format_as_weka
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits, one_hot
 from arfftools.support.checks import whole_number
@@ -41,7 +41,7 @@ class OneR(Classifier):
     ] = 6
 
     name = "oner"
-    _traits = classifier_traits(gives_probabilities=False, is_shift_invariant=True)
+    traits = classifier_traits(gives_probabilities=False, is_shift_invariant=True)
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = ("attribute_", "cuts_", "answers_", "correct_", "total_", "has_gaps_")

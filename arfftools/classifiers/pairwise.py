@@ -8,9 +8,9 @@ import numpy as np
 
 from arfftools.classifiers.interior_point import fit_plane
 from arfftools.classifiers.on_features import OnFeatures, weight_table
-from arfftools.data import matrix
-from arfftools.data.features import require_no_overflow
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.statistics.features import require_no_overflow
 from arfftools.steps.base import Learned
 from arfftools.support.limits import require_cells
 from arfftools.support.parallel import interruptibly

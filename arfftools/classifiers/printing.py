@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute
-from arfftools.data.texts import format_aligned, format_as_java, format_as_weka
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.texts import format_aligned, format_as_java, format_as_weka
 from arfftools.support.errors import printable
 
 _DECIMALS = 4

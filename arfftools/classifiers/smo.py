@@ -11,11 +11,11 @@ from arfftools.classifiers.calibration import coupled_probabilities, fit_sigmoid
 from arfftools.classifiers.logistic import Logistic
 from arfftools.classifiers.on_features import rescaled
 from arfftools.classifiers.pairwise import LEARNED, MOST_COST, OneVsOne, fit_duals
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import Moments
-from arfftools.data.texts import format_as_java
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.texts import format_as_java
+from arfftools.data.statistics.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import classifier_traits, for_all_labels
 from arfftools.steps.traits import Traits
@@ -66,7 +66,7 @@ class SMO(OneVsOne):
     origin_ = scale_ = vectors_ = sigmoids_ = np.empty(0)
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return classifier_traits(
             gives_probabilities=self.probabilities, holds_training_rows=self.kernel != "linear"
         )

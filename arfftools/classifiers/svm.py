@@ -8,10 +8,10 @@ from typing import Annotated
 import numpy as np
 
 from arfftools.classifiers.pairwise import LEARNED, MOST_COST, OneVsOne
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import TOO_SMALL
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.statistics.features import TOO_SMALL
 from arfftools.steps.classifier import classifier_traits, one_hot
 from arfftools.support.checks import positive
 from arfftools.support.errors import DataError
@@ -33,7 +33,7 @@ class SVM(OneVsOne):
     ] = None
 
     name = "svm"
-    _traits = classifier_traits(gives_probabilities=False)
+    traits = classifier_traits(gives_probabilities=False)
     advice_if_poor = "it does not scale the data, so try smo, which does"
     _learned = (*LEARNED, "cost_")
 

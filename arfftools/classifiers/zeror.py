@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from arfftools.classifiers.least_squares import mean_in_order
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
-from arfftools.data.texts import format_as_java
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.texts import format_as_java
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.support.errors import printable
@@ -24,7 +24,7 @@ class ZeroR(Classifier):
     """
 
     name = "zeror"
-    _traits = classifier_traits(predicts_amounts=True, is_shift_invariant=True, is_baseline=True)
+    traits = classifier_traits(predicts_amounts=True, is_shift_invariant=True, is_baseline=True)
     _kinds = ()
     _learned = ("guess_",)
 

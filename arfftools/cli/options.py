@@ -12,11 +12,11 @@ from typer import Argument, Option
 
 from arfftools.cli import console
 from arfftools.cli.parameters import is_given
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import REGRESSION_HELP
-from arfftools.data.roles import warn_if_predictors, with_ids
-from arfftools.data.schema import Schema
-from arfftools.data.stream import Stream, with_schema
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import REGRESSION_HELP
+from arfftools.data.core.roles import warn_if_predictors, with_ids
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import read_converted, read_new_rows
 from arfftools.formats.request import ReadRequest
@@ -151,7 +151,7 @@ class Source:
         stream = read_new_rows(self.location, trained, self.encoding, self.from_format)
         warn_if_predictors(stream.schema, trained, self.id_attributes)
         classless = replace(stream.schema, class_index=None)
-        return with_schema(stream, with_ids(classless, self.id_attributes))
+        return stream.with_schema(with_ids(classless, self.id_attributes))
 
 
 def dims_of(text: str | None) -> list[int] | None:

@@ -9,13 +9,12 @@ from typer import Option
 from arfftools.cli import console
 from arfftools.cli.options import Decimals, Source
 from arfftools.cli.paths import FileUse
-from arfftools.data.dataset import Dataset
-from arfftools.data.selection import selection_text
-from arfftools.data.stream import Stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.selection import selection_text
+from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import write
 from arfftools.formats.table import WRITABLE
-from arfftools.steps.base import saved_bytes
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import note, quoted, shell_line
 
@@ -66,7 +65,7 @@ class SavingSink(Sink):
         # Both files appear, or neither does. A reader that leaves early is no failure.
         with files.writing(self.save) as file:
             data = step.fit_transform(source.stream())
-            file.write(saved_bytes(step))
+            file.write(step.saved_bytes())
             file.flush()
             with files.until_reader_leaves():
                 self.write(data)

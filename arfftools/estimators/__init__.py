@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from arfftools.classifiers import neighbours
 from arfftools.classifiers.j48 import model
-from arfftools.data.features import Features
+from arfftools.data.statistics.features import Features
 from arfftools.estimators.base import Columns, Predictor, Target, Transformer, cells_of, is_frame
 from arfftools.estimators.recipe import Recipe
 from arfftools.filters.columns import discretize

@@ -17,13 +17,12 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, is_missing
-from arfftools.data.frames import from_series, label_text
-from arfftools.data.matrix import Floats, Matrix, Objects
-from arfftools.data.numbered import Numbered, Positions
-from arfftools.data.schema import Attribute, Schema, numbered_attributes, with_attributes
-from arfftools.steps.base import every_step
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, is_missing
+from arfftools.data.core.frames import from_series, label_text
+from arfftools.data.core.matrix import Floats, Matrix, Objects
+from arfftools.data.core.numbered import Numbered, Positions
+from arfftools.data.core.schema import Attribute, Schema, numbered_attributes
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES
 
@@ -87,7 +86,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if self._schema.attributes[index].kind == "nominal"
             and len(own) > len(self._labels[index])
         }
-        return replace(self._dataset(X, values), schema=with_attributes(self._schema, grown))
+        return replace(self._dataset(X, values), schema=self._schema.with_attributes(grown))
 
     def _require_numbers(self, X: Any) -> None:
         for index, dtype in enumerate(X.dtypes):
@@ -189,7 +188,7 @@ class Transformer(TransformerMixin, Estimator):  # type: ignore[misc]
     def get_feature_names_out(self, input_features: Any = None) -> Objects:
         """The names that the command gives the new columns, such as PC1 or a column's own."""
         given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
-        last: Any = list(every_step(self.filter_))[-1]  # a Recipe holds several filters
+        last: Any = list(self.filter_.every_step())[-1]  # a Recipe holds several filters
         schema = last.output_schema_
         names = [schema.names[column] for column in features_of(schema)]
         if not hasattr(self, "feature_names_in_"):

@@ -9,11 +9,11 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import ClassifierTags, RegressorTags
 from sklearn.utils.metaestimators import available_if
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, is_missing
-from arfftools.data.frames import to_series
-from arfftools.data.schema import Attribute, object_columns
-from arfftools.data.texts import is_free_text
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, is_missing
+from arfftools.data.core.frames import to_series
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.texts import is_free_text
 from arfftools.estimators.base import (
     Columns,
     Predictor,
@@ -25,8 +25,6 @@ from arfftools.estimators.base import (
     is_frame,
 )
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.steps.base import traits_of
-from arfftools.steps.classifier import as_trained
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, quoted, silenced, warn
 
@@ -66,7 +64,7 @@ class Recipe(Predictor, Transformer):
         """Fit the steps in turn. With `vectorize`, X may be a list of texts."""
         if not isinstance(self.text, str):
             raise OptionError(f"Recipe takes a recipe's text, not {type(self.text)}")
-        pipeline, self._takes_text = Pipeline.parse(self.text), self._traits().takes_text
+        pipeline, self._takes_text = Pipeline.parse(self.text), self.traits().takes_text
         self._has_class_column = self._target is not None  # or `last` would not be X's last column
         X = self._as_table(X)
         if self._kind() != "transformer":
@@ -81,7 +79,7 @@ class Recipe(Predictor, Transformer):
         output = self.filter_.transform(rows)
         if is_frame(X) and not output.is_sparse:
             return self._frame(output).set_axis(X.index)
-        for column in object_columns(output.schema):
+        for column in output.schema.object_columns():
             name = quoted(output.schema.names[column])
             raise DataError(f"a matrix cannot hold the text of {name}; vectorize or remove it")
         return matrix.take_columns(output.values, features_of(output.schema))
@@ -91,14 +89,14 @@ class Recipe(Predictor, Transformer):
         mixin = ClassifierMixin if self._kind() == "classifier" else RegressorMixin
         return mixin.score(self, X, y, sample_weight)
 
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         try:
-            return traits_of(Pipeline.parse(self.text))
+            return Pipeline.parse(self.text).traits
         except (OptionError, TypeError, AttributeError):  # scikit-learn has `fit` report it
             return _UNREADABLE
 
     def _kind(self) -> str:
-        traits = self._traits()
+        traits = self.traits()
         if traits.predicts_labels:
             return "regressor" if self.regression else "classifier"
         return "regressor" if traits.predicts_amounts else "transformer"
@@ -107,13 +105,13 @@ class Recipe(Predictor, Transformer):
     def _target(self) -> Target:  # type: ignore[override]
         if self._kind() == "transformer":
             target: Target = "amounts" if self.regression else "either"
-            return target if self._traits().uses_class else None
+            return target if self.traits().uses_class else None
         return "labels" if self._kind() == "classifier" else "amounts"
 
     def _check_class(self, data: Dataset) -> None:
         model, head = self.model_.steps[-1], data.take(slice(_ROWS_COMPARED))
         with silenced():
-            rows = as_trained(model, self.model_.transform(head))
+            rows = model.as_trained(self.model_.transform(head))
         if _classes(rows) != _classes(head):
             warn(
                 "the recipe changes the class, so its predictions are not y's labels or units, and "
@@ -186,7 +184,7 @@ def _offer_only_to(kinds: Sequence[str], *methods: str) -> None:
     """scikit-learn tells what an estimator is by `hasattr`, and would unwrap a decorated method."""
 
     def is_offered(recipe: Recipe) -> bool:
-        return recipe._kind() in kinds or recipe._traits() is _UNREADABLE
+        return recipe._kind() in kinds or recipe.traits() is _UNREADABLE
 
     for name in methods:
         setattr(Recipe, name, available_if(is_offered)(getattr(Recipe, name)))

@@ -9,14 +9,14 @@ from contextlib import suppress
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.history import copying_onwards
-from arfftools.data.labels import class_values, is_regression
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.roles import with_ids
-from arfftools.data.schema import Schema, split_column, with_split_column
-from arfftools.data.selection import select
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values, is_regression
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.roles import with_ids
+from arfftools.data.core.schema import Schema, split_column, with_split_column
+from arfftools.data.core.selection import select
+from arfftools.data.provenance.history import copying_onwards
 from arfftools.support.errors import DataError, OptionError, counted, quoted, shell_line
 from arfftools.support.java_random import JavaRandom
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import is_regression
-from arfftools.data.schema import Schema, split_column
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import is_regression
+from arfftools.data.core.schema import Schema, split_column
 from arfftools.evaluation import warnings
 from arfftools.evaluation.dependent_rows import require_kept_apart
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
@@ -27,9 +27,7 @@ from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Split, Splitter
 from arfftools.evaluation.uncertainty import permutation_p_value, with_class_shuffled
 from arfftools.recipes.candidates import Candidates, default_classifiers, ready_to_score
 from arfftools.recipes.fitting import Fit
-from arfftools.recipes.pipeline import Pipeline, as_model, classifier_of, with_class_for
-from arfftools.steps.base import traits_of
-from arfftools.steps.classifier import outputs_of
+from arfftools.recipes.pipeline import Pipeline, as_model, with_class_for
 from arfftools.support import progress
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, OptionError, silenced
@@ -113,7 +111,7 @@ def _check_splits(
         if splitter.time is not None:
             raise OptionError("--shuffles would undo the order that --time follows: give only one")
     is_ordered = splitter.group is not None or splitter.time is not None
-    if is_ordered and splitter.test is not None and not any(traits_of(r).tunes for r in recipes):
+    if is_ordered and splitter.test is not None and not any(r.traits.tunes for r in recipes):
         raise OptionError("--test gives the test rows, so --group or --time has nothing to split")
 
 
@@ -149,7 +147,7 @@ def _p_values(
 
 def _evaluate_model(model: Pipeline, data: Dataset, scorer: Scorer) -> Evaluation:
     fitted, rows, started = model.steps[-1], model.transform(data), perf_counter()
-    fit = Fit(rows, rows, outputs=outputs_of(fitted, rows))
+    fit = Fit(rows, rows, outputs=fitted.outputs(rows))
     split = Split(1, None, np.arange(0), np.arange(len(data)))
     outcomes = [[outcome_of(fit.after(fitted, 0, perf_counter() - started), split)]]
     warnings.note_if_like_training(fitted, rows)
@@ -185,10 +183,10 @@ def trained(
     """
     data, steps = splitter.prepared(data), [] if recipe is None else [recipe]
     resolved = with_class_for(steps, data, regression=regression)
-    if recipe is None or not classifier_of(recipe):
+    if recipe is None or not recipe.classifier:
         steps.append(default_classifiers(is_regression(resolved))[0])
     model = Pipeline(steps)
-    if traits_of(model).tunes:
+    if model.traits.tunes:
         require_untrained_on([model], data)
         remark_on_leaks(data.schema, [model], option_arguments(splitter))
         warnings.remark_on_splits(resolved, Splitter(split="50%"))

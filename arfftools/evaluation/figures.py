@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data.features import require_no_overflow
-from arfftools.data.matrix import Flags, Floats, Indices
+from arfftools.data.core.matrix import Flags, Floats, Indices
+from arfftools.data.statistics.features import require_no_overflow
 from arfftools.evaluation.results import ClassScore, Tally, as_count
 from arfftools.support.ordering import sum_in_order
 

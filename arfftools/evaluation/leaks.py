@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.history import Leak, history_of
-from arfftools.data.schema import Schema, marked_columns
-from arfftools.data.selection import selection_text
-from arfftools.recipes.pipeline import Pipeline, filters_of, plain_recipes
-from arfftools.steps.base import traits_of, unfitted
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import selection_text
+from arfftools.data.provenance.history import Leak, history_of
+from arfftools.recipes.pipeline import Pipeline, plain_recipes
 from arfftools.steps.filter import Filter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import (
@@ -34,9 +33,9 @@ _REMARKS = {
 
 def require_untrained_on(recipes: Sequence[Pipeline], tested: Dataset) -> None:
     """Refuse a recipe that adds the tested rows to the training rows, from a file of any name."""
-    steps = {str(step): step for recipe in plain_recipes(recipes) for step in filters_of(recipe)}
+    steps = {str(step): step for recipe in plain_recipes(recipes) for step in recipe.filters}
     for step in steps.values():
-        if traits_of(step).chooses_rows and traits_of(step).files and _adds_again(step, tested):
+        if step.traits.chooses_rows and step.traits.files and _adds_again(step, tested):
             raise OptionError(
                 f"{quoted(str(step))} adds the tested data to the training rows, so every test row "
                 "would be trained on"
@@ -46,7 +45,7 @@ def require_untrained_on(recipes: Sequence[Pipeline], tested: Dataset) -> None:
 def _adds_again(step: Filter, data: Dataset) -> bool:
     try:
         with silenced():
-            longer = unfitted(step).fit_transform(data)
+            longer = step.clone().fit_transform(data)
     except DataError:  # its files have other columns
         return False
     rows, size = list(map(repr, longer.to_rows())), len(data)
@@ -97,7 +96,7 @@ def _steps_outside_the_recipe(history: list[tuple[str, Leak]], schema: Schema) -
 
 def _traits_of(step: str) -> Traits:
     try:
-        return traits_of(Pipeline.parse(step))
+        return Pipeline.parse(step).traits
     except OptionError:  # a header comment may say anything
         return Traits()
 
@@ -108,7 +107,7 @@ def _name(step: str) -> str:
 
 def _role_options(schema: Schema) -> list[str]:
     """The class is always named: a filter may have moved it to the end."""
-    ids = [schema.names[column] for column in marked_columns(schema, "id")]
+    ids = [schema.names[column] for column in schema.marked_columns("id")]
     words = ["--id", selection_text(ids)] if ids else []
     if schema.class_attribute:
         words += ["--class", selection_text([schema.class_attribute.name])]

@@ -8,14 +8,14 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data.labels import find_label, label_index
-from arfftools.data.matrix import Floats
+from arfftools.data.core.labels import find_label, label_index
+from arfftools.data.core.matrix import Floats
 from arfftools.evaluation.figures import Tested, figures, percent_correct
 from arfftools.evaluation.results import ClassScore as ClassScore  # 1.0.0 defined these two here
 from arfftools.evaluation.results import Result as Result
 from arfftools.evaluation.results import as_count
 from arfftools.recipes.braces import split_outside
-from arfftools.steps.base import Step, traits_of
+from arfftools.steps.base import Step
 from arfftools.steps.classifier import one_hot
 from arfftools.support.checks import one_of
 from arfftools.support.errors import (
@@ -87,8 +87,8 @@ class Scorer:
 
     def resolved(self, recipes: Sequence[Step], default: str) -> "Scorer":
         """With its metric named, and the costs of the recipes' `decide` if it was given none."""
-        costs = {text for recipe in recipes for text in traits_of(recipe).error_costs}
-        for traits in map(traits_of, recipes if self.error_costs else ()):
+        costs = {text for recipe in recipes for text in recipe.traits.error_costs}
+        for traits in (step.traits for step in (recipes if self.error_costs else ())):
             if traits.tunes and not traits.error_costs:
                 ending = shell_line(["choose", "--error-costs", self.error_costs or ""])
                 warn(f"a recipe is scored by cost but not tuned by it; end it in `{ending}`")

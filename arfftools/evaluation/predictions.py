@@ -10,20 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, with_values
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import (
-    Attribute,
-    Schema,
-    all_columns_but,
-    label_codes,
-    marked_columns,
-    only_columns,
-    require_listable,
-)
-from arfftools.data.stream import Stream, as_stream, derived
-from arfftools.data.texts import format_exactly
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, with_values
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.schema import Attribute, Schema, label_codes
+from arfftools.data.core.stream import Stream, as_stream, derived
+from arfftools.data.core.texts import format_exactly
 from arfftools.evaluation.figures import likeliest
 from arfftools.evaluation.results import Evaluation
 from arfftools.filters.new_columns import unused_names
@@ -33,8 +25,7 @@ from arfftools.formats.csv.writer import csv_bytes
 from arfftools.formats.output import cell_formatter
 from arfftools.formats.table import has_known_extension
 from arfftools.recipes.pipeline import Pipeline, as_model
-from arfftools.steps.base import as_fitted
-from arfftools.steps.classifier import Classifier, streamed_outputs
+from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Data, like
 from arfftools.support.errors import OptionError, silenced
 
@@ -102,7 +93,7 @@ def write_model_predictions(
         ending += [f"p_{label}" for label in model.labels_]
     lines, format_lines = [_header(["row"], map(text, ids), ending)], _formatter_for(target)
     with files.writing(target) as file:
-        for outputs in streamed_outputs(model.steps[-1], rows):
+        for outputs in model.steps[-1].streamed_outputs(rows):
             ends = _line_ends(outputs, labels, probabilities)
             lines += ([*waiting.popleft(), *end] for end in ends)
             file.write(format_lines(lines))
@@ -118,11 +109,11 @@ def add_predictions(
     `probabilities` adds p_LABEL for each label. A name that is taken gains an underscore.
     A Stream gives a lazy Stream, in constant memory.
     """
-    fitted, stream = as_fitted(as_model(model)), as_stream(data)
+    fitted, stream = as_model(model).as_fitted(), as_stream(data)
     _require_labels(fitted, probabilities)
     given, labels, target = stream.schema, fitted.labels_, fitted.input_schema_.class_attribute
     hidden = [target.name] if target and target.name in given.positions else []
-    require_listable(given, "adding predictions")
+    given.require_listable("adding predictions")
     wanted = ["predicted", *(["probability"] if labels else [])]
     wanted += [f"p_{label}" for label in labels if probabilities]
     first, *others = unused_names(wanted, set(given.names))
@@ -135,7 +126,7 @@ def add_predictions(
     def blocks() -> Iterator[Dataset]:
         waiting: deque[Dataset] = deque()  # the filters cut and join blocks in their own way
         rows = fitted.transform(_without(stream, hidden, waiting.append))
-        for outputs in streamed_outputs(fitted.steps[-1], rows):
+        for outputs in fitted.steps[-1].streamed_outputs(rows):
             columns = prediction_columns(outputs)[:, : len(added)] if labels else outputs
             while len(columns):
                 block = waiting.popleft()
@@ -173,7 +164,7 @@ def _header(before: list[str], ids: Iterable[str], after: list[str]) -> list[str
 
 def _id_names(given: Schema, trained: Schema) -> list[str]:
     """New rows need no --id: what was an id in training still is."""
-    ids = {schema.names[c] for schema in (given, trained) for c in marked_columns(schema, "id")}
+    ids = {schema.names[c] for schema in (given, trained) for c in schema.marked_columns("id")}
     return sorted(
         (name for name in ids if name in given.positions), key=given.positions.__getitem__
     )
@@ -196,8 +187,8 @@ def _formatter_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]]
 
 def _without(stream: Stream, names: list[str], watch: Callable[[Dataset], None]) -> Stream:
     """The class is hidden from the model, so it may hold anything. `watch` sees whole blocks."""
-    kept = all_columns_but(stream.schema, [stream.schema.positions[name] for name in names])
-    schema: Schema = only_columns(stream.schema, kept)
+    kept = stream.schema.all_columns_but([stream.schema.positions[name] for name in names])
+    schema: Schema = stream.schema.only_columns(kept)
 
     def narrowed(block: Dataset) -> Dataset:
         watch(block)

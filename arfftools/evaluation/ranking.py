@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import with_scorable_class
-from arfftools.data.schema import require_listable
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import with_scorable_class
+from arfftools.data.core.stream import Stream, as_stream
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter
 from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
 from arfftools.support.checks import dimension, one_of
@@ -43,7 +42,7 @@ def cross_validate_rank(
         dimension(top, "--top")
     splitter = Splitter(folds=folds, seed=seed, group=group, time=time)
     rows = splitter.prepared(as_stream(data).collect())
-    require_listable(rows.schema, "ranking in each fold")
+    rows.schema.require_listable("ranking in each fold")
     rows = with_scorable_class(rows, regression=regression, hint="")
     scorable_rows(rows, by)  # for its warnings, once
     columns = candidates(rows.schema)

@@ -6,10 +6,9 @@ import time
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.in_use import columns_in_use, narrowed
-from arfftools.data.labels import with_nominal_class
-from arfftools.data.schema import class_name_of, is_too_wide_to_list
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.in_use import columns_in_use, narrowed
+from arfftools.data.core.labels import with_nominal_class
 from arfftools.evaluation import splits
 from arfftools.evaluation.leaks import remark_on_leaks
 from arfftools.evaluation.metrics import Scorer
@@ -22,7 +21,6 @@ from arfftools.formats.io import write
 from arfftools.formats.numbers import rounded
 from arfftools.recipes.candidates import DEFAULT_CLASSIFIERS, Candidates, as_pipelines, paired
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.steps.base import check_options
 from arfftools.support import progress
 from arfftools.support.checks import random_seed, whole_number
 from arfftools.support.errors import DataError, note
@@ -100,7 +98,7 @@ def rp_runs(
 
     With `classifiers=None`, or without a class that can be scored, it only writes.
     """
-    check_options(projection)
+    projection.check_options()
     whole_number(runs, "--runs", most=MAX_RUNS)
     models = [] if classifiers is None else paired([], as_pipelines(classifiers))
     splitter = splits.Splitter(split=split, seed=random_seed(split_seed, "--split-seed"))
@@ -126,7 +124,7 @@ def rp_runs(
 
     def run(seed: int | None) -> Run:
         if seed is None:
-            is_too_wide = is_too_wide_to_list(data.schema)
+            is_too_wide = data.schema.is_too_wide_to_list
             return Run(
                 0, "", 0, scored(narrowed(data, columns_in_use(data)) if is_too_wide else data)
             )
@@ -148,7 +146,7 @@ def rp_runs(
             finished.append(result)
             advance(1)
     train_rows, test_rows = (len(rows.train), len(rows.test)) if models else (None, None)
-    scored_class = class_name_of(given) if models else None
+    scored_class = given.class_name if models else None
     return Runs(finished[1:], finished[0].results, train_rows, test_rows, scored_class)
 
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.moments import require_usable_weights
-from arfftools.data.schema import split_column
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.schema import split_column
+from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.evaluation.dependent_rows import group_codes
 from arfftools.evaluation.figures import Tested
 from arfftools.evaluation.metrics import METRICS, Scorer
@@ -23,8 +23,7 @@ from arfftools.evaluation.uncertainty import percent_interval
 from arfftools.recipes.candidates import short_labels
 from arfftools.recipes.fitting import Fit, fit_recipes
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.steps.base import fitted_text, traits_of
-from arfftools.steps.classifier import Classifier, as_trained
+from arfftools.steps.classifier import Classifier
 from arfftools.support import progress
 from arfftools.support.errors import DataError, silenced
 from arfftools.support.limits import require_cells
@@ -104,12 +103,12 @@ def outcome_of(fit: Fit, split: Split) -> Outcome:
         raise DataError("the test data has no rows")
     require_usable_weights(fit.test.weights)
     with silenced():  # predicting has said it all
-        test = as_trained(model, fit.test)
+        test = model.as_trained(fit.test)
     priors = np.broadcast_to(model.prior_, fit.outputs.shape)
     tested = Tested(model.labels_, class_values(test), test.weights, priors)
     vectors = getattr(model, "support_vectors_", None)
     seconds = (sum(fit.train_seconds), sum(fit.test_seconds))
-    chosen = " | ".join(map(fitted_text, fit.steps)) if traits_of(model).tunes else None
+    chosen = " | ".join(step.fitted_text() for step in fit.steps) if model.traits.tunes else None
     # Only the test rows' numbers are needed later.
     split = split._replace(train=split.train[:0])
     return Outcome(tested, split, fit.outputs, model.training_rows_, vectors, *seconds, chosen)

@@ -10,9 +10,9 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.labels import class_values, is_regression, with_scorable_class
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.core.dataset import Dataset, require_dataset
+from arfftools.data.core.labels import class_values, is_regression, with_scorable_class
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.evaluation.dependent_rows import (
     deal_groups,
     group_codes,

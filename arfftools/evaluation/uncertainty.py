@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Flags, Floats, Indices
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Flags, Floats, Indices
 from arfftools.evaluation.dependent_rows import group_codes
 from arfftools.support.java_random import JavaRandom
 

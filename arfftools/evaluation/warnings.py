@@ -5,28 +5,20 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.history import copying_onwards
-from arfftools.data.keys import has_a_label_a_row, predictors_like_groups, warn_of_keys
-from arfftools.data.labels import class_values
-from arfftools.data.ranges import warn_if_far
-from arfftools.data.schema import (
-    KINDS,
-    Schema,
-    marked_columns,
-    predictor_span,
-    predictors_of,
-    split_column,
-)
-from arfftools.data.selection import selection_text
-from arfftools.data.texts import format_exactly
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.schema import KINDS, Schema, split_column
+from arfftools.data.core.selection import selection_text
+from arfftools.data.core.texts import format_exactly
+from arfftools.data.matching.ranges import warn_if_far
+from arfftools.data.provenance.history import copying_onwards
+from arfftools.data.statistics.keys import has_a_label_a_row, predictors_like_groups, warn_of_keys
 from arfftools.evaluation.metrics import Metric
 from arfftools.evaluation.results import Evaluation, Result
 from arfftools.evaluation.splits import Splitter
-from arfftools.recipes.pipeline import Pipeline, filters_of, fit_through, plain_recipes
-from arfftools.steps.base import traits_of
-from arfftools.steps.classifier import Classifier, as_trained, left_out_by, prior_of, require_target
+from arfftools.recipes.pipeline import Pipeline, fit_through, plain_recipes
+from arfftools.steps.classifier import Classifier, prior_of
 from arfftools.support.errors import counted, first_few, note, quoted, shell_line, silenced, warn
 
 _CLASS_NAME = re.compile(
@@ -46,7 +38,7 @@ def remark_on_data(
         warn("every row has the same class, so there is nothing to learn")
     _warn_if_a_word_is_the_class(given, data.is_sparse)
     recipes = plain_recipes(recipes)
-    by_filters = {repr(filters_of(recipe)): recipe for recipe in recipes}
+    by_filters = {repr(recipe.filters): recipe for recipe in recipes}
     removals = {recipe: _removed_by(recipe, data) for recipe in by_filters.values()}
     for ignored in {removed | _read_as_words(r, data) for r, removed in removals.items()}:
         warn_of_keys(data, ignored)
@@ -54,9 +46,9 @@ def remark_on_data(
         warn_if_far(data, test, unused=frozenset.intersection(*removals.values()))
     for recipe in recipes:
         model = recipe.steps[-1]
-        if not filters_of(recipe):
-            require_target(model, data.schema)
-            if names := left_out_by(model, data.schema):
+        if not recipe.filters:
+            model.require_target(data.schema)
+            if names := model.left_out(data.schema):
                 note(f"{model.name} leaves out what it cannot use: {first_few(names, 3)}")
 
 
@@ -65,7 +57,7 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
     schema = data.schema
     if split_column(schema, "group") or split_column(schema, "time"):
         return
-    ids = [schema.names[column] for column in marked_columns(schema, "id")]
+    ids = [schema.names[column] for column in schema.marked_columns("id")]
     for name in [*ids, *predictors_like_groups(data)]:
         cells = matrix.objects(data.column(name))
         if _has_repeats(cells) and any(
@@ -77,7 +69,7 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
                 f"may be far too high; {option} keeps them together"
             )
             return  # --time cannot go with it
-    for column in predictors_of(schema, "date")[:1]:
+    for column in schema.predictors("date")[:1]:
         option = shell_line(["--time", selection_text([schema.names[column]])])
         note(
             f"{quoted(schema.names[column])} is a date, and a random split trains on rows later "
@@ -90,7 +82,7 @@ def warn_if_in_both(train: Dataset, test: Dataset) -> None:
     schema, group = train.schema, split_column(train.schema, "group")
     if split_column(schema, "time"):
         return
-    for name in [group] if group else [schema.names[c] for c in marked_columns(schema, "id")]:
+    for name in [group] if group else [schema.names[c] for c in schema.marked_columns("id")]:
         if name not in schema.positions or name not in test.schema.positions:
             continue
         sides = [_known_texts(data, name) for data in (train, test)]
@@ -140,16 +132,16 @@ def _read_as_words(recipe: Pipeline, data: Dataset) -> frozenset[str]:
 
 
 def _texts(schema: Schema) -> set[str]:
-    return {schema.names[column] for column in predictors_of(schema, "nominal", "string")}
+    return {schema.names[column] for column in schema.predictors("nominal", "string")}
 
 
 def warn_if_another_is_named_class(schema: Schema) -> None:
     """Warn if the class was left to default and another attribute is named like one."""
-    target, others = schema.class_attribute, predictor_span(schema, *KINDS)
+    target, others = schema.class_attribute, schema.predictor_span(*KINDS)
     if target is None or _CLASS_NAME.fullmatch(target.name):
         return
     # Past the first, a numeric column of that name may well be a word's count.
-    for column in (*others[:1], *predictors_of(schema, "nominal")):
+    for column in (*others[:1], *schema.predictors("nominal")):
         attribute = schema.attributes[column]
         if _CLASS_NAME.fullmatch(attribute.name):
             _warn_of_wrong_class(schema, attribute.name, "is named like one")
@@ -158,7 +150,7 @@ def warn_if_another_is_named_class(schema: Schema) -> None:
 
 def _warn_if_a_word_is_the_class(schema: Schema, is_sparse: bool) -> None:
     """Weka's StringToWordVector leaves the class ahead of the words."""
-    target, labelled = schema.class_attribute, predictors_of(schema, "nominal")
+    target, labelled = schema.class_attribute, schema.predictors("nominal")
     if (
         not target
         or target != schema.attributes[-1]
@@ -166,7 +158,7 @@ def _warn_if_a_word_is_the_class(schema: Schema, is_sparse: bool) -> None:
         or not len(labelled)
     ):
         return
-    words = predictors_of(schema, "numeric")
+    words = schema.predictors("numeric")
     is_text = "StringToWordVector" in schema.relation or (is_sparse and len(words) >= _FEWEST_WORDS)
     if is_text and not _CLASS_NAME.fullmatch(target.name) and not (words < labelled[-1]).any():
         name = schema.names[labelled[-1]]
@@ -194,14 +186,14 @@ def note_if_trained_on(test: Dataset, train: Dataset) -> None:
 def note_if_like_training(model: Classifier, data: Dataset) -> None:
     """A model keeps no rows to compare with, only their number and their classes' frequencies."""
     with silenced():
-        prior = prior_of(as_trained(model, data))
+        prior = prior_of(model.as_trained(data))
     if len(data) == model.training_rows_ and np.array_equal(prior, model.prior_):
         note(f"these look like the training rows, {_TOO_HIGH}")
 
 
 def warn_if_unranked(recipes: Sequence[Pipeline], metric: Metric) -> None:
     """An area under a curve measures how rows are ranked, and 0 and 1 rank them poorly."""
-    unranked = [str(r) for r in recipes if not traits_of(r.steps[-1]).gives_probabilities]
+    unranked = [str(r) for r in recipes if not r.steps[-1].traits.gives_probabilities]
     if unranked and metric.needs_probabilities:
         warn(
             f"the {metric.title} is low for {first_few(unranked, 3)} however well it classifies, "
@@ -214,7 +206,7 @@ def remark_on_scores(evaluation: Evaluation, recipes: Sequence[Pipeline]) -> Non
         return
     for result, recipe in zip(evaluation.results, recipes, strict=True):
         faults = _faults(result, evaluation)
-        if faults and not traits_of(recipe).is_baseline:
+        if faults and not recipe.traits.is_baseline:
             advice = recipe.steps[-1].advice_if_poor
             warn(f"{result.recipe} {', and '.join(faults)}" + (f"; {advice}" if advice else ""))
 

@@ -5,20 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.alignment import AllBut
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Indices, Matrix
-from arfftools.data.schema import (
-    Kind,
-    Schema,
-    columns_of,
-    is_too_wide_to_list,
-    marked_columns,
-    only_columns,
-    predictors_of,
-)
-from arfftools.data.selection import Selection, select
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Indices, Matrix
+from arfftools.data.core.schema import Kind, Schema
+from arfftools.data.core.selection import Selection, select
+from arfftools.data.matching.alignment import AllBut
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.support.errors import OptionError, note, quoted
@@ -29,7 +21,7 @@ class ColumnChoice(ColumnFilter):
     kept_: Indices
 
     def _prepare(self) -> Schema:
-        return only_columns(self.input_schema_, self.kept_)
+        return self.input_schema_.only_columns(self.kept_)
 
     def _required_input(self) -> tuple[Schema, Container[int]]:
         return self.input_schema_, AllBut(self.kept_)
@@ -38,7 +30,7 @@ class ColumnChoice(ColumnFilter):
         """The header shows all that was learned."""
 
     def _describe(self) -> Learned:
-        if is_too_wide_to_list(self.input_schema_):
+        if self.input_schema_.is_too_wide_to_list:
             return learned_table(attribute=self.output_schema_.names, kept=[True] * len(self.kept_))
         names = self.input_schema_.names
         return learned_table(attribute=names, kept=np.isin(range(len(names)), self.kept_))
@@ -51,11 +43,11 @@ def columns_to_change(schema: Schema, selection: Selection | None, *kinds: Kind)
     """The predictors of these kinds, or the named columns of them; never the class."""
     wanted = f"{' or '.join(kinds)} attribute besides the class"
     if selection is None:
-        columns = predictors_of(schema, *kinds)
+        columns = schema.predictors(*kinds)
         if not len(columns):
             note(f"nothing to change: there is no {wanted}")
         return columns
-    columns = np.intersect1d(select_sparing_ids(schema, selection), columns_of(schema, *kinds))
+    columns = np.intersect1d(select_sparing_ids(schema, selection), schema.columns(*kinds))
     others: Indices = columns[columns != schema.class_index]
     if not len(others):
         raise OptionError(f"--attributes names no {wanted}; --class none frees the class")
@@ -75,4 +67,4 @@ def named_or_class(schema: Schema, selection: Selection | None) -> list[int]:
 
 def select_sparing_ids(schema: Schema, selection: Selection) -> list[int]:
     """The selected columns. An id is among them only if it is named alone, not by a range."""
-    return select(schema, selection, set(marked_columns(schema, "id")))
+    return select(schema, selection, set(schema.marked_columns("id")))

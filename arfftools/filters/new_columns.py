@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Indices, Matrix
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Indices, Matrix
+from arfftools.data.core.schema import Attribute, Schema
 
 
 class NewColumns:

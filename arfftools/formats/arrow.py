@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from arfftools.data.matrix import Flags
+from arfftools.data.core.matrix import Flags
 
 Array: TypeAlias = Any  # pyarrow ships no types
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from arfftools.data.schema import Attribute, Schema
-from arfftools.data.stream import Stream, with_schema
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.csv.dialect import Row
 from arfftools.formats.csv.layout import SAMPLE_ROWS, TableLayout
@@ -62,7 +62,7 @@ def open_c45(request: ReadRequest) -> Stream:
                 label = found.labels[len(known)]
                 cause = f"the label {quoted(label)} is not declared for {quoted(found.name)}"
                 raise DataError(cause, line=table.line_with(column, label))
-    return with_schema(stream, request.with_roles(stream.schema, declared.class_index))
+    return stream.with_schema(request.with_roles(stream.schema, declared.class_index))
 
 
 def _paths(source: files.Location) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset, is_missing, plain_cell
+from arfftools.data.core.dataset import Dataset, is_missing, plain_cell
 from arfftools.formats import files
 from arfftools.formats.arff.faults import CollectedFaults, Fault
 from arfftools.formats.arff.reader import open_arff

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from arfftools.data.conversions import DAY_MS
+from arfftools.data.core.conversions import DAY_MS
 from arfftools.support.errors import DataError, quoted
 
 _PART = re.compile(r"'((?>(?:[^']|'')*))'|(([A-Za-z])\3*)|([^A-Za-z']+)|(')")

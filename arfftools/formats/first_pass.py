@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from arfftools.data.texts import MOST_LABELS, is_free_text
+from arfftools.data.core.texts import MOST_LABELS, is_free_text
 from arfftools.support.limits import MAX_LABELS
 
 _SPOOL_MEMORY_BYTES = 2**23

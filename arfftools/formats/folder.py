@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import KINDS, Attribute, Schema, predictors_of
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import KINDS, Attribute, Schema
+from arfftools.data.core.stream import Stream, as_stream
 from arfftools.formats import files
 from arfftools.formats.lines import NOT_UTF8
 from arfftools.formats.request import ReadRequest
@@ -70,8 +70,8 @@ def open_text(request: ReadRequest) -> Stream:
 
 def text_column(trained: Schema) -> str | None:
     """The name of the only predictor, if that holds text or labels."""
-    predictors = predictors_of(trained, *KINDS)
-    is_text = len(predictors) == len(predictors_of(trained, "string", "nominal")) == 1
+    predictors = trained.predictors(*KINDS)
+    is_text = len(predictors) == len(trained.predictors("string", "nominal")) == 1
     return trained.names[predictors[0]] if is_text else None
 
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
-from arfftools.data.alignment import Alignment
-from arfftools.data.dataset import Dataset
-from arfftools.data.history import remark_on_lost_history
-from arfftools.data.reading import is_about_reading
-from arfftools.data.schema import Schema, marked_columns, with_real_tuples
-from arfftools.data.selection import Selection
-from arfftools.data.stream import Stream, as_stream, with_schema
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema, with_real_tuples
+from arfftools.data.core.selection import Selection
+from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.matching.alignment import Alignment
+from arfftools.data.provenance.history import remark_on_lost_history
+from arfftools.data.provenance.reading import is_about_reading
 from arfftools.formats import files
 from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style
@@ -88,13 +88,13 @@ def read_converted(request: ReadRequest) -> Stream:
         like = replace(like, comments=tuple(filter(is_about_reading, like.comments)))
     data = _open(replace(request, like=like, class_attribute="last", id_attributes=None))
     # New ids may be text such as 1.10, which a number cannot hold.
-    ids = [c for c in marked_columns(like, "id") if like.attributes[c].kind == "numeric"]
+    ids = [c for c in like.marked_columns("id") if like.attributes[c].kind == "numeric"]
     with blaming(request.name):
         return Alignment(data.schema, like, as_given=ids).of_stream(data)
 
 
 def _for_python(data: Stream) -> Stream:
-    return with_schema(data, with_real_tuples(data.schema))
+    return data.with_schema(with_real_tuples(data.schema))
 
 
 def _open(request: ReadRequest) -> Stream:

@@ -8,20 +8,12 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import (
-    Attribute,
-    Schema,
-    first_number,
-    numbered_attributes,
-    other_columns,
-    predictor_span,
-    predictors_of,
-)
-from arfftools.data.stream import Stream, first_block
-from arfftools.data.texts import format_exactly
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute, Schema, first_number, numbered_attributes
+from arfftools.data.core.stream import Stream
+from arfftools.data.core.texts import format_exactly
 from arfftools.formats import _libsvm, files
 from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.arff.tokens import parse_number
@@ -109,17 +101,17 @@ def _survey(
 def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
     """Not by scikit-learn, whose 16 digits do not read back exactly."""
     schema = data.schema
-    target, columns = schema.class_index, predictor_span(schema, "numeric", "date")
+    target, columns = schema.class_index, schema.predictor_span("numeric", "date")
     if target is None or schema.attributes[target].kind in ("string", "relational"):
         raise DataError("libsvm needs a numeric or nominal class; name one with --class")
-    for column in predictors_of(schema, "nominal", "string", "relational"):
+    for column in schema.predictors("nominal", "string", "relational"):
         attribute = schema.attributes[column]
         fix = {"nominal": "onehot", "string": "vectorize"}.get(attribute.kind, "remove")
         raise DataError(
             f"libsvm holds only numbers, and {quoted(attribute.name)} is {attribute.kind}; "
             f"run `arfftools {fix}` first"
         )
-    dropped = [schema.names[column] for column in other_columns(schema) if column != target]
+    dropped = [schema.names[column] for column in schema.other_columns() if column != target]
     if dropped:
         warn(f"libsvm has no place for {first_few(list(map(quoted, dropped)), _NAMES_IN_MESSAGE)}")
     labels = schema.attributes[target].labels
@@ -127,7 +119,7 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
     if list(map(parse_number, labels)) != numbers.tolist():
         pairs = [f"{code} is {quoted(label)}" for code, label in enumerate(labels)]
         # CSV's labels come in order of appearance, so a second file may well number them otherwise.
-        starts_with_first = matrix.column(first_block(data).values, target)[:1].tolist() == [0]
+        starts_with_first = matrix.column(data.first_block().values, target)[:1].tolist() == [0]
         say = warn if starts_with_first and list(labels) != sorted(labels) else note
         say(
             f"libsvm's classes are numbers: {first_few(pairs, _NAMES_IN_MESSAGE)}; for the same "
@@ -195,7 +187,7 @@ def _attributes(
     like: Schema | None, first: int, last: int, target: Attribute
 ) -> tuple[Attribute, ...]:
     """The file has no names, so its predictors take trained ones in order."""
-    columns = predictor_span(like, "numeric", "date") if like else range(0)
+    columns = like.predictor_span("numeric", "date") if like else range(0)
     start = first_number(like, columns) if like else None
     if start is not None and start >= first:  # x0 may have been zero in all of training
         known, last = {}, max(last, start + len(columns) - 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.formats import _formatter
 from arfftools.support.checks import whole_number
 

@@ -7,19 +7,12 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, warn_of_lost_weights
-from arfftools.data.matrix import Floats, Indices, Objects
-from arfftools.data.schema import (
-    Attribute,
-    Schema,
-    columns_of,
-    kind_runs,
-    listed_attributes,
-    object_columns,
-)
-from arfftools.data.stream import Stream, first_block
-from arfftools.data.texts import format_exactly
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, warn_of_lost_weights
+from arfftools.data.core.matrix import Floats, Indices, Objects
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.stream import Stream
+from arfftools.data.core.texts import format_exactly
 from arfftools.formats.dates import date_format
 from arfftools.formats.lines import FAILURE_MARK
 from arfftools.formats.numbers import format_rows
@@ -49,7 +42,7 @@ class RowFormatter:
         words: list[bytes] = []
         starts: dict[tuple[str, ...], int] = {}
         self._starts, self._counts = np.zeros((2, len(schema.attributes)), dtype=np.intp)
-        for column in columns_of(schema, "nominal"):
+        for column in schema.columns("nominal"):
             labels = schema.attributes[column].labels
             if labels not in starts:
                 starts[labels] = len(words) + 1
@@ -57,7 +50,7 @@ class RowFormatter:
             self._starts[column], self._counts[column] = starts[labels], len(labels)
         self._words = matrix.objects(words)
         # Neighbouring columns of one kind are formatted together.
-        self._runs = kind_runs(schema)
+        self._runs = schema.kind_runs()
 
     def lines(self, block: Dataset) -> list[bytes]:
         """A line for each row, without its line end."""
@@ -104,7 +97,7 @@ def require_label_indices(codes: Floats, counts: int | Indices) -> None:
 @contextmanager
 def marking_failure(data: Stream, file: IO[bytes]) -> Iterator[None]:
     """What went down a pipe cannot be taken back, so a fault makes the next stage fail too."""
-    first_block(data)  # so that a fault in the first block leaves no output at all
+    data.first_block()  # so that a fault in the first block leaves no output at all
     try:
         yield
     except BaseException:
@@ -125,10 +118,10 @@ def write_lines(
     `lines_of` runs on other threads, while this one reads, computes and writes.
     """
     label_length = sum(
-        max(map(len, a.labels), default=0) for _, a in listed_attributes(data.schema)
+        max(map(len, a.labels), default=0) for _, a in data.schema.listed_attributes()
     )
     # Strings are formatted under the GIL, where threads would only take turns.
-    threads = 1 if len(object_columns(data.schema)) else _THREADS
+    threads = 1 if len(data.schema.object_columns()) else _THREADS
 
     def parts() -> Iterator[Dataset]:
         for block in data:
@@ -171,7 +164,7 @@ def without_weights(data: Stream, target: str) -> Stream:
 
 
 def refuse_relational(schema: Schema, target: str) -> None:
-    for column in columns_of(schema, "relational"):
+    for column in schema.columns("relational"):
         raise DataError(
             f"{target} cannot hold the relational attribute {quoted(schema.names[column])}; "
             "drop it with `arfftools remove`"

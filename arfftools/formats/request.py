@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Annotated, Any, Self
 
-from arfftools.data.reading import READ_WITH, recorded
-from arfftools.data.roles import with_ids
-from arfftools.data.schema import Schema
-from arfftools.data.selection import Selection, selection_text, with_class
+from arfftools.data.core.roles import with_ids
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import Selection, selection_text, with_class
+from arfftools.data.provenance.reading import READ_WITH, recorded
 from arfftools.formats import files
 from arfftools.formats.dates import MINUTES_FOR_MONTH, date_format
 from arfftools.support.checks import whole_number

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import IO, NamedTuple
 
-from arfftools.data.stream import Stream
+from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.output import Style
 from arfftools.formats.request import CsvOptions, ReadRequest

@@ -8,20 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
-from arfftools.data.stream import Stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.stream import Stream
 from arfftools.evaluation.scoring import OTHER_LABELS, threads_for
 from arfftools.recipes.fitting import fit_recipes
-from arfftools.recipes.pipeline import Pipeline, filters_of, of_fitted
-from arfftools.steps.base import Learned, Record, Step, records_of, traits_of
-from arfftools.steps.classifier import (
-    Classifier,
-    as_trained,
-    model_text,
-    outputs_of,
-    streamed_outputs,
-)
+from arfftools.recipes.pipeline import Pipeline, of_fitted
+from arfftools.steps.base import Learned, Record, Step
+from arfftools.steps.classifier import Classifier
 from arfftools.steps.traits import Traits, in_sequence
 from arfftools.support import progress
 from arfftools.support.errors import DataError, silenced
@@ -79,7 +73,7 @@ class Meta(Classifier):
 
     def _outputs(self, data: Dataset) -> Floats:
         def outputs(recipe: Pipeline) -> Floats:
-            return outputs_of(recipe.steps[-1], recipe.transform(data))
+            return recipe.model.outputs(recipe.transform(data))
 
         threads = min(threads_for(data), len(self.recipes_))
         with sharing_cores(threads):
@@ -88,7 +82,7 @@ class Meta(Classifier):
     def _streamed_outputs(self, stream: Stream) -> Iterator[Floats]:
         blocks, *copies = itertools.tee(stream, 1 + len(self.recipes_))
         each = [
-            streamed_outputs(recipe.steps[-1], recipe.transform(Stream(stream.schema, copy)))
+            recipe.steps[-1].streamed_outputs(recipe.transform(Stream(stream.schema, copy)))
             for recipe, copy in zip(self.recipes_, copies, strict=True)
         ]
         for block in filter(len, blocks):
@@ -101,19 +95,19 @@ class Meta(Classifier):
 
     def _as_trained(self, data: Dataset) -> Dataset:
         with silenced():
-            return as_trained(self.recipes_[0].steps[-1], self.recipes_[0].transform(data))
+            return self.recipes_[0].model.as_trained(self.recipes_[0].transform(data))
 
     def _complete(self) -> None:
         self.schema_, self.labels_ = self.input_schema_, self.recipes_[0].labels_
 
-    def _held(self) -> Sequence[Step]:
+    def held_steps(self) -> Sequence[Step]:
         return getattr(self, "recipes_", self.recipes)
 
     @property
-    def _traits(self) -> Traits:
-        each = list(map(traits_of, self._held()))
+    def traits(self) -> Traits:
+        each = [step.traits for step in self.held_steps()]
         of_all: Any = {name: all(getattr(own, name) for own in each) for name in _OF_ALL}
-        is_bare = not any(map(filters_of, self.recipes))
+        is_bare = not any(recipe.filters for recipe in self.recipes)
         of_all["is_shift_invariant"] = is_bare and all(own.is_shift_invariant for own in each)
         return replace(in_sequence(each), **of_all)
 
@@ -126,12 +120,12 @@ class Meta(Classifier):
     def _describe_own(self) -> Learned: ...
 
     def _model_text(self) -> str | None:
-        return model_text(self.recipes_[0].steps[-1]) if len(self.recipes_) == 1 else None
+        return self.recipes_[0].steps[-1].model_text() if len(self.recipes_) == 1 else None
 
     def _own_text(self) -> str:
         return " ".join([self.name, *option_words(self)])
 
-    def _text(self) -> str:
+    def recipe_text(self) -> str:
         return f"{self.text} | {self._own_text()}"
 
     def _options_as_fitted(self) -> dict[str, Any]:
@@ -140,7 +134,7 @@ class Meta(Classifier):
     def _records(self) -> list[Record]:
         (record,) = super()._records()
         del record.options["recipes"]
-        return [record._replace(held=tuple(map(records_of, self.recipes_)))]
+        return [record._replace(held=tuple(step.records() for step in self.recipes_))]
 
     def _restore(self, record: Record) -> None:
         self.recipes_ = list(self.recipes)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
 from arfftools.evaluation.metrics import METRICS, ErrorCosts, Positive, Scorer, scorer_of
 from arfftools.evaluation.scoring import mean_score, score_splits
 from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.warnings import warn_if_unranked
 from arfftools.meta.base import Meta
-from arfftools.steps.base import Learned, Record, fitted_text, learned_table, records_of, traits_of
+from arfftools.steps.base import Learned, Record, learned_table
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, silenced, warn
@@ -49,11 +49,11 @@ class Choose(Meta):
     is_implied: bool = field(default=False, repr=False)
 
     name = "choose"
-    _takes_braces = True
+    takes_braces = True
 
     @property
-    def _traits(self) -> Traits:
-        traits, own = super()._traits, filter(None, [self.error_costs])
+    def traits(self) -> Traits:
+        traits, own = super().traits, filter(None, [self.error_costs])
         return replace(traits, tunes=True, error_costs=(*traits.error_costs, *own))
 
     def _check_options(self) -> None:
@@ -77,7 +77,7 @@ class Choose(Meta):
         self._fit_recipes([self.recipes[self.best_]], data)
 
     def _scorer(self, has_amounts: bool) -> Scorer:
-        has_costs = any(traits_of(recipe).error_costs for recipe in self.recipes)
+        has_costs = any(recipe.traits.error_costs for recipe in self.recipes)
         default = "rmse" if has_amounts else "cost" if has_costs else "percent"
         scorer = scorer_of(self).resolved(self.recipes, default)
         scorer.require_suits(has_amounts)
@@ -96,11 +96,11 @@ class Choose(Meta):
             chosen=[index == self.best_ for index in range(len(self.recipes))],
         )
 
-    def _text(self) -> str:
-        return self.text if self.is_implied else super()._text()
+    def recipe_text(self) -> str:
+        return self.text if self.is_implied else super().recipe_text()
 
-    def _fitted_text(self) -> str:
-        return fitted_text(self.recipes_[0])
+    def fitted_text(self) -> str:
+        return self.recipes_[0].fitted_text()
 
     def _records(self) -> list[Record]:
-        return records_of(self.recipes_[0])
+        return self.recipes_[0].records()

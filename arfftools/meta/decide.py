@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import label_index
-from arfftools.data.matrix import Floats
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import label_index
+from arfftools.data.core.matrix import Floats
 from arfftools.evaluation.metrics import ErrorCosts, cost_matrix, label_and_number
 from arfftools.meta.base import Meta
-from arfftools.steps.base import Learned, Record, fitted_text, learned_table, traits_of
+from arfftools.steps.base import Learned, Record, learned_table
 from arfftools.steps.classifier import one_hot
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, warn
@@ -38,10 +38,10 @@ class Decide(Meta):
     name = "decide"
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         costs = () if self.error_costs is None else (self.error_costs,)
         return replace(
-            super()._traits, gives_probabilities=False, is_baseline=False, error_costs=costs
+            super().traits, gives_probabilities=False, is_baseline=False, error_costs=costs
         )
 
     def _check_options(self) -> None:
@@ -57,7 +57,7 @@ class Decide(Meta):
         self._fit_recipes(self.recipes, data)
         if not self.recipes_[0].labels_:
             raise DataError("decide picks a label, and the class is continuous")
-        if not traits_of(self.recipes_[0]).gives_probabilities:
+        if not self.recipes_[0].traits.gives_probabilities:
             warn(f"{self.text} gives no real probabilities, so decide can change little or nothing")
 
     def _complete(self) -> None:
@@ -85,10 +85,10 @@ class Decide(Meta):
         labels, costs = matrix.objects(self.labels_), self._costs[actual, predicted]
         return learned_table(actual=labels[actual], predicted=labels[predicted], cost=costs)
 
-    def _fitted_text(self) -> str:
-        return f"{fitted_text(self.recipes_[0])} | {self._own_text()}"
+    def fitted_text(self) -> str:
+        return f"{self.recipes_[0].fitted_text()} | {self._own_text()}"
 
     def _records(self) -> list[Record]:
         (record,) = super()._records()
-        record.options["text"] = fitted_text(self.recipes_[0])  # after a choose, what it chose
+        record.options["text"] = self.recipes_[0].fitted_text()  # after a choose, what it chose
         return [record]

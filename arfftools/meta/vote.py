@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, ratio
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, ratio
 from arfftools.meta.base import Meta
-from arfftools.steps.base import Learned, fitted_text
+from arfftools.steps.base import Learned
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import silenced
 from arfftools.support.options import Option
@@ -31,11 +31,11 @@ class Vote(Meta):
     ] = None
 
     name = "vote"
-    _takes_braces = True
+    takes_braces = True
 
     @property
-    def _traits(self) -> Traits:
-        traits = super()._traits
+    def traits(self) -> Traits:
+        traits = super().traits
         has_votes = traits.predicts_labels and len(self.recipes) > 1
         return replace(traits, gives_probabilities=traits.gives_probabilities or has_votes)
 
@@ -50,4 +50,4 @@ class Vote(Meta):
 
     def _describe_own(self) -> Learned:
         weight = 1 / len(self.recipes_)
-        return [{"recipe": fitted_text(recipe), "weight": weight} for recipe in self.recipes_]
+        return [{"recipe": recipe.fitted_text(), "weight": weight} for recipe in self.recipes_]

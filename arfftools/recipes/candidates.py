@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import is_regression
-from arfftools.data.schema import repeated
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import is_regression
+from arfftools.data.core.schema import repeated
 from arfftools.recipes.braces import split_outside
-from arfftools.recipes.pipeline import Pipeline, classifier_of, plain_recipes, with_class_for
-from arfftools.steps.base import Step, fitted_text, held_by, recipe_text, traits_of
+from arfftools.recipes.pipeline import Pipeline, plain_recipes, with_class_for
+from arfftools.steps.base import Step
 from arfftools.support.errors import OptionError, note, quoted, shell_line, warn
 from arfftools.support.options import option_words
 
@@ -48,11 +48,11 @@ def paired(recipes: Sequence[Pipeline], classifiers: Sequence[Pipeline]) -> list
     """Each recipe that lacks a classifier, with each of these. With no recipe, just these."""
     whole = [] if recipes else list(classifiers)
     for recipe in recipes:
-        whole += [recipe] if classifier_of(recipe) else [Pipeline([recipe, c]) for c in classifiers]
+        whole += [recipe] if recipe.classifier else [Pipeline([recipe, c]) for c in classifiers]
     if not whole:
         raise OptionError("name at least one classifier")
     for pipeline in whole:
-        if classifier_of(pipeline) is None:
+        if pipeline.classifier is None:
             raise OptionError(f"{quoted(str(pipeline))} is no classifier; filters go in --recipe")
     if len(set(map(str, whole))) < len(whole):
         raise OptionError(f"{quoted(repeated(map(str, whole)))} is listed twice")
@@ -64,21 +64,25 @@ def with_shorthands(
 ) -> tuple[list[Pipeline] | None, list[Pipeline] | None]:
     """Both lists, with each of `settings` that has options in place of its bare name."""
     changed = {step.name: step for step in settings if option_words(step)}
-    if changed and classifiers is None and not (recipes and all(map(classifier_of, recipes))):
+    if (
+        changed
+        and classifiers is None
+        and not (recipes and all(recipe.classifier for recipe in recipes))
+    ):
         classifiers = as_pipelines(DEFAULT_CLASSIFIERS)
     ends = {
-        recipe_text(pipeline.steps[-1]) for pipeline in [*(classifiers or []), *(recipes or [])]
+        pipeline.steps[-1].recipe_text() for pipeline in [*(classifiers or []), *(recipes or [])]
     }
     for name, step in changed.items():
         if name not in ends:
             raise OptionError(
                 f"on its own, {option_words(step)[0]} is for {name}; write a classifier's options "
-                f"after its name, as in {shell_line(['--classifier', recipe_text(step)])}"
+                f"after its name, as in {shell_line(['--classifier', step.recipe_text()])}"
             )
 
     def changing(pipelines: list[Pipeline] | None) -> list[Pipeline] | None:
         return pipelines and [
-            Pipeline([changed.get(recipe_text(step), step) for step in pipeline.steps])
+            Pipeline([changed.get(step.recipe_text(), step) for step in pipeline.steps])
             for pipeline in pipelines
         ]
 
@@ -96,7 +100,7 @@ def ready_to_score(
     """The data with its class resolved, and whole recipes that suit that class."""
     named = [] if classifiers is None else as_pipelines(classifiers)
     begun = as_recipes(recipes)
-    if named and begun and all(map(classifier_of, begun)):
+    if named and begun and all(recipe.classifier for recipe in begun):
         raise OptionError("each --recipe ends in a classifier, so --classifier would be left out")
     data = with_class_for([*begun, *named], data, test, regression=regression)
     if classifiers is None:
@@ -107,8 +111,8 @@ def ready_to_score(
 def short_labels(pipelines: Sequence[Pipeline]) -> list[str]:
     """The classifiers' names, with as much more of their recipes as it takes to tell them apart."""
     lasts = [pipeline.steps[-1] for pipeline in pipelines]
-    names = [recipe_text(last) if held_by(last) else last.name for last in lasts]
-    texts = list(map(recipe_text, lasts))
+    names = [last.recipe_text() if last.held_steps() else last.name for last in lasts]
+    texts = [step.recipe_text() for step in lasts]
     return [
         name if names.count(name) == 1 else text if texts.count(text) == 1 else str(pipeline)
         for name, text, pipeline in zip(names, texts, pipelines, strict=True)
@@ -117,7 +121,7 @@ def short_labels(pipelines: Sequence[Pipeline]) -> list[str]:
 
 def require_tree(recipes: Sequence[Pipeline]) -> None:
     """Refuse to print or draw a tree if none of the recipes can give one."""
-    if not any(traits_of(recipe.steps[-1]).is_tree for recipe in plain_recipes(recipes)):
+    if not any(recipe.steps[-1].traits.is_tree for recipe in plain_recipes(recipes)):
         raise OptionError("a tree to print or draw needs j48 as the classifier")
 
 
@@ -126,10 +130,10 @@ def first_tree(models: Sequence[Pipeline]) -> "J48 | None":
     for model in models:
         members = plain_recipes([model])
         for member in members:
-            if traits_of(member.steps[-1]).is_tree:
+            if member.steps[-1].traits.is_tree:
                 if len(members) > 1:
                     note(f"the tree is that of {str(member)!r}, one of {len(members)} voters")
                 return cast("J48", member.steps[-1])
-    chosen = ", ".join(repr(fitted_text(model)) for model in models if traits_of(model).tunes)
+    chosen = ", ".join(repr(model.fitted_text()) for model in models if model.traits.tunes)
     warn(f"there is no tree to print or draw: on all the rows, choose picked {chosen}")
     return None

@@ -9,20 +9,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import is_regression
-from arfftools.data.matrix import Floats
-from arfftools.steps.base import (
-    Step,
-    preload,
-    size_of,
-    traits_of,
-    unfitted,
-    with_size,
-    without_size,
-)
-from arfftools.steps.classifier import Classifier, as_trained, outputs_by_size, prior_of
-from arfftools.steps.filter import Filter, RowFilter, class_leak_text, transform_training
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import is_regression
+from arfftools.data.core.matrix import Floats
+from arfftools.steps.base import Step
+from arfftools.steps.classifier import Classifier, prior_of
+from arfftools.steps.filter import Filter, RowFilter, class_leak_text
 from arfftools.support.errors import OptionError, silenced
 from arfftools.support.parallel import is_worker
 
@@ -65,7 +57,7 @@ def fit_recipes(
     """
     for steps in recipes:
         for step in steps:
-            preload(step)  # loading a library is no part of training
+            step.preload()  # loading a library is no part of training
     return _fit_remaining(dict(enumerate(recipes)), Fit(train, test, fit_on), train)
 
 
@@ -81,9 +73,9 @@ def _fit_remaining(recipes: Recipes, start: Fit, given: Dataset) -> Iterator[tup
         if len(steps) == done:
             yield index, start
         else:
-            groups[without_size(steps[done])][size_of(steps[done])][index] = steps
+            groups[steps[done].family_key()][steps[done].size_value][index] = steps
     for by_size in groups.values():
-        largest = unfitted(next(iter(by_size[max(by_size)].values()))[done])
+        largest = next(iter(by_size[max(by_size)].values()))[done].clone()
         if isinstance(largest, Classifier):
             fits = _fit_classifier(largest, list(by_size), start, given)
         else:
@@ -99,8 +91,8 @@ def _fit_filter(largest: Filter, sizes: list[int], start: Fit) -> Iterator[Fit]:
     fit_seconds = elapsed()
     _require_scorable(largest)
     for size in sizes:
-        elapsed, step = _stopwatch(), with_size(largest, size)
-        train = transform_training(step, start.train)
+        elapsed, step = _stopwatch(), largest.with_size(size)
+        train = step.transform_training(start.train)
         train_seconds, elapsed = fit_seconds + elapsed(), _stopwatch()
         test = None if start.test is None else step.transform(start.test)
         fit = start.after(step, train_seconds, elapsed())
@@ -109,7 +101,7 @@ def _fit_filter(largest: Filter, sizes: list[int], start: Fit) -> Iterator[Fit]:
 
 
 def _require_scorable(fitted: Filter) -> None:
-    traits = traits_of(fitted)
+    traits = fitted.traits
     if traits.leaks_class:
         raise OptionError(class_leak_text(fitted))
     if traits.pairs_by_position:
@@ -127,10 +119,10 @@ def _fit_classifier(
     if any(isinstance(step, RowFilter) for step in start.steps):
         _keep_baseline(largest, start.steps, given)
     train_seconds, elapsed = elapsed(), _stopwatch()
-    outputs = {} if start.test is None else outputs_by_size(largest, start.test, sizes)
+    outputs = {} if start.test is None else largest.outputs_by_size(start.test, sizes)
     seconds = (train_seconds, elapsed())
     for size in sizes:
-        yield start.after(with_size(largest, size), *seconds)._replace(outputs=outputs.get(size))
+        yield start.after(largest.with_size(size), *seconds)._replace(outputs=outputs.get(size))
 
 
 def _keep_baseline(model: Classifier, filters: Sequence[Step], given: Dataset) -> None:
@@ -140,7 +132,7 @@ def _keep_baseline(model: Classifier, filters: Sequence[Step], given: Dataset) -
             for step in filters:
                 assert isinstance(step, Filter)
                 given = step.transform(given)
-            given = as_trained(model, given)
+            given = model.as_trained(given)
     model.training_rows_, model.prior_ = len(given), prior_of(given)
 
 

@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import is_too_wide_to_list, other_columns, role_of
+from arfftools.data.core.dataset import Dataset
 from arfftools.formats import files
-from arfftools.recipes.pipeline import Pipeline, classifier_of, of_fitted
+from arfftools.recipes.pipeline import Pipeline, of_fitted
 from arfftools.recipes.table import STEPS, step_class
 from arfftools.steps import store
-from arfftools.steps.base import Record, Step, restored, traits_of
+from arfftools.steps.base import Record, Step, restored
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import DataError, OptionError
 
@@ -20,7 +19,7 @@ _FIRST_OF_VERY_MANY = 100  # of over a million predictors, `info` lists only the
 def load_filter(source: files.Location) -> Filter | Pipeline:
     """The fitted filter, or the Pipeline of several, that `save` or ``--save`` wrote."""
     pipeline = load_steps(source, "filter")
-    if classifier_of(pipeline):
+    if pipeline.classifier:
         cause = "this is a model, not a filter; `arfftools predict --model` takes it"
         raise DataError(cause, os.fspath(source))
     return pipeline.steps[0] if len(pipeline.steps) == 1 else pipeline
@@ -29,7 +28,7 @@ def load_filter(source: files.Location) -> Filter | Pipeline:
 def load_model(source: files.Location) -> Pipeline:
     """The fitted Pipeline that `save` or ``arfftools train`` wrote."""
     pipeline = load_steps(source, "model")
-    if not classifier_of(pipeline):
+    if not pipeline.classifier:
         cause = "this is a filter, not a model; `arfftools apply --filter` takes it"
         raise DataError(cause, os.fspath(source))
     return pipeline
@@ -64,18 +63,18 @@ def _try_on_an_empty_row(step: Step) -> None:
 def describe_saved(source: files.Location) -> dict[str, Any]:
     """What ``info`` says of a saved filter or model."""
     pipeline = load_steps(source, "filter or model")
-    schema, model = pipeline.input_schema_, classifier_of(pipeline)
+    schema, model = pipeline.input_schema_, pipeline.classifier
     listed: Iterable[int] = range(len(schema.attributes))
-    if is_too_wide_to_list(schema):
-        listed = sorted({*range(_FIRST_OF_VERY_MANY), *other_columns(schema).tolist()})
+    if schema.is_too_wide_to_list:
+        listed = sorted({*range(_FIRST_OF_VERY_MANY), *schema.other_columns().tolist()})
     return {
         "kind": "model" if model else "filter",
         "recipe": str(pipeline),
         "relation": schema.relation,
         "train_rows": model.training_rows_ if model else None,
-        "holds_training_rows": traits_of(pipeline).holds_training_rows,
+        "holds_training_rows": pipeline.traits.holds_training_rows,
         "attributes": [
-            {"name": a.name, "type": a.kind, "labels": list(a.labels), "role": role_of(schema, c)}
+            {"name": a.name, "type": a.kind, "labels": list(a.labels), "role": schema.role(c)}
             for c, a in ((column, schema.attributes[column]) for column in listed)
         ],
         "attribute_count": len(schema.attributes),

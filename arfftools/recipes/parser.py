@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from arfftools.data.stream import Stream
+from arfftools.data.core.stream import Stream
 from arfftools.recipes.braces import (
     expanded,
     option_voted_over,
@@ -16,7 +16,7 @@ from arfftools.recipes.braces import (
     step_name,
 )
 from arfftools.recipes.table import CLASSIFIERS, META, SET_STEPS, STEPS, step_class
-from arfftools.steps.base import Step, check_options, recipe_text, takes_braces
+from arfftools.steps.base import Step
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import OptionError, nearest, quoted
@@ -36,9 +36,9 @@ class UnfinishedSet(Filter):
     encoding: str
 
     name = "set"
-    _takes_braces = True
+    takes_braces = True
 
-    def _text(self) -> str:
+    def recipe_text(self) -> str:
         return self.text
 
     def _learn(self, stream: Stream) -> NoReturn:
@@ -70,7 +70,7 @@ class _RecipeParser:
 
     def __init__(self, encoding: str, made: Iterable[Step]) -> None:
         self._encoding, self._count = encoding, 0
-        self._made = {recipe_text(step): step for step in made}
+        self._made = {step.recipe_text(): step for step in made}
 
     def steps(self, recipe: str) -> list[Step]:
         texts = split_outside(recipe, "|")
@@ -82,15 +82,15 @@ class _RecipeParser:
         if step_name(texts[-1]) not in META or len(texts) == 1:
             return self._plain_steps(texts, recipe)
         last, before = _step(_words(texts[-1], recipe), self._encoding), "|".join(texts[:-1])
-        if takes_braces(last) and next(expanded(before)) == before:
+        if last.takes_braces and next(expanded(before)) == before:
             if option_voted_over(texts[-1]):  # this alternative of the set lacks that option
                 return self.steps(before)
             raise OptionError(f"{last.name} needs braces to its left: `ibk:{{1,3}} | {last.name}`")
-        if takes_braces(last):
+        if last.takes_braces:
             return [self._with_expansions(last, before)]
         # It needs only the classifier, so the filters stay outside, where recipes can share them.
         *filters, model = self.steps(before)
-        return [*filters, _with_recipes(last, [[model]], recipe_text(model))]
+        return [*filters, _with_recipes(last, [[model]], model.recipe_text())]
 
     def _plain_steps(self, texts: list[str], recipe: str) -> list[Step]:
         self._count += 1
@@ -121,7 +121,7 @@ def _with_recipes(step: Any, recipes: list[list[Step]], text: str, encoding: str
 
     for steps in recipes:
         if not _ends_in_classifier(steps):
-            lacking = " | ".join(map(recipe_text, steps))
+            lacking = " | ".join(step.recipe_text() for step in steps)
             raise OptionError(f"{step.name} needs a classifier at the end of {quoted(lacking)}")
     step.recipes, step.text, step.encoding = list(map(Pipeline, recipes)), text, encoding
     held: Step = step
@@ -175,7 +175,7 @@ def _step(words: list[str], encoding: str) -> Step:
         step: Step = from_typed(step_class(name), typed, encoding)
         if hasattr(step, "encoding"):  # it reads its files later, when it is fitted
             step.encoding = encoding
-        check_options(step)
+        step.check_options()
     except OptionError as error:
         raise OptionError(f"in the step {name}: {error}") from None
     return step

@@ -6,29 +6,14 @@ from inspect import isclass
 from itertools import groupby
 from typing import Any, Self
 
-from arfftools.data.alignment import without_class
-from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.labels import is_regression, with_scorable_class
-from arfftools.data.matrix import Floats
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.core.dataset import Dataset, require_dataset
+from arfftools.data.core.labels import is_regression, with_scorable_class
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.matching.alignment import without_class
 from arfftools.recipes.fitting import fit_recipe
 from arfftools.recipes.parser import parse_steps
-from arfftools.steps.base import (
-    Learned,
-    Record,
-    Step,
-    as_fitted,
-    check_options,
-    finish,
-    fitted_text,
-    held_by,
-    is_fitted,
-    recipe_text,
-    records_of,
-    takes_braces,
-    traits_of,
-    unfitted,
-)
+from arfftools.steps.base import Learned, Record, Step
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Data, Filter, RowFilter, like
 from arfftools.steps.traits import Traits, in_sequence
@@ -50,9 +35,9 @@ class Pipeline(Step):
     def __post_init__(self) -> None:
         is_list = isinstance(self.steps, Iterable) and not isinstance(self.steps, str)
         self.steps = list(_flattened(self.steps if is_list else [self.steps]))
-        sets = [step for step in self.steps if takes_braces(step) and not is_fitted(step)]
+        sets = [step for step in self.steps if step.takes_braces and not step.is_fitted]
         if sets and len(self.steps) > 1:  # a set takes in the steps around it, as in one text
-            self.steps = parse_steps(self._text(), sets[0].encoding, made=self.steps)
+            self.steps = parse_steps(self.recipe_text(), sets[0].encoding, made=self.steps)
         self._check_options()
 
     @classmethod
@@ -62,7 +47,7 @@ class Pipeline(Step):
 
     @property
     def labels_(self) -> tuple[str, ...]:
-        return self._model().labels_
+        return self.model.labels_
 
     def fit(self, data: Dataset | Stream, *, regression: bool = False) -> Self:
         """Fit each step on what the one before gives. `regression` is as for a classifier."""
@@ -76,29 +61,38 @@ class Pipeline(Step):
     def transform(self, data: Data) -> Data:
         """New rows, through the column filters."""
         stream = as_stream(data)
-        for step in filters_of(as_fitted(self)):
+        for step in self.as_fitted().filters:
             if not isinstance(step, RowFilter):
                 stream = step.transform(stream)
         return data if stream is data else like(data, stream)
 
     def predict(self, data: Dataset) -> list[Any]:
         """Each row's likeliest label, or its number."""
-        return self._model().predict(self.transform(without_class(data, self.input_schema_)))
+        return self.model.predict(self.transform(without_class(data, self.input_schema_)))
 
     def predict_proba(self, data: Dataset) -> Floats:
         """For each row, the probability of each of `labels_`."""
-        return self._model().predict_proba(self.transform(without_class(data, self.input_schema_)))
+        return self.model.predict_proba(self.transform(without_class(data, self.input_schema_)))
+
+    @property
+    def filters(self) -> list[Filter]:
+        return [step for step in self.steps if isinstance(step, Filter)]
+
+    @property
+    def classifier(self) -> Classifier | None:
+        last = self.steps[-1]
+        return last if isinstance(last, Classifier) else None
 
     def _fit(self, data: Dataset | Stream, regression: bool, wants_output: bool) -> Stream:
         with self._fitting() as fresh:
             stream = as_stream(data)
-            if classifier_of(fresh):
+            if fresh.classifier:
                 rows = with_class_for([fresh], stream.collect(), regression=regression)
                 fit = fit_recipe(fresh.steps, rows)
                 fresh.input_schema_, fresh.steps = rows.schema, list(fit.steps)
                 return as_stream(fit.train)
             # Filters alone pass the stream along, and need not hold the rows.
-            fresh.input_schema_, fresh.steps = stream.schema, list(map(unfitted, fresh.steps))
+            fresh.input_schema_, fresh.steps = stream.schema, [step.clone() for step in fresh.steps]
             for step in fresh.steps:
                 if wants_output or step is not fresh.steps[-1]:
                     stream = step.fit_transform(stream)
@@ -106,8 +100,10 @@ class Pipeline(Step):
                     step.fit(stream)
         return stream
 
-    def _model(self) -> Classifier:
-        model = classifier_of(as_fitted(self))
+    @property
+    def model(self) -> Classifier:
+        """The fitted classifier at the end. OptionError if there is none."""
+        model = self.as_fitted().classifier
         if model is None:
             raise OptionError(f"the recipe {str(self)!r} has no classifier, so it cannot predict")
         return model
@@ -119,58 +115,49 @@ class Pipeline(Step):
             if isinstance(step, Classifier):
                 raise OptionError(f"{step.name} is a classifier, so it must be the last step")
         for step in self.steps:
-            check_options(step)
+            step.check_options()
 
     @property
-    def _traits(self) -> Traits:
-        return in_sequence(list(map(traits_of, self.steps)))
+    def traits(self) -> Traits:
+        return in_sequence([step.traits for step in self.steps])
 
     def _describe(self) -> Learned:
         return [
-            {"step": recipe_text(step), **row} for step in self.steps for row in step.describe()
+            {"step": step.recipe_text(), **row} for step in self.steps for row in step.describe()
         ]
 
-    def _text(self) -> str:
-        return " | ".join(map(recipe_text, self.steps))
+    def recipe_text(self) -> str:
+        return " | ".join(step.recipe_text() for step in self.steps)
 
-    def _held(self) -> Sequence[Step]:
+    def held_steps(self) -> Sequence[Step]:
         return self.steps
 
-    def _fitted_text(self) -> str:
-        return " | ".join(map(fitted_text, self.steps))
+    def fitted_text(self) -> str:
+        return " | ".join(step.fitted_text() for step in self.steps)
 
     def _options_as_fitted(self) -> dict[str, Any]:
-        return {"steps": list(map(as_fitted, self.steps))}
+        return {"steps": [step.as_fitted() for step in self.steps]}
 
     def _records(self) -> list[Record]:
         return [
             record._replace(in_recipe=isinstance(step, RowFilter))
             for step in self.steps
-            for record in records_of(step)
+            for record in step.records()
         ]
 
 
 def as_model(fitted: Any) -> Pipeline:
     """A fitted classifier or Pipeline, as a Pipeline that later changes to it cannot reach."""
-    model = of_fitted(Pipeline([as_fitted(fitted)]).steps)
-    model._model()
+    model = of_fitted(Pipeline([fitted.as_fitted()]).steps)
+    _ = model.model
     return model
 
 
 def of_fitted(steps: Sequence[Step]) -> Pipeline:
     pipeline = Pipeline(steps)
     pipeline.input_schema_ = steps[0].input_schema_
-    finish(pipeline)
+    pipeline.finish()
     return pipeline
-
-
-def filters_of(pipeline: Pipeline) -> list[Filter]:
-    return [step for step in pipeline.steps if isinstance(step, Filter)]
-
-
-def classifier_of(pipeline: Pipeline) -> Classifier | None:
-    last = pipeline.steps[-1]
-    return last if isinstance(last, Classifier) else None
 
 
 def plain_recipes(recipes: Iterable[Pipeline]) -> list[Pipeline]:
@@ -178,7 +165,7 @@ def plain_recipes(recipes: Iterable[Pipeline]) -> list[Pipeline]:
     found = []
     for recipe in recipes:
         *filters, last = recipe.steps
-        inside = [Pipeline([*filters, *own.steps]) for own in plain_recipes(held_by(last))]  # type: ignore[arg-type]
+        inside = [Pipeline([*filters, *own.steps]) for own in plain_recipes(last.held_steps())]
         found += inside or [recipe]
     return found
 
@@ -196,7 +183,7 @@ def with_class_for(
     target = data.schema.class_attribute
     if target and target.kind != "nominal" and any(_labels_the_class(r, data) for r in recipes):
         data = Pipeline.parse("nominal").fit_transform(data)
-    wants_numbers = any(classifier_of(r) and not traits_of(r).predicts_labels for r in recipes)
+    wants_numbers = any(r.classifier and not r.traits.predicts_labels for r in recipes)
     regression = regression or (wants_numbers and is_regression(data))
     return with_scorable_class(data, test, regression=regression)
 
@@ -205,8 +192,8 @@ def fit_through(
     recipe: Pipeline, data: Dataset, is_wanted: Callable[[Traits], bool]
 ) -> list[Filter]:
     """The filters whose traits are wanted, fitted quietly, to see what they do to the header."""
-    filters = filters_of(recipe)
-    wanted = [index for index, step in enumerate(filters) if is_wanted(traits_of(step))]
+    filters = recipe.filters
+    wanted = [index for index, step in enumerate(filters) if is_wanted(step.traits)]
     if not wanted:
         return []
     with silenced():

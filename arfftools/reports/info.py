@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.matrix import Indices
-from arfftools.data.schema import Schema
+from arfftools.data.core.matrix import Indices
+from arfftools.data.core.schema import Schema
 from arfftools.reports.table import WIDTH, count, name, paragraph, table
 from arfftools.support.errors import counted, printable
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from arfftools.data.schema import Schema, class_name_of
+from arfftools.data.core.schema import Schema
 from arfftools.reports.table import count, figure, name, paragraph, table
 from arfftools.support.errors import counted, quoted
 
@@ -80,4 +80,4 @@ def merits_text(merits: Sequence["AttributeMerit"], by: str, schema: Schema) -> 
 def _naming_the_class(text: str, schema: Schema) -> str:
     """On the heading's line, so that every other line is still an attribute."""
     heading, line_end, rest = text.partition("\n")
-    return f"{heading}  (the class is {quoted(class_name_of(schema))}){line_end}{rest}"
+    return f"{heading}  (the class is {quoted(schema.class_name)}){line_end}{rest}"

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from arfftools.data.schema import Schema
-from arfftools.data.texts import format_as_java
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.texts import format_as_java
 from arfftools.schemes.ranges import class_labels, known
 from arfftools.schemes.scheme import TEXTS, UNCHECKED, Flag, Scheme, Use, WekaClass, unless_default
 from arfftools.schemes.translation import flag_words, in_turn, steps_of

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arfftools.data.schema import KINDS, Schema
+from arfftools.data.core.schema import KINDS, Schema
 from arfftools.schemes.ranges import (
     known,
     on_columns,

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from arfftools.data.schema import Schema
-from arfftools.data.selection import select_in_order
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import select_in_order
 from arfftools.schemes.columns import ALL, CLASS_TOO, INVERT, filter_row, kept_in_order
 from arfftools.schemes.ranges import chosen, known, our_list, position, positions, range_text
 from arfftools.schemes.scheme import SPARSE_ENDS, Flag, Scheme, Use

@@ -4,13 +4,13 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from arfftools.data.schema import Schema
+from arfftools.data.core.schema import Schema
 from arfftools.schemes.parsing import parse_scheme
 from arfftools.schemes.ranges import HeaderNeededError
 from arfftools.schemes.scheme import Flag, UnsupportedError, Use, WekaClass, join_words
 from arfftools.schemes.table import CLASSES, find_class
 from arfftools.schemes.translation import steps_of
-from arfftools.steps.base import Step, recipe_text
+from arfftools.steps.base import Step
 from arfftools.support.errors import OptionError
 from arfftools.support.options import declared_options, option_words
 
@@ -31,7 +31,7 @@ def schemes_for(step: Step, schema: Schema | None) -> list[Words]:
         for words, rest in _matches(row, left, defaults, schema):
             if not rest and _is_sound(words, schema):
                 return [*before, words, *after]
-    raise UnsupportedError(f"Weka has no scheme for the step `{recipe_text(step)}`")
+    raise UnsupportedError(f"Weka has no scheme for the step `{step.recipe_text()}`")
 
 
 def combined(filters: Sequence[Words], classifier: Words | None) -> Words:

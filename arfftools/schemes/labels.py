@@ -3,7 +3,7 @@
 import shlex
 from typing import Any
 
-from arfftools.data.schema import Schema
+from arfftools.data.core.schema import Schema
 from arfftools.schemes.columns import CLASS_TOO, INVERT, filter_row, list_options
 from arfftools.schemes.formulas import mapping_words
 from arfftools.schemes.ranges import chosen, is_range, known, our_list, position

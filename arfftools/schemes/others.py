@@ -1,6 +1,6 @@
 """The table's rows for attribute selection, clusterers, converters and prediction formats."""
 
-from arfftools.data.schema import Schema
+from arfftools.data.core.schema import Schema
 from arfftools.schemes.classifiers import EUCLIDEAN
 from arfftools.schemes.reductions import NO_THRESHOLD
 from arfftools.schemes.scheme import SPARSE_ENDS, TEXTS, UNCHECKED, Flag, Scheme, Use, WekaClass

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from arfftools.data.texts import format_as_java
+from arfftools.data.core.texts import format_as_java
 from arfftools.schemes.ranges import HeaderNeededError, is_range
 from arfftools.schemes.scheme import (
     Flag,

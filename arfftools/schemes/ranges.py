@@ -5,8 +5,8 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from arfftools.data.schema import Kind, Schema
-from arfftools.data.selection import select
+from arfftools.data.core.schema import Kind, Schema
+from arfftools.data.core.selection import select
 from arfftools.schemes.scheme import Scheme, UnsupportedError
 from arfftools.support.errors import OptionError, quoted
 

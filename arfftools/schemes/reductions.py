@@ -5,8 +5,8 @@ import shlex
 import sys
 from typing import Any
 
-from arfftools.data.schema import Schema
-from arfftools.data.texts import format_as_java
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.texts import format_as_java
 from arfftools.schemes.columns import ALL, INVERT, filter_row, list_options
 from arfftools.schemes.ranges import (
     chosen,

@@ -4,9 +4,9 @@ import re
 import shlex
 from typing import Any
 
-from arfftools.data.labels import label_index
-from arfftools.data.schema import Schema
-from arfftools.data.texts import format_exactly
+from arfftools.data.core.labels import label_index
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.texts import format_exactly
 from arfftools.schemes.columns import INVERT, filter_row
 from arfftools.schemes.ranges import (
     class_labels,

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
-from arfftools.data.schema import Schema
-from arfftools.data.texts import format_as_java
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.texts import format_as_java
 from arfftools.support.errors import OptionError, quoted
 
 _WORD = re.compile(r'\s*(?:"((?:\\.|[^"\\])*)"|([^"\s]\S*))', re.DOTALL)

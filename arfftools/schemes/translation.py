@@ -2,7 +2,7 @@
 
 import shlex
 
-from arfftools.data.schema import Schema
+from arfftools.data.core.schema import Schema
 from arfftools.schemes.scheme import Scheme, Use
 from arfftools.support.errors import warn
 

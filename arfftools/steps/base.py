@@ -8,9 +8,9 @@ from dataclasses import fields, replace
 from math import isfinite
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
-from arfftools.data.ranges import RANGES, TrainingRanges
-from arfftools.data.reading import recorded, with_recorded
-from arfftools.data.schema import Schema
+from arfftools.data.core.schema import Schema
+from arfftools.data.matching.ranges import RANGES, TrainingRanges
+from arfftools.data.provenance.reading import recorded, with_recorded
 from arfftools.formats import files, overwrites
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
@@ -50,7 +50,7 @@ class Step:
     # An option, such as PCA's `dim`, for which `_shrink` turns a fit into that of a lower value.
     _size_option: ClassVar[str | None] = None
     # True of choose and vote: the braces to its left expand to the recipes that it holds.
-    _takes_braces: ClassVar[bool] = False
+    takes_braces: ClassVar[bool] = False
 
     input_schema_: Schema
     # Set by a fit that reads the rows. Once saved, they are in the comments of `input_schema_`.
@@ -58,20 +58,94 @@ class Step:
 
     def __str__(self) -> str:
         """The step as it is written in a recipe."""
-        return self._text()
+        return self.recipe_text()
 
     def save(self, target: files.Location) -> None:
         """Keep what was learned, for `load_filter` or `load_model`."""
-        contents = saved_bytes(self)
+        contents = self.saved_bytes()
         with files.writing(target) as file:
             file.write(contents)
 
     def describe(self) -> Learned:
         """What the fitted step learned, as rows that ``pandas.DataFrame`` and JSON take."""
-        return as_fitted(self)._describe()
+        return self.as_fitted()._describe()
+
+    def check_options(self) -> None:
+        check_declared(self)
+        self._check_options()
+        for path in self.traits.files:  # now, since another process may be the one to read it
+            overwrites.declare_input(path)
+
+    def every_step(self) -> "Iterator[Step]":
+        """The step, and all that it holds at any depth."""
+        yield self
+        for inner in self.held_steps():
+            yield from inner.every_step()
+
+    def clone(self) -> Self:
+        """A new step with the same options, like scikit-learn's `clone`."""
+        return replace(self)
 
     @property
-    def _traits(self) -> Traits:
+    def is_fitted(self) -> bool:
+        return hasattr(self, "_fitted_options")
+
+    def finish(self) -> None:
+        """Build the derived attributes and record the options, after `fit` or loading."""
+        self._complete()
+        vars(self)["_fitted_options"] = self._options_as_fitted()
+
+    def as_fitted(self) -> Self:
+        """A copy with the options that it was fitted with. OptionError if it is not fitted."""
+        if not self.is_fitted:
+            raise OptionError(f"this {type(self).__name__} is not fitted yet: call fit first")
+        fitted = object.__new__(type(self))  # several times as fast as `copy.copy`
+        fitted.__dict__ = vars(self) | vars(self)["_fitted_options"]
+        return fitted
+
+    @property
+    def size_value(self) -> int:
+        """The value of its `_size_option`; 0 if it has none, or that is not set."""
+        return (self._size_option and getattr(self, self._size_option)) or 0
+
+    def family_key(self) -> tuple[type, str]:
+        """A key that is equal for steps that differ at most in their `size_of`."""
+        options = self._options()
+        if self._size_option and self.size_value:
+            del options[self._size_option]
+        return type(self), repr(options)
+
+    def with_size(self, size: int) -> Self:
+        """Derive from this fit what a smaller value of `_size_option` would have given."""
+        smaller = self.as_fitted()
+        if self._size_option and size != self.size_value:
+            setattr(smaller, self._size_option, size)
+            smaller.check_options()
+            smaller._shrink(size)
+            smaller.finish()
+        return smaller
+
+    def preload(self) -> None:
+        """Import its libraries now, before a clock starts or threads are counted."""
+        for module in {module for own in self.every_step() for module in own._imports}:
+            importlib.import_module(module)
+
+    def records(self) -> list[Record]:
+        return self.as_fitted()._records()
+
+    def saved_bytes(self) -> bytes:
+        from arfftools.steps.store import pack
+
+        records = self.records()
+        # The first step that has ranges warns of new values for all that follow.
+        for index in [i for i, record in enumerate(records) if recorded(record.input, RANGES)][1:]:
+            schema = with_recorded(records[index].input, RANGES, None)
+            records[index] = records[index]._replace(input=schema)
+        predicts = self.traits.predicts_labels or self.traits.predicts_amounts
+        return pack(records, "model" if predicts else "filter")
+
+    @property
+    def traits(self) -> Traits:
         """A class attribute, or a property where they depend on the options."""
         return Traits()
 
@@ -94,19 +168,19 @@ class Step:
     @contextmanager
     def _fitting(self) -> Iterator[Self]:
         """Give an unfitted clone to fit, which replaces this step unless the block raises."""
-        fresh = unfitted(self)
-        check_options(fresh)
+        fresh = self.clone()
+        fresh.check_options()
         yield fresh
-        finish(fresh)
+        fresh.finish()
         self.__dict__ = vars(fresh)
 
-    def _text(self) -> str:
+    def recipe_text(self) -> str:
         return " ".join([self.name, *option_words(self)])
 
-    def _fitted_text(self) -> str:
-        return self._text()
+    def fitted_text(self) -> str:
+        return self.recipe_text()
 
-    def _held(self) -> Sequence["Step"]:
+    def held_steps(self) -> Sequence["Step"]:
         """The steps or recipes inside it: once it is fitted, those that it predicts with."""
         return ()
 
@@ -132,7 +206,7 @@ class Step:
         self.input_schema_ = record.input
         for name in record.learned.keys() & self._saved_names():
             setattr(self, name, record.learned[name])
-        finish(self)
+        self.finish()
 
 
 def learned_table(**columns: Iterable[Any]) -> Learned:
@@ -142,112 +216,6 @@ def learned_table(**columns: Iterable[Any]) -> Learned:
     return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
 
-def check_options(step: Step) -> None:
-    check_declared(step)
-    step._check_options()
-    for path in step._traits.files:  # now, since another process may be the one to read it
-        overwrites.declare_input(path)
-
-
-def recipe_text(step: Step) -> str:
-    """The canonical text: the options that are not at their defaults, in their declared order."""
-    return step._text()
-
-
-def fitted_text(step: Step) -> str:
-    """Like `recipe_text`, but a fitted `choose` is replaced by the recipe that it picked."""
-    return step._fitted_text()
-
-
-def held_by(step: Step) -> Sequence[Step]:
-    return step._held()
-
-
-def every_step(step: Step) -> Iterator[Step]:
-    """The step, and all that it holds at any depth."""
-    yield step
-    for inner in step._held():
-        yield from every_step(inner)
-
-
-def takes_braces(step: Step) -> bool:
-    return step._takes_braces
-
-
-def traits_of(step: Step) -> Traits:
-    return step._traits
-
-
-def unfitted(step: AnyStep) -> AnyStep:
-    """A new step with the same options, like scikit-learn's `clone`."""
-    return replace(step)
-
-
-def is_fitted(step: Step) -> bool:
-    return hasattr(step, "_fitted_options")
-
-
-def finish(step: Step) -> None:
-    """Build the derived attributes and record the options, after `fit` or loading."""
-    step._complete()
-    vars(step)["_fitted_options"] = step._options_as_fitted()
-
-
-def as_fitted(step: AnyStep) -> AnyStep:
-    """A copy with the options that it was fitted with. OptionError if it is not fitted."""
-    if not is_fitted(step):
-        raise OptionError(f"this {type(step).__name__} is not fitted yet: call fit first")
-    fitted = object.__new__(type(step))  # several times as fast as `copy.copy`
-    fitted.__dict__ = vars(step) | vars(step)["_fitted_options"]
-    return fitted
-
-
-def size_of(step: Step) -> int:
-    """The value of its `_size_option`; 0 if it has none, or that is not set."""
-    return (step._size_option and getattr(step, step._size_option)) or 0
-
-
-def without_size(step: Step) -> tuple[type, str]:
-    """A key that is equal for steps that differ at most in their `size_of`."""
-    options = step._options()
-    if step._size_option and size_of(step):
-        del options[step._size_option]
-    return type(step), repr(options)
-
-
-def with_size(fitted: AnyStep, size: int) -> AnyStep:
-    """What fitting with this value of `_size_option` would give, from the fit of a larger one."""
-    smaller = as_fitted(fitted)
-    if fitted._size_option and size != size_of(fitted):
-        setattr(smaller, fitted._size_option, size)
-        check_options(smaller)
-        smaller._shrink(size)
-        finish(smaller)
-    return smaller
-
-
-def preload(step: Step) -> None:
-    """Import its libraries now, before a clock starts or threads are counted."""
-    for module in {module for own in every_step(step) for module in own._imports}:
-        importlib.import_module(module)
-
-
-def records_of(step: Step) -> list[Record]:
-    return as_fitted(step)._records()
-
-
-def saved_bytes(step: Step) -> bytes:
-    from arfftools.steps.store import pack
-
-    records = records_of(step)
-    # The first step that has ranges warns of new values for all that follow.
-    for index in [i for i, record in enumerate(records) if recorded(record.input, RANGES)][1:]:
-        schema = with_recorded(records[index].input, RANGES, None)
-        records[index] = records[index]._replace(input=schema)
-    predicts = step._traits.predicts_labels or step._traits.predicts_amounts
-    return pack(records, "model" if predicts else "filter")
-
-
 def restored(step_class: type[Step], record: Record) -> Step:
     """The inverse of `records_of`. OptionError if the record does not suit the class."""
     unknown = record.options.keys() - {field.name for field in fields(step_class)}
@@ -255,6 +223,6 @@ def restored(step_class: type[Step], record: Record) -> Step:
     if odd := unknown | (required - record.learned.keys()):
         raise OptionError(f"{record.name} differs in {min(odd)}")
     step = step_class(**record.options)
-    check_options(step)
+    step.check_options()
     step._restore(record)
     return step

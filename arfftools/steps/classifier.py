@@ -9,24 +9,24 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.alignment import Alignment, AllBut, align, without_class
-from arfftools.data.dataset import Dataset, pieces, require_dataset
-from arfftools.data.features import no_predictors, require_finite
-from arfftools.data.labels import class_values, with_known_class, with_scorable_class
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import require_usable_weights
-from arfftools.data.ranges import TrainingRanges
-from arfftools.data.schema import KINDS, Kind, Schema, predictors_of
-from arfftools.data.stream import Stream
-from arfftools.steps.base import Step, as_fitted, is_fitted, size_of, with_size
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, pieces, require_dataset
+from arfftools.data.core.labels import class_values, with_known_class, with_scorable_class
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.schema import KINDS, Kind, Schema
+from arfftools.data.core.stream import Stream
+from arfftools.data.matching.alignment import Alignment, AllBut, align, without_class
+from arfftools.data.matching.ranges import TrainingRanges
+from arfftools.data.statistics.features import no_predictors, require_finite
+from arfftools.data.statistics.moments import require_usable_weights
+from arfftools.steps.base import Step
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import require_cells
 
 _LEAST_PROBABILITY = ContextVar("least_probability", default=0.0)
 
-# A classifier's traits, unless it says otherwise: `_traits = classifier_traits(is_random=True)`.
+# A classifier's traits, unless it says otherwise: `traits = classifier_traits(is_random=True)`.
 classifier_traits = partial(Traits, uses_class=True, predicts_labels=True, gives_probabilities=True)
 
 
@@ -49,14 +49,14 @@ class Classifier(Step, ABC):
 
     def __str__(self) -> str:
         """The model, where it is fitted and can be read; or else the recipe's text."""
-        return (model_text(self) if is_fitted(self) else None) or self._text()
+        return (self.model_text() if self.is_fitted else None) or self.recipe_text()
 
     def fit(self, data: Dataset, *, regression: bool = False) -> Self:
         """Learn from the rows that have a class. `regression` takes whole numbers as amounts."""
         with self._fitting() as fresh:
-            regression = regression or not self._traits.predicts_labels
+            regression = regression or not self.traits.predicts_labels
             data = with_scorable_class(data, regression=regression)
-            require_target(self, data.schema)
+            self.require_target(data.schema)
             fresh.input_schema_ = data.schema
             fresh._ranges = TrainingRanges(data.schema)
             fresh._ranges.add(data)
@@ -76,19 +76,65 @@ class Classifier(Step, ABC):
 
     def predict_proba(self, data: Dataset) -> Floats:
         """For each row, the probability of each of `labels_`."""
-        if not as_fitted(self).labels_:
+        if not self.as_fitted().labels_:
             raise OptionError("the class is continuous, so it has no probabilities: use predict")
-        return outputs_of(self, without_class(data, self.schema_))
+        return self.outputs(without_class(data, self.schema_))
 
     def predict(self, data: Dataset) -> list[Any]:
         """Each row's likeliest label (on a tie, the earliest), or its number."""
-        outputs = outputs_of(self, without_class(data, as_fitted(self).schema_))
+        outputs = self.outputs(without_class(data, self.as_fitted().schema_))
         if not self.labels_:
             return list(outputs[:, 0].tolist())
         return [self.labels_[code] for code in outputs.argmax(axis=1)]
 
+    def as_trained(self, data: Dataset) -> Dataset:
+        """New rows under the training header. What the model does not use may be anything."""
+        require_dataset(data)
+        return self.as_fitted()._as_trained(data)
+
+    def streamed_outputs(self, stream: Stream) -> Iterator[Floats]:
+        """Like `outputs`, a block at a time."""
+        return self.as_fitted()._streamed_outputs(stream)
+
+    def outputs(self, data: Dataset) -> Floats:
+        """Each row's probabilities, or its predicted number as one column."""
+        size = self.as_fitted().size_value
+        return self.outputs_by_size(data, [size])[size]
+
+    def outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> dict[int, Floats]:
+        """Give `outputs` as if the model had been fitted with each size: see `with_size`."""
+        require_dataset(data)
+        data, width = self.as_fitted()._input(data), max(1, len(self.labels_))
+        require_cells(len(data), width * len(sizes), "the class probabilities")
+        if not len(data):
+            return dict.fromkeys(sizes, np.empty((0, width)))
+        return dict(zip(sizes, self.as_fitted()._outputs_by_size(data, sizes), strict=True))
+
+    def model_text(self) -> str | None:
+        return self.as_fitted()._model_text()
+
+    def require_target(self, schema: Schema) -> None:
+        """Raise DataError unless the model predicts this kind of class."""
+        target, traits = schema.class_attribute, self.traits
+        if target is None or (
+            traits.predicts_labels if target.kind == "nominal" else traits.predicts_amounts
+        ):
+            return
+        name = quoted(target.name)
+        if target.kind == "nominal":
+            raise DataError(f"{self.name} predicts numbers, and the class {name} has labels")
+        raise DataError(
+            f"the class {name} is continuous, and {self.name} predicts labels; use linear, forest or "
+            "ibk:K, pick another with --class, or run `arfftools nominal` first if it holds labels"
+        )
+
+    def left_out(self, schema: Schema) -> list[str]:
+        """Name the predictors of kinds that it cannot use, unless it uses none at all."""
+        others = [kind for kind in KINDS if self._kinds and kind not in self._kinds]
+        return [quoted(schema.names[column]) for column in schema.predictors(*others)]
+
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return classifier_traits()
 
     @abstractmethod
@@ -107,7 +153,7 @@ class Classifier(Step, ABC):
 
     def _outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> list[Floats]:
         """`_outputs` for each of these values of `_size_option`. Override it to share the work."""
-        return [with_size(self, size)._outputs(data) for size in sizes]
+        return [self.with_size(size)._outputs(data) for size in sizes]
 
     def _block_outputs(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
         """`_outputs` of each block, equal to those of one call on all their rows."""
@@ -146,7 +192,7 @@ class Classifier(Step, ABC):
     def _read_header(self) -> None:
         self.schema_ = schema = self.input_schema_
         self.labels_ = schema.class_attribute.labels if schema.class_attribute else ()
-        self._columns = predictors_of(schema, *self._kinds)
+        self._columns = schema.predictors(*self._kinds)
         self._attributes = [schema.attributes[column] for column in self._columns]
         counts = [len(a.labels) if a.kind == "nominal" else -1 for a in self._attributes]
         self._label_counts = np.array(counts, dtype=np.intp)
@@ -160,17 +206,6 @@ class Classifier(Step, ABC):
         return (*cls._learned, "training_rows_", "prior_")
 
 
-def as_trained(model: Classifier, data: Dataset) -> Dataset:
-    """New rows under the training header. What the model does not use may be anything."""
-    require_dataset(data)
-    return as_fitted(model)._as_trained(data)
-
-
-def streamed_outputs(model: Classifier, stream: Stream) -> Iterator[Floats]:
-    """Like `outputs_of`, a block at a time."""
-    return as_fitted(model)._streamed_outputs(stream)
-
-
 def prior_of(data: Dataset) -> Floats:
     """What ZeroR predicts: the labels' frequencies with 1 added to each count, or the mean."""
     classes, target = class_values(data), data.schema.class_attribute
@@ -182,26 +217,6 @@ def prior_of(data: Dataset) -> Floats:
         return np.array([classes[0] if is_constant else mean])
     totals = np.bincount(classes.astype(np.intp), weights, len(target.labels)) + 1
     return np.asarray(totals / totals.sum())
-
-
-def outputs_of(model: Classifier, data: Dataset) -> Floats:
-    """Each row's probabilities, or its predicted number as one column."""
-    size = size_of(as_fitted(model))
-    return outputs_by_size(model, data, [size])[size]
-
-
-def outputs_by_size(model: Classifier, data: Dataset, sizes: Sequence[int]) -> dict[int, Floats]:
-    """`outputs_of`, as if the model had been fitted with each of these sizes: see `with_size`."""
-    require_dataset(data)
-    data, width = as_fitted(model)._input(data), max(1, len(model.labels_))
-    require_cells(len(data), width * len(sizes), "the class probabilities")
-    if not len(data):
-        return dict.fromkeys(sizes, np.empty((0, width)))
-    return dict(zip(sizes, as_fitted(model)._outputs_by_size(data, sizes), strict=True))
-
-
-def model_text(model: Classifier) -> str | None:
-    return as_fitted(model)._model_text()
 
 
 @contextmanager
@@ -235,25 +250,3 @@ def for_all_labels(outputs: Floats, present: Indices, label_count: int) -> Float
     widened = np.zeros((len(outputs), label_count))
     widened[:, present] = outputs
     return widened
-
-
-def require_target(model: Classifier, schema: Schema) -> None:
-    """Raise DataError unless the model predicts this kind of class."""
-    target, traits = schema.class_attribute, model._traits
-    if target is None or (
-        traits.predicts_labels if target.kind == "nominal" else traits.predicts_amounts
-    ):
-        return
-    name = quoted(target.name)
-    if target.kind == "nominal":
-        raise DataError(f"{model.name} predicts numbers, and the class {name} has labels")
-    raise DataError(
-        f"the class {name} is continuous, and {model.name} predicts labels; use linear, forest or "
-        "ibk:K, pick another with --class, or run `arfftools nominal` first if it holds labels"
-    )
-
-
-def left_out_by(model: Classifier, schema: Schema) -> list[str]:
-    """The predictors of kinds that it cannot use. A model that uses none leaves none out."""
-    others = [kind for kind in KINDS if model._kinds and kind not in model._kinds]
-    return [quoted(schema.names[column]) for column in predictors_of(schema, *others)]

@@ -8,28 +8,19 @@ from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from arfftools.data import history, matrix
-from arfftools.data.alignment import Alignment, Unseen, with_labels_of
-from arfftools.data.dataset import Dataset, pieces, with_values
-from arfftools.data.history import Leak, with_step_noted
-from arfftools.data.in_use import in_large_blocks
-from arfftools.data.matrix import Matrix
-from arfftools.data.numbered import number_runs
-from arfftools.data.ranges import TrainingRanges
-from arfftools.data.reading import after_filter
-from arfftools.data.schema import (
-    Schema,
-    is_too_wide_to_list,
-    is_wide,
-    listed_attributes,
-    numbered_of,
-    predictors_of,
-    role_of,
-    with_attributes,
-    with_fingerprint,
-)
-from arfftools.data.stream import Stream, as_stream, derived, first_block, rereadable, with_schema
-from arfftools.steps.base import Record, Step, as_fitted, check_options
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, pieces, with_values
+from arfftools.data.core.in_use import in_large_blocks
+from arfftools.data.core.matrix import Matrix
+from arfftools.data.core.numbered import number_runs
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream, as_stream, derived
+from arfftools.data.matching.alignment import Alignment, Unseen, with_labels_of
+from arfftools.data.matching.ranges import TrainingRanges
+from arfftools.data.provenance import history
+from arfftools.data.provenance.history import Leak, with_step_noted
+from arfftools.data.provenance.reading import after_filter
+from arfftools.steps.base import Record, Step
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import quoted, warn
 
@@ -48,7 +39,7 @@ class Filter(Step, ABC):
             stream = as_stream(data)
             fresh.input_schema_, fresh._first_row = stream.schema, first_row_hash(stream)
             fresh._ranges = TrainingRanges(stream.schema)
-            if fresh._traits.learns_from_rows:
+            if fresh.traits.learns_from_rows:
                 stream = _in_blocks_for(stream.schema, stream)
             fresh._learn(fresh._ranges.watching(stream))
         return self
@@ -59,11 +50,15 @@ class Filter(Step, ABC):
 
     def fit_transform(self, data: Data) -> Data:
         """Learn from the data, then apply that to it. A pipe is held if it must be read twice."""
-        check_options(self)
+        self.check_options()
         stream = as_stream(data)
-        if self._learned and self._traits.learns_from_rows:
-            stream = rereadable(stream)
-        return like(data, as_fitted(self.fit(stream))._transform_training(stream))
+        if self._learned and self.traits.learns_from_rows:
+            stream = stream.rereadable()
+        return like(data, self.fit(stream).as_fitted()._transform_training(stream))
+
+    def transform_training(self, data: Dataset) -> Dataset:
+        """The second half of `fit_transform`, for a filter that is fitted."""
+        return self.as_fitted()._transform_training(as_stream(data)).collect()
 
     def _learn(self, stream: Stream) -> None:
         """Set the attributes named in `_learned`."""
@@ -91,7 +86,7 @@ class Filter(Step, ABC):
         self._first_row: str | None = record.first_row
         # The stored fingerprint stands, so that files made before and after an upgrade still pair.
         if record.fingerprint is not None:
-            self.output_schema_ = with_fingerprint(self.output_schema_, record.fingerprint)
+            self.output_schema_ = self.output_schema_.with_fingerprint(record.fingerprint)
 
 
 class ColumnFilter(Filter):
@@ -103,11 +98,11 @@ class ColumnFilter(Filter):
 
     def transform(self, data: Data) -> Data:
         """Apply what was learned. Attributes are matched by name, and labels by text."""
-        fitted, stream = as_fitted(self), as_stream(data)
+        fitted, stream = self.as_fitted(), as_stream(data)
         row, trained_row = first_row_hash(stream), fitted._first_row or ""
         is_training, trained = row == trained_row, fitted.input_schema_
         if not is_training and history.is_shuffled_from(stream.schema, row, trained, trained_row):
-            stream = with_schema(stream, history.with_shuffled_training_noted(stream.schema))
+            stream = stream.with_schema(history.with_shuffled_training_noted(stream.schema))
             is_training = True
         return like(data, fitted._transform(stream, is_training))
 
@@ -127,7 +122,7 @@ class ColumnFilter(Filter):
         output = self.output_schema_
         return {
             column: output.positions[attribute.name]
-            for column, attribute in listed_attributes(self._required_input()[0])
+            for column, attribute in self._required_input()[0].listed_attributes()
             if attribute.mark == "id"
             and attribute.name in output.positions
             and output.attributes[output.positions[attribute.name]] == attribute
@@ -140,7 +135,7 @@ class ColumnFilter(Filter):
         suits a filter whose output columns mean the same after any fit.
         """
         learned = [getattr(self, name) for name in self._learned]
-        return learned if self._traits.learns_from_rows else None
+        return learned if self.traits.learns_from_rows else None
 
     def _required_input(self) -> tuple[Schema, Container[int]]:
         """The header that `_apply` takes, and the columns of it that may be anything or absent."""
@@ -152,10 +147,10 @@ class ColumnFilter(Filter):
 
     def _dense_width(self) -> int:
         """How many dense columns `_apply` makes of a sparse row. Blocks are cut to fit memory."""
-        return 1 if self._traits.keeps_sparse else len(self.output_schema_.attributes)
+        return 1 if self.traits.keeps_sparse else len(self.output_schema_.attributes)
 
     def _transform_training(self, stream: Stream) -> Stream:
-        if self._traits.leaks_class:
+        if self.traits.leaks_class:
             warn(class_leak_text(self))
         return self._transform(stream, is_training=True)
 
@@ -171,12 +166,12 @@ class ColumnFilter(Filter):
             for column, place in ids.items()
         }
         comments = alignment.schema.comments
-        schema = replace(with_attributes(output, own), relation=given.relation, comments=comments)
+        schema = replace(output.with_attributes(own), relation=given.relation, comments=comments)
         if is_training:
-            schema = with_step_noted(schema, self._text(), leak_of(self._traits))
+            schema = with_step_noted(schema, self.recipe_text(), leak_of(self.traits))
         # Input that may have skipped a filter must not gain the training data's fingerprint.
         is_verified = given.fingerprint == trained.fingerprint
-        schema = with_fingerprint(schema, output.fingerprint if is_verified else None)
+        schema = schema.with_fingerprint(output.fingerprint if is_verified else None)
         schema = after_filter(trained, output, schema)
 
         def blocks() -> Iterator[Dataset]:
@@ -192,22 +187,22 @@ class ColumnFilter(Filter):
         super()._complete()
         values = self._fingerprint_values()
         if values is not None:
-            self.output_schema_ = with_fingerprint(self.output_schema_, self._hash(values))
+            self.output_schema_ = self.output_schema_.with_fingerprint(self._hash(values))
 
     def _hashed_header(self) -> Any:
         """What the output's fingerprint takes in of the input's predictors."""
         schema = self.input_schema_
-        numbered = numbered_of(schema)
-        if numbered and is_too_wide_to_list(schema):
+        numbered = schema.numbered
+        if numbered and schema.is_too_wide_to_list:
             runs = number_runs(numbered.numbers).tolist()
-            others = [(c, a.name, a.labels) for c, a in listed_attributes(schema)]
+            others = [(c, a.name, a.labels) for c, a in schema.listed_attributes()]
             return (
                 numbered.prefix,
                 runs,
-                [o for o in others if role_of(schema, o[0]) == "predictor"],
+                [o for o in others if schema.role(o[0]) == "predictor"],
             )
-        columns = predictors_of(schema, "numeric", "nominal")
-        labels = {column: attribute.labels for column, attribute in listed_attributes(schema)}
+        columns = schema.predictors("numeric", "nominal")
+        labels = {column: attribute.labels for column, attribute in schema.listed_attributes()}
         names = list(schema.names)
         return [(names[column], labels.get(column, ())) for column in columns.tolist()]
 
@@ -228,7 +223,7 @@ class RowFilter(Filter):
 
     def transform(self, data: Data) -> Data:
         """Test rows and new rows pass untouched."""
-        as_fitted(self)
+        self.as_fitted()
         return data
 
     @abstractmethod
@@ -237,15 +232,10 @@ class RowFilter(Filter):
 
     def _transform_training(self, stream: Stream) -> Stream:
         rows = self._rows(stream)
-        schema = with_step_noted(rows.schema, self._text(), leak_of(self._traits))
-        if self._traits.chooses_rows:
+        schema = with_step_noted(rows.schema, self.recipe_text(), leak_of(self.traits))
+        if self.traits.chooses_rows:
             schema = history.without_first_rows(schema)
-        return with_schema(rows, schema)
-
-
-def transform_training(step: Filter, data: Dataset) -> Dataset:
-    """The second half of `fit_transform`, for a filter that is fitted."""
-    return as_fitted(step)._transform_training(as_stream(data)).collect()
+        return rows.with_schema(schema)
 
 
 def class_leak_text(fitted: Filter) -> str:
@@ -273,14 +263,14 @@ def like(data: Data, result: Stream) -> Data:
 
 def _in_blocks_for(schema: Schema, stream: Stream) -> Stream:
     """For work that costs by this header's columns for each block, however few its values."""
-    return in_large_blocks(stream, len(schema.attributes)) if is_wide(schema) else stream
+    return in_large_blocks(stream, len(schema.attributes)) if schema.is_wide else stream
 
 
 def first_row_hash(stream: Stream) -> str:
     """A hash by which a filter knows its training data when it meets it again."""
-    row = first_block(stream).take(slice(1))
+    row = stream.first_block().take(slice(1))
     texts = [cells.tolist() for cells in row.objects.values()]
-    if is_too_wide_to_list(row.schema):
+    if row.schema.is_too_wide_to_list:
         cells = matrix.sparse(row.values).sorted_indices()
         numbers = [part[cells.data != 0].tolist() for part in (cells.indices, cells.data)]
     else:

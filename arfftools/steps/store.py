@@ -11,15 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.numbered import from_runs, number_runs
-from arfftools.data.schema import (
-    Attribute,
-    Schema,
-    listed_attributes,
-    numbered_attributes,
-    numbered_of,
-)
+from arfftools.data.core import matrix
+from arfftools.data.core.numbered import from_runs, number_runs
+from arfftools.data.core.schema import Attribute, Schema, numbered_attributes
 from arfftools.formats import files
 from arfftools.steps.base import Record
 from arfftools.support.errors import DataError
@@ -180,9 +174,9 @@ def _header(schema: Schema) -> dict[str, Any]:
         return {key: getattr(attribute, key) for key in _ATTRIBUTE_KEYS} | {"attributes": nested}
 
     keys = ("relation", "class_index", "comments")
-    listed = dict(listed_attributes(schema))
+    listed = dict(schema.listed_attributes())
     header = {key: getattr(schema, key) for key in keys}
-    if numbered := numbered_of(schema):
+    if numbered := schema.numbered:
         runs = number_runs(numbered.numbers).ravel().tolist()
         header["numbered"] = {"prefix": numbered.prefix, "runs": runs, "others": list(listed)}
     return header | {"attributes": list(map(entry, listed.values()))}

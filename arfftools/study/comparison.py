@@ -7,9 +7,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.labels import is_regression
-from arfftools.data.schema import class_name_of
+from arfftools.data.core.dataset import Dataset, require_dataset
+from arfftools.data.core.labels import is_regression
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.metrics import default_metric, scorer_of
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
@@ -23,7 +22,6 @@ from arfftools.recipes.candidates import (
     paired,
 )
 from arfftools.recipes.pipeline import Pipeline, fit_through, plain_recipes, with_class_for
-from arfftools.steps.base import preload
 from arfftools.study.folds import Failure, FoldScore, fold_tasks, metric_key
 from arfftools.study.running.workers import gathered, require_few_enough, workers_for
 from arfftools.study.storage.digests import data_digests, file_digests
@@ -137,7 +135,7 @@ def compare(
     planned = len(usable) * len(whole) * plan.repeats * (folds or 1)
     require_few_enough(planned)
     for recipe in whole:
-        preload(recipe)  # once, for forked workers to share
+        recipe.preload()  # once, for forked workers to share
     with workers_for(jobs, scheduler) as workers, opened(out_dir, _FOLDER_KIND) as folder:
         if out_dir is not None:
             _claim(folder, usable, whole, plan)
@@ -148,7 +146,7 @@ def compare(
         failures = [Failure(n, recipe, unusable[n]) for n in unusable for recipe in plan.recipes]
         failures += sorted(failure for failure in found if isinstance(failure, Failure))
         cells = list(_cells(list(datasets), plan, scores, failures))
-        classes = {name: class_name_of(data.schema) for name, data in usable.items()}
+        classes = {name: data.schema.class_name for name, data in usable.items()}
         done = replace(plan, cells=cells, classes=classes)
         folder.write_table(TRIALS, FoldScore._fields, scores)
         folder.write_table(SUMMARY, Cell._fields, done.cells)

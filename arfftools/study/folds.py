@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from arfftools.data.dataset import Dataset
+from arfftools.data.core.dataset import Dataset
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.scoring import score_split
 from arfftools.evaluation.splits import Split, Splitter

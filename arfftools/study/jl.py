@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix as matrices
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features, require_no_overflow
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.core import matrix as matrices
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.statistics.features import Features, require_no_overflow
 from arfftools.filters.projections.projection import projected
 from arfftools.filters.projections.rp import RandomProjection, centre_and_scale
 from arfftools.support.checks import dimension, whole_number

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.matrix import Floats
-from arfftools.data.moments import Moments
+from arfftools.data.core.matrix import Floats
+from arfftools.data.statistics.moments import Moments
 from arfftools.filters.columns.normalize import Normalize
 from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.columns.standardize import Standardize
-from arfftools.steps.base import traits_of
 from arfftools.steps.filter import Filter
 from arfftools.steps.traits import NORMALIZED, RAW, STANDARDIZED, in_sequence
 from arfftools.support.errors import OptionError, quoted
@@ -97,4 +96,4 @@ def scaling_of(steps: Sequence[Filter]) -> str:
     """How the data is scaled when these steps come to reduce it."""
     # Past the step that sets the dimension, scaling would be of the reduced data.
     last = next((index for index, step in enumerate(steps) if hasattr(step, "dim")), len(steps))
-    return in_sequence(list(map(traits_of, steps[: last + 1]))).scaling
+    return in_sequence([step.traits for step in steps[: last + 1]]).scaling

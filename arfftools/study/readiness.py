@@ -2,19 +2,17 @@
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features
-from arfftools.data.labels import class_values, is_regression
-from arfftools.data.moments import require_usable_weights
-from arfftools.data.schema import predictors_of
-from arfftools.data.selection import selection_text
-from arfftools.data.texts import is_free_text
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values, is_regression
+from arfftools.data.core.selection import selection_text
+from arfftools.data.core.texts import is_free_text
+from arfftools.data.statistics.features import Features
+from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
 from arfftools.evaluation.metrics import scorer_of
 from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.recipes.pipeline import Pipeline, with_class_for
-from arfftools.steps.base import traits_of
 from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.settings import (
     StudySettings,
@@ -63,7 +61,7 @@ def check_and_resolve(
     warn_if_unranked(as_pipelines(done.classifiers), scorer_of(done).measure)
     _warn_if_tuned_after_a_leak(ahead, done)
     if done.metric == "cost" and not any(
-        traits_of(own).error_costs for own in as_pipelines(done.classifiers)
+        own.traits.error_costs for own in as_pipelines(done.classifiers)
     ):
         decide = shell_line(["decide", "--error-costs", done.error_costs or ""])
         option = shell_line(["--classifier", f"{done.classifiers[0]} | {decide}"])
@@ -78,8 +76,8 @@ def check_and_resolve(
 def _warn_if_tuned_after_a_leak(ahead: list[Pipeline], settings: StudySettings) -> None:
     """--recipe is fitted once a split, so the folds of a `choose` after it share what it saw."""
     recipes = as_pipelines(settings.classifiers)
-    tuned = [str(recipe) for recipe in recipes if traits_of(recipe).tunes]
-    if tuned and any(traits_of(r).copies_rows or traits_of(r).uses_class for r in ahead):
+    tuned = [str(recipe) for recipe in recipes if recipe.traits.tunes]
+    if tuned and any(r.traits.copies_rows or r.traits.uses_class for r in ahead):
         warn(
             f"--recipe copies rows or reads the class before {quoted(tuned[0])} is tuned, so the "
             "tuning may pick a recipe that overfits; `arfftools compare` tunes a recipe as a whole"
@@ -87,8 +85,8 @@ def _warn_if_tuned_after_a_leak(ahead: list[Pipeline], settings: StudySettings) 
 
 
 def _unused_text(data: Dataset, settings: StudySettings) -> str | None:
-    is_all = not len(predictors_of(data.schema, "numeric", "nominal"))
-    for column in predictors_of(data.schema, "string"):
+    is_all = not len(data.schema.predictors("numeric", "nominal"))
+    for column in data.schema.predictors("string"):
         name = data.schema.names[column]
         if is_all or _is_prose([cell for cell in data.column(name) if cell]):
             recipe = " | ".join(filter(None, [settings.recipe, "vectorize --tfidf"]))

@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import class_name_of
+from arfftools.data.core.dataset import Dataset
 from arfftools.formats.files import Location
 from arfftools.study.answers import Adviser, metric_of
 from arfftools.study.readiness import check_and_resolve
@@ -90,7 +89,7 @@ def run_study(
     adviser = Adviser(trials, summary, settings, baseline)
     advice = (adviser.answers(), adviser.best(width))
     baselines = (baseline.mean(metric_of(settings).field), baseline.mean("percent_correct"))
-    class_name = class_name_of(data.schema)
+    class_name = data.schema.class_name
     return Study(data.schema.relation, settings, trials, summary, *advice, *baselines, class_name)
 
 

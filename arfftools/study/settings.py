@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, Self
 
-from arfftools.data.labels import REGRESSION_HELP
+from arfftools.data.core.labels import REGRESSION_HELP
 from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import ErrorCosts, MetricName, Positive, default_metric, scorer_of
 from arfftools.filters.projections.rp import MATRICES, MATRIX_HELP
 from arfftools.recipes.candidates import as_pipelines, default_classifiers, paired
-from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of, plain_recipes
+from arfftools.recipes.pipeline import Pipeline, plain_recipes
 from arfftools.recipes.table import CLASSIFIER_HELP
-from arfftools.steps.base import traits_of
 from arfftools.steps.filter import Filter
 from arfftools.steps.traits import RAW, STANDARDIZED
 from arfftools.study.methods import (
@@ -195,7 +194,7 @@ def unreduced_names(settings: StudySettings) -> dict[str, str]:
 def centres_sparse_data(settings: StudySettings) -> bool:
     """True if the unreduced data is centred, and so made dense: only where a score needs it."""
     models = as_pipelines(settings.classifiers)
-    return settings.standardize and not all(traits_of(m).is_shift_invariant for m in models)
+    return settings.standardize and not all(m.traits.is_shift_invariant for m in models)
 
 
 def scaling_steps(settings: StudySettings, scaling: str, is_sparse: bool) -> list[Filter]:
@@ -226,7 +225,7 @@ def named_classifiers(settings: StudySettings) -> list[Pipeline]:
     if not all(isinstance(name, str) for name in settings.classifiers):
         raise OptionError("a study takes its classifiers by name, such as 'j48' or 'knn:5'")
     classifiers = paired([], as_pipelines(settings.classifiers))
-    if any(map(filters_of, plain_recipes(classifiers))):
+    if any(recipe.filters for recipe in plain_recipes(classifiers)):
         raise OptionError("--classifier takes no filters; they go in --recipe or --method")
     return classifiers
 
@@ -294,9 +293,9 @@ def _with_splits_resolved(settings: StudySettings) -> StudySettings:
 
 def _filters(text: str, option: str, settings: StudySettings) -> list[Filter]:
     recipe = Pipeline.parse(text, settings.encoding or "utf-8")
-    if model := classifier_of(recipe):
+    if model := recipe.classifier:
         raise OptionError(f"{option} takes only filters; give {quoted(model.name)} to --classifier")
-    return filters_of(recipe)
+    return recipe.filters
 
 
 def _default_dims(width: int) -> list[int]:

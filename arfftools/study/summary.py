@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from arfftools.data.dataset import Dataset, with_values
-from arfftools.data.labels import class_values
-from arfftools.data.schema import only_columns
+from arfftools.data.core.dataset import Dataset, with_values
+from arfftools.data.core.labels import class_values
 from arfftools.evaluation.metrics import METRICS, scorer_of
 from arfftools.evaluation.scoring import score_split
 from arfftools.evaluation.uncertainty import mean_of, sd_of
@@ -94,7 +93,7 @@ class Baseline:
 
     def __init__(self, data: Dataset, settings: StudySettings) -> None:
         assert data.schema.class_index is not None
-        schema = only_columns(data.schema, [data.schema.class_index])
+        schema = data.schema.only_columns([data.schema.class_index])
         classes = with_values(data, schema, class_values(data)[:, None])
         self._figures: dict[SplitKey, dict[str, Any]] = {}
         splitter, guess = splitter_of(settings), Pipeline.parse("zeror")

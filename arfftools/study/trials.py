@@ -4,8 +4,7 @@ import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import is_too_wide_to_list, predictors_of
+from arfftools.data.core.dataset import Dataset
 from arfftools.evaluation.metrics import METRICS, scorer_of
 from arfftools.evaluation.scoring import outcome_of
 from arfftools.evaluation.splits import Split
@@ -121,7 +120,7 @@ def run_trials(settings: StudySettings, keys: Sequence[TrialKey], data: Dataset)
 def _steps(settings: StudySettings, key: TrialKey, train: Dataset) -> list[Step]:
     if not key.dim:
         scaling = scaling_steps(settings, _scaling(settings, key.method), train.is_sparse)
-        in_use = [Prune(min=1)] if is_too_wide_to_list(train.schema) else []
+        in_use = [Prune(min=1)] if train.schema.is_too_wide_to_list else []
         return [*in_use, *scaling, *Pipeline.parse(key.classifier).steps]
     text = method_recipe(settings, key.method, key.dim, _seed(settings, key), key.classifier)
     return list(Pipeline.parse(text, settings.encoding or "utf-8").steps)
@@ -157,7 +156,7 @@ def _trial(settings: StudySettings, key: TrialKey, split: Split, fit: Fit) -> Tr
     return Trial(
         **key._asdict(),
         seed=_seed(settings, key) if is_random else None,
-        columns=key.dim and len(predictors_of(reduced, "numeric", "nominal")),
+        columns=key.dim and len(reduced.predictors("numeric", "nominal")),
         scaling=_scaling(settings, key.method),
         # The rows that a recipe adds or drops do not change how far the splits overlap.
         train_rows=len(split.train),

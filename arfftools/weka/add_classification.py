@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, with_values
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, with_values
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.stream import Stream, as_stream
 from arfftools.evaluation.predictions import prediction_columns
 from arfftools.schemes.scheme import Scheme
 from arfftools.weka.chain import relation_suffix

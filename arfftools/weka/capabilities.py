@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import class_values
-from arfftools.data.moments import Moments
-from arfftools.data.schema import KINDS, Schema, listed_attributes, predictors_of
-from arfftools.data.stream import Stream, rereadable
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.schema import KINDS, Schema
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.moments import Moments
 from arfftools.schemes.scheme import SPARSE_ENDS, Scheme
 
 _EXACT_PARTS = 1024  # sums of multiples of 1/1024 are not rounded
@@ -22,7 +22,7 @@ def _class_kind(schema: Schema) -> str | None:
 
 
 def _lacks_values(data: Dataset) -> bool:
-    return bool(matrix.missing_counts(data.values)[predictors_of(data.schema, *KINDS)].any())
+    return bool(matrix.missing_counts(data.values)[data.schema.predictors(*KINDS)].any())
 
 
 def _lacks_classes(data: Dataset) -> bool:
@@ -41,7 +41,7 @@ def _has_one_class(data: Dataset) -> bool:
 
 def _has_rounded_constant(data: Dataset) -> bool:
     """Whether a constant column's mean may come out a little off its value."""
-    numbers = matrix.take_columns(data.values, predictors_of(data.schema, "numeric"))
+    numbers = matrix.take_columns(data.values, data.schema.predictors("numeric"))
     seen = Moments(numbers.shape[1]).add(numbers, np.ones(len(data)))
     constants = seen.low[(seen.low == seen.high) & (seen.low != 0)]
     return bool(len(constants) and (np.append(constants, data.weights) * _EXACT_PARTS % 1).any())
@@ -52,24 +52,24 @@ def _hides_zeros(data: Dataset, with_class: bool) -> bool:
     if not data.is_sparse or not len(data):
         return False
     width = len(data.schema.attributes)
-    columns = np.arange(width) if with_class else np.array(predictors_of(data.schema, *KINDS))
+    columns = np.arange(width) if with_class else np.array(data.schema.predictors(*KINDS))
     values: Any = matrix.take_columns(data.values, columns)
     rows, places = values.nonzero()
     last = np.full(len(data), -1)
     np.maximum.at(last, rows, places)
     reaching = len(data) - np.searchsorted(np.sort(last), np.arange(len(columns)))
     has_seen_zero = reaching > np.bincount(places, minlength=len(columns))
-    is_number = np.isin(columns, predictors_of(data.schema, "numeric"))
+    is_number = np.isin(columns, data.schema.predictors("numeric"))
     return bool((is_number & (reaching < len(data)) & ~has_seen_zero).any())
 
 
 # What a row's `refuses` may name, besides kinds of attribute.
 _IN_HEADER: dict[str, Callable[[Schema], bool]] = {
     "a numeric class": lambda schema: _class_kind(schema) not in ("nominal", None),
-    "attribute weights": lambda schema: any(a.weight != 1 for _, a in listed_attributes(schema)),
+    "attribute weights": lambda schema: any(a.weight != 1 for _, a in schema.listed_attributes()),
     "a string class": lambda schema: _class_kind(schema) == "string",
     "labels beside a numeric class": lambda schema: (
-        _class_kind(schema) == "numeric" and len(predictors_of(schema, "nominal")) > 0
+        _class_kind(schema) == "numeric" and len(schema.predictors("nominal")) > 0
     ),
 }
 _IN_ROWS: dict[str, Callable[[Dataset], bool]] = {
@@ -94,12 +94,12 @@ def checked(scheme: Scheme, stream: Stream) -> Stream:
     cases = [*(refuses(scheme) if callable(refuses) else refuses)]
     for case in cases + ["attribute weights"] * (not scheme.row.takes_attribute_weights):
         if case in _IN_ROWS:
-            stream = rereadable(stream)
+            stream = stream.rereadable()
             is_there = _IN_ROWS[case](stream.collect())
         elif case in _IN_HEADER:
             is_there = _IN_HEADER[case](stream.schema)
         else:
-            is_there = any(predictors_of(stream.schema, k).size for k in KINDS if k == case)
+            is_there = any(stream.schema.predictors(k).size for k in KINDS if k == case)
             case += " attributes"
         if is_there:
             raise scheme.refusal(f"on data with {case}")

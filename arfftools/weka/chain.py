@@ -10,17 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema, columns_of
-from arfftools.data.stream import Stream, first_block, map_blocks, with_schema
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream, map_blocks
 from arfftools.recipes.parser import parse_steps
 from arfftools.schemes.formulas import TURNS_A_COMPARISON, condition_of, kept_by_name
 from arfftools.schemes.parsing import parse_scheme
 from arfftools.schemes.ranges import chosen, position, range_text
 from arfftools.schemes.scheme import Scheme
 from arfftools.schemes.translation import steps_of
-from arfftools.steps.base import unfitted
 from arfftools.steps.filter import Filter, RowFilter
 from arfftools.support.errors import OptionError, silenced
 from arfftools.weka.capabilities import checked
@@ -85,7 +84,7 @@ class Link:
                 stream = self._with_input_checked(stream)
             for step in self.steps:
                 if self.scheme.row.drops_test_rows(self.scheme):
-                    stream = unfitted(step).fit_transform(stream)
+                    stream = step.clone().fit_transform(stream)
                 elif not isinstance(step, RowFilter):
                     stream = step.transform(stream)
             return stream
@@ -112,10 +111,10 @@ class Link:
         return output
 
     def _through(self, stream: Stream, run: Callable[[Stream], Stream]) -> Stream:
-        is_sparse = first_block(stream).is_sparse
+        is_sparse = stream.first_block().is_sparse
         if self.scheme.values.get("-unset-class-temporarily"):
             index = stream.schema.class_index  # the filters that take this option move no column
-            stream = run(with_schema(stream, replace(stream.schema, class_index=None)))
+            stream = run(stream.with_schema(replace(stream.schema, class_index=None)))
         else:
             stream = run(stream)
             index = stream.schema.class_index
@@ -124,7 +123,7 @@ class Link:
         if self._quirks.check:
             stream = map_blocks(stream, stream.schema, partial(self._quirks.check, self.scheme))
         schema = replace(stream.schema, relation=self.relation, class_index=index)
-        stream = with_schema(stream, schema)
+        stream = stream.with_schema(schema)
         if (own := self._quirks.gives_sparse(bool(self.steps))) is not None:
             is_sparse = own
         return stream.to_sparse() if is_sparse else stream.to_dense()
@@ -148,7 +147,7 @@ def links_of(scheme: Scheme) -> list[Link]:
 def kept_rows(step: Any, data: Dataset) -> list[int]:
     """The indices of the rows that a row filter lets through."""
     numbered = replace(data, weights=np.arange(len(data), dtype=float))
-    return list(map(int, unfitted(step).fit_transform(numbered).weights))
+    return list(map(int, step.clone().fit_transform(numbered).weights))
 
 
 def relation_suffix(scheme: Scheme) -> str:
@@ -200,7 +199,7 @@ def _with_decided_condition(scheme: Scheme, block: Dataset) -> Dataset:
 
 def _with_strings_listed(scheme: Scheme, schema: Schema) -> Scheme:
     """Rewrite the range to the string attributes in it; with -V, to all others."""
-    if not len(columns_of(schema, "string")):
+    if not len(schema.columns("string")):
         return scheme
     texts = {c for c in chosen(scheme, schema) if schema.attributes[c].kind == "string"}
     if not texts:
@@ -217,7 +216,7 @@ def _inner_remove(scheme: Scheme, schema: Schema) -> str:
 
 def _inner_preparation(scheme: Scheme, schema: Schema) -> str:
     inner = ["ReplaceMissingValues"] if scheme["-M"] else []
-    if len(columns_of(schema, "nominal")):
+    if len(schema.columns("nominal")):
         package = "unsupervised" if schema.class_index is None else "supervised"
         inner.append(f"{package}.attribute.NominalToBinary")
     return "".join(relation_suffix(parse_scheme(text)) for text in inner)

@@ -9,17 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import is_regression
-from arfftools.data.schema import Attribute, Schema
-from arfftools.data.texts import format_as_weka
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import is_regression
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.texts import format_as_weka
 from arfftools.evaluation.evaluate import evaluate
 from arfftools.evaluation.results import Evaluation
 from arfftools.evaluation.splits import Splitter, training_percent
 from arfftools.formats import overwrites
 from arfftools.schemes.parsing import parse_command, parse_scheme, require_printable
 from arfftools.schemes.scheme import Flag, Scheme, Use, WekaClass
-from arfftools.steps.base import traits_of
 from arfftools.steps.classifier import prior_of
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, OptionError, blaming, silenced
@@ -265,7 +264,7 @@ class _Job:
 
 def _graph(scheme: Scheme, model: Model) -> str:
     """Our Graphviz text, with Weka's numbering, spacing and escapes."""
-    if not traits_of(model.steps[-1]).is_tree:
+    if not model.steps[-1].traits.is_tree:
         raise scheme.refusal("-g", "only J48's tree can be drawn")
     lines = model.steps[-1].to_dot().splitlines()
     numbers: dict[str, int] = {}

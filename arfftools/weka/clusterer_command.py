@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Attribute
-from arfftools.data.stream import as_stream
-from arfftools.data.texts import format_aligned, format_as_java, format_as_weka
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.stream import as_stream
+from arfftools.data.core.texts import format_aligned, format_as_java, format_as_weka
 from arfftools.filters.clusters.cluster import Cluster
 from arfftools.formats import overwrites
 from arfftools.recipes.loading import load_filter

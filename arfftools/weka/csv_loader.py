@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Attribute, Kind, Schema
-from arfftools.data.stream import Stream, as_stream, with_schema
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Attribute, Kind, Schema
+from arfftools.data.core.stream import Stream, as_stream
 from arfftools.formats import files
 from arfftools.formats.arff.tokens import decode, parse_number
 from arfftools.formats.dates import date_format
@@ -166,4 +166,4 @@ def _read_fast(source: str, schema: Schema) -> Stream:
     stream = read_converted(ReadRequest(source, "csv", None, like=like, csv=options, raw_text=True))
     if nominal := [c for c, a in enumerate(schema.attributes) if a.kind == "nominal"]:
         stream = Nominal(our_list(nominal, schema)).fit_transform(stream)
-    return with_schema(stream, replace(schema, attributes=stream.schema.attributes))
+    return stream.with_schema(replace(schema, attributes=stream.schema.attributes))

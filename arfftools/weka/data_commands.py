@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Attribute, Schema
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.stream import Stream, as_stream
 from arfftools.formats import files, overwrites
 from arfftools.formats.arff.tokens import quote
 from arfftools.recipes.pipeline import Pipeline

@@ -5,14 +5,14 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.texts import format_exactly
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.texts import format_exactly
 from arfftools.evaluation.metrics import cost_matrix
 from arfftools.formats import files
 from arfftools.formats.io import read
 from arfftools.meta.decide import Decide
 from arfftools.meta.vote import Vote
-from arfftools.recipes.pipeline import Pipeline, classifier_of, filters_of
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.schemes.classifiers import vote_of
 from arfftools.schemes.inverse import combined, meta_words, schemes_for
 from arfftools.schemes.parsing import parse_command
@@ -20,7 +20,6 @@ from arfftools.schemes.ranges import HeaderNeededError, class_labels, known
 from arfftools.schemes.scheme import Scheme, UnsupportedError, WekaClass, join_words, unescaped
 from arfftools.schemes.table import find_class
 from arfftools.schemes.translation import in_turn, steps_of
-from arfftools.steps.base import recipe_text
 from arfftools.support.errors import shell_line, silenced
 from arfftools.weka import classifier_command, clusterer_command, filter_command, selection_command
 from arfftools.weka.data_commands import SAVING, instances_action, loaded_file
@@ -42,8 +41,8 @@ def scheme_for(recipe: str, source: str | None = None) -> str:
 
 
 def _scheme_words(pipeline: Pipeline, data: Dataset | None) -> list[str]:
-    filters, model = [], classifier_of(pipeline)
-    for step in filters_of(pipeline):
+    filters, model = [], pipeline.classifier
+    for step in pipeline.filters:
         filters += schemes_for(step, None if data is None else data.schema)
         data = None if data is None else step.fit_transform(data)
     return combined(filters, None if model is None else _classifier_words(model, data))
@@ -92,7 +91,7 @@ def _steps(scheme: Scheme, data: Dataset | None) -> list[str]:
             with silenced():
                 data = Pipeline(own).fit_transform(data)
         texts += own
-    return list(map(recipe_text, Pipeline.parse(" | ".join(texts)).steps)) if texts else []
+    return [step.recipe_text() for step in Pipeline.parse(" | ".join(texts)).steps] if texts else []
 
 
 def _pairs(**options: Any) -> Command:

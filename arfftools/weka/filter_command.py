@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from arfftools.data.labels import is_regression
-from arfftools.data.stream import Stream, as_stream, with_schema
+from arfftools.data.core.labels import is_regression
+from arfftools.data.core.stream import Stream, as_stream
 from arfftools.formats import files, overwrites
 from arfftools.schemes.parsing import parse_command
 from arfftools.schemes.scheme import Flag, Scheme, Use, WekaClass
@@ -50,7 +50,7 @@ def run_filter(row: WekaClass, words: Sequence[str]) -> None:
     elif scheme.name.endswith("RemoveFolds"):
         batches = [_fold(scheme, first), *batches[1:]]
         relation = first.schema.relation + relation_suffix(scheme)
-        batches = [with_schema(b, replace(b.schema, relation=relation)) for b in batches]
+        batches = [b.with_schema(replace(b.schema, relation=relation)) for b in batches]
     else:
         for link in links_of(scheme):
             if link.scheme is not scheme and not link.scheme.row.takes_weights:
@@ -88,4 +88,4 @@ def _fold(scheme: Scheme, stream: Stream) -> Stream:
 
 
 def _with_class(stream: Stream, index: int | None) -> Stream:
-    return with_schema(stream, replace(stream.schema, class_index=index))
+    return stream.with_schema(replace(stream.schema, class_index=index))

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.features import Features
-from arfftools.data.schema import Kind, Schema
-from arfftools.data.texts import format_aligned, format_as_weka
+from arfftools.data.core.schema import Kind, Schema
+from arfftools.data.core.texts import format_aligned, format_as_weka
+from arfftools.data.statistics.features import Features
 from arfftools.recipes.parser import parse_steps
 from arfftools.schemes.ranges import our_list
 from arfftools.schemes.scheme import Scheme

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Attribute, Schema
 from arfftools.schemes.scheme import Scheme
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import orjson
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import class_values, is_regression, with_scorable_class
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import KINDS, Schema
-from arfftools.data.stream import as_stream
-from arfftools.data.texts import format_aligned
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values, is_regression, with_scorable_class
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import KINDS, Schema
+from arfftools.data.core.stream import as_stream
+from arfftools.data.core.texts import format_aligned
 from arfftools.meta.base import Meta
 from arfftools.meta.decide import Decide
 from arfftools.meta.vote import Vote
@@ -23,8 +23,7 @@ from arfftools.recipes.pipeline import of_fitted
 from arfftools.schemes.classifiers import cost_rows, error_costs_of, in_braces
 from arfftools.schemes.scheme import Scheme, UnsupportedError
 from arfftools.schemes.translation import in_turn, selection_filter
-from arfftools.steps.base import finish, recipe_text, traits_of
-from arfftools.steps.classifier import Classifier, left_out_by, model_text, outputs_of, unclipped
+from arfftools.steps.classifier import Classifier, unclipped
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, silenced
@@ -68,7 +67,7 @@ class Model:
                         )
                     rows, data = rows[kept], data.take(kept)
                 data = data if isinstance(step, RowFilter) else step.transform(data)
-            found = outputs_of(self.steps[-1], data)
+            found = self.steps[-1].outputs(data)
         outputs = np.full((count, found.shape[1]), 0.0 if self.steps[-1].labels_ else np.nan)
         outputs[rows] = found
         return outputs
@@ -128,7 +127,7 @@ class SchemeClassifier(Classifier):
 
     name = "weka"
     _kinds = KINDS
-    _traits = Traits(uses_class=True, predicts_labels=True, predicts_amounts=True)
+    traits = Traits(uses_class=True, predicts_labels=True, predicts_amounts=True)
 
     @classmethod
     def of_model(cls, scheme: Scheme, model: Model, prior: Floats) -> "SchemeClassifier":
@@ -136,7 +135,7 @@ class SchemeClassifier(Classifier):
         step = cls(scheme)
         step._model, step.input_schema_ = model, model.schema
         step.training_rows_, step.prior_ = model.steps[-1].training_rows_, prior
-        finish(step)
+        step.finish()
         return step
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
@@ -155,9 +154,9 @@ def _fit_plain(scheme: Scheme, data: Dataset) -> Model:
     for link in links:
         data = link.fit_transform(as_stream(data)).collect()
     (step,) = unfitted_steps(scheme, data.schema)
-    if left_out := left_out_by(step, data.schema):
+    if left_out := step.left_out(data.schema):
         raise scheme.refusal(f"on the attribute {left_out[0]}")
-    if is_regression(data) and not traits_of(step).predicts_amounts:
+    if is_regression(data) and not step.traits.predicts_amounts:
         raise DataError(
             f"{scheme.name} cannot predict a numeric class; see -c and NumericToNominal"
         )
@@ -167,10 +166,10 @@ def _fit_plain(scheme: Scheme, data: Dataset) -> Model:
 
 
 def _own_text(step: Classifier) -> str:
-    text = model_text(step)
+    text = step.model_text()
     if text is None:
         raise UnsupportedError(
-            f"printing the model of {recipe_text(step)} is not supported; add -o"
+            f"printing the model of {step.recipe_text()} is not supported; add -o"
         )
     return text
 
@@ -242,7 +241,7 @@ def _fit_selected(scheme: Scheme, data: Dataset) -> Model:
 
 
 def _recipe(model: Model) -> str:
-    return " | ".join(map(recipe_text, model.steps))
+    return " | ".join(step.recipe_text() for step in model.steps)
 
 
 def _holding(step: Meta, models: list[Model]) -> Meta:
@@ -256,7 +255,7 @@ def _holding(step: Meta, models: list[Model]) -> Meta:
         last.training_rows_,
         last.prior_,
     )
-    finish(step)
+    step.finish()
     return step
 
 

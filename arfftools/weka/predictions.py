@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, with_values
-from arfftools.data.labels import class_values, label_index
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute, Schema, only_columns
-from arfftools.data.stream import as_stream
-from arfftools.data.texts import format_aligned, format_as_weka
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, with_values
+from arfftools.data.core.labels import class_values, label_index
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.stream import as_stream
+from arfftools.data.core.texts import format_aligned, format_as_weka
 from arfftools.evaluation.figures import curve
 from arfftools.evaluation.results import Evaluation
 from arfftools.formats import files
@@ -35,7 +35,7 @@ def predictions_text(output: Scheme, data: Dataset, outputs: Floats, numbers: It
     others: list[list[str]] = [[]] * len(data)
     if columns:
         shown = matrix.take_columns(data.values, columns)
-        others = cell_texts(with_values(data, only_columns(schema, columns), shown))
+        others = cell_texts(with_values(data, schema.only_columns(columns), shown))
     heads = ["inst#", "actual", "predicted", "error"]
     if labels:
         heads.append("distribution" if output["-distribution"] else "prediction")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Attribute, Schema
-from arfftools.data.stream import Stream, as_stream, with_schema
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.stream import Stream, as_stream
 from arfftools.formats import files
 from arfftools.formats.io import read, read_stream
 from arfftools.schemes.parsing import parse_scheme
@@ -42,7 +42,7 @@ def read_data(source: str, class_position: str = "") -> Stream:
     if any(attribute.mark for attribute in attributes):
         attributes = tuple(replace(attribute, mark=None) for attribute in attributes)
     index = position(class_position, len(attributes)) if class_position else None
-    return with_schema(stream, Schema(schema.relation, attributes, index))
+    return stream.with_schema(Schema(schema.relation, attributes, index))
 
 
 def load_libsvm(source: str) -> Stream:

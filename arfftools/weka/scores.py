@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from arfftools.data.texts import format_aligned
+from arfftools.data.core.texts import format_aligned
 from arfftools.evaluation.figures import areas, curve, weighted_average
 from arfftools.evaluation.results import ClassScore, Evaluation
 from arfftools.weka.text import format_fixed, matrix_decimals

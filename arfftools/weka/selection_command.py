@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import is_regression, with_scorable_class
-from arfftools.data.schema import Schema
-from arfftools.data.stream import as_stream
-from arfftools.data.texts import format_aligned
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import is_regression, with_scorable_class
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import as_stream
+from arfftools.data.core.texts import format_aligned
 from arfftools.evaluation.ranking import cross_validate_rank
 from arfftools.filters.selection.cfs import search_path
 from arfftools.filters.selection.rank import scorable_rows

@@ -3,7 +3,7 @@
 import math
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from arfftools.data.matrix import Floats
+from arfftools.data.core.matrix import Floats
 from arfftools.formats import files
 
 _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP)  # enough for any double

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Flags, Floats
-from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
-from arfftools.data.stream import Stream
-from arfftools.data.texts import format_as_java, format_as_weka
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Flags, Floats
+from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
+from arfftools.data.core.stream import Stream
+from arfftools.data.core.texts import format_as_java, format_as_weka
 from arfftools.formats import files
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.arff.writer import ArffFormatter, header_text

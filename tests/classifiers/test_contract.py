@@ -9,9 +9,7 @@ from support.classifiers import RECIPES, built, fitted, suited
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, Schema
-from arfftools.data import matrix
-from arfftools.steps.base import records_of, traits_of
-from arfftools.steps.classifier import outputs_of
+from arfftools.data.core import matrix
 
 
 @pytest.fixture(params=RECIPES)
@@ -31,7 +29,7 @@ def overlapping(rows=120, amounts=False):
 
 @pytest.mark.parametrize("amounts", [False, True])
 def test_it_predicts_the_kinds_of_class_that_it_declares(model, amounts):
-    data, traits = overlapping(amounts=amounts), traits_of(model)
+    data, traits = overlapping(amounts=amounts), model.traits
     if traits.predicts_amounts if amounts else traits.predicts_labels:
         assert {type(p) for p in model.fit(data).predict(data)} == {float if amounts else str}
     else:
@@ -43,45 +41,45 @@ def test_it_uses_the_class(model):
     data = suited(model, overlapping())
     other = replace(data, values=data.values.copy())
     other.values[:40, -1] = 0
-    before = outputs_of(fitted(model, data), data)
-    assert traits_of(model).uses_class
-    assert traits_of(model).learns_from_rows
-    assert (before != outputs_of(fitted(model, other), data)).any()
+    before = fitted(model, data).outputs(data)
+    assert model.traits.uses_class
+    assert model.traits.learns_from_rows
+    assert (before != fitted(model, other).outputs(data)).any()
 
 
 def test_it_gives_probabilities_if_it_says_so(model):
     train, test = arfftools.split(suited(model, overlapping()))
-    outputs = outputs_of(fitted(model, train), test)
+    outputs = fitted(model, train).outputs(test)
     # IBk keeps a little for the labels that no neighbour has.
     is_graded = bool(model.labels_) and (outputs.max(axis=1) < 0.9).any()
-    assert traits_of(model).gives_probabilities == is_graded
+    assert model.traits.gives_probabilities == is_graded
 
 
 def test_it_is_random_if_it_says_so(model):
     data = suited(model, overlapping())
     again = replace(model, seed=2) if hasattr(model, "seed") else replace(model)
-    first, second = (outputs_of(fitted(each, data), data) for each in (model, again))
-    assert traits_of(model).is_random == (first != second).any()
+    first, second = (fitted(each, data).outputs(data) for each in (model, again))
+    assert model.traits.is_random == (first != second).any()
 
 
 def test_it_holds_training_rows_if_it_says_so(model):
     data = suited(model, overlapping())
     tables = [
         matrix.dense(value)
-        for value in records_of(fitted(model, data))[0].learned.values()
+        for value in fitted(model, data).records()[0].learned.values()
         if np.ndim(value) == 2 and np.shape(value)[1] == 3
     ]
     holds = any((table[:, None] == data.values[:, :3]).all(axis=2).any() for table in tables)
-    assert traits_of(model).holds_training_rows == holds
+    assert model.traits.holds_training_rows == holds
 
 
 def test_shifts_and_predictors_matter_as_it_says(model):
     train, test = arfftools.split(suited(model, overlapping()))
-    outputs, traits = outputs_of(fitted(model, train), test), traits_of(model)
+    outputs, traits = fitted(model, train).outputs(test), model.traits
     assert traits.is_baseline == (outputs == outputs[0]).all()
     if traits.is_shift_invariant:
         train, test = (replace(d, values=d.values + np.array([64, 8, 0, 0])) for d in (train, test))
-        np.testing.assert_allclose(outputs_of(fitted(model, train), test), outputs)
+        np.testing.assert_allclose(fitted(model, train).outputs(test), outputs)
 
 
 def test_it_reads_text_if_it_says_so(model):
@@ -89,8 +87,8 @@ def test_it_reads_text_if_it_says_so(model):
     attributes = (Attribute("note", "string"), *data.schema.attributes)
     rows = [[str(row[-1]), *row] for row in data.to_rows()]
     noted = Dataset.from_rows(Schema("noted", attributes), rows)
-    without = outputs_of(fitted(model, data), data)
-    assert traits_of(model).takes_text == (outputs_of(fitted(model, noted), noted) != without).any()
+    without = fitted(model, data).outputs(data)
+    assert model.traits.takes_text == (fitted(model, noted).outputs(noted) != without).any()
 
 
 def test_it_describes_itself_in_plain_values_also_once_saved(model, tmp_path):
@@ -122,7 +120,7 @@ def test_the_weights_of_a_linear_model_give_its_predictions(name):
     expected = (
         sums if name == "linear" else 1 / (1 + np.exp(-sums)) if name == "logistic" else sums > 0
     )
-    np.testing.assert_allclose(outputs_of(model, data)[:, 0], expected)
+    np.testing.assert_allclose(model.outputs(data)[:, 0], expected)
 
 
 def test_what_the_simple_learners_say():

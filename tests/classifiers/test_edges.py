@@ -10,7 +10,6 @@ from support.places import NOTES, WALKS
 import arfftools
 from arfftools import J48, SVM, DataError, Dataset, IBk
 from arfftools.classifiers.j48 import _grow
-from arfftools.steps.classifier import outputs_of
 
 
 @pytest.fixture(params=RECIPES)
@@ -60,12 +59,12 @@ def test_text_alone_gets_advice(model):
 
 def test_a_refit_that_fails_changes_nothing(model):
     data = counts(20, 3, model)
-    before = outputs_of(model.fit(data), data)
+    before = model.fit(data).outputs(data)
     with pytest.raises(DataError, match="negative weight"):
         model.fit(replace(counts(8, 5, model), weights=-np.ones(8)))
     with pytest.raises(DataError, match="no training row"):
         model.fit(counts(8, 5, model).take(slice(0)))
-    np.testing.assert_array_equal(outputs_of(model, data), before)
+    np.testing.assert_array_equal(model.outputs(data), before)
 
 
 def test_an_option_counts_from_the_next_fit():
@@ -142,7 +141,7 @@ def test_sparse_and_dense_predict_alike(model, seed):
         data = replace(data, values=np.abs(data.values))
         data = arfftools.OneHot().fit_transform(data)
     train, test = arfftools.split(suited(model, data))
-    expected = outputs_of(model.fit(train), test)
+    expected = model.fit(train).outputs(test)
     # A logistic fit stops within a tolerance, so the order of its sums shows.
     is_iterated = model.name == "logistic" or getattr(model, "probabilities", False)
     for first, second in [
@@ -151,9 +150,9 @@ def test_sparse_and_dense_predict_alike(model, seed):
         (train.to_sparse(), test.to_sparse()),
     ]:
         if model.name == "forest":  # as in Weka, a sparse row's text gives a tree another seed
-            expected = outputs_of(model.fit(first), test)
+            expected = model.fit(first).outputs(test)
         np.testing.assert_allclose(
-            outputs_of(model.fit(first), second),
+            model.fit(first).outputs(second),
             expected,
             atol=1e-5 if is_iterated else 1e-9,
         )

@@ -9,7 +9,7 @@ from support.datasets import blobs
 
 import arfftools
 from arfftools.classifiers import interior_point, pairwise
-from arfftools.data import matrix
+from arfftools.data.core import matrix
 
 
 @pytest.mark.parametrize("cost", [1e-4, 1, 100])

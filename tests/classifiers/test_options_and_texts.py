@@ -13,7 +13,6 @@ from support.datasets import awkward, blobs, rare_labels, with_amounts
 import arfftools
 from arfftools import DataError, OptionError
 from arfftools.classifiers.calibration import coupled_probabilities
-from arfftools.steps.classifier import outputs_of
 
 EXAMPLES = ["weather.numeric", "iris", "labor", "glass", "breast-cancer", "diabetes"]
 MANHATTAN = "-A 'weka.core.neighboursearch.LinearNNSearch -A weka.core.ManhattanDistance'"
@@ -48,7 +47,7 @@ def outputs(weka, saved, fit_both):
     def both(recipe, scheme, data):
         train, test = arfftools.split(data)
         ours, theirs = fit_both(recipe, scheme, train)
-        return outputs_of(ours, test), real.probabilities(theirs, weka.load(saved(test)))
+        return ours.outputs(test), real.probabilities(theirs, weka.load(saved(test)))
 
     return both
 

@@ -7,7 +7,6 @@ from support.datasets import awkward
 
 import arfftools
 from arfftools.data.search.nearest import Search
-from arfftools.steps.classifier import outputs_by_size, outputs_of
 
 
 @pytest.mark.parametrize(
@@ -22,9 +21,9 @@ from arfftools.steps.classifier import outputs_by_size, outputs_of
 def test_each_k_from_one_search_is_that_of_its_own(recipe):
     for seed in range(1, 10):
         train, test = arfftools.split(awkward(seed))
-        together = outputs_by_size(built(recipe.format(9)).fit(train), test, [1, 4, 9])
+        together = built(recipe.format(9)).fit(train).outputs_by_size(test, [1, 4, 9])
         for k, outputs in together.items():
-            alone = outputs_of(built(recipe.format(k)).fit(train), test)
+            alone = built(recipe.format(k)).fit(train).outputs(test)
             np.testing.assert_array_equal(outputs, alone)
 
 

@@ -10,8 +10,8 @@ from support.places import IONOSPHERE, NOTES, WALKS
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, OptionError, Schema
-from arfftools.data.moments import Moments
-from arfftools.data.selection import select
+from arfftools.data.core.selection import select
+from arfftools.data.statistics.moments import Moments
 
 
 @pytest.mark.parametrize("convert", [np.array, scipy.sparse.csr_matrix, scipy.sparse.coo_array])

@@ -8,7 +8,8 @@ from support.places import SPAM, WALKS
 
 import arfftools
 from arfftools import Dataset
-from arfftools.data import distinct, matrix
+from arfftools.data.core import matrix
+from arfftools.data.statistics import distinct
 from arfftools.reports.info import info_text
 from arfftools.support import limits
 

@@ -6,7 +6,7 @@ import pandas
 import pytest
 
 from arfftools import Dataset, DataWarning
-from arfftools.data.conversions import to_gregorian, to_java_calendar
+from arfftools.data.core.conversions import to_gregorian, to_java_calendar
 from arfftools.formats.dates import date_format
 
 NOON = datetime.datetime(1970, 1, 1, 12, tzinfo=datetime.timezone(datetime.timedelta(hours=2)))

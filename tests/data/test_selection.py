@@ -1,7 +1,7 @@
 import pytest
 
 from arfftools import Attribute, OptionError, Schema
-from arfftools.data.selection import select
+from arfftools.data.core.selection import select
 
 SCHEMA = Schema("names", map(Attribute, ["a", "pay-rise", "b", "c d", "a-b", "b-a", "z"]))
 

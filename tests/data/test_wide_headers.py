@@ -9,17 +9,8 @@ import pytest
 
 import arfftools
 from arfftools import Attribute, DataError, Schema
-from arfftools.data import matrix, schema
-from arfftools.data.schema import (
-    FEWEST_NUMBERED,
-    KINDS,
-    columns_of,
-    numbered_attributes,
-    numbered_of,
-    only_columns,
-    predictor_span,
-    predictors_of,
-)
+from arfftools.data.core import matrix, schema
+from arfftools.data.core.schema import FEWEST_NUMBERED, KINDS, numbered_attributes
 from arfftools.formats.arff.reader import open_arff
 from arfftools.formats.arff.writer import header_text
 from arfftools.support import limits
@@ -43,8 +34,8 @@ def test_a_numbered_header_acts_as_the_plain_one(seed, always_numbered):
     random = np.random.default_rng(seed)
     lazy = random_header(random)
     plain = replace(lazy, attributes=tuple(lazy.attributes))
-    assert numbered_of(lazy)
-    assert not numbered_of(plain)
+    assert lazy.numbered
+    assert not plain.numbered
     assert (lazy, hash(lazy), pickle.loads(pickle.dumps(lazy))) == (plain, hash(plain), plain)
     assert (lazy.names, lazy.positions) == (plain.names, plain.positions)
     for part in (-1, 5, slice(None, -1), slice(25, 2, -3), slice(None, None, -1), slice(9, 2)):
@@ -52,10 +43,10 @@ def test_a_numbered_header_acts_as_the_plain_one(seed, always_numbered):
     for name in ("x3", "x32", "x03", "x", "hue", "x-1", "x٣", 3):
         assert lazy.positions.get(name) == plain.positions.get(name)
     for kinds in (KINDS, ["numeric"], ["nominal"], ["numeric", "nominal"]):
-        assert columns_of(lazy, *kinds).tolist() == columns_of(plain, *kinds).tolist()
-        assert list(predictor_span(lazy, *kinds)) == predictors_of(plain, *kinds).tolist()
+        assert lazy.columns(*kinds).tolist() == plain.columns(*kinds).tolist()
+        assert list(lazy.predictor_span(*kinds)) == plain.predictors(*kinds).tolist()
     kept = random.permutation(30)[:12]
-    assert only_columns(lazy, kept) == only_columns(plain, kept)
+    assert lazy.only_columns(kept) == plain.only_columns(kept)
     assert header_text(lazy) == header_text(plain)
     other = random_header(random)
     assert (lazy.attributes == other.attributes) == (plain.attributes == tuple(other.attributes))
@@ -95,7 +86,7 @@ def run(prefix, *span):
 def test_runs_of_declarations_are_read_at_once(names, saved, always_numbered):
     header = open_arff(saved(declared(names)), block_bytes=2000).schema
     assert list(header.names) == names
-    assert len(numbered_of(header).others) <= len(names) - 50
+    assert len(header.numbered.others) <= len(names) - 50
 
 
 @pytest.mark.parametrize(

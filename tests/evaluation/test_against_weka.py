@@ -7,7 +7,7 @@ from support.datasets import awkward
 from support.places import SPAM
 
 import arfftools
-from arfftools.data.labels import class_values
+from arfftools.data.core.labels import class_values
 from arfftools.evaluation import figures
 
 CLASSIFIERS = {

@@ -12,8 +12,7 @@ from support.places import RECORDED
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, OptionError, Schema
-from arfftools.data.history import history_of
-from arfftools.data.schema import with_attributes
+from arfftools.data.provenance.history import history_of
 from arfftools.formats.arff.reader import open_arff
 
 
@@ -159,7 +158,7 @@ def test_a_real_mismatch_names_the_attribute(step, old, new, cell, cause):
     row[index] = cell
     with pytest.raises(DataError, match=cause):
         step.fit(data).transform(
-            Dataset.from_rows(with_attributes(data.schema, {index: new}), [row])
+            Dataset.from_rows(data.schema.with_attributes({index: new}), [row])
         )
 
 
@@ -168,7 +167,7 @@ def test_an_unseen_label_is_missing_and_other_columns_are_left_out(step):
         pytest.skip("its job is to take any text")
     data = mixed()
     hue, rows = data.schema.positions["hue"], plain_rows(data)
-    schema = with_attributes(data.schema, {hue: Attribute("hue", "string")})
+    schema = data.schema.with_attributes({hue: Attribute("hue", "string")})
     schema = replace(schema, attributes=(*schema.attributes, Attribute("extra")))
     odd, plain = ([[*row[:hue], cell, *row[hue + 1 :]] for row in rows] for cell in ("teal", None))
     with pytest.warns(arfftools.DataWarning, match="24 values taken as missing.*'teal'") as said:

@@ -4,7 +4,6 @@ from scipy.fft import dct
 from support.datasets import assert_close, blobs
 
 from arfftools import DCT, Dataset, DataWarning
-from arfftools.steps.base import with_size
 
 
 @pytest.mark.parametrize(("width", "dim"), [(1, 1), (7, 7), (300, 20)])
@@ -25,5 +24,5 @@ def test_gaps_and_too_many_dimensions_get_warnings():
 
 def test_one_fit_serves_every_smaller_dimension():
     data = blobs(10, 9)
-    smaller = with_size(DCT(8).fit(data), 3)
+    smaller = DCT(8).fit(data).with_size(3)
     assert_close(smaller.transform(data), DCT(3).fit_transform(data))

@@ -8,7 +8,7 @@ from support.filters import mixed
 
 import arfftools
 from arfftools import DataError, Dataset, RandomProjection, estimators
-from arfftools.data.features import Features
+from arfftools.data.statistics.features import Features
 from arfftools.filters.projections import rp
 
 

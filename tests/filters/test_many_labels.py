@@ -9,7 +9,7 @@ from support.datasets import assert_close
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, Schema
-from arfftools.data import features
+from arfftools.data.statistics import features
 from arfftools.filters.projections import spectrum
 
 

@@ -8,10 +8,8 @@ from support.twins import SOURCES, assert_as_weka, filtered, names, source_data
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, OptionError, Select
-from arfftools.data.schema import with_attributes
 from arfftools.filters.selection import correlations, tables
 from arfftools.filters.selection.rank import candidates
-from arfftools.steps.base import with_size
 
 EVALUATORS = {"infogain": "InfoGain", "gainratio": "GainRatio", "correlation": "Correlation"}
 
@@ -30,7 +28,7 @@ def with_amounts(data):
     """The class becomes continuous."""
     values = data.to_dense().values.copy()
     values[:, -1] += np.random.default_rng(0).normal(size=len(data)).round(3)
-    schema = with_attributes(data.schema, {data.schema.class_index: Attribute("amount")})
+    schema = data.schema.with_attributes({data.schema.class_index: Attribute("amount")})
     return replace(data, schema=schema, values=values)
 
 
@@ -126,7 +124,7 @@ def test_sparse_rows_are_written_in_rank_order(saved):
 
 def test_one_fit_serves_every_smaller_dimension():
     data = blobs(80, 9)
-    smaller = with_size(Select(dim=8).fit(data), 3)
+    smaller = Select(dim=8).fit(data).with_size(3)
     assert str(smaller) == "select --dim 3"
     assert_same(smaller.transform(data), Select(dim=3).fit_transform(data))
 

@@ -7,8 +7,8 @@ from support.places import WALKS
 
 import arfftools
 from arfftools import DataError, Shuffle
-from arfftools.data.dataset import size_in_bytes
-from arfftools.data.history import Leak, history_of
+from arfftools.data.core.dataset import size_in_bytes
+from arfftools.data.provenance.history import Leak, history_of
 from arfftools.filters.rows import shuffle, spill
 from arfftools.formats.arff.reader import open_arff
 

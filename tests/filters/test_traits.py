@@ -7,9 +7,7 @@ import pytest
 from support.filters import CASES, mixed, save_table_to_join
 
 import arfftools
-from arfftools.data.history import Leak, history_of
-from arfftools.data.schema import predictors_of
-from arfftools.steps.base import records_of, traits_of, unfitted
+from arfftools.data.provenance.history import Leak, history_of
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import NORMALIZED, STANDARDIZED
 
@@ -53,7 +51,7 @@ def step(request, saved, tmp_path, monkeypatch):
         "more.arff",
     )
     if request.param in CASES:
-        return unfitted(CASES[request.param].step)
+        return CASES[request.param].step.clone()
     return arfftools.Pipeline(request.param).steps[0]
 
 
@@ -82,7 +80,7 @@ def test_the_history_follows_the_traits(recipe, leak):
 def test_uses_class(step):
     other = with_column(rows(), "class", np.arange(24) % 3 == 1)
     first, second = (cells(step.fit_transform(data), "class") for data in (rows(), other))
-    assert (first != second) == traits_of(step).uses_class
+    assert (first != second) == step.traits.uses_class
 
 
 def test_learns_from_rows(step):
@@ -94,34 +92,32 @@ def test_learns_from_rows(step):
     else:
         other = with_column(with_column(rows(), "zero", np.arange(24)), "count", 1)
         results = [cells(step.fit(d).transform(rows())) for d in (rows(), other.take(slice(9, 15)))]
-    assert (results[0] != results[1]) == traits_of(step).learns_from_rows
+    assert (results[0] != results[1]) == step.traits.learns_from_rows
 
 
 def test_chooses_rows_and_copies_rows(step):
     """Each row is known by its weight."""
     data = replace(rows(), weights=np.arange(1, 25) + 0.5)
     result = step.fit_transform(data)
-    assert (len(result) != len(data) or len(set(result.weights)) < 24) == traits_of(
-        step
-    ).chooses_rows
+    assert (len(result) != len(data) or len(set(result.weights)) < 24) == step.traits.chooses_rows
     given = [weight for weight in result.weights if weight in data.weights]
-    assert (len(set(given)) < len(given)) == traits_of(step).copies_rows
+    assert (len(set(given)) < len(given)) == step.traits.copies_rows
 
 
 def test_is_random(step):
     other = replace(step, seed=step.seed + 1) if hasattr(step, "seed") else step
     differs = cells(step.fit_transform(rows())) != cells(other.fit_transform(rows()))
-    assert differs == traits_of(step).is_random
+    assert differs == step.traits.is_random
 
 
 def test_takes_text(step):
     """The trait says that it may: `nominal` cannot tell from its options."""
-    is_left = len(predictors_of(step.fit_transform(rows()).schema, "string"))
-    assert is_left or traits_of(step).takes_text or traits_of(step).only_removes
+    is_left = len(step.fit_transform(rows()).schema.predictors("string"))
+    assert is_left or step.traits.takes_text or step.traits.only_removes
 
 
 def test_keeps_sparse(step):
-    if traits_of(step).keeps_sparse:
+    if step.traits.keeps_sparse:
         assert step.fit_transform(rows().to_sparse()).is_sparse
 
 
@@ -129,15 +125,15 @@ def test_holds_training_rows(step):
     """Then what is saved grows with the rows."""
     many = arfftools.Dataset.concatenate([rows()] * 9)
     few, more = (
-        sum(np.size(v) for v in records_of(step.fit(d))[0].learned.values() if hasattr(v, "shape"))
+        sum(np.size(v) for v in step.fit(d).records()[0].learned.values() if hasattr(v, "shape"))
         for d in (rows(), many)
     )
     holds_a_fixed_number = hasattr(step, "starts_") or hasattr(step, "keys_")  # k-means, join
-    assert (more > 3 * few or holds_a_fixed_number) == traits_of(step).holds_training_rows
+    assert (more > 3 * few or holds_a_fixed_number) == step.traits.holds_training_rows
 
 
 def test_only_removes_and_renames_labels(step):
-    data, traits = rows(), traits_of(step)
+    data, traits = rows(), step.traits
     result = step.fit_transform(data)
     if traits.only_removes:
         assert all(result.column(name) == data.column(name) for name in result.schema.names)
@@ -148,7 +144,7 @@ def test_only_removes_and_renames_labels(step):
 
 def test_scaling(step):
     """Once the columns are scaled, their units no longer count."""
-    if traits_of(step).scaling in (STANDARDIZED, NORMALIZED):
+    if step.traits.scaling in (STANDARDIZED, NORMALIZED):
         other = with_column(rows(), "x", rows().values[:, 1] * 1000)
         first, second = (step.fit_transform(data).values for data in (rows(), other))
         np.testing.assert_allclose(first, second, atol=1e-9)
@@ -157,10 +153,10 @@ def test_scaling(step):
 def test_files(step, tmp_path):
     for path in tmp_path.iterdir():
         path.unlink()
-    if not traits_of(step).files:
+    if not step.traits.files:
         step.fit_transform(rows())
         return
-    with pytest.raises((OSError, arfftools.DataError), match=traits_of(step).files[0]):
+    with pytest.raises((OSError, arfftools.DataError), match=step.traits.files[0]):
         step.fit_transform(rows())
 
 

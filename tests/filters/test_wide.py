@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import arfftools
 from arfftools import DataError, Dataset, estimators
-from arfftools.data.numbered import Numbered
+from arfftools.data.core.numbered import Numbered
 
 WIDTH = 1_100_000
 USED = np.array([0, 17, 999_999, 1_000_000, 1_034_567, WIDTH - 1])

@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 
 import arfftools
 from arfftools.cli.app import build
-from arfftools.data.schema import role_of
 
 ADVICE = re.compile(r"pass (--.*?)(?=; |$)")
 APP = build(["convert"])
@@ -160,7 +159,7 @@ def test_each_table_reads_right_or_names_its_option(tmp_path, listing):
         path = listing.with_name(case["file"])
         data, _ = attempt(path, shlex.split(case.get("options", "")), output)
         assert is_right(data, case), case["file"]
-        roles = [role_of(data.schema, column) for column in range(len(data.schema.names))]
+        roles = [data.schema.role(column) for column in range(len(data.schema.names))]
         assert [n for n, role in enumerate(roles, 1) if role == "id"] == case.get("ids", [])
         assert all(roles[n - 1] in ("class", "label") for n in case.get("not_predictors", []))
         if "names" in case:
@@ -190,7 +189,7 @@ def test_codes_are_offered_as_ids_one_after_another(cli, saved):
     for _ in range(2):
         options = shlex.split(ADVICE.findall(cli.fails("info", path, *options))[0])
     data, _ = attempt(path, options)
-    assert [role_of(data.schema, column) for column in range(3)] == ["id", "id", "predictor"]
+    assert [data.schema.role(column) for column in range(3)] == ["id", "id", "predictor"]
     assert data.to_rows()[0] == ["007", "01", 1, "a"]
     assert "--id" not in attempt(saved("x,c\n1,007\n2,012\n", "t.csv"), [])[1]
 

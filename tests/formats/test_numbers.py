@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import arfftools
-from arfftools.data.texts import format_aligned, format_as_weka
+from arfftools.data.core.texts import format_aligned, format_as_weka
 from arfftools.formats import _formatter, numbers, output
 
 

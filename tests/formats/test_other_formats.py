@@ -9,14 +9,13 @@ from support.places import IONOSPHERE, WALKS
 
 import arfftools
 from arfftools import DataError, Dataset, DataWarning, OptionError
-from arfftools.data.alignment import align
-from arfftools.data.schema import role_of
+from arfftools.data.matching.alignment import align
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import FORMATS
 
 
 def roles(data):
-    return [role_of(data.schema, column) for column in range(len(data.schema.names))]
+    return [data.schema.role(column) for column in range(len(data.schema.names))]
 
 
 def test_libsvm_is_read_sparse_from_either_first_index(saved):

@@ -8,8 +8,6 @@ from support.places import IONOSPHERE
 
 import arfftools
 from arfftools import DataError, DataWarning, OptionError, Pipeline, Stream
-from arfftools.steps.base import traits_of
-from arfftools.steps.classifier import streamed_outputs
 
 VOTE = "standardize | rp --dim 3 --seed {1..4} | ib1 | vote"
 
@@ -59,7 +57,7 @@ def test_a_saved_model_predicts_the_same_whole_or_in_blocks(parts, recipe, tmp_p
     saved, expected = arfftools.load_model(tmp_path / "m.model"), model.predict_proba(test)
     assert np.array_equal(saved.predict_proba(test), expected)
     blocks = Stream(test.schema, (test.take(slice(n, n + 25)) for n in range(0, len(test), 25)))
-    streamed = streamed_outputs(saved.steps[-1], saved.transform(blocks))
+    streamed = saved.steps[-1].streamed_outputs(saved.transform(blocks))
     assert np.concatenate(list(streamed)) == pytest.approx(expected)
     scores = (arfftools.evaluate(test, model=own).results[0] for own in (model, saved))
     assert len({result.percent_correct for result in scores}) == 1
@@ -68,7 +66,7 @@ def test_a_saved_model_predicts_the_same_whole_or_in_blocks(parts, recipe, tmp_p
 
 
 def test_a_step_that_holds_steps_has_their_traits():
-    traits = traits_of(Pipeline.parse("append x.arff | {ib1,linear} | vote"))
+    traits = Pipeline.parse("append x.arff | {ib1,linear} | vote").traits
     assert (traits.files, traits.holds_training_rows) == (("x.arff",) * 2, True)
     assert not traits.predicts_labels
     assert not traits.predicts_amounts

@@ -133,4 +133,4 @@ def test_objects_beside_braces_stay_themselves():
 
 
 def test_the_table_lists_the_steps_that_take_braces():
-    assert {name for name in STEPS if step_class(name)._takes_braces} == set(SET_STEPS)
+    assert {name for name in STEPS if step_class(name).takes_braces} == set(SET_STEPS)

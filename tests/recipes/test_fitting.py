@@ -13,7 +13,6 @@ from support.places import IONOSPHERE
 import arfftools
 from arfftools import PCA, Attribute, Dataset, Pipeline, Schema, Select, StudySettings
 from arfftools.recipes.table import CLASSIFIERS, step_class
-from arfftools.steps.base import traits_of
 
 
 @pytest.fixture(scope="module")
@@ -101,14 +100,14 @@ def test_no_warning_about_an_id_that_the_recipe_removes(recipe, warns):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in CLASSIFIERS if traits_of(step_class(name)()).is_shift_invariant]
+    "name", [name for name in CLASSIFIERS if step_class(name)().traits.is_shift_invariant]
 )
 def test_a_classifier_that_ignores_shifts_or_all_predictors_does(name):
     model, data = step_class(name)(), blobs(60, 4)
     values = data.values.copy()
     values[:, :-1] = np.round(values[:, :-1] * 64) / 64  # so that a shift is exact
     moved = values.copy()
-    moved[:, :-1] = 0 if traits_of(model).is_baseline else moved[:, :-1] + 16
+    moved[:, :-1] = 0 if model.traits.is_baseline else moved[:, :-1] + 16
     tables = [replace(data, values=own) for own in (values, moved)]
     first, second = (model.fit(table).predict_proba(table) for table in tables)
     assert first == pytest.approx(second)
@@ -132,4 +131,4 @@ def test_only_a_step_that_scales_ignores_a_columns_unit(recipe):
     stretched = replace(data, values=data.values * [8, *[1] * (data.values.shape[1] - 1)])
     first, second = (step.fit_transform(table).values for table in (data, stretched))
     is_same = first.shape == second.shape and np.allclose(first, second)
-    assert is_same == (traits_of(step).scaling != "raw")
+    assert is_same == (step.traits.scaling != "raw")

@@ -16,7 +16,6 @@ from support.places import IONOSPHERE, NOTES, needs_posix
 import arfftools
 from arfftools import DataError, Dataset, OptionError, Pipeline
 from arfftools.evaluation.splits import split_rows
-from arfftools.steps.base import saved_bytes
 
 FILTERS = "weka.filters.unsupervised.attribute"
 
@@ -59,7 +58,7 @@ def test_no_step_sees_a_test_row(monkeypatch, saved, name):
     for rows in (data, replace(data, values=values, objects={"text": texts})):
         evaluation = arfftools.evaluate(rows, Pipeline([CASES[name].step, "ib1"]))
         assert evaluation.rows.tolist() == test.tolist()
-    assert saved_bytes(fitted[0]) == saved_bytes(fitted[1])
+    assert fitted[0].saved_bytes() == fitted[1].saved_bytes()
 
 
 @pytest.mark.parametrize("scheme", [("j48", "trees.J48"), ("nb", "bayes.NaiveBayes")], ids=str)

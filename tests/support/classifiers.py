@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from arfftools import Attribute, Pipeline
-from arfftools.data.schema import with_attributes
 from arfftools.recipes.table import CLASSIFIERS
-from arfftools.steps.base import traits_of
 
 # With so small a ridge as its default, where logistic's solver stops can depend on rounding.
 _OPTIONS = {"forest": " --trees 10", "logistic": " --ridge 0.1"}
@@ -27,10 +25,10 @@ def built(recipe):
 
 def suited(model, data):
     """The data as it is or, for a model that predicts no labels, with their indices as amounts."""
-    if traits_of(model).predicts_labels:
+    if model.traits.predicts_labels:
         return data
     amount = Attribute(data.schema.class_attribute.name)
-    return replace(data, schema=with_attributes(data.schema, {data.schema.class_index: amount}))
+    return replace(data, schema=data.schema.with_attributes({data.schema.class_index: amount}))
 
 
 def fitted(model, data):

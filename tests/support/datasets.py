@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from arfftools import Attribute, Dataset, Schema
-from arfftools.data.schema import with_attributes
 
 
 def plain_rows(data):
@@ -75,7 +74,7 @@ def with_amounts(data, seed):
     """The same predictors, and a continuous class that follows the old one."""
     values = data.values.copy()
     values[:, -1] = np.round(values[:, -1] + np.random.default_rng(seed).normal(size=len(data)), 4)
-    schema = with_attributes(data.schema, {data.schema.class_index: Attribute("amount")})
+    schema = data.schema.with_attributes({data.schema.class_index: Attribute("amount")})
     return replace(data, schema=schema, values=values)
 
 

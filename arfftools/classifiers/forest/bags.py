@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import Attribute
-from arfftools.data.texts import format_as_weka
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.texts import format_as_weka
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError
 from arfftools.support.java_random import JavaRandom, as_java_int, java_hash

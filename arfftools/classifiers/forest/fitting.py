@@ -9,8 +9,8 @@ from arfftools.classifiers.forest.bags import Bags
 from arfftools.classifiers.forest.nodes import Nodes, joined
 from arfftools.classifiers.trees.runs import sorted_runs
 from arfftools.classifiers.trees.workspace import NUMERIC, TrainingBuffers, in_column_order
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells, require_memory
 from arfftools.support.parallel import cores, map_ahead

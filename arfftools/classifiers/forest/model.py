@@ -15,12 +15,12 @@ from arfftools.classifiers.forest.nodes import (
     splits_by_depth,
 )
 from arfftools.classifiers.trees.workspace import NUMERIC
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features, require_no_overflow
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.texts import format_as_java
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.texts import format_as_java
+from arfftools.data.statistics.features import Features, require_no_overflow
 from arfftools.steps.base import Learned, Record, learned_table
 from arfftools.steps.classifier import Classifier, classifier_traits, clipped, for_all_labels
 from arfftools.support.checks import not_negative, whole_number
@@ -76,7 +76,7 @@ class RandomForest(Classifier):
     ] = 0.001
 
     name = "forest"
-    _traits = classifier_traits(predicts_amounts=True, is_random=True)
+    traits = classifier_traits(predicts_amounts=True, is_random=True)
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = ("fill_", "present_", *_NODE_ARRAYS)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from arfftools.classifiers.trees import _partition
 from arfftools.classifiers.trees.workspace import LEAF, NUMERIC
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.support.parallel import cores, map_ahead
 
 _Ints = NDArray[np.intc]

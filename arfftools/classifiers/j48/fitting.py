@@ -19,8 +19,8 @@ from arfftools.classifiers.trees.workspace import (
     TrainingBuffers,
     in_column_order,
 )
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.steps.classifier import for_all_labels
 from arfftools.support.errors import DataError
 from arfftools.support.java_random import JavaRandom

@@ -8,9 +8,9 @@ from arfftools.classifiers.j48.fitting import TrainingRows, fit_tree
 from arfftools.classifiers.j48.options import J48Options
 from arfftools.classifiers.j48.text import NodeText, outline, tree_dot, tree_text
 from arfftools.classifiers.j48.tree import Tree
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Indices
-from arfftools.steps.base import Learned, as_fitted
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 
 
@@ -27,7 +27,7 @@ class J48(J48Options, Classifier):
     """
 
     name = "j48"
-    _traits = classifier_traits(is_shift_invariant=True, is_tree=True)
+    traits = classifier_traits(is_shift_invariant=True, is_tree=True)
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = (
@@ -81,5 +81,5 @@ class J48(J48Options, Classifier):
 
 
 def outline_of(model: J48) -> list[NodeText]:
-    fitted = as_fitted(model)
+    fitted = model.as_fitted()
     return outline(fitted._tree, fitted._attributes, fitted.labels_)

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from arfftools.classifiers.j48.tree import Tree
 from arfftools.classifiers.trees._partition import Partitioner
 from arfftools.classifiers.trees.workspace import EPSILON, LEAF, NUMERIC, TrainingBuffers
-from arfftools.data import matrix
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 from arfftools.support.ordering import sum_in_order
 
 # With more numeric cells than this, the sorting would take seconds.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from arfftools.classifiers.j48.tree import Tree, majority
 from arfftools.classifiers.trees.workspace import EPSILON
-from arfftools.data.schema import Attribute
-from arfftools.data.texts import format_as_java, format_as_weka, format_exactly
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.texts import format_as_java, format_as_weka, format_exactly
 from arfftools.support.errors import printable
 
 

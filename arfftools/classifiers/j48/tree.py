@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfftools.classifiers.trees.workspace import EPSILON, LEAF, NUMERIC
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 
 _PREDICTION_ROWS = 2**14  # missing values multiply the rows on their way down
 

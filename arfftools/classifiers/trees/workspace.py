@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.support.limits import require_memory
 
 EPSILON = 1e-6  # weights and scores closer than this count as equal

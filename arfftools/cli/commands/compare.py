@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Jobs, Json, Recipes, Regression, Scheduler, Source, TableFile
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import repeated
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import repeated
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.splits import Splitter, training_percent
 from arfftools.formats import files

@@ -6,7 +6,7 @@ from typer import Option
 from arfftools.cli.options import RawText, Source
 from arfftools.cli.paths import FileUse
 from arfftools.cli.sinks import Sink
-from arfftools.data.alignment import with_class_last
+from arfftools.data.matching.alignment import with_class_last
 from arfftools.formats.io import read_converted
 from arfftools.formats.request import CsvOptions, ReadRequest
 from arfftools.formats.table import input_format

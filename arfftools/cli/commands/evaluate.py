@@ -20,9 +20,9 @@ from arfftools.cli.options import (
 )
 from arfftools.cli.parameters import is_given
 from arfftools.cli.paths import FileUse
-from arfftools.data.alignment import MismatchError
-from arfftools.data.schema import Schema
-from arfftools.data.selection import with_class
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import with_class
+from arfftools.data.matching.alignment import MismatchError
 from arfftools.evaluation import evaluate as scoring
 from arfftools.evaluation.evaluate import fitted_on_all
 from arfftools.evaluation.metrics import Scorer
@@ -46,8 +46,6 @@ from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.reports import table_files
 from arfftools.reports.saved import learned_tables
 from arfftools.reports.scores import evaluation_text, table_rows
-from arfftools.steps.base import recipe_text
-from arfftools.steps.classifier import model_text
 from arfftools.support.errors import DataError, OptionError, blaming, note, quoted
 from arfftools.support.options import given_options
 
@@ -189,11 +187,11 @@ def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> Non
     shown: dict[str, Any] = {}
     texts = []
     if extras.show_model:
-        shown["models"] = {str(model): model_text(model.steps[-1]) for model in models}
+        shown["models"] = {str(model): model.steps[-1].model_text() for model in models}
         shown["learned"] = {str(model): model.describe() for model in models}
         for model, text in zip(models, shown["models"].values(), strict=True):
             # A classifier that has a text of its own, as in Weka, needs no table.
-            last = recipe_text(plain_recipes([model])[0].steps[-1]) if text else None
+            last = plain_recipes([model])[0].steps[-1].recipe_text() if text else None
             rows = [row for row in shown["learned"][str(model)] if row["step"] != last]
             texts += [*(f"{own}\n" for own in learned_tables(rows)), *filter(None, [text])]
     found = first_tree(models) if extras.wants_tree else None

@@ -4,8 +4,8 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Source
-from arfftools.data.description import describe, describe_columns
-from arfftools.data.stream import as_stream
+from arfftools.data.core.stream import as_stream
+from arfftools.data.statistics.description import describe, describe_columns
 from arfftools.reports.info import info_text, shown_columns
 from arfftools.steps.store import is_stored
 

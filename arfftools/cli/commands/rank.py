@@ -4,7 +4,6 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Regression, Source
-from arfftools.data.schema import class_name_of
 from arfftools.evaluation.ranking import cross_validate_rank
 from arfftools.evaluation.splits import Splitter
 from arfftools.filters.selection.rank import SCORERS, AttributeScore
@@ -49,5 +48,5 @@ def rank(
         from arfftools.reports.plots import canvas, histograms
 
         canvas.save(histograms.ranking_plot(scores, by, data.schema), plot)
-    report = {"by": by, "class": class_name_of(data.schema), "attributes": entries}
+    report = {"by": by, "class": data.schema.class_name, "attributes": entries}
     console.report(report if as_json else text)

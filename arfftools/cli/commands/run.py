@@ -4,7 +4,7 @@ from typer import Option
 
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.recipes.pipeline import Pipeline, classifier_of
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.support.errors import OptionError
 
 GROUP = "keep"
@@ -23,6 +23,6 @@ def run(
       arfftools run notes.arff --recipe "vectorize | pca --dim 5" -o small.arff
     """
     pipeline = Pipeline.parse(recipe, source.encoding)
-    if model := classifier_of(pipeline):
+    if model := pipeline.classifier:
         raise OptionError(f"run takes only filters; with {model.name}, use evaluate or train")
     sink.run(pipeline, source)

@@ -7,7 +7,6 @@ from arfftools.evaluation.evaluate import trained
 from arfftools.evaluation.splits import Splitter
 from arfftools.recipes.candidates import first_tree, require_tree
 from arfftools.recipes.pipeline import Pipeline
-from arfftools.steps.base import fitted_text, traits_of
 from arfftools.support.errors import counted, note, quoted, shell_line
 from arfftools.support.options import option_arguments
 
@@ -39,15 +38,17 @@ def train(
     data = source.with_group(splitter.group).read_to_learn()
     model = trained(data, pipeline, splitter, regression=regression)
     model.save(output)
-    if traits_of(model).tunes:
+    if model.traits.tunes:
         scoring = [*source.words(), *option_arguments(splitter), *["--regression"] * regression]
         command = ["arfftools", "evaluate", *scoring, "--folds", "10", "--recipe", str(model)]
         note(
-            f"chose {fitted_text(model)!r} by cross-validation. The best of several scores is "
+            f"chose {model.fitted_text()!r} by cross-validation. The best of several scores is "
             f"optimistic; to score the choosing itself, run: {shell_line(command)}"
         )
     target = quoted(model.input_schema_.names[model.input_schema_.class_index or 0])
-    note(f"saved {fitted_text(model)!r}, fitted on {counted(len(data), 'row')} to predict {target}")
+    note(
+        f"saved {model.fitted_text()!r}, fitted on {counted(len(data), 'row')} to predict {target}"
+    )
     # Last, so that a tree too large to draw does not cost the model.
     if tree is not None and (found := first_tree([model])) is not None:
         from arfftools.reports.plots import canvas

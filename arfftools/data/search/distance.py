@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 
 _CELLS_AT_ONCE = 2**16
 _ROUNDING = 1e-9  # a bound on the error of a Manhattan distance that is summed in another way

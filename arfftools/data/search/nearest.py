@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix
-from arfftools.data.moments import Moments, Ranges, times_power_of_2
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.search.distance import Queries, Scale, exact, manhattan_candidates
 from arfftools.data.search.product import GROUP, Factors, Product, aligned
 from arfftools.data.search.terms import Terms
+from arfftools.data.statistics.moments import Moments, Ranges, times_power_of_2
 from arfftools.support import progress
 from arfftools.support.parallel import cores, map_ahead, sharing_cores
 

@@ -20,8 +20,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.search.distance import Queries, Scale, from_gap
 from arfftools.data.search.terms import Terms
 

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import Moments
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.search.distance import Scale
+from arfftools.data.statistics.moments import Moments
 
 # A nominal that needs more terms than this is cheaper to compare directly.
 _MOST_LABEL_TERMS = 64

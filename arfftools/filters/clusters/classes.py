@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import MAX_CLASSES, class_values, with_scorable_class
-from arfftools.data.matrix import Indices
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import MAX_CLASSES, class_values, with_scorable_class
+from arfftools.data.core.matrix import Indices
 from arfftools.support.errors import silenced
 
 

@@ -5,22 +5,22 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.alignment import align
-from arfftools.data.dataset import Dataset, require_dataset
-from arfftools.data.features import no_predictors, require_finite, require_no_overflow
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import require_usable_weights
-from arfftools.data.nominals import label_counts
-from arfftools.data.schema import Attribute, Schema, predictors_of
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, require_dataset
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.selection import Selection, attribute_list, select
+from arfftools.data.core.stream import Stream
+from arfftools.data.matching.alignment import align
 from arfftools.data.search.distance import Scale
-from arfftools.data.selection import Selection, attribute_list, select
-from arfftools.data.stream import Stream
+from arfftools.data.statistics.features import no_predictors, require_finite, require_no_overflow
+from arfftools.data.statistics.moments import require_usable_weights
+from arfftools.data.statistics.nominals import label_counts
 from arfftools.filters.clusters import em, kmeans
 from arfftools.filters.clusters.classes import classes_to_clusters
 from arfftools.filters.clusters.points import Layout, Points
 from arfftools.filters.new_columns import insert_columns, with_new_attributes
-from arfftools.steps.base import Learned, as_fitted
+from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import random_seed, whole_number
@@ -90,7 +90,7 @@ class Cluster(ColumnFilter):
         `squared_error` is of the training rows, and `log_likelihood` of these.
         """
         require_dataset(data)
-        fitted = as_fitted(self)
+        fitted = self.as_fitted()
         data = align(data, fitted.input_schema_)
         with np.errstate(all="ignore"):
             clusters, densities = fitted._assign(data)
@@ -112,7 +112,7 @@ class Cluster(ColumnFilter):
         }
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(
             is_random=True,
             keeps_sparse=True,
@@ -145,7 +145,7 @@ class Cluster(ColumnFilter):
             warn(f"found only {found}: too few rows differ, or the others lost all their rows")
 
     def _columns(self, schema: Schema) -> Indices:
-        columns = predictors_of(schema, "numeric", "nominal")
+        columns = schema.predictors("numeric", "nominal")
         has_values = [a.kind == "numeric" or bool(a.labels) for a in schema.attributes]
         columns = columns[np.array(has_values)[columns]]
         if not len(columns):

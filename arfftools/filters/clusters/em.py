@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats
 from arfftools.filters.clusters.kmeans import k_means
 from arfftools.filters.clusters.points import CACHED_CELLS, Points
 from arfftools.support import progress

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.filters.clusters.points import CACHED_CELLS, EPSILON, Points, products, row_pieces
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.ordering import sum_in_order

@@ -11,11 +11,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data import matrix
-from arfftools.data.features import require_no_overflow
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import Ranges
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.search.distance import Scale
+from arfftools.data.statistics.features import require_no_overflow
+from arfftools.data.statistics.moments import Ranges
 from arfftools.support.limits import BLOCK_CELLS
 from arfftools.support.ordering import sum_in_order
 

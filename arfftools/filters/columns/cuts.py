@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import finite_columns, require_no_overflow
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import require_usable_weights
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.statistics.features import finite_columns, require_no_overflow
+from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.columns import _cuts
 from arfftools.support.limits import require_cells
 from arfftools.support.progress import note_if_uncompiled

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from arfftools.data.alignment import MismatchError
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema, predictors_of
-from arfftools.data.selection import Selection, attribute_list, select
-from arfftools.data.stream import Stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import Selection, attribute_list, select
+from arfftools.data.core.stream import Stream
+from arfftools.data.matching.alignment import MismatchError
 from arfftools.filters.expressions.expression import warn_of_impossible
 from arfftools.filters.expressions.formula import Formula, split_formula
 from arfftools.filters.expressions.parser import parse
@@ -45,7 +45,7 @@ class Derive(ColumnFilter):
     _leaks_class = False
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         leaks = self._leaks_class
         return Traits(
             learns_from_rows=False,
@@ -84,7 +84,7 @@ class Derive(ColumnFilter):
         if self.each is None:
             return None
         schema = self.input_schema_
-        spared = set(range(len(schema.names))).difference(predictors_of(schema, "numeric").tolist())
+        spared = set(range(len(schema.names))).difference(schema.predictors("numeric").tolist())
         if columns := select(schema, self.each, spared):
             return [schema.names[column] for column in columns]
         raise OptionError("the ranges of --each hold no numeric predictor; name others one by one")

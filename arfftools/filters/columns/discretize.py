@@ -7,16 +7,16 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import finite_columns
-from arfftools.data.labels import with_known_class, with_nominal_class
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Ranges
-from arfftools.data.schema import Attribute, Schema, with_attributes
-from arfftools.data.selection import Attributes
-from arfftools.data.stream import Stream
-from arfftools.data.texts import format_as_weka, format_exactly
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import with_known_class, with_nominal_class
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.selection import Attributes
+from arfftools.data.core.stream import Stream
+from arfftools.data.core.texts import format_as_weka, format_exactly
+from arfftools.data.statistics.features import finite_columns
+from arfftools.data.statistics.moments import Ranges
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns import cuts
 from arfftools.formats.dates import date_format, writable_moment
@@ -74,7 +74,7 @@ class Discretize(ColumnFilter):
             raise OptionError("--method mdl finds its own number of bins: leave out --bins")
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(uses_class=self.method == "mdl", keeps_sparse=True)
 
     def _learn(self, stream: Stream) -> None:
@@ -97,7 +97,7 @@ class Discretize(ColumnFilter):
         schema = self.input_schema_
         pairs = zip(self.columns_.tolist(), self._cuts.each(), strict=True)
         binned = {c: _binned(schema.attributes[c], at, self.labels) for c, at in pairs}
-        return with_attributes(schema, binned)
+        return schema.with_attributes(binned)
 
     def _dense_width(self) -> int:
         return len(self._cuts.filled_columns())

@@ -7,15 +7,15 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import finite_columns, typical_values
-from arfftools.data.frames import label_text
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import require_usable_weights
-from arfftools.data.schema import Attribute, Kind, Schema, columns_of, with_attributes
-from arfftools.data.selection import Attributes
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.frames import label_text
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.schema import Attribute, Kind, Schema
+from arfftools.data.core.selection import Attributes
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.features import finite_columns, typical_values
+from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
@@ -62,7 +62,7 @@ class Impute(ColumnFilter):
             raise OptionError(f"--value {quoted(self._constant)} would be read as missing again")
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(learns_from_rows=self.value is None, keeps_sparse=True)
 
     @property
@@ -76,12 +76,12 @@ class Impute(ColumnFilter):
             return
         columns = columns_to_change(schema, self.attributes, "numeric", "nominal", "date")
         if self.method == "median":
-            data, nominal = stream.collect(), np.isin(columns, columns_of(schema, "nominal"))
+            data, nominal = stream.collect(), np.isin(columns, schema.columns("nominal"))
             self.fill_ = typical_values(schema, [data], columns[nominal])
             self.fill_[columns[~nominal]] = _medians(data, columns[~nominal])
         else:
             self.fill_ = typical_values(schema, stream, columns)
-        for column in np.intersect1d(columns, columns_of(schema, "date")):
+        for column in np.intersect1d(columns, schema.columns("date")):
             pattern = schema.attributes[column].date_format
             self.fill_[column] = writable_moment(self.fill_[column], pattern)
 
@@ -97,15 +97,15 @@ class Impute(ColumnFilter):
     def _prepare(self) -> Schema:
         schema = self.input_schema_
         filled = np.flatnonzero(~np.isnan(self.fill_))
-        self._strings = self._names_of(np.intersect1d(filled, columns_of(schema, "string")))
-        nominal = np.intersect1d(filled, columns_of(schema, "nominal")).tolist()
+        self._strings = self._names_of(np.intersect1d(filled, schema.columns("string")))
+        nominal = np.intersect1d(filled, schema.columns("nominal")).tolist()
         widened = {
             column: replace(old, labels=(self._constant, *old.labels))
             for column, old in ((column, schema.attributes[column]) for column in nominal)
             if self.value is not None and self._constant not in old.labels
         }
         self._widened = list(widened)
-        return with_attributes(schema, widened) if widened else schema
+        return schema.with_attributes(widened) if widened else schema
 
     def _fingerprint_values(self) -> None:
         """Known values pass unchanged, whatever the fit."""

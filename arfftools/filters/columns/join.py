@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.alignment import MismatchError
-from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.schema import Attribute, Schema, with_fingerprint
-from arfftools.data.selection import Selection, attribute_list, select_in_order
-from arfftools.data.stream import Stream, derived, rereadable
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, pieces
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.selection import Selection, attribute_list, select_in_order
+from arfftools.data.core.stream import Stream, derived
+from arfftools.data.matching.alignment import MismatchError
 from arfftools.filters.columns.lookup import Lookup, side_by_side
 from arfftools.filters.new_columns import insert_columns, with_new_attributes
 from arfftools.formats.files import Location, input_name, path_text
@@ -80,7 +80,7 @@ class Join(ColumnFilter):
         path_text(self.file, "join")
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(
             learns_from_rows=False,
             uses_class=self._leaks_class,
@@ -99,11 +99,11 @@ class Join(ColumnFilter):
         self.keys_ = [left.names[column] for column in keys]
         right = self._open([left.attributes[column] for column in keys])
         self.header_ = list(map(_entry, right.schema.attributes))
-        self.comments_ = list(with_fingerprint(right.schema, None).comments)
+        self.comments_ = list(right.schema.with_fingerprint(None).comments)
         self.values_: Any = None
         self.strings_: dict[str, list[str | None]] = {}
         if not keys:
-            self._right = rereadable(right)
+            self._right = right.rereadable()
             return
         table = right.collect()
         self.values_ = table.values

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data import matrix
-from arfftools.data.alignment import MismatchError
-from arfftools.data.dataset import Dataset, with_values
-from arfftools.data.matrix import Flags
-from arfftools.data.schema import Attribute, only_columns
-from arfftools.data.stream import Stream
-from arfftools.data.texts import format_exactly
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, with_values
+from arfftools.data.core.matrix import Flags
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.stream import Stream
+from arfftools.data.core.texts import format_exactly
+from arfftools.data.matching.alignment import MismatchError
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError, counted, nearest, quoted
 
@@ -45,7 +45,7 @@ class Lookup:
             )
         self.first_key = self.key_text(table, 0) if len(table) else "is none"
         columns = [column for column, name in enumerate(schema.names) if name not in keys]
-        added = with_values(table, only_columns(schema, columns), table.values[:, columns])
+        added = with_values(table, schema.only_columns(columns), table.values[:, columns])
         self.added = added.schema.attributes
         # The last row, of missing values, is for the keys that have no match.
         self._table = Dataset.concatenate(

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.alignment import MismatchError
-from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.labels import is_continuous
-from arfftools.data.matrix import Flags, Floats, Matrix, Objects
-from arfftools.data.schema import Attribute, Schema, with_attributes
-from arfftools.data.selection import Attributes
-from arfftools.data.stream import Stream
-from arfftools.data.texts import format_exactly, is_free_text
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, pieces
+from arfftools.data.core.labels import is_continuous
+from arfftools.data.core.matrix import Flags, Floats, Matrix, Objects
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.selection import Attributes
+from arfftools.data.core.stream import Stream
+from arfftools.data.core.texts import format_exactly, is_free_text
+from arfftools.data.matching.alignment import MismatchError
 from arfftools.filters.column_choice import named_or_class
 from arfftools.formats.output import cell_formatter
 from arfftools.steps.base import Learned, learned_table
@@ -46,7 +46,7 @@ class Nominal(ColumnFilter):
     _learned = ("columns_", "values_")
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         takes_text = self.attributes is not None
         return Traits(only_lists_labels=True, takes_text=takes_text, keeps_sparse=True)
 
@@ -84,7 +84,7 @@ class Nominal(ColumnFilter):
             changed[column] = replace(
                 old.nominal(old.name, labels), weight=old.weight, mark=old.mark
             )
-        return with_attributes(self.input_schema_, changed)
+        return self.input_schema_.with_attributes(changed)
 
     def _dense_width(self) -> int:
         return len(self.columns_)

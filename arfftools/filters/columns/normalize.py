@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.features import require_no_overflow
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Moments
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.statistics.features import require_no_overflow
+from arfftools.data.statistics.moments import Moments
 from arfftools.filters.columns.scaling import Scaling
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import NORMALIZED, Traits
@@ -36,7 +36,7 @@ class Normalize(Scaling):
     max: Annotated[float, Option("What the greatest value becomes.", "X", check=finite)] = 1.0
 
     name = "normalize"
-    _traits = Traits(scaling=NORMALIZED)
+    traits = Traits(scaling=NORMALIZED)
 
     def _check_options(self) -> None:
         if not 0 < self.max - self.min < np.inf:

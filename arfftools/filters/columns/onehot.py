@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Matrix
-from arfftools.data.nominals import Indicators
-from arfftools.data.schema import Attribute, Schema
-from arfftools.data.selection import Attributes
-from arfftools.data.stream import Stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Matrix
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.selection import Attributes
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.nominals import Indicators
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.new_columns import unused_names
 from arfftools.steps.base import Learned, learned_table
@@ -37,7 +37,7 @@ class OneHot(ColumnFilter):
     all_labels: Annotated[bool, Option("A column a label, even if there are just two.")] = False
 
     name = "onehot"
-    _traits = Traits(learns_from_rows=False, keeps_sparse=True)
+    traits = Traits(learns_from_rows=False, keeps_sparse=True)
     _learned = ("columns_",)
 
     def _learn(self, stream: Stream) -> None:

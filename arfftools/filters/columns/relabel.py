@@ -8,13 +8,13 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Matrix
-from arfftools.data.nominals import LabelFrequencies
-from arfftools.data.schema import Schema, with_attributes
-from arfftools.data.selection import Attributes
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Matrix
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import Attributes
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.nominals import LabelFrequencies
 from arfftools.filters.column_choice import columns_to_change, select_sparing_ids
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -93,7 +93,7 @@ class Relabel(ColumnFilter):
     rare_ = dict[str, list[str]]()  # noqa: RUF012 (for the files of earlier releases)
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         counts_labels = self.merge_rare is not None
         return Traits(learns_from_rows=counts_labels, keeps_sparse=True, renames_labels=True)
 
@@ -139,7 +139,7 @@ class Relabel(ColumnFilter):
             codes = {label: code for code, label in enumerate(dict.fromkeys(first + renamed))}
             changed[column] = replace(old, labels=tuple(codes))
             self._codes.append(np.array([*(codes[label] for label in renamed), np.nan]))
-        return with_attributes(schema, changed)
+        return schema.with_attributes(changed)
 
     def _fingerprint_values(self) -> None:
         """The header shows which labels are left."""

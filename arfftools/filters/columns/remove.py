@@ -6,14 +6,14 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import plain_cell
-from arfftools.data.matrix import Flags, Floats
-from arfftools.data.moments import Ranges
-from arfftools.data.nominals import LabelFrequencies
-from arfftools.data.schema import KINDS, Kind, Schema, columns_of, object_columns, predictors_of
-from arfftools.data.selection import Attributes, Selection, attribute_list, select
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import plain_cell
+from arfftools.data.core.matrix import Flags, Floats
+from arfftools.data.core.schema import KINDS, Kind, Schema
+from arfftools.data.core.selection import Attributes, Selection, attribute_list, select
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.moments import Ranges
+from arfftools.data.statistics.nominals import LabelFrequencies
 from arfftools.filters.column_choice import ColumnChoice
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import one_of, percent
@@ -88,7 +88,7 @@ class Remove(ColumnChoice):
             )
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         reads_rows = self.with_missing or self.constant or self.useless
         reads_rows = reads_rows or self.max_missing is not None or self.max_distinct is not None
         return Traits(learns_from_rows=reads_rows, keeps_sparse=True, only_removes=True)
@@ -96,18 +96,18 @@ class Remove(ColumnChoice):
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
         named = [] if self.attributes is None else select(schema, self.attributes)
-        is_predictor = np.isin(np.arange(len(schema.attributes)), predictors_of(schema, *KINDS))
+        is_predictor = np.isin(np.arange(len(schema.attributes)), schema.predictors(*KINDS))
         dropped = np.zeros(len(schema.attributes), dtype=bool)
         if self.keep is not None:
             dropped = is_predictor.copy()
             dropped[select(schema, self.keep)] = False
         if self.type is not None:
-            dropped[predictors_of(schema, *_kinds(self.type))] = True
+            dropped[schema.predictors(*_kinds(self.type))] = True
         if self.matching is not None:
             dropped |= _matches(schema, self.matching) & is_predictor
-        if self._traits.learns_from_rows:
+        if self.traits.learns_from_rows:
             dropped |= self._faulty(_survey(stream)) & is_predictor
-        if self._traits.learns_from_rows or self.type is not None or self.matching is not None:
+        if self.traits.learns_from_rows or self.type is not None or self.matching is not None:
             note(f"found {counted(int(dropped.sum()), 'attribute')} to remove")
         if schema.class_attribute and schema.class_index in named:
             warn(f"the class {quoted(schema.class_attribute.name)} is removed")
@@ -145,9 +145,9 @@ class _ColumnCounts(NamedTuple):
 def _survey(stream: Stream) -> _ColumnCounts:
     schema = stream.schema
     ranges = Ranges(len(schema.attributes))
-    labels = LabelFrequencies(schema, columns_of(schema, "nominal"))
+    labels = LabelFrequencies(schema, schema.columns("nominal"))
     missing = np.zeros(len(schema.attributes))
-    samples: dict[str, set[str]] = {schema.names[c]: set() for c in object_columns(schema)}
+    samples: dict[str, set[str]] = {schema.names[c]: set() for c in schema.object_columns()}
     for block in stream:
         ranges.widen(block.values)
         labels.add(block)
@@ -158,7 +158,7 @@ def _survey(stream: Stream) -> _ColumnCounts:
                     repr(plain_cell(cell)) for cell in block.objects[name] if cell is not None
                 )
     is_constant = ranges.is_constant
-    is_constant[object_columns(schema)] = [len(seen) < 2 for seen in samples.values()]
+    is_constant[schema.object_columns()] = [len(seen) < 2 for seen in samples.values()]
     in_use = np.zeros(len(schema.attributes))
     in_use[labels.columns] = labels.labels_in_use()
     return _ColumnCounts(labels.rows, missing, in_use, is_constant)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema, repeated, with_attributes
-from arfftools.data.selection import select
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema, repeated
+from arfftools.data.core.selection import select
 from arfftools.filters.columns.relabel import map_option
 from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
@@ -35,7 +35,7 @@ class Rename(ColumnFilter):
     name = "rename"
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(
             learns_from_rows=False, keeps_sparse=True, new_names=tuple(self.mapping.values())
         )
@@ -61,7 +61,7 @@ class Rename(ColumnFilter):
         if len(set(names)) < len(names):
             raise OptionError(f"two attributes would be named {quoted(repeated(names))}")
         self._names = {schema.names[column]: new.name for column, new in changed.items()}
-        return with_attributes(schema, changed)
+        return schema.with_attributes(changed)
 
     def _passed_ids(self) -> dict[int, int]:
         attributes = self.input_schema_.attributes

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data.selection import Selection, attribute_list, select_in_order
-from arfftools.data.stream import Stream
+from arfftools.data.core.selection import Selection, attribute_list, select_in_order
+from arfftools.data.core.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
 from arfftools.steps.base import Learned
 from arfftools.steps.traits import Traits
@@ -29,7 +29,7 @@ class Reorder(ColumnChoice):
     attributes: Annotated[Selection, attribute_list("Names, or numbers and ranges: 5,1-3.")]
 
     name = "reorder"
-    _traits = Traits(learns_from_rows=False, keeps_sparse=True)
+    traits = Traits(learns_from_rows=False, keeps_sparse=True)
 
     def _learn(self, stream: Stream) -> None:
         first = np.array(select_in_order(stream.schema, self.attributes), dtype=np.intp)

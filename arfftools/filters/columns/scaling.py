@@ -5,13 +5,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import finite_columns, require_scalable
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Moments
-from arfftools.data.schema import Schema, predictors_of
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.features import finite_columns, require_scalable
+from arfftools.data.statistics.moments import Moments
 from arfftools.steps.filter import ColumnFilter
 from arfftools.support.errors import note, warn
 
@@ -24,7 +24,7 @@ class Scaling(ColumnFilter):
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]: ...
 
     def _learn(self, stream: Stream) -> None:
-        self._columns = predictors_of(stream.schema, "numeric")
+        self._columns = stream.schema.predictors("numeric")
         if not len(self._columns):
             note("nothing to scale: there is no numeric attribute besides the class")
         moments = self._statistics(len(self._columns))
@@ -34,7 +34,7 @@ class Scaling(ColumnFilter):
             self.shift_, self.scale_ = self._shift_and_scale(moments)
 
     def _prepare(self) -> Schema:
-        self._columns = predictors_of(self.input_schema_, "numeric")
+        self._columns = self.input_schema_.predictors("numeric")
         return self.input_schema_
 
     def _moves_zero(self) -> bool:

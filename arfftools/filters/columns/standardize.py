@@ -5,10 +5,10 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data.features import require_no_overflow
-from arfftools.data.matrix import Floats
-from arfftools.data.moments import Moments
-from arfftools.data.running import RunningMoments
+from arfftools.data.core.matrix import Floats
+from arfftools.data.statistics.features import require_no_overflow
+from arfftools.data.statistics.moments import Moments
+from arfftools.data.statistics.running import RunningMoments
 from arfftools.filters.columns.scaling import Scaling, deviations
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
@@ -35,7 +35,7 @@ class Standardize(Scaling):
     _statistics = RunningMoments
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(scaling=RAW if self.center_only else STANDARDIZED)
 
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:

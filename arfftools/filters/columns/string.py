@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from arfftools.data.schema import Schema, with_attributes
-from arfftools.data.selection import Attributes
-from arfftools.data.stream import Stream
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import Attributes
+from arfftools.data.core.stream import Stream
 from arfftools.filters.column_choice import named_or_class
 from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
@@ -29,7 +29,7 @@ class String(ColumnFilter):
     attributes: Attributes = None
 
     name = "string"
-    _traits = Traits(learns_from_rows=False, keeps_sparse=True)
+    traits = Traits(learns_from_rows=False, keeps_sparse=True)
     _learned = ("columns_",)
 
     def _learn(self, stream: Stream) -> None:
@@ -42,7 +42,7 @@ class String(ColumnFilter):
     def _prepare(self) -> Schema:
         schema = self.input_schema_
         old = {column: schema.attributes[column] for column in self.columns_}
-        return with_attributes(schema, {c: replace(old[c], kind="string", labels=()) for c in old})
+        return schema.with_attributes({c: replace(old[c], kind="string", labels=()) for c in old})
 
     def _required_input(self) -> tuple[Schema, set[int]]:
         """The output's header: matching rows to it is all the work, and loses no new label."""

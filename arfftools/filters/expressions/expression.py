@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from arfftools.data.labels import no_such_label
-from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
-from arfftools.data.texts import parse_number
+from arfftools.data.core.labels import no_such_label
+from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
+from arfftools.data.core.texts import parse_number
 from arfftools.filters.expressions.functions import FUNCTIONS
 from arfftools.filters.expressions.parser import COMPARISONS, Node, error_at, parse
 from arfftools.filters.expressions.terms import Cells, Inputs, Term, constant, is_gap

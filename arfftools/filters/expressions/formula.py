@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Matrix, Objects
-from arfftools.data.schema import Attribute, Schema, with_attributes
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Matrix, Objects
+from arfftools.data.core.schema import Attribute, Schema
 from arfftools.filters.expressions.expression import Expression
 from arfftools.filters.expressions.parser import BACKTICKED, unquoted
 from arfftools.filters.expressions.terms import Cells, Inputs, Term, decoded, encoded
@@ -108,7 +108,7 @@ class Formula:
             for expression, names in self._groups
             for column in map(schema.positions.__getitem__, names)
         }
-        return with_attributes(schema, changed)
+        return schema.with_attributes(changed)
 
     def _is_zero_at_zero(self, expression: Expression, names: list[str], schema: Schema) -> bool:
         """Can the zeros that sparse rows leave out be left out of the work too?"""

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from arfftools.data.conversions import DAY_MS
-from arfftools.data.matrix import Floats, Objects
+from arfftools.data.core.conversions import DAY_MS
+from arfftools.data.core.matrix import Floats, Objects
 from arfftools.formats.dates import calendar_day
 
 _HOUR_MS = DAY_MS // 24

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Flags
-from arfftools.data.schema import Schema
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Flags
+from arfftools.data.core.schema import Schema
 from arfftools.filters.expressions.expression import Expression, warn_of_impossible
 from arfftools.filters.expressions.parser import parse
 from arfftools.filters.expressions.terms import Inputs

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Flags
-from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Flags
+from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute
 
 # Floats with NaN for missing, or objects that are text with None for missing.
 Cells = NDArray[Any]

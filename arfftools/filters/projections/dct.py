@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.stream import Stream
 from arfftools.filters.projections.projection import Projection
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
@@ -33,7 +33,7 @@ class DCT(Projection):
     name = "dct"
     _size_option = "dim"
     _prefix = "DCT"
-    _traits = Traits(learns_from_rows=False)
+    traits = Traits(learns_from_rows=False)
 
     def _transform_training(self, stream: Stream) -> Stream:
         if self.dim > self._dim:

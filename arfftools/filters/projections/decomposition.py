@@ -7,12 +7,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.features import TOO_SMALL, Features, require_no_overflow, require_scalable
-from arfftools.data.matrix import Floats, Matrix, ratio
-from arfftools.data.moments import Moments
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, pieces
+from arfftools.data.core.matrix import Floats, Matrix, ratio
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.features import (
+    TOO_SMALL,
+    Features,
+    require_no_overflow,
+    require_scalable,
+)
+from arfftools.data.statistics.moments import Moments
 from arfftools.filters.projections import eigen
 from arfftools.support import progress
 from arfftools.support.errors import DataError, counted

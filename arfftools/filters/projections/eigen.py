@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.matrix import Floats
+from arfftools.data.core.matrix import Floats
 
 _ROUNDING = float(np.finfo(float).eps)
 # From this order on, the vectors that are not wanted cost more than loading SciPy's LAPACK.

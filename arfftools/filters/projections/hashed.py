@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.numbered import number_in
-from arfftools.data.schema import Schema, first_number, numbered_attributes, predictor_span
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.numbered import number_in
+from arfftools.data.core.schema import Schema, first_number, numbered_attributes
 from arfftools.filters.projections import _hashed
 from arfftools.filters.projections.projection import FAR, LinearMap, centred_in
 from arfftools.support.progress import note_if_uncompiled
@@ -72,7 +72,7 @@ class HashedMap:
 
 def libsvm_start(schema: Schema) -> int | None:
     """The first index, if the header is as libsvm's: x1, x2, ..., and then no predictor."""
-    columns = predictor_span(schema, "numeric", "nominal")
+    columns = schema.predictor_span("numeric", "nominal")
     if not len(columns) or columns[-1] != len(columns) - 1:
         return None
     if any(number_in(name, "x") is not None for name in schema.names[len(columns) :]):
@@ -88,7 +88,7 @@ def with_width_of(given: Schema, trained: Schema) -> Schema:
     begin, end = given.positions[f"x{start}"], len(given.names)
     while number_in(given.names[end - 1], "x") is None:
         end -= 1
-    width, old = end - begin, len(predictor_span(trained, "numeric"))
+    width, old = end - begin, len(trained.predictor_span("numeric"))
     if width == old or first_number(given, range(begin, end)) != start:
         return trained
     others = dict(enumerate(trained.attributes[old:], width))

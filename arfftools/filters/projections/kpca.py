@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.features import Features, require_no_overflow
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.features import Features, require_no_overflow
 from arfftools.filters.projections import eigen
 from arfftools.filters.projections.decomposition import NO_VARIANCE, Preparation, with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
@@ -57,7 +57,7 @@ class KernelPCA(Projection):
     name = "kpca"
     _size_option = "dim"
     _prefix = "KPC"
-    _traits = Traits(holds_training_rows=True, scaling=STANDARDIZED)
+    traits = Traits(holds_training_rows=True, scaling=STANDARDIZED)
     _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_")
     _imports = ("sklearn.metrics.pairwise", "scipy.sparse.linalg")
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.features import Features
-from arfftools.data.labels import class_values, with_known_class, with_nominal_class
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import require_usable_weights
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.labels import class_values, with_known_class, with_nominal_class
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.features import Features
+from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.projections.decomposition import Goal, PreparedRows, with_fixed_signs
 from arfftools.filters.projections.projection import LinearMap, Projection, heaviest
 from arfftools.filters.projections.spectrum import has_many_labels, with_sparse_labels
@@ -61,7 +61,7 @@ class LDA(Projection):
     name = "lda"
     _size_option = "dim"
     _prefix = "LD"
-    _traits = Traits(uses_class=True, scaling=STANDARDIZED)
+    traits = Traits(uses_class=True, scaling=STANDARDIZED)
     _learned = ("fill_", "centre_", "factor_", "axes_", "eigenvalues_", "shrinkage_", "columns_")
 
     def _check_options(self) -> None:

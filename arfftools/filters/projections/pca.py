@@ -6,13 +6,13 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features, require_no_overflow
-from arfftools.data.in_use import only_in_use
-from arfftools.data.matrix import Floats, Matrix, ratio
-from arfftools.data.schema import Schema, is_wide, predictors_of
-from arfftools.data.stream import Stream, as_stream, first_block
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.in_use import only_in_use
+from arfftools.data.core.matrix import Floats, Matrix, ratio
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.statistics.features import Features, require_no_overflow
 from arfftools.filters.projections.decomposition import (
     SOLVERS,
     Goal,
@@ -79,7 +79,7 @@ class PCA(Projection):
         return 100 * float(self.eigenvalues_.sum()) / self.total_variance_
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         is_scaled = self.center and not self.covariance and not self.reconstruct
         return Traits(scaling=STANDARDIZED if is_scaled else RAW)
 
@@ -133,13 +133,13 @@ class PCA(Projection):
         rebuilt = np.where(self.factor_ > 0, self.centre_ + ratio(scaled, self.factor_), self.fill_)
         require_no_overflow(rebuilt)
         values = matrix.dense(block.values).copy()
-        values[:, predictors_of(block.schema, "numeric")] = 0  # those not in use in training too
+        values[:, block.schema.predictors("numeric")] = 0  # those not in use in training too
         values[:, self._features.columns] = self._features.as_columns(rebuilt)
         return values
 
     def _transform_training(self, stream: Stream) -> Stream:
         if self.covariance:
-            warn_if_one_column_dominates(first_block(stream), "try without --covariance")
+            warn_if_one_column_dominates(stream.first_block(), "try without --covariance")
         return super()._transform_training(stream)
 
     def _describe(self) -> Learned:
@@ -192,7 +192,7 @@ def variance_and_loadings(
     """`retained_variance`, and with `loadings` each component's heaviest attributes."""
     wanted = [dimension(dim, "--dims") for dim in dims or ()]
     goal = Goal(center, center and not covariance, max(wanted, default=None), 100)
-    data = only_in_use(data)[0] if is_wide(data.schema) else data
+    data = only_in_use(data)[0] if data.schema.is_wide else data
     spectrum = spectrum_of(data, goal)
     eigenvalues, rank = np.append(spectrum.eigenvalues, 0), len(spectrum.eigenvalues)
     warn_if_past_rank(goal.dim, rank)

@@ -5,14 +5,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features, require_no_overflow
-from arfftools.data.in_use import only_in_use
-from arfftools.data.keys import watched_for_keys
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.schema import Schema, is_wide, predictor_span
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.in_use import only_in_use
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.features import Features, require_no_overflow
+from arfftools.data.statistics.keys import watched_for_keys
 from arfftools.filters.new_columns import NewColumns
 from arfftools.steps.filter import ColumnFilter
 
@@ -37,7 +37,7 @@ class Projection(ColumnFilter):
 
     def _in_use(self, stream: Stream) -> Stream:
         """Wide data without its columns of zeros, for a projection that gives those no weight."""
-        if is_wide(stream.schema):
+        if stream.schema.is_wide:
             stream, self.columns_ = only_in_use(stream)
         return stream
 
@@ -45,7 +45,7 @@ class Projection(ColumnFilter):
         self._features = Features(self.input_schema_, self.columns_)
         self._dim = self._prepare_projection()
         names = (f"{self._prefix}{number}" for number in range(1, self._dim + 1))
-        replaced = predictor_span(self.input_schema_, "numeric", "nominal")
+        replaced = self.input_schema_.predictor_span("numeric", "nominal")
         self._layout = NewColumns(self.input_schema_, replaced, names)
         return self._layout.schema
 

@@ -7,13 +7,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix as matrices
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features
-from arfftools.data.in_use import columns_in_use, narrowed, only_in_use
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.schema import is_wide
-from arfftools.data.stream import Stream, first_block
+from arfftools.data.core import matrix as matrices
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.in_use import columns_in_use, narrowed, only_in_use
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.features import Features
 from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.hashed import HashedMap, libsvm_start, with_width_of
 from arfftools.filters.projections.projection import LinearMap, Projection
@@ -72,11 +71,11 @@ class RandomProjection(Projection):
         if self.dim > self._features.width:
             note(f"{self.dim} dimensions are more than the {self._features.width} of the input")
         if not self.standardize:
-            warn_if_one_column_dominates(first_block(stream), "try --standardize")
+            warn_if_one_column_dominates(stream.first_block(), "try --standardize")
         return super()._transform_training(stream)
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         scaling = STANDARDIZED if self.standardize else RAW
         return Traits(learns_from_rows=self.standardize, is_random=True, scaling=scaling)
 
@@ -87,11 +86,11 @@ class RandomProjection(Projection):
             if (size := features.width * self.dim * FLOAT_BYTES) > _LARGE_MATRIX_BYTES:
                 note(f"this matrix takes {size / 1e6:,.0f} MB; --matrix hashed takes none")
         if not self.standardize:
-            width = 0 if is_wide(stream.schema) else features.width
+            width = 0 if stream.schema.is_wide else features.width
             self.centre_, self.scale_ = np.zeros(width), np.ones(width)
             self.scaled_ = None if width else np.arange(0)
             return
-        if is_wide(stream.schema):
+        if stream.schema.is_wide:
             stream, columns = only_in_use(stream)
             self.scaled_ = np.flatnonzero(np.isin(features.sources, columns))
             features = Features(stream.schema)
@@ -119,7 +118,7 @@ class RandomProjection(Projection):
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
         """Hashed, it takes the sparse rows of a libsvm file of any width. `self` is a copy here."""
         is_new = stream.schema.attributes != self.input_schema_.attributes
-        if self.matrix == "hashed" and is_new and first_block(stream).is_sparse:
+        if self.matrix == "hashed" and is_new and stream.first_block().is_sparse:
             self.input_schema_ = with_width_of(stream.schema, self.input_schema_)
             self._prepare()
         return super()._transform(stream, is_training)
@@ -185,7 +184,7 @@ def centre_and_scale(fitted: RandomProjection) -> tuple[Floats, Floats]:
 
 def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
     """Judges by the first rows, so that a stream need not be read twice."""
-    if is_wide(data.schema) and data.is_sparse:
+    if data.schema.is_wide and data.is_sparse:
         data = data.take(slice(_SAMPLE_ROWS))
         data = narrowed(data, columns_in_use(data))
     features = Features(data.schema)

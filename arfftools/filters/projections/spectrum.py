@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import Features, typical_values
-from arfftools.data.matrix import Indices
-from arfftools.data.moments import Ranges, times_power_of_2
-from arfftools.data.schema import predictors_of
-from arfftools.data.stream import Stream, as_stream, can_restart, derived, map_blocks
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Indices
+from arfftools.data.core.stream import Stream, as_stream, derived, map_blocks
+from arfftools.data.statistics.features import Features, typical_values
+from arfftools.data.statistics.moments import Ranges, times_power_of_2
 from arfftools.filters.projections.decomposition import Goal, Preparation, Spectrum, decompose
 from arfftools.support.errors import DataError, quoted
 
@@ -33,7 +32,7 @@ def spectrum_of(stream: Stream, goal: Goal) -> Spectrum:
     try:
         return decompose(_refusing_extremes(stream, features.columns), goal)
     except _ExtremeError:
-        if not can_restart(stream):
+        if not stream.can_restart:
             raise
     return _in_other_units(stream, features, goal)
 
@@ -46,7 +45,7 @@ def has_many_labels(features: Features) -> bool:
 
 def with_sparse_labels(data: Dataset) -> Dataset:
     """Sparse and without gaps, a nominal takes one cell a row, not one for each label."""
-    modes = typical_values(data.schema, [data], predictors_of(data.schema, "nominal"))
+    modes = typical_values(data.schema, [data], data.schema.predictors("nominal"))
     return replace(data, values=matrix.fill_missing(data.values, modes)).to_sparse()
 
 

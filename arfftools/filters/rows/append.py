@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from arfftools.data.alignment import Alignment
-from arfftools.data.dataset import Dataset
-from arfftools.data.reading import EMPTY_COLUMNS, is_about_reading, with_recorded
-from arfftools.data.schema import Attribute, Schema, label_codes
-from arfftools.data.stream import Stream, can_restart, first_block, rereadable, with_schema
-from arfftools.data.texts import format_exactly
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Attribute, Schema, label_codes
+from arfftools.data.core.stream import Stream
+from arfftools.data.core.texts import format_exactly
+from arfftools.data.matching.alignment import Alignment
+from arfftools.data.provenance.reading import EMPTY_COLUMNS, is_about_reading, with_recorded
 from arfftools.formats.dates import date_format
 from arfftools.formats.files import Location, input_name, path_text
 from arfftools.formats.io import read_new_rows
@@ -51,7 +51,7 @@ class Append(RowFilter):
             raise OptionError("name a file to append")
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(
             learns_from_rows=False,
             copies_rows=self._has_a_repeat,
@@ -73,24 +73,26 @@ class Append(RowFilter):
         names = [stream.schema.relation, *map(input_name, paths)]
         for other, name in zip(inputs[1:], names[1:], strict=True):
             _require_same_names(stream.schema, other.schema, name)
-        starts = [repr(first_block(each).take(slice(_ROWS_COMPARED)).to_rows()) for each in inputs]
+        starts = [repr(each.first_block().take(slice(_ROWS_COMPARED)).to_rows()) for each in inputs]
         self._has_a_repeat = len(set(starts)) < len(starts)
         differing = [
             name
             for name in stream.schema.names
             if len({_type(_attribute(each.schema, name)) for each in inputs}) > 1
         ]
-        inputs = list(map(rereadable, inputs)) if differing else inputs
+        inputs = [stream.rereadable() for stream in inputs] if differing else inputs
         schema, parts = _united(inputs, names, differing), []
         for each, name in zip(inputs, names, strict=True):
             with blaming(name):
-                parts.append(with_schema(Alignment(each.schema, schema).of_stream(each), schema))
+                parts.append(Alignment(each.schema, schema).of_stream(each).with_schema(schema))
 
         def blocks() -> Iterator[Dataset]:
             for part in parts:
                 yield from part
 
-        return Stream(schema, blocks(), blocks if all(map(can_restart, inputs)) else None)
+        return Stream(
+            schema, blocks(), blocks if all(stream.can_restart for stream in inputs) else None
+        )
 
 
 def _attribute(schema: Schema, name: str) -> Attribute:

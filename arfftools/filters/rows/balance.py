@@ -7,18 +7,18 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import finite_columns
-from arfftools.data.frames import label_text
-from arfftools.data.labels import (
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.frames import label_text
+from arfftools.data.core.labels import (
     label_index,
     with_nominal_class,
     with_scorable_class,
 )
-from arfftools.data.matrix import Indices
-from arfftools.data.moments import require_usable_weights
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.core.matrix import Indices
+from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.statistics.features import finite_columns
+from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.columns import cuts
 from arfftools.filters.rows import draws
 from arfftools.filters.rows.smote import NEIGHBOURS, Smote
@@ -177,7 +177,7 @@ class Balance(RowFilter):
                 raise OptionError(f"--{min(given).replace('_', '-')} needs --method {name}")
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return _METHODS[self.method].traits
 
     def _rows(self, stream: Stream) -> Stream:

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import no_such_label
-from arfftools.data.matrix import Flags, Floats
-from arfftools.data.schema import Schema
-from arfftools.data.selection import select
-from arfftools.data.texts import parse_number
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import no_such_label
+from arfftools.data.core.matrix import Flags, Floats
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import select
+from arfftools.data.core.texts import parse_number
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import OptionError, quoted
 

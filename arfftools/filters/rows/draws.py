@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset, size_in_bytes
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Indices
+from arfftools.data.core.dataset import Dataset, size_in_bytes
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Indices
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_memory
 

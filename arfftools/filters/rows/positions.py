@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.matrix import Flags
+from arfftools.data.core.matrix import Flags
 from arfftools.support.errors import OptionError, quoted
 
 END = sys.maxsize  # what "last" stands for while the rows are not counted

@@ -9,12 +9,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, plain_cell
-from arfftools.data.matrix import Flags, Floats, Indices
-from arfftools.data.schema import marked_columns, predictors_of
-from arfftools.data.selection import Selection, attribute_list
-from arfftools.data.stream import Stream, as_stream, derived, rereadable
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, plain_cell
+from arfftools.data.core.matrix import Flags, Floats, Indices
+from arfftools.data.core.selection import Selection, attribute_list
+from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.expressions.row_test import RowTest, check_expression
 from arfftools.filters.rows.conditions import Condition, check_condition
@@ -108,7 +107,7 @@ class Rows(RowFilter):
             check_condition(text)
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(learns_from_rows=self.no_outliers, chooses_rows=True, keeps_sparse=True)
 
     def _rows(self, stream: Stream) -> Stream:
@@ -118,7 +117,7 @@ class Rows(RowFilter):
         tests = _Tests(conditions, test, spans)
         if not self.no_outliers:
             return derived(stream, stream.schema, lambda: self._kept(stream, tests))
-        columns = predictors_of(stream.schema, "numeric", "date")
+        columns = stream.schema.predictors("numeric", "date")
         if self.attributes is not None:
             columns = columns_to_change(stream.schema, self.attributes, "numeric", "date")
         data = stream.collect()
@@ -144,9 +143,7 @@ class Rows(RowFilter):
 
     def _tested(self, stream: Stream, tests: _Tests) -> Iterator[tuple[Dataset, Flags]]:
         """Each block, and which of its rows pass all tests but that for outliers."""
-        columns = np.delete(
-            np.arange(len(stream.schema.names)), marked_columns(stream.schema, "id")
-        )
+        columns = np.delete(np.arange(len(stream.schema.names)), stream.schema.marked_columns("id"))
         conditions, test, spans = tests
         seen: set[bytes] = set()
         undecided: Counter[str] = Counter()
@@ -181,7 +178,7 @@ class Rows(RowFilter):
 
 
 def _counted_rows(stream: Stream) -> tuple[Stream, int]:
-    stream = rereadable(stream)
+    stream = stream.rereadable()
     return stream, sum(map(len, stream))
 
 

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data.labels import with_nominal_class
-from arfftools.data.matrix import Indices
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.core.labels import with_nominal_class
+from arfftools.data.core.matrix import Indices
+from arfftools.data.core.stream import Stream, as_stream
 from arfftools.filters.rows import draws
 from arfftools.filters.rows.positions import read_size
 from arfftools.steps.filter import RowFilter
@@ -58,7 +58,7 @@ class Sample(RowFilter):
         return self.stratify or self.bias is not None
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         return Traits(
             learns_from_rows=self._is_by_class,
             uses_class=self._is_by_class,

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.alignment import Alignment
-from arfftools.data.dataset import Dataset, size_in_bytes
-from arfftools.data.history import with_first_row_noted
-from arfftools.data.stream import Stream, as_stream, can_restart, derived, with_schema
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, size_in_bytes
+from arfftools.data.core.stream import Stream, as_stream, derived
+from arfftools.data.matching.alignment import Alignment
+from arfftools.data.provenance.history import with_first_row_noted
 from arfftools.filters.rows import spill
-from arfftools.steps.base import Record, as_fitted
+from arfftools.steps.base import Record
 from arfftools.steps.filter import Data, RowFilter, first_row_hash, like
 from arfftools.steps.traits import Traits
 from arfftools.support.java_random import JavaRandom
@@ -36,12 +36,12 @@ class Shuffle(RowFilter):
     seed: Seed = 42
 
     name = "shuffle"
-    _traits = Traits(learns_from_rows=False, is_random=True, keeps_sparse=True)
+    traits = Traits(learns_from_rows=False, is_random=True, keeps_sparse=True)
     _in_recipe = False  # a recipe of one step is loaded as that step
 
     def transform(self, data: Data) -> Data:
         """On its own it shuffles any rows. In a Pipeline, new rows keep their order."""
-        fitted, stream = as_fitted(self), as_stream(data)
+        fitted, stream = self.as_fitted(), as_stream(data)
         if fitted._in_recipe:
             return data
         aligned = Alignment(stream.schema, fitted.input_schema_).of_stream(stream)
@@ -52,8 +52,8 @@ class Shuffle(RowFilter):
         self._in_recipe = record.in_recipe
 
     def _rows(self, stream: Stream) -> Stream:
-        stream = with_schema(stream, with_first_row_noted(stream.schema, first_row_hash(stream)))
-        if not can_restart(stream):
+        stream = stream.with_schema(with_first_row_noted(stream.schema, first_row_hash(stream)))
+        if not stream.can_restart:
             return self._in_memory(stream)
         held: list[Dataset] = []
         rows, size, is_sparse = 0, 0, False

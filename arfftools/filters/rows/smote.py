@@ -6,15 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import no_predictors, require_no_overflow, typical_values
-from arfftools.data.labels import class_values, with_known_class
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.moments import Moments
-from arfftools.data.nominals import CrossCounter, Indicators, label_counts
-from arfftools.data.schema import marked_columns, predictors_of
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values, with_known_class
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.search.nearest import Search
+from arfftools.data.statistics.features import no_predictors, require_no_overflow, typical_values
+from arfftools.data.statistics.moments import Moments
+from arfftools.data.statistics.nominals import CrossCounter, Indicators, label_counts
 from arfftools.filters.rows import draws
 from arfftools.support.errors import warn
 from arfftools.support.java_random import JavaRandom
@@ -29,8 +28,8 @@ class Smote:
 
     def __init__(self, data: Dataset, neighbours: int) -> None:
         self._data, self._neighbours = data, neighbours
-        self._numeric = predictors_of(data.schema, "numeric")
-        self._nominal = predictors_of(data.schema, "nominal")
+        self._numeric = data.schema.predictors("numeric")
+        self._nominal = data.schema.predictors("nominal")
         self._labels = label_counts(data.schema, self._nominal)
         if not len(self._numeric) + len(self._nominal):
             raise no_predictors(data.schema, "smote needs")
@@ -183,7 +182,7 @@ def _copies(own: Dataset, bases: Indices) -> Dataset:
 
 def _without_ids(data: Dataset) -> Dataset:
     """A made-up row is none of the rows that the ids name."""
-    ids = marked_columns(data.schema, "id")
+    ids = data.schema.marked_columns("id")
     values = matrix.replace_columns(data.values, ids, np.full((len(data), len(ids)), np.nan))
     names = {data.schema.names[column] for column in ids}.intersection(data.objects)
     blanks = dict.fromkeys(names, matrix.objects([None] * len(data)))

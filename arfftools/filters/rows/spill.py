@@ -8,9 +8,9 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema
-from arfftools.data.stream import joined_blocks
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import joined_blocks
 from arfftools.support.errors import DataError
 
 # Rows are dealt, and then picked up, in batches of about this size. A few copies are held at once.

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.in_use import columns_in_use, narrowed
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import is_too_wide_to_list
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.in_use import columns_in_use, narrowed
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.filters.selection.correlations import Correlations
 from arfftools.filters.selection.rank import candidates
 from arfftools.filters.selection.tables import NEGLIGIBLE, Tables, symmetric_uncertainty
@@ -31,7 +30,7 @@ class _Subset(NamedTuple):
 
 def best_subset(data: Dataset) -> tuple[Indices, Floats]:
     """The chosen columns, ascending, and the association of each with the class."""
-    if not is_too_wide_to_list(data.schema):
+    if not data.schema.is_too_wide_to_list:
         return _best_of_all(data)
     used = columns_in_use(data)
     chosen, scores = _best_of_all(narrowed(data, used))

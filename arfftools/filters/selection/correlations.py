@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import (
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices, Matrix, ratio
+from arfftools.data.statistics.features import (
     finite_columns,
     require_no_overflow,
     typical_values,
 )
-from arfftools.data.matrix import Floats, Indices, Matrix, ratio
-from arfftools.data.moments import Moments, Ranges, times_power_of_2
-from arfftools.data.nominals import Indicators, label_counts
+from arfftools.data.statistics.moments import Moments, Ranges, times_power_of_2
+from arfftools.data.statistics.nominals import Indicators, label_counts
 from arfftools.filters.selection.tables import in_order
 
 _CELLS_IN_CACHE = 2**17

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.features import no_predictors
-from arfftools.data.in_use import columns_in_use, narrowed
-from arfftools.data.keys import warn_of_keys
-from arfftools.data.labels import with_known_class, with_nominal_class, with_scorable_class
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.moments import require_usable_weights
-from arfftools.data.schema import Schema, is_too_wide_to_list, is_wide, predictors_of
-from arfftools.data.stream import Stream, as_stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.in_use import columns_in_use, narrowed
+from arfftools.data.core.labels import with_known_class, with_nominal_class, with_scorable_class
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.statistics.features import no_predictors
+from arfftools.data.statistics.keys import warn_of_keys
+from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.selection import tables
 from arfftools.filters.selection.correlations import Correlations
 from arfftools.support.checks import dimension, one_of
@@ -53,7 +53,7 @@ SCORERS = {
 
 
 def candidates(schema: Schema) -> Indices:
-    columns = predictors_of(schema, "numeric", "nominal", "date")
+    columns = schema.predictors("numeric", "nominal", "date")
     if not len(columns):
         raise no_predictors(schema, "this needs")
     return columns
@@ -77,8 +77,8 @@ def ranking(data: Dataset, by: str) -> tuple[Indices, Floats]:
     """The predictors' columns and their scores, best first."""
     columns = candidates(data.schema)
     data, score = scorable_rows(data, by), SCORERS[by].score
-    scores = _in_use_only(score, data, columns) if is_wide(data.schema) else score(data, columns)
-    if is_too_wide_to_list(data.schema):
+    scores = _in_use_only(score, data, columns) if data.schema.is_wide else score(data, columns)
+    if data.schema.is_too_wide_to_list:
         order = np.argsort(-np.maximum(scores, 0), kind="stable")
     else:
         order = np.array(weka_order(scores.tolist())[::-1])

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data.labels import REGRESSION_HELP, with_scorable_class
-from arfftools.data.schema import Schema, columns_of, other_columns
-from arfftools.data.stream import Stream
+from arfftools.data.core.labels import REGRESSION_HELP, with_scorable_class
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
 from arfftools.filters.selection.cfs import best_subset
 from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
@@ -49,7 +49,7 @@ class Select(ColumnChoice):
 
     name = "select"
     _size_option = "dim"
-    _traits = Traits(uses_class=True, keeps_sparse=True)
+    traits = Traits(uses_class=True, keeps_sparse=True)
     _learned = ("columns_", "scores_")
 
     def _check_options(self) -> None:
@@ -82,7 +82,7 @@ class Select(ColumnChoice):
     def _prepare(self) -> Schema:
         schema = self.input_schema_
         assert schema.class_index is not None
-        others = np.union1d(other_columns(schema), columns_of(schema, "string", "relational"))
+        others = np.union1d(schema.other_columns(), schema.columns("string", "relational"))
         others = others[others != schema.class_index]
         self.kept_ = np.concatenate([others, self.columns_, [schema.class_index]])
         return super()._prepare()

@@ -8,12 +8,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Indices, ratio
-from arfftools.data.nominals import CrossCounter, label_counts
-from arfftools.data.schema import columns_of
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Floats, Indices, ratio
+from arfftools.data.statistics.nominals import CrossCounter, label_counts
 from arfftools.filters.columns import cuts
 from arfftools.support.limits import require_cells
 
@@ -27,7 +26,7 @@ class Tables:
 
     def __init__(self, data: Dataset, columns: Indices) -> None:
         self._data, self._labels = data, label_counts(data.schema, columns)
-        numeric = np.flatnonzero(~np.isin(columns, columns_of(data.schema, "nominal")))
+        numeric = np.flatnonzero(~np.isin(columns, data.schema.columns("nominal")))
         found = cuts.by_entropy(data, columns[numeric], counts_candidates=True)
         self._labels[numeric] = found.counts + 1
         values = matrix.take_columns(data.values, columns)

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.schema import predictors_of
-from arfftools.data.selection import Attributes, select
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.selection import Attributes, select
+from arfftools.data.core.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import percent
@@ -43,7 +42,7 @@ class Prune(ColumnChoice):
     attributes: Attributes = None
 
     name = "prune"
-    _traits = Traits(keeps_sparse=True)
+    traits = Traits(keeps_sparse=True)
 
     def _check_options(self) -> None:
         if self.min is None and self.max is None:
@@ -56,7 +55,7 @@ class Prune(ColumnChoice):
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
-        words = predictors_of(schema, "numeric")
+        words = schema.predictors("numeric")
         if self.attributes is not None:
             words = np.intersect1d(words, select(schema, self.attributes))
         if not len(words):

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Matrix
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Matrix
 from arfftools.filters.text import _pieces
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError, quoted

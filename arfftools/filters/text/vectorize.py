@@ -10,13 +10,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats, Matrix, Objects
-from arfftools.data.schema import Attribute, Schema, predictors_of, with_attributes
-from arfftools.data.selection import Attributes, select, selection_text
-from arfftools.data.stream import Stream, derived, joined_blocks, rereadable
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Floats, Matrix, Objects
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.selection import Attributes, select, selection_text
+from arfftools.data.core.stream import Stream, derived, joined_blocks
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
@@ -120,7 +120,7 @@ class Vectorize(ColumnFilter):
         return ("sklearn.feature_extraction.text",) if is_english else ("scipy.sparse",)
 
     @property
-    def _traits(self) -> Traits:
+    def traits(self) -> Traits:
         files = tuple(file_of(self.stop_words))
         return Traits(uses_class=self._is_by_class, takes_text=True, keeps_sparse=True, files=files)
 
@@ -142,7 +142,7 @@ class Vectorize(ColumnFilter):
             raise OptionError("--chars counts no words, so it takes neither --ngrams nor --stem")
 
     def _learn(self, stream: Stream) -> None:
-        stream = rereadable(stream) if self.normalize else stream
+        stream = stream.rereadable() if self.normalize else stream
         self.columns_ = self._text_columns(stream.schema)
         self.rule_ = "weka" if self.weka else "unicode"
         self.stop_words_ = listed(self.stop_words, self.rule_)
@@ -199,9 +199,9 @@ class Vectorize(ColumnFilter):
         return by_label.groups()
 
     def _text_columns(self, schema: Schema) -> list[int]:
-        strings: list[int] = predictors_of(schema, "string").tolist()
+        strings: list[int] = schema.predictors("string").tolist()
         if self.attributes is not None:
-            texts = set(predictors_of(schema, "string", "nominal").tolist())
+            texts = set(schema.predictors("string", "nominal").tolist())
             spared = set(range(len(schema.attributes))) - texts
             chosen = select(schema, self.attributes, spared) or select(schema, self.attributes)
             for column in chosen:
@@ -216,7 +216,7 @@ class Vectorize(ColumnFilter):
                 f"the only text, {quoted(schema.class_attribute.name)}, is taken for the class; "
                 "name the class with --class, or pass --class none"
             )
-        nominals = [schema.attributes[c] for c in predictors_of(schema, "nominal").tolist()]
+        nominals = [schema.attributes[c] for c in schema.predictors("nominal").tolist()]
         if not nominals:
             raise DataError("there is no string attribute among the predictors, and no nominal one")
         name = max(nominals, key=lambda attribute: len(attribute.labels)).name
@@ -243,7 +243,7 @@ class Vectorize(ColumnFilter):
         """Text that came as labels in training may be any text now."""
         trained = self.input_schema_
         texts = {column: Attribute(trained.names[column], "string") for column in self.columns_}
-        return with_attributes(trained, texts), set()
+        return trained.with_attributes(texts), set()
 
     def _fingerprint_values(self) -> list[Any] | None:
         if self.normalize:

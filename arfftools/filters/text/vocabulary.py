@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.labels import MAX_CLASSES, is_continuous
-from arfftools.data.matrix import Flags, Floats, Matrix, Objects
-from arfftools.data.schema import Attribute
+from arfftools.data.core import matrix
+from arfftools.data.core.labels import MAX_CLASSES, is_continuous
+from arfftools.data.core.matrix import Flags, Floats, Matrix, Objects
+from arfftools.data.core.schema import Attribute
 from arfftools.support.errors import warn
 
 _HAN_AND_KANA = "[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"

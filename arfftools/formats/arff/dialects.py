@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from arfftools.data.schema import OtherRole, Schema, with_attributes
-from arfftools.data.stream import Stream
+from arfftools.data.core.schema import OtherRole, Schema
+from arfftools.data.core.stream import Stream
 from arfftools.formats.arff.header import Header
 from arfftools.formats.arff.reader import open_arff
 from arfftools.formats.request import ReadRequest
@@ -57,4 +57,4 @@ def _meka_labels(schema: Schema) -> list[int]:
 
 def _marked(schema: Schema, columns: list[int], mark: OtherRole) -> Schema:
     changed = {column: replace(schema.attributes[column], mark=mark) for column in columns}
-    return with_attributes(schema, changed) if changed else schema
+    return schema.with_attributes(changed) if changed else schema

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from arfftools.data.roles import with_roles_read
-from arfftools.data.schema import FEWEST_NUMBERED, Attribute, Schema
+from arfftools.data.core.roles import with_roles_read
+from arfftools.data.core.schema import FEWEST_NUMBERED, Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.numbered_declarations import NumberedDeclarations, require_room

@@ -5,9 +5,9 @@ from bisect import bisect_right
 
 import numpy as np
 
-from arfftools.data.matrix import Indices, places_among
-from arfftools.data.numbered import from_runs, number_in, number_runs
-from arfftools.data.schema import Attribute, numbered_attributes
+from arfftools.data.core.matrix import Indices, places_among
+from arfftools.data.core.numbered import from_runs, number_in, number_runs
+from arfftools.data.core.schema import Attribute, numbered_attributes
 from arfftools.support import limits
 from arfftools.support.errors import DataError
 

@@ -4,10 +4,10 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema
-from arfftools.data.selection import with_class
-from arfftools.data.stream import Stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import with_class
+from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.arff import _scanner
 from arfftools.formats.arff.faults import Faults

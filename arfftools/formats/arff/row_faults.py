@@ -2,7 +2,7 @@
 
 import re
 
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.core.schema import Attribute, Schema
 from arfftools.formats.arff import _scanner
 from arfftools.formats.lines import FAILURE_MARK, STAGE_FAILED
 from arfftools.support.errors import counted, quoted

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Matrix, Objects
-from arfftools.data.schema import Attribute, Schema, columns_of, object_columns
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Matrix, Objects
+from arfftools.data.core.schema import Attribute, Schema
 from arfftools.formats.arff import _scanner, row_faults, tokens
 from arfftools.formats.arff.faults import CollectedFaults, Faults
 from arfftools.formats.dates import date_format
@@ -97,7 +97,7 @@ class RowReader:
     def finish(self, scan: Scan, first_line: int, faults: Faults) -> Dataset:
         rows = len(scan.row_ends)
         weights = np.ones(rows)
-        cells = {column: np.full(rows, None, object) for column in object_columns(self.schema)}
+        cells = {column: np.full(rows, None, object) for column in self.schema.object_columns()}
         for kind, row, line, start, end, figure, flag, slot in scan.events.tolist():
             raw, line = scan.text[start:end], first_line + line
             try:
@@ -202,13 +202,13 @@ def _weight(raw: bytes) -> float:
 
 def _column_tables(schema: Schema) -> tuple[Any, ...]:
     kinds = np.full(len(schema.attributes), _scanner.OTHER, dtype=np.uint8)
-    kinds[columns_of(schema, "numeric")] = _scanner.NUMBER
-    kinds[columns_of(schema, "nominal")] = _scanner.LABEL
+    kinds[schema.columns("numeric")] = _scanner.NUMBER
+    kinds[schema.columns("nominal")] = _scanner.LABEL
     spans = np.zeros((len(kinds), 2), dtype=np.int32)
     known: dict[tuple[str, ...], tuple[int, int]] = {}
     table: list[tuple[int, int, int]] = []
     text = bytearray()
-    for column in columns_of(schema, "nominal"):
+    for column in schema.columns("nominal"):
         labels = schema.attributes[column].labels
         if labels not in known:
             first = len(table)

@@ -8,12 +8,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Flags, Matrix
-from arfftools.data.roles import role_comments
-from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Schema, columns_of, numbered_of
-from arfftools.data.stream import Stream
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Flags, Matrix
+from arfftools.data.core.roles import role_comments
+from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
+from arfftools.data.core.stream import Stream
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.numbers import format_each, format_pairs
 from arfftools.formats.output import RowFormatter, Style, write_lines
@@ -34,7 +34,7 @@ def header_text(schema: Schema) -> str:
 
 
 def _top_declarations(schema: Schema) -> Iterator[str]:
-    numbered = numbered_of(schema)
+    numbered = schema.numbered
     if numbered is None:
         yield from _declarations(schema.attributes)
         return
@@ -65,7 +65,7 @@ def _declarations(attributes: Iterable[Attribute]) -> Iterator[str]:
 class ArffFormatter(RowFormatter):
     def __init__(self, schema: Schema, style: Style) -> None:
         super().__init__(schema, style, quote, b"?", b",")
-        self._others = columns_of(schema, "string", "date", "relational").tolist()
+        self._others = schema.columns("string", "date", "relational").tolist()
 
     def lines(self, block: Dataset) -> list[bytes]:
         lines = self._sparse_lines(block) if block.is_sparse else super().lines(block)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 from numpy.typing import NDArray
 
-from arfftools.data.matrix import Flags, Floats
+from arfftools.data.core.matrix import Flags, Floats
 from arfftools.formats import arrow
 from arfftools.formats.csv.cells import SHORTEST_LONG_CODE, CellParser
 from arfftools.formats.csv.dialect import Dialect

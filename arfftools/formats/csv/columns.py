@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from arfftools.data.schema import Attribute, Kind, label_codes
+from arfftools.data.core.schema import Attribute, Kind, label_codes
 from arfftools.formats.csv.cells import (
     ALWAYS_MISSING,
     DATE_LIKE,

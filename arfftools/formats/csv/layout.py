@@ -4,7 +4,7 @@ import itertools
 import re
 from dataclasses import dataclass
 
-from arfftools.data.schema import repeated
+from arfftools.data.core.schema import repeated
 from arfftools.formats.csv.cells import DATE_LIKE, CellParser
 from arfftools.formats.csv.dialect import NO_QUOTES, SINGLE_QUOTES, Row, opens_single_quote
 from arfftools.formats.request import ReadRequest

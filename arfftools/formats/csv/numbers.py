@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.matrix import Floats, Indices
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.formats.csv.cells import CellParser, is_code, split_unit
 
 # What a cell is that is no plain number. A dash is missing among numbers, and else a label.

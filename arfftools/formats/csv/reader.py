@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema
-from arfftools.data.selection import Selection
-from arfftools.data.stream import Stream
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import Selection
+from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import read_converted
 from arfftools.formats.request import CsvOptions, ReadRequest

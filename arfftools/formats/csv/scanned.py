@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.schema import Attribute, Schema
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.schema import Attribute, Schema
 from arfftools.formats.arff import _scanner
 from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.csv.dialect import Dialect

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Flags, Floats
-from arfftools.data.schema import Kind
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Flags, Floats
+from arfftools.data.core.schema import Kind
 from arfftools.formats.csv.cells import CellParser
 from arfftools.formats.csv.numbers import NumberColumns, with_words_read
 from arfftools.formats.csv.scanned import CsvScanner, Scanned, as_words

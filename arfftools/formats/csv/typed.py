@@ -9,19 +9,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.reading import (
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.roles import with_row_names
+from arfftools.data.core.schema import KINDS, Attribute, Kind, Schema
+from arfftools.data.core.selection import select
+from arfftools.data.core.stream import Stream
+from arfftools.data.provenance.reading import (
     EMPTY_COLUMNS,
     MISSING_NUMBERS,
     READ_WITH,
     recorded_list,
     with_recorded,
 )
-from arfftools.data.roles import with_row_names
-from arfftools.data.schema import KINDS, Attribute, Kind, Schema, role_of
-from arfftools.data.selection import select
-from arfftools.data.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.csv.cells import DATE_LIKE, CellParser
 from arfftools.formats.csv.columns import CellColumn
@@ -113,7 +113,7 @@ class _TypedReader:
         """The header with the comments from which new data is read in the same way."""
         codes = set(CellParser.for_request(self._request).missing_numbers)
         places = [place for place, column in enumerate(self._kept) if column in empty]
-        names = [schema.names[place] for place in places if role_of(schema, place) == "predictor"]
+        names = [schema.names[place] for place in places if schema.role(place) == "predictor"]
         schema = with_recorded(schema, READ_WITH, self._request.csv.to_remember())
         schema = with_recorded(schema, MISSING_NUMBERS, sorted(filter(math.isfinite, codes)))
         is_guess = self._survey.rows and not self._request.like

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
-from arfftools.data.schema import Attribute, Kind
-from arfftools.data.selection import selection_text
+from arfftools.data.core.schema import Attribute, Kind
+from arfftools.data.core.selection import selection_text
 from arfftools.formats.csv.cells import (
     DATE_LIKE,
     CellParser,

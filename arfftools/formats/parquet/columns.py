@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-from arfftools.data import conversions, matrix
-from arfftools.data.dataset import cell_encoder
-from arfftools.data.frames import label_text
-from arfftools.data.matrix import Floats, Indices, Objects
-from arfftools.data.schema import DEFAULT_DATE_FORMAT, Attribute, Kind
+from arfftools.data.core import conversions, matrix
+from arfftools.data.core.dataset import cell_encoder
+from arfftools.data.core.frames import label_text
+from arfftools.data.core.matrix import Floats, Indices, Objects
+from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Kind
 from arfftools.formats.arrow import Array
 from arfftools.formats.first_pass import TextCounter
 from arfftools.support.errors import quoted, warn

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from arfftools.data.schema import Schema
+from arfftools.data.core.schema import Schema
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.header import read_header
 from arfftools.formats.arff.writer import header_text

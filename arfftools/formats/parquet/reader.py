@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from pyarrow import types
 
-from arfftools.data.conversions import LARGEST_EXACT_WHOLE
-from arfftools.data.dataset import Dataset
-from arfftools.data.roles import with_row_names
-from arfftools.data.schema import Attribute, Schema
-from arfftools.data.stream import Stream
+from arfftools.data.core.conversions import LARGEST_EXACT_WHOLE
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.roles import with_row_names
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.arrow import Array
 from arfftools.formats.parquet.columns import Column, ColumnHints, column_for

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from arfftools.data.conversions import to_gregorian
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute
-from arfftools.data.stream import Stream, joined_blocks
+from arfftools.data.core.conversions import to_gregorian
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.stream import Stream, joined_blocks
 from arfftools.formats import output
 from arfftools.formats.arrow import Array
 from arfftools.formats.numbers import rounded

@@ -11,8 +11,8 @@ from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError
 
-from arfftools.data.frames import seconds
-from arfftools.data.stream import Stream
+from arfftools.data.core.frames import seconds
+from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.csv.cells import CellParser
 from arfftools.formats.csv.dialect import Row

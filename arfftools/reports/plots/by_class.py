@@ -8,13 +8,13 @@ from matplotlib import colormaps, dates
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Flags, Floats
-from arfftools.data.schema import Attribute, Kind, Schema, predictors_of
-from arfftools.data.selection import select_in_order
-from arfftools.data.texts import format_exactly
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Flags, Floats
+from arfftools.data.core.schema import Attribute, Kind, Schema
+from arfftools.data.core.selection import select_in_order
+from arfftools.data.core.texts import format_exactly
 from arfftools.reports.plots.canvas import LOOKS
 from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted
@@ -90,7 +90,7 @@ def add_legend(figure: Figure, data: Dataset, classes: list[ColouredRows], keys:
 def columns_to_draw(schema: Schema, selection: str | None, most: int) -> list[int]:
     """The selected attributes, which may not be more than `most`, or else the first predictors."""
     if selection is None:
-        columns = predictors_of(schema, *DRAWABLE)
+        columns = schema.predictors(*DRAWABLE)
         if len(columns) > most:
             note(
                 f"the plot shows the first {most} of {len(columns):,} predictors; "

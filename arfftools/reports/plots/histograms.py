@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute, Schema, class_name_of
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute, Schema
 from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.reports.plots import by_class
 from arfftools.reports.plots.by_class import DRAWABLE, LONGEST_LABEL, MOST_LABELS, ColouredRows
@@ -73,7 +73,7 @@ def ranking_plot(scores: Sequence[AttributeScore], by: str, schema: Schema) -> F
         axes.barh(range(len(shown)), [entry.score for entry in shown], color=LOOKS[0]["color"])
         names = distinct_names([entry.name for entry in shown], LONGEST_LABEL)
         axes.set_yticks(range(len(shown)), names)
-        axes.set_xlabel(f"{SCORERS[by].title}, for '{name(class_name_of(schema), 20)}'")
+        axes.set_xlabel(f"{SCORERS[by].title}, for '{name(schema.class_name, 20)}'")
         axes.set(xlim=(0, None), ylim=(len(shown) - 0.4, -0.6))
         axes.grid(False, axis="y")
         is_cut = len(shown) < len(scores)

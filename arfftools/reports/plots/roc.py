@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from arfftools.data.labels import label_index
+from arfftools.data.core.labels import label_index
 from arfftools.evaluation.figures import curve
 from arfftools.evaluation.results import Evaluation
 from arfftools.reports.plots.canvas import LOOKS, drawing

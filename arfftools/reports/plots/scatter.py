@@ -10,10 +10,10 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute, Schema, predictors_of
-from arfftools.data.selection import select
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.selection import select
 from arfftools.reports.plots import by_class
 from arfftools.reports.plots.by_class import DRAWABLE, MOST_LABELS, NO_CLASS_LOOK, ColouredRows
 from arfftools.reports.plots.canvas import LOOKS, add_title, drawing
@@ -144,7 +144,7 @@ def _pair(schema: Schema, choices: dict[str, str | None]) -> list[int]:
                 raise OptionError(
                     f"{flag} takes one attribute that is not text, not {quoted(choice)}"
                 )
-    first = predictors_of(schema, *DRAWABLE)[: len(choices)].tolist()
+    first = schema.predictors(*DRAWABLE)[: len(choices)].tolist()
     spare = [column for column in first if column not in named.values()]
     if len(spare) + len(named) < len(choices):
         raise DataError("a plot needs two attributes that are not text; name them with --x and --y")

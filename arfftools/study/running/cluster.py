@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from arfftools._version import __version__
-from arfftools.data.dataset import Dataset
+from arfftools.data.core.dataset import Dataset
 from arfftools.study.running.workers import Batches, Task
 from arfftools.support.errors import ArffToolsError, OptionError, note
 

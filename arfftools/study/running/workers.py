@@ -13,8 +13,8 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from arfftools.data.dataset import Dataset
-from arfftools.steps.base import Step, every_step, preload
+from arfftools.data.core.dataset import Dataset
+from arfftools.steps.base import Step
 from arfftools.steps.filter import Filter
 from arfftools.study.storage.folder import Folder
 from arfftools.support import progress
@@ -152,8 +152,8 @@ def on_one_thread(steps: Iterable[Step]) -> AbstractContextManager[object]:
 
     A limit reaches only the libraries that are loaded, so those of `steps` are loaded first.
     """
-    for step in itertools.chain.from_iterable(map(every_step, steps)):
-        preload(step)
+    for step in itertools.chain.from_iterable(step.every_step() for step in steps):
+        step.preload()
         if isinstance(step, Filter):  # it may turn to SciPy, which has a BLAS of its own
             importlib.import_module("scipy.sparse.linalg")
     return blas_on_one_thread()

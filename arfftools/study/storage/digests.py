@@ -8,11 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.schema import is_too_wide_to_list, only_columns, other_columns, predictors_of
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, pieces
 from arfftools.evaluation.dependent_rows import group_codes
-from arfftools.steps.base import Step, traits_of
+from arfftools.steps.base import Step
 
 
 def data_digests(data: Dataset) -> dict[str, str]:
@@ -24,7 +23,7 @@ def data_digests(data: Dataset) -> dict[str, str]:
 
 def _values_digest(data: Dataset) -> str:
     """Of all that scores depend on, but text; the same for a sparse and a dense copy."""
-    if is_too_wide_to_list(data.schema):
+    if data.schema.is_too_wide_to_list:
         return _wide_digest(data)
     attributes = data.schema.attributes
     header = [(a.name, a.kind, a.labels, a.weight) for a in attributes]
@@ -41,7 +40,7 @@ def _wide_digest(data: Dataset) -> str:
     """The same, by the non-zero values."""
     values = matrix.sparse(data.values).sorted_indices()
     values.eliminate_zeros()
-    schema = only_columns(data.schema, np.union1d(values.indices, other_columns(data.schema)))
+    schema = data.schema.only_columns(np.union1d(values.indices, data.schema.other_columns()))
     header = [(a.name, a.kind, a.labels, a.weight, a.mark) for a in schema.attributes]
     digest = hashlib.sha256(json.dumps([header, data.schema.class_index, values.shape]).encode())
     cells = np.where(np.isnan(values.data), np.nan, values.data)
@@ -52,7 +51,7 @@ def _wide_digest(data: Dataset) -> str:
 
 def _text_digest(data: Dataset) -> str:
     digest = hashlib.sha256()
-    for column in predictors_of(data.schema, "string"):
+    for column in data.schema.predictors("string"):
         name = data.schema.names[column]
         digest.update(json.dumps([name, data.column(name)]).encode())
     return digest.hexdigest()
@@ -61,7 +60,7 @@ def _text_digest(data: Dataset) -> str:
 def file_digests(steps: Iterable[Step]) -> dict[str, str]:
     """Of the files that recipes name. Trials are known by recipe text, which has only the names."""
     found = {}
-    for path in (path for step in steps for path in traits_of(step).files):
+    for path in (path for step in steps for path in step.traits.files):
         digest = hashlib.sha256()
         for member in sorted(Path(path).rglob("*")) if os.path.isdir(path) else [Path(path)]:
             if member.is_file():

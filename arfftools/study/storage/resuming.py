@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from arfftools.data.dataset import Dataset
+from arfftools.data.core.dataset import Dataset
 from arfftools.study.methods import FULL, is_unreduced
 from arfftools.study.settings import (
     StudySettings,

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from arfftools.data.schema import Schema
+from arfftools.data.core.schema import Schema
 
 READ_WITH = "read with"  # the options that gave the cells their values, by name
 MISSING_NUMBERS = "missing numbers"  # those of the codes for missing that are numbers

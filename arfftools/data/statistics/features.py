@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, pieces
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix
-from arfftools.data.moments import Moments
-from arfftools.data.nominals import Indicators, LabelFrequencies, label_counts
-from arfftools.data.running import RunningMoments
-from arfftools.data.schema import Schema, columns_of, other_columns, predictor_span, predictors_of
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, pieces
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
+from arfftools.data.core.schema import Schema
+from arfftools.data.statistics.moments import Moments
+from arfftools.data.statistics.nominals import Indicators, LabelFrequencies, label_counts
+from arfftools.data.statistics.running import RunningMoments
 from arfftools.support.errors import DataError, quoted
 
 TOO_SMALL = "the values are so small that the arithmetic underflows; scale them up"
@@ -54,7 +54,7 @@ def require_scalable(moments: Moments, deviations: Floats) -> None:
 def no_predictors(schema: Schema, subject: str, kinds: Container[str] = ("nominal",)) -> DataError:
     wanted = "numeric or nominal" if "nominal" in kinds else "numeric"
     cause = f"{subject} a {wanted} attribute besides the class"
-    if len(predictors_of(schema, "string")):
+    if len(schema.predictors("string")):
         cause += '; `vectorize` makes them from text, as in --recipe "vectorize | nbm"'
     return DataError(cause)
 
@@ -65,13 +65,13 @@ class Features:
     def __init__(self, schema: Schema, among: Indices | None = None) -> None:
         """`among` limits it to the predictors that are among these columns."""
         self.schema = schema
-        self.span = predictor_span(schema, "numeric", "nominal")  # `columns`, perhaps as a range
+        self.span = schema.predictor_span("numeric", "nominal")  # `columns`, perhaps as a range
         if among is not None:
-            others = [*other_columns(schema), *columns_of(schema, "string", "date", "relational")]
+            others = [*schema.other_columns(), *schema.columns("string", "date", "relational")]
             self.span = among[~np.isin(among, others)]
         if not len(self.span):
             raise no_predictors(schema, "this needs")
-        has_nominals = len(predictors_of(schema, "nominal")) > 0
+        has_nominals = len(schema.predictors("nominal")) > 0
         labels = label_counts(schema, self.columns) if has_nominals else np.zeros(1, np.intp)
         spread = np.flatnonzero(labels > 2).tolist()
         # The features of each nominal that is spread, by its index in `columns`.
@@ -93,7 +93,7 @@ class Features:
 
     @cached_property
     def is_nominal(self) -> Flags:
-        return np.isin(self.sources, columns_of(self.schema, "nominal"))
+        return np.isin(self.sources, self.schema.columns("nominal"))
 
     @cached_property
     def _indicators(self) -> Indicators:
@@ -179,7 +179,7 @@ class Features:
 
 def typical_values(schema: Schema, blocks: Iterable[Dataset], columns: Indices) -> Floats:
     """For every attribute: its weighted mean or mode if it is among `columns`, and else NaN."""
-    is_nominal = np.isin(columns, columns_of(schema, "nominal"))
+    is_nominal = np.isin(columns, schema.columns("nominal"))
     numeric, labels = columns[~is_nominal], LabelFrequencies(schema, columns[is_nominal])
     moments = RunningMoments(len(numeric))
     for block in blocks:

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.in_use import columns_in_use, narrowed
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Floats
-from arfftools.data.nominals import LabelFrequencies
-from arfftools.data.schema import Attribute, is_wide, predictors_of
-from arfftools.data.selection import selection_text
-from arfftools.data.stream import Stream, derived
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.in_use import columns_in_use, narrowed
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.selection import selection_text
+from arfftools.data.core.stream import Stream, derived
+from arfftools.data.statistics.nominals import LabelFrequencies
 from arfftools.support.errors import quoted, shell_line, warn
 
 _FEWEST_ROWS = 20  # among fewer, values differ by chance
@@ -30,9 +30,9 @@ _KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|nr|num|number)\W*$)|[a-z]
 def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
     if len(data) < _FEWEST_ROWS:
         return
-    if is_wide(data.schema):  # a key is not 0 in all of the first rows
+    if data.schema.is_wide:  # a key is not 0 in all of the first rows
         data = narrowed(data, columns_in_use(data.take(slice(_FEWEST_ROWS))))
-    columns = predictors_of(data.schema, "numeric", "nominal")
+    columns = data.schema.predictors("numeric", "nominal")
     # The first rows rule out nearly every column, at next to no cost.
     first = matrix.dense(matrix.take_columns(data.values[:_FEWEST_ROWS], columns))
     ordered = np.sort(first, axis=0)
@@ -51,7 +51,7 @@ def warn_of_keys(data: Dataset, ignored: Collection[str] = ()) -> None:
 
 def has_a_label_a_row(data: Dataset) -> bool:
     """True if some predictor has so many labels that `warn_of_keys` may name it."""
-    nominals = (data.schema.attributes[c] for c in predictors_of(data.schema, "nominal").tolist())
+    nominals = (data.schema.attributes[c] for c in data.schema.predictors("nominal").tolist())
     fewest = _NEARLY_ALL * len(data)
     return len(data) >= _FEWEST_ROWS and any(len(own.labels) >= fewest for own in nominals)
 
@@ -61,7 +61,7 @@ def predictors_like_groups(data: Dataset) -> list[str]:
     schema, names = data.schema, list[str]()
     if schema.class_index is None:
         return names
-    for column in predictors_of(schema, "nominal").tolist():
+    for column in schema.predictors("nominal").tolist():
         if not _FEWEST_GROUPS <= len(schema.attributes[column].labels) <= len(data) / 2:
             continue
         cells, classes = matrix.column(data.values, column), class_values(data)
@@ -89,7 +89,7 @@ def watched_for_keys(stream: Stream) -> Stream:
     attributes = stream.schema.attributes
     suspects = [
         column
-        for column in predictors_of(stream.schema, "nominal").tolist()
+        for column in stream.schema.predictors("nominal").tolist()
         if len(attributes[column].labels) >= _NEARLY_ALL * _FEWEST_ROWS
     ]
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfftools.data.dataset import Dataset, pieces, require_dataset, size_in_bytes
-from arfftools.data.schema import Schema, object_columns
+from arfftools.data.core.dataset import Dataset, pieces, require_dataset, size_in_bytes
+from arfftools.data.core.schema import Schema
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells, require_memory
 
@@ -50,6 +50,32 @@ class Stream:
     def to_sparse(self) -> "Stream":
         return map_blocks(self, self.schema, Dataset.to_sparse)
 
+    @property
+    def can_restart(self) -> bool:
+        return self._again is not None
+
+    def rereadable(self) -> "Stream":
+        """A stream that can be read many times: this one, or else its rows held in memory."""
+        if self.can_restart:
+            return self
+        blocks = _held(self)
+        return Stream(self.schema, blocks, lambda: blocks)
+
+    def first_block(self) -> Dataset:
+        """The first block, which is still there for the next reader."""
+        blocks = iter(self)
+        first = list(itertools.islice(blocks, 1))
+        self._blocks = itertools.chain(first, blocks)
+        return first[0] if first else _no_rows(self.schema)
+
+    def with_schema(self, schema: Schema) -> "Stream":
+        """The same values under a header that differs only in its marks, class or comments."""
+        if schema is self.schema:
+            return self
+        same = derived(self, schema, lambda: (replace(block, schema=schema) for block in self))
+        same._rows = self._rows
+        return same
+
 
 def as_stream(data: Dataset | Stream) -> Stream:
     if isinstance(data, Stream):
@@ -58,29 +84,9 @@ def as_stream(data: Dataset | Stream) -> Stream:
     return Stream(data.schema, [data], lambda: [data])
 
 
-def can_restart(stream: Stream) -> bool:
-    return stream._again is not None
-
-
-def rereadable(stream: Stream) -> Stream:
-    """A stream that can be read many times: this one, or else its rows held in memory."""
-    if can_restart(stream):
-        return stream
-    blocks = _held(stream)
-    return Stream(stream.schema, blocks, lambda: blocks)
-
-
-def first_block(stream: Stream) -> Dataset:
-    """The first block, which is still there for the next reader."""
-    blocks = iter(stream)
-    first = list(itertools.islice(blocks, 1))
-    stream._blocks = itertools.chain(first, blocks)
-    return first[0] if first else _no_rows(stream.schema)
-
-
 def derived(source: Stream, schema: Schema, blocks: Callable[[], Iterator[Dataset]]) -> Stream:
     """A lazy stream of what `blocks` makes of `source`. It can start over if `source` can."""
-    return Stream(schema, blocks(), blocks if can_restart(source) else None)
+    return Stream(schema, blocks(), blocks if source.can_restart else None)
 
 
 def map_blocks(
@@ -93,15 +99,6 @@ def map_blocks(
             yield from map(change, pieces(block, width))
 
     return derived(stream, schema, blocks)
-
-
-def with_schema(stream: Stream, schema: Schema) -> Stream:
-    """The same values under a header that differs only in its marks, class or comments."""
-    if schema is stream.schema:
-        return stream
-    same = derived(stream, schema, lambda: (replace(block, schema=schema) for block in stream))
-    same._rows = stream._rows
-    return same
 
 
 def joined_blocks(blocks: Iterable[Dataset], least_bytes: int) -> Iterator[Dataset]:
@@ -118,7 +115,7 @@ def joined_blocks(blocks: Iterable[Dataset], least_bytes: int) -> Iterator[Datas
 
 
 def _no_rows(schema: Schema) -> Dataset:
-    cells = {schema.names[column]: np.empty(0, object) for column in object_columns(schema)}
+    cells = {schema.names[column]: np.empty(0, object) for column in schema.object_columns()}
     return Dataset(schema, np.empty((0, len(schema.attributes))), np.ones(0), cells)
 
 

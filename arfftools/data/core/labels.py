@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, require_dataset, with_values
-from arfftools.data.matrix import Floats
-from arfftools.data.schema import Attribute, with_attributes
-from arfftools.data.texts import format_exactly, parse_number
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, require_dataset, with_values
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.texts import format_exactly, parse_number
 from arfftools.support.errors import DataError, OptionError, first_few, nearest, note, quoted, warn
 
 # Whole numbers are taken for a measurement when there are more than this many, with few rows each.
@@ -96,7 +96,7 @@ def with_scorable_class(
     nominal = replace(target, kind="nominal", labels=tuple(map(format_exactly, distinct)))
     codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
     values = matrix.replace_columns(data.values, [index], codes[:, None])
-    return with_values(data, with_attributes(data.schema, {index: nominal}), values)
+    return with_values(data, data.schema.with_attributes({index: nominal}), values)
 
 
 def _amounts(target: Attribute) -> str:

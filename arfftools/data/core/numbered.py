@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from arfftools.data.matrix import Indices, as_indices, places_among, row_slices, starts_of
+from arfftools.data.core.matrix import Indices, as_indices, places_among, row_slices, starts_of
 
 Item = TypeVar("Item")
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from arfftools.data.reading import comment_on, parsed_comment
-from arfftools.data.schema import OTHER_ROLES, Schema, listed_attributes, role_of, with_attributes
-from arfftools.data.selection import Selection, select, with_class
+from arfftools.data.core.schema import OTHER_ROLES, Schema
+from arfftools.data.core.selection import Selection, select, with_class
+from arfftools.data.provenance.reading import comment_on, parsed_comment
 from arfftools.support.errors import OptionError, quoted, warn
 
 
@@ -13,7 +13,7 @@ def with_ids(schema: Schema, selection: Selection | None) -> Schema:
     if selection is None:
         return schema
     ids = select(schema, selection)
-    changed = with_attributes(schema, {c: replace(schema.attributes[c], mark="id") for c in ids})
+    changed = schema.with_attributes({c: replace(schema.attributes[c], mark="id") for c in ids})
     if schema.class_attribute is None or schema.class_index not in ids:
         return changed
     if schema.class_index != with_class(schema, "last").class_index:
@@ -23,20 +23,20 @@ def with_ids(schema: Schema, selection: Selection | None) -> Schema:
 
 def with_row_names(schema: Schema, columns: list[int], source: str) -> Schema:
     """Make ids of the index that pandas and R write: in a sorted file, it gives the class away."""
-    ids = [column for column in columns if role_of(schema, column) == "predictor"]
+    ids = [column for column in columns if schema.role(column) == "predictor"]
     for column in ids:
         warn(
             f"{source}: {quoted(schema.names[column])} is taken for the row index that pandas and "
             "R write, so it is an id and no predictor; Weka will not know that, so for Weka drop "
             "it with `arfftools remove`"
         )
-    return with_attributes(schema, {c: replace(schema.attributes[c], mark="id") for c in ids})
+    return schema.with_attributes({c: replace(schema.attributes[c], mark="id") for c in ids})
 
 
 def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) -> None:
     """Naming a column of new data as an id cannot undo what a fitted step learned from it."""
     for name in () if ids is None else (given.names[column] for column in select(given, ids)):
-        if name in trained.positions and role_of(trained, trained.positions[name]) == "predictor":
+        if name in trained.positions and trained.role(trained.positions[name]) == "predictor":
             warn(
                 f"{quoted(name)} was a predictor in training, so it is still used as one; "
                 "to leave it out, pass this --id when training too"
@@ -44,7 +44,7 @@ def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) ->
 
 
 def role_comments(schema: Schema) -> list[str]:
-    return [comment_on(a.mark, a.name) for _, a in listed_attributes(schema) if a.mark]
+    return [comment_on(a.mark, a.name) for _, a in schema.listed_attributes() if a.mark]
 
 
 def with_roles_read(schema: Schema) -> Schema:
@@ -59,4 +59,4 @@ def with_roles_read(schema: Schema) -> Schema:
             )
         else:
             others.append(text)
-    return replace(with_attributes(schema, changed), comments=tuple(others)) if changed else schema
+    return replace(schema.with_attributes(changed), comments=tuple(others)) if changed else schema

@@ -4,7 +4,7 @@ from dataclasses import replace
 from enum import Enum
 from itertools import dropwhile
 
-from arfftools.data.schema import Schema
+from arfftools.data.core.schema import Schema
 from arfftools.support.errors import first_few, note, warn
 
 # A filter knows its training data by a hash of the first row. These carry that past a shuffle.

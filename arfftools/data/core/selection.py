@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
-from arfftools.data.numbered import Numbered
-from arfftools.data.schema import Schema, marked_columns
+from arfftools.data.core.numbered import Numbered
+from arfftools.data.core.schema import Schema
 from arfftools.support.errors import OptionError, counted, nearest, quoted
 from arfftools.support.options import Option
 
@@ -62,7 +62,7 @@ def with_class(schema: Schema, choice: str | None) -> Schema:
         return replace(schema, class_index=None)
     columns = select(schema, str(choice))
     if choice == "last":  # an id at the end of the row is not what is meant
-        ids = set(marked_columns(schema, "id"))
+        ids = set(schema.marked_columns("id"))
         last = next((c for c in reversed(range(len(schema.attributes))) if c not in ids), None)
         if last is None:
             return replace(schema, class_index=None)

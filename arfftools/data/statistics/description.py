@@ -7,18 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.distinct import DistinctCounter
-from arfftools.data.in_use import columns_in_use, in_large_blocks, narrowed
-from arfftools.data.labels import class_values
-from arfftools.data.matrix import Indices
-from arfftools.data.moments import Moments, require_usable_weights
-from arfftools.data.nominals import LabelFrequencies
-from arfftools.data.schema import columns_of, is_too_wide_to_list, only_columns, role_of
-from arfftools.data.selection import Selection, select
-from arfftools.data.stream import Stream, as_stream, rereadable
-from arfftools.data.texts import format_exactly
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.in_use import columns_in_use, in_large_blocks, narrowed
+from arfftools.data.core.labels import class_values
+from arfftools.data.core.matrix import Indices
+from arfftools.data.core.selection import Selection, select
+from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.core.texts import format_exactly
+from arfftools.data.statistics.distinct import DistinctCounter
+from arfftools.data.statistics.moments import Moments, require_usable_weights
+from arfftools.data.statistics.nominals import LabelFrequencies
 from arfftools.support import limits
 from arfftools.support.errors import OptionError
 
@@ -34,9 +33,9 @@ def describe(data: Dataset | Stream, attributes: Selection | None = None) -> dic
     """
     if attributes is not None:
         return _describe_selected(data, select(data.schema, attributes))
-    if not is_too_wide_to_list(data.schema):
+    if not data.schema.is_too_wide_to_list:
         return describe_columns(data, range(len(data.schema.attributes)))
-    stream = rereadable(as_stream(data))
+    stream = as_stream(data).rereadable()
     columns = columns_in_use(stream)
     return describe_columns(in_large_blocks(stream, len(columns)), columns)
 
@@ -59,14 +58,14 @@ def describe_columns(
 ) -> dict[str, Any]:
     """`describe`, with only these attributes listed. The class must be one of them."""
     is_all = len(columns) == len(data.schema.attributes)
-    schema = data.schema if is_all else only_columns(data.schema, columns)
+    schema = data.schema if is_all else data.schema.only_columns(columns)
     target, all_missing = schema.class_attribute, 0
     rows, weight, is_sparse = 0, 0.0, False
     missing = np.zeros(len(schema.attributes))
-    numeric = columns_of(schema, "numeric")
+    numeric = schema.columns("numeric")
     moments = Moments(len(numeric))
     classes: Counter[float] | None = Counter() if target and target.kind == "numeric" else None
-    labels = LabelFrequencies(schema, columns_of(schema, "nominal"))
+    labels = LabelFrequencies(schema, schema.columns("nominal"))
     counter = DistinctCounter(schema)
     for whole in as_stream(data):
         all_missing += int(np.isnan(matrix.stored(whole.values)).sum())
@@ -89,7 +88,7 @@ def describe_columns(
         distinct[column] = int((counts > 0).sum()), int((counts == 1).sum())
     attributes = [
         {"name": a.name, "type": a.kind, "labels": list(a.labels), "missing": int(missing[column])}
-        | {"role": role_of(schema, column)}
+        | {"role": schema.role(column)}
         | dict(zip(("distinct", "unique"), distinct.get(column, (None, None)), strict=True))
         | figures.get(column, {})
         for column, a in enumerate(schema.attributes)

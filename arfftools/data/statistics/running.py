@@ -4,9 +4,10 @@ from typing import Self
 
 import numpy as np
 
-from arfftools.data import _running, matrix
-from arfftools.data.matrix import Floats, Matrix
-from arfftools.data.moments import Moments
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.statistics import _running
+from arfftools.data.statistics.moments import Moments
 
 
 class RunningMoments(Moments):

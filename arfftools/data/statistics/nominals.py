@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.matrix import Floats, Indices, Matrix
-from arfftools.data.schema import Schema, columns_of
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.schema import Schema
 from arfftools.support.limits import require_cells
 
 _GAP_COPIES = 8  # floats' worth of memory that each stored gap takes while it is made and filled
@@ -16,7 +16,7 @@ _GAP_COPIES = 8  # floats' worth of memory that each stored gap takes while it i
 def label_counts(schema: Schema, columns: Indices) -> Indices:
     """How many labels each of these attributes declares: 0 unless it is nominal."""
     counts = np.zeros(len(columns), dtype=np.intp)
-    nominal = np.flatnonzero(np.isin(columns, columns_of(schema, "nominal")))
+    nominal = np.flatnonzero(np.isin(columns, schema.columns("nominal")))
     counts[nominal] = [len(schema.attributes[c].labels) for c in columns[nominal].tolist()]
     return counts
 

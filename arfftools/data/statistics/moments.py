@@ -4,8 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix, ratio
+from arfftools.data.core import matrix
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix, ratio
 from arfftools.support.errors import DataError
 
 _ROUNDING = 1e-9

@@ -12,8 +12,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from arfftools.data.matrix import Flags, Indices, as_indices
-from arfftools.data.numbered import Numbered, Positions
+from arfftools.data.core.matrix import Flags, Indices, as_indices
+from arfftools.data.core.numbered import Numbered, Positions
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES, MAX_WIDTH
 
@@ -113,7 +113,7 @@ class Schema:
     comments: tuple[str, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
-        if numbered_of(self) is None or len(self.attributes) < FEWEST_NUMBERED:
+        if self.numbered is None or len(self.attributes) < FEWEST_NUMBERED:
             object.__setattr__(self, "attributes", tuple(self.attributes))
         width = len(self.attributes)
         if not width:
@@ -146,8 +146,116 @@ class Schema:
         found = [text for text in self.comments if text.startswith(_FINGERPRINT_COMMENT)]
         return found[-1].removeprefix(_FINGERPRINT_COMMENT).rstrip(" ,") if found else None
 
+    @property
+    def numbered(self) -> Numbered[Attribute] | None:
+        """The attributes, if they are numbered ones that have no object each."""
+        attributes: Sequence[Attribute] = self.attributes
+        return attributes if isinstance(attributes, Numbered) else None
+
+    def listed_attributes(self) -> Iterator[tuple[int, Attribute]]:
+        """Each column and its attribute, less numbered ones: those are numeric and have no mark."""
+        numbered = self.numbered
+        return iter(numbered.others.items()) if numbered else enumerate(self.attributes)
+
+    @property
+    def is_wide(self) -> bool:
+        """True if work should go by the columns in use, and not by all that there are."""
+        return self.numbered is not None or self.is_too_wide_to_list
+
+    @property
+    def is_too_wide_to_list(self) -> bool:
+        return len(self.attributes) > MAX_ATTRIBUTES
+
+    def require_listable(self, purpose: str) -> None:
+        if self.is_too_wide_to_list:
+            raise DataError(
+                f"{len(self.attributes):,} attributes are past the limit of {MAX_ATTRIBUTES:,} for "
+                f"{purpose}"
+            )
+
+    def columns(self, *kinds: Kind) -> Indices:
+        return _chosen(self, kinds, _is_of(self, kinds), [])
+
+    def predictors(self, *kinds: Kind) -> Indices:
+        """The columns of these kinds, less the class, the ids and other labels."""
+        target = [] if self.class_index is None else [self.class_index]
+        return _chosen(self, kinds, _is_of(self, kinds) & self._is_predictor, target)
+
+    def predictor_span(self, *kinds: Kind) -> range | Indices:
+        """`predictors_of`, as a range if they are numbered and stand side by side."""
+        if self.numbered and "numeric" in kinds:
+            gaps = np.union1d(self.other_columns(), self._listed[~_is_of(self, kinds)])
+            bounds = [-1, *gaps.tolist(), len(self.attributes)]
+            runs = [range(last + 1, end) for last, end in pairwise(bounds) if end > last + 1]
+            if len(runs) == 1:
+                return runs[0]
+        return self.predictors(*kinds)
+
+    def other_columns(self) -> Indices:
+        """The columns that are no predictors: the class, the ids and other labels."""
+        target = [] if self.class_index is None else [self.class_index]
+        return np.array(sorted({*self._listed[~self._is_predictor].tolist(), *target}), np.intp)
+
+    def marked_columns(self, mark: str) -> list[int]:
+        return [c for c in self.other_columns().tolist() if self.attributes[c].mark == mark]
+
+    def kind_runs(self) -> list[tuple[Kind, slice]]:
+        """Each run of neighbouring columns of one kind."""
+        kinds = np.full(len(self.attributes), KINDS.index("numeric"), np.int8)
+        kinds[self._listed] = self._kinds
+        bounds = [0, *(np.flatnonzero(np.diff(kinds)) + 1).tolist(), len(kinds)]
+        return [(KINDS[kinds[start]], slice(start, end)) for start, end in pairwise(bounds)]
+
+    def object_columns(self) -> list[int]:
+        """The columns whose cells are not numbers."""
+        return list(map(int, self.columns("string", "relational")))
+
+    @property
+    def class_name(self) -> str:
+        """The name of the class, which the schema must have."""
+        assert self.class_attribute is not None
+        return self.class_attribute.name
+
+    def role(self, column: int) -> str:
+        """predictor, class, id, group or label."""
+        attribute = self.attributes[column]
+        if column == self.class_index:
+            return "class"
+        if attribute.mark and attribute.name == split_column(self, "group"):
+            return "group"
+        return attribute.mark or "predictor"
+
+    def only_columns(self, columns: Iterable[int]) -> "Schema":
+        kept = columns if isinstance(columns, range | np.ndarray) else as_indices(list(columns))
+        attributes = _taken(self, kept)
+        if self.class_index is None or self.class_index not in kept:
+            return replace(self, attributes=attributes, class_index=None)
+        class_index = int(np.argmax(as_indices(kept) == self.class_index))
+        return replace(self, attributes=attributes, class_index=class_index)
+
+    def all_columns_but(self, columns: Sequence[int]) -> range | Indices:
+        """All the other columns, as a range if these are the last."""
+        rest = range(len(self.attributes) - len(columns))
+        if all(column >= len(rest) for column in columns):
+            return rest
+        return np.delete(np.arange(len(self.attributes)), columns)
+
+    def with_attributes(self, changed: dict[int, Attribute]) -> "Schema":
+        if not changed:
+            return self
+        if numbered := self.numbered:
+            attributes = cast("tuple[Attribute, ...]", numbered.replacing(changed))
+        else:
+            attributes = tuple(changed.get(index, old) for index, old in enumerate(self.attributes))
+        return replace(self, attributes=attributes)
+
+    def with_fingerprint(self, fingerprint: str | None) -> "Schema":
+        others = [text for text in self.comments if not text.startswith(_FINGERPRINT_COMMENT)]
+        own = [_FINGERPRINT_COMMENT + fingerprint] if fingerprint else []
+        return replace(self, comments=(*others, *own))
+
     def _repeats_a_name(self) -> bool:
-        numbered = numbered_of(self)
+        numbered = self.numbered
         if numbered is None:
             return len(self.positions) < len(self.attributes)
         names = {other.name for other in numbered.others.values()}
@@ -181,18 +289,6 @@ def numbered_attributes(
     return cast("tuple[Attribute, ...]", Numbered(Attribute, prefix, numbers, others))
 
 
-def numbered_of(schema: Schema) -> Numbered[Attribute] | None:
-    """The attributes, if they are numbered ones that have no object each."""
-    attributes: Sequence[Attribute] = schema.attributes
-    return attributes if isinstance(attributes, Numbered) else None
-
-
-def listed_attributes(schema: Schema) -> Iterator[tuple[int, Attribute]]:
-    """Each column and its attribute, less numbered ones: those are numeric and have no mark."""
-    numbered = numbered_of(schema)
-    return iter(numbered.others.items()) if numbered else enumerate(schema.attributes)
-
-
 def first_number(schema: Schema, columns: range | Indices) -> int | None:
     """0 or 1 if these are the numeric x0, x1, ... or x1, x2, ..., as libsvm's columns are."""
     start = {"x0": 0, "x1": 1}.get(schema.names[columns[0]]) if len(columns) else None
@@ -202,26 +298,9 @@ def first_number(schema: Schema, columns: range | Indices) -> int | None:
     return start if expected == _taken(schema, columns) else None
 
 
-def is_wide(schema: Schema) -> bool:
-    """True if work should go by the columns in use, and not by all that there are."""
-    return numbered_of(schema) is not None or is_too_wide_to_list(schema)
-
-
-def is_too_wide_to_list(schema: Schema) -> bool:
-    return len(schema.attributes) > MAX_ATTRIBUTES
-
-
-def require_listable(schema: Schema, purpose: str) -> None:
-    if is_too_wide_to_list(schema):
-        raise DataError(
-            f"{len(schema.attributes):,} attributes are past the limit of {MAX_ATTRIBUTES:,} for "
-            f"{purpose}"
-        )
-
-
 def with_real_tuples(schema: Schema) -> Schema:
     """For Python's callers: up to a million attributes are in a real tuple."""
-    if numbered_of(schema) is None or is_too_wide_to_list(schema):
+    if schema.numbered is None or schema.is_too_wide_to_list:
         return schema
     return replace(schema, attributes=tuple(schema.attributes))
 
@@ -235,78 +314,18 @@ def label_codes(labels: Iterable[str]) -> dict[str, int]:
     return codes
 
 
-def columns_of(schema: Schema, *kinds: Kind) -> Indices:
-    return _chosen(schema, kinds, _is_of(schema, kinds), [])
-
-
-def predictors_of(schema: Schema, *kinds: Kind) -> Indices:
-    """The columns of these kinds, less the class, the ids and other labels."""
-    target = [] if schema.class_index is None else [schema.class_index]
-    return _chosen(schema, kinds, _is_of(schema, kinds) & schema._is_predictor, target)
-
-
-def predictor_span(schema: Schema, *kinds: Kind) -> range | Indices:
-    """`predictors_of`, as a range if they are numbered and stand side by side."""
-    if numbered_of(schema) and "numeric" in kinds:
-        gaps = np.union1d(other_columns(schema), schema._listed[~_is_of(schema, kinds)])
-        bounds = [-1, *gaps.tolist(), len(schema.attributes)]
-        runs = [range(last + 1, end) for last, end in pairwise(bounds) if end > last + 1]
-        if len(runs) == 1:
-            return runs[0]
-    return predictors_of(schema, *kinds)
-
-
-def other_columns(schema: Schema) -> Indices:
-    """The columns that are no predictors: the class, the ids and other labels."""
-    target = [] if schema.class_index is None else [schema.class_index]
-    return np.array(sorted({*schema._listed[~schema._is_predictor].tolist(), *target}), np.intp)
-
-
-def marked_columns(schema: Schema, mark: str) -> list[int]:
-    return [c for c in other_columns(schema).tolist() if schema.attributes[c].mark == mark]
-
-
 def _is_of(schema: Schema, kinds: Sequence[Kind]) -> Flags:
     return np.array([kind in kinds for kind in KINDS])[schema._kinds]
 
 
 def _chosen(schema: Schema, kinds: Sequence[Kind], flags: Flags, unwanted: list[int]) -> Indices:
     """The listed columns that are flagged and, if numbers are wanted, the numbered ones."""
-    if numbered_of(schema) is None or "numeric" not in kinds:
+    if schema.numbered is None or "numeric" not in kinds:
         return schema._listed[flags]
     is_chosen = np.ones(len(schema.attributes), dtype=bool)
     is_chosen[unwanted] = False
     is_chosen[schema._listed] = flags
     return np.flatnonzero(is_chosen)
-
-
-def kind_runs(schema: Schema) -> list[tuple[Kind, slice]]:
-    """Each run of neighbouring columns of one kind."""
-    kinds = np.full(len(schema.attributes), KINDS.index("numeric"), np.int8)
-    kinds[schema._listed] = schema._kinds
-    bounds = [0, *(np.flatnonzero(np.diff(kinds)) + 1).tolist(), len(kinds)]
-    return [(KINDS[kinds[start]], slice(start, end)) for start, end in pairwise(bounds)]
-
-
-def object_columns(schema: Schema) -> list[int]:
-    """The columns whose cells are not numbers."""
-    return list(map(int, columns_of(schema, "string", "relational")))
-
-
-def class_name_of(schema: Schema) -> str:
-    """The name of the class, which the schema must have."""
-    assert schema.class_attribute is not None
-    return schema.class_attribute.name
-
-
-def role_of(schema: Schema, column: int) -> str:
-    """predictor, class, id, group or label."""
-    attribute = schema.attributes[column]
-    if column == schema.class_index:
-        return "class"
-    if attribute.mark and attribute.name == split_column(schema, "group"):
-        return "group"
-    return attribute.mark or "predictor"
 
 
 def split_column(schema: Schema, role: str) -> str | None:
@@ -321,40 +340,7 @@ def with_split_column(schema: Schema, role: str, name: str) -> Schema:
     return replace(schema, comments=(*others, f" arfftools {role}: {json.dumps(name)}"))
 
 
-def only_columns(schema: Schema, columns: Iterable[int]) -> Schema:
-    kept = columns if isinstance(columns, range | np.ndarray) else as_indices(list(columns))
-    attributes = _taken(schema, kept)
-    if schema.class_index is None or schema.class_index not in kept:
-        return replace(schema, attributes=attributes, class_index=None)
-    class_index = int(np.argmax(as_indices(kept) == schema.class_index))
-    return replace(schema, attributes=attributes, class_index=class_index)
-
-
 def _taken(schema: Schema, columns: range | Indices) -> tuple[Attribute, ...]:
-    if numbered := numbered_of(schema):
+    if numbered := schema.numbered:
         return cast("tuple[Attribute, ...]", numbered.take(columns))
     return tuple(schema.attributes[column] for column in as_indices(columns).tolist())
-
-
-def all_columns_but(schema: Schema, columns: Sequence[int]) -> range | Indices:
-    """All the other columns, as a range if these are the last."""
-    rest = range(len(schema.attributes) - len(columns))
-    if all(column >= len(rest) for column in columns):
-        return rest
-    return np.delete(np.arange(len(schema.attributes)), columns)
-
-
-def with_attributes(schema: Schema, changed: dict[int, Attribute]) -> Schema:
-    if not changed:
-        return schema
-    if numbered := numbered_of(schema):
-        attributes = cast("tuple[Attribute, ...]", numbered.replacing(changed))
-    else:
-        attributes = tuple(changed.get(index, old) for index, old in enumerate(schema.attributes))
-    return replace(schema, attributes=attributes)
-
-
-def with_fingerprint(schema: Schema, fingerprint: str | None) -> Schema:
-    others = [text for text in schema.comments if not text.startswith(_FINGERPRINT_COMMENT)]
-    own = [_FINGERPRINT_COMMENT + fingerprint] if fingerprint else []
-    return replace(schema, comments=(*others, *own))

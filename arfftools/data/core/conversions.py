@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.matrix import Floats
+from arfftools.data.core.matrix import Floats
 from arfftools.support.errors import DataError, quoted, warn
 
 LARGEST_EXACT_WHOLE = 2**53

@@ -7,11 +7,11 @@ from collections.abc import Container, Iterator
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.reading import EMPTY_COLUMNS, recorded, with_recorded
-from arfftools.data.schema import Schema, predictor_span
-from arfftools.data.stream import Stream, derived
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream, derived
+from arfftools.data.provenance.reading import EMPTY_COLUMNS, recorded, with_recorded
 from arfftools.support.errors import counted, quoted, warn
 
 RANGES = "ranges"
@@ -28,7 +28,7 @@ class TrainingRanges:
     """The least and greatest value of numeric predictors, over the dense blocks that are added."""
 
     def __init__(self, schema: Schema) -> None:
-        self._columns = matrix.as_indices(predictor_span(schema, "numeric")[:_MOST_COLUMNS]).copy()
+        self._columns = matrix.as_indices(schema.predictor_span("numeric")[:_MOST_COLUMNS]).copy()
         self._low, self._high = np.full((2, len(self._columns)), np.nan)
         self._rows = 0
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset
-from arfftools.data.schema import Schema, columns_of
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
 from arfftools.support import limits
 
 # Rows are gathered until they hold this many values, since each merge costs a step a column.
@@ -22,7 +22,7 @@ class DistinctCounter:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         self._numbers, self._strings = (
-            columns_of(schema, *kinds) for kinds in (("numeric", "date"), ("string",))
+            schema.columns(*kinds) for kinds in (("numeric", "date"), ("string",))
         )
         # A column's sorted keys, each at most twice. Zeros are only counted.
         self._keys: dict[int, NDArray[np.int64]] = {}

@@ -7,28 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, require_dataset, with_values
-from arfftools.data.in_use import narrowed
-from arfftools.data.matrix import Floats, Indices
-from arfftools.data.ranges import RangeCheck, recorded_ranges
-from arfftools.data.reading import EMPTY_COLUMNS, MISSING_NUMBERS, recorded_list, with_recorded
-from arfftools.data.schema import (
-    Attribute,
-    Schema,
-    all_columns_but,
-    is_wide,
-    label_codes,
-    listed_attributes,
-    numbered_of,
-    object_columns,
-    only_columns,
-    role_of,
-    with_attributes,
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, require_dataset, with_values
+from arfftools.data.core.in_use import narrowed
+from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.schema import Attribute, Schema, label_codes
+from arfftools.data.core.selection import name_hint
+from arfftools.data.core.stream import Stream, as_stream, derived
+from arfftools.data.core.texts import format_exactly
+from arfftools.data.matching.ranges import RangeCheck, recorded_ranges
+from arfftools.data.provenance.reading import (
+    EMPTY_COLUMNS,
+    MISSING_NUMBERS,
+    recorded_list,
+    with_recorded,
 )
-from arfftools.data.selection import name_hint
-from arfftools.data.stream import Stream, as_stream, derived
-from arfftools.data.texts import format_exactly
 from arfftools.support.errors import DataError, counted, first_few, note, quoted, warn
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
@@ -91,7 +84,7 @@ class Alignment:
             for column in as_given
             if (name := trained.names[column]) in given.positions
         }
-        trained = with_attributes(trained, own) if own else trained
+        trained = trained.with_attributes(own) if own else trained
         self.schema = replace(trained, relation=given.relation, comments=given.comments)
         self._trained, self._unused = trained, unused
         applied = recorded_list(given, MISSING_NUMBERS, float)
@@ -131,14 +124,14 @@ class Alignment:
     def _match_names(self, unused: Container[int]) -> None:
         given, trained = self._given, self.schema
         # Numbered columns that start both headers pass as they are, however many there are.
-        ours, theirs = numbered_of(trained), numbered_of(given)
+        ours, theirs = trained.numbered, given.numbered
         self._shared = shared = ours.shared_start(theirs) if ours and theirs else 0
         gap = len(given.names)  # the column of missing values that is added, before one of zeros
         self._sources: dict[int, int] = {}
         for index, name in enumerate(trained.names[shared:], shared):
             is_needed = index not in unused
             self._sources[index] = given.positions.get(name, gap) if is_needed else gap
-            if is_needed and self._sources[index] == gap and role_of(trained, index) == "predictor":
+            if is_needed and self._sources[index] == gap and trained.role(index) == "predictor":
                 cause = f"attribute {quoted(name)} of the training data is absent here"
                 spare = (other for other in given.names[shared:] if other not in trained.positions)
                 is_indicator = "=" in name  # of a label that this file may lack
@@ -152,7 +145,7 @@ class Alignment:
             if source != gap and _type(given.attributes[source]) != _type(trained.attributes[index])
         ]
         # Missing values would fill the table, so an unused number in wide data is 0 instead.
-        is_zero = is_wide(trained) and [
+        is_zero = trained.is_wide and [
             source == gap and trained.attributes[index].kind == "numeric" and index in unused
             for index, source in self._sources.items()
         ]
@@ -162,7 +155,7 @@ class Alignment:
         given, trained = self._given, self.schema
         is_extra = np.ones(len(given.names) - self._shared, dtype=bool)
         matched = (given.positions.get(name) for name in trained.names[self._shared :])
-        marked = (column for column, attribute in listed_attributes(given) if attribute.mark)
+        marked = (column for column, attribute in given.listed_attributes() if attribute.mark)
         is_extra[[c - self._shared for c in (*matched, *marked) if c is not None]] = False
         extra = np.flatnonzero(is_extra) + self._shared
         if len(extra):
@@ -184,7 +177,7 @@ class Alignment:
         if self._recoded:
             recoded = [self._recode(block, self.schema.attributes[i]) for i in self._recoded]
             values = matrix.replace_columns(values, self._recoded, np.column_stack(recoded))
-        for index in object_columns(self.schema):
+        for index in self.schema.object_columns():
             name = self.schema.names[index]
             if self._sources[index] == len(self._given.names):
                 cells[name] = matrix.objects([None] * len(block))
@@ -237,14 +230,14 @@ def with_labels_of(given: Schema, trained: Schema, names: Iterable[str]) -> Sche
     for name in names:
         column = trained.positions[name]
         attribute = trained.attributes[column]
-        if attribute.kind == "nominal" and role_of(trained, column) == "predictor":
+        if attribute.kind == "nominal" and trained.role(column) == "predictor":
             known, labels = (
                 label_codes(attribute.labels),
                 given.attributes[given.positions[name]].labels,
             )
             if new := [label for label in labels if label not in known]:
                 changed[column] = replace(attribute, labels=(*attribute.labels, *new))
-    return with_attributes(trained, changed)
+    return trained.with_attributes(changed)
 
 
 def without_class(data: Dataset, trained: Schema) -> Dataset:
@@ -254,13 +247,13 @@ def without_class(data: Dataset, trained: Schema) -> Dataset:
     column = data.schema.positions.get(target.name) if target else None
     if column is None or data.schema.attributes[column] == target or len(data.schema.names) == 1:
         return data
-    return narrowed(data, all_columns_but(data.schema, [column]))
+    return narrowed(data, data.schema.all_columns_but([column]))
 
 
 def with_class_last(data: Stream) -> Stream:
     target = [] if data.schema.class_index is None else [data.schema.class_index]
-    order = np.append(matrix.as_indices(all_columns_but(data.schema, target)), target).astype(int)
-    return Alignment(data.schema, only_columns(data.schema, order)).of_stream(data)
+    order = np.append(matrix.as_indices(data.schema.all_columns_but(target)), target).astype(int)
+    return Alignment(data.schema, data.schema.only_columns(order)).of_stream(data)
 
 
 def _as_text(cell: Any) -> Any:

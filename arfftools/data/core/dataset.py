@@ -9,18 +9,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.frames import from_series, label_text, to_series
-from arfftools.data.matrix import Flags, Floats, Indices, Matrix, Objects
-from arfftools.data.roles import with_ids
-from arfftools.data.schema import (
-    Attribute,
-    Schema,
-    numbered_attributes,
-    predictors_of,
-    with_real_tuples,
-)
-from arfftools.data.selection import Selection, with_class
+from arfftools.data.core import matrix
+from arfftools.data.core.frames import from_series, label_text, to_series
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix, Objects
+from arfftools.data.core.roles import with_ids
+from arfftools.data.core.schema import Attribute, Schema, numbered_attributes, with_real_tuples
+from arfftools.data.core.selection import Selection, with_class
 from arfftools.support.errors import DataError, OptionError, quoted, warn
 
 _ROW_BYTES = 32  # a row's weight, and the indices that move it
@@ -135,7 +129,7 @@ class Dataset:
 
     def to_arrays(self) -> tuple[Matrix, Floats | None]:
         """X and y: the numeric, nominal and date columns, and the class; labels as indices."""
-        columns = predictors_of(self.schema, "numeric", "nominal", "date")
+        columns = self.schema.predictors("numeric", "nominal", "date")
         target = self.schema.class_index
         classes = None if target is None else matrix.column(self.values, target)
         return self.values[:, columns], classes

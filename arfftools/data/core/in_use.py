@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from arfftools.data import matrix
-from arfftools.data.dataset import Dataset, with_values
-from arfftools.data.matrix import Indices
-from arfftools.data.schema import Schema, columns_of, only_columns, other_columns, predictor_span
-from arfftools.data.stream import Stream, as_stream, derived, joined_blocks, map_blocks, rereadable
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, with_values
+from arfftools.data.core.matrix import Indices
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream, as_stream, derived, joined_blocks, map_blocks
 
 _BLOCK_BYTES_PER_COLUMN = 12  # a sparse value and its index
 _LARGEST_BLOCK_BYTES = 2**25
@@ -16,9 +16,9 @@ def columns_in_use(data: Dataset | Stream) -> Indices:
     """Ascending: all but the numeric predictors that are 0 in every row. Reads the rows once."""
     schema = data.schema
     is_used = np.zeros(len(schema.attributes), dtype=bool)
-    is_used[other_columns(schema)] = True
-    is_used[columns_of(schema, "nominal", "string", "date", "relational")] = True
-    is_used[predictor_span(schema, "numeric")[:1]] = True  # data of only zeros keeps a predictor
+    is_used[schema.other_columns()] = True
+    is_used[schema.columns("nominal", "string", "date", "relational")] = True
+    is_used[schema.predictor_span("numeric")[:1]] = True  # data of only zeros keeps a predictor
     for block in as_stream(data):
         if block.is_sparse:
             is_used[block.values.indices] = True
@@ -29,15 +29,15 @@ def columns_in_use(data: Dataset | Stream) -> Indices:
 
 def narrowed(data: Dataset, columns: range | Indices, schema: Schema | None = None) -> Dataset:
     """Only these columns. `schema` is their header, if the caller has it already."""
-    schema = schema or only_columns(data.schema, columns)
+    schema = schema or data.schema.only_columns(columns)
     return with_values(data, schema, matrix.take_columns(data.values, columns))
 
 
 def only_in_use(stream: Stream) -> tuple[Stream, Indices]:
     """The rows without their unused columns, and the columns that stay. Holds a pipe."""
-    source = rereadable(stream)
+    source = stream.rereadable()
     columns = columns_in_use(source)
-    schema = only_columns(source.schema, columns)
+    schema = source.schema.only_columns(columns)
     rows = in_large_blocks(source, len(columns))
     return map_blocks(rows, schema, lambda block: narrowed(block, columns, schema)), columns
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from arfftools.data import conversions
-from arfftools.data.schema import Attribute
-from arfftools.data.texts import is_free_text
+from arfftools.data.core import conversions
+from arfftools.data.core.schema import Attribute
+from arfftools.data.core.texts import is_free_text
 from arfftools.support.errors import DataError, quoted
 
 _DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSS"

@@ -1,0 +1,1 @@
+"""The data model: schemas, rows, and streams of rows."""

@@ -1,0 +1,1 @@
+"""Fitting new rows to the header that a step was trained on."""

@@ -1,0 +1,1 @@
+"""What a file has been through, and the header comments that carry it."""

@@ -1,0 +1,1 @@
+"""Counts, means and other summaries of columns."""
