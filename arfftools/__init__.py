@@ -3,13 +3,9 @@
 What `__all__` lists is the public API, with `arfftools.estimators`. All else is private.
 """
 
-import sys
 from typing import TYPE_CHECKING
 
-from arfftools._moved import FormerModules as _FormerModules
 from arfftools._version import __version__ as __version__
-
-sys.meta_path.append(_FormerModules())
 
 if TYPE_CHECKING:
     from arfftools._api import *  # noqa: F403

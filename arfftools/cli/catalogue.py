@@ -52,7 +52,9 @@ def command(name: str) -> Callable[..., None]:
 
 def help_text(function: Callable[..., None]) -> str:
     r"""Its docstring, with the \b that keeps the examples' lines as they are."""
-    text = re.sub(r"\n\nAttributes:(\n .*)+", "", inspect.getdoc(function) or "")  # for Python only
+    text = re.sub(
+        r"\n\n(Attributes|In Python):(\n .*)+", "", inspect.getdoc(function) or ""
+    )  # for Python only
     return re.sub(r"(?m)^(\x08\n)?(Examples?:)$", "\b\n\\2", text)
 
 

@@ -16,13 +16,16 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import REGRESSION_HELP
 from arfftools.data.core.roles import warn_if_predictors, with_ids
 from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import UNNAMED_CLASS
 from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import read_converted, read_new_rows
 from arfftools.formats.request import ReadRequest
 from arfftools.formats.table import FORMATS
+from arfftools.support.allow import KINDS
 from arfftools.support.checks import numbers
 from arfftools.support.errors import OptionError
+from arfftools.support.input_file import InputFile
 
 
 def picture_option(help: str, *flags: str) -> Any:
@@ -77,8 +80,14 @@ class Source:
     ] = None
     class_attribute: Annotated[
         str,
-        Option("--class", metavar="WHICH", help="The class: a name, number, first, last or none."),
-    ] = "last"
+        Option(
+            "--class",
+            metavar="WHICH",
+            help="The class: a name, number, first, last or none. "
+            "[default: as an earlier command chose, or last]",
+            show_default=False,
+        ),
+    ] = UNNAMED_CLASS
     id_attributes: Annotated[
         str | None,
         Option("--id", metavar="LIST", help="Attributes that name a row, and predict nothing."),
@@ -88,6 +97,10 @@ class Source:
         Option("--from", metavar="FORMAT", help=f"{', '.join(FORMATS)}. [default: by extension]"),
     ] = None
     encoding: Annotated[str, Option(metavar="NAME", help="The input's text encoding.")] = "utf-8"
+    allow: Annotated[
+        list[str] | None,
+        Option(metavar="KIND", help=f"Go on past a refusal: {', '.join(KINDS)}. Repeatable."),
+    ] = None
     quiet: Annotated[bool, Option("--quiet", "-q", help="No notes or progress, only warnings.")] = (
         False
     )
@@ -107,12 +120,15 @@ class Source:
             raise OptionError("name an input file, or pipe data in")
         return files.STANDARD if self.file is None else self.file
 
+    def input_file(self, path: str | None = None) -> files.Location:
+        """Bind --encoding to the input, or to another file that the command reads."""
+        return InputFile.of(self.location if path is None else path, self.encoding)
+
     def request(self) -> ReadRequest:
         return ReadRequest(
-            self.location,
+            self.input_file(),
             self.from_format,
             self.class_attribute,
-            self.encoding,
             self.id_attributes,
             takes_ids=True,
         )
@@ -148,7 +164,7 @@ class Source:
 
     def new_rows(self, trained: Schema) -> Stream:
         """The input as rows for something that was fitted on data with this header."""
-        stream = read_new_rows(self.location, trained, self.encoding, self.from_format)
+        stream = read_new_rows(self.input_file(), trained, self.from_format)
         warn_if_predictors(stream.schema, trained, self.id_attributes)
         classless = replace(stream.schema, class_index=None)
         return stream.with_schema(with_ids(classless, self.id_attributes))

@@ -10,6 +10,7 @@ import typer
 
 from arfftools.cli.paths import FileUse, guarding_files
 from arfftools.formats import files
+from arfftools.support.allow import allowing
 from arfftools.support.errors import blaming
 from arfftools.support.options import Declared, declared_options, from_typed
 
@@ -56,7 +57,8 @@ def with_fields_as_options(command: Callable[..., None]) -> Callable[..., None]:
             else:
                 values[name] = group(**typed)
         source = values.get("source")
-        with files.until_reader_leaves(), blaming(source.name if source else ""):
+        allowed = (source and source.allow) or ()
+        with files.until_reader_leaves(), blaming(source.name if source else ""), allowing(allowed):
             command(**values)
 
     expanded.__signature__ = inspect.Signature(parameters + shared)  # type: ignore[attr-defined]

@@ -10,13 +10,11 @@ from arfftools.cli import console
 from arfftools.cli.options import Decimals, Source
 from arfftools.cli.paths import FileUse
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.selection import selection_text
 from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import write
 from arfftools.formats.table import WRITABLE
 from arfftools.steps.filter import Filter
-from arfftools.support.errors import note, quoted, shell_line
 
 if TYPE_CHECKING:
     from arfftools.recipes.pipeline import Pipeline
@@ -40,13 +38,6 @@ class Sink:
         if target == files.STANDARD and sys.stdout.isatty():
             console.stop_progress()
         write(data, target, decimals=self.decimals, format=self.to_format, raw_text=raw_text)
-        target_class = data.schema.class_attribute
-        if target_class and target_class != data.schema.attributes[-1]:
-            option = shell_line(["--class", selection_text([target_class.name])])
-            note(
-                f"the class {quoted(target_class.name)} is not last: give later commands --class "
-                f"too, or move it with `arfftools convert {option} --class-last`"
-            )
 
     def run(self, step: "Filter | Pipeline", source: Source) -> None:
         self.write(step.fit_transform(source.stream()))

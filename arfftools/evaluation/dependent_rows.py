@@ -14,9 +14,8 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import class_values, is_regression
 from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.roles import with_ids
-from arfftools.data.core.schema import Schema, split_column, with_split_column
+from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import select
-from arfftools.data.provenance.history import copying_onwards
 from arfftools.support.errors import DataError, OptionError, counted, quoted, shell_line
 from arfftools.support.java_random import JavaRandom
 
@@ -25,13 +24,13 @@ def with_split_columns(schema: Schema, group: str | None, time: str | None) -> S
     """Record which column gives the groups, or the time. A group is an id, and predicts nothing."""
     if group is not None:
         name = _one_name(schema, group, "--group")
-        return with_split_column(with_ids(schema, [name]), "group", name)
+        return with_ids(schema, [name]).with_roles(group=name, time=None)
     if time is None:
         return schema
     name = _one_name(schema, time, "--time")
     if schema.class_attribute and schema.class_attribute.name == name:
         raise OptionError(f"{quoted(name)} is the class, so it cannot be --time; give --class too")
-    return with_split_column(schema, "time", name)
+    return schema.with_roles(time=name, group=None)
 
 
 def _one_name(schema: Schema, selection: str, flag: str) -> str:
@@ -43,7 +42,7 @@ def _one_name(schema: Schema, selection: str, flag: str) -> str:
 
 def group_codes(data: Dataset) -> Indices | None:
     """A number from 0 for each row's group, in order of appearance. None if there are no groups."""
-    name = split_column(data.schema, "group")
+    name = data.schema.roles.group
     if name is None:
         return None
     cells = _known_cells(data, name, "--group")
@@ -52,7 +51,7 @@ def group_codes(data: Dataset) -> Indices | None:
 
 
 def row_times(data: Dataset) -> Floats | None:
-    name = split_column(data.schema, "time")
+    name = data.schema.roles.time
     if name is None:
         return None
     cells, column = _known_cells(data, name, "--time"), data.schema.positions[name]
@@ -82,12 +81,12 @@ def _known_cells(data: Dataset, name: str, flag: str) -> list[object]:
 
 def _advice_on_gaps(schema: Schema) -> str:
     """The rows that SMOTE makes have no ids, and dropping them would only undo it."""
-    steps = copying_onwards(schema)
+    steps = schema.provenance.since_copying()
     if not steps:
         return "`arfftools rows --where` can drop them"
-    option = shell_line(["--recipe", " | ".join(steps)])
+    option = shell_line(["--recipe", " | ".join(step.text for step in steps)])
     return (
-        f"{steps[0].partition(' ')[0]} copied or made rows, which must come after the split: "
+        f"{steps[0].name} copied or made rows, which must come after the split: "
         f"evaluate the data from before that step, with {option}"
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import is_regression
-from arfftools.data.core.schema import Schema, split_column
+from arfftools.data.core.schema import Schema
 from arfftools.evaluation import warnings
 from arfftools.evaluation.dependent_rows import require_kept_apart
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
@@ -168,8 +168,8 @@ def _finished(
         evaluation,
         ids=id_texts(tested, evaluation.rows, trained),
         class_name=trained.names[trained.class_index or 0],
-        group=split_column(tested.schema, "group"),
-        time=split_column(tested.schema, "time"),
+        group=tested.schema.roles.group,
+        time=tested.schema.roles.time,
         positive=scorer.positive,
     )
 

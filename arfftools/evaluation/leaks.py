@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import selection_text
-from arfftools.data.provenance.history import Leak, history_of
+from arfftools.data.provenance.facts import HistoryEntry, Leak
 from arfftools.recipes.pipeline import Pipeline, plain_recipes
 from arfftools.steps.filter import Filter
-from arfftools.steps.traits import Traits
 from arfftools.support.errors import (
     DataError,
     OptionError,
@@ -59,25 +58,25 @@ def remark_on_leaks(
     schema: Schema, recipes: Sequence[Pipeline], options: Sequence[str], command: str = "evaluate"
 ) -> None:
     """`options` are the rest of the command that would score these `recipes` honestly."""
-    history = history_of(schema)
-    gravest = next((leak for leak in _REMARKS if any(own is leak for _, own in history)), None)
+    history = schema.provenance.history
+    gravest = next((leak for leak in _REMARKS if any(step.leak is leak for step in history)), None)
     if gravest is None:
         return
     say, harm = _REMARKS[gravest]
-    culprits = [_name(text) for text, leak in history if leak is gravest]
+    culprits = [step.name for step in history if step.leak is gravest]
     cause = f"this data went through {first_few(culprits, 3)}, which {harm}"
     done = _steps_outside_the_recipe(history, schema)
-    if all(leak is not gravest for _, leak in history[done:]):
-        say(f"{cause}. No recipe can mend that, since {_name(history[done - 1][0])} made the class")
+    if all(step.leak is not gravest for step in history[done:]):
+        say(f"{cause}. No recipe can mend that, since {history[done - 1].name} made the class")
         return
-    file = f"FILE as {_name(history[done - 1][0])} left it" if done else "the unfiltered FILE"
+    file = f"FILE as {history[done - 1].name} left it" if done else "the unfiltered FILE"
     words = ["arfftools", command, "FILE", *_role_options(schema), *options]
     for ending in [[str(recipe)] for recipe in recipes] or [[]]:
-        words += ["--recipe", " | ".join([*(text for text, _ in history[done:]), *ending])]
+        words += ["--recipe", " | ".join([*(step.text for step in history[done:]), *ending])]
     say(f"{cause}. For honest ones, with {file}, run: {shell_line(words)}")
 
 
-def _steps_outside_the_recipe(history: list[tuple[str, Leak]], schema: Schema) -> int:
+def _steps_outside_the_recipe(history: Sequence[HistoryEntry], schema: Schema) -> int:
     """How many of the first steps must have run before the command does.
 
     In a recipe, one that chose the rows would skip the test rows, and one that made the class
@@ -85,24 +84,13 @@ def _steps_outside_the_recipe(history: list[tuple[str, Leak]], schema: Schema) -
     """
     target = schema.class_attribute.name if schema.class_attribute else None
     count, has_leaked = 0, False
-    for number, (text, leak) in enumerate(history, start=1):
-        traits, is_leak = _traits_of(text), leak is not Leak.NOTHING
+    for number, step in enumerate(history, start=1):
+        is_leak = step.leak is not Leak.NOTHING
         has_leaked |= is_leak
-        made_class = target in traits.new_names
-        if (made_class and is_leak) or (not has_leaked and (made_class or traits.chooses_rows)):
+        made_class = target in step.new_names
+        if (made_class and is_leak) or (not has_leaked and (made_class or step.chooses_rows)):
             count = number
     return count
-
-
-def _traits_of(step: str) -> Traits:
-    try:
-        return Pipeline.parse(step).traits
-    except OptionError:  # a header comment may say anything
-        return Traits()
-
-
-def _name(step: str) -> str:
-    return step.partition(" ")[0]
 
 
 def _role_options(schema: Schema) -> list[str]:

@@ -12,7 +12,6 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import class_values
 from arfftools.data.core.matrix import Floats, Indices
-from arfftools.data.core.schema import split_column
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.evaluation.dependent_rows import group_codes
 from arfftools.evaluation.figures import Tested
@@ -132,7 +131,7 @@ def results_of(
     rows, repeat = _tested_rows(first)
     tested, groups = _pooled(first)[0], group_codes(data)
     require_cells(len(rows), len(tested.labels) * len(recipes), "the class probabilities")
-    time = split_column(data.schema, "time")
+    time = data.schema.roles.time
     rounds: float = last.repeat
     if groups is not None:
         groups = groups[rows] + (repeat - 1) * len(data)
@@ -170,7 +169,7 @@ def evaluation_of(
     """`results_of`, with the baseline and the tested rows."""
     first, last = outcomes[0], outcomes[0][-1].split
     (rows, repeat), tested = _tested_rows(first), _pooled(first)[0]
-    time = split_column(data.schema, "time")
+    time = data.schema.roles.time
     guesses = [outcome._replace(outputs=outcome.tested.priors) for outcome in first]
     return Evaluation(
         train_rows=len(data) if last.fold and time is None else first[-1].train_rows,

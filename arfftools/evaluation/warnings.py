@@ -8,11 +8,10 @@ import numpy as np
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import class_values
-from arfftools.data.core.schema import KINDS, Schema, split_column
+from arfftools.data.core.schema import KINDS, Schema
 from arfftools.data.core.selection import selection_text
 from arfftools.data.core.texts import format_exactly
 from arfftools.data.matching.ranges import warn_if_far
-from arfftools.data.provenance.history import copying_onwards
 from arfftools.data.statistics.keys import has_a_label_a_row, predictors_like_groups, warn_of_keys
 from arfftools.evaluation.metrics import Metric
 from arfftools.evaluation.results import Evaluation, Result
@@ -55,7 +54,7 @@ def remark_on_data(
 def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
     """A random split is too kind to rows that belong together, or that follow the date."""
     schema = data.schema
-    if split_column(schema, "group") or split_column(schema, "time"):
+    if schema.roles.group or schema.roles.time:
         return
     ids = [schema.names[column] for column in schema.marked_columns("id")]
     for name in [*ids, *predictors_like_groups(data)]:
@@ -79,8 +78,8 @@ def remark_on_splits(data: Dataset, splitter: Splitter) -> None:
 
 def warn_if_in_both(train: Dataset, test: Dataset) -> None:
     """A test file is too kind if it shares a group, or an id that repeats, with training."""
-    schema, group = train.schema, split_column(train.schema, "group")
-    if split_column(schema, "time"):
+    schema, group = train.schema, train.schema.roles.group
+    if schema.roles.time:
         return
     for name in [group] if group else [schema.names[c] for c in schema.marked_columns("id")]:
         if name not in schema.positions or name not in test.schema.positions:
@@ -90,7 +89,7 @@ def warn_if_in_both(train: Dataset, test: Dataset) -> None:
             belong_together = not all(map(_numbers_the_rows, sides))
         else:  # the copies of a row repeat even its number
             belong_together = any(
-                _has_repeats(cells) and not copying_onwards(data.schema)
+                _has_repeats(cells) and not data.schema.provenance.since_copying()
                 for data, cells in zip((train, test), sides, strict=True)
             )
         trained = set(sides[0])

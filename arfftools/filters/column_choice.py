@@ -26,8 +26,9 @@ class ColumnChoice(ColumnFilter):
     def _required_input(self) -> tuple[Schema, Container[int]]:
         return self.input_schema_, AllBut(self.kept_)
 
-    def _fingerprint_values(self) -> None:
-        """The header shows all that was learned."""
+    @property
+    def _leaves_fingerprint(self) -> bool:
+        return False  # the header shows all that was learned
 
     def _describe(self) -> Learned:
         if self.input_schema_.is_too_wide_to_list:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.selection import UNNAMED_CLASS
 from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.csv.dialect import Row
@@ -16,6 +17,7 @@ from arfftools.formats.csv.typed import typed_stream
 from arfftools.formats.lines import numbered_text
 from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import DataError, OptionError, blaming, counted, quoted
+from arfftools.support.input_file import sibling
 
 _BEFORE_COMMENT = re.compile(r"(?:\\.|[^|])*")
 _COMMA = re.compile(r"(?<!\\),")
@@ -31,18 +33,18 @@ _PROSE_HINT = (
 def open_c45(request: ReadRequest) -> Stream:
     names_path, data_path = _paths(request.source)
     with blaming(names_path):
-        declared = _read_names(names_path, request.encoding)
+        declared = _read_names(sibling(request.source, names_path))
     inner = replace(
         request,
         source=data_path,
         format="c45",
         like=declared,
-        class_attribute="last",
+        class_attribute=UNNAMED_CLASS,
         id_attributes=None,
     )
 
     def rows() -> Iterator[Row]:
-        lines = _lines(data_path, request.encoding)
+        lines = _lines(sibling(request.source, data_path))
         every = (Row(line, _items(text)) for line, text in lines)
         return itertools.islice(every, request.csv.skip_rows, None)
 
@@ -67,7 +69,7 @@ def open_c45(request: ReadRequest) -> Stream:
 
 def _paths(source: files.Location) -> tuple[str, str]:
     """The names and the rows, from the name of either or their common stem."""
-    if source == files.STANDARD:
+    if files.is_standard(source):
         raise OptionError("C4.5's data is two files, so it cannot come from stdin")
     path = os.fspath(source)
     stem = os.path.splitext(path.removesuffix(".gz"))[0] if os.path.exists(path) else path
@@ -81,9 +83,9 @@ def _beside(stem: str, extension: str) -> str:
     return next(filter(os.path.exists, paths), paths[0])
 
 
-def _lines(path: str, encoding: str) -> Iterator[tuple[int, str]]:
+def _lines(path: files.Location) -> Iterator[tuple[int, str]]:
     """The lines that hold more than a comment."""
-    for first, chunk in numbered_text(path, encoding):
+    for first, chunk in numbered_text(path):
         for line, raw in enumerate(chunk.splitlines(), start=first):
             text = raw.decode()
             if "|" in text and (kept := _BEFORE_COMMENT.match(text)):
@@ -99,11 +101,11 @@ def _items(text: str) -> list[str]:
     return [_ESCAPE.sub(r"\1", " ".join(item.split())) for item in _COMMA.split(text)]
 
 
-def _read_names(path: str, encoding: str) -> Schema:
+def _read_names(path: files.Location) -> Schema:
     """The classes come first. Then an entry starts at each colon, and may run over lines."""
     classes: list[str] = []
     entries: list[tuple[int, str, list[str]]] = []
-    for line, text in _lines(path, encoding):
+    for line, text in _lines(path):
         for part in _NEXT_ENTRY.split(text):
             *name, values = _COLON.split(part, maxsplit=1)
             if name:

@@ -15,6 +15,7 @@ from arfftools.formats.io import read_stream
 from arfftools.formats.output import cell_formatter
 from arfftools.formats.table import FORMATS, input_format
 from arfftools.support.errors import DataError, DataWarning, OptionError, quoted
+from arfftools.support.input_file import InputFile
 
 _Columns = dict[str, list[Any]]
 
@@ -30,17 +31,18 @@ def check(
 
     In any format but ARFF, the list ends at the first error.
     """
+    source = InputFile.of(source, encoding)
     found_format = input_format(source, format)
     if found_format is not FORMATS["arff"]:
         if portable:
             raise OptionError(f"--portable is for ARFF, but the input is {found_format.title}")
-        return _faults_of_reading(source, encoding, format)
+        return _faults_of_reading(source, format)
     if portable and not files.can_reread(source):
         raise OptionError("--portable reads its input three times, so it needs a file")
     faults = CollectedFaults(files.input_name(source))
     data = None
     try:
-        stream = open_arff(source, encoding=encoding, faults=faults)
+        stream = open_arff(source, faults=faults)
         if portable:
             data = stream.collect()
         else:
@@ -50,16 +52,16 @@ def check(
         faults.found.append(Fault(error.line, error.cause))
     found = sorted(faults.found, key=lambda fault: fault.line or np.inf)
     if data is not None and all(fault.is_warning for fault in found):
-        text = b"".join(files.utf8_chunks(source, encoding)).decode(errors="surrogateescape")
+        text = b"".join(files.utf8_chunks(source)).decode(errors="surrogateescape")
         found += _disagreements(data, text)
     return found
 
 
-def _faults_of_reading(source: files.Location, encoding: str, format: str | None) -> list[Fault]:
+def _faults_of_reading(source: files.Location, format: str | None) -> list[Fault]:
     name, errors = files.input_name(source), []
     with warnings.catch_warnings(record=True, action="always", category=DataWarning) as caught:
         try:
-            for _ in read_stream(source, encoding=encoding, format=format):
+            for _ in read_stream(source, format=format):
                 pass
         except DataError as error:
             is_here = error.source == name  # and not in a file of a folder, say

@@ -11,15 +11,14 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, Any, TypeAlias, cast
+from typing import IO, Any, cast
 
 from arfftools.formats import overwrites
 from arfftools.formats.overwrites import STDIN, STDOUT, is_same_file
 from arfftools.support import progress
 from arfftools.support.errors import DataError, OptionError, quoted
-
-# "-" is standard input or output.
-Location: TypeAlias = str | os.PathLike[str]
+from arfftools.support.input_file import Location as Location
+from arfftools.support.input_file import encoding_of
 
 STANDARD = "-"
 BLOCK_BYTES = 2**20
@@ -29,8 +28,12 @@ _PARQUET_START = b"PAR1\x15"
 _GZIP_LEVEL = 3  # higher levels take several times as long for a tenth less
 
 
+def is_standard(location: Location) -> bool:
+    return os.fspath(location) == STANDARD
+
+
 def input_name(source: Location) -> str:
-    return "stdin" if source == STANDARD else os.fspath(source)
+    return "stdin" if is_standard(source) else os.fspath(source)
 
 
 def path_text(location: object, step: str) -> str:
@@ -54,11 +57,12 @@ def extension(path: Location) -> str:
 
 def can_reread(source: Location) -> bool:
     """Only a regular file, and not one behind /dev/stdin, starts over when opened again."""
-    return source != STANDARD and os.path.isfile(source) and not is_same_file(source, STDIN)
+    return not is_standard(source) and os.path.isfile(source) and not is_same_file(source, STDIN)
 
 
-def utf8_chunks(source: Location, encoding: str, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+def utf8_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes]:
     """The text as UTF-8. Bytes that do not decode stay invalid, to be reported by their line."""
+    encoding = encoding_of(source)
     try:
         "".encode(encoding)
         is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
@@ -118,12 +122,12 @@ def seekable(source: Location, most_bytes: float) -> IO[bytes]:
 
 
 def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:
-    if source == STANDARD and not hasattr(sys.stdin, "buffer"):  # a StringIO
+    if is_standard(source) and not hasattr(sys.stdin, "buffer"):  # a StringIO
         yield sys.stdin.read().encode()
         return
-    overwrites.declare_input(STDIN if source == STANDARD else source)
+    overwrites.declare_input(STDIN if is_standard(source) else source)
     with ExitStack() as stack:
-        file = sys.stdin.buffer if source == STANDARD else stack.enter_context(open(source, "rb"))
+        file = sys.stdin.buffer if is_standard(source) else stack.enter_context(open(source, "rb"))
         is_file = can_reread(source)
         if is_file:
             advance = stack.enter_context(progress.track("reading", os.path.getsize(source)))

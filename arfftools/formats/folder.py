@@ -14,6 +14,7 @@ from arfftools.formats.request import ReadRequest
 from arfftools.formats.table import FORMATS, reader_of
 from arfftools.support import limits, progress
 from arfftools.support.errors import DataError, counted, quoted, warn
+from arfftools.support.input_file import sibling
 
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}  # with all whose name starts with a point
 
@@ -45,7 +46,7 @@ def open_folder(request: ReadRequest) -> Stream:
         rows, size = [], 0
         with progress.track("reading", len(paths)) as advance:
             for path, label in zip(paths, classes, strict=True):
-                text = _text(root / path, request.encoding)
+                text = _text(sibling(request.source, root / path))
                 rows.append([_readable(path.as_posix()), text, label])
                 size += len(text)
                 advance(1)
@@ -64,7 +65,7 @@ def open_text(request: ReadRequest) -> Stream:
         Attribute(column, "string"),
     )
     schema = Schema("text", attributes, class_index=None)
-    row = [_readable(os.fspath(request.source)), _text(request.source, request.encoding)]
+    row = [_readable(os.fspath(request.source)), _text(request.source)]
     return as_stream(Dataset.from_rows(schema, [row]))
 
 
@@ -75,11 +76,11 @@ def text_column(trained: Schema) -> str | None:
     return trained.names[predictors[0]] if is_text else None
 
 
-def is_document(source: files.Location, trained: Schema, encoding: str) -> bool:
+def is_document(source: files.Location, trained: Schema) -> bool:
     """True for a .txt file that is no ARFF, where the training data was just text."""
     if files.extension(source) != ".txt" or not os.path.isfile(source) or not text_column(trained):
         return False
-    beginning = next(files.utf8_chunks(source, encoding), b"")
+    beginning = next(files.utf8_chunks(source), b"")
     return not re.search(rb"(?im)^[^\w\n%]*@relation\b", beginning)
 
 
@@ -106,9 +107,9 @@ def _readable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def _text(path: files.Location, encoding: str) -> str:
+def _text(path: files.Location) -> str:
     contents = bytearray()
-    for chunk in files.utf8_chunks(path, encoding):
+    for chunk in files.utf8_chunks(path):
         contents += chunk
         if len(contents) > limits.MAX_TEXT_BYTES:
             limit = limits.MAX_TEXT_BYTES >> 20

@@ -46,7 +46,7 @@ def open_libsvm(request: ReadRequest) -> Stream:
     """Reads the rows twice, since the last of them may be the widest. A pipe goes to a spool."""
 
     def read() -> Iterator[bytes]:
-        return files.utf8_chunks(request.source, request.encoding, _BLOCK_BYTES)
+        return files.utf8_chunks(request.source, _BLOCK_BYTES)
 
     spool = None if files.can_reread(request.source) else Spool()
     chunks = read() if spool is None else spool.keeping(read())

@@ -57,8 +57,8 @@ def numbered(chunks: Iterable[bytes | None]) -> Iterator[tuple[int, bytes]]:
         line += count_lines(chunk)
 
 
-def numbered_text(source: files.Location, encoding: str) -> Iterator[tuple[int, bytes]]:
-    return numbered(whole_lines(files.utf8_chunks(source, encoding)))
+def numbered_text(source: files.Location) -> Iterator[tuple[int, bytes]]:
+    return numbered(whole_lines(files.utf8_chunks(source)))
 
 
 def count_lines(text: bytes) -> int:

@@ -8,12 +8,12 @@ from typing import Annotated, Any, Self
 
 from arfftools.data.core.roles import with_ids
 from arfftools.data.core.schema import Schema
-from arfftools.data.core.selection import Selection, selection_text, with_class
-from arfftools.data.provenance.reading import READ_WITH, recorded
+from arfftools.data.core.selection import UNNAMED_CLASS, Selection, selection_text, with_class
 from arfftools.formats import files
 from arfftools.formats.dates import MINUTES_FOR_MONTH, date_format
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, OptionError, quoted, shell_line, warn
+from arfftools.support.input_file import UTF8, encoding_of
 from arfftools.support.options import Option, check_declared, option_words
 
 Choice = tuple[str, str]  # a purpose, and the options of `convert` that serve it
@@ -23,7 +23,7 @@ _Columns = partial(
     Option,
     metavar="COLUMNS",
     is_repeatable=True,
-    read=lambda lists, encoding: ",".join(lists) or None,
+    read=lambda lists: ",".join(lists) or None,
     format=selection_text,
 )
 # What new data takes over from the training data. A date's pattern is in its attribute.
@@ -80,8 +80,7 @@ class ReadRequest:
 
     source: files.Location
     format: str | None = None
-    class_attribute: str | None = "last"
-    encoding: str = "utf-8"
+    class_attribute: str | None = UNNAMED_CLASS
     id_attributes: Selection | None = None
     like: Schema | None = None  # gives the types, where the format has none
     sheet: str | None = None
@@ -101,8 +100,8 @@ class ReadRequest:
 
     def as_in_training(self, applicable: Collection[str]) -> Self:
         """With those `applicable` options that `like` was read with. Given options come first."""
-        saved = recorded(self.like, READ_WITH) if self.like else None
-        if not isinstance(saved, dict):
+        saved = self.like.provenance.read_with if self.like else None
+        if not saved:
             return self
         given = self.csv.to_remember()
         overruled = _NUMBER_FORMAT if given.keys() & _NUMBER_FORMAT else ()
@@ -120,10 +119,12 @@ class ReadRequest:
     def with_roles(self, schema: Schema, declared_class: int | None = None) -> Schema:
         """The class and ids that were asked for. A class that the file declares is the default."""
         trained = self.like.class_attribute if self.like else None
-        if self.class_attribute != "last":
-            schema = with_class(schema, self.class_attribute)
+        if self.class_attribute != UNNAMED_CLASS:
+            schema = with_class(schema, self.class_attribute).with_roles(is_class_chosen=True)
         elif trained:
             schema = replace(schema, class_index=schema.positions.get(trained.name, declared_class))
+        elif schema.roles.is_class_chosen:
+            pass  # by an earlier command
         elif declared_class is not None:
             schema = replace(schema, class_index=declared_class)
         else:
@@ -146,8 +147,8 @@ class ReadRequest:
             words += ["--from", self.format]
         if self.sheet is not None:
             words += ["--sheet", self.sheet]
-        if self.encoding != "utf-8":
-            words += ["--encoding", self.encoding]
+        if (encoding := encoding_of(self.source)) != UTF8:
+            words += ["--encoding", encoding]
         if self.id_attributes is not None:
             words += ["--id", selection_text(self.id_attributes)]
         others = [options for _, options in choices if not options.startswith("--id ")]

@@ -77,7 +77,7 @@ WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 def input_format(source: files.Location, chosen: str | None) -> Format:
     if chosen is not None:
         return FORMATS[one_of(chosen, FORMATS, "--from")]
-    is_folder = source != files.STANDARD and os.path.isdir(source)
+    is_folder = not files.is_standard(source) and os.path.isdir(source)
     return FORMATS["folder"] if is_folder else _by_extension(source)
 
 

@@ -94,10 +94,15 @@ def _fit_filter(largest: Filter, sizes: list[int], start: Fit) -> Iterator[Fit]:
         elapsed, step = _stopwatch(), largest.with_size(size)
         train = step.transform_training(start.train)
         train_seconds, elapsed = fit_seconds + elapsed(), _stopwatch()
-        test = None if start.test is None else step.transform(start.test)
+        test = _as_new_rows(step, start.test)
         fit = start.after(step, train_seconds, elapsed())
-        fit_on = None if start.fit_on is None else step.transform(start.fit_on)
+        fit_on = _as_new_rows(step, start.fit_on)
         yield fit._replace(train=train, test=test, fit_on=fit_on)
+
+
+def _as_new_rows(step: Filter, rows: Dataset | None) -> Dataset | None:
+    """Pass rows through a column filter. No row filter may move, drop or repeat them."""
+    return rows if rows is None or isinstance(step, RowFilter) else step.transform(rows)
 
 
 def _require_scorable(fitted: Filter) -> None:
@@ -131,7 +136,7 @@ def _keep_baseline(model: Classifier, filters: Sequence[Step], given: Dataset) -
         with silenced():
             for step in filters:
                 assert isinstance(step, Filter)
-                given = step.transform(given)
+                given = given if isinstance(step, RowFilter) else step.transform(given)
             given = model.as_trained(given)
     model.training_rows_, model.prior_ = len(given), prior_of(given)
 

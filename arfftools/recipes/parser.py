@@ -173,8 +173,6 @@ def _step(words: list[str], encoding: str) -> Step:
             raise OptionError("it takes no number after a colon")
         typed = _typed([*in_name, suffix, *words[1:]] if colon else words[1:], declared, name)
         step: Step = from_typed(step_class(name), typed, encoding)
-        if hasattr(step, "encoding"):  # it reads its files later, when it is fitted
-            step.encoding = encoding
         step.check_options()
     except OptionError as error:
         raise OptionError(f"in the step {name}: {error}") from None

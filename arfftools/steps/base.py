@@ -9,8 +9,7 @@ from math import isfinite
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from arfftools.data.core.schema import Schema
-from arfftools.data.matching.ranges import RANGES, TrainingRanges
-from arfftools.data.provenance.reading import recorded, with_recorded
+from arfftools.data.matching.ranges import TrainingRanges
 from arfftools.formats import files, overwrites
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
@@ -53,7 +52,7 @@ class Step:
     takes_braces: ClassVar[bool] = False
 
     input_schema_: Schema
-    # Set by a fit that reads the rows. Once saved, they are in the comments of `input_schema_`.
+    # Set by a fit that reads the rows. Once saved, they are in the provenance of `input_schema_`.
     _ranges: TrainingRanges | None = None
 
     def __str__(self) -> str:
@@ -138,8 +137,8 @@ class Step:
 
         records = self.records()
         # The first step that has ranges warns of new values for all that follow.
-        for index in [i for i, record in enumerate(records) if recorded(record.input, RANGES)][1:]:
-            schema = with_recorded(records[index].input, RANGES, None)
+        for index in [i for i, record in enumerate(records) if record.input.provenance.ranges][1:]:
+            schema = records[index].input.with_provenance(ranges={})
             records[index] = records[index]._replace(input=schema)
         predicts = self.traits.predicts_labels or self.traits.predicts_amounts
         return pack(records, "model" if predicts else "filter")

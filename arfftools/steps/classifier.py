@@ -124,8 +124,9 @@ class Classifier(Step, ABC):
         if target.kind == "nominal":
             raise DataError(f"{self.name} predicts numbers, and the class {name} has labels")
         raise DataError(
-            f"the class {name} is continuous, and {self.name} predicts labels; use linear, forest or "
-            "ibk:K, pick another with --class, or run `arfftools nominal` first if it holds labels"
+            f"the class {name} is continuous, and {self.name} predicts labels; use linear, "
+            "forest or ibk:K, pick another with --class, or run `arfftools nominal` first if it "
+            "holds labels"
         )
 
     def left_out(self, schema: Schema) -> list[str]:

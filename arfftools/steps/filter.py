@@ -1,6 +1,5 @@
 """The two kinds of filter: those that change columns, and those that pick or weigh rows."""
 
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,21 +7,19 @@ from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, pieces, with_values
 from arfftools.data.core.in_use import in_large_blocks
 from arfftools.data.core.matrix import Matrix
-from arfftools.data.core.numbered import number_runs
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.data.matching.alignment import Alignment, Unseen, with_labels_of
 from arfftools.data.matching.ranges import TrainingRanges
-from arfftools.data.provenance import history
-from arfftools.data.provenance.history import Leak, with_step_noted
-from arfftools.data.provenance.reading import after_filter
+from arfftools.data.provenance.facts import HistoryEntry, Leak
 from arfftools.steps.base import Record, Step
+from arfftools.steps.identity import RowsDigest, fingerprint_of, first_row_hash, predictor_header
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import quoted, warn
+from arfftools.support.options import option_words
 
 # A Dataset gives a Dataset. A Stream gives a lazy Stream.
 Data = TypeVar("Data", bound=Dataset | Stream)
@@ -41,7 +38,7 @@ class Filter(Step, ABC):
             fresh._ranges = TrainingRanges(stream.schema)
             if fresh.traits.learns_from_rows:
                 stream = _in_blocks_for(stream.schema, stream)
-            fresh._learn(fresh._ranges.watching(stream))
+            fresh._learn(fresh._watching(stream))
         return self
 
     @abstractmethod
@@ -59,6 +56,18 @@ class Filter(Step, ABC):
     def transform_training(self, data: Dataset) -> Dataset:
         """The second half of `fit_transform`, for a filter that is fitted."""
         return self.as_fitted()._transform_training(as_stream(data)).collect()
+
+    def _watching(self, stream: Stream) -> Stream:
+        """Pass the training rows on to `_learn`, and note what any filter must know of them."""
+        assert self._ranges is not None
+        return self._ranges.watching(stream)
+
+    def _with_step_noted(self, schema: Schema) -> Schema:
+        """Add this step to the history, without the user's own values."""
+        traits = self.traits
+        text = " ".join([self.name, *option_words(self, hides_private=True)])
+        step = HistoryEntry(text, leak_of(traits), traits.chooses_rows, traits.new_names)
+        return replace(schema, provenance=schema.provenance.after(step))
 
     def _learn(self, stream: Stream) -> None:
         """Set the attributes named in `_learned`."""
@@ -93,18 +102,43 @@ class ColumnFilter(Filter):
     """Once fitted, it changes any row the same way.
 
     A subclass writes `_learn`, `_apply` and `_describe`, and `_prepare` if the header changes.
-    `_fingerprint_values`, `_required_input` and `_dense_width` have safe defaults.
+    `_leaves_fingerprint`, `_required_input` and `_dense_width` have safe defaults.
     """
+
+    _rows_digest: RowsDigest | None = None  # a loaded filter has its stored fingerprint instead
 
     def transform(self, data: Data) -> Data:
         """Apply what was learned. Attributes are matched by name, and labels by text."""
-        fitted, stream = self.as_fitted(), as_stream(data)
-        row, trained_row = first_row_hash(stream), fitted._first_row or ""
-        is_training, trained = row == trained_row, fitted.input_schema_
-        if not is_training and history.is_shuffled_from(stream.schema, row, trained, trained_row):
-            stream = stream.with_schema(history.with_shuffled_training_noted(stream.schema))
+        fitted = self.as_fitted()
+        stream = as_stream(data)
+        first_row = first_row_hash(stream)
+        is_training = first_row == fitted._first_row
+        if not is_training and fitted._is_shuffled_training(stream.schema, first_row):
+            # Once these rows are changed, the next filter could not tell.
+            noted = stream.schema.with_provenance(first_rows=(), is_shuffled_training=True)
+            stream = stream.with_schema(noted)
             is_training = True
         return like(data, fitted._transform(stream, is_training))
+
+    def _is_shuffled_training(self, schema: Schema, first_row: str) -> bool:
+        """Tell whether the headers show that these rows and the training rows differ by a shuffle.
+
+        A shuffle that both have been through shows nothing: they may be two parts of one file.
+        """
+        given = schema.provenance
+        trained = self.input_schema_.provenance
+        if given.is_shuffled_training:  # the filter before this one found so
+            return given.history[-1:] == trained.history[-1:]
+        shuffled_since = self._first_row in set(given.first_rows) - set(trained.first_rows)
+        shuffled_before = first_row in set(trained.first_rows) - set(given.first_rows)
+        return shuffled_since or shuffled_before
+
+    def _watching(self, stream: Stream) -> Stream:
+        traits = self.traits
+        if traits.learns_from_rows and self._leaves_fingerprint:
+            self._rows_digest = RowsDigest(stream.schema, traits.uses_class, traits.takes_text)
+            stream = self._rows_digest.watching(stream)
+        return super()._watching(stream)
 
     def _apply(self, block: Dataset) -> Matrix:
         """The output values for a block of input rows. `self._unseen` counts unknown labels."""
@@ -128,14 +162,16 @@ class ColumnFilter(Filter):
             and output.attributes[output.positions[attribute.name]] == attribute
         }
 
-    def _fingerprint_values(self) -> list[Any] | None:
-        """What the output's fingerprint hashes, so that a model refuses data from another fit.
+    @property
+    def _leaves_fingerprint(self) -> bool:
+        """False if its output columns mean the same after any fit.
 
-        By default, all that was learned from the rows. None keeps the input's fingerprint, and
-        suits a filter whose output columns mean the same after any fit.
+        Otherwise the output gets a fingerprint, so that a model refuses data from another fit.
         """
-        learned = [getattr(self, name) for name in self._learned]
-        return learned if self.traits.learns_from_rows else None
+        return self.traits.learns_from_rows
+
+    def _fingerprinted_options(self) -> list[Any]:
+        return list(option_words(self))
 
     def _required_input(self) -> tuple[Schema, Container[int]]:
         """The header that `_apply` takes, and the columns of it that may be anything or absent."""
@@ -165,14 +201,13 @@ class ColumnFilter(Filter):
             place: replace(alignment.schema.attributes[column], name=output.names[place])
             for column, place in ids.items()
         }
-        comments = alignment.schema.comments
-        schema = replace(output.with_attributes(own), relation=given.relation, comments=comments)
+        schema = output.with_attributes(own).for_rows_of(alignment.schema)
         if is_training:
-            schema = with_step_noted(schema, self.recipe_text(), leak_of(self.traits))
+            schema = self._with_step_noted(schema)
         # Input that may have skipped a filter must not gain the training data's fingerprint.
         is_verified = given.fingerprint == trained.fingerprint
         schema = schema.with_fingerprint(output.fingerprint if is_verified else None)
-        schema = after_filter(trained, output, schema)
+        schema = _without_stale_reading(trained, output, schema)
 
         def blocks() -> Iterator[Dataset]:
             self._unseen = Unseen()
@@ -185,37 +220,17 @@ class ColumnFilter(Filter):
 
     def _complete(self) -> None:
         super()._complete()
-        values = self._fingerprint_values()
-        if values is not None:
-            self.output_schema_ = self.output_schema_.with_fingerprint(self._hash(values))
+        if not self._leaves_fingerprint:
+            return
+        parts = [self.name, self.input_schema_.fingerprint, self._hashed_header()]
+        parts += self._fingerprinted_options()
+        if self._rows_digest:
+            parts.append(self._rows_digest.value())
+        self.output_schema_ = self.output_schema_.with_fingerprint(fingerprint_of(parts))
 
     def _hashed_header(self) -> Any:
-        """What the output's fingerprint takes in of the input's predictors."""
-        schema = self.input_schema_
-        numbered = schema.numbered
-        if numbered and schema.is_too_wide_to_list:
-            runs = number_runs(numbered.numbers).tolist()
-            others = [(c, a.name, a.labels) for c, a in schema.listed_attributes()]
-            return (
-                numbered.prefix,
-                runs,
-                [o for o in others if schema.role(o[0]) == "predictor"],
-            )
-        columns = schema.predictors("numeric", "nominal")
-        labels = {column: attribute.labels for column, attribute in schema.listed_attributes()}
-        names = list(schema.names)
-        return [(names[column], labels.get(column, ())) for column in columns.tolist()]
-
-    def _hash(self, values: list[Any]) -> str:
-        import hashlib
-
-        digest = hashlib.sha256()
-        for part in (self.name, self.input_schema_.fingerprint, self._hashed_header(), *values):
-            if isinstance(part, np.ndarray):
-                digest.update(np.ascontiguousarray(part, "<f8").data)
-            else:
-                digest.update(ascii(part).encode())
-        return digest.hexdigest()[:16]
+        """Give what the output's fingerprint takes in of the input's header."""
+        return predictor_header(self.input_schema_)
 
 
 class RowFilter(Filter):
@@ -232,10 +247,23 @@ class RowFilter(Filter):
 
     def _transform_training(self, stream: Stream) -> Stream:
         rows = self._rows(stream)
-        schema = with_step_noted(rows.schema, self.recipe_text(), leak_of(self.traits))
-        if self.traits.chooses_rows:
-            schema = history.without_first_rows(schema)
-        return rows.with_schema(schema)
+        return rows.with_schema(self._with_step_noted(rows.schema))
+
+
+def _without_stale_reading(trained: Schema, output: Schema, schema: Schema) -> Schema:
+    """Drop the reading options from `schema`, if a filter from `trained` to `output` makes values.
+
+    New data has then been through the filter too, and a 0 that the filter made is no missing code.
+    """
+    provenance = schema.provenance
+    if not provenance.read_with and not provenance.missing_numbers:
+        return schema
+    # A new column is likely to hold 0 and 1, but not a code such as -999.
+    may_hold_a_code = {0, 1} & set(provenance.missing_numbers)
+    has_new_columns = not output.positions.keys() <= trained.positions.keys()
+    if output.fingerprint or (has_new_columns and may_hold_a_code):
+        return schema.with_provenance(read_with={}, missing_numbers=())
+    return schema
 
 
 def class_leak_text(fitted: Filter) -> str:
@@ -264,15 +292,3 @@ def like(data: Data, result: Stream) -> Data:
 def _in_blocks_for(schema: Schema, stream: Stream) -> Stream:
     """For work that costs by this header's columns for each block, however few its values."""
     return in_large_blocks(stream, len(schema.attributes)) if schema.is_wide else stream
-
-
-def first_row_hash(stream: Stream) -> str:
-    """A hash by which a filter knows its training data when it meets it again."""
-    row = stream.first_block().take(slice(1))
-    texts = [cells.tolist() for cells in row.objects.values()]
-    if row.schema.is_too_wide_to_list:
-        cells = matrix.sparse(row.values).sorted_indices()
-        numbers = [part[cells.data != 0].tolist() for part in (cells.indices, cells.data)]
-    else:
-        numbers = (matrix.dense(row.values) + 0.0).tolist()
-    return f"{zlib.crc32(ascii([numbers, texts]).encode()):08x}"

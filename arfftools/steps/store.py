@@ -16,10 +16,11 @@ from arfftools.data.core.numbered import from_runs, number_runs
 from arfftools.data.core.schema import Attribute, Schema, numbered_attributes
 from arfftools.formats import files
 from arfftools.steps.base import Record
+from arfftools.steps.migrations import Release, migrated, release_of
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_memory
 
-VERSIONS = {"filter": 3, "model": 2}
+VERSIONS = {"filter": 4, "model": 3}
 _SPARSE_PARTS = ("data", "indices", "indptr")
 _ATTRIBUTE_KEYS = ("name", "kind", "labels", "date_format", "weight", "mark")
 # What zipfile raises for bytes that are not what they claim.
@@ -63,11 +64,12 @@ def unpack(source: files.Location, wanted: str) -> tuple[list[Record], bool]:
         if version <= VERSIONS[kind]:
             if (kind, version) == ("filter", 1):  # one step, and no checksum
                 entry = manifest | {"step": manifest["filter"], "first_row": None, "sparse": {}}
-                return [_record(entry, "", members)], False
+                return [migrated(_record(entry, "", members), Release.V1_0)], False
             if manifest["sha256"] != _checksum(manifest["steps"], members):
                 raise ValueError("altered")
             entries = enumerate(manifest["steps"])
-            return [_record(entry, f"{index}/", members) for index, entry in entries], True
+            records = [_record(entry, f"{index}/", members) for index, entry in entries]
+            return [migrated(record, release_of(kind, version)) for record in records], True
     except (EOFError, KeyError, TypeError, ValueError):
         raise damaged(source, wanted) from None
     raise DataError(
@@ -154,9 +156,8 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
         numbers = from_runs(np.array(numbered["runs"], dtype=np.intp).reshape(-1, 2))
         others = dict(zip(numbered["others"], attributes, strict=True))
         attributes = numbered_attributes(numbered["prefix"], numbers, others)
-    schema = Schema(
-        header["relation"], attributes, header["class_index"], tuple(header["comments"])
-    )
+    schema = Schema(header["relation"], attributes, header["class_index"])
+    schema = schema.with_header_comments(header["comments"])
     held = tuple(
         [_record(step, _inner(folder, r, s), members) for s, step in enumerate(recipe)]
         for r, recipe in enumerate(entry.get("held", ()))
@@ -173,9 +174,12 @@ def _header(schema: Schema) -> dict[str, Any]:
         nested = list(map(entry, attribute.attributes))
         return {key: getattr(attribute, key) for key in _ATTRIBUTE_KEYS} | {"attributes": nested}
 
-    keys = ("relation", "class_index", "comments")
     listed = dict(schema.listed_attributes())
-    header = {key: getattr(schema, key) for key in keys}
+    header: dict[str, Any] = {
+        "relation": schema.relation,
+        "class_index": schema.class_index,
+        "comments": schema.header_comments(),
+    }
     if numbered := schema.numbered:
         runs = number_runs(numbered.numbers).ravel().tolist()
         header["numbered"] = {"prefix": numbered.prefix, "runs": runs, "others": list(listed)}

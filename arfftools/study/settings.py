@@ -61,7 +61,7 @@ def _with_commas(items: Sequence[Any] | str) -> str:
 
 
 _list = partial(Option, metavar="LIST", format=_with_commas)
-_DIMS = _list("Dimensions, such as 5,10,20.", read=lambda text, _: numbers(text, int, "--dims"))
+_DIMS = _list("Dimensions, such as 5,10,20.", read=lambda text: numbers(text, int, "--dims"))
 _OWN = Option(
     "Add your own, with {dim} in it. Repeatable.",
     "NAME=RECIPE",

@@ -18,7 +18,23 @@ _OPTION_ADVICE = re.compile(r"; (?![^;]*arfftools )[^;]*--[a-z][^;]*")
 
 
 class ArffToolsError(ValueError):
-    """The base of every error that arfftools raises on purpose."""
+    """The base of every error that arfftools raises on purpose.
+
+    Attributes:
+        cause: What is wrong. If there is an `option`, it is the subject of this sentence.
+        advice: What to do about it, in arfftools' own commands and options.
+        option: The flag whose value is at fault, such as ``--dim``.
+    """
+
+    def __init__(self, cause: str, *, advice: str = "", option: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.advice = advice
+        self.option = option
+
+    def __str__(self) -> str:
+        fault = f"{self.option} {self.cause}" if self.option else self.cause
+        return f"{fault}; {self.advice}" if self.advice else fault
 
 
 class OptionError(ArffToolsError):
@@ -28,27 +44,36 @@ class OptionError(ArffToolsError):
 class DataError(ArffToolsError):
     """The data is damaged, or cannot be used for what was asked."""
 
-    def __init__(self, cause: str, source: str | None = None, line: int | None = None) -> None:
-        super().__init__(cause, source, line)
-        self.cause = cause
+    def __init__(
+        self,
+        cause: str,
+        source: str | None = None,
+        line: int | None = None,
+        *,
+        advice: str = "",
+        option: str = "",
+    ) -> None:
+        super().__init__(cause, advice=advice, option=option)
         self.source = source
         self.line = line
 
     def __str__(self) -> str:
         line = None if self.line is None else f"line {self.line}"
-        return ": ".join(part for part in (self.source, line, self.cause) if part)
+        return ": ".join(part for part in (self.source, line, super().__str__()) if part)
 
 
 class DataWarning(UserWarning):
     """Work went on, but something may have been lost or may mislead."""
 
 
-def warn(message: str, when_repeated: str | None = None) -> None:
+def warn(message: str, when_repeated: str | None = None, *, advice: str = "") -> None:
     """In work that is repeated, `when_repeated` stands in for a message with varying counts."""
     if when_repeated and _LOWEST_LEVEL.get() > logging.INFO:
         message = when_repeated
     if not _ADVISES_OPTIONS.get():
         message = less_option_advice(message)
+    elif advice:
+        message = f"{message}; {advice}"
     if _LOWEST_LEVEL.get() <= logging.WARNING:
         warnings.warn(message, DataWarning, stacklevel=2)
 

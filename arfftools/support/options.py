@@ -8,6 +8,9 @@ from dataclasses import MISSING, fields
 from typing import Annotated, Any, NamedTuple, get_args
 
 from arfftools.support.checks import one_of, random_seed
+from arfftools.support.input_file import UTF8, InputFile
+
+HIDDEN = "…"  # stands for a private value
 
 
 class Option(NamedTuple):
@@ -30,9 +33,20 @@ class Option(NamedTuple):
     is_bare: bool = False
     # Braces in its value are plain text, as they are in a file name.
     keeps_braces: bool = False
-    # From what was typed (and the input's encoding) to the field's value, and back.
-    read: Callable[[Any, str], Any] = lambda typed, encoding: typed
+    # It holds the user's own map, condition, expression or constant, which no history may show.
+    is_private: bool = False
+    # Its value may be a path, though its metavar does not say FILE.
+    may_be_path: bool = False
+    # Those values of a private option or a path that are our own words, which a history shows.
+    keywords: tuple[str, ...] = ()
+    # From what was typed to the field's value, and back.
+    read: Callable[[Any], Any] = lambda typed: typed
     format: Callable[[Any], Any] = lambda value: value
+
+    @property
+    def names_files(self) -> bool:
+        """True if its values are paths. Each is then bound to the input's encoding."""
+        return self.may_be_path or "FILE" in (self.metavar or "")
 
 
 Seed = Annotated[int, Option("The random seed, as in Weka.", "N", check=random_seed)]
@@ -87,15 +101,19 @@ def check_declared(step: Any) -> None:
             option.check(value, flag)
 
 
-def from_typed(step_class: Any, typed: Mapping[str, Any], encoding: str = "utf-8") -> Any:
-    """A step from what was typed for its options, by field name. None is an option left out."""
-    return step_class(
-        **{
-            entry.name: entry.option.read(typed[entry.name], encoding)
-            for entry in declared_options(step_class)
-            if typed.get(entry.name) is not None
-        }
-    )
+def from_typed(step_class: Any, typed: Mapping[str, Any], encoding: str = UTF8) -> Any:
+    """Make a step from what was typed for its options, by field name. None means not given."""
+    values = {}
+    for entry in declared_options(step_class):
+        value = typed.get(entry.name)
+        if value is None:
+            continue
+        if entry.option.names_files and entry.option.is_repeatable:
+            value = [InputFile.of(path, encoding) for path in value]
+        elif entry.option.names_files:
+            value = InputFile.of(value, encoding)
+        values[entry.name] = entry.option.read(value)
+    return step_class(**values)
 
 
 def given_options(options: Any) -> dict[str, Any]:
@@ -114,8 +132,8 @@ def show_options(function: Any, options_class: type) -> None:
     function.__signature__ = signature.replace(parameters=named)
 
 
-def option_words(step: Any) -> list[str]:
-    """The options that are not at their defaults, as they would be typed."""
+def option_words(step: Any, *, hides_private: bool = False) -> list[str]:
+    """Give the options that are not at their defaults, as they would be typed."""
     words = []
     for entry in declared_options(step):
         value, option = getattr(step, entry.name), entry.option
@@ -123,6 +141,10 @@ def option_words(step: Any) -> list[str]:
             continue
         if entry.kind is bool:
             words.append(entry.flag if value else entry.opposite)
+            continue
+        is_keyword = isinstance(value, str) and value in option.keywords
+        if hides_private and (option.is_private or option.names_files) and not is_keyword:
+            words += [HIDDEN] if option.is_bare else [entry.flag, HIDDEN]
             continue
         typed = option.format(value)
         for item in typed if option.is_repeatable and not isinstance(typed, str) else [typed]:

@@ -79,7 +79,7 @@ def _rows(scheme: Scheme, source: str) -> Iterator[Row]:
 
 def _lines(source: str) -> Iterator[str]:
     rest = b""
-    for chunk in files.utf8_chunks(source, "utf-8"):
+    for chunk in files.utf8_chunks(source):
         *lines, rest = (rest + chunk).splitlines(keepends=True) or [b""]
         yield from (decode(line.rstrip(b"\r\n"), is_quoted=False) for line in lines)
     yield decode(rest.rstrip(b"\r\n"), is_quoted=False)

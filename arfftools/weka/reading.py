@@ -17,6 +17,7 @@ from arfftools.schemes.parsing import parse_scheme
 from arfftools.schemes.ranges import position
 from arfftools.schemes.scheme import Scheme, UnsupportedError
 from arfftools.support.errors import DataError
+from arfftools.support.input_file import InputFile
 
 _JAVA_MAGIC = b"\xac\xed\x00\x05"
 # Weka has loaders for these, whose headers are not the ones that we read.
@@ -104,7 +105,9 @@ def load_folder(scheme: Scheme) -> Stream:
     folders = [[path for path in Path(root, label).iterdir() if path.is_file()] for label in labels]
     rows = []
     for path in filter(None, itertools.chain(*itertools.zip_longest(*folders))):
-        text = b"".join(files.utf8_chunks(path, scheme["-charset"])).decode(errors="replace")
+        text = b"".join(files.utf8_chunks(InputFile.of(path, scheme["-charset"]))).decode(
+            errors="replace"
+        )
         rows.append([text, *([str(path)] if scheme["-F"] else []), path.parent.name])
     relation = root.translate(str.maketrans("/\\:", "___"))
     return as_stream(Dataset.from_rows(Schema(relation, tuple(attributes), None), rows))

@@ -10,12 +10,12 @@ from arfftools.schemes.scheme import UnsupportedError, WekaClass
 from arfftools.schemes.table import CLASSES, find_class
 from arfftools.support.errors import (
     ArffToolsError,
-    DataError,
     OptionError,
     less_option_advice,
     silenced,
     without_option_advice,
 )
+from arfftools.support.weka_mode import weka_mode
 
 # By family. Each is imported only when it runs.
 _COMMANDS = {
@@ -50,14 +50,12 @@ def run(words: Sequence[str]) -> None:
         print_text(class_help(row))
         return
     # Our notes speak of options that Weka's lines do not have.
-    with silenced(keep_warnings=True), without_option_advice(), overwrites.guarding():
+    with silenced(keep_warnings=True), without_option_advice(), overwrites.guarding(), weka_mode():
         try:
             _run(row, options)
         except ArffToolsError as error:
-            cause = _in_wekas_words(getattr(error, "cause", str(error)), " ".join(words))
-            error.args = (cause, *error.args[1:])
-            if isinstance(error, DataError):
-                error.cause = cause
+            error.cause = _in_wekas_words(error.cause, " ".join(words))
+            error.advice = ""
             raise
 
 

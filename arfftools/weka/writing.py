@@ -25,7 +25,7 @@ _MOST_SCALED = 1e15  # rounding in bulk is exact for up to 15 digits
 
 
 def header(schema: Schema) -> str:
-    text = header_text(replace(schema, comments=()))
+    text = header_text(Schema(schema.relation, schema.attributes, schema.class_index))
     pattern = quote(DEFAULT_DATE_FORMAT)
     return re.sub(r"(?m)^@attribute .* date$", lambda match: f"{match[0]} {pattern}", text)
 

@@ -12,7 +12,6 @@ from support.places import RECORDED
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, OptionError, Schema
-from arfftools.data.provenance.history import history_of
 from arfftools.formats.arff.reader import open_arff
 
 
@@ -38,7 +37,7 @@ def test_a_row_filter_keeps_the_header_and_lets_new_rows_pass(any_step, tmp_path
     result = pipeline.fit_transform(data)
     assert result.schema == data.schema
     assert result.to_rows() != data.to_rows()
-    assert [text for text, _ in history_of(result.schema)] == [str(any_step)]
+    assert [entry.name for entry in result.schema.provenance.history] == [any_step.name]
     pipeline.save("saved.filter")
     (tmp_path / "more.arff").unlink()
     assert_same(pipeline.transform(data), data)

@@ -8,7 +8,7 @@ from support.places import WALKS
 import arfftools
 from arfftools import DataError, Shuffle
 from arfftools.data.core.dataset import size_in_bytes
-from arfftools.data.provenance.history import Leak, history_of
+from arfftools.data.provenance.facts import Leak
 from arfftools.filters.rows import shuffle, spill
 from arfftools.formats.arff.reader import open_arff
 
@@ -63,7 +63,7 @@ def test_shuffled_training_rows_are_still_known(tmp_path, saved, before_fit, bef
     with pytest.warns(arfftools.DataWarning, match="select, which saw the class"):
         arfftools.evaluate(again, ["nb"])
     other = step.transform(run(before_apply, data.take(slice(1, None))))
-    assert {leak for _, leak in history_of(other.schema)} <= {Leak.NOTHING}
+    assert {entry.leak for entry in other.schema.provenance.history} <= {Leak.NOTHING}
 
 
 def test_two_parts_of_shuffled_rows_are_not_the_same_rows():
@@ -71,7 +71,7 @@ def test_two_parts_of_shuffled_rows_are_not_the_same_rows():
     cut = shuffled.to_rows().index(blobs(60, 4).to_rows()[0])  # the hardest place to cut
     train, test = shuffled.take(slice(cut)), shuffled.take(slice(cut, None))
     result = arfftools.Select().fit(train).transform(test)
-    assert {leak for _, leak in history_of(result.schema)} == {Leak.NOTHING}
+    assert {entry.leak for entry in result.schema.provenance.history} == {Leak.NOTHING}
 
 
 @pytest.mark.parametrize("recipe", ["shuffle", "shuffle | impute"])

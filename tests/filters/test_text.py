@@ -98,7 +98,7 @@ def test_weka_takes_a_class_of_whole_numbers_for_labels(classes, expected):
 
 
 def test_weka_leaves_word_that_it_used_the_class():
-    comments = Vectorize(weka=True).fit_transform(documents("a")).schema.comments
+    comments = Vectorize(weka=True).fit_transform(documents("a")).schema.header_comments()
     assert " arfftools fitted with the class: vectorize --weka" in comments
 
 

@@ -7,7 +7,7 @@ import pytest
 from support.filters import CASES, mixed, save_table_to_join
 
 import arfftools
-from arfftools.data.provenance.history import Leak, history_of
+from arfftools.data.provenance.facts import Leak
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import NORMALIZED, STANDARDIZED
 
@@ -74,7 +74,8 @@ def cells(data, *left_out):
 
 @pytest.mark.parametrize(("recipe", "leak"), VARIANTS.items())
 def test_the_history_follows_the_traits(recipe, leak):
-    assert history_of(arfftools.Pipeline(recipe).fit_transform(rows()).schema) == [(recipe, leak)]
+    (entry,) = arfftools.Pipeline(recipe).fit_transform(rows()).schema.provenance.history
+    assert (entry.name, entry.leak) == (recipe.split()[0], leak)
 
 
 def test_uses_class(step):

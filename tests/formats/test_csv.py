@@ -107,7 +107,7 @@ def test_formatted_numbers_read_once_their_marks_are_named(saved):
 
 def test_the_class_can_be_moved_last(cli, saved):
     path = saved("label,x\na,1\nb,2\n", "t.csv")
-    assert "--class-last" in cli.ok("convert", path, "--class", "label").stderr
+    assert '% arfftools class: "label"' in cli.ok("convert", path, "--class", "label").stdout
     assert cli.ok("convert", path, "--class", "label", "--class-last").stdout.endswith("1,a\n2,b\n")
 
 

@@ -177,9 +177,9 @@ def test_a_renamed_or_derived_table_remembers_its_missing_codes(saved):
     data = arfftools.read_csv(saved("a,b,y\n1,-999,p\n2,3,q\n", "d.csv"), missing=-999)
     for recipe in ("rename --map a=c", "derive c=a*2"):
         changed = arfftools.Pipeline.parse(recipe).fit_transform(data)
-        assert any("-999" in comment for comment in changed.schema.comments)
+        assert any("-999" in comment for comment in changed.schema.header_comments())
     data = arfftools.read_csv(saved("a,b,y\nr,0,p\ns,3,q\nt,4,q\n", "d.csv"), missing=0)
-    comments = arfftools.OneHot().fit_transform(data).schema.comments
+    comments = arfftools.OneHot().fit_transform(data).schema.header_comments()
     assert not any("missing" in comment for comment in comments)
 
 

@@ -67,7 +67,7 @@ def test_new_rows_take_the_codes_and_formats(saved, new_rows, name):
     assert new_rows("x,land\n2.5,NA\n-9,ZA\n", trained).column("x") == [2.5, None]
     again = read_csv(
         saved("x;c\n-9;a\n-8;a\n0,5;a\n", "more.csv"),
-        like=Schema("r", trained.attributes[::3], comments=trained.comments),
+        like=Schema("r", trained.attributes[::3], provenance=trained.provenance),
         missing=["-8"],
     )
     assert again.column("x") == [None, None, 0.5]

@@ -114,14 +114,14 @@ def members(tmp_path):
 
 
 def test_a_model_holds_only_json_and_plain_arrays(members):
-    assert json.loads(members.pop("model.json"))["version"] == 2
+    assert json.loads(members.pop("model.json"))["version"] == 3
     assert all(np.load(io.BytesIO(m), allow_pickle=False).dtype != object for m in members.values())
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version": 2', b'"version": 3', "version 3, from a newer arfftools"),
+        (b'"version": 3', b'"version": 4', "version 4, from a newer arfftools"),
         (b'"dim": 2', b'"dim": 1', "damaged"),
         (b"'shape': (2, 3)", b"'shape': (3, 2)", "damaged"),
         (b'"steps"', b'"stops"', "damaged"),

@@ -140,7 +140,7 @@ def evaluate(
     )
     if test is not None:
         format = format_unless_named(test, source.from_format)
-        options["test"] = read_new_rows(test, data.schema, source.encoding, format).collect()
+        options["test"] = read_new_rows(source.input_file(test), data.schema, format).collect()
     with blaming(files.input_name(test) if test else source.name, MismatchError):
         evaluation = scoring.evaluate(
             data,

@@ -50,9 +50,7 @@ def predict(
     if not all_columns and (to_format is not None or decimals is not None):
         raise OptionError("--to and --decimals need --all-columns")
     fitted = load_model(model)
-    if source.from_format is None and is_document(
-        source.location, fitted.input_schema_, source.encoding
-    ):
+    if source.from_format is None and is_document(source.input_file(), fitted.input_schema_):
         note(f"{source.name} is taken as one text; if it is a table, give --from")
         source = replace(source, from_format="text")
     rows, target = source.new_rows(fitted.input_schema_), output or files.STANDARD

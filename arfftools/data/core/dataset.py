@@ -58,8 +58,9 @@ class Dataset:
         return type(self)(self.schema, self.values[rows], self.weights[rows], cells)
 
     def with_class(self, class_attribute: str | None) -> Self:
-        """The same rows with another class: a name, a 1-based number, first, last or None."""
-        return replace(self, schema=with_class(self.schema, class_attribute))
+        """Choose another class: a name, a 1-based number, first, last or None."""
+        schema = with_class(self.schema, class_attribute).with_roles(is_class_chosen=True)
+        return replace(self, schema=schema)
 
     def with_ids(self, id_attributes: Selection) -> Self:
         """The same rows with these attributes as ids, which name a row and predict nothing."""
@@ -193,7 +194,9 @@ class Dataset:
             attributes.append((name, list(attribute.labels) if kind == "nominal" else kind.upper()))
         warn_of_lost_weights(self, "liac-arff")
         return {
-            "description": "\n".join(text.removeprefix(" ") for text in self.schema.comments),
+            "description": "\n".join(
+                text.removeprefix(" ") for text in self.schema.header_comments()
+            ),
             "relation": self.schema.relation,
             "attributes": attributes,
             "data": self.to_rows(),
@@ -209,7 +212,7 @@ class Dataset:
             for name, kind in contents["attributes"]
         )
         comments = tuple(f" {line}" for line in contents.get("description", "").splitlines())
-        schema = Schema(contents["relation"], attributes, comments=comments)
+        schema = Schema(contents["relation"], attributes).with_header_comments(comments)
         return cls.from_rows(schema, contents["data"])
 
 

@@ -56,7 +56,7 @@ def with_scorable_class(
 ) -> Dataset:
     """A class of whole numbers, `test`'s too, becomes nominal. A continuous one stays numeric.
 
-    A comment then says so, for the steps that see only some of the rows, or no --regression.
+    The schema then says so, for the steps that see only some of the rows, or no --regression.
     """
     require_dataset(data)
     index, target = data.schema.class_index, data.schema.class_attribute
@@ -65,7 +65,7 @@ def with_scorable_class(
     name = quoted(target.name)
     if len(target.labels) > MAX_CLASSES:
         raise DataError(f"the class {name} has more labels than the limit of {MAX_CLASSES:,}")
-    if target.kind == "numeric" and (regression or _amounts(target) in data.schema.comments):
+    if target.kind == "numeric" and (regression or data.schema.roles.amounts == target.name):
         return _with_amounts(data, target)
     if target.kind == "nominal" and not regression:
         return data
@@ -99,15 +99,10 @@ def with_scorable_class(
     return with_values(data, data.schema.with_attributes({index: nominal}), values)
 
 
-def _amounts(target: Attribute) -> str:
-    return f" arfftools amounts: {target.name!r}"
-
-
 def _with_amounts(data: Dataset, target: Attribute) -> Dataset:
-    if _amounts(target) in data.schema.comments:
+    if data.schema.roles.amounts == target.name:
         return data
-    comments = (*data.schema.comments, _amounts(target))
-    return replace(data, schema=replace(data.schema, comments=comments))
+    return replace(data, schema=data.schema.with_roles(amounts=target.name))
 
 
 def with_known_class(data: Dataset) -> Dataset:

@@ -1,10 +1,9 @@
-"""The roles id and label, for columns that are no predictors, and their header comments."""
+"""Making ids: columns that name a row, and predict nothing."""
 
 from dataclasses import replace
 
-from arfftools.data.core.schema import OTHER_ROLES, Schema
+from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import Selection, select, with_class
-from arfftools.data.provenance.reading import comment_on, parsed_comment
 from arfftools.support.errors import OptionError, quoted, warn
 
 
@@ -18,7 +17,7 @@ def with_ids(schema: Schema, selection: Selection | None) -> Schema:
         return changed
     if schema.class_index != with_class(schema, "last").class_index:
         raise OptionError(f"{quoted(schema.class_attribute.name)} cannot be the class and an id")
-    return with_class(changed, "last")
+    return with_class(changed, "last").with_roles(is_class_chosen=False)
 
 
 def with_row_names(schema: Schema, columns: list[int], source: str) -> Schema:
@@ -41,22 +40,3 @@ def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) ->
                 f"{quoted(name)} was a predictor in training, so it is still used as one; "
                 "to leave it out, pass this --id when training too"
             )
-
-
-def role_comments(schema: Schema) -> list[str]:
-    return [comment_on(a.mark, a.name) for _, a in schema.listed_attributes() if a.mark]
-
-
-def with_roles_read(schema: Schema) -> Schema:
-    """The inverse of `role_comments`. A comment about a column that is gone stays a comment."""
-    changed, others = {}, []
-    for text in schema.comments:
-        topic, name = parsed_comment(text)
-        if topic in OTHER_ROLES and isinstance(name, str) and name in schema.positions:
-            column = schema.positions[name]
-            changed[column] = replace(
-                schema.attributes[column], mark=OTHER_ROLES[OTHER_ROLES.index(topic)]
-            )
-        else:
-            others.append(text)
-    return replace(schema.with_attributes(changed), comments=tuple(others)) if changed else schema

@@ -1,6 +1,5 @@
 """What the columns are: attributes, and the schema that lists them."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,20 +13,18 @@ import numpy as np
 
 from arfftools.data.core.matrix import Flags, Indices, as_indices
 from arfftools.data.core.numbered import Numbered, Positions
+from arfftools.data.provenance import codec
+from arfftools.data.provenance.codec import HeaderFacts, Mark
+from arfftools.data.provenance.facts import Provenance, Roles
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES, MAX_WIDTH
 
 Kind = Literal["numeric", "nominal", "string", "date", "relational"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-OtherRole = Literal["id", "label"]
-OTHER_ROLES: tuple[OtherRole, ...] = get_args(OtherRole)
 DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
 FEWEST_NUMBERED = 10_000  # an object for each of fewer columns costs next to nothing
-_SPLIT_COMMENT = re.compile(
-    r' arfftools (group|time): ("(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*")'
-)
-_FINGERPRINT_COMMENT = " arfftools fingerprint: "
+_NUMBERED_NAME = re.compile(r"(.*?)[0-9]+")
 # As Excel and R, Python, and most others write them.
 _BOOLEANS = (("TRUE", "True", "true"), ("FALSE", "False", "false"))
 
@@ -51,7 +48,7 @@ class Attribute:
     date_format: str = DEFAULT_DATE_FORMAT
     attributes: tuple["Attribute", ...] = ()
     weight: float = 1.0
-    mark: OtherRole | None = field(default=None, compare=False)
+    mark: Mark | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
@@ -85,6 +82,20 @@ class _Lookups:
         return {name: index for index, name in enumerate(self.names)}
 
     @cached_property
+    def is_mostly_numbered(self) -> bool:
+        """True of many columns named x1, x2, ..., whether or not each has an object."""
+        width = len(self._attributes)
+        if width < FEWEST_NUMBERED:
+            return False
+        if isinstance(self._attributes, Numbered):
+            return 2 * len(self._attributes.others) < width
+        middle = _NUMBERED_NAME.fullmatch(self._attributes[width // 2].name)
+        if middle is None:
+            return False
+        numbers = (a.name.removeprefix(middle[1]) for a in self._attributes if a.kind == "numeric")
+        return 2 * sum(map(str.isdecimal, numbers)) > width
+
+    @cached_property
     def listed(self) -> tuple[Indices, Indices, Flags]:
         """Of the `listed_attributes`: the columns, the indices of their kinds, and if marked."""
         if isinstance(numbered := self._attributes, Numbered):
@@ -103,6 +114,8 @@ _LOOKUPS: WeakValueDictionary[int, _Lookups] = WeakValueDictionary()
 class Schema:
     """A header. A negative `class_index` counts from the end; None means no class.
 
+    `comments` are people's own. What arfftools knows of the data is in `roles` and `provenance`.
+
     Past a million numbered columns (x1, x2, ...), `attributes`, `names` and `positions` are
     read-only views that act as the tuples and the dict do, and make an item when it is asked for.
     """
@@ -111,6 +124,8 @@ class Schema:
     attributes: tuple[Attribute, ...]
     class_index: int | None = -1
     comments: tuple[str, ...] = field(default=(), compare=False)
+    roles: Roles = field(default_factory=Roles, compare=False, repr=False)
+    provenance: Provenance = field(default_factory=Provenance, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.numbered is None or len(self.attributes) < FEWEST_NUMBERED:
@@ -142,9 +157,64 @@ class Schema:
 
     @property
     def fingerprint(self) -> str | None:
-        """Names the learned numbers, such as a projection, that these columns came from."""
-        found = [text for text in self.comments if text.startswith(_FINGERPRINT_COMMENT)]
-        return found[-1].removeprefix(_FINGERPRINT_COMMENT).rstrip(" ,") if found else None
+        """The name of the fit, such as a projection, that these columns came from."""
+        return self.provenance.fingerprint
+
+    def with_roles(self, **changes: Any) -> Self:
+        """Change these fields of `roles`."""
+        return replace(self, roles=replace(self.roles, **changes))
+
+    def with_provenance(self, **changes: Any) -> Self:
+        """Change these fields of `provenance`."""
+        return replace(self, provenance=replace(self.provenance, **changes))
+
+    def for_rows_of(self, source: "Schema") -> Self:
+        """Keep the columns, and take all else from the header that the rows came with."""
+        is_class_chosen = source.roles.is_class_chosen or self.roles.is_class_chosen
+        return replace(
+            self,
+            relation=source.relation,
+            comments=source.comments,
+            roles=replace(source.roles, is_class_chosen=is_class_chosen),
+            provenance=source.provenance,
+        )
+
+    def with_past_of(self, other: "Schema") -> Self:
+        """Add the credits and the history of a table whose rows or columns join this one."""
+        history = self.provenance.history
+        new_steps = (step for step in other.provenance.history if step not in history)
+        new_comments = (text for text in other.comments if text not in self.comments)
+        commented = replace(self, comments=(*self.comments, *new_comments))
+        return commented.with_provenance(history=(*history, *new_steps))
+
+    def header_comments(self) -> list[str]:
+        """Give the comments of a file: people's own, then the roles and the provenance."""
+        marked = (attribute for _, attribute in self.listed_attributes())
+        is_chosen = self.roles.is_class_chosen and self.class_index is not None
+        facts = HeaderFacts(
+            comments=list(self.comments),
+            marks={attribute.name: attribute.mark for attribute in marked if attribute.mark},
+            chosen_class=self.class_name if is_chosen else None,
+            roles=self.roles,
+            provenance=self.provenance,
+        )
+        return codec.encode(facts)
+
+    def with_header_comments(self, comments: Iterable[str]) -> "Schema":
+        """Take the roles, the provenance and people's own comments from a file's comments."""
+        facts = codec.decode(comments, self.positions)
+        marks = {self.positions[name]: mark for name, mark in facts.marks.items()}
+        marked = {c: replace(self.attributes[c], mark=mark) for c, mark in marks.items()}
+        schema = replace(
+            self.with_attributes(marked),
+            comments=tuple(facts.comments),
+            roles=facts.roles,
+            provenance=facts.provenance,
+        )
+        if facts.chosen_class is None:
+            return schema
+        schema = replace(schema, class_index=self.positions[facts.chosen_class])
+        return schema.with_roles(is_class_chosen=True)
 
     @property
     def numbered(self) -> Numbered[Attribute] | None:
@@ -160,7 +230,7 @@ class Schema:
     @property
     def is_wide(self) -> bool:
         """True if work should go by the columns in use, and not by all that there are."""
-        return self.numbered is not None or self.is_too_wide_to_list
+        return self.is_too_wide_to_list or self._lookups.is_mostly_numbered
 
     @property
     def is_too_wide_to_list(self) -> bool:
@@ -221,7 +291,7 @@ class Schema:
         attribute = self.attributes[column]
         if column == self.class_index:
             return "class"
-        if attribute.mark and attribute.name == split_column(self, "group"):
+        if attribute.mark and attribute.name == self.roles.group:
             return "group"
         return attribute.mark or "predictor"
 
@@ -250,9 +320,7 @@ class Schema:
         return replace(self, attributes=attributes)
 
     def with_fingerprint(self, fingerprint: str | None) -> "Schema":
-        others = [text for text in self.comments if not text.startswith(_FINGERPRINT_COMMENT)]
-        own = [_FINGERPRINT_COMMENT + fingerprint] if fingerprint else []
-        return replace(self, comments=(*others, *own))
+        return self.with_provenance(fingerprint=fingerprint)
 
     def _repeats_a_name(self) -> bool:
         numbered = self.numbered
@@ -326,18 +394,6 @@ def _chosen(schema: Schema, kinds: Sequence[Kind], flags: Flags, unwanted: list[
     is_chosen[unwanted] = False
     is_chosen[schema._listed] = flags
     return np.flatnonzero(is_chosen)
-
-
-def split_column(schema: Schema, role: str) -> str | None:
-    """The name of the column that gives the rows' "group" or "time", if one does."""
-    found = map(_SPLIT_COMMENT.fullmatch, schema.comments)
-    return next((json.loads(match[2]) for match in found if match and match[1] == role), None)
-
-
-def with_split_column(schema: Schema, role: str, name: str) -> Schema:
-    """Rows are split in one way, so this takes the place of any earlier such column."""
-    others = [text for text in schema.comments if not _SPLIT_COMMENT.fullmatch(text)]
-    return replace(schema, comments=(*others, f" arfftools {role}: {json.dumps(name)}"))
 
 
 def _taken(schema: Schema, columns: range | Indices) -> tuple[Attribute, ...]:

@@ -14,6 +14,9 @@ from arfftools.support.options import Option
 # Text such as "1,3-5,last" or "width,depth", or a list of exact names.
 Selection = str | Sequence[str]
 
+# As a `class_attribute`: the class that the file names, or else its last attribute.
+UNNAMED_CLASS = ""
+
 _ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]*?))\s*(?:,|$)""")
 _RANGE = re.compile(r"(first|last|[0-9]{1,18})(?:-(first|last|[0-9]{1,18}))?")
 

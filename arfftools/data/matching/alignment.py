@@ -16,12 +16,6 @@ from arfftools.data.core.selection import name_hint
 from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.data.core.texts import format_exactly
 from arfftools.data.matching.ranges import RangeCheck, recorded_ranges
-from arfftools.data.provenance.reading import (
-    EMPTY_COLUMNS,
-    MISSING_NUMBERS,
-    recorded_list,
-    with_recorded,
-)
 from arfftools.support.errors import DataError, counted, first_few, note, quoted, warn
 
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
@@ -78,19 +72,19 @@ class Alignment:
         as_given: Collection[int] = (),
     ) -> None:
         self._given, self._unseen = given, Unseen()
-        self._empty = set(recorded_list(trained, EMPTY_COLUMNS, str))
+        self._empty = set(trained.provenance.empty_columns)
         own = {
             column: replace(given.attributes[given.positions[name]], mark="id")
             for column in as_given
             if (name := trained.names[column]) in given.positions
         }
         trained = trained.with_attributes(own) if own else trained
-        self.schema = replace(trained, relation=given.relation, comments=given.comments)
+        self.schema = trained.for_rows_of(given)
         self._trained, self._unused = trained, unused
-        applied = recorded_list(given, MISSING_NUMBERS, float)
-        self._codes = sorted({*recorded_list(trained, MISSING_NUMBERS, float)} - {*applied})
+        applied = given.provenance.missing_numbers
+        self._codes = sorted({*trained.provenance.missing_numbers} - {*applied})
         if self._codes:
-            self.schema = with_recorded(self.schema, MISSING_NUMBERS, applied + self._codes)
+            self.schema = self.schema.with_provenance(missing_numbers=(*applied, *self._codes))
         self._is_same = given.attributes == trained.attributes
         if not self._is_same:
             self._match_names(unused)

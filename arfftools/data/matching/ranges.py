@@ -11,10 +11,8 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, derived
-from arfftools.data.provenance.reading import EMPTY_COLUMNS, recorded, with_recorded
 from arfftools.support.errors import counted, quoted, warn
 
-RANGES = "ranges"
 _MOST_COLUMNS = 1000  # the first ones show a wrong scale as well as a million would
 _FEWEST_ROWS = 10  # fewer say little about what is usual
 # Distances from the range, in widths of the range. A skewed column has lone values well outside it.
@@ -61,22 +59,18 @@ class TrainingRanges:
         return {schema.names[c]: (low, high) for c, low, high in found if 0 < high - low < np.inf}
 
     def recorded_in(self, schema: Schema) -> Schema:
-        """The training header with the ranges and the empty columns as comments, for saving."""
+        """Put the ranges and the empty columns in the training header, for saving."""
         if not self._rows:
             return schema
         empty = [schema.names[column] for column in self._columns[np.isnan(self._low)]]
-        schema = with_recorded(schema, EMPTY_COLUMNS, empty)
-        return with_recorded(schema, RANGES, self.by_name(schema))
+        return schema.with_provenance(empty_columns=tuple(empty), ranges=self.by_name(schema))
 
 
 def recorded_ranges(schema: Schema, unused: Container[int]) -> NamedRanges:
-    """Those of the used columns, less any that an edit of the header has made unusable."""
-    saved, ranges = recorded(schema, RANGES), {}
-    for name, pair in saved.items() if isinstance(saved, dict) else ():
-        match pair:
-            case [float(low), float(high)] if low < high and name in schema.positions:
-                ranges[name] = (low, high)
-    return {name: pair for name, pair in ranges.items() if schema.positions[name] not in unused}
+    """Give the saved ranges of the columns that are used."""
+    ranges = schema.provenance.ranges.items()
+    columns = schema.positions
+    return {name: pair for name, pair in ranges if name in columns and columns[name] not in unused}
 
 
 def warn_if_far(train: Dataset, test: Dataset, unused: Container[str]) -> None:

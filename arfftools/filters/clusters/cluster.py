@@ -198,9 +198,6 @@ class Cluster(ColumnFilter):
         self._layout = Layout(label_counts(self.input_schema_, self.columns_))
         return with_new_attributes(self.input_schema_, [Attribute.nominal(_NAME, self._labels())])
 
-    def _fingerprint_values(self) -> list[Any]:
-        return [self.centres_]
-
     def _apply(self, block: Dataset) -> Matrix:
         with np.errstate(all="ignore"):
             clusters, _ = self._assign(block)

@@ -107,8 +107,9 @@ class Impute(ColumnFilter):
         self._widened = list(widened)
         return schema.with_attributes(widened) if widened else schema
 
-    def _fingerprint_values(self) -> None:
-        """Known values pass unchanged, whatever the fit."""
+    @property
+    def _leaves_fingerprint(self) -> bool:
+        return False  # known values pass unchanged, whatever the fit
 
     def _dense_width(self) -> int:
         return len(self._widened)

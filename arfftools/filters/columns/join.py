@@ -1,7 +1,7 @@
 """Adding another table's columns: by key, or side by side as Weka's ``Instances merge`` does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -29,12 +29,13 @@ from arfftools.support.errors import (
     quoted,
     warn,
 )
+from arfftools.support.input_file import InputFile
 from arfftools.support.options import Option
 
 ON_HELP = "The key: attributes that both tables have. [default: pair the rows by position]"
 
 
-def _one_file(files: list[str], encoding: str) -> str:
+def _one_file(files: list[Location]) -> Location:
     if len(files) > 1:
         raise OptionError("it takes one file; for more, join again")
     return files[0]
@@ -99,7 +100,7 @@ class Join(ColumnFilter):
         self.keys_ = [left.names[column] for column in keys]
         right = self._open([left.attributes[column] for column in keys])
         self.header_ = list(map(_entry, right.schema.attributes))
-        self.comments_ = list(right.schema.with_fingerprint(None).comments)
+        self.comments_ = Schema("", (Attribute(""),)).with_past_of(right.schema).header_comments()
         self.values_: Any = None
         self.strings_: dict[str, list[str | None]] = {}
         if not keys:
@@ -114,7 +115,9 @@ class Join(ColumnFilter):
         dates = (key.date_format for key in keys if key.kind == "date" and key.mark == "id")
         format = format_unless_named(self.file, self.format)
         try:
-            return read_lookup_table(self.file, texts, self.encoding, format, next(dates, None))
+            return read_lookup_table(
+                InputFile.of(self.file, self.encoding), texts, format, next(dates, None)
+            )
         except OptionError as error:  # it lacks a key, and the message must say which side does
             raise DataError(str(error), input_name(self.file)) from None
 
@@ -161,8 +164,8 @@ class Join(ColumnFilter):
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
         self._check_left(stream.schema)
         left = stream.schema
-        comments = (*left.comments, *(c for c in self.comments_ if c not in left.comments))
-        schema = replace(with_new_attributes(left, self._added), comments=comments)
+        joined = with_new_attributes(left, self._added)
+        schema = joined.with_past_of(joined.with_header_comments(self.comments_))
 
         def blocks() -> Iterator[Dataset]:
             source = input_name(self.file)

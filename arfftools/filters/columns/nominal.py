@@ -89,8 +89,9 @@ class Nominal(ColumnFilter):
     def _dense_width(self) -> int:
         return len(self.columns_)
 
-    def _fingerprint_values(self) -> None:
-        """The header shows all that was learned."""
+    @property
+    def _leaves_fingerprint(self) -> bool:
+        return False  # the header shows all that was learned
 
     def _describe(self) -> Learned:
         labels = [list(self.output_schema_.attributes[c].labels) for c in self.columns_]

@@ -1,7 +1,7 @@
 """Weka's Normalize."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -62,10 +62,6 @@ class Normalize(Scaling):
             return unit
         starts = np.where(np.isinf(self.scale_), 0, self.min)  # a constant column stays 0
         return np.asarray(unit * (self.max - self.min) + matrix.per_stored(numbers, starts))
-
-    def _fingerprint_values(self) -> list[Any]:
-        ends = [] if self._is_unit_range else [float(self.min), float(self.max)]
-        return [self.shift_, self.scale_, *ends]
 
     def _describe(self) -> Learned:
         names, ranges = self._names_of(self._columns), np.nan_to_num(self.scale_, posinf=0)

@@ -26,7 +26,7 @@ from arfftools.support.options import Option
 _BARE_EQUALS = re.compile(r"(?<!\\)=")
 
 
-def _read_rules(rules: list[str], encoding: str) -> dict[str, str]:
+def _read_rules(rules: list[str]) -> dict[str, str]:
     mapping: dict[str, str] = {}
     for rule in rules:
         parts = [part.replace(r"\=", "=") for part in _BARE_EQUALS.split(rule)]
@@ -141,8 +141,9 @@ class Relabel(ColumnFilter):
             self._codes.append(np.array([*(codes[label] for label in renamed), np.nan]))
         return schema.with_attributes(changed)
 
-    def _fingerprint_values(self) -> None:
-        """The header shows which labels are left."""
+    @property
+    def _leaves_fingerprint(self) -> bool:
+        return False  # the header shows which labels are left
 
     def _chosen(self, schema: Schema) -> list[int]:
         if self.attributes is not None:

@@ -58,6 +58,10 @@ class DCT(Projection):
     def _project(self, features: Matrix) -> Floats:
         return np.asarray(features @ self._cosines)
 
-    def _fingerprint_values(self) -> list[Any]:
-        """Only the order of the input's columns counts, and every fingerprint takes that in."""
+    @property
+    def _leaves_fingerprint(self) -> bool:
+        return True
+
+    def _fingerprinted_options(self) -> list[Any]:
+        """Give none: only the order of the input's columns counts, and that is hashed anyway."""
         return []

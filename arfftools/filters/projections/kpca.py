@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -103,9 +103,6 @@ class KernelPCA(Projection):
     def _project(self, features: Matrix) -> Floats:
         similarities = self._kernel(self._standardized(features)) - self.kernel_means_
         return np.asarray((similarities - similarities.mean(axis=1, keepdims=True)) @ self.axes_)
-
-    def _fingerprint_values(self) -> list[Any]:
-        return [self.kernel, self.gamma, self.centre_, self.factor_, self.rows_, self.axes_]
 
     def _standardized(self, features: Matrix) -> Floats:
         return np.asarray((matrix.dense(features) - self.centre_) * self.factor_)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -109,9 +109,6 @@ class LDA(Projection):
             eigenvalue=self.eigenvalues_,
             attributes=[[names[i] for i in heaviest(axis)] for axis in self.axes_.T],
         )
-
-    def _fingerprint_values(self) -> list[Any]:
-        return [self.fill_, self.centre_, self.factor_, self.axes_, self.columns_]
 
 
 class _Scatter:

@@ -154,13 +154,6 @@ class PCA(Projection):
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
 
-    def _fingerprint_values(self) -> list[Any]:
-        later = [name for name in ("whiten", "reconstruct") if getattr(self, name)]
-        if self.columns_ is None:
-            return [self.fill_, self.centre_, self.factor_, self.components_, *later]
-        # The transpose is laid out in order, so it is hashed without a copy.
-        return [self.columns_, self.fill_, self.centre_, self.factor_, self.components_.T, *later]
-
 
 def warn_if_past_rank(dim: int | None, rank: int) -> None:
     if dim and dim > rank:

@@ -135,13 +135,17 @@ class RandomProjection(Projection):
     def _project(self, features: Matrix) -> Floats:
         return self._map(features)
 
-    def _fingerprint_values(self) -> list[Any]:
+    @property
+    def _leaves_fingerprint(self) -> bool:
+        return True
+
+    def _fingerprinted_options(self) -> list[Any]:
+        """Give what draws the matrix, in the form that stored files' fingerprints have."""
         options = (int(self.dim), self.matrix, int(self.seed), bool(self.sqrt_dim))
-        if self.matrix != "hashed":
-            return [options, self._class_draw(), *centre_and_scale(self)]
-        changed = np.flatnonzero((self.centre_ != 0) | (self.scale_ != 1))
-        places = changed if self.scaled_ is None else self.scaled_[changed]
-        return [options, places, self.centre_[changed], self.scale_[changed]]
+        if self.matrix == "hashed":
+            return [options]
+        width = self._features.width
+        return [options, self._class_draw(), np.zeros(width), np.ones(width)]
 
     def _hashed_header(self) -> Any:
         """Files that count their columns from the same index project alike, whatever the width."""

@@ -9,7 +9,6 @@ from arfftools.data.core.schema import Attribute, Schema, label_codes
 from arfftools.data.core.stream import Stream
 from arfftools.data.core.texts import format_exactly
 from arfftools.data.matching.alignment import Alignment
-from arfftools.data.provenance.reading import EMPTY_COLUMNS, is_about_reading, with_recorded
 from arfftools.formats.dates import date_format
 from arfftools.formats.files import Location, input_name, path_text
 from arfftools.formats.io import read_new_rows
@@ -17,15 +16,19 @@ from arfftools.formats.table import format_unless_named
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, blaming, first_few, quoted
+from arfftools.support.input_file import InputFile
 from arfftools.support.options import Option
 
 _ROWS_COMPARED = 5  # inputs that begin alike for this long are taken for the same rows
 _FINEST_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 
 
+def _listed(files: Location | Sequence[Location]) -> Sequence[Any]:
+    return files if isinstance(files, Sequence) and not isinstance(files, str) else [files]
+
+
 def _paths(files: Location | Sequence[Location]) -> list[str]:
-    paths = files if isinstance(files, Sequence) and not isinstance(files, str) else [files]
-    return [path_text(path, "append") for path in paths]
+    return [path_text(path, "append") for path in _listed(files)]
 
 
 _FILES = Option("The files to add.", "FILE...", is_bare=True, is_repeatable=True, format=_paths)
@@ -60,13 +63,11 @@ class Append(RowFilter):
         )
 
     def _rows(self, stream: Stream) -> Stream:
-        paths = _paths(self.files)
+        paths = [InputFile.of(path, self.encoding) for path in _listed(self.files)]
         inputs = [
             stream,
             *(
-                read_new_rows(
-                    path, stream.schema, self.encoding, format_unless_named(path, self.format)
-                )
+                read_new_rows(path, stream.schema, format_unless_named(path, self.format))
                 for path in paths
             ),
         ]
@@ -128,10 +129,10 @@ def _united(inputs: list[Stream], sources: list[str], differing: list[str]) -> S
             labels += tuple(label for label in version.labels if label not in known)
         attributes.append(replace(versions[0], labels=labels, mark=mark))
     # The others' comments hold their credits, and what was fitted on them.
-    later = dict.fromkeys(text for each in inputs[1:] for text in each.schema.comments)
-    added = (text for text in later if text not in first.comments and not is_about_reading(text))
-    united = replace(first, attributes=tuple(attributes), comments=(*first.comments, *added))
-    return with_recorded(united, EMPTY_COLUMNS, None)
+    united = replace(first, attributes=tuple(attributes))
+    for other in inputs[1:]:
+        united = united.with_past_of(other.schema)
+    return united.with_provenance(empty_columns=())
 
 
 def _distinct_cells(stream: Stream, names: list[str]) -> dict[str, set[Any]]:

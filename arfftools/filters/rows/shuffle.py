@@ -10,10 +10,10 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, size_in_bytes
 from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.data.matching.alignment import Alignment
-from arfftools.data.provenance.history import with_first_row_noted
 from arfftools.filters.rows import spill
 from arfftools.steps.base import Record
-from arfftools.steps.filter import Data, RowFilter, first_row_hash, like
+from arfftools.steps.filter import Data, RowFilter, like
+from arfftools.steps.identity import first_row_hash
 from arfftools.steps.traits import Traits
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Seed
@@ -52,7 +52,8 @@ class Shuffle(RowFilter):
         self._in_recipe = record.in_recipe
 
     def _rows(self, stream: Stream) -> Stream:
-        stream = stream.with_schema(with_first_row_noted(stream.schema, first_row_hash(stream)))
+        first_rows = (*stream.schema.provenance.first_rows, first_row_hash(stream))
+        stream = stream.with_schema(stream.schema.with_provenance(first_rows=first_rows))
         if not stream.can_restart:
             return self._in_memory(stream)
         held: list[Dataset] = []

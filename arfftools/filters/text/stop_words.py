@@ -28,13 +28,14 @@ def listed(stop_words: str | Iterable[str] | None, rule: str) -> list[str]:
     return [] if stop_words is None else sorted({w for entry in stop_words for w in cut(entry)})
 
 
-def _read(typed: str, encoding: str) -> str | list[str]:
+def _read(source: files.Location) -> str | list[str]:
+    typed = os.fspath(source)
     if typed == ENGLISH:
         return typed
     if "," in typed and not os.path.exists(typed):
         return [word for word in typed.split(",") if word]
     try:
-        words = _FileOfWords(b"".join(files.utf8_chunks(typed, encoding)).decode().split())
+        words = _FileOfWords(b"".join(files.utf8_chunks(source)).decode().split())
     except UnicodeDecodeError:
         raise DataError(NOT_UTF8, typed) from None
     words.path = typed
@@ -60,6 +61,8 @@ STOP_WORDS = Option(
     "Leave out: english, a file of words, or words with commas between.",
     "WORDS",
     check=_check,
+    may_be_path=True,
+    keywords=(ENGLISH,),
     read=_read,
     format=_format_words,
 )

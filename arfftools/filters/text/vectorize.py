@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -45,7 +45,7 @@ _DELIMITERS = Option(
     r"With --weka: the characters that part words, with \t, \n and \r (WordTokenizer).",
     "TEXT",
     keeps_braces=True,
-    read=lambda typed, _: re.sub(r"\\[\\tnr]", lambda found: _UNESCAPED[found[0]], typed),
+    read=lambda typed: re.sub(r"\\[\\tnr]", lambda found: _UNESCAPED[found[0]], typed),
     format=lambda characters: characters.translate(str.maketrans(_ESCAPES)),
 )
 
@@ -245,10 +245,9 @@ class Vectorize(ColumnFilter):
         texts = {column: Attribute(trained.names[column], "string") for column in self.columns_}
         return trained.with_attributes(texts), set()
 
-    def _fingerprint_values(self) -> list[Any] | None:
-        if self.normalize:
-            return [self.words_, self.idf_, self.mean_length_]
-        return None if self.idf_ is None else [self.binary, self.words_, self.idf_]
+    @property
+    def _leaves_fingerprint(self) -> bool:
+        return bool(self.normalize or self.idf or self.tfidf)
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
         joined = derived(stream, stream.schema, lambda: joined_blocks(stream, _BATCH_BYTES))

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from arfftools.data.core.schema import OtherRole, Schema
+from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
+from arfftools.data.provenance.codec import Mark
 from arfftools.formats.arff.header import Header
 from arfftools.formats.arff.reader import open_arff
 from arfftools.formats.request import ReadRequest
@@ -17,7 +18,7 @@ _MEKA_LABELS = re.compile(r":(?:.*\s)?-C\s+(-?\d{1,7})(?![\w.])")
 
 def open_weka(request: ReadRequest, is_keel: bool = False) -> Stream:
     roles = partial(_with_roles, request)
-    return open_arff(request.source, encoding=request.encoding, is_keel=is_keel, with_roles=roles)
+    return open_arff(request.source, is_keel=is_keel, with_roles=roles)
 
 
 open_keel = partial(open_weka, is_keel=True)
@@ -55,6 +56,6 @@ def _meka_labels(schema: Schema) -> list[int]:
     return labels if are_nominal and len(labels) < len(columns) else []
 
 
-def _marked(schema: Schema, columns: list[int], mark: OtherRole) -> Schema:
+def _marked(schema: Schema, columns: list[int], mark: Mark) -> Schema:
     changed = {column: replace(schema.attributes[column], mark=mark) for column in columns}
     return schema.with_attributes(changed) if changed else schema

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from arfftools.data.core.roles import with_roles_read
 from arfftools.data.core.schema import FEWEST_NUMBERED, Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.faults import Faults
@@ -157,7 +156,7 @@ class _HeaderParser:
         if not top.attributes and not top.numbered.count:
             raise DataError("there is no @attribute before @data")
         attributes, comments = top.numbered.among(top.attributes), tuple(self._comments)
-        return with_roles_read(Schema(top.owner.name, attributes, comments=comments))
+        return Schema(top.owner.name, attributes).with_header_comments(comments)
 
     def _tokenize(self, line: bytes) -> list[_Token]:
         words: list[_Token] = []

@@ -26,7 +26,6 @@ def open_arff(
     source: files.Location,
     *,
     class_attribute: str | None = "last",
-    encoding: str = "utf-8",
     block_bytes: int = files.BLOCK_BYTES,
     faults: Faults | None = None,
     is_keel: bool = False,
@@ -37,7 +36,7 @@ def open_arff(
     faults = faults or Faults(name)
 
     def start(faults: Faults) -> tuple[Header, Iterator[bytes | None]]:
-        chunks = whole_lines(files.utf8_chunks(source, encoding, block_bytes))
+        chunks = whole_lines(files.utf8_chunks(source, block_bytes))
         header = read_header(chunks, faults, is_keel)
         rows = itertools.chain([header.rest], chunks)
         return header, map(_from_keel, rows) if is_keel else rows

@@ -11,7 +11,6 @@ import numpy as np
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Flags, Matrix
-from arfftools.data.core.roles import role_comments
 from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.formats.arff.tokens import quote
@@ -27,7 +26,7 @@ def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:
 
 
 def header_text(schema: Schema) -> str:
-    texts = [*schema.comments, *role_comments(schema)]
+    texts = schema.header_comments()
     comments = [f"%{line}" for text in texts for line in re.split(r"\r\n?|\n", text)]
     relation = f"@relation {quote(schema.relation)}"
     return "\n".join([*comments, relation, "", *_top_declarations(schema), "", "@data", ""])

@@ -4,18 +4,19 @@ from typing import Any
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
-from arfftools.data.core.selection import Selection
+from arfftools.data.core.selection import UNNAMED_CLASS, Selection
 from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import read_converted
 from arfftools.formats.request import CsvOptions, ReadRequest
+from arfftools.support.input_file import InputFile
 from arfftools.support.options import show_options
 
 
 def read_csv(
     source: files.Location,
     *,
-    class_attribute: str | None = "last",
+    class_attribute: str | None = UNNAMED_CLASS,
     encoding: str = "utf-8",
     id_attributes: Selection | None = None,
     like: Schema | None = None,
@@ -24,10 +25,9 @@ def read_csv(
 ) -> Dataset:
     """Read a CSV file. The options are those of ``arfftools convert``; `help` lists them."""
     request = ReadRequest(
-        source,
+        InputFile.of(source, encoding),
         "csv",
         class_attribute,
-        encoding,
         id_attributes,
         like,
         csv=CsvOptions(**options),

@@ -29,17 +29,15 @@ _SMALL_BYTES = 2**15
 class RereadableText:
     """A source's text, which can be read many times: a pipe's is kept in a temporary file."""
 
-    def __init__(self, source: files.Location, encoding: str) -> None:
-        self._source, self._encoding = source, encoding
+    def __init__(self, source: files.Location) -> None:
+        self._source = source
         self._copy: Spool | None = None
         if not files.can_reread(source):
             self._copy = Spool(chunk for _, chunk in self.chunks())
 
     def chunks(self, first_line: int = 1) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines from this line on, each with the number of its first."""
-        runs = self._copy or whole_lines(
-            files.utf8_chunks(self._source, self._encoding, CHUNK_BYTES)
-        )
+        runs = self._copy or whole_lines(files.utf8_chunks(self._source, CHUNK_BYTES))
         for line, chunk in numbered(runs):
             if line < first_line:
                 chunk = b"".join(chunk.splitlines(keepends=True)[first_line - line :])
@@ -52,7 +50,7 @@ def text_lines(chunk: bytes) -> list[str]:
 
 
 def csv_table(request: ReadRequest) -> TextTable:
-    text = RereadableText(request.source, request.encoding)
+    text = RereadableText(request.source)
     first_line = request.csv.skip_lines + 1
     chunks = text.chunks(first_line)
     lines = text_lines(next(chunks, (0, b""))[1])

@@ -15,13 +15,6 @@ from arfftools.data.core.roles import with_row_names
 from arfftools.data.core.schema import KINDS, Attribute, Kind, Schema
 from arfftools.data.core.selection import select
 from arfftools.data.core.stream import Stream
-from arfftools.data.provenance.reading import (
-    EMPTY_COLUMNS,
-    MISSING_NUMBERS,
-    READ_WITH,
-    recorded_list,
-    with_recorded,
-)
 from arfftools.formats import files
 from arfftools.formats.csv.cells import DATE_LIKE, CellParser
 from arfftools.formats.csv.columns import CellColumn
@@ -110,14 +103,16 @@ class _TypedReader:
         warn(f"{self._request.name}: line {line} looks like {what}; if so, delete it")
 
     def _with_reading(self, schema: Schema, empty: set[int]) -> Schema:
-        """The header with the comments from which new data is read in the same way."""
+        """Record how the cells were read, so that new data is read in the same way."""
         codes = set(CellParser.for_request(self._request).missing_numbers)
         places = [place for place, column in enumerate(self._kept) if column in empty]
         names = [schema.names[place] for place in places if schema.role(place) == "predictor"]
-        schema = with_recorded(schema, READ_WITH, self._request.csv.to_remember())
-        schema = with_recorded(schema, MISSING_NUMBERS, sorted(filter(math.isfinite, codes)))
         is_guess = self._survey.rows and not self._request.like
-        return with_recorded(schema, EMPTY_COLUMNS, names if is_guess else None)
+        return schema.with_provenance(
+            read_with=self._request.csv.to_remember(),
+            missing_numbers=tuple(sorted(filter(math.isfinite, codes))),
+            empty_columns=tuple(names) if is_guess else (),
+        )
 
     def _untyped(self) -> Schema:
         """The names and roles."""
@@ -212,7 +207,7 @@ def _chosen_kinds(table: TextTable) -> dict[int, Kind]:
             raise OptionError("--like sets every type, so --numeric, --nominal and --string cannot")
         trained = {attribute.name: attribute.kind for attribute in like.attributes}
         # New rows may be named in another way than the old, or fill a column that was empty.
-        empty = set(recorded_list(like, EMPTY_COLUMNS, str))
+        empty = set(like.provenance.empty_columns)
         numeric = (attribute for attribute in like.attributes if attribute.kind == "numeric")
         free = {a.name for a in numeric if a.mark == "id" or a.name in empty}
         named = (column for column in range(len(layout.names)) if column not in layout.unnamed)

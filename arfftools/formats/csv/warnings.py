@@ -52,7 +52,8 @@ class ColumnWarnings:
         else:
             cause = "is like a number, but no one number format reads the whole column"
             choices = self._as_kinds("nominal", "string")
-        return NumberFormatError(*self.error(cell, cause, *choices).args)
+        error = self.error(cell, cause, *choices)
+        return NumberFormatError(error.cause, error.source, error.line)
 
     def code(self, cell: str) -> DataError:
         choices = self._as_id() + self._as_kinds("string", "nominal", "numeric")
@@ -132,7 +133,9 @@ class ColumnWarnings:
         request, names = self._request, self._table.layout.names
         place = self._column + 1
         ways = (self._name, str(place), {1: "first", len(names): "last"}.get(place))
-        is_class = request.class_attribute is not None and request.class_attribute in ways
+        is_class = (
+            request.class_attribute is not None and (request.class_attribute or "last") in ways
+        )
         if is_class or not request.takes_ids:
             return []
         item = self._name if _is_plain_name(self._name) else selection_text([self._name])

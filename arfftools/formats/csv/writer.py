@@ -9,8 +9,9 @@ from typing import IO, Any
 import numpy as np
 
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.schema import OTHER_ROLES, Schema
+from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
+from arfftools.data.provenance.codec import MARKS
 from arfftools.formats.csv.cells import guard
 from arfftools.formats.output import (
     RowFormatter,
@@ -25,7 +26,7 @@ from arfftools.support.errors import note, quoted
 def write_csv(data: Stream, file: IO[bytes], style: Style, delimiter: str = ",") -> None:
     refuse_relational(data.schema, "CSV")
     for column, attribute in enumerate(data.schema.attributes):
-        if data.schema.role(column) in OTHER_ROLES:
+        if data.schema.role(column) in MARKS:
             name = quoted(attribute.name)
             note(f"CSV cannot say that {name} is no predictor: give later commands --id for it")
             break

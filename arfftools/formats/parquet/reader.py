@@ -41,9 +41,11 @@ class _ParquetReader:
             self._survey(pending)
         schema = replace(untyped, attributes=tuple(column.attribute for column in self._columns))
         if (ours := notes.header) and ours.names == schema.names:
-            schema = replace(schema, relation=ours.relation, comments=ours.comments)
+            schema = schema.for_rows_of(ours)
         index = [schema.positions[n] for n in notes.index if n in schema.positions]
         schema = with_row_names(replace(schema, class_index=None), index, request.name)
+        if ours and schema.roles.is_class_chosen:
+            schema = replace(schema, class_index=ours.class_index)
         self.schema = request.with_roles(schema)
 
     def blocks(self) -> Iterator[Dataset]:

@@ -116,7 +116,7 @@ class ParquetPart:
 
 def parts_of(source: files.Location) -> list[ParquetPart]:
     """The one file, or a folder's files in order of path. All have the same columns."""
-    if source == files.STANDARD or not os.path.isdir(source):
+    if files.is_standard(source) or not os.path.isdir(source):
         return [ParquetPart(source, {})]
     # Spark and Hive keep their own records in names such as _SUCCESS.
     paths = [p for p in files_under(Path(source)) if not any(map(_is_record, p.parts))]
