@@ -10,6 +10,7 @@ from support.datasets import plain_rows
 from support.places import extra_files
 
 import arfftools
+from arfftools.support.weka_mode import weka_mode
 
 # A phrase that the message must have, for each broken file.
 CAUSES = {
@@ -53,13 +54,13 @@ def assert_declared(attributes, expected):
 
 def read_case(path):
     case = json.loads(path.with_suffix(".json").read_text("utf-8"))
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    with warnings.catch_warnings(record=True, action="always") as caught, weka_mode():
         data = arfftools.read(path, encoding=case.get("encoding", "utf-8"))
     return case, data, [str(warning.message) for warning in caught]
 
 
 @pytest.mark.parametrize("path", extra_files("arff-cases/good/*.arff"))
-def test_good_files_read_as_expected(path):
+def test_good_files_read_as_in_weka(path):
     case, data, messages = read_case(path)
     assert data.schema.relation == case["relation"]
     assert_declared(data.schema.attributes, case["attributes"])

@@ -14,8 +14,9 @@ from pyarrow import types
 from arfftools.data.core import conversions, matrix
 from arfftools.data.core.dataset import cell_encoder
 from arfftools.data.core.frames import label_text
+from arfftools.data.core.iso_patterns import iso_pattern_with
 from arfftools.data.core.matrix import Floats, Indices, Objects
-from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Kind
+from arfftools.data.core.schema import Attribute, Kind
 from arfftools.formats.arrow import Array
 from arfftools.formats.first_pass import TextCounter
 from arfftools.support.errors import quoted, warn
@@ -130,18 +131,22 @@ class _LongNumberColumn(Column):
 class _DateColumn(Column):
     KIND = "date"
     needs_survey = True
-    _has_time = _has_fraction = False
+    _has_time = False
+    _has_fraction = False
+    _has_zone = False
 
     def survey(self, cells: Array) -> None:
         moments = self.read(cells)[0]
+        self._has_zone = types.is_timestamp(cells.type) and cells.type.tz is not None
         self._has_time |= bool((moments % conversions.DAY_MS > 0).any())
         self._has_fraction |= bool((moments % _PER_SECOND["ms"] > 0).any())
 
     def end_survey(self, rows: int) -> None:
         super().end_survey(rows)
         if not self._is_stored:
-            pattern = DEFAULT_DATE_FORMAT if self._has_time else "yyyy-MM-dd"
-            pattern += ".SSS" if self._has_fraction else ""
+            pattern = iso_pattern_with(
+                has_time=self._has_time, has_fraction=self._has_fraction, has_zone=self._has_zone
+            )
             self.attribute = replace(self.attribute, date_format=pattern)
 
     def read(self, cells: Array) -> tuple[Floats, Objects | None]:
