@@ -12,6 +12,8 @@ from arfftools.data.core.in_use import in_large_blocks
 from arfftools.data.core.matrix import Matrix
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, as_stream, derived
+from arfftools.data.guessing.keys import with_keys_as_ids
+from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.alignment import Alignment, Unseen, with_labels_of
 from arfftools.data.matching.ranges import TrainingRanges
 from arfftools.data.provenance.facts import HistoryEntry, Leak
@@ -33,8 +35,9 @@ class Filter(Step, ABC):
     def fit(self, data: Dataset | Stream) -> Self:
         """Learn from the data."""
         with self._fitting() as fresh:
-            stream = as_stream(data)
-            fresh.input_schema_, fresh._first_row = stream.schema, first_row_hash(stream)
+            stream = fresh._with_roles_settled(as_stream(data))
+            fresh.input_schema_ = stream.schema
+            fresh._first_row = first_row_hash(stream)
             fresh._ranges = TrainingRanges(stream.schema)
             if fresh.traits.learns_from_rows:
                 stream = _in_blocks_for(stream.schema, stream)
@@ -48,7 +51,7 @@ class Filter(Step, ABC):
     def fit_transform(self, data: Data) -> Data:
         """Learn from the data, then apply that to it. A pipe is held if it must be read twice."""
         self.check_options()
-        stream = as_stream(data)
+        stream = self._with_roles_settled(as_stream(data))
         if self._learned and self.traits.learns_from_rows:
             stream = stream.rereadable()
         return like(data, self.fit(stream).as_fitted()._transform_training(stream))
@@ -56,6 +59,12 @@ class Filter(Step, ABC):
     def transform_training(self, data: Dataset) -> Dataset:
         """The second half of `fit_transform`, for a filter that is fitted."""
         return self.as_fitted()._transform_training(as_stream(data)).collect()
+
+    def _with_roles_settled(self, stream: Stream) -> Stream:
+        traits = self.traits
+        if traits.needs_true_predictors or traits.uses_class:
+            stream = with_named_class(stream, must_be_sure=True)
+        return with_keys_as_ids(stream) if traits.needs_true_predictors else stream
 
     def _watching(self, stream: Stream) -> Stream:
         """Pass the training rows on to `_learn`, and note what any filter must know of them."""
@@ -66,7 +75,9 @@ class Filter(Step, ABC):
         """Add this step to the history, without the user's own values."""
         traits = self.traits
         text = " ".join([self.name, *option_words(self, hides_private=True)])
-        step = HistoryEntry(text, leak_of(traits), traits.chooses_rows, traits.new_names)
+        step = HistoryEntry(
+            text, leak_of(traits), traits.chooses_rows, traits.sets_weights, traits.new_names
+        )
         return replace(schema, provenance=schema.provenance.after(step))
 
     def _learn(self, stream: Stream) -> None:
@@ -119,6 +130,10 @@ class ColumnFilter(Filter):
             stream = stream.with_schema(noted)
             is_training = True
         return like(data, fitted._transform(stream, is_training))
+
+    def forgetting(self, unused: Container[str]) -> Self:
+        """Give a fitted copy that holds no cells of these output columns, which nothing needs."""
+        return self
 
     def _is_shuffled_training(self, schema: Schema, first_row: str) -> bool:
         """Tell whether the headers show that these rows and the training rows differ by a shuffle.
@@ -280,6 +295,8 @@ def leak_of(traits: Traits) -> Leak:
     """What a filter with these traits would tell a later split about its test rows."""
     if traits.copies_rows:
         return Leak.COPIES
+    if traits.is_random and traits.chooses_rows:  # a draw without copies, stratified or not
+        return Leak.NOTHING
     if traits.uses_class:
         return Leak.CLASS
     return Leak.VALUES if traits.learns_from_rows and not traits.only_lists_labels else Leak.NOTHING

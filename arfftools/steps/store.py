@@ -158,6 +158,7 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
         attributes = numbered_attributes(numbered["prefix"], numbers, others)
     schema = Schema(header["relation"], attributes, header["class_index"])
     schema = schema.with_header_comments(header["comments"])
+    schema = schema.with_provenance(is_from_header=header.get("is_from_header", True))
     held = tuple(
         [_record(step, _inner(folder, r, s), members) for s, step in enumerate(recipe)]
         for r, recipe in enumerate(entry.get("held", ()))
@@ -179,6 +180,7 @@ def _header(schema: Schema) -> dict[str, Any]:
         "relation": schema.relation,
         "class_index": schema.class_index,
         "comments": schema.header_comments(),
+        "is_from_header": schema.provenance.is_from_header,
     }
     if numbered := schema.numbered:
         runs = number_runs(numbered.numbers).ravel().tolist()

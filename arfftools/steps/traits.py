@@ -24,6 +24,14 @@ class Traits:
     copies_rows: bool = False
     # It decides which rows there are, by dropping or adding some.
     chooses_rows: bool = False
+    # It gives the rows weights.
+    sets_weights: bool = False
+    # It scores, selects, bins or mixes columns, so a row's key or the class must not be among them.
+    needs_true_predictors: bool = False
+    # It may give a column, the class too, values in another unit.
+    computes_values: bool = False
+    # Each column of its output comes from the input's column of that name alone.
+    works_by_column: bool = False
     # Its output depends on its `seed`.
     is_random: bool = False
     # It makes predictors of string attributes.
@@ -68,6 +76,7 @@ def in_sequence(steps: Sequence[Traits]) -> Traits:
         only_lists_labels=of_any["only_lists_labels"]
         and all(step.only_lists_labels for step in steps if step.learns_from_rows),
         is_tree=False,
+        works_by_column=all(step.works_by_column for step in steps),
         only_removes=all(step.only_removes for step in steps),
         keeps_sparse=all(step.keeps_sparse for step in steps),
         scaling=next((step.scaling for step in reversed(steps) if step.scaling != RAW), RAW),

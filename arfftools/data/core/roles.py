@@ -4,13 +4,25 @@ from dataclasses import replace
 
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import Selection, select, with_class
+from arfftools.data.provenance.facts import GuessedRole
 from arfftools.support.errors import OptionError, quoted, warn
+
+NO_COLUMN = "none"  # for --id, --group and --time: give that role to no column, and guess none
+
+
+def declining(schema: Schema, role: GuessedRole) -> Schema:
+    """Record that the user wants no column to be given this role."""
+    return schema.with_roles(declined=schema.roles.declined | {role})
 
 
 def with_ids(schema: Schema, selection: Selection | None) -> Schema:
     """Make these columns ids. If the class was last and is one, the one before it takes over."""
     if selection is None:
         return schema
+    if selection == NO_COLUMN:
+        ids = schema.marked_columns("id")
+        unmarked = {column: replace(schema.attributes[column], mark=None) for column in ids}
+        return declining(schema.with_attributes(unmarked), "id").with_roles(group=None)
     ids = select(schema, selection)
     changed = schema.with_attributes({c: replace(schema.attributes[c], mark="id") for c in ids})
     if schema.class_attribute is None or schema.class_index not in ids:
@@ -34,7 +46,9 @@ def with_row_names(schema: Schema, columns: list[int], source: str) -> Schema:
 
 def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) -> None:
     """Naming a column of new data as an id cannot undo what a fitted step learned from it."""
-    for name in () if ids is None else (given.names[column] for column in select(given, ids)):
+    if ids is None or ids == NO_COLUMN:
+        return
+    for name in (given.names[column] for column in select(given, ids)):
         if name in trained.positions and trained.role(trained.positions[name]) == "predictor":
             warn(
                 f"{quoted(name)} was a predictor in training, so it is still used as one; "

@@ -9,6 +9,7 @@ from typing import Annotated
 from arfftools.data.core.numbered import Numbered
 from arfftools.data.core.schema import Schema
 from arfftools.support.errors import OptionError, counted, nearest, quoted
+from arfftools.support.limits import MAX_ARFF_ATTRIBUTES
 from arfftools.support.options import Option
 
 # Text such as "1,3-5,last" or "width,depth", or a list of exact names.
@@ -75,21 +76,32 @@ def with_class(schema: Schema, choice: str | None) -> Schema:
     return schema if columns == [schema.class_index] else replace(schema, class_index=columns[0])
 
 
-def _item(schema: Schema, item: str) -> list[int]:
+def span_ends(item: str, count: int) -> tuple[int, int] | None:
+    """Read 3, 2-5 or first-last, among `count` things, as its two ends from 1. None if it is none.
+
+    The ends are as they were written: the caller checks them.
+    """
     span = _RANGE.fullmatch(item)
     if not span:
-        return _between_names(schema, item) or [_named(schema, item)]
+        return None
+    words = {"first": 1, "last": count}
+    first = span[1]
+    last = span[2] or first
+    return int(words.get(first, first)), int(words.get(last, last))
+
+
+def _item(schema: Schema, item: str) -> list[int]:
     width = len(schema.attributes)
-    first, last = (
-        1 if end == "first" else width if end == "last" else int(end)
-        for end in (span[1], span[2] or span[1])
-    )
+    ends = span_ends(item, width)
+    if ends is None:
+        return _between_names(schema, item) or [_named(schema, item)]
+    first, last = ends
     is_name = item in schema.positions and item not in ("first", "last")
     if not 1 <= first <= last <= width:
         if is_name:
             return [schema.positions[item]]
         raise OptionError(f"no attribute {item}: the data has {counted(width, 'attribute')}")
-    columns = list(range(first - 1, last))
+    columns = _listed(first - 1, last - 1)
     if is_name and columns != [schema.positions[item]]:
         raise OptionError(
             f"{item} is both a position and an attribute's name: "
@@ -115,6 +127,15 @@ def _between_names(schema: Schema, item: str) -> list[int]:
     if first > last:
         raise OptionError(
             f"the range {quoted(item)} runs backwards, from attribute {first + 1} to {last + 1}"
+        )
+    return _listed(first, last)
+
+
+def _listed(first: int, last: int) -> list[int]:
+    if (count := last - first + 1) > MAX_ARFF_ATTRIBUTES:
+        raise OptionError(
+            f"a range of {count:,} attributes is past the limit of {MAX_ARFF_ATTRIBUTES:,}",
+            advice="`arfftools prune --min 1` drops those that are never used",
         )
     return list(range(first, last + 1))
 

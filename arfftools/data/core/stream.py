@@ -68,6 +68,18 @@ class Stream:
         self._blocks = itertools.chain(first, blocks)
         return first[0] if first else _no_rows(self.schema)
 
+    def peek(self, rows: int) -> Dataset:
+        """Give the first rows, or all if there are fewer. The next reader still gets them."""
+        blocks = iter(self)
+        seen: list[Dataset] = []
+        wanted: list[Dataset] = []
+        while rows > 0 and (block := next(blocks, None)) is not None:
+            seen.append(block)
+            wanted.append(block.take(slice(rows)))
+            rows -= len(block)
+        self._blocks = itertools.chain(seen, blocks)
+        return Dataset.concatenate(wanted) if wanted else _no_rows(self.schema)
+
     def with_schema(self, schema: Schema) -> "Stream":
         """The same values under a header that differs only in its marks, class or comments."""
         if schema is self.schema:

@@ -55,6 +55,7 @@ def _provenance_lines(provenance: Provenance) -> Iterator[str]:
     yield from _line("read with", dict(provenance.read_with))
     yield from _line("missing numbers", provenance.missing_numbers)
     yield from _line("empty columns", provenance.empty_columns)
+    yield from _line("unused columns", provenance.unused_columns)
     yield from _line("ranges", dict(provenance.ranges))
     for first_row in provenance.first_rows:
         yield f"{_FIRST_ROW}: {first_row}"
@@ -62,7 +63,11 @@ def _provenance_lines(provenance: Provenance) -> Iterator[str]:
         yield _SHUFFLED_TRAINING
     for step in provenance.history:
         yield f"{step.leak.value}: {' '.join(step.text.splitlines())}"
-        traits = {"chooses_rows": step.chooses_rows, "new_names": step.new_names}
+        traits = {
+            "chooses_rows": step.chooses_rows,
+            "sets_weights": step.sets_weights,
+            "new_names": step.new_names,
+        }
         yield from _line(_STEP_TRAITS, {name: value for name, value in traits.items() if value})
     if provenance.fingerprint:
         yield f"fingerprint: {provenance.fingerprint}"
@@ -93,7 +98,7 @@ class _Decoder:
     """Gathers facts, a comment at a time."""
 
     def __init__(self, columns: Mapping[str, int]) -> None:
-        self.facts = HeaderFacts()
+        self.facts = HeaderFacts(provenance=Provenance(is_from_header=True))
         self._columns = columns
 
     def takes(self, comment: str) -> bool:
@@ -162,7 +167,12 @@ def _ranges(text: str) -> dict[str, tuple[float, float]]:
 
 def _with_traits(step: HistoryEntry, traits: dict[str, Any]) -> HistoryEntry:
     new_names = _items(traits.get("new_names", []), str)
-    return replace(step, chooses_rows=bool(traits.get("chooses_rows")), new_names=new_names)
+    return replace(
+        step,
+        chooses_rows=bool(traits.get("chooses_rows")),
+        sets_weights=bool(traits.get("sets_weights")),
+        new_names=new_names,
+    )
 
 
 # For each topic: the field that it sets, and what reads its text.
@@ -173,6 +183,7 @@ _PROVENANCE_FIELDS: _Fields = {
     "read with": ("read_with", lambda text: _checked(orjson.loads(text), dict)),
     "missing numbers": ("missing_numbers", lambda text: _items(orjson.loads(text), float)),
     "empty columns": ("empty_columns", lambda text: _items(orjson.loads(text), str)),
+    "unused columns": ("unused_columns", lambda text: _items(orjson.loads(text), str)),
     "ranges": ("ranges", _ranges),
 }
 _ROLE_FIELDS: _Fields = {

@@ -46,12 +46,14 @@ class HistoryEntry:
         text: Its name and options, less the user's own values. It is shown, and never parsed.
         leak: What it tells a later split about the test rows.
         chooses_rows: It dropped or added rows.
+        sets_weights: It gave the rows weights.
         new_names: The names that it gave to columns.
     """
 
     text: str
     leak: Leak
     chooses_rows: bool = False
+    sets_weights: bool = False
     new_names: tuple[str, ...] = ()
 
     @property
@@ -72,6 +74,8 @@ class Provenance:
         read_with: The options that gave a table's cells their values, by name.
         missing_numbers: Those of the codes for missing that are numbers.
         empty_columns: The predictors that had no value, so that their type is a guess.
+        is_from_header: The rows came in a format that keeps these facts.
+        unused_columns: In a saved model, the columns that predicting has no use for.
         ranges: In a saved step, the least and greatest value of each number in training.
     """
 
@@ -82,6 +86,8 @@ class Provenance:
     read_with: Mapping[str, Any] = field(default_factory=dict)
     missing_numbers: tuple[float, ...] = ()
     empty_columns: tuple[str, ...] = ()
+    is_from_header: bool = False
+    unused_columns: tuple[str, ...] = ()
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     def after(self, step: HistoryEntry) -> Self:
