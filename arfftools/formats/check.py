@@ -49,8 +49,8 @@ def check(
             for _ in stream:
                 pass
     except DataError as error:
-        faults.found.append(Fault(error.line, error.cause))
-    found = sorted(faults.found, key=lambda fault: fault.line or np.inf)
+        faults.collected.append(Fault(error.line, error.cause))
+    found = sorted(faults.collected, key=lambda fault: fault.line or np.inf)
     if data is not None and all(fault.is_warning for fault in found):
         text = b"".join(files.utf8_chunks(source)).decode(errors="surrogateescape")
         found += _disagreements(data, text)

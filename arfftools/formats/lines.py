@@ -14,19 +14,30 @@ FAILURE_MARK = b"{arfftools failed}"
 STAGE_FAILED = "an earlier stage of the pipe failed, so this data is incomplete"
 LINE_TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MB"
 NOT_UTF8 = "the text is not UTF-8; name its encoding with --encoding (such as cp1252 or utf-16)"
+BINARY = "this is binary data, not text, and not in a format that we read; export it as CSV"
+
+_WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# Formats that are binary, though they may open with text.
+_BINARY_SIGNATURES = (b"%PDF-", b"MATLAB 5", b"MATLAB 7", b"\x93NUMPY", b"HEADER RECORD*")
+_CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_SAMPLE_BYTES = 4096
+_BINARY_CONTROL_SHARE = 0.01  # random bytes have ten times as many
 _NUL_IN_LINE = re.compile(rb"[^\r\n\0]*+\0")  # in the first, it is a sign of UTF-16
 
 
 def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
-    """Runs of whole lines, less any BOM. None stands for a line past the limit, and ends it."""
+    """Give runs of whole lines, less any BOM. None is a line past the limit, and the last item."""
     unfinished: list[bytes | memoryview] = []
-    length, bom = 0, codecs.BOM_UTF8
+    length = 0
+    bom = codecs.BOM_UTF8
     for chunk in chunks:
         # A CR at the very end may be half of a CRLF, so it waits for the next chunk.
         end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
         if end:
             yield b"".join([*unfinished, memoryview(chunk)[:end]]).removeprefix(bom)
-            unfinished, length, bom = [], 0, b""
+            unfinished = []
+            length = 0
+            bom = b""
         unfinished.append(chunk[end:])
         length += len(chunk) - end
         if length > MAX_LINE_BYTES:
@@ -37,7 +48,7 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
 
 
 def numbered(chunks: Iterable[bytes | None]) -> Iterator[tuple[int, bytes]]:
-    """Runs of `whole_lines` that are sound UTF-8, each with the number of its first line."""
+    """Check that runs of `whole_lines` are UTF-8, and give each with its first line's number."""
     line = 1
     for chunk in chunks:
         if chunk is None:
@@ -48,9 +59,10 @@ def numbered(chunks: Iterable[bytes | None]) -> Iterator[tuple[int, bytes]]:
             if not chunk.isascii():
                 chunk.decode()
         except UnicodeDecodeError as error:
-            raise DataError(NOT_UTF8, line=line + count_lines(chunk[: error.start])) from None
+            bad_line = line + count_lines(chunk[: error.start])
+            raise DataError(why_not_text(chunk), line=bad_line) from None
         if line == 1 and _NUL_IN_LINE.match(chunk):
-            raise DataError(NOT_UTF8, line=1)
+            raise DataError(why_not_text(chunk), line=1)
         if chunk.endswith((FAILURE_MARK + b"\n", FAILURE_MARK + b"\r\n")):
             raise DataError(STAGE_FAILED, line=line + count_lines(chunk) - 1)
         yield line, chunk
@@ -61,8 +73,19 @@ def numbered_text(source: files.Location) -> Iterator[tuple[int, bytes]]:
     return numbered(whole_lines(files.utf8_chunks(source)))
 
 
+def why_not_text(contents: bytes) -> str:
+    """Word the refusal of bytes that are no UTF-8 text: is it another encoding, or no text?"""
+    sample = contents.rstrip(b"\0")[:_SAMPLE_BYTES]
+    if sample.startswith(_WIDE_BOMS):
+        return NOT_UTF8
+    has_controls = len(_CONTROL_BYTE.findall(sample)) > _BINARY_CONTROL_SHARE * len(sample)
+    has_zero_word = bytes(4) in sample  # not even UTF-32 has one
+    is_binary = has_controls or has_zero_word or contents.startswith(_BINARY_SIGNATURES)
+    return BINARY if is_binary else NOT_UTF8
+
+
 def count_lines(text: bytes) -> int:
-    """The line ends: LF, CRLF and CR."""
+    """Count the line ends: LF, CRLF and CR."""
     codes = np.frombuffer(text, np.uint8)
     is_feed = codes == ord("\n")
     if b"\r" not in text:

@@ -42,6 +42,18 @@ CAUSES = {
 }
 
 
+# Where the corpus holds a reading of Weka's that loses something: our last cell, or our refusal.
+LAST_CELLS = {
+    "date-milliseconds": 1614834367500,
+    "sparse-omitted-string": None,
+    "string-backslash-u-is-not-unicode": "café",
+}
+REFUSALS = {
+    "date-text-after-pattern-ignored": "line 5: .*runs on past",
+    "unclosed-quote-in-last-field": "line 5: a quote is never closed",
+}
+
+
 def assert_declared(attributes, expected):
     assert [a.name for a in attributes] == [e["name"] for e in expected]
     for attribute, entry in zip(attributes, expected, strict=True):
@@ -71,6 +83,20 @@ def test_good_files_read_as_in_weka(path):
     if "encoding" in case:
         with pytest.raises(arfftools.DataError, match="--encoding"):
             arfftools.read(path)
+
+
+@pytest.mark.parametrize("path", extra_files("arff-cases/good/*.arff"))
+def test_our_own_reading_is_wekas_unless_that_loses_something(path):
+    case = json.loads(path.with_suffix(".json").read_text("utf-8"))
+    if path.stem in REFUSALS:
+        with pytest.raises(arfftools.DataError, match=REFUSALS[path.stem]):
+            arfftools.read(path)
+        return
+    if path.stem in LAST_CELLS:
+        case["rows"][-1][-1] = LAST_CELLS[path.stem]
+    with warnings.catch_warnings(action="error"):
+        data = arfftools.read(path, encoding=case.get("encoding", "utf-8"))
+    assert plain_rows(data) == case["rows"]
 
 
 @pytest.mark.parametrize("path", extra_files("arff-cases/good/*.arff"))

@@ -6,7 +6,7 @@ import pytest
 from support import damage
 
 import arfftools
-from arfftools import DataError, DataWarning
+from arfftools import DataError
 from arfftools.support import limits
 
 HEADER = "@relation r\n@attribute x numeric\n@attribute s string\n@attribute c {a,b}\n@data\n"
@@ -74,13 +74,6 @@ def test_a_bad_declaration_is_named(saved, line, cause):
         arfftools.read(saved(f"@relation r\n{line}\n@data\n"))
 
 
-def test_what_may_lose_something_warns_with_its_line(saved):
-    with pytest.warns(DataWarning, match="line 6: an empty field"):
-        assert arfftools.read(saved(f"{HEADER}1,,w,a\n")).to_rows() == [[1, "w", "a"]]
-    with pytest.warns(DataWarning, match="line 7: a sparse row leaves out 's'"):
-        assert arfftools.read(saved(f"{HEADER}1,w,a\n{{0 2}}")).column("s") == ["w", "w"]
-
-
 def test_encodings_are_named_not_guessed(saved):
     text = f"% café\n{HEADER}1,é,a\n"
     for encoding in ("cp1252", "utf-16", "utf-16-le"):
@@ -121,13 +114,13 @@ def test_holding_more_than_the_memory_limit_is_refused(saved, monkeypatch):
 
 
 def test_check_lists_every_fault(cli, saved):
-    path = saved(HEADER.replace("string", "text") + "1,w,a\n1,w\nq,w,z\n1,,w,b\n")
+    path = saved(HEADER.replace("string", "text") + "1,w,a\n1,w\nq,w,z\n1,,w b\n")
     done = cli.run("check", path)
     assert done.returncode == 1
     assert [line.split(": ")[1] for line in done.stdout.splitlines()] == [
         f"line {number}" for number in (3, 7, 8, 8, 9)
     ]
-    assert "4 errors, 1 warning" in done.stderr
+    assert "5 errors, 0 warnings" in done.stderr
 
 
 def test_check_portable_finds_what_other_readers_misread(saved):

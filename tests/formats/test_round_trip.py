@@ -85,10 +85,11 @@ def test_numbers_read_as_python_reads_them(saved, spelling):
     any_bits = random.integers(0x7FF0 << 48, size=4000).view(float)
     everyday = random.normal(size=12_000) * 10.0 ** random.integers(-30, 30, size=12_000)
     words = [spelling.format(number) for number in [*any_bits.tolist(), *everyday.tolist()]]
-    # Exactly halfway between two doubles, and one digit to either side.
-    words += [
-        str(2**power + 2 ** (power - 53) + off) for power in range(53, 64) for off in (-1, 0, 1)
-    ]
+    # Exactly halfway between two doubles, and one digit to either side. As bare whole numbers,
+    # they would be refused as codes.
+    halfway = [2**power + 2 ** (power - 53) for power in range(53, 64)]
+    words += [f"{number + off}e0" for number in halfway for off in (-1, 0, 1)]
+    words += [f"{2**52 + 7}.{tenths}" for tenths in (4, 5, 6)]
     data = arfftools.read(saved("@relation r\n@attribute x numeric\n@data\n" + "\n".join(words)))
     assert data.column("x") == list(map(float, words))
 
@@ -123,7 +124,7 @@ def date_file(pattern, text):
         ("HH:mm", "7:05"),
         ("HH:mm a", "22:00 PM"),
         ("kk hh a", "24 12 AM"),
-        ("yyyy-MM-dd HH X", "2021-03-04 10 +05:30"),
+        ("yyyy-MM-dd HH X", "2021-03-04 10 +05"),
         ("yyyy-MM-dd X", "2021-03-04 +14"),
         ("yyyy-MM-dd XXX", "2021-03-04 -12:45"),
         ("h 'o''clock' a", "12 o'clock AM"),
@@ -176,7 +177,8 @@ def test_dates_that_java_refuses_are_refused(weka, saved, pattern, text):
 
 
 def test_a_single_x_holds_no_minutes(saved):
-    with pytest.warns(arfftools.DataWarning, match="text after the date pattern"):
-        schema = arfftools.read(saved(date_file("HH X", "10 +05:30"))).schema
+    with pytest.raises(arfftools.DataError, match="runs on past"):
+        arfftools.read(saved(date_file("HH X", "10 +05:30")))
+    schema = arfftools.read(saved(date_file("HH X", "10 +05"))).schema
     with pytest.raises(arfftools.DataError, match="cannot hold"):
         saved(Dataset.from_rows(schema, [[30 * 60_000]]))

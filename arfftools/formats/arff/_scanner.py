@@ -15,7 +15,8 @@ COMPILED = cython.compiled
 # What a column holds.
 NUMBER, LABEL, OTHER = range(3)
 # An event is its kind, row, line, the start and end of its text, a figure (the column, or a count),
-# a flag (the cell was quoted, or the faulty row left a quote open), and its slot in `values`.
+# a flag (the cell was quoted, the faulty row left a quote open, or an empty field stands before a
+# value), and its slot in `values`.
 EVENT_FIELDS = 8
 CELL, WEIGHT, WRONG_COUNT, BAD_INDEX, UNORDERED, BAD_BRACES, EMPTY_FIELD, OPEN_QUOTE = range(8)
 POWER_RANGE = 200  # the tables cover 10**-200 to 10**200
@@ -34,6 +35,7 @@ _OPEN_QUOTE = cython.declare(cython.int, OPEN_QUOTE)
 _POWER_RANGE = cython.declare(cython.int, POWER_RANGE)
 _NO_FAULT = cython.declare(cython.int, -1)
 _NAN = cython.declare(cython.double, float("nan"))
+_LARGEST_EXACT_WHOLE = cython.declare(cython.double, 2.0**53)
 _LOW_HALF = cython.declare(cython.ulonglong, 0xFFFFFFFF)
 
 # The bytes, as numbers so that C sees constants:
@@ -54,7 +56,7 @@ def _ends_word(byte: cython.int) -> cython.bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def _high_product(a: cython.ulonglong, b: cython.ulonglong) -> cython.ulonglong:
-    """The upper 64 bits of a * b."""
+    """Give the upper 64 bits of a * b."""
     first: cython.ulonglong = (a >> 32) * (b & _LOW_HALF) + (
         ((a & _LOW_HALF) * (b & _LOW_HALF)) >> 32
     )
@@ -103,7 +105,7 @@ class Scanner:
         self.lines = self.rows = self.cells = self.noted = 0
 
     def scan(self) -> object:
-        """The counts of lines, rows, values and events; None if a dense scan met a sparse row."""
+        """Count the lines, rows, values and events; None if a dense scan met a sparse row."""
         size: cython.Py_ssize_t = len(self.text)
         at: cython.Py_ssize_t = 0
         with cython.nogil:
@@ -115,7 +117,7 @@ class Scanner:
         return None if at < 0 else (self.lines, self.rows, self.cells, self.noted)
 
     def scan_csv(self, delimiter: cython.int, quote: cython.int) -> object:
-        """The counts of rows, values and events; None if `_csv_row` gave up on a row."""
+        """Count the rows, values and events; None if `_csv_row` gave up on a row."""
         size: cython.Py_ssize_t = len(self.text)
         at: cython.Py_ssize_t = 0
         with cython.nogil:
@@ -129,7 +131,7 @@ class Scanner:
     def _csv_row(
         self, at: cython.Py_ssize_t, delimiter: cython.int, quote: cython.int
     ) -> cython.Py_ssize_t:
-        """Where the row ends; -1 if it is short or long, or has no number after its first cell."""
+        """Find the row's end; -1 if it is short or long, or has no number after its first cell."""
         has_number: cython.bint = False
         is_quoted: cython.bint
         column: cython.Py_ssize_t
@@ -211,9 +213,11 @@ class Scanner:
     @cython.nogil
     @cython.exceptval(check=False)
     def _dense_row(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        begin: cython.Py_ssize_t = at
         count: cython.Py_ssize_t = 0
         commas: cython.int = 1  # so that a comma before the first value is an empty field
         has_empty_field: cython.bint = False
+        has_bare_space: cython.bint = False  # between two values, with no comma
         byte: cython.int
         while True:
             byte = self.text[at]
@@ -226,14 +230,16 @@ class Scanner:
                 at += 1
             else:
                 has_empty_field |= commas > 1
+                has_bare_space |= commas == 0
                 commas = 0
                 at = self._value(at, count) if count < self.width else self._token(at)
                 count += 1
         if count != self.width:
             self.fault = _WRONG_COUNT
             self.fault_figure = count
-        elif has_empty_field:
-            self._note(_EMPTY_FIELD, at, at, 0, 0)
+        elif has_empty_field or (has_bare_space and commas > (self.text[at] == 123)):
+            # The last field may be the empty one. A weight has a comma of its own.
+            self._note(_EMPTY_FIELD, begin, at + 1, 0, has_empty_field)
         return at
 
     @cython.cfunc
@@ -276,7 +282,7 @@ class Scanner:
     @cython.nogil
     @cython.exceptval(check=False)
     def _weight(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        """All that may follow a row's values is {weight}."""
+        """Read {weight}, which is all that may follow a row's values."""
         self.fault = _BAD_BRACES
         if self.text[at] != 123:
             return at
@@ -315,7 +321,7 @@ class Scanner:
     @cython.nogil
     @cython.exceptval(check=False)
     def _is_plain(self, column: cython.Py_ssize_t, after: cython.Py_ssize_t) -> cython.bint:
-        """Is the last token one of this column's labels, or a plain number in quotes?"""
+        """Read the last token if it is one of this column's labels, or a number in quotes."""
         if self.kinds[column] != _LABEL:
             return (
                 self.kinds[column] == _NUMBER
@@ -397,7 +403,8 @@ class Scanner:
             value = small / self.tens[-power] if power < 0 else small * self.tens[power]
         else:
             value = self._long_number(digits, power)
-            if value < 0:
+            # A long whole number may be a code, whose digits Python must check.
+            if value < 0 or (power <= 0 and value >= _LARGEST_EXACT_WHOLE):
                 return -1
         self.number = value * (1 - 2 * is_negative)
         return at
@@ -406,7 +413,7 @@ class Scanner:
     @cython.nogil
     @cython.exceptval(check=False)
     def _long_number(self, digits: cython.ulonglong, power: cython.Py_ssize_t) -> cython.double:
-        """digits * 10**power by the idea of Eisel and Lemire, or -1 if too near a halfway case."""
+        """Give digits * 10**power as Eisel and Lemire do, or -1 if too near a halfway case."""
         if digits == 0 or not -_POWER_RANGE <= power <= _POWER_RANGE:
             return -1
         scale: cython.double = self.power_scales[power + _POWER_RANGE]

@@ -44,13 +44,14 @@ def _with_roles(request: ReadRequest, header: Header) -> Schema:
 
 def _meka_labels(schema: Schema) -> list[int]:
     # Weka's filters add their own options to the name, and some have a -C.
-    found = _MEKA_LABELS.search(schema.relation.partition("-weka.filters.")[0])
-    if not found:
+    option = _MEKA_LABELS.search(schema.relation.partition("-weka.filters.")[0])
+    if not option:
         return []
     # A filter may have moved the labels, but then it has marked them.
     if marked := [c for c, attribute in enumerate(schema.attributes) if attribute.mark == "label"]:
         return marked
-    count, columns = int(found[1]), range(len(schema.attributes))
+    count = int(option[1])
+    columns = range(len(schema.attributes))
     labels = list(columns[:count] if count >= 0 else columns[count:])
     are_nominal = all(schema.attributes[column].kind == "nominal" for column in labels)
     return labels if are_nominal and len(labels) < len(columns) else []

@@ -8,7 +8,7 @@ from arfftools.support.limits import MAX_FAULTS
 
 @dataclass(frozen=True)
 class Fault:
-    """Something wrong in a file. A warning means that it reads, but something may be lost."""
+    """Something wrong in a file. A warning means that it reads, but in a way that may surprise."""
 
     line: int | None
     cause: str
@@ -24,10 +24,11 @@ class Faults:
         self._warned: set[str] = set()
 
     def error(self, line: int, cause: str) -> None:
-        """A fault that reading could go past. One that it cannot is raised by its finder."""
+        """Report a fault that reading could go past. One that it cannot is raised by its finder."""
         raise DataError(cause, self.source, line) from None
 
     def warning(self, line: int, cause: str) -> None:
+        """Report what Weka's reading loses. Only ``arfftools weka`` reads in that way."""
         if not self._quiet and cause not in self._warned:
             self._warned.add(cause)
             warn(f"{self.source}: line {line}: {cause}")
@@ -38,7 +39,7 @@ class CollectedFaults(Faults):
 
     def __init__(self, source: str | None) -> None:
         super().__init__(source)
-        self.found: list[Fault] = []
+        self.collected: list[Fault] = []
 
     def error(self, line: int, cause: str) -> None:
         self._add(Fault(line, cause))
@@ -47,6 +48,6 @@ class CollectedFaults(Faults):
         self._add(Fault(line, cause, is_warning=True))
 
     def _add(self, fault: Fault) -> None:
-        if len(self.found) >= MAX_FAULTS:
+        if len(self.collected) >= MAX_FAULTS:
             raise DataError(f"stopped after {MAX_FAULTS:,} faults", self.source, fault.line)
-        self.found.append(fault)
+        self.collected.append(fault)

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from arfftools.data.core.schema import FEWEST_NUMBERED, Attribute, Schema
-from arfftools.formats.arff import tokens
+from arfftools.formats.arff import row_faults, tokens
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.numbered_declarations import NumberedDeclarations, require_room
-from arfftools.formats.dates import MINUTES_FOR_MONTH, date_format
-from arfftools.formats.lines import FAILURE_MARK, LINE_TOO_LONG, NOT_UTF8
+from arfftools.formats.dates import date_format
+from arfftools.formats.lines import FAILURE_MARK, LINE_TOO_LONG, NOT_UTF8, why_not_text
 from arfftools.support import limits
 from arfftools.support.errors import DataError, quoted, warn
+from arfftools.support.weka_mode import is_weka_mode
 
 _LINE = re.compile(rb"([^\r\n]*+)(?:\r\n?|\n|\Z)")
 # An atomic group, since Python before 3.11.5 mismatches a possessive repeat of a group.
@@ -24,6 +25,7 @@ _TOKEN = re.compile(
 # Most lines of a wide header are this plain, and skip the general tokenizer.
 _PLAIN_NUMERIC = re.compile(rb"@attribute ([\w.*:=-]++) numeric")
 _PLAIN_RUN = re.compile(rb"(?:@attribute [\w.*:=-]++ numeric\r?\n){1,200}")
+_COMMENT_RUN = re.compile(rb"(?:%[^\r\n]*+\r?\n){1,10000}")
 _DATA = re.compile(rb"[\x00-\x20,]*+@data(?![^\x00-\x20,%{'\"])", re.IGNORECASE)
 _NUMERIC_TYPES = ("numeric", "real", "integer")
 _TYPES = (*_NUMERIC_TYPES, "string", "date", "relational")
@@ -36,7 +38,8 @@ class _Token(NamedTuple):
     is_quoted: bool = False
 
 
-_OPEN, _CLOSE = _Token("{"), _Token("}")
+_OPEN = _Token("{")
+_CLOSE = _Token("}")
 
 
 class Header(NamedTuple):
@@ -60,34 +63,23 @@ class _Level:
 
 
 def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = False) -> Header:
+    """Read runs of whole lines, as `whole_lines` gives them, up to @data."""
     parser = _HeaderParser(faults, is_keel)
-    size = 0
+    chunk: bytes | None = b""
     try:
         for chunk in chunks:
             if chunk is None:
                 parser.line += 1
                 raise DataError(LINE_TOO_LONG)
-            position = 0
-            while (position := parser.read_run(chunk, position)) < len(chunk):
-                match = _LINE.match(chunk, position)
-                assert match is not None
-                position = match.end()
-                parser.line += 1
-                if data := _DATA.match(match[1]):
-                    rest = chunk[match.start() + data.end() :]
-                    return Header(parser.finish(), rest, parser.line, parser.roles)
-                parser.read_line(match[1])
-            size += len(chunk)
-            if size > limits.MAX_HEADER_BYTES or parser.line > limits.MAX_HEADER_LINES:
-                raise DataError(
-                    f"the header is past the limit of {limits.MAX_HEADER_LINES:,} lines "
-                    f"or {limits.MAX_HEADER_BYTES >> 20} MB"
-                )
+            rest = parser.read_chunk(chunk)
+            if rest is not None:
+                return Header(parser.finish(), rest, parser.line, parser.roles)
         raise DataError("the file ends before @data" if parser.line else "the input is empty")
     except DataError as error:
         if error.source:
             raise
-        raise DataError(error.cause, faults.source, max(parser.line, 1)) from None
+        cause = why_not_text(chunk or b"") if error.cause == NOT_UTF8 else error.cause
+        raise DataError(cause, faults.source, max(parser.line, 1)) from None
 
 
 class _HeaderParser:
@@ -98,9 +90,41 @@ class _HeaderParser:
         self._faults = faults
         self._comments: list[str] = []
         self._levels: list[_Level] = []
+        self._earlier_bytes = 0  # of the chunks before this one
 
-    def read_run(self, chunk: bytes, position: int) -> int:
-        """Take a run of numeric attributes at once, if one starts here. Gives where it ends."""
+    def read_chunk(self, chunk: bytes) -> bytes | None:
+        """Read the chunk's lines. If @data is among them, give all that follows it."""
+        position = 0
+        while position < len(chunk):
+            run_end = self._read_run(chunk, position)
+            if run_end > position:
+                position = run_end
+            else:
+                line = _LINE.match(chunk, position)
+                assert line is not None
+                position = line.end()
+                self.line += 1
+                if data := _DATA.match(line[1]):
+                    return chunk[line.start() + data.end() :]
+                self._read_line(line[1])
+            self._require_within_limits(self._earlier_bytes + position)
+        self._earlier_bytes += len(chunk)
+        return None
+
+    def _require_within_limits(self, size: int) -> None:
+        if size > limits.MAX_HEADER_BYTES or self.line > limits.MAX_HEADER_LINES:
+            raise DataError(
+                f"the header, with its comments, is past the limit of "
+                f"{limits.MAX_HEADER_LINES:,} lines or {limits.MAX_HEADER_BYTES >> 20} MB"
+            )
+
+    def _read_run(self, chunk: bytes, position: int) -> int:
+        """Take any run of comments or of numeric attributes at once, and give where it ends."""
+        if comments := _COMMENT_RUN.match(chunk, position):
+            text = comments[0].replace(b"\r", b"").decode(errors="replace")
+            self._comments += text[1:-1].split("\n%")
+            self.line += text.count("\n")
+            return comments.end()
         if len(self._levels) != 1:
             return position
         top = self._levels[0]
@@ -120,7 +144,9 @@ class _HeaderParser:
         top.attributes += map(Attribute, names)
         return run.end()
 
-    def read_line(self, line: bytes) -> None:
+    def _read_line(self, line: bytes) -> None:
+        if not line:
+            return
         if self._levels and (plain := _PLAIN_NUMERIC.fullmatch(line)):
             self._add(Attribute(plain[1].decode()))
             return
@@ -155,8 +181,8 @@ class _HeaderParser:
             raise DataError(f"the relational attribute {quoted(top.owner.name)} has no @end")
         if not top.attributes and not top.numbered.count:
             raise DataError("there is no @attribute before @data")
-        attributes, comments = top.numbered.among(top.attributes), tuple(self._comments)
-        return Schema(top.owner.name, attributes).with_header_comments(comments)
+        attributes = top.numbered.among(top.attributes)
+        return Schema(top.owner.name, attributes).with_header_comments(self._comments)
 
     def _tokenize(self, line: bytes) -> list[_Token]:
         words: list[_Token] = []
@@ -166,16 +192,20 @@ class _HeaderParser:
                 subject = f" {tokens.quote(words[1].text)}:" if len(words) > 1 else ""
                 self._comments.append(subject + match["comment"].decode(errors="replace"))
             elif match["mark"]:
-                if not match["end"]:
-                    self._faults.warning(
-                        self.line, "a quote is never closed; it ends with the line"
-                    )
-                if tokens.has_unicode_escape(match["quoted"]):
-                    self._faults.warning(self.line, tokens.LOST_UNICODE_ESCAPE)
+                if is_weka_mode():
+                    self._warn_as_weka(match)
+                elif not match["end"] and self._levels:
+                    self._faults.error(self.line, row_faults.OPEN_QUOTE)
                 words.append(_Token(tokens.decode(match["quoted"], True), True))
             else:
                 words.append(_Token(tokens.decode(match[0], False)))
         return words
+
+    def _warn_as_weka(self, quoted_word: re.Match[bytes]) -> None:
+        if not quoted_word["end"]:
+            self._faults.warning(self.line, "a quote is never closed; it ends with the line")
+        if tokens.has_unicode_escape(quoted_word["quoted"]):
+            self._faults.warning(self.line, tokens.LOST_UNICODE_ESCAPE)
 
     def _begin(self, keyword: str, words: list[_Token], line: bytes) -> None:
         if keyword != "@relation":
@@ -207,7 +237,9 @@ class _HeaderParser:
     def _attribute(self, words: list[_Token]) -> Attribute:
         if len(words) < 2 or words[0] in (_OPEN, _CLOSE):
             raise DataError("@attribute needs a name and a type")
-        name, kind, rest = words[0].text, words[1].text.lower(), words[2:]
+        name = words[0].text
+        kind = words[1].text.lower()
+        rest = words[2:]
         if self._is_keel and kind.partition("[")[0] in _NUMERIC_TYPES and "[" in kind:
             return Attribute(name)  # integer[1,9]
         if words[1] == _OPEN:
@@ -229,21 +261,29 @@ class _HeaderParser:
                 attribute = replace(attribute, date_format=date_format(rest.pop(0).text).pattern)
                 if rest and rest[0] != _OPEN:
                     raise DataError(f"the date pattern of {quoted(name)} has a space: quote it")
-                if date_format(attribute.date_format).takes_minutes_for_month:
-                    warn(f"the date pattern of {quoted(name)} {MINUTES_FOR_MONTH}, as in Weka")
+                if is_weka_mode() and date_format(attribute.date_format).takes_minutes_for_month:
+                    warn(
+                        f"the date pattern of {quoted(name)} has minutes (mm) but no month (MM), "
+                        "so every date would fall in January, as in Weka"
+                    )
         elif kind in _TYPES:
             attribute = Attribute(name, "string" if kind == "string" else "relational")
         else:
             raise DataError(_unknown_type(words))
-        return self._weighted(attribute, rest) if rest else attribute
+        return self._with_ending(attribute, rest) if rest else attribute
 
-    def _weighted(self, attribute: Attribute, rest: list[_Token]) -> Attribute:
+    def _with_ending(self, attribute: Attribute, rest: list[_Token]) -> Attribute:
+        """Take what follows the type: a weight, or a remark such as a unit."""
         if rest[0] != _OPEN:
             if rest[0].text.lower() in _TYPES or _OPEN in rest:
                 raise DataError("an attribute name with a space needs quotes")
             if any(word.text.startswith("@") for word in rest):
                 raise DataError("each declaration needs a line of its own")
-            self._faults.warning(self.line, "text after the attribute's type is ignored")
+            if is_weka_mode():
+                self._faults.warning(self.line, "text after the attribute's type is ignored")
+            else:
+                remark = " ".join(tokens.quote(word.text) for word in rest)
+                self._comments.append(f" {tokens.quote(attribute.name)}: {remark}")
             return attribute
         weight = tokens.parse_number(rest[1].text) if rest[2:] == [_CLOSE] else None
         if weight is None or not math.isfinite(weight):
@@ -286,7 +326,8 @@ class _HeaderParser:
 
 
 def _unknown_type(words: list[_Token]) -> str:
-    name, kind = words[0].text, words[1].text
+    name = words[0].text
+    kind = words[1].text
     if any(word == _OPEN or word.text.lower() in _TYPES for word in words[2:]):
         return f"an attribute name with a space needs quotes: {quoted(f'{name} {kind}')}"
     if len(words) > 2 and "[" not in kind:

@@ -41,7 +41,7 @@ class NumberedDeclarations:
         return bool(places_among(run, np.array([number]))[0] >= 0)
 
     def read(self, chunk: bytes, position: int, listed: list[Attribute]) -> tuple[int, int]:
-        """How many lines of a run start at `position`, and where they end. There may be none."""
+        """Take any run that starts at `position`. Give its count of lines, and where it ends."""
         is_passed = chunk is self._passed[0] and position < self._passed[1]
         run = None if is_passed else _RUN.match(chunk, position)
         if run is None or self._prefix not in (None, prefix := run[1].decode()):
@@ -55,7 +55,8 @@ class NumberedDeclarations:
         largest = max([self._largest, *(number for number in taken if number is not None)])
         if (np.diff(numbers, prepend=largest) <= 0).any():
             return 0, position
-        self._prefix, self._largest = prefix, int(numbers[-1])
+        self._prefix = prefix
+        self._largest = int(numbers[-1])
         self._runs.append(numbers)
         self._listed_before.append(len(listed))
         self.count += len(numbers)
@@ -63,7 +64,7 @@ class NumberedDeclarations:
         return len(numbers), run.end()
 
     def among(self, listed: list[Attribute]) -> tuple[Attribute, ...]:
-        """All the attributes, in the order of their declarations."""
+        """Give all the attributes, in the order of their declarations."""
         if self._prefix is None:
             return tuple(listed)
         counts = np.diff(self._listed_before, prepend=0, append=len(listed))

@@ -3,13 +3,14 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import with_class
 from arfftools.data.core.stream import Stream
 from arfftools.formats import files
-from arfftools.formats.arff import _scanner
+from arfftools.formats.arff import _scanner, tokens
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.header import Header, read_header
 from arfftools.formats.arff.rows import RowReader
@@ -17,6 +18,7 @@ from arfftools.formats.lines import LINE_TOO_LONG, whole_lines
 from arfftools.support.errors import DataError
 from arfftools.support.parallel import map_ahead
 from arfftools.support.progress import note_if_uncompiled
+from arfftools.support.weka_mode import is_weka_mode
 
 _KEEL_MISSING = re.compile(rb"((?:^|[,\r\n])[ \t]*+)<null>(?=[ \t]*+(?:[,\r\n]|$))")
 _THREADS = 3  # more would outrun the one thread that transforms and writes
@@ -31,7 +33,7 @@ def open_arff(
     is_keel: bool = False,
     with_roles: Callable[[Header], Schema] | None = None,
 ) -> Stream:
-    """`with_roles` picks the class and the ids, in place of `class_attribute`."""
+    """Read the header now. `with_roles` picks the class and the ids, over `class_attribute`."""
     name = files.input_name(source)
     faults = faults or Faults(name)
 
@@ -50,9 +52,25 @@ def open_arff(
 
     header, rows = start(faults)
     schema = with_roles(header) if with_roles else with_class(header.schema, class_attribute)
+    schema = _with_long_ids_as_text(schema, header.rest)
     note_if_uncompiled(_scanner)
     blocks = _blocks(schema, header.line, rows, faults)
     return Stream(schema, blocks, again if files.can_reread(source) else None)
+
+
+def _with_long_ids_as_text(schema: Schema, first_rows: bytes) -> Schema:
+    """Make strings of the numeric ids that the first rows show to be too long for numbers."""
+    ids = {c for c in schema.marked_columns("id") if schema.attributes[c].kind == "numeric"}
+    if not ids or is_weka_mode():
+        return schema
+    changed = {}
+    for kind, _, _, start, end, column, _, _ in RowReader(schema).scan(first_rows).events.tolist():
+        if kind == _scanner.CELL and column in ids:
+            text = first_rows[start:end].decode(errors="replace")
+            if tokens.loss_as_number(text, tokens.parse_number(text) or 0):
+                changed[column] = replace(schema.attributes[column], kind="string")
+                ids.remove(column)
+    return schema.with_attributes(changed)
 
 
 def _from_keel(text: bytes | None) -> bytes | None:

@@ -7,17 +7,24 @@ from arfftools.formats.arff import _scanner
 from arfftools.formats.lines import FAILURE_MARK, STAGE_FAILED
 from arfftools.support.errors import counted, quoted
 
-WARNINGS = {
-    _scanner.EMPTY_FIELD: "an empty field is skipped, as in Weka; a missing value is written ?",
-    _scanner.OPEN_QUOTE: "a quote is never closed, so it ends with the line, as in Weka",
-}
+OPEN_QUOTE = (
+    "a quote is never closed; close it on its line, and write a line break as \\n and an "
+    "apostrophe as \\'"
+)
+SHIFTED_CELLS = (
+    "an empty field does not count, so the words of another would take its place; write a missing "
+    "value as ?, and put quotes around a value with a space"
+)
+WEKA_SKIPS_FIELD = "an empty field is skipped, as in Weka; a missing value is written ?"
+WEKA_CLOSES_QUOTE = "a quote is never closed, so it ends with the line, as in Weka"
+
 _LABELS_SHOWN = 5
 _BYTES_EXAMINED = 100_000
 _QUOTED = re.compile(rb"""'(?>(?:\\.|[^'\\])*)'|"(?>(?:\\.|[^"\\])*)\"""")
 
 
 def cause(schema: Schema, kind: int, row: bytes, figure: int, left_open: int, is_cut: bool) -> str:
-    """`figure` is the count of values, or the sparse index at fault."""
+    """Word the scanner's fault. `figure` is the count of values, or the sparse index at fault."""
     width = len(schema.attributes)
     if row.strip() == FAILURE_MARK:
         return STAGE_FAILED
@@ -38,6 +45,17 @@ def cause(schema: Schema, kind: int, row: bytes, figure: int, left_open: int, is
     if row.count(b"{") > row.count(b"}"):
         return "the row has no closing brace" + ("; the file ends inside it" if is_cut else "")
     return "stray braces or text: they hold a sparse row's index-value pairs, or one last weight"
+
+
+def has_a_field_each(row: bytes, width: int) -> bool:
+    """Tell whether the commas alone cut the row into `width` fields, if empty ones count.
+
+    `row` may end with the brace of its weight. Spreadsheets pad a row with commas.
+    """
+    bare = _QUOTED.sub(b"x", row)
+    fields = bare.count(b",") + (0 if bare.endswith(b"{") else 1)
+    fields_less_padding = bare.rstrip(b"{%, \t\r\n").count(b",") + 1
+    return fields_less_padding <= width <= fields
 
 
 def not_a_number(attribute: Attribute, text: str) -> str:

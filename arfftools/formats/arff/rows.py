@@ -12,10 +12,10 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Matrix, Objects
 from arfftools.data.core.schema import Attribute, Schema
-from arfftools.formats.arff import _scanner, row_faults, tokens
+from arfftools.formats.arff import _scanner, cells, row_faults, tokens
 from arfftools.formats.arff.faults import CollectedFaults, Faults
-from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError, quoted
+from arfftools.support.weka_mode import is_weka_mode
 
 _LARGEST_EXACT_POWER = 22
 
@@ -38,7 +38,7 @@ class _Outputs(threading.local):
     room = 0
 
     def with_room(self, most: int) -> tuple[memoryview, ...]:
-        """For so many values, rows and events. Untouched pages cost nothing."""
+        """Give arrays for so many values, rows and events. Untouched pages cost nothing."""
         if most > self.room:
             vars(self).clear()  # or the old arrays and the new would be held at once
             self.room = room = most + most // 16  # the next block may be a little longer
@@ -65,29 +65,29 @@ class RowReader:
         is_sparse = counts is None
         if is_sparse:
             counts = self._scanner(text, is_sparse=True).scan()
-        lines, rows, cells, noted = counts
-        found = self._outputs
+        lines, rows, values, events = counts
+        outputs = self._outputs
         return Scan(
             text,
             lines,
-            found.values[:cells].copy(),
-            found.columns[:cells].copy() if is_sparse else None,
-            found.row_ends[:rows].copy(),
-            found.row_lines[:rows].copy(),
-            found.events[:noted].copy(),
+            outputs.values[:values].copy(),
+            outputs.columns[:values].copy() if is_sparse else None,
+            outputs.row_ends[:rows].copy(),
+            outputs.row_lines[:rows].copy(),
+            outputs.events[:events].copy(),
         )
 
     def scan_csv(
         self, text: bytes, delimiter: str, quote: str | None
     ) -> tuple[Floats, NDArray[np.int32]] | None:
-        """The values and events of CSV's rows, which last until this thread scans again."""
+        """Give the values and events of CSV's rows, which last until this thread scans again."""
         scanner = self._scanner(text, is_sparse=False)
         counts: Any = scanner.scan_csv(ord(delimiter), ord(quote) if quote else -1)
         if counts is None:
             return None
-        rows, cells, noted = counts
-        values = self._outputs.values[:cells].reshape(rows, len(self.schema.attributes))
-        return values, self._outputs.events[:noted]
+        rows, values, events = counts
+        table = self._outputs.values[:values].reshape(rows, len(self.schema.attributes))
+        return table, self._outputs.events[:events]
 
     def _scanner(self, text: bytes, is_sparse: bool) -> Any:
         ended = text if text.endswith((b"\n", b"\r")) else text + b"\n"
@@ -95,32 +95,49 @@ class RowReader:
         return _scanner.Scanner(ended, self._tables, outputs, is_sparse)
 
     def finish(self, scan: Scan, first_line: int, faults: Faults) -> Dataset:
+        """Make a block of the scan, by reading what the scanner left as events."""
         rows = len(scan.row_ends)
         weights = np.ones(rows)
-        cells = {column: np.full(rows, None, object) for column in self.schema.object_columns()}
-        for kind, row, line, start, end, figure, flag, slot in scan.events.tolist():
-            raw, line = scan.text[start:end], first_line + line
+        objects = {column: np.full(rows, None, object) for column in self.schema.object_columns()}
+        for kind, row, line_in_scan, start, end, figure, flag, slot in scan.events.tolist():
+            raw = scan.text[start:end]
+            line = first_line + line_in_scan
             try:
                 if kind == _scanner.CELL:
                     value = self._cell(figure, raw, bool(flag), line, faults)
-                    if figure in cells:
-                        cells[figure][row] = value
+                    if figure in objects:
+                        objects[figure][row] = value
                     else:
                         scan.values[slot] = value
                 elif kind == _scanner.WEIGHT:
                     weights[row] = _weight(raw)
-                elif kind in row_faults.WARNINGS:
-                    faults.warning(line, row_faults.WARNINGS[kind])
+                elif kind == _scanner.EMPTY_FIELD:
+                    self._check_empty_field(raw, bool(flag), line, faults)
+                elif kind == _scanner.OPEN_QUOTE and is_weka_mode():
+                    faults.warning(line, row_faults.WEKA_CLOSES_QUOTE)
+                elif kind == _scanner.OPEN_QUOTE:
+                    raise DataError(row_faults.OPEN_QUOTE)
                 else:
                     is_cut = end == len(scan.text)
                     raise DataError(row_faults.cause(self.schema, kind, raw, figure, flag, is_cut))
             except DataError as error:
                 faults.error(line, error.cause)
         values = self._matrix(scan)
-        for column in cells:
-            self._fill_omitted(column, cells[column], values, first_line + scan.row_lines, faults)
-        names = self.schema.names
-        return Dataset(self.schema, values, weights, {names[c]: cells[c] for c in cells})
+        for column, texts in objects.items():
+            if is_weka_mode():
+                self._fill_as_weka(column, texts, values, first_line + scan.row_lines, faults)
+            elif scan.columns is not None:
+                values = _with_omitted_missing(values, column, texts)
+        by_name = {self.schema.names[column]: texts for column, texts in objects.items()}
+        return Dataset(self.schema, values, weights, by_name)
+
+    def _check_empty_field(self, row: bytes, is_inner: bool, line: int, faults: Faults) -> None:
+        """Let a doubled comma be one separator, unless the row also fits with the field counted."""
+        if not is_weka_mode():
+            if row_faults.has_a_field_each(row, len(self.schema.attributes)):
+                raise DataError(row_faults.SHIFTED_CELLS)
+        elif is_inner:
+            faults.warning(line, row_faults.WEKA_SKIPS_FIELD)
 
     def _matrix(self, scan: Scan) -> Matrix:
         shape = (len(scan.row_ends), len(self.schema.attributes))
@@ -133,54 +150,48 @@ class RowReader:
     def _cell(self, column: int, raw: bytes, is_quoted: bool, line: int, faults: Faults) -> Any:
         attribute = self.schema.attributes[column]
         text = tokens.decode(raw, is_quoted)
-        if is_quoted and tokens.has_unicode_escape(raw):
+        if is_quoted and tokens.has_unicode_escape(raw) and is_weka_mode():
             faults.warning(line, tokens.LOST_UNICODE_ESCAPE)
         if attribute.kind == "string":
             return text
         if attribute.kind == "numeric":
-            number = tokens.parse_number(text)
-            if number is None:
-                raise DataError(row_faults.not_a_number(attribute, text))
-            return number
+            return cells.read_number(attribute, text)
         if attribute.kind == "nominal":
-            if column not in self._codes:
-                self._codes[column] = {label: code for code, label in enumerate(attribute.labels)}
-            if text not in self._codes[column]:
-                raise DataError(row_faults.undeclared_label(attribute, text))
-            return self._codes[column][text]
+            return self._label_code(column, text)
         if attribute.kind == "date":
-            moment, rest = date_format(attribute.date_format).parse(text)
-            if rest.strip():
-                name = quoted(attribute.name)
-                faults.warning(
-                    line, f"text after the date pattern of {name} is dropped, as in Weka"
-                )
-            return moment
+            return cells.read_date(attribute, text, line, faults)
         return self._bag(column, text, line, faults)
 
-    def _bag(self, column: int, text: str, line: int, faults: Faults) -> Dataset:
+    def _label_code(self, column: int, text: str) -> int:
         attribute = self.schema.attributes[column]
-        reader, inner = self._bag_reader(column), CollectedFaults(None)
-        bag = reader.finish(reader.scan(text.encode() + b"\n"), 1, inner)
-        for fault in inner.found:
+        if column not in self._codes:
+            self._codes[column] = {label: code for code, label in enumerate(attribute.labels)}
+        if text not in self._codes[column]:
+            raise DataError(row_faults.undeclared_label(attribute, text))
+        return self._codes[column][text]
+
+    def _bag(self, column: int, text: str, line: int, faults: Faults) -> Dataset:
+        reader = self._bag_reader(column)
+        inner_faults = CollectedFaults(None)
+        bag = reader.finish(reader.scan(text.encode() + b"\n"), 1, inner_faults)
+        for fault in inner_faults.collected:
             if not fault.is_warning:
-                raise DataError(
-                    f"inner row {fault.line} of {quoted(attribute.name)}: {fault.cause}"
-                )
+                name = quoted(self.schema.names[column])
+                raise DataError(f"inner row {fault.line} of {name}: {fault.cause}")
             faults.warning(line, fault.cause)
         return bag
 
-    def _fill_omitted(
-        self, column: int, cells: Objects, values: Matrix, lines: NDArray[np.int32], faults: Faults
+    def _fill_as_weka(
+        self, column: int, texts: Objects, values: Matrix, lines: NDArray[np.int32], faults: Faults
     ) -> None:
-        """In Weka, a string that a sparse row leaves out is the first one of its column."""
+        """Give a string that a sparse row leaves out the first value of its column."""
         attribute = self.schema.attributes[column]
         for row in np.flatnonzero(matrix.column(values, column) == 0).tolist():
-            if cells[row] is not None:
-                self._first_objects.setdefault(column, cells[row])
+            if texts[row] is not None:
+                self._first_objects.setdefault(column, texts[row])
             elif matrix.is_sparse(values):
                 empty = Dataset.from_rows(bag_schema(attribute), []) if attribute.attributes else ""
-                cells[row] = self._first_objects.get(column, empty)
+                texts[row] = self._first_objects.get(column, empty)
                 faults.warning(
                     int(lines[row]),
                     f"a sparse row leaves out {quoted(attribute.name)}, so it gets the first "
@@ -192,6 +203,14 @@ def bag_schema(attribute: Attribute) -> Schema:
     return Schema(attribute.name, attribute.attributes, class_index=None)
 
 
+def _with_omitted_missing(values: Matrix, column: int, texts: Objects) -> Matrix:
+    """Mark as missing the strings that sparse rows leave out: a string has no zero."""
+    marks = np.array([math.nan if text is None else 0.0 for text in texts])
+    if np.array_equal(marks, matrix.column(values, column), equal_nan=True):
+        return values
+    return matrix.replace_columns(values, [column], marks[:, None])
+
+
 def _weight(raw: bytes) -> float:
     text = tokens.decode(raw, False)
     weight = tokens.parse_number(text)
@@ -201,6 +220,7 @@ def _weight(raw: bytes) -> float:
 
 
 def _column_tables(schema: Schema) -> tuple[Any, ...]:
+    """Build the scanner's `kinds`, `label_spans`, `labels` and `label_text`."""
     kinds = np.full(len(schema.attributes), _scanner.OTHER, dtype=np.uint8)
     kinds[schema.columns("numeric")] = _scanner.NUMBER
     kinds[schema.columns("nominal")] = _scanner.LABEL
@@ -223,7 +243,9 @@ def _column_tables(schema: Schema) -> tuple[Any, ...]:
 
 @functools.cache
 def _power_tables() -> tuple[Any, ...]:
-    bits, scales = [], []
+    """Build the scanner's `tens`, `power_bits` and `power_scales`."""
+    bits = []
+    scales = []
     for power in range(-_scanner.POWER_RANGE, _scanner.POWER_RANGE + 1):
         size = 10 ** abs(power)
         shift = 64 - size.bit_length() if power >= 0 else 63 + size.bit_length()

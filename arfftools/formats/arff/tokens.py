@@ -1,13 +1,17 @@
 """ARFF's words: quoting, escapes and numbers."""
 
+import math
 import re
 
+from arfftools.data.core.conversions import LARGEST_EXACT_WHOLE
 from arfftools.formats.lines import NOT_UTF8
 from arfftools.support.errors import DataError
+from arfftools.support.weka_mode import is_weka_mode
 
 LOST_UNICODE_ESCAPE = r"ARFF has no \u escape, so the backslash is dropped, as in Weka"
+IF_AN_AMOUNT = "if it is an amount, write it with an exponent, as in 1.5e18, or as Infinity"
 
-_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.?)", re.DOTALL)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3][0-7]{2}|[0-7]{1,2}|.?)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _UNICODE_ESCAPE = re.compile(rb"(?<!\\)(?>(?:\\\\)*)\\u[0-9a-fA-F]{4}")
 # Unicode spaces need no quotes in Weka, but other readers strip them from a bare word.
@@ -17,16 +21,23 @@ _TO_ESCAPE = {code: f"\\{code:03o}" for code in range(0x20)} | str.maketrans(
 )
 _DECIMAL = re.compile(r"([+-]?(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?)[df]?", re.ASCII | re.I)
 _HEX = re.compile(r"([+-]?0x(?:[0-9a-f]++\.?[0-9a-f]*+|\.[0-9a-f]++)p[+-]?[0-9]++)[df]?", re.I)
+_WHOLE = re.compile(r"\s*[+-]?0*+(\d++)(?:\.0*+)?\s*", re.ASCII)
 _SPECIAL = re.compile(r"[+-]?(?:nan|inf|infinity)", re.ASCII | re.I)
 
 
 def decode(raw: bytes, is_quoted: bool) -> str:
-    """The text of a token, given without its quotes."""
+    """Give the text of a token, which comes without its quotes."""
     try:
         text = raw.decode()
     except UnicodeDecodeError:
         raise DataError(NOT_UTF8) from None
-    return _ESCAPE.sub(_unescape, text) if is_quoted and "\\" in text else text
+    if not is_quoted or "\\" not in text:
+        return text
+    text = _ESCAPE.sub(_unescape, text)
+    try:  # Java and JSON escape an emoji as two halves
+        return text.encode("utf-16", "surrogatepass").decode("utf-16")
+    except UnicodeDecodeError:
+        raise DataError(r"a \u escape is half a character; write a backslash as \\") from None
 
 
 def has_unicode_escape(raw: bytes) -> bool:
@@ -38,7 +49,7 @@ def quote(text: str) -> str:
 
 
 def parse_number(text: str) -> float | None:
-    """What Java reads as a number, and Python's nan and inf; None for anything else."""
+    """Read what Java takes for a number, and Python's nan and inf; None for anything else."""
     text = text.strip(" \t\r\n")
     if decimal := _DECIMAL.fullmatch(text):
         return float(decimal[1])
@@ -50,8 +61,27 @@ def parse_number(text: str) -> float | None:
     return float(text) if _SPECIAL.fullmatch(text) else None
 
 
+def loss_as_number(text: str, number: float) -> str | None:
+    """Say what becomes of a text, such as a long id, that does not survive as this number."""
+    if abs(number) < LARGEST_EXACT_WHOLE or math.isnan(number) or _SPECIAL.fullmatch(text.strip()):
+        return None
+    if math.isinf(number):
+        return "is too large for a number, and would become Infinity"
+    whole = _WHOLE.fullmatch(text)
+    if whole is None:
+        return None
+    # Weka writes no exponents, so it pads the digits of a large number with zeros.
+    digits = whole[1]
+    last_digit_unit = 10 ** (len(digits) - len(digits.rstrip("0")))
+    if abs(int(digits) - int(abs(number))) < last_digit_unit:
+        return None
+    return "would lose its last digits as a number"
+
+
 def _unescape(match: re.Match[str]) -> str:
     escape = match[1]
     if escape and escape[0] in "01234567":
         return chr(int(escape, 8))
+    if len(escape) > 1:
+        return escape if is_weka_mode() else chr(int(escape[1:], 16))
     return _ESCAPED.get(escape, escape)

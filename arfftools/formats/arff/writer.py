@@ -14,6 +14,7 @@ from arfftools.data.core.matrix import Flags, Matrix
 from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.formats.arff.tokens import quote
+from arfftools.formats.dates import date_format
 from arfftools.formats.numbers import format_each, format_pairs
 from arfftools.formats.output import RowFormatter, Style, write_lines
 
@@ -53,7 +54,7 @@ def _declarations(attributes: Iterable[Attribute]) -> Iterator[str]:
         if kind == "nominal":
             kind = "{" + ",".join(map(quote, attribute.labels)) + "}"
         elif kind == "date" and attribute.date_format != DEFAULT_DATE_FORMAT:
-            kind = f"date {quote(attribute.date_format)}"
+            kind = f"date {quote(date_format(attribute.date_format).pattern)}"
         weight = "" if attribute.weight == 1 else f" {{{float(attribute.weight)!r}}}"
         yield f"@attribute {name} {kind}{weight}"
         if attribute.kind == "relational":
