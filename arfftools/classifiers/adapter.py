@@ -42,10 +42,12 @@ class Adapter(OnFeatures):
         if options and not has_fit_parameter(self.estimator, "sample_weight"):
             warn(f"{self.name} takes no row weights, so it learns without them")
             options = {}
-        self.estimator_ = clone(self.estimator).fit(self._as_its_matrix(rows), classes, **options)
+        self.estimator_ = clone(self.estimator).fit(
+            self._as_estimator_input(rows), classes, **options
+        )
 
     def _outputs(self, data: Dataset) -> Floats:
-        rows = self._as_its_matrix(self._rows(data))
+        rows = self._as_estimator_input(self._rows(data))
         if not self.labels_:
             return np.asarray(self.estimator_.predict(rows), dtype=float).reshape(-1, 1)
         if not hasattr(self.estimator_, "predict_proba"):
@@ -53,7 +55,7 @@ class Adapter(OnFeatures):
         probabilities = self.estimator_.predict_proba(rows)
         return for_all_labels(probabilities, self.estimator_.classes_, len(self.labels_))
 
-    def _as_its_matrix(self, rows: Matrix) -> Matrix:
+    def _as_estimator_input(self, rows: Matrix) -> Matrix:
         from sklearn.utils import get_tags
 
         takes_sparse = get_tags(self.estimator).input_tags.sparse

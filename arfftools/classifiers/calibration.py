@@ -14,21 +14,22 @@ _TOLERANCE = 1e-3  # Weka's: coupling stops once no probability moves by more
 
 
 def fit_sigmoids(scores: Floats, classes: Indices, weights: Floats) -> Floats:
-    """For each pair of the classes present: a slope, an intercept, and the weight of its rows.
+    """Fit a slope and an intercept for each pair of the classes present, and weigh its rows.
 
-    The first two turn its column of `scores` into the log odds of the earlier class.
+    The first two turn the pair's column of `scores` into the log odds of the earlier class.
     """
     sigmoids = np.empty((scores.shape[1], 3))
     for pair, (earlier, later) in enumerate(itertools.combinations(np.unique(classes), 2)):
-        own = (classes == earlier) | (classes == later)
-        rows = np.column_stack([scores[own, pair], classes[own] == later])
-        model = Logistic().fit(Dataset(_SCORED, rows, weights[own]))
-        sigmoids[pair] = model.coefficients_[0, 0], model.intercepts_[0], weights[own].sum()
+        is_in_pair = (classes == earlier) | (classes == later)
+        rows = np.column_stack([scores[is_in_pair, pair], classes[is_in_pair] == later])
+        curve = Logistic().fit(Dataset(_SCORED, rows, weights[is_in_pair]))
+        pair_weight = weights[is_in_pair].sum()
+        sigmoids[pair] = curve.coefficients_[0, 0], curve.intercepts_[0], pair_weight
     return sigmoids
 
 
 def coupled_probabilities(scores: Floats, sigmoids: Floats, count: int) -> Floats:
-    """Of each of `count` classes, by Hastie and Tibshirani's pairwise coupling."""
+    """Estimate the probabilities of `count` classes, by Hastie and Tibshirani's coupling."""
     from scipy.special import expit
 
     slopes, intercepts, weights = sigmoids.T
@@ -38,19 +39,20 @@ def coupled_probabilities(scores: Floats, sigmoids: Floats, count: int) -> Float
     earlier, later = np.triu_indices(count, 1)
 
     def wins(chances: Floats) -> Floats:
-        """Each class's expected weight of wins, from the earlier one's chance in each pair."""
+        """Sum each class's expected weight of wins, from the earlier one's chance in each pair."""
         totals = np.zeros((count, len(chances)))
         np.add.at(totals, earlier, (weights * chances).T)
         np.add.at(totals, later, (weights * (1 - chances)).T)
         return totals.T
 
-    aims, probabilities = wins(observed), np.full((len(scores), count), 1 / count)
+    observed_wins = wins(observed)
+    probabilities = np.full((len(scores), count), 1 / count)
     moving = np.arange(len(scores))
     while len(moving):
         before = probabilities[moving]
         in_pair = before[:, earlier] + before[:, later]
-        expected = wins(before[:, earlier] / np.where(in_pair > 0, in_pair, 1))
-        after = before * aims[moving] / np.where(expected > 0, expected, np.inf)
+        expected_wins = wins(before[:, earlier] / np.where(in_pair > 0, in_pair, 1))
+        after = before * observed_wins[moving] / np.where(expected_wins > 0, expected_wins, np.inf)
         probabilities[moving] = after / after.sum(axis=1, keepdims=True)
         moving = moving[(np.abs(after - before) > _TOLERANCE).any(axis=1)]
     return probabilities

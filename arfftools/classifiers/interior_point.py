@@ -24,26 +24,31 @@ class Plane(NamedTuple):
 @np.errstate(all="ignore")  # a step that overflows never meets the tolerance
 def fit_plane(rows: Matrix, signs: Floats, costs: Floats) -> Plane | None:
     """Minimise ½|w|² + Σ cost·max(0, 1 - sign·(w·row + b)). None if that does not converge."""
-    design = matrix.stack([rows, np.ones((len(signs), 1))], axis=1) * signs[:, None]
+    count, width = rows.shape
+    design = matrix.stack([rows, np.ones((count, 1))], axis=1) * signs[:, None]
     design = matrix.as_matrix(design)
-    penalty, plane = np.append(np.ones(rows.shape[1]), 0), np.zeros(design.shape[1])
+    penalty = np.append(np.ones(width), 0)  # the intercept has none
+    plane = np.zeros(width + 1)
     # For each row: its multiplier, and that one's room below the cost; then the row's distance
     # past the margin, and its hinge loss. At the optimum, `state[:2] * state[2:]` is 0.
-    state = np.array([costs / 2, costs / 2, np.ones(len(costs)), np.full(len(costs), 2.0)])
-    for _ in range(_MOST_STEPS):
-        gap, objective = (state[:2] * state[2:]).sum(), penalty @ plane**2 / 2 + costs @ state[3]
+    state = np.array([costs / 2, costs / 2, np.ones(count), np.full(count, 2.0)])
+    for _step in range(_MOST_STEPS):
+        multipliers, _, past_margin, losses = state
+        gap = _duality_gap(state)
+        objective = penalty @ plane**2 / 2 + costs @ losses
         if gap < _TOLERANCE * objective:
-            return Plane(plane[:-1], float(plane[-1]), state[0] / costs > state[2])
+            return Plane(plane[:-1], float(plane[-1]), multipliers / costs > past_margin)
         try:
             system = _NewtonSystem(design, penalty, plane, state)
-            _, trial = system.direction(np.zeros((2, len(costs))))
-            reached = state + _longest_step(state, trial) * trial
-            centring = ((reached[:2] * reached[2:]).sum() / gap) ** 3 * gap / (2 * len(costs))
-            plane_change, change = system.direction(centring - trial[:2] * trial[2:])
+            _, trial = system.direction(np.zeros((2, count)))
+            trial_gap = _duality_gap(state + _longest_step(state, trial) * trial)
+            centring = (trial_gap / gap) ** 3 * gap / (2 * count)
+            plane_change, state_change = system.direction(centring - trial[:2] * trial[2:])
         except np.linalg.LinAlgError:
             break
-        step = _TO_THE_BOUNDARY * _longest_step(state, change)
-        plane, state = plane + step * plane_change, state + step * change
+        step = _TO_THE_BOUNDARY * _longest_step(state, state_change)
+        plane = plane + step * plane_change
+        state = state + step * state_change
     return None
 
 
@@ -51,7 +56,8 @@ class _NewtonSystem:
     """The optimality conditions, linearised at one point and reduced to the plane's unknowns."""
 
     def __init__(self, design: Matrix, penalty: Floats, plane: Floats, state: Floats) -> None:
-        self._design, self._state = design, state
+        self._design = design
+        self._state = state
         self._row_weights = 1 / (state[2:] / state[:2]).sum(axis=0)
         weighted = design * np.sqrt(self._row_weights)[:, None]
         self._matrix = matrix.dense(weighted.T @ weighted) + np.diag(penalty)
@@ -59,8 +65,9 @@ class _NewtonSystem:
         self._residual = design.T @ state[0] - penalty * plane
 
     def direction(self, products: Floats) -> tuple[Floats, Floats]:
-        """The changes of plane and state that bring `state[:2] * state[2:]` to these products."""
-        multipliers, distances = self._state[:2], self._state[2:]
+        """Find the changes of plane and state that bring `state[:2] * state[2:]` to `products`."""
+        multipliers = self._state[:2]
+        distances = self._state[2:]
         aims = self._shortfalls + products[0] / multipliers[0] - products[1] / multipliers[1]
         right = self._residual + self._design.T @ (aims * self._row_weights)
         plane = np.linalg.solve(self._matrix, right)
@@ -69,5 +76,9 @@ class _NewtonSystem:
 
 
 def _longest_step(state: Floats, change: Floats) -> float:
-    """At most 1, and leaving nothing negative."""
+    """Find the longest step, up to 1, that leaves nothing negative."""
     return float(1 / max(1, (-change / state).max()))
+
+
+def _duality_gap(state: Floats) -> np.float64:
+    return np.float64((state[:2] * state[2:]).sum())

@@ -19,16 +19,17 @@ class Kernels(NamedTuple):
 
     @classmethod
     def of(cls, estimates: Indices, values: Floats, weights: Floats, count: int) -> Self:
-        """From observations, each of which belongs to one of `count` estimates."""
+        """Gather observations, each of which belongs to one of `count` estimates."""
         order = np.lexsort((values, estimates))
-        estimates, values = estimates[order], values[order]
+        estimates = estimates[order]
+        values = values[order]
         is_new = np.ones(len(order), dtype=bool)
         is_new[1:] = (estimates[1:] != estimates[:-1]) | (values[1:] != values[:-1])
         sums = np.bincount(np.cumsum(is_new) - 1, weights[order]).astype(float)
         return cls(values[is_new], sums, np.bincount(estimates[is_new], minlength=count))
 
     def split(self) -> list[tuple[Floats, Floats]]:
-        """The centres and weights of each estimate."""
+        """List the centres and weights of each estimate."""
         ends = np.cumsum(self.sizes)[:-1]
         return list(zip(np.split(self.centres, ends), np.split(self.weights, ends), strict=True))
 
@@ -38,7 +39,7 @@ def bandwidth(centres: Floats, weights: Floats) -> float:
 
 
 def interval_probability(distance: Floats, step: Floats, deviation: Floats) -> Floats:
-    """A normal curve's mass in an interval of width `step`, at this distance from its mean."""
+    """Compute a normal curve's mass in an interval of width `step`, this far from its mean."""
     from scipy.special import ndtr
 
     return np.asarray(
@@ -49,27 +50,36 @@ def interval_probability(distance: Floats, step: Floats, deviation: Floats) -> F
 def kernel_probabilities(
     estimates: list[tuple[Floats, Floats]], values: list[Floats], steps: Floats, widths: Floats
 ) -> Floats:
-    """The mass around each of `values[i]` under `estimates[i]`, all end to end.
+    """Compute the mass around each of `values[i]` under `estimates[i]`, all end to end.
 
     Each sum walks outward from its value, up and then down, and all the sums walk together.
     """
-    owners = np.repeat(np.arange(len(values)), [len(own) for own in values])
-    centres, weights = (np.concatenate(part) for part in zip(*estimates, strict=True))
-    edges = np.cumsum([0, *(len(own) for own, _ in estimates)])
-    nearest = edges[owners] + np.concatenate(
-        [np.searchsorted(own, asked) for (own, _), asked in zip(estimates, values, strict=True)]
-    )
-    totals = np.array([own.sum() for _, own in estimates])[owners]
-    points, sums, unseen = np.concatenate(values), np.zeros(len(owners)), totals.copy()
+    centres_by_estimate, weights_by_estimate = zip(*estimates, strict=True)
+    centres = np.concatenate(centres_by_estimate)
+    weights = np.concatenate(weights_by_estimate)
+    edges = np.cumsum([0, *map(len, centres_by_estimate)])
+    # From here on, arrays have an entry for each value.
+    points = np.concatenate(values)
+    estimate_of = np.repeat(np.arange(len(values)), list(map(len, values)))
+    offsets = np.concatenate(list(map(np.searchsorted, centres_by_estimate, values)))
+    nearest = edges[estimate_of] + offsets
+    totals = np.array(list(map(np.sum, weights_by_estimate)))[estimate_of]
+    unseen = totals.copy()
+    sums = np.zeros(len(points))
     for direction, places in ((1, nearest.copy()), (-1, nearest - 1)):
-        walking = np.arange(len(owners))
+        walking = np.arange(len(points))
         while len(walking):
-            at, own = places[walking], owners[walking]
-            is_inside = (edges[own] <= at) & (at < edges[own + 1])
-            walking, at, own = walking[is_inside], at[is_inside], own[is_inside]
-            mass = interval_probability(centres[at] - points[walking], steps[own], widths[own])
-            sums[walking] += mass * weights[at]
-            unseen[walking] -= weights[at]
+            kernel = places[walking]
+            estimate = estimate_of[walking]
+            is_inside = (edges[estimate] <= kernel) & (kernel < edges[estimate + 1])
+            walking = walking[is_inside]
+            kernel = kernel[is_inside]
+            estimate = estimate[is_inside]
+            distances = centres[kernel] - points[walking]
+            mass = interval_probability(distances, steps[estimate], widths[estimate])
+            sums[walking] += mass * weights[kernel]
+            unseen[walking] -= weights[kernel]
             places[walking] += direction
-            walking = walking[~(mass * unseen[walking] < sums[walking] * _TOLERANCE)]
+            is_done = mass * unseen[walking] < sums[walking] * _TOLERANCE
+            walking = walking[~is_done]
     return np.asarray(sums / np.where(totals > 0, totals, 1))

@@ -14,7 +14,8 @@ _COLLINEAR = 1.5  # a standardised coefficient past this is a sign of columns th
 _LEAST_RIDGE = 1e-13  # for each unit of weight: less would be lost to rounding
 # Up to this size we round as Weka does. Past the first its solver adds in another order, and past
 # the second a loop over the rows is slow.
-_MOST_ORDERED_COLUMNS, _MOST_ORDERED_ROWS = 64, 5000
+_MOST_ORDERED_COLUMNS = 64
+_MOST_ORDERED_ROWS = 5000
 
 
 class LeastSquares(ABC):
@@ -27,7 +28,7 @@ class LeastSquares(ABC):
     squared_error: float  # without the weights, as in Weka
 
     def without(self, place: int) -> Self:
-        """The fit that leaves out `kept[place]`."""
+        """Fit again without `kept[place]`."""
         smaller = copy.copy(self)
         smaller.kept = np.delete(self.kept, place)
         smaller._drop(place)
@@ -51,7 +52,8 @@ def least_squares(table: Floats, weights: Floats, ridge: float) -> LeastSquares:
     """Fit the last column to the others. None of them may be constant."""
     is_small = table.shape[1] - 1 <= _MOST_ORDERED_COLUMNS and len(table) <= _MOST_ORDERED_ROWS
     ridge = max(ridge, _LEAST_RIDGE * weights.sum())
-    return (_OrderedCholesky if is_small else _UpdatedQR)(table, weights, ridge)
+    solver = _OrderedCholesky if is_small else _UpdatedQR
+    return solver(table, weights, ridge)
 
 
 def without_collinear(fit: LeastSquares) -> LeastSquares:
@@ -81,16 +83,18 @@ def selected(full: LeastSquares, rows: int, is_greedy: bool) -> LeastSquares:
 
 
 def standard_errors(fit: LeastSquares, table: Floats) -> tuple[Floats, float]:
-    """Of the coefficients and then the intercept, and R². The rows must have equal weights."""
+    """Estimate the errors of the coefficients and the intercept, and R², for unweighted rows."""
     scores = (table - fit.mean) / fit.deviation
-    columns, deviation = scores[:, fit.kept], fit.deviation[fit.kept]
-    residuals = columns @ (fit.coefficients * deviation / fit.deviation[-1]) - scores[:, -1]
-    inverse, centre = np.linalg.pinv(columns.T @ columns), fit.mean[fit.kept] / deviation
-    factors = np.append(
-        inverse.diagonal() / deviation**2, 1 / len(table) + centre @ inverse @ centre
-    )
+    columns = scores[:, fit.kept]
+    target = scores[:, -1]
+    deviation = fit.deviation[fit.kept]
+    residuals = columns @ (fit.coefficients * deviation / fit.deviation[-1]) - target
+    inverse = np.linalg.pinv(columns.T @ columns)
+    centre = fit.mean[fit.kept] / deviation
+    intercept_factor = 1 / len(table) + centre @ inverse @ centre
+    factors = np.append(inverse.diagonal() / deviation**2, intercept_factor)
     variance = residuals @ residuals / (len(table) - len(factors))
-    explained = 1 - residuals @ residuals / (scores[:, -1] @ scores[:, -1])
+    explained = 1 - residuals @ residuals / (target @ target)
     return np.sqrt(factors * variance) * fit.deviation[-1], float(explained)
 
 
@@ -107,7 +111,8 @@ class _OrderedCholesky(LeastSquares):
     """
 
     def __init__(self, table: Floats, weights: Floats, ridge: float) -> None:
-        self._table, self.kept = table, np.arange(table.shape[1] - 1)
+        self._table = table
+        self.kept = np.arange(table.shape[1] - 1)
         self.mean = sum_in_order(table * weights[:, None]) / sum_in_order(weights)
         self.deviation = np.sqrt(_welford_variance(table, weights))
         scores = (table - self.mean) / self.deviation
@@ -121,7 +126,8 @@ class _OrderedCholesky(LeastSquares):
         self._solve()
 
     def _solve(self) -> None:
-        upper, solution = self._products[self.kept][:, self.kept], self._products[self.kept, -1]
+        upper = self._products[self.kept][:, self.kept]
+        solution = self._products[self.kept, -1]
         for row in range(len(upper)):
             rest = upper[row, row:] - sum_in_order(upper[:row, row:] * upper[:row, row, None])
             pivot = np.sqrt(rest[0])
@@ -141,7 +147,8 @@ class _UpdatedQR(LeastSquares):
 
     def __init__(self, table: Floats, weights: Floats, ridge: float) -> None:
         moments = Moments(table.shape[1]).add(table, weights)
-        self.mean, self.deviation = moments.mean, moments.deviation
+        self.mean = moments.mean
+        self.deviation = moments.deviation
         self.kept = np.arange(table.shape[1] - 1)
         scores = (table - self.mean) / self.deviation
         self._unweighted = weighted = np.linalg.qr(scores, "r")
@@ -164,12 +171,15 @@ class _UpdatedQR(LeastSquares):
         solution = solve_triangular(self._upper[:-1, :-1], self._upper[:-1, -1], check_finite=False)
         self.coefficients = solution * self.deviation[-1] / self.deviation[self.kept]
         factors = np.zeros(len(self.mean))
-        factors[self.kept], factors[-1] = solution, -1
+        factors[self.kept] = solution
+        factors[-1] = -1
         self.squared_error = float(np.square(self._unweighted @ factors).sum())
 
 
 def _welford_variance(table: Floats, weights: Floats) -> Floats:
-    mean, squares, total = np.zeros(table.shape[1]), np.zeros(table.shape[1]), 0.0
+    mean = np.zeros(table.shape[1])
+    squares = np.zeros(table.shape[1])
+    total = 0.0
     for row, weight in zip(table[weights > 0], weights[weights > 0].tolist(), strict=True):
         total += weight
         step = weight * (row - mean)

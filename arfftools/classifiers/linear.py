@@ -13,7 +13,7 @@ from arfftools.classifiers.least_squares import (
     without_collinear,
 )
 from arfftools.classifiers.on_features import weight_table
-from arfftools.classifiers.printing import analysis_text, linear_text
+from arfftools.classifiers.printing.regression import analysis_text, linear_text
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, pieces
 from arfftools.data.core.matrix import Floats, Indices
@@ -67,10 +67,13 @@ class LinearRegression(Classifier):
         "r_squared_",
         "degrees_of_freedom_",
     )
-    errors_, r_squared_, degrees_of_freedom_ = np.empty(0), 0.0, 0
+    errors_ = np.empty(0)
+    r_squared_ = 0.0
+    degrees_of_freedom_ = 0
 
     def _fit(self, data: Dataset, classes: Floats, everything: Dataset) -> None:
-        counts, most = self._label_counts, _MOST_COLUMNS[self.selection]
+        counts = self._label_counts
+        most = _MOST_COLUMNS[self.selection]
         width = int(np.where(counts < 0, 1, np.maximum(counts - 1, 0)).sum())
         if width > most:
             raise DataError(
@@ -89,14 +92,15 @@ class LinearRegression(Classifier):
         units = np.ldexp(1.0, np.minimum(moments.exponents, _LARGEST_EXPONENT))
         table /= units
         means = np.array([mean_in_order(cells, data.weights) for cells in table.T])
-        self.fill_, self.coefficients_ = (means * units)[:-1], np.zeros(width)
+        self.fill_ = (means * units)[:-1]
+        self.coefficients_ = np.zeros(width)
         self.intercept_ = float(moments.mean[-1])
         if moments.deviation[-1] > 0:
             varied = np.flatnonzero(moments.deviation > 0)
             self._solve(matrix.fill_missing(table, means)[:, varied], data.weights, varied, units)
 
     def _solve(self, table: Floats, weights: Floats, columns: Indices, units: Floats) -> None:
-        """`table` has those `columns` that vary, the class last, each divided by its unit."""
+        """Fit `table`, which has the `columns` that vary, the class last, each in its unit."""
         fit = least_squares(table, weights, self.ridge)
         if not self.keep_collinear:
             fit = without_collinear(fit)
@@ -109,7 +113,8 @@ class LinearRegression(Classifier):
         require_no_overflow(terms)
         if not factors.all():
             raise DataError(TOO_SMALL)
-        self.coefficients_[kept], self.intercept_ = terms[:-1], float(terms[-1])
+        self.coefficients_[kept] = terms[:-1]
+        self.intercept_ = float(terms[-1])
         if not self.statistics:
             return
         self.degrees_of_freedom_ = len(table) - len(terms)
@@ -124,17 +129,17 @@ class LinearRegression(Classifier):
         return np.asarray(np.concatenate(sums)[:, None] + self.intercept_)
 
     def _table(self, data: Dataset) -> Floats:
-        """A nominal has a column for each label but the lowest: 1 from that label upward."""
+        """Code each nominal as a column for each label but the lowest: 1 from that label upward."""
         columns = []
         for order, cells in zip(self.orders_, matrix.each_column(self._values(data)), strict=True):
             if order is None:
                 columns.append(cells[:, None])
                 continue
             gaps = np.isnan(cells)
-            ranks = np.append(np.argsort(order), 0)[np.where(gaps, -1, cells).astype(np.intp)]
-            columns.append(
-                np.where(gaps[:, None], np.nan, ranks[:, None] >= np.arange(1, len(order)))
-            )
+            rank_of = np.append(np.argsort(order), 0)  # the last serves the gaps
+            ranks = rank_of[np.where(gaps, -1, cells).astype(np.intp)]
+            is_reached = ranks[:, None] >= np.arange(1, len(order))
+            columns.append(np.where(gaps[:, None], np.nan, is_reached))
         return np.hstack(columns)
 
     def _describe(self) -> Learned:
@@ -156,8 +161,10 @@ class LinearRegression(Classifier):
         text = linear_text(self._class_name, names, weights)
         if not len(self.errors_):
             return text
-        fit = self.r_squared_, self.degrees_of_freedom_
-        return f"{text}\n\n{analysis_text(names, weights, self.errors_, *fit)}"
+        analysis = analysis_text(
+            names, weights, self.errors_, self.r_squared_, self.degrees_of_freedom_
+        )
+        return f"{text}\n\n{analysis}"
 
 
 def _by_class_mean(cells: Floats, labels: int, classes: Floats, weights: Floats) -> list[int]:
@@ -167,4 +174,5 @@ def _by_class_mean(cells: Floats, labels: int, classes: Floats, weights: Floats)
     totals: Any = np.bincount(codes, weights[known], labels)
     # Summed in order, as Weka does: rounding decides between equal means.
     overall = sum_in_order(sums) / (sum_in_order(totals) or 1)
-    return weka_order(np.divide(sums, totals, np.full(labels, overall), where=totals > 0).tolist())
+    means = np.divide(sums, totals, out=np.full(labels, overall), where=totals > 0)
+    return weka_order(means.tolist())

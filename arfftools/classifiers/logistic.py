@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from arfftools.classifiers.on_features import OnFeatures, rescaled, weight_table
-from arfftools.classifiers.printing import logistic_text
+from arfftools.classifiers.printing.regression import logistic_text
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
@@ -58,23 +58,25 @@ class Logistic(OnFeatures):
         return np.asarray((distinct > 2) & (100 * distinct > _USELESS_PERCENT * rows.shape[0]))
 
     def _solve(self, rows: Matrix, centre: Floats, codes: Indices, weights: Floats) -> Floats:
-        """A line for each present class: its intercept, then its coefficients."""
+        """Find a line for each present class: its intercept, then its coefficients."""
         from scipy.optimize import minimize
 
         shape = (len(self.present_), 1 + rows.shape[1])
         require_cells(3 * _MEMORY * shape[0], shape[1], "the solver's memory")
         is_free = self.present_ != len(self.labels_) - 1  # the last label's score is fixed at 0
-        own = (np.arange(len(codes)), codes)
+        true_cells = (np.arange(len(codes)), codes)
 
         def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-            intercepts, slopes = flat.reshape(shape)[:, 0], flat.reshape(shape)[:, 1:]
+            lines = flat.reshape(shape)
+            intercepts = lines[:, 0]
+            slopes = lines[:, 1:]
             scores = rows @ slopes.T + (intercepts - slopes @ centre)
             scores -= scores.max(axis=1, keepdims=True)
             odds = np.exp(scores)
             totals = odds.sum(axis=1)
-            loss = weights @ (np.log(totals) - scores[own]) + self.ridge * (slopes**2).sum()
+            loss = weights @ (np.log(totals) - scores[true_cells]) + self.ridge * (slopes**2).sum()
             residuals = odds * (weights / totals)[:, None]
-            residuals[own] -= weights
+            residuals[true_cells] -= weights
             by_intercept = residuals.sum(axis=0)
             by_slope = (
                 (rows.T @ residuals).T - np.outer(by_intercept, centre) + 2 * self.ridge * slopes
@@ -82,10 +84,10 @@ class Logistic(OnFeatures):
             return loss, (np.column_stack([by_intercept, by_slope]) * is_free[:, None]).ravel()
 
         start = np.zeros(shape).ravel()
-        found = minimize(
+        optimum = minimize(
             loss_and_gradient, start, jac=True, method="L-BFGS-B", options=_SOLVER_OPTIONS
         )
-        return np.asarray(found.x.reshape(shape))
+        return np.asarray(optimum.x.reshape(shape))
 
     def _outputs(self, data: Dataset) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -52,13 +52,17 @@ class NaiveBayesMultinomial(Classifier):
         return matrix.fill_missing(super()._values(data), np.zeros(len(self._columns)))
 
     def _describe(self) -> Learned:
-        """Each class's top words: both common in it, and commoner than in the average class."""
+        """List each class's top words: common in it, and commoner than in the average class."""
         probabilities = np.exp(self.log_shares_)
         scores = probabilities * (self.log_shares_ - np.log(probabilities.mean(axis=0)))
         return [
-            {"class": label, "attribute": self._attributes[word].name, "probability": row[word]}
-            for label, row, own in zip(self.labels_, probabilities.tolist(), scores, strict=True)
-            for word in np.argsort(-own, kind="stable")[:_TOP_WORDS]
+            {
+                "class": label,
+                "attribute": self._attributes[word].name,
+                "probability": float(probabilities[code, word]),
+            }
+            for code, label in enumerate(self.labels_)
+            for word in np.argsort(-scores[code], kind="stable")[:_TOP_WORDS]
         ]
 
     def _model_text(self) -> str:

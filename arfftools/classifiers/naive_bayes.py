@@ -1,6 +1,5 @@
 """Weka's NaiveBayes."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -8,13 +7,20 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from arfftools.classifiers.class_statistics import (
+    NORMAL_LINES,
+    TrainingClasses,
+    class_priors,
+    count_labels,
+    fit_kernels,
+    fit_normals,
+)
 from arfftools.classifiers.kernel_density import (
     Kernels,
-    bandwidth,
     interval_probability,
     kernel_probabilities,
 )
-from arfftools.classifiers.printing import (
+from arfftools.classifiers.printing.naive_bayes import (
     kernel_lines,
     naive_bayes_text,
     nominal_lines,
@@ -23,19 +29,16 @@ from arfftools.classifiers.printing import (
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices
-from arfftools.data.statistics.features import TOO_SMALL, require_no_overflow
+from arfftools.data.statistics.features import require_no_overflow
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, softmax
-from arfftools.support.errors import DataError
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
 
-_DEFAULT_PRECISION = 0.01
-_DEVIATIONS_PER_STEP = 6  # the least deviation puts three of them on each side of a step
 _LEAST_LIKELIHOOD = 1e-75
 _RESCALE = 1e75  # keeps a product of many likelihoods from underflow
 _WIDEST_STEP = 1e50
-_NORMAL = ("precision", "mean", "deviation")  # a number's lines of the table
+
 _CELLS_AT_ONCE = 2**14  # few enough to stay in the cache
 
 
@@ -75,81 +78,96 @@ class NaiveBayes(Classifier):
     kernel_counts_ = np.empty(0, dtype=np.intp)
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
-        count, height = len(self.labels_), int(_lines(self._label_counts).sum())
-        require_cells(2 * height, count, "naive Bayes' counts")
-        # The class is counted like a nominal attribute.
-        as_cells, one_class = classes[None].astype(float), (np.zeros_like(classes), data.weights, 1)
-        self.priors_ = _count_labels(as_cells, np.array([count]), *one_class)[0][:, 0]
-        self.table_, self.counts_ = np.empty((2, height, count))
-        observed, kernels = (classes, data.weights, count), []
-        totals = [np.empty((0, count))]
-        for cells, labels, lines, *_ in self._blocks(data):
-            is_number, of_number = labels < 0, np.repeat(labels < 0, _lines(labels))
-            table, counts = self.table_[lines], self.counts_[lines]
+        class_count = len(self.labels_)
+        height = int(_lines(self._label_counts).sum())
+        require_cells(2 * height, class_count, "naive Bayes' counts")
+        training = TrainingClasses(classes, data.weights, class_count)
+        self.priors_ = class_priors(training)
+        self.table_ = np.empty((height, class_count))
+        self.counts_ = np.empty((height, class_count))
+        kernels = []
+        totals = [np.empty((0, class_count))]
+        for block in self._blocks(data):
+            is_number = block.label_counts < 0
+            is_numbers_line = np.repeat(is_number, _lines(block.label_counts))
+            table = self.table_[block.lines]
+            counts = self.counts_[block.lines]
             with np.errstate(over="ignore", invalid="ignore"):
                 if is_number.any():
-                    normals, counts[of_number] = _normals(cells[is_number], *observed)
+                    numbers = block.cells[is_number]
+                    normals, counts[is_numbers_line] = fit_normals(numbers, training)
                     if self.kernel_density:
-                        kernels.append(_kernels(cells[is_number], normals, classes, data.weights))
-                    table[of_number] = normals.reshape(-1, count)
+                        kernels.append(fit_kernels(numbers, normals, training))
+                    table[is_numbers_line] = normals.reshape(-1, class_count)
                 if not is_number.all():
-                    found = _count_labels(cells[~is_number], labels[~is_number], *observed)
-                    table[~of_number], counts[~of_number] = found[:2]
-                    totals.append(found[2])
+                    codes = block.cells[~is_number]
+                    labels = count_labels(codes, block.label_counts[~is_number], training)
+                    table[~is_numbers_line] = labels.probabilities
+                    counts[~is_numbers_line] = labels.counts
+                    totals.append(labels.totals)
         self.totals_ = np.concatenate(totals)
         require_no_overflow(self.table_)
         if kernels:
-            *columns, self.kernel_counts_ = map(np.concatenate, zip(*kernels, strict=True))
-            self.kernels_ = np.column_stack(columns)
+            centres, weights, self.kernel_counts_ = map(np.concatenate, zip(*kernels, strict=True))
+            self.kernels_ = np.column_stack([centres, weights])
 
     def _prepare(self) -> None:
-        """The kernels' centres and weights, for each number in each class."""
-        self._estimates = Kernels(
-            self.kernels_[:, 0], self.kernels_[:, 1], self.kernel_counts_
-        ).split()
+        """Cut the kernels into an estimate for each number in each class."""
+        centres, weights = self.kernels_.T
+        self._estimates = Kernels(centres, weights, self.kernel_counts_).split()
 
     def _outputs(self, data: Dataset) -> Floats:
         if len(self.totals_) == len(self._label_counts):  # never in a file of release 1.1.0
             return self._products(data)
         logs = np.tile(np.log(self.priors_), (len(data), 1))
-        for cells, labels, lines, weights, numbers in self._blocks(data):
-            table, is_number = self.table_[lines], labels < 0
-            starts = np.cumsum(_lines(labels)) - _lines(labels)
-            # Each cell gets a line of `table`: its label's, or one that is added for its number.
-            places = starts[:, None] + cells
-            owners = np.repeat(np.arange(len(labels)), _lines(labels))
-            if is_number.any():
-                normals = table[starts[is_number, None] + np.arange(len(_NORMAL))]
-                values, columns, added_places = _distinct(cells[is_number], normals[:, 0, :1])
-                with np.errstate(over="ignore"):  # so far out, a value has no likelihood either way
-                    added = self._densities(values, columns, normals, numbers)
-                places[is_number] = len(table) + added_places
-                table = np.concatenate([table, added])
-                owners = np.concatenate([owners, np.flatnonzero(is_number)[columns]])
-            with np.errstate(all="ignore"):  # no cell looks at a line of means or deviations
-                terms = np.log(np.maximum(table ** weights[owners, None], _LEAST_LIKELIHOOD))
-            terms = np.concatenate([terms, np.zeros((1, len(self.labels_)))])  # for missing values
-            for own in np.where(np.isnan(cells), -1, places).astype(np.intp):
-                logs += terms[own]
+        for block in self._blocks(data):
+            terms, places = self._log_likelihoods(block)
+            for attribute_places in places:
+                logs += terms[attribute_places]
         return softmax(logs)
 
+    def _log_likelihoods(self, block: _Block) -> tuple[Floats, Indices]:
+        """Build a table with a column for each class, and find each cell's line in it.
+
+        That is its label's line, one that is added for its number, or for a gap the last, of zeros.
+        """
+        table = self.table_[block.lines]
+        heights = _lines(block.label_counts)
+        starts = np.cumsum(heights) - heights
+        places = starts[:, None] + block.cells
+        attribute_of_line = np.repeat(np.arange(len(heights)), heights)
+        is_number = block.label_counts < 0
+        if is_number.any():
+            normals = table[starts[is_number, None] + np.arange(len(NORMAL_LINES))]
+            values, columns, value_places = _distinct(block.cells[is_number], normals[:, 0, :1])
+            with np.errstate(over="ignore"):  # so far out, a value has no likelihood either way
+                densities = self._densities(values, columns, normals, block.numbers_before)
+            places[is_number] = len(table) + value_places
+            table = np.concatenate([table, densities])
+            attribute_of_line = np.append(attribute_of_line, np.flatnonzero(is_number)[columns])
+        with np.errstate(all="ignore"):  # no cell looks at a line of means or deviations
+            weighted = table ** block.weights[attribute_of_line, None]
+            terms = np.log(np.maximum(weighted, _LEAST_LIKELIHOOD))
+        terms = np.vstack([terms, np.zeros(len(self.labels_))])
+        return terms, np.where(np.isnan(block.cells), -1, places).astype(np.intp)
+
     def _products(self, data: Dataset) -> Floats:
-        """For nominals alone. Their probabilities often tie, so they are rounded as in Weka."""
+        """Multiply as Weka does, for nominals alone: their probabilities often tie."""
         products = np.tile(self.priors_, (len(data), 1))
-        for cells, labels, lines, weights, _ in self._blocks(data):
-            factors = self.table_[lines] ** weights.repeat(labels)[:, None]
-            factors = np.vstack(
-                [np.maximum(factors, _LEAST_LIKELIHOOD), np.ones(len(self.labels_))]
-            )
-            places = (np.cumsum(labels) - labels)[:, None] + cells
-            for own in np.where(np.isnan(cells), -1, places).astype(np.intp):
-                products *= factors[own]
+        for cells, label_counts, lines, weights, _ in self._blocks(data):
+            weighted = self.table_[lines] ** weights.repeat(label_counts)[:, None]
+            for_gaps = np.ones(len(self.labels_))
+            factors = np.vstack([np.maximum(weighted, _LEAST_LIKELIHOOD), for_gaps])
+            starts = np.cumsum(label_counts) - label_counts
+            places = np.where(np.isnan(cells), -1, starts[:, None] + cells).astype(np.intp)
+            for attribute_places in places:
+                products *= factors[attribute_places]
                 if products.min(initial=1) < _LEAST_LIKELIHOOD:
                     products[products.max(axis=1) < _LEAST_LIKELIHOOD] *= _RESCALE
         return np.asarray(products / products.cumsum(axis=1)[:, -1:])
 
     def _densities(self, values: Floats, columns: Indices, normals: Floats, first: int) -> Floats:
-        """Of each value in each class. `columns` counts the numeric attributes from `first`."""
+        """Compute each value's density in each class. `columns` counts numbers from `first`."""
         step, mean, deviation = normals[columns].swapaxes(0, 1)
         masses = interval_probability(values[:, None] - mean, step, deviation)
         # A density is per unit. On a vast scale, that would sink every class to the least one.
@@ -163,20 +181,22 @@ class NaiveBayes(Classifier):
                 first * count + label : (first + len(normals)) * count : count
             ]
             steps, _, widths = normals[:, :, label].T
-            found = kernel_probabilities(estimates, by_column, steps, widths)
+            estimated = kernel_probabilities(estimates, by_column, steps, widths)
             # In Weka, a class with no value has the curve around 0, and not per unit.
             is_empty = self.kernel_counts_[(first + columns) * count + label] == 0
-            found /= np.minimum(steps[columns], _WIDEST_STEP)
-            densities[:, label] = np.where(is_empty, masses[:, label], found)
+            estimated /= np.minimum(steps[columns], _WIDEST_STEP)
+            densities[:, label] = np.where(is_empty, masses[:, label], estimated)
         return np.asarray(densities)
 
     def _describe(self) -> Learned:
-        """Each label's probability, and each number's mean and deviation, in each class."""
+        """List each label's probability, and each number's mean and deviation, in each class."""
         names = [
             (attribute.name, statistic)
             for attribute in self._attributes
             for statistic in (
-                _NORMAL if attribute.kind == "numeric" else map("P({})".format, attribute.labels)
+                NORMAL_LINES
+                if attribute.kind == "numeric"
+                else map("P({})".format, attribute.labels)
             )
         ]
         return [
@@ -190,20 +210,23 @@ class NaiveBayes(Classifier):
         if not len(self.counts_):
             return None
         ends = np.cumsum(_lines(self._label_counts))[:-1]
-        estimates, totals, parts = iter(self._estimates), iter(self.totals_), []
-        tables = np.split(self.table_, ends), np.split(self.counts_, ends)
-        for attribute, table, counts in zip(self._attributes, *tables, strict=True):
+        estimates = iter(self._estimates)
+        totals = iter(self.totals_)
+        parts = []
+        tables = np.split(self.table_, ends)
+        count_tables = np.split(self.counts_, ends)
+        for attribute, table, counts in zip(self._attributes, tables, count_tables, strict=True):
             if attribute.kind == "nominal":
                 parts.append(nominal_lines(attribute, counts, next(totals, counts.sum(axis=0))))
             elif self.kernel_density:
-                own = list(islice(estimates, len(self.labels_)))
-                parts.append(kernel_lines(attribute, table[0], table[2], own))
+                by_class = list(islice(estimates, len(self.labels_)))
+                parts.append(kernel_lines(attribute, table[0], table[2], by_class))
             else:
                 parts.append(normal_lines(attribute, table[0], table[1], table[2], counts[0]))
         return naive_bayes_text(self.labels_, self.priors_, parts)
 
     def _blocks(self, data: Dataset) -> Iterator[_Block]:
-        """Many attributes at a time: on small data, a call into NumPy costs more than its work."""
+        """Take many attributes at a time: on small data, a NumPy call costs more than its work."""
         values = self._values(data)
         by_column = values.tocsc() if matrix.is_sparse(values) else values
         edges = np.concatenate([[0], np.cumsum(_lines(self._label_counts))])
@@ -216,65 +239,16 @@ class NaiveBayes(Classifier):
 
 
 def _lines(label_counts: Indices) -> Indices:
-    return np.where(label_counts < 0, len(_NORMAL), label_counts)
-
-
-def _count_labels(
-    cells: Floats, labels: Indices, classes: Indices, weights: Floats, count: int
-) -> tuple[Floats, Floats, Floats]:
-    """Each label's probabilities and counts, and each attribute's totals, summed row by row."""
-    columns, rows = np.nonzero(~np.isnan(cells))
-    lines = (np.cumsum(labels) - labels)[columns] + cells[columns, rows].astype(np.intp)
-    table = np.ones((labels.sum(), count))
-    np.add.at(table.reshape(-1), lines * count + classes[rows], weights[rows])
-    totals = np.tile(labels[:, None].astype(float), count)
-    np.add.at(totals.reshape(-1), columns * count + classes[rows], weights[rows])
-    return table / totals.repeat(labels, axis=0), table, totals
-
-
-def _normals(cells: Floats, classes: Indices, weights: Floats, count: int) -> tuple[Floats, Floats]:
-    """Each attribute's precision, mean and deviation in each class, and its lines of counts."""
-    gaps = np.diff(np.sort(cells), prepend=np.nan)
-    gaps[np.isnan(gaps)] = 0
-    steps = np.count_nonzero(gaps, axis=1, keepdims=True)
-    step = np.where(steps, np.cumsum(gaps, axis=1)[:, -1:] / steps, _DEFAULT_PRECISION)
-    if (step < np.finfo(float).tiny).any():
-        raise DataError(TOO_SMALL)
-    # A power of two changes no digit, and keeps the squares of very large or small values in range.
-    unit = np.ldexp(0.5, np.frexp(step)[1])
-    known = ~np.isnan(cells)
-    rounded, weights = np.where(known, np.rint(cells / step) * (step / unit), 0), weights * known
-    bins = (count * np.arange(len(cells))[:, None] + classes).ravel()
-
-    def by_class(terms: Floats) -> Floats:
-        return np.asarray(np.bincount(bins, terms.ravel(), count * len(cells)).reshape(-1, count))
-
-    counts = by_class(weights)
-    totals = np.where(counts > 0, counts, math.inf)
-    mean = by_class(weights * rounded) / totals
-    variance = by_class(weights * (rounded - mean[:, classes]) ** 2) / totals
-    deviation = np.maximum(np.sqrt(variance) * unit, step / _DEVIATIONS_PER_STEP)
-    lines = np.stack([np.broadcast_to(step, mean.shape), mean * unit, deviation], axis=1)
-    return lines, counts.repeat(len(_NORMAL), axis=0)
-
-
-def _kernels(cells: Floats, normals: Floats, classes: Indices, weights: Floats) -> Kernels:
-    """An estimate for each attribute and class. Its width replaces the deviation in `normals`."""
-    step, count = normals[:, 0], normals.shape[2]
-    columns, rows = np.nonzero(~np.isnan(cells) & (weights > 0))
-    values = np.rint(cells[columns, rows] / step[columns, 0]) * step[columns, 0]
-    kernels = Kernels.of(columns * count + classes[rows], values, weights[rows], step.size)
-    widths = np.reshape([bandwidth(*estimate) for estimate in kernels.split()], step.shape)
-    normals[:, 2] = np.maximum(widths, step / _DEVIATIONS_PER_STEP)
-    return kernels
+    return np.where(label_counts < 0, len(NORMAL_LINES), label_counts)
 
 
 def _distinct(cells: Floats, steps: Floats) -> tuple[Floats, Indices, Indices]:
-    """Each attribute's distinct rounded values; their attributes; each cell's place in them."""
+    """Find each attribute's distinct rounded values, their attributes, and each cell's place."""
     with np.errstate(over="ignore"):
         rounded = np.rint(cells / steps) * steps
     order = np.arange(len(cells))[:, None], np.argsort(rounded)
-    ascending, is_new = rounded[order], np.ones(cells.shape, dtype=bool)
+    ascending = rounded[order]
+    is_new = np.ones(cells.shape, dtype=bool)
     is_new[:, 1:] = ascending[:, 1:] > ascending[:, :-1]
     places = np.empty(cells.shape, dtype=np.intp)
     places[order] = np.cumsum(is_new).reshape(cells.shape) - 1

@@ -26,7 +26,8 @@ class OnFeatures(Classifier):
         if not has_weight.any():
             raise DataError("every training row has weight 0")
         if not has_weight.all():
-            data, classes = data.take(has_weight), classes[has_weight]
+            data = data.take(has_weight)
+            classes = classes[has_weight]
         self.fill_ = self._features.replacements(self._features.moments([data]))
         self._fit_rows(self._rows(data), classes, data.weights)
 
@@ -44,7 +45,7 @@ class OnFeatures(Classifier):
 def rescaled(
     rows: Matrix, moments: Moments, origin: Floats, scale: Floats
 ) -> tuple[Matrix, Floats]:
-    """`(rows - shift) / scale`, and the shift: `origin`, or 0 where that keeps the rows sparse."""
+    """Compute `(rows - shift) / scale`, and the shift: `origin`, or 0 to keep zeros sparse."""
     require_scalable(moments, np.where(np.isinf(scale), 0, scale))
     shift = np.where((moments.low <= 0) & (moments.high >= 0), 0, origin)
     cells = matrix.stored(rows) - matrix.per_stored(rows, shift)
@@ -54,7 +55,7 @@ def rescaled(
 def weight_table(
     sums: Learned, names: Sequence[str], weights: Floats, intercepts: Floats
 ) -> Learned:
-    """Each sum's terms that are not 0, and then its intercept. `sums` has their first columns."""
+    """List each sum's terms that are not 0, then its intercept. `sums` has the first columns."""
     return [
         {**columns, "attribute": name, "weight": weight}
         for columns, row, intercept in zip(sums, weights.tolist(), intercepts.tolist(), strict=True)

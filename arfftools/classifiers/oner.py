@@ -58,19 +58,23 @@ class OneR(Classifier):
 
     def _rule(self, cells: Floats, labels: int, classes: Indices, weights: Floats) -> _Rule:
         gaps = np.isnan(cells)
-        values = np.unique(cells[~gaps]) if labels < 0 else np.arange(float(labels))
+        is_numeric = labels < 0
+        values = np.unique(cells[~gaps]) if is_numeric else np.arange(float(labels))
         require_cells(len(values) + 1, len(self.labels_), "OneR's counts")
         counts = np.zeros((len(values) + 1, len(self.labels_)))
         np.add.at(counts, (np.searchsorted(values, cells), classes), weights)  # NaN sorts last
         cuts = np.empty(0)
-        if labels < 0:
+        if is_numeric:
             if not len(values):  # it can only win if no attribute has a value
                 return _Rule(-1, cuts, np.repeat(counts.argmax(), 2), True)
             starts = _bucket_starts(counts[:-1], self.min_bucket)
-            low, high = values[starts[1:] - 1], values[starts[1:]]
-            cuts = np.add(low / 2, high / 2, np.zeros(len(low)), where=low != -high)  # ±inf: 0
+            below = values[starts[1:] - 1]
+            above = values[starts[1:]]
+            # Halfway between the two infinities is 0.
+            cuts = np.add(below / 2, above / 2, out=np.zeros(len(below)), where=below != -above)
             counts = np.add.reduceat(counts, [*starts, len(values)])
-        return _Rule(float(counts.max(axis=1).sum()), cuts, counts.argmax(axis=1), bool(gaps.any()))
+        correct = float(counts.max(axis=1).sum())
+        return _Rule(correct, cuts, counts.argmax(axis=1), bool(gaps.any()))
 
     def _outputs(self, data: Dataset) -> Floats:
         cells = matrix.column(data.values, self._columns[self.attribute_])
@@ -80,10 +84,16 @@ class OneR(Classifier):
         return one_hot(winners, len(self.labels_))
 
     def _describe(self) -> Learned:
-        attribute, cuts = self._attributes[self.attribute_], list(map(format_as_java, self.cuts_))
-        ranges = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}" if cuts else "not ?"]
-        tests = [*(attribute.labels if attribute.kind == "nominal" else ranges)]
-        tests += ["?"] if self.has_gaps_ else []
+        attribute = self._attributes[self.attribute_]
+        cuts = list(map(format_as_java, self.cuts_))
+        if attribute.kind == "nominal":
+            tests = list(attribute.labels)
+        elif cuts:
+            tests = [*(f"< {cut}" for cut in cuts), f">= {cuts[-1]}"]
+        else:
+            tests = ["not ?"]
+        if self.has_gaps_:
+            tests.append("?")
         return [
             {"attribute": attribute.name, "value": test, "class": self.labels_[answer]}
             for test, answer in zip(tests, self.answers_, strict=False)
@@ -99,16 +109,18 @@ class OneR(Classifier):
 
 
 def _bucket_starts(counts: Floats, least: int) -> Indices:
-    """`counts` has the classes of each distinct value, ascending."""
-    starts, majorities, bucket = [0], [], counts[0].copy()
-    for place, own in enumerate(counts[1:], start=1):
+    """Find where each interval starts. `counts` has each distinct value's classes, ascending."""
+    starts = [0]
+    majorities = []
+    bucket = counts[0].copy()
+    for place, of_value in enumerate(counts[1:], start=1):
         majority = bucket.argmax()
-        if own.argmax() == majority or bucket[majority] < least:
-            bucket += own
+        if of_value.argmax() == majority or bucket[majority] < least:
+            bucket += of_value
             continue
         starts.append(place)
         majorities.append(majority)
-        bucket = own.copy()
+        bucket = of_value.copy()
     majorities.append(bucket.argmax())
     # Neighbours with the same answer merge.
     return np.compress(np.diff(majorities, prepend=-1) != 0, starts)

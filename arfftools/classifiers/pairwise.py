@@ -44,7 +44,8 @@ class OneVsOne(OnFeatures):
 
     def _fit_planes(self, rows: Matrix, classes: Indices, weights: Floats, cost: float) -> None:
         self.present_ = np.unique(classes)
-        count, width = len(self.present_), rows.shape[1]
+        count = len(self.present_)
+        width = rows.shape[1]
         require_cells(count * (count - 1) // 2, width, "a plane for each pair of classes")
         is_tall = count > 1 and 2 * len(classes) / count > _MOST_ROWS_FOR_BLAS
         if (
@@ -59,29 +60,32 @@ class OneVsOne(OnFeatures):
         else:
             duals = fit_duals(rows, classes, weights, C=cost, kernel="linear")
         self.planes_ = matrix.dense(duals.coefficients @ rows[duals.support])
-        self.intercepts_, self.support_vectors_ = duals.intercepts, len(duals.support)
+        self.intercepts_ = duals.intercepts
+        self.support_vectors_ = len(duals.support)
 
     def _fit_tall(self, rows: Matrix, classes: Indices, costs: Floats) -> bool:
         """Fit by the interior-point method. False if it fails on some pair."""
-        planes, is_support = [], np.zeros(len(classes), dtype=bool)
+        planes = []
+        is_support = np.zeros(len(classes), dtype=bool)
         for earlier, later in itertools.combinations(self.present_, 2):
-            own = np.flatnonzero((classes == earlier) | (classes == later))
-            plane = fit_plane(rows[own], np.where(classes[own] == earlier, 1.0, -1.0), costs[own])
+            pair_rows = np.flatnonzero((classes == earlier) | (classes == later))
+            signs = np.where(classes[pair_rows] == earlier, 1.0, -1.0)
+            plane = fit_plane(rows[pair_rows], signs, costs[pair_rows])
             if plane is None:
                 return False
             planes.append(plane)
-            is_support[own] |= plane.is_support
+            is_support[pair_rows] |= plane.is_support
         self.planes_ = np.array([plane.weights for plane in planes])
         self.intercepts_ = np.array([plane.intercept for plane in planes])
         self.support_vectors_ = int(is_support.sum())
         return True
 
     def _coordinates(self, rows: Matrix) -> Matrix:
-        """What `planes_` multiplies."""
+        """Compute what `planes_` multiplies."""
         return rows
 
     def _scores(self, rows: Matrix) -> Iterator[Floats]:
-        """Each pair's score for each row, some rows at a time."""
+        """Yield each pair's score for each row, some rows at a time."""
         width = max(self.planes_.shape) if matrix.is_sparse(self.planes_) else len(self.planes_)
         for part in matrix.row_slices(rows.shape[0], width):
             with np.errstate(over="ignore", invalid="ignore"):
@@ -90,7 +94,7 @@ class OneVsOne(OnFeatures):
             yield scores
 
     def _votes(self, earlier_wins: Any) -> Floats:
-        """For each row, how many pairs each present class wins."""
+        """Count, for each row, how many pairs each present class wins."""
         winners = np.where(earlier_wins, *np.triu_indices(len(self.present_), 1))
         counts = np.zeros((len(winners), len(self.present_)))
         np.add.at(counts, (np.arange(len(winners))[:, None], winners), 1)
@@ -101,12 +105,12 @@ class OneVsOne(OnFeatures):
         return [{"class": earlier, "against": later} for earlier, later in pairs]
 
     def _describe(self) -> Learned:
-        """A sum above 0 is a vote for "class", and one below it for "against"."""
+        """List the weights. A sum above 0 is a vote for "class", and one below for "against"."""
         return weight_table(self._pairs(), self._features.names, self.planes_, self.intercepts_)
 
 
 def fit_duals(rows: Matrix, classes: Indices, weights: Floats, **options: Any) -> Duals:
-    """`options` are those of scikit-learn's SVC."""
+    """Solve with LIBSVM. `options` are those of scikit-learn's SVC."""
     from sklearn.svm import SVC
 
     count = len(np.unique(classes))
@@ -119,11 +123,12 @@ def fit_duals(rows: Matrix, classes: Indices, weights: Floats, **options: Any) -
     # It has a column for each vector, with a row for each class but the vector's own.
     by_other = sign * matrix.dense(solver.dual_coef_)
     others, vectors = np.nonzero(by_other)
-    own = np.repeat(np.arange(count), solver.n_support_)[vectors]
+    vector_classes = np.repeat(np.arange(count), solver.n_support_)[vectors]
     pair_of = np.zeros((count, count), dtype=np.intp)
     pair_of[np.triu_indices(count, 1)] = np.arange(len(solver.intercept_))
-    pairs = (pair_of + pair_of.T)[own, others + (others >= own)]
+    pairs = (pair_of + pair_of.T)[vector_classes, others + (others >= vector_classes)]
     support = np.sort(solver.support_)
-    cells = by_other[others, vectors], (pairs, np.searchsorted(support, solver.support_[vectors]))
+    columns = np.searchsorted(support, solver.support_[vectors])
+    cells = by_other[others, vectors], (pairs, columns)
     coefficients = matrix.sparse(cells, (len(solver.intercept_), len(support)))
     return Duals(support, coefficients, sign * solver.intercept_)

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.classifiers import printing
 from arfftools.classifiers.calibration import coupled_probabilities, fit_sigmoids
 from arfftools.classifiers.logistic import Logistic
 from arfftools.classifiers.on_features import rescaled
 from arfftools.classifiers.pairwise import LEARNED, MOST_COST, OneVsOne, fit_duals
+from arfftools.classifiers.printing import machines
+from arfftools.classifiers.printing.regression import logistic_text
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices, Matrix
@@ -27,7 +28,8 @@ from arfftools.support.options import Option
 _KERNELS = ("linear", "poly", "rbf")
 # Each, with what Weka prints ahead of an attribute's name.
 _SCALINGS = {"normalize": "(normalized) ", "standardize": "(standardized) ", "none": ""}
-_DEGREE, _GAMMA = 2, 0.01
+_DEGREE = 2
+_GAMMA = 0.01
 _MOST_PRINTED_LABELS = 300  # each pair gets a paragraph, even if no row has either
 
 
@@ -89,26 +91,31 @@ class SMO(OneVsOne):
             self.planes_ /= self.scale_
             self.intercepts_ -= self.planes_ @ shift
         else:
-            self._require_solvable(scaled := self._scaled(rows))
+            scaled = self._scaled(rows)
+            self._require_solvable(scaled)
             duals = fit_duals(scaled, classes, weights, C=self.cost, **self._kernel_options())
             support, self.planes_, self.intercepts_ = duals
-            self.present_, self.support_vectors_ = np.unique(classes), len(support)
+            self.present_ = np.unique(classes)
+            self.support_vectors_ = len(support)
             self.vectors_ = scaled[support]
         if self.probabilities and len(self.present_) > 1:
             require_cells(len(classes), len(self.intercepts_), "each pair's scores")
             self.sigmoids_ = fit_sigmoids(np.vstack(list(self._scores(rows))), classes, weights)
 
     def _choose_scale(self, moments: Moments) -> None:
-        """An infinite scale makes a constant column 0, also in new rows."""
+        """Set `origin_` and `scale_`. An infinite scale makes a constant column 0 in all rows."""
         if self.scaling == "normalize":
             with np.errstate(over="ignore"):
                 ranges = moments.high - moments.low
-            self.origin_, self.scale_ = moments.low, np.where(moments.is_constant, np.inf, ranges)
+            self.origin_ = moments.low
+            self.scale_ = np.where(moments.is_constant, np.inf, ranges)
         elif self.scaling == "standardize":
             deviation = moments.deviation
-            self.origin_, self.scale_ = moments.mean, np.where(deviation > 0, deviation, 1)
+            self.origin_ = moments.mean
+            self.scale_ = np.where(deviation > 0, deviation, 1)
         else:
-            self.origin_, self.scale_ = np.zeros(len(moments.low)), np.ones(len(moments.low))
+            self.origin_ = np.zeros(len(moments.low))
+            self.scale_ = np.ones(len(moments.low))
 
     def _require_solvable(self, scaled: Matrix) -> None:
         with np.errstate(over="ignore"):
@@ -128,13 +135,15 @@ class SMO(OneVsOne):
     def _kernel_options(self) -> dict[str, Any]:
         if self.kernel == "rbf":
             return {"kernel": "rbf", "gamma": self.gamma or _GAMMA}
-        degree, constant = self.degree or _DEGREE, float(self.lower_order)
+        degree = self.degree or _DEGREE
+        constant = float(self.lower_order)
         return {"kernel": "poly", "gamma": 1.0, "degree": degree, "coef0": constant}
 
     def _coordinates(self, rows: Matrix) -> Matrix:
         if self.kernel == "linear":
             return rows
-        rows, vectors = self._scaled(rows), self.vectors_
+        rows = self._scaled(rows)
+        vectors = self.vectors_
         products = matrix.dense(rows @ vectors.T)
         if self.kernel == "poly":
             return (products + self.lower_order) ** (self.degree or _DEGREE)
@@ -147,7 +156,7 @@ class SMO(OneVsOne):
         return np.asarray(outputs / outputs.sum(axis=1, keepdims=True))
 
     def _support(self, scores: Floats) -> Floats:
-        """For each row, the probability or the votes of each present class."""
+        """Give each row the probability or the votes of each present class."""
         if len(self.present_) == 1:
             return np.ones((len(scores), 1))
         if self.probabilities:
@@ -156,7 +165,7 @@ class SMO(OneVsOne):
         return self._votes(scores >= 0) + len(self.labels_) - len(self.present_)
 
     def _describe(self) -> Learned:
-        """The weights of a linear machine, or how many support vectors one with a kernel has."""
+        """List a linear machine's weights, or how many support vectors one with a kernel has."""
         if self.kernel == "linear":
             return super()._describe()
         counts = np.diff(self.planes_.indptr).tolist()
@@ -195,11 +204,12 @@ class SMO(OneVsOne):
         return f"Poly Kernel: K(x,y) = <x,y>^{power}"
 
     def _machine_text(self, place: int, earlier: str) -> str:
-        """Weka's scores have the other sign: above 0 is a vote for the later class."""
-        plane, intercept = -matrix.dense(self.planes_[[place]])[0], -self.intercepts_[place]
+        """Print one pair's machine. In Weka, a score above 0 is a vote for the later class."""
+        plane = -matrix.dense(self.planes_[[place]])[0]
+        intercept = -self.intercepts_[place]
         used = np.flatnonzero(plane)
         if self.kernel != "linear":
-            names = [printing.support_vector(row) for row in matrix.dense(self.vectors_[used])]
+            names = [machines.support_vector(row) for row in matrix.dense(self.vectors_[used])]
         elif len(self.scale_):
             intercept += plane @ self.origin_
             plane[used] *= self.scale_[used]
@@ -210,9 +220,9 @@ class SMO(OneVsOne):
         if not self.probabilities:
             return text
         table = (self.sigmoids_[place, :2] * [-1, 1])[:, None]
-        curve = printing.logistic_text(Logistic.ridge, [earlier], ["pred"], table)
+        curve = logistic_text(Logistic.ridge, [earlier], ["pred"], table)
         return f"{text}\n\nCalibration model fit to the output:\n{curve}"
 
     def _sum_text(self, terms: list[tuple[float, str]], intercept: float) -> str:
-        write = printing.linear_machine if self.kernel == "linear" else printing.kernel_machine
+        write = machines.linear_machine if self.kernel == "linear" else machines.kernel_machine
         return write(terms, intercept)

@@ -29,7 +29,7 @@ class ZeroR(Classifier):
     _learned = ("guess_",)
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
-        """Adds as Weka adds: last bits break ties, and the mean is printed to its last digit."""
+        """Add as Weka adds: last bits break ties, and the mean is printed to its last digit."""
         if self.labels_:
             counts = np.ones(len(self.labels_))
             np.add.at(counts, classes, data.weights)
@@ -49,5 +49,8 @@ class ZeroR(Classifier):
         return [{"class": label, "probability": probability} for label, probability in pairs]
 
     def _model_text(self) -> str:
-        guess = self.labels_[self.guess_.argmax()] if self.labels_ else format_as_java(*self.guess_)
+        if self.labels_:
+            guess = self.labels_[self.guess_.argmax()]
+        else:
+            guess = format_as_java(self.guess_[0])
         return f"ZeroR predicts class value: {printable(guess)}"

@@ -31,6 +31,8 @@ COMPILED = cython.compiled
 _EPSILON = cython.declare(cython.double, workspace.EPSILON)
 _LEAF = cython.declare(cython.int, workspace.LEAF)
 _NUMERIC = cython.declare(cython.int, workspace.NUMERIC)
+_SUMS = cython.declare(cython.Py_ssize_t, 3)  # in the tally of a numeric class
+_TOTAL = cython.declare(cython.Py_ssize_t, 6)  # where such a class has its total in `sides`
 _INFINITY = cython.declare(cython.double, np.inf)
 _LARGEST = cython.declare(cython.double, sys.float_info.max)  # where a missing value sorts
 _LN_2 = cython.declare(cython.double, 0.6931471805599453)
@@ -101,13 +103,14 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     sides: cython.double[::1]  # the tallies left and right of a cut, then their total
 
     def __init__(self, problem: Any) -> None:
-        """`problem` is a `fitting.ForestProblem`."""
+        """Make room for the trees of `problem`, a `fitting.ForestProblem`."""
         Partitioner.__init__(self, problem.buffers)
         self.depth = self.nodes = self.answer_count = 0
         self.least_fraction = 0
-        self.targets, self.is_exact = problem.targets, problem.is_exact
+        self.targets = problem.targets
+        self.is_exact = problem.is_exact
         self.is_regression = len(self.targets) > 0
-        self.width = 3 if self.is_regression else self.class_count
+        self.width = _SUMS if self.is_regression else self.class_count
         self.run_rows, self.run_values, self.run_starts, self.run_ends = problem.runs
         self.max_features, self.max_depth, self.min_leaf, self.min_variance = problem.limits
         self.log_table = logarithm.table()
@@ -131,8 +134,9 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         self.sides = buffer(3 * self.width, np.double)
         self.xlogx_table = buffer(problem.bag_size + 1, np.double)
         whole: cython.Py_ssize_t
-        for whole in range(1, 0 if self.is_regression else len(self.xlogx_table)):
-            self.xlogx_table[whole] = whole * self._log(whole)
+        if not self.is_regression:
+            for whole in range(1, len(self.xlogx_table)):
+                self.xlogx_table[whole] = whole * self._log(whole)
 
     def grow(self, rows: Any, counts: Any, seed: int) -> cython.Py_ssize_t:
         """Add a tree of these rows, each weighing its count. Gives its root."""
@@ -146,7 +150,8 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         self._make_room(1)
         self.nodes += 1
         self.node_fractions[root] = 1
-        self.start, self.size = 0, size
+        self.start = 0
+        self.size = size
         self._tally_rows()
         for i in range(self.width):
             self.waiting[i] = self.sides[i]
@@ -163,11 +168,11 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         return root
 
     def log(self, x: cython.double) -> cython.double:
-        """`_log`, for Python."""
+        """Call `_log` from Python."""
         return self._log(x)
 
     def arrays(self) -> Any:
-        """The fields of `Nodes` that follow `roots`."""
+        """Copy out the fields of `Nodes` that follow `roots`."""
         by_node = [self.attributes, self.thresholds, self.children, self.node_fractions]
         used = self.answer_starts[self.answer_count]
         sizes = [self.nodes] * len(by_node) + [self.answer_count + 1, used, used]
@@ -205,7 +210,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _is_pure_or_light(self) -> cython.bint:
-        c: cython.Py_ssize_t
+        label: cython.Py_ssize_t
         weight: cython.double = self._weight(self.tally, 0)
         if weight < 2 * self.min_leaf:
             return True
@@ -213,8 +218,8 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             self._tally_rows()
             return self._scatter(self.sides, 0) / weight < self.min_variance * self.root_variance
         majority: cython.double = 0
-        for c in range(self.width):
-            majority = max(majority, self.tally[c])
+        for label in range(self.width):
+            majority = max(majority, self.tally[label])
         return weight - majority < _EPSILON
 
     @cython.cfunc
@@ -232,20 +237,22 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
                 self.present_count += self.sides[i] > 0
         best: cython.Py_ssize_t = _LEAF
         self.best_gain = _EPSILON
-        left: cython.Py_ssize_t = len(self.predictors)
-        while left and (best == _LEAF or len(self.predictors) - left < self.max_features):
-            i = self._random_below(left)
-            left -= 1
+        untried: cython.Py_ssize_t = len(self.predictors)
+        while untried and (best == _LEAF or len(self.predictors) - untried < self.max_features):
+            i = self._random_below(untried)
+            untried -= 1
             attribute: cython.int = self.predictors[i]
-            self.predictors[i] = self.predictors[left]
-            self.predictors[left] = attribute
+            self.predictors[i] = self.predictors[untried]
+            self.predictors[untried] = attribute
             self.work += self.size
             if self.label_counts[attribute] == _NUMERIC:
                 gain = self._score_numeric(attribute)
             else:
                 gain = self._score_nominal(attribute)
             if gain > self.best_gain or (gain == self.best_gain and attribute < best):
-                best, self.best_gain, self.best_threshold = attribute, gain, self.threshold
+                best = attribute
+                self.best_gain = gain
+                self.best_threshold = self.threshold
                 for i in range(self.branches(attribute)):
                     self.best_fractions[i] = self.fractions[i]
                 for i in range(self.branches(attribute) * self.width):
@@ -256,9 +263,9 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _score_nominal(self, attribute: cython.Py_ssize_t) -> cython.double:
-        """The gain of a branch for each label."""
+        """Compute the gain of a branch for each label."""
         i: cython.Py_ssize_t
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         branches: cython.Py_ssize_t = self.label_counts[attribute]
         missing: cython.Py_ssize_t = 0
         self.threshold = 0
@@ -268,23 +275,24 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             row: cython.int = self.pool[i]
             value: cython.double = self._value(row, attribute)
             if value == value:
-                b = int(value)
-                self._add(self.tallies, b * self.width, row, self.weight_of[row])
+                branch = int(value)
+                self._add(self.tallies, branch * self.width, row, self.weight_of[row])
             # For a numeric class, Weka also takes all rows after the first missing one as missing.
             if value != value or (missing and self.is_regression):
                 self.rows[missing] = row
                 missing += 1
-        for i in range(3 if self.is_regression else 0):
-            self.sides[6 + i] = 0
-            for b in range(branches):
-                self.sides[6 + i] += self.tallies[3 * b + i]
+        if self.is_regression:
+            for i in range(_SUMS):
+                self.sides[_TOTAL + i] = 0
+                for branch in range(branches):
+                    self.sides[_TOTAL + i] += self.tallies[_SUMS * branch + i]
         return self._gain(branches, 0, missing)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _score_numeric(self, attribute: cython.Py_ssize_t) -> cython.double:
-        """The gain of the best cut."""
+        """Compute the gain of the best cut."""
         i: cython.Py_ssize_t
         width: cython.Py_ssize_t = self.width
         count: cython.Py_ssize_t = self._sort_rows(attribute)
@@ -292,17 +300,19 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         zeros_at: cython.Py_ssize_t = 0 if count < self.size else -1
         while 0 <= zeros_at < count and self.keys[zeros_at] < 0:
             zeros_at += 1
-        for i in range(0 if self.is_exact else count):
-            if self.keys[i] == _LARGEST and self._value(self.rows[i], attribute) != _LARGEST:
-                known = i
-                break
+        if not self.is_exact:  # there may be missing values, which are sorted last
+            for i in range(count):
+                if self.keys[i] == _LARGEST and self._value(self.rows[i], attribute) != _LARGEST:
+                    known = i
+                    break
         if not known or (zeros_at < 0 and self.keys[0] == self.keys[known - 1]):
             return 0
         for i in range(width):
             self.sides[i] = 0
             self.sides[width + i] = self.tally[i] if self.is_exact else 0.0
-        for i in range(0 if self.is_exact else known):
-            self._add(self.sides, width, self.rows[i], self.weight_of[self.rows[i]])
+        if not self.is_exact:
+            for i in range(known):
+                self._add(self.sides, width, self.rows[i], self.weight_of[self.rows[i]])
         for i in range(width):
             self.sides[2 * width + i] = self.sides[width + i]
         if not self._find_cut(known, zeros_at):
@@ -337,11 +347,13 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             value: cython.double = 0.0 if i == zeros_at else self.keys[i]
             if to_skip <= 0 and value > previous:
                 if self.is_regression:
-                    score = -(self._scatter(self.sides, 0) + self._scatter(self.sides, 3))
+                    score = -(self._scatter(self.sides, 0) + self._scatter(self.sides, width))
                 else:
                     score = before - self._entropy_after(self.sides, 2)
                 if score > best:
-                    best, below, above = score, previous, value
+                    best = score
+                    below = previous
+                    above = value
                     for j in range(2 * width):
                         self.tallies[j] = self.sides[j]
                 if (max(best, rival) - score) * weight_per_gain > 1:
@@ -349,7 +361,8 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             previous = value
             if i == zeros_at:
                 self._move_zeros(i, count)
-                zeros_at, to_skip = -1, 0
+                zeros_at = -1
+                to_skip = 0
                 continue
             self._move(self.rows[i], 0, 1)
             self._move(self.rows[i], width, -1)
@@ -380,63 +393,72 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         self, branches: cython.Py_ssize_t, first: cython.Py_ssize_t, end: cython.Py_ssize_t
     ) -> cython.double:
         """Set `fractions`, spread these missing `rows` over `tallies` by them, and score those."""
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         i: cython.Py_ssize_t
         total: cython.double = 0
-        for b in range(branches):
-            self.fractions[b] = self._weight(self.tallies, b * self.width)
-            total += self.fractions[b]
-        for b in range(branches):
-            self.fractions[b] = self.fractions[b] / total if total >= _EPSILON else 1.0 / branches
+        for branch in range(branches):
+            self.fractions[branch] = self._weight(self.tallies, branch * self.width)
+            total += self.fractions[branch]
+        for branch in range(branches):
+            self.fractions[branch] = (
+                self.fractions[branch] / total if total >= _EPSILON else 1.0 / branches
+            )
         for i in range(first, end):
             row: cython.int = self.rows[i]
             weight: cython.double = self.weight_of[row]
             if not self.is_regression:
-                for b in range(branches):
-                    self.tallies[b * self.width + self.classes[row]] += self.fractions[b] * weight
+                for branch in range(branches):
+                    self.tallies[branch * self.width + self.classes[row]] += (
+                        self.fractions[branch] * weight
+                    )
                 continue
-            y: cython.double = self.targets[row]
-            for b in range(branches):
-                self.tallies[3 * b] += self.fractions[b] * y * weight
-                self.tallies[3 * b + 1] += self.fractions[b] * y * y * weight
-                self.tallies[3 * b + 2] += self.fractions[b] * weight
-            self._add(self.sides, 6, row, weight)
+            target: cython.double = self.targets[row]
+            for branch in range(branches):
+                at: cython.Py_ssize_t = _SUMS * branch
+                self.tallies[at] += self.fractions[branch] * target * weight
+                self.tallies[at + 1] += self.fractions[branch] * target * target * weight
+                self.tallies[at + 2] += self.fractions[branch] * weight
+            self._add(self.sides, _TOTAL, row, weight)
         if not self.is_regression:
             before: cython.double = self._entropy_before(self.tallies, branches)
             return before - self._entropy_after(self.tallies, branches)
         total = 0
-        for b in range(branches):
-            total += self._scatter(self.tallies, 3 * b)
-        return self._scatter(self.sides, 6) - total
+        for branch in range(branches):
+            total += self._scatter(self.tallies, _SUMS * branch)
+        return self._scatter(self.sides, _TOTAL) - total
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def _split(self, attribute: cython.Py_ssize_t, level: cython.double) -> cython.int:
         """Let the children wait, the first on top. An empty one gives this node's answer."""
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         i: cython.Py_ssize_t
         branches: cython.Py_ssize_t = self.branches(attribute)
         self.thresholds[self.node] = self.best_threshold
         self.children[self.node] = self.nodes
         self.assign_branches(attribute, self.best_threshold)
-        for b in range(branches):
-            self.fractions[b] = self.best_fractions[b]
+        for branch in range(branches):
+            self.fractions[branch] = self.best_fractions[branch]
         self.move_rows(branches)
         answer: cython.Py_ssize_t = -1
-        for b in range(branches - 1, -1, -1):
-            child: cython.Py_ssize_t = self.nodes + b
-            if self.child_sizes[b] and self._weight(self.best_tallies, b * self.width) > 0:
+        for branch in range(branches - 1, -1, -1):
+            child: cython.Py_ssize_t = self.nodes + branch
+            if (
+                self.child_sizes[branch]
+                and self._weight(self.best_tallies, branch * self.width) > 0
+            ):
                 frame: cython.Py_ssize_t = self.depth * (self.width + 1)
                 for i in range(self.width):
-                    self.waiting[frame + i] = self.best_tallies[b * self.width + i]
+                    self.waiting[frame + i] = self.best_tallies[branch * self.width + i]
                 self.waiting[frame + self.width] = level
-                self.node_fractions[child] = self.fractions[b]
-                self.push_child(child, b)
+                self.node_fractions[child] = self.fractions[branch]
+                self.push_child(child, branch)
                 continue
             if answer < 0:
                 answer = self._add_answer()
-            self.attributes[child], self.children[child] = _LEAF, answer
+            self.attributes[child] = _LEAF
+            self.children[child] = answer
             self.thresholds[child] = self.node_fractions[child] = 0
         self.nodes += branches
         return 0
@@ -446,12 +468,13 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.exceptval(check=False)
     def _add_answer(self) -> cython.Py_ssize_t:
         """Record the current node's class proportions, or its mean. Gives the answer's number."""
-        c: cython.Py_ssize_t
+        label: cython.Py_ssize_t
         end: cython.Py_ssize_t = self.answer_starts[self.answer_count]
         weight: cython.double = self._weight(self.tally, 0)
-        for c in range(1 if self.is_regression else self.width):
-            if self.tally[c] != 0:
-                self.answer_classes[end], self.answers[end] = c, self.tally[c] / weight
+        for label in range(1 if self.is_regression else self.width):
+            if self.tally[label] != 0:
+                self.answer_classes[end] = label
+                self.answers[end] = self.tally[label] / weight
                 end += 1
         self.answer_count += 1
         self.answer_starts[self.answer_count] = end
@@ -470,7 +493,8 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             for i in range(self.size):
                 row = self.pool[self.start + i]
                 value = self._value(row, attribute)
-                self.rows[i], self.keys[i] = row, value if value == value else _LARGEST
+                self.rows[i] = row
+                self.keys[i] = value if value == value else _LARGEST
             self.quicksort(0, self.size - 1)
             for i in range(self.size):
                 self.pool[self.start + i] = self.rows[i]
@@ -480,13 +504,15 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         if length < self.size * (cost + _SORT_COST * length / self.row_count):
             for i in range(self.run_starts[attribute], self.run_ends[attribute]):
                 row = self.run_rows[i]
-                self.rows[count], self.keys[count] = row, self.run_values[i]
+                self.rows[count] = row
+                self.keys[count] = self.run_values[i]
                 count += self.weight_of[row] > 0
             return count
         for i in range(self.start, self.start + self.size):
             row = self.pool[i]
             value = self._value(row, attribute)
-            self.rows[count], self.keys[count] = row, value
+            self.rows[count] = row
+            self.keys[count] = value
             count += value != 0
         self.quicksort(0, count - 1)
         return count
@@ -514,16 +540,20 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _add(
-        self, sums: cython.double[::1], at: cython.Py_ssize_t, row: cython.int, w: cython.double
+        self,
+        sums: cython.double[::1],
+        at: cython.Py_ssize_t,
+        row: cython.int,
+        weight: cython.double,
     ) -> cython.void:
-        """Add a row of weight `w` to the tally that starts at `at`."""
+        """Add a row of this weight to the tally that starts at `at`."""
         if not self.is_regression:
-            sums[at + self.classes[row]] += w
+            sums[at + self.classes[row]] += weight
             return
-        y: cython.double = self.targets[row]
-        sums[at] += y * w
-        sums[at + 1] += y * y * w
-        sums[at + 2] += w
+        target: cython.double = self.targets[row]
+        sums[at] += target * weight
+        sums[at + 1] += target * target * weight
+        sums[at + 2] += weight
 
     @cython.cfunc
     @cython.inline
@@ -531,24 +561,24 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.exceptval(check=False)
     def _move(self, row: cython.int, at: cython.Py_ssize_t, sign: cython.double) -> cython.void:
         """Add a row to a tally of `sides`, or take it away. Weka multiplies in this order here."""
-        w: cython.double = sign * self.weight_of[row]
+        weight: cython.double = sign * self.weight_of[row]
         if not self.is_regression:
-            self.sides[at + self.classes[row]] += w
+            self.sides[at + self.classes[row]] += weight
             return
-        y: cython.double = self.targets[row]
-        self.sides[at] += y * w
-        self.sides[at + 1] += y * w * y
-        self.sides[at + 2] += w
+        target: cython.double = self.targets[row]
+        self.sides[at] += target * weight
+        self.sides[at + 1] += target * weight * target
+        self.sides[at + 2] += weight
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def _weight(self, sums: cython.double[::1], at: cython.Py_ssize_t) -> cython.double:
-        c: cython.Py_ssize_t
+        label: cython.Py_ssize_t
         weight: cython.double = 0
-        for c in range(2 if self.is_regression else 0, self.width):
-            weight += sums[at + c]
+        for label in range(2 if self.is_regression else 0, self.width):
+            weight += sums[at + label]
         return weight
 
     @cython.cfunc
@@ -556,22 +586,22 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _scatter(self, sums: cython.double[::1], at: cython.Py_ssize_t) -> cython.double:
-        """The tally's sum of squared deviations from its mean."""
+        """Compute the tally's sum of squared deviations from its mean."""
         return sums[at + 1] - sums[at] * sums[at] / sums[at + 2] if sums[at + 2] > 0 else 0.0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _entropy_before(self, sums: cython.double[::1], parts: cython.Py_ssize_t) -> cython.double:
-        """The entropy of the class in these tallies together."""
-        b: cython.Py_ssize_t
+        """Compute the entropy of the class in these tallies together."""
+        branch: cython.Py_ssize_t
         j: cython.Py_ssize_t
         nats: cython.double = 0
         total: cython.double = 0
         for j in range(self.present_count):
             weight: cython.double = 0
-            for b in range(parts):
-                weight += sums[b * self.width + self.present[j]]
+            for branch in range(parts):
+                weight += sums[branch * self.width + self.present[j]]
             nats -= self._xlogx(weight)
             total += weight
         return (nats + self._xlogx(total)) / (total * _LN_2) if total >= _EPSILON else 0.0
@@ -581,16 +611,16 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _entropy_after(self, sums: cython.double[::1], parts: cython.Py_ssize_t) -> cython.double:
-        """The mean entropy of the class in each of these tallies."""
-        b: cython.Py_ssize_t
+        """Compute the mean entropy of the class in each of these tallies."""
+        branch: cython.Py_ssize_t
         j: cython.Py_ssize_t
         nats: cython.double = 0
         total: cython.double = 0
-        for b in range(parts):
+        for branch in range(parts):
             weight: cython.double = 0
             for j in range(self.present_count):
-                nats += self._xlogx(sums[b * self.width + self.present[j]])
-                weight += sums[b * self.width + self.present[j]]
+                nats += self._xlogx(sums[branch * self.width + self.present[j]])
+                weight += sums[branch * self.width + self.present[j]]
             nats -= self._xlogx(weight)
             total += weight
         return -nats / (total * _LN_2) if total >= _EPSILON else 0.0
@@ -609,7 +639,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _log(self, x: cython.double) -> cython.double:
-        """The natural logarithm, correctly rounded as Java's is. See logarithm.py."""
+        """Compute the natural logarithm, correctly rounded as Java's is. See logarithm.py."""
         power: cython.int = int(floor(log2(x) + 0.5))
         x = ldexp(x, -power)
         step: cython.Py_ssize_t = int(x * _LOG_STEPS + 0.5)
@@ -633,7 +663,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _random_below(self, bound: cython.longlong) -> cython.Py_ssize_t:
-        """The next of `JavaRandom.integers`."""
+        """Draw the next of `JavaRandom.integers`."""
         while True:
             self.state = (self.state * _MULTIPLIER + 11) & _STATE_MASK
             bits: cython.longlong = self.state >> 17
@@ -646,7 +676,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(-1)
     def _make_room(self, children: cython.Py_ssize_t) -> cython.int:
-        """For that many more nodes, and one more answer."""
+        """Make room for that many more nodes, and one more answer."""
         nodes: cython.Py_ssize_t = self.nodes + children
         answers: cython.Py_ssize_t = self.answer_starts[self.answer_count] + self.width
         waiting: cython.Py_ssize_t = (self.depth + children) * (self.width + 1)

@@ -38,26 +38,30 @@ class Bags:
     def __init__(
         self, data: Dataset, has_class: Indices, columns: Indices, size: int, trees: int, seed: int
     ) -> None:
-        self._data, self._has_class, self._columns, self._size = data, has_class, columns, size
+        self._data = data
+        self._has_class = has_class
+        self._columns = columns
+        self._size = size
         self._seed = as_java_int(seed)
         self._tree_seeds = JavaRandom(self._seed).ints(trees).tolist()
         self._limits, self._aliases = _alias_table(data.weights)
 
     def draw(self, tree: int) -> Bag | None:
-        """None if no row that was drawn has a class."""
+        """Draw the bag of this tree. None if no row that was drawn has a class."""
         draws = len(self._data) * JavaRandom(as_java_int(self._seed + tree)).uniforms(self._size)
-        rows = draws.astype(np.intp)
-        moved = np.flatnonzero(draws >= self._limits[rows])
-        rows[moved] = self._aliases[rows[moved]]
-        counts = np.bincount(rows, minlength=len(self._data))[self._has_class]
-        if not len(rows := np.flatnonzero(counts)):
+        drawn = draws.astype(np.intp)
+        moved = np.flatnonzero(draws >= self._limits[drawn])
+        drawn[moved] = self._aliases[drawn[moved]]
+        counts = np.bincount(drawn, minlength=len(self._data))[self._has_class]
+        rows = np.flatnonzero(counts)
+        if not len(rows):
             return None
         seed = self._tree_seeds[tree]
         picked = rows[JavaRandom(seed).integers(np.array([len(rows)]))[0]]
         return Bag(rows, counts[rows], seed + java_hash(self._text(self._has_class[picked])))
 
     def _text(self, row: int) -> str:
-        """The row as Weka writes it."""
+        """Write the row as Weka does."""
         attributes = self._data.schema.attributes
         if not self._data.is_sparse:
             cells = self._data.values[row, self._columns].tolist()
@@ -70,22 +74,26 @@ class Bags:
 
 
 def _alias_table(weights: Floats) -> tuple[Floats, Indices]:
-    """Walker's method: a draw u in [i, i + 1) is row i if u is below its limit, else its alias."""
+    """Build Walker's table: a draw in [i, i + 1) is row i below its limit, and else its alias."""
     total = sum_in_order(weights)
     if not total > 0:
         raise DataError("every training row has weight 0")
     scaled = len(weights) * (weights / total)
-    light, heavy = np.flatnonzero(scaled < 1), np.flatnonzero(scaled >= 1)[::-1]
+    light = np.flatnonzero(scaled < 1)
+    heavy = np.flatnonzero(scaled >= 1)[::-1]
     aliases = np.arange(len(weights))
     if len(light) and len(heavy):
-        order, left, donor = [*light.tolist(), *heavy.tolist()], scaled.tolist(), len(light)
+        order = [*light.tolist(), *heavy.tolist()]
+        remaining = scaled.tolist()
+        donor = len(light)
         for row in order[:-1]:
             aliases[row] = order[donor]
-            left[order[donor]] += left[row] - 1
-            donor += left[order[donor]] < 1
+            remaining[order[donor]] += remaining[row] - 1
+            if remaining[order[donor]] < 1:
+                donor += 1
             if donor == len(order):
                 break
-        scaled = np.array(left)
+        scaled = np.array(remaining)
     return scaled + np.arange(len(weights)), aliases
 
 

@@ -46,7 +46,9 @@ class ForestProblem:
         require_cells(
             self.buffers.most_branches, self.buffers.class_count, "a split's class counts"
         )
-        self.targets, self.bag_size, self.limits = np.array(targets).data, bag_size, limits
+        self.targets = np.array(targets).data
+        self.bag_size = bag_size
+        self.limits = limits
         # A bag's weights are whole numbers, and stay so unless a missing value divides them.
         self.is_exact = bool(
             not np.isnan(matrix.stored(values)).any()
@@ -57,7 +59,7 @@ class ForestProblem:
 
 
 def grow_forest(problem: ForestProblem, bags: Bags, trees: int) -> Nodes:
-    """Each tree has its own random numbers, so the number of threads changes nothing."""
+    """Grow the trees. Each has its own random numbers, so the threads change nothing."""
     note_if_uncompiled(_grow)
 
     def grow(numbers: range) -> Nodes:
@@ -67,7 +69,8 @@ def grow_forest(problem: ForestProblem, bags: Bags, trees: int) -> Nodes:
 
     step = min(max(trees // (_BATCHES_PER_CORE * cores()), 1), _MOST_TREES_AT_ONCE)
     batches = [range(start, min(start + step, trees)) for start in range(0, trees, step)]
-    parts, size = [], 0
+    parts = []
+    size = 0
     for batch, part in zip(batches, map_ahead(grow, batches, cores()), strict=True):
         parts.append(part)
         size += sum(array.nbytes for array in part)
@@ -79,12 +82,13 @@ def grow_forest(problem: ForestProblem, bags: Bags, trees: int) -> Nodes:
 
 
 def _runs(values: Matrix, attributes: Indices) -> tuple[Any, ...]:
-    """The rows and values of `sorted_runs`, and where each attribute's start and end."""
+    """Give the rows and values of `sorted_runs`, and where each attribute's start and end."""
     rows, cells, used = sorted_runs(values, attributes)
     starts, ends = np.zeros((2, values.shape[1]), dtype=np.longlong)
     header = 0
     while header < used:
         attribute = int(cells[header])
         starts[attribute] = header + 1
-        ends[attribute] = header = header + 1 + int(rows[header])
+        header += 1 + int(rows[header])
+        ends[attribute] = header
     return rows.data, cells.data, starts.data, ends.data

@@ -18,10 +18,11 @@ ROUNDER = 1.5 * 2**18  # adding and subtracting it leaves a multiple of 2^-34
 
 @functools.cache
 def table() -> Any:
-    """The logarithm of each step / STEPS as a rounded part and the rest. Step 0 has that of 2."""
+    """Compute each log(step / STEPS) as a rounded part and the rest. Step 0 has log(2)."""
     from decimal import Context, Decimal
 
-    context, parts = Context(prec=32), np.zeros((3 * STEPS // 2, 2))
+    context = Context(prec=32)
+    parts = np.zeros((3 * STEPS // 2, 2))
     for step in (0, *range(7 * STEPS // 10, len(parts))):
         exact = context.ln(Decimal.from_float(step / STEPS or 2))
         high = (float(exact) + ROUNDER) - ROUNDER

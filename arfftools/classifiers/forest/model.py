@@ -95,7 +95,8 @@ class RandomForest(Classifier):
             targets = np.empty(0)
         else:
             _check_spread(classes, bag_size)
-            self.present_, targets = np.zeros(1, np.intp), classes
+            self.present_ = np.zeros(1, np.intp)
+            targets = classes
             classes = np.zeros(len(data), np.intp)
         tried = self.max_features or len(self._columns).bit_length()
         limits = GrowthLimits(tried, self.max_depth, self.min_leaf, self.min_variance)
@@ -119,7 +120,8 @@ class RandomForest(Classifier):
         self._sources = self._columns  # the attribute behind each of `features_`
         if self.fill_ is not None:
             self._features = Features(self.schema_)
-            self._columns, self._sources = self._features.columns, self._features.sources
+            self._columns = self._features.columns
+            self._sources = self._features.sources
             self._label_counts = np.full(len(self._sources), NUMERIC)
         self._predictor = ForestPredictor(self._nodes, self._label_counts, len(self.present_))
 
@@ -139,11 +141,12 @@ class RandomForest(Classifier):
         return for_all_labels(clipped(sums / totals), self.present_, len(self.labels_))
 
     def _describe(self) -> Learned:
-        """Each tested attribute, the most often tested first. A root's depth is 0."""
+        """List each tested attribute, the most often tested first. A root's depth is 0."""
         splits, depths = np.zeros((2, len(self.schema_.attributes)))
         for depth, tested in enumerate(splits_by_depth(self._nodes, self._label_counts)):
             counts = np.bincount(self._sources[tested], minlength=len(splits))
-            splits, depths = splits + counts, depths + depth * counts
+            splits = splits + counts
+            depths = depths + depth * counts
         used = np.argsort(-splits, kind="stable")[: np.count_nonzero(splits)]
         return learned_table(
             attribute=[self.schema_.names[column] for column in used],

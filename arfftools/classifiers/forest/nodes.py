@@ -32,7 +32,7 @@ class Nodes(NamedTuple):
 
 
 def joined(parts: Sequence[Nodes]) -> Nodes:
-    """One forest of several, in order."""
+    """Join several forests into one, in order."""
     shifted: list[Nodes] = []
     nodes = answers = entries = 0
     for part in parts:
@@ -68,7 +68,7 @@ def from_binary_trees(
 
 
 def splits_by_depth(nodes: Nodes, label_counts: Indices) -> Iterator[_Ints]:
-    """The attributes that are tested at the roots, then one level down, and so on."""
+    """Yield the attributes that are tested at the roots, then one level down, and so on."""
     level: Any = nodes.roots
     while len(level := level[nodes.attributes[level] != LEAF]):
         yield nodes.attributes[level]

@@ -91,7 +91,8 @@ class Grower(Partitioner):  # type: ignore[misc]
     ) -> None:
         Partitioner.__init__(self, data)
         self.is_averaged = np.asarray(is_averaged, dtype=np.uint8).data
-        self.declared_classes, self.min_leaf = declared_classes, options.min_leaf
+        self.declared_classes = declared_classes
+        self.min_leaf = options.min_leaf
         self.pays_for_cuts = options.mdl
         self.heaviest_row = float(data.weights.max())
         wholes = np.arange(self.row_count + 1.0)
@@ -104,7 +105,8 @@ class Grower(Partitioner):  # type: ignore[misc]
         self.label_starts = np.where(sizes, sizes.cumsum() - sizes, -1).astype(np.longlong).data
         self.label_weights = workspace.buffer(sizes.sum() * self.class_count, np.double)
 
-        self.entry_rows, self.entry_values = runs[0].data, runs[1].data
+        self.entry_rows = runs[0].data
+        self.entry_values = runs[1].data
         numerics = np.full(self.row_count, (labels == workspace.NUMERIC).sum())
         entries = np.diff(data.row_starts) if data.is_sparse else numerics
         self.entries_of = entries.astype(np.longlong).data
@@ -128,7 +130,7 @@ class Grower(Partitioner):  # type: ignore[misc]
         self.entry_ends = np.array([runs[2]], dtype=np.longlong).data
 
     def grow(self) -> list:  # type: ignore[type-arg]
-        """Each node's attribute, threshold, first child and class weights."""
+        """Grow the tree, and list its attributes, thresholds, first children and counts."""
         while self.depth:
             workspace.notice_signals()
             self.work = 0
@@ -144,13 +146,13 @@ class Grower(Partitioner):  # type: ignore[misc]
     @cython.exceptval(-1)
     def _grow_next(self) -> cython.int:
         """Make the top waiting node a leaf, or split it."""
-        c: cython.Py_ssize_t
+        code: cython.Py_ssize_t
         majority: cython.double = 0
         self.pop()
         self.sum_weights()
-        for c in range(self.class_count):
-            self.counts[self.node * self.class_count + c] = self.totals[c]
-            majority = max(majority, self.totals[c])
+        for code in range(self.class_count):
+            self.counts[self.node * self.class_count + code] = self.totals[code]
+            majority = max(majority, self.totals[code])
         self.attributes[self.node] = _LEAF
         self.thresholds[self.node] = 0
         self.first_children[self.node] = self.nodes
@@ -197,7 +199,7 @@ class Grower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _best_usable(self) -> cython.Py_ssize_t:
-        """The place in `usable` of the best ratio among gains of at least the average, or -1."""
+        """Find the place in `usable` of the best ratio among gains of at least the mean, or -1."""
         i: cython.Py_ssize_t
         averaged: cython.Py_ssize_t = 0
         total: cython.double = 0
@@ -205,9 +207,11 @@ class Grower(Partitioner):  # type: ignore[misc]
             if self.is_averaged[self.usable[i]]:
                 total += self.gains[i]
                 averaged += 1
+        if not averaged:
+            return -1
         best: cython.Py_ssize_t = -1
         best_ratio: cython.double = 0
-        for i in range(self.usable_count if averaged else 0):
+        for i in range(self.usable_count):
             is_candidate: cython.bint = self.gains[i] >= total / averaged - _GAIN_SLACK
             if is_candidate and self.ratios[i] - best_ratio > _EPSILON:
                 best = i
@@ -222,14 +226,15 @@ class Grower(Partitioner):  # type: ignore[misc]
         i: cython.Py_ssize_t
         j: cython.Py_ssize_t
         row: cython.Py_ssize_t
-        c: cython.Py_ssize_t
+        code: cython.Py_ssize_t
         attribute: cython.Py_ssize_t
         slot: cython.Py_ssize_t
         value: cython.double
         weight: cython.double
         for i in range(self.start, self.start + self.size):
-            row, weight = self.pool[i], self.pool_weights[i]
-            c = self.classes[row]
+            row = self.pool[i]
+            weight = self.pool_weights[i]
+            code = self.classes[row]
             first: cython.Py_ssize_t = self.row_starts[row] if self.is_sparse else 0
             end: cython.Py_ssize_t = (
                 self.row_starts[row + 1] if self.is_sparse else len(self.nominals)
@@ -242,23 +247,23 @@ class Grower(Partitioner):  # type: ignore[misc]
                     if value == value:
                         slot = int(value)
                     slot += self.label_starts[attribute]
-                    self.label_weights[slot * self.class_count + c] += weight
+                    self.label_weights[slot * self.class_count + code] += weight
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _score_nominal(self, attribute: cython.Py_ssize_t) -> cython.void:
         """Score a split by label, and zero the attribute's `label_weights` for the next node."""
-        c: cython.Py_ssize_t
+        code: cython.Py_ssize_t
         label: cython.Py_ssize_t
         count: cython.double
         weight: cython.double
         first: cython.Py_ssize_t = self.label_starts[attribute] * self.class_count
         missing: cython.Py_ssize_t = first + self.label_counts[attribute] * self.class_count
-        for c in range(self.class_count):
-            self.known_counts[c] = self.totals[c] - self.label_weights[missing + c]
-            self.label_weights[missing + c] = 0
-            self.label_weights[first + c] = self.known_counts[c]
+        for code in range(self.class_count):
+            self.known_counts[code] = self.totals[code] - self.label_weights[missing + code]
+            self.label_weights[missing + code] = 0
+            self.label_weights[first + code] = self.known_counts[code]
         if self.is_binary:
             self._score_each_label(attribute, first)
             return
@@ -269,10 +274,10 @@ class Grower(Partitioner):  # type: ignore[misc]
         # Sparse rows leave the first label out, so it comes last and gets what the others leave.
         for label in range(self.label_counts[attribute] - 1, -1, -1):
             weight = 0
-            for c in range(self.class_count):
-                count = self.label_weights[first + label * self.class_count + c]
-                self.label_weights[first + c] -= count
-                self.label_weights[first + label * self.class_count + c] = 0
+            for code in range(self.class_count):
+                count = self.label_weights[first + label * self.class_count + code]
+                self.label_weights[first + code] -= count
+                self.label_weights[first + label * self.class_count + code] = 0
                 weight += count
                 saved += self._bits(count)
             heavy_branches += weight > self.min_leaf - _EPSILON
@@ -290,26 +295,26 @@ class Grower(Partitioner):  # type: ignore[misc]
     def _score_each_label(
         self, attribute: cython.Py_ssize_t, first: cython.Py_ssize_t
     ) -> cython.void:
-        """The rest of `_score_nominal`, for splits of one label from all the others."""
-        c: cython.Py_ssize_t
+        """Finish `_score_nominal` for splits of one label from all the others."""
+        code: cython.Py_ssize_t
         label: cython.Py_ssize_t
         known: cython.double = 0
-        for c in range(self.class_count):
-            known += self.known_counts[c]
+        for code in range(self.class_count):
+            known += self.known_counts[code]
         for label in range(1, self.label_counts[attribute]):
-            for c in range(self.class_count):
-                count: cython.double = self.label_weights[first + label * self.class_count + c]
-                self.label_weights[first + c] -= count
+            for code in range(self.class_count):
+                count: cython.double = self.label_weights[first + label * self.class_count + code]
+                self.label_weights[first + code] -= count
         before: cython.double = self._known_bits(known)
         best: cython.Py_ssize_t = -1
         best_gain: cython.double = 0
         best_ratio: cython.double = 0
         for label in range(self.label_counts[attribute]):
             left: cython.double = 0
-            for c in range(self.class_count):
-                self.left_counts[c] = self.label_weights[first + label * self.class_count + c]
-                self.label_weights[first + label * self.class_count + c] = 0
-                left += self.left_counts[c]
+            for code in range(self.class_count):
+                self.left_counts[code] = self.label_weights[first + label * self.class_count + code]
+                self.label_weights[first + label * self.class_count + code] = 0
+                left += self.left_counts[code]
             if min(left, known - left) <= self.min_leaf - _EPSILON:
                 continue
             gain: cython.double = (before - self._bits_after_cut(left, known)) / self.weight
@@ -319,7 +324,9 @@ class Grower(Partitioner):  # type: ignore[misc]
             ratio: cython.double = self._ratio(gain, parts, known)
             best = max(best, 0)  # usable, if only with no gain
             if ratio - best_ratio > _EPSILON:
-                best, best_gain, best_ratio = label, gain, ratio
+                best = label
+                best_gain = gain
+                best_ratio = ratio
         if best >= 0:
             self._add_usable(attribute, best, best_gain, best_ratio)
 
@@ -329,13 +336,13 @@ class Grower(Partitioner):  # type: ignore[misc]
     def _score_numeric(
         self, attribute: cython.Py_ssize_t, first: cython.Py_ssize_t, end: cython.Py_ssize_t
     ) -> cython.void:
-        c: cython.Py_ssize_t
+        code: cython.Py_ssize_t
         row: cython.Py_ssize_t
         zeros: cython.Py_ssize_t = self.size - (end - first)
         known: cython.double = self.weight
-        for c in range(self.class_count):
-            self.known_counts[c] = self.totals[c]
-            self.left_counts[c] = 0
+        for code in range(self.class_count):
+            self.known_counts[code] = self.totals[code]
+            self.left_counts[code] = 0
         while end > first and self.entry_values[end - 1] != self.entry_values[end - 1]:
             end -= 1
             row = self.entry_rows[end]
@@ -381,7 +388,10 @@ class Grower(Partitioner):  # type: ignore[misc]
                 if left >= skip_until and is_cut:
                     after = self._bits_after_cut(left, known)
                     if after < to_beat:
-                        best_after, best_left, below, above = after, left, previous, value
+                        best_after = after
+                        best_left = left
+                        below = previous
+                        above = value
                         to_beat = after - margin
                     elif (after - to_beat) * weight_per_bit > 1:
                         skip_until = left + (after - to_beat) * weight_per_bit
@@ -428,7 +438,7 @@ class Grower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _bits(self, x: cython.double) -> cython.double:
-        """x log x, of a sum of the node's weights."""
+        """Compute x log x, for a sum of the node's weights."""
         if self.is_unweighted:
             whole: cython.Py_ssize_t = int(x)
             return self.xlogx_table[whole]
@@ -439,22 +449,22 @@ class Grower(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(check=False)
     def _bits_after_cut(self, left: cython.double, known: cython.double) -> cython.double:
-        c: cython.Py_ssize_t
+        code: cython.Py_ssize_t
         count: cython.double
         bits: cython.double = self._bits(left) + self._bits(known - left)
-        for c in range(self.class_count):
-            count = self.left_counts[c]
-            bits -= self._bits(count) + self._bits(self.known_counts[c] - count)
+        for code in range(self.class_count):
+            count = self.left_counts[code]
+            bits -= self._bits(count) + self._bits(self.known_counts[code] - count)
         return bits
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _known_bits(self, known: cython.double) -> cython.double:
-        c: cython.Py_ssize_t
+        code: cython.Py_ssize_t
         bits: cython.double = self._bits(known)
-        for c in range(self.class_count):
-            bits -= self._bits(self.known_counts[c])
+        for code in range(self.class_count):
+            bits -= self._bits(self.known_counts[code])
         return bits
 
     @cython.cfunc
@@ -463,7 +473,7 @@ class Grower(Partitioner):  # type: ignore[misc]
     def _ratio(
         self, gain: cython.double, parts: cython.double, known: cython.double
     ) -> cython.double:
-        """Gain over the bits in the split itself, where missing is one more branch."""
+        """Divide the gain by the bits in the split itself, where missing is one more branch."""
         bits: cython.double = self._bits(self.weight) - parts - self._bits(self.weight - known)
         return 0.0 if -_EPSILON < bits < _EPSILON else gain * self.weight / bits
 
@@ -478,7 +488,10 @@ class Grower(Partitioner):  # type: ignore[misc]
         ratio: cython.double,
     ) -> cython.void:
         i: cython.Py_ssize_t = self.usable_count
-        self.usable[i], self.cuts[i], self.gains[i], self.ratios[i] = attribute, cut, gain, ratio
+        self.usable[i] = attribute
+        self.cuts[i] = cut
+        self.gains[i] = gain
+        self.ratios[i] = ratio
         self.usable_count += 1
 
     @cython.cfunc
@@ -490,7 +503,7 @@ class Grower(Partitioner):  # type: ignore[misc]
         The largest keeps the parent's place among the entries and is grown last, so that even a
         lopsided tree takes only about twice the room of its root.
         """
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         i: cython.Py_ssize_t
         entries: cython.Py_ssize_t
         branches: cython.Py_ssize_t = self.branches(attribute)
@@ -498,29 +511,31 @@ class Grower(Partitioner):  # type: ignore[misc]
         end: cython.Py_ssize_t = self.entry_ends[self.node]
         self.partition(attribute, threshold)
         largest: cython.Py_ssize_t = 0
-        for b in range(branches):
-            if self.child_sizes[b] > self.child_sizes[largest]:
-                largest = b
+        for branch in range(branches):
+            if self.child_sizes[branch] > self.child_sizes[largest]:
+                largest = branch
         free: cython.Py_ssize_t = end
-        for b in range(branches):
-            self.cursors[b] = first if b == largest else free
-            if b != largest and end > first:
+        for branch in range(branches):
+            self.cursors[branch] = first if branch == largest else free
+            if branch != largest and end > first:
                 entries = 0
-                for i in range(self.child_starts[b], self.child_starts[b] + self.child_sizes[b]):
+                for i in range(
+                    self.child_starts[branch], self.child_starts[branch] + self.child_sizes[branch]
+                ):
                     entries += self.entries_of[self.pool[i]]
                 # Each run has a header, and one more is tried out.
                 free += min(entries + min(entries, len(self.label_counts)) + 1, end - first)
         if free > len(self.entry_rows) or self.nodes + branches > len(self.attributes):
             self._enlarge_tree(self.nodes + branches, free)
-        for b in range(branches):
-            self.entry_starts[self.nodes + b] = self.cursors[b]
+        for branch in range(branches):
+            self.entry_starts[self.nodes + branch] = self.cursors[branch]
         while first < end:
             first = self._partition_run(first, branches)
         self.push_child(self.nodes + largest, largest)
-        for b in range(branches):
-            self.entry_ends[self.nodes + b] = self.cursors[b]
-            if b != largest:
-                self.push_child(self.nodes + b, b)
+        for branch in range(branches):
+            self.entry_ends[self.nodes + branch] = self.cursors[branch]
+            if branch != largest:
+                self.push_child(self.nodes + branch, branch)
         self.nodes += branches
         return 0
 
@@ -531,36 +546,40 @@ class Grower(Partitioner):  # type: ignore[misc]
         self, header: cython.Py_ssize_t, branches: cython.Py_ssize_t
     ) -> cython.Py_ssize_t:
         """Copy a run's entries to the branches of their rows. Gives the next run's header."""
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         i: cython.Py_ssize_t
         at: cython.Py_ssize_t
         row: cython.int
         value: cython.double
         attribute: cython.double = self.entry_values[header]
         end: cython.Py_ssize_t = header + 1 + self.entry_rows[header]
-        for b in range(branches):
-            self.headers[b] = self.cursors[b]
-            self.cursors[b] += 1
+        for branch in range(branches):
+            self.headers[branch] = self.cursors[branch]
+            self.cursors[branch] += 1
         for i in range(header + 1, end):
-            row, value = self.entry_rows[i], self.entry_values[i]
-            b = self.branch_of[row]
-            if b != _MISSING:
-                at = self.cursors[b]
-                self.entry_rows[at], self.entry_values[at] = row, value
-                self.cursors[b] = at + 1
+            row = self.entry_rows[i]
+            value = self.entry_values[i]
+            branch = self.branch_of[row]
+            if branch != _MISSING:
+                at = self.cursors[branch]
+                self.entry_rows[at] = row
+                self.entry_values[at] = value
+                self.cursors[branch] = at + 1
                 continue
-            for b in range(branches):
-                if self.fractions[b] > _EPSILON:
-                    at = self.cursors[b]
-                    self.entry_rows[at], self.entry_values[at] = row, value
-                    self.cursors[b] = at + 1
-        for b in range(branches):
-            at = self.headers[b]
-            length: cython.int = self.cursors[b] - at - 1
+            for branch in range(branches):
+                if self.fractions[branch] > _EPSILON:
+                    at = self.cursors[branch]
+                    self.entry_rows[at] = row
+                    self.entry_values[at] = value
+                    self.cursors[branch] = at + 1
+        for branch in range(branches):
+            at = self.headers[branch]
+            length: cython.int = self.cursors[branch] - at - 1
             if length * self.heaviest_row > self.min_leaf - _EPSILON:
-                self.entry_rows[at], self.entry_values[at] = length, attribute
+                self.entry_rows[at] = length
+                self.entry_values[at] = attribute
             else:  # too light to fill one side of a cut, here or further down
-                self.cursors[b] = at
+                self.cursors[branch] = at
         return end
 
     @cython.cfunc

@@ -60,7 +60,7 @@ class Pruner(Partitioner):  # type: ignore[misc]
         self.visited_attributes = workspace.buffer(nodes, np.intc)
 
     def recounted(self) -> tuple:  # type: ignore[type-arg]
-        """Which nodes were counted again after raising, and the attribute that each tested then."""
+        """Tell which nodes were counted again after raising, and what each tested then."""
         return np.asarray(self.visits) > 1, np.asarray(self.visited_attributes)
 
     def collapse(self) -> None:
@@ -78,8 +78,10 @@ class Pruner(Partitioner):  # type: ignore[misc]
                     self.attributes[node] = _LEAF
 
     def prune(self, confidence: float, z: float, may_raise: bool) -> None:
-        """`z` is the normal quantile at 1 - confidence."""
-        self.confidence, self.z, self.may_raise = confidence, z, may_raise
+        """Prune from the leaves up. `z` is the normal quantile at 1 - confidence."""
+        self.confidence = confidence
+        self.z = z
+        self.may_raise = may_raise
         self.raised_errors = np.inf
         while self.depth:
             workspace.notice_signals()
@@ -97,14 +99,16 @@ class Pruner(Partitioner):  # type: ignore[misc]
     @cython.exceptval(-1)
     def _enter(self) -> cython.int:
         """Count the current node's rows, and let it wait for its children."""
-        c: cython.Py_ssize_t
+        code: cython.Py_ssize_t
         node: cython.Py_ssize_t = self.node
         self.visits[node] += 1
         self.visited_attributes[node] = self.attributes[node]
         self.sum_weights()
-        for c in range(self.class_count):
-            self.counts[node * self.class_count + c] = self.totals[c]
-        self.weights[node], self.starts[node], self.sizes[node] = self.weight, self.start, self.size
+        for code in range(self.class_count):
+            self.counts[node * self.class_count + code] = self.totals[code]
+        self.weights[node] = self.weight
+        self.starts[node] = self.start
+        self.sizes[node] = self.size
         self.errors[node] = self._pessimistic(self.weight, self._training_errors())
         if self.attributes[node] != _LEAF:
             self.push(~node, self.start, self.size, self.free)
@@ -165,7 +169,7 @@ class Pruner(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(-1)
     def _raise_by_adding(self, child: cython.Py_ssize_t) -> cython.int:
-        """The same for a child of the current node, by sending down only its siblings' rows.
+        """Find `raised_errors` for a child of the current node, from its siblings' rows alone.
 
         False if they meet a test with missing values, since its branches' fractions would change.
         """
@@ -203,49 +207,49 @@ class Pruner(Partitioner):  # type: ignore[misc]
     @cython.nogil
     @cython.exceptval(-1)
     def _push_children(self) -> cython.int:
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         self.work += self.size
         self.partition(self.attributes[self.node], self.thresholds[self.node])
-        for b in range(self.branches(self.attributes[self.node])):
-            self.push_child(self.first_children[self.node] + b, b)
+        for branch in range(self.branches(self.attributes[self.node])):
+            self.push_child(self.first_children[self.node] + branch, branch)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _children_errors(self, node: cython.Py_ssize_t) -> cython.double:
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         errors: cython.double = 0
-        for b in range(self.branches(self.attributes[node])):
-            errors += self.errors[self.first_children[node] + b]
+        for branch in range(self.branches(self.attributes[node])):
+            errors += self.errors[self.first_children[node] + branch]
         return errors
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _add_counts(self, node: cython.Py_ssize_t) -> cython.void:
-        c: cython.Py_ssize_t
-        for c in range(self.class_count):
-            self.totals[c] += self.counts[node * self.class_count + c]
-            self.weight += self.counts[node * self.class_count + c]
+        code: cython.Py_ssize_t
+        for code in range(self.class_count):
+            self.totals[code] += self.counts[node * self.class_count + code]
+            self.weight += self.counts[node * self.class_count + code]
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _training_errors(self) -> cython.double:
-        """The weight in `totals` outside the majority class."""
-        c: cython.Py_ssize_t
+        """Sum the weight in `totals` outside the majority class."""
+        code: cython.Py_ssize_t
         majority: cython.double = 0
-        for c in range(self.class_count):
-            if self.totals[c] - majority > _EPSILON:
-                majority = self.totals[c]
+        for code in range(self.class_count):
+            if self.totals[code] - majority > _EPSILON:
+                majority = self.totals[code]
         return self.weight - majority
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _pessimistic(self, weight: cython.double, errors: cython.double) -> cython.double:
-        """The upper confidence limit of the errors."""
+        """Compute the upper confidence limit of the errors."""
         if weight < _EPSILON:
             return 0
         if errors < 1:
@@ -254,6 +258,6 @@ class Pruner(Partitioner):  # type: ignore[misc]
         if errors + 0.5 >= weight:
             return max(weight, errors)
         rate: cython.double = (errors + 0.5) / weight
-        zz: cython.double = self.z * self.z / weight
-        spread: cython.double = self.z * sqrt(rate * (1 - rate) / weight + zz / (4 * weight))
-        return weight * (rate + zz / 2 + spread) / (1 + zz)
+        squared: cython.double = self.z * self.z / weight
+        spread: cython.double = self.z * sqrt(rate * (1 - rate) / weight + squared / (4 * weight))
+        return weight * (rate + squared / 2 + spread) / (1 + squared)

@@ -57,12 +57,13 @@ def fit_tree(
 def _grown(
     rows: TrainingRows, label_counts: Indices, class_count: int, options: J48Options
 ) -> Tree:
-    """The tree after all that is done on its own rows: collapsing, and C4.5's pruning."""
+    """Grow a tree, and do all that is done on its own rows: collapsing and C4.5's pruning."""
     note_if_uncompiled(_grow)
     values = in_column_order(rows.values)
     # The loops take time for each class, so they see only those that occur.
     occurs = np.bincount(rows.classes) > 0
-    present, classes = occurs.nonzero()[0], (occurs.cumsum() - 1)[rows.classes]
+    present = occurs.nonzero()[0]
+    classes = (occurs.cumsum() - 1)[rows.classes]
     data = TrainingBuffers(values, classes, rows.weights, label_counts, options.binary_splits)
     is_averaged = label_counts < _MANY_LABELS_FRACTION * rows.all_values.shape[0] - EPSILON
     is_averaged |= not is_averaged.any()
@@ -79,10 +80,17 @@ def _grown(
         pruner.prune(float(options.confidence), z, options.raising)
     require_cells(len(attributes), class_count, "the tree's class counts")
     counts = for_all_labels(present_counts.reshape(-1, len(present)), present, class_count)
-    labels = label_counts.astype(np.intc)
     weights = counts.sum(axis=1)
-    by_node = attributes, thresholds, first_children, counts, weights, weights.copy()
-    tree = Tree(*by_node, labels, options.binary_splits)
+    tree = Tree(
+        attributes,
+        thresholds,
+        first_children,
+        counts,
+        weights,
+        branch_weights=weights.copy(),
+        label_counts=label_counts.astype(np.intc),
+        is_binary=options.binary_splits,
+    )
     if not options.reduced_error and needs_recount(tree, values):
         is_raised, raised_attributes = pruner.recounted()
         tested = np.where(is_raised, raised_attributes, grown_attributes)
@@ -91,7 +99,7 @@ def _grown(
 
 
 def _growing_and_held_out(classes: Indices, folds: int, seed: int) -> tuple[Indices, Indices]:
-    """Stratified folds of the rows as they stand. The last is held out, and the rest shuffled."""
+    """Deal the rows into stratified folds, hold out the last, and shuffle the rest."""
     if folds > len(classes):
         raise DataError(
             f"--pruning-folds {folds} needs as many rows with a class, and has {len(classes):,}"
@@ -108,7 +116,8 @@ def _prune_on(tree: Tree, values: Matrix, classes: Indices, weights: Floats) -> 
         np.add.at(reaching, (nodes, classes[rows]), weights[rows] * fractions)
     errors = np.zeros(len(reaching))
     for node in reversed(tree.nodes()):  # children first
-        answer, children = majority(tree.counts[node].tolist()), tree.children(node)
+        answer = majority(tree.counts[node].tolist())
+        children = tree.children(node)
         # Rows bound for an empty branch end here.
         as_tree = reaching[node].sum() - reaching[node, answer] + errors[children].sum()
         reaching[node] += reaching[children].sum(axis=0)
@@ -121,7 +130,7 @@ def _prune_on(tree: Tree, values: Matrix, classes: Indices, weights: Floats) -> 
 def _lower_to_seen_values(
     attributes: Indices, thresholds: Floats, values: Matrix, label_counts: Indices
 ) -> None:
-    """C4.5 moves each cut down to a value that occurs somewhere in the training data."""
+    """Move each cut down to a value that occurs in the training data, as C4.5 does."""
     cut = np.flatnonzero((attributes != LEAF) & (label_counts[attributes] == NUMERIC))
     tested = attributes[cut]
     used = np.array(sorted(set(tested.tolist())), np.intp)
@@ -131,7 +140,7 @@ def _lower_to_seen_values(
 
 
 def _seen_values(values: Matrix, attributes: Indices) -> Iterator[Floats]:
-    """Those of each attribute, ascending."""
+    """Yield the values of each attribute, ascending."""
     if not matrix.is_sparse(values):
         yield from (np.sort(values[:, attribute]) for attribute in attributes)
         return

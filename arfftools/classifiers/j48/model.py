@@ -45,7 +45,7 @@ class J48(J48Options, Classifier):
         return self._tree.leaf_count()
 
     def to_dot(self) -> str:
-        """The tree in Graphviz's language."""
+        """Write the tree in Graphviz's language."""
         return tree_dot(outline_of(self))
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
@@ -54,7 +54,8 @@ class J48(J48Options, Classifier):
         rows = TrainingRows(values, classes, data.weights, all_values)
         tree = fit_tree(rows, self._label_counts, len(self.labels_), self)
         self.attributes_, self.thresholds_, self.first_children_, self.counts_, *_ = tree
-        self.weights_, self.branch_weights_ = tree.weights, tree.branch_weights
+        self.weights_ = tree.weights
+        self.branch_weights_ = tree.branch_weights
 
     def _prepare(self) -> None:
         arrays = (self.attributes_, self.thresholds_, self.first_children_, self.counts_)
@@ -69,12 +70,16 @@ class J48(J48Options, Classifier):
         return self._tree.probabilities(self._values(data), self.laplace, is_nested)
 
     def _describe(self) -> Learned:
-        """Each tested attribute, nearest the root first. The root's depth is 0."""
-        depths: dict[str, list[int]] = {}
+        """List each tested attribute, nearest the root first. The root's depth is 0."""
+        depths_by_name: dict[str, list[int]] = {}
         for node, _, depth in sorted(self._tree.walk(), key=lambda entry: entry[2]):
             if self._tree.children(node):
-                depths.setdefault(self._attributes[self.attributes_[node]].name, []).append(depth)
-        return [{"attribute": a, "splits": len(d), "min_depth": d[0]} for a, d in depths.items()]
+                name = self._attributes[self.attributes_[node]].name
+                depths_by_name.setdefault(name, []).append(depth)
+        return [
+            {"attribute": name, "splits": len(depths), "min_depth": depths[0]}
+            for name, depths in depths_by_name.items()
+        ]
 
     def _model_text(self) -> str:
         return tree_text(outline_of(self), not self.unpruned)

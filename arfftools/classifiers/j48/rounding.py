@@ -34,7 +34,7 @@ class _Rows(NamedTuple):
 
 
 def needs_recount(tree: Tree, values: Matrix) -> bool:
-    """True for data with gaps that is not too large, unless all sums are whole and so exact."""
+    """Tell if the data has gaps and is not too large, and some sum is not whole."""
     return bool(
         (tree.counts % 1).any()
         and values.shape[0] * np.count_nonzero(tree.label_counts == NUMERIC) <= _MOST_CELLS
@@ -66,29 +66,31 @@ def recount(
             tree.weights[node] = _sum(weights)
             continue
         cells = matrix.dense(values[rows, attribute : attribute + 1])[:, 0]
-        own = _Rows(classes[rows], weights, _branches(tree, node, attribute, cells))
+        arrived = _Rows(classes[rows], weights, _branches(tree, node, attribute, cells))
         # The known rows are summed when the attribute is scored, and the others after all sorts.
-        scored = own
+        scored = arrived
         if len(numerics) and not has_raised_parent:
             order = np.arange(len(rows), dtype=np.intc)
             sorter.sort_places(rows.data, order.data, numerics[numerics <= attribute].data)
-            scored = own.take(order)
+            scored = arrived.take(order)
             sorter.sort_places(rows.data, order.data, numerics[numerics > attribute].data)
-            rows, own = rows[order], own.take(order)
+            rows = rows[order]
+            arrived = arrived.take(order)
         if is_raised[node]:
-            scored = own
+            scored = arrived
         known = scored.take(~np.isnan(scored.branches))
         sums = _known_sums(tree, attribute, known, is_raised[node])
-        is_missing = np.isnan(own.branches)
-        missing = own.take(is_missing)
+        is_missing = np.isnan(arrived.branches)
+        missing = arrived.take(is_missing)
         branch_weights = _add_missing(tree, node, sums, missing)
         for branch, child in enumerate(tree.children(node)):
             tree.branch_weights[child] = branch_weights[branch]
             fraction = branch_weights[branch] / tree.weights[node] if len(rows) else 0.0
-            goes, divided = own.branches == branch, own.weights
+            goes = arrived.branches == branch
+            divided = arrived.weights
             if len(missing.weights) and fraction > EPSILON:
                 goes |= is_missing
-                divided = np.where(is_missing, fraction * own.weights, own.weights)
+                divided = np.where(is_missing, fraction * arrived.weights, arrived.weights)
             waiting.append((child, rows[goes], divided[goes], is_raised[node]))
 
 
@@ -103,7 +105,7 @@ def _branches(tree: Tree, node: int, attribute: int, cells: Floats) -> Floats:
 def _known_sums(
     tree: Tree, attribute: int, known: _Rows, is_raised: bool
 ) -> tuple[Floats, Floats, float]:
-    """The weight of each class, of each branch, and in all."""
+    """Sum the weight of each class, of each branch, and in all."""
     labels = tree.label_counts[attribute]
     count = 2 if labels == NUMERIC or tree.is_binary else labels
     by_class = np.bincount(known.classes, known.weights, tree.counts.shape[1]).astype(float)
@@ -120,7 +122,8 @@ def _add_missing(
     """Add the rows one by one to the known sums. Sets the node's, and gives its branches'."""
     by_class, by_branch, total = sums
     np.add.at(by_class, missing.classes, missing.weights)
-    tree.counts[node], tree.weights[node] = by_class, _sum(missing.weights, total)
+    tree.counts[node] = by_class
+    tree.weights[node] = _sum(missing.weights, total)
     if not len(missing.weights):
         return by_branch
     equal = np.full(len(by_branch), 1 / len(by_branch))

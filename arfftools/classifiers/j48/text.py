@@ -38,7 +38,9 @@ def outline(tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str]) 
         weight = sum(counts)
         label = majority(counts if weight > EPSILON else tree.counts[parent].tolist())
         errors = weight - counts[majority(counts)]
-        figures = _two_decimals(weight) + (f"/{_two_decimals(errors)}" if errors > EPSILON else "")
+        figures = _two_decimals(weight)
+        if errors > EPSILON:
+            figures += f"/{_two_decimals(errors)}"
         nodes.append(
             NodeText(places[parent], depth, test, printable(labels[label]), label, figures)
         )
@@ -56,13 +58,14 @@ def tree_text(nodes: Sequence[NodeText], is_pruned: bool) -> str:
 
 
 def tree_dot(nodes: Sequence[NodeText]) -> str:
-    """The tree in Graphviz's language."""
+    """Write the tree in Graphviz's language."""
     lines: list[list[str]] = []  # for each node, its own and then its branches'
     for place, node in enumerate(nodes):
         if node.depth:
             lines[node.parent].append(f"N{node.parent} -> N{place} [label={_dot_text(node.test)}]")
         text = _dot_text(f"{node.name} ({node.counts})" if node.counts else node.name)
-        lines.append([f"N{place} [label={text}{' shape=box style=filled' if node.counts else ''}]"])
+        style = " shape=box style=filled" if node.counts else ""
+        lines.append([f"N{place} [label={text}{style}]"])
     return "\n".join(["digraph J48Tree {", *itertools.chain(*lines), "}", ""])
 
 

@@ -8,20 +8,31 @@ from numpy.typing import NDArray
 
 from arfftools.classifiers.trees.workspace import EPSILON, LEAF, NUMERIC
 from arfftools.data.core import matrix
-from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 
 _PREDICTION_ROWS = 2**14  # missing values multiply the rows on their way down
 
-# Rows, their nodes, how much of each is there, and the sum to which its answer is added.
-_Paths = tuple[Indices, Indices, Floats, Indices]
+
+class _Paths(NamedTuple):
+    """Rows on their way down the tree. A row that lacks a tested value has several."""
+
+    rows: Indices
+    nodes: Indices
+    fractions: Floats  # how much of the row is at that node
+    sums: Indices  # the sum to which its answer is added
+
+    def where(self, is_kept: Flags) -> "_Paths":
+        return _Paths._make(field[is_kept] for field in self)
 
 
 def majority(counts: list[float]) -> int:
-    """The heaviest class, the earliest if others are within rounding of it."""
-    best, most = 0, 0.0
+    """Find the heaviest class: the earliest, if others are within rounding of it."""
+    best = 0
+    most = 0.0
     for index, count in enumerate(counts):
         if count - most > EPSILON:
-            best, most = index, count
+            best = index
+            most = count
     return best
 
 
@@ -51,29 +62,31 @@ class Tree(NamedTuple):
         return sum(not self.children(node) for node in self.nodes())
 
     def walk(self) -> Iterator[tuple[int, int, int]]:
-        """Each reachable node with its parent and depth, in the order of printing."""
+        """Yield each reachable node with its parent and depth, in the order of printing."""
         waiting = [(0, 0, 0)]
         while waiting:
-            node, _, depth = top = waiting.pop()
-            yield top
+            node, parent, depth = waiting.pop()
+            yield node, parent, depth
             waiting += [(child, node, depth + 1) for child in reversed(self.children(node))]
 
     def probabilities(
         self, values: Matrix, laplace: bool = False, is_nested: bool = True
     ) -> Floats:
-        """With `is_nested`, answers are added up at each node where a row divides, as in Weka."""
+        """Predict. With `is_nested`, answers are added up where a row divides, as in Weka."""
         class_count = self.counts.shape[1]
         totals = np.maximum(self.weights + laplace * class_count, 1e-300)
         result = np.zeros((values.shape[0], class_count))
         for part in matrix.row_slices(values.shape[0], 1, _PREDICTION_ROWS):
             (rows, nodes, fractions, sums), divisions = self._descend(values, part)
             if not is_nested:
-                sums, divisions = rows - part.start, []
+                sums = rows - part.start
+                divisions = []
             size = part.stop - part.start
             height = size + sum(map(len, divisions))
             for labels in matrix.row_slices(class_count, height):
                 proportions = (self.counts[nodes, labels] + laplace) / totals[nodes, None]
-                table, end = np.zeros((height, proportions.shape[1])), height
+                table = np.zeros((height, proportions.shape[1]))
+                end = height
                 np.add.at(table, sums, fractions[:, None] * proportions)
                 for parents in reversed(divisions):
                     np.add.at(table, parents, table[end - len(parents) : end].copy())
@@ -82,9 +95,10 @@ class Tree(NamedTuple):
         return result
 
     def destinations(self, values: Matrix) -> Iterator[tuple[Indices, Indices, Floats]]:
-        """Batches of rows, the nodes that answer them, and the fraction of each that gets there."""
+        """Yield batches of rows, the nodes that answer them, and how much of each gets there."""
         for part in matrix.row_slices(values.shape[0], 1, _PREDICTION_ROWS):
-            yield self._descend(values, part)[0][:3]
+            ends, _ = self._descend(values, part)
+            yield ends.rows, ends.nodes, ends.fractions
 
     def _descend(self, values: Matrix, part: slice) -> tuple[_Paths, list[Indices]]:
         """Send the rows down together, a level at a time, and give the paths' ends.
@@ -93,48 +107,53 @@ class Tree(NamedTuple):
         list tells, level by level, to which earlier sum each of those belongs.
         """
         rows = np.arange(part.start, part.stop)
-        paths = rows, np.zeros(len(rows), dtype=np.intp), np.ones(len(rows)), rows - part.start
-        answered, divisions, sum_count = [], [], len(rows)
-        while len(paths[0]):
+        roots = np.zeros(len(rows), dtype=np.intp)
+        paths = _Paths(rows, roots, fractions=np.ones(len(rows)), sums=rows - part.start)
+        answered = []
+        divisions = []
+        sum_count = len(rows)
+        while len(paths.rows):
             rows, nodes, fractions, sums = paths
             attributes = self.attributes[nodes]
             cells = values[rows, attributes]
-            is_leaf, is_gap = attributes == LEAF, np.isnan(cells)
+            is_leaf = attributes == LEAF
+            is_gap = np.isnan(cells)
             is_tested = ~(is_leaf | is_gap)
             children = np.where(is_tested, self._child(nodes, attributes, cells), 0).astype(np.intp)
-            goes = is_tested & (self.weights[children] >= EPSILON)
+            goes_on = is_tested & (self.weights[children] >= EPSILON)
             # A row that would enter an empty branch is answered by the node that it is at.
-            ends = is_leaf | ~(goes | is_gap)
-            answered.append((rows[ends], nodes[ends], fractions[ends], sums[ends]))
-            paths = rows[goes], children[goes], fractions[goes], sums[goes]
-            if len(lacking := np.flatnonzero(is_gap & ~is_leaf)):
-                sources, children, of_parent = self._all_branches(nodes[lacking])
-                sources, opened = lacking[sources], sum_count + np.arange(len(sources))
+            answered.append(paths.where(is_leaf | ~(goes_on | is_gap)))
+            paths = _Paths(rows, children, fractions, sums).where(goes_on)
+            lacking = np.flatnonzero(is_gap & ~is_leaf)
+            if len(lacking):
+                places, children, of_parent = self._all_branches(nodes[lacking])
+                sources = lacking[places]
+                new_sums = sum_count + np.arange(len(sources))
                 divisions.append(sums[sources])
                 sum_count += len(sources)
-                divided = rows[sources], children, fractions[sources] * of_parent, opened
+                divided = _Paths(rows[sources], children, fractions[sources] * of_parent, new_sums)
                 paths = _joined([paths, divided])
         return _joined(answered), divisions
 
     def _child(self, nodes: Indices, attributes: NDArray[np.intc], cells: Floats) -> Floats:
-        """The child that each cell leads to. At a leaf or a missing value it means nothing."""
+        """Find the child that each cell leads to. At a leaf or a missing value it means nothing."""
         thresholds = self.thresholds[nodes]
         by_label = cells != thresholds if self.is_binary else cells
         branches = np.where(self.label_counts[attributes] == NUMERIC, cells > thresholds, by_label)
         return np.asarray(self.first_children[nodes] + branches)
 
     def _all_branches(self, nodes: Indices) -> tuple[Indices, Indices, Floats]:
-        """For each child with rows: its parent's place in `nodes`, itself, and its fraction."""
+        """List each child with rows: its parent's place in `nodes`, itself, and its fraction."""
         labels = self.label_counts[self.attributes[nodes]]
         branches = np.where((labels == NUMERIC) | self.is_binary, 2, labels)
         sources = np.repeat(np.arange(len(nodes)), branches)
         offsets = np.arange(len(sources)) - (np.cumsum(branches) - branches)[sources]
         children = self.first_children[nodes][sources] + offsets
         is_used = self.weights[children] >= EPSILON
-        sources, children = sources[is_used], children[is_used]
+        sources = sources[is_used]
+        children = children[is_used]
         return sources, children, self.branch_weights[children] / self.weights[nodes[sources]]
 
 
 def _joined(parts: list[_Paths]) -> _Paths:
-    rows, nodes, fractions, sums = map(np.concatenate, zip(*parts, strict=True))
-    return rows, nodes, fractions, sums
+    return _Paths._make(map(np.concatenate, zip(*parts, strict=True)))

@@ -30,11 +30,16 @@ class Partitioner:
     """
 
     def __init__(self, data: workspace.TrainingBuffers) -> None:
-        self.dense, self.is_sparse = data.dense, data.is_sparse
-        self.stored, self.stored_columns = data.stored, data.stored_columns
-        self.row_starts, self.label_counts = data.row_starts, data.label_counts
-        self.classes, self.class_count = data.classes, data.class_count
-        self.row_count, self.is_binary = len(data.classes), data.is_binary
+        self.dense = data.dense
+        self.is_sparse = data.is_sparse
+        self.stored = data.stored
+        self.stored_columns = data.stored_columns
+        self.row_starts = data.row_starts
+        self.label_counts = data.label_counts
+        self.classes = data.classes
+        self.class_count = data.class_count
+        self.row_count = len(data.classes)
+        self.is_binary = data.is_binary
         self.pool = np.arange(self.row_count, dtype=np.intc).data
         self.pool_weights = np.array(data.weights, dtype=np.double).data
         self.stack = workspace.buffer(0, np.longlong)
@@ -97,38 +102,39 @@ class Partitioner:
         return self.move_rows(self.branches(attribute))
 
     def move_rows(self, branches: cython.Py_ssize_t) -> cython.int:
-        """The second half of `partition`. Each branch's rows keep their order."""
+        """Do the second half of `partition`. Each branch's rows keep their order."""
         i: cython.Py_ssize_t
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         at: cython.Py_ssize_t
         end: cython.Py_ssize_t = self.free
-        for b in range(branches):
-            self.child_starts[b] = end  # it serves as a cursor until the rows are in place
-            if self.fractions[b] > self.least_fraction:
-                self.child_sizes[b] += self.missing
-            end += self.child_sizes[b]
+        for branch in range(branches):
+            self.child_starts[branch] = end  # it serves as a cursor until the rows are in place
+            if self.fractions[branch] > self.least_fraction:
+                self.child_sizes[branch] += self.missing
+            end += self.child_sizes[branch]
         self.reserve(end)
         for i in range(self.start, self.start + self.size):
-            b = self.branch_of[self.pool[i]]
-            if b != _MISSING:
-                at = self.child_starts[b]
-                self.pool[at], self.pool_weights[at] = self.pool[i], self.pool_weights[i]
-                self.child_starts[b] = at + 1
+            branch = self.branch_of[self.pool[i]]
+            if branch != _MISSING:
+                at = self.child_starts[branch]
+                self.pool[at] = self.pool[i]
+                self.pool_weights[at] = self.pool_weights[i]
+                self.child_starts[branch] = at + 1
                 continue
-            for b in range(branches):
-                if self.fractions[b] > self.least_fraction:
-                    at = self.child_starts[b]
+            for branch in range(branches):
+                if self.fractions[branch] > self.least_fraction:
+                    at = self.child_starts[branch]
                     self.pool[at] = self.pool[i]
-                    self.pool_weights[at] = self.pool_weights[i] * self.fractions[b]
-                    self.child_starts[b] = at + 1
+                    self.pool_weights[at] = self.pool_weights[i] * self.fractions[branch]
+                    self.child_starts[branch] = at + 1
         # Without missing values the children only reorder the rows, so they take no new room.
         moved: cython.Py_ssize_t = 0 if self.missing else self.free - self.start
         if not self.missing:
             for i in range(self.start, self.start + self.size):
                 self.pool[i] = self.pool[i + moved]
                 self.pool_weights[i] = self.pool_weights[i + moved]
-        for b in range(branches):
-            self.child_starts[b] -= self.child_sizes[b] + moved
+        for branch in range(branches):
+            self.child_starts[branch] -= self.child_sizes[branch] + moved
         self.child_free = end if self.missing else self.free
         return 0
 
@@ -140,16 +146,16 @@ class Partitioner:
     ) -> cython.void:
         """Find each row's branch, and each branch's known rows and fraction of the known weight."""
         i: cython.Py_ssize_t
-        b: cython.Py_ssize_t
+        branch: cython.Py_ssize_t
         row: cython.Py_ssize_t
         value: cython.double
         branches: cython.Py_ssize_t = self.branches(attribute)
         is_numeric: cython.bint = self.label_counts[attribute] == _NUMERIC
         known: cython.double = 0
         self.missing = 0
-        for b in range(branches):
-            self.fractions[b] = 0
-            self.child_sizes[b] = 0
+        for branch in range(branches):
+            self.fractions[branch] = 0
+            self.child_sizes[branch] = 0
         for i in range(self.start, self.start + self.size):
             row = self.pool[i]
             if self.is_sparse:
@@ -158,31 +164,33 @@ class Partitioner:
                 value = self.dense[row, attribute]
             if value == value:
                 if is_numeric:
-                    b = value > threshold
+                    branch = value > threshold
                 elif self.is_binary:
-                    b = value != threshold
+                    branch = value != threshold
                 else:
-                    b = int(value)
-                self.fractions[b] += self.pool_weights[i]
-                self.child_sizes[b] += 1
+                    branch = int(value)
+                self.fractions[branch] += self.pool_weights[i]
+                self.child_sizes[branch] += 1
                 known += self.pool_weights[i]
             else:
-                b = _MISSING
+                branch = _MISSING
                 self.missing += 1
-            self.branch_of[row] = b
-        for b in range(branches):
-            self.fractions[b] = self.fractions[b] / known if known >= _EPSILON else 1.0 / branches
+            self.branch_of[row] = branch
+        for branch in range(branches):
+            self.fractions[branch] = (
+                self.fractions[branch] / known if known >= _EPSILON else 1.0 / branches
+            )
 
     def stored_value(self, row: cython.Py_ssize_t, attribute: cython.Py_ssize_t) -> cython.double:
-        """A binary search among the row's columns."""
+        """Find a value by a binary search among the row's columns."""
         at: cython.Py_ssize_t = self.row_starts[row]
-        left: cython.Py_ssize_t = self.row_starts[row + 1] - at
+        remaining: cython.Py_ssize_t = self.row_starts[row + 1] - at
         half: cython.Py_ssize_t
-        while left > 1:
-            half = left // 2
+        while remaining > 1:
+            half = remaining // 2
             at += half if self.stored_columns[at + half] <= attribute else 0
-            left -= half
-        return self.stored[at] if left and self.stored_columns[at] == attribute else 0.0
+            remaining -= half
+        return self.stored[at] if remaining and self.stored_columns[at] == attribute else 0.0
 
     def sort_places(
         self, rows: cython.int[::1], places: cython.int[::1], attributes: cython.int[::1]
@@ -192,7 +200,8 @@ class Partitioner:
         j: cython.Py_ssize_t
         row: cython.Py_ssize_t
         value: cython.double
-        self.rows, self.keys = places, workspace.buffer(len(places), np.double)
+        self.rows = places
+        self.keys = workspace.buffer(len(places), np.double)
         with cython.nogil:
             for j in range(len(attributes)):
                 for i in range(len(places)):
@@ -205,7 +214,7 @@ class Partitioner:
                 self.quicksort(0, len(places) - 1)
 
     def quicksort(self, first: cython.Py_ssize_t, last: cython.Py_ssize_t) -> cython.void:
-        """The sort of `support.ordering.weka_order`, on `keys` and `rows` in place."""
+        """Sort `keys` and `rows` in place, as `support.ordering.weka_order` does."""
         while first < last:
             middle: cython.Py_ssize_t = (first + last) // 2
             if self.keys[first] > self.keys[middle]:
@@ -228,7 +237,8 @@ class Partitioner:
                 if left >= right:
                     break
                 _swap(self, left, right)
-                left, right = left + 1, right - 1
+                left = left + 1
+                right = right - 1
             _swap(self, left, last - 1)
             if left - first < last - left:  # recursing on the shorter side bounds the depth
                 self.quicksort(first, left - 1)
@@ -286,7 +296,8 @@ def add_answers(
     with cython.nogil:
         for tree in range(roots.shape[0]):
             for row in range(values.shape[0]):
-                node, top = roots[tree], -1
+                node = roots[tree]
+                top = -1
                 while True:
                     while attributes[node] != _LEAF:
                         value = values[row, attributes[node]]

@@ -23,11 +23,12 @@ _Sorted = tuple[Indices, Indices, Indices, Floats]
 
 
 def sorted_runs(values: Matrix, attributes: Indices) -> tuple[NDArray[np.intc], Floats, int]:
-    """The rows and values, with room to spare, and how many of them are in use."""
+    """Build the rows and values, with room to spare, and count those in use."""
     is_sparse = matrix.is_sparse(values)
     most = len(attributes) + (values.nnz if is_sparse else len(values) * len(attributes))
     require_cells(most, 2, "the sorted columns")
-    rows, cells = np.empty(int(_ROOM * most), dtype=np.intc), np.empty(int(_ROOM * most))
+    rows = np.empty(int(_ROOM * most), dtype=np.intc)
+    cells = np.empty(int(_ROOM * most))
     used = 0
     batches = _sparse(values, attributes) if is_sparse else _dense(values, attributes)
     for chosen, lengths, new_rows, new_cells in batches:
@@ -37,8 +38,10 @@ def sorted_runs(values: Matrix, attributes: Indices) -> tuple[NDArray[np.intc], 
         is_entry = np.ones(end - used, dtype=bool)
         headers += np.arange(len(headers))
         is_entry[headers] = False
-        rows[used:end][is_entry], rows[used + headers] = new_rows, lengths[is_kept]
-        cells[used:end][is_entry], cells[used + headers] = new_cells, chosen[is_kept]
+        rows[used:end][is_entry] = new_rows
+        rows[used + headers] = lengths[is_kept]
+        cells[used:end][is_entry] = new_cells
+        cells[used + headers] = chosen[is_kept]
         used = end
     return rows, cells, used
 

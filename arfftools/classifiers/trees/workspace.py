@@ -34,7 +34,8 @@ class TrainingBuffers:
         self.stored = _view(values.data if self.is_sparse else [], np.double)
         self.stored_columns = _view(values.indices if self.is_sparse else [], np.intc)
         self.row_starts = _view(values.indptr if self.is_sparse else [], np.longlong)
-        self.classes, self.class_count = _view(classes, np.intc), int(classes.max()) + 1
+        self.classes = _view(classes, np.intc)
+        self.class_count = int(classes.max()) + 1
         self.weights = weights
         self.is_binary = is_binary  # a nominal test parts one label, its threshold, from the rest
         self.label_counts = _view(label_counts, np.intc)
@@ -42,7 +43,7 @@ class TrainingBuffers:
 
 
 def in_column_order(values: Matrix) -> Matrix:
-    """A binary search of a sparse row needs its columns in order."""
+    """Put each sparse row's columns in order, as a binary search needs them."""
     if matrix.is_sparse(values) and not values.has_canonical_format:
         values = values.copy()
         values.sum_duplicates()
@@ -50,7 +51,7 @@ def in_column_order(values: Matrix) -> Matrix:
 
 
 def enlarged(old: Any, size: int) -> Any:
-    """A buffer of at least `size` items that starts like `old`."""
+    """Give a buffer of at least `size` items that starts like `old`."""
     if size <= len(old):
         return old
     array = np.asarray(old)
@@ -66,7 +67,7 @@ def buffer(size: int, dtype: type) -> Any:
 
 
 def notice_signals() -> None:
-    """Python acts on Ctrl-C only when Python code runs, so long compiled loops call this."""
+    """Let Python act on Ctrl-C, which it does only while Python code runs."""
 
 
 def _view(values: Any, dtype: type, order: Any = "C") -> Any:

@@ -39,22 +39,29 @@ class Queries(NamedTuple):
 
 
 def from_gap(scaled: Floats) -> Floats:
-    """Squared differences from a missing number, which is as far away as the range allows."""
+    """Square each difference from a missing number, which is as far as the range allows."""
     return np.where(np.isnan(scaled), 1, np.square(np.maximum(scaled, 1 - scaled)))
 
 
 def exact(
-    rows: Matrix, is_nominal: Flags, block: Queries, queries: Indices, found: Indices, power: int
+    rows: Matrix,
+    is_nominal: Flags,
+    block: Queries,
+    queries: Indices,
+    candidates: Indices,
+    power: int,
 ) -> Floats:
-    """For each pair of a query and a training row, the sum of the differences to this power."""
+    """Sum the differences to this power, for each pair of a query and a training row."""
     distances = np.empty(len(queries))
     for part in matrix.row_slices(len(queries), rows.shape[1], _CELLS_AT_ONCE):
-        cells, values = matrix.dense(rows[found[part]]), block.values[queries[part]]
+        cells = matrix.dense(rows[candidates[part]])
+        values = block.values[queries[part]]
         scale = block.scale.at(queries[part])
-        ours, theirs = scale.apply(values), scale.apply(cells)
-        terms = np.square(ours - theirs)
+        scaled_queries = scale.apply(values)
+        scaled_rows = scale.apply(cells)
+        terms = np.square(scaled_queries - scaled_rows)
         gaps = np.isnan(terms)
-        terms[gaps] = from_gap(np.fmax(ours[gaps], theirs[gaps]))
+        terms[gaps] = from_gap(np.fmax(scaled_queries[gaps], scaled_rows[gaps]))
         terms = terms if power == 2 else np.sqrt(terms)  # which undoes the square exactly
         if is_nominal.any():
             terms = np.where(is_nominal, cells != values, terms)
@@ -65,10 +72,11 @@ def exact(
 def manhattan_candidates(
     rows: Matrix, is_nominal: Flags, block: Queries, k: int
 ) -> tuple[Indices, Indices]:
-    """Pairs of a query and a training row, ascending, that include each query's k nearest."""
+    """Find pairs of a query and a training row, ascending, that include its k nearest."""
     from scipy.spatial.distance import cdist
 
-    scale, values = block.scale, block.values
+    scale = block.scale
+    values = block.values
     is_steady = ((scale.low == scale.low[0]) & (scale.span == scale.span[0])).all(axis=0)
     is_plain = is_steady & ~is_nominal & ~np.isnan(values).any(axis=0)
     distances = np.empty((len(values), rows.shape[0]))
@@ -78,16 +86,18 @@ def manhattan_candidates(
         scaled = (scale.at((0, plain)).apply(table[:, plain]) for table in (values, cells))
         sums = cdist(*scaled, "cityblock")
         for column in np.flatnonzero(~plain):
-            asked, own = values[:, column, None], scale.at(np.s_[:, column, None])
+            asked = values[:, column, None]
+            query_scale = scale.at(np.s_[:, column, None])
             if is_nominal[column]:
                 sums += asked != cells[:, column]
                 continue
-            ours, theirs = own.apply(asked), own.apply(cells[:, column])
-            terms = np.abs(ours - theirs)
+            scaled_queries = query_scale.apply(asked)
+            scaled_rows = query_scale.apply(cells[:, column])
+            terms = np.abs(scaled_queries - scaled_rows)
             gaps = np.isnan(terms)
-            terms[gaps] = np.sqrt(from_gap(np.fmax(ours, theirs)[gaps]))
+            terms[gaps] = np.sqrt(from_gap(np.fmax(scaled_queries, scaled_rows)[gaps]))
             sums += terms
         distances[:, part] = sums
     kth = np.partition(distances, k - 1, axis=1)[:, k - 1, None]
-    queries, found = np.nonzero(~(distances > kth * (1 + _ROUNDING)))
-    return queries, found
+    queries, candidates = np.nonzero(~(distances > kth * (1 + _ROUNDING)))
+    return queries, candidates

@@ -21,7 +21,8 @@ from arfftools.support.parallel import cores, map_ahead, sharing_cores
 # Enough queries to repay making a product's terms; few enough that most ranges hold still.
 _QUERIES_A_PRODUCT = 4096
 # In a block. The larger it is, the less often threads hand each other the GIL.
-_FEWEST_QUERIES, _MOST_QUERIES = 64, 1024
+_FEWEST_QUERIES = 64
+_MOST_QUERIES = 1024
 _DISTANCES_A_BLOCK = 10**7  # they may all tie, and each then takes some 50 bytes
 _VALUES_A_BLOCK = 2**18
 _DISTANCES_IN_CACHE = 2**17
@@ -45,11 +46,11 @@ class Neighbours(NamedTuple):
         return Neighbours(self.rows, self.queries[is_kept], self.found[is_kept], distances)
 
     def within(self, k: int) -> "Neighbours":
-        """Each query's k nearest of these, and all that tie with the last, if they are measured."""
+        """Keep each query's k nearest, and all that tie with the last, if they are measured."""
         return self.within_each([k])[0]
 
     def within_each(self, ks: Sequence[int]) -> list["Neighbours"]:
-        """`within` for each of these, from one sort."""
+        """Give `within` for each of these, from one sort."""
         if self.distances is None:
             return [self] * len(ks)
         return [self.where(is_kept) for is_kept in _is_within(ks, self.queries, self.distances)]
@@ -71,11 +72,12 @@ class Search:
         self._exponents = _safe_exponents(rows, ~self._is_nominal & (constant_below is None))
         self._rows = rows = times_power_of_2(rows, self._exponents)
         seen = Moments(rows.shape[1]).add(rows, np.ones(self._count))
-        self._low, self._high = seen.low, seen.high
+        self._low = seen.low
+        self._high = seen.high
         self._terms = Terms(rows, label_counts, seen, self._scale(seen.low, seen.high))
 
     def nearest(self, queries: Matrix, k: int, measure: bool = False) -> Iterator[Neighbours]:
-        """The k nearest training rows of each query, and all that tie with the last of them.
+        """Find the k nearest training rows of each query, and all that tie with the last.
 
         With `measure`, they come with their distances.
         """
@@ -85,9 +87,11 @@ class Search:
         tracking = progress.track("finding neighbours", queries.shape[0])
         with sharing_cores(threads), tracking as advance:
             blocks = self._blocks(times_power_of_2(queries, self._exponents))
-            for found in map_ahead(lambda pair: self._search(*pair, k, measure), blocks, threads):
-                advance(found.rows.stop - found.rows.start)
-                yield found
+            for neighbours in map_ahead(
+                lambda pair: self._search(*pair, k, measure), blocks, threads
+            ):
+                advance(neighbours.rows.stop - neighbours.rows.start)
+                yield neighbours
 
     def _scale(self, low: Floats, high: Floats) -> Scale:
         return Scale.of(low, high, self._constant_below)
@@ -99,12 +103,16 @@ class Search:
         step = _MOST_QUERIES
         while step > _FEWEST_QUERIES and step * self._count > _DISTANCES_A_BLOCK:
             step //= 2
-        low, high = self._low.copy(), self._high.copy()
+        low = self._low.copy()
+        high = self._high.copy()
         for run in matrix.row_slices(count, 1, _QUERIES_A_PRODUCT):
-            asked, seen, steady = queries[run], Ranges(width), self._scale(low, high)
+            asked = queries[run]
+            seen = Ranges(width)
+            steady = self._scale(low, high)
             seen.widen(asked)
             is_moving = ((seen.low < low) | (seen.high > high)) & ~self._is_nominal & is_scaled
-            moving, has_gaps = np.flatnonzero(is_moving), matrix.missing_counts(asked) > 0
+            moving = np.flatnonzero(is_moving)
+            has_gaps = matrix.missing_counts(asked) > 0
             product = Product(self._terms, steady if is_scaled else None, is_moving, has_gaps)
             cells = min(step * width, _VALUES_A_BLOCK)
             for part in matrix.row_slices(asked.shape[0], width, cells):
@@ -112,7 +120,8 @@ class Search:
                 values = matrix.dense(queries[rows])
                 lows = np.fmin.accumulate(np.fmin(values[:, moving], low[moving]))
                 highs = np.fmax.accumulate(np.fmax(values[:, moving], high[moving]))
-                low[moving], high[moving] = lows[-1], highs[-1]
+                low[moving] = lows[-1]
+                high[moving] = highs[-1]
                 scale = Scale(*(row[None].repeat(len(values), axis=0) for row in steady))
                 scale.low[:, moving], scale.span[:, moving] = self._scale(lows, highs)
                 yield product, Queries(rows, values, scale)
@@ -120,29 +129,33 @@ class Search:
     def _search(self, product: Product, block: Queries, k: int, measure: bool) -> Neighbours:
         with np.errstate(over="ignore", invalid="ignore"):
             if self._power == 1:
-                queries, found = manhattan_candidates(self._rows, self._is_nominal, block, k)
+                queries, candidates = manhattan_candidates(self._rows, self._is_nominal, block, k)
             else:
-                queries, found, rough = self._candidates(product, block, k)
+                queries, candidates, rough = self._candidates(product, block, k)
             if measure or self._power == 1:
-                distances = exact(self._rows, self._is_nominal, block, queries, found, self._power)
-                return Neighbours(block.rows, queries, found, distances).within(k)
+                distances = exact(
+                    self._rows, self._is_nominal, block, queries, candidates, self._power
+                )
+                return Neighbours(block.rows, queries, candidates, distances).within(k)
             # Exactly k candidates need no second look.
             is_kept = np.bincount(queries)[queries] == k
             ambiguous = np.flatnonzero(~is_kept)
             if len(ambiguous):
-                asking, distances = queries[ambiguous], rough[ambiguous]
+                asking = queries[ambiguous]
+                distances = rough[ambiguous]
                 if not self._is_nominal.all():
-                    pairs = asking, found[ambiguous]
+                    pairs = asking, candidates[ambiguous]
                     distances = exact(self._rows, self._is_nominal, block, *pairs, self._power)
                 is_kept[ambiguous] = _is_within([k], asking, distances)[0]
-        return Neighbours(block.rows, queries[is_kept], found[is_kept])
+        return Neighbours(block.rows, queries[is_kept], candidates[is_kept])
 
     def _candidates(self, product: Product, block: Queries, k: int) -> tuple[Indices, Indices, Any]:
-        """Pairs that include all the neighbours, in ascending order, with their rough distances.
+        """Find pairs that include all the neighbours, ascending, with their rough distances.
 
         The rows fall into groups, and only a group whose nearest row is in reach is looked into.
         """
-        factors, rough = product.factors(block), None
+        factors = product.factors(block)
+        rough = None
         members = GROUP if self._count >= 4 * GROUP * k else 1
         groups = product.height // members
         is_tall = self._count > 4 * GROUP * k * _SINGLE_PAIR_COST  # a second look will cost little
@@ -163,22 +176,25 @@ class Search:
             rough = product.whole(block, factors) if rough is None else rough
             rough = rough[rows, queries[:, None]]
         is_near = ~(rough > reach[queries, None]) & (rows < self._count)
-        queries, found = queries.repeat(is_near.sum(axis=1)), rows[is_near]
-        order = np.argsort(queries * self._count + found)
-        return queries[order], found[order], rough[is_near][order]
+        queries = queries.repeat(is_near.sum(axis=1))
+        candidates = rows[is_near]
+        order = np.argsort(queries * self._count + candidates)
+        return queries[order], candidates[order], rough[is_near][order]
 
 
 def _is_within(ks: Sequence[int], queries: Indices, distances: Floats) -> Flags:
-    """For each k: is each pair no farther apart than its query's kth nearest? `queries` ascends."""
-    ranked, counts = distances[np.lexsort((distances, queries))], np.bincount(queries)
+    """Tell, for each k, if a pair is as near as its query's kth nearest. `queries` ascends."""
+    ranked = distances[np.lexsort((distances, queries))]
+    counts = np.bincount(queries)
     kth = np.cumsum(counts) - np.maximum(counts - np.array(ks)[:, None], 0) - 1
     return np.asarray(~(distances > ranked[kth[:, queries]]))
 
 
 def _least_of_groups(product: Product, factors: Factors) -> Any:
-    """Each group's least rough distance. The distances themselves never leave the cache."""
+    """Find each group's least rough distance. The distances never leave the cache."""
     rows = product.rows.reshape(GROUP, -1, product.rows.shape[1])
-    groups, queries = rows.shape[1], factors.columns.shape[1]
+    groups = rows.shape[1]
+    queries = factors.columns.shape[1]
     least = aligned(groups, queries)
     step = max(_FEWEST_GROUPS, _DISTANCES_IN_CACHE // (GROUP * queries))
     tile = aligned(GROUP, step, queries)
@@ -190,9 +206,10 @@ def _least_of_groups(product: Product, factors: Factors) -> Any:
 
 
 def _safe_exponents(rows: Matrix, is_unscaled: Flags) -> Indices:
-    """One power of 2 for the unscaled columns that lets them be squared. Nearly always 0."""
+    """Choose one power of 2 that lets the unscaled columns be squared. Nearly always 0."""
     if not is_unscaled.any():
         return np.zeros(len(is_unscaled), np.intp)
     cells = matrix.stored(matrix.take_columns(rows, np.flatnonzero(is_unscaled)))
     _, exponent = np.frexp(np.nanmax(np.abs(cells), initial=0))
-    return np.asarray(is_unscaled * (np.clip(exponent, -_SAFE_EXPONENT, _SAFE_EXPONENT) - exponent))
+    safe_exponent = np.clip(exponent, -_SAFE_EXPONENT, _SAFE_EXPONENT)
+    return np.where(is_unscaled, safe_exponent - exponent, 0)

@@ -38,16 +38,17 @@ _GAP_TERMS_AT_ONCE = 32
 
 class Factors(NamedTuple):
     columns: Any  # single precision, a column for each query
-    own: Floats  # what the product lacks of a query's squared distances
+    query_part: Floats  # what the product lacks of a query's squared distances
     gaps: Indices  # pairs of a query and a column: the gaps that it lacks too
     is_complete: bool  # nothing is left over
 
 
 def aligned(*shape: int) -> Any:
-    """An empty array that starts on a cache line, which makes a product half as fast again."""
+    """Make an empty array that starts on a cache line, which speeds a product up by half."""
     size = math.prod(shape)
     room = np.empty(size + _LINE_BYTES, dtype=np.float32)
-    return room[-room.ctypes.data % _LINE_BYTES // room.itemsize :][:size].reshape(shape)
+    start = -room.ctypes.data % _LINE_BYTES // room.itemsize
+    return room[start : start + size].reshape(shape)
 
 
 class Product:
@@ -59,11 +60,13 @@ class Product:
         self._terms = terms
         self._count = terms.rows.shape[0]
         self.height = -(-self._count // GROUP) * GROUP
-        is_apart, has_gaps = is_moving[terms.numeric], has_gaps[terms.numeric]
+        is_apart = is_moving[terms.numeric]
+        has_gaps = has_gaps[terms.numeric]
         if scale is None or terms.is_sparse:
             is_apart = is_apart | has_gaps
         # These are places in `terms.numeric`.
-        self._apart, self._lacked = np.flatnonzero(is_apart), np.flatnonzero(has_gaps & ~is_apart)
+        self._apart = np.flatnonzero(is_apart)
+        self._lacked = np.flatnonzero(has_gaps & ~is_apart)
         spans = 1 if scale is None else scale.span[terms.numeric]
         with np.errstate(over="ignore", invalid="ignore"):
             self._weights = np.where(is_apart, 0, (terms.unit / spans) ** 2)
@@ -91,7 +94,8 @@ class Product:
         return joined
 
     def factors(self, block: Queries) -> Factors:
-        terms, apart = self._terms, self._apart
+        terms = self._terms
+        apart = self._apart
         numbers = (matrix.take_columns(block.values, terms.numeric) - terms.centre) / terms.unit
         gaps = np.isnan(numbers)
         numbers[gaps] = 0
@@ -114,13 +118,14 @@ class Product:
         parts = [ones, -2 * weighted, weights, far, labels, gaps[:, self._lacked]]
         columns = aligned(self.rows.shape[1], len(numbers))
         np.concatenate(parts, axis=1, out=columns.T)
-        own = squares.sum(axis=1) + (block.values[:, terms.encoded] != 0).sum(axis=1)
-        left = np.argwhere(gaps[:, apart])
-        left[:, 1] = terms.numeric[apart[left[:, 1]]]
-        return Factors(columns, own, left, not len(left) and not len(terms.compared))
+        query_part = squares.sum(axis=1) + (block.values[:, terms.encoded] != 0).sum(axis=1)
+        left_over = np.argwhere(gaps[:, apart])
+        left_over[:, 1] = terms.numeric[apart[left_over[:, 1]]]
+        is_complete = not len(left_over) and not len(terms.compared)
+        return Factors(columns, query_part, left_over, is_complete)
 
     def whole(self, block: Queries, factors: Factors) -> Any:
-        """The rough distance of every row from every query, less its own part."""
+        """Compute the rough distance of every row from every query, less the query's part."""
         rough = self.rows @ factors.columns
         rough[self._count :] = np.inf
         for column in self._terms.compared:
@@ -130,7 +135,7 @@ class Product:
         return rough
 
     def _add_gaps(self, rough: Any, block: Queries, queries: Indices, columns: Indices) -> None:
-        """A second product, with a term for each range that a column has when a query lacks it."""
+        """Add a second product, with a term for each range of a column that a query lacks."""
         keys = np.column_stack([columns, *block.scale.at((queries, columns))])
         kinds, kind_of = np.unique(keys, axis=0, return_inverse=True)
         indicators = np.zeros((len(kinds), rough.shape[1]), dtype=np.float32)
@@ -141,7 +146,7 @@ class Product:
             rough += far.astype(np.float32) @ indicators[part]
 
     def of_pairs(self, factors: Factors, queries: Indices, rows: Indices) -> Any:
-        """The same for a line of dense rows for each of `queries`, when nothing is left over."""
+        """Compute `whole` for a line of dense rows for each query, if nothing is left over."""
         rough = np.empty(rows.shape, dtype=np.float32)
         for part in matrix.row_slices(
             len(rows), rows.shape[1] * self.rows.shape[1], _CELLS_AT_ONCE
@@ -151,11 +156,11 @@ class Product:
         return rough
 
     def reach(self, factors: Factors, kth: Floats) -> Floats:
-        """No row as near as the kth can have a rough distance above this. NaN after an overflow."""
+        """Bound the rough distance of any row as near as the kth. NaN after an overflow."""
         if not len(self._terms.numeric):
             return kth  # small whole numbers are exact
         # A near row is no longer than the query plus its distance, and a gap's terms are at most
         # 8 times its part of the distance. That bounds the sizes that were summed.
-        sizes = 6 * factors.own + 8 * np.maximum(kth + factors.own, 0)
+        sizes = 6 * factors.query_part + 8 * np.maximum(kth + factors.query_part, 0)
         is_sound = (sizes < _OVERFLOW) & np.isfinite(kth)
         return np.where(is_sound, kth + self._error * sizes + _NOISE, np.nan)

@@ -47,10 +47,11 @@ class Terms:
         return self.rows.tocsc() if self.is_sparse else self.rows
 
     def _encode_labels(self, label_counts: Indices) -> None:
-        """A term for each later label that occurs, and one for a nominal's gaps."""
+        """Make a term for each later label that occurs, and one for a nominal's gaps."""
         count = self.rows.shape[0]
         nominal = np.flatnonzero(label_counts >= 0)
-        labels, codes = label_counts[nominal], matrix.take_columns(self.rows, nominal)
+        labels = label_counts[nominal]
+        codes = matrix.take_columns(self.rows, nominal)
         # Every label of every nominal has a slot, and its gaps have the one after.
         owners = np.arange(len(nominal)).repeat(labels + 1)
         firsts = np.cumsum(labels + 1) - (labels + 1)
@@ -65,7 +66,8 @@ class Terms:
             order = np.argsort(needs, kind="stable")
             room = max(_MOST_LABEL_CELLS // count, 2 * len(nominal))
             is_encoded[order] &= np.cumsum(needs[order]) <= room
-        self.encoded, self.compared = nominal[is_encoded], nominal[~is_encoded]
+        self.encoded = nominal[is_encoded]
+        self.compared = nominal[~is_encoded]
 
         used = np.flatnonzero(has_term & is_encoded[owners])
         self.label_columns = nominal[owners[used]]
