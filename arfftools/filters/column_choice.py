@@ -69,3 +69,19 @@ def named_or_class(schema: Schema, selection: Selection | None) -> list[int]:
 def select_sparing_ids(schema: Schema, selection: Selection) -> list[int]:
     """The selected columns. An id is among them only if it is named alone, not by a range."""
     return select(schema, selection, set(schema.marked_columns("id")))
+
+
+def select_among(schema: Schema, selection: Selection, usable: Indices, wanted: str) -> Indices:
+    """Give the `usable` columns that --attributes names; refuse if it names none."""
+    columns: Indices = np.intersect1d(usable, select(schema, selection))
+    if not len(columns):
+        raise OptionError(f"--attributes names no {wanted}")
+    return columns
+
+
+def columns_outside(schema: Schema, columns: range | Indices) -> Indices:
+    """Give all the other columns. Those outside a range cost nothing for the range's length."""
+    width = len(schema.attributes)
+    if isinstance(columns, range):
+        return np.append(np.arange(columns.start), np.arange(columns.stop, width))
+    return np.delete(np.arange(width), columns)

@@ -9,7 +9,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, require_dataset
 from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.schema import Attribute, Schema
-from arfftools.data.core.selection import Selection, attribute_list, select
+from arfftools.data.core.selection import Selection, attribute_list
 from arfftools.data.core.stream import Stream
 from arfftools.data.matching.alignment import align
 from arfftools.data.search.distance import Scale
@@ -19,12 +19,14 @@ from arfftools.data.statistics.nominals import label_counts
 from arfftools.filters.clusters import em, kmeans
 from arfftools.filters.clusters.classes import classes_to_clusters
 from arfftools.filters.clusters.points import Layout, Points
+from arfftools.filters.column_choice import select_among
 from arfftools.filters.new_columns import insert_columns, with_new_attributes
+from arfftools.filters.width import require_listable_width
 from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import random_seed, whole_number
-from arfftools.support.errors import DataError, OptionError, counted, note, quoted, warn
+from arfftools.support.errors import DataError, counted, note, quoted, warn
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
 
@@ -121,6 +123,7 @@ class Cluster(ColumnFilter):
         )
 
     def _learn(self, stream: Stream) -> None:
+        require_listable_width(stream.schema, self.name)
         if _NAME in stream.schema.positions:
             raise DataError(
                 f"there is an attribute named {_NAME!r} already; "
@@ -146,14 +149,12 @@ class Cluster(ColumnFilter):
 
     def _columns(self, schema: Schema) -> Indices:
         columns = schema.predictors("numeric", "nominal")
-        has_values = [a.kind == "numeric" or bool(a.labels) for a in schema.attributes]
-        columns = columns[np.array(has_values)[columns]]
+        nominal = schema.columns("nominal")
+        columns = np.setdiff1d(columns, nominal[label_counts(schema, nominal) == 0], True)
         if not len(columns):
             raise no_predictors(schema, "clustering needs")
         if self.attributes is not None:
-            columns = np.intersect1d(columns, select(schema, self.attributes))
-            if not len(columns):
-                raise OptionError("--attributes names no numeric or nominal predictor")
+            columns = select_among(schema, self.attributes, columns, "numeric or nominal predictor")
         return columns
 
     def _training_points(self, data: Dataset) -> Points:

@@ -16,8 +16,10 @@ from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.search.distance import Scale
 from arfftools.data.statistics.features import require_no_overflow
 from arfftools.data.statistics.moments import Ranges
+from arfftools.filters.spread import is_flat
 from arfftools.support.limits import BLOCK_CELLS
 from arfftools.support.ordering import sum_in_order
+from arfftools.support.weka_mode import is_weka_mode
 
 EPSILON = float(np.finfo(float).eps)
 CACHED_CELLS = 2**16  # a piece of this size stays in the processor's cache
@@ -99,6 +101,7 @@ class Points:
         self.layout, self.values, self.weights, self.scale = layout, values, weights, scale
         self.features = layout.features(values)
         self._factors = np.where(layout.is_nominal, 0, 1 / scale.span)
+        self._too_far = _TOO_FAR if is_weka_mode() else np.inf
 
     @classmethod
     def for_training(cls, layout: Layout, values: Matrix, weights: Floats) -> Self:
@@ -106,7 +109,8 @@ class Points:
         ranges = Ranges(values.shape[1])
         ranges.widen(values)
         require_no_overflow(ranges.high - ranges.low)
-        return cls(layout, values, weights, Scale.of(ranges.low, ranges.high, 0))
+        high = np.where(is_flat(ranges), ranges.low, ranges.high)
+        return cls(layout, values, weights, Scale.of(ranges.low, high, 0))
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -144,7 +148,9 @@ class Points:
             nearest = squares[found[part], each] + error
             squares[found[part], each] = np.inf
             following = np.maximum(squares.min(axis=0) - error, 0)
-            margins[part] = np.where(nearest < _TOO_FAR, np.sqrt(following) - np.sqrt(nearest), 0)
+            margins[part] = np.where(
+                nearest < self._too_far, np.sqrt(following) - np.sqrt(nearest), 0
+            )
         return found, margins
 
     def exact_nearest(self, rows: Indices, centres: Floats) -> Indices:
@@ -153,7 +159,7 @@ class Points:
             clusters, places = np.nonzero(~(squares > squares.min(axis=0) + 2 * error))
             squares[:] = np.inf
             squares[clusters, places] = self._exact(rows[part][places], centres, clusters)
-            found[part] = np.where(squares.min(axis=0) < _TOO_FAR, squares.argmin(axis=0), 0)
+            found[part] = np.where(squares.min(axis=0) < self._too_far, squares.argmin(axis=0), 0)
         return found
 
     def squared_distances(self, centres: Floats, clusters: Indices) -> Floats:

@@ -10,10 +10,12 @@ from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import Selection, attribute_list, select
 from arfftools.data.core.stream import Stream
 from arfftools.data.matching.alignment import MismatchError
+from arfftools.filters.column_choice import columns_outside
 from arfftools.filters.expressions.expression import warn_of_impossible
 from arfftools.filters.expressions.formula import Formula, split_formula
 from arfftools.filters.expressions.parser import parse
 from arfftools.filters.expressions.terms import cells_of
+from arfftools.filters.width import require_listable_width
 from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -84,7 +86,8 @@ class Derive(ColumnFilter):
         if self.each is None:
             return None
         schema = self.input_schema_
-        spared = set(range(len(schema.names))).difference(schema.predictors("numeric").tolist())
+        require_listable_width(schema, "derive --each")
+        spared = set(columns_outside(schema, schema.predictor_span("numeric")).tolist())
         if columns := select(schema, self.each, spared):
             return [schema.names[column] for column in columns]
         raise OptionError("the ranges of --each hold no numeric predictor; name others one by one")
@@ -98,7 +101,7 @@ class Derive(ColumnFilter):
         return max(formula.dense_width for formula in self._formulas)
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
-        for attribute in self.input_schema_.attributes:
+        for _, attribute in self.input_schema_.listed_attributes():
             if attribute.mark and attribute.name in self._read:
                 _require_like(attribute.name, self.input_schema_, stream.schema)
         return super()._transform(stream, is_training)

@@ -19,6 +19,8 @@ from arfftools.data.statistics.features import finite_columns
 from arfftools.data.statistics.moments import Ranges
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns import cuts
+from arfftools.filters.spread import is_flat
+from arfftools.filters.width import require_listable_width
 from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -78,6 +80,7 @@ class Discretize(ColumnFilter):
         return Traits(uses_class=self.method == "mdl", keeps_sparse=True)
 
     def _learn(self, stream: Stream) -> None:
+        require_listable_width(stream.schema, self.name)
         self.columns_ = columns_to_change(stream.schema, self.attributes, "numeric", "date")
         self.cuts_, self.cut_counts_ = self._find_cuts(stream)
 
@@ -90,7 +93,8 @@ class Discretize(ColumnFilter):
         ranges = Ranges(len(self.columns_))
         for block in stream:
             ranges.widen(finite_columns(block, self.columns_))
-        return cuts.by_width(ranges.low, ranges.high, self.bins)
+        high = np.where(is_flat(ranges), ranges.low, ranges.high)
+        return cuts.by_width(ranges.low, high, self.bins)
 
     def _prepare(self) -> Schema:
         self._cuts = cuts.Cuts(self.cuts_, self.cut_counts_)

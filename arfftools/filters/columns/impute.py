@@ -17,6 +17,7 @@ from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import finite_columns, typical_values
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.column_choice import columns_to_change
+from arfftools.filters.width import require_listable_width, require_modest_width
 from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -71,6 +72,9 @@ class Impute(ColumnFilter):
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
+        require_modest_width(schema, self.name)
+        if self.value is not None or self.method == "median":
+            require_listable_width(schema, self.name)
         if self.value is not None:
             self.fill_ = self._constants(schema)
             return

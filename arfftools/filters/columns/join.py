@@ -1,8 +1,8 @@
 """Adding another table's columns: by key, or side by side as Weka's ``Instances merge`` does."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, pieces
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.selection import Selection, attribute_list, select_in_order
-from arfftools.data.core.stream import Stream, derived
+from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.data.matching.alignment import MismatchError
 from arfftools.filters.columns.lookup import Lookup, side_by_side
 from arfftools.filters.new_columns import insert_columns, with_new_attributes
+from arfftools.filters.width import require_listable_width
 from arfftools.formats.files import Location, input_name, path_text
 from arfftools.formats.io import read_lookup_table
 from arfftools.formats.table import format_unless_named
@@ -77,6 +78,33 @@ class Join(ColumnFilter):
     _leaks_class = False
     _needs_a_match = False
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the rows of a join by position, since its stream holds an open file."""
+        state = dict(vars(self))
+        if isinstance(state.get("_right"), Stream):
+            state["_right"] = state["_right"].collect()
+        return state
+
+    def forgetting(self, unused: Container[str]) -> Self:
+        """Copy the fitted step, without the cells and labels of these added columns."""
+        smaller = self.as_fitted()
+        if not self.keys_:
+            return smaller
+        attributes = list(map(_attribute, self.header_))
+        names = {added.name for added in self._added if added.name in unused}
+        columns = [c for c, attribute in enumerate(attributes) if attribute.name in names]
+        for column in columns:
+            attributes[column] = replace(attributes[column], labels=())
+        rows = self.values_.shape[0]
+        gaps = np.full((rows, len(columns)), np.nan)
+        smaller.header_ = list(map(_entry, attributes))
+        smaller.values_ = matrix.replace_columns(self.values_, columns, gaps)
+        smaller.strings_ = {
+            name: [None] * rows if name in names else cells for name, cells in self.strings_.items()
+        }
+        smaller.finish()
+        return smaller
+
     def _check_options(self) -> None:
         path_text(self.file, "join")
 
@@ -99,12 +127,13 @@ class Join(ColumnFilter):
             raise OptionError("--on names no attribute")
         self.keys_ = [left.names[column] for column in keys]
         right = self._open([left.attributes[column] for column in keys])
+        require_listable_width(right.schema, "the table that is joined")
         self.header_ = list(map(_entry, right.schema.attributes))
         self.comments_ = Schema("", (Attribute(""),)).with_past_of(right.schema).header_comments()
         self.values_: Any = None
         self.strings_: dict[str, list[str | None]] = {}
         if not keys:
-            self._right = right.rereadable()
+            self._right: Stream | Dataset = right.rereadable()
             return
         table = right.collect()
         self.values_ = table.values
@@ -120,6 +149,11 @@ class Join(ColumnFilter):
             )
         except OptionError as error:  # it lacks a key, and the message must say which side does
             raise DataError(str(error), input_name(self.file)) from None
+
+    def _restore(self, record: Record) -> None:
+        if not record.learned["keys_"]:
+            raise OptionError("a saved join has no key")
+        super()._restore(record)
 
     def _prepare(self) -> Schema:
         left, source = self.input_schema_, input_name(self.file)
@@ -170,7 +204,9 @@ class Join(ColumnFilter):
         def blocks() -> Iterator[Dataset]:
             source = input_name(self.file)
             pairs = (
-                self._matched(stream) if self.keys_ else side_by_side(stream, self._right, source)
+                self._matched(stream)
+                if self.keys_
+                else side_by_side(stream, as_stream(self._right), source)
             )
             for block, added in pairs:
                 values = insert_columns(block, added.values)

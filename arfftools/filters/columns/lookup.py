@@ -1,6 +1,7 @@
 """Finding the row of the right table that goes with each row of the left."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,34 +9,35 @@ from numpy.typing import NDArray
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, with_values
-from arfftools.data.core.matrix import Flags
+from arfftools.data.core.matrix import Flags, Floats
 from arfftools.data.core.schema import Attribute
+from arfftools.data.core.selection import selection_text
 from arfftools.data.core.stream import Stream
-from arfftools.data.core.texts import format_exactly
+from arfftools.data.core.texts import format_exactly, parse_number
 from arfftools.data.matching.alignment import MismatchError
+from arfftools.filters.ids import EXACT_WHOLE_NUMBERS, parse_each, parse_moment
 from arfftools.formats.dates import date_format
-from arfftools.support.errors import DataError, counted, nearest, quoted
+from arfftools.support.errors import DataError, counted, nearest, quoted, shell_line
 
 _HOLDS = {"numeric": "numbers", "date": "dates", "nominal": "text", "string": "text"}
-_EXACT_WHOLE_NUMBERS = 2**53  # past this, a float cannot tell neighbours apart
 
 
 class Lookup:
     """A table's rows by their key. Labels and strings match by text; a missing key matches none."""
 
     def __init__(self, table: Dataset, keys: Sequence[str]) -> None:
-        schema, self._keys = table.schema, keys
         _require_joinable(table, keys)
-        self._schema = schema
+        self._schema = schema = table.schema
+        self._keys = keys
         # A number for each text of a key, so that all keys can be sorted and searched alike.
         self._codes = {
             name: {text: code for code, text in enumerate(table.column(name)) if text is not None}
             for name in keys
-            if _HOLDS[schema.attributes[schema.positions[name]].kind] == "text"
+            if _HOLDS[self._key_attribute(name).kind] == "text"
         }
-        own, is_known = self._keys_of(table)
-        self._rows = np.flatnonzero(is_known)[np.argsort(own[is_known], kind="stable")]
-        self._sorted = own[self._rows]
+        row_keys, is_known = self._keys_of(table)
+        self._rows = np.flatnonzero(is_known)[np.argsort(row_keys[is_known], kind="stable")]
+        self._sorted = row_keys[self._rows]
         if len(repeats := np.flatnonzero(self._sorted[1:] == self._sorted[:-1])):
             first, second = self._rows[repeats[0] :][:2].tolist()
             raise DataError(
@@ -62,37 +64,68 @@ class Lookup:
         rows[is_matched] = self._rows[places[is_matched]]
         return self._table.take(rows), ~is_matched
 
-    def require_same_kind(self, key: Attribute) -> None:
-        ours = _HOLDS[self._schema.attributes[self._schema.positions[key.name]].kind]
-        if (theirs := _HOLDS.get(key.kind, "tables")) != ours:
-            raise MismatchError(
-                f"the key {quoted(key.name)} holds {theirs} here, but {ours} in "
-                f"{self._schema.relation}; `arfftools nominal` turns numbers and dates into labels"
-            )
+    def require_same_kind(self, left: Attribute) -> None:
+        """Refuse a left key that cannot be compared with the table's. An id's text suits any."""
+        right = self._key_attribute(left.name)
+        left_holds = _HOLDS.get(left.kind, "tables")
+        right_holds = _HOLDS[right.kind]
+        if left_holds == right_holds:
+            return
+        if "id" in (left.mark, right.mark) and "text" in (left_holds, right_holds):
+            return
+        advice = shell_line(["--id", selection_text([left.name])])
+        raise MismatchError(
+            f"the key {quoted(left.name)} holds {left_holds} here, but {right_holds} in "
+            f"{self._schema.relation}; {advice} makes it an id, which matches either"
+        )
 
     def key_text(self, block: Dataset, row: int) -> str:
-        """One row's key, for a message."""
-        parts, one = [], block.take([row])
+        """Format one row's key, for a message."""
+        one_row = block.take([row])
+        parts = []
         for name in self._keys:
-            attribute, (cell,) = one.schema.attributes[one.schema.positions[name]], one.column(name)
-            if attribute.kind == "date" and cell is not None:
-                cell = date_format(attribute.date_format).format(cell)
-            text = quoted(cell) if isinstance(cell, str) else "?" if cell is None else None
-            parts.append(f"{name}={text or format_exactly(cell)}")
+            attribute = block.schema.attributes[block.schema.positions[name]]
+            (cell,) = one_row.column(name)
+            if cell is None:
+                text = "?"
+            elif attribute.kind == "numeric":
+                text = format_exactly(cell)
+            else:
+                text = quoted(_as_text(attribute, cell))
+            parts.append(f"{name}={text}")
         return ", ".join(parts)
 
+    def _key_attribute(self, name: str) -> Attribute:
+        return self._schema.attributes[self._schema.positions[name]]
+
     def _keys_of(self, block: Dataset) -> tuple[NDArray[Any], Flags]:
-        """Each row's key as one value, and whether all its parts are known."""
-        parts = np.empty((len(block), len(self._keys)))
-        for index, name in enumerate(self._keys):
-            if name in self._codes:
-                parts[:, index] = [
-                    self._codes[name].get(text, np.nan) for text in block.column(name)
-                ]
-            else:  # -0 becomes 0
-                parts[:, index] = matrix.column(block.values, block.schema.positions[name]) + 0.0
+        """Give each row's key as one value, and whether all its parts are known."""
+        parts = np.column_stack([self._key_part(block, name) for name in self._keys])
+        parts += 0.0  # -0 becomes 0
         keys = parts if len(self._keys) == 1 else parts.view(f"S{parts.itemsize * len(self._keys)}")
         return keys[:, 0], ~np.isnan(parts.max(axis=1))
+
+    def _key_part(self, block: Dataset, name: str) -> Floats:
+        """Give one column of the key as the table has it: numbers, dates, or codes for texts."""
+        column = block.schema.positions[name]
+        given = block.schema.attributes[column]
+        is_text = _HOLDS[given.kind] == "text"
+        if name in self._codes:
+            cells = block.column(name)
+            if not is_text:
+                cells = [None if cell is None else _as_text(given, cell) for cell in cells]
+            return np.array([self._codes[name].get(text, np.nan) for text in cells], dtype=float)
+        if not is_text:
+            return matrix.column(block.values, column)
+        wanted = self._key_attribute(name)
+        parse = partial(parse_moment, wanted.date_format) if wanted.kind == "date" else parse_number
+        return parse_each(matrix.objects(block.column(name)), parse)
+
+
+def _as_text(attribute: Attribute, cell: Any) -> str:
+    if attribute.kind == "date":
+        return date_format(attribute.date_format).format(cell)
+    return format_exactly(cell) if attribute.kind == "numeric" else str(cell)
 
 
 def _require_joinable(table: Dataset, keys: Sequence[str]) -> None:
@@ -101,9 +134,8 @@ def _require_joinable(table: Dataset, keys: Sequence[str]) -> None:
         if name not in schema.positions:
             hint = nearest(name, schema.names, "`arfftools info` lists them")
             raise DataError(f"no attribute is named {quoted(name)}; {hint}")
-        if (
-            np.abs(matrix.column(table.values, schema.positions[name])) >= _EXACT_WHOLE_NUMBERS
-        ).any():
+        numbers = matrix.column(table.values, schema.positions[name])
+        if (np.abs(numbers) >= EXACT_WHOLE_NUMBERS).any():
             raise DataError(
                 f"the key {quoted(name)} has numbers too long to be told apart; declare it a string"
             )
@@ -115,21 +147,22 @@ def _require_joinable(table: Dataset, keys: Sequence[str]) -> None:
 
 
 def side_by_side(left: Stream, right: Stream, source: str) -> Iterator[tuple[Dataset, Dataset]]:
-    """Both tables in runs of the same rows. `source` names the right one."""
-    lefts, rights = filter(len, left), filter(len, right)
-    ours, theirs, rows = next(lefts, None), next(rights, None), 0
-    while ours and theirs:
-        common = min(len(ours), len(theirs))
-        yield ours.take(slice(common)), theirs.take(slice(common))
+    """Yield both tables in runs of the same rows. `source` names the right one."""
+    left_blocks = filter(len, left)
+    right_blocks = filter(len, right)
+    left_rest = next(left_blocks, None)
+    right_rest = next(right_blocks, None)
+    rows = 0
+    while left_rest and right_rest:
+        common = min(len(left_rest), len(right_rest))
+        yield left_rest.take(slice(common)), right_rest.take(slice(common))
         rows += common
-        ours = ours.take(slice(common, None)) or next(lefts, None)
-        theirs = theirs.take(slice(common, None)) or next(rights, None)
-    if ours or theirs:
-        here, there = (
-            rows + len(rest or ()) + sum(map(len, later))
-            for rest, later in ((ours, lefts), (theirs, rights))
-        )
+        left_rest = left_rest.take(slice(common, None)) or next(left_blocks, None)
+        right_rest = right_rest.take(slice(common, None)) or next(right_blocks, None)
+    if left_rest or right_rest:
+        left_rows = rows + len(left_rest or ()) + sum(map(len, left_blocks))
+        right_rows = rows + len(right_rest or ()) + sum(map(len, right_blocks))
         raise DataError(
-            f"this has {counted(here, 'row')} and {source} has {there:,}, so they cannot go side "
-            "by side; match them by a key, with --on"
+            f"this has {counted(left_rows, 'row')} and {source} has {right_rows:,}, so they cannot "
+            "go side by side; match them by a key, with --on"
         )

@@ -17,12 +17,14 @@ from arfftools.data.core.stream import Stream
 from arfftools.data.core.texts import format_exactly, is_free_text
 from arfftools.data.matching.alignment import MismatchError
 from arfftools.filters.column_choice import named_or_class
+from arfftools.filters.width import require_listable_width
 from arfftools.formats.output import cell_formatter
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError, note, quoted, warn
+from arfftools.support.errors import DataError, OptionError, quoted, warn
 from arfftools.support.limits import MAX_LABELS
+from arfftools.support.weka_mode import is_weka_mode
 
 
 @dataclass(eq=False)
@@ -52,28 +54,41 @@ class Nominal(ColumnFilter):
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
-        chosen = named_or_class(schema, self.attributes)
-        kinds = {c: schema.attributes[c].kind for c in chosen if schema.attributes[c].mark != "id"}
-        self.columns_ = [c for c, kind in kinds.items() if kind in ("numeric", "date", "string")]
-        if not self.columns_ and self.attributes is not None:
-            note("nothing to convert: no chosen attribute, ids apart, holds numbers or strings")
-        found: dict[int, dict[Any, None]] = {column: {} for column in self.columns_}
+        self.columns_ = self._columns_to_convert(schema)
+        distinct: list[dict[Any, None]] = [{} for _ in self.columns_]  # in order of appearance
         rows = 0
-        for piece in (p for block in stream for p in pieces(block, len(self.columns_))):
-            rows += len(piece)
-            for column, (cells, is_known) in zip(found, self._cells(piece), strict=True):
-                found[column].update(dict.fromkeys(cells[is_known].tolist()))
-                if len(found[column]) > MAX_LABELS:
-                    name = quoted(schema.names[column])
-                    raise DataError(
-                        f"{name} has more values than the limit of {MAX_LABELS:,} labels"
-                    )
+        for block in stream:
+            rows += len(block)
+            for piece in pieces(block, len(self.columns_)):
+                self._add_values(piece, distinct)
         self.values_ = [
-            list(values) if kinds[column] == "string" else sorted(values)
-            for column, values in found.items()
+            list(values) if schema.attributes[column].kind == "string" else sorted(values)
+            for column, values in zip(self.columns_, distinct, strict=True)
         ]
-        if self.attributes is None and found:
-            _warn_unless_labels(schema.attributes[chosen[0]], self.values_[0], rows)
+        if self.attributes is None and self.columns_:
+            _warn_unless_labels(schema.attributes[self.columns_[0]], self.values_[0], rows)
+
+    def _columns_to_convert(self, schema: Schema) -> list[int]:
+        if self.attributes is not None:
+            require_listable_width(schema, "nominal --attributes")
+        kinds = {
+            column: schema.attributes[column].kind
+            for column in named_or_class(schema, self.attributes)
+            if schema.attributes[column].mark != "id"
+        }
+        if all(kind == "relational" for kind in kinds.values()) and not is_weka_mode():
+            raise OptionError(
+                "ids and relational attributes cannot become labels, and no other is chosen; "
+                "--id none makes an id a predictor"
+            )
+        return [column for column, kind in kinds.items() if kind in ("numeric", "date", "string")]
+
+    def _add_values(self, block: Dataset, distinct: list[dict[Any, None]]) -> None:
+        for index, (cells, is_known) in enumerate(self._cells(block)):
+            distinct[index].update(dict.fromkeys(cells[is_known].tolist()))
+            if len(distinct[index]) > MAX_LABELS:
+                name = quoted(block.schema.names[self.columns_[index]])
+                raise DataError(f"{name} has more values than the limit of {MAX_LABELS:,} labels")
 
     def _prepare(self) -> Schema:
         self._codes = [{value: code for code, value in enumerate(own)} for own in self.values_]

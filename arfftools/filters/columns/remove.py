@@ -8,17 +8,25 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import plain_cell
-from arfftools.data.core.matrix import Flags, Floats
+from arfftools.data.core.matrix import Flags, Floats, Indices
 from arfftools.data.core.schema import KINDS, Kind, Schema
-from arfftools.data.core.selection import Attributes, Selection, attribute_list, select
+from arfftools.data.core.selection import (
+    Attributes,
+    Selection,
+    attribute_list,
+    select,
+    selection_text,
+)
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.moments import Ranges
 from arfftools.data.statistics.nominals import LabelFrequencies
 from arfftools.filters.column_choice import ColumnChoice
+from arfftools.filters.width import require_modest_width
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import one_of, percent
-from arfftools.support.errors import OptionError, counted, note, quoted, warn
+from arfftools.support.errors import OptionError, counted, note, quoted, shell_line, warn
 from arfftools.support.options import Option, given_options
+from arfftools.support.weka_mode import is_weka_mode
 
 _MOST_VARIED_PERCENT = 99  # labels in use for each 100 known values, as in Weka's RemoveUseless
 _REGEX_HINT = "in a regular expression, .* is any text"
@@ -95,16 +103,18 @@ class Remove(ColumnChoice):
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
+        require_modest_width(schema, self.name)
         named = [] if self.attributes is None else select(schema, self.attributes)
-        is_predictor = np.isin(np.arange(len(schema.attributes)), schema.predictors(*KINDS))
+        is_predictor = np.ones(len(schema.attributes), dtype=bool)
+        is_predictor[schema.other_columns()] = False
         dropped = np.zeros(len(schema.attributes), dtype=bool)
         if self.keep is not None:
             dropped = is_predictor.copy()
             dropped[select(schema, self.keep)] = False
         if self.type is not None:
-            dropped[schema.predictors(*_kinds(self.type))] = True
+            dropped[_predictors_of_type(schema, self.type)] = True
         if self.matching is not None:
-            dropped |= _matches(schema, self.matching) & is_predictor
+            dropped |= _matching_predictors(schema, self.matching, is_predictor)
         if self.traits.learns_from_rows:
             dropped |= self._faulty(_survey(stream)) & is_predictor
         if self.traits.learns_from_rows or self.type is not None or self.matching is not None:
@@ -126,13 +136,32 @@ class Remove(ColumnChoice):
         return faults
 
 
-def _matches(schema: Schema, pattern: str) -> Flags:
-    matches = np.array(
-        [found is not None for found in map(_regex(pattern).fullmatch, schema.names)]
-    )
-    if not matches.any():
-        warn(f"no attribute's whole name matches {quoted(pattern)}; {_REGEX_HINT}")
-    return matches
+def _predictors_of_type(schema: Schema, typed: str) -> Indices:
+    """Give the predictors that --type names. Refuse if it can only have meant the ids."""
+    kinds = _kinds(typed)
+    columns = schema.predictors(*kinds)
+    ids = [c for c in schema.marked_columns("id") if schema.attributes[c].kind in kinds]
+    if ids and not len(columns):
+        raise _only_by_name(schema, ids, "--type")
+    return columns
+
+
+def _matching_predictors(schema: Schema, pattern: str, is_predictor: Flags) -> Flags:
+    is_match = np.array([bool(match) for match in map(_regex(pattern).fullmatch, schema.names)])
+    if not is_match.any():
+        cause = f"no attribute's whole name matches {quoted(pattern)}; {_REGEX_HINT}"
+        if not is_weka_mode():
+            raise OptionError(cause)
+        warn(cause)
+    elif not (is_match & is_predictor).any() and not is_weka_mode():
+        raise _only_by_name(schema, np.flatnonzero(is_match).tolist(), "--matching")
+    return is_match & is_predictor
+
+
+def _only_by_name(schema: Schema, columns: list[int], flag: str) -> OptionError:
+    names = selection_text([schema.names[column] for column in columns])
+    advice = shell_line(["--attributes", names])
+    return OptionError(f"{flag} fits no predictor, and the class and ids go only by name: {advice}")
 
 
 class _ColumnCounts(NamedTuple):

@@ -1,11 +1,12 @@
 """Weka's RenameAttribute."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.schema import Schema, repeated
+from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import select
 from arfftools.filters.columns.relabel import map_option
 from arfftools.steps.base import Learned
@@ -49,7 +50,8 @@ class Rename(ColumnFilter):
             raise OptionError("a new name cannot be empty")
 
     def _prepare(self) -> Schema:
-        schema, changed = self.input_schema_, {}
+        schema = self.input_schema_
+        changed = {}
         for old, new in self.mapping.items():
             column, *others = select(schema, [old] if old in schema.positions else old)
             if others:
@@ -57,20 +59,22 @@ class Rename(ColumnFilter):
             if column in changed:
                 raise OptionError(f"--map renames {quoted(schema.names[column])} twice")
             changed[column] = replace(schema.attributes[column], name=new)
-        names = [changed.get(column, old).name for column, old in enumerate(schema.attributes)]
-        if len(set(names)) < len(names):
-            raise OptionError(f"two attributes would be named {quoted(repeated(names))}")
-        self._names = {schema.names[column]: new.name for column, new in changed.items()}
+        self._new_names = {schema.names[column]: new.name for column, new in changed.items()}
+        for name, uses in Counter(self._new_names.values()).items():
+            is_still_taken = name in schema.positions and name not in self._new_names
+            if uses > 1 or is_still_taken:
+                raise OptionError(f"two attributes would be named {quoted(name)}")
         return schema.with_attributes(changed)
 
     def _passed_ids(self) -> dict[int, int]:
-        attributes = self.input_schema_.attributes
-        return {c: c for c, attribute in enumerate(attributes) if attribute.mark == "id"}
+        return {column: column for column in self.input_schema_.marked_columns("id")}
 
     def _apply_to_all(self, blocks: Iterator[Dataset], schema: Schema) -> Iterator[Dataset]:
         for block in blocks:
-            objects = {self._names.get(name, name): cells for name, cells in block.objects.items()}
+            objects = {
+                self._new_names.get(name, name): cells for name, cells in block.objects.items()
+            }
             yield Dataset(schema, block.values, block.weights, objects)
 
     def _describe(self) -> Learned:
-        return [{"attribute": old, "renamed": new} for old, new in self._names.items()]
+        return [{"attribute": old, "renamed": new} for old, new in self._new_names.items()]

@@ -8,6 +8,7 @@ import numpy as np
 from arfftools.data.core.selection import Selection, attribute_list, select_in_order
 from arfftools.data.core.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
+from arfftools.filters.width import require_modest_width
 from arfftools.steps.base import Learned
 from arfftools.steps.traits import Traits
 
@@ -32,6 +33,7 @@ class Reorder(ColumnChoice):
     traits = Traits(learns_from_rows=False, keeps_sparse=True)
 
     def _learn(self, stream: Stream) -> None:
+        require_modest_width(stream.schema, self.name)
         first = np.array(select_in_order(stream.schema, self.attributes), dtype=np.intp)
         self.kept_ = np.append(first, np.delete(np.arange(len(stream.schema.names)), first))
 

@@ -10,20 +10,22 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
-from arfftools.data.statistics.features import finite_columns, require_scalable
+from arfftools.data.statistics.features import finite_columns
 from arfftools.data.statistics.moments import Moments
+from arfftools.filters.width import require_modest_width
 from arfftools.steps.filter import ColumnFilter
-from arfftools.support.errors import note, warn
+from arfftools.support.errors import note
 
 
 class Scaling(ColumnFilter):
-    _learned = ("shift_", "scale_")
+    _learned: ClassVar[tuple[str, ...]] = ("shift_", "scale_")
     _statistics: ClassVar[type[Moments]] = Moments
 
     @abstractmethod
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]: ...
 
     def _learn(self, stream: Stream) -> None:
+        require_modest_width(stream.schema, self.name)
         self._columns = stream.schema.predictors("numeric")
         if not len(self._columns):
             note("nothing to scale: there is no numeric attribute besides the class")
@@ -54,14 +56,3 @@ class Scaling(ColumnFilter):
         """The new values, lined up with `matrix.stored(numbers)`."""
         shifted = matrix.stored(numbers) - matrix.per_stored(numbers, self.shift_)
         return np.asarray(shifted / matrix.per_stored(numbers, self.scale_) + 0.0)  # no -0
-
-
-def deviations(moments: Moments) -> Floats:
-    """What to divide by: the standard deviation, or 1 where there is none."""
-    deviation = moments.deviation
-    require_scalable(moments, deviation)
-    if ((moments.scaled_squares > 0) & ~moments.is_constant & (deviation == 0)).any():
-        warn(
-            "row weights that sum to 1 or less give no deviation, so some columns are only centred"
-        )
-    return np.where(deviation == 0, 1, deviation)

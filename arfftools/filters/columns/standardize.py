@@ -9,7 +9,8 @@ from arfftools.data.core.matrix import Floats
 from arfftools.data.statistics.features import require_no_overflow
 from arfftools.data.statistics.moments import Moments
 from arfftools.data.statistics.running import RunningMoments
-from arfftools.filters.columns.scaling import Scaling, deviations
+from arfftools.filters.columns.scaling import Scaling
+from arfftools.filters.spread import deviations
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.options import Option
@@ -26,7 +27,8 @@ class Standardize(Scaling):
       arfftools standardize spam.arff -o z-scores.arff
 
     Attributes:
-        shift_, scale_: Each numeric predictor's mean, and its deviation (1 if none is used).
+        shift_, scale_: Each numeric predictor's mean, and its deviation: 1 if none is used, and
+            infinity if it is constant but for rounding.
     """
 
     center_only: Annotated[bool, Option("Subtract the mean, and keep the units.")] = False

@@ -9,7 +9,8 @@ from arfftools.filters.column_choice import named_or_class
 from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import note
+from arfftools.support.errors import OptionError
+from arfftools.support.weka_mode import is_weka_mode
 
 
 @dataclass(eq=False)
@@ -36,8 +37,11 @@ class String(ColumnFilter):
         schema = stream.schema
         chosen = named_or_class(schema, self.attributes)
         self.columns_ = [c for c in chosen if schema.attributes[c].kind == "nominal"]
-        if not self.columns_:
-            note("nothing to convert: no chosen attribute has labels")
+        has_strings = any(schema.attributes[column].kind == "string" for column in chosen)
+        if not (self.columns_ or has_strings or is_weka_mode()):
+            raise OptionError(
+                "no chosen attribute has labels; `arfftools nominal` first turns numbers into them"
+            )
 
     def _prepare(self) -> Schema:
         schema = self.input_schema_

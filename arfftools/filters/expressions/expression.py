@@ -9,11 +9,13 @@ import numpy as np
 
 from arfftools.data.core.labels import no_such_label
 from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
+from arfftools.data.core.selection import name_hint
 from arfftools.data.core.texts import parse_number
+from arfftools.filters import ids
 from arfftools.filters.expressions.functions import FUNCTIONS
 from arfftools.filters.expressions.parser import COMPARISONS, Node, error_at, parse
 from arfftools.filters.expressions.terms import Cells, Inputs, Term, constant, is_gap
-from arfftools.filters.rows.conditions import parse_moment
+from arfftools.filters.ids import READ_DATES, parse_moment
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError, OptionError, counted, nearest, quoted, warn
 
@@ -26,7 +28,6 @@ _KINDS = {
 }
 _FULL_DATE_FORMAT = f"{DEFAULT_DATE_FORMAT}.SSS"
 _BARE_DATE = re.compile(r"\d+[-/]\d+[-/]\d+")
-_READ_DATES = "`arfftools convert --date-format` reads a CSV's dates"
 
 
 class Expression:
@@ -43,13 +44,20 @@ class Expression:
         start: int = 0,
         aliases: Mapping[str, Attribute] | None = None,
     ) -> None:
-        self.source, self._schema, self._aliases = source, schema, aliases or {}
+        self.source = source
+        self._schema = schema
+        self._start = start
+        self._aliases = aliases or {}
         self.names: set[str] = set()
         self.counts_rows = False
         self._tree = parse(source, start)
         self.term = self._term(self._tree)
         if self.term.kind == "duration":
             raise self._wrong_kind(self._tree, self.term, "a number")
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Pickle the text, since the terms are closures."""
+        return Expression, (self.source, self._schema, self._start, self._aliases)
 
     def as_test(self) -> "Expression":
         """Itself, once it is known to give true or false: any number but 0 is true."""
@@ -73,6 +81,10 @@ class Expression:
             return Term("missing", constant(math.nan))
         if node.kind == "name":
             return self._column(node)
+        if node.kind == "chain":
+            return self._chain(node)
+        if node.kind == "so far":
+            return self._so_far
         special: dict[str, Callable[[Node], Term]] = {
             "and": self._logic,
             "or": self._logic,
@@ -94,8 +106,8 @@ class Expression:
         if name not in self._aliases and name not in schema.positions:
             if name == "row":
                 return self._row(node)
-            hint = nearest(name, schema.names, "`arfftools info` lists them")
-            if any(name in attribute.labels for attribute in schema.attributes):
+            hint = name_hint(name, schema.names, "`arfftools info` lists them")
+            if any(name in attribute.labels for _, attribute in schema.listed_attributes()):
                 hint = f"a label goes in quotes, as in {quoted(name)}"
             raise self._error(node, f"no attribute is named {quoted(name)}; {hint}")
         attribute = self._aliases.get(name) or schema.attributes[schema.positions[name]]
@@ -108,6 +120,23 @@ class Expression:
             attribute.labels,
             attribute.date_format,
         )
+
+    def _chain(self, node: Node) -> Term:
+        """Build the operations of a chain, to be computed in a loop and not by recursion.
+
+        An operation takes its left side first, so a chain on its right may overwrite "so far".
+        """
+        operations = []
+        for operation in node.arguments:
+            operations.append(self._term(operation))
+            self._so_far: Term = operations[-1]._replace(compute=lambda inputs: inputs.so_far)
+
+        def compute(inputs: Inputs) -> Cells:
+            for operation in operations:
+                inputs.so_far = operation.compute(inputs)
+            return inputs.so_far
+
+        return operations[-1]._replace(compute=compute)
 
     def _function(self, node: Node) -> Term:
         name, function = node.text, FUNCTIONS[node.text]
@@ -201,6 +230,8 @@ class Expression:
         """Labels may be numbers: a class of whole numbers has become labels in a scored recipe."""
         if term.kind in ("numeric", "missing"):
             return Term("numeric", term.compute)
+        if self._is_id(node, term):
+            return Term("numeric", lambda inputs: ids.as_numbers(term.compute(inputs), node.text))
         if term.kind != "nominal" or any(math.isnan(parse_number(text)) for text in term.labels):
             raise self._wrong_kind(node, term, wanted)
 
@@ -218,15 +249,19 @@ class Expression:
                 raise self._error(node, f"{quoted(node.text)} is no date; write '2024-12-31'")
             is_written = _can_write(pattern, moment)
             return Term("date", constant(moment), (), pattern if is_written else _FULL_DATE_FORMAT)
-        if term.kind == "string" and node.kind == "name" and self._is_id(node.text):
-            return _as_iso_dates(node.text, term)
+        if self._is_id(node, term):
+            return _id_as_dates(node.text, term)
         if term.kind not in ("date", "missing"):
             raise self._wrong_kind(node, term, "a date")
         return term if term.kind == "date" else Term("date", term.compute, (), pattern)
 
-    def _is_id(self, name: str) -> bool:
-        column = self._schema.positions.get(name)
-        return column is not None and self._schema.attributes[column].mark == "id"
+    def _is_id(self, node: Node, term: Term) -> bool:
+        """Tell whether this names an id that is held as text, though it may be numbers or dates."""
+        if node.kind != "name" or term.kind != "string":
+            return False
+        attribute = self._aliases.get(node.text)
+        attribute = attribute or self._schema.attributes[self._schema.positions[node.text]]
+        return attribute.mark == "id"
 
     def _as_text(self, node: Node, term: Term) -> Term:
         if not term.is_text and term.kind != "missing":
@@ -246,12 +281,12 @@ class Expression:
             raise self._error(node, f"{node.text} takes {takes}, not {len(node.arguments)}")
 
     def _wrong_kind(self, node: Node, term: Term, wanted: str) -> OptionError:
-        subject = "this" if node.kind == "call" else quoted(node.text)
+        subject = "this" if node.kind in ("call", "chain", "so far") else quoted(node.text)
         hint = ""
         if term.kind in ("date", "duration") and wanted == "a number":
             hint = "; days(END - START) counts days"
         elif term.is_text and wanted == "a date":
-            hint = f"; {_READ_DATES}"
+            hint = f"; {READ_DATES}"
         elif wanted == "a date" and (day := self._unquoted_date_at(node)):
             is_iso = not math.isnan(parse_moment(DEFAULT_DATE_FORMAT, day))
             hint = f"; a date goes in quotes, as in {quoted(day if is_iso else '2024-12-31')}"
@@ -278,16 +313,9 @@ def warn_of_impossible(impossible: Counter[str]) -> None:
         )
 
 
-def _as_iso_dates(name: str, term: Term) -> Term:
-    """An id is kept as the text that it was written in, though that may be dates."""
-
+def _id_as_dates(name: str, term: Term) -> Term:
     def compute(inputs: Inputs) -> Cells:
-        texts, moments = term.compute(inputs).tolist(), dict[str | None, float]({None: math.nan})
-        for text in dict.fromkeys(text for text in texts if text is not None):
-            moments[text] = parse_moment(DEFAULT_DATE_FORMAT, text)
-            if math.isnan(moments[text]):
-                raise DataError(f"{quoted(text)} in {quoted(name)} is no ISO date; {_READ_DATES}")
-        return np.array([moments[text] for text in texts], dtype=float)
+        return ids.as_moments(term.compute(inputs), name)
 
     return Term("date", compute, (), _FULL_DATE_FORMAT)
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from arfftools.support.errors import OptionError, quoted
 
-MAX_LENGTH = 10_000  # characters
+MAX_LENGTH = 200_000  # characters
 MAX_DEPTH = 100  # of operations or brackets within one another
 _CONTEXT = 20  # characters that a message shows on each side of a fault
 
@@ -40,9 +40,13 @@ _ODD_NAMES = "a name with spaces or signs goes in `backticks`"
 
 
 class Node(NamedTuple):
-    """A token, or an operation with its arguments. `start` is its place in the expression."""
+    """A token, or an operation with its arguments. `start` is its place in the expression.
 
-    kind: Literal["number", "text", "name", "missing", "call", "sign", "end"]
+    A "chain" such as a + b - c + d is flat, however long. Its arguments are the operations from
+    left to right, and in each but the first a node "so far" stands for the result of those before.
+    """
+
+    kind: Literal["number", "text", "name", "missing", "call", "chain", "so far", "sign", "end"]
     text: str
     start: int
     arguments: tuple["Node", ...] = ()
@@ -101,19 +105,26 @@ class _Parser:
         raise error_at(self._source, start, f"{quoted(text)} is no operator; {hint}")
 
     def _operation(self, binding: int, nesting: int) -> Node:
-        """Operands joined by the operators that bind more tightly than `binding`."""
+        """Parse operands that are joined by operators which bind more tightly than `binding`."""
         self._require_shallow(nesting, self._tokens[-1])
-        left, has_compared = self._operand(nesting), False
+        left = self._operand(nesting)
+        operations: list[Node] = []
+        has_compared = False
         while self._tokens[-1].kind == "sign" and _BINDING.get(self._tokens[-1].text, 0) > binding:
             sign = self._tokens.pop()
-            own = _BINDING[sign.text]
-            if own == _COMPARISON and has_compared:
+            tightness = _BINDING[sign.text]
+            if tightness == _COMPARISON and has_compared:
                 cause = "comparisons do not chain; write a < b and b < c"
                 raise error_at(self._source, sign.start, cause)
-            has_compared = own == _COMPARISON
-            # Only ^ groups from the right.
-            left = self._call(sign, left, self._operation(own - (own == _POWER), nesting + 1))
-        return left
+            has_compared = tightness == _COMPARISON
+            if tightness == _POWER:  # only ^ groups from the right
+                tightness -= 1
+            operations.append(self._call(sign, left, self._operation(tightness, nesting + 1)))
+            left = Node("so far", "", sign.start)
+        if len(operations) < 2:
+            return operations[0] if operations else left
+        depth = 1 + max(operation.depth for operation in operations)
+        return Node("chain", "", left.start, tuple(operations), depth)
 
     def _operand(self, nesting: int) -> Node:
         token = self._tokens[-1]

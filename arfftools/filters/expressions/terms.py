@@ -24,6 +24,8 @@ class Inputs:
     row_numbers: Cells
     # Where an operation on known values gave no number, as log(-1) does.
     is_impossible: Flags = field(init=False)
+    # In a chain, the result of the operations before the one that is being computed.
+    so_far: Cells = field(init=False)
 
     def __post_init__(self) -> None:
         self.is_impossible = np.zeros(len(self.row_numbers), dtype=bool)

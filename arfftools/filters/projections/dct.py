@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.data.core import matrix
-from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.data.core.stream import Stream
+from arfftools.data.statistics.features import Features, require_no_overflow
 from arfftools.filters.projections.projection import Projection
-from arfftools.steps.traits import Traits
+from arfftools.filters.width import require_modest_width
+from arfftools.steps.base import Learned, learned_table
 from arfftools.support.checks import dimension
 from arfftools.support.errors import counted, warn
 from arfftools.support.limits import require_cells
@@ -22,10 +22,14 @@ class DCT(Projection):
     """Reduce to each row's lowest frequencies.
 
     The first coefficients of the orthonormal DCT-II. It suits columns in a natural order, as in a
-    signal or an image. A missing value counts as 0. Streams in constant memory.
+    signal or an image. A gap gets its column's mean or commonest label. A file is read twice, in
+    constant memory; a pipe is held in memory.
 
     Example:
       arfftools dct ionosphere.arff --dim 10 -o small.arff
+
+    Attributes:
+        fill_: What stands in for a missing value of each input column.
     """
 
     dim: Annotated[int, Option("Keep N coefficients.", "N", check=dimension)]
@@ -33,7 +37,14 @@ class DCT(Projection):
     name = "dct"
     _size_option = "dim"
     _prefix = "DCT"
-    traits = Traits(learns_from_rows=False)
+    _learned = ("fill_",)
+
+    def _learn(self, stream: Stream) -> None:
+        require_modest_width(stream.schema, self.name)
+        features = Features(stream.schema)
+        require_cells(features.width, min(self.dim, features.width), "the table of cosines")
+        self.fill_ = features.replacements(features.moments(stream))
+        require_no_overflow(self.fill_)
 
     def _transform_training(self, stream: Stream) -> Stream:
         if self.dim > self._dim:
@@ -47,13 +58,10 @@ class DCT(Projection):
         angles = np.outer(np.arange(width) + 0.5, np.arange(dim) * np.pi / width)
         self._cosines = np.cos(angles, out=angles)
         self._cosines *= np.sqrt(np.where(np.arange(dim) == 0, 1, 2) / width)
-        self.fill_ = np.zeros(width)
         return dim
 
-    def _apply(self, block: Dataset) -> Matrix:
-        if matrix.missing_counts(block.values)[self._features.columns].any():
-            warn("dct takes missing values as 0; `arfftools impute` first would give them the mean")
-        return super()._apply(block)
+    def _describe(self) -> Learned:
+        return learned_table(attribute=self._features.names, fill=self.fill_)
 
     def _project(self, features: Matrix) -> Floats:
         return np.asarray(features @ self._cosines)

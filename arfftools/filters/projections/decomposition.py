@@ -1,5 +1,6 @@
 """Three routes to the same principal components, and the choice between them by shape."""
 
+import copy
 import itertools
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, pieces
-from arfftools.data.core.matrix import Floats, Matrix, ratio
+from arfftools.data.core.matrix import Floats, Indices, Matrix, ratio
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import (
     TOO_SMALL,
@@ -19,6 +20,7 @@ from arfftools.data.statistics.features import (
 )
 from arfftools.data.statistics.moments import Moments
 from arfftools.filters.projections import eigen
+from arfftools.filters.spread import is_flat
 from arfftools.support import progress
 from arfftools.support.errors import DataError, counted
 from arfftools.support.limits import require_cells
@@ -61,7 +63,7 @@ class Preparation(NamedTuple):
         divisor = total - 1 if total > 1 + _TIE else total
         exponents = moments.exponents  # a gap is 0 unless its column is 0/1, so it needs none
         squares = moments.scaled_squares + gap**2 * known * filled_share
-        squares = np.where(moments.is_constant, 0, squares)
+        squares = np.where(is_flat(moments), 0, squares)
         if not center:
             squares += total * np.ldexp(mean, -exponents) ** 2
         if not squares.any():
@@ -221,6 +223,15 @@ class PreparedRows:
             self.roots.repeat(np.diff(values.indptr)) if data.is_sparse else self.roots[:, None]
         )
         self.rows: Matrix = matrix.with_stored(values, cells)
+
+    def only(self, features: Indices) -> Self:
+        """Copy these rows, with just these features."""
+        narrow = copy.copy(self)
+        narrow.rows = matrix.take_columns(self.rows, features)
+        narrow.offset = self.offset[features]
+        narrow.sizes = self.sizes[features]
+        vars(narrow).pop("columns", None)  # the cached transpose
+        return narrow
 
     def squared_lengths(self) -> Floats:
         own = matrix.with_stored(self.rows, np.square(matrix.stored(self.rows))).sum(axis=1)

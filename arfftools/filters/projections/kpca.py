@@ -1,7 +1,7 @@
 """Kernel PCA, on scikit-learn's kernels."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -14,11 +14,12 @@ from arfftools.filters.projections import eigen
 from arfftools.filters.projections.decomposition import NO_VARIANCE, Preparation, with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.projection import Projection
+from arfftools.filters.width import PRUNE_ADVICE, require_modest_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import STANDARDIZED, Traits
 from arfftools.support import progress
 from arfftools.support.checks import dimension, positive
-from arfftools.support.errors import DataError, OptionError, warn
+from arfftools.support.errors import DataError, OptionError
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
 
@@ -34,8 +35,8 @@ _ZERO_EIGENVALUE = 1e-10  # as a share of the largest
 class KernelPCA(Projection):
     """Reduce with kernel PCA.
 
-    The data is standardised first, and row weights are not used. Holds the data in memory, and a
-    matrix of rows x rows.
+    The data is standardised first, and a row's weight counts as repeats of it. Holds the data in
+    memory, and a matrix of rows x rows.
 
     Example:
       arfftools kpca ionosphere.arff --dim 10 --kernel rbf -o small.arff
@@ -44,6 +45,7 @@ class KernelPCA(Projection):
         fill_, centre_, factor_: An input x (fill_ if missing) is used as (x - centre_) * factor_.
         rows_, kernel_means_: The training rows so scaled, and each one's mean kernel value.
         axes_: The eigenvectors of the centred kernel matrix, each over its eigenvalue's root.
+        eigenvalues_: Those eigenvalues.
     """
 
     dim: Annotated[int, Option("Keep N components.", "N", check=dimension)]
@@ -58,7 +60,7 @@ class KernelPCA(Projection):
     _size_option = "dim"
     _prefix = "KPC"
     traits = Traits(holds_training_rows=True, scaling=STANDARDIZED)
-    _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_")
+    _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_", "eigenvalues_")
     _imports = ("sklearn.metrics.pairwise", "scipy.sparse.linalg")
 
     def _check_options(self) -> None:
@@ -66,29 +68,37 @@ class KernelPCA(Projection):
             raise OptionError(f"the {self.kernel} kernel has no --gamma")
 
     def _learn(self, stream: Stream) -> None:
-        data, features = stream.collect(), Features(stream.schema)
+        require_modest_width(stream.schema, self.name)
+        data = stream.collect()
+        features = Features(stream.schema)
         require_cells(_KERNEL_COPIES * len(data), len(data), "the kernel matrix and its copies")
-        require_cells(_KERNEL_COPIES * len(data), features.width, "the standardised rows")
-        if (data.weights != 1).any():
-            warn("kpca does not use row weights; it only passes them on")
-        moments = features.moments([replace(data, weights=np.ones(len(data)))])
-        ready = Preparation.of(features, moments, center=True, scale=True)
-        self.fill_, self.centre_, self.factor_ = ready.fill, ready.centre, ready.factor
+        require_cells(
+            _KERNEL_COPIES * len(data), features.width, "the standardised rows", PRUNE_ADVICE
+        )
+        preparation = Preparation.of(features, features.moments([data]), center=True, scale=True)
+        self.fill_ = preparation.fill
+        self.centre_ = preparation.centre
+        self.factor_ = preparation.factor
         self.rows_ = self._standardized(features.filled(data, self.fill_))
         similarities = self._kernel(self.rows_)
         require_no_overflow(similarities)
-        self.kernel_means_ = similarities.mean(axis=0)
+        shares = data.weights / data.weights.sum()
+        self.kernel_means_ = shares @ similarities
         similarities -= self.kernel_means_
-        similarities -= similarities.mean(axis=1, keepdims=True)
+        similarities -= (similarities @ shares)[:, None]
+        roots = np.sqrt(data.weights)[:, None]
+        similarities *= roots
+        similarities *= roots.T
         with progress.track("finding components"):
-            values, vectors = _largest(similarities, min(self.dim, len(data)))
-        if not len(values):
+            self.eigenvalues_, vectors = _largest(similarities, min(self.dim, len(data)))
+        if not len(self.eigenvalues_):
             raise DataError(NO_VARIANCE)
-        warn_if_past_rank(self.dim, len(values))
-        self.axes_ = with_fixed_signs(vectors) / np.sqrt(values)
+        warn_if_past_rank(self.dim, len(self.eigenvalues_))
+        self.axes_ = with_fixed_signs(vectors * roots) / np.sqrt(self.eigenvalues_)
 
     def _shrink(self, size: int) -> None:
         self.axes_ = self.axes_[:, :size]
+        self.eigenvalues_ = self.eigenvalues_[:size]
 
     def _prepare_projection(self) -> int:
         return int(self.axes_.shape[1])
@@ -97,8 +107,7 @@ class KernelPCA(Projection):
         return int(max(self.rows_.shape))
 
     def _describe(self) -> Learned:
-        eigenvalues = 1 / np.square(self.axes_).sum(axis=0)
-        return learned_table(component=range(1, self._dim + 1), eigenvalue=eigenvalues)
+        return learned_table(component=range(1, self._dim + 1), eigenvalue=self.eigenvalues_)
 
     def _project(self, features: Matrix) -> Floats:
         similarities = self._kernel(self._standardized(features)) - self.kernel_means_

@@ -80,11 +80,15 @@ class LDA(Projection):
         data = with_sparse_labels(data) if has_many_labels(features) else data
         rows = PreparedRows(features, data, Goal(True, True, None, 100))
         self.fill_, self.centre_, self.factor_, *_ = rows.preparation
+        # Constant columns would water down the variance that shrinkage moves towards.
+        varying = np.flatnonzero(self.factor_)
         with progress.track("finding discriminants"):
-            scatter = _Scatter(rows, classes, float(data.weights.sum()))
+            scatter = _Scatter(rows.only(varying), classes, float(data.weights.sum()))
             given = self.shrinkage
             self.shrinkage_ = scatter.estimated_shrinkage() if given is None else float(given)
-            self.eigenvalues_, self.axes_ = scatter.discriminants(self.shrinkage_)
+            self.eigenvalues_, axes = scatter.discriminants(self.shrinkage_)
+        self.axes_ = np.zeros((features.width, axes.shape[1]))
+        self.axes_[varying] = axes
         found = counted(len(self.eigenvalues_), "discriminant")
         if self.dim and self.dim > len(self.eigenvalues_):
             warn(f"these {len(present)} classes have only {found}, not {self.dim}")
@@ -181,10 +185,16 @@ class _Scatter:
         if not shrinkage:
             raise OptionError(f"with over {_DIRECT_WIDTH:,} columns, --shrinkage must be above 0")
         operator = LinearOperator((self._width, self._width), times, dtype=np.float64)
-        found = [cg(operator, b, rtol=_TOLERANCE, maxiter=_MOST_ITERATIONS) for b in self._between]
-        if any(failure for _, failure in found):
-            warn("lda stopped before it converged; a larger --shrinkage converges sooner")
-        return np.column_stack([solution for solution, _ in found])
+        solutions = []
+        for class_mean in self._between:
+            solution, failure = cg(operator, class_mean, rtol=_TOLERANCE, maxiter=_MOST_ITERATIONS)
+            if failure:
+                raise DataError(
+                    f"lda does not converge with a shrinkage of {shrinkage:.3g}; "
+                    "give a larger --shrinkage, such as 0.1"
+                )
+            solutions.append(solution)
+        return np.column_stack(solutions)
 
     def _within_times(self, vector: Floats) -> Floats:
         total = self._rows.transposed_times(self._rows.times(vector))

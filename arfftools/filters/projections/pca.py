@@ -21,6 +21,7 @@ from arfftools.filters.projections.decomposition import (
 from arfftools.filters.projections.projection import LinearMap, Projection, heaviest
 from arfftools.filters.projections.rp import warn_if_one_column_dominates
 from arfftools.filters.projections.spectrum import spectrum_of
+from arfftools.filters.width import require_modest_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.checks import dimension, one_of, percent
@@ -98,6 +99,8 @@ class PCA(Projection):
         return Goal(self.center, self.center and not self.covariance, self.dim, share, solver)
 
     def _learn(self, stream: Stream) -> None:
+        if self.reconstruct:
+            require_modest_width(stream.schema, "pca --reconstruct")
         goal = self._goal()
         spectrum = spectrum_of(self._in_use(stream), goal)
         rank = len(spectrum.eigenvalues)

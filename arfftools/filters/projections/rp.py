@@ -13,9 +13,10 @@ from arfftools.data.core.in_use import columns_in_use, narrowed, only_in_use
 from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import Features
-from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.hashed import HashedMap, libsvm_start, with_width_of
 from arfftools.filters.projections.projection import LinearMap, Projection
+from arfftools.filters.spread import deviations
+from arfftools.filters.width import require_modest_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.checks import dimension
@@ -82,6 +83,7 @@ class RandomProjection(Projection):
     def _learn(self, stream: Stream) -> None:
         features = Features(stream.schema)
         if self.matrix != "hashed":
+            require_modest_width(stream.schema, "rp without --matrix hashed")
             self._require_room(features.width)
             if (size := features.width * self.dim * FLOAT_BYTES) > _LARGE_MATRIX_BYTES:
                 note(f"this matrix takes {size / 1e6:,.0f} MB; --matrix hashed takes none")

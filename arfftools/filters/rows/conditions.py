@@ -4,8 +4,6 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -14,10 +12,11 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import no_such_label
 from arfftools.data.core.matrix import Flags, Floats
-from arfftools.data.core.schema import Schema
+from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Schema
 from arfftools.data.core.selection import select
 from arfftools.data.core.texts import parse_number
-from arfftools.formats.dates import date_format
+from arfftools.filters import ids
+from arfftools.filters.ids import parse_moment
 from arfftools.support.errors import OptionError, quoted
 
 # Longer ones first, so that <= is not read as <.
@@ -43,6 +42,8 @@ def check_condition(text: object) -> None:
 
 
 class Condition:
+    """One comparison, read against a header."""
+
     def __init__(self, text: str, schema: Schema) -> None:
         self._column, sign, value = _parts(text, schema)
         self._attribute = schema.attributes[self._column]
@@ -55,36 +56,48 @@ class Condition:
                 f"a missing value has no order: write {self.name}=? or {self.name}!=?"
             )
         if not self._tests_missing:
-            self._holds = self._test(_unquoted(value))
+            self._holds = self._comparison_with(_unquoted(value))
 
-    def of(self, block: Dataset) -> tuple[Flags, Flags]:
-        """Which rows pass, and which of those pass only because their value is missing."""
+    def test(self, block: Dataset) -> tuple[Flags, Flags]:
+        """Flag the rows where it is true, and those where a missing value leaves it undecided."""
         numbers = matrix.column(block.values, self._column)
-        missing = np.isnan(numbers)
+        is_missing = np.isnan(numbers)
         if self._tests_missing:
-            return self._compare(missing, True), np.zeros(len(block), dtype=bool)
-        return missing | self._holds(block.objects.get(self.name, numbers)), missing
+            return self._compare(is_missing, True), np.zeros(len(block), dtype=bool)
+        return self._holds(block.objects.get(self.name, numbers)) & ~is_missing, is_missing
 
-    def _test(self, value: str) -> Callable[[Any], Any]:
+    def _comparison_with(self, value: str) -> Callable[[Any], Any]:
+        """Build the function that compares a column's cells with the typed value."""
         attribute = self._attribute
         if attribute.kind == "nominal":
             by_label = np.append(self._by_label(value), False)
             return lambda codes: by_label[np.nan_to_num(codes, nan=-1).astype(np.intp)]
         if attribute.kind == "string" and not self._is_ordering:
             return lambda texts: self._compare(texts, value)
-        if attribute.kind not in ("numeric", "date"):
+        if attribute.kind == "string" and attribute.mark == "id":
+            return self._ordering_of_ids(value)
+        if attribute.kind == "date":
+            wanted = parse_moment(attribute.date_format, value)
+        elif attribute.kind == "numeric":
+            wanted = parse_number(value)
+        else:
             raise self._has_no_order()
-        wanted = (
-            parse_moment(attribute.date_format, value)
-            if attribute.kind == "date"
-            else parse_number(value)
-        )
         if math.isnan(wanted):
             raise OptionError(
                 f"{quoted(self.name)} is a {attribute.kind} attribute, and {quoted(value)} is no "
                 "such value; each --where takes one comparison"
             )
         return lambda numbers: self._compare(numbers, wanted)
+
+    def _ordering_of_ids(self, value: str) -> Callable[[Any], Any]:
+        """Order ids as numbers or as dates, whichever the typed value is."""
+        number = parse_number(value)
+        if not math.isnan(number):
+            return lambda texts: self._compare(ids.as_numbers(texts, self.name), number)
+        moment = parse_moment(DEFAULT_DATE_FORMAT, value)
+        if not math.isnan(moment):
+            return lambda texts: self._compare(ids.as_moments(texts, self.name), moment)
+        raise self._has_no_order()
 
     def _by_label(self, value: str) -> Any:
         labels = self._attribute.labels
@@ -119,15 +132,3 @@ def _parts(text: str, schema: Schema) -> tuple[int, str, str]:
 
 def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
-
-
-def parse_moment(pattern: str, text: str) -> float:
-    """In this date format, or else in ISO 8601's; NaN if in neither."""
-    with suppress(ValueError):
-        moment, rest = date_format(pattern).parse(text)
-        if not rest:
-            return moment
-    with suppress(ValueError):
-        given = datetime.fromisoformat(text)
-        return round(1000 * given.replace(tzinfo=given.tzinfo or UTC).timestamp())
-    return math.nan

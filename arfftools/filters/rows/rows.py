@@ -1,7 +1,6 @@
 """Weka's filters that remove rows by value, position or outliers, as one filter that keeps."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,25 +10,33 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, plain_cell
-from arfftools.data.core.matrix import Flags, Floats, Indices
+from arfftools.data.core.in_use import columns_in_use
+from arfftools.data.core.matrix import Flags, Matrix
 from arfftools.data.core.selection import Selection, attribute_list
 from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.expressions.row_test import RowTest, check_expression
 from arfftools.filters.rows.conditions import Condition, check_condition
+from arfftools.filters.rows.outliers import find_outliers
 from arfftools.filters.rows.positions import END, is_within, read_size, read_spans
+from arfftools.filters.width import require_modest_width
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import OptionError, counted, first_few, note, quoted, shell_line, warn
+from arfftools.support.errors import (
+    DataError,
+    OptionError,
+    counted,
+    first_few,
+    note,
+    quoted,
+)
 from arfftools.support.options import Option
 
-_OUTLIER_RANGES = 3  # interquartile ranges beyond a quartile: Weka's default
-_FEWEST_FOR_QUARTILES = 3
 _DIGEST_BYTES = 16  # two different rows among a billion share one with a chance under 1e-20
 _COLUMNS_NAMED = 5
 _WHERE = Option(
-    'Such as "age>=18" or "sky!=clear": = != < <= > >=. As in Weka, a missing value passes; '
-    '"age!=?" drops it. Repeatable.',
+    'Such as "age>=18" or "sky!=clear": = != < <= > >=. A missing value fails; "age=?" '
+    "finds it. Repeatable.",
     "TEST",
     is_repeatable=True,
     keeps_braces=True,
@@ -70,7 +77,11 @@ class Rows(RowFilter):
     distinct: Annotated[bool, Option("The first of equal rows, whatever their weights.")] = False
     complete: Annotated[bool, Option("Those with no missing value.")] = False
     no_outliers: Annotated[
-        bool, Option("Those with no number over 3 interquartile ranges beyond its quartiles.")
+        bool,
+        Option(
+            "Those with no number over 3 interquartile ranges beyond its quartiles. A column whose "
+            "quartiles are equal is skipped."
+        ),
     ] = False
     expression: Annotated[str | None, _IF] = None
     attributes: Annotated[
@@ -79,6 +90,9 @@ class Rows(RowFilter):
     range: Annotated[str | int | None, _RANGE] = None
     first: Annotated[str | int | None, _FIRST] = None
     invert: Annotated[bool, Option("Keep the other rows: those that fail a test.")] = False
+    keep_missing: Annotated[
+        bool, Option("A missing value passes --where, as in Weka's RemoveWithValues.")
+    ] = False
 
     name = "rows"
 
@@ -97,6 +111,8 @@ class Rows(RowFilter):
             )
         if self.attributes is not None and not self.no_outliers:
             raise OptionError("--attributes needs --no-outliers")
+        if self.keep_missing and not self._tests():
+            raise OptionError("--keep-missing needs --where")
         if self.range is not None and self.first is not None:
             raise OptionError("give --range or --first, not both")
         if self.first is not None:
@@ -112,18 +128,35 @@ class Rows(RowFilter):
 
     def _rows(self, stream: Stream) -> Stream:
         conditions = [Condition(text, stream.schema) for text in self._tests()]
-        test = None if self.expression is None else RowTest(self.expression, stream.schema)
+        expression = None if self.expression is None else RowTest(self.expression, stream.schema)
         stream, spans = self._with_spans(stream)
-        tests = _Tests(conditions, test, spans)
+        tests = _Tests(conditions, expression, spans)
         if not self.no_outliers:
             return derived(stream, stream.schema, lambda: self._kept(stream, tests))
-        columns = stream.schema.predictors("numeric", "date")
-        if self.attributes is not None:
-            columns = columns_to_change(stream.schema, self.attributes, "numeric", "date")
         data = stream.collect()
         ((_, passes),) = self._tested(as_stream(data), tests)
-        passes[passes] = ~_is_outlier(data.take(passes), columns, self.invert)
+        passes[passes] = ~self._is_outlier(data.take(passes))
         return as_stream(data.take(passes != self.invert))
+
+    def _is_outlier(self, data: Dataset) -> Flags:
+        schema = data.schema
+        if self.attributes is not None:
+            require_modest_width(schema, "rows --attributes")
+            columns = columns_to_change(schema, self.attributes, "numeric", "date")
+        else:
+            others = np.append(schema.other_columns(), schema.columns("nominal", "string"))
+            columns = np.setdiff1d(columns_in_use(data), others)
+        is_outlier, by_name = find_outliers(data, columns)
+        outliers = int(is_outlier.sum())
+        share = f"{outliers:,} of {counted(len(data), 'row')}"
+        causes = [f"{rows:,} by {quoted(name)}" for name, rows in by_name.most_common()]
+        listing = f" ({first_few(causes, _COLUMNS_NAMED)})" if causes else ""
+        if 2 * outliers > len(data) and self.attributes is None:
+            raise DataError(
+                f"{share} would be outliers{listing}; pick the columns to look at with --attributes"
+            )
+        note(f"{'kept' if self.invert else 'dropped'} {share} as outliers{listing}")
+        return is_outlier
 
     def _with_spans(self, stream: Stream) -> tuple[Stream, list[tuple[int, int]]]:
         """The positions that pass, and the stream, which is held if a pipe had to be counted."""
@@ -142,39 +175,39 @@ class Rows(RowFilter):
                 yield block.take(passes != self.invert)
 
     def _tested(self, stream: Stream, tests: _Tests) -> Iterator[tuple[Dataset, Flags]]:
-        """Each block, and which of its rows pass all tests but that for outliers."""
-        columns = np.delete(np.arange(len(stream.schema.names)), stream.schema.marked_columns("id"))
-        conditions, test, spans = tests
+        """Yield each block, and which of its rows pass all tests but that for outliers."""
+        id_columns = stream.schema.marked_columns("id")
         seen: set[bytes] = set()
-        undecided: Counter[str] = Counter()
-        given = kept = 0
+        rows = passed = undecided = 0
         for block in stream:
-            passes = is_within(spans, given, len(block))
+            passes = is_within(tests.spans, rows, len(block))
             if self.complete:
-                passes &= _is_complete(block, columns)
-            gaps: dict[str, Flags] = {}
-            for condition in conditions:
-                holds, is_gap = condition.of(block)
-                passes &= holds
-                gaps[condition.name] = is_gap | gaps.get(condition.name, False)
-            if test:
-                passes &= test.passes(block, given)
+                passes &= _is_complete(block, id_columns)
+            if tests.expression:
+                passes &= tests.expression.passes(block, rows)
+            has_gap = np.zeros(len(block), dtype=bool)
+            for condition in tests.conditions:
+                is_true, is_undecided = condition.test(block)
+                passes &= is_true | is_undecided
+                has_gap |= is_undecided
+            if not self.keep_missing:
+                undecided += int((passes & has_gap).sum())
+                passes &= ~has_gap
             if self.distinct:
-                passes[passes] = _is_new(block.take(passes), columns, seen)
-            undecided.update({name: int((flags & passes).sum()) for name, flags in gaps.items()})
-            given, kept = given + len(block), kept + int(passes.sum())
+                passes[passes] = _is_new(block.take(passes), id_columns, seen)
+            rows += len(block)
+            passed += int(passes.sum())
             yield block, passes
-        if test:
-            test.report()
-        if self.invert:
-            if not self.no_outliers:
-                note(f"kept {given - kept:,} of {counted(given, 'row')}")
+        if tests.expression:
+            tests.expression.report()
+        self._report(rows, passed, undecided)
+
+    def _report(self, rows: int, passed: int, undecided: int) -> None:
+        if not self._tests_each_row() or (self.invert and self.no_outliers):
             return
-        for name, count in (+undecided).items():
-            remedy = shell_line(["--where", f"{name}!=?"])
-            warn(f"kept {counted(count, 'row')} with {quoted(name)} missing; to drop, add {remedy}")
-        if self._tests_each_row():
-            note(f"kept {kept:,} of {counted(given, 'row')}")
+        kept = rows - passed if self.invert else passed
+        gaps = f"; {undecided:,} failed --where for a missing value" if undecided else ""
+        note(f"kept {kept:,} of {counted(rows, 'row')}{gaps}")
 
 
 def _counted_rows(stream: Stream) -> tuple[Stream, int]:
@@ -182,64 +215,39 @@ def _counted_rows(stream: Stream) -> tuple[Stream, int]:
     return stream, sum(map(len, stream))
 
 
-def _is_complete(block: Dataset, columns: Indices) -> Flags:
-    values = matrix.take_columns(block.values, columns)
+def _without_ids(block: Dataset, id_columns: list[int]) -> Matrix:
+    """Give the block's values with zeros for the ids, at no cost for its width if it is sparse."""
+    if not id_columns:
+        return block.values
+    zeros = np.zeros((len(block), len(id_columns)))
+    return matrix.replace_columns(block.values, id_columns, zeros)
+
+
+def _is_complete(block: Dataset, id_columns: list[int]) -> Flags:
+    values = _without_ids(block, id_columns)
     gaps = matrix.with_stored(values, np.isnan(matrix.stored(values)))
     return np.asarray(gaps.sum(axis=1) == 0)
 
 
-def _is_new(block: Dataset, columns: Indices, seen: set[bytes]) -> list[bool]:
-    values = matrix.take_columns(block.values, columns)
+def _is_new(block: Dataset, id_columns: list[int], seen: set[bytes]) -> list[bool]:
+    """Flag the rows whose digests are not yet in `seen`, and add those."""
+    values = _without_ids(block, id_columns)
     if block.is_sparse:  # one layout for equal rows
         values = values.sorted_indices()
         values.eliminate_zeros()
     starts, places, cells = matrix.nonzeros_by_column(values.T)
     pairs = np.column_stack([places, np.where(np.isnan(cells), np.nan, cells)])
-    names = [block.schema.names[column] for column in columns]
-    texts = [block.objects[name] for name in names if name in block.objects]
+    schema = block.schema
+    texts = [
+        block.objects[schema.names[column]]
+        for column in schema.object_columns()
+        if column not in id_columns
+    ]
     is_new = []
     for row, (start, end) in enumerate(pairwise(starts.tolist())):
-        contents = (
-            ascii([plain_cell(text[row]) for text in texts]).encode() + pairs[start:end].tobytes()
-        )
+        contents = ascii([plain_cell(text[row]) for text in texts]).encode()
+        contents += pairs[start:end].tobytes()
         digest = hashlib.blake2b(contents, digest_size=_DIGEST_BYTES).digest()
         is_new.append(digest not in seen)
         seen.add(digest)
     return is_new
-
-
-def _is_outlier(data: Dataset, columns: Indices, are_kept: bool) -> Flags:
-    is_outlier = np.zeros(len(data), dtype=bool)
-    by_name: Counter[str] = Counter()
-    cells = matrix.each_column(matrix.take_columns(data.values, columns))
-    for column, numbers in zip(columns.tolist(), cells, strict=True):
-        known = np.sort(numbers[~np.isnan(numbers)])
-        if len(known) >= _FEWEST_FOR_QUARTILES:
-            low, high = _quartiles(known)
-            reach = _OUTLIER_RANGES * (high - low)
-            is_far = (numbers < low - reach) | (numbers > high + reach)
-            by_name[data.schema.names[column]] = int(is_far.sum())
-            is_outlier |= is_far
-    count = int(is_outlier.sum())
-    verb = "kept" if are_kept else "dropped"
-    message = f"{verb} {count:,} of {counted(len(data), 'row')} as outliers"
-    if causes := [f"{rows:,} by {quoted(name)}" for name, rows in (+by_name).most_common()]:
-        message += f" ({first_few(causes, _COLUMNS_NAMED)})"
-    if 2 * count > len(data):
-        warn(
-            f"{message}: where a column mostly holds one value, any other is an outlier; "
-            "--attributes picks the columns"
-        )
-    else:
-        note(message)
-    return is_outlier
-
-
-def _quartiles(ordered: Floats) -> tuple[float, float]:
-    """Weka's. Where it averages two values, its lower pair is one place above the usual one."""
-    half = len(ordered) // 2
-    quarter = half // 2
-    if half % 2:
-        return float(ordered[quarter]), float(ordered[-quarter - 1])
-    lower, upper = ordered[quarter : quarter + 2].tolist(), ordered[-quarter - 1 :][:2].tolist()
-    return sum(lower) / 2, sum(upper) / 2

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.in_use import columns_in_use, narrowed
 from arfftools.data.core.labels import with_known_class, with_nominal_class, with_scorable_class
@@ -16,6 +17,7 @@ from arfftools.data.statistics.keys import warn_of_keys
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.selection import tables
 from arfftools.filters.selection.correlations import Correlations
+from arfftools.filters.width import require_modest_width
 from arfftools.support.checks import dimension, one_of
 from arfftools.support.errors import DataError
 from arfftools.support.ordering import weka_order
@@ -73,16 +75,35 @@ def scorable_rows(data: Dataset, by: str) -> Dataset:
     return data
 
 
-def ranking(data: Dataset, by: str) -> tuple[Indices, Floats]:
-    """The predictors' columns and their scores, best first."""
-    columns = candidates(data.schema)
-    data, score = scorable_rows(data, by), SCORERS[by].score
-    scores = _in_use_only(score, data, columns) if data.schema.is_wide else score(data, columns)
-    if data.schema.is_too_wide_to_list:
+def ranking(data: Dataset, by: str, top: int | None = None) -> tuple[Indices, Floats]:
+    """Give the predictors' columns and their scores, best first.
+
+    Of very wide data, the columns of zeros that cannot be among the `top` are left out.
+    """
+    is_very_wide = data.schema.is_too_wide_to_list
+    if is_very_wide and top is not None:
+        first = matrix.as_indices(data.schema.predictor_span("numeric")[:top])
+        kept = np.union1d(columns_in_use(data), first)
+        columns, scores = _scores(narrowed(data, kept), by)
+        columns = kept[columns]
+    else:
+        require_modest_width(data.schema, "ranking them all")
+        columns, scores = _scores(data, by)
+    if is_very_wide:
         order = np.argsort(-np.maximum(scores, 0), kind="stable")
     else:
         order = np.array(weka_order(scores.tolist())[::-1])
     return columns[order], np.maximum(scores[order], 0) + 0.0  # rounding can go below 0
+
+
+def _scores(data: Dataset, by: str) -> tuple[Indices, Floats]:
+    """Give the predictors' columns and their scores, in the order of the header."""
+    columns = candidates(data.schema)
+    data = scorable_rows(data, by)
+    score = SCORERS[by].score
+    if data.schema.is_wide:
+        return columns, _in_use_only(score, data, columns)
+    return columns, score(data, columns)
 
 
 def _in_use_only(
@@ -121,6 +142,6 @@ def rank(
         dimension(top, "--top")
     rows = as_stream(data).collect()
     rows = with_scorable_class(rows, regression=True) if regression else rows
-    columns, scores = ranking(rows, by)
+    columns, scores = ranking(rows, by, top)
     pairs = zip(columns[:top].tolist(), scores[:top].tolist(), strict=True)
     return [AttributeScore(rows.schema.names[column], score) for column, score in pairs]

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import numpy as np
 
+from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import REGRESSION_HELP, with_scorable_class
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
 from arfftools.filters.column_choice import ColumnChoice
 from arfftools.filters.selection.cfs import best_subset
-from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
+from arfftools.filters.selection.rank import SCORERS, ranking, scorable_rows
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension, finite
@@ -58,18 +59,24 @@ class Select(ColumnChoice):
                 raise OptionError(f"--by cfs finds its own number of attributes: leave out {flag}")
 
     def _learn(self, stream: Stream) -> None:
-        columns, data = candidates(stream.schema), stream.collect()
-        data = with_scorable_class(data, regression=True) if self.regression else data
+        data = stream.collect()
+        if self.regression:
+            data = with_scorable_class(data, regression=True)
         if self.by == "cfs":
             self.columns_, self.scores_ = best_subset(scorable_rows(data, self.by))
         else:
-            self.columns_, self.scores_ = ranking(data, self.by)
-            self._shrink(self.dim or len(columns))
-            if self.threshold is not None:
-                self._keep_above(self.threshold)
+            self._keep_best(data)
+        predictors = len(data.schema.predictor_span("numeric", "nominal", "date"))
         keeps_all = self.dim is None and self.threshold is None and self.by != "cfs"
         hint = ", best first; --dim keeps fewer" if keeps_all else ""
-        note(f"kept {len(self.columns_):,} of {counted(len(columns), 'attribute')}{hint}")
+        note(f"kept {len(self.columns_):,} of {counted(predictors, 'attribute')}{hint}")
+
+    def _keep_best(self, data: Dataset) -> None:
+        drops_zeros = self.threshold is not None and self.threshold >= 0
+        self.columns_, self.scores_ = ranking(data, self.by, top=1 if drops_zeros else self.dim)
+        self._shrink(self.dim or len(self.columns_))
+        if self.threshold is not None:
+            self._keep_above(self.threshold)
 
     def _keep_above(self, threshold: float) -> None:
         if self.scores_[0] <= threshold:

@@ -6,9 +6,11 @@ from typing import Annotated
 import numpy as np
 
 from arfftools.data.core import matrix
-from arfftools.data.core.selection import Attributes, select
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.selection import Attributes
 from arfftools.data.core.stream import Stream
-from arfftools.filters.column_choice import ColumnChoice
+from arfftools.filters.column_choice import ColumnChoice, columns_outside, select_among
+from arfftools.filters.width import require_modest_width
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import percent
 from arfftools.support.errors import DataError, OptionError, note, quoted
@@ -55,28 +57,39 @@ class Prune(ColumnChoice):
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
-        words = schema.predictors("numeric")
-        if self.attributes is not None:
-            words = np.intersect1d(words, select(schema, self.attributes))
+        keeps_unused = self._bounds(1)[0] <= 0
+        if keeps_unused or self.attributes is not None:
+            require_modest_width(schema, "prune with --attributes or without --min")
+        words = schema.predictor_span("numeric")
         if not len(words):
             raise DataError("there are no word columns to prune; `arfftools vectorize` makes them")
-        frequency, rows = np.zeros(len(schema.attributes)), 0
+        if self.attributes is not None:
+            numeric = matrix.as_indices(words)
+            words = select_among(schema, self.attributes, numeric, "numeric predictor")
+        frequencies, rows = self._frequencies(stream)
+        low, high = self._bounds(rows)
+        is_within = (frequencies >= low - _ROUNDING) & (frequencies <= high + _ROUNDING)
+        others = columns_outside(schema, words)
+        is_within[others] = True
+        self.kept_ = np.flatnonzero(is_within)
+        kept_words = len(self.kept_) - len(others)
+        if not kept_words:
+            raise DataError(f"no word has a frequency from {low:g} to {high:g}; widen the bounds")
+        note(f"kept {kept_words:,} of {len(words):,} words")
+
+    def _frequencies(self, stream: Stream) -> tuple[Floats, int]:
+        """Count each column's documents or occurrences, and the rows."""
+        frequencies = np.zeros(len(stream.schema.attributes))
+        rows = 0
         for block in stream:
             values = np.nan_to_num(matrix.stored(block.values))
             counts = values if self.by == "count" else (values != 0).astype(float)
             if block.is_sparse:
-                np.add.at(frequency, block.values.indices, counts)
+                np.add.at(frequencies, block.values.indices, counts)
             else:
-                frequency += counts.sum(axis=0)
+                frequencies += counts.sum(axis=0)
             rows += len(block)
-        low, high = self._bounds(rows)
-        is_kept = ((frequency >= low - _ROUNDING) & (frequency <= high + _ROUNDING))[words]
-        if not is_kept.any():
-            raise DataError(f"no word has a frequency from {low:g} to {high:g}; widen the bounds")
-        note(f"kept {int(is_kept.sum()):,} of {len(words):,} words")
-        stays = np.ones(len(frequency), dtype=bool)
-        stays[words] = is_kept
-        self.kept_ = np.flatnonzero(stays)
+        return frequencies, rows
 
 
 def _bound(value: int | str, rows: int, option: str) -> float:

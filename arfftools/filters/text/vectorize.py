@@ -21,6 +21,7 @@ from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
 from arfftools.filters.text.terms import Tokenizer, check_language, lengths, stemmer_version
+from arfftools.filters.width import require_listable_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -142,6 +143,7 @@ class Vectorize(ColumnFilter):
             raise OptionError("--chars counts no words, so it takes neither --ngrams nor --stem")
 
     def _learn(self, stream: Stream) -> None:
+        require_listable_width(stream.schema, self.name)
         stream = stream.rereadable() if self.normalize else stream
         self.columns_ = self._text_columns(stream.schema)
         self.rule_ = "weka" if self.weka else "unicode"
@@ -164,9 +166,7 @@ class Vectorize(ColumnFilter):
             if self.tfidf:
                 self.idf_ = vocabulary.smooth_idf(group, self.words_)
         if not self.words_:
-            where = " in the rows that have a class" if self._is_by_class else ""
-            rare = f" and those under --min-count {self.min_count}" if self.min_count > 1 else ""
-            raise DataError(f"the text holds no words{where}, or only stop words{rare}")
+            raise DataError(self._why_no_words(groups))
         found = counted(len(self.words_), "word")
         if len(self.words_) >= MAX_ATTRIBUTES:
             raise DataError(f"{found} are past the limit of {MAX_ATTRIBUTES:,}; use --max-words")
@@ -180,6 +180,20 @@ class Vectorize(ColumnFilter):
         note(f"found {found} in {counted(rows, 'document')}")
         if self.normalize:
             self.mean_length_ = self._mean_length(stream)
+
+    def _why_no_words(self, groups: list[vocabulary.TermCounts]) -> str:
+        where = " in the rows that have a class" if self._is_by_class else ""
+        if any(group.occurrences for group in groups):
+            return f"no word{where} occurs {self.min_count} times; lower --min-count"
+        besides = ", stop words apart" if self.stop_words_ else ""
+        word_runs = lengths(self.ngrams, "--ngrams")
+        if word_runs and word_runs.start > 1:
+            return f"no text{where} has {word_runs.start} words{besides}; start --ngrams at fewer"
+        character_runs = lengths(self.chars, "--chars")
+        if character_runs and character_runs.start > 1:
+            least = character_runs.start
+            return f"no word{where} has {least} characters{besides}; start --chars at fewer"
+        return f"the text holds no words{where}{besides}"
 
     def _mean_length(self, stream: Stream) -> float:
         self._places = {word: place for place, word in enumerate(self.words_)}

@@ -1,0 +1,61 @@
+"""An id is held as the text that it was written in. This reads it as numbers or dates."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+import numpy as np
+
+from arfftools.data.core.matrix import Floats, Objects
+from arfftools.data.core.schema import DEFAULT_DATE_FORMAT
+from arfftools.data.core.texts import parse_number
+from arfftools.formats.dates import date_format
+from arfftools.support.errors import DataError, quoted
+
+READ_DATES = "`arfftools convert --date-format` reads a CSV's dates"
+EXACT_WHOLE_NUMBERS = 2**53  # past this, a float cannot tell neighbours apart
+
+
+def parse_moment(pattern: str, text: str) -> float:
+    """Read a date in this format, or else in ISO 8601's; NaN if it is in neither."""
+    with suppress(ValueError):
+        moment, rest = date_format(pattern).parse(text)
+        if not rest:
+            return moment
+    with suppress(ValueError):
+        given = datetime.fromisoformat(text)
+        return round(1000 * given.replace(tzinfo=given.tzinfo or UTC).timestamp())
+    return math.nan
+
+
+def parse_each(texts: Objects, parse: Callable[[str], float]) -> Floats:
+    """Parse each distinct text once. A missing text gives NaN."""
+    cells = texts.tolist()
+    parsed = {text: math.nan if text is None else parse(text) for text in set(cells)}
+    return np.array([parsed[text] for text in cells], dtype=float)
+
+
+def as_numbers(texts: Objects, name: str) -> Floats:
+    """Read the id `name` as numbers; refuse one that is no number, or that would be rounded."""
+    numbers = parse_each(texts, parse_number)
+    if text := _first_known(texts[~(np.abs(numbers) < EXACT_WHOLE_NUMBERS)]):
+        raise DataError(
+            f"{text} in the id {quoted(name)} is no number, or too long for one; "
+            "compare the id with text in quotes, by = or !="
+        )
+    return numbers
+
+
+def as_moments(texts: Objects, name: str) -> Floats:
+    """Read the id `name` as ISO dates; refuse one that is none."""
+    moments = parse_each(texts, partial(parse_moment, DEFAULT_DATE_FORMAT))
+    if text := _first_known(texts[np.isnan(moments)]):
+        raise DataError(f"{text} in {quoted(name)} is no ISO date; {READ_DATES}")
+    return moments
+
+
+def _first_known(texts: Objects) -> str | None:
+    """Quote the first text that is not missing."""
+    return next((quoted(text) for text in texts if text is not None), None)
