@@ -41,7 +41,7 @@ class ColumnChoice(ColumnFilter):
 
 
 def columns_to_change(schema: Schema, selection: Selection | None, *kinds: Kind) -> Indices:
-    """The predictors of these kinds, or the named columns of them; never the class."""
+    """Give the predictors of these kinds, or the named columns of them; never the class."""
     wanted = f"{' or '.join(kinds)} attribute besides the class"
     if selection is None:
         columns = schema.predictors(*kinds)
@@ -58,7 +58,7 @@ def columns_to_change(schema: Schema, selection: Selection | None, *kinds: Kind)
 
 
 def named_or_class(schema: Schema, selection: Selection | None) -> list[int]:
-    """What a conversion changes: the selected columns, or else the class."""
+    """Choose what a conversion changes: the selected columns, or else the class."""
     if selection is not None:
         return select_sparing_ids(schema, selection)
     if schema.class_index is None:
@@ -67,7 +67,7 @@ def named_or_class(schema: Schema, selection: Selection | None) -> list[int]:
 
 
 def select_sparing_ids(schema: Schema, selection: Selection) -> list[int]:
-    """The selected columns. An id is among them only if it is named alone, not by a range."""
+    """Select columns. An id is among them only if it is named alone, not by a range."""
     return select(schema, selection, set(schema.marked_columns("id")))
 
 

@@ -62,7 +62,7 @@ def _inserted(schema: Schema, place: int, new: Sequence[Attribute]) -> tuple[Att
 
 
 def insert_columns(block: Dataset, new: Matrix) -> Matrix:
-    """The block's values with `new` where `with_new_attributes` puts it."""
+    """Insert `new` among the block's values, where `with_new_attributes` puts it."""
     place = _place_of_new(block.schema)
     return matrix.stack([block.values[:, :place], new, block.values[:, place:]], axis=1)
 
@@ -72,13 +72,15 @@ def _place_of_new(schema: Schema) -> int:
 
 
 def unused_names(wanted: list[str], taken: set[str]) -> list[str]:
-    """A name that is taken, as the word "class" may be, gains underscores."""
-    given, in_use, names = set(taken), taken.union(wanted), []
+    """Add underscores to each name that is taken, as the word "class" may be."""
+    assigned = set(taken)
+    reserved = taken.union(wanted)
+    names = []
     for name in wanted:
-        if name in given:
-            while name in in_use:
+        if name in assigned:
+            while name in reserved:
                 name += "_"
-            in_use.add(name)
-        given.add(name)
+            reserved.add(name)
+        assigned.add(name)
         names.append(name)
     return names

@@ -11,7 +11,7 @@ from arfftools.support.errors import silenced
 
 
 def classes_to_clusters(data: Dataset, clusters: Indices, count: int) -> dict[str, Any] | None:
-    """The rows of each cluster by class, each cluster's class, and how many rows have another.
+    """Count each cluster's rows by class, give it a class, and count the rows that have another.
 
     None unless the class has labels, in some row. Weights are ignored, as in Weka.
     """
@@ -41,23 +41,29 @@ def classes_to_clusters(data: Dataset, clusters: Indices, count: int) -> dict[st
 
 
 def _matching(counts: Indices) -> list[int | None]:
-    """A different class for each cluster, or none. Of the best matchings, the first in order."""
+    """Give each cluster a different class, or none: the first of the best matchings."""
     assigned: list[int | None] = []
-    free, wanted = counts.copy(), _most_matched(counts)
-    for line in counts:
-        free, choice = free[1:], None
-        if _most_matched(free) < wanted:  # this cluster needs a class
+    unmatched = counts.copy()
+    rows_to_match = _most_matched(counts)
+    for class_counts in counts:
+        unmatched = unmatched[1:]
+        choice = None
+        if _most_matched(unmatched) < rows_to_match:  # this cluster needs a class
             taken = [code for code in assigned if code is not None]
-            for choice in np.setdiff1d(np.flatnonzero(line), taken).tolist():
-                if line[choice] + _most_matched(np.delete(free, choice, axis=1)) == wanted:
+            for choice in np.setdiff1d(np.flatnonzero(class_counts), taken).tolist():
+                if (
+                    class_counts[choice] + _most_matched(np.delete(unmatched, choice, axis=1))
+                    == rows_to_match
+                ):
                     break
-            wanted, free[:, choice] = wanted - int(line[choice]), 0
+            rows_to_match -= int(class_counts[choice])
+            unmatched[:, choice] = 0
         assigned.append(choice)
     return assigned
 
 
 def _most_matched(counts: Indices) -> int:
-    """The most rows that can be in a cluster of their own class."""
+    """Count the most rows that can be in a cluster of their own class."""
     from scipy.optimize import linear_sum_assignment
 
     return int(counts[linear_sum_assignment(counts, maximize=True)].sum())

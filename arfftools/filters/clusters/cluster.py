@@ -81,13 +81,22 @@ class Cluster(ColumnFilter):
 
     name = "cluster"
     _learned = (
-        *("columns_", "fill_", "centres_", "sizes_", "iterations_"),
-        *("starts_", "squared_error_", "low_", "span_"),
-        *("deviations_", "label_counts_", "log_likelihood_"),
+        "columns_",
+        "fill_",
+        "centres_",
+        "sizes_",
+        "iterations_",
+        "starts_",
+        "squared_error_",
+        "low_",
+        "span_",
+        "deviations_",
+        "label_counts_",
+        "log_likelihood_",
     )
 
     def summary(self, data: Dataset) -> dict[str, Any]:
-        """The fitted clusters, and how these rows fall into them: what ``--summary --json`` prints.
+        """Report the clusters, and how these rows fall into them, as ``--summary --json`` does.
 
         `squared_error` is of the training rows, and `log_likelihood` of these.
         """
@@ -96,7 +105,8 @@ class Cluster(ColumnFilter):
         data = align(data, fitted.input_schema_)
         with np.errstate(all="ignore"):
             clusters, densities = fitted._assign(data)
-        labels, centres = fitted._labels(), fitted._describe()
+        labels = fitted._labels()
+        centres = fitted._describe()
         rows = np.bincount(clusters, minlength=len(labels)).tolist()
         likelihood = float(densities.mean()) if densities is not None and len(data) else None
         return {
@@ -141,11 +151,11 @@ class Cluster(ColumnFilter):
             else:
                 self._learn_em(points, seed)
         require_no_overflow(self.centres_)
-        found = counted(len(self.sizes_), "cluster")
+        clusters = counted(len(self.sizes_), "cluster")
         if self.clusters is None and self.method == "em":
-            note(f"cross-validation chose {found}")
+            note(f"cross-validation chose {clusters}")
         elif len(self.sizes_) < (self.clusters or _K_MEANS_CLUSTERS):
-            warn(f"found only {found}: too few rows differ, or the others lost all their rows")
+            warn(f"found only {clusters}: too few rows differ, or the others lost all their rows")
 
     def _columns(self, schema: Schema) -> Indices:
         columns = schema.predictors("numeric", "nominal")
@@ -175,7 +185,9 @@ class Cluster(ColumnFilter):
     def _learn_k_means(self, points: Points, seed: int) -> None:
         count = self.clusters or _K_MEANS_CLUSTERS
         fit = kmeans.k_means(points, count, seed, self.max_iterations or kmeans.MAX_ITERATIONS)
-        self.centres_, self.sizes_, self.iterations_ = fit.centres, fit.sizes, fit.iterations
+        self.centres_ = fit.centres
+        self.sizes_ = fit.sizes
+        self.iterations_ = fit.iterations
         self.starts_: Any = fit.starts
         self.squared_error_: float | None = fit.squared_error
         self.low_: Any = points.scale.low
@@ -185,13 +197,16 @@ class Cluster(ColumnFilter):
         self.log_likelihood_: float | None = None
 
     def _learn_em(self, points: Points, seed: int) -> None:
-        most, layout = self.max_iterations or em.MAX_ITERATIONS, points.layout
-        mixture, self.iterations_ = em.em(points, self.clusters, seed, most)
+        max_iterations = self.max_iterations or em.MAX_ITERATIONS
+        layout = points.layout
+        mixture, self.iterations_ = em.em(points, self.clusters, seed, max_iterations)
         sums = np.empty((len(mixture.priors), layout.width))
-        sums[:, layout.is_label], sums[:, ~layout.is_label] = mixture.label_counts, mixture.means
+        sums[:, layout.is_label] = mixture.label_counts
+        sums[:, ~layout.is_label] = mixture.means
         self.centres_ = layout.centres(sums, np.ones(1))
         self.sizes_ = mixture.priors * points.weights.sum()
-        self.deviations_, self.label_counts_ = mixture.deviations, mixture.label_counts
+        self.deviations_ = mixture.deviations
+        self.label_counts_ = mixture.label_counts
         self.log_likelihood_ = float(mixture.memberships(points)[1].mean())
         self.starts_ = self.squared_error_ = self.low_ = self.span_ = None
 
@@ -205,14 +220,16 @@ class Cluster(ColumnFilter):
         return insert_columns(block, clusters[:, None].astype(float))
 
     def _assign(self, data: Dataset) -> tuple[Indices, Floats | None]:
-        """Each row's cluster and, for EM, its log density."""
+        """Give each row's cluster and, for EM, its log density."""
         values = matrix.take_columns(data.values, self.columns_)
         require_finite(values, data.schema, self.columns_)
-        values, layout = matrix.fill_missing(values, self.fill_), self._layout
+        values = matrix.fill_missing(values, self.fill_)
+        layout = self._layout
         if self.method == "kmeans":
             points = Points(layout, values, data.weights, Scale(self.low_, self.span_))
             return points.nearest(self.centres_), None
-        priors, means = self.sizes_ / self.sizes_.sum(), self.centres_[:, ~layout.is_nominal]
+        priors = self.sizes_ / self.sizes_.sum()
+        means = self.centres_[:, ~layout.is_nominal]
         mixture = em.Mixture(priors, means, self.deviations_, self.label_counts_)
         unscaled = Scale.of(self.fill_, self.fill_, None)
         memberships, densities = mixture.memberships(Points(layout, values, data.weights, unscaled))
@@ -222,8 +239,9 @@ class Cluster(ColumnFilter):
         return [f"{_NAME}{number + 1}" for number in range(len(self.sizes_))]
 
     def _describe(self) -> Learned:
-        """The centres: a row for each attribute, and a column for each cluster."""
-        rows, labels = [], self._labels()
+        """List the centres: a row for each attribute, and a column for each cluster."""
+        rows = []
+        labels = self._labels()
         for column, cells in zip(self.columns_.tolist(), self.centres_.T.tolist(), strict=True):
             attribute = self.input_schema_.attributes[column]
             centres = [attribute.labels[int(cell)] for cell in cells] if attribute.labels else cells

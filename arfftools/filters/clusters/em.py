@@ -34,7 +34,7 @@ class Mixture(NamedTuple):
     label_counts: Floats  # each label's weight plus one, for one nominal column after another
 
     def memberships(self, points: Points) -> tuple[Floats, Floats]:
-        """Each row's probability of being in each cluster, and its log density."""
+        """Give each row's probability of being in each cluster, and its log density."""
         require_cells(len(points), len(self.priors), "the rows' memberships")
         scores = self._label_scores(points) + np.log(self.priors)
         scores -= (np.log(self.deviations) + _LOG_ROOT_2_PI).sum(axis=1)
@@ -64,7 +64,7 @@ class Mixture(NamedTuple):
 def em(
     points: Points, count: int | None, seed: int, max_iterations: int = MAX_ITERATIONS
 ) -> tuple[Mixture, int]:
-    """The mixture, and the iterations that it took. Without `count`, cross-validation chooses."""
+    """Fit the mixture, and count its iterations. Without `count`, cross-validation chooses."""
     if count is None:
         count = _best_count(points, seed, max_iterations)
     return _fit(points, points, count, seed, max_iterations)
@@ -83,7 +83,8 @@ def _best_count(points: Points, seed: int, max_iterations: int) -> int:
         for train, test in zip(trains, tests, strict=True)
         if points.weights[train].any() and points.weights[test].any()
     ]
-    best, count = -math.inf, 0
+    best_likelihood = -math.inf
+    count = 0
     with progress.track("choosing the number of clusters") as advance:
         while folds and count < len(trains[0]):
             scores = []
@@ -92,16 +93,17 @@ def _best_count(points: Points, seed: int, max_iterations: int) -> int:
                 _, densities = mixture.memberships(points.take(test))
                 scores.append(np.average(densities, weights=points.weights[test]))
                 advance(1)
-            if not np.mean(scores) - best > _LEAST_GAIN:
+            if not np.mean(scores) - best_likelihood > _LEAST_GAIN:
                 break
-            best, count = float(np.mean(scores)), count + 1
+            best_likelihood = float(np.mean(scores))
+            count = count + 1
     return max(count, 1)
 
 
 def _fit(
     points: Points, everything: Points, count: int, seed: int, max_iterations: int
 ) -> tuple[Mixture, int]:
-    """If a cluster loses all its weight, Weka starts again from `everything`, even in a fold."""
+    """Fit `count` clusters. If one loses all its weight, start again from `everything`."""
     random = JavaRandom(seed)
     random.uniforms(_DISCARDED_DRAWS)
     overall = np.maximum(_deviations(points, points.weights[:, None])[0], _LEAST_DEVIATION)
@@ -111,13 +113,15 @@ def _fit(
         failures += 1
         random = JavaRandom(seed + failures)
         random.ints(3 * _DISCARDED_DRAWS)  # each time a uniform, which is two, and one
-        count = len(start.priors) - (failures % _FAILURES_A_CLUSTER == 0)
+        count = len(start.priors)
+        if failures % _FAILURES_A_CLUSTER == 0:
+            count -= 1
         start = _start(everything, count, random, overall)
     return fitted
 
 
 def _start(points: Points, count: int, random: JavaRandom, overall: Floats) -> Mixture:
-    """From the best of several runs of k-means. `overall` has the deviations of all the rows."""
+    """Start from the best of several runs of k-means. `overall` has all the rows' deviations."""
     runs = (k_means(points, count, seed) for seed in random.ints(_K_MEANS_RUNS).tolist())
     best = min(runs, key=lambda run: run.squared_error)
     require_cells(len(points), len(best.sizes), "the rows' memberships")
@@ -132,14 +136,18 @@ def _start(points: Points, count: int, random: JavaRandom, overall: Floats) -> M
 def _iterate(
     points: Points, mixture: Mixture, overall: Floats, max_iterations: int
 ) -> tuple[Mixture, int] | None:
-    """None if a cluster loses all its weight."""
-    before, previous = mixture, -math.inf
+    """Improve the mixture until it settles; None if a cluster loses all its weight."""
+    previous_mixture = mixture
+    previous_likelihood = -math.inf
     for iteration in range(max_iterations):
         memberships, densities = mixture.memberships(points)
         likelihood = densities @ points.weights / points.weights.sum()
-        if likelihood - previous < _LEAST_GAIN:
-            return (before, iteration - 1) if likelihood < previous else (mixture, iteration)
-        before, previous = mixture, likelihood
+        if likelihood - previous_likelihood < _LEAST_GAIN:
+            if likelihood < previous_likelihood:
+                return previous_mixture, iteration - 1
+            return mixture, iteration
+        previous_mixture = mixture
+        previous_likelihood = likelihood
         mixture = _update(points, memberships, overall)
         if not mixture.priors.all():
             return None
@@ -160,7 +168,7 @@ def _update(points: Points, memberships: Floats, overall: Floats) -> Mixture:
 
 
 def _deviations(points: Points, weights: Floats) -> Floats:
-    """For each column of `weights`, the numbers' deviations, with the divisor weight - 1."""
+    """Compute the numbers' deviations under each column of `weights`, dividing by weight - 1."""
     sizes = weights.sum(axis=0)[:, None]
     means = sum(weights[part].T @ numbers for part, numbers in _numbers(points)) / sizes
     squares = np.zeros(means.shape)
@@ -179,7 +187,7 @@ def _label_counts(points: Points, weights: Floats) -> Floats:
 
 
 def _numbers(points: Points) -> Iterator[tuple[slice, Floats]]:
-    """Runs of rows, with their numeric columns made dense."""
+    """Yield runs of rows, with their numeric columns made dense."""
     is_nominal = points.layout.is_nominal
     for part in matrix.row_slices(len(points), len(is_nominal), CACHED_CELLS):
         cells = matrix.dense(points.values[part])

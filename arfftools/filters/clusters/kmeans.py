@@ -30,16 +30,18 @@ class KMeansFit(NamedTuple):
 def k_means(
     points: Points, count: int, seed: int, max_iterations: int = MAX_ITERATIONS
 ) -> KMeansFit:
-    """Up to `count` clusters: fewer if too few rows differ, or if a cluster loses all its rows."""
+    """Find up to `count` clusters: fewer if too few rows differ, or if one loses all its rows."""
     starts, order = _starts(points, count, seed)
     state = _Lloyd(points, starts, order)
     previous = np.zeros(len(points), dtype=np.intp)
-    iterations, has_changed = 0, True
+    iterations = 0
+    has_changed = True
     while has_changed and iterations < max_iterations:
         clusters = state.assign()
         state.move_centres(clusters)
         # As in Weka, the numbers that are compared are those from before empty clusters went.
-        has_changed, previous = not np.array_equal(clusters, previous), clusters
+        has_changed = not np.array_equal(clusters, previous)
+        previous = clusters
         iterations += 1
     centres, sizes = state.exact_centres()
     final = state.assign()
@@ -50,19 +52,20 @@ def k_means(
 
 
 def _starts(points: Points, count: int, seed: int) -> tuple[Floats, Indices]:
-    """Distinct rows to start from, and the order that drawing them leaves all the rows in."""
-    random, order = JavaRandom(seed), np.arange(len(points))
-    found: dict[bytes, Floats] = {}
-    left = len(points)
-    while left and len(found) < count:
+    """Draw distinct rows to start from, and give the order that this leaves all the rows in."""
+    random = JavaRandom(seed)
+    order = np.arange(len(points))
+    starts: dict[bytes, Floats] = {}
+    undrawn = len(points)
+    while undrawn and len(starts) < count:
         # Each draw finds one at most, so none of these is wasted.
-        bounds = np.arange(left, max(0, left - count + len(found)), -1)
+        bounds = np.arange(undrawn, max(0, undrawn - count + len(starts)), -1)
         for drawn in random.integers(bounds).tolist():
-            left -= 1
+            undrawn -= 1
             row = matrix.dense(points.values[order[drawn] : order[drawn] + 1])[0] + 0.0
-            found.setdefault(row.tobytes(), row)
-            order[drawn], order[left] = order[left], order[drawn]
-    return np.array(list(found.values())), order
+            starts.setdefault(row.tobytes(), row)
+            order[drawn], order[undrawn] = order[undrawn], order[drawn]
+    return np.array(list(starts.values())), order
 
 
 class _Screen:
@@ -78,18 +81,19 @@ class _Screen:
         self._error = 2 * (self._rows.shape[1] + 8) * float(np.finfo(np.float32).eps)
 
     def leads(self, rows: Indices, clusters: Indices, centres: Floats) -> Floats:
-        """A lower bound on how much nearer each row is to its own centre than to any other."""
+        """Bound from below how much nearer each row is to its own centre than to any other."""
         scaled = self._centred(centres).astype(np.float32)
-        lengths = np.einsum("ij,ij->i", scaled, scaled)
+        centre_squares = np.einsum("ij,ij->i", scaled, scaled)
         leads = np.empty(len(rows))
         for part in matrix.row_slices(len(rows), len(centres), 2 * CACHED_CELLS):
             squares = products(-2 * scaled, self._rows, rows[part])
-            squares += lengths[:, None]
-            own, base = (clusters[part], np.arange(squares.shape[1])), self._squares[rows[part]]
-            error = self._error * (base + lengths.max())
-            farthest = squares[own] + base + error
-            squares[own] = np.inf
-            leads[part] = np.sqrt(squares.min(axis=0) + base - error) - np.sqrt(farthest)
+            squares += centre_squares[:, None]
+            assigned = (clusters[part], np.arange(squares.shape[1]))
+            row_squares = self._squares[rows[part]]
+            error = self._error * (row_squares + centre_squares.max())
+            farthest = squares[assigned] + row_squares + error
+            squares[assigned] = np.inf
+            leads[part] = np.sqrt(squares.min(axis=0) + row_squares - error) - np.sqrt(farthest)
         return leads
 
     def _centred(self, values: Floats) -> Floats:
@@ -100,8 +104,10 @@ class _Lloyd:
     """The state between iterations. `_centres` are within `_error` of those that Weka has."""
 
     def __init__(self, points: Points, starts: Floats, order: Indices) -> None:
-        self._points, self._order = points, order
-        self._centres, self._error = starts, 0.0
+        self._points = points
+        self._order = order
+        self._centres = starts
+        self._error = 0.0
         self._exact: tuple[Floats, Floats] | None = (starts, np.zeros(len(starts)))
         self.clusters = np.full(len(points), -1)
         self._margins = np.zeros(len(points))  # the least lead of each row's nearest centre
@@ -116,7 +122,7 @@ class _Lloyd:
         self._screen = _Screen(points) if self._is_updated and is_plain else None
 
     def assign(self) -> Indices:
-        """The nearest centre to each row."""
+        """Give the nearest centre to each row."""
         clusters = self.clusters.copy()
         rows = np.flatnonzero(~(self._margins > 2 * self._error))
         if self._screen and self.clusters[0] >= 0:
@@ -139,9 +145,11 @@ class _Lloyd:
         if not (is_kept := sizes > 0).all():
             self._margins[~is_kept[clusters]] = 0
             clusters = np.maximum(np.cumsum(is_kept) - 1, 0)[clusters]
-            self._centres, self._sums = self._centres[is_kept], self._sums[is_kept]
+            self._centres = self._centres[is_kept]
+            self._sums = self._sums[is_kept]
             sizes = sizes[is_kept]
-        self.clusters, self._exact = clusters, None
+        self.clusters = clusters
+        self._exact = None
         if self._is_updated:
             sums = points.layout.with_first_labels(self._sums, sizes)
             centres = points.layout.centres(sums, sizes[:, None])
@@ -154,21 +162,27 @@ class _Lloyd:
         self._centres = centres
 
     def exact_centres(self) -> tuple[Floats, Floats]:
-        """The centres as Weka rounds them, and the clusters' weights."""
+        """Give the centres as Weka rounds them, and the clusters' weights."""
         if self._exact is None:
-            points, order, count = self._points, self._order, len(self._centres)
+            points = self._points
+            order = self._order
+            count = len(self._centres)
             sizes = points.sizes(self.clusters, count, order)
             sums = points.sums(self.clusters, count, order)
             self._exact = points.layout.centres(sums, sizes[:, None]), sizes
         return self._exact
 
     def _update_sums(self, clusters: Indices) -> None:
-        points, count = self._points, len(self._centres)
-        moved, total = np.flatnonzero(clusters != self.clusters), points.weights.sum()
+        points = self._points
+        count = len(self._centres)
+        moved = np.flatnonzero(clusters != self.clusters)
+        total = points.weights.sum()
         width = count + matrix.stored(points.features).size // len(points)
         for rows in (moved[part] for part in matrix.row_slices(len(moved), width, CACHED_CELLS)):
-            weights, each = points.weights[rows], np.arange(len(rows))
+            weights = points.weights[rows]
+            places = np.arange(len(rows))
             changes = np.zeros((count + 1, len(rows)))  # the last line is for cluster -1, or none
-            changes[clusters[rows], each], changes[self.clusters[rows], each] = weights, -weights
+            changes[clusters[rows], places] = weights
+            changes[self.clusters[rows], places] = -weights
             self._sums += changes[:count] @ points.features[rows]
             self._rounding += len(rows) * weights.sum() + total

@@ -35,14 +35,15 @@ class Layout:
         self.is_nominal = label_counts > 0
         self.widths = np.maximum(label_counts, 1)
         bounds = matrix.starts_of(self.widths)
-        self.starts, self.width = bounds[:-1], int(bounds[-1])
+        self.starts = bounds[:-1]
+        self.width = int(bounds[-1])
         # For each feature: its column, whether it is a label's, and that label's index.
         self.columns = np.repeat(np.arange(len(label_counts)), self.widths)
         self.is_label = self.is_nominal[self.columns]
         self.codes = np.arange(self.width) - self.starts[self.columns]
 
     def place(self, columns: Indices, cells: Floats) -> tuple[Indices, Floats]:
-        """The feature that each cell belongs to, and its value there."""
+        """Give the feature that each cell belongs to, and its value there."""
         if not self.is_nominal.any():
             return columns, cells
         is_nominal = self.is_nominal[columns]
@@ -50,7 +51,7 @@ class Layout:
         return self.starts[columns] + codes, np.where(is_nominal, 1.0, cells)
 
     def features(self, values: Matrix) -> Matrix:
-        """Numbers as they are, and 0/1 for labels. A first label stays 0, as in sparse data."""
+        """Keep numbers, and make labels 0/1. A first label stays 0, as in sparse data."""
         if not self.is_nominal.any():
             return values
         rows, columns, cells = _non_zero(values)
@@ -63,12 +64,12 @@ class Layout:
         return features
 
     def with_first_labels(self, sums: Floats, sizes: Floats) -> Floats:
-        """Sums of `features` by cluster, with the weight that is left over for each first label."""
+        """Fill in each first label's sum: the weight of its cluster that the others leave over."""
         rest = sizes[:, None] - np.add.reduceat(sums, self.starts, axis=1)
         return np.where(self.is_label & (self.codes == 0), rest[:, self.columns], sums)
 
     def centres(self, sums: Floats, sizes: Floats) -> Floats:
-        """Each cluster's means and heaviest labels, the first on a tie."""
+        """Give each cluster's means and heaviest labels, the first on a tie."""
         means = sums[:, self.starts] / sizes
         if not self.is_nominal.any():
             return means
@@ -77,35 +78,43 @@ class Layout:
         return np.where(self.is_nominal, np.minimum.reduceat(codes, self.starts, axis=1), means)
 
     def fill_values(self, values: Matrix, weights: Floats) -> Floats:
-        """Each column's mean or commonest label, with Weka's rounding, which can decide a tie."""
+        """Find each column's mean or commonest label. Weka's rounding can decide a tie."""
         sums = np.zeros(self.width)
-        known = np.full(values.shape[1], sum_in_order(weights))
-        firsts = known.copy()
+        known_weights = np.full(values.shape[1], sum_in_order(weights))
+        first_label_weights = known_weights.copy()
         for part in row_pieces(values):
             rows, columns, cells = _non_zero(values[part])
-            own, gaps = weights[part][rows], np.isnan(cells)
-            np.subtract.at(firsts, columns, own)
+            cell_weights = weights[part][rows]
+            gaps = np.isnan(cells)
+            np.subtract.at(first_label_weights, columns, cell_weights)
             if gaps.any():
-                np.subtract.at(known, columns[gaps], own[gaps])
-                columns, cells, own = columns[~gaps], cells[~gaps], own[~gaps]
+                np.subtract.at(known_weights, columns[gaps], cell_weights[gaps])
+                columns = columns[~gaps]
+                cells = cells[~gaps]
+                cell_weights = cell_weights[~gaps]
             places, cells = self.place(columns, cells)
-            np.add.at(sums, places, own * cells)
-        sums[self.starts[self.is_nominal]] = firsts[self.is_nominal]
-        return np.asarray(self.centres(sums[None], np.where(known > 0, known, np.inf))[0])
+            np.add.at(sums, places, cell_weights * cells)
+        sums[self.starts[self.is_nominal]] = first_label_weights[self.is_nominal]
+        return np.asarray(
+            self.centres(sums[None], np.where(known_weights > 0, known_weights, np.inf))[0]
+        )
 
 
 class Points:
     """Weighted rows without gaps. `scale` takes each number to between 0 and 1."""
 
     def __init__(self, layout: Layout, values: Matrix, weights: Floats, scale: Scale) -> None:
-        self.layout, self.values, self.weights, self.scale = layout, values, weights, scale
+        self.layout = layout
+        self.values = values
+        self.weights = weights
+        self.scale = scale
         self.features = layout.features(values)
         self._factors = np.where(layout.is_nominal, 0, 1 / scale.span)
         self._too_far = _TOO_FAR if is_weka_mode() else np.inf
 
     @classmethod
     def for_training(cls, layout: Layout, values: Matrix, weights: Floats) -> Self:
-        """Scaled by their own ranges."""
+        """Scale the rows by their own ranges."""
         ranges = Ranges(values.shape[1])
         ranges.widen(values)
         require_no_overflow(ranges.high - ranges.low)
@@ -120,12 +129,12 @@ class Points:
 
     @cached_property
     def magnitude(self) -> float:
-        """A bound on the length of any row or centre, in units of the columns' ranges."""
+        """Bound the length of any row or centre, in units of the columns' ranges."""
         return float(np.linalg.norm(np.abs(self.scale.low) * self._factors + 1))
 
     @cached_property
     def _squares(self) -> Floats:
-        """The squared length of each row's numbers, in those units."""
+        """Give the squared length of each row's numbers, in those units."""
         squares = np.empty(len(self))
         for part in row_pieces(self.values):
             piece = self.values[part]
@@ -134,56 +143,59 @@ class Points:
         return squares
 
     def nearest(self, centres: Floats) -> Indices:
-        """The nearest centre to each row, the first on a tie."""
-        found, margins = self.estimate_nearest(np.arange(len(self)), centres)
+        """Give the nearest centre to each row, the first on a tie."""
+        clusters, margins = self.estimate_nearest(np.arange(len(self)), centres)
         close = np.flatnonzero(~(margins > 0))
-        found[close] = self.exact_nearest(close, centres)
-        return found
+        clusters[close] = self.exact_nearest(close, centres)
+        return clusters
 
     def estimate_nearest(self, rows: Indices, centres: Floats) -> tuple[Indices, Floats]:
-        """Each row's likely nearest centre, and a lower bound on its lead over the next."""
-        found, margins = np.empty(len(rows), dtype=np.intp), np.empty(len(rows))
+        """Find each row's likely nearest centre, and a lower bound on its lead over the next."""
+        clusters = np.empty(len(rows), dtype=np.intp)
+        margins = np.empty(len(rows))
         for part, squares, error in self._estimates(rows, centres):
-            found[part], each = squares.argmin(axis=0), np.arange(squares.shape[1])
-            nearest = squares[found[part], each] + error
-            squares[found[part], each] = np.inf
-            following = np.maximum(squares.min(axis=0) - error, 0)
+            clusters[part] = squares.argmin(axis=0)
+            places = np.arange(squares.shape[1])
+            nearest = squares[clusters[part], places] + error
+            squares[clusters[part], places] = np.inf
+            runner_up = np.maximum(squares.min(axis=0) - error, 0)
             margins[part] = np.where(
-                nearest < self._too_far, np.sqrt(following) - np.sqrt(nearest), 0
+                nearest < self._too_far, np.sqrt(runner_up) - np.sqrt(nearest), 0
             )
-        return found, margins
+        return clusters, margins
 
     def exact_nearest(self, rows: Indices, centres: Floats) -> Indices:
-        found = np.empty(len(rows), dtype=np.intp)
+        nearest = np.empty(len(rows), dtype=np.intp)
         for part, squares, error in self._estimates(rows, centres):
             clusters, places = np.nonzero(~(squares > squares.min(axis=0) + 2 * error))
             squares[:] = np.inf
             squares[clusters, places] = self._exact(rows[part][places], centres, clusters)
-            found[part] = np.where(squares.min(axis=0) < self._too_far, squares.argmin(axis=0), 0)
-        return found
+            nearest[part] = np.where(squares.min(axis=0) < self._too_far, squares.argmin(axis=0), 0)
+        return nearest
 
     def squared_distances(self, centres: Floats, clusters: Indices) -> Floats:
-        """From each row to its cluster's centre. For sparse rows, a close estimate will do."""
+        """Measure from each row to its cluster's centre. For sparse rows, an estimate will do."""
         rows = np.arange(len(self))
-        found, is_rough = np.empty(len(self)), np.ones(len(self), dtype=bool)
+        distances = np.empty(len(self))
+        is_rough = np.ones(len(self), dtype=bool)
         if matrix.is_sparse(self.values):
             for part, squares, error in self._estimates(rows, centres):
-                found[part] = squares[clusters[part], np.arange(squares.shape[1])]
-                is_rough[part] = ~(error < _TOLERANCE * found[part])
-        found[is_rough] = self._exact(rows[is_rough], centres, clusters[is_rough])
-        return found
+                distances[part] = squares[clusters[part], np.arange(squares.shape[1])]
+                is_rough[part] = ~(error < _TOLERANCE * distances[part])
+        distances[is_rough] = self._exact(rows[is_rough], centres, clusters[is_rough])
+        return distances
 
     def shifts(self, old: Floats, new: Floats) -> Floats:
-        """How far each centre has moved."""
+        """Measure how far each centre has moved."""
         steps = np.where(self.layout.is_nominal, old != new, (old - new) * self._factors)
         return np.asarray(np.linalg.norm(steps, axis=1))
 
     def sizes(self, clusters: Indices, count: int, order: Indices | slice = slice(None)) -> Floats:
-        """Each cluster's weight."""
+        """Give each cluster's weight."""
         return np.asarray(np.bincount(clusters[order], self.weights[order], count), dtype=float)
 
     def sums(self, clusters: Indices, count: int, order: Indices) -> Floats:
-        """Each feature's weighted sum in each cluster, with the rows added in this order."""
+        """Sum each feature, weighted, in each cluster, adding the rows in this order."""
         width = self.layout.width
         if matrix.is_sparse(self.values):
             members = matrix.sparse(
@@ -191,7 +203,8 @@ class Points:
             )
             sizes = self.sizes(clusters, count)
             return self.layout.with_first_labels(matrix.dense(members @ self.features), sizes)
-        sums, columns = np.zeros(count * width), np.arange(self.values.shape[1])
+        sums = np.zeros(count * width)
+        columns = np.arange(self.values.shape[1])
         for rows in (order[part] for part in row_pieces(self.values)):
             places, cells = self.layout.place(columns, self.values[rows])
             places = places + width * clusters[rows, None]
@@ -199,23 +212,27 @@ class Points:
         return sums.reshape(count, width)
 
     def _estimates(self, rows: Indices, centres: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
-        """Pieces of `rows`, with their squared distances (centres x rows) and each row's error."""
-        layout, scaled = self.layout, centres * self._factors
+        """Yield pieces of `rows`, their squared distances (centres x rows), and their errors."""
+        layout = self.layout
+        scaled = centres * self._factors
         slopes = -2 * scaled * self._factors
-        lengths = np.einsum("ij,ij->i", scaled, scaled)
+        centre_squares = np.einsum("ij,ij->i", scaled, scaled)
         if layout.is_nominal.any():
             codes = centres[:, layout.columns]
             mismatches = (codes != layout.codes) * 1.0 - (codes != 0)
             slopes = np.where(layout.is_label, mismatches, slopes[:, layout.columns])
-            lengths += (centres[:, layout.is_nominal] != 0).sum(axis=1)
+            centre_squares += (centres[:, layout.is_nominal] != 0).sum(axis=1)
         terms = len(layout.widths) + 8  # the roundings in one distance: a column each, and a few
         for part in matrix.row_slices(len(rows), len(centres), CACHED_CELLS):
-            own = self._squares[rows[part]]
-            squares = products(slopes, self.features, rows[part]) + lengths[:, None] + own
-            yield part, squares, 4 * terms * EPSILON * (own + lengths.max() + 1)
+            row_squares = self._squares[rows[part]]
+            squares = (
+                products(slopes, self.features, rows[part]) + centre_squares[:, None] + row_squares
+            )
+            yield part, squares, 4 * terms * EPSILON * (row_squares + centre_squares.max() + 1)
 
     def _exact(self, rows: Indices, centres: Floats, clusters: Indices) -> Floats:
-        squares, scaled = np.empty(len(rows)), self.scale.apply(centres)
+        squares = np.empty(len(rows))
+        scaled = self.scale.apply(centres)
         is_nominal = self.layout.is_nominal
         for part in matrix.row_slices(len(rows), len(is_nominal), CACHED_CELLS):
             cells = matrix.dense(self.values[rows[part]])
@@ -227,19 +244,22 @@ class Points:
 
 
 def products(slopes: NDArray[Any], table: Matrix, rows: Indices) -> NDArray[Any]:
-    """`slopes` times these rows of `table`, which are in rising order: a column for each row."""
-    first, end = rows[0], rows[-1] + 1
+    """Multiply `slopes` by these rising rows of `table`, to give a column for each row."""
+    first = rows[0]
+    end = rows[-1] + 1
     if len(rows) == end - first:
         return np.ascontiguousarray(slopes @ table[first:end].T)
     # `take` is quicker than indexing, but would first copy a table that is a view with gaps.
     can_take = not matrix.is_sparse(table) and table.flags.c_contiguous
     pieces = (rows[part] for part in row_pieces(table, len(rows)))
-    parts = [(table.take(own, axis=0) if can_take else table[own]) @ slopes.T for own in pieces]
+    parts = [
+        (table.take(piece, axis=0) if can_take else table[piece]) @ slopes.T for piece in pieces
+    ]
     return np.concatenate(parts).T.copy()
 
 
 def row_pieces(values: Matrix, rows: int | None = None) -> Iterator[slice]:
-    """Runs of the rows, or of so many of them, that are quick to copy and work on."""
+    """Cut the rows, or so many of them, into runs that are quick to copy and work on."""
     rows = values.shape[0] if rows is None else rows
     if matrix.is_sparse(values):
         return matrix.row_slices(rows, values.nnz // max(1, values.shape[0]), BLOCK_CELLS)
@@ -247,7 +267,7 @@ def row_pieces(values: Matrix, rows: int | None = None) -> Iterator[slice]:
 
 
 def _non_zero(values: Matrix) -> tuple[Indices, Indices, Floats]:
-    """The row, column and value of each cell that is not 0, row after row."""
+    """Give the row, column and value of each cell that is not 0, row after row."""
     starts, columns, cells = matrix.nonzeros_by_column(values.T)
     rows = np.repeat(np.arange(values.shape[0]), np.diff(starts))
     if matrix.is_sparse(values):  # it may store zeros

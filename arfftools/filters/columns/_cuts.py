@@ -60,7 +60,7 @@ class CutFinder:
     def load(
         self, cells: cython.double[::1], rows: cython.Py_ssize_t[::1], order: cython.Py_ssize_t[::1]
     ) -> None:
-        """The non-zero `cells`, their `rows`, and the `order` that sorts them with NaN last."""
+        """Take in a column's non-zero `cells`, their `rows`, and the `order` with NaN last."""
         index: cython.Py_ssize_t
         label: cython.Py_ssize_t
         count: cython.Py_ssize_t = len(order)
@@ -83,7 +83,7 @@ class CutFinder:
             self._add(cells[order[index]], self.row_classes[row], self.row_weights[row], 1)
 
     def by_frequency(self, bins: cython.Py_ssize_t) -> list[float]:
-        """Each cut falls where a bin is nearest to its share of the weight that is left."""
+        """Cut wherever a bin is nearest to its share of the weight that is left."""
         index: cython.Py_ssize_t
         ahead: cython.double = 0
         for index in range(self.size):
@@ -100,15 +100,18 @@ class CutFinder:
             if self.values[index] == self.values[index + 1]:
                 continue
             if count < target:
-                passed, count_then = index, count
+                passed = index
+                count_then = count
                 continue
             if passed >= 0 and target - count_then < count - target:
                 cuts.append(self._gap(passed))
                 count -= count_then
-                passed, count_then = index, count
+                passed = index
+                count_then = count
             else:
                 cuts.append(self._gap(index))
-                passed, count = -1, 0
+                passed = -1
+                count = 0
             if len(cuts) == bins - 1:
                 return cuts
             target = (ahead + count) / (bins - len(cuts))
@@ -117,8 +120,9 @@ class CutFinder:
         return cuts
 
     def by_entropy(self, counts_candidates: cython.bint) -> list[float]:
-        """Fayyad and Irani's. Naming a cut costs the bits to pick a candidate, or else a row."""
-        cuts, stretches = [], [(0, self.size)]
+        """Cut as Fayyad and Irani do. A cut costs the bits to pick a candidate, or else a row."""
+        cuts = []
+        stretches = [(0, self.size)]
         while stretches:
             start, end = stretches.pop()
             last = self._best_gap(start, end, counts_candidates)
@@ -131,7 +135,7 @@ class CutFinder:
     def _best_gap(
         self, start: cython.Py_ssize_t, end: cython.Py_ssize_t, counts_candidates: cython.bint
     ) -> cython.Py_ssize_t:
-        """The last item of the lower side, or -1 if no cut repays its description."""
+        """Give the last item of the lower side, or -1 if no cut repays its description."""
         weight: cython.double = self._tally(self.right, start, end)
         present: cython.int = self._present(self.right)
         if present < 2:
@@ -151,7 +155,8 @@ class CutFinder:
                 candidates += 1
                 nats: cython.double = self._less_nats(self._less_nats(0, self.left), self.right)
                 if -nats / (weight * _LN_2) < lowest:
-                    lowest, best = -nats / (weight * _LN_2), index
+                    lowest = -nats / (weight * _LN_2)
+                    best = index
         if best < 0:
             return -1
         self._tally(self.left, start, best + 1)
@@ -171,8 +176,10 @@ class CutFinder:
         weight: cython.double,
         rows: cython.double,
     ) -> cython.void:
-        self.values[self.size], self.classes[self.size] = value, label
-        self.weights[self.size], self.rows[self.size] = weight, rows
+        self.values[self.size] = value
+        self.classes[self.size] = label
+        self.weights[self.size] = weight
+        self.rows[self.size] = rows
         self.size += 1
 
     @cython.cfunc
@@ -210,7 +217,7 @@ class CutFinder:
     @cython.cfunc
     @cython.exceptval(check=False)
     def _less_nats(self, running: cython.double, counts: cython.double[::1]) -> cython.double:
-        """One running sum, left to right, since rounding decides ties."""
+        """Keep one running sum, left to right, since rounding decides ties."""
         label: cython.Py_ssize_t
         total: cython.double = 0
         for label in range(self.class_count):

@@ -28,7 +28,7 @@ class Cuts(NamedTuple):
         )
 
     def bins(self, values: Matrix) -> Matrix:
-        """Each value's bin: the first whose cut is not below it. Missing stays missing."""
+        """Give each value's bin: the first whose cut is not below it. Missing stays missing."""
         if not matrix.is_sparse(values):
             bins = np.zeros(values.shape, order="F")
             for column, points in enumerate(self.each()):
@@ -45,7 +45,7 @@ class Cuts(NamedTuple):
         return matrix.replace_columns(bins, filled, self._bins_in(filled, cells))
 
     def filled_columns(self) -> Indices:
-        """Those in which 0 is past the first bin, so that their bins are not sparse."""
+        """Find the columns in which 0 is past the first bin, so that their bins are not sparse."""
         return np.unique(self._owners()[self.points < 0])
 
     def _owners(self) -> Indices:
@@ -78,7 +78,7 @@ def by_frequency(data: Dataset, columns: Indices, bins: int) -> Cuts:
 
 
 def by_entropy(data: Dataset, columns: Indices, counts_candidates: bool = False) -> Cuts:
-    """Every row has a label. `counts_candidates` is Weka's -E, which its selection uses."""
+    """Cut by the class, which every row has. `counts_candidates` is Weka's -E."""
     present, classes = np.unique(class_values(data), return_inverse=True)
     finder = _cuts.CutFinder(classes, data.weights, max(len(present), 1))
     return _cut_each(data, columns, finder, lambda: finder.by_entropy(counts_candidates))
@@ -87,11 +87,11 @@ def by_entropy(data: Dataset, columns: Indices, counts_candidates: bool = False)
 def _cut_each(data: Dataset, columns: Indices, finder: Any, cut: Callable[[], list[float]]) -> Cuts:
     note_if_uncompiled(_cuts)
     require_usable_weights(data.weights)
-    found = []
+    cuts_by_column = []
     for part in [slice(None)] if data.is_sparse else matrix.row_slices(len(columns), len(data)):
         starts, rows, cells = matrix.nonzeros_by_column(finite_columns(data, columns[part]))
         for start, end in pairwise(starts.tolist()):
             finder.load(cells[start:end], rows[start:end], cells[start:end].argsort())
-            found.append(cut())
-    counts = np.array(list(map(len, found)), dtype=np.intp)
-    return Cuts(np.fromiter(chain.from_iterable(found), float), counts)
+            cuts_by_column.append(cut())
+    counts = np.array(list(map(len, cuts_by_column)), dtype=np.intp)
+    return Cuts(np.fromiter(chain.from_iterable(cuts_by_column), float), counts)

@@ -68,10 +68,11 @@ class Derive(ColumnFilter):
             parse(text, split_formula(text)[1])
 
     def _prepare(self) -> Schema:
-        schema, each = self.input_schema_, self._each()
+        schema = self.input_schema_
+        each_names = self._each()
         self._formulas: list[Formula] = []
         for text in self._texts():
-            self._formulas.append(Formula(text, schema, each))
+            self._formulas.append(Formula(text, schema, each_names))
             schema = self._formulas[-1].schema
         reads = [pair for formula in self._formulas for pair in formula.reads.items()]
         self._changed = {name for name, _ in reads}
@@ -131,11 +132,13 @@ class Derive(ColumnFilter):
 
 
 def _require_like(name: str, trained: Schema, given: Schema) -> None:
-    """New rows may lack an id, or give it another type, but not one that a formula reads."""
+    """Refuse new rows that lack an id which a formula reads, or give it another type."""
     if name not in given.positions:
         raise MismatchError(f"attribute {quoted(name)}, which derive reads, is absent here")
-    kinds = [schema.attributes[schema.positions[name]].kind for schema in (given, trained)]
-    if kinds[0] != kinds[1] and set(kinds) != {"nominal", "string"}:
+    given_kind = given.attributes[given.positions[name]].kind
+    trained_kind = trained.attributes[trained.positions[name]].kind
+    if given_kind != trained_kind and {given_kind, trained_kind} != {"nominal", "string"}:
         raise MismatchError(
-            f"attribute {quoted(name)} is {kinds[0]} here, but {kinds[1]} in the training data"
+            f"attribute {quoted(name)} is {given_kind} here, "
+            f"but {trained_kind} in the training data"
         )

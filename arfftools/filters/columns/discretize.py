@@ -100,14 +100,17 @@ class Discretize(ColumnFilter):
         self._cuts = cuts.Cuts(self.cuts_, self.cut_counts_)
         schema = self.input_schema_
         pairs = zip(self.columns_.tolist(), self._cuts.each(), strict=True)
-        binned = {c: _binned(schema.attributes[c], at, self.labels) for c, at in pairs}
+        binned = {
+            column: _binned(schema.attributes[column], points, self.labels)
+            for column, points in pairs
+        }
         return schema.with_attributes(binned)
 
     def _dense_width(self) -> int:
         return len(self._cuts.filled_columns())
 
     def _describe(self) -> Learned:
-        points = [own.tolist() for own in self._cuts.each()]
+        points = [column_cuts.tolist() for column_cuts in self._cuts.each()]
         return learned_table(attribute=self._names_of(self.columns_), cuts=points)
 
     def _apply(self, block: Dataset) -> Matrix:
@@ -141,7 +144,7 @@ def _number_edges(points: list[float]) -> list[str]:
 
 
 def _date_edges(points: list[float], pattern: str) -> list[str]:
-    """In the column's pattern if that tells them apart. Rounding down moves no row's bin."""
+    """Format cuts in the column's pattern if that tells them apart. This moves no row's bin."""
     moments = [writable_moment(point, pattern) for point in points]
     if (np.diff(moments, prepend=-np.inf) > 0).all():
         return list(map(date_format(pattern).format, moments))

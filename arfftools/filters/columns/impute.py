@@ -80,9 +80,10 @@ class Impute(ColumnFilter):
             return
         columns = columns_to_change(schema, self.attributes, "numeric", "nominal", "date")
         if self.method == "median":
-            data, nominal = stream.collect(), np.isin(columns, schema.columns("nominal"))
-            self.fill_ = typical_values(schema, [data], columns[nominal])
-            self.fill_[columns[~nominal]] = _medians(data, columns[~nominal])
+            data = stream.collect()
+            is_nominal = np.isin(columns, schema.columns("nominal"))
+            self.fill_ = typical_values(schema, [data], columns[is_nominal])
+            self.fill_[columns[~is_nominal]] = _medians(data, columns[~is_nominal])
         else:
             self.fill_ = typical_values(schema, stream, columns)
         for column in np.intersect1d(columns, schema.columns("date")):
@@ -103,11 +104,11 @@ class Impute(ColumnFilter):
         filled = np.flatnonzero(~np.isnan(self.fill_))
         self._strings = self._names_of(np.intersect1d(filled, schema.columns("string")))
         nominal = np.intersect1d(filled, schema.columns("nominal")).tolist()
-        widened = {
-            column: replace(old, labels=(self._constant, *old.labels))
-            for column, old in ((column, schema.attributes[column]) for column in nominal)
-            if self.value is not None and self._constant not in old.labels
-        }
+        widened = {}
+        for column in nominal:
+            old = schema.attributes[column]
+            if self.value is not None and self._constant not in old.labels:
+                widened[column] = replace(old, labels=(self._constant, *old.labels))
         self._widened = list(widened)
         return schema.with_attributes(widened) if widened else schema
 
@@ -119,7 +120,8 @@ class Impute(ColumnFilter):
         return len(self._widened)
 
     def _describe(self) -> Learned:
-        columns, attributes = np.flatnonzero(~np.isnan(self.fill_)), self.output_schema_.attributes
+        columns = np.flatnonzero(~np.isnan(self.fill_))
+        attributes = self.output_schema_.attributes
         fills = [self._shown(attributes[c], float(self.fill_[c])) for c in columns]
         return learned_table(attribute=self._names_of(columns), fill=fills)
 
@@ -141,14 +143,15 @@ class Impute(ColumnFilter):
         return map(self._fill_strings, super()._apply_to_all(blocks, schema))
 
     def _fill_strings(self, block: Dataset) -> Dataset:
-        texts, constant = dict(block.objects), self._constant
+        texts = dict(block.objects)
+        constant = self._constant
         for name in self._strings:
             texts[name] = matrix.objects([constant if c is None else c for c in texts[name]])
         return replace(block, objects=texts)
 
 
 def _medians(data: Dataset, columns: Indices) -> list[float]:
-    """Weights count as repeats. A column with no known value gets 0, as it does for the mean."""
+    """Find each column's median, or 0 if no value is known. Weights count as repeats."""
     require_usable_weights(data.weights)
     medians = []
     for numbers in matrix.each_column(finite_columns(data, columns)):
@@ -174,7 +177,7 @@ def _number(text: str) -> float | None:
 
 
 def _encoded(text: str, attribute: Attribute) -> float:
-    """The constant as a cell of `Dataset.values`. A string stands there as 0, like a new label."""
+    """Encode the constant as a cell of `Dataset.values`. A string or a new label is 0 there."""
     name = quoted(attribute.name)
     if attribute.kind == "date":
         try:

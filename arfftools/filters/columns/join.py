@@ -156,7 +156,8 @@ class Join(ColumnFilter):
         super()._restore(record)
 
     def _prepare(self) -> Schema:
-        left, source = self.input_schema_, input_name(self.file)
+        left = self.input_schema_
+        source = input_name(self.file)
         with blaming(source):
             if self.keys_:
                 right = Schema(source, tuple(map(_attribute, self.header_)), None)
@@ -184,11 +185,11 @@ class Join(ColumnFilter):
             self._lookup.require_same_kind(left.attributes[left.positions[name]])
 
     def _required_input(self) -> tuple[Schema, set[int]]:
-        """Rows are joined first, so that a key which training lacks still finds its row."""
+        """Ask for rows that are joined already, so that a key which training lacks still works."""
         return self.output_schema_, set()
 
     def _open_nominals(self) -> list[str]:
-        """A new key is no fault. A later step may join on it too, and warns if it cannot use it."""
+        """Let new keys pass. A later step may join on them too, and warns if it cannot."""
         return list(self.keys_)
 
     def _transform_training(self, stream: Stream) -> Stream:
@@ -215,17 +216,18 @@ class Join(ColumnFilter):
         return super()._transform(derived(stream, schema, blocks), is_training)
 
     def _matched(self, stream: Stream) -> Iterator[tuple[Dataset, Dataset]]:
-        """Each block, and the columns that it gains."""
+        """Yield each block, and the columns that it gains."""
         rows = unmatched = 0
         example = ""
         for block in (piece for whole in stream for piece in pieces(whole, len(self._added))):
             added, is_unmatched = self._lookup.rows_for(block)
             if is_unmatched.any() and not example:
                 example = self._lookup.key_text(block, int(is_unmatched.argmax()))
-            rows, unmatched = rows + len(block), unmatched + int(is_unmatched.sum())
+            rows += len(block)
+            unmatched += int(is_unmatched.sum())
             yield block, added
         source = input_name(self.file)
-        if self._needs_a_match and 0 < unmatched == rows:
+        if self._needs_a_match and rows and unmatched == rows:
             raise DataError(
                 f"no row has a match in {source}: the first key here is {example}, "
                 f"and there {self._lookup.first_key}"
@@ -248,7 +250,8 @@ class Join(ColumnFilter):
 
 
 def _entry(attribute: Attribute) -> list[Any]:
-    labels, pattern = list(attribute.labels), attribute.date_format
+    labels = list(attribute.labels)
+    pattern = attribute.date_format
     return [attribute.name, attribute.kind, labels, pattern, attribute.weight, attribute.mark]
 
 

@@ -55,7 +55,7 @@ class Lookup:
         )
 
     def rows_for(self, block: Dataset) -> tuple[Dataset, Flags]:
-        """The added columns for these rows, and which of them have no match."""
+        """Give the added columns for these rows, and which of them have no match."""
         keys, is_matched = self._keys_of(block)
         places = np.searchsorted(self._sorted, keys)
         is_matched &= places < len(self._sorted)

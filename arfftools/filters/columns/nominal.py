@@ -91,7 +91,9 @@ class Nominal(ColumnFilter):
                 raise DataError(f"{name} has more values than the limit of {MAX_LABELS:,} labels")
 
     def _prepare(self) -> Schema:
-        self._codes = [{value: code for code, value in enumerate(own)} for own in self.values_]
+        self._codes = [
+            {value: code for code, value in enumerate(values)} for values in self.values_
+        ]
         changed = {}
         for column, values in zip(self.columns_, self.values_, strict=True):
             old = self.input_schema_.attributes[column]
@@ -129,14 +131,16 @@ class Nominal(ColumnFilter):
         return matrix.replace_columns(block.values, self.columns_, codes)
 
     def _cells(self, block: Dataset) -> Iterator[tuple[Floats | Objects, Flags]]:
-        """Each chosen column's numbers or strings, and which of them are known."""
+        """Yield each chosen column's numbers or strings, and which of them are known."""
         table = matrix.dense(matrix.take_columns(block.values, self.columns_))
         for column, numbers in zip(self.columns_, table.T, strict=True):
             yield block.objects.get(block.schema.names[column], numbers), ~np.isnan(numbers)
 
 
 def _warn_unless_labels(target: Attribute, values: list[Any], rows: int) -> None:
-    is_text = target.kind == "string"
-    if is_free_text(values, rows) if is_text else is_continuous(np.array(values), rows):
-        look = "like free text" if is_text else "continuous"
+    if target.kind == "string":
+        look = "like free text" if is_free_text(values, rows) else None
+    else:
+        look = "continuous" if is_continuous(np.array(values), rows) else None
+    if look:
         warn(f"the class {quoted(target.name)} looks {look}, and now has {len(values):,} labels")

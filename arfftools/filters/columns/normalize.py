@@ -74,5 +74,6 @@ class Normalize(Scaling):
         return np.asarray(unit * (self.max - self.min) + matrix.per_stored(numbers, starts))
 
     def _describe(self) -> Learned:
-        names, ranges = self._names_of(self._columns), np.nan_to_num(self.scale_, posinf=0)
+        names = self._names_of(self._columns)
+        ranges = np.nan_to_num(self.scale_, posinf=0)
         return learned_table(attribute=names, min=self.shift_, max=self.shift_ + ranges)

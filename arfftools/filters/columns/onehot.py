@@ -51,7 +51,11 @@ class OneHot(ColumnFilter):
             column: self._names(schema.attributes[column]) for column in self.columns_.tolist()
         }
         others = {name for column, name in enumerate(schema.names) if column not in wanted}
-        names = iter(unused_names([name for own in wanted.values() for name in own], others))
+        names = iter(
+            unused_names(
+                [name for column_names in wanted.values() for name in column_names], others
+            )
+        )
         attributes: list[Attribute] = []
         spread = np.zeros(len(schema.attributes), dtype=np.intp)
         for column, old in enumerate(schema.attributes):

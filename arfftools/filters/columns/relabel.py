@@ -16,44 +16,13 @@ from arfftools.data.core.selection import Attributes
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.nominals import LabelFrequencies
 from arfftools.filters.column_choice import columns_to_change, select_sparing_ids
+from arfftools.filters.columns.map_option import map_option
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError, counted, nearest, note, quoted
 from arfftools.support.options import Option
-
-_BARE_EQUALS = re.compile(r"(?<!\\)=")
-
-
-def _read_rules(rules: list[str]) -> dict[str, str]:
-    mapping: dict[str, str] = {}
-    for rule in rules:
-        parts = [part.replace(r"\=", "=") for part in _BARE_EQUALS.split(rule)]
-        if len(parts) != 2:
-            raise OptionError(
-                rf"--map takes OLD=NEW, not {quoted(rule)}; for = in either, write \="
-            )
-        mapping.setdefault(*parts)
-    return mapping
-
-
-def _format_rules(mapping: Mapping[str, str]) -> list[str]:
-    return ["=".join(label.replace("=", r"\=") for label in pair) for pair in mapping.items()]
-
-
-def map_option(help: str) -> Option:
-    """--map OLD=NEW, for a field that is a mapping."""
-    return Option(
-        help,
-        "OLD=NEW",
-        flag="--map",
-        is_repeatable=True,
-        keeps_braces=True,
-        read=_read_rules,
-        format=_format_rules,
-    )
-
 
 _RULES = map_option(
     r"Repeatable; the first that fits wins. In OLD, * is any text. For = in a label, write \=."
@@ -129,14 +98,16 @@ class Relabel(ColumnFilter):
             names = _new_names(self.mapping, old_labels)
         else:
             self._columns = sorted(schema.positions[name] for name in self.rare_)
-        changed, self._codes = {}, []
+        changed = {}
+        self._codes = []
         for column in self._columns:
-            old, first = schema.attributes[column], []
+            old = schema.attributes[column]
+            merged = []
             if rare := self.rare_.get(old.name):
-                first = [self.into or "_or_".join(rare)]  # where Weka declares it
-                names = dict.fromkeys(rare, first[0])
+                merged = [self.into or "_or_".join(rare)]  # where Weka declares it
+                names = dict.fromkeys(rare, merged[0])
             renamed = [names.get(label, label) for label in old.labels]
-            codes = {label: code for code, label in enumerate(dict.fromkeys(first + renamed))}
+            codes = {label: code for code, label in enumerate(dict.fromkeys(merged + renamed))}
             changed[column] = replace(old, labels=tuple(codes))
             self._codes.append(np.array([*(codes[label] for label in renamed), np.nan]))
         return schema.with_attributes(changed)
@@ -175,7 +146,7 @@ class Relabel(ColumnFilter):
 
 
 def _new_names(mapping: Mapping[str, str], labels: set[str]) -> dict[str, str]:
-    """The new name of each label that a rule fits."""
+    """Give the new name of each label that a rule fits."""
     names: dict[str, str] = {}
     for pattern, new in mapping.items():
         matches = [pattern]

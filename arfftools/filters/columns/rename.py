@@ -8,7 +8,7 @@ from typing import Annotated
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import select
-from arfftools.filters.columns.relabel import map_option
+from arfftools.filters.columns.map_option import map_option
 from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits

@@ -53,6 +53,6 @@ class Scaling(ColumnFilter):
         return matrix.replace_columns(block.values, self._columns, scaled)
 
     def _scaled(self, numbers: Matrix) -> Floats:
-        """The new values, lined up with `matrix.stored(numbers)`."""
+        """Give the new values, lined up with `matrix.stored(numbers)`."""
         shifted = matrix.stored(numbers) - matrix.per_stored(numbers, self.shift_)
         return np.asarray(shifted / matrix.per_stored(numbers, self.scale_) + 0.0)  # no -0

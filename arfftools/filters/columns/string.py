@@ -49,7 +49,7 @@ class String(ColumnFilter):
         return schema.with_attributes({c: replace(old[c], kind="string", labels=()) for c in old})
 
     def _required_input(self) -> tuple[Schema, set[int]]:
-        """The output's header: matching rows to it is all the work, and loses no new label."""
+        """Ask for the output's header: matching rows to it is all the work, and loses no label."""
         return self.output_schema_, set()
 
     def _passed_ids(self) -> dict[int, int]:

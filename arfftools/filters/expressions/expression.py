@@ -60,12 +60,12 @@ class Expression:
         return Expression, (self.source, self._schema, self._start, self._aliases)
 
     def as_test(self) -> "Expression":
-        """Itself, once it is known to give true or false: any number but 0 is true."""
+        """Require that it gives true or false, and return it. Any number but 0 is true."""
         self.term = self._number(self._tree, "true or false")
         return self
 
     def compute(self, inputs: Inputs, impossible: Counter[str]) -> Cells:
-        """Its value for each row. Results such as log(-1) are missing, and are counted."""
+        """Compute each row's value. Results such as log(-1) are missing, and are counted."""
         with np.errstate(all="ignore"):
             cells = self.term.compute(inputs)
         if inputs.is_impossible.any():
@@ -102,7 +102,8 @@ class Expression:
         return self._function(node)
 
     def _column(self, node: Node) -> Term:
-        name, schema = node.text, self._schema
+        name = node.text
+        schema = self._schema
         if name not in self._aliases and name not in schema.positions:
             if name == "row":
                 return self._row(node)
@@ -139,7 +140,8 @@ class Expression:
         return operations[-1]._replace(compute=compute)
 
     def _function(self, node: Node) -> Term:
-        name, function = node.text, FUNCTIONS[node.text]
+        name = node.text
+        function = FUNCTIONS[node.text]
         self._require_arguments(node, function.least, function.most)
         pairs = [(argument, self._term(argument)) for argument in node.arguments]
         terms = [term for _, term in pairs]
@@ -165,7 +167,7 @@ class Expression:
         return result._replace(compute=lambda inputs: _call(function.compute, terms, inputs))
 
     def _logic(self, node: Node) -> Term:
-        """As in SQL, one side can decide it though the other is missing."""
+        """Build `and` or `or`. As in SQL, one side can decide it though the other is missing."""
         sides = [self._number(argument, "true or false") for argument in node.arguments]
         self._require_arguments(node, 2, 2)
         decisive = float(node.text == "or")
@@ -177,7 +179,7 @@ class Expression:
         return Term("numeric", compute)
 
     def _if(self, node: Node) -> Term:
-        """if(TEST, THEN, OTHERWISE), with any number of pairs of a test and its value."""
+        """Build if(TEST, THEN, OTHERWISE), with any number of pairs of a test and its value."""
         if len(node.arguments) < 3 or not len(node.arguments) % 2:
             raise self._error(node, "write if(TEST, THEN, OTHERWISE); more pairs may come first")
         tests = [self._number(test, "true or false") for test in node.arguments[:-1:2]]
@@ -196,7 +198,7 @@ class Expression:
         return result._replace(compute=compute)
 
     def _alike(self, nodes: Sequence[Node]) -> tuple[list[Term], Term]:
-        """These values as one kind, and a term of that kind."""
+        """Bring these values to one kind, and give a term of that kind too."""
         pairs = [(node, self._term(node)) for node in nodes]
         known = [term for _, term in pairs if term.kind != "missing"]
         if dates := [term for term in known if term.kind == "date"]:
@@ -227,7 +229,7 @@ class Expression:
         return self._as_number(node, self._term(node), wanted)
 
     def _as_number(self, node: Node, term: Term, wanted: str = "a number") -> Term:
-        """Labels may be numbers: a class of whole numbers has become labels in a scored recipe."""
+        """Take a term as numbers. Labels may do: a scored class of whole numbers has them."""
         if term.kind in ("numeric", "missing"):
             return Term("numeric", term.compute)
         if self._is_id(node, term):
@@ -241,7 +243,7 @@ class Expression:
         return Term("numeric", compute)
 
     def _as_date(self, node: Node, term: Term, dates: Sequence[Term]) -> Term:
-        """Quoted text is a date in the format of the `dates` beside it, or in ISO 8601's."""
+        """Take a term as dates. Quoted text is in the format of the `dates` beside it, or ISO."""
         pattern = dates[0].date_format if dates else DEFAULT_DATE_FORMAT
         if node.kind == "text":
             moment = float(parse_moment(pattern, node.text))
@@ -269,16 +271,21 @@ class Expression:
         return term if term.is_text else Term("nominal", constant(None))
 
     def _require_label(self, node: Node, other: Term) -> None:
-        """A quoted label that the other side cannot have is most likely misspelt."""
+        """Refuse a quoted label that the other side cannot have: it is most likely misspelt."""
         if node.kind == "text" and other.kind == "nominal" and node.text not in other.labels:
             error = no_such_label(node.text, other.labels, "the other side")
             raise self._error(node, str(error))
 
     def _require_arguments(self, node: Node, least: int, most: float) -> None:
-        if not least <= len(node.arguments) <= most:
-            more = "" if most == least else " or more" if math.isinf(most) else f" or {most}"
-            takes = f"{least}{more} arguments" if more else counted(least, "argument")
-            raise self._error(node, f"{node.text} takes {takes}, not {len(node.arguments)}")
+        if least <= len(node.arguments) <= most:
+            return
+        if most == least:
+            takes = counted(least, "argument")
+        elif math.isinf(most):
+            takes = f"{least} or more arguments"
+        else:
+            takes = f"{least} or {most} arguments"
+        raise self._error(node, f"{node.text} takes {takes}, not {len(node.arguments)}")
 
     def _wrong_kind(self, node: Node, term: Term, wanted: str) -> OptionError:
         subject = "this" if node.kind in ("call", "chain", "so far") else quoted(node.text)
@@ -295,16 +302,16 @@ class Expression:
         return self._error(node, f"{subject} is {_KINDS[term.kind]}, not {wanted}{hint}")
 
     def _unquoted_date_at(self, node: Node) -> str | None:
-        """Without quotes, 2024-12-31 is two subtractions."""
-        found = _BARE_DATE.finditer(self.source)
-        return next((day[0] for day in found if day.start() <= node.start < day.end()), None)
+        """Find a date such as 2024-12-31 that, without quotes, was read as two subtractions."""
+        days = _BARE_DATE.finditer(self.source)
+        return next((day[0] for day in days if day.start() <= node.start < day.end()), None)
 
     def _error(self, node: Node, cause: str) -> OptionError:
         return error_at(self.source, node.start, cause)
 
 
 def warn_of_impossible(impossible: Counter[str]) -> None:
-    """One warning for each expression that `Expression.compute` counted such results of."""
+    """Warn once for each expression in which `Expression.compute` counted such results."""
     for source, count in (+impossible).items():
         warn(
             f"{quoted(source)} has {counted(count, 'impossible result')}, such as the log of 0 "
@@ -330,7 +337,7 @@ def _call(compute: Callable[..., Cells], terms: Sequence[Term], inputs: Inputs) 
 
 
 def _only_for(rows: Cells, term: Term, inputs: Inputs) -> Cells:
-    """The term's values, where an impossible one counts only in these rows."""
+    """Compute the term, counting an impossible value only in these rows."""
     before = inputs.is_impossible.copy()
     cells = term.compute(inputs)
     inputs.is_impossible &= before | rows
@@ -338,7 +345,7 @@ def _only_for(rows: Cells, term: Term, inputs: Inputs) -> Cells:
 
 
 def _common_format(dates: Sequence[Term]) -> str:
-    """One that can write any of these dates."""
+    """Choose a pattern that can write any of these dates."""
     patterns = {term.date_format for term in dates}
     return patterns.pop() if len(patterns) == 1 else _FULL_DATE_FORMAT
 

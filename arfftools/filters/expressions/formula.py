@@ -21,7 +21,7 @@ _TARGET = re.compile(rf"\s*+((?!``\s*=){BACKTICKED}|\w[\w .-]*+)\s*+=(?!=)")
 
 
 def split_formula(text: object) -> tuple[str, int]:
-    """The name before the =, and where the expression starts."""
+    """Give the name before the =, and where the expression starts."""
     match = _TARGET.match(text) if isinstance(text, str) else None
     if not match:
         raise OptionError(
@@ -63,7 +63,7 @@ class Formula:
     def apply(
         self, block: Dataset, rows_before: int, ids: Mapping[str, Cells], impossible: Counter[str]
     ) -> Dataset:
-        """`ids` has the cells of the ids that it reads, whose labels may not be the header's."""
+        """Compute a block. `ids` has the cells of the ids that it reads, as the rows gave them."""
         objects = {name: cells for name, cells in block.objects.items() if name not in self.reads}
         parts = []
         for (expression, names), keeps_zeros in zip(self._groups, self._keeps_zeros, strict=True):
@@ -71,8 +71,10 @@ class Formula:
             inputs = Inputs.of(block, others - ids.keys(), rows_before)
             inputs.columns.update({name: ids[name] for name in others & ids.keys()})
             if self._is_each:
-                own = matrix.take_columns(block.values, [block.schema.positions[n] for n in names])
-                layout = own if keeps_zeros else matrix.dense(own)
+                old_values = matrix.take_columns(
+                    block.values, [block.schema.positions[n] for n in names]
+                )
+                layout = old_values if keeps_zeros else matrix.dense(old_values)
                 inputs = self._for_each(block, names, layout, inputs)
             else:
                 layout = np.empty((len(block), 1))
@@ -89,13 +91,13 @@ class Formula:
             values = matrix.replace_columns(block.values, columns, new)
         return Dataset(self.schema, values, block.weights, objects)
 
-    def _for_each(self, block: Dataset, names: list[str], own: Matrix, others: Inputs) -> Inputs:
-        """A line of inputs for each stored cell of `own`, the values of the columns `names`."""
+    def _for_each(self, block: Dataset, names: list[str], values: Matrix, others: Inputs) -> Inputs:
+        """Make a line of inputs for each stored cell of `values`, the columns `names`."""
         attribute = block.schema.attributes[block.schema.positions[names[0]]]
-        cells: Cells | Objects = decoded(attribute, matrix.stored(own).ravel())
+        cells: Cells | Objects = decoded(attribute, matrix.stored(values).ravel())
         if attribute.kind == "string":
             cells = np.column_stack([block.objects[name] for name in names]).ravel()
-        repeats = np.diff(own.indptr) if matrix.is_sparse(own) else len(names)
+        repeats = np.diff(values.indptr) if matrix.is_sparse(values) else len(names)
         columns = {name: column.repeat(repeats) for name, column in others.columns.items()}
         return Inputs(columns | {self._name: cells}, others.row_numbers.repeat(repeats))
 
@@ -111,10 +113,11 @@ class Formula:
         return schema.with_attributes(changed)
 
     def _is_zero_at_zero(self, expression: Expression, names: list[str], schema: Schema) -> bool:
-        """Can the zeros that sparse rows leave out be left out of the work too?"""
+        """Tell whether the zeros that sparse rows leave out can be left out of the work too."""
         if not self._is_each or expression.counts_rows or expression.names - {self._name}:
             return False
-        old, new = schema.attributes[schema.positions[names[0]]], self._attribute(names[0])
+        old = schema.attributes[schema.positions[names[0]]]
+        new = self._attribute(names[0])
         if "string" in (old.kind, new.kind):
             return False
         inputs = Inputs({self._name: decoded(old, np.zeros(1))}, np.ones(1))
@@ -132,7 +135,7 @@ def _expression_for(text: str, schema: Schema, start: int, alias: str, name: str
 
 
 def _of_kind(attribute: Attribute, term: Term) -> Attribute:
-    """The attribute, with the type of what the term gives."""
+    """Give the attribute, with the type of what the term gives."""
     kind = term.kind
     if kind == "missing" or kind == "duration":
         kind = "numeric"

@@ -34,7 +34,7 @@ def _of_many(compute: np.ufunc) -> Function:
 
 
 def _round(numbers: Floats, decimals: Floats | float = 0.0) -> Floats:
-    """Halves go away from zero, as in a spreadsheet."""
+    """Round halves away from zero, as a spreadsheet does."""
     factor = 10.0 ** np.abs(np.trunc(decimals))
     scaled = np.where(decimals < 0, numbers / factor, numbers * factor)
     whole = np.trunc(scaled)

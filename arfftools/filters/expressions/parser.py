@@ -20,7 +20,10 @@ _TOKEN = re.compile(
     r"|(?P<stray>\S)"
 )
 # How tightly each operator binds. `not` takes a whole comparison, and -x^2 is -(x^2).
-_NOT, _COMPARISON, _SIGN, _POWER = 3, 4, 7, 8
+_NOT = 3
+_COMPARISON = 4
+_SIGN = 7
+_POWER = 8
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _BINDING = {
     "or": 1,
@@ -54,7 +57,7 @@ class Node(NamedTuple):
 
 
 def parse(source: str, start: int = 0) -> Node:
-    """The tree of the expression that runs from `start` to the end of `source`."""
+    """Parse the expression that runs from `start` to the end of `source` into a tree."""
     if len(source) > MAX_LENGTH:
         raise OptionError(
             f"an expression of {len(source):,} characters is past the limit of {MAX_LENGTH:,}"
@@ -63,15 +66,16 @@ def parse(source: str, start: int = 0) -> Node:
 
 
 def error_at(source: str, place: int, cause: str) -> OptionError:
-    """The message shows the place as a number, and as >>> in the text around it."""
-    first, last = max(0, place - _CONTEXT), place + _CONTEXT
+    """Make an error that shows the place as a number, and as >>> in the text around it."""
+    first = max(0, place - _CONTEXT)
+    last = place + _CONTEXT
     before = ("..." if first else "") + source[first:place]
     after = source[place:last] + ("..." if last < len(source) else "")
     return OptionError(f"at character {place + 1} of {quoted(f'{before}>>>{after}')}: {cause}")
 
 
 def unquoted(text: str) -> str:
-    """Without its quotes or backticks. Inside them, a doubled one stands for itself."""
+    """Strip quotes or backticks. Inside them, a doubled one stands for itself."""
     return text[1:-1].replace(text[0] * 2, text[0])
 
 
@@ -88,7 +92,9 @@ class _Parser:
         return tree
 
     def _token(self, match: re.Match[str]) -> Node:
-        kind, text, start = match.lastgroup, match[0], match.start()
+        kind = match.lastgroup
+        text = match[0]
+        start = match.start()
         if kind == "number":
             if math.isinf(float(text)):
                 raise error_at(self._source, start, "this number is too large")
@@ -176,6 +182,6 @@ class _Parser:
 
     def _unexpected(self, expected: str) -> OptionError:
         token = self._tokens[-1]
-        found = "the end" if token.kind == "end" else quoted(token.text)
+        shown = "the end" if token.kind == "end" else quoted(token.text)
         hint = f"; {_ODD_NAMES}" if token.kind in ("name", "number") else ""
-        return error_at(self._source, token.start, f"expected {expected}, not {found}{hint}")
+        return error_at(self._source, token.start, f"expected {expected}, not {shown}{hint}")

@@ -39,4 +39,5 @@ class RowTest:
         if self._missing:
             source = quoted(self._expression.source)
             note(f"dropped {counted(self._missing, 'row')} where {source} is missing")
-        self._impossible, self._missing = Counter(), 0
+        self._impossible = Counter()
+        self._missing = 0

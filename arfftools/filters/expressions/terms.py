@@ -32,7 +32,7 @@ class Inputs:
 
     @classmethod
     def of(cls, block: Dataset, names: Iterable[str], rows_before: int) -> Self:
-        """These columns of a block that has `rows_before` rows before it in its stream."""
+        """Take these columns of a block that has `rows_before` rows before it in its stream."""
         numbers = np.arange(len(block)) + (rows_before + 1.0)
         return cls({name: cells_of(block, name) for name in names}, numbers)
 
@@ -66,14 +66,14 @@ def is_gap(cells: Cells) -> Flags:
 
 
 def decoded(attribute: Attribute, numbers: Cells) -> Cells:
-    """A nominal's labels for its codes, and other numbers as they are."""
+    """Turn a nominal's codes into its labels, and leave other numbers as they are."""
     if attribute.kind != "nominal":
         return numbers
     return matrix.objects([*attribute.labels, None])[np.nan_to_num(numbers, nan=-1).astype(np.intp)]
 
 
 def encoded(attribute: Attribute, cells: Cells) -> Cells:
-    """The numbers that stand for these cells among a Dataset's values."""
+    """Give the numbers that stand for these cells among a Dataset's values."""
     if attribute.kind == "string":
         return np.where(is_gap(cells), np.nan, 0.0)
     if attribute.kind == "nominal":

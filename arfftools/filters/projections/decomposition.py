@@ -35,7 +35,8 @@ _EIGH_COPIES = 4  # matrices of its order that LAPACK's solver holds
 _TIE = 1e-9
 # An eigenvalue below this share of the largest has lost most of its digits. They can be won back
 # if the cause is that some columns are this many times the size of others.
-_BLURRED, _UNEVEN = 1e-9, 1e3
+_BLURRED = 1e-9
+_UNEVEN = 1e3
 _LEAST_VARIANCE = 1e-290  # below it, the smaller components lose digits
 NO_VARIANCE = "every attribute is constant or missing, so there is no variance to keep"
 
@@ -51,13 +52,15 @@ class Preparation(NamedTuple):
 
     @classmethod
     def of(cls, features: Features, moments: Moments, *, center: bool, scale: bool) -> Self:
-        total, known = moments.total_weight, moments.known_weight
+        total = moments.total_weight
+        known = moments.known_weight
         if moments.rows < (2 if center else 1) or not total:
             rows = counted(moments.rows, "row") if total else "no row with any weight"
             raise DataError(f"components need at least two rows, and the data has {rows}")
         fill = features.replacements(moments)
         # The filled-in values are a second group of rows, all alike.
-        gap, filled_share = fill - moments.mean, np.maximum(total - known, 0) / total
+        gap = fill - moments.mean
+        filled_share = np.maximum(total - known, 0) / total
         mean = moments.mean + gap * filled_share
         # Weights count as repeats, unless they are shares that sum to 1 or less.
         divisor = total - 1 if total > 1 + _TIE else total
@@ -87,7 +90,7 @@ class Spectrum(NamedTuple):
     axes: Callable[[int], Floats]  # the first so many unit eigenvectors, as columns
 
     def count_for(self, percent: float) -> int:
-        """How many components first reach this share of the variance."""
+        """Count the components that first reach this share of the variance."""
         shares = 100 * np.cumsum(self.eigenvalues) / self.preparation.total_variance
         return int(np.searchsorted(shares, percent - _TIE)) + 1
 
@@ -109,7 +112,8 @@ def decompose(stream: Stream, goal: Goal) -> Spectrum:
 
 def _decompose(stream: Stream, goal: Goal) -> Spectrum:
     features = Features(stream.schema)
-    blocks, solver = iter(stream), goal.solver
+    blocks = iter(stream)
+    solver = goal.solver
     held: list[Dataset] = []
     if solver == "auto" and features.width <= _DIRECT_ORDER:
         # Tall data shows itself within its first rows, and the rest need not be held.
@@ -141,13 +145,13 @@ def _decompose(stream: Stream, goal: Goal) -> Spectrum:
 
 
 def _sizes(features: Features, moments: Moments, goal: Goal) -> Floats:
-    """The root mean square of each prepared column."""
+    """Give the root mean square of each prepared column."""
     factor = Preparation.of(features, moments, center=goal.center, scale=True).factor
     return np.sign(factor) if goal.scale else ratio(1, factor)
 
 
 def _is_blurred(spectrum: Spectrum, goal: Goal, sizes: Floats) -> bool:
-    """Do large columns drown a component that is asked for?"""
+    """Tell whether large columns drown a component that is asked for."""
     wanted = goal.dim or spectrum.count_for(goal.percent)
     if not goal.dim and goal.percent == 100:
         wanted = len(sizes)
@@ -166,10 +170,11 @@ def with_fixed_signs(axes: Floats) -> Floats:
 
 
 def _by_covariance(features: Features, blocks: Iterable[Dataset], goal: Goal) -> Spectrum:
-    """One pass. Products are taken about the first rows' mean, which keeps them accurate."""
+    """Decompose in one pass. Products are taken about the first rows' mean, for accuracy."""
     width = features.width
     require_cells(_EIGH_COPIES * width, width, "the covariance matrix and its eigenvectors")
-    moments, shift = Moments(width), np.zeros(width)
+    moments = Moments(width)
+    shift = np.zeros(width)
     products = np.zeros((width, width))
     # What fills a gap is known only at the end, so the gaps keep sums of their own.
     with_gaps: Floats | float = 0.0
@@ -180,13 +185,15 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], goal: Goal) ->
         moments.add(values, piece.weights)
         if goal.center:
             shift = np.where(is_new, moments.mean, shift)
-        roots, gaps = np.sqrt(piece.weights)[:, None], np.isnan(values)
+        roots = np.sqrt(piece.weights)[:, None]
+        gaps = np.isnan(values)
         with np.errstate(over="ignore", invalid="ignore"):  # Preparation reports it
             shifted = (values - shift) * roots
             if gaps.any():
-                shifted[gaps], flags = 0, gaps * roots
-                with_gaps += shifted.T @ flags
-                among_gaps += flags.T @ flags
+                shifted[gaps] = 0
+                weighted_gaps = gaps * roots
+                with_gaps += shifted.T @ weighted_gaps
+                among_gaps += weighted_gaps.T @ weighted_gaps
             products += shifted.T @ shifted
     preparation = Preparation.of(features, moments, center=goal.center, scale=goal.scale)
     if isinstance(with_gaps, np.ndarray):
@@ -207,18 +214,18 @@ class PreparedRows:
 
     def __init__(self, features: Features, data: Dataset, goal: Goal) -> None:
         moments = features.moments([data])
-        self.preparation = ready = Preparation.of(
+        self.preparation = preparation = Preparation.of(
             features, moments, center=goal.center, scale=goal.scale
         )
         self.sizes = _sizes(features, moments, goal)
-        values = matrix.fill_missing(features.of(data), ready.fill)
-        self.roots = np.sqrt(data.weights / ready.divisor)
+        values = matrix.fill_missing(features.of(data), preparation.fill)
+        self.roots = np.sqrt(data.weights / preparation.divisor)
         # A column with no zero in it can be centred for free, and is then exact at any size.
         is_full = matrix.column_sums(values, matrix.stored(values) != 0) == len(data)
-        centred_now = np.where(is_full | (not data.is_sparse), ready.centre, 0)
-        self.offset = (ready.centre - centred_now) * ready.factor
+        centred_now = np.where(is_full | (not data.is_sparse), preparation.centre, 0)
+        self.offset = (preparation.centre - centred_now) * preparation.factor
         cells = matrix.stored(values) - matrix.per_stored(values, centred_now)
-        cells *= matrix.per_stored(values, ready.factor)
+        cells *= matrix.per_stored(values, preparation.factor)
         cells *= (
             self.roots.repeat(np.diff(values.indptr)) if data.is_sparse else self.roots[:, None]
         )
@@ -234,9 +241,9 @@ class PreparedRows:
         return narrow
 
     def squared_lengths(self) -> Floats:
-        own = matrix.with_stored(self.rows, np.square(matrix.stored(self.rows))).sum(axis=1)
+        uncentred = matrix.with_stored(self.rows, np.square(matrix.stored(self.rows))).sum(axis=1)
         overlaps = 2 * (self.rows @ self.offset) - self.roots * (self.offset @ self.offset)
-        return np.asarray(own - self.roots * overlaps)
+        return np.asarray(uncentred - self.roots * overlaps)
 
     def times(self, vectors: Floats) -> Floats:
         return np.asarray(
@@ -251,11 +258,11 @@ class PreparedRows:
 
     @cached_property
     def columns(self) -> Matrix:
-        """The transpose of `rows`. Products with it stay in the cache if the rows are few."""
+        """Transpose `rows`. Products with the result stay in the cache if the rows are few."""
         return matrix.sparse(self.rows.T) if matrix.is_sparse(self.rows) else self.rows.T
 
     def gram_correction(self) -> tuple[Floats, Floats]:
-        """Two thin matrices: the Gram matrix is `rows @ columns` less their product."""
+        """Give two thin matrices: the Gram matrix is `rows @ columns` less their product."""
         overlap = self.rows @ self.offset - self.roots * (self.offset @ self.offset) / 2
         return np.column_stack([overlap, self.roots]), np.vstack([self.roots, overlap])
 
@@ -285,26 +292,30 @@ def _from_gram(of_gram: eigen.Eigen, prepared: PreparedRows) -> eigen.Eigen:
 
 
 def _gram_product(prepared: PreparedRows) -> Callable[[Floats], Floats]:
-    """Multiplying a vector by the Gram matrix, which is never formed."""
-    columns, diagonal = prepared.columns, np.zeros(len(prepared.roots))
+    """Build the function that multiplies a vector by the Gram matrix, which is never formed."""
+    columns = prepared.columns
+    diagonal = np.zeros(len(prepared.roots))
     if matrix.is_sparse(columns):
         # Most words of a text collection are in one row only, and add only to the diagonal.
         is_shared = np.diff(columns.indptr) > 1
-        lone, columns = columns[~is_shared], columns[is_shared]
+        lone = columns[~is_shared]
+        columns = columns[is_shared]
         diagonal = matrix.column_sums(lone, lone.data**2)
-    rows, (left, right) = columns.T, prepared.gram_correction()
+    rows = columns.T
+    left, right = prepared.gram_correction()
     return lambda vector: rows @ (columns @ vector) + diagonal * vector - left @ (right @ vector)
 
 
 def _by_iteration(prepared: PreparedRows, goal: Goal, most: int) -> Spectrum | None:
-    """Lanczos iteration; None if more than `most` components turn out to be needed."""
+    """Run Lanczos iteration; None if more than `most` components turn out to be needed."""
     from scipy.sparse.linalg import LinearOperator, eigsh
 
     def covariance_product(vector: Floats) -> Floats:
         return prepared.transposed_times(prepared.times(vector))
 
     count, width = prepared.rows.shape
-    order, is_gram = min(count, width), count < width
+    order = min(count, width)
+    is_gram = count < width
     product = _gram_product(prepared) if is_gram else covariance_product
     operator = LinearOperator((order, order), product, dtype=np.float64)
     start = np.random.default_rng(0).standard_normal(order)
@@ -312,10 +323,10 @@ def _by_iteration(prepared: PreparedRows, goal: Goal, most: int) -> Spectrum | N
     while 0 < wanted <= most:
         require_cells(width + _EIGH_COPIES * order, wanted, "the components")
         values, vectors = eigsh(operator, wanted, v0=start)
-        found = eigen.Eigen.of(values, vectors, max(count, width))
-        found = _from_gram(found, prepared) if is_gram else found
-        spectrum = Spectrum(prepared.preparation, *found)
-        if goal.dim or spectrum.count_for(goal.percent) <= len(found.values):
+        solution = eigen.Eigen.of(values, vectors, max(count, width))
+        solution = _from_gram(solution, prepared) if is_gram else solution
+        spectrum = Spectrum(prepared.preparation, *solution)
+        if goal.dim or spectrum.count_for(goal.percent) <= len(solution.values):
             return spectrum
         wanted *= 2
     return None

@@ -21,7 +21,7 @@ class Eigen(NamedTuple):
 
     @classmethod
     def of(cls, values: Floats, vectors: Floats, size: int) -> "Eigen":
-        """Largest first, less those that rounding alone could have made in sums of `size`."""
+        """Order them largest first, less those that rounding could have made in sums of `size`."""
         order = np.argsort(values, kind="stable")[::-1]
         rank = int((values > values.max() * max(size, 10) * _ROUNDING).sum())
         return cls(values[order[:rank]], lambda count: vectors[:, order[:count]])
@@ -34,7 +34,7 @@ def of_products(products: Floats, size: int) -> Eigen:
 
 
 def _in_stages(products: Floats, size: int) -> Eigen | None:
-    """The steps that `eigh` takes, with the last and dearest only for the vectors asked for."""
+    """Take the steps of `eigh`, with the last and dearest only for the vectors asked for."""
     from scipy.linalg import lapack
 
     if not hasattr(lapack, "dstevd"):  # before SciPy 1.16
@@ -57,32 +57,34 @@ def _in_stages(products: Floats, size: int) -> Eigen | None:
 
 
 def of_uneven(scaled: Eigen, sizes: Floats) -> Eigen:
-    """Those of columns of very different sizes, from those of the same columns scaled alike.
+    """Solve for columns of very different sizes, from the solution for them scaled alike.
 
     One solution is accurate only against its largest eigenvalue. So the large components are
     taken out of a square root of the matrix, and what is left is solved again.
     """
     root = scaled.vectors(len(scaled.values)) * np.sqrt(scaled.values) * sizes[:, None]
-    values, axes = np.empty(0), np.empty((len(root), 0))
+    values = np.empty(0)
+    axes = np.empty((len(root), 0))
     while root.any():
         root = _without(root, axes)
-        found, turns = np.linalg.eigh(root.T @ root)
-        is_sure = found > found[-1] * _LEVEL
+        remaining, rotation = np.linalg.eigh(root.T @ root)
+        is_sure = remaining > remaining[-1] * _LEVEL
         if not is_sure.any():  # too small to square
             break
-        values = np.append(values, found[is_sure])
-        axes = np.hstack([axes, root @ turns[:, is_sure] / np.sqrt(found[is_sure])])
-        root = root @ turns[:, ~is_sure]
+        values = np.append(values, remaining[is_sure])
+        axes = np.hstack([axes, root @ rotation[:, is_sure] / np.sqrt(remaining[is_sure])])
+        root = root @ rotation[:, ~is_sure]
     order = np.argsort(-values)
     return Eigen(values[order], lambda count: axes[:, order[:count]])
 
 
 def _without(columns: Floats, axes: Floats) -> Floats:
-    """Each pass leaves a trace of what it removes, 16 digits smaller, which may still be large."""
+    """Remove these axes, in passes: each leaves a trace 16 digits smaller, which may be large."""
     least = np.full(axes.shape[1], np.inf)
     while True:
         overlaps = axes.T @ columns
         traces = np.abs(overlaps).max(axis=1)
         if not (traces < least * _LEVEL).any():
             return columns
-        columns, least = columns - axes @ overlaps, np.minimum(least, traces)
+        columns = columns - axes @ overlaps
+        least = np.minimum(least, traces)

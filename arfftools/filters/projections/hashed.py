@@ -26,9 +26,11 @@ class HashedMap:
 
     def __init__(self, dim: int, seed: int, length: float, centre: Floats, scale: Floats) -> None:
         note_if_uncompiled(_hashed)
-        self._dim, self._seed = dim, seed % 2**64
+        self._dim = dim
+        self._seed = seed % 2**64
         self._entry = length / math.sqrt(min(dim, _hashed.BLOCKS))
-        self._centre, self._scale = centre, scale
+        self._centre = centre
+        self._scale = scale
         shifted = np.flatnonzero(centre)
         shifts = centre[shifted] / scale[shifted]
         is_near = np.abs(shifts) <= FAR
@@ -62,7 +64,8 @@ class HashedMap:
 
     def _sums(self, cells: Floats, columns: Indices, row_starts: Indices) -> Floats:
         sums = np.zeros((len(row_starts) - 1, self._dim))
-        columns, row_starts = matrix.as_indices(columns), matrix.as_indices(row_starts)
+        columns = matrix.as_indices(columns)
+        row_starts = matrix.as_indices(row_starts)
         _hashed.add_rows(
             cells.data, columns.data, row_starts.data, self._seed, self._dim, sums.ravel().data
         )
@@ -71,7 +74,7 @@ class HashedMap:
 
 
 def libsvm_start(schema: Schema) -> int | None:
-    """The first index, if the header is as libsvm's: x1, x2, ..., and then no predictor."""
+    """Give the first index, if the header is as libsvm's: x1, x2, ..., and then no predictor."""
     columns = schema.predictor_span("numeric", "nominal")
     if not len(columns) or columns[-1] != len(columns) - 1:
         return None
@@ -81,17 +84,21 @@ def libsvm_start(schema: Schema) -> int | None:
 
 
 def with_width_of(given: Schema, trained: Schema) -> Schema:
-    """The trained header with as many numbered columns as the given one, if both are libsvm's."""
+    """Give the trained header as many numbered columns as the given one, if both are libsvm's."""
     start = libsvm_start(trained)
     if start is None or f"x{start}" not in given.positions:
         return trained
-    begin, end = given.positions[f"x{start}"], len(given.names)
+    begin = given.positions[f"x{start}"]
+    end = len(given.names)
     while number_in(given.names[end - 1], "x") is None:
         end -= 1
-    width, old = end - begin, len(trained.predictor_span("numeric"))
-    if width == old or first_number(given, range(begin, end)) != start:
+    width = end - begin
+    trained_width = len(trained.predictor_span("numeric"))
+    if width == trained_width or first_number(given, range(begin, end)) != start:
         return trained
-    others = dict(enumerate(trained.attributes[old:], width))
+    others = dict(enumerate(trained.attributes[trained_width:], width))
     attributes = numbered_attributes("x", range(start, start + width + len(others)), others)
-    class_index = None if trained.class_index is None else trained.class_index + width - old
+    class_index = (
+        None if trained.class_index is None else trained.class_index + width - trained_width
+    )
     return replace(trained, attributes=attributes, class_index=class_index)

@@ -26,7 +26,8 @@ from arfftools.support.options import Option
 KERNELS = ("rbf", "poly", "linear", "cosine")
 _KERNEL_COPIES = 3  # matrices of rows x rows that fitting holds, and of rows x features
 # Iteration pays for up to this many components, where they are at most this share of the rows.
-_ITERATIVE_COUNT, _ITERATIVE_SHARE = 10, 0.05
+_ITERATIVE_COUNT = 10
+_ITERATIVE_SHARE = 0.05
 _RESTARTS = 100
 _ZERO_EIGENVALUE = 1e-10  # as a share of the largest
 
@@ -126,7 +127,7 @@ class KernelPCA(Projection):
 
 
 def _largest(centred: Floats, count: int) -> tuple[Floats, Floats]:
-    """Up to `count` eigenvalues that are not zero, largest first, with their vectors.
+    """Find up to `count` eigenvalues that are not zero, largest first, with their vectors.
 
     Solvers for a few eigenvalues fail, or miss some, when many are equal, as they are under a
     narrow kernel. So only the solver for all of them is believed when it says that there are fewer.
@@ -136,7 +137,7 @@ def _largest(centred: Floats, count: int) -> tuple[Floats, Floats]:
 
     order = len(centred)
     with suppress(ArpackError, np.linalg.LinAlgError):
-        if count <= _ITERATIVE_COUNT < _ITERATIVE_SHARE * order:
+        if count <= _ITERATIVE_COUNT and _ITERATIVE_SHARE * order > _ITERATIVE_COUNT:
             start = np.random.default_rng(0).uniform(-1, 1, order)
             values, vectors = eigsh(centred, count, which="LA", v0=start, maxiter=_RESTARTS)
         else:

@@ -27,7 +27,8 @@ from arfftools.support.options import Option
 _DIRECT_WIDTH = 3000  # with more columns, their covariance matrix is never formed
 _LEAST_SHRINKAGE = 1e-6  # of those that are estimated, so that the matrix has an inverse
 _PROBES = 32  # random vectors that measure a covariance matrix which is not formed
-_TOLERANCE, _MOST_ITERATIONS = 1e-9, 2000
+_TOLERANCE = 1e-9
+_MOST_ITERATIONS = 2000
 _NEGLIGIBLE = 1e-12  # of variances, since each column's is 1
 
 
@@ -78,7 +79,7 @@ class LDA(Projection):
             raise DataError("lda needs at least two rows of different classes")
         features = Features(data.schema)
         data = with_sparse_labels(data) if has_many_labels(features) else data
-        rows = PreparedRows(features, data, Goal(True, True, None, 100))
+        rows = PreparedRows(features, data, Goal(center=True, scale=True, dim=None, percent=100))
         self.fill_, self.centre_, self.factor_, *_ = rows.preparation
         # Constant columns would water down the variance that shrinkage moves towards.
         varying = np.flatnonzero(self.factor_)
@@ -89,15 +90,16 @@ class LDA(Projection):
             self.eigenvalues_, axes = scatter.discriminants(self.shrinkage_)
         self.axes_ = np.zeros((features.width, axes.shape[1]))
         self.axes_[varying] = axes
-        found = counted(len(self.eigenvalues_), "discriminant")
+        available = counted(len(self.eigenvalues_), "discriminant")
         if self.dim and self.dim > len(self.eigenvalues_):
-            warn(f"these {len(present)} classes have only {found}, not {self.dim}")
+            warn(f"these {len(present)} classes have only {available}, not {self.dim}")
         self._shrink(self.dim or len(present))
         kept = counted(len(self.eigenvalues_), "discriminant")
         note(f"kept {kept}, with shrinkage {self.shrinkage_:.3g}")
 
     def _shrink(self, size: int) -> None:
-        self.axes_, self.eigenvalues_ = self.axes_[:, :size], self.eigenvalues_[:size]
+        self.axes_ = self.axes_[:, :size]
+        self.eigenvalues_ = self.eigenvalues_[:size]
 
     def _prepare_projection(self) -> int:
         self._map = LinearMap(self.centre_, self.axes_, self.factor_)
@@ -119,7 +121,9 @@ class _Scatter:
     """The covariances of the prepared rows P: B'B between the classes, and P'P - B'B within."""
 
     def __init__(self, rows: PreparedRows, classes: Indices, total_weight: float) -> None:
-        self._rows, self._classes, self._total_weight = rows, classes, total_weight
+        self._rows = rows
+        self._classes = classes
+        self._total_weight = total_weight
         count, self._width = rows.rows.shape
         self._class_count = int(classes.max()) + 1
         require_cells(count + 4 * self._width, self._class_count, "the class means")
@@ -137,7 +141,7 @@ class _Scatter:
         self._mean_variance = float(self._squared_distances.sum()) / self._width
 
     def estimated_shrinkage(self) -> float:
-        """Ledoit and Wolf's (2004), for the rows less their class means."""
+        """Estimate it as Ledoit and Wolf (2004) do, from the rows less their class means."""
         if self._width <= _DIRECT_WIDTH:
             squares = float(np.square(self._within).sum())
         else:
@@ -151,20 +155,21 @@ class _Scatter:
         return float(np.clip(noise / spread if spread > 0 else 1, _LEAST_SHRINKAGE, 1))
 
     def discriminants(self, shrinkage: float) -> tuple[Floats, Floats]:
-        """The eigenvalues, and axes along which the shrunk variance within the classes is 1."""
+        """Find the eigenvalues, and axes along which the shrunk variance within classes is 1."""
         solved = self._solved(shrinkage)
-        values, turns = np.linalg.eigh(self._between @ solved)
-        values, turns = values[:0:-1], turns[:, :0:-1]  # the means' own mean takes one away
+        values, rotation = np.linalg.eigh(self._between @ solved)
+        values = values[:0:-1]
+        rotation = rotation[:, :0:-1]  # the means' own mean takes one away
         is_real = values > _NEGLIGIBLE * max(values[0], 1)
         if not is_real.any():
             raise DataError("the classes have the same means, so no direction separates them")
-        axes = solved @ (turns[:, is_real] / np.sqrt(values[is_real]))
+        axes = solved @ (rotation[:, is_real] / np.sqrt(values[is_real]))
         # The prepared rows' variances are over one less than their weight, and these are over all.
         axes *= np.sqrt(self._total_weight / self._rows.preparation.divisor)
         return values[is_real], with_fixed_signs(axes)
 
     def _solved(self, shrinkage: float) -> Floats:
-        """B' times the inverse of the shrunk covariance within the classes."""
+        """Multiply B' by the inverse of the shrunk covariance within the classes."""
         if self._mean_variance < _NEGLIGIBLE:  # each class is one point
             return self._between.T
         ridge = shrinkage * self._mean_variance
@@ -202,7 +207,8 @@ class _Scatter:
 
     @cached_property
     def _within(self) -> Floats:
-        rows, within = self._rows, np.zeros((self._width, self._width))
+        rows = self._rows
+        within = np.zeros((self._width, self._width))
         for part in matrix.row_slices(*rows.rows.shape):
             residuals = matrix.dense(rows.rows[part]) - np.outer(rows.roots[part], rows.offset)
             residuals -= self._parts[part, None] * self._between[self._classes[part]]

@@ -76,7 +76,7 @@ class PCA(Projection):
 
     @property
     def retained_percent_(self) -> float:
-        """The share of the variance that the components hold."""
+        """Give the share of the variance that the components hold."""
         return 100 * float(self.eigenvalues_.sum()) / self.total_variance_
 
     @property
@@ -112,7 +112,8 @@ class PCA(Projection):
         note(f"kept {counted(count, 'component')}, {self.retained_percent_:.2f}% of the variance")
 
     def _shrink(self, size: int) -> None:
-        self.components_, self.eigenvalues_ = self.components_[:size], self.eigenvalues_[:size]
+        self.components_ = self.components_[:size]
+        self.eigenvalues_ = self.eigenvalues_[:size]
 
     def _prepare_projection(self) -> int:
         axes = self.components_.T
@@ -178,19 +179,20 @@ def retained_variance(
     covariance: bool = False,
     center: bool = True,
 ) -> list[Component]:
-    """What PCA would keep at each of `dims`, or at every dimension up to the rank."""
+    """Measure what PCA would keep at each of `dims`, or at every dimension up to the rank."""
     return variance_and_loadings(as_stream(data), dims, covariance, center, loadings=False)[0]
 
 
 def variance_and_loadings(
     data: Stream, dims: Sequence[int] | None, covariance: bool, center: bool, loadings: bool
 ) -> tuple[list[Component], list[dict[str, Any]]]:
-    """`retained_variance`, and with `loadings` each component's heaviest attributes."""
+    """Give `retained_variance`, and with `loadings` each component's heaviest attributes."""
     wanted = [dimension(dim, "--dims") for dim in dims or ()]
     goal = Goal(center, center and not covariance, max(wanted, default=None), 100)
     data = only_in_use(data)[0] if data.schema.is_wide else data
     spectrum = spectrum_of(data, goal)
-    eigenvalues, rank = np.append(spectrum.eigenvalues, 0), len(spectrum.eigenvalues)
+    eigenvalues = np.append(spectrum.eigenvalues, 0)
+    rank = len(spectrum.eigenvalues)
     warn_if_past_rank(goal.dim, rank)
     shares = np.minimum(100 * np.cumsum(eigenvalues) / spectrum.preparation.total_variance, 100)
     components = [
@@ -201,5 +203,10 @@ def variance_and_loadings(
         return components, []
     axes = with_fixed_signs(spectrum.axes(min(rank, goal.dim or rank))).T
     names = Features(data.schema).names
-    tops = [[{"name": names[i], "loading": float(a[i])} for i in heaviest(a)] for a in axes]
-    return components, [{"dim": n, "attributes": own} for n, own in enumerate(tops, start=1)]
+    heaviest_attributes = [
+        [{"name": names[i], "loading": float(axis[i])} for i in heaviest(axis)] for axis in axes
+    ]
+    return components, [
+        {"dim": dim, "attributes": attributes}
+        for dim, attributes in enumerate(heaviest_attributes, start=1)
+    ]

@@ -36,7 +36,7 @@ class Projection(ColumnFilter):
     def _project(self, features: Matrix) -> Floats: ...
 
     def _in_use(self, stream: Stream) -> Stream:
-        """Wide data without its columns of zeros, for a projection that gives those no weight."""
+        """Drop wide data's columns of zeros, for a projection that gives those no weight."""
         if stream.schema.is_wide:
             stream, self.columns_ = only_in_use(stream)
         return stream
@@ -62,7 +62,7 @@ class Projection(ColumnFilter):
 
 
 def projected(projection: Projection, features: Matrix) -> Floats:
-    """The new columns for rows that `Features.filled` has already made."""
+    """Project rows that `Features.filled` has already made."""
     return projection._project(features)
 
 
@@ -71,7 +71,7 @@ def heaviest(axis: Floats) -> Indices:
 
 
 def centred_in(rows: Matrix, columns: Indices, centre: Floats) -> Matrix:
-    """Sparse rows, with `centre` subtracted in only these columns."""
+    """Subtract `centre` from sparse rows, in only these columns."""
     if not len(columns):
         return rows
     centred = matrix.dense(matrix.take_columns(rows, columns)) - centre[columns]

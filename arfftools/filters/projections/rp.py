@@ -89,7 +89,8 @@ class RandomProjection(Projection):
                 note(f"this matrix takes {size / 1e6:,.0f} MB; --matrix hashed takes none")
         if not self.standardize:
             width = 0 if stream.schema.is_wide else features.width
-            self.centre_, self.scale_ = np.zeros(width), np.ones(width)
+            self.centre_ = np.zeros(width)
+            self.scale_ = np.ones(width)
             self.scaled_ = None if width else np.arange(0)
             return
         if stream.schema.is_wide:
@@ -118,7 +119,7 @@ class RandomProjection(Projection):
         return int(self.dim)
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
-        """Hashed, it takes the sparse rows of a libsvm file of any width. `self` is a copy here."""
+        """Take, if hashed, the sparse rows of a libsvm file of any width. `self` is a copy here."""
         is_new = stream.schema.attributes != self.input_schema_.attributes
         if self.matrix == "hashed" and is_new and stream.first_block().is_sparse:
             self.input_schema_ = with_width_of(stream.schema, self.input_schema_)
@@ -150,18 +151,19 @@ class RandomProjection(Projection):
         return [options, self._class_draw(), np.zeros(width), np.ones(width)]
 
     def _hashed_header(self) -> Any:
-        """Files that count their columns from the same index project alike, whatever the width."""
+        """Leave out a libsvm file's width: files that count from the same index project alike."""
         start = libsvm_start(self.input_schema_) if self.matrix == "hashed" else None
         return super()._hashed_header() if start is None else start
 
     def _class_draw(self) -> list[int]:
-        """Weka draws an entry for the class too, in its place, and does not use it."""
+        """Find the place of the entry that Weka draws for the class, and does not use."""
         index = self.input_schema_.class_index
         return [] if index is None else [int(np.searchsorted(self._features.sources, index))]
 
     def _draw(self) -> Floats:
         self._require_room(self._features.width)
-        random, unused = JavaRandom(int(self.seed)), self._class_draw()
+        random = JavaRandom(int(self.seed))
+        unused = self._class_draw()
         draws = self._features.width + len(unused)
         axes = np.empty((self._features.width, self.dim))
         for outputs in matrices.row_slices(self.dim, draws, _ENTRIES_AT_ONCE):
@@ -177,19 +179,21 @@ class RandomProjection(Projection):
 
 
 def centre_and_scale(fitted: RandomProjection) -> tuple[Floats, Floats]:
-    """The centre and the scale of every feature. Without --standardize, they take no memory."""
+    """Give every feature's centre and scale. Without --standardize, they take no memory."""
     width = fitted._features.width
     if not fitted.standardize:
         return np.zeros(width), np.broadcast_to(1.0, width)
     places = np.arange(len(fitted.centre_)) if fitted.scaled_ is None else fitted.scaled_
     width = int(places.max(initial=width - 1)) + 1
-    centre, scale = np.zeros(width), np.ones(width)
-    centre[places], scale[places] = fitted.centre_, fitted.scale_
+    centre = np.zeros(width)
+    scale = np.ones(width)
+    centre[places] = fitted.centre_
+    scale[places] = fitted.scale_
     return centre, scale
 
 
 def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
-    """Judges by the first rows, so that a stream need not be read twice."""
+    """Judge by the first rows, so that a stream need not be read twice."""
     if data.schema.is_wide and data.is_sparse:
         data = data.take(slice(_SAMPLE_ROWS))
         data = narrowed(data, columns_in_use(data))
@@ -199,8 +203,9 @@ def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
     deviation = features.moments([replace(sample, weights=np.ones(len(sample)))]).deviation
     if features.width < 2 or not 0 < deviation.max() < np.inf:
         return
-    top, share = int(deviation.argmax()), 1 / ((deviation / deviation.max()) ** 2).sum()
+    widest = int(deviation.argmax())
+    share = 1 / ((deviation / deviation.max()) ** 2).sum()
     # Among two or three columns, a bare majority is no sign of a wrong scale.
-    if share > max(0.5, min(0.9, 2 / features.width)) and not features.is_nominal[top]:
-        name = quoted(data.schema.names[features.sources[top]])
+    if share > max(0.5, min(0.9, 2 / features.width)) and not features.is_nominal[widest]:
+        name = quoted(data.schema.names[features.sources[widest]])
         warn(f"{name} holds {share:.0%} of the variance and will dominate; {advice}")

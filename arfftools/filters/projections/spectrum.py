@@ -38,13 +38,13 @@ def spectrum_of(stream: Stream, goal: Goal) -> Spectrum:
 
 
 def has_many_labels(features: Features) -> bool:
-    """True if the features are many, and mostly the zeros of nominals."""
+    """Tell whether the features are many, and mostly the zeros of nominals."""
     is_mostly_zeros = features.width > _FEATURES_A_COLUMN * len(features.span)
     return features.most_labels > _HELD_WIDTH or (features.width > _HELD_WIDTH and is_mostly_zeros)
 
 
 def with_sparse_labels(data: Dataset) -> Dataset:
-    """Sparse and without gaps, a nominal takes one cell a row, not one for each label."""
+    """Make the data sparse and fill its nominals' gaps, so that each takes one cell a row."""
     modes = typical_values(data.schema, [data], data.schema.predictors("nominal"))
     return replace(data, values=matrix.fill_missing(data.values, modes)).to_sparse()
 
@@ -65,7 +65,7 @@ def _refusing_extremes(stream: Stream, columns: Indices) -> Stream:
 
 
 def _in_other_units(stream: Stream, features: Features, goal: Goal) -> Spectrum:
-    """Scaled columns have the same components in any units."""
+    """Decompose in units near 1, since scaled columns have the same components in any units."""
     moments = features.moments(stream)
     preparation = Preparation.of(features, moments, center=goal.center, scale=True)
     exponents = np.zeros(len(stream.schema.attributes), dtype=np.intp)

@@ -66,13 +66,10 @@ class Append(RowFilter):
     def _rows(self, stream: Stream) -> Stream:
         require_listable_width(stream.schema, self.name)
         paths = [InputFile.of(path, self.encoding) for path in _listed(self.files)]
-        inputs = [
-            stream,
-            *(
-                read_new_rows(path, stream.schema, format_unless_named(path, self.format))
-                for path in paths
-            ),
-        ]
+        inputs = [stream]
+        for path in paths:
+            format = format_unless_named(path, self.format)
+            inputs.append(read_new_rows(path, stream.schema, format))
         names = [stream.schema.relation, *map(input_name, paths)]
         for other, name in zip(inputs[1:], names[1:], strict=True):
             _require_same_names(stream.schema, other.schema, name)
@@ -84,7 +81,8 @@ class Append(RowFilter):
             if len({_type(_attribute(each.schema, name)) for each in inputs}) > 1
         ]
         inputs = [stream.rereadable() for stream in inputs] if differing else inputs
-        schema, parts = _united(inputs, names, differing), []
+        schema = _united(inputs, names, differing)
+        parts = []
         for each, name in zip(inputs, names, strict=True):
             with blaming(name):
                 parts.append(Alignment(each.schema, schema).of_stream(each).with_schema(schema))
@@ -107,10 +105,10 @@ def _type(attribute: Attribute) -> tuple[str, str]:
 
 
 def _require_same_names(first: Schema, other: Schema, source: str) -> None:
-    for verb, ours, theirs in (("lacks", first, other), ("adds", other, first)):
-        if odd := [quoted(name) for name in ours.names if name not in theirs.positions]:
+    for verb, having, lacking in (("lacks", first, other), ("adds", other, first)):
+        if unmatched := [quoted(name) for name in having.names if name not in lacking.positions]:
             raise DataError(
-                f"it {verb} {first_few(odd, 3)}, and the inputs need the same attributes; "
+                f"it {verb} {first_few(unmatched, 3)}, and the inputs need the same attributes; "
                 "`arfftools remove` drops some",
                 source,
             )
@@ -118,13 +116,13 @@ def _require_same_names(first: Schema, other: Schema, source: str) -> None:
 
 def _united(inputs: list[Stream], sources: list[str], differing: list[str]) -> Schema:
     first = inputs[0].schema
-    cells = [_distinct_cells(each, differing) for each in inputs]
+    cells = [_distinct_cells(stream, differing) for stream in inputs]
     attributes = []
     for name in first.names:
-        versions = [_attribute(each.schema, name) for each in inputs]
+        versions = [_attribute(stream.schema, name) for stream in inputs]
         mark = next((version.mark for version in versions if version.mark), None)
         if name in differing:
-            versions = _common_type(versions, [found[name] for found in cells], sources)
+            versions = _common_type(versions, [by_name[name] for by_name in cells], sources)
         labels = versions[0].labels
         for version in versions[1:]:
             known = label_codes(labels)
@@ -138,12 +136,12 @@ def _united(inputs: list[Stream], sources: list[str], differing: list[str]) -> S
 
 
 def _distinct_cells(stream: Stream, names: list[str]) -> dict[str, set[Any]]:
-    """The known values of these attributes."""
-    found: dict[str, set[Any]] = {name: set() for name in names}
+    """Give the known values of these attributes."""
+    distinct: dict[str, set[Any]] = {name: set() for name in names}
     for block in stream if names else ():
         for name in names:
-            found[name].update(cell for cell in block.column(name) if cell is not None)
-    return found
+            distinct[name].update(cell for cell in block.column(name) if cell is not None)
+    return distinct
 
 
 def _can_hold(date: Attribute, moments: set[float]) -> bool:
@@ -156,8 +154,8 @@ def _can_hold(date: Attribute, moments: set[float]) -> bool:
 def _common_type(
     versions: list[Attribute], cells: list[set[Any]], sources: list[str]
 ) -> list[Attribute]:
-    """One type for an attribute. A column with no value, whose type was a guess, does not count."""
-    filled = [index for index, found in enumerate(cells) if found] or [0]
+    """Choose one type for an attribute. An empty column's type was a guess, and does not count."""
+    filled = [index for index, distinct in enumerate(cells) if distinct] or [0]
     kinds = {versions[index].kind for index in filled}
     if kinds == {"date"}:
         dates = [version for version in versions if version.kind == "date"]
@@ -172,13 +170,13 @@ def _common_type(
     if kinds == {"nominal", "numeric"}:
         nominal = [version for version in versions if version.kind == "nominal"]
         declared = {label for version in nominal for label in version.labels}
-        numbers = (cell for found in cells for cell in found if isinstance(cell, float))
+        numbers = (cell for distinct in cells for cell in distinct if isinstance(cell, float))
         if declared.issuperset(map(format_exactly, numbers)):
             return nominal
-    ours = versions[filled[0]]
-    other = next(index for index in filled if versions[index].kind != ours.kind)
+    first = versions[filled[0]]
+    other = next(index for index in filled if versions[index].kind != first.kind)
     raise DataError(
-        f"attribute {quoted(ours.name)} is {versions[other].kind} here, but {ours.kind} in an "
+        f"attribute {quoted(first.name)} is {versions[other].kind} here, but {first.kind} in an "
         "earlier input; `arfftools nominal` turns numbers into labels",
         sources[other],
     )

@@ -76,7 +76,8 @@ def _oversampled(
 def _with_synthetic_rows(
     step: "Balance", data: Dataset, classes: draws.ClassRows, random: JavaRandom
 ) -> Dataset:
-    size, smote = max(map(len, classes.rows)), Smote(data, step.neighbours or NEIGHBOURS)
+    largest = max(map(len, classes.rows))
+    smote = Smote(data, step.neighbours or NEIGHBOURS)
     chosen = classes.rows if step.label is None else [_rows_of(step.label, data, classes)]
     if step.percent is not None:
         rows = min(chosen, key=len)
@@ -85,8 +86,10 @@ def _with_synthetic_rows(
             warn(f"--percent {step.percent:g} of {counted(len(rows), 'row')} is no new row")
         draws.require_room(data, len(data) + count)
         return Dataset.concatenate([data, smote.wekas_rows(rows, step.percent, random)])
-    draws.require_room(data, size * len(classes.rows))
-    new = [smote.new_rows(rows, size - len(rows), random) for rows in chosen if len(rows) < size]
+    draws.require_room(data, largest * len(classes.rows))
+    new = [
+        smote.new_rows(rows, largest - len(rows), random) for rows in chosen if len(rows) < largest
+    ]
     return Dataset.concatenate([data, *new])
 
 
@@ -181,7 +184,8 @@ class Balance(RowFilter):
         return _METHODS[self.method].traits
 
     def _rows(self, stream: Stream) -> Stream:
-        data, method = stream.collect(), _METHODS[self.method]
+        data = stream.collect()
+        method = _METHODS[self.method]
         if method.takes_amounts:
             labelled = _with_amounts_binned(with_scorable_class(data, hint=""))
         else:
@@ -197,5 +201,9 @@ def _with_amounts_binned(data: Dataset) -> Dataset:
     if index is None or data.schema.attributes[index].kind == "nominal":
         return data
     amounts = matrix.dense(finite_columns(data, np.array([index])))
-    found = cuts.by_width(np.nanmin(amounts, axis=0), np.nanmax(amounts, axis=0), _BINS_OF_AMOUNTS)
-    return replace(data, values=matrix.replace_columns(data.values, [index], found.bins(amounts)))
+    bin_cuts = cuts.by_width(
+        np.nanmin(amounts, axis=0), np.nanmax(amounts, axis=0), _BINS_OF_AMOUNTS
+    )
+    return replace(
+        data, values=matrix.replace_columns(data.values, [index], bin_cuts.bins(amounts))
+    )

@@ -118,7 +118,7 @@ class Condition:
 
 
 def _parts(text: str, schema: Schema) -> tuple[int, str, str]:
-    """Names and labels may hold signs too, as in ``sky=clear=1``: the longest name wins."""
+    """Split at the sign after the longest name, since names hold signs too: ``sky=clear=1``."""
     signs = list(_SIGN.finditer(text))
     for sign in reversed(signs):
         name = _unquoted(text[: sign.start()].strip())

@@ -34,25 +34,26 @@ def with_replacement(rows: Indices, count: int, random: JavaRandom) -> Indices:
 
 
 def by_swapping(rows: Indices, count: int, random: JavaRandom) -> Indices:
-    """Resample's way without replacement: the tail of a shuffle that stops early."""
+    """Draw as Resample does without replacement: the tail of a shuffle that stops early."""
     return random.shuffle_tail(rows.copy(), count)[len(rows) - count :]
 
 
 def left_by_swapping(rows: Indices, count: int, random: JavaRandom) -> Indices:
-    """The rows that `by_swapping` does not draw, in the order in which it leaves them."""
+    """Give the rows that `by_swapping` does not draw, in the order in which it leaves them."""
     return random.shuffle_tail(rows.copy(), count)[: len(rows) - count]
 
 
 def by_discarding(rows: Indices, count: int, random: JavaRandom) -> Indices:
-    """SpreadSubsample's way: draw until `count` different rows have come up."""
+    """Draw as SpreadSubsample does: until `count` different rows have come up."""
     # A copy looks ahead for the number of draws that it takes, so that they can be made in bulk.
-    ahead, is_seen = copy.copy(random), np.zeros(len(rows), dtype=bool)
-    found: list[int] = []
-    while len(found) < count:
+    ahead = copy.copy(random)
+    is_seen = np.zeros(len(rows), dtype=bool)
+    drawn: list[int] = []
+    while len(drawn) < count:
         draws = ahead.integers(np.full(len(rows), len(rows)))
         distinct, firsts = np.unique(draws, return_index=True)
-        places = np.sort(firsts[~is_seen[distinct]])[: count - len(found)]
-        found += draws[places].tolist()
+        places = np.sort(firsts[~is_seen[distinct]])[: count - len(drawn)]
+        drawn += draws[places].tolist()
         is_seen[distinct] = True
-        random.integers(np.full(places[-1] + 1 if len(found) == count else len(rows), len(rows)))
-    return rows[np.array(found, dtype=np.intp)]
+        random.integers(np.full(places[-1] + 1 if len(drawn) == count else len(rows), len(rows)))
+    return rows[np.array(drawn, dtype=np.intp)]

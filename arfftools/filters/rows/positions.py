@@ -21,7 +21,7 @@ class Size(NamedTuple):
     is_percent: bool
 
     def rounded(self, total: int) -> int:
-        """How many of `total` rows this is. A half rounds up, as in Weka's RemovePercentage."""
+        """Count this much of `total` rows. A half rounds up, as in Weka's RemovePercentage."""
         return math.floor(total * self.number / 100 + 0.5) if self.is_percent else int(self.number)
 
 
@@ -34,8 +34,9 @@ def read_size(typed: str | int, flag: str, *, allow_zero: bool = False) -> Size:
 
 
 def read_spans(typed: str | int, flag: str, last: int = END) -> list[tuple[int, int]]:
-    """The first and last row of each range, counted from 1."""
-    spans, words = [], {"first": 1, "last": last}
+    """Give the first and last row of each range, counted from 1."""
+    spans = []
+    words = {"first": 1, "last": last}
     for item in str(typed).split(","):
         match = _SPAN.fullmatch(item.strip())
         ends = (match[1], match[2] or match[1]) if match else ("0", "0")
@@ -50,7 +51,7 @@ def read_spans(typed: str | int, flag: str, last: int = END) -> list[tuple[int, 
 
 
 def is_within(spans: list[tuple[int, int]], before: int, rows: int) -> Flags:
-    """For each of `rows` rows that follow `before` others, whether a span holds it."""
+    """Flag, of `rows` rows that follow `before` others, those that a span holds."""
     flags = np.zeros(rows, dtype=bool)
     for low, high in spans:
         flags[max(low - 1 - before, 0) : max(high - before, 0)] = True

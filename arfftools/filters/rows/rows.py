@@ -159,7 +159,7 @@ class Rows(RowFilter):
         return is_outlier
 
     def _with_spans(self, stream: Stream) -> tuple[Stream, list[tuple[int, int]]]:
-        """The positions that pass, and the stream, which is held if a pipe had to be counted."""
+        """Give the positions that pass, and the stream, which is held if it is a counted pipe."""
         if self.first is not None:
             size = read_size(self.first, "--first", allow_zero=True)
             stream, total = _counted_rows(stream) if size.is_percent else (stream, END)

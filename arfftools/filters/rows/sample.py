@@ -92,7 +92,8 @@ class Sample(RowFilter):
         return (draws.left_by_swapping if self.invert else draws.by_swapping)(rows, count, random)
 
     def _counts(self, sizes: list[int]) -> list[int]:
-        (wanted, is_percent), total = read_size(self.size, "--size"), sum(sizes)
+        wanted, is_percent = read_size(self.size, "--size")
+        total = sum(sizes)
         biased = self._biased(sizes)
         if is_percent:  # the two filters round in their own ways
             exact = [wanted / 100 * n if self._is_by_class else n * wanted / 100 for n in biased]
@@ -108,11 +109,12 @@ class Sample(RowFilter):
         return list(map(int, counts))
 
     def _biased(self, sizes: list[int]) -> list[float]:
-        """Each class's size moved towards their mean. The last group lacks a class, and stays."""
+        """Move each class's size towards their mean. The last group lacks a class, and stays."""
         if not self.bias:
             return list(map(float, sizes))
         *classes, unknown = sizes
-        bias, known = self.bias, sum(classes)
+        bias = self.bias
+        known = sum(classes)
         return [*((1 - bias) * n + bias * known / len(classes) for n in classes), unknown]
 
     def _possible(self, counts: list[int], sizes: list[int]) -> list[int]:

@@ -40,8 +40,9 @@ class Shuffle(RowFilter):
     _in_recipe = False  # a recipe of one step is loaded as that step
 
     def transform(self, data: Data) -> Data:
-        """On its own it shuffles any rows. In a Pipeline, new rows keep their order."""
-        fitted, stream = self.as_fitted(), as_stream(data)
+        """Shuffle any rows, if it stands alone. In a Pipeline, new rows keep their order."""
+        fitted = self.as_fitted()
+        stream = as_stream(data)
         if fitted._in_recipe:
             return data
         aligned = Alignment(stream.schema, fitted.input_schema_).of_stream(stream)
@@ -57,13 +58,16 @@ class Shuffle(RowFilter):
         if not stream.can_restart:
             return self._in_memory(stream)
         held: list[Dataset] = []
-        rows, size, is_sparse = 0, 0, False
+        rows = 0
+        size = 0
+        is_sparse = False
         for block in stream:
             # Memory is spared only by letting earlier blocks go, so a lone block always stays.
             held.append(block)
             if size > _BATCHES_HELD * spill.BATCH_BYTES:
                 held.clear()
-            rows, size = rows + len(block), size + size_in_bytes(block)
+            rows += len(block)
+            size += size_in_bytes(block)
             is_sparse |= block.is_sparse
         if held or not rows:
             return self._in_memory(Stream(stream.schema, held))
@@ -80,7 +84,7 @@ class Shuffle(RowFilter):
 
 
 def _places(count: int, seed: int) -> spill.Places:
-    """Where each row goes: the inverse of `JavaRandom.shuffled`, in 4 bytes a row.
+    """Find where each row goes: the inverse of `JavaRandom.shuffled`, in 4 bytes a row.
 
     The order is parked on disk while it is inverted, so that the two are never held together.
     """

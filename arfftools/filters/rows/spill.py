@@ -22,24 +22,27 @@ Places = NDArray[np.uint32]
 def reordered(
     blocks: Iterable[Dataset], schema: Schema, places: Places, size: int
 ) -> Iterator[Dataset]:
-    """Row i goes to `places[i]`. `size` is the `size_in_bytes` of all the blocks.
+    """Move row i to `places[i]`. `size` is the `size_in_bytes` of all the blocks.
 
     Rows are dealt to piles, one for each run of places, and each pile is then sorted in memory.
     """
     pile_rows = max(1, len(places) * BATCH_BYTES // size)
     piles: list[list[int]] = [[] for _ in range(0, len(places), pile_rows)]  # offsets in the file
     with tempfile.TemporaryFile() as file:
-        done = 0
+        dealt = 0
         for batch in joined_blocks(blocks, BATCH_BYTES):
-            own, done = places[done : done + len(batch)], done + len(batch)
-            if done > len(places):
+            batch_places = places[dealt : dealt + len(batch)]
+            dealt += len(batch)
+            if dealt > len(places):
                 break
-            order = np.argsort(own)
-            cuts = np.searchsorted(own[order], np.arange(pile_rows, len(places), pile_rows))
+            order = np.argsort(batch_places)
+            cuts = np.searchsorted(
+                batch_places[order], np.arange(pile_rows, len(places), pile_rows)
+            )
             for pile, rows in zip(piles, np.split(order, cuts), strict=True):
                 if len(rows):
-                    pile.append(_put(file, own[rows], batch.take(rows)))
-        if done != len(places):
+                    pile.append(_put(file, batch_places[rows], batch.take(rows)))
+        if dealt != len(places):
             raise DataError("the file changed while it was being read")
         for pile in piles:
             yield _sorted_pile(file, pile, schema)
@@ -57,11 +60,12 @@ def _put(file: IO[bytes], places: Places, rows: Dataset) -> int:
 
 
 def _sorted_pile(file: IO[bytes], offsets: list[int], schema: Schema) -> Dataset:
-    places, parts = [], []
+    places = []
+    parts = []
     for offset in offsets:
         file.seek(offset)
-        own, *contents = pickle.load(file)  # only what `_put` wrote, in a file with no name
-        places.append(own)
+        part_places, *contents = pickle.load(file)  # only what `_put` wrote, in a file with no name
+        places.append(part_places)
         parts.append(Dataset(schema, *contents))
     pile = Dataset.concatenate(parts)
     del parts

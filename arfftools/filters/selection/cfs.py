@@ -29,7 +29,7 @@ class _Subset(NamedTuple):
 
 
 def best_subset(data: Dataset) -> tuple[Indices, Floats]:
-    """The chosen columns, ascending, and the association of each with the class."""
+    """Give the chosen columns, ascending, and the association of each with the class."""
     if not data.schema.is_too_wide_to_list:
         return _best_of_all(data)
     used = columns_in_use(data)
@@ -45,14 +45,15 @@ def _best_of_all(data: Dataset) -> tuple[Indices, Floats]:
 
 
 def search_path(data: Dataset) -> tuple[float, list[tuple[int, ...]]]:
-    """The best merit that the search finds, and the subsets that it extends, in order."""
+    """Search, and give the best merit and the subsets that were extended, in order."""
     best, expanded = _search(_associations(data)[1])
     return best.merit, expanded
 
 
 def _associations(data: Dataset) -> tuple[_Associations, _Associations]:
-    """The attributes' associations with the class and each other: exact, and rounded as in Weka."""
-    target, columns = data.schema.class_attribute, candidates(data.schema)
+    """Measure the attributes against the class and each other: exactly, and as Weka rounds."""
+    target = data.schema.class_attribute
+    columns = candidates(data.schema)
     measure = _of_labels if target and target.kind == "nominal" else _of_amounts
     exact = measure(data, columns)
     return exact, _Associations(
@@ -66,17 +67,18 @@ def _of_labels(data: Dataset, columns: Indices) -> _Associations:
     tables = Tables(data, columns)
 
     def with_predictor(index: int) -> Floats:
-        found = tables.uncertainty_with(index)
-        return np.where(found < NEGLIGIBLE, 1, found)
+        uncertainty = tables.uncertainty_with(index)
+        return np.where(uncertainty < NEGLIGIBLE, 1, uncertainty)
 
-    found = tables.with_class(symmetric_uncertainty)
-    with_class = np.where(found < NEGLIGIBLE, 0, found)
+    uncertainty = tables.with_class(symmetric_uncertainty)
+    with_class = np.where(uncertainty < NEGLIGIBLE, 0, uncertainty)
     return _Associations(with_class, with_predictor, np.ones(len(columns)))
 
 
 def _of_amounts(data: Dataset, columns: Indices) -> _Associations:
     correlations = Correlations(data, columns, data.weights)
-    with_class, deviations = correlations.with_class(), correlations.deviations()
+    with_class = correlations.with_class()
+    deviations = correlations.deviations()
     scales = np.where(deviations == 0, 1, deviations)
     return _Associations(with_class, correlations.with_predictor, scales)
 
@@ -86,9 +88,11 @@ def _as_weka_keeps(associations: Floats) -> Floats:
 
 
 def _search(associations: _Associations) -> tuple[_Subset, list[tuple[int, ...]]]:
-    """The best subset, and those that were extended on the way."""
+    """Find the best subset, and those that were extended on the way."""
     best = _Subset(0.0, ())
-    queue, fruitless, expanded = [best], 0, []
+    queue = [best]
+    fruitless = 0
+    expanded = []
     while queue and fruitless < _PATIENCE:
         members = queue.pop(0).members
         expanded.append(members)
@@ -97,7 +101,8 @@ def _search(associations: _Associations) -> tuple[_Subset, list[tuple[int, ...]]
         fruitless += 1
         for index in np.flatnonzero(merits - best.merit > _IMPROVEMENT):
             if merits[index] - best.merit > _IMPROVEMENT:
-                best, fruitless = _Subset(merits[index], (*members, absent[index])), 0
+                best = _Subset(merits[index], (*members, absent[index]))
+                fruitless = 0
         leaders = np.argsort(-merits, kind="stable")[:_PATIENCE]
         queue += [_Subset(merits[index], (*members, absent[index])) for index in leaders]
         queue = sorted(queue, key=lambda subset: -subset.merit)[:_PATIENCE]
@@ -106,7 +111,9 @@ def _search(associations: _Associations) -> tuple[_Subset, list[tuple[int, ...]]
 
 def _merits_with_one_more(members: tuple[int, ...], associations: _Associations) -> Floats:
     with_class, with_predictor, scales = associations
-    relevance, redundancy, overlap = 0.0, 0.0, np.zeros(len(scales))
+    relevance = 0.0
+    redundancy = 0.0
+    overlap = np.zeros(len(scales))
     for member in sorted(members):
         relevance += scales[member] * with_class[member]
         redundancy += scales[member] * (scales[member] + 2 * overlap[member])
@@ -118,7 +125,8 @@ def _merits_with_one_more(members: tuple[int, ...], associations: _Associations)
 def _with_local_additions(members: tuple[int, ...], associations: _Associations) -> set[int]:
     """Add each predictor that is tied to the class at least as closely as to any that is chosen."""
     with_class, with_predictor, _ = associations
-    chosen, closest = set(members), np.zeros(len(with_class))
+    chosen = set(members)
+    closest = np.zeros(len(with_class))
     for member in members:
         closest = np.maximum(closest, with_predictor(member))
     for index in np.argsort(-with_class, kind="stable").tolist():

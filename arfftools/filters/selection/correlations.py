@@ -22,7 +22,8 @@ _CELLS_IN_CACHE = 2**17
 _MOST_CELLS_KEPT = 2**23
 # Sums in Weka's order cost rows x columns. Past these sizes, data that is mostly zeros is summed by
 # its values instead. That rounds otherwise, which can reorder ties; CFS rounds most of it away.
-_MOST_CELLS_TO_RANK, _MOST_CELLS_TO_PAIR = 2**30, 2**22
+_MOST_CELLS_TO_RANK = 2**30
+_MOST_CELLS_TO_PAIR = 2**22
 _CELLS_A_VALUE = 10
 
 
@@ -44,7 +45,8 @@ class Correlations:
         values = matrix.fill_missing(matrix.take_columns(data.values, columns), fill)
         values = _in_safe_units(values)
         self._values = values.tocsc() if data.is_sparse else values
-        self._weights, self._total = weights[:, None], weights.sum()
+        self._weights = weights[:, None]
+        self._total = weights.sum()
         self._is_weighted = bool((weights != 1).any())
         self._layout = Indicators(label_counts(data.schema, columns))
         self._is_nominal = self._layout.is_indicator[self._layout.starts[:-1]]
@@ -54,23 +56,21 @@ class Correlations:
         self._classes = self._class_layout.of(_in_safe_units(classes))
 
     def with_class(self) -> Floats:
-        """The absolute correlation, averaged over labels by their shares of the rows."""
+        """Give the absolute correlation, averaged over labels by their shares of the rows."""
         is_nominal = bool(self._class_layout.is_indicator[0])
         return self._averaged(self._parts(_MOST_CELLS_TO_RANK), self._classes, is_nominal, 0)
 
     def with_predictor(self, index: int) -> Floats:
-        """As CFS has it: two nominals go by joint shares, and what is constant is redundant."""
+        """Correlate as CFS does: two nominals go by joint shares, and a constant is redundant."""
         part = slice(*self._layout.starts[index : index + 2])
-        cells, is_nominal = (
-            self._layout.dense_part(self._values, part),
-            bool(self._is_nominal[index]),
-        )
+        cells = self._layout.dense_part(self._values, part)
+        is_nominal = bool(self._is_nominal[index])
         parts = self._kept_parts or self._parts(_MOST_CELLS_TO_PAIR)
-        found = self._averaged(parts, cells, is_nominal, constant=1, is_joint=is_nominal)
-        return np.where((is_nominal | self._is_nominal) & (found == 0), 1, found)
+        correlations = self._averaged(parts, cells, is_nominal, constant=1, is_joint=is_nominal)
+        return np.where((is_nominal | self._is_nominal) & (correlations == 0), 1, correlations)
 
     def deviations(self) -> Floats:
-        """A nominal's variance is that of its labels, averaged by their shares."""
+        """Give each predictor's deviation. A nominal's variance is its labels' weighted mean."""
         variances = [
             np.where(self._layout.is_indicator[part.columns], part.sums / self._total, 1)
             * (part.squares / self._total)
@@ -86,27 +86,35 @@ class Correlations:
         constant: float,
         is_joint: bool = False,
     ) -> Floats:
-        other_counts, centred = self._sum(others), self._centred(others)
+        other_counts = self._sum(others)
+        centred = self._centred(others)
         # With one side near 1, the product of the two sums of squares fits in a float.
         centred = times_power_of_2(centred, -np.frexp(np.abs(centred).max(axis=0))[1])
-        other_squares, weighted = self._sum(centred * centred), others * self._weights
+        other_squares = self._sum(centred * centred)
+        weighted = others * self._weights
         terms = []
         for part in parts:
             spreads = np.sqrt(np.outer(part.squares, other_squares))
             require_no_overflow(spreads)
             products = self._products(part, centred)
-            found = np.where(spreads == 0, constant, np.abs(ratio(products, spreads)))
-            labels = self._layout.is_indicator[part.columns]
-            averages = in_order(found * other_counts) / self._total if is_nominal else found[:, 0]
-            averages[labels] *= part.sums[labels]
+            correlations = np.where(spreads == 0, constant, np.abs(ratio(products, spreads)))
+            is_label = self._layout.is_indicator[part.columns]
+            averages = (
+                in_order(correlations * other_counts) / self._total
+                if is_nominal
+                else correlations[:, 0]
+            )
+            averages[is_label] *= part.sums[is_label]
             if is_joint:
-                averages[labels] = in_order((part.cells[:, labels].T @ weighted) * found[labels])
+                averages[is_label] = in_order(
+                    (part.cells[:, is_label].T @ weighted) * correlations[is_label]
+                )
             terms.append(averages)
         sums = np.bincount(self._layout.sources, np.concatenate(terms))
         return np.asarray(sums / np.where(self._is_nominal, self._total, 1))
 
     def _products(self, part: _Part, centred: Floats) -> Floats:
-        """The weighted sums of products about the means, with each of the `centred` columns."""
+        """Sum the weighted products about the means, with each of the `centred` columns."""
         if part.centred is not None:
             return np.column_stack([self._sum(part.centred * one[:, None]) for one in centred.T])
         weighted = centred * self._weights if self._is_weighted else centred
@@ -114,7 +122,8 @@ class Correlations:
         return np.asarray(part.cells.T @ weighted - leftover)
 
     def _parts(self, most_dense_cells: int) -> Iterator[_Part]:
-        width, rows = len(self._layout.sources), len(self._weights)
+        width = len(self._layout.sources)
+        rows = len(self._weights)
         stored = matrix.stored(self._values).size
         if width * rows > max(most_dense_cells, _CELLS_A_VALUE * stored):
             yield from self._sparse_parts
@@ -126,15 +135,17 @@ class Correlations:
 
     @cached_property
     def _kept_parts(self) -> list[_Part]:
-        """For `with_predictor`, which is called many times; none if they would be too large."""
+        """Keep the parts for the many calls of `with_predictor`, unless they are too large."""
         is_small = len(self._layout.sources) * len(self._weights) <= _MOST_CELLS_KEPT
         return list(self._parts(_MOST_CELLS_TO_PAIR)) if is_small else []
 
     @cached_property
     def _sparse_parts(self) -> list[_Part]:
-        encoded, weights = self._layout.of(matrix.sparse(self._values)), self._weights[:, 0]
+        encoded = self._layout.of(matrix.sparse(self._values))
+        weights = self._weights[:, 0]
         moments = Moments(encoded.shape[1]).add(encoded, weights)
-        sums, squares = weights @ encoded, np.where(moments.is_constant, 0, moments.scaled_squares)
+        sums = weights @ encoded
+        squares = np.where(moments.is_constant, 0, moments.scaled_squares)
         by_column = encoded.tocsc()
         most_labels = max(int(np.diff(self._layout.starts).max()), self._classes.shape[1])
         return [
@@ -156,7 +167,7 @@ class Correlations:
 
 
 def _in_safe_units(values: Matrix) -> Matrix:
-    """The columns, with any that is too large or small to square brought near 1."""
+    """Bring near 1 any column that is too large or small to square."""
     ranges = Ranges(values.shape[1])
     ranges.widen(values)
     return times_power_of_2(values, -ranges.exponents)

@@ -62,7 +62,7 @@ def candidates(schema: Schema) -> Indices:
 
 
 def scorable_rows(data: Dataset, by: str) -> Dataset:
-    """The rows that have a class, with whole numbers as its labels."""
+    """Keep the rows that have a class, with whole numbers as its labels."""
     if by in SCORERS and SCORERS[by].needs_labels:
         data = with_nominal_class(data, f"--by {by}", "use --by correlation")
     else:
@@ -109,16 +109,16 @@ def _scores(data: Dataset, by: str) -> tuple[Indices, Floats]:
 def _in_use_only(
     score: Callable[[Dataset, Indices], Floats], data: Dataset, columns: Indices
 ) -> Floats:
-    """The scores of `columns`. Of those that hold only zeros, one is scored for all."""
+    """Score `columns`. Of those that hold only zeros, one is scored for all."""
     used = columns_in_use(data)
     is_scored = np.isin(columns, used)
     first_unused = is_scored.argmin()
     is_scored[first_unused] = True
     kept = np.union1d(used, columns[first_unused])
     narrow = narrowed(data, kept)
-    found = score(narrow, candidates(narrow.schema))
-    scores = np.full(len(columns), found[np.count_nonzero(is_scored[:first_unused])])
-    scores[is_scored] = found
+    narrow_scores = score(narrow, candidates(narrow.schema))
+    scores = np.full(len(columns), narrow_scores[np.count_nonzero(is_scored[:first_unused])])
+    scores[is_scored] = narrow_scores
     return scores
 
 
@@ -136,7 +136,7 @@ def rank(
     *,
     regression: bool = False,
 ) -> list[AttributeScore]:
-    """The predictors, or the `top` of them, best first: the order in which `Select` keeps them."""
+    """List the predictors, or the `top` of them, best first, as `Select` keeps them."""
     one_of(by, SCORERS, "--by")
     if top is not None:
         dimension(top, "--top")

@@ -84,7 +84,8 @@ class Select(ColumnChoice):
         self._shrink(int(np.count_nonzero(self.scores_ > threshold)))
 
     def _shrink(self, size: int) -> None:
-        self.columns_, self.scores_ = self.columns_[:size].copy(), self.scores_[:size].copy()
+        self.columns_ = self.columns_[:size].copy()
+        self.scores_ = self.scores_[:size].copy()
 
     def _prepare(self) -> Schema:
         schema = self.input_schema_

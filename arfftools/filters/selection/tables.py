@@ -25,12 +25,13 @@ class Tables:
     """The predictors as labels: numbers are binned by the class, which every row has."""
 
     def __init__(self, data: Dataset, columns: Indices) -> None:
-        self._data, self._labels = data, label_counts(data.schema, columns)
+        self._data = data
+        self._labels = label_counts(data.schema, columns)
         numeric = np.flatnonzero(~np.isin(columns, data.schema.columns("nominal")))
-        found = cuts.by_entropy(data, columns[numeric], counts_candidates=True)
-        self._labels[numeric] = found.counts + 1
+        bin_cuts = cuts.by_entropy(data, columns[numeric], counts_candidates=True)
+        self._labels[numeric] = bin_cuts.counts + 1
         values = matrix.take_columns(data.values, columns)
-        bins = found.bins(matrix.take_columns(values, numeric))
+        bins = bin_cuts.bins(matrix.take_columns(values, numeric))
         self._codes = matrix.replace_columns(values, numeric, bins)
         self._counter = CrossCounter(self._codes, self._labels, data.weights)
 
@@ -39,7 +40,7 @@ class Tables:
         return self._measured(measure, classes, len(present))
 
     def uncertainty_with(self, index: int) -> Floats:
-        """Each predictor's symmetric uncertainty with this one."""
+        """Give each predictor's symmetric uncertainty with this one."""
         labels = int(self._labels[index])
         codes = self._codes_of(index)
         if self._counter.starts[-1] * labels <= len(codes) * len(self._labels):
@@ -49,12 +50,14 @@ class Tables:
         return np.array([self._uncertainty_of_pair(other, codes, labels) for other in columns])
 
     def _codes_of(self, index: int) -> Indices:
-        """A column's label indices. A missing value gets the index after the last label."""
+        """Give a column's label indices. A missing value gets the index after the last label."""
         codes = np.nan_to_num(matrix.column(self._codes, index), nan=self._labels[index])
         return codes.astype(np.intp)
 
     def _uncertainty_of_pair(self, index: int, codes: Indices, labels: int) -> float:
-        lines, line_count, weights = self._codes_of(index), self._labels[index], self._data.weights
+        lines = self._codes_of(index)
+        line_count = self._labels[index]
+        weights = self._data.weights
         pairs = lines * (labels + 1) + codes
         if (lines == line_count).any() or (codes == labels).any():  # gaps go to every cell
             require_cells(line_count + 1, labels + 1, "counting pairs of labels")
@@ -68,7 +71,8 @@ class Tables:
         return float(_uncertainty(*_entropies_of_counts(*counts))[0])
 
     def _measured(self, measure: Measure, codes: Indices, labels: int) -> Floats:
-        counts, figures = self._counter.by(codes, labels + 1), np.empty(len(self._labels))
+        counts = self._counter.by(codes, labels + 1)
+        figures = np.empty(len(self._labels))
         for size in set(self._labels.tolist()):
             alike = np.flatnonzero(self._labels == size)
             lines = self._counter.starts[alike, None] + np.arange(size + 1)
@@ -77,10 +81,12 @@ class Tables:
 
 
 def information_gain(tables: Floats) -> Floats:
-    line_totals, class_totals = in_order(tables), in_order(tables, axis=1)
+    line_totals = in_order(tables)
+    class_totals = in_order(tables, axis=1)
     total = in_order(class_totals)
     terms = np.concatenate([_x_ln_x(tables), -_x_ln_x(line_totals)[:, :, None]], axis=2)
-    before, after = _x_ln_x(total) - in_order(_x_ln_x(class_totals)), _over_cells(terms)
+    before = _x_ln_x(total) - in_order(_x_ln_x(class_totals))
+    after = _over_cells(terms)
     # The two totals differ in their last bit where gaps were shared out.
     return ratio(before, total * math.log(2)) + ratio(after, in_order(line_totals) * math.log(2))
 
@@ -106,28 +112,30 @@ def chi_squared(tables: Floats) -> Floats:
 
 
 def in_order(terms: Floats, axis: int = -1) -> Floats:
-    """A sum from first to last. NumPy's own adds in pairs."""
+    """Sum from first to last. NumPy's own sum adds in pairs."""
     return np.asarray(np.cumsum(terms, axis=axis).take(-1, axis=axis))
 
 
 def _entropies(tables: Floats) -> tuple[Floats, Floats, Floats]:
-    """The mutual information, and the entropies of lines and classes; all in nats, times -W."""
+    """Give the mutual information, and the entropies of lines and classes, in nats times -W."""
     return _entropies_of_counts(tables, in_order(tables), in_order(tables, axis=1))
 
 
 def _entropies_of_counts(
     cells: Floats, line_totals: Floats, class_totals: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    whole, lines = _x_ln_x(in_order(class_totals)), in_order(_x_ln_x(line_totals))
+    whole = _x_ln_x(in_order(class_totals))
+    lines = in_order(_x_ln_x(line_totals))
     by_class = in_order(_x_ln_x(class_totals)) - whole
     return by_class - (_over_cells(_x_ln_x(cells)) - lines), lines - whole, by_class
 
 
 def _with_gaps_shared(tables: Floats) -> Floats:
-    """The last line and column count missing values, which go to the known labels in proportion."""
+    """Share the last line and column, of missing values, among the known labels in proportion."""
     if not tables[:, -1].any() and not tables[:, :, -1].any():
         return tables
-    complete, neither = tables[:, :-1, :-1], tables[:, -1:, -1:]
+    complete = tables[:, :-1, :-1]
+    neither = tables[:, -1:, -1:]
     by_line = tables[:, :-1].sum(axis=2, keepdims=True)
     by_class = tables[:, :, :-1].sum(axis=1, keepdims=True)
     shared = np.zeros(tables.shape)

@@ -31,7 +31,7 @@ def number(
     """
     mask: cython.Py_ssize_t = len(slots) - 1
     distinct: cython.Py_ssize_t = 0
-    found: cython.Py_ssize_t = 0
+    pieces: cython.Py_ssize_t = 0
     row: cython.Py_ssize_t = 0
     start: cython.Py_ssize_t = 0
     digest: cython.ulonglong = seed
@@ -49,7 +49,8 @@ def number(
         if size:
             slot = (digest ^ (digest >> 16)) & mask
             while slots[slot]:
-                at, same = starts[slots[slot] - 1], 0
+                at = starts[slots[slot] - 1]
+                same = 0
                 while same < size and spellings[at + same] == text[start + same]:
                     same += 1
                 if same == size and spellings[at + size] == _SPACE:
@@ -63,11 +64,13 @@ def number(
                     spellings[at + same] = text[start + same]
                 spellings[at + size] = _SPACE
                 distinct += 1
-                starts[distinct], slots[slot] = at + size + 1, distinct
-            numbers[found] = slots[slot] - 1
-            found += 1
+                starts[distinct] = at + size + 1
+                slots[slot] = distinct
+            numbers[pieces] = slots[slot] - 1
+            pieces += 1
         if text[end] == _NEWLINE:
-            row_ends[row] = found
+            row_ends[row] = pieces
             row += 1
-        start, digest = end + 1, seed
+        start = end + 1
+        digest = seed
     return distinct

@@ -19,7 +19,7 @@ class _FileOfWords(list[str]):
 
 
 def listed(stop_words: str | Iterable[str] | None, rule: str) -> list[str]:
-    """The option's words in lower case, cut as the text will be."""
+    """List the option's words in lower case, cut as the text will be."""
     if isinstance(stop_words, str):
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 

@@ -23,7 +23,8 @@ _MOST_REMEMBERED = 2**18
 _LONGEST_REMEMBERED = 64  # bytes; a longer piece, such as a Chinese sentence, seldom comes again
 _FIRST_SLOTS = 2**18
 _HASH_SEED = hash(__name__) % 2**32  # changes with each run, so no text is slow for good
-_JOINER, _NON_JOINER = "\u200d", "\u200c"
+_JOINER = "\u200d"
+_NON_JOINER = "\u200c"
 _WEKA_DELIMITERS = b" \r\n\t.,;:'\"()?!"
 _ASCII_DELIMITERS = bytes(code for code in range(128) if re.match(r"\W", chr(code)))
 _WEKA_SPACES = bytes.maketrans(_WEKA_DELIMITERS, b" " * len(_WEKA_DELIMITERS))
@@ -49,9 +50,12 @@ class Tokenizer(dict[bytes, Sequence[str]]):
         chars: range | None = None,
         delimiters: str | None = None,
     ) -> None:
-        self._rule, self._lowercase, self._stem = rule, lowercase, stem
+        self._rule = rule
+        self._lowercase = lowercase
+        self._stem = stem
         self._stop_words = frozenset(stop_words)
-        self._ngrams, self._chars = ngrams, chars
+        self._ngrams = ngrams
+        self._chars = chars
         self._between = re.compile(f"[{re.escape(delimiters)}]") if delimiters else None
 
     def words(self, text: str) -> list[str]:
@@ -62,7 +66,7 @@ class Tokenizer(dict[bytes, Sequence[str]]):
         return list(itertools.chain.from_iterable(map(self.__getitem__, filter(None, pieces))))
 
     def count(self, rows: Iterable[Iterable[str | None]]) -> tuple[list[str], Matrix]:
-        """The distinct terms in these rows of cells, and a sparse row of counts for each."""
+        """Give the distinct terms in these rows of cells, and a sparse row of counts for each."""
         if self._ngrams or self._between:  # then a term may hold a space
             sizes = self._ngrams or range(1, 2)
             terms, counts = _counted(self._runs_of_words(row, sizes) for row in rows)
@@ -74,7 +78,7 @@ class Tokenizer(dict[bytes, Sequence[str]]):
         return terms, piece_counts @ terms_by_piece
 
     def _runs_of_words(self, row: Iterable[str | None], sizes: range) -> list[str]:
-        """No run crosses from one cell to the next."""
+        """List the row's runs of words. No run crosses from one cell to the next."""
         runs: list[str] = []
         for words, size in itertools.product(map(self.words, filter(None, row)), sizes):
             runs += map(" ".join, zip(*(words[start:] for start in range(size)), strict=False))
@@ -122,27 +126,30 @@ class Tokenizer(dict[bytes, Sequence[str]]):
 
 
 def _counted(rows: Iterable[Sequence[_Item]]) -> tuple[list[_Item], Matrix]:
-    """The distinct items, and sparse rows with a 1 for each time that an item comes."""
+    """Number the distinct items, and make sparse rows with a 1 for each time that one comes."""
     numbers: defaultdict[_Item, int] = defaultdict(itertools.count().__next__)
-    found: list[int] = []
+    columns: list[int] = []
     ends = [0]
     for items in rows:
-        found += map(numbers.__getitem__, items)
-        ends.append(len(found))
-    cells = (np.ones(len(found)), np.fromiter(found, np.int32, len(found)), ends)
+        columns += map(numbers.__getitem__, items)
+        ends.append(len(columns))
+    cells = (np.ones(len(columns)), np.fromiter(columns, np.int32, len(columns)), ends)
     return list(numbers), matrix.sparse(cells, (len(ends) - 1, len(numbers)))
 
 
 def _counted_pieces(lines: list[bytes]) -> tuple[list[bytes], Matrix]:
-    """What `_counted` gives for the lines split at their spaces, many times faster."""
+    """Do as `_counted` does for the lines split at their spaces, many times faster."""
     if not _pieces.COMPILED:
         return _counted(list(filter(None, line.split(b" "))) for line in lines)
     text = b"\n".join([*lines, b""])
     most = len(text) // 2 + 1  # untouched pages cost nothing
-    spellings, starts = np.empty(len(text), np.uint8), np.empty(most + 1, np.longlong)
-    numbers, ends = np.empty(most, np.intc), np.zeros(len(lines) + 1, np.longlong)
+    spellings = np.empty(len(text), np.uint8)
+    starts = np.empty(most + 1, np.longlong)
+    numbers = np.empty(most, np.intc)
+    ends = np.zeros(len(lines) + 1, np.longlong)
     outputs = (spellings.data, starts.data, numbers.data, ends[1:].data)
-    distinct, size = _pieces.FULL, _FIRST_SLOTS
+    distinct = _pieces.FULL
+    size = _FIRST_SLOTS
     while distinct == _pieces.FULL:
         distinct = _pieces.number(text, _HASH_SEED, np.zeros(size, np.intc).data, *outputs)
         size *= 4
@@ -155,8 +162,8 @@ def lengths(typed: str | int | None, flag: str) -> range | None:
     """Read ``2`` or ``1-3``."""
     if typed is None:
         return None
-    found = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", str(typed).strip())
-    least, most = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+    match = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", str(typed).strip())
+    least, most = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
     if not 1 <= least <= most <= _LONGEST_RUN:
         raise OptionError(
             f"{flag} takes a length from 1 to {_LONGEST_RUN}, or a range such as 2-3, "
@@ -172,7 +179,7 @@ def check_language(language: str, flag: str) -> None:
 
 
 def stemmer_version() -> str:
-    """The package that stems, and its version. snowballstemmer uses PyStemmer if it can."""
+    """Name the package that stems, and its version. snowballstemmer uses PyStemmer if it can."""
     from importlib.metadata import version
 
     import snowballstemmer
@@ -183,7 +190,7 @@ def stemmer_version() -> str:
 
 @functools.cache
 def _word_pattern(rule: str) -> re.Pattern[str]:
-    r"""Letters, digits and underscores, with the accents and vowel signs that \w leaves out."""
+    r"""Match letters, digits and underscores, with the accents and signs that \w leaves out."""
     # The variation selectors, from FE00, are marks too, but belong to emoji.
     characters = map(chr, range(0x300, 0xF00 if rule == "1.0" else 0xFE00))
     marks = "".join(c for c in characters if unicodedata.category(c)[0] == "M")

@@ -1,9 +1,7 @@
 """Text to word counts."""
 
-import heapq
 import itertools
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -46,7 +44,7 @@ _DELIMITERS = Option(
     r"With --weka: the characters that part words, with \t, \n and \r (WordTokenizer).",
     "TEXT",
     keeps_braces=True,
-    read=lambda typed: re.sub(r"\\[\\tnr]", lambda found: _UNESCAPED[found[0]], typed),
+    read=lambda typed: re.sub(r"\\[\\tnr]", lambda match: _UNESCAPED[match[0]], typed),
     format=lambda characters: characters.translate(str.maketrans(_ESCAPES)),
 )
 
@@ -108,7 +106,13 @@ class Vectorize(ColumnFilter):
 
     name = "vectorize"
     _learned = (
-        *("columns_", "words_", "idf_", "rule_", "stop_words_", "stemmer_", "top_words_"),
+        "columns_",
+        "words_",
+        "idf_",
+        "rule_",
+        "stop_words_",
+        "stemmer_",
+        "top_words_",
         "mean_length_",
     )
     # For the files of earlier releases, which lack these. Annotated, they would be options.
@@ -144,7 +148,8 @@ class Vectorize(ColumnFilter):
 
     def _learn(self, stream: Stream) -> None:
         require_listable_width(stream.schema, self.name)
-        stream = stream.rereadable() if self.normalize else stream
+        if self.normalize:
+            stream = stream.rereadable()
         self.columns_ = self._text_columns(stream.schema)
         self.rule_ = "weka" if self.weka else "unicode"
         self.stop_words_ = listed(self.stop_words, self.rule_)
@@ -153,33 +158,33 @@ class Vectorize(ColumnFilter):
         rows = sum(group.rows for group in groups)
         self.idf_: Floats | None = None
         if self.weka:
-            most = self.max_words or _WEKAS_WORDS_A_CLASS
-            documents = vocabulary.wekas_words(groups, most, self.min_count)
-            self.words_ = list(documents)
-            if self.idf:
-                self.idf_ = np.log(rows / np.array(list(documents.values())))
+            self._choose_wekas_words(groups, rows)
         else:
-            (group,) = groups
-            counts = group.documents if self.binary else group.occurrences
-            common = (word for word, n in group.occurrences.items() if n >= self.min_count)
-            self.words_ = vocabulary.most_frequent(common, counts, self.max_words)
-            if self.tfidf:
-                self.idf_ = vocabulary.smooth_idf(group, self.words_)
+            self._choose_words(*groups)
         if not self.words_:
             raise DataError(self._why_no_words(groups))
-        found = counted(len(self.words_), "word")
+        words = counted(len(self.words_), "word")
         if len(self.words_) >= MAX_ATTRIBUTES:
-            raise DataError(f"{found} are past the limit of {MAX_ATTRIBUTES:,}; use --max-words")
-        totals = Counter[str]()
-        for group in groups:
-            totals.update(group.occurrences)
-        top = heapq.nlargest(_TOP_WORDS, self.words_, key=totals.__getitem__)
-        self.top_words_ = {word: totals[word] for word in top}
+            raise DataError(f"{words} are past the limit of {MAX_ATTRIBUTES:,}; use --max-words")
+        self.top_words_ = vocabulary.commonest(groups, self.words_, _TOP_WORDS)
         if self.chars is None:
             vocabulary.warn_if_unspaced(groups)
-        note(f"found {found} in {counted(rows, 'document')}")
-        if self.normalize:
-            self.mean_length_ = self._mean_length(stream)
+        note(f"found {words} in {counted(rows, 'document')}")
+        self.mean_length_ = self._mean_length(stream) if self.normalize else 0.0
+
+    def _choose_words(self, group: vocabulary.TermCounts) -> None:
+        counts = group.documents if self.binary else group.occurrences
+        common = (word for word, count in group.occurrences.items() if count >= self.min_count)
+        self.words_ = vocabulary.most_frequent(common, counts, self.max_words)
+        if self.tfidf:
+            self.idf_ = vocabulary.smooth_idf(group, self.words_)
+
+    def _choose_wekas_words(self, groups: list[vocabulary.TermCounts], rows: int) -> None:
+        most = self.max_words or _WEKAS_WORDS_A_CLASS
+        documents = vocabulary.wekas_words(groups, most, self.min_count)
+        self.words_ = list(documents)
+        if self.idf:
+            self.idf_ = np.log(rows / np.array(list(documents.values())))
 
     def _why_no_words(self, groups: list[vocabulary.TermCounts]) -> str:
         where = " in the rows that have a class" if self._is_by_class else ""
@@ -254,7 +259,7 @@ class Vectorize(ColumnFilter):
         return self._layout.schema
 
     def _required_input(self) -> tuple[Schema, set[int]]:
-        """Text that came as labels in training may be any text now."""
+        """Ask for strings: text that came as labels in training may be any text now."""
         trained = self.input_schema_
         texts = {column: Attribute(trained.names[column], "string") for column in self.columns_}
         return trained.with_attributes(texts), set()
@@ -280,7 +285,7 @@ class Vectorize(ColumnFilter):
         return self._layout.around(words, block)
 
     def _weighted(self, block: Dataset) -> Matrix:
-        """The words' values, before each row is scaled."""
+        """Give the words' values, before each row is scaled."""
         counts = self._counts(block)
         values = counts.data
         if self.binary or (self.weka and not self.counts):
@@ -293,8 +298,8 @@ class Vectorize(ColumnFilter):
 
     def _counts(self, block: Dataset) -> Matrix:
         terms, counts = self._terms(block)
-        found = map(self._places.get, terms, itertools.repeat(_UNKNOWN))
-        places = np.fromiter(found, np.intp, len(terms))[counts.indices]
+        known_places = map(self._places.get, terms, itertools.repeat(_UNKNOWN))
+        places = np.fromiter(known_places, np.intp, len(terms))[counts.indices]
         # An unknown term becomes a zero in the first column, and is then dropped.
         cells = (counts.data * (places != _UNKNOWN), np.maximum(places, 0), counts.indptr)
         counts = matrix.sparse(cells, (len(block), len(self.words_)))

@@ -52,7 +52,7 @@ class CountsByLabel:
         self._unlabelled = TermCounts()
 
     def of_rows(self, labels: Floats) -> Iterator[tuple[TermCounts, Flags]]:
-        """The counts that rows with these labels belong to, each with its rows."""
+        """Yield the counts that rows with these labels belong to, each with its rows."""
         distinct = np.unique(labels[~np.isnan(labels)])
         is_whole = (distinct == np.floor(distinct)).all()
         if self._is_numeric and (not is_whole or len({*self._by_label, *distinct}) > MAX_CLASSES):
@@ -65,7 +65,7 @@ class CountsByLabel:
             yield self._by_label[label], labels == label
 
     def groups(self) -> list[TermCounts]:
-        """In the order of the labels. As in Weka, rows that lack one are left out."""
+        """List the counts in the order of the labels. As in Weka, rows without one are left out."""
         labels = sorted(self._by_label)
         rows = sum(group.rows for group in self._by_label.values())
         if self._is_numeric and (not labels or is_continuous(np.array(labels), rows)):
@@ -82,19 +82,27 @@ class CountsByLabel:
 
 
 def most_frequent(candidates: Iterable[str], counts: Counter[str], most: int | None) -> list[str]:
-    """In alphabetical order, which also breaks a tie at the cut."""
+    """Keep the `most` frequent, in alphabetical order, which also breaks a tie at the cut."""
     words = sorted(candidates)
     return words if most is None else sorted(heapq.nlargest(most, words, key=counts.__getitem__))
 
 
+def commonest(groups: list[TermCounts], words: list[str], most: int) -> dict[str, int]:
+    """Count the `most` frequent of these words over all the groups, the commonest first."""
+    totals = Counter[str]()
+    for group in groups:
+        totals.update(group.occurrences)
+    return {word: totals[word] for word in heapq.nlargest(most, words, key=totals.__getitem__)}
+
+
 def smooth_idf(group: TermCounts, words: list[str]) -> Floats:
-    """As scikit-learn has it: as if one more document held every word."""
+    """Weigh words as scikit-learn does: as if one more document held every word."""
     documents = np.array([group.documents[word] for word in words])
     return np.asarray(np.log((group.rows + 1) / (documents + 1)) + 1)
 
 
 def wekas_words(groups: list[TermCounts], most: int, min_count: int) -> dict[str, int]:
-    """Each group's most frequent words, with all that tie, and their numbers of documents.
+    """Choose each group's most frequent words, with all that tie, and count their documents.
 
     Weka counts a word's documents only in the groups that keep it.
     """
@@ -112,7 +120,7 @@ def _java_order(word: str) -> bytes:
 
 
 def warn_if_unspaced(groups: Iterable[TermCounts]) -> None:
-    """Text whose words somebody has set apart has few long runs, and gets no warning."""
+    """Warn of long runs of letters from scripts that are written without spaces."""
     words = list(itertools.chain.from_iterable(group.occurrences for group in groups))
     foreign = " ".join(itertools.filterfalse(str.isascii, words))
     if not foreign:
