@@ -51,7 +51,9 @@ def columns_to_change(schema: Schema, selection: Selection | None, *kinds: Kind)
     columns = np.intersect1d(select_sparing_ids(schema, selection), schema.columns(*kinds))
     others: Indices = columns[columns != schema.class_index]
     if not len(others):
-        raise OptionError(f"--attributes names no {wanted}; --class none frees the class")
+        raise OptionError(
+            f"names no {wanted}", advice="--class none frees the class", option="--attributes"
+        )
     if schema.class_attribute and len(others) < len(columns):
         note(f"the class {quoted(schema.class_attribute.name)} is left alone")
     return others
@@ -75,7 +77,7 @@ def select_among(schema: Schema, selection: Selection, usable: Indices, wanted: 
     """Give the `usable` columns that --attributes names; refuse if it names none."""
     columns: Indices = np.intersect1d(usable, select(schema, selection))
     if not len(columns):
-        raise OptionError(f"--attributes names no {wanted}")
+        raise OptionError(f"names no {wanted}", option="--attributes")
     return columns
 
 

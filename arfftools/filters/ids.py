@@ -3,15 +3,15 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
 
 from arfftools.data.core.matrix import Floats, Objects
-from arfftools.data.core.schema import DEFAULT_DATE_FORMAT
+from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Schema
 from arfftools.data.core.texts import parse_number
 from arfftools.formats.dates import date_format
+from arfftools.formats.iso_dates import parse_iso
 from arfftools.support.errors import DataError, quoted
 
 READ_DATES = "`arfftools convert --date-format` reads a CSV's dates"
@@ -25,8 +25,8 @@ def parse_moment(pattern: str, text: str) -> float:
         if not rest:
             return moment
     with suppress(ValueError):
-        given = datetime.fromisoformat(text)
-        return round(1000 * given.replace(tzinfo=given.tzinfo or UTC).timestamp())
+        if (iso_moment := parse_iso(text)) is not None:
+            return iso_moment
     return math.nan
 
 
@@ -48,11 +48,16 @@ def as_numbers(texts: Objects, name: str) -> Floats:
     return numbers
 
 
-def as_moments(texts: Objects, name: str) -> Floats:
-    """Read the id `name` as ISO dates; refuse one that is none."""
-    moments = parse_each(texts, partial(parse_moment, DEFAULT_DATE_FORMAT))
+def date_pattern(schema: Schema) -> str:
+    """Give the pattern that the file's dates were read with, which its ids may follow too."""
+    return str(schema.provenance.read_with.get("date_format") or DEFAULT_DATE_FORMAT)
+
+
+def as_moments(texts: Objects, name: str, pattern: str) -> Floats:
+    """Read the id `name` as dates, in this pattern or ISO 8601's; refuse one that is none."""
+    moments = parse_each(texts, partial(parse_moment, pattern))
     if text := _first_known(texts[np.isnan(moments)]):
-        raise DataError(f"{text} in {quoted(name)} is no ISO date; {READ_DATES}")
+        raise DataError(f"{text} in {quoted(name)} is no ISO date", advice=READ_DATES)
     return moments
 
 

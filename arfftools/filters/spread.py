@@ -1,11 +1,9 @@
-"""How much a column varies, for the filters that divide by that."""
+"""Telling the columns that vary from those that only seem to, for filters that scale them."""
 
 import numpy as np
 
-from arfftools.data.core.matrix import Flags, Floats, ratio
-from arfftools.data.statistics.features import require_scalable
-from arfftools.data.statistics.moments import Moments, Ranges
-from arfftools.support.errors import warn
+from arfftools.data.core.matrix import Flags
+from arfftools.data.statistics.moments import Ranges
 from arfftools.support.weka_mode import is_weka_mode
 
 # A few hundred roundings of a float. Values that agree this closely differ by arithmetic alone.
@@ -31,20 +29,3 @@ def varies_by_rounding(ranges: Ranges) -> Flags:
 def is_flat(ranges: Ranges) -> Flags:
     """Flag the columns that are constant, exactly or but for rounding."""
     return ranges.is_constant | varies_by_rounding(ranges)
-
-
-def deviations(moments: Moments) -> Floats:
-    """Give each column's divisor: its deviation, 1 if it is constant, infinity if it is noise."""
-    deviation = moments.deviation
-    # Weights that sum to 1 or less cannot be repeats, so they are shares.
-    has_shares = (moments.scaled_squares > 0) & ~moments.is_constant & (deviation == 0)
-    if not is_weka_mode():
-        variance = ratio(moments.scaled_squares, moments.known_weight)
-        deviation = np.where(has_shares, np.ldexp(np.sqrt(variance), moments.exponents), deviation)
-    elif has_shares.any():
-        warn(
-            "row weights that sum to 1 or less give no deviation, so some columns are only centred"
-        )
-    require_scalable(moments, deviation)
-    deviation = np.where(deviation == 0, 1, deviation)
-    return np.where(varies_by_rounding(moments), np.inf, deviation)

@@ -2,24 +2,26 @@
 
 from arfftools.data.core.schema import Schema
 from arfftools.support.errors import DataError
-from arfftools.support.limits import MAX_ARFF_ATTRIBUTES, MAX_ATTRIBUTES
 
-PRUNE_ADVICE = "; `arfftools prune --min 1` drops the columns that hold only zeros"
+PRUNE_ADVICE = "`arfftools prune --min 1` drops the columns that hold only zeros"
+
+# Work at these widths takes a few seconds, and well under a gigabyte.
+_MOST_FOR_NUMBERS = 5_000_000
+_MOST_FOR_OBJECTS = 2_000_000
 
 
 def require_modest_width(schema: Schema, work: str) -> None:
     """Refuse a header that is too wide for work that holds a few numbers for each column."""
-    _require_at_most(MAX_ARFF_ATTRIBUTES, schema, work)
+    _require_at_most(_MOST_FOR_NUMBERS, schema, work)
 
 
 def require_listable_width(schema: Schema, work: str) -> None:
     """Refuse a header that is too wide for work that makes an object for each column."""
-    _require_at_most(2 * MAX_ATTRIBUTES, schema, work)
+    _require_at_most(_MOST_FOR_OBJECTS, schema, work)
 
 
 def _require_at_most(limit: int, schema: Schema, work: str) -> None:
     width = len(schema.attributes)
     if width > limit:
-        raise DataError(
-            f"{width:,} attributes are past the limit of {limit:,} for {work}{PRUNE_ADVICE}"
-        )
+        cause = f"{width:,} attributes are past the limit of {limit:,} for {work}"
+        raise DataError(cause, advice=PRUNE_ADVICE)

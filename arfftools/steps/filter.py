@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
@@ -57,14 +57,14 @@ class Filter(Step, ABC):
         return like(data, self.fit(stream).as_fitted()._transform_training(stream))
 
     def transform_training(self, data: Dataset) -> Dataset:
-        """The second half of `fit_transform`, for a filter that is fitted."""
+        """Do the second half of `fit_transform`, for a filter that is fitted."""
         return self.as_fitted()._transform_training(as_stream(data)).collect()
 
     def _with_roles_settled(self, stream: Stream) -> Stream:
         traits = self.traits
-        if traits.needs_true_predictors or traits.uses_class:
-            stream = with_named_class(stream, must_be_sure=True)
-        return with_keys_as_ids(stream) if traits.needs_true_predictors else stream
+        if traits.needs_true_predictors:
+            return with_true_predictors(stream)
+        return with_named_class(stream, must_be_sure=True) if traits.uses_class else stream
 
     def _watching(self, stream: Stream) -> Stream:
         """Pass the training rows on to `_learn`, and note what any filter must know of them."""
@@ -89,7 +89,7 @@ class Filter(Step, ABC):
 
     @abstractmethod
     def _transform_training(self, stream: Stream) -> Stream:
-        """The output for the rows that it was fitted on."""
+        """Give the output for the rows that it was fitted on."""
 
     def _names_of(self, columns: Iterable[int]) -> list[str]:
         return [self.input_schema_.names[column] for column in columns]
@@ -98,7 +98,8 @@ class Filter(Step, ABC):
         self.output_schema_ = self._prepare()
 
     def _records(self) -> list[Record]:
-        (record,), fingerprint = super()._records(), self.output_schema_.fingerprint
+        (record,) = super()._records()
+        fingerprint = self.output_schema_.fingerprint
         return [record._replace(fingerprint=fingerprint, first_row=self._first_row)]
 
     def _restore(self, record: Record) -> None:
@@ -116,6 +117,8 @@ class ColumnFilter(Filter):
     `_leaves_fingerprint`, `_required_input` and `_dense_width` have safe defaults.
     """
 
+    # False if known values give the same output after any fit, as where only gaps are filled.
+    _fingerprints_rows: ClassVar[bool] = True
     _rows_digest: RowsDigest | None = None  # a loaded filter has its stored fingerprint instead
 
     def transform(self, data: Data) -> Data:
@@ -150,24 +153,24 @@ class ColumnFilter(Filter):
 
     def _watching(self, stream: Stream) -> Stream:
         traits = self.traits
-        if traits.learns_from_rows and self._leaves_fingerprint:
+        if traits.learns_from_rows and self._leaves_fingerprint and self._fingerprints_rows:
             self._rows_digest = RowsDigest(stream.schema, traits.uses_class, traits.takes_text)
             stream = self._rows_digest.watching(stream)
         return super()._watching(stream)
 
     def _apply(self, block: Dataset) -> Matrix:
-        """The output values for a block of input rows. `self._unseen` counts unknown labels."""
+        """Compute the output values for a block of rows. `self._unseen` counts unknown labels."""
         return block.values
 
     def _apply_to_all(self, blocks: Iterator[Dataset], schema: Schema) -> Iterator[Dataset]:
-        """The output's blocks. Override it to change strings too, or to count across blocks."""
+        """Yield the output's blocks. Override it to change strings, or to count across blocks."""
         for block in blocks:
             with np.errstate(over="ignore", invalid="ignore"):
                 values = self._apply(block)
             yield with_values(block, schema, values)
 
     def _passed_ids(self) -> dict[int, int]:
-        """Where each id that the filter leaves alone goes. New rows may name themselves any way."""
+        """Find where each id that the filter leaves alone goes. New rows may have any ids."""
         output = self.output_schema_
         return {
             column: output.positions[attribute.name]
@@ -179,9 +182,9 @@ class ColumnFilter(Filter):
 
     @property
     def _leaves_fingerprint(self) -> bool:
-        """False if its output columns mean the same after any fit.
+        """Tell whether its output columns may mean something else after another fit.
 
-        Otherwise the output gets a fingerprint, so that a model refuses data from another fit.
+        If so, the output gets a fingerprint, so that a model refuses data from another fit.
         """
         return self.traits.learns_from_rows
 
@@ -189,15 +192,15 @@ class ColumnFilter(Filter):
         return list(option_words(self))
 
     def _required_input(self) -> tuple[Schema, Container[int]]:
-        """The header that `_apply` takes, and the columns of it that may be anything or absent."""
+        """Give the header that `_apply` takes, and its columns that may be anything or absent."""
         return self.input_schema_, set()
 
     def _open_nominals(self) -> Sequence[str]:
-        """The nominals that pass through with the new rows' own labels added, by name."""
+        """Name the nominals that pass through with the new rows' own labels added."""
         return ()
 
     def _dense_width(self) -> int:
-        """How many dense columns `_apply` makes of a sparse row. Blocks are cut to fit memory."""
+        """Count the dense columns that `_apply` makes of a sparse row, so that blocks are cut."""
         return 1 if self.traits.keeps_sparse else len(self.output_schema_.attributes)
 
     def _transform_training(self, stream: Stream) -> Stream:
@@ -206,17 +209,19 @@ class ColumnFilter(Filter):
         return self._transform(stream, is_training=True)
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
-        given, output = stream.schema, self.output_schema_
+        given = stream.schema
+        output = self.output_schema_
         trained, unused = self._required_input()
         ids = self._passed_ids()
-        if names := self._open_nominals():
-            trained, output = (with_labels_of(given, own, names) for own in (trained, output))
+        if open_nominals := self._open_nominals():
+            trained = with_labels_of(given, trained, open_nominals)
+            output = with_labels_of(given, output, open_nominals)
         alignment = Alignment(given, trained, unused, as_given=ids)
-        own = {
+        ids_as_given = {
             place: replace(alignment.schema.attributes[column], name=output.names[place])
             for column, place in ids.items()
         }
-        schema = output.with_attributes(own).for_rows_of(alignment.schema)
+        schema = output.with_attributes(ids_as_given).for_rows_of(alignment.schema)
         if is_training:
             schema = self._with_step_noted(schema)
         # Input that may have skipped a filter must not gain the training data's fingerprint.
@@ -228,7 +233,8 @@ class ColumnFilter(Filter):
             self._unseen = Unseen()
             width = self._dense_width()
             aligned = _in_blocks_for(output, alignment.of_stream(stream))
-            yield from self._apply_to_all((p for b in aligned for p in pieces(b, width)), schema)
+            small_blocks = (piece for block in aligned for piece in pieces(block, width))
+            yield from self._apply_to_all(small_blocks, schema)
             self._unseen.report()
 
         return derived(stream, schema, blocks)
@@ -252,17 +258,22 @@ class RowFilter(Filter):
     """It acts on training rows only, in `fit_transform`."""
 
     def transform(self, data: Data) -> Data:
-        """Test rows and new rows pass untouched."""
+        """Let test rows and new rows pass untouched."""
         self.as_fitted()
         return data
 
     @abstractmethod
     def _rows(self, stream: Stream) -> Stream:
-        """The rows that training goes on with."""
+        """Give the rows that training goes on with."""
 
     def _transform_training(self, stream: Stream) -> Stream:
         rows = self._rows(stream)
         return rows.with_schema(self._with_step_noted(rows.schema))
+
+
+def with_true_predictors(stream: Stream) -> Stream:
+    """Take a column that is named as the class, and any row's key, out of the predictors."""
+    return with_keys_as_ids(with_named_class(stream, must_be_sure=True))
 
 
 def _without_stale_reading(trained: Schema, output: Schema, schema: Schema) -> Schema:
@@ -275,14 +286,14 @@ def _without_stale_reading(trained: Schema, output: Schema, schema: Schema) -> S
         return schema
     # A new column is likely to hold 0 and 1, but not a code such as -999.
     may_hold_a_code = {0, 1} & set(provenance.missing_numbers)
-    has_new_columns = not output.positions.keys() <= trained.positions.keys()
-    if output.fingerprint or (has_new_columns and may_hold_a_code):
+    names = output.positions.keys()
+    if output.fingerprint or (may_hold_a_code and not names <= trained.positions.keys()):
         return schema.with_provenance(read_with={}, missing_numbers=())
     return schema
 
 
 def class_leak_text(fitted: Filter) -> str:
-    """What to say of a filter that has the trait `leaks_class`."""
+    """Word the warning for a filter that has the trait `leaks_class`."""
     target = fitted.input_schema_.class_attribute
     assert target is not None
     return (
@@ -292,7 +303,7 @@ def class_leak_text(fitted: Filter) -> str:
 
 
 def leak_of(traits: Traits) -> Leak:
-    """What a filter with these traits would tell a later split about its test rows."""
+    """Tell what a filter with these traits would give away to a later split of its output."""
     if traits.copies_rows:
         return Leak.COPIES
     if traits.is_random and traits.chooses_rows:  # a draw without copies, stratified or not
@@ -303,9 +314,10 @@ def leak_of(traits: Traits) -> Leak:
 
 
 def like(data: Data, result: Stream) -> Data:
+    """Give the result in the form of the input: a Stream, or a Dataset."""
     return cast("Data", result if isinstance(data, Stream) else result.collect())
 
 
 def _in_blocks_for(schema: Schema, stream: Stream) -> Stream:
-    """For work that costs by this header's columns for each block, however few its values."""
+    """Join blocks, for work that costs by this header's columns however few the values."""
     return in_large_blocks(stream, len(schema.attributes)) if schema.is_wide else stream

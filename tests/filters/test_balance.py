@@ -4,10 +4,19 @@ import numpy as np
 import pytest
 from support import weka as real_weka
 from support.datasets import assert_close
+from support.filters import run
 from support.twins import SOURCES, assert_as_weka, filtered, source_data
 
 import arfftools
-from arfftools import Attribute, Balance, DataError, Dataset, DataWarning, Schema
+from arfftools import (
+    Attribute,
+    Balance,
+    DataError,
+    Dataset,
+    DataWarning,
+    OptionError,
+    Schema,
+)
 
 
 def class_sizes(data):
@@ -83,3 +92,65 @@ def test_copies_made_before_a_split_draw_a_warning():
     data = Balance("oversample").fit_transform(source_data("labor"))
     with pytest.warns(DataWarning, match="copies in training"):
         arfftools.evaluate(data, "nb")
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_options_give_wekas_rows(weka, saved, source):
+    data = source_data(source, labelled=True)
+    path = saved(data)
+    for recipe, name, options in [
+        (
+            "balance --method undersample --ratio 1.5",
+            "supervised.instance.SpreadSubsample",
+            "-M 1.5",
+        ),
+        (
+            "balance --method undersample --ratio inf --max-rows 4",
+            "supervised.instance.SpreadSubsample",
+            "-X 4",
+        ),
+    ]:
+        assert_as_weka(run(recipe, data), filtered(weka, name, options, path))
+
+
+@pytest.mark.parametrize(
+    ("recipe", "cause"),
+    [
+        ("balance --method smote --percent 1e308", "past the limit"),
+        ("balance --ratio 2", "needs --method undersample"),
+        ("balance --method undersample --ratio 0.5", "at least 1"),
+        ("balance --method smote --label setosa", "did you mean 'Iris-setosa'"),
+    ],
+)
+def test_refusals(recipe, cause):
+    with pytest.raises(OptionError, match=cause):
+        run(recipe, source_data("iris"))
+
+
+@pytest.mark.parametrize("source", [*SOURCES, "contact-lenses", "weather.numeric"])
+def test_smote_by_percent_is_wekas(old_weka, saved, source):
+    data = run("impute", source_data(source, labelled=True))
+    labels, classes = data.schema.class_attribute.labels, data.column(data.schema.names[-1])
+    largest, fewest = max(labels, key=classes.count), min(map(classes.count, set(classes)))
+    cases = []  # Weka fails unless a class has more rows than it takes neighbours
+    if classes.count(largest) > 5:
+        cases += [(f"--label {largest!r} --percent 50", f"-C {labels.index(largest) + 1} -P 50")]
+    if fewest > 3:
+        cases += [(f"--percent {p} --neighbours 3", f"-P {p} -K 3") for p in (101, 270)]
+    if not cases:
+        pytest.skip("too few rows for Weka")
+    for ours, options in cases:
+        theirs = filtered(old_weka, "supervised.instance.SMOTE", options, saved(data.to_dense()))
+        assert_as_weka(run(f"balance --method smote {ours}", data), theirs)
+
+
+def test_smote_brings_one_class_up_to_the_largest():
+    data = Dataset.from_arrays(np.arange(12.0)[:, None] ** 2, list("aabbbccccccc"))
+    new = run("balance --method smote --label b --neighbours 1", data).take(slice(12, None))
+    assert new.column("class") == ["b"] * 4
+    assert 4 <= new.values[1, 0] <= 9  # the nearest to 9 is 4
+
+
+def test_a_percentage_that_makes_no_row():
+    with pytest.warns(arfftools.DataWarning, match="of 50 rows is no new row"):
+        assert len(run("balance --method smote --percent 1.5", source_data("iris"))) == 150

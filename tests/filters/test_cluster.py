@@ -10,6 +10,8 @@ import arfftools
 from arfftools import Attribute, Cluster, DataError, Dataset, DataWarning, Schema
 from arfftools.filters.clusters import cluster, kmeans
 from arfftools.filters.clusters.classes import classes_to_clusters
+from arfftools.support.allow import allowing
+from arfftools.support.weka_mode import weka_mode
 
 
 def example(name):
@@ -166,3 +168,17 @@ def test_the_summary_and_the_plot(cli):
     assert "needs --summary" in cli.fails("cluster", iris, "--json", status=2)
     cli.ok("plot", "--class", "cluster", "-o", "c.svg", stdin=cli.ok("cluster", iris).stdout)
     assert "cluster2" in (cli.folder / "c.svg").read_text("utf-8")
+
+
+def test_a_very_far_row_goes_to_the_nearest_centre():
+    fitted = Cluster().fit(Dataset.from_arrays([[0], [0.1], [0.9], [1]]))
+    with weka_mode():  # which lifts the refusal of far rows too
+        assert (
+            fitted.transform(Dataset.from_arrays([[-1e6], [1e6]])).column("cluster")
+            == ["cluster1"] * 2
+        )
+    with allowing("far"):
+        clusters = fitted.transform(Dataset.from_arrays([[0], [1], [-1e6], [1e6]])).column(
+            "cluster"
+        )
+    assert clusters[2:] == clusters[:2]

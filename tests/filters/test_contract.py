@@ -2,6 +2,9 @@
 
 import copy
 import json
+import pickle
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -225,3 +228,76 @@ def test_vectorize_skips_the_class_and_ids_of_a_range():
     assert arfftools.Vectorize(attributes="first-last").fit(data).columns_ == [4]
     with pytest.raises(OptionError, match="'hue' is the class or an id"):
         arfftools.Vectorize(attributes="hue").fit(data)
+
+
+def test_a_fitted_step_pickles(any_step):
+    copied = pickle.loads(pickle.dumps(any_step.fit(mixed())))
+    assert_same(copied.transform(mixed()), any_step.transform(mixed()))
+
+
+def test_no_step_in_a_recipe_moves_drops_or_repeats_a_test_row(any_step, cli, saved):
+    data = mixed()
+    saved(data.take(slice(None, 12, -1)), "more.arff")
+    options = [
+        "--folds",
+        "2",
+        "--id",
+        "day",
+        "--predictions",
+        "out.csv",
+        "--allow",
+        "leak,far,lost-weights",
+    ]
+    cli.ok("evaluate", saved(data), "--class", "class", "--recipe", f"{any_step} | zeror", *options)
+    predictions = arfftools.read(cli.folder / "out.csv", class_attribute=None)
+    tested = sorted(zip(predictions.column("row"), predictions.column("actual"), strict=True))
+    labelled = [(row, label) for row, label in enumerate(data.column("class"), 1) if label]
+    assert [pair for pair in tested if pair[1]] == labelled
+
+
+def test_a_saved_recipe_opens_no_file_that_it_names(cli, saved, tmp_path):
+    saved(mixed(), "more.arff")
+    save_table_to_join(tmp_path)
+    (tmp_path / "stop.txt").write_text("of\n")
+    recipe = (
+        "append more.arff | join counts.csv --on count | relabel --map red=stop.txt "
+        "--attributes hue | vectorize --stop-words stop.txt | nb"
+    )
+    cli.ok("train", saved(mixed()), "--class", "class", "--recipe", recipe, "-o", "model")
+    program = (
+        "import sys, arfftools\n"
+        "sys.addaudithook(lambda event, details: event == 'open' and print(details[0]))\n"
+        "model = arfftools.load_model('model')\n"
+        "model.describe(), str(model), model.predict(arfftools.read('data.arff'))\n"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True
+    )
+    opened = {line for line in done.stdout.splitlines() if line.endswith((".arff", ".csv", ".txt"))}
+    assert {line.rpartition("/")[2] for line in opened} & {
+        "more.arff",
+        "counts.csv",
+        "stop.txt",
+        "data.arff",
+    } == {"data.arff"}
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "relabel --map red=secret --attributes hue",
+        "relabel --merge-rare 99 --into secret",
+        "rename --map text=other --map x=31415",
+        "derive x=x+31415",
+        "impute --value secret",
+        "rows --where text!=secret",
+        "rows --if x<31415",
+        "remove --matching 'x|secret'",
+        "vectorize --stop-words secret,of",
+    ],
+)
+def test_history_holds_none_of_the_users_values(recipe):
+    (entry,) = arfftools.Pipeline(recipe).fit_transform(mixed()).schema.provenance.history
+    assert "…" in entry.text
+    assert "secret" not in entry.text
+    assert "31415" not in entry.text

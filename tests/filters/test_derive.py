@@ -127,8 +127,8 @@ def test_an_error_points_at_its_place(expression, place, cause):
 
 @pytest.mark.parametrize(
     "expression",
-    ["(" * 2000 + "a", "-" * 2000 + "a", "a+" * 2000 + "a", "a^" * 200 + "a", " " * 10_000 + "a"],
-    ids=["brackets", "signs", "sum", "powers", "length"],
+    ["(" * 2000 + "a", "-" * 2000 + "a", "a^" * 200 + "a", " " * 200_000 + "a"],
+    ids=["brackets", "signs", "powers", "length"],
 )
 def test_an_expression_past_a_limit_is_refused(expression):
     with pytest.raises(OptionError, match="past the limit of"):
@@ -298,3 +298,27 @@ def test_an_unquoted_date_is_shown_in_quotes():
     with pytest.raises(OptionError, match="a date goes in quotes, as in '2024-11-20'"):
         Derive("early=day<2024-11-20").fit(data)
     assert Derive("early=day<'2024-11-20'").fit_transform(data).column("early") == [1]
+
+
+@pytest.mark.parametrize("columns", [150, 5000])
+def test_a_flat_sum_is_not_deep(columns):
+    values = np.random.default_rng(0).integers(9, size=(3, columns))
+    data = Dataset.from_arrays(values)
+    total = " + ".join(data.schema.names)
+    assert Derive(f"total={total}").fit_transform(data).column("total") == list(values.sum(axis=1))
+
+
+def test_chains_within_chains_keep_their_order():
+    assert computed("100 - a - 2 * a * 3 / 4 - (1 - a - a) + 1") == [98, 101.25, None]
+    assert computed("a > 9 or a < -9 or a + a + a > 0") == [1, 0, None]
+
+
+def test_an_id_is_read_as_the_numbers_that_it_spells():
+    schema = Schema("ids", [Attribute("who", "string"), Attribute("x")])
+    data = Dataset.from_rows(schema, [["007", 1], ["12", 2], [None, 3]]).with_ids("who")
+    assert Derive("odd=who%2").fit_transform(data).column("odd") == [1, 0, None]
+    for text in ("X9", "9007199254740993"):
+        other = Dataset.from_rows(schema, [[text, 1]]).with_ids("who")
+        with pytest.raises(DataError, match=f"'{text}' in the id 'who' is no number"):
+            Derive("odd=who%2").fit_transform(other)
+        assert Derive(f"same=who=='{text}'").fit_transform(other).column("same") == [1]

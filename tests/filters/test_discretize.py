@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from support import weka as real_weka
 from support.datasets import assert_same
+from support.filters import run
 from support.twins import SOURCES, assert_as_weka, filtered, source_data
 
 import arfftools
@@ -88,3 +90,21 @@ def test_refusals():
         Discretize("mdl").fit(source_data("cpu"))
     with pytest.raises(DataError, match="'x1' holds infinity"):
         Discretize("frequency").fit(column(1, np.inf))
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_bin_numbers_are_wekas(weka, saved, source):
+    data = source_data(source)
+    theirs = filtered(weka, "unsupervised.attribute.Discretize", "-Y -B 4", saved(data.to_dense()))
+    unquoted = [[cell and cell.strip("'") for cell in row] for row in real_weka.rows(theirs)]
+    assert run("discretize --bins 4 --labels numbers", data).to_rows() == unquoted
+
+
+def test_a_dates_bins_as_dates(saved):
+    header = "@relation r\n@attribute day date yyyy-MM-dd\n@attribute c {a}\n@data\n"
+    data = arfftools.read(saved(header + "2020-01-01,a\n2020-01-03,a\n2020-01-04,a\n2020-01-09,a"))
+    first, second = "(-inf to 2020-01-03]", "(2020-01-03 to 2020-01-06]"
+    binned = run("discretize --bins 3 --labels dates", data)
+    assert binned.column("day") == [first, first, second, "(2020-01-06 to inf)"]
+    finer = run("discretize --bins 16 --labels dates", data)
+    assert finer.column("day")[0] == "(-inf to 2020-01-01T12:00:00.000]"

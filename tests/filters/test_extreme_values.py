@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.datasets import assert_close, blobs
+from support.filters import run
 
 import arfftools
-from arfftools import DataError
+from arfftools import DataError, Dataset
 from arfftools.formats.arff.reader import open_arff
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -63,3 +64,31 @@ def test_units_do_not_change_a_correlation(units, is_sparse):
     ]
     assert arfftools.rank(extreme, "correlation") == expected
     assert 0 in arfftools.Select("cfs").fit(extreme).columns_
+
+
+@pytest.mark.parametrize("constant", [0.3, -7.7e11])
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "standardize",
+        "normalize",
+        "discretize",
+        "pca --dim 3",
+        "rp --dim 3 --standardize",
+        "lda",
+        "kpca --dim 3",
+        "cluster --clusters 3 | remove --keep cluster",
+        "cluster --method em --clusters 2 | remove --keep cluster",
+    ],
+)
+def test_a_column_that_is_constant_but_for_rounding_is_constant(recipe, constant):
+    data = blobs(60, 4)
+    exact, noisy = data.values.copy(), data.values.copy()
+    exact[:, 0] = constant
+    noisy[:, 0] = constant + np.spacing(constant) * (np.arange(60) % 3)
+    assert_close(run(recipe, replace(data, values=noisy)), run(recipe, replace(data, values=exact)))
+
+
+def test_large_whole_numbers_are_no_rounding():
+    data = Dataset.from_arrays([[1e15], [1e15 + 1], [1e15 + 2]])
+    assert run("normalize", data).column("x1") == [0, 0.5, 1]

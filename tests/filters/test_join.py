@@ -1,3 +1,4 @@
+import pickle
 import re
 import warnings
 
@@ -6,7 +7,7 @@ from support import weka as real
 from support.datasets import assert_same, blobs
 
 import arfftools
-from arfftools import DataError, DataWarning, Join, OptionError
+from arfftools import Attribute, DataError, Dataset, DataWarning, Join, OptionError, Schema
 from arfftools.formats.arff.reader import open_arff
 
 LEFT = "who,x,y\nann,1,no\nbob,2,yes\nann,3,no\n,4,yes\neve,5,no\n"
@@ -143,3 +144,41 @@ def test_a_new_key_passes_every_join_and_is_missed_only_as_a_predictor(saved):
         assert fitted.transform(new).to_rows() == [[3, 3, "b"]]
     with pytest.warns(DataWarning, match="1 value taken as missing.*'r' in 'k'"):
         arfftools.Pipeline([*joins, "nb"]).fit(old).predict(new)
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("stock.csv", "sku,shelf\n101,10\n102,30\nX9,99\n"),
+        (
+            "stock.arff",
+            "@relation r\n@attribute sku real\n@attribute shelf real\n@data\n101,10\n102,30",
+        ),
+    ],
+)
+@pytest.mark.parametrize(("kind", "keys"), [("numeric", [102, 101]), ("string", ["102", "101"])])
+def test_an_id_matches_numbers_and_text_alike(saved, name, table, kind, keys):
+    schema = Schema("sales", [Attribute("sku", kind), Attribute("units")])
+    sales = Dataset.from_rows(schema, [[key, 1] for key in keys]).with_ids("sku")
+    assert Join(saved(table, name), "sku").fit_transform(sales).column("shelf") == [30, 10]
+
+
+def test_keys_of_numbers_and_text_name_id(cli, saved):
+    stock = "@relation r\n@attribute sku string\n@attribute shelf real\n@data\n101,4\nX9,5\n"
+    files = saved("sku,good\n101,y\n", "sales.csv"), saved(stock)
+    assert "--id sku" in cli.fails("join", *files, "--on", "sku")
+    assert "101,4,y" in cli.ok("join", *files, "--on", "sku", "--id", "sku", "--to", "csv").stdout
+
+
+def test_a_join_by_position_pickles(left, saved):
+    fitted = Join(saved("z\n1\n2\n3\n4\n5\n", "more.csv")).fit(left)
+    assert pickle.loads(pickle.dumps(fitted)).transform(left).column("z") == [1, 2, 3, 4, 5]
+
+
+def test_it_can_forget_columns(left, right, tmp_path):
+    Join(right, "who").fit(left).forgetting({"town"}).save(tmp_path / "f")
+    loaded = arfftools.load_filter(tmp_path / "f")
+    assert "Ely" not in repr(loaded.header_)
+    result = loaded.transform(left)
+    assert result.column("age") == [41, 30, 41, None, None]
+    assert result.column("town") == [None] * 5

@@ -87,3 +87,20 @@ def test_what_it_cannot_learn_from_is_refused():
         LDA().fit(Dataset.from_arrays([[1, 0.5], [2, 0.7]]).with_class("last"))
     with pytest.raises(OptionError, match="from 0 to 1"):
         LDA(shrinkage=2).fit(Dataset.from_arrays(*sample(20, 2)))
+
+
+@pytest.mark.parametrize("zeros", [5, 4000, 12_000])
+def test_columns_of_zeros_change_nothing(zeros):
+    values, classes = sample(40, 30)
+    padded = Dataset.from_arrays(np.hstack([values, np.zeros((40, zeros))]), classes).to_sparse()
+    expected = LDA().fit_transform(Dataset.from_arrays(values, classes))
+    assert_allclose(LDA().fit_transform(padded).values, expected.values, atol=1e-9)
+
+
+def test_a_solution_that_has_not_converged_is_refused(monkeypatch):
+    monkeypatch.setattr(lda, "_DIRECT_WIDTH", 10)
+    monkeypatch.setattr(lda, "_MOST_ITERATIONS", 3)
+    data = Dataset.from_arrays(*sample(40, 30))
+    with pytest.raises(DataError, match="a larger --shrinkage"):
+        LDA(shrinkage=0.001).fit(data)
+    assert len(LDA(shrinkage=1).fit(data).eigenvalues_) == 3

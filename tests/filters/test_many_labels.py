@@ -1,7 +1,6 @@
 """A nominal costs a projection one cell a row, however many labels it has."""
 
 import tracemalloc
-import warnings
 
 import numpy as np
 import pytest
@@ -55,20 +54,7 @@ def test_what_must_spread_the_labels_is_refused_first(recipe):
         arfftools.Pipeline.parse(recipe).fit(labelled(1000, 200_000, gaps=0.5).to_sparse())
 
 
-@pytest.mark.parametrize(
-    ("use", "labels", "times"),
-    [
-        (arfftools.RandomProjection(2).fit_transform, 60, 1),
-        (arfftools.PCA(2).fit_transform, 60, 1),
-        (arfftools.PCA(2).fit_transform, 30, 0),
-    ],
-)
-def test_a_label_for_each_row_is_warned_of_once(use, labels, times):
-    with warnings.catch_warnings(record=True, action="always") as said:
-        use(labelled(60, labels))
-    assert sum("'who' has a label for nearly every row" in str(w.message) for w in said) == times
-
-
-def test_it_is_said_once_however_many_folds_meet_it(cli, saved):
-    done = cli.ok("evaluate", saved(labelled(60, 60)), "--recipe", "rp --dim 2", "--folds", 3)
-    assert done.stderr.count("has a label for nearly every row") == 1
+@pytest.mark.parametrize("step", [arfftools.RandomProjection(2), arfftools.PCA(2)], ids=str)
+@pytest.mark.parametrize(("labels", "is_key"), [(60, True), (30, False)])
+def test_a_label_for_each_row_is_an_id_and_is_not_mixed_in(step, labels, is_key):
+    assert ("who" in step.fit_transform(labelled(60, labels)).schema.names) == is_key

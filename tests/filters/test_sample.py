@@ -1,9 +1,12 @@
 from collections import Counter
 
+import numpy as np
 import pytest
+from support.filters import run
 from support.twins import SOURCES, assert_as_weka, filtered, source_data
 
-from arfftools import DataError, OptionError, Sample
+import arfftools
+from arfftools import DataError, Dataset, OptionError, Sample
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -28,6 +31,8 @@ def test_a_number_of_rows_is_met_exactly(spam):
 
 
 def test_refusals(spam):
+    with pytest.raises(OptionError, match="from 0 to 1"):
+        Sample(bias=50).fit_transform(spam)
     for size in (0.1, "0%", "-3", "ten", "101%"):
         with pytest.raises(OptionError, match="--size"):
             Sample(size).fit_transform(spam)
@@ -35,3 +40,38 @@ def test_refusals(spam):
         Sample(5000).fit_transform(spam)
     with pytest.raises(DataError, match="GB of memory"):
         Sample(10**11, replace=True).fit_transform(spam)
+
+
+@pytest.mark.filterwarnings("ignore:--size", "ignore:--bias")
+@pytest.mark.parametrize("source", SOURCES)
+def test_options_give_wekas_rows(weka, saved, source):
+    data = source_data(source, labelled=True)
+    path = saved(data)
+    for recipe, name, options in [
+        (
+            "sample --size 30% --seed 0 --invert",
+            "unsupervised.instance.Resample",
+            "-S 0 -Z 30 -no-replacement -V",
+        ),
+        ("sample --size 150% --replace --bias 1", "supervised.instance.Resample", "-B 1 -Z 150"),
+        (
+            "sample --size 80% --bias 0.3",
+            "supervised.instance.Resample",
+            "-B 0.3 -Z 80 -no-replacement",
+        ),
+        (
+            "sample --size 70% --bias 1 --invert",
+            "supervised.instance.Resample",
+            "-B 1 -Z 70 -no-replacement -V",
+        ),
+    ]:
+        assert_as_weka(run(recipe, data), filtered(weka, name, options, path))
+
+
+def test_a_biased_number_of_rows_and_the_rows_out_of_the_bag():
+    data = Dataset.from_arrays(np.arange(40)[:, None], ["a"] * 30 + ["b"] * 10)
+    assert run("sample --size 20 --bias 1", data).column("class") == ["a"] * 10 + ["b"] * 10
+    with pytest.warns(arfftools.DataWarning, match="5 rows more than the small classes have"):
+        assert len(run("sample --size 30 --bias 1", data)) == 25
+    bag, rest = (run(f"sample --replace {flag}", data).column("x1") for flag in ("", "--invert"))
+    assert rest == sorted(set(range(40)) - set(bag))

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from support.datasets import assert_same, blobs
-from support.filters import mixed
+from support.filters import mixed, run
 from support.twins import SOURCES, assert_as_weka, filtered, names, source_data
 
 import arfftools
@@ -163,3 +163,18 @@ def test_correlations_by_the_values_equal_those_by_the_cells(target, monkeypatch
     for limit in ("_MOST_CELLS_TO_RANK", "_MOST_CELLS_TO_PAIR", "_CELLS_A_VALUE"):
         monkeypatch.setattr(correlations, limit, 0)
     np.testing.assert_allclose(figures(), expected, rtol=1e-10)
+
+
+@pytest.mark.filterwarnings("ignore:no attribute scores above")
+@pytest.mark.parametrize("threshold", [0, 0.1])
+@pytest.mark.parametrize("source", SOURCES)
+def test_select_above_a_threshold_as_in_weka(weka, saved, source, threshold):
+    data, package = source_data(source, weighted=False, labelled=True), "weka.attributeSelection"
+    options = f'-E {package}.InfoGainAttributeEval -S "{package}.Ranker -T {threshold}"'
+    theirs = filtered(weka, "supervised.attribute.AttributeSelection", options, saved(data))
+    assert_as_weka(run(f"select --threshold {threshold}", data), theirs)
+
+
+def test_a_threshold_that_nothing_passes():
+    with pytest.warns(DataWarning, match="the best has 1.418"):
+        assert run("select --threshold 2", source_data("iris")).schema.names == ("class",)

@@ -1,9 +1,9 @@
 import pytest
 from support import weka as real
-from support.filters import mixed
+from support.filters import mixed, run
 
 import arfftools
-from arfftools import String
+from arfftools import OptionError, String
 
 
 def test_it_is_wekas_nominal_to_string(weka, saved):
@@ -22,3 +22,10 @@ def test_new_labels_are_kept(data):
     assert result.schema.attributes[3].kind == "string"
     assert result.schema.attributes[3].mark == data.schema.attributes[3].mark
     assert result.column("hue") == new.column("hue")
+
+
+def test_choosing_only_numbers_is_refused():
+    with pytest.raises(OptionError, match="`arfftools nominal` first"):
+        run("string --attributes count", mixed())
+    advised = run("nominal --attributes count | string --attributes count", mixed())
+    assert set(advised.column("count")) == {"0", "1", "2", None}

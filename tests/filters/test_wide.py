@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 from numpy.testing import assert_allclose
+from support.filters import run
 
 import arfftools
 from arfftools import DataError, Dataset, estimators
@@ -106,3 +107,63 @@ def test_the_estimators_take_it(narrow, wide):
     assert model.score(rows, classes) > 0.8
     found, expected = (estimators.PCA(1, center=False).fit(X).components_ for X in (rows, few))
     assert_allclose(found[:, USED], expected)
+
+
+@pytest.fixture(scope="module")
+def vast(narrow):
+    rows, classes = narrow.to_arrays()
+    spread = scipy.sparse.csr_array(
+        (rows.data, 5 * USED[rows.indices], rows.indptr), (40, 5 * WIDTH)
+    )
+    return Dataset.from_arrays(spread, classes.astype(int))
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "cluster",
+        "dct --dim 2",
+        "derive --each 1-2 x=2*x",
+        "discretize",
+        "impute",
+        "kpca --dim 2",
+        "nominal --attributes 1",
+        "normalize",
+        "onehot",
+        "pca --reconstruct",
+        "prune --max 90%",
+        "remove --constant",
+        "reorder --attributes 2",
+        "rp --dim 2",
+        "select",
+        "standardize",
+        "balance --method smote",
+    ],
+)
+def test_what_costs_by_every_column_is_refused_and_prune_mends_that(recipe, vast):
+    with pytest.raises(DataError, match="`arfftools prune --min 1`"):
+        run(recipe, vast)
+    assert len(run(f"prune --min 1 | {recipe}", vast)) == 40
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        "rename --map x1=first",
+        "derive twice=2*x1",
+        "rows --where x1>0 --distinct --complete",
+        "rows --no-outliers",
+        "sample --size 50%",
+        "shuffle",
+        "nominal",
+    ],
+)
+def test_other_steps_take_any_width(recipe, narrow, vast):
+    result = run(f"{recipe} | prune --min 1", vast).to_dense()
+    assert_allclose(result.values, run(f"{recipe} | prune --min 1", narrow).to_dense().values)
+
+
+def test_join_takes_any_width(vast, saved):
+    joined = arfftools.Join(saved("x1,more\n1,7\n", "right.csv"), "x1").fit_transform(vast)
+    assert joined.schema.names[-2:] == ("more", "class")
+    assert joined.column("more") == [7 if key == 1 else None for key in vast.column("x1")]

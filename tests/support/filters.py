@@ -91,3 +91,7 @@ def mixed():
 
 ROW_FILTERS = [name for name, case in CASES.items() if isinstance(case.step, RowFilter)]
 COLUMN_FILTERS = [name for name in CASES if name not in ROW_FILTERS]
+
+
+def run(recipe, data):
+    return arfftools.Pipeline(recipe).fit_transform(data)

@@ -127,6 +127,7 @@ class Cluster(ColumnFilter):
     def traits(self) -> Traits:
         return Traits(
             is_random=True,
+            needs_true_predictors=True,
             keeps_sparse=True,
             holds_training_rows=self.method == "kmeans",
             new_names=(_NAME,),
@@ -136,8 +137,8 @@ class Cluster(ColumnFilter):
         require_listable_width(stream.schema, self.name)
         if _NAME in stream.schema.positions:
             raise DataError(
-                f"there is an attribute named {_NAME!r} already; "
-                f"`arfftools rename --map {_NAME}=NAME` gives it another name"
+                f"there is an attribute named {_NAME!r} already",
+                advice=f"`arfftools rename --map {_NAME}=NAME` gives it another name",
             )
         self.columns_ = self._columns(stream.schema)
         if self.attributes is None and (target := stream.schema.class_attribute):

@@ -26,7 +26,9 @@ EACH_HELP = (
     "Change each of these, for which NAME stands: --each 1-9 'x=log1p(x)'. "
     "A range takes only its numeric predictors."
 )
-_FORMULAS = Option("What to compute.", "NAME=EXPRESSION...", is_bare=True, is_repeatable=True)
+_FORMULAS = Option(
+    "What to compute.", "NAME=EXPRESSION...", is_bare=True, is_repeatable=True, is_private=True
+)
 
 
 @dataclass(eq=False)
@@ -53,6 +55,7 @@ class Derive(ColumnFilter):
             learns_from_rows=False,
             keeps_sparse=True,
             renames_labels=True,
+            computes_values=True,
             uses_class=leaks,
             leaks_class=leaks,
             new_names=() if self.each else tuple(split_formula(text)[0] for text in self._texts()),

@@ -61,6 +61,11 @@ class Discretize(ColumnFilter):
     Attributes:
         columns_, cut_counts_: The columns that are binned, and how many cuts each has.
         cuts_: The cut points, one column's after another.
+
+    In Python:
+        >>> data = arfftools.Dataset.from_arrays([[1], [2], [9]])
+        >>> arfftools.Discretize(bins=2).fit_transform(data).column("x1")
+        ['(-inf-5]', '(-inf-5]', '(5-inf)']
     """
 
     method: Annotated[str, _METHOD] = "width"
@@ -73,11 +78,18 @@ class Discretize(ColumnFilter):
 
     def _check_options(self) -> None:
         if self.method == "mdl" and self.bins != _DEFAULT_BINS:
-            raise OptionError("--method mdl finds its own number of bins: leave out --bins")
+            raise OptionError(
+                "mdl finds its own number of bins: leave out --bins", option="--method"
+            )
 
     @property
     def traits(self) -> Traits:
-        return Traits(uses_class=self.method == "mdl", keeps_sparse=True)
+        return Traits(
+            uses_class=self.method == "mdl",
+            keeps_sparse=True,
+            needs_true_predictors=True,
+            works_by_column=True,
+        )
 
     def _learn(self, stream: Stream) -> None:
         require_listable_width(stream.schema, self.name)

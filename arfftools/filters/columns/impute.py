@@ -17,12 +17,13 @@ from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import finite_columns, typical_values
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.column_choice import columns_to_change
+from arfftools.filters.ids import parse_moment
 from arfftools.filters.width import require_listable_width, require_modest_width
 from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.support.errors import OptionError, quoted
 from arfftools.support.options import Option
 
 _TIE = 1e-12
@@ -31,6 +32,7 @@ _VALUE = Option(
     "Fill with this. Without --attributes, a number goes into the numeric attributes, and other "
     "text into the nominal and string ones. A new label is declared first.",
     "VALUE",
+    is_private=True,
 )
 
 
@@ -60,11 +62,13 @@ class Impute(ColumnFilter):
         if self.value is not None and self.method != "mean":
             raise OptionError("give --method or --value, not both")
         if self.value is not None and self._constant.strip() in ("", "?"):
-            raise OptionError(f"--value {quoted(self._constant)} would be read as missing again")
+            raise OptionError(
+                f"{quoted(self._constant)} would be read as missing again", option="--value"
+            )
 
     @property
     def traits(self) -> Traits:
-        return Traits(learns_from_rows=self.value is None, keeps_sparse=True)
+        return Traits(learns_from_rows=self.value is None, keeps_sparse=True, works_by_column=True)
 
     @property
     def _constant(self) -> str:
@@ -180,10 +184,13 @@ def _encoded(text: str, attribute: Attribute) -> float:
     """Encode the constant as a cell of `Dataset.values`. A string or a new label is 0 there."""
     name = quoted(attribute.name)
     if attribute.kind == "date":
-        try:
-            return date_format(attribute.date_format).parse(text)[0]
-        except DataError as error:
-            raise OptionError(f"--value does not suit the date {name}: {error}") from None
+        moment = parse_moment(attribute.date_format, text)
+        if math.isnan(moment) or moment != writable_moment(moment, attribute.date_format):
+            pattern = quoted(attribute.date_format)
+            raise OptionError(
+                f"does not suit the date {name}, whose pattern is {pattern}", option="--value"
+            )
+        return moment
     if attribute.kind != "numeric":
         return attribute.labels.index(text) if text in attribute.labels else 0
     if (number := _number(text)) is None:

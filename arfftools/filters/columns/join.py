@@ -124,7 +124,7 @@ class Join(ColumnFilter):
         left = stream.schema
         keys = [] if self.on is None else select_in_order(left, self.on)
         if self.on is not None and not keys:
-            raise OptionError("--on names no attribute")
+            raise OptionError("names no attribute", option="--on")
         self.keys_ = [left.names[column] for column in keys]
         right = self._open([left.attributes[column] for column in keys])
         require_listable_width(right.schema, "the table that is joined")
@@ -140,7 +140,7 @@ class Join(ColumnFilter):
         self.strings_ = {name: cells.tolist() for name, cells in table.objects.items()}
 
     def _open(self, keys: list[Attribute]) -> Stream:
-        texts = [key.name for key in keys if key.kind in ("nominal", "string")]
+        texts = [key.name for key in keys if _may_be_any_text(key)]
         dates = (key.date_format for key in keys if key.kind == "date" and key.mark == "id")
         format = format_unless_named(self.file, self.format)
         try:
@@ -176,8 +176,8 @@ class Join(ColumnFilter):
         if both := [quoted(a.name) for a in self._added if a.name in left.positions]:
             key = "" if self.keys_ else "; a key goes after --on"
             raise DataError(
-                f"both this and {source} have {first_few(both, 3)}; "
-                f"`arfftools rename` or `arfftools remove` changes one side{key}"
+                f"both this and {source} have {first_few(both, 3)}",
+                advice=f"`arfftools rename` or `arfftools remove` changes one side{key}",
             )
         for name in self.keys_:
             if name not in left.positions:
@@ -241,12 +241,19 @@ class Join(ColumnFilter):
 
     def _records(self) -> list[Record]:
         if not self.keys_:
-            raise OptionError("a join by position cannot be saved for new rows; give it --on KEY")
+            raise OptionError(
+                "a join by position cannot be saved for new rows", advice="give it --on KEY"
+            )
         return super()._records()
 
     def _describe(self) -> Learned:
         keys = [{"attribute": name, "role": "key"} for name in self.keys_]
         return keys + [{"attribute": added.name, "role": "added"} for added in self._added]
+
+
+def _may_be_any_text(key: Attribute) -> bool:
+    """Tell whether the right table's key is text. An id that is a number here may be X9 there."""
+    return key.kind in ("nominal", "string") or (key.kind == "numeric" and key.mark == "id")
 
 
 def _entry(attribute: Attribute) -> list[Any]:

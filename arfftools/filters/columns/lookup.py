@@ -1,6 +1,6 @@
 """Finding the row of the right table that goes with each row of the left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -35,6 +35,7 @@ class Lookup:
             for name in keys
             if _HOLDS[self._key_attribute(name).kind] == "text"
         }
+        self._parsed_codes: dict[Attribute, dict[float, int]] = {}
         row_keys, is_known = self._keys_of(table)
         self._rows = np.flatnonzero(is_known)[np.argsort(row_keys[is_known], kind="stable")]
         self._sorted = row_keys[self._rows]
@@ -42,8 +43,9 @@ class Lookup:
             first, second = self._rows[repeats[0] :][:2].tolist()
             raise DataError(
                 f"the key {self.key_text(table, first)} is in rows {first + 1:,} and "
-                f"{second + 1:,}, so a match is ambiguous; name more attributes with --on, or "
-                "drop equal rows with `arfftools rows --distinct`"
+                f"{second + 1:,}, so a match is ambiguous",
+                advice="name more attributes with --on, or drop equal rows with `arfftools rows "
+                "--distinct`",
             )
         self.first_key = self.key_text(table, 0) if len(table) else "is none"
         columns = [column for column, name in enumerate(schema.names) if name not in keys]
@@ -76,7 +78,8 @@ class Lookup:
         advice = shell_line(["--id", selection_text([left.name])])
         raise MismatchError(
             f"the key {quoted(left.name)} holds {left_holds} here, but {right_holds} in "
-            f"{self._schema.relation}; {advice} makes it an id, which matches either"
+            f"{self._schema.relation}",
+            advice=f"{advice} makes it an id, which matches either",
         )
 
     def key_text(self, block: Dataset, row: int) -> str:
@@ -90,8 +93,10 @@ class Lookup:
                 text = "?"
             elif attribute.kind == "numeric":
                 text = format_exactly(cell)
+            elif attribute.kind == "date":
+                text = quoted(date_format(attribute.date_format).format(cell))
             else:
-                text = quoted(_as_text(attribute, cell))
+                text = quoted(cell)
             parts.append(f"{name}={text}")
         return ", ".join(parts)
 
@@ -111,21 +116,33 @@ class Lookup:
         given = block.schema.attributes[column]
         is_text = _HOLDS[given.kind] == "text"
         if name in self._codes:
-            cells = block.column(name)
-            if not is_text:
-                cells = [None if cell is None else _as_text(given, cell) for cell in cells]
-            return np.array([self._codes[name].get(text, np.nan) for text in cells], dtype=float)
+            codes = self._codes[name] if is_text else self._codes_by_value(given)
+            return np.array([codes.get(cell, np.nan) for cell in block.column(name)], dtype=float)
         if not is_text:
             return matrix.column(block.values, column)
-        wanted = self._key_attribute(name)
-        parse = partial(parse_moment, wanted.date_format) if wanted.kind == "date" else parse_number
-        return parse_each(matrix.objects(block.column(name)), parse)
+        return parse_each(matrix.objects(block.column(name)), _parser(self._key_attribute(name)))
+
+    def _codes_by_value(self, left: Attribute) -> dict[Any, int]:
+        """Give the codes of the table's texts by the numbers or dates that they spell."""
+        if left not in self._parsed_codes:
+            parse = _parser(left)
+            codes: dict[float, int] = {}
+            for text, code in self._codes[left.name].items():
+                value = parse(text)
+                if abs(value) < EXACT_WHOLE_NUMBERS and codes.setdefault(value, code) != code:
+                    raise DataError(
+                        f"the key {quoted(text)} has the value of another in "
+                        f"{self._schema.relation}, so a match is ambiguous"
+                    )
+            self._parsed_codes[left] = codes
+        return self._parsed_codes[left]
 
 
-def _as_text(attribute: Attribute, cell: Any) -> str:
-    if attribute.kind == "date":
-        return date_format(attribute.date_format).format(cell)
-    return format_exactly(cell) if attribute.kind == "numeric" else str(cell)
+def _parser(attribute: Attribute) -> Callable[[str], float]:
+    """Give the function that reads a text as a cell of this attribute, or else as NaN."""
+    return (
+        partial(parse_moment, attribute.date_format) if attribute.kind == "date" else parse_number
+    )
 
 
 def _require_joinable(table: Dataset, keys: Sequence[str]) -> None:
@@ -163,6 +180,7 @@ def side_by_side(left: Stream, right: Stream, source: str) -> Iterator[tuple[Dat
         left_rows = rows + len(left_rest or ()) + sum(map(len, left_blocks))
         right_rows = rows + len(right_rest or ()) + sum(map(len, right_blocks))
         raise DataError(
-            f"this has {counted(left_rows, 'row')} and {source} has {right_rows:,}, so they cannot "
-            "go side by side; match them by a key, with --on"
+            f"this has {counted(left_rows, 'row')} and {source} has {right_rows:,}, so they "
+            "cannot go side by side",
+            advice="match them by a key, with --on",
         )

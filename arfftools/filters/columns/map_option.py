@@ -15,7 +15,7 @@ def _read_rules(rules: list[str]) -> dict[str, str]:
         parts = [part.replace(r"\=", "=") for part in _BARE_EQUALS.split(rule)]
         if len(parts) != 2:
             raise OptionError(
-                rf"--map takes OLD=NEW, not {quoted(rule)}; for = in either, write \="
+                f"takes OLD=NEW, not {quoted(rule)}; for = in either, write \\=", option="--map"
             )
         mapping.setdefault(*parts)
     return mapping
@@ -33,6 +33,7 @@ def map_option(help: str) -> Option:
         flag="--map",
         is_repeatable=True,
         keeps_braces=True,
+        is_private=True,
         read=_read_rules,
         format=_format_rules,
     )

@@ -78,8 +78,8 @@ class Nominal(ColumnFilter):
         }
         if all(kind == "relational" for kind in kinds.values()) and not is_weka_mode():
             raise OptionError(
-                "ids and relational attributes cannot become labels, and no other is chosen; "
-                "--id none makes an id a predictor"
+                "ids and relational attributes cannot become labels, and no other is chosen",
+                advice="--id none makes an id a predictor",
             )
         return [column for column, kind in kinds.items() if kind in ("numeric", "date", "string")]
 

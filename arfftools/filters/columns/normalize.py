@@ -41,11 +41,13 @@ class Normalize(Scaling):
 
     name = "normalize"
     _learned = ("shift_", "scale_", "constant_")
-    traits = Traits(scaling=NORMALIZED)
+    traits = Traits(scaling=NORMALIZED, works_by_column=True)
 
     def _check_options(self) -> None:
         if not 0 < self.max - self.min < np.inf:
-            raise OptionError(f"--min {self.min:g} to --max {self.max:g} is no usable range")
+            raise OptionError(
+                f"{self.min:g} to --max {self.max:g} is no usable range", option="--min"
+            )
 
     @property
     def _is_unit_range(self) -> bool:

@@ -54,12 +54,12 @@ class Relabel(ColumnFilter):
         ),
     ] = None
     into: Annotated[
-        str | None, Option("The name of the merged rare labels. [default: a_or_b]", "LABEL")
+        str | None,
+        Option("The name of the merged rare labels. [default: a_or_b]", "LABEL", is_private=True),
     ] = None
 
     name = "relabel"
     _learned = ("rare_",)
-    rare_ = dict[str, list[str]]()  # noqa: RUF012 (for the files of earlier releases)
 
     @property
     def traits(self) -> Traits:
@@ -70,13 +70,13 @@ class Relabel(ColumnFilter):
         if bool(self.mapping) == (self.merge_rare is not None):
             raise OptionError("say what to rename: --map OLD=NEW or --merge-rare N, one at a time")
         if self.into is not None and self.merge_rare is None:
-            raise OptionError("--into needs --merge-rare")
+            raise OptionError("needs --merge-rare", option="--into")
         labels = [*chain.from_iterable((self.mapping or {}).items()), self.into or ""]
         if not all(isinstance(label, str) for label in labels):
             raise OptionError("labels are text: write 0 as '0'")
 
     def _learn(self, stream: Stream) -> None:
-        self.rare_ = {}
+        self.rare_: dict[str, list[str]] = {}
         if self.merge_rare is None:
             return
         schema = stream.schema
@@ -124,8 +124,8 @@ class Relabel(ColumnFilter):
         nominal = [column for column in chosen if schema.attributes[column].kind == "nominal"]
         if not nominal:
             raise OptionError(
-                "only nominal attributes have labels; pick one with --attributes, "
-                "or run `arfftools nominal` first"
+                "only nominal attributes have labels",
+                advice="pick one with --attributes, or run `arfftools nominal` first",
             )
         return nominal
 

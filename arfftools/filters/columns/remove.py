@@ -41,12 +41,16 @@ def _regex(text: str, flag: str = "--matching") -> re.Pattern[str]:
     try:
         return re.compile(text)
     except (re.error, TypeError, OverflowError) as error:
-        raise OptionError(f"{flag} {quoted(str(text))}: {error}; {_REGEX_HINT}") from None
+        raise OptionError(f"{quoted(str(text))}: {error}; {_REGEX_HINT}", option=flag) from None
 
 
 _TYPE = Option(f"Those of these types: {', '.join(KINDS)}.", "LIST", check=_kinds)
 _MATCHING = Option(
-    "Those whose whole name matches, as in 'tmp_.*'.", "REGEX", check=_regex, keeps_braces=True
+    "Those whose whole name matches, as in 'tmp_.*'.",
+    "REGEX",
+    check=_regex,
+    keeps_braces=True,
+    is_private=True,
 )
 _MAX_MISSING = Option("Those missing in more than this share of rows: 30%.", "SHARE", check=percent)
 _MAX_DISTINCT = Option(
@@ -99,7 +103,9 @@ class Remove(ColumnChoice):
     def traits(self) -> Traits:
         reads_rows = self.with_missing or self.constant or self.useless
         reads_rows = reads_rows or self.max_missing is not None or self.max_distinct is not None
-        return Traits(learns_from_rows=reads_rows, keeps_sparse=True, only_removes=True)
+        return Traits(
+            learns_from_rows=reads_rows, keeps_sparse=True, only_removes=True, works_by_column=True
+        )
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
@@ -155,13 +161,15 @@ def _matching_predictors(schema: Schema, pattern: str, is_predictor: Flags) -> F
         warn(cause)
     elif not (is_match & is_predictor).any() and not is_weka_mode():
         raise _only_by_name(schema, np.flatnonzero(is_match).tolist(), "--matching")
-    return is_match & is_predictor
+    return np.asarray(is_match & is_predictor)
 
 
 def _only_by_name(schema: Schema, columns: list[int], flag: str) -> OptionError:
     names = selection_text([schema.names[column] for column in columns])
     advice = shell_line(["--attributes", names])
-    return OptionError(f"{flag} fits no predictor, and the class and ids go only by name: {advice}")
+    return OptionError(
+        f"fits no predictor, and the class and ids go only by name: {advice}", option=flag
+    )
 
 
 class _ColumnCounts(NamedTuple):

@@ -55,9 +55,11 @@ class Rename(ColumnFilter):
         for old, new in self.mapping.items():
             column, *others = select(schema, [old] if old in schema.positions else old)
             if others:
-                raise OptionError(f"--map renames one attribute, and {quoted(old)} names several")
+                raise OptionError(
+                    f"renames one attribute, and {quoted(old)} names several", option="--map"
+                )
             if column in changed:
-                raise OptionError(f"--map renames {quoted(schema.names[column])} twice")
+                raise OptionError(f"renames {quoted(schema.names[column])} twice", option="--map")
             changed[column] = replace(schema.attributes[column], name=new)
         self._new_names = {schema.names[column]: new.name for column, new in changed.items()}
         for name, uses in Counter(self._new_names.values()).items():

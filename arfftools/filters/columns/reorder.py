@@ -30,7 +30,7 @@ class Reorder(ColumnChoice):
     attributes: Annotated[Selection, attribute_list("Names, or numbers and ranges: 5,1-3.")]
 
     name = "reorder"
-    traits = Traits(learns_from_rows=False, keeps_sparse=True)
+    traits = Traits(learns_from_rows=False, keeps_sparse=True, works_by_column=True)
 
     def _learn(self, stream: Stream) -> None:
         require_modest_width(stream.schema, self.name)

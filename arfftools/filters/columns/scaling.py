@@ -7,14 +7,16 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.matrix import Floats, Matrix, ratio
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
-from arfftools.data.statistics.features import finite_columns
+from arfftools.data.statistics.features import finite_columns, require_scalable
 from arfftools.data.statistics.moments import Moments
+from arfftools.filters.spread import varies_by_rounding
 from arfftools.filters.width import require_modest_width
 from arfftools.steps.filter import ColumnFilter
-from arfftools.support.errors import note
+from arfftools.support.errors import note, warn
+from arfftools.support.weka_mode import is_weka_mode
 
 
 class Scaling(ColumnFilter):
@@ -56,3 +58,20 @@ class Scaling(ColumnFilter):
         """Give the new values, lined up with `matrix.stored(numbers)`."""
         shifted = matrix.stored(numbers) - matrix.per_stored(numbers, self.shift_)
         return np.asarray(shifted / matrix.per_stored(numbers, self.scale_) + 0.0)  # no -0
+
+
+def deviations(moments: Moments) -> Floats:
+    """Give each column's divisor: its deviation, 1 if it is constant, infinity if it is noise."""
+    deviation = moments.deviation
+    # Weights that sum to 1 or less cannot be repeats, so they are shares.
+    has_shares = (moments.scaled_squares > 0) & ~moments.is_constant & (deviation == 0)
+    if not is_weka_mode():
+        variance = ratio(moments.scaled_squares, moments.known_weight)
+        deviation = np.where(has_shares, np.ldexp(np.sqrt(variance), moments.exponents), deviation)
+    elif has_shares.any():
+        warn(
+            "row weights that sum to 1 or less give no deviation, so some columns are only centred"
+        )
+    require_scalable(moments, deviation)
+    deviation = np.where(deviation == 0, 1, deviation)
+    return np.where(varies_by_rounding(moments), np.inf, deviation)

@@ -9,8 +9,7 @@ from arfftools.data.core.matrix import Floats
 from arfftools.data.statistics.features import require_no_overflow
 from arfftools.data.statistics.moments import Moments
 from arfftools.data.statistics.running import RunningMoments
-from arfftools.filters.columns.scaling import Scaling
-from arfftools.filters.spread import deviations
+from arfftools.filters.columns.scaling import Scaling, deviations
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.options import Option
@@ -29,6 +28,11 @@ class Standardize(Scaling):
     Attributes:
         shift_, scale_: Each numeric predictor's mean, and its deviation: 1 if none is used, and
             infinity if it is constant but for rounding.
+
+    In Python:
+        >>> data = arfftools.Dataset.from_arrays([[10], [20], [30]])
+        >>> arfftools.Standardize().fit_transform(data).column("x1")
+        [-1.0, 0.0, 1.0]
     """
 
     center_only: Annotated[bool, Option("Subtract the mean, and keep the units.")] = False
@@ -38,7 +42,7 @@ class Standardize(Scaling):
 
     @property
     def traits(self) -> Traits:
-        return Traits(scaling=RAW if self.center_only else STANDARDIZED)
+        return Traits(scaling=RAW if self.center_only else STANDARDIZED, works_by_column=True)
 
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
         if self.center_only:

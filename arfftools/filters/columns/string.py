@@ -40,7 +40,8 @@ class String(ColumnFilter):
         has_strings = any(schema.attributes[column].kind == "string" for column in chosen)
         if not (self.columns_ or has_strings or is_weka_mode()):
             raise OptionError(
-                "no chosen attribute has labels; `arfftools nominal` first turns numbers into them"
+                "no chosen attribute has labels",
+                advice="`arfftools nominal` first turns numbers into them",
             )
 
     def _prepare(self) -> Schema:

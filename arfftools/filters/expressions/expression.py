@@ -252,7 +252,7 @@ class Expression:
             is_written = _can_write(pattern, moment)
             return Term("date", constant(moment), (), pattern if is_written else _FULL_DATE_FORMAT)
         if self._is_id(node, term):
-            return _id_as_dates(node.text, term)
+            return _id_as_dates(node.text, term, ids.date_pattern(self._schema))
         if term.kind not in ("date", "missing"):
             raise self._wrong_kind(node, term, "a date")
         return term if term.kind == "date" else Term("date", term.compute, (), pattern)
@@ -320,9 +320,9 @@ def warn_of_impossible(impossible: Counter[str]) -> None:
         )
 
 
-def _id_as_dates(name: str, term: Term) -> Term:
+def _id_as_dates(name: str, term: Term, pattern: str) -> Term:
     def compute(inputs: Inputs) -> Cells:
-        return ids.as_moments(term.compute(inputs), name)
+        return ids.as_moments(term.compute(inputs), name, pattern)
 
     return Term("date", compute, (), _FULL_DATE_FORMAT)
 

@@ -15,7 +15,7 @@ from arfftools.support.errors import OptionError, counted, note, quoted
 
 def check_expression(text: object, flag: str) -> None:
     if not isinstance(text, str):
-        raise OptionError(f"{flag} takes an expression as text, not {type(text).__name__}")
+        raise OptionError(f"takes an expression as text, not {type(text).__name__}", option=flag)
     parse(text)
 
 

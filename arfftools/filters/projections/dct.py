@@ -11,6 +11,7 @@ from arfftools.data.statistics.features import Features, require_no_overflow
 from arfftools.filters.projections.projection import Projection
 from arfftools.filters.width import require_modest_width
 from arfftools.steps.base import Learned, learned_table
+from arfftools.steps.traits import Traits
 from arfftools.support.checks import dimension
 from arfftools.support.errors import counted, warn
 from arfftools.support.limits import require_cells
@@ -37,7 +38,9 @@ class DCT(Projection):
     name = "dct"
     _size_option = "dim"
     _prefix = "DCT"
+    traits = Traits(needs_true_predictors=True)
     _learned = ("fill_",)
+    _fingerprints_rows = False
 
     def _learn(self, stream: Stream) -> None:
         require_modest_width(stream.schema, self.name)
@@ -65,10 +68,6 @@ class DCT(Projection):
 
     def _project(self, features: Matrix) -> Floats:
         return np.asarray(features @ self._cosines)
-
-    @property
-    def _leaves_fingerprint(self) -> bool:
-        return True
 
     def _fingerprinted_options(self) -> list[Any]:
         """Give none: only the order of the input's columns counts, and that is hashed anyway."""

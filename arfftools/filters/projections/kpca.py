@@ -60,7 +60,7 @@ class KernelPCA(Projection):
     name = "kpca"
     _size_option = "dim"
     _prefix = "KPC"
-    traits = Traits(holds_training_rows=True, scaling=STANDARDIZED)
+    traits = Traits(holds_training_rows=True, needs_true_predictors=True, scaling=STANDARDIZED)
     _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_", "eigenvalues_")
     _imports = ("sklearn.metrics.pairwise", "scipy.sparse.linalg")
 
@@ -74,7 +74,7 @@ class KernelPCA(Projection):
         features = Features(stream.schema)
         require_cells(_KERNEL_COPIES * len(data), len(data), "the kernel matrix and its copies")
         require_cells(
-            _KERNEL_COPIES * len(data), features.width, "the standardised rows", PRUNE_ADVICE
+            _KERNEL_COPIES * len(data), features.width, "the standardised rows", f"; {PRUNE_ADVICE}"
         )
         preparation = Preparation.of(features, features.moments([data]), center=True, scale=True)
         self.fill_ = preparation.fill

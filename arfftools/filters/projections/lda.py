@@ -62,13 +62,15 @@ class LDA(Projection):
     name = "lda"
     _size_option = "dim"
     _prefix = "LD"
-    traits = Traits(uses_class=True, scaling=STANDARDIZED)
+    traits = Traits(uses_class=True, needs_true_predictors=True, scaling=STANDARDIZED)
     _learned = ("fill_", "centre_", "factor_", "axes_", "eigenvalues_", "shrinkage_", "columns_")
 
     def _check_options(self) -> None:
         shrinkage = self.shrinkage
         if shrinkage is not None and not (isinstance(shrinkage, Real) and 0 <= shrinkage <= 1):
-            raise OptionError(f"--shrinkage must be a number from 0 to 1, not {shrinkage!r}")
+            raise OptionError(
+                f"must be a number from 0 to 1, not {shrinkage!r}", option="--shrinkage"
+            )
 
     def _learn(self, stream: Stream) -> None:
         data = with_known_class(with_nominal_class(self._in_use(stream).collect(), "lda"))
@@ -195,8 +197,8 @@ class _Scatter:
             solution, failure = cg(operator, class_mean, rtol=_TOLERANCE, maxiter=_MOST_ITERATIONS)
             if failure:
                 raise DataError(
-                    f"lda does not converge with a shrinkage of {shrinkage:.3g}; "
-                    "give a larger --shrinkage, such as 0.1"
+                    f"lda does not converge with a shrinkage of {shrinkage:.3g}",
+                    advice="give a larger --shrinkage, such as 0.1",
                 )
             solutions.append(solution)
         return np.column_stack(solutions)

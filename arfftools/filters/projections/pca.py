@@ -23,12 +23,15 @@ from arfftools.filters.projections.rp import warn_if_one_column_dominates
 from arfftools.filters.projections.spectrum import spectrum_of
 from arfftools.filters.width import require_modest_width
 from arfftools.steps.base import Learned, learned_table
+from arfftools.steps.filter import with_true_predictors
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
 from arfftools.support.checks import dimension, one_of, percent
 from arfftools.support.errors import OptionError, counted, note, warn
+from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
 
 _DEFAULT_VARIANCE = "95%"
+_FLOATS_A_LOADING = 30  # the memory that its dict takes
 
 
 @dataclass(eq=False)
@@ -46,6 +49,13 @@ class PCA(Projection):
         total_variance_, retained_percent_: All the variance, and the components' share of it.
         fill_, centre_, factor_: An input x (fill_ if missing) is used as (x - centre_) * factor_.
         columns_: Of very wide data, the columns in use, which the others describe; or else None.
+
+    In Python:
+        >>> pca = arfftools.PCA(2)
+        >>> pca.fit_transform(arfftools.read("ionosphere.arff")).schema.names
+        ('PC1', 'PC2', 'class')
+        >>> round(pca.retained_percent_, 1)
+        39.5
     """
 
     dim: Annotated[int | None, Option("Keep N components.", "N", check=dimension)] = None
@@ -82,7 +92,7 @@ class PCA(Projection):
     @property
     def traits(self) -> Traits:
         is_scaled = self.center and not self.covariance and not self.reconstruct
-        return Traits(scaling=STANDARDIZED if is_scaled else RAW)
+        return Traits(needs_true_predictors=True, scaling=STANDARDIZED if is_scaled else RAW)
 
     def _check_options(self) -> None:
         self._goal()
@@ -94,7 +104,7 @@ class PCA(Projection):
             raise OptionError("give --dim or --variance, not both")
         share = percent(_DEFAULT_VARIANCE if self.variance is None else self.variance, "--variance")
         if not share:
-            raise OptionError("--variance must be above 0%")
+            raise OptionError("must be above 0%", option="--variance")
         solver = one_of(self.solver, SOLVERS, "solver")
         return Goal(self.center, self.center and not self.covariance, self.dim, share, solver)
 
@@ -165,11 +175,12 @@ def warn_if_past_rank(dim: int | None, rank: int) -> None:
 
 
 class Component(NamedTuple):
-    """The eigenvalue of component number `dim`, and the variance retained up to it."""
+    """Component number `dim`: its eigenvalue, the variance retained up to it, and its own share."""
 
     dim: int
     eigenvalue: float
     retained_percent: float
+    percent: float
 
 
 def retained_variance(
@@ -184,29 +195,44 @@ def retained_variance(
 
 
 def variance_and_loadings(
-    data: Stream, dims: Sequence[int] | None, covariance: bool, center: bool, loadings: bool
+    data: Stream,
+    dims: Sequence[int] | None,
+    covariance: bool,
+    center: bool,
+    loadings: bool,
+    all_loadings: bool = False,
 ) -> tuple[list[Component], list[dict[str, Any]]]:
-    """Give `retained_variance`, and with `loadings` each component's heaviest attributes."""
+    """Give `retained_variance`, and each component's heaviest `loadings` or `all_loadings`."""
     wanted = [dimension(dim, "--dims") for dim in dims or ()]
-    goal = Goal(center, center and not covariance, max(wanted, default=None), 100)
-    data = only_in_use(data)[0] if data.schema.is_wide else data
+    goal = Goal(center, center and not covariance, max(wanted, default=None), percent=100)
+    data = with_true_predictors(data)
+    if data.schema.is_wide:
+        data, _ = only_in_use(data)
     spectrum = spectrum_of(data, goal)
-    eigenvalues = np.append(spectrum.eigenvalues, 0)
     rank = len(spectrum.eigenvalues)
     warn_if_past_rank(goal.dim, rank)
-    shares = np.minimum(100 * np.cumsum(eigenvalues) / spectrum.preparation.total_variance, 100)
-    components = [
-        Component(dim, float(eigenvalues[min(dim - 1, rank)]), float(shares[min(dim - 1, rank)]))
-        for dim in wanted or range(1, rank + 1)
-    ]
-    if not loadings:
+    eigenvalues = np.append(spectrum.eigenvalues, 0)  # the last serves every dim past the rank
+    total = spectrum.preparation.total_variance
+    retained = np.minimum(100 * np.cumsum(eigenvalues) / total, 100)
+    components = []
+    for dim in wanted or range(1, rank + 1):
+        place = min(dim - 1, rank)
+        eigenvalue = float(eigenvalues[place])
+        own_share = min(100 * eigenvalue / total, 100)
+        components.append(Component(dim, eigenvalue, float(retained[place]), own_share))
+    if not (loadings or all_loadings):
         return components, []
-    axes = with_fixed_signs(spectrum.axes(min(rank, goal.dim or rank))).T
+    count = min(rank, goal.dim or rank)
     names = Features(data.schema).names
-    heaviest_attributes = [
-        [{"name": names[i], "loading": float(axis[i])} for i in heaviest(axis)] for axis in axes
-    ]
+    if all_loadings:
+        require_cells(count * _FLOATS_A_LOADING, len(names), "listing every loading")
+    axes = with_fixed_signs(spectrum.axes(count)).T
     return components, [
-        {"dim": dim, "attributes": attributes}
-        for dim, attributes in enumerate(heaviest_attributes, start=1)
+        {"dim": dim, "attributes": _loadings(axis, names, all_loadings)}
+        for dim, axis in enumerate(axes, start=1)
     ]
+
+
+def _loadings(axis: Floats, names: list[str], lists_all: bool) -> list[dict[str, Any]]:
+    features = range(len(names)) if lists_all else heaviest(axis).tolist()
+    return [{"name": names[feature], "loading": float(axis[feature])} for feature in features]

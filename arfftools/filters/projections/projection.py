@@ -12,7 +12,6 @@ from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import Features, require_no_overflow
-from arfftools.data.statistics.keys import watched_for_keys
 from arfftools.filters.new_columns import NewColumns
 from arfftools.steps.filter import ColumnFilter
 
@@ -26,7 +25,7 @@ class Projection(ColumnFilter):
 
     _prefix: ClassVar[str]  # of the new columns' names, as in PC1
     fill_: Floats
-    columns_: Indices | None = None  # see `_in_use`
+    columns_: Indices | None = None  # the columns that it looks at, unless that is all
 
     @abstractmethod
     def _prepare_projection(self) -> int:
@@ -51,9 +50,6 @@ class Projection(ColumnFilter):
 
     def _dense_width(self) -> int:
         return self._dim + self._features.added_width
-
-    def _transform_training(self, stream: Stream) -> Stream:
-        return super()._transform_training(watched_for_keys(stream))
 
     def _apply(self, block: Dataset) -> Matrix:
         points = self._project(self._features.filled(block, self.fill_))

@@ -10,12 +10,12 @@ import numpy as np
 from arfftools.data.core import matrix as matrices
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.in_use import columns_in_use, narrowed, only_in_use
-from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import Features
+from arfftools.filters.columns.scaling import deviations
 from arfftools.filters.projections.hashed import HashedMap, libsvm_start, with_width_of
 from arfftools.filters.projections.projection import LinearMap, Projection
-from arfftools.filters.spread import deviations
 from arfftools.filters.width import require_modest_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits
@@ -52,6 +52,11 @@ class RandomProjection(Projection):
     Attributes:
         centre_, scale_: Each input column's mean and deviation if standardised, and else 0 and 1.
         scaled_: Of very wide data, the only input columns that those describe; or else None.
+
+    In Python:
+        >>> data = arfftools.read("ionosphere.arff")
+        >>> arfftools.RandomProjection(3, seed=1).fit_transform(data).schema.names
+        ('K1', 'K2', 'K3', 'class')
     """
 
     dim: Annotated[int, Option("Project to N columns.", "N", check=dimension)]
@@ -66,7 +71,6 @@ class RandomProjection(Projection):
     _prefix = "K"
     # The matrix is not among them: the seed gives it again.
     _learned = ("centre_", "scale_", "scaled_")
-    scaled_ = None
 
     def _transform_training(self, stream: Stream) -> Stream:
         if self.dim > self._features.width:
@@ -78,10 +82,16 @@ class RandomProjection(Projection):
     @property
     def traits(self) -> Traits:
         scaling = STANDARDIZED if self.standardize else RAW
-        return Traits(learns_from_rows=self.standardize, is_random=True, scaling=scaling)
+        return Traits(
+            learns_from_rows=self.standardize,
+            is_random=True,
+            needs_true_predictors=True,
+            scaling=scaling,
+        )
 
     def _learn(self, stream: Stream) -> None:
         features = Features(stream.schema)
+        self.scaled_: Indices | None = None
         if self.matrix != "hashed":
             require_modest_width(stream.schema, "rp without --matrix hashed")
             self._require_room(features.width)
@@ -208,4 +218,4 @@ def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
     # Among two or three columns, a bare majority is no sign of a wrong scale.
     if share > max(0.5, min(0.9, 2 / features.width)) and not features.is_nominal[widest]:
         name = quoted(data.schema.names[features.sources[widest]])
-        warn(f"{name} holds {share:.0%} of the variance and will dominate; {advice}")
+        warn(f"{name} holds {share:.0%} of the variance and will dominate", advice=advice)

@@ -108,9 +108,9 @@ def _require_same_names(first: Schema, other: Schema, source: str) -> None:
     for verb, having, lacking in (("lacks", first, other), ("adds", other, first)):
         if unmatched := [quoted(name) for name in having.names if name not in lacking.positions]:
             raise DataError(
-                f"it {verb} {first_few(unmatched, 3)}, and the inputs need the same attributes; "
-                "`arfftools remove` drops some",
+                f"it {verb} {first_few(unmatched, 3)}, and the inputs need the same attributes",
                 source,
+                advice="`arfftools remove` drops some",
             )
 
 
@@ -177,6 +177,7 @@ def _common_type(
     other = next(index for index in filled if versions[index].kind != first.kind)
     raise DataError(
         f"attribute {quoted(first.name)} is {versions[other].kind} here, but {first.kind} in an "
-        "earlier input; `arfftools nominal` turns numbers into labels",
+        "earlier input",
         sources[other],
+        advice="`arfftools nominal` turns numbers into labels",
     )

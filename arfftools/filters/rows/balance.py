@@ -105,12 +105,12 @@ def _rows_of(label: str, data: Dataset, classes: draws.ClassRows) -> Indices:
 
 def _check_ratio(value: object, flag: str) -> None:
     if not isinstance(value, Real) or not float(value) >= 1:
-        raise OptionError(f"{flag} must be at least 1, not {value}")
+        raise OptionError(f"must be at least 1, not {value}", option=flag)
 
 
 def _check_percent(value: object, flag: str) -> None:
     if positive(value, flag) > _MOST_PERCENT:
-        raise OptionError(f"{flag} {value} is past the limit of {_MOST_PERCENT:,}")
+        raise OptionError(f"{value} is past the limit of {_MOST_PERCENT:,}", option=flag)
 
 
 class _Strategy(NamedTuple):
@@ -120,15 +120,15 @@ class _Strategy(NamedTuple):
     options: tuple[str, ...] = ()  # besides the method and the seed
 
 
-_WEIGHS = Traits(uses_class=True, keeps_sparse=True)
-_DRAWS = replace(_WEIGHS, chooses_rows=True, is_random=True)
+_WEIGHS = Traits(uses_class=True, keeps_sparse=True, sets_weights=True)
+_DRAWS = Traits(uses_class=True, keeps_sparse=True, chooses_rows=True, is_random=True)
 _METHODS = {
     "weights": _Strategy(_reweighted, _WEIGHS, takes_amounts=True),
     "undersample": _Strategy(_undersampled, _DRAWS, options=("ratio", "max_rows")),
     "oversample": _Strategy(_oversampled, replace(_DRAWS, copies_rows=True)),
     "smote": _Strategy(
         _with_synthetic_rows,
-        replace(_DRAWS, copies_rows=True),
+        replace(_DRAWS, copies_rows=True, needs_true_predictors=True),
         options=("label", "percent", "neighbours"),
     ),
 }
@@ -138,7 +138,7 @@ _RATIO = Option(
     check=_check_ratio,
 )
 _MAX_ROWS = Option("undersample: and at most N rows of a class.", "N", check=whole_number)
-_LABEL = Option("smote: add to this class alone.", "LABEL")
+_LABEL = Option("smote: add to this class alone.", "LABEL", is_private=True)
 _PERCENT = Option(
     "smote: add P new rows for each 100 of the smallest class, or of --label: the rows of Weka's "
     "SMOTE.",
@@ -187,7 +187,7 @@ class Balance(RowFilter):
         data = stream.collect()
         method = _METHODS[self.method]
         if method.takes_amounts:
-            labelled = _with_amounts_binned(with_scorable_class(data, hint=""))
+            labelled = _with_amounts_binned(with_scorable_class(data, takes_codes=True))
         else:
             labelled = with_nominal_class(data, f"--method {self.method}")
         classes = draws.rows_by_class(labelled)

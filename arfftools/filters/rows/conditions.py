@@ -12,7 +12,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import no_such_label
 from arfftools.data.core.matrix import Flags, Floats
-from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Schema
+from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import select
 from arfftools.data.core.texts import parse_number
 from arfftools.filters import ids
@@ -36,8 +36,9 @@ _MISSING = "?"
 def check_condition(text: object) -> None:
     if not isinstance(text, str) or not _SIGN.search(text):
         raise OptionError(
-            f"--where takes an attribute, one of = != < <= > >=, and a value, not "
-            f'{quoted(str(text))}; in a shell, quote it: "age>=18"'
+            f"takes an attribute, one of = != < <= > >=, and a value, not {quoted(str(text))}; in "
+            'a shell, quote it: "age>=18"',
+            option="--where",
         )
 
 
@@ -48,6 +49,7 @@ class Condition:
         self._column, sign, value = _parts(text, schema)
         self._attribute = schema.attributes[self._column]
         self.name = self._attribute.name
+        self._id_pattern = ids.date_pattern(schema)
         self._compare = _COMPARISONS[sign]
         self._is_ordering = self._compare not in (operator.eq, operator.ne)
         self._tests_missing = value == _MISSING
@@ -85,7 +87,8 @@ class Condition:
         if math.isnan(wanted):
             raise OptionError(
                 f"{quoted(self.name)} is a {attribute.kind} attribute, and {quoted(value)} is no "
-                "such value; each --where takes one comparison"
+                "such value",
+                advice="each --where takes one comparison",
             )
         return lambda numbers: self._compare(numbers, wanted)
 
@@ -94,9 +97,11 @@ class Condition:
         number = parse_number(value)
         if not math.isnan(number):
             return lambda texts: self._compare(ids.as_numbers(texts, self.name), number)
-        moment = parse_moment(DEFAULT_DATE_FORMAT, value)
+        moment = parse_moment(self._id_pattern, value)
         if not math.isnan(moment):
-            return lambda texts: self._compare(ids.as_moments(texts, self.name), moment)
+            return lambda texts: self._compare(
+                ids.as_moments(texts, self.name, self._id_pattern), moment
+            )
         raise self._has_no_order()
 
     def _by_label(self, value: str) -> Any:
@@ -126,7 +131,9 @@ def _parts(text: str, schema: Schema) -> tuple[int, str, str]:
             return schema.positions[name], sign[0], text[sign.end() :].strip()
     columns = select(schema, text[: signs[0].start()].strip())
     if len(columns) > 1:
-        raise OptionError(f"--where takes one attribute, and {quoted(text)} names {len(columns)}")
+        raise OptionError(
+            f"takes one attribute, and {quoted(text)} names {len(columns)}", option="--where"
+        )
     return columns[0], signs[0][0], text[signs[0].end() :].strip()
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from arfftools.data.core.matrix import Flags
+from arfftools.data.core.selection import span_ends
 from arfftools.support.errors import OptionError, quoted
 
 END = sys.maxsize  # what "last" stands for while the rows are not counted
 
 _SIZE = re.compile(r"(?P<rows>[0-9]{1,12})|(?P<percent>[0-9]{1,9}\.?[0-9]*|\.[0-9]+) ?%")
-_SPAN = re.compile(r"(first|last|[0-9]{1,15})(?: *- *(first|last|[0-9]{1,15}))?")
 
 
 class Size(NamedTuple):
@@ -29,22 +29,20 @@ def read_size(typed: str | int, flag: str, *, allow_zero: bool = False) -> Size:
     match = _SIZE.fullmatch(str(typed).strip())
     if not match or not (allow_zero or float(match["rows"] or match["percent"])):
         wanted = "a share such as 10%, or a number of rows" + ("" if allow_zero else ", above 0")
-        raise OptionError(f"{flag} takes {wanted}, not {quoted(str(typed))}")
+        raise OptionError(f"takes {wanted}, not {quoted(str(typed))}", option=flag)
     return Size(float(match["rows"] or match["percent"]), not match["rows"])
 
 
 def read_spans(typed: str | int, flag: str, last: int = END) -> list[tuple[int, int]]:
-    """Give the first and last row of each range, counted from 1."""
+    """Read the first and last row of each range, counted from 1."""
     spans = []
-    words = {"first": 1, "last": last}
     for item in str(typed).split(","):
-        match = _SPAN.fullmatch(item.strip())
-        ends = (match[1], match[2] or match[1]) if match else ("0", "0")
-        low, high = (words[end] if end in words else int(end) for end in ends)
+        without_spaces = "-".join(end.strip() for end in item.split("-"))
+        low, high = span_ends(without_spaces, last) or (0, 0)
         if last == END and not 1 <= low <= high:
             raise OptionError(
-                f"{flag} takes rows from 1 and rising ranges, such as 1-100,200-last, "
-                f"not {quoted(item)}"
+                f"takes rows from 1 and rising ranges, such as 1-100,200-last, not {quoted(item)}",
+                option=flag,
             )
         spans.append((low, high))
     return spans

@@ -40,6 +40,7 @@ _WHERE = Option(
     "TEST",
     is_repeatable=True,
     keeps_braces=True,
+    is_private=True,
 )
 _IF = Option(
     "Those where this is true, such as \"kg/m^2 > 25 and sky != 'clear'\"; `derive --help` has the "
@@ -47,6 +48,7 @@ _IF = Option(
     "EXPRESSION",
     flag="--if",
     check=check_expression,
+    is_private=True,
 )
 _RANGE = Option("Those at these positions: 1-100,200-last.", "LIST", check=read_spans)
 _FIRST = Option("The first so many: a number of rows, or a share such as 66%.", "SIZE")
@@ -110,15 +112,15 @@ class Rows(RowFilter):
                 "--no-outliers"
             )
         if self.attributes is not None and not self.no_outliers:
-            raise OptionError("--attributes needs --no-outliers")
+            raise OptionError("needs --no-outliers", option="--attributes")
         if self.keep_missing and not self._tests():
-            raise OptionError("--keep-missing needs --where")
+            raise OptionError("needs --where", option="--keep-missing")
         if self.range is not None and self.first is not None:
             raise OptionError("give --range or --first, not both")
         if self.first is not None:
             size = read_size(self.first, "--first", allow_zero=True)
             if size.is_percent and size.number > 100:
-                raise OptionError(f"--first {self.first} is more than all the rows")
+                raise OptionError(f"{self.first} is more than all the rows", option="--first")
         for text in self._tests():
             check_condition(text)
 
@@ -153,7 +155,8 @@ class Rows(RowFilter):
         listing = f" ({first_few(causes, _COLUMNS_NAMED)})" if causes else ""
         if 2 * outliers > len(data) and self.attributes is None:
             raise DataError(
-                f"{share} would be outliers{listing}; pick the columns to look at with --attributes"
+                f"{share} would be outliers{listing}",
+                advice="pick the columns to look at with --attributes",
             )
         note(f"{'kept' if self.invert else 'dropped'} {share} as outliers{listing}")
         return is_outlier

@@ -51,7 +51,7 @@ class Sample(RowFilter):
         if is_percent and size > 100 and not self.replace:
             raise OptionError("a --size above 100% needs --replace")
         if self.bias is not None and not 0 <= self.bias <= 1:
-            raise OptionError(f"--bias takes a number from 0 to 1, not {self.bias:g}")
+            raise OptionError(f"takes a number from 0 to 1, not {self.bias:g}", option="--bias")
 
     @property
     def _is_by_class(self) -> bool:
@@ -101,7 +101,7 @@ class Sample(RowFilter):
         if not total or (wanted > total and not self.replace):
             hint = "; --replace can draw more" if total else ""
             raise DataError(
-                f"--size is {self.size}, and the data has {counted(total, 'row')}{hint}"
+                f"is {self.size}, and the data has {counted(total, 'row')}{hint}", option="--size"
             )
         # The rows that rounding down leaves over go to the classes that it cost most.
         counts, remainders = np.divmod(np.array(biased) * wanted, total)
@@ -122,6 +122,7 @@ class Sample(RowFilter):
         if lacking := sum(counts) - sum(possible):
             warn(
                 f"--bias asks for {counted(lacking, 'row')} more than the small classes have, so "
-                "the sample is smaller and less even; --replace can draw them"
+                "the sample is smaller and less even",
+                advice="--replace can draw them",
             )
         return possible

@@ -13,11 +13,11 @@ from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, as_stream
 from arfftools.data.statistics.features import no_predictors
-from arfftools.data.statistics.keys import warn_of_keys
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.selection import tables
 from arfftools.filters.selection.correlations import Correlations
 from arfftools.filters.width import require_modest_width
+from arfftools.steps.filter import with_true_predictors
 from arfftools.support.checks import dimension, one_of
 from arfftools.support.errors import DataError
 from arfftools.support.ordering import weka_order
@@ -66,8 +66,7 @@ def scorable_rows(data: Dataset, by: str) -> Dataset:
     if by in SCORERS and SCORERS[by].needs_labels:
         data = with_nominal_class(data, f"--by {by}", "use --by correlation")
     else:
-        data = with_scorable_class(data, hint="")
-    warn_of_keys(data)
+        data = with_scorable_class(data, takes_codes=True)
     data = with_known_class(data)
     require_usable_weights(data.weights)
     if not data.weights.any():
@@ -140,7 +139,7 @@ def rank(
     one_of(by, SCORERS, "--by")
     if top is not None:
         dimension(top, "--top")
-    rows = as_stream(data).collect()
+    rows = with_true_predictors(as_stream(data)).collect()
     rows = with_scorable_class(rows, regression=True) if regression else rows
     columns, scores = ranking(rows, by, top)
     pairs = zip(columns[:top].tolist(), scores[:top].tolist(), strict=True)

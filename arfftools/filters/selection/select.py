@@ -41,6 +41,11 @@ class Select(ColumnChoice):
 
     Attributes:
         columns_, scores_: The predictors that stay, in the output's order, and their scores.
+
+    In Python:
+        >>> data = arfftools.read("ionosphere.arff")
+        >>> arfftools.Select(dim=2).fit_transform(data).schema.names
+        ('a05', 'a06', 'class')
     """
 
     by: Annotated[str, _BY] = "infogain"
@@ -50,13 +55,15 @@ class Select(ColumnChoice):
 
     name = "select"
     _size_option = "dim"
-    traits = Traits(uses_class=True, keeps_sparse=True)
+    traits = Traits(uses_class=True, needs_true_predictors=True, keeps_sparse=True)
     _learned = ("columns_", "scores_")
 
     def _check_options(self) -> None:
         for flag, value in (("--dim", self.dim), ("--threshold", self.threshold)):
             if self.by == "cfs" and value is not None:
-                raise OptionError(f"--by cfs finds its own number of attributes: leave out {flag}")
+                raise OptionError(
+                    f"cfs finds its own number of attributes: leave out {flag}", option="--by"
+                )
 
     def _learn(self, stream: Stream) -> None:
         data = stream.collect()

@@ -44,7 +44,7 @@ class Prune(ColumnChoice):
     attributes: Attributes = None
 
     name = "prune"
-    traits = Traits(keeps_sparse=True)
+    traits = Traits(keeps_sparse=True, works_by_column=True)
 
     def _check_options(self) -> None:
         if self.min is None and self.max is None:
@@ -62,7 +62,9 @@ class Prune(ColumnChoice):
             require_modest_width(schema, "prune with --attributes or without --min")
         words = schema.predictor_span("numeric")
         if not len(words):
-            raise DataError("there are no word columns to prune; `arfftools vectorize` makes them")
+            raise DataError(
+                "there are no word columns to prune", advice="`arfftools vectorize` makes them"
+            )
         if self.attributes is not None:
             numeric = matrix.as_indices(words)
             words = select_among(schema, self.attributes, numeric, "numeric predictor")
@@ -97,5 +99,7 @@ def _bound(value: int | str, rows: int, option: str) -> float:
     if text.endswith("%"):
         return percent(text, option) * rows / 100
     if not text.isdecimal():
-        raise OptionError(f"{option} takes a whole count or a share like 1%, not {quoted(text)}")
+        raise OptionError(
+            f"takes a whole count or a share like 1%, not {quoted(text)}", option=option
+        )
     return float(text)

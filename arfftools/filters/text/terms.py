@@ -34,7 +34,7 @@ _ASCII_SPACES = bytes.maketrans(_ASCII_DELIMITERS, b" " * len(_ASCII_DELIMITERS)
 class Tokenizer(dict[bytes, Sequence[str]]):
     """Finds and counts the terms of texts.
 
-    `rule` says where words begin and end: "unicode", "weka", or "1.0" for that release's files.
+    `rule` says where words begin and end: "unicode", "weka", or "1.0", which a migration names.
     A text is first split at ASCII's delimiters, which is fast. All finer work is done once for
     each distinct piece, and remembered in this dictionary. `delimiters` replace those of "weka".
     """
@@ -166,8 +166,9 @@ def lengths(typed: str | int | None, flag: str) -> range | None:
     least, most = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
     if not 1 <= least <= most <= _LONGEST_RUN:
         raise OptionError(
-            f"{flag} takes a length from 1 to {_LONGEST_RUN}, or a range such as 2-3, "
-            f"not {quoted(str(typed))}"
+            f"takes a length from 1 to {_LONGEST_RUN}, or a range such as 2-3, not "
+            f"{quoted(str(typed))}",
+            option=flag,
         )
     return range(least, most + 1)
 

@@ -23,8 +23,9 @@ from arfftools.filters.width import require_listable_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
+from arfftools.support.allow import refuse_unless_allowed
 from arfftools.support.checks import dimension, whole_number
-from arfftools.support.errors import DataError, OptionError, counted, note, quoted, shell_line, warn
+from arfftools.support.errors import DataError, OptionError, counted, note, quoted, shell_line
 from arfftools.support.limits import MAX_ATTRIBUTES
 from arfftools.support.options import Option
 
@@ -68,6 +69,13 @@ class Vectorize(ColumnFilter):
         idf_, top_words_: Each word's weight, or None; the most frequent words, with their counts.
         rule_, stop_words_, stemmer_: How text is split, what is left out, and what stems it.
         mean_length_: With `normalize`, the mean Euclidean length of the training rows.
+
+    In Python:
+        >>> schema = arfftools.Schema("notes", [arfftools.Attribute("text", "string")], None)
+        >>> data = arfftools.Dataset.from_rows(schema, [["A pot, a lid"], ["a jug"]])
+        >>> words = arfftools.Vectorize().fit_transform(data)
+        >>> words.schema.names, words.to_rows()
+        (('a', 'jug', 'lid', 'pot'), [[2.0, 0.0, 1.0, 1.0], [1.0, 1.0, 0.0, 0.0]])
     """
 
     binary: Annotated[bool, Option("1 for a word that occurs at all.")] = False
@@ -115,9 +123,6 @@ class Vectorize(ColumnFilter):
         "top_words_",
         "mean_length_",
     )
-    # For the files of earlier releases, which lack these. Annotated, they would be options.
-    rule_, stemmer_, stop_words_, top_words_ = "1.0", "", list[str](), dict[str, int]()
-    mean_length_ = 0.0
 
     @property
     def _imports(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -138,13 +143,17 @@ class Vectorize(ColumnFilter):
             if getattr(self, option) and not self.weka:
                 raise OptionError(f"--{option.replace('_', '-')} needs --weka")
         if self.delimiters == "":
-            raise OptionError("--delimiters needs at least one character")
+            raise OptionError("needs at least one character", option="--delimiters")
         if self.weka and self.tfidf:
-            raise OptionError("--tfidf is not Weka's weighting; with --weka, use --tf --idf")
+            raise OptionError(
+                "is not Weka's weighting", advice="with --weka, use --tf --idf", option="--tfidf"
+            )
         if self.binary and self.counts:
             raise OptionError("give --binary or --counts, not both")
         if self.chars is not None and (self.ngrams is not None or self.stem is not None):
-            raise OptionError("--chars counts no words, so it takes neither --ngrams nor --stem")
+            raise OptionError(
+                "counts no words, so it takes neither --ngrams nor --stem", option="--chars"
+            )
 
     def _learn(self, stream: Stream) -> None:
         require_listable_width(stream.schema, self.name)
@@ -165,7 +174,9 @@ class Vectorize(ColumnFilter):
             raise DataError(self._why_no_words(groups))
         words = counted(len(self.words_), "word")
         if len(self.words_) >= MAX_ATTRIBUTES:
-            raise DataError(f"{words} are past the limit of {MAX_ATTRIBUTES:,}; use --max-words")
+            raise DataError(
+                f"{words} are past the limit of {MAX_ATTRIBUTES:,}", advice="use --max-words"
+            )
         self.top_words_ = vocabulary.commonest(groups, self.words_, _TOP_WORDS)
         if self.chars is None:
             vocabulary.warn_if_unspaced(groups)
@@ -232,8 +243,8 @@ class Vectorize(ColumnFilter):
             return strings
         if schema.class_attribute and schema.class_attribute.kind == "string":
             raise DataError(
-                f"the only text, {quoted(schema.class_attribute.name)}, is taken for the class; "
-                "name the class with --class, or pass --class none"
+                f"the only text, {quoted(schema.class_attribute.name)}, is taken for the class",
+                advice="name the class with --class, or pass --class none",
             )
         nominals = [schema.attributes[c] for c in schema.predictors("nominal").tolist()]
         if not nominals:
@@ -241,17 +252,11 @@ class Vectorize(ColumnFilter):
         name = max(nominals, key=lambda attribute: len(attribute.labels)).name
         step = shell_line([self.name, "--attributes", selection_text([name])])
         raise DataError(
-            f"there is no string attribute; to take the labels of {quoted(name)} as text, "
-            f"write `{step}`"
+            "there is no string attribute",
+            advice=f"to take the labels of {quoted(name)} as text, write `{step}`",
         )
 
     def _prepare(self) -> Schema:
-        if self.stemmer_ and self.stemmer_ != stemmer_version():
-            warn(
-                f"vectorize was fitted with {self.stemmer_}, and {stemmer_version()} is installed: "
-                "a word that now has another stem is not counted. Fit it again, or run: "
-                f"pip install {self.stemmer_}"
-            )
         self._tokenizer = self._new_tokenizer()
         self._places = {word: place for place, word in enumerate(self.words_)}
         names = [self.prefix + word for word in self.words_]
@@ -269,12 +274,19 @@ class Vectorize(ColumnFilter):
         return bool(self.normalize or self.idf or self.tfidf)
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
+        if self.stemmer_ and self.stemmer_ != stemmer_version():
+            refuse_unless_allowed(
+                "unverified",
+                f"vectorize was fitted with {self.stemmer_}, and {stemmer_version()} is installed, "
+                "whose stems may differ",
+                advice=f"fit it again, or run: pip install {self.stemmer_}",
+            )
         joined = derived(stream, stream.schema, lambda: joined_blocks(stream, _BATCH_BYTES))
         return super()._transform(joined, is_training)
 
     def _describe(self) -> Learned:
-        top = self.top_words_ or dict.fromkeys(self.words_[:_TOP_WORDS])
-        return learned_table(attribute=[self.prefix + word for word in top], count=top.values())
+        names = [self.prefix + word for word in self.top_words_]
+        return learned_table(attribute=names, count=self.top_words_.values())
 
     def _apply(self, block: Dataset) -> Matrix:
         words = self._weighted(block)

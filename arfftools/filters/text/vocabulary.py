@@ -129,6 +129,6 @@ def warn_if_unspaced(groups: Iterable[TermCounts]) -> None:
     letters = len(re.findall(_UNSPACED_LETTER, foreign))
     if in_runs > max(letters / 2, _STRAY_SHARE * sum(map(len, words))):
         warn(
-            "text written without spaces, such as Chinese, makes whole phrases into words; "
-            "count runs of characters with --chars 2-3"
+            "text written without spaces, such as Chinese, makes whole phrases into words",
+            advice="count runs of characters with --chars 2-3",
         )

@@ -2,20 +2,30 @@
 
 import pickle
 import tracemalloc
-import warnings
 from collections import Counter
 
 import numpy as np
 import pytest
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from support import weka as real
+from support import weka as real_weka
 from support.datasets import assert_same
 from support.places import NOTES, RECORDED
+from support.twins import names
 
 import arfftools
-from arfftools import Attribute, Dataset, DataWarning, OptionError, Schema, Vectorize
+from arfftools import (
+    Attribute,
+    DataError,
+    Dataset,
+    DataWarning,
+    OptionError,
+    Schema,
+    Vectorize,
+)
 from arfftools.filters.text import terms, vectorize
 from arfftools.formats.arff.reader import open_arff
+from arfftools.support.allow import allowing
 
 PIECES = [
     *("a", "B", "b", "pot", "Pots", "3.5", "a-b/c", "it's", "É", "e\u0301", "İz", "ΟΔΟΣ", "x\xa0y"),
@@ -223,15 +233,17 @@ def test_pieces_are_told_apart_in_a_crowded_table(monkeypatch, is_compiled):
         assert Counter(dict(zip(found, row, strict=True))) == Counter(text.split())
 
 
-def test_another_version_of_the_stemmer_is_named_on_loading(tmp_path, monkeypatch):
-    schema = arfftools.Schema("notes", [arfftools.Attribute("text", "string")], class_index=None)
-    data = arfftools.Dataset.from_rows(schema, [["added universities"]])
-    arfftools.Vectorize(stem="english").fit(data).save(tmp_path / "stems")
-    with warnings.catch_warnings(action="error", category=arfftools.DataWarning):
-        arfftools.load_filter(tmp_path / "stems")
+def test_another_version_of_the_stemmer_is_refused(tmp_path, monkeypatch):
+    data = of_one_class("added universities")
+    Vectorize(stem="english").fit(data).save(tmp_path / "stems")
+    expected = arfftools.load_filter(tmp_path / "stems").transform(data)
     monkeypatch.setattr("importlib.metadata.version", lambda package: "99.0")
-    with pytest.warns(arfftools.DataWarning, match=r"fitted with \w+==\d.*==99.0 is installed"):
-        arfftools.load_filter(tmp_path / "stems")
+    loaded = arfftools.load_filter(tmp_path / "stems")
+    with pytest.raises(DataError, match=r"fitted with \w+==\d.*==99.0 is.*--allow unverified"):
+        loaded.transform(data)
+    with allowing("unverified"):
+        assert loaded.transform(data).to_rows() == expected.to_rows()
+    assert loaded.fit(data).transform(data).to_rows() == expected.to_rows()
 
 
 def test_a_recipes_file_of_stop_words_obeys_the_encoding(cli):
@@ -242,3 +254,99 @@ def test_a_recipes_file_of_stop_words_obeys_the_encoding(cli):
     recipe = ["--recipe", "vectorize --stop-words words.txt"]
     cli.ok("run", "menu.arff", "--encoding", "latin-1", *recipe, "-o", "out.arff")
     assert arfftools.read(cli.folder / "out.arff").schema.names == ("thé", "c")
+
+
+ODD_PIECES = ["a", "B", "b", "c-d", "né", "x.y", "e f", "g", "h", " ", "\t", "]", "^", "\\", "—"]
+
+
+def odd_documents(seed):
+    """With empty and missing texts, and rows that lack a class."""
+    random = np.random.default_rng(seed)
+    texts = [" ".join(random.choice(ODD_PIECES, random.integers(9))) for _ in range(30)]
+    rows = [[text, random.choice(["p", "q", "q", "r", None])] for text in [*texts, None]]
+    schema = Schema("texts", [Attribute("text", "string"), Attribute.nominal("topic", "pqr")])
+    return Dataset.from_rows(schema, rows)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("ours", "options", "delimiters"),
+    [
+        ("--min-count 3 --prefix w_", "-M 3 -P w_", None),
+        ("--one-dictionary --max-words 4 --idf", "-O -W 4 -I", None),
+        ("--normalize --counts --tf --idf --min-count 2", "-N 1 -C -T -I -M 2", None),
+        (r"--delimiters ' \t-^]\\—' --lowercase --normalize", "-L -N 1", " \t-^]\\—"),
+        ("--delimiters .- --counts", "-C", ".-"),
+    ],
+)
+def test_words_and_values_are_wekas(weka, saved, seed, ours, options, delimiters):
+    train, test = odd_documents(seed), odd_documents(seed + 10)
+    theirs = weka.make("filters.unsupervised.attribute.StringToWordVector", options)
+    if delimiters:
+        theirs.getTokenizer().setDelimiters(delimiters)
+    theirs.setInputFormat(weka.load(saved(train)))
+    fitted = arfftools.Pipeline(f"vectorize --weka {ours}").fit(train)
+    for data in (train, test):
+        expected = weka.java("weka.filters.Filter").useFilter(weka.load(saved(data)), theirs)
+        result = fitted.transform(data).to_dense()
+        assert result.schema.names[:-1] == names(expected)[1:]
+        np.testing.assert_allclose(result.values[:, :-1], real_weka.values(expected)[:, 1:])
+
+
+def test_min_count_and_prefix_need_no_weka():
+    data = Dataset.from_rows(odd_documents(0).schema, [["a a b", "p"], ["c B", "q"]])
+    words = Vectorize(min_count=2, prefix="w_").fit_transform(data)
+    assert words.schema.names == ("w_a", "w_b", "topic")
+    with pytest.raises(DataError, match="no word occurs 3 times; lower --min-count"):
+        Vectorize(min_count=3).fit(data)
+    with pytest.raises(OptionError, match="--one-dictionary needs --weka"):
+        Vectorize(one_dictionary=True).fit(data)
+
+
+def of_one_class(*texts):
+    schema = Schema("r", (Attribute("text", "string"), Attribute.nominal("class", "ab")))
+    return Dataset.from_rows(schema, [[text, "a"] for text in texts])
+
+
+def test_every_word_counts_and_none_collides_with_the_class():
+    result = Vectorize().fit_transform(
+        of_one_class("A class, a CLASS_!", None, "Café cafe\u0301 हिन्दी")
+    )
+    assert result.schema.names == ("a", "café", "class__", "class_", "हिन्दी", "class")
+    assert result.to_rows() == [[2, 0, 1, 1, 0, "a"], [0, 0, 0, 0, 0, "a"], [0, 2, 0, 0, 1, "a"]]
+    assert result.is_sparse
+
+
+def test_options_of_vectorize():
+    data = of_one_class("the pot the lid", "the jug pot")
+    assert Vectorize(binary=True).fit_transform(data).column("the") == [1, 1]
+    assert Vectorize(max_words=3).fit(data).words_ == ["jug", "pot", "the"]
+    assert Vectorize(stop_words="english").fit(data).words_ == ["jug", "lid", "pot"]
+    assert Vectorize(stop_words=["POT", "lid"]).fit(data).words_ == ["jug", "the"]
+
+
+def test_tfidf_is_scikit_learns():
+    data = arfftools.read(NOTES)
+    theirs = TfidfVectorizer(token_pattern=r"\w+").fit_transform(data.column("text"))
+    ours = Vectorize(tfidf=True).fit_transform(data).to_arrays()[0]
+    np.testing.assert_allclose(ours.toarray(), theirs.toarray())
+
+
+def test_text_in_the_place_of_the_class_gets_the_fix():
+    with pytest.raises(DataError, match="--class"):
+        Vectorize().fit(of_one_class("a pot").with_class("text"))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause", "advised"),
+    [
+        ({"ngrams": "3-3"}, "no text has 3 words; start --ngrams at fewer", {"ngrams": "2-3"}),
+        ({"chars": 5}, "no word has 5 characters; start --chars at fewer", {"chars": "3-5"}),
+        ({"stop_words": ["red", "pot"]}, "holds no words, stop words apart", {}),
+    ],
+)
+def test_finding_no_word_names_its_cause(options, cause, advised):
+    data = of_one_class("red pot", "pot")
+    with pytest.raises(DataError, match=cause):
+        Vectorize(**options).fit(data)
+    assert Vectorize(**advised).fit(data).words_
