@@ -13,7 +13,7 @@ from arfftools.formats.arff.faults import CollectedFaults, Fault
 from arfftools.formats.arff.reader import open_arff
 from arfftools.formats.io import read_stream
 from arfftools.formats.output import cell_formatter
-from arfftools.formats.table import FORMATS, input_format
+from arfftools.formats.table import FORMATS, recognize
 from arfftools.support.errors import DataError, DataWarning, OptionError, quoted
 from arfftools.support.input_file import InputFile
 
@@ -27,18 +27,22 @@ def check(
     portable: bool = False,
     format: str | None = None,
 ) -> list[Fault]:
-    """The faults of a file, by line. With `portable`, also where liac-arff or SciPy differ.
+    """List a file's faults by line. With `portable`, also where liac-arff or SciPy differ.
 
     In any format but ARFF, the list ends at the first error.
     """
     source = InputFile.of(source, encoding)
-    found_format = input_format(source, format)
-    if found_format is not FORMATS["arff"]:
+    try:
+        recognized, source = recognize(source, format)
+    except DataError as error:
+        return [_as_fault(error)]
+    if recognized is not FORMATS["arff"]:
         if portable:
-            raise OptionError(f"--portable is for ARFF, but the input is {found_format.title}")
+            cause = f"is for ARFF, but the input is {recognized.title}"
+            raise OptionError(cause, option="--portable")
         return _faults_of_reading(source, format)
     if portable and not files.can_reread(source):
-        raise OptionError("--portable reads its input three times, so it needs a file")
+        raise OptionError("reads its input three times, so it needs a file", option="--portable")
     faults = CollectedFaults(files.input_name(source))
     data = None
     try:
@@ -49,23 +53,28 @@ def check(
             for _ in stream:
                 pass
     except DataError as error:
-        faults.collected.append(Fault(error.line, error.cause))
-    found = sorted(faults.collected, key=lambda fault: fault.line or np.inf)
-    if data is not None and all(fault.is_warning for fault in found):
+        faults.collected.append(_as_fault(error))
+    by_line = sorted(faults.collected, key=lambda fault: fault.line or np.inf)
+    if data is not None and not by_line:
         text = b"".join(files.utf8_chunks(source)).decode(errors="surrogateescape")
-        found += _disagreements(data, text)
-    return found
+        return list(_disagreements(data, text))
+    return by_line
+
+
+def _as_fault(error: DataError) -> Fault:
+    return Fault(error.line, str(DataError(error.cause, advice=error.advice, option=error.option)))
 
 
 def _faults_of_reading(source: files.Location, format: str | None) -> list[Fault]:
-    name, errors = files.input_name(source), []
+    name = files.input_name(source)
+    errors = []
     with warnings.catch_warnings(record=True, action="always", category=DataWarning) as caught:
         try:
             for _ in read_stream(source, format=format):
                 pass
         except DataError as error:
             is_here = error.source == name  # and not in a file of a folder, say
-            errors = [Fault(error.line, error.cause) if is_here else Fault(None, str(error))]
+            errors = [_as_fault(error) if is_here else Fault(None, str(error))]
     texts = [str(warning.message) for warning in caught or () if warning.category is DataWarning]
     return [Fault(None, text.removeprefix(f"{name}: "), is_warning=True) for text in texts] + errors
 
@@ -106,14 +115,16 @@ def _scipy(text: str) -> _Columns:
 
 
 def _plain(cell: Any) -> Any:
-    """A cell of liac-arff or SciPy, as `plain_cell` gives ours."""
+    """Give a cell of liac-arff or SciPy as `plain_cell` gives ours."""
     if isinstance(cell, bytes):
         return None if cell == b"?" else cell.decode()
     if isinstance(cell, np.ndarray):
         return [list(map(_plain, row)) for row in cell]
     if isinstance(cell, np.datetime64):
         return None if np.isnat(cell) else float(cell.astype("datetime64[ms]").astype(np.int64))
-    return None if is_missing(cell) else cell.item() if isinstance(cell, np.generic) else cell
+    if is_missing(cell):
+        return None
+    return cell.item() if isinstance(cell, np.generic) else cell
 
 
 def _difference(data: Dataset, theirs: _Columns) -> str | None:
@@ -123,7 +134,8 @@ def _difference(data: Dataset, theirs: _Columns) -> str | None:
         name = quoted(attribute.name)
         if attribute.name not in theirs:
             return f"reads the attribute name {name} differently"
-        ours, cells = data.column(attribute.name), theirs[attribute.name]
+        ours = data.column(attribute.name)
+        cells = theirs[attribute.name]
         if len(cells) != len(ours):
             return f"reads {len(cells):,} rows, not {len(ours):,}"
         for row, (our, their) in enumerate(zip(ours, cells, strict=True), start=1):

@@ -2,30 +2,37 @@
 
 import codecs
 import errno
-import gzip
 import io
 import itertools
 import os
 import stat
 import sys
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, Any, cast
+from dataclasses import dataclass, replace
+from typing import IO, Any, TypeVar, cast
 
-from arfftools.formats import overwrites
+from arfftools.formats import compression, overwrites
 from arfftools.formats.overwrites import STDIN, STDOUT, is_same_file
 from arfftools.support import progress
 from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.support.input_file import InputFile, encoding_of
 from arfftools.support.input_file import Location as Location
-from arfftools.support.input_file import encoding_of
 
 STANDARD = "-"
 BLOCK_BYTES = 2**20
-_GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
+_OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _PARQUET_START = b"PAR1\x15"
-_GZIP_LEVEL = 3  # higher levels take several times as long for a tenth less
+
+_Finding = TypeVar("_Finding")
+
+
+@dataclass(frozen=True)
+class _OpenPipe(InputFile):
+    """A pipe that has been opened already, with the blocks that it has yet to give."""
+
+    blocks: Iterator[bytes]
 
 
 def is_standard(location: Location) -> bool:
@@ -37,7 +44,7 @@ def input_name(source: Location) -> str:
 
 
 def path_text(location: object, step: str) -> str:
-    """The path of a file that a step reads. A table in memory is refused."""
+    """Give the path of a file that a step reads. A table in memory is refused."""
     if not isinstance(location, str | os.PathLike):
         raise OptionError(
             f"{step} takes the path of a file, not a {type(location).__name__}; save a table "
@@ -47,34 +54,56 @@ def path_text(location: object, step: str) -> str:
 
 
 def stem(source: Location) -> str:
-    return os.path.splitext(os.path.basename(input_name(source)).removesuffix(".gz"))[0]
+    name = compression.without_compression(os.path.basename(input_name(source)))
+    return os.path.splitext(name)[0]
 
 
 def extension(path: Location) -> str:
-    """The lower-case extension under any .gz."""
-    return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]
+    """Give the lower-case extension under any .gz, .bz2 or .xz."""
+    return os.path.splitext(compression.without_compression(os.fspath(path)))[1].lower()
 
 
 def can_reread(source: Location) -> bool:
-    """Only a regular file, and not one behind /dev/stdin, starts over when opened again."""
+    """Tell whether it starts over when opened again, as a file does and /dev/stdin may not."""
     return not is_standard(source) and os.path.isfile(source) and not is_same_file(source, STDIN)
 
 
+def peek(source: Location, look: Callable[[Location], _Finding]) -> tuple[_Finding, Location]:
+    """Let `look` read the start of a source. Give its finding, and a source that is still whole."""
+    if can_reread(source):
+        return look(source), source
+    unread = _raw_chunks(source, BLOCK_BYTES)
+    seen: list[bytes] = []
+
+    def remembering() -> Iterator[bytes]:
+        for block in unread:
+            seen.append(block)
+            yield block
+
+    pipe = _OpenPipe(os.fspath(source), encoding_of(source), remembering())
+    return look(pipe), replace(pipe, blocks=itertools.chain(seen, unread))
+
+
 def utf8_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes]:
-    """The text as UTF-8. Bytes that do not decode stay invalid, to be reported by their line."""
+    """Give the text as UTF-8. Bytes that do not decode stay invalid, for their line's error."""
     encoding = encoding_of(source)
     try:
         "".encode(encoding)
         is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
     except LookupError:
-        raise OptionError(f"--encoding {quoted(encoding)} is not a text encoding") from None
+        cause = f"{quoted(encoding)} is not a text encoding"
+        raise OptionError(cause, option="--encoding") from None
     chunks = unpacked_chunks(source, size)
     first = next(chunks, b"")
     if first.startswith(_ZIP_MAGIC):
-        cause = "this is a zip file, not text; if it is a workbook, say so with --from xlsx"
-        raise DataError(cause, input_name(source))
+        advice = "unzip it; or if it is a workbook, say so with --from xlsx"
+        raise DataError("this is a zip file, not text", input_name(source), advice=advice)
     if first.startswith(_PARQUET_START):
-        raise DataError("this is Parquet, not text; say so with --from parquet", input_name(source))
+        advice = "say so with --from parquet"
+        raise DataError("this is Parquet, not text", input_name(source), advice=advice)
+    if first.startswith(_OLD_OFFICE_MAGIC):
+        advice = "if it is a workbook, say so with --from xls"
+        raise DataError("this is an Office file, not text", input_name(source), advice=advice)
     chunks = itertools.chain([first], chunks)
     if is_utf8:
         yield from chunks
@@ -83,29 +112,31 @@ def utf8_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes]:
         for text in codecs.iterdecode(chunks, encoding, "surrogateescape"):
             yield text.encode("utf-8", "surrogatepass")
     except UnicodeError:
-        raise DataError(
-            f"the text is not {encoding}; check --encoding", input_name(source)
-        ) from None
+        cause = f"the text is not {encoding}"
+        raise DataError(cause, input_name(source), advice="check --encoding") from None
 
 
 def unpacked_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes]:
-    chunks = _raw_chunks(source, max(size, len(_GZIP_MAGIC)))
+    """Give the bytes, unpacked if they start as compressed data does."""
+    chunks = _raw_chunks(source, max(size, compression.MAGIC_BYTES))
     first = next(chunks, b"")
     chunks = itertools.chain([first], chunks)
-    if not first.startswith(_GZIP_MAGIC):
+    kind = compression.compression_of(first)
+    if kind is None:
         yield from filter(None, chunks)
         return
     try:
-        with gzip.GzipFile(fileobj=io.BufferedReader(_ChunkFile(chunks))) as text:
-            while chunk := _read_block(text, size):
-                yield chunk
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise DataError(f"the gzip data is damaged: {error}", input_name(source)) from None
+        with kind.unpacking(_as_file(chunks)) as unpacked:
+            yield from _blocks_of(unpacked, size)
+    except Exception as error:
+        if not compression.is_damage(error):
+            raise
+        raise DataError(f"the {kind.name} data is damaged: {error}", input_name(source)) from None
 
 
 def seekable(source: Location, most_bytes: float) -> IO[bytes]:
-    """For formats whose index is at their end. A pipe or a .gz is copied to a temporary file."""
-    if can_reread(source) and not os.fspath(source).lower().endswith(".gz"):
+    """Open a file whose index is at its end. A pipe or compressed file is copied out first."""
+    if can_reread(source) and not compression.compression_named(source):
         overwrites.declare_input(source)
         return open(source, "rb")
     import tempfile
@@ -122,6 +153,11 @@ def seekable(source: Location, most_bytes: float) -> IO[bytes]:
 
 
 def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:
+    if isinstance(source, _OpenPipe):
+        # Sums round alike only if a pipe is cut where a file would be.
+        blocks = source.blocks
+        yield from blocks if size == BLOCK_BYTES else _blocks_of(_as_file(blocks), size)
+        return
     if is_standard(source) and not hasattr(sys.stdin, "buffer"):  # a StringIO
         yield sys.stdin.read().encode()
         return
@@ -131,7 +167,7 @@ def _raw_chunks(source: Location, size: int) -> Iterator[bytes]:
         is_file = can_reread(source)
         if is_file:
             advance = stack.enter_context(progress.track("reading", os.path.getsize(source)))
-        while chunk := _read_block(cast("io.BufferedReader", file), size):
+        for chunk in _blocks_of(cast("io.BufferedReader", file), size):
             if is_file:
                 advance(len(chunk))
             yield chunk
@@ -150,12 +186,22 @@ class _ChunkFile(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         self._left = self._left or memoryview(next(self._chunks, b""))
         size = min(len(buffer), len(self._left))
-        buffer[:size], self._left = self._left[:size], self._left[size:]
+        buffer[:size] = self._left[:size]
+        self._left = self._left[size:]
         return size
 
 
+def _as_file(chunks: Iterator[bytes]) -> io.BufferedReader:
+    return io.BufferedReader(_ChunkFile(chunks))
+
+
+def _blocks_of(file: io.BufferedIOBase, size: int) -> Iterator[bytes]:
+    while block := _read_block(file, size):
+        yield block
+
+
 def _read_block(file: io.BufferedIOBase, size: int) -> bytes:
-    """Like `read`, which would sleep through a Ctrl-C that comes while a pipe is trickling."""
+    """Read a block. A plain `read` would sleep through a Ctrl-C while a pipe is trickling."""
     parts = []
     while size and (part := file.read1(size)):
         parts.append(part)
@@ -175,8 +221,13 @@ def until_reader_leaves() -> Iterator[None]:
             raise
 
 
+def is_stored(target: Location) -> bool:
+    """Tell whether the output ends in a file, by name or by the shell's >, and not in a pipe."""
+    return os.path.isfile(STDOUT) if is_standard(target) else is_replaceable(target)
+
+
 def is_replaceable(target: Location) -> bool:
-    """False for standard output, pipes and devices, which can only be written in place."""
+    """Tell a file from standard output, pipes and devices, which are written in place."""
     if target == STANDARD or is_same_file(target, STDOUT):
         return False
     return os.path.isfile(target) or not os.path.exists(target)
@@ -184,11 +235,11 @@ def is_replaceable(target: Location) -> bool:
 
 @contextmanager
 def writing(target: Location) -> Iterator[IO[bytes]]:
-    """A file that takes the target's place only if the block ends well. Compresses .gz."""
+    """Open a file that takes the target's place if the block ends well, compressed as named."""
     try:
         with _replacing(target) if is_replaceable(target) else _in_place(target) as file:
-            if os.fspath(target).lower().endswith(".gz"):
-                with gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0) as packed:
+            if kind := compression.compression_named(target):
+                with kind.packing(file) as packed:
                     yield cast("IO[bytes]", packed)
             else:
                 yield file

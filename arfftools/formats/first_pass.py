@@ -26,7 +26,7 @@ class Spool:
             self.add(chunk)
 
     def add(self, chunk: bytes) -> None:
-        """All chunks are added before any is read."""
+        """Store a chunk. All are added before any is read."""
         try:
             self._sizes.append(self._file.write(chunk))
         except OSError as error:
@@ -34,7 +34,7 @@ class Spool:
             raise
 
     def keeping(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        """The same chunks, which are added as they pass."""
+        """Pass the chunks on, and add each."""
         for chunk in chunks:
             self.add(chunk)
             yield chunk
@@ -55,7 +55,8 @@ class TextCounter:
         self._keeps_all = keeps_all
         self._size = 0
         self._hashes: list[np.ndarray] = []  # of every text, once `counts` is only a sample
-        self._merged = self._unmerged = 0
+        self._merged = 0
+        self._unmerged = 0
 
     @property
     def is_sample(self) -> bool:
@@ -75,7 +76,7 @@ class TextCounter:
                 self._merge()
 
     def is_free_text(self, labels: list[str], rows: int) -> bool:
-        """`labels` are what the texts of `counts` would be as labels."""
+        """Tell free text from labels. `labels` are what the texts of `counts` would be as such."""
         if not self.is_sample:
             return is_free_text(labels, rows)
         self._merge()
@@ -84,4 +85,5 @@ class TextCounter:
     def _merge(self) -> None:
         hashes = np.sort(np.concatenate(self._hashes))
         self._hashes = [hashes[np.append(True, hashes[1:] != hashes[:-1])]]
-        self._merged, self._unmerged = len(self._hashes[0]), 0
+        self._merged = len(self._hashes[0])
+        self._unmerged = 0

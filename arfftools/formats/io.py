@@ -1,23 +1,45 @@
 """Reading and writing files of any format."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import NamedTuple
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema, with_real_tuples
-from arfftools.data.core.selection import UNNAMED_CLASS, Selection
+from arfftools.data.core.selection import UNNAMED_CLASS, Selection, selection_text
 from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.alignment import Alignment
 from arfftools.data.provenance.facts import Leak
 from arfftools.formats import files
 from arfftools.formats.numbers import check_decimals
 from arfftools.formats.output import Style
 from arfftools.formats.request import CsvOptions, ReadRequest
-from arfftools.formats.table import input_format, output_format, reader_of, writer_of
+from arfftools.formats.table import Format, output_format, reader_of, recognize, writer_of
 from arfftools.support.allow import Allowed, allowing
-from arfftools.support.errors import DataError, OptionError, blaming, first_few, note, warn
+from arfftools.support.errors import (
+    DataError,
+    OptionError,
+    blaming,
+    first_few,
+    note,
+    quoted,
+    shell_line,
+    warn,
+)
 from arfftools.support.input_file import InputFile
+
+
+class _Output(NamedTuple):
+    schema: Schema
+    format: Format
+    target: files.Location
+
+    @property
+    def goes_to_weka(self) -> bool:
+        return self.format.is_for_weka and files.is_stored(self.target)
 
 
 def read(
@@ -29,9 +51,9 @@ def read(
     format: str | None = None,
     sheet: str | None = None,
 ) -> Dataset:
-    """Read a file, gzipped or not, into memory. "-" is standard input.
+    """Read a file, compressed or not, into memory. "-" is standard input.
 
-    The extension gives the format unless `format` does, and an unknown one means ARFF.
+    The extension gives the format unless `format` does, and if it says nothing, the text does.
     """
     file = InputFile.of(source, encoding)
     request = ReadRequest(file, format, class_attribute, id_attributes, sheet=sheet)
@@ -47,7 +69,7 @@ def read_stream(
     format: str | None = None,
     sheet: str | None = None,
 ) -> Stream:
-    """Like `read`, but only the header is read now, and the rows in blocks as they are asked for.
+    """Read only the header now, and the rows in blocks as they are asked for; see `read`.
 
     A format without a header, such as CSV, is gone over once to find its types.
     """
@@ -57,7 +79,7 @@ def read_stream(
 
 
 def read_new_rows(source: files.Location, trained: Schema, format: str | None = None) -> Stream:
-    """A second file, such as a test set. A format without types takes them from `trained`.
+    """Read a second file, such as a test set. A format without types takes `trained`'s.
 
     The codes for missing and the number format are those that `trained` was read with.
     The columns and labels are still the file's own: `Alignment` makes them fit.
@@ -71,22 +93,25 @@ def read_lookup_table(
     format: str | None = None,
     date_format: str | None = None,
 ) -> Stream:
-    """A table with no class. In a format without types, the columns `texts` are text, even 007."""
+    """Read a table with no class. Where it has no types, the columns `texts` are text, even 007."""
+    recognized, source = recognize(source, format)
     request = ReadRequest(source, format, None)
-    if "string" in input_format(source, format).options:
+    if "string" in recognized.options:
         request = replace(request, csv=CsvOptions(string=texts or None, date_format=date_format))
-    return _open(request)
+    return _open_as(recognized, request)
 
 
 def read_converted(request: ReadRequest) -> Stream:
-    """What `convert` reads: with `like`, the rows come under that header."""
+    """Read as `convert` does: with `like`, the rows come under that header."""
     if request.like is None:
         return _open(request)
     like = replace(request, like=None).with_roles(request.like, request.like.class_index)
-    if not input_format(request.source, request.format).has_header:
+    format, source = recognize(request.source, request.format)
+    if not format.has_header:
         # A fingerprint there says nothing of these rows.
         like = replace(like, comments=(), provenance=like.provenance.only_reading())
-    data = _open(replace(request, like=like, class_attribute=UNNAMED_CLASS, id_attributes=None))
+    without_roles = replace(request, class_attribute=UNNAMED_CLASS, id_attributes=None)
+    data = _open_as(format, replace(without_roles, source=source, like=like))
     # New ids may be text such as 1.10, which a number cannot hold.
     ids = [c for c in like.marked_columns("id") if like.attributes[c].kind == "numeric"]
     with blaming(request.name):
@@ -98,13 +123,21 @@ def _for_python(data: Stream) -> Stream:
 
 
 def _open(request: ReadRequest) -> Stream:
-    format = input_format(request.source, request.format)
+    format, source = recognize(request.source, request.format)
+    return _open_as(format, replace(request, source=source))
+
+
+def _open_as(format: Format, request: ReadRequest) -> Stream:
     for option in request.given_options():
         if option not in format.options:
             flag = "--" + option.replace("_", "-")
-            raise OptionError(f"{flag} does not apply, as the input is {format.title}; see --from")
+            cause = f"does not apply, as the input is {format.title}"
+            raise OptionError(cause, option=flag, advice="see --from")
     with blaming(request.name):
-        return reader_of(format)(request.as_in_training(format.options))
+        data = reader_of(format)(request.as_in_training(format.options))
+        if request.like is None and request.class_attribute == UNNAMED_CLASS:
+            return with_named_class(data)
+        return data
 
 
 def write(
@@ -131,21 +164,45 @@ def write_all(
     format: str | None = None,
     raw_text: bool = False,
 ) -> None:
-    """No file takes its place until all are written."""
+    """Write several outputs, of which no file takes its place until all are written."""
     check_decimals(decimals)
+    written: list[_Output] = []
     with ExitStack() as stack:
         for data, target in outputs:
-            chosen, data = output_format(target, format), as_stream(data)
-            if (width := len(data.schema.attributes)) > chosen.most_attributes:
-                raise DataError(
-                    f"{width:,} attributes are past the limit of {chosen.most_attributes:,} for "
-                    f"{chosen.title}; write libsvm, or first run `arfftools prune --min 1`"
-                )
-            if not chosen.has_header:
-                _remark_on_lost_history(data.schema, chosen.title)
+            chosen = output_format(target, format)
+            stream = as_stream(data)
+            _require_room(stream.schema, chosen)
             file = stack.enter_context(files.writing(target))
-            writer_of(chosen)(data, file, Style(decimals, raw_text))
+            writer_of(chosen)(stream, file, Style(decimals, raw_text))
             file.flush()
+            written.append(_Output(stream.schema, chosen, target))
+    # Only now, so that a refusal stands alone. The outputs are parts of one data set.
+    if headless := next((output for output in written if not output.format.has_header), None):
+        _remark_on_lost_history(headless.schema, headless.format.title)
+    if for_weka := next((output for output in written if output.goes_to_weka), None):
+        _remark_on_ids(for_weka.schema, for_weka.target)
+
+
+def _require_room(schema: Schema, format: Format) -> None:
+    width = len(schema.attributes)
+    if width > format.most_attributes:
+        raise DataError(
+            f"{width:,} attributes are past the limit of {format.most_attributes:,} for "
+            f"{format.title}",
+            advice="write libsvm, or first run `arfftools prune --min 1`",
+        )
+
+
+def _remark_on_ids(schema: Schema, target: files.Location) -> None:
+    """Say how to drop the ids, which most of Weka's learners refuse as strings."""
+    ids = [schema.names[column] for column in schema.marked_columns("id")]
+    if ids:
+        name = "FILE" if files.is_standard(target) else os.fspath(target)
+        command = ["arfftools", "remove", name, "--attributes", selection_text(ids)]
+        note(
+            f"Weka knows no ids; before giving it this file, drop "
+            f"{first_few(list(map(quoted, ids)), 3)} with `{shell_line(command)}`"
+        )
 
 
 def _remark_on_lost_history(schema: Schema, target: str) -> None:

@@ -27,7 +27,7 @@ def rounded(values: Floats, decimals: int | None) -> Floats:
 def format_rows(
     values: Floats, decimals: int | None = None, missing: bytes = b"?", delimiter: bytes = b","
 ) -> list[bytes]:
-    """Each row of a matrix as its numbers, with the delimiter, of one byte, between."""
+    """Write each row of a matrix as its numbers, with the delimiter, of one byte, between."""
     if not len(values):
         return []
     values = np.asarray(rounded(values, decimals), dtype=float)
@@ -41,17 +41,18 @@ def format_each(values: Floats) -> list[bytes]:
 def format_pairs(
     indices: Indices, values: Floats, decimals: int | None, sign: bytes
 ) -> list[bytes]:
-    """The cells of sparse rows: each index and its value, with the sign between."""
+    """Write the cells of sparse rows: each index and its value, with the sign between."""
     return format_rows(np.column_stack([indices, rounded(values, decimals)]), delimiter=sign)
 
 
 def _rows(values: Floats, missing: bytes, delimiter: bytes) -> list[bytes]:
-    bits, ends = values.view(np.uint64), np.empty(len(values) + 1, np.intp)
+    bits = values.view(np.uint64)
+    ends = np.empty(len(values) + 1, np.intp)
     return _formatter.rows(values.data, bits.data, ends.data, missing, ord(delimiter))
 
 
 def _rows_by_orjson(values: Floats, missing: bytes, delimiter: bytes) -> list[bytes]:
-    """The same text. orjson holds the GIL, but is far faster than the formatter as plain Python."""
+    """Write the same text by orjson, which holds the GIL but beats the uncompiled formatter."""
     import orjson
 
     text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)

@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from arfftools.data.core import matrix
-from arfftools.data.core.dataset import Dataset, warn_of_lost_weights
+from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices, Objects
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream
@@ -17,6 +17,7 @@ from arfftools.formats.dates import date_format
 from arfftools.formats.lines import FAILURE_MARK
 from arfftools.formats.numbers import format_rows
 from arfftools.support import progress
+from arfftools.support.allow import is_allowed, refusal
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.parallel import map_ahead
 
@@ -36,8 +37,11 @@ class RowFormatter:
     def __init__(
         self, schema: Schema, style: Style, quote: Callable[[str], str], gap: bytes, comma: bytes
     ) -> None:
-        self._schema, self._style = schema, style
-        self._quote, self._gap, self._comma = quote, gap, comma
+        self._schema = schema
+        self._style = style
+        self._quote = quote
+        self._gap = gap
+        self._comma = comma
         # One table of every nominal column's labels as they are written, each set led by `gap`.
         words: list[bytes] = []
         starts: dict[tuple[str, ...], int] = {}
@@ -47,13 +51,14 @@ class RowFormatter:
             if labels not in starts:
                 starts[labels] = len(words) + 1
                 words += [gap, *(quote(label).encode() for label in labels)]
-            self._starts[column], self._counts[column] = starts[labels], len(labels)
+            self._starts[column] = starts[labels]
+            self._counts[column] = len(labels)
         self._words = matrix.objects(words)
         # Neighbouring columns of one kind are formatted together.
         self._runs = schema.kind_runs()
 
     def lines(self, block: Dataset) -> list[bytes]:
-        """A line for each row, without its line end."""
+        """Give a line for each row, without its line end."""
         values = matrix.dense(block.values)
         parts: list[Iterable[bytes]] = []
         for kind, run in self._runs:
@@ -72,7 +77,8 @@ class RowFormatter:
         return np.asarray(self._words[self._starts[columns] + offsets])
 
     def _cells(self, block: Dataset, attribute: Attribute) -> list[bytes]:
-        as_text, cells = self._formatter(attribute), block.column(attribute.name)
+        as_text = self._formatter(attribute)
+        cells = block.column(attribute.name)
         try:
             return [self._gap if c is None else self._quote(as_text(c)).encode() for c in cells]
         except DataError as error:
@@ -83,7 +89,7 @@ class RowFormatter:
 
 
 def cell_formatter(attribute: Attribute) -> Callable[[Any], str]:
-    """What turns a cell, as `Dataset.column` gives it, into text."""
+    """Give the function that turns a cell, as `Dataset.column` gives it, into text."""
     if attribute.kind == "date":
         return date_format(attribute.date_format).format
     return format_exactly if attribute.kind == "numeric" else str
@@ -96,7 +102,7 @@ def require_label_indices(codes: Floats, counts: int | Indices) -> None:
 
 @contextmanager
 def marking_failure(data: Stream, file: IO[bytes]) -> Iterator[None]:
-    """What went down a pipe cannot be taken back, so a fault makes the next stage fail too."""
+    """End a failed output with a mark that fails the next stage: a pipe takes nothing back."""
     data.first_block()  # so that a fault in the first block leaves no output at all
     try:
         yield
@@ -113,7 +119,7 @@ def write_lines(
     lines_of: Callable[[Dataset], list[bytes]],
     is_dense: bool = False,
 ) -> None:
-    """A header, then a line for each row. `is_dense` if a sparse row's line shows its zeros.
+    """Write a header, then a line for each row. `is_dense` if a sparse row shows its zeros.
 
     `lines_of` runs on other threads, while this one reads, computes and writes.
     """
@@ -140,7 +146,7 @@ def write_lines(
 
 
 def slices_to_write(block: Dataset, most_rows: int, label_length: int = 0) -> Iterator[slice]:
-    """Runs of up to `most_rows` rows, or fewer if their strings or labels are long.
+    """Cut runs of up to `most_rows` rows, or fewer if their strings or labels are long.
 
     A long text that is held once may stand in every row. `label_length` is the most in one row.
     """
@@ -150,22 +156,34 @@ def slices_to_write(block: Dataset, most_rows: int, label_length: int = 0) -> It
 
 
 def without_weights(data: Stream, target: str) -> Stream:
-    """The same rows, with one warning if they have weights that `target` cannot hold."""
+    """Give the same rows, but refuse weights, which `target` cannot hold, unless allowed."""
+    if is_allowed("lost-weights"):
+        return data
 
     def blocks() -> Iterator[Dataset]:
-        has_warned = False
         for block in data:
-            if not has_warned:
-                warn_of_lost_weights(block, target)
-                has_warned = bool((block.weights != 1).any())
+            if has_weights(block):
+                raise lost_weights(data.schema, f"{target} has no place for row weights")
             yield block
 
     return Stream(data.schema, blocks())
 
 
+def has_weights(block: Dataset) -> bool:
+    return bool((block.weights != 1).any())
+
+
+def lost_weights(schema: Schema, cause: str, formats: str = "ARFF or Parquet") -> DataError:
+    """Make the refusal to write rows without their weights, which these `formats` would keep."""
+    advice = f"write {formats}"
+    if any(step.name == "balance" for step in schema.provenance.history):
+        advice += ", or balance by copying rows, with `balance --method oversample`"
+    return refusal("lost-weights", cause, advice)
+
+
 def refuse_relational(schema: Schema, target: str) -> None:
     for column in schema.columns("relational"):
         raise DataError(
-            f"{target} cannot hold the relational attribute {quoted(schema.names[column])}; "
-            "drop it with `arfftools remove`"
+            f"{target} cannot hold the relational attribute {quoted(schema.names[column])}",
+            advice="drop it with `arfftools remove`",
         )

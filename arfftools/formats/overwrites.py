@@ -16,7 +16,8 @@ from arfftools.support.errors import OptionError, quoted
 
 # A path, or the descriptor of stdin or stdout.
 Place: TypeAlias = str | os.PathLike[str] | int
-STDIN, STDOUT = 0, 1
+STDIN = 0
+STDOUT = 1
 _IGNORES_CASE = sys.platform in ("win32", "darwin")
 
 
@@ -63,13 +64,13 @@ def declare_input(source: Place) -> None:
 
 
 def require_unread(target: Place, option: str = "an output") -> None:
-    """OptionError if this is an input."""
+    """Raise OptionError if this is an input."""
     if _guard is not None:
         _refuse_any(list(_guard.inputs), target, option)
 
 
 def is_same_file(first: Place, second: Place) -> bool:
-    """Through any link or other path, and also if the file is yet to be written."""
+    """Compare two places, through any link or other path, even if the file is yet to be written."""
     return _identity(first) == _identity(second)
 
 
@@ -95,7 +96,7 @@ def _identity(place: Place) -> Hashable:
 
 
 def _is_stream(place: Place) -> bool:
-    """A pipe, socket or terminal holds nothing to lose, and may well be both read and written."""
+    """Spot a pipe, socket or terminal, which holds nothing to lose by being read and written."""
     try:
         return not stat.S_ISREG(os.stat(place).st_mode)
     except OSError:

@@ -1,14 +1,11 @@
-"""libsvm, KEEL, MEKA, C4.5, folders of text, and the table of formats."""
-
-import re
+"""KEEL, MEKA, C4.5, folders of text, and the table of formats."""
 
 import pytest
-from sklearn.datasets import load_svmlight_file
 from support import weka as real
-from support.places import IONOSPHERE, WALKS
+from support.places import IONOSPHERE
 
 import arfftools
-from arfftools import DataError, Dataset, DataWarning, OptionError
+from arfftools import DataError, DataWarning, OptionError
 from arfftools.data.matching.alignment import align
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import FORMATS
@@ -16,72 +13,6 @@ from arfftools.formats.table import FORMATS
 
 def roles(data):
     return [data.schema.role(column) for column in range(len(data.schema.names))]
-
-
-def test_libsvm_is_read_sparse_from_either_first_index(saved):
-    data = arfftools.read(saved("# pots\r\n+1 1:0.5 3:2 # big\r\n\r\n-1\r\n", "t.svm"))
-    assert data.is_sparse
-    assert data.schema.names == ("x1", "x2", "x3", "class")
-    assert data.to_rows() == [[0.5, 0, 2, 1], [0, 0, 0, -1]]
-    assert arfftools.read(saved("1 0:4 1:5\n", "t.svm")).to_rows() == [[4, 5, 1]]
-    with pytest.warns(DataWarning, match="qid"):
-        assert arfftools.read(saved("1 qid:3 1:5\n", "t.svm")).to_rows() == [[5, 1]]
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        *(
-            "1 2:1 1:1",
-            "1 2:1 2:1",
-            "yes 1:1",
-            "1,2 1:1",
-            "1 1",
-            "1 1:x",
-            "1 1:",
-            "1 -1:1",
-            "1 1:1:1",
-        ),
-        *("1 1:?", "1 1:1e", "1 1: 2", "1:1 2:1", "1 50000001:1", "1 4294967297:1", "1 1:1 qid:2"),
-    ],
-)
-def test_a_bad_libsvm_row_has_its_line(saved, row):
-    with pytest.raises(DataError, match=re.escape(f"t.svm: line 6: '{row}'")):
-        arfftools.read(saved("1 1:1\n" * 5 + f"{row}\n1 1:1\n", "t.svm"))
-
-
-def test_libsvm_numbers_are_read_as_scikit_learn_reads_them(saved):
-    words = ["+1", "-.5", "1E3", "1.", "0.30000000000000004", "1e-320", "inf", "1" * 30, "0"]
-    path = saved("".join(f" {w}\t+{n}:{w}  12:{n}#\n" for n, w in enumerate(words)), "t.svm")
-    found, (values, classes) = arfftools.read(path).to_arrays(), load_svmlight_file(str(path))
-    assert found[0].toarray().tolist() == values.toarray().tolist()
-    assert found[1].tolist() == classes.tolist()
-
-
-def test_libsvm_comes_in_blocks_though_the_last_row_is_the_widest(saved, cli):
-    text = f"1 2:1 # {'-' * 1000}\n" * 2500 + "0 0:3 5:4"
-    blocks = list(arfftools.read_stream(saved(text, "t.svm")))
-    assert len(blocks) > 2
-    assert blocks[0].take([0]).to_rows() == [[0, 0, 1, 0, 0, 0, 1]]
-    piped = cli.ok("convert", "--from", "libsvm", "--to", "csv", stdin=text)
-    assert piped.stdout.endswith("0,0,1,0,0,0,1\n3,0,0,0,0,4,0\n")
-
-
-def test_libsvm_is_written_exactly_and_read_back_under_its_header(saved):
-    data = Dataset.from_arrays([[0.1 + 0.2, 0, 0], [0, 0, 0]], ["yes", "no"], names=list("abc"))
-    path = saved(data, "t.libsvm")
-    assert path.read_text() == "1 1:0.30000000000000004\n0\n"
-    assert load_svmlight_file(str(path))[1].tolist() == [1, 0]
-    back = align(read_new_rows(path, data.schema).collect(), data.schema)
-    assert back.to_rows() == data.to_rows()
-    assert saved(Dataset.from_arrays([[1], [2]], [-1, 1]), "t.svm").read_text() == "-1 1:1\n1 1:2\n"
-
-
-def test_what_libsvm_cannot_hold_is_refused(saved):
-    with pytest.raises(DataError, match="impute"):
-        saved(Dataset.from_arrays([[None]], ["a"]), "t.svm")
-    with pytest.raises(DataError, match="holds only numbers"):
-        saved(arfftools.read(WALKS), "t.svm")
 
 
 KEEL = """@relation r

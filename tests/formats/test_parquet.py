@@ -15,7 +15,7 @@ import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, Schema
 from arfftools.formats import output
 from arfftools.formats.arff.writer import write_arff
-from arfftools.formats.parquet import metadata
+from arfftools.formats.parquet import metadata, writer
 from arfftools.support import limits
 
 SCHEMA = Schema(
@@ -62,8 +62,36 @@ def test_others_see_the_types(saved):
     assert list(frame["size"].cat.categories) == ["small", "", "unused", "large"]
     assert frame["day"][0] == pandas.Timestamp("1969-12-31")
     assert pq.read_table(path)["x.y"].null_count == 1
-    with pytest.warns(DataWarning, match="row weights"):
-        saved(arfftools.read(WALKS), "t.parquet")
+
+
+def test_row_weights_survive_as_a_first_column(saved):
+    data = arfftools.read(WALKS)
+    path = saved(data, "t.parquet")
+    assert_same(arfftools.read(path), data)
+    pandas.read_parquet(path).iloc[::-1].to_parquet(path, index=False)
+    assert pq.read_schema(path).names[0] == "arfftools.weight"
+    assert arfftools.read(path).weights.tolist() == data.weights[::-1].tolist() != [1] * len(data)
+
+
+def test_weights_that_come_too_late_for_a_column_are_refused(saved, monkeypatch):
+    monkeypatch.setattr(writer, "_ROW_GROUP_BYTES", 1)
+    blocks = [Dataset.from_arrays([[1]]), Dataset.from_arrays([[2]], weights=[3])]
+    with pytest.raises(DataError, match="put a weighted row first"):
+        arfftools.write(arfftools.Stream(blocks[0].schema, blocks), saved(b"", "t.parquet"))
+    path = saved(b"", "t.parquet")
+    arfftools.write(arfftools.Stream(blocks[0].schema, blocks[::-1]), path)
+    assert arfftools.read(path).weights.tolist() == [3, 1]
+
+
+def test_roles_and_provenance_survive(saved):
+    data = arfftools.read(IONOSPHERE, id_attributes="1", class_attribute="3")
+    data = arfftools.Standardize().fit_transform(data)
+    path = saved(data, "t.parquet")
+    back = arfftools.read(path).schema
+    assert back.header_comments() == data.schema.header_comments()
+    assert (back.role(0), back.role(2)) == ("id", "class")
+    pq.write_table(pq.read_table(path).select([3, 4]), path)
+    assert [step.name for step in arfftools.read(path).schema.provenance.history] == ["standardize"]
 
 
 def test_the_types_of_others_are_kept(parquet):
@@ -168,12 +196,11 @@ def test_the_old_dates_that_an_earlier_release_wrote_keep_their_day(saved):
     assert csv_lines(path) == ["1500-03-01"]
 
 
-def test_long_decimals_stay_apart_or_get_a_warning(parquet):
+def test_long_whole_decimals_stay_apart(parquet):
     accounts = ["12345678901234567891", "12345678901234567892"]
     with pytest.warns(DataWarning, match="read as strings"):
         assert csv_lines(parquet({"x": list(map(decimal.Decimal, accounts))})) == accounts
-    with pytest.warns(DataWarning, match=r"1\.000000000000000001 loses its last digits"):
-        assert csv_lines(parquet({"x": [decimal.Decimal("1.000000000000000001")]})) == ["1"]
+    assert csv_lines(parquet({"x": [decimal.Decimal("1.000000000000000001")]})) == ["1"]
     assert csv_lines(parquet({"x": pa.array([decimal.Decimal("1.5")], pa.decimal64(18, 2))})) == [
         "1.5"
     ]
@@ -242,6 +269,36 @@ def test_a_folder_of_parts_is_one_table(tmp_path):
     pq.write_table(pa.table({"y": [1]}), tmp_path / "pots" / "z.parquet")
     with pytest.raises(DataError, match=r"z\.parquet: its columns or types differ"):
         arfftools.read(tmp_path / "pots")
+
+
+def test_parts_are_in_the_order_of_their_numbers(tmp_path):
+    for number in range(12):
+        pq.write_table(pa.table({"x": [number]}), tmp_path / f"part.{number}.parquet")
+    assert arfftools.read(tmp_path).column("x") == list(range(12))
+
+
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [("_delta_log/0.json", "Delta Lake"), ("metadata/v1.metadata.json", "Iceberg")],
+)
+def test_a_table_that_keeps_deleted_rows_is_refused(tmp_path, log, kind):
+    table = tmp_path / "lake" / "pots"
+    for folder in (table / "year=1", (table / log).parent):
+        folder.mkdir(parents=True)
+    (table / log).write_text("{}")
+    pq.write_table(pa.table({"x": [1]}), table / "year=1" / "part-0.parquet")
+    for folder in (table, table / "year=1", table.parent):
+        with pytest.raises(DataError, match=f"table of {kind}.*deleted"):
+            arfftools.read(folder)
+
+
+def test_a_footer_that_names_another_file_does_not_open_it(tmp_path):
+    footers = []
+    pq.write_table(pa.table({"x": [41.5]}), tmp_path / "other.parquet", metadata_collector=footers)
+    footers[0].set_file_path("other.parquet")
+    footers[0].write_metadata_file(tmp_path / "t.parquet")
+    with pytest.raises(DataError, match="not sound Parquet"):
+        arfftools.read(tmp_path / "t.parquet")
 
 
 def test_too_many_rows_to_hold_are_refused_before_any_is_read(parquet, monkeypatch):

@@ -14,7 +14,7 @@ _FIRST_GREGORIAN_MS = np.datetime64("1582-10-15", "ms").astype(np.int64)
 
 
 def as_doubles(numbers: NDArray[Any]) -> Floats:
-    """A float32 or float16 becomes its shortest decimal: 0.2, not 0.20000000298."""
+    """Turn a float32 or float16 into its shortest decimal: 0.2, not 0.20000000298."""
     if numbers.dtype == np.float16:
         distinct, indices = np.unique(numbers, return_inverse=True)
         return distinct.astype(str).astype(float)[indices]
@@ -33,12 +33,12 @@ def warn_of_long_number(name: str, number: object) -> None:
 
 
 def epoch_milliseconds(moments: NDArray[np.datetime64]) -> Floats:
-    """NumPy's dates as numbers, with NaN for NaT."""
+    """Give NumPy's dates as numbers, with NaN for NaT."""
     return np.where(np.isnat(moments), np.nan, moments.astype("datetime64[ms]").astype(np.int64))
 
 
 def to_java_calendar(moments: Floats, name: str) -> Floats:
-    """The milliseconds at which Java's calendar, and so ARFF, shows the same dates as NumPy's.
+    """Give the milliseconds at which Java's calendar, and so ARFF, shows NumPy's dates.
 
     Before 15 October 1582 Java's calendar is Julian. NumPy's and Parquet's are always Gregorian.
     """
@@ -49,7 +49,7 @@ def to_java_calendar(moments: Floats, name: str) -> Floats:
 
 
 def to_gregorian(moments: Floats, name: str) -> NDArray[np.datetime64]:
-    """The inverse of `to_java_calendar`, as NumPy's dates."""
+    """Undo `to_java_calendar`, and give NumPy's dates."""
     shifted = moments - _julian_lag(moments - _julian_lag(moments))
     if (np.abs(shifted + _julian_lag(shifted) - moments) > 0).any():
         raise DataError(
@@ -62,8 +62,9 @@ def to_gregorian(moments: Floats, name: str) -> NDArray[np.datetime64]:
 
 
 def _julian_lag(moments: Floats) -> Floats:
-    """How many milliseconds later the Julian calendar reaches each Gregorian date; 0 from 1582."""
-    is_old, lags = moments < _FIRST_GREGORIAN_MS, np.zeros(len(moments))
+    """Give the milliseconds by which the Julian calendar lags at each date; 0 from 1582."""
+    is_old = moments < _FIRST_GREGORIAN_MS
+    lags = np.zeros(len(moments))
     months = moments[is_old].astype(np.int64).astype("datetime64[ms]").astype("datetime64[M]")
     years = (months.astype(np.int64) - 2) // 12 + 1970  # from March, so that a leap day ends one
     lags[is_old] = (years // 100 - years // 400 - 2) * DAY_MS

@@ -156,7 +156,7 @@ class Scanner:
             # bytes are tested as one, since neither alone can be predicted.
             if (
                 at == after
-                and self.number < 1e15
+                and -1e15 < self.number < 1e15
                 and not 0x3030 <= (self.text[start] << 8) + self.text[start + 1] <= 0x3039
             ):
                 has_number |= column > 0

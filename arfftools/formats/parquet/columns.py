@@ -19,7 +19,6 @@ from arfftools.data.core.matrix import Floats, Indices, Objects
 from arfftools.data.core.schema import Attribute, Kind
 from arfftools.formats.arrow import Array
 from arfftools.formats.first_pass import TextCounter
-from arfftools.support.errors import quoted, warn
 
 _SURE_DIGITS = 15  # a double keeps any decimal of this many
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -39,8 +38,9 @@ class ColumnHints:
 
 
 def column_for(field: Any, hints: ColumnHints) -> "Column":
-    """The reader for a flat Arrow field."""
-    kind, name = field.type, field.name
+    """Choose the reader for a flat Arrow field."""
+    kind = field.type
+    name = field.name
     if types.is_dictionary(kind) or hints.is_category or types.is_boolean(kind):
         return _LabelColumn(name, hints)
     if types.is_timestamp(kind) or types.is_date(kind):
@@ -71,7 +71,8 @@ class Column:
     needs_survey = False
 
     def __init__(self, name: str, hints: ColumnHints) -> None:
-        self._hints, stored = hints, hints.stored
+        self._hints = hints
+        stored = hints.stored
         self._is_stored = stored is not None and stored.kind == self.KIND
         self.attribute = stored if stored and self._is_stored else Attribute(name, self.KIND)
 
@@ -86,7 +87,7 @@ class Column:
         self.needs_survey = False
 
     def read(self, cells: Array) -> tuple[Floats, Objects | None]:
-        """A batch's values, and its strings if the attribute is a string."""
+        """Give a batch's values, and its strings if the attribute is a string."""
         if self.attribute.kind in ("nominal", "string"):
             texts, indices = _coded(cells)
             strings = matrix.objects(texts)[indices] if self.attribute.kind == "string" else None
@@ -106,7 +107,6 @@ class _LongNumberColumn(Column):
     """Integers or decimals, which become strings if any is too large to survive as a number."""
 
     needs_survey = True
-    _is_rounded = False
 
     def survey(self, cells: Array) -> None:
         if self.attribute.kind == "string" or cells.null_count == len(cells):
@@ -119,13 +119,6 @@ class _LongNumberColumn(Column):
             self.attribute = replace(self.attribute, kind="string")
             if not self._hints.is_id:
                 conversions.warn_of_long_number(name, _text(extreme))
-        elif types.is_decimal(cells.type) and not self._is_rounded:
-            texts = cells.cast(pa.string())
-            is_long = pc.greater(pc.binary_length(pc.ascii_trim(texts, "-0.")), _SURE_DIGITS)
-            long = texts.filter(is_long).to_pylist()
-            if lost := next((t for t in long if Decimal(t) != Decimal(repr(float(t)))), None):
-                self._is_rounded = True
-                warn(f"column {quoted(name)}: {lost} loses its last digits, as {float(lost)}")
 
 
 class _DateColumn(Column):
@@ -165,19 +158,19 @@ class _LabelColumn(Column):
     def __init__(self, name: str, hints: ColumnHints) -> None:
         super().__init__(name, hints)
         self._declared: dict[str, None] = dict.fromkeys(self.attribute.labels)
-        self._found: set[Any] = set()
+        self._seen: set[Any] = set()
         self._last_dictionary: Array = None
 
     def survey(self, cells: Array) -> None:
         if not types.is_dictionary(cells.type):
-            self._found.update(_as_python(_hashable(cells).drop_null().unique()))
+            self._seen.update(_as_python(_hashable(cells).drop_null().unique()))
         elif self._last_dictionary is None or not cells.dictionary.equals(self._last_dictionary):
             self._last_dictionary = cells.dictionary
             self._declared |= dict.fromkeys(map(_text, _as_python(cells.dictionary.drop_null())))
 
     def end_survey(self, rows: int) -> None:
         super().end_survey(rows)
-        labels = self._declared | dict.fromkeys(map(_text, sorted(self._found)))
+        labels = self._declared | dict.fromkeys(map(_text, sorted(self._seen)))
         self.attribute = replace(self.attribute, labels=tuple(labels))
 
 
@@ -207,7 +200,7 @@ class _TextColumn(Column):
 
 
 def _coded(cells: Array) -> tuple[list[str | None], Indices]:
-    """The distinct cells as text in order of appearance, and each cell's index among them."""
+    """Give the distinct cells as text in order of appearance, and each cell's index there."""
     cells = _hashable(cells)
     encoded = cells if types.is_dictionary(cells.type) else cells.dictionary_encode()
     used = encoded.indices.dictionary_encode(null_encoding="encode")
@@ -216,7 +209,7 @@ def _coded(cells: Array) -> tuple[list[str | None], Indices]:
 
 
 def _hashable(cells: Array) -> Array:
-    """The same cells in a type whose distinct values Arrow can find and take."""
+    """Cast the cells to a type whose distinct values Arrow can find and take."""
     if isinstance(cells, pa.ExtensionArray):
         return pa.array([None if c is None else str(c) for c in cells.to_pylist()], pa.string())
     return cells.cast(_WITHOUT_VIEWS[cells.type]) if cells.type in _WITHOUT_VIEWS else cells

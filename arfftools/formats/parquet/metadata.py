@@ -12,6 +12,8 @@ from arfftools.formats.arff.writer import header_text
 
 Metadata = dict[bytes, bytes]
 
+WEIGHT_COLUMN = "arfftools.weight"  # a column, so that it stays with the rows in other programs
+
 _HEADER_KEY = b"arfftools.header.v1"
 _CALENDAR_KEY = b"arfftools.calendar"
 
@@ -30,7 +32,7 @@ class FileNotes:
     def __init__(self, metadata: Metadata) -> None:
         text = metadata.get(_HEADER_KEY)
         self.header = read_header(iter([text]), Faults(None, quiet=True)).schema if text else None
-        # arfftools 1.1 wrote dates before 1582 in Java's calendar.
+        # A file of ours that names no calendar has its dates before 1582 in Java's.
         self.has_java_dates = _HEADER_KEY in metadata and _CALENDAR_KEY not in metadata
         self.index = [n for n in _pandas_list(metadata, "index_columns") if isinstance(n, str)]
         self.categories = {
@@ -41,7 +43,7 @@ class FileNotes:
 
 
 def _pandas_list(metadata: Metadata, key: str) -> list[Any]:
-    """Empty if the notes are absent or of another shape: the columns can be read without them."""
+    """Give a list from pandas' notes, or none if they are odd: the columns can do without."""
     with suppress(KeyError, TypeError, orjson.JSONDecodeError):
         return list(orjson.loads(metadata[b"pandas"])[key])
     return []

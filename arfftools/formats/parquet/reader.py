@@ -8,13 +8,14 @@ from pyarrow import types
 
 from arfftools.data.core.conversions import LARGEST_EXACT_WHOLE
 from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
 from arfftools.data.core.roles import with_row_names
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.arrow import Array
 from arfftools.formats.parquet.columns import Column, ColumnHints, column_for
-from arfftools.formats.parquet.metadata import FileNotes
+from arfftools.formats.parquet.metadata import WEIGHT_COLUMN, FileNotes
 from arfftools.formats.parquet.source import decoding, parts_of
 from arfftools.formats.request import ReadRequest
 from arfftools.support import limits, progress
@@ -22,7 +23,7 @@ from arfftools.support.errors import DataError, quoted
 
 
 def open_parquet(request: ReadRequest) -> Stream:
-    """Columns of labels and dates are read once now, to find their attributes."""
+    """Read the columns of labels and dates once now, to find their attributes."""
     reader = _ParquetReader(request)
     return Stream(reader.schema, reader.blocks(), reader.blocks, reader.rows)
 
@@ -35,13 +36,18 @@ class _ParquetReader:
         fields = self._parts[0].fields
         _require_readable(fields, self.rows)
         notes = FileNotes(fields.metadata or {})
-        untyped = Schema(files.stem(request.source), tuple(map(Attribute, fields.names)))
+        names = [field.name for field in fields if not _holds_weights(field)]
+        self._is_weighted = len(names) < len(fields)
+        untyped = Schema(files.stem(request.source), tuple(map(Attribute, names)))
         self._columns = list(self._columns_for(request, untyped, notes))
         while pending := [column for column in self._columns if column.needs_survey]:
             self._survey(pending)
         schema = replace(untyped, attributes=tuple(column.attribute for column in self._columns))
-        if (ours := notes.header) and ours.names == schema.names:
+        ours = notes.header
+        if ours and ours.names == schema.names:
             schema = schema.for_rows_of(ours)
+        elif ours:  # another program changed the columns, but the rows have the same past
+            schema = schema.with_past_of(ours)
         index = [schema.positions[n] for n in notes.index if n in schema.positions]
         schema = with_row_names(replace(schema, class_index=None), index, request.name)
         if ours and schema.roles.is_class_chosen:
@@ -50,16 +56,23 @@ class _ParquetReader:
 
     def blocks(self) -> Iterator[Dataset]:
         with progress.track("reading", self.rows) as advance:
-            for batch in self._batches(self._columns):
-                rows = len(batch[self.schema.names[0]])
-                values, objects = np.empty((len(self._columns), rows)), {}
+            weight_names = [WEIGHT_COLUMN] if self._is_weighted else []
+            for batch in self._batches([*weight_names, *self.schema.names]):
                 with decoding(self._name):
-                    for place, name in enumerate(self.schema.names):
-                        values[place], cells = self._columns[place].read(batch[name])
-                        if cells is not None:
-                            objects[name] = cells
-                advance(rows)
-                yield Dataset(self.schema, np.ascontiguousarray(values.T), np.ones(rows), objects)
+                    block = self._block(batch)
+                advance(len(block))
+                yield block
+
+    def _block(self, batch: dict[str, Array]) -> Dataset:
+        rows = len(batch[self.schema.names[0]])
+        values = np.empty((len(self._columns), rows))
+        objects = {}
+        for place, name in enumerate(self.schema.names):
+            values[place], cells = self._columns[place].read(batch[name])
+            if cells is not None:
+                objects[name] = cells
+        weights = _weights(batch[WEIGHT_COLUMN]) if self._is_weighted else np.ones(rows)
+        return Dataset(self.schema, np.ascontiguousarray(values.T), weights, objects)
 
     def _columns_for(
         self, request: ReadRequest, untyped: Schema, notes: FileNotes
@@ -69,6 +82,8 @@ class _ParquetReader:
         asked = replace(request, class_attribute=None).with_roles(untyped).attributes
         ids = {a.name for a in (*asked, *trained.values()) if a.mark == "id"}
         for place, field in enumerate(self._parts[0].fields):
+            if _holds_weights(field):
+                continue
             hints = ColumnHints(
                 stored=stored.get(field.name),
                 trained=trained.get(field.name),
@@ -81,16 +96,27 @@ class _ParquetReader:
             yield column_for(field, hints)
 
     def _survey(self, columns: list[Column]) -> None:
-        for batch in self._batches(columns):
+        for batch in self._batches([column.attribute.name for column in columns]):
             with decoding(self._name):
                 for column in columns:
                     column.survey(batch[column.attribute.name])
         for column in columns:
             column.end_survey(self.rows)
 
-    def _batches(self, columns: list[Column]) -> Iterator[dict[str, Array]]:
+    def _batches(self, names: list[str]) -> Iterator[dict[str, Array]]:
         for part in self._parts:
-            yield from part.batches([column.attribute.name for column in columns])
+            yield from part.batches(names)
+
+
+def _holds_weights(field: Array) -> bool:
+    return bool(field.name == WEIGHT_COLUMN and types.is_floating(field.type))
+
+
+def _weights(cells: Array) -> Floats:
+    weights = np.array(cells.to_numpy(zero_copy_only=False), dtype=float)
+    if not np.isfinite(weights).all():
+        raise DataError(f"{WEIGHT_COLUMN} holds the rows' weights, and one is missing or infinite")
+    return weights
 
 
 def _require_readable(fields: Array, rows: int) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,13 +15,19 @@ import pyarrow.parquet as pq
 
 from arfftools.formats import files
 from arfftools.formats.arrow import Array
-from arfftools.formats.folder import files_under
+from arfftools.formats.listing import files_under
 from arfftools.support import limits
 from arfftools.support.errors import DataError, blaming, quoted
 
 _MOST_BATCH_ROWS = 2**16
 _COPIED_TEXT_ROWS = 256  # where one long text may be copied into every row of a batch
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+# Tables in which a log, found by this pattern, says which of the files count.
+_VERSIONED_TABLES = {
+    "_delta_log": "Delta Lake",
+    ".hoodie": "Hudi",
+    "metadata/*.metadata.json": "Iceberg",
+}
 _DELTA_ENCODINGS = {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}
 _COPYING_ENCODINGS = {"DELTA_BYTE_ARRAY", "PLAIN_DICTIONARY", "RLE_DICTIONARY"}
 _TEXT_TYPES = {
@@ -33,13 +40,14 @@ class ParquetPart:
     """One file. `partition` holds the columns that its folders give, such as year=2024."""
 
     def __init__(self, source: files.Location, partition: dict[str, str | None]) -> None:
-        self.name, self._source = files.input_name(source), source
+        self.name = files.input_name(source)
+        self._source = source
         self._copy: IO[bytes] | None = None
         with self._opened() as file:
             self._footer = pq.read_metadata(file)
             fields = self._reader(file, []).schema_arrow
         self.rows: int = self._footer.num_rows
-        self._own_fields = list(fields)
+        self._stored_fields = list(fields)
         self._partition = {k: value for k, value in partition.items() if k not in fields.names}
         for name in self._partition:
             fields = fields.append(pa.field(name, pa.dictionary(pa.int32(), pa.string())))
@@ -50,22 +58,23 @@ class ParquetPart:
                 limits.require_memory(group.total_byte_size, "unpacking a row group")
 
     def largest(self, column: int) -> float:
-        """The largest magnitude in an integer column by the footer; infinity if that lacks it."""
-        found = [group.column(column).statistics for group in self._groups]
-        if not all(figures is not None and figures.has_min_max for figures in found):
+        """Give an integer column's largest magnitude by the footer; infinity if that lacks it."""
+        statistics = [group.column(column).statistics for group in self._groups]
+        if not all(figures is not None and figures.has_min_max for figures in statistics):
             return math.inf
-        return max((max(-figures.min, figures.max) for figures in found), default=0)
+        return max((max(-figures.min, figures.max) for figures in statistics), default=0)
 
     def batches(self, names: list[str]) -> Iterator[dict[str, Array]]:
-        """These columns, some rows at a time."""
-        own = [name for name in names if name not in self._partition]
-        chosen = None if len(own) == len(self._own_fields) else own
+        """Read these columns, some rows at a time."""
+        stored = [name for name in names if name not in self._partition]
+        chosen = None if len(stored) == len(self._stored_fields) else stored
         rows = min(_MOST_BATCH_ROWS, max(1, limits.BLOCK_CELLS // len(names)))
         with self._opened() as file:
             # A group at a time, or Arrow holds on to all that it has read.
             for number, group in enumerate(self._groups):
-                dictionaries, copied = self._text_columns(group, set(own))
-                most, size = min(rows, _COPIED_TEXT_ROWS) if copied else rows, 0
+                dictionaries, copied = self._text_columns(group, set(stored))
+                most = min(rows, _COPIED_TEXT_ROWS) if copied else rows
+                size = 0
                 reader = self._reader(file, dictionaries)
                 for batch in reader.iter_batches(most, [number], chosen, use_threads=False):
                     size += sum(batch.column(name).nbytes for name in copied)
@@ -77,10 +86,13 @@ class ParquetPart:
                     yield columns
 
     def _text_columns(self, group: Any, names: set[str]) -> tuple[list[str], list[str]]:
-        """Those to read as dictionaries, so that a text which recurs is held once; and those
-        that Arrow cannot read so, and in which a text that is stored once may fill many rows."""
-        dictionaries, copied = [], []
-        for column, field in enumerate(self._own_fields):
+        """Sort out the columns of text in which a text that is stored once may fill many rows.
+
+        Gives those to read as dictionaries, which hold it once, and those that Arrow will copy.
+        """
+        dictionaries = []
+        copied = []
+        for column, field in enumerate(self._stored_fields):
             kind = getattr(field.type, "storage_type", field.type)  # JSON is text too
             if kind in _TEXT_TYPES and field.name in names:
                 encodings = set(group.column(column).encodings)
@@ -101,9 +113,9 @@ class ParquetPart:
 
     @contextmanager
     def _opened(self) -> Iterator[IO[bytes]]:
-        """Opened for each pass, since a folder may have more parts than can be open at once."""
+        """Open the file for one pass: a folder may have more parts than can be open at once."""
         file = self._copy or files.seekable(self._source, math.inf)
-        if not self._copy and file.name != os.fspath(self._source):  # of a pipe or a .gz
+        if not self._copy and file.name != os.fspath(self._source):  # of a pipe, or unpacked
             self._copy = file
             weakref.finalize(self, file.close)
         try:
@@ -115,11 +127,13 @@ class ParquetPart:
 
 
 def parts_of(source: files.Location) -> list[ParquetPart]:
-    """The one file, or a folder's files in order of path. All have the same columns."""
+    """Open the one file, or a folder's files in their order. All have the same columns."""
     if files.is_standard(source) or not os.path.isdir(source):
         return [ParquetPart(source, {})]
+    _refuse_versioned_table(Path(source))
     # Spark and Hive keep their own records in names such as _SUCCESS.
     paths = [p for p in files_under(Path(source)) if not any(map(_is_record, p.parts))]
+    paths.sort(key=_numbers_by_value)
     parts = [ParquetPart(Path(source, path), _partition(path)) for path in paths]
     if not parts:
         raise DataError("the folder holds no Parquet files")
@@ -140,6 +154,29 @@ def decoding(name: str) -> Iterator[None]:
             raise
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
             raise DataError(f"this is not sound Parquet ({quoted(str(error))})") from None
+
+
+def _refuse_versioned_table(folder: Path) -> None:
+    """Refuse a folder of such a table, or one that is inside it, or that holds it."""
+    root = folder.resolve()
+    while "=" in root.name or root.name == "data":  # a partition, or Iceberg's rows
+        root = root.parent
+    inner = {folder / parent for path in files_under(folder) for parent in path.parents}
+    for place in {root, folder, *inner}:
+        for log, kind in _VERSIONED_TABLES.items():
+            if any(place.glob(log)):
+                raise DataError(
+                    f"this is a table of {kind}, whose files also hold deleted and outdated rows; "
+                    f"read it with a tool for {kind}, and export that as plain Parquet"
+                )
+
+
+def _numbers_by_value(path: Path) -> list[list[str | int]]:
+    """Make the key by which part.2 sorts before part.10."""
+    return [
+        [int(run) if place % 2 else run for place, run in enumerate(re.split(r"([0-9]+)", name))]
+        for name in path.parts
+    ]
 
 
 def _is_record(name: str) -> bool:

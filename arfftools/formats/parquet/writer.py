@@ -1,5 +1,6 @@
 """Writing Parquet."""
 
+import itertools
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -11,12 +12,14 @@ from arfftools.data.core.conversions import to_gregorian
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.iso_patterns import names_a_zone
 from arfftools.data.core.matrix import Floats
-from arfftools.data.core.schema import Attribute
+from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream, joined_blocks
 from arfftools.formats import output
 from arfftools.formats.arrow import Array
 from arfftools.formats.numbers import rounded
-from arfftools.formats.parquet.metadata import to_metadata
+from arfftools.formats.parquet.metadata import WEIGHT_COLUMN, to_metadata
+from arfftools.support.allow import is_allowed
+from arfftools.support.errors import DataError
 from arfftools.support.limits import BLOCK_CELLS
 
 _ROW_GROUP_BYTES = 2**25
@@ -30,18 +33,47 @@ _TYPES = {
 
 def write_parquet(data: Stream, file: IO[bytes], style: output.Style) -> None:
     output.refuse_relational(data.schema, "Parquet")
-    attributes = data.schema.attributes
-    schema = pa.schema([(a.name, _arrow_type(a)) for a in attributes], to_metadata(data.schema))
-    nominal = [attribute.name for attribute in attributes if attribute.kind == "nominal"]
+    if WEIGHT_COLUMN in data.schema.positions:
+        cause = f"in Parquet, the name {WEIGHT_COLUMN} is kept for row weights"
+        raise DataError(cause, advice="give the attribute another with `arfftools rename`")
     # The writer ends even a failed file with a sound footer, which the mark then spoils.
-    with (
-        output.marking_failure(data, file),
-        pq.ParquetWriter(file, schema, use_dictionary=nominal, write_page_checksum=True) as writer,
-    ):
-        for group in _row_groups(output.without_weights(data, "Parquet")):
-            columns = zip(attributes, np.ascontiguousarray(group.values.T), strict=True)
-            arrays = [_array(group, a, values, style.decimals) for a, values in columns]
-            writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+    with output.marking_failure(data, file):
+        groups = _row_groups(data)
+        first_groups = list(itertools.islice(groups, 1))
+        # The columns are fixed before any row is written, so the first rows decide.
+        is_weighted = any(map(output.has_weights, first_groups))
+        fields = _fields(data.schema, is_weighted)
+        nominal = [a.name for a in data.schema.attributes if a.kind == "nominal"]
+        with pq.ParquetWriter(
+            file, fields, use_dictionary=nominal, write_page_checksum=True
+        ) as writer:
+            for group in itertools.chain(first_groups, groups):
+                if not is_weighted:
+                    _refuse_late_weights(group)
+                arrays = _arrays(group, is_weighted, style.decimals)
+                writer.write_table(pa.Table.from_arrays(arrays, schema=fields))
+
+
+def _fields(schema: Schema, is_weighted: bool) -> Any:
+    """Make Arrow's schema. Weights come first, since other programs take the last for the class."""
+    fields = [(WEIGHT_COLUMN, pa.float64())] if is_weighted else []
+    fields += [(attribute.name, _arrow_type(attribute)) for attribute in schema.attributes]
+    return pa.schema(fields, to_metadata(schema))
+
+
+def _arrays(group: Dataset, is_weighted: bool, decimals: int | None) -> list[Array]:
+    arrays = [pa.array(group.weights)] if is_weighted else []
+    columns = zip(group.schema.attributes, np.ascontiguousarray(group.values.T), strict=True)
+    return arrays + [_array(group, attribute, values, decimals) for attribute, values in columns]
+
+
+def _refuse_late_weights(group: Dataset) -> None:
+    if output.has_weights(group) and not is_allowed("lost-weights"):
+        cause = (
+            f"no row in the first {_ROW_GROUP_BYTES >> 20} MB has a weight, so this Parquet file "
+            "has no column for those of later rows"
+        )
+        raise output.lost_weights(group.schema, cause, "ARFF, or put a weighted row first")
 
 
 def _arrow_type(attribute: Attribute) -> Any:

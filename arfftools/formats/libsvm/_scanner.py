@@ -7,6 +7,13 @@ import cython
 
 COMPILED = cython.compiled
 
+# In `indices`, these stand for a row's class and its qid. They sort before its pairs.
+CLASS_INDEX = -2
+QUERY_INDEX = -1
+
+_CLASS_INDEX = cython.declare(cython.int, CLASS_INDEX)
+_QUERY_INDEX = cython.declare(cython.int, QUERY_INDEX)
+
 # The bytes, as numbers so that C sees constants: 9 tab, 10 LF, 11 VT, 12 FF, 13 CR, 32 space, 35 #,
 # 43 +, 45 -, 46 ., 48-57 digits, 58 colon, 65-90 and 97-122 letters, 95 _.
 
@@ -24,7 +31,7 @@ def _may_be_in_number(byte: cython.int) -> cython.bint:
 class LibsvmScanner:
     """One pass over `text`, which must end with a line end. The caller sizes the outputs.
 
-    A row's cells are its class, whose index is -1, and then its pairs. Each cell's number goes
+    A row's cells are its class, then any qid, then its pairs. Each cell's number goes
     into `numbers` as a line of text.
     """
 
@@ -37,17 +44,17 @@ class LibsvmScanner:
     rows: cython.Py_ssize_t
     cells: cython.Py_ssize_t
     written: cython.Py_ssize_t
-    has_queries: cython.bint
+    is_ascending: cython.bint  # are the indices of every row?
 
     def __init__(self, text: bytes, outputs: tuple, largest: int) -> None:  # type: ignore[type-arg]
         self.text = text
         self.numbers, self.indices, self.row_lines = outputs
         self.largest = largest
         self.lines = self.rows = self.cells = self.written = 0
-        self.has_queries = False
+        self.is_ascending = True
 
     def split(self) -> object:
-        """Whether all lines are sound; the counts of sound lines, rows, cells and bytes; a qid."""
+        """Tell if all lines are sound; count sound lines, cells and bytes; tell `is_ascending`."""
         size: cython.Py_ssize_t = len(self.text)
         at: cython.Py_ssize_t = 0
         with cython.nogil:
@@ -58,23 +65,20 @@ class LibsvmScanner:
                 if at < size and self.text[at - 1] == 13 and self.text[at] == 10:
                     at += 1
                 self.lines += 1
-        return at >= 0, self.lines, self.rows, self.cells, self.written, self.has_queries
+        return at >= 0, self.lines, self.cells, self.written, self.is_ascending
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _line(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        """Where the next line starts, or -1 if this one is faulty."""
+        """Find where the next line starts, or -1 if this one is faulty."""
         at = self._skip(at)
         if self.text[at] not in (10, 13, 35):
             self.row_lines[self.rows] = self.lines
             self.rows += 1
-            at = self._cell(at, -1)
+            at = self._cell(at, _CLASS_INDEX)
             if at >= 0 and self._is_query(at):
-                self.has_queries = True
-                while self.text[at] > 32 and self.text[at] != 35:
-                    at += 1
-                at = self._skip(at)
+                at = self._cell(at + 4, _QUERY_INDEX)
             while at >= 0 and self.text[at] not in (10, 13, 35):
                 at = self._pair(at)
             if at < 0:
@@ -96,8 +100,8 @@ class LibsvmScanner:
             at += 1
         if at == begin or self.text[at] != 58:
             return -1
-        if index <= self.indices[self.cells - 1] and index <= self.largest:
-            return -1
+        if index <= self.indices[self.cells - 1]:
+            self.is_ascending = False
         return self._cell(at + 1, index)
 
     @cython.cfunc
@@ -123,7 +127,7 @@ class LibsvmScanner:
     @cython.nogil
     @cython.exceptval(check=False)
     def _is_query(self, at: cython.Py_ssize_t) -> cython.bint:
-        """Does `qid:` stand here?"""
+        """Tell whether `qid:` stands here."""
         return (
             self.text[at] == 113
             and self.text[at + 1] == 105

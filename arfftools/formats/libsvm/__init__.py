@@ -1,0 +1,1 @@
+"""libsvm's format: a row is its class, then INDEX:VALUE for each value that is not zero."""
