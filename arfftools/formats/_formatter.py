@@ -20,7 +20,7 @@ _LOW_63 = cython.declare(cython.ulonglong, 0x7FFF_FFFF_FFFF_FFFF)
 
 
 def _leading_bits(power: int) -> tuple[int, int]:
-    """The first 126 bits of 10**-power, plus one, in two halves."""
+    """Give the first 126 bits of 10**-power, plus one, in two halves."""
     size = 10 ** abs(power)
     length = size.bit_length()
     leading = (size << 126) >> length if power <= 0 else (1 << (125 + length)) // size
@@ -45,7 +45,7 @@ def rows(
     missing: bytes,
     delimiter: cython.uchar,
 ) -> list[bytes]:
-    """The text of each row of `values`, of which `bits` is a view. `ends` is room to work in."""
+    """Write each row of `values`, of which `bits` is a view. `ends` is room to work in."""
     held = bytearray(values.shape[0] * values.shape[1] * (max(_LONGEST_NUMBER, len(missing)) + 1))
     text: cython.p_uchar = held
     gap: cython.p_uchar = missing
@@ -76,7 +76,7 @@ def rows(
 def _number(
     text: cython.p_uchar, at: cython.Py_ssize_t, size: cython.double, bits: cython.ulonglong
 ) -> cython.Py_ssize_t:
-    """A number whose absolute value is `size`: as 12 or 0.00001, and beyond as 1e-6 or 1e+16."""
+    """Write a number of this absolute `size` as 12 or 0.00001, and beyond as 1e-6 or 1e+16."""
     text[at] = 45  # written over unless the sign bit is set
     at += bits >> 63
     if size >= 1e16 or (size < 1e-5 and size != 0):
@@ -124,7 +124,7 @@ def _scientific(
 def _fraction(
     text: cython.p_uchar, at: cython.Py_ssize_t, number: cython.ulonglong, count: cython.int
 ) -> cython.Py_ssize_t:
-    """A point and `count` digits, less the zeros at their end. `number` is not 0."""
+    """Write a point and `count` digits, less the zeros at their end. `number` is not 0."""
     text[at] = 46
     at = _digits(text, at + 1, number, count)
     at -= text[at - 1] == 48  # the first zero is too common to be worth a branch
@@ -140,7 +140,7 @@ def _fraction(
 def _digits(
     text: cython.p_uchar, at: cython.Py_ssize_t, number: cython.ulonglong, count: cython.int
 ) -> cython.Py_ssize_t:
-    """A whole number as `count` digits, from the right."""
+    """Write a whole number as `count` digits, from the right."""
     place: cython.Py_ssize_t = at + count
     while place >= at + 8:  # so that a division need not wait for the one before
         place -= 8
@@ -201,7 +201,7 @@ def _digit_count(number: cython.ulonglong) -> cython.int:
 @cython.nogil
 @cython.exceptval(check=False)
 def _shortest(bits: cython.ulonglong) -> tuple[cython.ulonglong, cython.int]:
-    """A double's digits, which may end in zeros, and the power of ten of the last. No sign."""
+    """Find a double's digits, which may end in zeros, and the last one's power of ten."""
     exponent: cython.int = (bits >> 52) & 0x7FF
     stored: cython.ulonglong = bits & _LOW_52
     # The double is significand * 2**twos. Below a power of two, doubles lie twice as close.
@@ -231,7 +231,7 @@ def _shortest(bits: cython.ulonglong) -> tuple[cython.ulonglong, cython.int]:
 @cython.nogil
 @cython.exceptval(check=False)
 def _scaled(x: cython.ulonglong, power: cython.int) -> cython.ulonglong:
-    """An even x times the bits of 10**-power, over 2**127. Rounded to odd, it compares exactly."""
+    """Multiply an even x by 10**-power's bits over 2**127. Rounded to odd, it compares exactly."""
     high: cython.ulonglong = _POWER_BITS[2 * (power - _LEAST_POWER)]
     low: cython.ulonglong = _POWER_BITS[2 * (power - _LEAST_POWER) + 1]
     fraction: cython.ulonglong = ((high * (x >> 1)) & _LOW_63) + _high_product(low, x)
@@ -243,6 +243,6 @@ def _scaled(x: cython.ulonglong, power: cython.int) -> cython.ulonglong:
 @cython.nogil
 @cython.exceptval(check=False)
 def _high_product(a: cython.ulonglong, b: cython.ulonglong) -> cython.ulonglong:
-    """The upper 64 bits of a * b, both below 2**63."""
+    """Give the upper 64 bits of a * b, both below 2**63."""
     middle: cython.ulonglong = (a >> 32) * (b & _LOW_32) + (a & _LOW_32) * (b >> 32)
     return (a >> 32) * (b >> 32) + ((middle + (((a & _LOW_32) * (b & _LOW_32)) >> 32)) >> 32)

@@ -8,7 +8,7 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import KINDS, Attribute, Schema
 from arfftools.data.core.stream import Stream, as_stream
 from arfftools.formats import files
-from arfftools.formats.lines import why_not_text
+from arfftools.formats.lines import not_text
 from arfftools.formats.listing import files_under
 from arfftools.formats.request import ReadRequest
 from arfftools.formats.sniffing import sniff
@@ -96,7 +96,7 @@ def _text(path: files.Location) -> str:
         text = contents.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = contents.count(b"\n", 0, error.start) + 1
-        raise DataError(why_not_text(bytes(contents)), os.fspath(path), line) from None
+        raise not_text(bytes(contents), os.fspath(path), line) from None
     if "\0" in text:
-        raise DataError(why_not_text(bytes(contents)), os.fspath(path))
+        raise not_text(bytes(contents), os.fspath(path))
     return text.replace("\r\n", "\n")

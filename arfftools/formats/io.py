@@ -210,8 +210,9 @@ def _remark_on_lost_history(schema: Schema, target: str) -> None:
     history = schema.provenance.history
     leaks = {step.name: step.leak for step in history if step.leak is not Leak.NOTHING}
     if leaks:
-        say = note if set(leaks.values()) == {Leak.VALUES} else warn
-        say(
-            f"{target} cannot record that {first_few(list(leaks), 3)} saw all these rows; "
-            "to score or train on them, use --recipe on the unfiltered data"
-        )
+        remark = f"{target} cannot record that {first_few(list(leaks), 3)} saw all these rows"
+        advice = "to score or train on them, use --recipe on the unfiltered data"
+        if set(leaks.values()) == {Leak.VALUES}:
+            note(f"{remark}; {advice}")
+        else:
+            warn(remark, advice=advice)

@@ -14,7 +14,6 @@ FAILURE_MARK = b"{arfftools failed}"
 STAGE_FAILED = "an earlier stage of the pipe failed, so this data is incomplete"
 LINE_TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MB"
 NOT_UTF8 = "the text is not UTF-8; name its encoding with --encoding (such as cp1252 or utf-16)"
-BINARY = "this is binary data, not text, and not in a format that we read; export it as CSV"
 
 _WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # Formats that are binary, though they may open with text.
@@ -60,9 +59,9 @@ def numbered(chunks: Iterable[bytes | None]) -> Iterator[tuple[int, bytes]]:
                 chunk.decode()
         except UnicodeDecodeError as error:
             bad_line = line + count_lines(chunk[: error.start])
-            raise DataError(why_not_text(chunk), line=bad_line) from None
+            raise not_text(chunk, line=bad_line) from None
         if line == 1 and _NUL_IN_LINE.match(chunk):
-            raise DataError(why_not_text(chunk), line=1)
+            raise not_text(chunk, line=1)
         if chunk.endswith((FAILURE_MARK + b"\n", FAILURE_MARK + b"\r\n")):
             raise DataError(STAGE_FAILED, line=line + count_lines(chunk) - 1)
         yield line, chunk
@@ -73,15 +72,28 @@ def numbered_text(source: files.Location) -> Iterator[tuple[int, bytes]]:
     return numbered(whole_lines(files.utf8_chunks(source)))
 
 
-def why_not_text(contents: bytes) -> str:
-    """Word the refusal of bytes that are no UTF-8 text: is it another encoding, or no text?"""
+class NotTextError(DataError):
+    """Bytes that are not text in UTF-8."""
+
+
+def not_text(
+    contents: bytes = b"", source: str | None = None, line: int | None = None
+) -> NotTextError:
+    """Make the refusal of bytes that are no UTF-8 text: is it another encoding, or no text?"""
+    if _is_binary(contents):
+        advice = "export it as CSV, or name its format with --from"
+        return NotTextError("this is binary data, not text", source, line, advice=advice)
+    advice = "name its encoding with --encoding (such as cp1252 or utf-16)"
+    return NotTextError("the text is not UTF-8", source, line, advice=advice)
+
+
+def _is_binary(contents: bytes) -> bool:
     sample = contents.rstrip(b"\0")[:_SAMPLE_BYTES]
     if sample.startswith(_WIDE_BOMS):
-        return NOT_UTF8
+        return False
     has_controls = len(_CONTROL_BYTE.findall(sample)) > _BINARY_CONTROL_SHARE * len(sample)
     has_zero_word = bytes(4) in sample  # not even UTF-32 has one
-    is_binary = has_controls or has_zero_word or contents.startswith(_BINARY_SIGNATURES)
-    return BINARY if is_binary else NOT_UTF8
+    return has_controls or has_zero_word or contents.startswith(_BINARY_SIGNATURES)
 
 
 def count_lines(text: bytes) -> int:

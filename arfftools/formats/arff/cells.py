@@ -23,7 +23,8 @@ def read_number(attribute: Attribute, text: str) -> float:
     cure = f"declare {quoted(attribute.name)} as string"
     if not attribute.mark:
         cure += f" or pass {shell_line(['--id', attribute.name])}"
-    raise DataError(f"{quoted(text)} {loss}; if it is a code, {cure}; {tokens.IF_AN_AMOUNT}")
+    advice = f"if it is a code, {cure}; {tokens.IF_AN_AMOUNT}"
+    raise DataError(f"{quoted(text)} {loss}", advice=advice)
 
 
 def read_date(attribute: Attribute, text: str, line: int, faults: Faults) -> float:

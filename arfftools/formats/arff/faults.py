@@ -23,9 +23,9 @@ class Faults:
         self._quiet = quiet
         self._warned: set[str] = set()
 
-    def error(self, line: int, cause: str) -> None:
+    def error(self, line: int, cause: str, advice: str = "") -> None:
         """Report a fault that reading could go past. One that it cannot is raised by its finder."""
-        raise DataError(cause, self.source, line) from None
+        raise DataError(cause, self.source, line, advice=advice) from None
 
     def warning(self, line: int, cause: str) -> None:
         """Report what Weka's reading loses. Only ``arfftools weka`` reads in that way."""
@@ -41,8 +41,8 @@ class CollectedFaults(Faults):
         super().__init__(source)
         self.collected: list[Fault] = []
 
-    def error(self, line: int, cause: str) -> None:
-        self._add(Fault(line, cause))
+    def error(self, line: int, cause: str, advice: str = "") -> None:
+        self._add(Fault(line, str(DataError(cause, advice=advice))))
 
     def warning(self, line: int, cause: str) -> None:
         self._add(Fault(line, cause, is_warning=True))

@@ -11,7 +11,7 @@ from arfftools.formats.arff import row_faults, tokens
 from arfftools.formats.arff.faults import Faults
 from arfftools.formats.arff.numbered_declarations import NumberedDeclarations, require_room
 from arfftools.formats.dates import date_format
-from arfftools.formats.lines import FAILURE_MARK, LINE_TOO_LONG, NOT_UTF8, why_not_text
+from arfftools.formats.lines import FAILURE_MARK, LINE_TOO_LONG, NotTextError, not_text
 from arfftools.support import limits
 from arfftools.support.errors import DataError, quoted, warn
 from arfftools.support.weka_mode import is_weka_mode
@@ -75,11 +75,13 @@ def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = 
             if rest is not None:
                 return Header(parser.finish(), rest, parser.line, parser.roles)
         raise DataError("the file ends before @data" if parser.line else "the input is empty")
+    except NotTextError:  # the whole chunk shows better than one word whether it is binary
+        raise not_text(chunk or b"", faults.source, parser.line) from None
     except DataError as error:
-        if error.source:
-            raise
-        cause = why_not_text(chunk or b"") if error.cause == NOT_UTF8 else error.cause
-        raise DataError(cause, faults.source, max(parser.line, 1)) from None
+        if not error.source:
+            error.source = faults.source
+            error.line = max(parser.line, 1)
+        raise
 
 
 class _HeaderParser:
@@ -210,9 +212,9 @@ class _HeaderParser:
     def _begin(self, keyword: str, words: list[_Token], line: bytes) -> None:
         if keyword != "@relation":
             if b"\0" in line:
-                raise DataError(NOT_UTF8)
-            hint = "" if keyword.startswith("@") else f"; {_FORMAT_HINT}"
-            raise DataError(f"no ARFF header: expected @relation, not {quoted(keyword)}{hint}")
+                raise not_text()
+            cause = f"no ARFF header: expected @relation, not {quoted(keyword)}"
+            raise DataError(cause, advice="" if keyword.startswith("@") else _FORMAT_HINT)
         if not words:
             raise DataError("@relation has no name")
         if len(words) > 1:
@@ -295,7 +297,8 @@ class _HeaderParser:
 
     def _assign(self, role: str, words: list[_Token]) -> None:
         if not self._is_keel:
-            raise DataError(f"@{role} belongs to KEEL's dialect of ARFF; say so with --from keel")
+            cause = f"@{role} belongs to KEEL's dialect of ARFF"
+            raise DataError(cause, advice="say so with --from keel")
         for word in words:
             if not self._levels[0].has(word.text):
                 raise DataError(f"@{role} names {quoted(word.text)}, which is no attribute")

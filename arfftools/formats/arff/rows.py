@@ -121,7 +121,7 @@ class RowReader:
                     is_cut = end == len(scan.text)
                     raise DataError(row_faults.cause(self.schema, kind, raw, figure, flag, is_cut))
             except DataError as error:
-                faults.error(line, error.cause)
+                faults.error(line, error.cause, error.advice)
         values = self._matrix(scan)
         for column, texts in objects.items():
             if is_weka_mode():

@@ -4,7 +4,7 @@ import math
 import re
 
 from arfftools.data.core.conversions import LARGEST_EXACT_WHOLE
-from arfftools.formats.lines import NOT_UTF8
+from arfftools.formats.lines import not_text
 from arfftools.support.errors import DataError
 from arfftools.support.weka_mode import is_weka_mode
 
@@ -30,7 +30,7 @@ def decode(raw: bytes, is_quoted: bool) -> str:
     try:
         text = raw.decode()
     except UnicodeDecodeError:
-        raise DataError(NOT_UTF8) from None
+        raise not_text() from None
     if not is_quoted or "\\" not in text:
         return text
     text = _ESCAPE.sub(_unescape, text)
