@@ -114,5 +114,5 @@ def test_bad_files_are_refused_with_line_and_cause(path):
     with pytest.raises(arfftools.DataError) as refusal:
         arfftools.read(path)
     assert refusal.value.line == lines[path.name]
-    assert CAUSES[path.stem] in refusal.value.cause
+    assert CAUSES[path.stem] in str(refusal.value)
     assert arfftools.check(path)[0].line == lines[path.name]
