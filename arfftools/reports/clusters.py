@@ -11,7 +11,7 @@ _METHODS = {"kmeans": "k-means", "em": "EM"}
 
 
 def clusters_text(summary: dict[str, Any]) -> str:
-    """`summary` is what `Cluster.summary` gives."""
+    """Write out what `Cluster.summary` gives."""
     clusters = summary["clusters"]
     if summary["squared_error"] is None:
         fit = f"The log likelihood is {summary['log_likelihood']:.5f} a row."
@@ -38,8 +38,10 @@ def _centres(clusters: list[dict[str, Any]], rows: int) -> str:
     for attribute in attributes[:_MOST_ATTRIBUTES]:
         cells = (cluster["centre"][attribute] for cluster in clusters)
         lines.append([name(attribute), *map(_centre, cells)])
-    rest = len(attributes) - _MOST_ATTRIBUTES
-    return table(lines) + (f"\n... and {rest:,} more, which --json lists" if rest > 0 else "")
+    unlisted = len(attributes) - _MOST_ATTRIBUTES
+    if unlisted > 0:
+        return f"{table(lines)}\n... and {unlisted:,} more, which --json lists"
+    return table(lines)
 
 
 def _centre(value: str | float) -> str:
@@ -48,12 +50,12 @@ def _centre(value: str | float) -> str:
     return figure(value, 4) if value == 0 or 1e-3 <= abs(value) < 1e9 else f"{value:.4g}"
 
 
-def _classes(found: dict[str, Any], clusters: list[str]) -> str:
-    by_label = zip(found["labels"], zip(*found["counts"], strict=True), strict=True)
+def _classes(matching: dict[str, Any], clusters: list[str]) -> str:
+    by_label = zip(matching["labels"], zip(*matching["counts"], strict=True), strict=True)
     lines = [
-        [name(found["class"]), *clusters],
+        [name(matching["class"]), *clusters],
         *([name(label), *(f"{rows:,}" for rows in counts)] for label, counts in by_label),
-        ["(assigned)", *(name(label or "-", _LONGEST_CELL) for label in found["assigned"])],
+        ["(assigned)", *(name(label or "-", _LONGEST_CELL) for label in matching["assigned"])],
     ]
-    errors = f"{counted(found['incorrect'], 'row')} ({found['percent_incorrect']:.2f}%)"
+    errors = f"{counted(matching['incorrect'], 'row')} ({matching['percent_incorrect']:.2f}%)"
     return f"{table(lines)}\n\nIncorrectly clustered: {errors}."

@@ -1,52 +1,50 @@
-"""The text of ``variance``, ``jl`` and ``rank``."""
+"""The text of ``variance`` and ``rank``."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from arfftools.data.core.schema import Schema
-from arfftools.reports.table import count, figure, name, paragraph, table
-from arfftools.support.errors import counted, quoted
+from arfftools.reports.table import figure, name, paragraph, table
+from arfftools.support.errors import quoted
 
 if TYPE_CHECKING:
     from arfftools.evaluation.ranking import AttributeMerit
     from arfftools.filters.projections.pca import Component
     from arfftools.filters.selection.rank import AttributeScore
-    from arfftools.study.jl import Bounds, Distortion
 
-_SCORE_DECIMALS, _RANK_DECIMALS = 4, 2
+_SCORE_DECIMALS = 4
+_RANK_DECIMALS = 2
+_LOADING_DECIMALS = 3
 _LONGEST_NAME = 48
 
 
-def variance_text(components: Sequence["Component"], loadings: Sequence[dict[str, Any]]) -> str:
-    rows = [[str(c.dim), f"{c.eigenvalue:.6g}", figure(c.retained_percent)] for c in components]
-    lines = [table([["dim", "eigenvalue", "retained %"], *rows], left=0)]
-    if loadings:
-        lines += ["", "The heaviest attributes of each component, with their loadings:"]
+def variance_text(components: Sequence["Component"]) -> str:
+    rows = [["dim", "eigenvalue", "its own %", "retained %"]]
+    for component in components:
+        shares = [figure(component.percent), figure(component.retained_percent)]
+        rows.append([str(component.dim), f"{component.eigenvalue:.6g}", *shares])
+    return table(rows, left=0)
+
+
+def heaviest_loadings_text(loadings: Sequence[dict[str, Any]]) -> str:
+    lines = ["The heaviest attributes of each component, with their loadings:"]
     for component in loadings:
-        terms = (f"{name(a['name'])}={a['loading']:z.3f}" for a in component["attributes"])
-        lines.append(paragraph(f"{'PC' + str(component['dim']):<5} {'  '.join(terms)}", " " * 6))
+        label = f"PC{component['dim']}"
+        terms = [
+            f"{name(attribute['name'])}={figure(attribute['loading'], _LOADING_DECIMALS)}"
+            for attribute in component["attributes"]
+        ]
+        lines.append(paragraph(f"{label:<5} {'  '.join(terms)}", indent=" " * 6))
     return "\n".join(lines)
 
 
-def jl_text(bounds: Sequence["Bounds"], distortions: Sequence["Distortion"]) -> str:
-    parts = []
-    if bounds:
-        parts.append(
-            paragraph(
-                f"Dimensions that keep every squared distance among {bounds[0].rows:,} rows within "
-                f"a factor of 1 +/- epsilon. Achlioptas' bound holds with probability "
-                f"1 - 1/{bounds[0].rows}^{bounds[0].beta:g}."
-            )
-        )
-        rows = [[f"{b.epsilon:g}", count(b.dasgupta_gupta), count(b.achlioptas)] for b in bounds]
-        parts.append(table([["epsilon", "Dasgupta-Gupta", "Achlioptas"], *rows], left=0))
-    if distortions:
-        parts.append(
-            f"The epsilon that rp gives, over {counted(distortions[0].pairs, 'pair')} of rows:"
-        )
-        rows = [[str(d.dim), *(figure(value, 3) for value in d[2:])] for d in distortions]
-        parts.append(table([["dim", "median", "95th percentile", "max"], *rows], left=0))
-    return "\n\n".join(parts)
+def all_loadings_text(loadings: Sequence[dict[str, Any]]) -> str:
+    """Lay the loadings out as textbooks do: attributes down, and components across."""
+    rows = [["loadings", *(f"PC{component['dim']}" for component in loadings)]]
+    for in_each_component in zip(*(component["attributes"] for component in loadings), strict=True):
+        figures = [figure(entry["loading"], _LOADING_DECIMALS) for entry in in_each_component]
+        rows.append([name(in_each_component[0]["name"]), *figures])
+    return table(rows)
 
 
 def ranking_text(scores: Sequence["AttributeScore"], by: str, schema: Schema) -> str:
@@ -78,6 +76,6 @@ def merits_text(merits: Sequence["AttributeMerit"], by: str, schema: Schema) -> 
 
 
 def _naming_the_class(text: str, schema: Schema) -> str:
-    """On the heading's line, so that every other line is still an attribute."""
+    """Name it on the heading's line, so that every other line is still an attribute."""
     heading, line_end, rest = text.partition("\n")
     return f"{heading}  (the class is {quoted(schema.class_name)}){line_end}{rest}"

@@ -27,7 +27,7 @@ def table_format(path: files.Location) -> str:
 
 
 def write_rows(rows: list[list[str]], path: files.Location) -> None:
-    """The first row is the header."""
+    """Write a table whose first row is the header."""
     contents = _WRITERS[table_format(path)]([list(map(printable, row)) for row in rows])
     with files.writing(path) as file:
         file.write(contents)

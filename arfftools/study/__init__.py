@@ -1,5 +1,6 @@
-"""Experiments of many trials: `comparison` (compare), `jl`, and the rest for study.
+"""Experiments of many trials: `study`, `compare` and `jl`.
 
-A study goes `settings` and `methods`, `readiness`, `trials`, `summary`, `answers`, in that
-order; `runner` calls each.
+A study goes from `settings` through `readiness` to a `plan`, then to `trials`, `summary`, `answers`
+and `findings`; `runner` calls each. A comparison goes from `folds` to `cells`; `comparison` calls
+both. They share `running`, `storage` and `reporting`.
 """

@@ -1,94 +1,60 @@
 """Weka's Experimenter: each recipe on each data set, marked against the first recipe."""
 
-import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from arfftools.data.core.dataset import Dataset, require_dataset
-from arfftools.data.core.labels import is_regression
-from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.metrics import default_metric, scorer_of
+from arfftools.data.core.dataset import Dataset
+from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
-from arfftools.evaluation.uncertainty import CONFIDENCE, mean_of, paired_p_value, sd_of
-from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.formats.files import Location
-from arfftools.recipes.candidates import (
-    Candidates,
-    as_recipes,
-    default_classifiers,
-    paired,
+from arfftools.recipes.candidates import Candidates
+from arfftools.study.cells import Cell, ComparisonFindings, cells_of
+from arfftools.study.comparison_jobs import prepare_each
+from arfftools.study.folds import ComparedData, Failure, FoldKey, FoldScore, fold_tasks, metric_key
+from arfftools.study.reporting.comparison_text import comparison_text
+from arfftools.study.reporting.short_names import short_names
+from arfftools.study.running.workers import Workers, gather, require_few_enough, workers_for
+from arfftools.study.settings import resolved_repeats
+from arfftools.study.storage.comparison_folder import (
+    COMPARISON_FOLDER,
+    claim_for_comparison,
+    still_valid,
 )
-from arfftools.recipes.pipeline import Pipeline, fit_through, plain_recipes, with_class_for
-from arfftools.study.folds import Failure, FoldScore, fold_tasks, metric_key
-from arfftools.study.running.workers import gathered, require_few_enough, workers_for
-from arfftools.study.storage.digests import data_digests, file_digests
-from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, FolderKind, opened
-from arfftools.support.checks import random_seed, whole_number
-from arfftools.support.errors import ArffToolsError, DataError, OptionError, quoted, warn
-from arfftools.support.options import declared_options, option_arguments
+from arfftools.study.storage.folder import SUMMARY, TRIALS, Folder, opened
+from arfftools.support.allow import Allowed, allowed_kinds, allowing
+from arfftools.support.checks import whole_number
+from arfftools.support.errors import DataError, OptionError, counted, warn
 
-DEFAULT_FOLDS = DEFAULT_REPEATS = 10
-_FOLDER_KIND = FolderKind("comparison", 2, FoldScore)
-_FIXED = ("folds", "seed", "split", "test_rows", "group", "time")  # for the life of a folder
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DEFAULT_FOLDS = 10
 
 
-class Cell(NamedTuple):
-    """One recipe on one data set, over the folds where the metric is defined.
+class Comparison(ComparisonFindings):
+    """What `compare` gives. It prints as the command's report, and has the fields of its JSON.
 
-    `verdict` is better, worse or same, against the first recipe. It is None for that one, and
-    where either has no scores. `error` says why a recipe could not take the data.
+    Attributes:
+        cells: A `Cell` for each recipe, for each data set in turn.
+        classes: By data set, the name of the class that was scored.
     """
 
-    data: str
-    recipe: str
-    mean: float | None = None
-    sd: float | None = None
-    p_value: float | None = None
-    verdict: str | None = None
-    trials: int = 0
-    error: str | None = None
+    def __repr__(self) -> str:
+        return comparison_text(self)
 
+    def plot(self) -> "Figure":
+        """Draw each recipe's mean and standard deviation on each data set."""
+        from arfftools.study.reporting.comparison_plot import comparison_plot
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Comparison:
-    """What `compare` gives. `cells` run through the recipes for each data set in turn.
-
-    `classes` gives, by data set, the name of the class that was scored.
-    """
-
-    metric: str
-    folds: int | None
-    repeats: int
-    seed: int
-    recipes: list[str]
-    cells: list[Cell]
-    split: str | None = None
-    test_rows: int | None = None
-    group: str | None = None
-    time: str | None = None
-    positive: str | None = None
-    error_costs: str | None = None
-    regression: bool = False
-    classes: dict[str, str] = field(default_factory=dict)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What ``compare --json`` prints."""
-        return vars(self) | {"cells": [cell._asdict() for cell in self.cells]}
-
-
-def splitter_of(plan: Comparison) -> Splitter:
-    return Splitter(
-        **{entry.name: getattr(plan, entry.name) for entry in declared_options(Splitter)}
-    )
+        return comparison_plot(self)
 
 
 def compare(
     datasets: Mapping[str, Dataset],
     recipes: Candidates | None = None,
     *,
+    classifiers: Candidates | None = None,
     metric: str | None = None,
     folds: int | None = None,
     repeats: int | None = None,
@@ -103,173 +69,143 @@ def compare(
     time: str | None = None,
     positive: str | None = None,
     error_costs: str | None = None,
+    allow: Allowed = (),
 ) -> Comparison:
     """Score each recipe on each named data set, and test it against the first recipe.
 
     By default that is 10 repeats of 10 folds; repeat r has the seed `seed` + r - 1. `out_dir`,
     `jobs` and `scheduler` are as for `run_study`, and the rest as for `evaluate`.
+
+    In Python:
+        >>> radar = arfftools.read("ionosphere.arff")
+        >>> comparison = arfftools.compare({"radar": radar}, ["j48", "zeror"], repeats=1, jobs=1)
+        >>> [(cell.recipe, round(cell.mean, 1), cell.verdict) for cell in comparison.cells]
+        [('j48', 91.5, None), ('zeror', 64.1, 'worse')]
     """
     if not isinstance(datasets, Mapping) or not datasets:
         raise OptionError("compare takes data sets by name, such as {'iris': data}")
-    if folds is not None or (split is None and test_rows is None):
-        folds = whole_number(DEFAULT_FOLDS if folds is None else folds, "--folds", least=2)
-    if repeats is None:
-        repeats = DEFAULT_REPEATS if time is None else 1
-    plan = Comparison(
-        metric=metric or "",
-        folds=folds,
-        repeats=whole_number(repeats, "--repeats"),
-        seed=random_seed(seed),
-        recipes=[],
-        cells=[],
-        split=None if split is None else percent_text(split),
+    if folds is not None:
+        folds = whole_number(folds, "--folds", least=2)
+    elif split is None and test_rows is None:
+        folds = DEFAULT_FOLDS
+    splitter = Splitter(
+        split=split,
         test_rows=test_rows,
+        folds=folds,
+        repeats=resolved_repeats(repeats, time),
+        seed=seed,
         group=group,
         time=time,
-        positive=positive,
-        error_costs=error_costs,
-        regression=regression,
     )
-    unusable: dict[str, str] = {}
-    plan, whole, usable = _checked(plan, datasets, as_recipes(recipes), unusable)
-    planned = len(usable) * len(whole) * plan.repeats * (folds or 1)
+    scorer = Scorer(metric=metric, positive=positive, error_costs=error_costs)
+    with allowing(allow):
+        usable, unusable = prepare_each(
+            datasets, recipes, classifiers, splitter, scorer, regression
+        )
+        first_job = next(iter(usable.values()))
+        scorer = first_job.scorer
+        texts = [str(recipe) for recipe in first_job.recipes]
+        split_settings = _split_settings(splitter)
+        with workers_for(jobs, scheduler) as workers, opened(out_dir, COMPARISON_FOLDER) as folder:
+            stored = claim_for_comparison(folder, usable, split_settings)
+            scores, failures = _run_lacking(usable, stored, workers, folder)
+            failures += [Failure(name, text, unusable[name]) for name in unusable for text in texts]
+            cells = _table(list(datasets), texts, scores, failures, splitter, scorer)
+            folder.write_table(TRIALS, FoldScore._fields, scores)
+            folder.write_table(SUMMARY, Cell._fields, cells)
+        comparison = Comparison(
+            **split_settings,
+            metric=scorer.metric,
+            repeats=int(splitter.repeats or 1),
+            recipes=texts,
+            cells=cells,
+            positive=scorer.positive,
+            error_costs=scorer.error_costs,
+            regression=regression,
+            classes={name: job.data.schema.class_name for name, job in usable.items()},
+            allowed=list(allowed_kinds()),
+            splitter=splitter,
+            scorer=scorer,
+            short_names=short_names(first_job.recipes),
+        )
+    _report_gaps(comparison)
+    return comparison
+
+
+def _split_settings(splitter: Splitter) -> dict[str, Any]:
+    """Give the settings that are fixed for the life of a folder, in the form that it keeps."""
+    return {
+        "folds": splitter.folds,
+        "seed": int(splitter.seed),
+        "split": None if splitter.split is None else percent_text(splitter.split),
+        "test_rows": splitter.test_rows and int(splitter.test_rows),
+        "group": splitter.group,
+        "time": splitter.time,
+    }
+
+
+def _run_lacking(
+    usable: Mapping[str, ComparedData], stored: list[FoldScore], workers: Workers, folder: Folder
+) -> tuple[list[FoldScore], list[Failure]]:
+    """Run the scores that the folder lacks. Give all its scores, and the failures."""
+    planned = sum(
+        len(job.recipes) * (job.splitter.repeats or 1) * (job.splitter.folds or 1)
+        for job in usable.values()
+    )
     require_few_enough(planned)
-    for recipe in whole:
-        recipe.preload()  # once, for forked workers to share
-    with workers_for(jobs, scheduler) as workers, opened(out_dir, _FOLDER_KIND) as folder:
-        if out_dir is not None:
-            _claim(folder, usable, whole, plan)
-        tasks, left = fold_tasks(usable, whole, scorer_of(plan), splitter_of(plan), folder.trials)
-        batches = workers(list(usable.values()), tasks)
-        found = gathered(batches, folder, left=left, reused=planned - left)
-        scores = sorted(s for s in [*folder.trials, *found] if isinstance(s, FoldScore))
-        failures = [Failure(n, recipe, unusable[n]) for n in unusable for recipe in plan.recipes]
-        failures += sorted(failure for failure in found if isinstance(failure, Failure))
-        cells = list(_cells(list(datasets), plan, scores, failures))
-        classes = {name: data.schema.class_name for name, data in usable.items()}
-        done = replace(plan, cells=cells, classes=classes)
-        folder.write_table(TRIALS, FoldScore._fields, scores)
-        folder.write_table(SUMMARY, Cell._fields, done.cells)
-    _report_gaps(done)
-    return done
+    scores = {score.key: score for score in stored}
+    valid: set[FoldKey] = set()
+    for name, job in usable.items():
+        valid |= still_valid(list(scores.values()), name, job)
+        for recipe in job.recipes:
+            recipe.preload()  # once, for forked workers to share
+    tasks, to_run = fold_tasks(usable, valid)
+    batches = workers([job.data for job in usable.values()], tasks)
+    failures = []
+    for outcome in gather(batches, folder, to_run=to_run, reused=planned - to_run):
+        if isinstance(outcome, Failure):
+            failures.append(outcome)
+        else:
+            scores[outcome.key] = outcome
+    return [scores[key] for key in sorted(scores)], sorted(failures)
 
 
-def _checked(
-    plan: Comparison,
-    datasets: Mapping[str, Dataset],
-    begun: Sequence[Pipeline],
-    unusable: dict[str, str],
-) -> tuple[Comparison, list[Pipeline], dict[str, Dataset]]:
-    """The completed plan, its whole recipes, and the data sets that can be scored, class resolved.
-
-    Each of the others gets its cause in `unusable`.
-    """
-    splitter, usable = splitter_of(plan), {}
-    for name, data in datasets.items():
-        require_dataset(data)
-        with _noting_failure(name, unusable):
-            resolved = with_class_for(begun, splitter.prepared(data), regression=plan.regression)
-            next(splitter.splits(resolved))
-            usable[name] = resolved
-    is_continuous = bool(usable) and all(map(is_regression, usable.values()))
-    whole = paired(begun, default_classifiers(is_continuous))
-    scorer = scorer_of(plan).resolved(whole, default_metric(is_continuous))
-    scorer.require_positive_used()
-    warn_if_unranked(whole, scorer.measure)
-    options = [
-        *option_arguments(scorer),
-        *option_arguments(splitter),
-        *["--regression"] * plan.regression,
-    ]
-    for name, data in usable.items():
-        require_untrained_on(whole, datasets[name])
-        with _noting_failure(name, unusable):
-            scorer.require_suits(is_regression(data))
-        # A recipe that cannot take the data is reported with its gap.
-        with suppress(ArffToolsError):
-            remark_on_leaks(data.schema, whole, options, "compare")
-            remark_on_splits(data, splitter)
-            remark_on_data(whole, data, datasets[name].schema)
-            if len({_labels_merged(recipe, data) for recipe in plain_recipes(whole)}) > 1:
-                warn(f"{name}: some recipes merge classes, so their scores are for an easier task")
-    plan = replace(plan, **vars(scorer), recipes=list(map(str, whole)))
-    return plan, whole, {name: data for name, data in usable.items() if name not in unusable}
-
-
-@contextmanager
-def _noting_failure(name: str, causes: dict[str, str]) -> Iterator[None]:
-    try:
-        yield
-    except ArffToolsError as error:
-        causes[name] = str(error)
-
-
-def _labels_merged(recipe: Pipeline, data: Dataset) -> int:
-    """How many labels the recipe's steps take off the class."""
-    steps = fit_through(recipe, data, lambda traits: traits.renames_labels)
-    targets = ((s.input_schema_.class_attribute, s.output_schema_.class_attribute) for s in steps)
-    return sum(len(old.labels) - len(new.labels) for old, new in targets if old and new)
-
-
-def _claim(
-    folder: Folder, datasets: Mapping[str, Dataset], recipes: Sequence[Pipeline], plan: Comparison
-) -> None:
-    """A folder takes more data sets, recipes, repeats and metrics, on the same folds."""
-    digests = {name: list(data_digests(data).values()) for name, data in datasets.items()}
-    for name, digest in digests.items():
-        if folder.data.get(name, digest) != digest:
-            raise folder.refusal(f"of other data named {quoted(name)}")
-    settings = {name: getattr(plan, name) for name in _FIXED}
-    if folder.trials:  # version 1 has only the folds and the seed
-        folder.require_same(dict.fromkeys(_FIXED) | folder.settings, settings)
-    files = folder.with_files(file_digests(recipes))
-    folder.start(folder.data | digests | files, settings, folder.trials)
-
-
-def _cells(
-    names: list[str], plan: Comparison, scores: Sequence[FoldScore], failures: Sequence[Failure]
-) -> Iterator[Cell]:
-    errors = {(failure.data, failure.recipe): failure.cause for failure in failures}
-    by_cell: dict[tuple[str, str], dict[tuple[int, int], float]] = defaultdict(dict)
-    key = metric_key(scorer_of(plan))
-    for s in scores:
-        is_wanted = s.metric == key and s.repeat <= plan.repeats
-        if is_wanted and s.score is not None and (s.data, s.recipe) not in errors:
-            by_cell[s.data, s.recipe][s.repeat, s.fold] = s.score
+def _table(
+    names: Sequence[str],
+    recipes: Sequence[str],
+    scores: Sequence[FoldScore],
+    failures: Sequence[Failure],
+    splitter: Splitter,
+    scorer: Scorer,
+) -> list[Cell]:
+    """Make the cells, from those of the folder's `scores` that this run asked for."""
+    metric = metric_key(scorer)
+    repeats = splitter.repeats or 1
+    asked_for = defaultdict(list)
+    for score in scores:
+        if score.metric == metric and score.repeat <= repeats and score.recipe in recipes:
+            asked_for[score.data].append(score)
+    cells = []
     for name in names:
-        first = by_cell[name, plan.recipes[0]]
-        sizes = [(s.train_rows, s.test_rows) for s in scores if s.data == name]
-        for recipe in plan.recipes:
-            own = by_cell[name, recipe]
-            differences = [own[fold] - first[fold] for fold in own if fold in first]
-            tested = _tested(differences, sizes, plan) if own is not first else (None, None)
-            figures = (mean_of(own.values()), sd_of(own.values()), *tested)
-            yield Cell(name, recipe, *figures, len(own), errors.get((name, recipe)))
+        errors = {failure.recipe: failure.cause for failure in failures if failure.data == name}
+        cells += cells_of(name, recipes, asked_for[name], errors, splitter, scorer)
+    return cells
 
 
-def _tested(
-    differences: list[float], sizes: list[tuple[int, int]], plan: Comparison
-) -> tuple[float | None, str | None]:
-    if len(differences) < 2:
-        return None, None
-    trained, tested = map(sum, zip(*sizes, strict=True))
-    test_ratio = 1 / (plan.folds - 1) if plan.folds and not plan.time else tested / trained
-    p = paired_p_value(differences, test_ratio)
-    is_better = scorer_of(plan).merit(statistics.fmean(differences)) > 0
-    return p, "same" if p > 1 - CONFIDENCE else "better" if is_better else "worse"
-
-
-def _report_gaps(done: Comparison) -> None:
-    if all(cell.error for cell in done.cells):
-        raise DataError(str(done.cells[0].error), done.cells[0].data)
-    failed = defaultdict(list)
-    for cell in done.cells:
-        if cell.error:
-            failed[cell.data, cell.error].append(cell.recipe)
-        elif lacking := (done.folds or 1) * done.repeats - cell.trials:
+def _report_gaps(comparison: Comparison) -> None:
+    if all(cell.error for cell in comparison.cells):
+        raise DataError(str(comparison.cells[0].error), comparison.cells[0].data)
+    fold_count = (comparison.folds or 1) * comparison.repeats
+    for name, cells in comparison.cells_by_data().items():
+        recipes_by_error = defaultdict(list)
+        for cell in cells:
+            if cell.error:
+                recipes_by_error[cell.error].append(cell.recipe)
+        for error, recipes in recipes_by_error.items():
+            warn(f"{name}: no score for {', '.join(recipes)}: {error}")
+        scored_folds = max(cell.trials for cell in cells)
+        if scored_folds < fold_count and not all(cell.error for cell in cells):
             warn(
-                f"{cell.data}: the {scorer_of(done).measure.title} of {cell.recipe} is undefined "
-                f"in {lacking:,} of the folds, which are left out"
+                f"{name}: the test rows of {counted(fold_count - scored_folds, 'fold')} lack a "
+                f"class, so no recipe has a {comparison.scorer.measure.title} there"
             )
-    for (name, cause), recipes in failed.items():
-        warn(f"{name}: no score for {', '.join(recipes)}: {cause}")

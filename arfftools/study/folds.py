@@ -1,9 +1,7 @@
 """The tasks of a comparison: each scores some recipes on some folds of one repeat."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from itertools import product
 from typing import NamedTuple
 
 from arfftools.data.core.dataset import Dataset
@@ -11,14 +9,34 @@ from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.scoring import score_split
 from arfftools.evaluation.splits import Split, Splitter
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.study.fold_figures import fold_score
 from arfftools.study.running.workers import Task, on_one_thread
+from arfftools.study.storage.migrations import COMPARISON_VERSION
+from arfftools.support.allow import allowed_kinds, allowing
 from arfftools.support.errors import ArffToolsError, silenced
 
 _FEW_TASKS = 8  # fewer cross-validations than this are dealt out by the fold, to use every core
 
 
+class ComparedData(NamedTuple):
+    data: Dataset
+    recipes: list[Pipeline]
+    splitter: Splitter
+    scorer: Scorer
+
+
+class FoldKey(NamedTuple):
+    """The fields that tell one score from another."""
+
+    data: str
+    recipe: str
+    metric: str
+    repeat: int
+    fold: int
+
+
 class FoldScore(NamedTuple):
-    """A line of a comparison's trials.csv."""
+    """A line of a comparison's trials.csv. `version` is that of the format when it was run."""
 
     data: str
     recipe: str
@@ -28,6 +46,11 @@ class FoldScore(NamedTuple):
     train_rows: int
     test_rows: int
     score: float | None
+    version: int = COMPARISON_VERSION
+
+    @property
+    def key(self) -> FoldKey:
+        return FoldKey(self.data, self.recipe, self.metric, self.repeat, self.fold)
 
 
 class Failure(NamedTuple):
@@ -38,62 +61,92 @@ class Failure(NamedTuple):
     cause: str
 
 
+class _Batch(NamedTuple):
+    """What one task scores: for each of some folds of one repeat, some recipes."""
+
+    data_name: str
+    splitter: Splitter
+    scorer: Scorer
+    allowed: tuple[str, ...]
+    repeat: int
+    recipes_by_fold: dict[int, list[Pipeline]]
+
+
 def metric_key(scorer: Scorer) -> str:
-    """What trials.csv calls the score: the metric, with any label or costs that it depends on."""
+    """Name the score as trials.csv does: the metric, with any label or costs that shape it."""
     detail = scorer.error_costs if scorer.metric == "cost" else scorer.positive
     return " ".join(filter(None, [scorer.metric, detail]))
 
 
 def fold_tasks(
-    datasets: Mapping[str, Dataset],
-    recipes: Sequence[Pipeline],
-    scorer: Scorer,
-    splitter: Splitter,
-    stored: Sequence[FoldScore],
+    jobs: Mapping[str, ComparedData], stored: Collection[FoldKey]
 ) -> tuple[list[Task], int]:
-    """The tasks for the scores that are not stored yet, and the number of those scores."""
-    have = {(s.data, s.recipe, s.repeat, s.fold) for s in stored if s.metric == metric_key(scorer)}
-    names, texts = list(datasets), list(map(str, recipes))
-    repeats, folds = range(1, (splitter.repeats or 1) + 1), range(1, (splitter.folds or 1) + 1)
-    by_fold = len(names) * len(repeats) < _FEW_TASKS
-    lacking: dict[tuple[str, int, int], dict[int, list[Pipeline]]] = defaultdict(dict)
+    """Make the tasks for the scores that are not stored, and count those scores."""
+    names = list(jobs)
+    is_by_fold = sum(job.splitter.repeats or 1 for job in jobs.values()) < _FEW_TASKS
     # The largest data comes first, so that the workers end together.
-    for name in sorted(names, key=lambda name: -datasets[name].values.size):
-        for repeat, fold, (text, recipe) in product(
-            repeats, folds, zip(texts, recipes, strict=True)
-        ):
-            if (name, text, repeat, fold) not in have:
-                lacking[name, repeat, fold if by_fold else 0].setdefault(fold, []).append(recipe)
-    tasks = [
-        Task(names.index(name), partial(_score_folds, name, scorer, splitter, repeat, wanted))
-        for (name, repeat, _), wanted in lacking.items()
+    by_size = sorted(names, key=lambda name: -jobs[name].data.values.size)
+    batches = [
+        batch
+        for name in by_size
+        for batch in _lacking_batches(name, jobs[name], stored, is_by_fold)
     ]
-    return tasks, sum(len(own) for wanted in lacking.values() for own in wanted.values())
+    tasks = [Task(names.index(batch.data_name), partial(_score_batch, batch)) for batch in batches]
+    count = sum(len(recipes) for batch in batches for recipes in batch.recipes_by_fold.values())
+    return tasks, count
 
 
-def _score_folds(
-    name: str,
-    scorer: Scorer,
-    splitter: Splitter,
-    repeat: int,
-    wanted: Mapping[int, Sequence[Pipeline]],
-    data: Dataset,
+def _lacking_batches(
+    name: str, job: ComparedData, stored: Collection[FoldKey], is_by_fold: bool
+) -> list[_Batch]:
+    metric = metric_key(job.scorer)
+    by_text = {str(recipe): recipe for recipe in job.recipes}
+    batch_of = partial(_Batch, name, job.splitter, job.scorer, allowed_kinds())
+    batches = []
+    for repeat in range(1, (job.splitter.repeats or 1) + 1):
+        lacking: dict[int, list[Pipeline]] = {}
+        for fold in range(1, (job.splitter.folds or 1) + 1):
+            for text, recipe in by_text.items():
+                if FoldKey(name, text, metric, repeat, fold) not in stored:
+                    lacking.setdefault(fold, []).append(recipe)
+        if is_by_fold:
+            batches += [batch_of(repeat, {fold: recipes}) for fold, recipes in lacking.items()]
+        elif lacking:
+            batches.append(batch_of(repeat, lacking))
+    return batches
+
+
+def _score_batch(batch: _Batch, data: Dataset) -> list[FoldScore | Failure]:
+    every_recipe = [recipe for recipes in batch.recipes_by_fold.values() for recipe in recipes]
+    scores = []
+    with silenced(), allowing(batch.allowed), on_one_thread(every_recipe):
+        for split in batch.splitter.splits(data, batch.repeat):
+            if recipes := batch.recipes_by_fold.get(split.fold or 1):
+                scores += _score_fold(batch, recipes, data, split)
+    return scores
+
+
+def _score_fold(
+    batch: _Batch, recipes: Sequence[Pipeline], data: Dataset, split: Split
 ) -> list[FoldScore | Failure]:
-    """One task: score the `wanted` recipes on each of those folds of one repeat."""
-
-    def scored(recipes: Sequence[Pipeline], split: Split) -> list[FoldScore | Failure]:
-        place = (metric_key(scorer), repeat, split.fold or 1, len(split.train), len(split.test))
-        try:
-            outcomes = score_split(recipes, data, splitter, split)
-            scores = [scorer.score(outcome.tested, outcome.outputs) for outcome in outcomes]
-        except ArffToolsError as error:
-            if len(recipes) > 1:  # find which of them fail
-                return [found for recipe in recipes for found in scored([recipe], split)]
-            return [Failure(name, str(recipes[0]), str(error))]
-        pairs = zip(recipes, scores, strict=True)
-        return [FoldScore(name, str(recipe), *place, score) for recipe, score in pairs]
-
-    steps = (step for own in wanted.values() for recipe in own for step in recipe.steps)
-    splits = (split for split in splitter.splits(data, repeat) if (split.fold or 1) in wanted)
-    with silenced(), on_one_thread(steps):
-        return [found for split in splits for found in scored(wanted[split.fold or 1], split)]
+    try:
+        outcomes = score_split(recipes, data, batch.splitter, split)
+        scores = [fold_score(outcome, batch.scorer) for outcome in outcomes]
+    except ArffToolsError as error:
+        if len(recipes) == 1:
+            return [Failure(batch.data_name, str(recipes[0]), str(error))]
+        # Each is tried alone, to find which of them fail.
+        return [score for recipe in recipes for score in _score_fold(batch, [recipe], data, split)]
+    return [
+        FoldScore(
+            data=batch.data_name,
+            recipe=str(recipe),
+            metric=metric_key(batch.scorer),
+            repeat=batch.repeat,
+            fold=split.fold or 1,
+            train_rows=len(split.train),
+            test_rows=len(split.test),
+            score=score,
+        )
+        for recipe, score in zip(recipes, scores, strict=True)
+    ]

@@ -43,14 +43,16 @@ class Distortion(NamedTuple):
 
 
 def jl_bounds(rows: int, epsilon: float, beta: float = 1) -> Bounds:
-    """Both bounds for this many points."""
+    """Compute both bounds for this many points."""
     whole_number(rows, "--rows", least=2, most=10**18)
     if not _LEAST_EPSILON <= epsilon < 1:
         raise OptionError(f"--epsilon must be between 0 and 1, not {epsilon:g}")
     if not 0 <= beta < 1e6:
         raise OptionError(f"--beta must be from 0 to a million, not {beta:g}")
-    unit = math.log(rows) / (epsilon**2 / 2 - epsilon**3 / 3)
-    return Bounds(rows, epsilon, beta, math.ceil(4 * unit), math.ceil((4 + 2 * beta) * unit))
+    factor = math.log(rows) / (epsilon**2 / 2 - epsilon**3 / 3)
+    dasgupta_gupta = math.ceil(4 * factor)
+    achlioptas = math.ceil((4 + 2 * beta) * factor)
+    return Bounds(rows, epsilon, beta, dasgupta_gupta, achlioptas)
 
 
 def jl_distortion(
@@ -65,33 +67,38 @@ def jl_distortion(
     """Measure `rp` on sampled pairs of different rows, or on all pairs if there are fewer."""
     whole_number(pairs, "--pairs", most=_MOST_PAIRS)
     base = RandomProjection(1, matrix, seed, standardize).fit(data)
-    count = len(data)
-    if count * (count - 1) // 2 <= pairs:
-        first, second = np.triu_indices(count, 1)
-    else:
-        random = np.random.default_rng(abs(seed))
-        first = random.integers(count, size=pairs)
-        second = (first + random.integers(1, count, size=pairs)) % count
+    first, second = _sampled_pairs(len(data), pairs, seed)
     features = Features(data.schema)
     centre, scale = centre_and_scale(base)
     values = features.filled(data, centre)
-    true = _distances(values, first, second, scale)
-    if not true.any():
+    true_distances = _distances(values, first, second, scale)
+    are_apart = true_distances > 0
+    if not are_apart.any():
         raise DataError("there are no two different rows, so there is no distance to distort")
-    found = []
+    distortions = []
     for dim in dims:
         projection = replace(base, dim=dimension(dim, "--dims")).fit(data)
-        require_cells(count, dim, "the projected rows")
+        require_cells(len(data), dim, "the projected rows")
         with np.errstate(over="ignore", invalid="ignore"):
             distances = _distances(projected(projection, values), first, second, np.ones(dim))
-            errors = np.abs((distances[true > 0] / true[true > 0]) ** 2 - 1)
+            errors = np.abs((distances[are_apart] / true_distances[are_apart]) ** 2 - 1)
         require_no_overflow(errors)
-        found.append(Distortion(dim, len(errors), *np.percentile(errors, [50, 95, 100]).tolist()))
-    return found
+        median, percentile_95, largest = np.percentile(errors, [50, 95, 100]).tolist()
+        distortions.append(Distortion(dim, len(errors), median, percentile_95, largest))
+    return distortions
+
+
+def _sampled_pairs(rows: int, pairs: int, seed: int) -> tuple[Indices, Indices]:
+    if rows * (rows - 1) // 2 <= pairs:
+        first, second = np.triu_indices(rows, 1)
+        return first, second
+    random = np.random.default_rng(abs(seed))
+    first = random.integers(rows, size=pairs)
+    return first, (first + random.integers(1, rows, size=pairs)) % rows
 
 
 def _distances(points: Matrix, first: Indices, second: Indices, scale: Floats) -> Floats:
-    """Between pairs of rows. `hypot` forms no square, so 1e200 and 1e-200 do as well as 1."""
+    """Measure between pairs of rows. `hypot` forms no square, so 1e200 does as well as 1."""
     distances = np.zeros(len(first))
     row_size = matrices.stored(points).size // points.shape[0] if len(first) else 1
     for part in matrices.row_slices(len(first), row_size):

@@ -15,10 +15,11 @@ from arfftools.filters.columns.standardize import Standardize
 from arfftools.steps.filter import Filter
 from arfftools.steps.traits import NORMALIZED, RAW, STANDARDIZED, in_sequence
 from arfftools.support.errors import OptionError, quoted
+from arfftools.support.options import declared_options
 
 RP_LSI_WIDENING = 4  # RP first goes to this many times the dimension
 VOTERS = 25
-_OWN = re.compile(r"\s*([A-Za-z][\w.-]*)\s*=(.*)", re.DOTALL)
+_NAME_AND_RECIPE = re.compile(r"\s*([A-Za-z][\w.-]*)\s*=(.*)", re.DOTALL)
 
 
 class Method(NamedTuple):
@@ -27,12 +28,15 @@ class Method(NamedTuple):
     title: str
     template: str
     may_use_class: bool = False
-    ending: str = ""  # the steps after the classifier
-    votes: bool = False  # so each trial takes VOTERS seeds
+    votes: bool = False  # each trial is a vote over VOTERS seeds
+
+    @property
+    def has_runs(self) -> bool:
+        return "{seed}" in self.template
 
     @property
     def is_random(self) -> bool:
-        return "{seed}" in self.template
+        return self.has_runs or self.votes
 
 
 # {matrix} and {standardize} stand for the study's options of RP, {wide} for a widened {dim}, and
@@ -49,7 +53,6 @@ METHODS = {
     "rp-vote": Method(
         f"vote of {VOTERS} RPs",
         "rp --dim {dim} --seed {seeds} {matrix} {standardize}",
-        ending="vote --over seed",
         votes=True,
     ),
     "lda": Method("LDA", "lda --dim {dim}", may_use_class=True),
@@ -68,7 +71,7 @@ SCALERS: dict[str, list[Filter]] = {
 
 @dataclass(eq=False)
 class UncentredStandardize(Standardize):
-    """Leaves sparse data sparse."""
+    """Divide by the deviations alone, which leaves sparse data sparse."""
 
     def _shift_and_scale(self, moments: Moments) -> tuple[Floats, Floats]:
         return np.zeros_like(moments.mean), deviations(moments)
@@ -79,21 +82,25 @@ def is_unreduced(method: str) -> bool:
 
 
 def own_method(definition: str) -> tuple[str, Method]:
-    """From NAME=RECIPE."""
-    match = _OWN.fullmatch(definition)
+    """Read NAME=RECIPE."""
+    match = _NAME_AND_RECIPE.fullmatch(definition)
     if not match or "{dim}" not in match[2]:
         raise OptionError(
-            "--method takes a name and a recipe with {dim} in it, such as "
-            f"'gain=select --by gainratio --dim {{dim}}', not {quoted(definition)}"
+            "takes a name and a recipe with {dim} in it, such as "
+            f"'gain=select --by gainratio --dim {{dim}}', not {quoted(definition)}",
+            option="--method",
         )
     name = match[1]
     if name in METHODS or is_unreduced(name):
-        raise OptionError(f"--method cannot be named {quoted(name)}: that name is taken")
+        raise OptionError(f"cannot be named {quoted(name)}: that name is taken", option="--method")
     return name, Method(name, match[2].strip(), may_use_class=True)
 
 
 def scaling_of(steps: Sequence[Filter]) -> str:
-    """How the data is scaled when these steps come to reduce it."""
-    # Past the step that sets the dimension, scaling would be of the reduced data.
-    last = next((index for index, step in enumerate(steps) if hasattr(step, "dim")), len(steps))
-    return in_sequence([step.traits for step in steps[: last + 1]]).scaling
+    """Tell how the data is scaled when these steps come to reduce it."""
+    traits = []
+    for step in steps:
+        traits.append(step.traits)
+        if any(option.flag == "--dim" for option in declared_options(step)):
+            break  # any later scaling is of the reduced data
+    return in_sequence(traits).scaling

@@ -1,4 +1,7 @@
-"""Looking at the data before a study starts: what would make it fail, or mislead."""
+"""From a study's settings and data to its plan, refusing what would fail or mislead."""
+
+import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,103 +12,231 @@ from arfftools.data.core.texts import is_free_text
 from arfftools.data.statistics.features import Features
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.metrics import scorer_of
+from arfftools.evaluation.metrics import Scorer, default_metric
+from arfftools.evaluation.splits import DEFAULT_SPLIT, Splitter, percent_text
 from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
-from arfftools.recipes.candidates import as_pipelines
-from arfftools.recipes.pipeline import Pipeline, with_class_for
+from arfftools.formats.files import Location
+from arfftools.recipes.candidates import as_pipelines, default_classifiers, paired
+from arfftools.recipes.pipeline import Pipeline, plain_recipes, with_class_for
+from arfftools.steps.filter import Filter
 from arfftools.steps.traits import STANDARDIZED
-from arfftools.study.settings import (
-    StudySettings,
-    centres_sparse_data,
-    method_steps,
-    named_classifiers,
-    resolved,
-    splitter_of,
-    steps_ahead,
-    unreduced_names,
+from arfftools.study.methods import FULL, METHODS, own_method
+from arfftools.study.plan import Plan
+from arfftools.study.reductions import method_steps, steps_ahead
+from arfftools.study.settings import StudySettings, resolved_repeats
+from arfftools.study.storage.study_folder import has_trials
+from arfftools.support.allow import allowed_kinds
+from arfftools.support.checks import dimension, one_of
+from arfftools.support.errors import (
+    DataError,
+    OptionError,
+    note,
+    quoted,
+    shell_line,
+    silenced,
+    warn,
 )
-from arfftools.support.errors import DataError, note, quoted, shell_line, silenced, warn
 from arfftools.support.limits import require_cells
+from arfftools.support.options import check_declared
 
+_DIM_LADDER = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200)
+_DEFAULT_DIM_COUNT = 6
 _RARE_SHARE = 0.25  # of what a class would hold if all were the same size
 _WORDS_IN_A_SENTENCE = 4
 
 
-def check_and_resolve(
-    given: Dataset, settings: StudySettings, *, is_resumed: bool
-) -> tuple[Dataset, StudySettings, int]:
-    """The data with its class resolved, the completed settings, and the columns after --recipe."""
-    given = splitter_of(settings).prepared(given)
-    ahead = [Pipeline(steps)] if (steps := steps_ahead(settings)) else []
-    data = with_class_for(
-        [*ahead, *named_classifiers(settings)], given, regression=settings.regression
-    )
+def plan_study(
+    given: Dataset, asked: StudySettings, out_dir: Location | None
+) -> tuple[Dataset, Plan]:
+    """Give the data with its roles resolved, and the plan."""
+    check_declared(asked)
+    if not 0 <= asked.tolerance < math.inf:
+        raise OptionError(f"takes points, from 0 up, not {asked.tolerance}", option="--tolerance")
+    settings = _with_methods_resolved(asked)
+    ahead = steps_ahead(settings)
+    splitter = _splitter(settings)
+    scorer = Scorer(metric=asked.metric, positive=asked.positive, error_costs=asked.error_costs)
+
+    # GATE
+    given = splitter.prepared(given)
+    begun = [Pipeline(ahead)] if ahead else []
+    named = _named_classifiers(settings)
+    data = with_class_for([*begun, *named], given, regression=settings.regression)
     require_usable_weights(data.weights)
-    with silenced():  # only to see what comes out: each split fits the recipe anew
-        filtered = ahead[0].fit_transform(data) if ahead else data
-    if filtered.schema.class_attribute != data.schema.class_attribute:
-        raise DataError("--recipe changes the class; do that first, in a pipe")
-    if complaint := _unused_text(filtered, settings):
-        if not is_resumed:  # a study of version 1 that was begun without its text may go on so
-            raise DataError(complaint)
-        warn(complaint)
+    classifiers = named or default_classifiers(is_regression(data))
+    scorer = scorer.resolved(classifiers, default_metric(is_regression(data)))
+    scorer.require_suits(is_regression(data))
+    scorer.require_positive_used()
+    methods = [Pipeline(method_steps(settings, name, 1)) for name in settings.methods]
+    require_untrained_on([*begun, *methods], given)
+    remark_on_data(classifiers, _after_recipe(data, ahead), given.schema)
+    warn_if_unranked(classifiers, scorer.measure)
+    remark_on_splits(data, splitter)
+    remark_on_leaks(data.schema, begun, [], "study")
+    # END
+
+    filtered = _after_recipe(data, ahead)
+    _require_text_used(filtered, settings, out_dir)
     width = Features(filtered.schema).width
-    done = resolved(settings, is_regression(data), width)
-    methods = [Pipeline(method_steps(done, name, 1, 1)) for name in done.methods]
-    require_untrained_on([*ahead, *methods], given)
-    is_centred = STANDARDIZED in unreduced_names(done) and centres_sparse_data(done)
-    if filtered.is_sparse and is_centred:
+    settings = replace(
+        _with_splits_resolved(settings, splitter),
+        dims=_resolved_dims(settings, width),
+        classifiers=tuple(map(str, classifiers)),
+        runs=int(settings.runs),
+        seed=int(settings.seed),
+        recipe=" | ".join(map(str, ahead)) or None,
+        metric=scorer.metric,
+        error_costs=scorer.error_costs if scorer.metric == "cost" else settings.error_costs,
+        regression=is_regression(data),
+    )
+    plan = Plan(
+        settings=settings,
+        splitter=splitter,
+        scorer=scorer,
+        ahead=ahead,
+        classifiers={str(classifier): classifier for classifier in classifiers},
+        width=width,
+        allowed=allowed_kinds(),
+    )
+    _check_methods(plan)
+    if filtered.is_sparse and STANDARDIZED in plan.unreduced_names and plan.centres_sparse_data:
         purpose = "standardising the sparse baseline, which --no-standardize avoids,"
         require_cells(len(filtered), width, purpose)
-    remark_on_data(as_pipelines(done.classifiers), filtered, given.schema)
-    warn_if_unranked(as_pipelines(done.classifiers), scorer_of(done).measure)
-    _warn_if_tuned_after_a_leak(ahead, done)
-    if done.metric == "cost" and not any(
-        own.traits.error_costs for own in as_pipelines(done.classifiers)
-    ):
-        decide = shell_line(["decide", "--error-costs", done.error_costs or ""])
-        option = shell_line(["--classifier", f"{done.classifiers[0]} | {decide}"])
-        note(f"the classifiers do not know the costs; with {option}, one would")
-    remark_on_splits(data, splitter_of(done))
-    remark_on_leaks(data.schema, ahead, [], "study")
-    if settings.metric is None and done.metric == "percent":
+    if scorer.metric == "cost":
+        _note_unknown_costs(plan)
+    if asked.metric is None and scorer.metric == "percent":
         _note_a_rare_class(data)
-    return data, done, width
+    return data, plan
 
 
-def _warn_if_tuned_after_a_leak(ahead: list[Pipeline], settings: StudySettings) -> None:
-    """--recipe is fitted once a split, so the folds of a `choose` after it share what it saw."""
-    recipes = as_pipelines(settings.classifiers)
-    tuned = [str(recipe) for recipe in recipes if recipe.traits.tunes]
-    if tuned and any(r.traits.copies_rows or r.traits.uses_class for r in ahead):
-        warn(
-            f"--recipe copies rows or reads the class before {quoted(tuned[0])} is tuned, so the "
-            "tuning may pick a recipe that overfits; `arfftools compare` tunes a recipe as a whole"
+def _with_methods_resolved(settings: StudySettings) -> StudySettings:
+    """List our methods in the table's order, and then the user's own."""
+    definitions = settings.own_methods
+    if isinstance(definitions, str):
+        definitions = [definitions]
+    own_methods = dict(map(own_method, definitions))
+    if len(own_methods) < len(definitions):
+        raise OptionError("two of --method have the same name")
+    listed = settings.methods
+    if isinstance(listed, str):
+        listed = listed.split(",")
+    wanted = [one_of(name.strip(), (*METHODS, *own_methods, FULL), "--methods") for name in listed]
+    methods = [name for name in METHODS if name in wanted] + list(own_methods)
+    if not methods:
+        raise OptionError("a study needs at least one method")
+    return replace(
+        settings,
+        methods=tuple(methods),
+        own_methods=tuple(f"{name}={method.template}" for name, method in own_methods.items()),
+    )
+
+
+def _splitter(settings: StudySettings) -> Splitter:
+    return Splitter(
+        split=settings.split,
+        test_rows=settings.test_rows,
+        folds=settings.folds,
+        repeats=resolved_repeats(settings.repeats, settings.time),
+        seed=settings.split_seed,
+        group=settings.group,
+        time=settings.time,
+    )
+
+
+def _with_splits_resolved(settings: StudySettings, splitter: Splitter) -> StudySettings:
+    """Put each option of the splits in the one form that a folder keeps."""
+    is_by_share = splitter.test_rows is None and splitter.folds is None
+    return replace(
+        settings,
+        repeats=int(splitter.repeats or 1),
+        split=percent_text(splitter.split or DEFAULT_SPLIT) if is_by_share else None,
+        test_rows=splitter.test_rows and int(splitter.test_rows),
+        folds=splitter.folds and int(splitter.folds),
+        split_seed=int(splitter.seed),
+    )
+
+
+def _named_classifiers(settings: StudySettings) -> list[Pipeline]:
+    """Parse the classifiers that the caller gave. The default ones depend on the class."""
+    if settings.classifiers is None:
+        return []
+    if not all(isinstance(name, str) for name in settings.classifiers):
+        raise OptionError("a study takes its classifiers by name, such as 'j48' or 'knn:5'")
+    classifiers = paired([], as_pipelines(settings.classifiers))
+    if any(recipe.filters for recipe in plain_recipes(classifiers)):
+        advice = "they go in --recipe or --method"
+        raise OptionError("takes no filters", option="--classifier", advice=advice)
+    return classifiers
+
+
+def _resolved_dims(settings: StudySettings, width: int) -> tuple[int, ...]:
+    if settings.dims is None:
+        below_width = [dim for dim in _DIM_LADDER if dim < width]
+        return tuple(below_width[-_DEFAULT_DIM_COUNT:] or [1])
+    dims = sorted({dimension(dim, "--dims") for dim in settings.dims})
+    if not dims:
+        raise OptionError("a study needs at least one dimension")
+    return tuple(dims)
+
+
+def _check_methods(plan: Plan) -> None:
+    for name, method in plan.methods.items():
+        for dim in plan.dims:
+            method_steps(plan.settings, name, dim)  # which checks their options
+        if plan.settings.fit_on == "all" and method.may_use_class:
+            raise OptionError(
+                f"{name} needs --fit-on train, or it could see the class of the test rows"
+            )
+
+
+def _after_recipe(data: Dataset, ahead: list[Filter]) -> Dataset:
+    """Fit --recipe on all the rows, only to see what comes out. Each split fits it anew."""
+    if not ahead:
+        return data
+    with silenced():
+        filtered = Pipeline(ahead).fit_transform(data)
+    if filtered.schema.class_attribute != data.schema.class_attribute:
+        raise DataError("changes the class", option="--recipe", advice="do that first, in a pipe")
+    return filtered
+
+
+def _require_text_used(data: Dataset, settings: StudySettings, out_dir: Location | None) -> None:
+    """Refuse to leave out a column of prose, unless the folder's trials already do."""
+    has_only_text = not len(data.schema.predictors("numeric", "nominal"))
+    for column in data.schema.predictors("string"):
+        name = data.schema.names[column]
+        if not has_only_text and not _is_prose([cell for cell in data.column(name) if cell]):
+            continue
+        if has_trials(out_dir):
+            warn(f"the text in {quoted(name)} is left out, as it is in the folder's trials")
+            return
+        recipe = " | ".join(filter(None, [settings.recipe, "vectorize --tfidf"]))
+        raise DataError(
+            f"the text in {quoted(name)} would be left out",
+            advice=f"study its words with {shell_line(['--recipe', recipe])}, or set it aside "
+            f"with {shell_line(['--id', selection_text([name])])}",
         )
 
 
-def _unused_text(data: Dataset, settings: StudySettings) -> str | None:
-    is_all = not len(data.schema.predictors("numeric", "nominal"))
-    for column in data.schema.predictors("string"):
-        name = data.schema.names[column]
-        if is_all or _is_prose([cell for cell in data.column(name) if cell]):
-            recipe = " | ".join(filter(None, [settings.recipe, "vectorize --tfidf"]))
-            return (
-                f"the text in {quoted(name)} would be left out; study its words with "
-                f"{shell_line(['--recipe', recipe])}, or set it aside with "
-                f"{shell_line(['--id', selection_text([name])])}"
-            )
-    return None
-
-
 def _is_prose(cells: list[str]) -> bool:
-    """A column of single words is a key or a code."""
-    words = sum(len(cell.split()) for cell in cells) / max(len(cells), 1)
-    return words >= _WORDS_IN_A_SENTENCE or (words > 1 and is_free_text(set(cells), len(cells)))
+    """Tell sentences from the single words of a key or a code."""
+    mean_words = sum(len(cell.split()) for cell in cells) / max(len(cells), 1)
+    if mean_words >= _WORDS_IN_A_SENTENCE:
+        return True
+    return mean_words > 1 and is_free_text(set(cells), len(cells))
+
+
+def _note_unknown_costs(plan: Plan) -> None:
+    if any(classifier.traits.error_costs for classifier in plan.classifiers.values()):
+        return
+    decide = shell_line(["decide", "--error-costs", plan.scorer.error_costs or ""])
+    option = shell_line(["--classifier", f"{next(iter(plan.classifiers))} | {decide}"])
+    note(f"the classifiers do not know the costs; with {option}, one would")
 
 
 def _note_a_rare_class(data: Dataset) -> None:
-    classes, target = class_values(data), data.schema.class_attribute
+    target = data.schema.class_attribute
+    classes = class_values(data)
     codes, counts = np.unique(classes[~np.isnan(classes)], return_counts=True)
     if target and len(counts) and counts.min() < _RARE_SHARE * counts.mean():
         label = target.labels[int(codes[counts.argmin()])]

@@ -10,7 +10,7 @@ from support.places import IONOSPHERE, RECORDED
 import arfftools
 from arfftools import PCA, DataError, DataWarning, RandomProjection
 
-GOOD = RECORDED / "version-1" / "pca.filter"
+GOOD = RECORDED / "filters-1" / "pca.filter"
 
 
 def altered(tmp_path, members=None, **changes):

@@ -198,9 +198,9 @@ def test_saving_pickling_and_blocks_change_nothing(monkeypatch, options, saved, 
 
 
 def test_a_filter_of_version_1_cuts_words_as_it_did(tmp_path):
-    old = arfftools.load_filter(RECORDED / "version-1" / "vectorize.filter")
+    old = arfftools.load_filter(RECORDED / "filters-1" / "vectorize.filter")
     old.save(tmp_path / "again.filter")
-    row = arfftools.read(RECORDED / "version-1" / "input.arff").take([0])
+    row = arfftools.read(RECORDED / "filters-1" / "input.arff").take([0])
     (name,) = (old.input_schema_.names[column] for column in old.columns_)
     word = old.words_[-1]
     row.objects[name][0] = f"{word}\u200c{word}"

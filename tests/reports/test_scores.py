@@ -5,10 +5,8 @@ from support.datasets import blobs
 
 import arfftools
 from arfftools import Dataset, StudySettings
-from arfftools.reports.comparison import comparison_text
 from arfftools.reports.plots.roc import roc_plot
 from arfftools.reports.scores import evaluation_text
-from arfftools.reports.study_text import study_text
 
 
 def printed_matrix(data):
@@ -48,7 +46,7 @@ def test_every_report_of_scores_names_the_class(cli, saved):
     ):
         assert "class is 'sick'" in " ".join(cli.ok(*command).stdout.split()), command
     study = arfftools.run_study(arfftools.read(data), StudySettings(dims=[2], repeats=1), jobs=1)
-    assert "class is 'sick'" in " ".join(study_text(study).split())
+    assert "class is 'sick'" in " ".join(str(study).split())
     assert study.to_dict()["class"] == "sick"
 
 
@@ -57,7 +55,7 @@ def test_a_comparison_names_each_class():
     datasets = {"a": sick, "b": blobs(40, 3), "c": sick}
     comparison = arfftools.compare(datasets, ["nb"], folds=2, repeats=1, jobs=1)
     assert comparison.to_dict()["classes"] == {"a": "sick", "b": "class", "c": "sick"}
-    assert "'sick' in a, c; 'class' in b." in " ".join(comparison_text(comparison).split())
+    assert "'sick' in a, c; 'class' in b." in " ".join(str(comparison).split())
 
 
 def test_the_roc_plot_is_of_the_positive_class():

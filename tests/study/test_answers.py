@@ -12,7 +12,6 @@ from support.places import IONOSPHERE
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, Schema, StudySettings, run_study
-from arfftools.reports.study_text import study_text
 from arfftools.study.answers import Adviser
 from arfftools.study.summary import Baseline, summarize
 
@@ -29,9 +28,9 @@ def with_losses(losses, **options):
         return 90 + trial.repeat - lost
 
     trials = [trial._replace(percent_correct=percent(trial), kappa=0.8) for trial in study.trials]
-    guess = Baseline(data, study.settings)
-    adviser = Adviser(trials, summarize(trials, "percent", guess), study.settings, guess)
-    return replace(study, answers=adviser.answers(), best=adviser.best(width=34))
+    guess = Baseline(data, study.plan)
+    adviser = Adviser(trials, summarize(trials, study.plan, guess), study.plan, guess)
+    return replace(study, answers=adviser.answers(), best=adviser.best())
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,7 @@ def test_the_answer(losses, verdict, dim, confirmed_dim, best):
 
 
 def test_no_figure_is_a_negative_zero():
-    text = study_text(with_losses({2: [-0.001, -0.001, -0.002], 5: [1, 1, 1]}))
+    text = str(with_losses({2: [-0.001, -0.001, -0.002], 5: [1, 1, 1]}))
     assert "loses 0.00 (95% interval 0.00 to 0.00)" in text
 
 
@@ -72,7 +71,7 @@ def test_noise_gets_no_recommendation(metric, seed):
     study = run_study(data, settings, jobs=1)
     assert study.best is None
     assert {answer.dim for answer in study.answers} == {None}
-    assert "no reduction clearly beats" in study_text(study)
+    assert "no reduction clearly beats" in str(study)
 
 
 def test_each_method_is_set_against_data_that_is_scaled_alike():
@@ -159,8 +158,8 @@ def test_the_recommendation_is_within_the_tolerance_if_any_is():
     trials = [
         t._replace(percent_correct=scores[t.classifier][t.dim], kappa=0.8) for t in study.trials
     ]
-    baseline = Baseline(data, study.settings)
-    summary = summarize(trials, "percent", baseline)
-    best = Adviser(trials, summary, study.settings, baseline).best(width=34)
+    baseline = Baseline(data, study.plan)
+    summary = summarize(trials, study.plan, baseline)
+    best = Adviser(trials, summary, study.plan, baseline).best()
     assert (best.classifier, best.dim) == ("j48", 5)
-    assert "and clearly beats the majority guess:" in " ".join(study_text(study).split())
+    assert "and clearly beats the majority guess:" in " ".join(str(study).split())

@@ -11,8 +11,8 @@ from support.weka import example
 
 import arfftools
 from arfftools import DataError, DataWarning
-from arfftools.reports.comparison import write_table
 from arfftools.study.comparison import compare
+from arfftools.study.reporting.comparison_text import write_comparison_table
 
 
 def experimenter(weka, path, schemes, column, repeats):
@@ -149,13 +149,13 @@ def test_a_pattern_is_expanded_and_every_file_is_read_alike(cli, saved):
 )
 def test_names_stay_text_in_tables(tmp_path, extension, spelled):
     done = compare({r"=a_b|<i>%\x--y": blobs(30, 3)}, ["nb", "zeror"], repeats=1, jobs=1)
-    write_table(done, tmp_path / f"table.{extension}")
+    write_comparison_table(done, tmp_path / f"table.{extension}")
     assert f"\n{spelled}" in (tmp_path / f"table.{extension}").read_text()
 
 
-def test_a_recipe_that_merges_classes_is_pointed_out():
+def test_a_recipe_that_merges_classes_is_refused():
     recipes = ["nb", "relabel --map Iris-virginica=Iris-versicolor | nb"]
-    with pytest.warns(arfftools.DataWarning, match="some recipes merge classes"):
+    with pytest.raises(arfftools.ArffToolsError, match="the class"):
         compare({"iris": arfftools.read(real.example("iris"))}, recipes, repeats=1, jobs=1)
 
 

@@ -44,7 +44,7 @@ def test_a_folder_grows_and_loses_nothing(tmp_path):
 
 
 def test_other_ids_or_text_are_other_data(tmp_path):
-    data = arfftools.read(RECORDED / "version-1" / "input.arff", class_attribute="class")
+    data = arfftools.read(RECORDED / "filters-1" / "input.arff", class_attribute="class")
     settings = replace(FIRST, recipe="vectorize")
     run_study(data, settings, out_dir=tmp_path, jobs=1)
     for other in (data.with_ids("x"), replace(data, objects={"text": data.objects["text"][::-1]})):
@@ -53,12 +53,13 @@ def test_other_ids_or_text_are_other_data(tmp_path):
 
 
 def test_a_folder_of_version_1_opens_for_good(tmp_path):
-    old = RECORDED / "version-1"
-    shutil.copytree(old / "study", tmp_path, dirs_exist_ok=True)
-    data = arfftools.read(old / "input.arff", class_attribute="class")
+    shutil.copytree(RECORDED / "study-1", tmp_path, dirs_exist_ok=True)
+    data = arfftools.read(RECORDED / "filters-1" / "input.arff", class_attribute="class")
     run_study(data, StudySettings(dims=(2,), runs=1, repeats=2), out_dir=tmp_path)
     for name in ("trials.csv", "summary.csv"):
-        for now, before in zip(table(tmp_path / name), table(old / "study" / name), strict=True):
+        for now, before in zip(
+            table(tmp_path / name), table(RECORDED / "study-1" / name), strict=True
+        ):
             assert list(now.items())[: len(before)] == list(before.items())
 
 
@@ -82,7 +83,7 @@ def test_a_folder_of_version_1_grows(tmp_path, caplog, metric, reused):
 
 def test_a_folder_of_version_2_opens_for_good(tmp_path):
     shutil.copytree(RECORDED / "study-2", tmp_path, dirs_exist_ok=True)
-    data = arfftools.read(RECORDED / "version-1" / "input.arff", class_attribute="class")
+    data = arfftools.read(RECORDED / "filters-1" / "input.arff", class_attribute="class")
     settings = replace(
         FIRST,
         methods=["rp"],
@@ -93,7 +94,7 @@ def test_a_folder_of_version_2_opens_for_good(tmp_path):
         metric="auc",
     )
     run_study(data.with_ids("count"), settings, out_dir=tmp_path, jobs=1)
-    newer = dict.fromkeys(("prc", "precision", "recall", "cost"), "")
+    newer = dict.fromkeys(("prc", "precision", "recall", "cost", "tuned_by"), "") | {"version": "2"}
     recorded = table(RECORDED / "study-2" / "trials.csv")
     assert table(tmp_path / "trials.csv") == [row | newer for row in recorded]
 
@@ -109,6 +110,10 @@ def test_a_study_of_version_3_and_a_comparison_of_version_2_open_for_good(tmp_pa
     with caplog.at_level("INFO", "arfftools"):
         run_study(data.take(slice(9)).with_ids("text"), settings, out_dir=study, jobs=1)
         arfftools.compare({"mixed": data}, ["nb", "ibk:{1,3}"], out_dir=comparison, **options)
-    assert caplog.text.count("0 trials to run") == 2
-    for folder in (study, comparison):
-        assert table(folder / "summary.csv") == table(RECORDED / folder.name / "summary.csv")
+    assert "0 trials to run" in caplog.text
+    assert table(study / "summary.csv") == table(RECORDED / "study-3" / "summary.csv")
+    # Its braces were tuned by percent correct and scored by cost, so only nb's scores still hold.
+    assert "2 trials to run, resuming after 2" in caplog.text
+    assert (
+        table(comparison / "summary.csv")[0] == table(RECORDED / "comparison-2" / "summary.csv")[0]
+    )

@@ -166,7 +166,7 @@ def test_a_folder_of_another_study_is_refused(ionosphere, tmp_path):
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
     manifest = tmp_path / "study.json"
     for text, cause in [
-        (json.dumps(json.loads(manifest.read_text()) | {"version": 4}), "upgrade"),
+        (json.dumps(json.loads(manifest.read_text()) | {"version": 5}), "upgrade"),
         ("{", "damaged"),
     ]:
         manifest.write_text(text)

@@ -13,9 +13,10 @@ from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.splits import Splitter, training_percent
 from arfftools.formats import files
 from arfftools.recipes.candidates import as_pipelines
-from arfftools.reports.comparison import comparison_text, write_table
+from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.reports.table_files import table_format
 from arfftools.study import comparison
+from arfftools.study.reporting.comparison_text import comparison_text, write_comparison_table
 from arfftools.support import options
 from arfftools.support.errors import OptionError, blaming, printable, quoted
 from arfftools.support.options import given_options
@@ -41,6 +42,10 @@ def compare(
         list[str] | None, Argument(metavar="[FILE]...", help="Any number of inputs, or *.arff.")
     ] = None,
     recipes: Recipes = None,
+    classifier: Annotated[
+        str | None,
+        Option(metavar="LIST", help=f"{CLASSIFIER_HELP} Each ends a --recipe that has none."),
+    ] = None,
     regression: Regression = False,
     table: TableFile = None,
     out_dir: Annotated[
@@ -52,8 +57,9 @@ def compare(
 ) -> None:
     """Compare recipes on many data sets: Weka's Experimenter.
 
-    Scores each --recipe on each file, by default in 10 repeats of 10 folds, and marks it better or
-    worse than the first by the corrected paired t-test. Holds all the data in memory.
+    Scores each --recipe or --classifier on each file, by default in 10 repeats of 10 folds, and
+    marks it better or worse than the first by the corrected paired t-test. Holds all the data in
+    memory.
 
     Example:
       arfftools compare ionosphere.arff --recipe j48 --recipe "pca | j48"
@@ -67,9 +73,10 @@ def compare(
     ]
     if table is not None:
         table_format(table)
-    done = comparison.compare(
+    finished = comparison.compare(
         dict(zip(_names(sources), map(_read, sources), strict=True)),
         pipelines,
+        classifiers=classifier,
         **given_options(scorer),
         **given_options(splitter),
         regression=regression,
@@ -79,19 +86,21 @@ def compare(
     )
     reading = source.words() if len(sources) == 1 else ["FILE", *source.words()[1:]]
     try:
-        console.report(done.to_dict() if as_json else comparison_text(done, reading))
+        console.report(finished.to_dict() if as_json else comparison_text(finished, reading))
     finally:  # neither output may cost the other
         if table is not None:
-            write_table(done, table)
+            write_comparison_table(finished, table)
 
 
 def _matches(pattern: str) -> list[str]:
-    """cmd.exe and PowerShell hand a pattern over as it was typed."""
-    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
+    """Expand a pattern, which cmd.exe and PowerShell hand over as it was typed."""
+    if os.path.exists(pattern):
+        return [pattern]
+    return sorted(glob.glob(pattern)) or [pattern]
 
 
 def _names(sources: list[Source]) -> list[str]:
-    """Each file's stem, or its path where two have the same."""
+    """Name each file by its stem, or by its path where two have the same."""
     paths = [source.name for source in sources]
     if len(set(paths)) < len(paths):
         raise OptionError(f"{quoted(repeated(paths))} is listed twice")

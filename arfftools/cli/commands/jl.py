@@ -6,8 +6,8 @@ from typer import Option
 from arfftools.cli import console
 from arfftools.cli.options import Dims, Json, Plot, Source, dims_of
 from arfftools.filters.projections.rp import MATRIX_HELP, STANDARDIZE_HELP, RandomProjection
-from arfftools.reports.listings import jl_text
 from arfftools.study.jl import DEFAULT_PAIRS, jl_bounds, jl_distortion
+from arfftools.study.reporting.jl_text import jl_text
 from arfftools.support.checks import numbers
 from arfftools.support.options import Seed, check_declared
 
@@ -48,8 +48,11 @@ def jl(
       arfftools jl --rows 4601 --epsilon 0.2 --plot bound.png
       arfftools jl spam.arff --dims 10,20,40 --standardize
     """
-    epsilons, measured, relation = numbers(epsilon, float, "--epsilon"), [], ""
-    if source.file is not None or dims is not None or (rows is None and plot is None):
+    epsilons = numbers(epsilon, float, "--epsilon")
+    measured = []
+    relation = ""
+    asks_only_for_bounds = rows is not None or plot is not None
+    if source.file is not None or dims is not None or not asks_only_for_bounds:
         data = source.read()
         measured = jl_distortion(
             data,
@@ -59,15 +62,18 @@ def jl(
             standardize=standardize,
             pairs=pairs,
         )
-        rows, relation = len(data) if rows is None else rows, data.schema.relation
+        relation = data.schema.relation
+        if rows is None:
+            rows = len(data)
     bounds = [] if rows is None else [jl_bounds(rows, value, beta) for value in epsilons]
     if plot is not None:
-        from arfftools.reports.plots import canvas, dimensions
+        from arfftools.reports.plots import canvas
+        from arfftools.study.reporting.jl_plot import jl_plot
 
-        canvas.save(dimensions.jl_plot(epsilons, beta, rows or 0, sorted(measured), relation), plot)
+        canvas.save(jl_plot(epsilons, beta, rows or 0, sorted(measured), relation), plot)
     listing = {
-        "bounds": [b._asdict() for b in bounds],
-        "distortion": [d._asdict() for d in measured],
+        "bounds": [bound._asdict() for bound in bounds],
+        "distortion": [distortion._asdict() for distortion in measured],
     }
     if as_json or bounds:
         console.report(listing if as_json else jl_text(bounds, measured))

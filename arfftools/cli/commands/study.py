@@ -4,12 +4,12 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import Jobs, Json, Scheduler, Source
+from arfftools.cli.options import Jobs, Json, Scheduler, Source, TableFile
 from arfftools.cli.parameters import is_given
-from arfftools.evaluation.splits import Splitter
 from arfftools.formats import files
-from arfftools.reports.page import write_page
-from arfftools.reports.study_text import study_text
+from arfftools.reports.table_files import table_format
+from arfftools.study.reporting.page import write_page
+from arfftools.study.reporting.study_text import StudyInput, study_text, write_study_table
 from arfftools.study.runner import run_study
 from arfftools.study.settings import StudySettings
 from arfftools.support.errors import note
@@ -28,6 +28,7 @@ def study(
         str | None,
         Option(metavar="DIR", help="For tables, plots and report.html. [default: STEM-study]"),
     ] = None,
+    table: TableFile = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -41,19 +42,27 @@ def study(
     Example:
       arfftools study ionosphere.arff --dims 2,5,10,20
     """
-    names = [name for name in vars(settings) if is_given(source.context, name)]
-    given = {name: getattr(source if name == "encoding" else settings, name) for name in names}
-    # A preset's split gives way to another kind, but two that are typed are refused.
-    Splitter(**{name: given[name] for name in names if name in ("split", "test_rows", "folds")})
-    settings = StudySettings(**given) if preset is None else StudySettings.preset(preset, **given)
-    folder = f"{_stem(source)}-study" if out_dir is None else out_dir
+    if table is not None:
+        table_format(table)
+    typed = {
+        name: value for name, value in vars(settings).items() if is_given(source.context, name)
+    }
+    if "encoding" in typed:
+        typed["encoding"] = source.encoding
+    settings = StudySettings(**typed) if preset is None else StudySettings.preset(preset, **typed)
     data = source.with_group(settings.group).read_to_learn()
-    done = run_study(data, settings, out_dir=folder, jobs=jobs, scheduler=scheduler)
-    train_arguments = [*source.words(), "-o", f"{_stem(source)}.model"]
-    write_page(done, folder, train_arguments)
+    stem = files.stem(os.path.normpath(source.location))
+    folder = f"{stem}-study" if out_dir is None else out_dir
+    finished = run_study(data, settings, out_dir=folder, jobs=jobs, scheduler=scheduler)
+    if preset is not None:
+        note(f"settings: {finished.settings.as_options()}")
+
+    file, *reading_options = source.words()
+    study_input = StudyInput(file, reading_options, f"{stem}.model")
+    write_page(finished, folder, study_input)
     note(f"wrote the tables, plots and report.html to {folder}")
-    console.report(done.to_dict() if as_json else study_text(done, train_arguments))
-
-
-def _stem(source: Source) -> str:
-    return files.stem(os.path.normpath(source.location))  # a folder may come with a final slash
+    try:
+        console.report(finished.to_dict() if as_json else study_text(finished, study_input))
+    finally:  # neither output may cost the other
+        if table is not None:
+            write_study_table(finished, table)

@@ -15,7 +15,7 @@ from arfftools.data.core.matrix import Flags, Floats
 from arfftools.data.core.schema import Attribute, Kind, Schema
 from arfftools.data.core.selection import select_in_order
 from arfftools.data.core.texts import format_exactly
-from arfftools.reports.plots.canvas import LOOKS
+from arfftools.reports.plots.canvas import LEGEND_ROW_INCHES, LOOKS
 from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted
 
@@ -27,7 +27,6 @@ _MOST_COLOURS = 20
 _MOST_NUMBERS_AS_LABELS = 10  # a class with more whole numbers gets a colour scale
 _LARGEST_DRAWN = 1e300  # Matplotlib's arithmetic on an axis overflows past it
 _CALENDAR = np.array(["0500", "9000"], "datetime64[ms]").astype(float)  # Python's, less margins
-_LEGEND_ROW_INCHES = 0.2
 
 
 class ColouredRows(NamedTuple):
@@ -37,7 +36,7 @@ class ColouredRows(NamedTuple):
 
 
 def classes_of(data: Dataset) -> list[ColouredRows]:
-    """The rows of each class, or [] if it has no labels. The smallest of many share a colour."""
+    """Group the rows by class; or not at all, if it has no labels. Small classes share a colour."""
     target = data.schema.class_attribute
     if target is None or target.kind not in ("numeric", "nominal"):
         return []
@@ -48,32 +47,36 @@ def classes_of(data: Dataset) -> list[ColouredRows]:
         return []
     largest = np.sort(values[np.argsort(-sizes, kind="stable")[:_MOST_COLOURS]])
     labels = [target.labels[int(v)] if target.labels else format_exactly(v) for v in largest]
-    found = [
+    groups = [
         ColouredRows(label, classes == value, look)
         for label, value, look in zip(
             distinct_names(labels, LONGEST_LABEL), largest, _looks(len(labels)), strict=False
         )
     ]
-    rest = [f"{len(values) - len(largest):,} more"] if len(values) > len(largest) else []
-    rest += ["missing"] if np.isnan(classes).any() else []
+    rest = []
+    if len(values) > len(largest):
+        rest.append(f"{len(values) - len(largest):,} more")
+    if np.isnan(classes).any():
+        rest.append("missing")
     if rest:
-        found.append(
+        groups.append(
             ColouredRows(f"({', or '.join(rest)})", ~np.isin(classes, largest), NO_CLASS_LOOK)
         )
-    return found
+    return groups
 
 
 def _looks(classes: int) -> list[dict[str, Any]]:
-    """Grey is kept for the rows without a colour of their own."""
+    """Give a look to each class, keeping grey for the rows without a colour of their own."""
     if classes < len(LOOKS):
         return LOOKS
-    pairs = [colormaps["tab20"](i) for i in (*range(0, 20, 2), *range(1, 20, 2))]
-    colours = [c for c in pairs if len(set(c[:3])) > 1] + ["#000000", "#393b79"]
+    dark_then_light = [colormaps["tab20"](i) for i in (*range(0, 20, 2), *range(1, 20, 2))]
+    not_grey = [rgba for rgba in dark_then_light if len(set(rgba[:3])) > 1]
+    colours = [*not_grey, "#000000", "#393b79"]
     return [LOOKS[i % len(LOOKS)] | {"color": colour} for i, colour in enumerate(colours)]
 
 
 def add_legend(figure: Figure, data: Dataset, classes: list[ColouredRows], keys: list[Any]) -> None:
-    """To the right of the panels, under the class's name. The figure grows to hold it."""
+    """Add a legend to the right, under the class's name. The figure grows to hold it."""
     assert data.schema.class_attribute is not None
     title = name(data.schema.class_attribute.name, LONGEST_LABEL)
     labels = [entry.label for entry in classes]
@@ -83,12 +86,12 @@ def add_legend(figure: Figure, data: Dataset, classes: list[ColouredRows], keys:
     width, height = figure.get_size_inches()
     letters = max(map(len, [title, *labels]))
     figure.set_size_inches(
-        width + 0.7 + 0.07 * letters, max(height, 1 + _LEGEND_ROW_INCHES * len(labels))
+        width + 0.7 + 0.07 * letters, max(height, 1 + LEGEND_ROW_INCHES * len(labels))
     )
 
 
 def columns_to_draw(schema: Schema, selection: str | None, most: int) -> list[int]:
-    """The selected attributes, which may not be more than `most`, or else the first predictors."""
+    """Pick up to `most` columns: the selected attributes, or else the first predictors."""
     if selection is None:
         columns = schema.predictors(*DRAWABLE)
         if len(columns) > most:
@@ -109,7 +112,7 @@ def columns_to_draw(schema: Schema, selection: str | None, most: int) -> list[in
 
 
 def positions(data: Dataset, column: int) -> Floats:
-    """Where each row stands on the attribute's axis, and NaN where it cannot be drawn."""
+    """Place each row on the attribute's axis, or at NaN where it cannot be drawn."""
     cells = matrix.column(data.values, column)
     if data.schema.attributes[column].kind == "date":
         cells = np.where((cells > _CALENDAR[0]) & (cells < _CALENDAR[1]), cells, np.nan)
@@ -117,12 +120,20 @@ def positions(data: Dataset, column: int) -> Floats:
     return np.where(np.abs(cells) < _LARGEST_DRAWN, cells, np.nan)
 
 
+def extent(cells: Floats) -> tuple[float, float]:
+    """Find the least and the greatest known value; or 0 and 0, if there is none."""
+    known = cells[~np.isnan(cells)]
+    if not len(known):
+        return 0, 0
+    return known.min(), known.max()
+
+
 def is_whole(numbers: Floats) -> bool:
     return not (numbers > np.floor(numbers)).any()
 
 
 def set_ticks(axis: Any, attribute: Attribute, cells: Floats, most: int) -> None:
-    """About `most` numbers or dates, or the labels: of very many, evenly spaced ones."""
+    """Mark about `most` numbers or dates, or the labels: of very many, evenly spaced ones."""
     known = cells[~np.isnan(cells)]
     if attribute.kind == "date":
         locator = dates.AutoDateLocator(UTC, minticks=2, maxticks=most + 1)  # type: ignore[no-untyped-call]
@@ -138,5 +149,5 @@ def set_ticks(axis: Any, attribute: Attribute, cells: Floats, most: int) -> None
 
 
 def round_ticks(numbers: Floats, most: int) -> MaxNLocator:
-    """Ticks at round numbers, which are whole if these are."""
+    """Put ticks at round numbers, which are whole if these are."""
     return MaxNLocator(most, steps=[1, 2, 5, 10], integer=is_whole(numbers))

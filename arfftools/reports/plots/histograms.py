@@ -19,18 +19,24 @@ from arfftools.support.errors import DataError
 
 MAX_PANELS = 60
 _PANEL_INCHES = (2.5, 1.9)
-_INCHES_A_BAR, _INCHES_A_LETTER, _INCHES_OF_MARGIN = 0.15, 0.055, 0.75
+_INCHES_A_BAR = 0.15
+_INCHES_A_LETTER = 0.055
+_INCHES_OF_MARGIN = 0.75
 _LONGEST_TITLE = 30
-_FEWEST_BINS, _MOST_BINS = 8, 20
+_FEWEST_BINS = 8
+_MOST_BINS = 20
 _MOST_TICKS = 5
-_RANKING_INCHES_ACROSS, _RANKING_INCHES_A_BAR = 5.6, 0.2
+_RANKING_INCHES_ACROSS = 5.6
+_RANKING_INCHES_A_BAR = 0.2
 _BAR_WIDTH = 0.7  # of the distance between two labels
 
 
 def histograms(data: Dataset, selection: str | None = None) -> Figure:
-    """A panel for each selected attribute: by default, the predictors and the class."""
-    schema, target = data.schema, data.schema.class_attribute
-    columns = by_class.columns_to_draw(schema, selection, MAX_PANELS - (selection is None))
+    """Draw a panel for each selected attribute: by default, the predictors and the class."""
+    schema = data.schema
+    target = schema.class_attribute
+    room = MAX_PANELS - 1 if selection is None else MAX_PANELS  # the class takes one
+    columns = by_class.columns_to_draw(schema, selection, room)
     if selection is None and target and target.kind in DRAWABLE:
         columns.append(schema.positions[target.name])
     if not columns:
@@ -66,7 +72,7 @@ def histograms(data: Dataset, selection: str | None = None) -> Figure:
 
 
 def ranking_plot(scores: Sequence[AttributeScore], by: str, schema: Schema) -> Figure:
-    """A bar for each of the best attributes."""
+    """Draw a bar for each of the best attributes."""
     shown = scores[:MOST_LABELS]
     inches = (_RANKING_INCHES_ACROSS, _INCHES_OF_MARGIN + _RANKING_INCHES_A_BAR * (len(shown) + 1))
     with drawing(inches=inches) as (figure, (axes,)):
@@ -85,7 +91,7 @@ def ranking_plot(scores: Sequence[AttributeScore], by: str, schema: Schema) -> F
 def draw_histogram(
     axes: Axes, attribute: Attribute, cells: Floats, weights: Floats, stacks: list[ColouredRows]
 ) -> None:
-    """Upright, with the classes one on top of another."""
+    """Draw upright bars, with the classes one on top of another."""
     known = cells[~np.isnan(cells)]
     bins = int(np.clip(2 * len(known) ** 0.5, _FEWEST_BINS, _MOST_BINS))
     edges = _edges(known, MOST_LABELS if attribute.labels else bins)
@@ -112,8 +118,9 @@ def _draw_bars(
     stacks: list[ColouredRows],
     unit: str,
 ) -> None:
-    """A bar for each label, lying down so that its label can be read. Of many, the commonest."""
-    labels, is_known = attribute.labels, ~np.isnan(cells)
+    """Draw a bar for each label, lying down so that it can be read. Of many, the commonest."""
+    labels = attribute.labels
+    is_known = ~np.isnan(cells)
     table = np.array(
         [
             np.bincount(cells[rows & is_known].astype(int), weights[rows & is_known], len(labels))
@@ -137,7 +144,7 @@ def _draw_bars(
 
 
 def _make_room_for_labels(figure: Figure, panels: list[Axes], across: int) -> None:
-    """Each row of panels is as tall, and each column as wide, as its labels need."""
+    """Make each row of panels as tall, and each column as wide, as its labels need."""
     labels = [[label.get_text() for label in axes.get_yticklabels()] for axes in panels]
     bars = [max(map(len, labels[row : row + across])) for row in range(0, len(panels), across)]
     heights = np.maximum(_PANEL_INCHES[1] - _INCHES_OF_MARGIN, _INCHES_A_BAR * np.array(bars))
@@ -155,7 +162,7 @@ def _make_room_for_labels(figure: Figure, panels: list[Axes], across: int) -> No
 
 
 def _edges(known: Floats, bins: int) -> Floats:
-    low, high = (known.min(), known.max()) if len(known) else (0, 0)
+    low, high = by_class.extent(known)
     if by_class.is_whole(known) or low == high:
         # Each bin holds as many whole numbers as the next, or the bars would rise and fall in turn.
         width = np.ceil((high - low + 1) / bins)

@@ -24,15 +24,19 @@ from arfftools.support.errors import DataError, OptionError, counted, note, quot
 MAX_MATRIX_ATTRIBUTES = 10
 _JITTER = 0.25  # of the distance between two labels
 _MOST_VECTOR_DOTS = 20_000  # more go into a PDF or SVG as pixels
-_PAIR_INCHES, _MATRIX_PANEL_INCHES = (5.2, 3.9), 1.55
-_INCHES_A_LETTER, _INCHES_A_LABEL = 0.065, 0.17
-_LETTERS_ACROSS_PAIR, _LETTERS_ACROSS_MATRIX_PANEL = 50, 22
-_MOST_LABELS_IN_MATRIX, _MOST_SLANTED_LABELS = 11, 7
+_PAIR_INCHES = (5.2, 3.9)
+_MATRIX_PANEL_INCHES = 1.55
+_INCHES_A_LETTER = 0.065
+_INCHES_A_LABEL = 0.17
+_LETTERS_ACROSS_PAIR = 50
+_LETTERS_ACROSS_MATRIX_PANEL = 22
+_MOST_LABELS_IN_MATRIX = 11
+_MOST_SLANTED_LABELS = 7
 _LONGEST_AXIS_TITLE = 40
 
 
 def scatter(data: Dataset, across: str | None = None, up: str | None = None) -> Figure:
-    """Two attributes against each other: by default, the first two predictors."""
+    """Draw two attributes against each other: by default, the first two predictors."""
     columns = _pair(data.schema, {"--x": across, "--y": up})
     attributes = [data.schema.attributes[column] for column in columns]
     x, y = _points(data, columns)
@@ -56,9 +60,10 @@ def scatter(data: Dataset, across: str | None = None, up: str | None = None) -> 
 
 
 def scatter_matrix(data: Dataset, selection: str | None = None) -> Figure:
-    """Every pair of the selected attributes, with each one's histogram on the diagonal."""
+    """Draw every pair of the selected attributes, with each one's histogram on the diagonal."""
     columns = by_class.columns_to_draw(data.schema, selection, MAX_MATRIX_ATTRIBUTES)
-    if (side := len(columns)) < 2:
+    side = len(columns)
+    if side < 2:
         raise DataError("a scatter matrix needs two attributes that are not text")
     attributes = [data.schema.attributes[column] for column in columns]
     names = distinct_names([a.name for a in attributes], _LETTERS_ACROSS_MATRIX_PANEL)
@@ -97,7 +102,8 @@ class _Dots:
     """Draws the rows in their class's colour, or on a colour scale if the class has no labels."""
 
     def __init__(self, data: Dataset, size: float, panels: int) -> None:
-        self._data, self.classes = data, by_class.classes_of(data)
+        self._data = data
+        self.classes = by_class.classes_of(data)
         is_many = len(data) * panels > _MOST_VECTOR_DOTS
         self._style: dict[str, Any] = {"s": size, "lw": 0, "alpha": 0.75, "rasterized": is_many}
         self._scale: ScalarMappable | None = None
@@ -121,7 +127,7 @@ class _Dots:
             axes.scatter(x[rows], y[rows], zorder=layer, **look, **self._style)
 
     def add_key(self, figure: Figure, panels: list[Axes]) -> None:
-        """The legend or the colour scale, under the class's name."""
+        """Add the legend or the colour scale, under the class's name."""
         target = self._data.schema.class_attribute
         if self._scale and target:
             gaps = " (grey: missing)" if np.isnan(self._amounts).any() else ""
@@ -136,23 +142,26 @@ class _Dots:
 
 
 def _pair(schema: Schema, choices: dict[str, str | None]) -> list[int]:
+    """Find the column that each flag names. One that was not given gets a first predictor."""
     named = {}
     for flag, choice in choices.items():
         if choice is not None:
             named[flag], *others = select(schema, choice)
             if others or schema.attributes[named[flag]].kind not in DRAWABLE:
                 raise OptionError(
-                    f"{flag} takes one attribute that is not text, not {quoted(choice)}"
+                    f"takes one attribute that is not text, not {quoted(choice)}", option=flag
                 )
     first = schema.predictors(*DRAWABLE)[: len(choices)].tolist()
     spare = [column for column in first if column not in named.values()]
     if len(spare) + len(named) < len(choices):
-        raise DataError("a plot needs two attributes that are not text; name them with --x and --y")
+        raise DataError(
+            "a plot needs two attributes that are not text", advice="name them with --x and --y"
+        )
     return [named[flag] if flag in named else spare.pop(0) for flag in choices]
 
 
 def _points(data: Dataset, columns: list[int]) -> Floats:
-    """A line for each attribute. Labels are spread a little, so that their rows can all be seen."""
+    """Place the rows on each attribute. Labels are spread a little, so that all can be seen."""
     points = np.array([by_class.positions(data, column) for column in columns])
     spread = [[_JITTER if data.schema.attributes[c].kind == "nominal" else 0] for c in columns]
     return np.asarray(points + np.random.default_rng(0).uniform(-1, 1, points.shape) * spread)
@@ -161,8 +170,7 @@ def _points(data: Dataset, columns: list[int]) -> Floats:
 def _limits(attribute: Attribute, cells: Floats) -> tuple[float, float]:
     if attribute.labels:
         return -0.6, len(attribute.labels) - 0.4
-    known = cells[~np.isnan(cells)]
-    low, high = (known.min(), known.max()) if len(known) else (0, 0)
+    low, high = by_class.extent(cells)
     margin = 0.07 * (high - low) or max(1.5, abs(low) * 1e-6)
     return low - margin, high + margin
 

@@ -10,7 +10,7 @@ from typing import Any
 from arfftools._version import __version__
 from arfftools.data.core.dataset import Dataset
 from arfftools.study.running.workers import Batches, Task
-from arfftools.support.errors import ArffToolsError, OptionError, note
+from arfftools.support.errors import ArffToolsError, OptionError
 
 try:
     import distributed
@@ -57,7 +57,6 @@ def connected(address: str) -> Iterator[Any]:
 
 def run_on_cluster(client: Any, datasets: Sequence[Dataset], tasks: Sequence[Task]) -> Batches:
     name = f"arfftools-{uuid.uuid4().hex}"
-    note(f"running on {len(client.nthreads())} Dask workers")
     try:
         client.register_plugin(_StudyData(datasets), name=name)
         futures = [client.submit(_work, name, task, pure=False) for task in tasks]
@@ -65,10 +64,10 @@ def run_on_cluster(client: Any, datasets: Sequence[Dataset], tasks: Sequence[Tas
             yield future.result()
     except distributed.KilledWorker:
         raise ArffToolsError(
-            f"a task keeps killing its worker, perhaps for memory; {_RESUME}"
+            "a task keeps killing its worker, perhaps for memory", advice=_RESUME
         ) from None
     except (CancelledError, OSError):
-        raise ArffToolsError(f"the connection to the scheduler was lost; {_RESUME}") from None
+        raise ArffToolsError("the connection to the scheduler was lost", advice=_RESUME) from None
     finally:
         if client.status == "running":
             with suppress(OSError, ValueError):
@@ -76,16 +75,17 @@ def run_on_cluster(client: Any, datasets: Sequence[Dataset], tasks: Sequence[Tas
 
 
 def _require_our_python(client: Any) -> None:
-    """Functions travel as bytecode, which only the same minor version of Python can run."""
+    """Require our minor version of Python everywhere, since functions travel as bytecode."""
 
     def python(versions: Any) -> str:
         return ".".join(versions["host"]["python"].split(".")[:2])
 
-    found = client.get_versions()
-    machines = {"the scheduler": found["scheduler"]}
-    machines |= {f"the worker {worker}": theirs for worker, theirs in found["workers"].items()}
+    reported = client.get_versions()
+    ours = python(reported["client"])
+    machines = {"the scheduler": reported["scheduler"]}
+    machines |= {f"the worker {worker}": theirs for worker, theirs in reported["workers"].items()}
     for machine, theirs in machines.items():
-        if python(theirs) != (ours := python(found["client"])):
+        if python(theirs) != ours:
             raise ArffToolsError(
                 f"{machine} needs Python {ours}, as here, and has {python(theirs)}"
             )
@@ -95,16 +95,18 @@ def _require_our_version(client: Any) -> None:
     def installed() -> str:  # a local function travels whole, so it runs without arfftools
         from importlib.metadata import distributions
 
-        return next((found.version for found in distributions(name="arfftools")), "none")
+        return next((package.version for package in distributions(name="arfftools")), "none")
 
     # The scheduler unpacks each task before it hands it on.
-    found = {"the scheduler": client.run_on_scheduler(installed)}
-    found |= {f"the worker {worker}": version for worker, version in client.run(installed).items()}
-    for machine, version in found.items():
+    machines = {"the scheduler": client.run_on_scheduler(installed)}
+    machines |= {
+        f"the worker {worker}": version for worker, version in client.run(installed).items()
+    }
+    for machine, version in machines.items():
         if version != __version__:
             raise ArffToolsError(f"{machine} needs arfftools {__version__}, and has {version}")
 
 
-def _work(plugin: str, task: Task) -> Sequence[Any]:
-    held: Any = distributed.get_worker().plugins[plugin]
-    return task.work(held.datasets[task.source])
+def _work(plugin_name: str, task: Task) -> Sequence[Any]:
+    plugin: Any = distributed.get_worker().plugins[plugin_name]
+    return task.work(plugin.datasets[task.source])

@@ -48,7 +48,7 @@ def require_few_enough(trials: int) -> None:
 
 @contextmanager
 def workers_for(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
-    """`jobs` processes, by default one a core; or the Dask cluster at `scheduler`."""
+    """Provide `jobs` processes, by default one a core; or the Dask cluster at `scheduler`."""
     if scheduler is None:
         jobs = cores() if jobs is None else whole_number(jobs, "--jobs", most=_MOST_JOBS)
         yield partial(_run_locally, jobs)
@@ -61,12 +61,12 @@ def workers_for(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
         yield partial(run_on_cluster, client)
 
 
-def gathered(batches: Batches, folder: Folder, *, left: int, reused: int) -> list[Any]:
-    """All that the batches hold. Each is in the folder before the next is awaited."""
+def gather(batches: Batches, folder: Folder, *, to_run: int, reused: int) -> list[Any]:
+    """Collect what the batches hold. Each is in the folder before the next is awaited."""
     resuming = f", resuming after {reused:,}" if reused else ""
-    note(f"{counted(left, 'trial')} to run{resuming}")
+    note(f"{counted(to_run, 'trial')} to run{resuming}")
     trials: list[Any] = []
-    with progress.track("trials", left) as advance, closing(batches):
+    with progress.track("trials", to_run) as advance, closing(batches):
         for batch in batches:
             trials += batch
             folder.append(batch)
@@ -84,8 +84,8 @@ def _run_locally(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task]) 
         yield from run(min(jobs, len(tasks)), datasets, tasks)
     except BrokenExecutor:
         raise ArffToolsError(
-            "a worker process was killed, perhaps for memory; run the command again, with fewer "
-            "--jobs if need be"
+            "a worker process was killed, perhaps for memory",
+            advice="run the command again, with fewer --jobs if need be",
         ) from None
 
 
@@ -104,13 +104,14 @@ def _run_in_new_processes(jobs: int, datasets: Sequence[Dataset], tasks: Sequenc
 
 
 def _run_in_forks(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task]) -> Batches:
-    """A fork has the libraries and the data already, where a new process takes a second."""
+    """Run in forks, which have the libraries and the data already. A new process takes a second."""
     calls = [partial(task.work, datasets[task.source]) for task in tasks]
     context = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(jobs, context, partial(_start_fork, os.getpid(), calls)) as pool:
         try:
-            for done in as_completed([pool.submit(_run_inherited, n) for n in range(len(calls))]):
-                yield done.result()
+            futures = [pool.submit(_run_inherited, number) for number in range(len(calls))]
+            for future in as_completed(futures):
+                yield future.result()
         except BaseException:
             for worker in multiprocessing.active_children():  # or their tasks would be waited for
                 worker.kill()
@@ -118,7 +119,7 @@ def _run_in_forks(jobs: int, datasets: Sequence[Dataset], tasks: Sequence[Task])
 
 
 def _start_fork(study_process: int, calls: Sequence[Callable[[], Sequence[Any]]]) -> None:
-    """The terminal and its signals are left to the study, and the other cores to other workers."""
+    """Leave the terminal and its signals to the study, and the other cores to other workers."""
     _inherited[:] = calls
     progress.show_with(None)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -132,7 +133,7 @@ def _run_inherited(number: int) -> Sequence[Any]:
 
 
 def _end_with(study_process: int) -> None:
-    """The workers of a killed study would otherwise linger for minutes, holding its output open."""
+    """End when the study does. Its workers would otherwise linger, holding its output open."""
 
     def watch() -> None:
         parent = multiprocessing.parent_process()

@@ -15,14 +15,14 @@ from arfftools.steps.base import Step
 
 
 def data_digests(data: Dataset) -> dict[str, str]:
-    found = {"sha256": _values_digest(data), "text_sha256": _text_digest(data)}
+    digests = {"sha256": _values_digest(data), "text_sha256": _text_digest(data)}
     if (groups := group_codes(data)) is not None:
-        found["groups_sha256"] = hashlib.sha256(groups.astype("<i8").tobytes()).hexdigest()
-    return found
+        digests["groups_sha256"] = hashlib.sha256(groups.astype("<i8").tobytes()).hexdigest()
+    return digests
 
 
 def _values_digest(data: Dataset) -> str:
-    """Of all that scores depend on, but text; the same for a sparse and a dense copy."""
+    """Hash all that scores depend on, but text. A sparse and a dense copy get the same hash."""
     if data.schema.is_too_wide_to_list:
         return _wide_digest(data)
     attributes = data.schema.attributes
@@ -37,7 +37,7 @@ def _values_digest(data: Dataset) -> str:
 
 
 def _wide_digest(data: Dataset) -> str:
-    """The same, by the non-zero values."""
+    """Hash the same things, by the non-zero values."""
     values = matrix.sparse(data.values).sorted_indices()
     values.eliminate_zeros()
     schema = data.schema.only_columns(np.union1d(values.indices, data.schema.other_columns()))
@@ -58,13 +58,13 @@ def _text_digest(data: Dataset) -> str:
 
 
 def file_digests(steps: Iterable[Step]) -> dict[str, str]:
-    """Of the files that recipes name. Trials are known by recipe text, which has only the names."""
-    found = {}
+    """Hash the files that recipes name, since a trial's recipe text has only their names."""
+    digests = {}
     for path in (path for step in steps for path in step.traits.files):
         digest = hashlib.sha256()
         for member in sorted(Path(path).rglob("*")) if os.path.isdir(path) else [Path(path)]:
             if member.is_file():
                 with open(member, "rb") as file:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
-        found[f"file {path}"] = digest.hexdigest()
-    return found
+        digests[str(path)] = digest.hexdigest()
+    return digests

@@ -8,7 +8,7 @@ import io
 import json
 import os
 import platform
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_type_hints
@@ -17,11 +17,14 @@ from arfftools._version import __version__
 from arfftools.formats import files, overwrites
 from arfftools.formats.csv.cells import unguard
 from arfftools.formats.csv.writer import table_bytes
-from arfftools.support.errors import DataError, warn
+from arfftools.study.storage.migrations import Stored
+from arfftools.study.storage.report_files import ELSEWHERE, require_plain_file
+from arfftools.support.errors import DataError, note
 
-TRIALS, SUMMARY, REPORT = "trials.csv", "summary.csv", "report.html"
-_LOCK = ".lock"
-_ELSEWHERE = "give another --out-dir, or delete this one"
+TRIALS = "trials.csv"
+SUMMARY = "summary.csv"
+_LOCK = ".arfftools.lock"
+_FILE_PREFIX = "file "  # of the digests of files that recipes name
 
 
 class FolderKind(NamedTuple):
@@ -30,6 +33,7 @@ class FolderKind(NamedTuple):
     noun: str
     version: int
     trial: Any
+    migrate: Callable[[Stored, Collection[str]], Stored]
 
     @property
     def manifest(self) -> str:
@@ -48,131 +52,191 @@ def versions() -> dict[str, str]:
 
 
 class Folder:
-    """`trials` are those that it held when it was opened, and `data` and `settings` are theirs.
+    """A folder as it was when it was opened. With no path it is empty, and keeps nothing.
 
-    With no path it is empty, and keeps nothing.
+    Attributes:
+        trials: The lines of trials.csv. Of two for one trial, the later holds.
+        data, settings: What those trials were run on, and with.
+        unmarked_files: As in `Stored`.
     """
 
     def __init__(self, path: Path | None, kind: FolderKind) -> None:
-        self._path, self._kind = path, kind
+        self.path = path
+        self._kind = kind
         self.trials: list[Any] = []
         self.data: dict[str, Any] = {}
         self.settings: dict[str, Any] = {}
+        self.unmarked_files: list[str] = []
+        self._earlier_versions: list[dict[str, str]] = []
         if path is None:
             return
         for name in (kind.manifest, TRIALS, SUMMARY):
-            overwrites.declare_output(f"--out-dir's {name}", path / name)
+            require_plain_file(path / name)
         if (path / kind.manifest).exists():
-            stored = self._read_manifest(path / kind.manifest)
-            self.trials = self._read_trials(path / TRIALS)
-            if self.trials:  # otherwise there is nothing to lose, and any run may have the folder
-                self.data, self.settings, self._made_with = stored
-        elif any((path / name).exists() for name in (TRIALS, SUMMARY, REPORT)):
-            raise self._error(f"it holds results but no {kind.manifest}; {_ELSEWHERE}")
+            self._load(path)
+        elif (path / TRIALS).exists() or (path / SUMMARY).exists():
+            raise self._error(f"it holds results but no {kind.manifest}", ELSEWHERE)
 
     def refusal(self, difference: str) -> DataError:
-        return self._error(f"it belongs to a {self._kind.noun} {difference}; {_ELSEWHERE}")
+        return self._error(f"it belongs to a {self._kind.noun} {difference}", ELSEWHERE)
 
     def with_files(self, digests: dict[str, str]) -> dict[str, str]:
-        """These digests of files, with those that it had. None may have changed."""
-        stored = {name: digest for name, digest in self.data.items() if name.startswith("file ")}
-        for name, digest in digests.items():
-            if self.trials and stored.get(name, digest) != digest:
-                raise self.refusal(f"made with another version of the {name}")
-        return stored | digests
+        """Join these digests of files, by path, to those that it had. None may have changed."""
+        stored = {key: digest for key, digest in self.data.items() if key.startswith(_FILE_PREFIX)}
+        for path, digest in digests.items():
+            if stored.setdefault(_FILE_PREFIX + path, digest) != digest:
+                raise self.refusal(f"made with another version of the file {path}")
+        return stored
 
-    def require_same(self, before: Mapping[str, Any], now: Mapping[str, Any]) -> None:
-        """Of the settings that both have."""
-        for name, value in now.items():
-            if before.get(name, value) != value:
-                old = "not given" if before[name] is None else before[name]
-                was = f"was {old}" if value is None else f"was {old}, not {value}"
-                raise self.refusal(f"with other settings ({name} {was})")
+    def require_settings(self, settings: Mapping[str, Any]) -> None:
+        """Refuse the folder if its trials were run with other values of these settings."""
+        if not self.trials:
+            return
+        for name, value in settings.items():
+            stored = self.settings.get(name)
+            if _is_same_setting(stored, value):
+                continue
+            difference = f"{name} was {'not given' if stored is None else stored}"
+            if value is not None:
+                difference += f", not {value}"
+            raise self.refusal(f"with other settings ({difference})")
 
     def start(self, data: Any, settings: Any, trials: Iterable[Any]) -> None:
-        if self._path is None:
+        """Write the manifest, and the trials that are kept, in the present version."""
+        if self.path is None:
             return
-        kind, made_with = self._kind, versions()
-        if self.trials and self._made_with != made_with:
-            warn(
-                f"the folder's trials come from other software versions, which {kind.manifest} "
-                "lists"
-            )
-            made_with = self._made_with
-        manifest = {"format": kind.format, "version": kind.version}
-        manifest |= {"data": data, "settings": settings, "versions": made_with}
-        with files.writing(self._path / kind.manifest) as file:
+        current = versions()
+        manifest = {
+            "format": self._kind.format,
+            "version": self._kind.version,
+            "data": data,
+            "settings": settings,
+            "versions": current,
+            "earlier_versions": [
+                earlier for earlier in self._earlier_versions if earlier != current
+            ],
+            "unmarked_files": self.unmarked_files,
+        }
+        # The trials go first if there are any: should we be killed in between, an older manifest
+        # only makes them look older than they are, where a newer one would vouch for old trials.
+        if self.trials:
+            self.write_table(TRIALS, self._kind.trial._fields, trials)
+        with files.writing(self.path / self._kind.manifest) as file:
             file.write(json.dumps(manifest, indent=2).encode() + b"\n")
-        self.write_table(TRIALS, kind.trial._fields, trials)
+        if not self.trials:
+            self.write_table(TRIALS, self._kind.trial._fields, trials)
 
     def append(self, batch: Iterable[Any]) -> None:
-        """The trials of the batch. What else it holds, such as a failure, is not kept."""
-        if self._path is None:
+        """Keep the trials of the batch. What else it holds, such as a failure, is not kept."""
+        if self.path is None:
             return
+        trials = [item for item in batch if isinstance(item, self._kind.trial)]
         try:
-            with open(self._path / TRIALS, "ab") as file:
-                file.write(table_bytes(t for t in batch if isinstance(t, self._kind.trial)))
+            with open(self.path / TRIALS, "ab") as file:
+                file.write(table_bytes(trials))
         except OSError as error:
-            error.filename = os.fspath(self._path / TRIALS)  # a failed write names none
+            error.filename = os.fspath(self.path / TRIALS)  # a failed write names none
             raise
 
     def write_table(self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        if self._path is not None:
-            with files.writing(self._path / name) as file:
+        if self.path is not None:
+            with files.writing(self.path / name) as file:
                 file.write(table_bytes([header, *rows]))
 
-    def _read_manifest(self, path: Path) -> list[dict[str, Any]]:
-        try:
-            stored = json.loads(path.read_bytes())
-            if stored["format"] != self._kind.format:
-                raise ValueError(stored["format"])
-            if stored["version"] <= self._kind.version:
-                return [dict(stored[part]) for part in ("data", "settings", "versions")]
-        except (KeyError, TypeError, ValueError):
-            raise self._error(f"its {path.name} is damaged; {_ELSEWHERE}") from None
-        raise self._error(f"it has format version {stored['version']}; upgrade arfftools")
+    def _load(self, path: Path) -> None:
+        with self._reading(self._kind.manifest, ELSEWHERE):
+            manifest = json.loads((path / self._kind.manifest).read_bytes())
+            if manifest["format"] != self._kind.format:
+                raise ValueError(manifest["format"])
+            if manifest["version"] > self._kind.version:
+                cause = f"it has format version {manifest['version']}"
+                raise self._error(cause, "upgrade arfftools")
+            stored = Stored(
+                version=manifest["version"],
+                data=dict(manifest["data"]),
+                settings=dict(manifest["settings"]),
+                rows=self._read_rows(path / TRIALS),
+                unmarked_files=list(manifest.get("unmarked_files", [])),
+            )
+            stored = self._kind.migrate(stored, os.listdir(path))
+            earlier_versions = [*manifest.get("earlier_versions", []), manifest["versions"]]
+        if not stored.rows:  # there is nothing to lose, so any run may have the folder
+            return
+        self.trials = self._as_trials(stored.rows)
+        self.data = stored.data
+        self.settings = stored.settings
+        self.unmarked_files = stored.unmarked_files
+        self._earlier_versions = earlier_versions
 
-    def _read_trials(self, path: Path) -> list[Any]:
-        """A column that is newer than the file has its default."""
+    def _read_rows(self, path: Path) -> list[dict[str, str]]:
         contents = path.read_bytes() if path.exists() else b""
-        # A kill may have cut the last line short.
-        text = contents[: contents.rfind(b"\n") + 1].decode("utf-8-sig", errors="replace")
+        whole_lines = contents[: contents.rfind(b"\n") + 1]  # a kill may have cut the last short
+        text = whole_lines.decode("utf-8-sig", errors="replace")
+        with self._reading(TRIALS, "delete that file to start over"):
+            return list(csv.DictReader(io.StringIO(text, newline="")))
+
+    def _as_trials(self, rows: list[dict[str, str]]) -> list[Any]:
+        """Convert the cells. A column that the file lacks gets its default."""
         trial = self._kind.trial
         types = {name: get_args(hint) or (hint,) for name, hint in get_type_hints(trial).items()}
-        try:
+        with self._reading(TRIALS, "delete that file to start over"):
             return [
                 trial(**{name: _cell(row[name], types[name]) for name in types if name in row})
-                for row in csv.DictReader(io.StringIO(text, newline=""))
+                for row in rows
             ]
-        except (csv.Error, AttributeError, TypeError, ValueError):
-            raise self._error(f"its {TRIALS} is damaged; delete that file to start over") from None
 
-    def _error(self, cause: str) -> DataError:
-        return DataError(cause, str(self._path))
+    @contextmanager
+    def _reading(self, name: str, advice: str) -> Iterator[None]:
+        """Report any fault inside the block as damage to this file."""
+        try:
+            yield
+        except DataError:
+            raise
+        except (csv.Error, AttributeError, KeyError, RecursionError, TypeError, ValueError):
+            raise self._error(f"its {name} is damaged", advice) from None
+
+    def _error(self, cause: str, advice: str) -> DataError:
+        return DataError(cause, str(self.path), advice=advice)
 
 
 @contextmanager
 def opened(path: files.Location | None, kind: FolderKind) -> Iterator[Folder]:
-    """Other processes are kept out meanwhile. The system frees the lock of one that is killed."""
+    """Open a folder, and keep other processes out. The system frees the lock of a killed one."""
     if path is None:
         yield Folder(None, kind)
         return
     import filelock
 
+    for name in (kind.manifest, TRIALS, SUMMARY):
+        overwrites.declare_output(f"--out-dir's {name}", Path(path, name))
     os.makedirs(path, exist_ok=True)
+    require_plain_file(Path(path, _LOCK))
     try:
-        held = filelock.FileLock(Path(path, _LOCK)).acquire(blocking=False)
+        lock = filelock.FileLock(Path(path, _LOCK)).acquire(blocking=False)
     except filelock.Timeout:
-        cause = "another run is using this folder; wait for it, or give another --out-dir"
-        raise DataError(cause, os.fspath(path)) from None
-    with held:
-        yield Folder(Path(path), kind)
+        cause = "another run is using this folder"
+        raise DataError(cause, os.fspath(path), advice=f"wait for it, or {ELSEWHERE}") from None
+    with lock:
+        try:
+            yield Folder(Path(path), kind)
+        except KeyboardInterrupt:
+            note(f"the finished trials are in {path}; run the same command again to resume")
+            raise
+
+
+def _is_same_setting(stored: Any, value: Any) -> bool:
+    """Compare two values. For --group and --time, "none" splits as leaving them out does."""
+    return stored == value or (stored in (None, "none") and value in (None, "none"))
 
 
 def _cell(text: str, types: tuple[type, ...]) -> Any:
-    if types[0] is str:
+    """Convert a cell to the first of `types`. A whole count stays whole, to be written alike."""
+    kind = types[0]
+    if kind is str:
         return unguard(text)
     text = text.strip()
     if not text and type(None) in types:
         return None
-    return int(text) if types[0] is float and text.isdecimal() else types[0](text)
+    if kind is float and text.isdecimal():
+        return int(text)
+    return kind(text)

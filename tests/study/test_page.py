@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 from support.datasets import blobs
 
 import arfftools
-from arfftools.reports.plots import study as plots
+from arfftools.study.reporting import study_plots as plots
 from arfftools.support.errors import shell_line
 
 NAME = r"=1+1 <script>$\bad{x$"

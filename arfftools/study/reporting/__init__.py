@@ -1,0 +1,1 @@
+"""Studies, comparisons and `jl` as text, tables, plots and a page."""
