@@ -12,7 +12,8 @@ from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.steps.base import Record
 from arfftools.steps.classifier import for_all_labels, one_hot
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import OptionError, warn
+from arfftools.support.allow import refuse_unless_allowed
+from arfftools.support.errors import OptionError
 
 
 @dataclass(eq=False)
@@ -26,25 +27,32 @@ class Adapter(OnFeatures):
     @property
     def traits(self) -> Traits:
         from sklearn.base import is_regressor
+        from sklearn.utils.validation import has_fit_parameter
 
         return Traits(
             uses_class=True,
             predicts_labels=not is_regressor(self.estimator),
             predicts_amounts=is_regressor(self.estimator),
             gives_probabilities=hasattr(self.estimator, "predict_proba"),
+            ignores_weights=not has_fit_parameter(self.estimator, "sample_weight"),
         )
+
+    @property
+    def _needs_every_column(self) -> bool:
+        return True  # for all that we know
 
     def _fit_rows(self, rows: Matrix, classes: Any, weights: Floats) -> None:
         from sklearn.base import clone
-        from sklearn.utils.validation import has_fit_parameter
 
-        options = {"sample_weight": weights} if (weights != 1).any() else {}
-        if options and not has_fit_parameter(self.estimator, "sample_weight"):
-            warn(f"{self.name} takes no row weights, so it learns without them")
-            options = {}
-        self.estimator_ = clone(self.estimator).fit(
-            self._as_estimator_input(rows), classes, **options
-        )
+        options = {}
+        if self.traits.ignores_weights:
+            if np.ptp(weights):
+                cause = f"{self.name} takes no row weights, and these rows have unequal ones"
+                refuse_unless_allowed("lost-weights", cause, "use an estimator that takes them")
+        elif (weights != 1).any():
+            options["sample_weight"] = weights
+        given = self._as_estimator_input(rows)
+        self.estimator_ = clone(self.estimator).fit(given, classes, **options)
 
     def _outputs(self, data: Dataset) -> Floats:
         rows = self._as_estimator_input(self._rows(data))

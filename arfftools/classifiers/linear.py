@@ -45,14 +45,14 @@ class LinearRegression(Classifier):
     """
 
     ridge: Annotated[
-        float, Option("LinearRegression's -R: the penalty.", "X", check=not_negative)
+        float, Option("The penalty on large weights. Weka's -R.", "X", check=not_negative)
     ] = 1e-8
     selection: Annotated[
-        str, Option("Its -S: how to drop columns: m5, greedy or none.", "HOW", _MOST_COLUMNS)
+        str, Option("How to drop columns: m5, greedy or none. Weka's -S.", "HOW", _MOST_COLUMNS)
     ] = "m5"
-    keep_collinear: Annotated[bool, Option("Its -C: keep columns that cancel each other.")] = False
+    keep_collinear: Annotated[bool, Option("Keep columns that cancel out. Weka's -C.")] = False
     statistics: Annotated[
-        bool, Option("Its -additional-stats: show standard errors, t and R² with the model.")
+        bool, Option("Show standard errors, t and R² with the model. Weka's -additional-stats.")
     ] = False
 
     name = "linear"
@@ -67,9 +67,6 @@ class LinearRegression(Classifier):
         "r_squared_",
         "degrees_of_freedom_",
     )
-    errors_ = np.empty(0)
-    r_squared_ = 0.0
-    degrees_of_freedom_ = 0
 
     def _fit(self, data: Dataset, classes: Floats, everything: Dataset) -> None:
         counts = self._label_counts
@@ -78,9 +75,13 @@ class LinearRegression(Classifier):
         if width > most:
             raise DataError(
                 f"{width:,} columns are past linear's limit of {most:,} with --selection "
-                f"{self.selection}; put pca or select ahead of it"
+                f"{self.selection}",
+                advice="put prune, pca or select ahead of it",
             )
         require_cells(len(data), width, "linear's columns")
+        self.errors_ = np.empty(0)
+        self.r_squared_ = 0.0
+        self.degrees_of_freedom_ = 0
         columns = zip(counts, matrix.each_column(self._values(data)), strict=True)
         self.orders_ = [
             None if labels < 0 else _by_class_mean(cells, labels, classes, data.weights)
@@ -119,7 +120,8 @@ class LinearRegression(Classifier):
             return
         self.degrees_of_freedom_ = len(table) - len(terms)
         if self.degrees_of_freedom_ < 1 or (weights != 1).any():
-            raise DataError("--statistics needs rows without weights, and more rows than terms")
+            cause = "needs rows without weights, and more rows than terms"
+            raise DataError(cause, option="--statistics")
         errors, self.r_squared_ = standard_errors(fit, table)
         self.errors_ = (errors * factors)[np.append(terms[:-1] != 0, True)]
 

@@ -33,7 +33,9 @@ class Logistic(OnFeatures):
         coefficients_, intercepts_: A linear score for each of those, in the columns' own units.
     """
 
-    ridge: Annotated[float, Option("Logistic's -R: the penalty.", "X", check=positive)] = 1e-8
+    ridge: Annotated[
+        float, Option("The penalty on large weights. Weka's -R.", "X", check=positive)
+    ] = 1e-8
 
     name = "logistic"
     _learned = ("fill_", "present_", "coefficients_", "intercepts_")
@@ -52,9 +54,9 @@ class Logistic(OnFeatures):
         self.intercepts_ = solution[:, 0] - self.coefficients_ @ moments.mean
 
     def _is_key(self, rows: Matrix) -> Flags:
-        sources = self._features.sources
+        _, attributes = np.unique(self._features.sources, return_inverse=True)
         is_used = matrix.column_sums(rows, matrix.stored(rows) != 0) > 0
-        distinct = np.bincount(sources, is_used & self._features.is_nominal)[sources]
+        distinct = np.bincount(attributes, is_used & self._features.is_nominal)[attributes]
         return np.asarray((distinct > 2) & (100 * distinct > _USELESS_PERCENT * rows.shape[0]))
 
     def _solve(self, rows: Matrix, centre: Floats, codes: Indices, weights: Floats) -> Floats:

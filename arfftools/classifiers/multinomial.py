@@ -8,7 +8,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.texts import format_as_weka
-from arfftools.data.statistics.features import require_no_overflow
+from arfftools.data.statistics.features import finite_columns, require_no_overflow
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, softmax
 from arfftools.support.errors import DataError, printable, quoted
@@ -24,29 +24,40 @@ class NaiveBayesMultinomial(Classifier):
 
     Attributes:
         log_priors_, log_shares_: The log probability of each class, and of each word given it.
+        log_unused_shares_: Of wide data, that of a word that no training row has; else None.
     """
 
     name = "nbm"
     _kinds = ("numeric",)
-    _learned = ("log_priors_", "log_shares_")
+    _learned = ("log_priors_", "log_shares_", "log_unused_shares_")
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
         counts = self._values(data)
         negatives = matrix.column_sums(counts, matrix.stored(counts) < 0)
         if negatives.any():
             name = quoted(self._attributes[int(np.argmax(negatives > 0))].name)
-            raise DataError(f"nbm takes counts, and {name} has a negative value; nb takes any")
+            cause = f"nbm takes counts, and {name} has a negative value"
+            raise DataError(cause, advice="nb takes any")
         require_cells(len(self.labels_), len(self._columns), "each class's word counts")
         sums = np.ones((len(self.labels_), len(self._columns)))
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             for code in np.flatnonzero(np.bincount(classes)):
                 sums[code] += data.weights[classes == code] @ counts[classes == code]
-            self.log_shares_ = np.log(sums / sums.sum(axis=1, keepdims=True))
+            # Every word's count starts at 1, also that of a word that is not in use.
+            unused_words = self._predictor_count(self.schema_) - len(self._columns)
+            totals = sums.sum(axis=1) + unused_words
+            self.log_shares_ = np.log(sums / totals[:, None])
         require_no_overflow(self.log_shares_)
+        self.log_unused_shares_ = np.log(1 / totals) if unused_words else None
         self.log_priors_ = np.log(self.prior_)
 
     def _outputs(self, data: Dataset) -> Floats:
-        return softmax(self._values(data) @ self.log_shares_.T + self.log_priors_)
+        logs = self._values(data) @ self.log_shares_.T + self.log_priors_
+        new_words = self._columns_new_in(data)
+        if self.log_unused_shares_ is not None and len(new_words):
+            counts = matrix.fill_missing(finite_columns(data, new_words), np.zeros(len(new_words)))
+            logs += np.outer(counts.sum(axis=1), self.log_unused_shares_)
+        return softmax(logs)
 
     def _values(self, data: Dataset) -> Matrix:
         return matrix.fill_missing(super()._values(data), np.zeros(len(self._columns)))

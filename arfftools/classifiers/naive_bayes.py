@@ -64,18 +64,24 @@ class NaiveBayes(Classifier):
         totals_: For each nominal, the sum of its counts in each class.
         kernels_, kernel_counts_: With `kernel_density`, each kernel's centre and weight, and how
             many each number has in each class. The deviation is then the kernels' own.
+        arithmetic_: "weka"; or "logarithms", which adds those for nominals too, and has no counts.
     """
 
     kernel_density: Annotated[
-        bool, Option("NaiveBayes' -K: for numbers, a kernel estimate in place of one curve.")
+        bool, Option("For numbers, use a kernel estimate in place of one curve. Weka's -K.")
     ] = False
 
     name = "nb"
-    _learned = ("priors_", "table_", "counts_", "kernels_", "kernel_counts_", "totals_")
+    _learned = (
+        "priors_",
+        "table_",
+        "counts_",
+        "kernels_",
+        "kernel_counts_",
+        "totals_",
+        "arithmetic_",
+    )
     _imports = ("scipy.special",)
-    # For files of release 1.1.0.
-    counts_ = kernels_ = totals_ = np.empty((0, 2))
-    kernel_counts_ = np.empty(0, dtype=np.intp)
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
         class_count = len(self.labels_)
@@ -85,7 +91,8 @@ class NaiveBayes(Classifier):
         self.priors_ = class_priors(training)
         self.table_ = np.empty((height, class_count))
         self.counts_ = np.empty((height, class_count))
-        kernels = []
+        self.arithmetic_ = "weka"
+        kernels = [Kernels(np.empty(0), np.empty(0), np.empty(0, dtype=np.intp))]
         totals = [np.empty((0, class_count))]
         for block in self._blocks(data):
             is_number = block.label_counts < 0
@@ -107,9 +114,8 @@ class NaiveBayes(Classifier):
                     totals.append(labels.totals)
         self.totals_ = np.concatenate(totals)
         require_no_overflow(self.table_)
-        if kernels:
-            centres, weights, self.kernel_counts_ = map(np.concatenate, zip(*kernels, strict=True))
-            self.kernels_ = np.column_stack([centres, weights])
+        centres, weights, self.kernel_counts_ = map(np.concatenate, zip(*kernels, strict=True))
+        self.kernels_ = np.column_stack([centres, weights])
 
     def _prepare(self) -> None:
         """Cut the kernels into an estimate for each number in each class."""
@@ -117,7 +123,7 @@ class NaiveBayes(Classifier):
         self._estimates = Kernels(centres, weights, self.kernel_counts_).split()
 
     def _outputs(self, data: Dataset) -> Floats:
-        if len(self.totals_) == len(self._label_counts):  # never in a file of release 1.1.0
+        if self.arithmetic_ == "weka" and (self._label_counts >= 0).all():
             return self._products(data)
         logs = np.tile(np.log(self.priors_), (len(data), 1))
         for block in self._blocks(data):
@@ -207,7 +213,7 @@ class NaiveBayes(Classifier):
         ]
 
     def _model_text(self) -> str | None:
-        if not len(self.counts_):
+        if self.arithmetic_ != "weka":
             return None
         ends = np.cumsum(_lines(self._label_counts))[:-1]
         estimates = iter(self._estimates)
@@ -217,7 +223,7 @@ class NaiveBayes(Classifier):
         count_tables = np.split(self.counts_, ends)
         for attribute, table, counts in zip(self._attributes, tables, count_tables, strict=True):
             if attribute.kind == "nominal":
-                parts.append(nominal_lines(attribute, counts, next(totals, counts.sum(axis=0))))
+                parts.append(nominal_lines(attribute, counts, next(totals)))
             elif self.kernel_density:
                 by_class = list(islice(estimates, len(self.labels_)))
                 parts.append(kernel_lines(attribute, table[0], table[2], by_class))

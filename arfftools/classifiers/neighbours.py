@@ -1,22 +1,25 @@
 """The nearest-neighbour classifiers."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.search.nearest import Neighbours, Search
+from arfftools.data.statistics.features import finite_columns
 from arfftools.data.statistics.moments import Moments
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
-from arfftools.support.errors import OptionError, warn
+from arfftools.support.errors import DataError, OptionError
 from arfftools.support.options import Option
+from arfftools.support.weka_mode import is_weka_mode
 
 # Each, with what Weka calls the neighbours.
 _WEIGHTINGS = {
@@ -25,30 +28,61 @@ _WEIGHTINGS = {
     "similarity": "similarity-weighted ",
 }
 _POWERS = {"euclidean": 2, "manhattan": 1}
+_IB1_CONSTANT_BELOW = 1e-6  # Weka's IB1 takes a column with a smaller range for constant
 _LEAST_DISTANCE = 0.001  # added, so that an equal row's inverse weight is finite
 
 
 class _Neighbours(Classifier):
+    """Keeps the training rows, and finds those that are nearest to new ones."""
+
     _learned: ClassVar[tuple[str, ...]] = ("rows_", "classes_", "weights_")
-    _constant_below: ClassVar[float | None]
+
+    @abstractmethod
+    def _search_in(self, rows: Matrix, label_counts: Indices) -> Search: ...
+
+    @abstractmethod
+    def _classify(self, data: Dataset, sizes: Sequence[int], is_running: bool) -> list[Floats]:
+        """Compute the outputs for each size. `is_running` is as for `Search.nearest`."""
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
-        self.rows_, self.classes_, self.weights_ = self._values(data), classes, data.weights
+        self.rows_ = self._values(data)
+        self.classes_ = classes
+        self.weights_ = data.weights
 
     def _prepare(self) -> None:
-        self._search = Search(self.rows_, self._label_counts, self._constant_below)
+        if "_search" not in vars(self):  # a copy with a smaller K has it already
+            self._search = self._search_in(self.rows_, self._label_counts)
 
-    def _block_outputs(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
-        """Earlier rows widen the ranges for later ones, so their extremes lead each block."""
-        seen = Moments(len(self.schema_.attributes))
-        for block in blocks:
-            edges = np.array([seen.low, seen.high])
-            lead = replace(block.take([0, 0]), values=np.where(np.isinf(edges), np.nan, edges))
-            yield self._outputs(Dataset.concatenate([lead, block]))[len(lead) :]
-            seen.add(block.values, np.ones(len(block)))
+    def _outputs(self, data: Dataset) -> Floats:
+        return self._classify(data, [self.size_value], is_running=is_weka_mode())[0]
+
+    def _outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> list[Floats]:
+        return self._classify(data, sizes, is_running=True)
+
+    def _nearest(
+        self, data: Dataset, k: int, measure: bool, is_running: bool
+    ) -> Iterator[Neighbours]:
+        """Search by the columns that the training rows or these use. The rest add nothing."""
+        search = self._search
+        queries = self._values(data)
+        new_columns = self._columns_new_in(data)
+        if len(new_columns):
+            # Terms are added in the order of the columns, which decides ties in the last bit.
+            order = np.argsort(np.append(self._columns, new_columns))
+            zeros = matrix.sparse((len(self.classes_), len(new_columns)))
+            rows = matrix.stack([self.rows_, zeros], axis=1)[:, order]
+            label_counts = np.append(self._label_counts, np.full(len(new_columns), -1))
+            search = self._search_in(rows, label_counts[order])
+            new_values = self._new_values(data, new_columns)
+            queries = matrix.stack([queries, new_values], axis=1)[:, order]
+        return search.nearest(queries, k, measure, is_running)
+
+    def _new_values(self, data: Dataset, columns: Indices) -> Matrix:
+        """Take columns that were 0 in every training row."""
+        return finite_columns(data, columns)
 
     def _describe(self) -> Learned:
-        """The rows that it keeps: of each label, or in all."""
+        """Count the rows that it keeps: of each label, or in all."""
         if not self.labels_:
             return [{"class": self._class_name, "rows": len(self.classes_)}]
         counts = np.bincount(self.classes_, minlength=len(self.labels_)).tolist()
@@ -59,8 +93,8 @@ class _Neighbours(Classifier):
 class IB1(_Neighbours):
     """The class of the nearest row: Weka's IB1.
 
-    Attributes are scaled to their ranges, and the earliest row wins a tie. As in Weka, each row
-    widens the ranges for the rows after it.
+    Attributes are scaled to their ranges, and the earliest row wins a tie. Of the row weights,
+    only 0 counts: such a row is left out.
 
     Attributes:
         rows_, classes_, weights_: The training rows' predictors, classes and weights.
@@ -68,22 +102,31 @@ class IB1(_Neighbours):
 
     name = "ib1"
     traits = classifier_traits(
-        gives_probabilities=False, holds_training_rows=True, is_shift_invariant=True
+        gives_probabilities=False,
+        ignores_weights=True,
+        holds_training_rows=True,
+        is_shift_invariant=True,
     )
     _kinds = ("numeric", "nominal", "date")
-    _constant_below = 1e-6
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
-        if np.ptp(data.weights):
-            warn("ib1 takes no notice of row weights, such as those of a plain `balance`")
+        has_weight = data.weights > 0
+        if not has_weight.all() and not is_weka_mode():
+            if not has_weight.any():
+                raise DataError("every training row has weight 0")
+            data = data.take(has_weight)
+            classes = classes[has_weight]
         super()._fit(data, classes, everything)
 
-    def _outputs(self, data: Dataset) -> Floats:
-        result = np.zeros((len(data), len(self.labels_)))
-        for rows, queries, found, _ in self._search.nearest(self._values(data), 1):
+    def _search_in(self, rows: Matrix, label_counts: Indices) -> Search:
+        return Search(rows, label_counts, _IB1_CONSTANT_BELOW, sees_small=not is_weka_mode())
+
+    def _classify(self, data: Dataset, sizes: Sequence[int], is_running: bool) -> list[Floats]:
+        outputs = np.zeros((len(data), len(self.labels_)))
+        for rows, queries, training_rows, _ in self._nearest(data, 1, False, is_running):
             is_earliest = np.diff(queries, prepend=-1) > 0
-            result[rows][queries[is_earliest], self.classes_[found[is_earliest]]] = 1
-        return result
+            outputs[rows][queries[is_earliest], self.classes_[training_rows[is_earliest]]] = 1
+        return [outputs] * len(sizes)
 
     def _model_text(self) -> str:
         return "IB1 classifier"
@@ -98,24 +141,34 @@ class IBk(_Neighbours):
     Attributes:
         rows_, classes_, weights_: The training rows' predictors, classes and weights.
         errors_: With `leave_one_out`, the training rows' error with 1 to K neighbours.
+
+    In Python:
+        >>> train = arfftools.Dataset.from_arrays([[1], [2], [8], [9]], ["a", "a", "b", "b"])
+        >>> arfftools.IBk(3).fit(train).predict(train)
+        ['a', 'a', 'b', 'b']
     """
 
-    k: Annotated[int, Option("The neighbours.", "K", check=whole_number, is_in_name=True)] = 1
+    k: Annotated[
+        int, Option("How many of the nearest rows vote.", "K", check=whole_number, is_in_name=True)
+    ] = 1
     weighting: Annotated[
         str,
         Option(
-            "Weigh votes by distance: none, inverse (-I) or similarity (-F).", "HOW", _WEIGHTINGS
+            "Weigh votes by distance: none, inverse or similarity. Weka's -I and -F.",
+            "HOW",
+            _WEIGHTINGS,
         ),
     ] = "none"
-    distance: Annotated[str, Option("euclidean or manhattan.", "KIND", _POWERS)] = "euclidean"
+    distance: Annotated[str, Option("How to measure: euclidean or manhattan.", "KIND", _POWERS)] = (
+        "euclidean"
+    )
     leave_one_out: Annotated[
-        bool, Option("IBk's -X: use the number up to K that best predicts each training row.")
+        bool, Option("Use the number up to K that best predicts each training row. Weka's -X.")
     ] = False
 
     _learned: ClassVar[tuple[str, ...]] = (*_Neighbours._learned, "errors_")
     _size_option = "k"
-    errors_ = np.empty(0)
-    _constant_below: ClassVar[float | None] = 0
+    _constant_below: ClassVar[float | None] = 0  # see `Scale.of`
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -131,33 +184,40 @@ class IBk(_Neighbours):
         )
 
     def _check_options(self) -> None:
-        if self.weighting == "similarity" and (
-            self.distance == "manhattan" or self._constant_below is None
-        ):
+        is_bounded = self.distance == "euclidean" and self._constant_below is not None
+        if self.weighting == "similarity" and not is_bounded:
             raise OptionError(
-                "--weighting similarity needs distances of at most 1, which only ibk's Euclidean "
-                "ones are; use --weighting inverse"
+                "similarity needs distances of at most 1, which only ibk's Euclidean ones are",
+                option="--weighting",
+                advice="use --weighting inverse",
             )
+
+    def _search_in(self, rows: Matrix, label_counts: Indices) -> Search:
+        return Search(rows, label_counts, self._constant_below, _POWERS[self.distance])
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
         super()._fit(data, classes, everything)
-        if not self.leave_one_out:
-            return
+        self.errors_ = self._leave_one_out_errors() if self.leave_one_out else np.empty(0)
+
+    def _leave_one_out_errors(self) -> Floats:
+        """Predict each training row from the others, with 1 to K neighbours, and sum the errors."""
         self._prepare()
-        self.errors_ = np.zeros(min(self.k, len(classes)))
+        errors = np.zeros(min(self.k, len(self.classes_)))
         for block in self._search.nearest(self.rows_, self.k + 1, measure=True):
-            others = block.where(block.found != block.queries + block.rows.start)
-            for k in range(len(self.errors_), 0, -1):
-                outputs, actual = self._vote(others := others.within(k)), classes[block.rows]
-                errors = (
-                    outputs.argmax(axis=1) != actual if self.labels_ else outputs[:, 0] - actual
-                )
-                self.errors_[k - 1] += np.abs(errors).sum()
+            actual = self.classes_[block.rows]
+            others = block.where(block.training_rows != block.queries + block.rows.start)
+            for k in range(len(errors), 0, -1):
+                others = others.within(k)
+                outputs = self._vote(others)
+                if self.labels_:
+                    errors[k - 1] += (outputs.argmax(axis=1) != actual).sum()
+                else:
+                    errors[k - 1] += np.abs(outputs[:, 0] - actual).sum()
+        return errors
 
     def _prepare(self) -> None:
-        if "_search" not in vars(self):  # a copy with a smaller K has it already
-            power = _POWERS[self.distance]
-            self._search = Search(self.rows_, self._label_counts, self._constant_below, power)
+        super()._prepare()
+        self._width = self._predictor_count(self.schema_)
         # Unequal votes round by the order in which they are added.
         self._has_unequal_votes = self.weighting != "none" or bool(np.ptp(self.weights_))
 
@@ -165,27 +225,27 @@ class IBk(_Neighbours):
         self.errors_ = self.errors_[:size]
 
     def _voters(self, k: int) -> int:
-        """How many neighbours vote, where K is `k`."""
+        """Count the neighbours that vote, where K is `k`."""
         return int(self.errors_[:k].argmin()) + 1 if self.leave_one_out else k
 
-    def _outputs(self, data: Dataset) -> Floats:
-        return self._outputs_by_size(data, [self.k])[0]
-
-    def _outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> list[Floats]:
-        """One search, for the most neighbours, serves all."""
+    def _classify(self, data: Dataset, sizes: Sequence[int], is_running: bool) -> list[Floats]:
+        """Search once, for the most neighbours, and let each number of them vote."""
         counts = list(map(self._voters, sizes))
         measure = self._has_unequal_votes or len(set(counts)) > 1
         outputs = np.empty((len(sizes), len(data), max(1, len(self.labels_))))
-        for block in self._search.nearest(self._values(data), max(counts), measure):
+        for block in self._nearest(data, max(counts), measure, is_running):
             outputs[:, block.rows] = list(map(self._vote, block.within_each(counts)))
         return list(outputs)
 
     def _vote(self, neighbours: Neighbours) -> Floats:
-        rows, queries, found, distances = neighbours
+        rows, queries, voters, distances = neighbours
         if self._has_unequal_votes and distances is not None:
             order = np.argsort(distances, kind="stable")  # Weka adds the nearest votes first
-            queries, found, distances = queries[order], found[order], distances[order]
-        classes, weights = self.classes_[found], self.weights_[found] * self._nearness(distances)
+            queries = queries[order]
+            voters = voters[order]
+            distances = distances[order]
+        classes = self.classes_[voters]
+        weights = self.weights_[voters] * self._nearness(distances)
         # Each label starts with a small vote. The total is summed on its own, as in Weka: summing
         # the votes would round by a label's position, and break ties between equal probabilities.
         totals = np.full(rows.stop - rows.start, len(self.labels_) / len(self.classes_))
@@ -198,11 +258,11 @@ class IBk(_Neighbours):
         return np.asarray(sums / np.where(totals > 0, totals, 1)[:, None])
 
     def _nearness(self, distances: Floats | None) -> Floats | float:
-        """What each vote is multiplied by."""
+        """Compute what each vote is multiplied by."""
         if self.weighting == "none" or distances is None:
             return 1.0
         lengths: Floats = distances ** (1 / _POWERS[self.distance])
-        lengths = np.sqrt(lengths * lengths / len(self._columns))  # rounded as in Weka
+        lengths = np.sqrt(lengths * lengths / self._width)  # rounded as in Weka
         return 1 - lengths if self.weighting == "similarity" else 1 / (lengths + _LEAST_DISTANCE)
 
     def _model_text(self) -> str:
@@ -234,3 +294,6 @@ class KNN(IBk):
 
     def _values(self, data: Dataset) -> Matrix:
         return matrix.fill_missing(super()._values(data), self.fill_)
+
+    def _new_values(self, data: Dataset, columns: Indices) -> Matrix:
+        return matrix.fill_missing(super()._new_values(data, columns), np.zeros(len(columns)))

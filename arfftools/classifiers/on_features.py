@@ -36,7 +36,7 @@ class OnFeatures(Classifier):
 
     def _read_header(self) -> None:
         super()._read_header()
-        self._features = Features(self.schema_)
+        self._features = Features(self.schema_, self.columns_)
 
     def _rows(self, data: Dataset) -> Matrix:
         return matrix.fill_missing(self._features.of(data), self.fill_)

@@ -32,12 +32,13 @@ class OneR(Classifier):
         attribute_, cuts_: The index of the predictor that it tests and, for a number, where.
         answers_: The class for each label or interval, and last for a missing value.
         correct_, total_: The weight of the training rows that it gets right, and of them all.
+            None if that is not known.
         has_gaps_: Whether any of them lacked the attribute.
     """
 
     min_bucket: Annotated[
         int,
-        Option("OneR's -B: fewest rows of an interval's class.", "N", check=whole_number),
+        Option("The fewest rows of an interval's class. Weka's -B.", "N", check=whole_number),
     ] = 6
 
     name = "oner"
@@ -45,16 +46,17 @@ class OneR(Classifier):
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = ("attribute_", "cuts_", "answers_", "correct_", "total_", "has_gaps_")
-    # For files of release 1.1.0.
-    correct_ = total_ = 0.0
-    has_gaps_ = True
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
         columns = zip(self._label_counts, matrix.each_column(self._values(data)), strict=True)
         rules = [self._rule(cells, labels, classes, data.weights) for labels, cells in columns]
         self.attribute_ = int(np.argmax([rule.correct for rule in rules]))
-        self.correct_, self.cuts_, self.answers_, self.has_gaps_ = rules[self.attribute_]
-        self.total_ = float(data.weights.sum())
+        best = rules[self.attribute_]
+        self.cuts_ = best.cuts
+        self.answers_ = best.answers
+        self.has_gaps_ = best.has_gaps
+        self.correct_: float | None = best.correct
+        self.total_: float | None = float(data.weights.sum())
 
     def _rule(self, cells: Floats, labels: int, classes: Indices, weights: Floats) -> _Rule:
         gaps = np.isnan(cells)
@@ -102,7 +104,7 @@ class OneR(Classifier):
     def _model_text(self) -> str:
         rule = self._describe()
         lines = [f"\t{printable(row['value'])}\t-> {printable(row['class'])}" for row in rule]
-        if self.total_ and self.correct_ >= 0:
+        if self.total_ and self.correct_ is not None and self.correct_ >= 0:
             counts = "/".join(map(format_as_weka, (self.correct_, self.total_)))
             lines.append(f"({counts} instances correct)")
         return "\n".join([f"{printable(self._attributes[self.attribute_].name)}:", *lines, ""])

@@ -1,23 +1,31 @@
 """Support vector machines, one for each pair of classes."""
 
 import itertools
+from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from arfftools.classifiers.calibration import coupled_probabilities, fit_sigmoids
 from arfftools.classifiers.interior_point import fit_plane
 from arfftools.classifiers.on_features import OnFeatures, weight_table
 from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.statistics.features import require_no_overflow
 from arfftools.steps.base import Learned
+from arfftools.steps.classifier import classifier_traits, for_all_labels
+from arfftools.steps.traits import Traits
 from arfftools.support.limits import require_cells
 from arfftools.support.parallel import interruptibly
+from arfftools.support.weka_mode import is_weka_mode
 
-LEARNED = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_")
+LEARNED = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_", "sigmoids_")
 # Past this product of cost and kernel, LIBSVM overflows or never ends.
 MOST_COST = 1e20
+# In place of infinity, for a class that had no training rows, or no rival.
+_WIDEST_MARGIN = 1e30
 # With this many columns, BLAS makes the whole kernel faster than LIBSVM makes the parts it needs.
 _COLUMNS_FOR_BLAS = 40
 _MOST_ROWS_FOR_BLAS = 5000
@@ -41,9 +49,62 @@ class OneVsOne(OnFeatures):
 
     planes_: Matrix
     intercepts_: Floats
+    support_vectors_: int
+    probabilities: bool  # an option of each subclass
+
+    @property
+    def traits(self) -> Traits:
+        return classifier_traits(
+            gives_probabilities=self.probabilities,
+            gives_margins=not (self.probabilities or is_weka_mode()),
+        )
+
+    def support_vector_count(self) -> int:
+        return self.support_vectors_
+
+    def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
+        self.present_ = np.unique(classes)
+        self._fit_machines(rows, classes, weights)
+        self.sigmoids_ = np.empty(0)
+        if self.probabilities and len(self.present_) > 1:
+            require_cells(len(classes), len(self.intercepts_), "each pair's scores")
+            self.sigmoids_ = fit_sigmoids(np.vstack(list(self._scores(rows))), classes, weights)
+
+    @abstractmethod
+    def _fit_machines(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
+        """Set `planes_`, `intercepts_` and `support_vectors_`."""
+
+    @abstractmethod
+    def _support(self, scores: Floats) -> Floats:
+        """Give each row's support for each present class, from the votes of the pairs."""
+
+    def _outputs(self, data: Dataset) -> Floats:
+        support_of = self._calibrated if self.probabilities else self._support
+        if len(self.present_) == 1:
+            support = np.ones((len(data), 1))
+        else:
+            support = np.vstack(list(map(support_of, self._scores(self._rows(data)))))
+        outputs = for_all_labels(support, self.present_, len(self.labels_))
+        return np.asarray(outputs / outputs.sum(axis=1, keepdims=True))
+
+    def _calibrated(self, scores: Floats) -> Floats:
+        return coupled_probabilities(scores, self.sigmoids_, len(self.present_))
+
+    def _margins(self, data: Dataset) -> Floats:
+        """Give each label its least score against another: above 0 if it beats them all."""
+        margins = np.full((len(data), len(self.labels_)), -_WIDEST_MARGIN)
+        parts = map(self._least_scores, self._scores(self._rows(data)))
+        margins[:, self.present_] = np.vstack(list(parts))
+        return margins
+
+    def _least_scores(self, scores: Floats) -> Floats:
+        earlier, later = np.triu_indices(len(self.present_), 1)
+        least = np.full((len(self.present_), len(scores)), _WIDEST_MARGIN)
+        np.minimum.at(least, earlier, scores.T)
+        np.minimum.at(least, later, -scores.T)
+        return least.T
 
     def _fit_planes(self, rows: Matrix, classes: Indices, weights: Floats, cost: float) -> None:
-        self.present_ = np.unique(classes)
         count = len(self.present_)
         width = rows.shape[1]
         require_cells(count * (count - 1) // 2, width, "a plane for each pair of classes")

@@ -1,28 +1,24 @@
 """A support vector machine on data prepared as Weka's SMO prepares it."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
 
-from arfftools.classifiers.calibration import coupled_probabilities, fit_sigmoids
 from arfftools.classifiers.logistic import Logistic
 from arfftools.classifiers.on_features import rescaled
 from arfftools.classifiers.pairwise import LEARNED, MOST_COST, OneVsOne, fit_duals
 from arfftools.classifiers.printing import machines
 from arfftools.classifiers.printing.regression import logistic_text
 from arfftools.data.core import matrix
-from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.texts import format_as_java
 from arfftools.data.statistics.moments import Moments
 from arfftools.steps.base import Learned
-from arfftools.steps.classifier import classifier_traits, for_all_labels
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import positive, whole_number
 from arfftools.support.errors import DataError, OptionError, printable
-from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
 
 _KERNELS = ("linear", "poly", "rbf")
@@ -46,42 +42,64 @@ class SMO(OneVsOne):
         sigmoids_: With `probabilities`, each pair's slope, intercept and weight of rows.
     """
 
-    cost: Annotated[float, Option("SMO's -C.", "X", check=positive)] = 1.0
-    kernel: Annotated[str, Option("SMO's -K: linear, poly or rbf.", "KIND", _KERNELS)] = "linear"
+    cost: Annotated[
+        float,
+        Option(
+            "The price of a misclassified training row: higher fits more closely. Weka's -C.",
+            "X",
+            check=positive,
+        ),
+    ] = 1.0
+    kernel: Annotated[
+        str, Option("The kernel: linear, poly or rbf. Weka's -K.", "KIND", _KERNELS)
+    ] = "linear"
     degree: Annotated[
-        int | None, Option(f"PolyKernel's -E. [default: {_DEGREE}]", "N", check=whole_number)
+        int | None,
+        Option(
+            f"The power of the poly kernel. Weka's -E. [default: {_DEGREE}]",
+            "N",
+            check=whole_number,
+        ),
     ] = None
-    lower_order: Annotated[bool, Option("PolyKernel's -L: use lower powers too.")] = False
+    lower_order: Annotated[bool, Option("With poly, use lower powers too. Weka's -L.")] = False
     gamma: Annotated[
-        float | None, Option(f"RBFKernel's -G. [default: {_GAMMA}]", "X", check=positive)
+        float | None,
+        Option(
+            f"How fast the rbf kernel falls off. Weka's -G. [default: {_GAMMA}]",
+            "X",
+            check=positive,
+        ),
     ] = None
     scaling: Annotated[
-        str, Option("SMO's -N: normalize, standardize or none.", "HOW", _SCALINGS)
+        str,
+        Option(
+            "How to scale the columns: normalize, standardize or none. Weka's -N.", "HOW", _SCALINGS
+        ),
     ] = "normalize"
     probabilities: Annotated[
-        bool, Option("SMO's -M: give probabilities, from logistic curves, in place of votes.")
+        bool, Option("Give probabilities, from logistic curves, in place of votes. Weka's -M.")
     ] = False
 
     name = "smo"
-    _learned = (*LEARNED, "origin_", "scale_", "vectors_", "sigmoids_")
-    # Where an option leaves them unset, and for files of release 1.1.0.
-    origin_ = scale_ = vectors_ = sigmoids_ = np.empty(0)
+    _learned = (*LEARNED, "origin_", "scale_", "vectors_")
 
     @property
     def traits(self) -> Traits:
-        return classifier_traits(
-            gives_probabilities=self.probabilities, holds_training_rows=self.kernel != "linear"
-        )
+        return replace(super().traits, holds_training_rows=self.kernel != "linear")
+
+    @property
+    def _needs_every_column(self) -> bool:
+        # A new row's value in a column of zeros adds to its distances, unless normalizing drops it.
+        return self.kernel == "rbf" and self.scaling != "normalize"
 
     def _check_options(self) -> None:
         if self.kernel != "poly" and (self.degree or self.lower_order):
-            raise OptionError(
-                f"{'--degree' if self.degree else '--lower-order'} needs --kernel poly"
-            )
+            option = "--degree" if self.degree else "--lower-order"
+            raise OptionError("needs --kernel poly", option=option)
         if self.kernel != "rbf" and self.gamma:
-            raise OptionError("--gamma needs --kernel rbf")
+            raise OptionError("needs --kernel rbf", option="--gamma")
 
-    def _fit_rows(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
+    def _fit_machines(self, rows: Matrix, classes: Indices, weights: Floats) -> None:
         moments = Moments(rows.shape[1]).add(rows, weights)
         self._choose_scale(moments)
         scaled, shift = rescaled(rows, moments, self.origin_, self.scale_)
@@ -90,17 +108,15 @@ class SMO(OneVsOne):
             self._fit_planes(scaled, classes, weights, self.cost)
             self.planes_ /= self.scale_
             self.intercepts_ -= self.planes_ @ shift
+            self.vectors_ = np.empty(0)
         else:
             scaled = self._scaled(rows)
             self._require_solvable(scaled)
             duals = fit_duals(scaled, classes, weights, C=self.cost, **self._kernel_options())
-            support, self.planes_, self.intercepts_ = duals
-            self.present_ = np.unique(classes)
-            self.support_vectors_ = len(support)
-            self.vectors_ = scaled[support]
-        if self.probabilities and len(self.present_) > 1:
-            require_cells(len(classes), len(self.intercepts_), "each pair's scores")
-            self.sigmoids_ = fit_sigmoids(np.vstack(list(self._scores(rows))), classes, weights)
+            self.planes_ = duals.coefficients
+            self.intercepts_ = duals.intercepts
+            self.support_vectors_ = len(duals.support)
+            self.vectors_ = scaled[duals.support]
 
     def _choose_scale(self, moments: Moments) -> None:
         """Set `origin_` and `scale_`. An infinite scale makes a constant column 0 in all rows."""
@@ -123,8 +139,8 @@ class SMO(OneVsOne):
             power = {"linear": 1, "poly": self.degree or _DEGREE, "rbf": 0}[self.kernel]
             if not (np.isfinite(longest) and self.cost * longest**power < MOST_COST):
                 raise DataError(
-                    "the kernel's values are too large for smo's solver; "
-                    "lower --cost or --degree, or use --scaling normalize"
+                    "the kernel's values are too large for smo's solver",
+                    advice="lower --cost or --degree, or use --scaling normalize",
                 )
 
     def _scaled(self, rows: Matrix) -> Matrix:
@@ -150,18 +166,8 @@ class SMO(OneVsOne):
         lengths = (rows * rows).sum(axis=1)[:, None] + (vectors * vectors).sum(axis=1)
         return np.exp(-(self.gamma or _GAMMA) * np.maximum(lengths - 2 * products, 0))
 
-    def _outputs(self, data: Dataset) -> Floats:
-        support = np.vstack(list(map(self._support, self._scores(self._rows(data)))))
-        outputs = for_all_labels(support, self.present_, len(self.labels_))
-        return np.asarray(outputs / outputs.sum(axis=1, keepdims=True))
-
     def _support(self, scores: Floats) -> Floats:
-        """Give each row the probability or the votes of each present class."""
-        if len(self.present_) == 1:
-            return np.ones((len(scores), 1))
-        if self.probabilities:
-            return coupled_probabilities(scores, self.sigmoids_, len(self.present_))
-        # A class also wins against each one that had no training rows.
+        """Count each class's votes. It also wins against each one that had no training rows."""
         return self._votes(scores >= 0) + len(self.labels_) - len(self.present_)
 
     def _describe(self) -> Learned:
@@ -210,7 +216,7 @@ class SMO(OneVsOne):
         used = np.flatnonzero(plane)
         if self.kernel != "linear":
             names = [machines.support_vector(row) for row in matrix.dense(self.vectors_[used])]
-        elif len(self.scale_):
+        elif self.scale_ is not None:  # else the scaling is not known, and the planes are unscaled
             intercept += plane @ self.origin_
             plane[used] *= self.scale_[used]
             names = [_SCALINGS[self.scaling] + name for name in np.take(self._features.names, used)]

@@ -1,9 +1,8 @@
 """What every classifier is, and the checks that they share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -11,20 +10,26 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, pieces, require_dataset
+from arfftools.data.core.in_use import columns_in_use
 from arfftools.data.core.labels import class_values, with_known_class, with_scorable_class
 from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.schema import KINDS, Kind, Schema
-from arfftools.data.core.stream import Stream
+from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.guessing.keys import with_keys_as_ids
+from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.alignment import Alignment, AllBut, align, without_class
 from arfftools.data.matching.ranges import TrainingRanges
 from arfftools.data.statistics.features import no_predictors, require_finite
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.steps.base import Step
 from arfftools.steps.traits import Traits
-from arfftools.support.errors import DataError, OptionError, quoted
-from arfftools.support.limits import require_cells
+from arfftools.support.allow import refuse_unless_allowed
+from arfftools.support.errors import DataError, OptionError, quoted, silenced
+from arfftools.support.limits import MAX_ATTRIBUTES, require_cells
+from arfftools.support.weka_mode import is_weka_mode, weka_mode
 
-_LEAST_PROBABILITY = ContextVar("least_probability", default=0.0)
+# Weights with no larger sum are shares of a whole. The excess is for their rounding in a file.
+_MOST_TOTAL_OF_SHARES = 1.01
 
 # A classifier's traits, unless it says otherwise: `traits = classifier_traits(is_random=True)`.
 classifier_traits = partial(Traits, uses_class=True, predicts_labels=True, gives_probabilities=True)
@@ -46,18 +51,34 @@ class Classifier(Step, ABC):
     # Of the training data, for the baseline that a saved model is measured against.
     training_rows_: int
     prior_: Floats
+    # Of wide data, the predictors that it learns from: those in use. None is all of them.
+    columns_: Indices | None = None
 
     def __str__(self) -> str:
-        """The model, where it is fitted and can be read; or else the recipe's text."""
+        """Print the model, where it is fitted and can be read; or else the recipe's text."""
         return (self.model_text() if self.is_fitted else None) or self.recipe_text()
 
     def fit(self, data: Dataset, *, regression: bool = False) -> Self:
         """Learn from the rows that have a class. `regression` takes whole numbers as amounts."""
+        require_dataset(data)
+        guessed = with_keys_as_ids(with_named_class(as_stream(data), must_be_sure=True))
+        if guessed.schema is not data.schema:
+            data = replace(data, schema=guessed.schema)
+        return self.fit_resolved(data, regression=regression)
+
+    def fit_resolved(self, data: Dataset, *, regression: bool = False) -> Self:
+        """Fit on data whose class and ids are resolved, as those of a fold must be."""
+        traits = self.traits
         with self._fitting() as fresh:
-            regression = regression or not self.traits.predicts_labels
-            data = with_scorable_class(data, regression=regression)
+            data = with_scorable_class(
+                data,
+                regression=regression or not traits.predicts_labels,
+                takes_codes=not traits.predicts_amounts,
+            )
             self.require_target(data.schema)
+            data = self._with_usable_weights(data)
             fresh.input_schema_ = data.schema
+            fresh.columns_ = self._columns_to_learn(data)
             fresh._ranges = TrainingRanges(data.schema)
             fresh._ranges.add(data)
             fresh._read_header()
@@ -66,68 +87,99 @@ class Classifier(Step, ABC):
             labelled = with_known_class(data)
             if not len(labelled):
                 raise DataError("no training row has a class")
-            require_usable_weights(data.weights)
             classes = class_values(labelled)
             if not np.isfinite(classes).all():
-                raise DataError("the class holds infinity; write those values as ?")
-            fresh.training_rows_, fresh.prior_ = len(data), prior_of(data)
+                raise DataError("the class holds infinity", advice="write those values as ?")
+            fresh.training_rows_ = len(data)
+            fresh.prior_ = prior_of(data)
             fresh._fit(labelled, classes.astype(np.intp) if fresh.labels_ else classes, data)
         return self
 
     def predict_proba(self, data: Dataset) -> Floats:
-        """For each row, the probability of each of `labels_`."""
-        if not self.as_fitted().labels_:
+        """Give each row the probability of each of `labels_`."""
+        fitted = self.as_fitted()
+        if not fitted.labels_:
             raise OptionError("the class is continuous, so it has no probabilities: use predict")
+        fitted.require_probabilities("predict_proba")
         return self.outputs(without_class(data, self.schema_))
 
     def predict(self, data: Dataset) -> list[Any]:
-        """Each row's likeliest label (on a tie, the earliest), or its number."""
+        """Give each row its likeliest label (on a tie, the earliest), or its number."""
         outputs = self.outputs(without_class(data, self.as_fitted().schema_))
         if not self.labels_:
             return list(outputs[:, 0].tolist())
         return [self.labels_[code] for code in outputs.argmax(axis=1)]
 
     def as_trained(self, data: Dataset) -> Dataset:
-        """New rows under the training header. What the model does not use may be anything."""
+        """Put new rows under the training header. What the model does not use may be anything."""
         require_dataset(data)
         return self.as_fitted()._as_trained(data)
 
     def streamed_outputs(self, stream: Stream) -> Iterator[Floats]:
-        """Like `outputs`, a block at a time."""
+        """Yield the `outputs` of a stream, a block at a time."""
         return self.as_fitted()._streamed_outputs(stream)
 
     def outputs(self, data: Dataset) -> Floats:
-        """Each row's probabilities, or its predicted number as one column."""
-        size = self.as_fitted().size_value
-        return self.outputs_by_size(data, [size])[size]
+        """Give each row its probabilities, or its number as one column, whatever the others are."""
+        fitted = self.as_fitted()
+        rows = fitted._checked_input(data)
+        return fitted._outputs(rows) if len(rows) else fitted._no_outputs()
 
     def outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> dict[int, Floats]:
-        """Give `outputs` as if the model had been fitted with each size: see `with_size`."""
-        require_dataset(data)
-        data, width = self.as_fitted()._input(data), max(1, len(self.labels_))
-        require_cells(len(data), width * len(sizes), "the class probabilities")
-        if not len(data):
-            return dict.fromkeys(sizes, np.empty((0, width)))
-        return dict(zip(sizes, self.as_fitted()._outputs_by_size(data, sizes), strict=True))
+        """Give the outputs that Weka scores, as if fitted with each size: see `with_size`.
+
+        They are `outputs`, but that IB1 and IBk let each test row widen the ranges for the next.
+        """
+        fitted = self.as_fitted()
+        rows = fitted._checked_input(data, len(sizes))
+        if not len(rows):
+            return dict.fromkeys(sizes, fitted._no_outputs())
+        return dict(zip(sizes, fitted._outputs_by_size(rows, sizes), strict=True))
+
+    def margins(self, data: Dataset) -> Floats | None:
+        """Score each row for each label, higher if likelier. None unless it `gives_margins`."""
+        fitted = self.as_fitted()
+        if not fitted.traits.gives_margins:
+            return None
+        with silenced():  # `outputs` says all that there is to say of these rows
+            rows = fitted._checked_input(data)
+            return fitted._margins(rows) if len(rows) else fitted._no_outputs()
+
+    def require_probabilities(self, purpose: str) -> None:
+        """Raise OptionError if its outputs are votes that an option would calibrate."""
+        if self.traits.gives_margins:
+            raise OptionError(
+                f"{purpose} needs probabilities, and {self.name} gives only votes",
+                advice=f'fit it as "{self.name} --probabilities" (in Python, probabilities=True)',
+            )
 
     def model_text(self) -> str | None:
         return self.as_fitted()._model_text()
 
     def require_target(self, schema: Schema) -> None:
         """Raise DataError unless the model predicts this kind of class."""
-        target, traits = schema.class_attribute, self.traits
-        if target is None or (
-            traits.predicts_labels if target.kind == "nominal" else traits.predicts_amounts
-        ):
+        target = schema.class_attribute
+        if target is None:
             return
         name = quoted(target.name)
-        if target.kind == "nominal":
+        if target.kind == "nominal" and not self.traits.predicts_labels:
             raise DataError(f"{self.name} predicts numbers, and the class {name} has labels")
-        raise DataError(
-            f"the class {name} is continuous, and {self.name} predicts labels; use linear, "
-            "forest or ibk:K, pick another with --class, or run `arfftools nominal` first if it "
-            "holds labels"
-        )
+        if target.kind != "nominal" and not self.traits.predicts_amounts:
+            raise DataError(
+                f"the class {name} is continuous, and {self.name} predicts labels",
+                advice="use linear, forest or ibk:K, pick another with --class, or run "
+                "`arfftools nominal` first if it holds labels",
+            )
+
+    def support_vector_count(self) -> int | None:
+        """Count the training rows that a fitted support vector machine rests on."""
+        return None
+
+    def unused_columns(self) -> Container[int]:
+        """Give the columns that the fitted model does not read, so that they may hold anything."""
+        if self.columns_ is None:
+            return AllBut(np.append(self._columns, self.schema_.class_index or 0))
+        return set(self._unusable(self.schema_).tolist()) - {self.schema_.class_index}
 
     def left_out(self, schema: Schema) -> list[str]:
         """Name the predictors of kinds that it cannot use, unless it uses none at all."""
@@ -150,37 +202,99 @@ class Classifier(Step, ABC):
 
     @abstractmethod
     def _outputs(self, data: Dataset) -> Floats:
-        """A column of probabilities for each label, or the one column of predicted numbers."""
+        """Compute a column of probabilities for each label, or one of predicted numbers."""
 
     def _outputs_by_size(self, data: Dataset, sizes: Sequence[int]) -> list[Floats]:
-        """`_outputs` for each of these values of `_size_option`. Override it to share the work."""
+        """Compute `_outputs` for each value of `_size_option`. Override it to share the work."""
         return [self.with_size(size)._outputs(data) for size in sizes]
 
-    def _block_outputs(self, blocks: Iterable[Dataset]) -> Iterator[Floats]:
-        """`_outputs` of each block, equal to those of one call on all their rows."""
-        return map(self._outputs, blocks)
+    def _margins(self, data: Dataset) -> Floats | None:
+        """Compute a column of finite scores for each label, if it `gives_margins`."""
+        return None
+
+    def _no_outputs(self) -> Floats:
+        return np.empty((0, len(self.labels_) or 1))
 
     def _streamed_outputs(self, stream: Stream) -> Iterator[Floats]:
-        aligned = Alignment(stream.schema, self.schema_, self._unused()).of_stream(stream)
+        aligned = Alignment(stream.schema, self.schema_, self.unused_columns()).of_stream(stream)
         width = len(self.labels_)
-        return self._block_outputs(piece for block in aligned for piece in pieces(block, width))
+        return (self._outputs(piece) for block in aligned for piece in pieces(block, width))
 
     def _as_trained(self, data: Dataset) -> Dataset:
-        return data if data.schema is self.schema_ else align(data, self.schema_, self._unused())
+        return (
+            data
+            if data.schema is self.schema_
+            else align(data, self.schema_, self.unused_columns())
+        )
 
     def _input(self, data: Dataset) -> Dataset:
-        """New rows as `_outputs` takes them."""
+        """Give new rows as `_outputs` takes them."""
         return self._as_trained(data)
 
-    def _unused(self) -> Container[int]:
-        return AllBut(np.append(self._columns, self.schema_.class_index or 0))
+    def _checked_input(self, data: Dataset, tables: int = 1) -> Dataset:
+        """Give `_input`, if there is room for that many tables of outputs."""
+        require_dataset(data)
+        rows = self._input(data)
+        require_cells(len(rows), tables * (len(self.labels_) or 1), "the class probabilities")
+        return rows
+
+    def _unusable(self, schema: Schema) -> Indices:
+        """List the columns that are no predictors, or not of its kinds."""
+        other_kinds = [kind for kind in KINDS if kind not in self._kinds]
+        return np.union1d(schema.other_columns(), schema.columns(*other_kinds))
+
+    def _predictors_in_use(self, data: Dataset) -> Indices:
+        return np.setdiff1d(columns_in_use(data), self._unusable(data.schema), assume_unique=True)
+
+    @property
+    def _needs_every_column(self) -> bool:
+        """True if a column of zeros changes what it learns in a way that it cannot work out."""
+        return False
+
+    def _columns_to_learn(self, data: Dataset) -> Indices | None:
+        """Choose `columns_`, so that wide data costs by its columns in use, or refuse it."""
+        if not data.schema.is_wide or not self._kinds:
+            return None
+        in_use = self._predictors_in_use(data)
+        if not (self._needs_every_column or is_weka_mode()):  # Weka's models list every column
+            return in_use
+        zero_columns = self._predictor_count(data.schema) - len(in_use)
+        if zero_columns > MAX_ATTRIBUTES:
+            raise DataError(
+                f"{self.name} works through every column, and {zero_columns:,} hold only zeros",
+                advice=f'drop them first, as in --recipe "prune --min 1 | {self.recipe_text()}"',
+            )
+        return None
+
+    def _predictor_count(self, schema: Schema) -> int:
+        """Count the predictors of its kinds, in use or not."""
+        return len(schema.attributes) - len(self._unusable(schema))
+
+    def _columns_new_in(self, data: Dataset) -> Indices:
+        """List the predictors that these rows use, and that `columns_` left out."""
+        if self.columns_ is None:
+            return np.empty(0, dtype=np.intp)
+        return np.setdiff1d(self._predictors_in_use(data), self.columns_, assume_unique=True)
+
+    def _with_usable_weights(self, data: Dataset) -> Dataset:
+        """Refuse weights that would be wrong or lost, and turn shares into counts."""
+        require_usable_weights(data.weights)
+        if self.traits.ignores_weights and _has_balancing_weights(data):
+            refuse_unless_allowed(
+                "lost-weights",
+                f"{self.name} ignores row weights, so `balance` would change nothing",
+                "use `balance --method smote` or `--method undersample`",
+            )
+        if data.weights.sum() > _MOST_TOTAL_OF_SHARES or is_weka_mode():
+            return data
+        return replace(data, weights=as_counts(data.weights))
 
     def _model_text(self) -> str | None:
-        """What --show-model prints."""
+        """Print the model for --show-model."""
         return None
 
     def _values(self, data: Dataset) -> Matrix:
-        """The predictors that it uses. Infinity is refused, unless it `_takes_infinity`."""
+        """Take the predictors that it uses. Infinity is refused, unless it `_takes_infinity`."""
         values = matrix.take_columns(data.values, self._columns)
         if not self._takes_infinity:
             require_finite(values, self.schema_, self._columns)
@@ -191,9 +305,10 @@ class Classifier(Step, ABC):
         return self.schema_.names[self.schema_.class_index or 0]
 
     def _read_header(self) -> None:
-        self.schema_ = schema = self.input_schema_
+        schema = self.input_schema_
+        self.schema_ = schema
         self.labels_ = schema.class_attribute.labels if schema.class_attribute else ()
-        self._columns = schema.predictors(*self._kinds)
+        self._columns = schema.predictors(*self._kinds) if self.columns_ is None else self.columns_
         self._attributes = [schema.attributes[column] for column in self._columns]
         counts = [len(a.labels) if a.kind == "nominal" else -1 for a in self._attributes]
         self._label_counts = np.array(counts, dtype=np.intp)
@@ -204,14 +319,33 @@ class Classifier(Step, ABC):
 
     @classmethod
     def _saved_names(cls) -> tuple[str, ...]:
-        return (*cls._learned, "training_rows_", "prior_")
+        return (*cls._learned, "training_rows_", "prior_", "columns_")
+
+
+def _has_balancing_weights(data: Dataset) -> bool:
+    is_reweighted = any(step.sets_weights for step in data.schema.provenance.history)
+    return is_reweighted and len(np.unique(data.weights)) > 1
+
+
+def as_counts(weights: Floats) -> Floats:
+    """Scale weights up to a mean of 1, not counting zeros, since the learners take them for rows.
+
+    Those with a larger mean stay as they are.
+    """
+    positive = weights[weights > 0]
+    if not len(positive) or positive.mean() >= 1:
+        return weights
+    heaviest = positive.max()  # dividing by it first makes equal weights exactly 1
+    return np.asarray(weights / heaviest / (positive / heaviest).mean())
 
 
 def prior_of(data: Dataset) -> Floats:
-    """What ZeroR predicts: the labels' frequencies with 1 added to each count, or the mean."""
-    classes, target = class_values(data), data.schema.class_attribute
-    known = ~np.isnan(classes)
-    classes, weights = classes[known], data.weights[known]
+    """Compute ZeroR's answer: the labels' frequencies with 1 added to each count, or the mean."""
+    target = data.schema.class_attribute
+    classes = class_values(data)
+    is_known = ~np.isnan(classes)
+    classes = classes[is_known]
+    weights = data.weights[is_known]
     if target is None or target.kind != "nominal":
         mean = (weights / (weights.sum() or 1)) @ classes
         is_constant = weights.any() and classes.min() == classes.max()  # then, with no rounding
@@ -220,34 +354,22 @@ def prior_of(data: Dataset) -> Floats:
     return np.asarray(totals / totals.sum())
 
 
-@contextmanager
-def unclipped() -> Iterator[None]:
-    """Inside, a probability that rounding left just below 0 stays there, as in Weka."""
-    token = _LEAST_PROBABILITY.set(-np.inf)
-    try:
-        yield
-    finally:
-        _LEAST_PROBABILITY.reset(token)
-
-
-def clipped(probabilities: Floats) -> Floats:
-    """The same probabilities, with 0 for any that rounding left at -1e-17."""
-    return np.maximum(probabilities, _LEAST_PROBABILITY.get())
-
-
 def softmax(logs: Floats) -> Floats:
-    """Probabilities from each row's logarithms of unnormalised ones."""
+    """Turn each row's logarithms of unnormalised probabilities into probabilities."""
     odds = np.exp(logs - logs.max(axis=1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def one_hot(predicted: Indices, label_count: int) -> Floats:
-    """Probability 1 for each row's predicted label."""
+    """Give probability 1 to each row's predicted label."""
     return np.asarray(predicted[:, None] == np.arange(label_count), dtype=float)
 
 
 def for_all_labels(outputs: Floats, present: Indices, label_count: int) -> Floats:
-    """From a column for each of the labels `present`, one for every label. The others get 0."""
+    """Widen columns for the labels `present` to one for every label. The others get 0."""
     widened = np.zeros((len(outputs), label_count))
     widened[:, present] = outputs
     return widened
+
+
+unclipped = weka_mode

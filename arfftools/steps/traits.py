@@ -44,6 +44,10 @@ class Traits:
     predicts_amounts: bool = False
     # Its probabilities can rank rows: they are not only 0 and 1.
     gives_probabilities: bool = False
+    # Its outputs are votes, not probabilities, and `margins` ranks the rows.
+    gives_margins: bool = False
+    # It learns the same whatever the rows' weights are.
+    ignores_weights: bool = False
     # It predicts the same wherever each attribute has its zero.
     is_shift_invariant: bool = False
     # It predicts without looking at the predictors, as the baseline of a report does.

@@ -10,10 +10,12 @@ import pytest
 from support import weka as real
 from support.datasets import awkward, blobs, mostly_zeros
 from support.places import RECORDED, SPAM
+from support.weka_judge import IDENTICAL, verdict
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, RandomForest, Schema
 from arfftools.classifiers.forest import _grow, fitting
+from arfftools.support.weka_mode import weka_mode
 
 SEEDS = range(int(os.environ.get("ARFFTOOLS_RANDOM_SETS", "60")) // 3)
 EXAMPLES = ["breast-cancer", "cpu.with.vendor", "glass", "iris", "labor", "soybean", "vote"]
@@ -152,7 +154,7 @@ def test_a_forest_of_the_first_format_can_be_described_and_saved_again(tmp_path)
 
 
 def test_the_description_counts_each_attributes_splits():
-    values = np.column_stack([np.zeros(20), np.arange(20.0)])
+    values = np.column_stack([np.zeros(20), np.arange(20.0) ** 2])
     data = Dataset.from_arrays(values, np.repeat(["a", "b"], 10))
     expected = [{"attribute": data.schema.names[1], "splits": 7, "mean_depth": 0.0}]
     assert RandomForest(7).fit(data).describe() == expected
@@ -169,14 +171,6 @@ def test_a_bag_without_a_class_is_left_out():
         RandomForest(bag_percent=5).fit(data)
 
 
-@pytest.mark.parametrize(("scale", "shift", "advice"), [(1e-5, 0, "units"), (1, 2e9, "subtract")])
-def test_amounts_that_wekas_arithmetic_cannot_split_get_a_warning(scale, shift, advice):
-    x = np.random.default_rng(0).normal(size=30)
-    schema = Schema("r", (Attribute("x"), Attribute("y")))
-    with pytest.warns(UserWarning, match=advice):
-        RandomForest(2).fit(Dataset(schema, np.column_stack([x, x * scale + shift]), np.ones(30)))
-
-
 def test_a_forest_that_would_fill_the_memory_is_refused_early(monkeypatch):
     monkeypatch.setenv("ARFFTOOLS_MEMORY_GB", "0.05")
     with pytest.raises(DataError, match="a forest of 100,000 such trees would need"):
@@ -186,3 +180,30 @@ def test_a_forest_that_would_fill_the_memory_is_refused_early(monkeypatch):
 def test_too_many_trees_are_refused_in_one_line(cli):
     line = cli.fails("evaluate", SPAM, "--recipe", "forest --trees 100000000", status=2)
     assert "--trees 100000000 is past the limit of 100,000" in line
+
+
+def test_a_forests_negative_probabilities_show_only_on_wekas_command_line(weka, tmp_path):
+    path = real.example("labor")
+    options = f"-I 1 -S 3 -t {path} -T {path} -p 0 -distribution"
+    assert verdict(f"$WEKA weka.classifiers.trees.RandomForest {options}", tmp_path) == IDENTICAL
+    data = arfftools.read(path)
+    assert arfftools.RandomForest(1, seed=3).fit(data).predict_proba(data).min() == 0
+
+
+@pytest.mark.parametrize(
+    ("unit", "origin"), [(1e-3, 0), (1e-5, 0), (1e-200, 0), (1, 2e9), (1, 5e6), (1e-6, -40)]
+)
+def test_a_small_or_far_off_class_is_predicted_as_well_as_any(unit, origin):
+    x = np.random.default_rng(0).normal(size=100)
+    columns = np.column_stack([x, np.where(np.arange(100) % 9, -x, np.nan), origin + unit * x])
+    schema = Schema("r", (Attribute("x"), Attribute("gaps"), Attribute("y")))
+    data = Dataset(schema, columns, np.ones(100))
+    predicted = np.array(RandomForest(10).fit(data).predict(data))
+    assert np.sqrt(np.mean(((predicted - origin) / unit - x) ** 2)) < 0.15
+
+
+def test_in_wekas_mode_a_small_class_stays_unsplit():
+    x = np.random.default_rng(0).normal(size=30)
+    data = Dataset.from_arrays(np.column_stack([x, x * 1e-6])).with_class("last")
+    with weka_mode():
+        assert RandomForest(2).fit(data).describe() == []

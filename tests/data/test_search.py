@@ -8,11 +8,14 @@ from arfftools.data.search import nearest, terms
 from arfftools.data.search.nearest import Search
 
 
-def plain_search(train, test, labels, constant_below, k):
+def plain_search(train, test, labels, constant_below, k, is_running=True):
     low = np.fmin.reduce(train, initial=np.inf)
     high = np.fmax.reduce(train, initial=-np.inf)
+    trained = low, high
     pairs = []
     for index, query in enumerate(test):
+        if not is_running:
+            low, high = trained
         low, high = np.fmin(low, query), np.fmax(high, query)
         distances = np.zeros(len(train))
         for column, (cells, value) in enumerate(zip(train.T, query, strict=True)):
@@ -32,9 +35,9 @@ def plain_search(train, test, labels, constant_below, k):
     return pairs
 
 
-def found(train, test, labels, constant_below, k):
-    blocks = Search(train, np.asarray(labels), constant_below).nearest(test, k)
-    pairs = [np.column_stack([b.queries + b.rows.start, b.found]) for b in blocks]
+def fast_search(train, test, labels, constant_below, k, is_running=True):
+    blocks = Search(train, np.asarray(labels), constant_below).nearest(test, k, False, is_running)
+    pairs = [np.column_stack([b.queries + b.rows.start, b.training_rows]) for b in blocks]
     return np.concatenate(pairs).tolist()
 
 
@@ -70,10 +73,13 @@ def test_any_mix_of_columns_gives_the_plain_search(monkeypatch, seed):
     if seed % 5 == 0:
         monkeypatch.setattr(terms, "_MOST_LABEL_CELLS", 0)
     train, test, labels = mixed(seed)
-    options = (labels, [0, 1e-6, None][seed % 3], [1, 4][seed % 2])
+    options = (labels, [0, 1e-6, None][seed % 3], [1, 4][seed % 2], seed % 7 < 4)
     expected = plain_search(train, test, *options)
-    assert found(train, test, *options) == expected
-    assert found(scipy.sparse.csr_array(train), scipy.sparse.csr_array(test), *options) == expected
+    assert fast_search(train, test, *options) == expected
+    assert (
+        fast_search(scipy.sparse.csr_array(train), scipy.sparse.csr_array(test), *options)
+        == expected
+    )
 
 
 @pytest.mark.parametrize("scale", [1, 1e-30, 1e30])
@@ -85,9 +91,9 @@ def test_it_is_exact_where_single_precision_is_blind(monkeypatch, scale, k, coun
     shape = (count + 300, 4)
     points = (random.integers(2, size=shape) * 1e6 + random.integers(9, size=shape) / 64) * scale
     arguments = (points[:count], points[count:], [-1] * 4, None, k)
-    assert found(*arguments) == plain_search(*arguments)
+    assert fast_search(*arguments) == plain_search(*arguments)
 
 
 def test_a_nearest_row_whose_square_overflows_is_still_found():
     train = np.array([[1.9e19], [-0.5e19], [-1.4e19]])
-    assert found(train, np.array([[0.89e19]]), [-1], None, 1) == [[0, 0]]
+    assert fast_search(train, np.array([[0.89e19]]), [-1], None, 1) == [[0, 0]]

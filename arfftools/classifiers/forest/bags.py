@@ -103,7 +103,7 @@ def _word(attribute: Attribute, cell: float) -> str:
     if attribute.kind == "nominal":
         return _quoted(attribute.labels[int(cell)])
     if attribute.kind == "date":
-        return _quoted(date_format(attribute.date_format).format(cell))
+        return _quoted(date_format(attribute.date_format, as_weka=True).format(cell))
     if _PLAIN_NUMBER.fullmatch(text := repr(cell)):  # the quick way, which also keeps -0's sign
         return text.removesuffix(".0")
     return format_as_weka(2 * cell if abs(cell) == _HALF_OF_LAST_DECIMAL else cell)

@@ -77,7 +77,9 @@ def grow_forest(problem: ForestProblem, bags: Bags, trees: int) -> Nodes:
         require_memory(size * trees / batch.stop, f"a forest of {trees:,} such trees")
     nodes = joined(parts)
     if not len(nodes.roots):
-        raise DataError("no tree drew a row that has a class; raise --trees or --bag-percent")
+        raise DataError(
+            "no tree drew a row that has a class", advice="raise --trees or --bag-percent"
+        )
     return nodes
 
 

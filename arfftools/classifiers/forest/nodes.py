@@ -47,26 +47,6 @@ def joined(parts: Sequence[Nodes]) -> Nodes:
     return Nodes(*map(np.concatenate, zip(*shifted, strict=True)))
 
 
-def from_binary_trees(
-    roots: Indices, children: Indices, attributes: Indices, thresholds: Floats, answers: Floats
-) -> Nodes:
-    """From the arrays of 1.1.0: two `children` a node (-1 at a leaf), and an answer for each."""
-    is_leaf = children[:, 0] < 0
-    order = np.concatenate([roots, children[~is_leaf].ravel()])
-    numbers = np.where(is_leaf, np.cumsum(is_leaf) - 1, len(roots) + 2 * np.cumsum(~is_leaf) - 2)
-    leaves, classes = np.nonzero(answers[is_leaf])
-    return Nodes(
-        np.arange(len(roots), dtype=np.intc),
-        np.where(is_leaf, LEAF, attributes)[order].astype(np.intc),
-        thresholds[order],
-        numbers[order].astype(np.intc),
-        np.zeros(len(order)),
-        np.searchsorted(leaves, np.arange(is_leaf.sum() + 1)).astype(np.intc),
-        classes.astype(np.intc),
-        answers[is_leaf][leaves, classes],
-    )
-
-
 def splits_by_depth(nodes: Nodes, label_counts: Indices) -> Iterator[_Ints]:
     """Yield the attributes that are tested at the roots, then one level down, and so on."""
     level: Any = nodes.roots

@@ -15,6 +15,7 @@ import numpy as np
 from cython.cimports.libc.math import log2
 
 from arfftools.classifiers.trees import workspace
+from arfftools.data.search.distance import RELATIVE_NOISE
 from arfftools.support.limits import require_cells
 
 if cython.compiled:
@@ -27,8 +28,14 @@ COMPILED = cython.compiled
 _EPSILON = cython.declare(cython.double, workspace.EPSILON)
 _LEAF = cython.declare(cython.int, workspace.LEAF)
 _MISSING = cython.declare(cython.int, workspace.MISSING)
-# Neighbouring values closer than this are not cut between.
-_SMALLEST_GAP = cython.declare(cython.double, 1e-5)
+# Weka makes no cut between neighbouring values that are closer than this.
+_WEKAS_GAP = cython.declare(cython.double, 1e-5)
+# That hides a column if one piece that cannot be cut holds this part of the steps between its
+# values. In a piece of fewer rows than the least, they are close by chance.
+_HIDDEN_FRACTION = cython.declare(cython.double, 0.05)
+_LEAST_HIDDEN_ROWS = cython.declare(cython.Py_ssize_t, 4)
+_RELATIVE_NOISE = cython.declare(cython.double, RELATIVE_NOISE)
+_INFINITY = cython.declare(cython.double, np.inf)
 # Each side of a numeric cut needs this fraction of the weight per class, up to the cap.
 _SIDE_FRACTION = cython.declare(cython.double, 0.1)
 _SIDE_CAP = cython.declare(cython.double, 25)
@@ -55,6 +62,7 @@ class Grower(Partitioner):  # type: ignore[misc]
     # What is fixed.
     is_averaged: cython.uchar[::1]
     xlogx_table: cython.double[::1]  # x log x of whole numbers
+    smallest_gaps: cython.double[::1]  # by attribute: closer values are not cut between
     nominals: cython.longlong[::1]  # those of two labels or more
     label_starts: cython.longlong[::1]  # by attribute: its place in `label_weights`, or -1
     entries_of: cython.longlong[::1]  # by row: at most how many it has
@@ -113,6 +121,7 @@ class Grower(Partitioner):  # type: ignore[misc]
         self.cursors = workspace.buffer(data.most_branches, np.longlong)
         self.headers = workspace.buffer(data.most_branches, np.longlong)
 
+        self.smallest_gaps = np.full(len(labels), _WEKAS_GAP).data
         self.weight_of = workspace.buffer(self.row_count, np.double)
         self.usable = workspace.buffer(len(labels), np.longlong)
         self.gains = workspace.buffer(len(labels), np.double)
@@ -128,6 +137,62 @@ class Grower(Partitioner):  # type: ignore[misc]
         self.counts = workspace.buffer(self.class_count, np.double)
         self.entry_starts = workspace.buffer(1, np.longlong)
         self.entry_ends = np.array([runs[2]], dtype=np.longlong).data
+
+    def rescale_hidden(self) -> Any:
+        """Allow finer cuts in the columns that Weka's gap would hide, and list those."""
+        attribute: cython.Py_ssize_t
+        first: cython.Py_ssize_t
+        header: cython.Py_ssize_t = 0
+        with cython.nogil:
+            while header < self.entry_ends[0]:
+                attribute = int(self.entry_values[header])
+                first = header + 1
+                header = first + self.entry_rows[header]
+                self.smallest_gaps[attribute] = self._smallest_gap(first, header)
+        return np.flatnonzero(np.asarray(self.smallest_gaps) < _WEKAS_GAP)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _smallest_gap(self, first: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.double:
+        """Choose a whole run's gap: Weka's or, where that would hide it, its rounding error."""
+        zeros: cython.Py_ssize_t = self.row_count - (end - first)
+        while first < end and self.entry_values[first] == -_INFINITY:
+            first += 1
+        while first < end and not self.entry_values[end - 1] < _INFINITY:  # or missing
+            end -= 1
+        if first == end:
+            return _WEKAS_GAP
+        size: cython.double = max(-self.entry_values[first], self.entry_values[end - 1])
+        noise: cython.double = _RELATIVE_NOISE * size
+        steps: cython.Py_ssize_t = 0
+        # A piece runs from one place where Weka can cut to the next.
+        piece_steps: cython.Py_ssize_t = 0
+        piece_rows: cython.Py_ssize_t = 0
+        most_steps: cython.Py_ssize_t = 0
+        previous: cython.double = _INFINITY
+        value: cython.double
+        rows: cython.Py_ssize_t
+        while first < end or zeros:
+            if zeros and (first == end or self.entry_values[first] > 0):
+                value = 0
+                rows = zeros
+                zeros = 0
+            else:
+                value = self.entry_values[first]
+                rows = 1
+                first += 1
+            if value - previous > noise:
+                steps += 1
+                piece_steps += 1
+            if previous + _WEKAS_GAP < value:
+                piece_steps = 0
+                piece_rows = 0
+            piece_rows += rows
+            if piece_rows >= min(_LEAST_HIDDEN_ROWS, self.row_count):
+                most_steps = max(most_steps, piece_steps)
+            previous = value
+        return noise if most_steps > _HIDDEN_FRACTION * steps else _WEKAS_GAP
 
     def grow(self) -> list:  # type: ignore[type-arg]
         """Grow the tree, and list its attributes, thresholds, first children and counts."""
@@ -373,6 +438,7 @@ class Grower(Partitioner):  # type: ignore[misc]
         # log2(e * known * classes) bits: so after a poor cut the next few need not be scored.
         weight_per_bit: cython.double = 1 / (log2(max(known, 1) * self.class_count) + _LOG2_E)
         skip_until: cython.double = 0
+        smallest_gap: cython.double = self.smallest_gaps[attribute]
         is_unweighted: cython.bint = self.is_unweighted
         weight: cython.double = 1
         left: cython.double = 0
@@ -383,7 +449,7 @@ class Grower(Partitioner):  # type: ignore[misc]
         while i < end or i == zeros_at:
             value = 0.0 if i == zeros_at else self.entry_values[i]
             if left > least and known - left > least:
-                is_cut = previous + _SMALLEST_GAP < value
+                is_cut = previous + smallest_gap < value
                 candidates += is_cut
                 if left >= skip_until and is_cut:
                     after = self._bits_after_cut(left, known)

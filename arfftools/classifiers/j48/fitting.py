@@ -27,6 +27,7 @@ from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_cells
 from arfftools.support.ordering import grouped_by_class
 from arfftools.support.progress import note_if_uncompiled
+from arfftools.support.weka_mode import is_weka_mode
 
 # A nominal with as many labels as this fraction of the rows would inflate the average gain.
 _MANY_LABELS_FRACTION = 0.3
@@ -68,7 +69,10 @@ def _grown(
     is_averaged = label_counts < _MANY_LABELS_FRACTION * rows.all_values.shape[0] - EPSILON
     is_averaged |= not is_averaged.any()
     runs = sorted_runs(values, np.flatnonzero(label_counts == NUMERIC))
-    arrays = _grow.Grower(data, runs, is_averaged, class_count, options).grow()
+    grower = _grow.Grower(data, runs, is_averaged, class_count, options)
+    rescaled = np.empty(0, dtype=np.intp) if is_weka_mode() else grower.rescale_hidden()
+    arrays = grower.grow()
+    del grower  # its buffers are as large as the data
     attributes, thresholds, first_children, present_counts = arrays
     _lower_to_seen_values(attributes, thresholds, rows.all_values, label_counts)
     grown_attributes = attributes.copy()
@@ -90,6 +94,7 @@ def _grown(
         branch_weights=weights.copy(),
         label_counts=label_counts.astype(np.intc),
         is_binary=options.binary_splits,
+        rescaled=rescaled,
     )
     if not options.reduced_error and needs_recount(tree, values):
         is_raised, raised_attributes = pruner.recounted()
@@ -102,7 +107,8 @@ def _growing_and_held_out(classes: Indices, folds: int, seed: int) -> tuple[Indi
     """Deal the rows into stratified folds, hold out the last, and shuffle the rest."""
     if folds > len(classes):
         raise DataError(
-            f"--pruning-folds {folds} needs as many rows with a class, and has {len(classes):,}"
+            f"{folds} needs as many rows with a class, and has {len(classes):,}",
+            option="--pruning-folds",
         )
     order = grouped_by_class(np.arange(len(classes)), classes.tolist())
     growing = np.concatenate([order[fold::folds] for fold in range(folds - 1)])

@@ -24,6 +24,16 @@ class J48(J48Options, Classifier):
         first_children_, counts_: For each node, its first child and its weight of each class.
         weights_, branch_weights_: For each node, its weight as it sums it, and as its parent does.
             They differ only by rounding.
+        rescaled_: The predictors whose values lie so close that Weka could hardly cut them.
+        arithmetic_: "weka" adds a row's answers where it divides, and "flat sums" all at once.
+
+    In Python:
+        >>> data = arfftools.Dataset.from_arrays([[1], [2], [8], [9]], ["a", "a", "b", "b"])
+        >>> tree = arfftools.J48().fit(data)
+        >>> tree.describe()
+        [{'attribute': 'x1', 'splits': 1, 'min_depth': 0}]
+        >>> tree.predict(data)
+        ['a', 'a', 'b', 'b']
     """
 
     name = "j48"
@@ -32,9 +42,8 @@ class J48(J48Options, Classifier):
     _kinds = ("numeric", "nominal", "date")
     _learned = (
         *("attributes_", "thresholds_", "first_children_", "counts_"),
-        *("weights_", "branch_weights_"),
+        *("weights_", "branch_weights_", "rescaled_", "arithmetic_"),
     )
-    weights_ = branch_weights_ = np.empty(0)  # for files of releases 1.0.0 and 1.1.0
 
     @property
     def size_(self) -> int:
@@ -53,20 +62,30 @@ class J48(J48Options, Classifier):
         all_values = values if everything is data else self._values(everything)
         rows = TrainingRows(values, classes, data.weights, all_values)
         tree = fit_tree(rows, self._label_counts, len(self.labels_), self)
-        self.attributes_, self.thresholds_, self.first_children_, self.counts_, *_ = tree
+        self.attributes_ = tree.attributes
+        self.thresholds_ = tree.thresholds
+        self.first_children_ = tree.first_children
+        self.counts_ = tree.counts
+        self.rescaled_ = tree.rescaled
+        self.arithmetic_ = "weka"
         self.weights_ = tree.weights
         self.branch_weights_ = tree.branch_weights
 
     def _prepare(self) -> None:
-        arrays = (self.attributes_, self.thresholds_, self.first_children_, self.counts_)
-        weights = self.weights_, self.branch_weights_
-        if not len(self.weights_):
-            weights = (self.counts_.sum(axis=1),) * 2
-        self._tree = Tree(*arrays, *weights, self._label_counts.astype(np.intc), self.binary_splits)
+        self._tree = Tree(
+            self.attributes_,
+            self.thresholds_,
+            self.first_children_,
+            self.counts_,
+            self.weights_,
+            self.branch_weights_,
+            self._label_counts.astype(np.intc),
+            self.binary_splits,
+            self.rescaled_,
+        )
 
     def _outputs(self, data: Dataset) -> Floats:
-        # An older file keeps the order of sums that its release had.
-        is_nested = len(self.weights_) > 0
+        is_nested = self.arithmetic_ == "weka"
         return self._tree.probabilities(self._values(data), self.laplace, is_nested)
 
     def _describe(self) -> Learned:

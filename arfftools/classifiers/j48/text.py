@@ -17,11 +17,34 @@ class NodeText(NamedTuple):
 
     parent: int  # its place in the outline; the root is its own
     depth: int
-    test: str  # what leads here from the parent, such as "<= 2.5"
+    # What leads here from the parent, such as "<=" and "2.5". Empty at the root.
+    sign: str
+    value: str
     name: str  # the attribute that it tests or, at a leaf, the label that it predicts
-    # Only for a leaf: that label's index, and its weight and errors, such as "15.27/2.27".
+    # Only for a leaf: that label's index, and its weight and errors before they are rounded.
     label: int | None = None
-    counts: str = ""
+    exact_weight: float = 0.0
+    exact_errors: float = 0.0
+
+    @property
+    def weight(self) -> float:
+        return _two_decimals(self.exact_weight)
+
+    @property
+    def errors(self) -> float:
+        return _two_decimals(self.exact_errors)
+
+    @property
+    def test(self) -> str:
+        return f"{self.sign} {self.value}" if self.sign else ""
+
+    @property
+    def counts(self) -> str:
+        """A leaf's figures as Weka prints them, such as "15.27/2.27". Empty for other nodes."""
+        if self.label is None:
+            return ""
+        figures = [self.weight, self.errors] if self.exact_errors > EPSILON else [self.weight]
+        return "/".join(map(_with_a_point, figures))
 
 
 def outline(tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str]) -> list[NodeText]:
@@ -29,21 +52,19 @@ def outline(tree: Tree, attributes: Sequence[Attribute], labels: Sequence[str]) 
     places = {}
     for node, parent, depth in tree.walk():
         places[node] = len(nodes)
-        test = _test(tree, parent, node, attributes[tree.attributes[parent]]) if depth else ""
+        sign = value = ""
+        if depth:
+            sign, value = _test(tree, parent, node, attributes[tree.attributes[parent]])
         if tree.children(node):
             name = printable(attributes[tree.attributes[node]].name)
-            nodes.append(NodeText(places[parent], depth, test, name))
+            nodes.append(NodeText(places[parent], depth, sign, value, name))
             continue
         counts = tree.counts[node].tolist()
         weight = sum(counts)
         label = majority(counts if weight > EPSILON else tree.counts[parent].tolist())
         errors = weight - counts[majority(counts)]
-        figures = _two_decimals(weight)
-        if errors > EPSILON:
-            figures += f"/{_two_decimals(errors)}"
-        nodes.append(
-            NodeText(places[parent], depth, test, printable(labels[label]), label, figures)
-        )
+        name = printable(labels[label])
+        nodes.append(NodeText(places[parent], depth, sign, value, name, label, weight, errors))
     return nodes
 
 
@@ -69,19 +90,26 @@ def tree_dot(nodes: Sequence[NodeText]) -> str:
     return "\n".join(["digraph J48Tree {", *itertools.chain(*lines), "}", ""])
 
 
-def _test(tree: Tree, parent: int, child: int, attribute: Attribute) -> str:
+def _test(tree: Tree, parent: int, child: int, attribute: Attribute) -> tuple[str, str]:
+    """Give the sign and the value of the branch that leads to `child`."""
     branch = child - tree.children(parent).start
     threshold = float(tree.thresholds[parent])
     if attribute.kind != "nominal":
-        number = format_as_java(threshold) if tree.is_binary else format_as_weka(threshold)
-        return f"{'>' if branch else '<='} {number}"
+        # Weka's six decimals would print a rescaled attribute's thresholds all alike.
+        is_in_full = tree.is_binary or tree.attributes[parent] in tree.rescaled
+        number = format_as_java(threshold) if is_in_full else format_as_weka(threshold)
+        return ">" if branch else "<=", number
     if tree.is_binary:
-        return f"{'!=' if branch else '='} {printable(attribute.labels[int(threshold)])}"
-    return f"= {printable(attribute.labels[branch])}"
+        return "!=" if branch else "=", printable(attribute.labels[int(threshold)])
+    return "=", printable(attribute.labels[branch])
 
 
-def _two_decimals(weight: float) -> str:
-    text = format_exactly(math.floor(100 * weight + 0.5) / 100)
+def _two_decimals(weight: float) -> float:
+    return math.floor(100 * weight + 0.5) / 100
+
+
+def _with_a_point(number: float) -> str:
+    text = format_exactly(number)
     return text if "." in text else f"{text}.0"
 
 

@@ -47,6 +47,7 @@ class Tree(NamedTuple):
     branch_weights: Floats  # the same, rounded as the parent sums it
     label_counts: NDArray[np.intc]  # by attribute
     is_binary: bool  # a nominal test parts one label, its threshold, from the rest
+    rescaled: Indices  # the attributes that were cut more finely than in Weka
 
     def children(self, node: int) -> range:
         if self.attributes[node] == LEAF:

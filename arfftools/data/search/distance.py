@@ -8,6 +8,8 @@ from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 
 _CELLS_AT_ONCE = 2**16
+# Values that differ by no more than this part of their size differ only by rounding.
+RELATIVE_NOISE = 1e-13
 _ROUNDING = 1e-9  # a bound on the error of a Manhattan distance that is summed in another way
 
 
@@ -18,11 +20,19 @@ class Scale(NamedTuple):
     span: Floats  # infinite where a column is constant, which makes every difference 0
 
     @classmethod
-    def of(cls, low: Floats, high: Floats, constant_below: float | None) -> "Scale":
+    def of(
+        cls, low: Floats, high: Floats, constant_below: float | None, sees_small: bool = False
+    ) -> "Scale":
+        """Scale by these ranges. A range under `constant_below` is none; None scales nothing.
+
+        With `sees_small`, such a range counts all the same, unless it is only rounding.
+        """
         if constant_below is None:
             return cls(np.zeros(low.shape), np.ones(low.shape))
         span = high - low
         is_varied = (span > 0) & (span >= constant_below)
+        if sees_small:
+            is_varied |= span > RELATIVE_NOISE * np.maximum(np.abs(low), np.abs(high))
         return cls(np.where(np.isinf(low), 0, low), np.where(is_varied, span, np.inf))
 
     def at(self, places: object) -> "Scale":

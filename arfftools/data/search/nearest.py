@@ -38,12 +38,12 @@ class Neighbours(NamedTuple):
 
     rows: slice
     queries: Indices
-    found: Indices
+    training_rows: Indices
     distances: Floats | None = None  # squared, if they are Euclidean
 
     def where(self, is_kept: Flags) -> "Neighbours":
         distances = None if self.distances is None else self.distances[is_kept]
-        return Neighbours(self.rows, self.queries[is_kept], self.found[is_kept], distances)
+        return Neighbours(self.rows, self.queries[is_kept], self.training_rows[is_kept], distances)
 
     def within(self, k: int) -> "Neighbours":
         """Keep each query's k nearest, and all that tie with the last, if they are measured."""
@@ -57,18 +57,25 @@ class Neighbours(NamedTuple):
 
 
 class Search:
-    """`constant_below` is the range under which a column is constant; None turns scaling off.
+    """The training rows, ready to be searched.
 
-    `power` is 2 for Euclidean distance, and 1 for Manhattan.
+    `constant_below` and `sees_small` are as for `Scale.of`. `power` is 2 for Euclidean distance,
+    and 1 for Manhattan.
     """
 
     def __init__(
-        self, rows: Matrix, label_counts: Indices, constant_below: float | None, power: int = 2
+        self,
+        rows: Matrix,
+        label_counts: Indices,
+        constant_below: float | None,
+        power: int = 2,
+        sees_small: bool = False,
     ) -> None:
         self._power = power
         self._count = rows.shape[0]
         self._is_nominal: Flags = label_counts >= 0
         self._constant_below = constant_below
+        self._sees_small = sees_small
         self._exponents = _safe_exponents(rows, ~self._is_nominal & (constant_below is None))
         self._rows = rows = times_power_of_2(rows, self._exponents)
         seen = Moments(rows.shape[1]).add(rows, np.ones(self._count))
@@ -76,17 +83,20 @@ class Search:
         self._high = seen.high
         self._terms = Terms(rows, label_counts, seen, self._scale(seen.low, seen.high))
 
-    def nearest(self, queries: Matrix, k: int, measure: bool = False) -> Iterator[Neighbours]:
+    def nearest(
+        self, queries: Matrix, k: int, measure: bool = False, is_running: bool = False
+    ) -> Iterator[Neighbours]:
         """Find the k nearest training rows of each query, and all that tie with the last.
 
-        With `measure`, they come with their distances.
+        With `measure`, they come with their distances. A query widens the training ranges for
+        itself and, if they are running ones, as in Weka, for all the queries after it.
         """
         # Whole blocks in parallel beat a parallel product followed by serial sweeps.
         threads = cores() if queries.shape[0] * self._count >= _PAIRS_WORTH_THREADS else 1
         k = min(k, self._count)
         tracking = progress.track("finding neighbours", queries.shape[0])
         with sharing_cores(threads), tracking as advance:
-            blocks = self._blocks(times_power_of_2(queries, self._exponents))
+            blocks = self._blocks(times_power_of_2(queries, self._exponents), is_running)
             for neighbours in map_ahead(
                 lambda pair: self._search(*pair, k, measure), blocks, threads
             ):
@@ -94,34 +104,37 @@ class Search:
                 yield neighbours
 
     def _scale(self, low: Floats, high: Floats) -> Scale:
-        return Scale.of(low, high, self._constant_below)
+        return Scale.of(low, high, self._constant_below, self._sees_small)
 
-    def _blocks(self, queries: Matrix) -> Iterator[tuple[Product, Queries]]:
-        """Each query widens the ranges for itself and for all after it, as in Weka."""
+    def _blocks(self, queries: Matrix, is_running: bool) -> Iterator[tuple[Product, Queries]]:
+        """Cut the queries into blocks, each with its product and with the scale of every value."""
         is_scaled = self._constant_below is not None
         count, width = queries.shape
-        step = _MOST_QUERIES
-        while step > _FEWEST_QUERIES and step * self._count > _DISTANCES_A_BLOCK:
-            step //= 2
+        block_rows = _MOST_QUERIES
+        while block_rows > _FEWEST_QUERIES and block_rows * self._count > _DISTANCES_A_BLOCK:
+            block_rows //= 2
+        block_cells = min(block_rows * width, _VALUES_A_BLOCK)
         low = self._low.copy()
         high = self._high.copy()
         for run in matrix.row_slices(count, 1, _QUERIES_A_PRODUCT):
             asked = queries[run]
             seen = Ranges(width)
-            steady = self._scale(low, high)
             seen.widen(asked)
             is_moving = ((seen.low < low) | (seen.high > high)) & ~self._is_nominal & is_scaled
             moving = np.flatnonzero(is_moving)
             has_gaps = matrix.missing_counts(asked) > 0
+            steady = self._scale(low, high)
             product = Product(self._terms, steady if is_scaled else None, is_moving, has_gaps)
-            cells = min(step * width, _VALUES_A_BLOCK)
-            for part in matrix.row_slices(asked.shape[0], width, cells):
+            for part in matrix.row_slices(asked.shape[0], width, block_cells):
                 rows = slice(run.start + part.start, run.start + part.stop)
                 values = matrix.dense(queries[rows])
-                lows = np.fmin.accumulate(np.fmin(values[:, moving], low[moving]))
-                highs = np.fmax.accumulate(np.fmax(values[:, moving], high[moving]))
-                low[moving] = lows[-1]
-                high[moving] = highs[-1]
+                lows = np.fmin(values[:, moving], low[moving])
+                highs = np.fmax(values[:, moving], high[moving])
+                if is_running:
+                    lows = np.fmin.accumulate(lows)
+                    highs = np.fmax.accumulate(highs)
+                    low[moving] = lows[-1]
+                    high[moving] = highs[-1]
                 scale = Scale(*(row[None].repeat(len(values), axis=0) for row in steady))
                 scale.low[:, moving], scale.span[:, moving] = self._scale(lows, highs)
                 yield product, Queries(rows, values, scale)
