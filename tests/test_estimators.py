@@ -1,13 +1,16 @@
+import pickle
 import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import is_classifier, is_regressor
-from sklearn.model_selection import GridSearchCV
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from support.classifiers import RECIPES
 from support.datasets import awkward
 from support.places import IONOSPHERE, NOTES
 
@@ -253,3 +256,70 @@ def test_a_recipe_that_changes_y_warns():
     with warnings.catch_warnings(action="error"):
         Recipe("normalize | shuffle | linear").fit(table, amounts)
         Recipe("{normalize,standardize} | nb | vote").fit(table, list("aaaabbbb"))
+
+
+def test_boosting_beats_one_tree():
+    values, classes = arfftools.read(IONOSPHERE).to_arrays()
+    boosted = AdaBoostClassifier(J48(), n_estimators=10, random_state=0)
+    scores = [cross_val_score(model, values, classes, cv=3).mean() for model in (J48(), boosted)]
+    assert 0.8 < scores[0] < scores[1]
+
+
+@pytest.mark.parametrize(
+    "estimator", [J48(), PCA(2), Recipe("standardize"), Recipe("nb"), Recipe("smo")], ids=repr
+)
+@pytest.mark.parametrize("factor", [1 / 351, 0.3, 1e-12])
+def test_small_weights_count_as_if_their_mean_were_one(estimator, factor):
+    values, classes = arfftools.read(IONOSPHERE).to_arrays()
+    weights = np.resize([0.5, 1, 1.5], len(values))
+    methods = ("transform", "predict_proba", "decision_function")
+    output = getattr(estimator, next(name for name in methods if hasattr(estimator, name)))
+    estimator.fit(values, classes, sample_weight=weights)
+    expected = output(values)
+    estimator.fit(values, classes, sample_weight=weights * factor)
+    np.testing.assert_allclose(output(values), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "estimator", [J48(), IB1(), *TRANSFORMERS, *map(Recipe, RECIPES)], ids=repr
+)
+def test_it_pickles_once_fitted(estimator):
+    values = np.random.default_rng(0).random((30, 4))
+    estimator.fit(values, (values[:, 0] > 0.5) * 1)
+    method = "predict" if hasattr(estimator, "predict") else "transform"
+    again = pickle.loads(pickle.dumps(estimator))
+    np.testing.assert_array_equal(
+        getattr(again, method)(values), getattr(estimator, method)(values)
+    )
+
+
+def test_a_machine_without_probabilities_is_ranked_by_its_margins():
+    values, classes = arfftools.read(IONOSPHERE).to_arrays()
+    assert not hasattr(Recipe("smo"), "predict_proba")
+    assert not hasattr(Recipe("smo --probabilities"), "decision_function")
+    by_margin, by_probability = (
+        cross_val_score(Recipe(text), values, classes, cv=3, scoring="roc_auc")
+        for text in ("normalize | smo", "normalize | smo --probabilities")
+    )
+    np.testing.assert_allclose(by_margin, by_probability, atol=1e-3)
+
+
+def test_ib1_predicts_each_row_alone():
+    model = IB1().fit([[0, 0], [10, 1]], ["a", "b"])
+    assert model.predict([[25, 1], [10, 0.2]]).tolist() == ["b", "b"]
+
+
+def test_a_frames_key_is_an_id_unless_every_column_is_asked_for():
+    frame = pd.DataFrame({"row_id": np.arange(40), "x": np.resize([0, 0.5], 40)})
+    classes = np.repeat([0, 1], 20)
+    assert J48().fit(frame, classes).score(frame, classes) == 0.5
+    assert J48(ids="none").fit(frame, classes).score(frame, classes) == 1
+    assert J48().fit(frame.to_numpy(), classes).score(frame.to_numpy(), classes) == 1
+
+
+def test_an_id_is_in_no_component_and_in_no_output():
+    frame = pd.DataFrame(np.random.default_rng(0).random((30, 3)), columns=["tag", "x", "y"])
+    pca = PCA(2, ids="tag").fit(frame)
+    assert pca.components_[:, 0].tolist() == [0, 0]
+    np.testing.assert_allclose(pca.transform(frame), PCA(2).fit_transform(frame[["x", "y"]]))
+    assert pca.get_feature_names_out().tolist() == ["PC1", "PC2"]

@@ -1,6 +1,6 @@
 """Any recipe as a scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -12,20 +12,15 @@ from sklearn.utils.metaestimators import available_if
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, is_missing
 from arfftools.data.core.frames import to_series
+from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Attribute
+from arfftools.data.core.selection import Selection
 from arfftools.data.core.texts import is_free_text
-from arfftools.estimators.base import (
-    Columns,
-    Predictor,
-    Target,
-    Transformer,
-    cells_of,
-    date_columns,
-    features_of,
-    is_frame,
-)
+from arfftools.estimators.base import Predictor, Target, Transformer
+from arfftools.estimators.tables import Columns, cells_of, date_columns, is_frame
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.traits import Traits
+from arfftools.support.allow import Allowed, allowing
 from arfftools.support.errors import DataError, OptionError, quoted, silenced, warn
 
 _ROWS_COMPARED = 1000  # to see whether the recipe changes the class
@@ -39,15 +34,33 @@ class Recipe(Predictor, Transformer):
     numbers, or with `regression=True`. Any other is a transformer, whose row filters choose the
     rows that later steps learn from, and leave `transform` alone.
 
-    The fitted `arfftools.Pipeline` is `model_`, or for a transformer `filter_`.
+    The fitted `arfftools.Pipeline` is `model_`, or for a transformer `filter_`. A plain `smo`
+    or `svm` has `decision_function` in place of `predict_proba`.
+
+    In Python:
+        >>> from arfftools.estimators import Recipe
+        >>> model = Recipe("impute | nb").fit([[1], [2], [None], [8], [9]], list("aaabb"))
+        >>> model.predict([[1.5], [9]]).tolist()
+        ['a', 'b']
     """
 
     _texts: Sequence[int] = ()  # the columns of free text
+    _takes_text = False
 
-    def __init__(self, text: str, *, regression: bool = False, nominal: Columns = None) -> None:
+    def __init__(
+        self,
+        text: str,
+        *,
+        regression: bool = False,
+        nominal: Columns = None,
+        ids: Selection | None = None,
+        allow: Allowed = (),
+    ) -> None:
         self.text = text
         self.regression = regression
         self.nominal = nominal
+        self.ids = ids
+        self.allow = allow
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -57,46 +70,58 @@ class Recipe(Predictor, Transformer):
         elif kind == "regressor":
             tags.regressor_tags = RegressorTags()
         if kind != "transformer":
-            tags.estimator_type, tags.transformer_tags = kind, None
+            tags.estimator_type = kind
+            tags.transformer_tags = None
         return tags
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Fit the steps in turn. With `vectorize`, X may be a list of texts."""
         if not isinstance(self.text, str):
             raise OptionError(f"Recipe takes a recipe's text, not {type(self.text)}")
-        pipeline, self._takes_text = Pipeline.parse(self.text), self.traits().takes_text
+        pipeline = Pipeline.parse(self.text)
+        self._takes_text = self._traits().takes_text
         self._has_class_column = self._target is not None  # or `last` would not be X's last column
         X = self._as_table(X)
         if self._kind() != "transformer":
             return self._fit_model(pipeline, X, y, sample_weight)
-        pipeline.fit_transform(self._training_rows(X, y, sample_weight))
+        with allowing(self.allow):
+            pipeline.fit_transform(self._training_rows(X, y, sample_weight))
         self.filter_ = pipeline
         return self
 
     def transform(self, X: Any) -> Any:
-        """A frame for a frame, with its index, names and categories. Sparse output is CSR."""
-        rows = self._new_rows(X)
-        output = self.filter_.transform(rows)
+        """Give a frame for a frame, with its index, names and categories. Sparse output is CSR."""
+        output = self._transformed(X)
         if is_frame(X) and not output.is_sparse:
             return self._frame(output).set_axis(X.index)
-        for column in output.schema.object_columns():
+        columns = self._output_columns(output.schema)
+        for column in np.intersect1d(output.schema.object_columns(), columns).astype(int):
             name = quoted(output.schema.names[column])
-            raise DataError(f"a matrix cannot hold the text of {name}; vectorize or remove it")
-        return matrix.take_columns(output.values, features_of(output.schema))
+            raise DataError(
+                f"a matrix cannot hold the text of {name}", advice="vectorize or remove it"
+            )
+        return matrix.take_columns(output.values, columns)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Score each row for each of `classes_`, by its margin. Of two, only for the second."""
+        rows = self._new_rows(X)
+        with allowing(self.allow):
+            margins: Floats = self.model_.model.margins(self.model_.transform(rows))
+        return margins[:, 1] if len(self.classes_) == 2 else margins
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
-        """Accuracy, or for a regressor R²."""
+        """Compute the accuracy or, for a regressor, R²."""
         mixin = ClassifierMixin if self._kind() == "classifier" else RegressorMixin
         return mixin.score(self, X, y, sample_weight)
 
-    def traits(self) -> Traits:
+    def _traits(self) -> Traits:
         try:
             return Pipeline.parse(self.text).traits
         except (OptionError, TypeError, AttributeError):  # scikit-learn has `fit` report it
             return _UNREADABLE
 
     def _kind(self) -> str:
-        traits = self.traits()
+        traits = self._traits()
         if traits.predicts_labels:
             return "regressor" if self.regression else "classifier"
         return "regressor" if traits.predicts_amounts else "transformer"
@@ -105,22 +130,24 @@ class Recipe(Predictor, Transformer):
     def _target(self) -> Target:  # type: ignore[override]
         if self._kind() == "transformer":
             target: Target = "amounts" if self.regression else "either"
-            return target if self.traits().uses_class else None
+            return target if self._traits().uses_class else None
         return "labels" if self._kind() == "classifier" else "amounts"
 
     def _check_class(self, data: Dataset) -> None:
-        model, head = self.model_.steps[-1], data.take(slice(_ROWS_COMPARED))
+        model = self.model_.steps[-1]
+        head = data.take(slice(_ROWS_COMPARED))
         with silenced():
             rows = model.as_trained(self.model_.transform(head))
         if _classes(rows) != _classes(head):
             warn(
                 "the recipe changes the class, so its predictions are not y's labels or units, and "
-                "scikit-learn's scores mean nothing; change y first"
+                "scikit-learn's scores mean nothing",
+                advice="change y first",
             )
 
     def _as_table(self, X: Any) -> Any:
-        """A list or series of texts becomes one column."""
-        if getattr(self, "_takes_text", False) and not is_frame(X):
+        """Make one column of a list or series of texts."""
+        if self._takes_text and not is_frame(X):
             cells = X if hasattr(X, "ndim") else np.array(X, dtype=object)
             return np.array(cells, dtype=object)[:, None] if cells.ndim == 1 else X
         return X
@@ -129,7 +156,8 @@ class Recipe(Predictor, Transformer):
         return super()._new_rows(self._as_table(X))
 
     def _dataset(self, X: Any, values: Any, classes: Any = np.nan) -> Dataset:
-        texts, table = {}, cells_of(X) if self._texts else X
+        texts = {}
+        table = cells_of(X) if self._texts else X
         for index in self._texts:
             cells = [None if is_missing(cell) else str(cell) for cell in table[:, index]]
             texts[self._schema.names[index]] = matrix.objects(cells)
@@ -137,17 +165,18 @@ class Recipe(Predictor, Transformer):
         return replace(super()._dataset(X, values, classes), objects=texts)
 
     def _attributes(self, X: Any, names: Sequence[str]) -> list[Attribute]:
-        """Dates and free text keep their kind, for the steps that ask for it."""
+        """Let dates and free text keep their kind, for the steps that ask for it."""
         attributes = super()._attributes(X, names)
         self._texts = self._text_columns(X, names) if self._takes_text else []
         for index in self._texts:
-            attributes[index], self._labels[index] = Attribute(names[index], "string"), []
+            attributes[index] = Attribute(names[index], "string")
+            self._labels[index] = []
         for index in set(date_columns(X)) - self._labels.keys():
             attributes[index] = replace(attributes[index], kind="date")
         return attributes
 
     def _text_columns(self, X: Any, names: Sequence[str]) -> list[int]:
-        """Those that read as free text; or else all that hold text and are not declared labels."""
+        """Pick those that read as free text; or else all of text that are not declared labels."""
         declared = set(() if self.nominal is None else self.nominal)
         if is_frame(X):
             declared |= {index for index, dtype in enumerate(X.dtypes) if dtype == "category"}
@@ -162,7 +191,7 @@ class Recipe(Predictor, Transformer):
         import pandas
 
         columns = {}
-        for column in features_of(output.schema):
+        for column in self._output_columns(output.schema):
             attribute = output.schema.attributes[column]
             series = to_series(attribute, output.column(attribute.name))
             index = self._schema.positions.get(attribute.name)
@@ -180,16 +209,23 @@ def _classes(data: Dataset) -> list[Any]:
     return data.column(data.schema.names[data.schema.class_index or 0])
 
 
-def _offer_only_to(kinds: Sequence[str], *methods: str) -> None:
-    """scikit-learn tells what an estimator is by `hasattr`, and would unwrap a decorated method."""
+def _offer_if(is_suitable: Callable[[str, Traits], bool], *methods: str) -> None:
+    """Hide methods from other recipes: scikit-learn tells what an estimator is by `hasattr`.
+
+    A decorator would not do, since scikit-learn unwraps a decorated `transform`.
+    """
 
     def is_offered(recipe: Recipe) -> bool:
-        return recipe._kind() in kinds or recipe.traits() is _UNREADABLE
+        traits = recipe._traits()
+        return traits is _UNREADABLE or is_suitable(recipe._kind(), traits)
 
     for name in methods:
         setattr(Recipe, name, available_if(is_offered)(getattr(Recipe, name)))
 
 
-_offer_only_to(["classifier"], "predict_proba")
-_offer_only_to(["classifier", "regressor"], "predict", "score")
-_offer_only_to(["transformer"], "transform", "fit_transform", "get_feature_names_out")
+_offer_if(lambda kind, traits: kind == "classifier" and not traits.gives_margins, "predict_proba")
+_offer_if(lambda _, traits: traits.gives_margins, "decision_function")
+_offer_if(lambda kind, _: kind != "transformer", "predict", "score")
+_offer_if(
+    lambda kind, _: kind == "transformer", "transform", "fit_transform", "get_feature_names_out"
+)
