@@ -10,9 +10,9 @@ from arfftools.data.core.roles import with_ids
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import UNNAMED_CLASS, Selection, selection_text, with_class
 from arfftools.formats import files
-from arfftools.formats.dates import MINUTES_FOR_MONTH, date_format
+from arfftools.formats.dates import date_format
 from arfftools.support.checks import whole_number
-from arfftools.support.errors import DataError, OptionError, quoted, shell_line, warn
+from arfftools.support.errors import DataError, shell_line, warn
 from arfftools.support.input_file import UTF8, encoding_of
 from arfftools.support.options import Option, check_declared, option_words
 
@@ -44,6 +44,9 @@ class CsvOptions:
     skip_lines: Annotated[int, _Count("Lines above the header.")] = 0
     header: Annotated[bool | None, Option("Does the first row hold names?")] = None
     skip_rows: Annotated[int, _Count("Rows below the header, such as units.")] = 0
+    skip_footer: Annotated[
+        int | None, _Count("Rows below the data. [default: totals and notes]")
+    ] = None
     decimal_comma: Annotated[bool, Option("Read 1,5 as 1.5.")] = False
     thousands: Annotated[str | None, Option("The mark between thousands, as in 1,200.", "CHAR")] = (
         None
@@ -56,21 +59,21 @@ class CsvOptions:
     ] = None
     keep_na: Annotated[bool, Option("NA, null and the like are text, not missing.")] = False
     numeric: Annotated[
-        Selection | None, _Columns("These hold numbers; drops a % or currency. Repeatable.")
+        Selection | None, _Columns("These hold numbers; drops a %, currency or unit. Repeatable.")
     ] = None
     nominal: Annotated[Selection | None, _Columns("These hold labels. Repeatable.")] = None
     string: Annotated[Selection | None, _Columns("These hold free text. Repeatable.")] = None
 
     def __post_init__(self) -> None:
         check_declared(self)
-        if self.date_format and date_format(self.date_format).takes_minutes_for_month:
-            raise OptionError(f"--date-format {quoted(self.date_format)} {MINUTES_FOR_MONTH}")
+        if self.date_format:
+            date_format(self.date_format)  # refuses a pattern that cannot be read
         is_one = isinstance(self.missing, str | int | float)
         codes: Any = [self.missing] if is_one else self.missing or ()
         object.__setattr__(self, "missing", list(map(str, codes)) or None)
 
     def to_remember(self) -> dict[str, Any]:
-        """The options that were given and that decide what a cell means, by name."""
+        """Give the options that were given and that decide what a cell means, by name."""
         return {name: getattr(self, name) for name in _REMEMBERED if getattr(self, name)}
 
 
@@ -99,7 +102,7 @@ class ReadRequest:
         return [name for name, value in given.items() if value != getattr(CsvOptions, name, None)]
 
     def as_in_training(self, applicable: Collection[str]) -> Self:
-        """With those `applicable` options that `like` was read with. Given options come first."""
+        """Add those `applicable` options that `like` was read with. Given options come first."""
         saved = self.like.provenance.read_with if self.like else None
         if not saved:
             return self
@@ -117,7 +120,7 @@ class ReadRequest:
         return replace(self, csv=replace(self.csv, **options), inherits_number_format=inherits)
 
     def with_roles(self, schema: Schema, declared_class: int | None = None) -> Schema:
-        """The class and ids that were asked for. A class that the file declares is the default."""
+        """Set the class and ids that were asked for. The default class is the one declared."""
         trained = self.like.class_attribute if self.like else None
         if self.class_attribute != UNNAMED_CLASS:
             schema = with_class(schema, self.class_attribute).with_roles(is_class_chosen=True)
@@ -132,15 +135,15 @@ class ReadRequest:
         return with_ids(schema, self.id_attributes)
 
     def error(self, cause: str, line: int | None, *choices: Choice) -> DataError:
-        return DataError(f"{cause}; {self.advice(*choices)}" if choices else cause, self.name, line)
+        return DataError(cause, self.name, line, advice=self._advice(choices))
 
     def warn(self, cause: str, line: int | None, *choices: Choice) -> None:
-        warn(str(self.error(cause, line, *choices)))
+        warn(str(self.error(cause, line)), advice=self._advice(choices))
 
-    def advice(self, *choices: Choice) -> str:
-        """The choices in words, and the `convert` line to run if the caller takes no options."""
+    def _advice(self, choices: Sequence[Choice]) -> str:
+        """Word the choices, with the `convert` line to run if the caller takes no options."""
         text = "; ".join(f"{purpose}, pass {options}" for purpose, options in choices)
-        if self.takes_options:
+        if self.takes_options or not choices:
             return text
         words = ["arfftools", "convert", os.fspath(self.source)]
         if self.format:

@@ -51,7 +51,7 @@ _ARFF = Format(
 _CSV = Format(
     "CSV",
     (".csv",),
-    "csv.reader:open_csv",
+    "csv.text:open_csv",
     "csv.writer:write_csv",
     options=_CSV_OPTIONS,
     may_be_misnamed=True,

@@ -36,21 +36,18 @@ def test_as_people_save_it(saved, text, options):
     [
         ("x;c\n1,5;a\n2;b\n", "line 2: column 'x': '1,5' .*--decimal-comma"),
         ("x;y\n1,5;2,5\n3,5;4,5\n", "line 2: column 'x': '1,5' .*--decimal-comma"),
-        ("Pots\nx,c\n1,a\n2,b\n", "line 1: .*--skip-lines 1"),
-        ("Pots,,\n,,\nx,y,c\n1,2,a\n", "line 1: .*--skip-lines 2"),
+        ("name\nSmith, Jo\nDoe, Al\n", "line 1: .*1 name, but line 2 has 2 cells"),
+        ("x,c,\n1,5,a,\n2,5,b,\n", "line 1: .*2 names, but line 2 has 3 cells"),
         (
             "x,c\n1,a\nlost,b\n3,a\n",
             "line 3: column 'x': 'lost' .*--missing .lost.;.*--nominal .x.",
         ),
         ('x,c\n"$1,200",a\n$30,b\n', "line 2: .*formatted number"),
         ("x,c\n12%,a\n30%,b\n", "line 2: .*formatted number"),
-        (
-            "day,x\n2024-03-02,1\n2024-03-03,2\nTotal,3\n",
-            "line 4: column 'day': 'Total' is no date",
-        ),
+        ("day,x\n2024-03-02,1\n2024-03-03,2\nsoon,3\n", "line 4: column 'day': 'soon' is no date"),
         ("zip,c\n01234,a\n90210,b\n", "line 2: .*--string"),
         ("1,2,a\n3,4,b\n", "line 1: .*--no-header"),
-        ("x,x\n1,2\n", "used twice"),
+        ("x,c\n€5,a\n$6,b\n", r"different units \(\$, €\)"),
         ("x,c\n1,a\n2\n3,b\n", "line 3: .*1 cell for 2 columns"),
         ("x,c\n1,a\n2,b,c\n3,b\n4,a\n", "line 3: .*3 cells for 2 columns"),
         ('x,c\n1,"a\n2,b\n', "line 2: .*quotes"),
@@ -68,27 +65,42 @@ def test_what_looks_like_a_slip_warns(saved):
     with pytest.warns(DataWarning, match="both 'café' and 'CAFÉ"):
         data = read_csv(saved("x,c\n1,café\n2,cafe\u0301\n3,CAFÉ.\n", "t.csv"))
     assert data.column("c") == ["café", "café", "CAFÉ."]
-    with pytest.warns(DataWarning, match="line 4 looks like a row of totals"):
-        read_csv(saved("c,x\na,1\nb,2\nTotal,3\n", "t.csv"))
-    with pytest.warns(DataWarning, match="line 2: every value"):
-        read_csv(saved("x,y\n-,-\n1,2\n", "t.csv"))
+
+
+@pytest.mark.parametrize("text", ["2 Mar 2024", "March 2, 2024", "2024/03/02", "02-Mar-2024"])
+def test_dates_that_one_pattern_reads_are_dates(saved, text):
+    assert read_csv(saved(f'day,x\n"{text}",1\n', "t.csv")).column("day") == [1709337600000]
+
+
+@pytest.mark.parametrize(("text", "pattern"), [("02/03/2024", "dd/MM/yyyy"), ("3.2.24", "M.d.yy")])
+def test_dates_that_two_patterns_read_need_theirs(saved, text, pattern):
+    path = saved(f"day,x\n{text},1\n", "t.csv")
+    with pytest.raises(DataError, match="2024-03-02, pass --date-format"):
+        read_csv(path)
+    assert read_csv(path, date_format=pattern).column("day") == [1709337600000]
+
+
+def test_what_no_pattern_reads_stays_as_written(saved):
+    with pytest.warns(DataWarning, match="stay text"):
+        data = read_csv(saved("day,x\n13/1/2024,1\n1/14/2024,2\n", "t.csv"))
+    assert data.column("day") == ["13/1/2024", "1/14/2024"]
+    assert read_csv(saved("v,x\n1.0.2,1\n1.0.3,2\n", "t.csv")).column("v") == ["1.0.2", "1.0.3"]
 
 
 @pytest.mark.parametrize(
-    ("text", "pattern"),
+    ("cell", "moment", "written"),
     [
-        ("02/03/2024", "dd/MM/yyyy"),
-        ("3.2.24", "M.d.yy"),
-        ("2 Mar 2024", "d MMM yyyy"),
-        ("March 2, 2024", "MMMM d, yyyy"),
+        ("1970-01-01T00:00:01.250000", 1250, "1970-01-01T00:00:01.250"),
+        ("1970-01-01 00:00:00.5", 500, "1970-01-01 00:00:00.500"),
+        ("1970-01-01 00:01", 60_000, "1970-01-01 00:01:00"),
+        ("1970-01-01T00:00:01Z", 1000, "1970-01-01T00:00:01Z"),
+        ("1970-01-01 03:00:00+02:00", 3_600_000, "1970-01-01 01:00:00Z"),
     ],
 )
-def test_dates_that_are_not_iso_need_their_pattern(saved, text, pattern):
-    path = saved(f'day,x\n"{text}",1\n', "t.csv")
-    with pytest.warns(DataWarning, match="--date-format"):
-        assert read_csv(path).column("day") == [text]
-    expected = read_csv(saved("day,x\n2024-03-02,1\n", "iso.csv")).column("day")
-    assert read_csv(path, date_format=pattern).column("day") == expected == [1709337600000]
+def test_iso_times_are_dates_and_keep_a_zone(saved, cell, moment, written):
+    data = read_csv(saved(f"at,c\n{cell},a\n", "t.csv"))
+    assert data.column("at") == [moment]
+    assert saved(data, "out.csv").read_text() == f"at,c\n{written},a\n"
 
 
 def test_formatted_numbers_read_once_their_marks_are_named(saved):
@@ -98,11 +110,18 @@ def test_formatted_numbers_read_once_their_marks_are_named(saved):
         [30, None],
     ]
     path = saved("a;b\n1.200;x\n950;y\n", "t.csv")
-    with pytest.warns(DataWarning, match="--thousands"):
-        assert read_csv(path).column("a") == [1.2, 950]
+    assert read_csv(path, thousands=",").column("a") == [1.2, 950]
+    assert read_csv(saved("a;b\n1.200;0.5\n", "sure.csv")).to_rows() == [[1.2, 0.5]]
     assert read_csv(path, decimal_comma=True, thousands=".").column("a") == [1200, 950]
     with pytest.raises(DataError, match="'1,5'"):
         read_csv(saved('a,b\n"1,5",x\n', "t.csv"), thousands=",")
+
+
+def test_numbers_in_different_units_are_refused(saved):
+    for cells in ("€5\n$6", "5 kg\n6 lb"):
+        with pytest.raises(DataError, match="different units"):
+            read_csv(saved(f"x\n{cells}\n", "t.csv"), numeric="x", delimiter=",")
+    assert read_csv(saved("x,c\n€5,a\n6 EUR,b\n", "t.csv"), numeric="x").column("x") == [5, 6]
 
 
 def test_the_class_can_be_moved_last(cli, saved):
@@ -119,11 +138,51 @@ def test_types_can_be_chosen(saved):
     assert data.schema.attributes[1].labels == ("9", "10")
 
 
-def test_na_among_labels_is_missing_with_a_warning_unless_told_otherwise(saved):
-    path = saved("country,x\nNA,1\nNone,2\nZA,3\n", "t.csv")
-    with pytest.warns(DataWarning, match="'NA' is read as missing"):
-        assert read_csv(path).column("country") == [None, "None", "ZA"]
-    assert read_csv(path, keep_na=True).column("country") == ["NA", "None", "ZA"]
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "text", ["c,x\nNA,1\nMALE,2\n", "c,x\nNA,1\nYES,2\nNO,3\n", "c,x\nNA,1\nNY,NA\nCA,3\n"]
+)
+def test_na_among_other_labels_is_missing(saved, text):
+    assert read_csv(saved(text, "t.csv")).column("c")[0] is None
+
+
+def test_an_ordinary_table_is_read_without_a_word(cli):
+    assert cli.ok("convert", SAMPLES / "penguins.csv").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("'a b',c\n'x, y','it\\'s'\n'a 5\\%',?\n", [["x, y", "it's"], ["a 5%", None]]),
+        ("a b,c\n'30-39',p\n'40-49',q\n", [["30-39", "p"], ["40-49", "q"]]),
+        ("a b,c\n" + "p,q\n" * 60 + "'r s',q\n", [["p", "q"]] * 60 + [["r s", "q"]]),
+        ("a b,c\n'Salem',p\nThe Shining,q\n", [["'Salem'", "p"], ["The Shining", "q"]]),
+        ("a b,c\n'Tis so,p\nno,q\n", [["'Tis so", "p"], ["no", "q"]]),
+    ],
+)
+def test_single_quotes_enclose_cells_where_a_writer_put_them(saved, text, rows):
+    data = read_csv(saved(text, "t.csv"))
+    assert data.schema.names == ("a b", "c")
+    assert data.to_rows() == rows
+    assert read_csv(saved(data, "out.csv")).to_rows() == rows
+
+
+def test_quotes_that_are_text_survive_the_round_trip(saved):
+    data = Dataset.from_rows(Schema("r", (Attribute("t", "string"),)), [["'a'"], ["'b'"]])
+    assert read_csv(saved(data, "t.csv")).column("t") == ["'a'", "'b'"]
+
+
+def test_what_wekas_saver_writes_is_read(weka, saved):
+    schema = Schema("r", (Attribute("top speed"), Attribute("remark", "string")))
+    rows = [[1.5, "it's 5%, or so"], [None, 'a "b"'], [3, "plain"]]
+    path = saved("", "weka.csv")
+    saver = weka.java("weka.core.converters.CSVSaver")()
+    saver.setInstances(weka.load(saved(Dataset.from_rows(schema, rows))))
+    saver.setFile(weka.java("java.io.File")(str(path)))
+    saver.writeBatch()
+    data = read_csv(path)
+    assert data.schema.names == schema.names
+    assert data.to_rows() == rows
 
 
 @pytest.mark.parametrize("path", [IONOSPHERE, NOTES])
@@ -134,10 +193,12 @@ def test_there_and_back(saved, path, name):
     assert_same(read_csv(saved(data, name), like=data.schema), data)
 
 
-def test_weights_cannot_go_into_csv_and_say_so(saved):
+def test_weights_go_into_csv_only_if_they_may_be_lost(tmp_path):
     data = arfftools.read(WALKS)
-    with pytest.warns(DataWarning, match="row weights"):
-        path = saved(data, "walks.csv")
+    path = tmp_path / "walks.csv"
+    with pytest.raises(DataError, match="lost-weights"):
+        arfftools.write(data, path)
+    arfftools.write(data, path, allow="lost-weights")
     assert read_csv(path, like=data.schema).to_rows() == data.to_rows()
 
 
@@ -189,9 +250,9 @@ def test_a_code_for_missing_is_matched_as_a_number(saved):
     ],
 )
 def test_a_row_index_is_an_id(saved, text):
-    with pytest.warns(DataWarning, match="row index.*Weka will not know"):
-        data = read_csv(saved(text, "t.csv"))
+    data = read_csv(saved(text, "t.csv"))
     assert [attribute.mark for attribute in data.schema.attributes] == ["id", None, None]
+    assert data.schema.attributes[0].kind == "string"
     assert data.schema.names[1:] == ("x", "c")
     assert [row[1:] for row in data.to_rows()] == [[2.5, "a"], [3.5, "b"]]
 
@@ -202,10 +263,35 @@ def test_an_id_keeps_its_zeros_unasked(saved):
     assert data.schema.class_attribute.name == "c"
 
 
+@pytest.mark.parametrize("ids", [["1", "2"], ["NA", "null"], ["12E4567", "5"], ["1.0", "1"]])
+def test_an_id_is_a_string_as_written(saved, ids):
+    path = saved("n,,x,c\n{},,1,a\n{},,2,b\n".format(*ids), "t.csv")
+    data = read_csv(path, id_attributes="n")
+    assert data.schema.attributes[0] == Attribute("n", "string", mark="id")
+    assert data.column("n") == ids
+
+
+def test_an_id_is_counted_among_the_columns_that_are_kept(saved):
+    text = "x,,n,c\n" + "1,NA,007,a\n" * 300
+    assert read_csv(saved(text, "t.csv"), id_attributes="2").to_rows()[0] == [1, "007", "a"]
+    late = read_csv(saved(text + "1,08,007,a\n", "t.csv"), id_attributes="2", numeric="n")
+    assert late.to_rows()[-1] == [1, "08", 7, "a"]
+
+
+def test_a_row_index_can_be_a_predictor(saved):
+    data = read_csv(saved(",x,c\n0,2.5,a\n", "t.csv"), id_attributes="none")
+    assert data.schema.attributes[0] == Attribute("column1")
+
+
+def test_an_id_of_c45_is_kept_as_written(saved):
+    names = saved("a, b.\nn: continuous.\nx: continuous.\n", "t.names")
+    saved("007, 1, a\n1.10, 2, b\n", "t.data")
+    assert arfftools.read(names, id_attributes="n").column("n") == ["007", "1.10"]
+
+
 def test_a_column_without_a_name_is_kept_if_it_has_values(saved):
     assert read_csv(saved(",x,,c,\n,1,,a,\n,2,,b,\n", "t.csv")).schema.names == ("x", "c")
-    with pytest.warns(DataWarning, match="values but no name"):
-        assert read_csv(saved("x,y,\n1,2,a\n3,4,b\n", "t.csv")).column("column3") == ["a", "b"]
+    assert read_csv(saved("x,y,\n1,2,a\n3,4,b\n", "t.csv")).column("column3") == ["a", "b"]
 
 
 def test_decimal_commas_in_every_row_are_not_taken_for_row_names(saved):

@@ -18,11 +18,11 @@ from support.damage import uncompiled_scanner
 from support.places import IONOSPHERE
 
 import arfftools
-from arfftools import Attribute, DataError, Schema, read_csv
+from arfftools import Attribute, DataError, DataWarning, Schema, read_csv
 from arfftools.formats import first_pass
 from arfftools.formats.arff import _scanner
 from arfftools.formats.arff import rows as rows_module
-from arfftools.formats.csv import text as csv_text
+from arfftools.formats.csv import chunks
 from arfftools.formats.csv.scanned import CsvScanner
 
 TEXTS = st.text('ab ,"\n\ré', max_size=5).map(lambda text: f"t{text}")
@@ -32,12 +32,12 @@ NUMBERS = st.floats(allow_nan=False) | st.integers(-99, 99) | st.none()
 @pytest.fixture(autouse=True)
 def no_part_is_small(monkeypatch):
     """Other tests' tables are small, and so never reach Arrow or the scanner."""
-    monkeypatch.setattr(csv_text, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(chunks, "_SMALL_BYTES", 0)
 
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(csv_text, "CHUNK_BYTES", 500)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 500)
 
 
 @settings(max_examples=80)
@@ -55,7 +55,7 @@ def test_what_the_csv_module_writes_is_read_back(rows, part_bytes, quoting, blan
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "t.csv")
         path.write_bytes(file.getvalue().encode())
-        with mock.patch.object(csv_text, "CHUNK_BYTES", part_bytes):
+        with mock.patch.object(chunks, "CHUNK_BYTES", part_bytes):
             data = read_csv(path, delimiter=",", header=True, string="s,u")
     assert data.to_rows() == [[x, *(t.replace("\r\n", "\n") for t in ts)] for x, *ts in rows]
 
@@ -78,6 +78,8 @@ def test_numbers_read_as_python_reads_them(saved, comma):
         ("0x10,a", "'0x10' is not a number"),
         ("007,a", "would not survive"),
         ("12345678901234567891,a", "would not survive"),
+        ("-12345678901234567891,a", "would not survive"),
+        ("12E4567,a", "would not survive"),
         ("1", "1 cell for 2"),
         ("1,a,b", "3 cells for 2"),
         ('1,"a"b', "quotes are unbalanced"),
@@ -108,6 +110,35 @@ def test_more_texts_than_are_kept_get_the_same_types(saved, monkeypatch):
     assert town.labels == tuple(f"t{number}" for number in range(300))
     with pytest.raises(DataError, match="line 902: column 'x': 'lost'"):
         read_csv(saved("x\n" + "".join(f"{row}.5\n" for row in range(900)) + "lost\n", "t.csv"))
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize("rows", range(60, 76, 3))
+def test_a_footer_is_found_wherever_the_parts_are_cut(saved, rows):
+    body = "".join(f"s{row},{row},a\n" for row in range(rows))
+    footer = f"Total,{sum(range(rows))},\n" + "* a note\n" * 3 + ",,\n" * 400
+    path = saved(f"shop,x,c\n{body}{footer}", "t.csv")
+    with pytest.warns(DataWarning, match=f"line {rows + 2}: this is a row of totals"):
+        assert read_csv(path).column("x") == list(range(rows))
+    assert read_csv(path, skip_footer=54).column("x") == list(range(rows - 50))
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_late_cells_decide_how_dates_are_read(saved, monkeypatch):
+    monkeypatch.setattr(first_pass, "_SAMPLE_BYTES", 0)
+    clocks = [f"{hour:02}:{minute:02}:00" for hour in range(4) for minute in range(60)]
+    rows = [f"01/02/1970 {clock},1970-01-01 {clock}\n" for clock in clocks]
+    text = "day,iso\n" + "".join(rows) + "01/13/1970 00:00:00,1970-01-01 01:00:00.25+01:00\n"
+    written = arfftools.read(saved(read_csv(saved(text, "t.csv"))))
+    assert written.to_rows()[-1] == [12 * 86_400_000, 250]
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_single_quotes_that_come_late_are_not_kept_in_silence(saved):
+    path = saved("x,c\n" + "1,a\n" * 300 + "2,'b c'\n", "t.csv")
+    with pytest.raises(DataError, match=r"line 302: .*single quotes.*--quote"):
+        read_csv(path)
+    assert read_csv(path, quote="'").column("c")[-1] == "b c"
 
 
 def test_a_csv_from_a_pipe_can_be_read_twice(monkeypatch):
@@ -193,7 +224,7 @@ def test_arrow_the_scanner_and_python_agree(saved):
             by_arrow = outcome(path, options)
         with mock.patch.object(CsvScanner, "scan", counted_scan):
             assert outcome(path, options) == by_arrow, (seed, cell)
-        with mock.patch.object(csv_text, "_SMALL_BYTES", 2**20):
+        with mock.patch.object(chunks, "_SMALL_BYTES", 2**20):
             assert outcome(path, options) == by_arrow, (seed, cell)
     assert not _scanner.COMPILED or 0 < scans.count(None) < len(scans) / 2
 

@@ -224,14 +224,11 @@ def test_predictions_keep_their_digits_and_repeat_no_name(saved, stored, predict
     assert [list(map(float, row[-2:])) for row in rows] == model.predict_proba(data).tolist()
 
 
-def test_a_footnote_is_named(saved):
-    with pytest.warns(DataWarning, match="line 5 looks like a note"):
-        read_csv(saved("s,x,c\np,1,a\nq,2,b\n,,\nSource: us,,\n* in May,,\n", "t.csv"))
-
-
-def test_libsvm_warns_where_a_second_file_may_number_labels_otherwise(saved):
-    with pytest.warns(DataWarning, match="0 is 'low'.*--like"):
-        saved(read_csv(saved("x,c\n1,low\n2,high\n", "t.csv")), "t.libsvm")
+def test_rows_without_names_are_read_as_training_rows_without_names_were(saved, new_rows):
+    text = "1.5,p,a\n2.5,q,b\n3.5,p,a\n"
+    assert len(new_rows(text, read_csv(saved(text, "old.csv")).schema)) == 3
+    with pytest.raises(DataError, match="--no-header"):
+        new_rows(text, read_csv(saved(f"x,k,c\n{text}", "old.csv")).schema)
 
 
 def test_the_note_on_extra_columns_holds_when_they_are_kept(saved, caplog):

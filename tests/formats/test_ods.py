@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 import arfftools
-from arfftools import DataError, DataWarning
+from arfftools import DataError
 
 HIDDEN = '<style:style style:name="h"><style:table-properties table:display="false"/></style:style>'
 
@@ -65,10 +65,28 @@ def test_merged_cells_and_formulas_are_as_in_excel(ods):
     first = row(
         text("north", 'table:number-rows-spanned="3"'), typed("float", 1), typed("float", 2)
     )
-    others = "<table:covered-table-cell/>", typed("float", 3), cell('table:formula="of:=1+1"')
-    path = ods(sheet("s", row(*map(text, "abc")), first, row(*others, repeats=3)))
-    with pytest.warns(DataWarning, match="no value is stored for 3 formulas"):
-        assert arfftools.read(path).column("a") == ["north", "north", "north", None]
+    covered = "<table:covered-table-cell/>", typed("float", 3)
+    header = row(*map(text, "abc"))
+    path = ods(sheet("s", header, first, row(*covered, repeats=3)))
+    assert arfftools.read(path).column("a") == ["north", "north", "north", None]
+    path = ods(sheet("s", header, first, row(*covered, cell('table:formula="of:=1+1"'))))
+    with pytest.raises(DataError, match="formula in C3 was saved without its value"):
+        arfftools.read(path)
+
+
+def test_libreoffices_truth_values_are_labels(ods):
+    def shown(number, words, formula=""):
+        attributes = f'{formula} office:value-type="float" office:value="{number}"'
+        return cell(attributes, f"<text:p>{words}</text:p>")
+
+    cells = (
+        shown(1, "TRUE", 'table:formula="of:=TRUE()"'),
+        shown(0, "FALSCH", 'table:formula="of:=[.A2]&gt;5"'),
+        shown(0, "nil"),
+        shown(1, "1"),
+    )
+    path = ods(sheet("s", row(*map(text, "abcd")), row(*cells)))
+    assert arfftools.read(path).to_rows() == [["TRUE", "FALSE", 0, 1]]
 
 
 def test_only_the_sheet_that_is_read_must_be_within_the_limits(ods):
@@ -79,7 +97,9 @@ def test_only_the_sheet_that_is_read_must_be_within_the_limits(ods):
         sheet("vast", vast),
         sheet("wordy", row(text("a" * 32_000), repeats=10_000)),
     )
-    assert arfftools.read(path).to_rows() == [[2]]
+    assert arfftools.read(path, sheet="small").to_rows() == [[2]]
+    with pytest.raises(DataError, match="the sheets 'vast', 'wordy' each hold a table"):
+        arfftools.read(path)
     with pytest.raises(DataError, match="1,000,000 rows and 90 columns, past the limit"):
         arfftools.read(path, sheet="vast")
     with pytest.raises(DataError, match="more text than the limit"):

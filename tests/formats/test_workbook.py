@@ -2,6 +2,7 @@ import datetime
 import re
 import warnings
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pandas
@@ -57,30 +58,51 @@ def test_a_sheet_gives_what_its_csv_gives(workbook, saved):
     assert [a.kind for a in expected.schema.attributes[:3]] == ["numeric", "date", "date"]
     assert_same(arfftools.read(workbook(pots=TABLE)), expected)
     titled = workbook(pots=[[], ["Pots of 2024"], ["draft"], [], *([None, *r] for r in TABLE)])
-    with pytest.warns(DataWarning, match="taken for a title.*--skip-lines 4"):
-        assert_same(arfftools.read(titled), expected)
+    assert_same(arfftools.read(titled), expected)
 
 
 def test_the_options_of_csv_apply(cli, workbook):
     path = workbook(pots=[["Pots", 2024], [], ["x", "y", "c"], ["cm"], ["1,5", 2.5, "a"]])
-    assert "pots.xlsx: line 1: " in cli.fails("convert", path)
+    assert "pots.xlsx: line 4: " in cli.fails("convert", path)
     options = "--skip-lines", 2, "--skip-rows", 1, "--decimal-comma"
     assert cli.ok("convert", path, *options).stdout.endswith("@data\n1.5,2.5,a\n")
 
 
 def test_sheets_are_chosen_by_name_or_number(workbook):
     path = workbook(old=[["x"], [1]], new=[["x"], [2]])
-    with pytest.warns(DataWarning, match="'old' is read.*--sheet .new."):
-        assert arfftools.read(path).to_rows() == [[1]]
+    with pytest.raises(DataError, match=r"each hold a table.*--sheet .old.*--sheet .new."):
+        arfftools.read(path)
     for sheet in ("new", "3"):
         assert arfftools.read(path, sheet=sheet).to_rows() == [[2]]
     with pytest.raises(OptionError, match="has 'Sheet', 'old', 'new'"):
         arfftools.read(path, sheet="newer")
 
 
+def test_a_sheet_of_notes_is_passed_over(workbook):
+    table = [["x", "c"], [1, "a"]]
+    notes = [["Exported in May"], ["by Jo"]]
+    with warnings.catch_warnings(action="error"):
+        assert arfftools.read(workbook(pots=table, notes=notes)).to_rows() == [[1, "a"]]
+    with pytest.warns(DataWarning, match="'pots' is read"):
+        assert arfftools.read(workbook(notes=notes, pots=table)).to_rows() == [[1, "a"]]
+
+
+def test_formulas_without_values_do_not_matter_in_a_row_of_totals(workbook):
+    path = workbook(pots=[["c", "x"], ["a", 1], ["b", 2], [], ["Total", "=SUM(B2:B3)"]])
+    assert arfftools.read(path).to_rows() == [["a", 1], ["b", 2]]
+
+
+def test_an_xls_files_formulas_without_values_are_refused():
+    path = Path(__file__).with_name("xlwt.xls.gz")  # as xlwt 1.3.0 saved it
+    with warnings.catch_warnings(action="error"):
+        assert arfftools.read(path, sheet="values").to_rows() == [[1, 2, None], [2, 4, None]]
+    with pytest.raises(DataError, match="formula in B3 was saved without its value"):
+        arfftools.read(path, sheet="formulas")
+
+
 def test_a_formula_gives_its_stored_value(workbook):
     path = workbook(pots=[["x", "twice"], [2, "=A2*2"]])
-    with pytest.warns(DataWarning, match="no value is stored for 1 formula"):
+    with pytest.raises(DataError, match=r"formula in B2 was saved without its value.*recalculate"):
         arfftools.read(path)
     with zipfile.ZipFile(path) as archive:
         unstored = archive.read("xl/worksheets/sheet2.xml").partition(b"</f>")[2].split(b"</c>")[0]
@@ -91,7 +113,7 @@ def test_a_formula_gives_its_stored_value(workbook):
 def test_the_index_of_a_frame_is_an_id(tmp_path):
     pandas.DataFrame({"x": [2.5, 1], "c": ["a", "b"]}).to_excel(tmp_path / "frame.xlsx")
     data = arfftools.read(tmp_path / "frame.xlsx")
-    assert data.to_rows() == [[0, 2.5, "a"], [1, 1, "b"]]
+    assert data.to_rows() == [["0", 2.5, "a"], ["1", 1, "b"]]
     assert data.schema.attributes[0].mark == "id"
 
 
@@ -103,13 +125,13 @@ def test_hidden_rows_are_read(tmp_path):
     assert arfftools.read(tmp_path / "t.xlsx").column("x") == [1, 2]
 
 
-def test_the_zero_that_stands_for_a_formulas_value_gets_a_warning(tmp_path):
+def test_the_zero_that_stands_for_a_formulas_value_is_refused(tmp_path):
     path = tmp_path / "t.xlsx"
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
         sheet.write_column(0, 0, ["x", 2, "=A2*2"])
         sheet.write_formula(3, 0, "=A2*3", None, 6)
-    with pytest.warns(DataWarning, match="1 formula is read as 0"):
+    with pytest.raises(DataError, match="formula in A3 was saved without its value"):
         arfftools.read(path)
     with warnings.catch_warnings(action="error"):  # as Excel saves it, having computed
         assert arfftools.read(rewritten(path, b' fullCalcOnLoad="1"', b"")).column("x") == [2, 0, 6]
@@ -124,11 +146,27 @@ def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
             sheet.merge_range(f"{column}3:{column}4", name)
         sheet.merge_range("B5:B7", "north")
         sheet.write_row("C5", [1, 2])
-        sheet.merge_range("C6:D6", 3)
+        sheet.merge_range("C6:D6", "n/a")
         sheet.write_row("C7", [4, 5])
-    with pytest.warns(DataWarning, match="merged cell that spans columns, such as C6:D6"):
-        rows = arfftools.read(path).to_rows()
-    assert rows == [["north", 1, 2], ["north", 3, None], ["north", 4, 5]]
+    rows = arfftools.read(path).to_rows()
+    assert rows == [["north", 1, 2], ["north", None, None], ["north", 4, 5]]
+
+
+def test_a_value_merged_across_columns_of_data_is_refused(tmp_path):
+    def sheet_with(merged, value):
+        book = openpyxl.Workbook()
+        for row in (["x", "y", "c"], ["p", "q", "a"], ["r", "s", "b"], ["t", "u", "b"]):
+            book.active.append(row)
+        book.active.merge_cells(merged)
+        book.active[merged.partition(":")[0]] = value
+        book.save(tmp_path / "t.xlsx")
+        return tmp_path / "t.xlsx"
+
+    with pytest.raises(DataError, match="line 3: the merged cell A3:B3 has one value"):
+        arfftools.read(sheet_with("A3:B3", "v"))
+    with pytest.raises(DataError, match=r"A1:B1 is one name.*--skip-lines 1.*--header"):
+        arfftools.read(sheet_with("A1:B1", "group"))
+    assert arfftools.read(sheet_with("C3:D3", "wide")).column("c") == ["a", "wide", "b"]
 
 
 def test_times_and_durations_are_seconds(workbook):

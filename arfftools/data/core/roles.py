@@ -32,15 +32,9 @@ def with_ids(schema: Schema, selection: Selection | None) -> Schema:
     return with_class(changed, "last").with_roles(is_class_chosen=False)
 
 
-def with_row_names(schema: Schema, columns: list[int], source: str) -> Schema:
+def with_row_names(schema: Schema, columns: list[int]) -> Schema:
     """Make ids of the index that pandas and R write: in a sorted file, it gives the class away."""
     ids = [column for column in columns if schema.role(column) == "predictor"]
-    for column in ids:
-        warn(
-            f"{source}: {quoted(schema.names[column])} is taken for the row index that pandas and "
-            "R write, so it is an id and no predictor; Weka will not know that, so for Weka drop "
-            "it with `arfftools remove`"
-        )
     return schema.with_attributes({c: replace(schema.attributes[c], mark="id") for c in ids})
 
 

@@ -17,13 +17,11 @@ from arfftools.formats.csv.numbers import NumberColumns, with_words_read
 
 _MOST_COLUMNS = 8192  # Arrow's cost for each column of each chunk then outweighs its speed
 _PLAIN = r"^-?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-# A number that is written back as it stands. Longer ones may lose digits.
-_SHORTEST_FORM = r"^(0|-?[1-9]\d{0,14}|-?([1-9]\d{0,6}\.\d{0,7}|0\.\d{0,3})[1-9]|\D*)$"
 _SWAP_POINT_AND_COMMA = bytes.maketrans(b",.", b".,")
 
 
 def split(text: bytes, dialect: Dialect, span: int, width: int) -> list[arrow.Array] | None:
-    """The first `width` of the `span` cells in each row, by column.
+    """Give the first `width` of the `span` cells in each row, by column.
 
     None if a row is short, long or blank, or has something in its other cells.
     """
@@ -61,7 +59,7 @@ def by_column(rows: list[list[str]], width: int) -> list[arrow.Array]:
 
 
 def read_texts(columns: list[arrow.Array]) -> tuple[list[str], NDArray[np.int32]]:
-    """The distinct cells of all the columns, and the index of each cell among them."""
+    """Give the distinct cells of all the columns, and the index of each cell among them."""
     return arrow.coded(pa.concat_arrays(columns)) if columns else ([], np.empty(0, np.int32))
 
 
@@ -77,19 +75,15 @@ def read_numbers(
     return with_words_read(values.reshape(len(columns), rows), words, codes, places, parser, forced)
 
 
-def rewritten_cell(cells: arrow.Array) -> str | None:
-    """The first cell, such as 1.10 or 3E2, that would be written otherwise if read as a number."""
-    others = cells.filter(pc.invert(pc.match_substring_regex(cells, _SHORTEST_FORM)))
-    return others[0].as_py() if len(others) else None
-
-
 def points_may_be_thousands(columns: list[arrow.Array], values: Floats) -> tuple[Flags, Flags]:
-    """For each cell: does it have a point, and could that separate thousands, as in 1.200?"""
+    """Flag the cells that have a point, and those where it could part thousands, as in 1.200."""
     cells = pa.concat_arrays(columns)
     points = arrow.to_numpy(pc.find_substring(cells, "."), np.int32).reshape(values.shape)
     lengths = np.diff(arrow.string_parts(cells)[0]).reshape(values.shape)
-    could = (lengths - points == len(".200")) & (np.abs(values) >= 1) & (np.abs(values) < 1000)
-    return (points >= 0) & ~np.isnan(values), could
+    has_point = (points >= 0) & ~np.isnan(values)
+    has_three_decimals = lengths - points == len(".200")
+    sizes = np.abs(values)
+    return has_point, has_three_decimals & (sizes >= 1) & (sizes < 1000)
 
 
 def _is_empty(column: arrow.Array) -> np.ndarray:
@@ -97,6 +91,7 @@ def _is_empty(column: arrow.Array) -> np.ndarray:
 
 
 def _plain_numbers(cells: arrow.Array, decimal_comma: bool) -> tuple[Floats, Flags]:
+    """Read the cells that are plain numbers, and flag them."""
     bounds, text = arrow.string_parts(cells)
     if not len(text):
         return np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool)
@@ -119,7 +114,7 @@ def _plain_numbers(cells: arrow.Array, decimal_comma: bool) -> tuple[Floats, Fla
     starts = bounds[whole]
     has_zero = (text[starts] == ord("0")) & (ends[whole] > starts + 1)
     has_zero &= text.take(starts + 1, mode="clip") >= ord("0")
-    is_plain[whole[has_zero | (values[whole] >= SHORTEST_LONG_CODE)]] = False
+    is_plain[whole[has_zero | (np.abs(values[whole]) >= SHORTEST_LONG_CODE)]] = False
     return values, is_plain
 
 

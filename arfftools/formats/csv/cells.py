@@ -1,8 +1,9 @@
 """What one cell of a CSV file means: a missing value, a number, a time or text."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -26,7 +27,8 @@ _TIME = re.compile(
     re.A | re.I,
 )
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
-_CODE = re.compile(r"0[0-9]++|[0-9]{16,}")
+_CODE = re.compile(r"0[0-9]++|-?[0-9]{16,}")
+_VAST = re.compile(r"[+-]?\d++\.?\d*+e\+?\d{3,}", re.A | re.I)
 SHORTEST_LONG_CODE = 1e15
 _TO_ASCII = str.maketrans("−\u00a0\u202f\u2019", "-  '")
 _CURRENCY = (
@@ -36,6 +38,12 @@ _CURRENCY = (
     "|THB|TRY|TWD|UAH|USD|VND|ZAR)"
 )
 _UNIT = re.compile(rf"(?<![\w.,]){_CURRENCY} ?(?=[-+(.,\d])| ?(?:%|{_CURRENCY})(?=[)-]?$)")
+_CURRENCY_CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "Fr.": "CHF"}
+_MEASURE = re.compile(
+    r"(?<=\d) ?([µμmck]?m[²³23]?|[µμmk]?g|[md]?[lL]|m?s|sec|min|h|°[CF]?|[kMG]?(?:Hz|Wh?|B)|[hk]Pa"
+    r"|km/h|m/s|mph|lbs?|oz|ft|kcal|bpm|mmHg|ppm|days|years)$"
+)
+_DASHES = re.compile("[-–\N{EM DASH}]+")
 # A number with the separators of any country: 1,200.50, 1'000, 1,5E+03
 _ANY_FORMAT = re.compile(r"[-+]?[.,]?\d[\d.,' ]*+(?:[eE][+-]?\d++)?", re.A)
 
@@ -53,26 +61,31 @@ class CellParser:
     decimal_comma: bool = False
     thousands: str | None = None
     raw_text: bool = False
+    drops_measures: bool = False  # mm and kg count as units, as % and currencies always do
 
     def __post_init__(self) -> None:
-        if self.thousands is not None and self.thousands not in thousands_separators(
-            self.decimal_comma
-        ):
+        if self.thousands not in (None, *thousands_separators(self.decimal_comma)):
             raise OptionError(
-                "--thousands takes a space, an apostrophe or a comma; with --decimal-comma, "
-                "a point in place of the comma"
+                "takes a space, an apostrophe or a comma; with --decimal-comma, "
+                "a point in place of the comma",
+                option="--thousands",
             )
 
     @classmethod
     def for_request(cls, request: ReadRequest) -> Self:
-        csv = request.csv
+        options = request.csv
         return cls(
-            csv.missing or (), csv.keep_na, csv.decimal_comma, csv.thousands, request.raw_text
+            missing=options.missing or (),
+            keep_na=options.keep_na,
+            decimal_comma=options.decimal_comma,
+            thousands=options.thousands,
+            raw_text=request.raw_text,
+            drops_measures=options.numeric is not None,
         )
 
     @cached_property
     def missing_numbers(self) -> list[float]:
-        """--missing -999 also means -999.0. But 00 does not mean 0."""
+        """List the codes for missing as numbers: -999 also means -999.0, but 00 is not 0."""
         words = [word for word in self.missing if not is_code(word)]
         numbers = (parser.number(word) for word in words for parser in (self, CellParser()))
         return [number for number in numbers if number is not None]
@@ -89,12 +102,12 @@ class CellParser:
         return (word in _USUALLY_MISSING or word in _FORMULA_ERRORS) and not self.keep_na
 
     def is_word(self, cell: str) -> bool:
-        """Neither missing nor any kind of number."""
+        """Tell whether the cell is neither missing nor any kind of number."""
         is_number = self.number(cell) is not None or is_formatted_number(cell)
-        return not (is_number or self.is_missing(cell, True))
+        return not (is_number or self.is_missing(cell, among_numbers=True))
 
     def number(self, cell: str, *, drop_unit: bool = False) -> float | None:
-        text = split_unit(cell)[0] if drop_unit else cell.strip().translate(_TO_ASCII)
+        text = self.split_unit(cell)[0] if drop_unit else cell.strip().translate(_TO_ASCII)
         if self.thousands and self.thousands in text:
             sep = re.escape(self.thousands)
             groups = rf"(\d{{1,3}}({sep}\d{{3}})*|\d\d?({sep}\d\d)+){sep}\d{{3}}"  # or India's
@@ -105,6 +118,13 @@ class CellParser:
             text = "" if "." in text else text.replace(",", ".")
         return float(text) if _NUMBER.fullmatch(text) else None
 
+    def split_unit(self, cell: str) -> tuple[str, str]:
+        """Split a cell into its number and its unit, which is "" if it has none."""
+        text = cell.strip().translate(_TO_ASCII)
+        if self.drops_measures and (measure := _MEASURE.search(text)):
+            return text[: measure.start()], measure[1]
+        return _split_currency(text)
+
     def text(self, cell: str) -> str:
         return cell if self.raw_text else unguard(cell)
 
@@ -113,7 +133,7 @@ class CellParser:
 
 
 def guard(text: str) -> str:
-    """The text, with an apostrophe in front if a spreadsheet would run it. `unguard` undoes it."""
+    """Put an apostrophe before a text that a spreadsheet would run. `unguard` undoes it."""
     return f"'{text}" if _is_formula(text) else text
 
 
@@ -129,8 +149,8 @@ def thousands_separators(decimal_comma: bool) -> list[str]:
     return ["." if decimal_comma else ",", " ", "'"]
 
 
-def split_unit(cell: str) -> tuple[str, str]:
-    """A number without its currency or % sign, and that sign. Accounts write -5 as (5) or 5-."""
+def _split_currency(cell: str) -> tuple[str, str]:
+    """Split off a currency or a % sign. Accounts write -5 as (5) or 5-."""
     text = cell.strip().translate(_TO_ASCII).removeprefix("'")
     unit = _UNIT.search(text)
     if unit:
@@ -142,23 +162,44 @@ def split_unit(cell: str) -> tuple[str, str]:
     return text, unit[0].strip() if unit else ""
 
 
+def different_units(units: Iterable[str]) -> list[str]:
+    """List the units, with one spelling of each: € and EUR are the same."""
+    by_code = {_CURRENCY_CODES.get(unit, unit): unit for unit in sorted(units) if unit}
+    return list(by_code.values())
+
+
 def is_formatted_number(cell: str) -> bool:
-    """A number as a spreadsheet shows it: $1,200.50, 12 %, (300), 70 CHF."""
-    return bool(_ANY_FORMAT.fullmatch(split_unit(cell)[0]))
+    """Tell whether it is a number as a spreadsheet shows one: $1,200.50, 12 %, (300), 70 CHF."""
+    return bool(_ANY_FORMAT.fullmatch(_split_currency(cell)[0]))
+
+
+def is_measurement(cell: str) -> bool:
+    """Tell whether it is a number with a unit of measure: 39.1 mm."""
+    number, unit = CellParser(drops_measures=True).split_unit(cell)
+    return bool(unit and _ANY_FORMAT.fullmatch(number))
+
+
+def is_dashes(cell: str) -> bool:
+    return bool(_DASHES.fullmatch(cell))
 
 
 def seconds(cell: str) -> float | None:
-    """A time of day as the seconds since midnight, or a duration in seconds."""
+    """Read a time of day as the seconds since midnight, or a duration in seconds."""
     match = _TIME.fullmatch(cell.strip().translate(_TO_ASCII))
     if not match:
         return None
     days, minus, hours, minutes, rest, half = match.groups("")
-    hour = int(hours) % 12 + (12 if half.lower() == "p" else 0) if half else int(hours)
+    hour = int(hours)
+    if half:
+        hour = hour % 12 + (12 if half.lower() == "p" else 0)
     whole_minutes = (int(days or 0) * 24 + hour) * 60 + int(minutes)
-    return (whole_minutes * 60 + float(rest.replace(",", ".") or 0)) * (-1 if minus else 1)
+    total = whole_minutes * 60 + float(rest.replace(",", ".") or 0)
+    return -total if minus else total
 
 
 def is_code(cell: str) -> bool:
-    """Digits that, as a number, would lose their leading zeros or their last digits."""
+    """Tell whether a number would spoil it: 007, twenty digits, or 12E4567, which is infinite."""
     text = cell.strip()
+    if _VAST.fullmatch(text):
+        return math.isinf(float(text))
     return bool(_CODE.fullmatch(text)) and f"{float(text):.0f}" != text

@@ -2,17 +2,17 @@
 
 import itertools
 import re
+from collections import Counter
 from dataclasses import dataclass
 
-from arfftools.data.core.schema import repeated
-from arfftools.formats.csv.cells import DATE_LIKE, CellParser
+from arfftools.formats.csv.cells import ALWAYS_MISSING, CellParser, is_dashes
 from arfftools.formats.csv.dialect import NO_QUOTES, SINGLE_QUOTES, Row, opens_single_quote
+from arfftools.formats.csv.header import Column, TopRow, rows_without_values
 from arfftools.formats.request import ReadRequest
 from arfftools.support import limits
 from arfftools.support.errors import DataError, counted, quoted
 
 SAMPLE_ROWS = 200
-COMMENT_STARTS = ("# ", "% ", "// ")
 
 # What pandas and readr call a column without a name, once they have read it.
 _INDEX_NAME = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
@@ -35,154 +35,122 @@ class TableLayout:
     row_names: range = range(0)  # the columns that look like a frame's index
 
     def fitted(self, row: Row, request: ReadRequest) -> list[str]:
-        """A row's cells, one for each column."""
-        width, cells = len(self.names), row.cells
+        """Give a row's cells, one for each column."""
+        width = len(self.names)
+        cells = row.cells
         if self.header and cells == self.header.cells and width > 1:
             cause = "the header is repeated among the rows, so delete it there"
             raise request.error(cause, row.line, ("if both are data", "--no-header"))
         if len(cells) == width:
             return cells
-        if len(cells) >= self.least_cells and filled_width(cells) <= width:
+        if len(cells) >= self.least_cells and row.filled_width <= width:
             return (cells + [""] * (width - len(cells)))[:width]
         cause = f"the row has {counted(len(cells), 'cell')} for {counted(width, 'column')}"
-        if has_line_break(row):
-            cause += f", and a quote that runs over several lines; {request.advice(NO_QUOTES)}"
-        elif len(cells) > width and any(map(opens_single_quote, cells)) and not request.csv.quote:
-            cause += f"; {request.advice(SINGLE_QUOTES)}"
-        elif len(cells) > width:
-            cause += "; a cell with the delimiter in it needs quotes"
-        raise DataError(cause, line=row.line)
+        if row.has_line_break:
+            cause += ", and a quote that runs over several lines"
+            raise request.error(cause, row.line, NO_QUOTES)
+        if len(cells) < width:
+            raise request.error(cause, row.line)
+        if any(map(opens_single_quote, cells)) and not request.csv.quote:
+            raise request.error(cause, row.line, SINGLE_QUOTES)
+        raise DataError(cause, line=row.line, advice="a cell with the delimiter in it needs quotes")
+
+    def first_cells(self, column: int) -> list[str]:
+        """List the cells of a column in the first rows, less the empty ones."""
+        cells = (row.cells[column].strip() for row in self.first_rows if column < len(row.cells))
+        return list(filter(None, cells))
 
 
 def find_layout(request: ReadRequest, rows: list[Row], may_lack_corner: bool = True) -> TableLayout:
-    """The layout that the first rows show. With `may_lack_corner`, R's short header is allowed."""
+    """Find the layout from the first rows. With `may_lack_corner`, R's short header is allowed."""
     if not rows:
         raise DataError("the input is empty", line=1)
-    first, parser, skipped = rows[0], CellParser.for_request(request), request.csv.skip_rows
-    if first.cells[0].lower().startswith("@relation"):
-        raise DataError("this is ARFF, not CSV; say so with --from arff", line=first.line)
-    if len(first.cells) > limits.MAX_ATTRIBUTES:
+    header = rows[0]
+    if header.cells[0].lower().startswith("@relation"):
+        raise DataError("this is ARFF, not CSV", line=header.line, advice="say so with --from arff")
+    if len(header.cells) > limits.MAX_ATTRIBUTES:
         raise DataError(f"the columns are past the limit of {limits.MAX_ATTRIBUTES:,}")
-    header = None if request.csv.header is False else first
-    start = skipped + 1 if header else skipped
-    body = rows[start:]
-    first_line = body[0].line if body else rows[-1].line + 1 + _line_breaks(rows[-1])
-    if header is None:
-        least = max(filled_width(row.cells) for row in body or rows)
-        width = max(least, min(len(row.cells) for row in body or rows))
-        known = list(request.like.names) if request.like else []
-        names = (known + [f"column{column + 1}" for column in range(len(known), width)])[:width]
-        return TableLayout(names, None, body, first_line, least, frozenset(range(least, width)))
-    given = _header_cells(request, parser, header, body, may_lack_corner)
-    names = [parser.text(name) or f"column{column + 1}" for column, name in enumerate(given)]
-    if request.csv.header is None and not (request.like and request.like.positions.keys() & names):
-        _check_missing_header(request, parser, Row(header.line, given), body)
-    _warn_of_type_rows(request, body)
-    if len(set(names)) < len(names):
-        cause = f"the column name {quoted(repeated(names))} is used twice, so rename one"
-        raise request.error(cause, header.line, ("if this row is data", "--no-header"))
-    unnamed = frozenset(column for column, name in enumerate(given) if not name)
-    index_columns = len(list(itertools.takewhile(_INDEX_NAME.fullmatch, given[:-1])))
-    return TableLayout(names, header, body, first_line, len(names), unnamed, range(index_columns))
+    parser = CellParser.for_request(request)
+    if _has_no_header(request, parser, rows):
+        return _without_header(request, rows)
+
+    body = rows[1 + request.csv.skip_rows :]
+    written = _header_cells(request, parser, header, body, may_lack_corner)
+    names = [parser.text(name) or _default_name(column) for column, name in enumerate(written)]
+    if request.csv.header is None:
+        if not (request.like and request.like.positions.keys() & names):
+            _require_names(request, parser, Row(header.line, written), body)
+        if not request.csv.skip_rows:
+            _refuse_second_header(request, parser, body)
+    index_columns = list(itertools.takewhile(_INDEX_NAME.fullmatch, written[:-1]))
+    return TableLayout(
+        names=_made_distinct(request, names),
+        header=header,
+        first_rows=body,
+        first_line=body[0].line if body else rows[-1].next_line,
+        least_cells=len(names),
+        unnamed=frozenset(column for column, name in enumerate(written) if not name),
+        row_names=range(len(index_columns)),
+    )
 
 
-def filled_width(cells: list[str]) -> int:
-    """The number of cells, less the empty ones that spreadsheets add at the end."""
-    width = len(cells)
-    while width and not cells[width - 1].strip():
-        width -= 1
-    return width
+def _default_name(column: int) -> str:
+    return f"column{column + 1}"
 
 
-def has_line_break(row: Row) -> bool:
-    return any("\n" in cell or "\r" in cell for cell in row.cells)
+def _has_no_header(request: ReadRequest, parser: CellParser, rows: list[Row]) -> bool:
+    if request.csv.header is not None:
+        return not request.csv.header
+    # New data without names may have its columns in another order than the training data.
+    if request.csv.skip_rows or (request.like and request.like.names[0] != _default_name(0)):
+        return False
+    is_as_wide = len(rows) > 1 and len(rows[0].cells) == len(rows[1].cells)
+    return is_as_wide and TopRow(parser, rows[0], rows[1:]).can_only_be_data
 
 
-def _line_breaks(row: Row) -> int:
-    return len(re.findall(r"\r\n?|\n", ",".join(row.cells)))
+def _without_header(request: ReadRequest, rows: list[Row]) -> TableLayout:
+    body = rows[request.csv.skip_rows :]
+    least_cells = max(row.filled_width for row in body or rows)
+    width = max(least_cells, min(len(row.cells) for row in body or rows))
+    names = list(request.like.names[:width]) if request.like else []
+    names += map(_default_name, range(len(names), width))
+    first_line = body[0].line if body else rows[-1].next_line
+    unnamed = frozenset(range(least_cells, width))
+    return TableLayout(names, None, body, first_line, least_cells, unnamed)
 
 
 def _header_cells(
     request: ReadRequest, parser: CellParser, header: Row, body: list[Row], may_lack_corner: bool
 ) -> list[str]:
-    """A name for each column, empty where there is none. A title in its place is refused."""
+    """Give a name for each column, empty where there is none. Refuse a row that fits no rows."""
     cells = [cell.strip() for cell in header.cells]
-    named = filled_width(cells)
-    wider = [row for row in body if filled_width(row.cells) > named]
+    named = header.filled_width
+    wider = [row for row in body if row.filled_width > named]
     narrower = [row for row in body if len(row.cells) < named]
     if 2 * len(wider) > len(body):
-        real = max(wider, key=lambda row: filled_width(row.cells))
-        width = filled_width(real.cells)
-        if named > 1 and not _heads_numbers(parser, body[0], body[1:]):
-            if width <= len(cells) and 2 * named > width:
-                hint = "if a cell has the delimiter in it, it needs quotes"
-                request.warn(f"the last column has values but no name; {hint}", header.line)
+        misfit = max(wider, key=lambda row: row.filled_width)
+        width = misfit.filled_width
+        if named > 1 and not TopRow(parser, body[0], body[1:]).heads_numbers:
+            if len(misfit.cells) <= len(cells) and 2 * named > width:
                 return cells[:width]
             if may_lack_corner and width == len(cells) + 1 and _has_row_names(parser, body):
                 return ["", *cells]
     elif len(narrower) > 1 and 2 * len(narrower) > len(body):
-        real = next(row for row in body if len(row.cells) == len(narrower[-1].cells))
+        misfit = next(row for row in body if len(row.cells) == len(narrower[-1].cells))
     else:
         return cells[:named]
+
     cause = (
-        f"the header has {counted(named, 'name')}, but line {real.line} has "
-        f"{counted(filled_width(real.cells), 'cell')}"
+        f"the header has {counted(named, 'name')}, but line {misfit.line} has "
+        f"{counted(misfit.filled_width, 'cell')}"
     )
-    if any(map(parser.is_word, real.cells)) and not _is_like_the_rest(parser, real, body):
-        choice = "if a title stands above it", f"--skip-lines {real.line - 1}"
+    below = [row for row in body if row.line > misfit.line]
+    has_words = any(map(parser.is_word, misfit.cells))
+    if has_words and not TopRow(parser, misfit, below).is_mostly_like_data:
+        choice = "if a title stands above it", f"--skip-lines {misfit.line - 1}"
     else:
         choice = "to read the rows without names", f"--skip-lines {body[0].line - 1} --no-header"
     raise request.error(cause, header.line, choice)
-
-
-def _columns_below(row: Row, below: list[Row]) -> list[tuple[str, tuple[str, ...]]]:
-    """Each of the row's cells with the cells under it."""
-    even = [other.cells for other in below if len(other.cells) >= filled_width(row.cells)]
-    return list(zip(row.cells, zip(*even, strict=False), strict=False))
-
-
-def _kind(parser: CellParser, cell: str) -> str | None:
-    if parser.is_missing(cell, True):
-        return None
-    if DATE_LIKE.fullmatch(cell.strip()):
-        return "date"
-    return "word" if parser.is_word(cell) else "number"
-
-
-def _common_kind(parser: CellParser, cells: tuple[str, ...]) -> str | None:
-    """The kind, number or date, if all the known cells are that, or else None."""
-    found = None
-    for kind in filter(None, (_kind(parser, cell) for cell in cells)):
-        if kind == "word" or found not in (None, kind):
-            return None
-        found = kind
-    return found
-
-
-def _heads_numbers(parser: CellParser, row: Row, below: list[Row]) -> bool:
-    """Does a column of numbers or dates have something else at its top, as in a header?"""
-    for top, cells in _columns_below(row, below):
-        kind = _common_kind(parser, cells)
-        if kind and _kind(parser, top) not in (None, kind):
-            return True
-    return False
-
-
-def _cells_like_data(parser: CellParser, row: Row, below: list[Row]) -> list[str]:
-    """The row's cells that recur in their columns, or are numbers or dates like those below."""
-    others = [other for other in below if other.cells != row.cells] or below
-    if _heads_numbers(parser, row, others):
-        return []
-    return [
-        top
-        for top, cells in _columns_below(row, others)
-        if _kind(parser, top) and (top in cells or _common_kind(parser, cells))
-    ]
-
-
-def _is_like_the_rest(parser: CellParser, row: Row, body: list[Row]) -> bool:
-    below = [other for other in body if other.line > row.line]
-    return 2 * len(_cells_like_data(parser, row, below)) > len(row.cells)
 
 
 def _has_row_names(parser: CellParser, body: list[Row]) -> bool:
@@ -191,37 +159,82 @@ def _has_row_names(parser: CellParser, body: list[Row]) -> bool:
     return is_one_kind and len(set(firsts)) == len(firsts)
 
 
-def _warn_of_type_rows(request: ReadRequest, body: list[Row]) -> None:
-    if len(body) < 3 or request.csv.skip_rows or request.csv.header:
+def _require_names(request: ReadRequest, parser: CellParser, row: Row, body: list[Row]) -> None:
+    """Refuse a first row that may be names and may be data."""
+    top = TopRow(parser, row, body)
+    if top.can_only_be_names:
         return
+    if top.is_mostly_numbers:
+        cause = f"the first row holds numbers such as {quoted(top.number_cells[0])}"
+    else:
+        cause = f"the first row's {quoted(top.cells_like_data[0])} is like the cells below it"
+    raise request.error(cause, row.line, *_HEADER_OR_NOT)
+
+
+def _refuse_second_header(request: ReadRequest, parser: CellParser, body: list[Row]) -> None:
+    """Refuse rows below the names that describe the columns.
+
+    Above numbers or dates, such a row draws the error of a cell that does not fit its column.
+    """
+    if count := _count_type_rows(body):
+        cause = "the row seems to give the columns' types"
+    elif count := _count_question_rows(parser, body):
+        cause = "the row seems to be a second header, such as a survey's questions"
+    elif body and _is_rule(body[0]):
+        count = 1
+        cause = "the row holds only dashes, as a row of units may"
+    else:
+        return
+    choices = ("if so", f"--skip-rows {count}"), ("if it is data", "--header")
+    raise request.error(cause, body[0].line, *choices)
+
+
+def _count_type_rows(body: list[Row]) -> int:
+    if len(body) < 3:
+        return 0
     types, roles, third = ([cell.strip().lower() for cell in row.cells] for row in body[:3])
     if not all(map(_TYPE.fullmatch, types)) or all(map(_TYPE.fullmatch, third)):
-        return
-    has_roles = all(map(_ROLE.fullmatch, roles))
-    words = [cell for cell in types + roles * has_roles if len(cell) > 1]
-    if len(words) > 1 or (words and has_roles):
-        choices = ("if so", f"--skip-rows {1 + has_roles}"), ("if it is data", "--header")
-        request.warn("the row seems to give the columns' types", body[0].line, *choices)
+        return 0
+    if all(map(_ROLE.fullmatch, roles)):
+        return 2 if any(len(cell) > 1 for cell in types + roles) else 0
+    return 1 if sum(len(cell) > 1 for cell in types) > 1 else 0
 
 
-def _check_missing_header(
-    request: ReadRequest, parser: CellParser, row: Row, body: list[Row]
-) -> None:
-    numbers = [cell for cell in row.cells if parser.number(cell) is not None]
-    if 2 * len(numbers) >= len(row.cells):
-        cause = f"the first row holds numbers such as {quoted(numbers[0])}"
-        raise request.error(cause, row.line, *_HEADER_OR_NOT)
-    if alike := _cells_like_data(parser, row, body):
-        cause = f"the first row's {quoted(alike[0])} is like the cells below it"
-        if 2 * len(alike) > len(row.cells):
-            raise request.error(cause, row.line, *_HEADER_OR_NOT)
-        request.warn(cause, row.line, *_HEADER_OR_NOT)
-    elif row.cells[0].startswith(COMMENT_STARTS) and len(body) > 1:
-        # Above numbers, the real names draw an error of their own.
-        first, below = body[0], body[1:]
-        is_data = _cells_like_data(parser, first, below) or not all(
-            map(parser.is_word, first.cells)
-        )
-        if not is_data and not _heads_numbers(parser, first, below):
-            skip = "if so", f"--skip-lines {first.line - 1}"
-            request.warn("this looks like a comment", row.line, skip, _HEADER_OR_NOT[1])
+def _count_question_rows(parser: CellParser, body: list[Row]) -> int:
+    wordy = rows_without_values(parser, body) or body[:1]
+    if len(body) <= len(wordy) or TopRow(parser, body[0], body[1:]).holds_a_value:
+        return 0
+    columns = TopRow(parser, body[0], body[len(wordy) :]).columns
+    headings = sum(map(_has_heading, columns))
+    return len(wordy) if headings > 1 or 2 * headings > len(columns) else 0
+
+
+def _has_heading(column: Column) -> bool:
+    """Tell whether the top cell is a question above answers, or longer than every label below."""
+    questions = (cell for cell in column.below if cell.endswith("?") and cell != "?")
+    if column.top.endswith("?") and column.top != "?" and not any(questions):
+        return True
+    return column.has_foreign_top and len(column.top) > max(map(len, column.below))
+
+
+def _is_rule(row: Row) -> bool:
+    cells = [cell for cell in row.filled if cell not in ALWAYS_MISSING]
+    return len(row.cells) > 1 and bool(cells) and all(map(is_dashes, cells))
+
+
+def _made_distinct(request: ReadRequest, names: list[str]) -> list[str]:
+    """Number the repeats of a name: the second `size` becomes `size_2`."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    uses: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name}_{uses[name]}" in taken:
+            uses[name] += 1
+        distinct.append(f"{name}_{uses[name]}" if uses[name] > 1 else name)
+        taken.add(distinct[-1])
+    old, new = next(pair for pair in zip(names, distinct, strict=True) if pair[0] != pair[1])
+    request.warn(f"the column name {quoted(old)} is repeated, so it becomes {quoted(new)}", None)
+    return distinct

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfftools.data.core.matrix import Floats, Indices
-from arfftools.formats.csv.cells import CellParser, is_code, split_unit
+from arfftools.formats.csv.cells import CellParser, is_code
 
 # What a cell is that is no plain number. A dash is missing among numbers, and else a label.
 # A formatted number (007, $5) counts as one only in a column that is said to be numeric.
@@ -32,7 +32,7 @@ def with_words_read(
     forced: Collection[int],
 ) -> NumberColumns:
     """Fill in the cells that are no plain numbers: `codes` into `words`, at a column and a row."""
-    found = NumberColumns(values, {}, {}, {})
+    columns = NumberColumns(values, {}, {}, {})
     if words:
         numbers, kinds = zip(*(_parsed_cell(word, parser) for word in words), strict=True)
         values[places] = np.array(numbers)[codes]
@@ -42,19 +42,20 @@ def with_words_read(
         for pair in dict.fromkeys(pairs.tolist()):
             column, code = divmod(pair, len(words))
             if kinds[code] == _DASH:
-                found.dashes.setdefault(column, words[code])
+                columns.dashes.setdefault(column, words[code])
             elif kinds[code] == _FORMATTED and column in forced:
-                found.units.setdefault(column, set()).add(split_unit(words[code])[1])
+                columns.units.setdefault(column, set()).add(parser.split_unit(words[code])[1])
             else:
-                found.non_numbers.setdefault(column, words[code])
+                columns.non_numbers.setdefault(column, words[code])
     if parser.missing_numbers:
         values[np.isin(values, parser.missing_numbers)] = np.nan
-    return found
+    return columns
 
 
 def _parsed_cell(cell: str, parser: CellParser) -> tuple[float, int]:
-    if parser.is_missing(cell, True):
-        return np.nan, _FINE if parser.is_missing(cell, False) else _DASH
+    """Give a cell's number, and what kind of cell it is."""
+    if parser.is_missing(cell, among_numbers=True):
+        return np.nan, _FINE if parser.is_missing(cell, among_numbers=False) else _DASH
     if (number := parser.number(cell)) is not None:
         return number, _FORMATTED if is_code(cell) else _FINE
     number = parser.number(cell, drop_unit=True)

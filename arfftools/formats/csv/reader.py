@@ -1,11 +1,10 @@
-"""Reading CSV."""
+"""`read_csv`, which gives Python the options of `arfftools convert`."""
 
 from typing import Any
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import UNNAMED_CLASS, Selection
-from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.io import read_converted
 from arfftools.formats.request import CsvOptions, ReadRequest
@@ -38,11 +37,3 @@ def read_csv(
 
 
 show_options(read_csv, CsvOptions)
-
-
-def open_csv(request: ReadRequest) -> Stream:
-    # Loaded only now, since `import arfftools` comes through this module.
-    from arfftools.formats.csv.text import csv_table
-    from arfftools.formats.csv.typed import typed_stream
-
-    return typed_stream(csv_table(request))

@@ -36,16 +36,16 @@ class CsvScanner:
         self._reader = RowReader(Schema("", tuple(attributes)))
 
     def scan(self, text: bytes, dialect: Dialect) -> Scanned | None:
-        """Plain numbers, and NaN for empty cells among them. The quotes must all be in place.
+        """Read plain numbers, with NaN for empty cells. The quotes must all be in place.
 
         None unless each row has a cell for each column, and a number after its first cell.
         """
         if not _scanner.COMPILED or dialect.delimiter not in _DELIMITERS:
             return None
-        found = self._reader.scan_csv(text, dialect.delimiter, dialect.quote)
-        if found is None:
+        scanned = self._reader.scan_csv(text, dialect.delimiter, dialect.quote)
+        if scanned is None:
             return None
-        values, events = found
+        values, events = scanned
         _, rows, _, starts, ends, columns, is_quoted, _ = events.T.astype(np.intp)
         order = np.argsort(columns, kind="stable")
         spans = zip(*(part[order].tolist() for part in (starts, ends, is_quoted)), strict=True)
@@ -57,7 +57,7 @@ class CsvScanner:
 
 
 def as_words(rows: list[list[str]], width: int) -> Scanned:
-    """Rows that are split already, with every cell left as a word."""
+    """Take rows that are split already, and leave every cell as a word."""
     words = list(itertools.chain(*zip(*rows, strict=True)))
     columns, places = np.indices((width, len(rows))).reshape(2, -1)
     return Scanned(np.full((width, len(rows)), np.nan), words, columns, places)

@@ -13,6 +13,7 @@ from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
 from arfftools.data.provenance.codec import MARKS
 from arfftools.formats.csv.cells import guard
+from arfftools.formats.csv.dialect import opens_single_quote
 from arfftools.formats.output import (
     RowFormatter,
     Style,
@@ -52,13 +53,16 @@ class _CsvFormatter(RowFormatter):
 
         def quote(text: str) -> str:
             text = text if style.raw_text else guard(text)
-            return '"' + text.replace('"', '""') + '"' if needs_quotes.search(text) else text
+            if needs_quotes.search(text) or opens_single_quote(text):
+                return '"' + text.replace('"', '""') + '"'
+            return text
 
         super().__init__(schema, style, quote, b"", delimiter.encode())
         self.header = (delimiter.join(map(quote, schema.names)) + "\n").encode()
 
     def lines(self, block: Dataset) -> list[bytes]:
-        lines, width = super().lines(block), len(self._schema.attributes)
+        lines = super().lines(block)
+        width = len(self._schema.attributes)
         # A row of empty cells would be skipped as blank when read again.
         for row in np.flatnonzero(np.fromiter(map(len, lines), int) < width).tolist():
             lines[row] = self._comma.join([b"?"] * width)
@@ -66,5 +70,5 @@ class _CsvFormatter(RowFormatter):
 
 
 def table_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
-    """CSV in which no name can run as a formula."""
+    """Write CSV in which no name can run as a formula."""
     return csv_bytes([guard(c) if isinstance(c, str) else c for c in row] for row in rows)

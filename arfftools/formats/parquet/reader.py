@@ -49,7 +49,7 @@ class _ParquetReader:
         elif ours:  # another program changed the columns, but the rows have the same past
             schema = schema.with_past_of(ours)
         index = [schema.positions[n] for n in notes.index if n in schema.positions]
-        schema = with_row_names(replace(schema, class_index=None), index, request.name)
+        schema = with_row_names(replace(schema, class_index=None), index)
         if ours and schema.roles.is_class_chosen:
             schema = replace(schema, class_index=ours.class_index)
         self.schema = request.with_roles(schema)

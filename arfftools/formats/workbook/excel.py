@@ -7,8 +7,10 @@ parsing it.
 
 import posixpath
 import re
+import struct
 from collections.abc import Iterator
-from typing import IO
+from dataclasses import replace
+from typing import IO, Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -16,14 +18,17 @@ import python_calamine as calamine
 
 from arfftools.formats.files import BLOCK_BYTES
 from arfftools.formats.workbook.sheet import (
-    LETTERS,
+    RECALCULATE,
+    MergedCell,
     Sheet,
+    column_number,
     require_cells_within_limit,
     require_text_within_limit,
 )
 from arfftools.support import limits
 from arfftools.support.errors import DataError, quoted
 
+_ROWS_COUNTED = 100
 _ROOT_PREFIX = re.compile(rb"<(\w+:)(?:worksheet|sst)\b")
 # A cell that has contents, such as <c r="B7" t="n">, with its column and row.
 _PLACED_CELL = re.compile(rb"""<c\s(?:[^<>]*?\s)??r=["']([A-Z]+)(\d{1,12})["'][^<>]*+(?<!/)>""")
@@ -34,6 +39,12 @@ _VALUE = re.compile(rb"<(?:v>[^<]|is>)")
 # A cell with a formula: its attributes, and the value that is stored with it.
 _FORMULA = re.compile(rb"<c\b([^<>]*+)>\s*+<f\b[^<>]*+>(?:[^<]*+</f>)?\s*+(?:<v\b[^<>]*+>([^<]*))?")
 _TEXT_TYPE = re.compile(rb"""t=["'](?:str|inlineStr)""")
+_REFERENCE = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,12})""")
+
+# Records of an .xls file. xlwt cannot compute formulas, and stores an empty text as their value.
+_XLWT_AUTHOR = b"\x5c\x00\x70\x00None "
+_XLS_SHEET_START = b"\x09\x08\x10\x00\x00\x06\x10\x00"
+_XLS_EMPTY_FORMULA = re.compile(rb"\x06\x00..(....)..\x03\x00{5}\xff\xff", re.DOTALL)
 
 
 class ExcelWorkbook:
@@ -50,21 +61,32 @@ class ExcelWorkbook:
             and sheet.typ == calamine.SheetTypeEnum.WorkSheet
         ]
 
-    def is_filled(self, name: str) -> bool:
-        return self._book.get_sheet_by_name(name).start is not None
+    def cells_per_row(self, name: str) -> Iterator[int]:
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+        for row in _python_rows(sheet, _ROWS_COUNTED):
+            yield len(row) - row.count("")
 
     def sheet(self, name: str) -> Sheet:
-        found = self._book.get_sheet_by_name(name)
-        require_cells_within_limit(found.height, found.width)
-        try:
-            rows = found.to_python()
-        except BaseException as error:
-            # A vast negative duration makes Rust panic, with a class that cannot be imported.
-            if type(error).__name__ not in ("OverflowError", "PanicException"):
-                raise
-            cause = f"the sheet {quoted(name)} has a duration of millions of years"
-            raise DataError(f"{cause}; give that cell the format of a number") from None
-        return Sheet(rows, found.start or (0, 0), found.merged_cell_ranges or [])
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+        require_cells_within_limit(sheet.height, sheet.width)
+        merged = [MergedCell(*first, *last) for first, last in sheet.merged_cell_ranges]
+        return Sheet(_python_rows(sheet), sheet.start or (0, 0), merged)
+
+
+class XlsWorkbook(ExcelWorkbook):
+    def __init__(self, file: IO[bytes]) -> None:
+        super().__init__(file)
+        self._file = file
+
+    def sheet(self, name: str) -> Sheet:
+        sheet = super().sheet(name)
+        self._file.seek(0)
+        workbook_records, *sheet_records = self._file.read().split(_XLS_SHEET_START)
+        if _XLWT_AUTHOR in workbook_records:
+            for position in _XLS_EMPTY_FORMULA.findall(sheet_records[self.names.index(name)]):
+                row, column = struct.unpack("<HH", position)
+                sheet.uncomputed.setdefault(row, column)
+        return sheet
 
 
 class XlsxWorkbook(ExcelWorkbook):
@@ -90,41 +112,53 @@ class XlsxWorkbook(ExcelWorkbook):
         }
         # Programs that cannot compute formulas ask Excel to do so when it opens the file.
         settings = book.iterfind("{*}calcPr")
-        self._is_uncomputed = any(s.get("fullCalcOnLoad") in ("1", "true") for s in settings)
+        self._asks_to_compute = any(s.get("fullCalcOnLoad") in ("1", "true") for s in settings)
 
-    def is_filled(self, name: str) -> bool:
-        return any(map(_VALUE.search, self._runs(self._paths[name], b"<row")))
+    def cells_per_row(self, name: str) -> Iterator[int]:
+        for xml in self._runs(self._paths[name], b"<row"):
+            for row in xml.split(b"<row")[1:]:
+                yield len(_VALUE.findall(row))
 
     def sheet(self, name: str) -> Sheet:
-        lengths = self._string_lengths()
-        rows = columns = text = without_value = with_placeholder = 0
+        string_lengths = self._string_lengths()
+        height = width = text_length = 0
+        uncomputed: dict[int, int] = {}
         for xml in self._runs(self._paths[name], b"<row"):
-            rows, columns = _extent(xml, rows, columns)
-            require_cells_within_limit(rows, columns)
-            text += sum(lengths[int(index)] for index in _SHARED_STRING.findall(xml))
-            require_text_within_limit(text)
-            for attributes, value in _FORMULA.findall(xml) if b"<f" in xml else ():
-                without_value += not value.strip() and not _TEXT_TYPE.search(attributes)
-                with_placeholder += value == b"0" and self._is_uncomputed
-        sheet = super().sheet(name)
-        sheet.formulas_without_value = without_value
-        sheet.formulas_with_placeholder = with_placeholder
-        return sheet
+            height, width = _extent(xml, height, width)
+            require_cells_within_limit(height, width)
+            text_length += sum(string_lengths[int(index)] for index in _SHARED_STRING.findall(xml))
+            require_text_within_limit(text_length)
+            for row, column in self._uncomputed_formulas(xml) if b"<f" in xml else ():
+                uncomputed.setdefault(row, column)
+        return replace(super().sheet(name), uncomputed=uncomputed)
+
+    def _uncomputed_formulas(self, xml: bytes) -> Iterator[tuple[int, int]]:
+        """Find the formulas with no value, as openpyxl saves them, or with XlsxWriter's 0."""
+        for formula in _FORMULA.finditer(xml):
+            attributes, value = formula.groups(b"")
+            lacks_value = not value.strip() and not _TEXT_TYPE.search(attributes)
+            if not lacks_value and not (value == b"0" and self._asks_to_compute):
+                continue
+            reference = _REFERENCE.search(attributes)
+            if reference is None:  # so it cannot be shown to lie outside the table
+                raise DataError("a formula was saved without its value", advice=RECALCULATE)
+            yield int(reference[2]) - 1, column_number(reference[1]) - 1
 
     def _string_lengths(self) -> list[int]:
-        """The bytes of each shared string, with those of any markup inside it."""
+        """Count the bytes of each shared string, with those of any markup inside it."""
         runs = self._runs(self._strings, b"<si") if self._strings in self._members else ()
         return [len(string) for xml in runs for string in xml.split(b"<si")[1:]]
 
     def _runs(self, path: str, tag: bytes) -> Iterator[bytes]:
-        """A member's XML, without a namespace prefix, in runs that are cut only before `tag`."""
+        """Give a member's XML, without a namespace prefix, in runs cut only before `tag`."""
         with self._archive.open(self._members[path]) as member:
             xml = member.read(BLOCK_BYTES)
             prefix = root[1] if (root := _ROOT_PREFIX.search(xml)) else b""
             while xml:
                 more = member.read(BLOCK_BYTES)
                 end = max(0, xml.rfind(b"<" + prefix + tag[1:])) if more else len(xml)
-                run, xml = xml[:end], xml[end:] + more
+                run = xml[:end]
+                xml = xml[end:] + more
                 if len(xml) > limits.MAX_LINE_BYTES:
                     raise DataError(f"a row is past the limit of {limits.MAX_LINE_BYTES >> 20} MB")
                 if prefix:
@@ -132,8 +166,19 @@ class XlsxWorkbook(ExcelWorkbook):
                 yield run
 
 
+def _python_rows(sheet: calamine.CalamineSheet, most: int | None = None) -> list[list[Any]]:
+    try:
+        return sheet.to_python(nrows=most)
+    except BaseException as error:
+        # A vast negative duration makes Rust panic, with a class that cannot be imported.
+        if type(error).__name__ not in ("OverflowError", "PanicException"):
+            raise
+        cause = f"the sheet {quoted(sheet.name)} has a duration of millions of years"
+        raise DataError(cause, advice="give that cell the format of a number") from None
+
+
 def _extent(xml: bytes, rows: int, columns: int) -> tuple[int, int]:
-    """A sheet's height and width so far, widened to hold these rows too."""
+    """Widen a sheet's height and width so far, to hold these rows too."""
     if _UNPLACED_CELL.search(xml):  # such a cell comes after the one before it, and so does a row
         numbers = list(map(int, _ROW_NUMBER.findall(xml)))
         lines = xml.replace(b"<c>", b"<c >").replace(b"<c/>", b"<c />").split(b"<row")[1:]
@@ -143,8 +188,7 @@ def _extent(xml: bytes, rows: int, columns: int) -> tuple[int, int]:
             return rows, columns
     if cells := _PLACED_CELL.findall(xml):
         letters, digits = zip(*cells, strict=True)
-        width = 0
-        for letter in max(set(letters), key=lambda name: (len(name), name)):
-            width = width * LETTERS + letter - ord("A") + 1
-        rows, columns = max(rows, *map(int, set(digits))), max(columns, width)
+        last_column = max(set(letters), key=lambda name: (len(name), name))
+        rows = max(rows, *map(int, set(digits)))
+        columns = max(columns, column_number(last_column))
     return rows, columns

@@ -6,12 +6,14 @@ merged cells nor durations.
 
 import datetime
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 from xml.parsers import expat
 from zipfile import ZipFile
 
 from arfftools.formats.workbook.sheet import (
+    MergedCell,
     Sheet,
     require_cells_within_limit,
     require_text_within_limit,
@@ -19,10 +21,17 @@ from arfftools.formats.workbook.sheet import (
 from arfftools.support import limits
 from arfftools.support.errors import DataError
 
+_ROWS_COUNTED = 100
 _CELL_TAGS = ("table:table-cell", "table:covered-table-cell")
 _BLANKS = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+\.?\d*)S)?")
 _UNIT_SECONDS = (86_400, 3600, 60, 1)
+# LibreOffice stores a truth value as the number 1 or 0, and shows it in the user's language.
+_TRUTH_FORMULAS = ("of:=TRUE()", "of:=FALSE()")
+_TRUTH_WORDS = re.compile(
+    "TRUE|FALSE|WAHR|FALSCH|VRAI|FAUX|VERDADERO|VERDADEIRO|VERO|FALSO|WAAR|ONWAAR|PRAWDA|FAŁSZ"
+    "|PRAVDA|NEPRAVDA|SANT|SANN|SAND|FALSKT?|USANN|TOSI|EPÄTOSI|IGAZ|HAMIS|ИСТИНА|ЛОЖЬ"
+)
 
 
 @dataclass
@@ -30,6 +39,7 @@ class _PackedSheet(Sheet):
     """Only the rows that have values, and in `spans` the rows that each fills by being repeated."""
 
     spans: list[range] = field(default_factory=list)
+    cell_counts: list[int] = field(default_factory=list)  # of the first rows
     height: int = 0
     width: int = 0
 
@@ -43,7 +53,10 @@ class OdsWorkbook:
         self._sheets: dict[str, _PackedSheet] = {}
         self._hidden_styles: set[str | None] = set()
         self._style: str | None = None
-        self._sheet, self._rows, self._column = _PackedSheet([]), range(0), 0
+        self._sheet = _PackedSheet([])
+        self._rows = range(0)  # that the row in hand fills
+        self._column = 0
+        self._cell_count = 0  # of the values in the row in hand
         self._values: list[Any] = []  # of the row in hand
         self._cell: dict[str, str] = {}  # the attributes of the cell in hand
         self._paragraphs: list[list[str]] = []
@@ -52,13 +65,14 @@ class OdsWorkbook:
         self._spaces = 0
         parser = expat.ParserCreate()
         parser.buffer_text = True
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._add_text
         with archive.open("content.xml") as content:
             parser.ParseFile(content)
 
-    def is_filled(self, name: str) -> bool:
-        return self._sheets[name].width > 0
+    def cells_per_row(self, name: str) -> Iterator[int]:
+        return iter(self._sheets[name].cell_counts)
 
     def sheet(self, name: str) -> Sheet:
         packed = self._sheets[name]
@@ -81,13 +95,18 @@ class OdsWorkbook:
                 require_text_within_limit(self._spaces)
                 self._add_text(_BLANKS[tag] * count)
         elif tag in _CELL_TAGS:
-            self._cell, self._paragraphs, self._depth = attributes, [], 0
+            self._cell = attributes
+            self._paragraphs = []
+            self._depth = 0
         elif tag == "table:table-row":
             end = self._rows.stop + _count(attributes, "table:number-rows-repeated")
-            self._rows, self._column, self._values = range(self._rows.stop, end), 0, []
+            self._rows = range(self._rows.stop, end)
+            self._column = self._cell_count = 0
+            self._values = []
         elif tag == "table:table":
             name = attributes.get("table:name", "")
-            self._sheet, self._rows = _PackedSheet([]), range(0)
+            self._sheet = _PackedSheet([])
+            self._rows = range(0)
             self._sheets.setdefault(name, self._sheet)
             self.names.append(name)
             if attributes.get("table:style-name", "") not in self._hidden_styles:
@@ -108,20 +127,32 @@ class OdsWorkbook:
         elif self._depth == 0:
             self._depth = None
             self._end_cell()
-        elif tag == "table:table-row" and self._values:
-            self._sheet.rows.append(self._values)
-            self._sheet.spans.append(self._rows)
+        elif tag == "table:table-row":
+            self._end_row()
+
+    def _end_row(self) -> None:
+        sheet = self._sheet
+        if self._values:
+            sheet.rows.append(self._values)
+            sheet.spans.append(self._rows)
+        if self._cell_count and len(sheet.cell_counts) < _ROWS_COUNTED:
+            sheet.cell_counts += [self._cell_count] * min(len(self._rows), _ROWS_COUNTED)
 
     def _end_cell(self) -> None:
-        cell, sheet, row, column = self._cell, self._sheet, self._rows.start, self._column
+        cell = self._cell
+        sheet = self._sheet
+        row = self._rows.start
+        column = self._column
         repeats = _count(cell, "table:number-columns-repeated")
         self._column += repeats
         value = _value(cell, self._paragraphs)
         if value == "":
             if "table:formula" in cell and "office:value-type" not in cell and not self._paragraphs:
-                sheet.formulas_without_value += repeats * len(self._rows)
+                sheet.uncomputed.setdefault(row, column)
             return
-        sheet.height, sheet.width = self._rows.stop, max(sheet.width, self._column)
+        self._cell_count += repeats
+        sheet.height = self._rows.stop
+        sheet.width = max(sheet.width, self._column)
         if sheet.height * sheet.width > limits.MAX_SHEET_CELLS:
             sheet.rows.clear()  # it is refused, but only if it is asked for
             return
@@ -129,7 +160,7 @@ class OdsWorkbook:
         down = _count(cell, "table:number-rows-spanned") - 1
         across = _count(cell, "table:number-columns-spanned") - 1
         if down or across:
-            sheet.merged.append(((row, column), (row + down, column + across)))
+            sheet.merged.append(MergedCell(row, column, row + down, column + across))
 
 
 def _count(attributes: dict[str, str], name: str) -> int:
@@ -137,11 +168,16 @@ def _count(attributes: dict[str, str], name: str) -> int:
 
 
 def _value(cell: dict[str, str], paragraphs: list[list[str]]) -> Any:
-    """A number, a truth value, a date, seconds, or text, which is "" for an empty cell."""
+    """Read a number, a truth value, a date, seconds, or text, which is "" for an empty cell."""
     if cell.get("calcext:value-type") == "error":
         return "#N/A"
     if "office:value" in cell:
-        return float(cell["office:value"])
+        number = float(cell["office:value"])
+        is_truth = number in (0, 1) and (
+            cell.get("table:formula") in _TRUTH_FORMULAS
+            or _TRUTH_WORDS.fullmatch(_shown(paragraphs))
+        )
+        return bool(number) if is_truth else number
     if "office:boolean-value" in cell:
         return cell["office:boolean-value"].lower() == "true"
     if "office:date-value" in cell:
@@ -150,4 +186,8 @@ def _value(cell: dict[str, str], paragraphs: list[list[str]]) -> Any:
         sign, *counts = duration.groups()
         seconds = sum(float(n or 0) * unit for n, unit in zip(counts, _UNIT_SECONDS, strict=True))
         return -seconds if sign else seconds
-    return cell.get("office:string-value") or "\n".join(map("".join, paragraphs))
+    return cell.get("office:string-value") or _shown(paragraphs)
+
+
+def _shown(paragraphs: list[list[str]]) -> str:
+    return "\n".join(map("".join, paragraphs))

@@ -1,0 +1,67 @@
+"""A sheet's cells, written as CSV would hold them."""
+
+import datetime
+from collections.abc import Sequence
+from typing import Any
+
+from arfftools.data.core.frames import seconds
+from arfftools.formats.csv.dialect import Row
+from arfftools.formats.request import CsvOptions
+from arfftools.formats.workbook.sheet import Sheet, require_text_within_limit
+
+
+def text_rows(sheet: Sheet, options: CsvOptions) -> list[Row]:
+    """List the rows that are not blank, numbered as in the sheet."""
+    columns = _columns(sheet)
+    texts = (cell for column in columns for cell in column if type(cell) is str)
+    require_text_within_limit(sum(map(len, texts)))
+    skipped = max(0, options.skip_lines - sheet.start[0])
+    text_columns = [_as_text(column[skipped:], options.decimal_comma) for column in columns]
+    numbered = enumerate(zip(*text_columns, strict=True), start=sheet.start[0] + skipped + 1)
+    return [Row(line, list(cells)) for line, cells in numbered if any(map(str.strip, cells))]
+
+
+def without_margin(rows: list[Row]) -> list[Row]:
+    """Leave out the blank columns to the left of the table."""
+    margin = min(map(_first_filled, rows), default=0)
+    return [Row(line, cells[margin:]) for line, cells in rows] if margin else rows
+
+
+def _first_filled(row: Row) -> int:
+    return next(column for column, cell in enumerate(row.cells) if cell.strip())
+
+
+def _columns(sheet: Sheet) -> list[list[Any]]:
+    """List the cells by column. A merged cell's value is in each of its rows that is not blank."""
+    columns = list(map(list, zip(*sheet.rows, strict=True)))
+    first_row, first_column = sheet.start
+    for merged in sheet.merged:
+        top = merged.top - first_row
+        left = merged.left - first_column
+        if top < 0 or not 0 <= left < len(columns):
+            continue
+        for row in range(top + 1, min(merged.bottom - first_row + 1, len(sheet.rows))):
+            if any(cell != "" for cell in sheet.rows[row]):
+                columns[left][row] = columns[left][top]
+    return columns
+
+
+def _as_text(column: Sequence[Any], decimal_comma: bool) -> list[str]:
+    # A moment at midnight comes as a bare date, but a column's dates need one pattern.
+    moments = [cell for cell in column if isinstance(cell, datetime.datetime)]
+    has_time = any(moment.time() != datetime.time() for moment in moments)
+    precision = "milliseconds" if any(moment.microsecond for moment in moments) else "seconds"
+
+    def as_text(cell: Any) -> str:
+        if isinstance(cell, str):
+            return cell.lstrip(" ")
+        if isinstance(cell, bool):
+            return str(cell).upper()
+        if isinstance(cell, datetime.date):
+            if not isinstance(cell, datetime.datetime):
+                cell = datetime.datetime.combine(cell, datetime.time())
+            return str(cell.isoformat(" ", precision) if has_time else cell.date())
+        text = repr(cell if isinstance(cell, int | float) else seconds(cell)).removesuffix(".0")
+        return text.replace(".", ",") if decimal_comma else text
+
+    return list(map(as_text, column))
