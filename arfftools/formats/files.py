@@ -21,9 +21,14 @@ from arfftools.support.input_file import Location as Location
 
 STANDARD = "-"
 BLOCK_BYTES = 2**20
-_ZIP_MAGIC = b"PK\x03\x04"
-_OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_PARQUET_START = b"PAR1\x15"
+# How our binary formats start, what such a file is, and what to do if it came as text.
+_BINARY_STARTS = (
+    (b"PK\x03\x04", "a zip file", "unzip it; or if it is a workbook, say so with --from xlsx"),
+    (b"\xd0\xcf\x11\xe0", "an Office file", "if it is a workbook, say so with --from xls"),
+    (b"PAR1\x15", "Parquet", "say so with --from parquet"),
+    (b"\x93NUMPY", "a NumPy array", "say so with --from npy"),
+    ((b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"), "MATLAB data", "say so with --from mat"),
+)
 
 _Finding = TypeVar("_Finding")
 
@@ -95,15 +100,9 @@ def utf8_chunks(source: Location, size: int = BLOCK_BYTES) -> Iterator[bytes]:
         raise OptionError(cause, option="--encoding") from None
     chunks = unpacked_chunks(source, size)
     first = next(chunks, b"")
-    if first.startswith(_ZIP_MAGIC):
-        advice = "unzip it; or if it is a workbook, say so with --from xlsx"
-        raise DataError("this is a zip file, not text", input_name(source), advice=advice)
-    if first.startswith(_PARQUET_START):
-        advice = "say so with --from parquet"
-        raise DataError("this is Parquet, not text", input_name(source), advice=advice)
-    if first.startswith(_OLD_OFFICE_MAGIC):
-        advice = "if it is a workbook, say so with --from xls"
-        raise DataError("this is an Office file, not text", input_name(source), advice=advice)
+    for start, title, advice in _BINARY_STARTS:
+        if first.startswith(start):
+            raise DataError(f"this is {title}, not text", input_name(source), advice=advice)
     chunks = itertools.chain([first], chunks)
     if is_utf8:
         yield from chunks

@@ -17,7 +17,7 @@ NOT_UTF8 = "the text is not UTF-8; name its encoding with --encoding (such as cp
 
 _WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # Formats that are binary, though they may open with text.
-_BINARY_SIGNATURES = (b"%PDF-", b"MATLAB 5", b"MATLAB 7", b"\x93NUMPY", b"HEADER RECORD*")
+_BINARY_SIGNATURES = (b"%PDF-", b"HEADER RECORD*")
 _CONTROL_BYTE = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 _SAMPLE_BYTES = 4096
 _BINARY_CONTROL_SHARE = 0.01  # random bytes have ten times as many

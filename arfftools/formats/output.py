@@ -18,12 +18,14 @@ from arfftools.formats.lines import FAILURE_MARK
 from arfftools.formats.numbers import format_rows
 from arfftools.support import progress
 from arfftools.support.allow import is_allowed, refusal
-from arfftools.support.errors import DataError, quoted
+from arfftools.support.errors import DataError, first_few, quoted, warn
 from arfftools.support.parallel import map_ahead
 
 _CELLS_AT_ONCE = 2**16  # their text stays in the cache
 _TEXT_AT_ONCE = 2**25
 _THREADS = 4  # more would outrun the one thread that writes
+_NAMES_IN_MESSAGE = 6
+_MAKES_NUMBERS = {"nominal": "onehot", "string": "vectorize", "relational": "remove"}
 
 
 class Style(NamedTuple):
@@ -179,6 +181,23 @@ def lost_weights(schema: Schema, cause: str, formats: str = "ARFF or Parquet") -
     if any(step.name == "balance" for step in schema.provenance.history):
         advice += ", or balance by copying rows, with `balance --method oversample`"
     return refusal("lost-weights", cause, advice)
+
+
+def require_numeric_predictors(schema: Schema, target: str) -> None:
+    for column in schema.predictors("nominal", "string", "relational"):
+        attribute = schema.attributes[column]
+        raise DataError(
+            f"{target} holds only numbers, and {quoted(attribute.name)} is {attribute.kind}",
+            advice=f"run `arfftools {_MAKES_NUMBERS[attribute.kind]}` first",
+        )
+
+
+def warn_of_dropped_columns(schema: Schema, target: str, kept: int | None = None) -> None:
+    """Name the ids and other labels, which are left out lest they become predictors."""
+    dropped = [c for c in schema.other_columns() if c not in (schema.class_index, kept)]
+    if dropped:
+        names = [quoted(schema.names[column]) for column in dropped]
+        warn(f"{target} has no place for {first_few(names, _NAMES_IN_MESSAGE)}")
 
 
 def refuse_relational(schema: Schema, target: str) -> None:

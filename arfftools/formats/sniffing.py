@@ -16,12 +16,14 @@ _LIBSVM_ROWS_EXAMINED = 20
 _BYTES_EXAMINED = 2**16
 
 
-def sniff(source: files.Location) -> Literal["arff", "libsvm", "csv"] | None:
+def sniff(source: files.Location) -> Literal["arff", "libsvm", "mtx", "csv"] | None:
     """Name the format that the text opens as; None if it is empty, or all comments."""
     size = 0
     for chunk in whole_lines(files.utf8_chunks(source, _LOOK_BYTES)):
         if chunk is None:
             break
+        if not size and chunk.startswith(b"%%MatrixMarket"):
+            return "mtx"
         if first := _FIRST_LINE.search(chunk):
             if _ARFF_OPENING.match(first[1]) or first[1].strip() == FAILURE_MARK:
                 return "arff"

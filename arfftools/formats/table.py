@@ -79,6 +79,16 @@ FORMATS = {
         "libsvm.writer:write_libsvm",
         most_attributes=MAX_WIDTH,
     ),
+    "npy": Format("a NumPy array", (".npy",), "matrices.loading:open_npy"),
+    "npz": Format(
+        "npz",
+        (".npz",),
+        "matrices.loading:open_npz",
+        "matrices.writer:write_npz",
+        most_attributes=MAX_WIDTH,
+    ),
+    "mtx": Format("Matrix Market", (".mtx",), "matrices.loading:open_mtx"),
+    "mat": Format("MATLAB data", (".mat",), "matrices.loading:open_mat"),
     "keel": _ARFF._replace(
         title="KEEL",
         extensions=(".dat",),
@@ -97,7 +107,7 @@ _ARCHIVES = frozenset({".zip", ".7z", ".rar", ".tar", ".tgz", ".zst", ".lz4", ".
 _OTHER_FORMATS = _ARCHIVES | {
     *(".json", ".jsonl", ".ndjson", ".geojson", ".xml", ".xrff", ".yaml", ".yml", ".toml"),
     *(".h5", ".hdf", ".hdf5", ".h5ad", ".nc", ".feather", ".arrow", ".ipc", ".orc", ".avro"),
-    *(".npy", ".npz", ".mat", ".mtx", ".pkl", ".pickle", ".joblib", ".pt", ".bsi", ".tab"),
+    *(".pkl", ".pickle", ".joblib", ".pt", ".bsi", ".tab"),
     *(".rds", ".rda", ".rdata", ".fst", ".sav", ".dta", ".sas7bdat", ".xpt", ".svmlight"),
     *(".db", ".sqlite", ".sqlite3", ".duckdb", ".sql", ".dbf", ".mdb", ".accdb"),
     *(".xlsb", ".numbers", ".doc", ".docx", ".odt", ".html", ".htm", ".md", ".tex"),

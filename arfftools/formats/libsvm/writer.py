@@ -9,23 +9,22 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
+from arfftools.formats import output
 from arfftools.formats.arff.tokens import parse_number
 from arfftools.formats.libsvm.classes import label_numbers
 from arfftools.formats.numbers import format_each, format_pairs, rounded
-from arfftools.formats.output import Style, without_weights, write_lines
-from arfftools.support.errors import DataError, first_few, note, quoted, warn
+from arfftools.support.errors import DataError, first_few, note, quoted
 
 _NAMES_IN_MESSAGE = 6
-_MAKES_NUMBERS = {"nominal": "onehot", "string": "vectorize", "relational": "remove"}
 
 
-def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
+def write_libsvm(data: Stream, file: IO[bytes], style: output.Style) -> None:
     schema = data.schema
     target = schema.class_index
     if target is None or schema.attributes[target].kind in ("string", "relational"):
         raise DataError("libsvm needs a numeric or nominal class", advice="name one with --class")
-    _require_numbers(schema)
-    _remark_on_dropped_columns(schema)
+    output.require_numeric_predictors(schema, "libsvm")
+    output.warn_of_dropped_columns(schema, "libsvm", kept=_query_column(schema))
     predictors = schema.predictor_span("numeric", "date")
     labels = schema.attributes[target].labels
     numbers = label_numbers(labels)
@@ -55,24 +54,7 @@ def write_libsvm(data: Stream, file: IO[bytes], style: Style) -> None:
             for opening, (start, end) in zip(_openings(block, classes), spans, strict=True)
         ]
 
-    write_lines(without_weights(data, "libsvm"), file, b"", lines)
-
-
-def _require_numbers(schema: Schema) -> None:
-    for column in schema.predictors("nominal", "string", "relational"):
-        attribute = schema.attributes[column]
-        raise DataError(
-            f"libsvm holds only numbers, and {quoted(attribute.name)} is {attribute.kind}",
-            advice=f"run `arfftools {_MAKES_NUMBERS[attribute.kind]}` first",
-        )
-
-
-def _remark_on_dropped_columns(schema: Schema) -> None:
-    """Name the ids and other labels, which must not become predictors."""
-    kept = (schema.class_index, _query_column(schema))
-    dropped = [quoted(schema.names[c]) for c in schema.other_columns() if c not in kept]
-    if dropped:
-        warn(f"libsvm has no place for {first_few(dropped, _NAMES_IN_MESSAGE)}")
+    output.write_lines(output.without_weights(data, "libsvm"), file, b"", lines)
 
 
 def _query_column(schema: Schema) -> int | None:
