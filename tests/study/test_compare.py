@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -178,3 +179,52 @@ def test_a_folder_notices_that_a_recipes_file_has_changed(tmp_path):
 
 def test_the_help_gives_no_default_share(cli):
     assert "67%" not in cli.ok("compare", "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("metric", "positive"), [("f", None), ("precision", None), ("f", "b"), ("mcc", "b")]
+)
+def test_a_figure_that_a_fold_lacks_counts_as_zero(metric, positive):
+    from sklearn import metrics
+
+    random = np.random.default_rng(0)
+    data = arfftools.Dataset.from_arrays(random.normal(size=(60, 2)), list("aaaab") * 12)
+    options = {"metric": metric, "positive": positive, "folds": 6, "repeats": 1, "jobs": 1}
+    cells = compare({"d": data}, ["ibk:3", "zeror"], **options).cells
+    averaging = {"pos_label": "b"} if positive else {"average": "weighted"}
+    function = {
+        "f": partial(metrics.f1_score, zero_division=0, **averaging),
+        "precision": partial(metrics.precision_score, zero_division=0, **averaging),
+        "mcc": metrics.matthews_corrcoef,
+    }[metric]
+    for cell in cells:
+        scores = []
+        for fold in range(1, 7):
+            train, test = arfftools.split(data, folds=6, fold=fold)
+            predicted = arfftools.Pipeline(cell.recipe).fit(train).predict(test)
+            scores.append(function(test.column("class"), predicted))
+        assert (cell.trials, cell.mean) == (6, pytest.approx(np.mean(scores)))
+
+
+def test_a_classifier_ends_each_recipe(cli):
+    options = ("--folds", 2, "--repeats", 1, "--jobs", 1)
+    alone = cli.json("compare", IONOSPHERE, "--classifier", "nb,oner", *options)
+    assert alone["recipes"] == ["nb", "oner"]
+    paired = cli.json("compare", IONOSPHERE, "--classifier", "nb,oner", "--recipe", "pca", *options)
+    assert paired["recipes"] == ["pca | nb", "pca | oner"]
+
+
+def test_a_comparison_prints_as_its_report_and_plots_its_cells(tmp_path):
+    recipes = [
+        "nb",
+        "normalize --min -1 | pca --dim 1 | nb",
+        "normalize --min -1 | pca --dim 2 | nb",
+    ]
+    done = compare({"a": blobs(30, 3), "b": blobs(30, 3, 1)}, recipes, folds=2, repeats=1, jobs=1)
+    assert repr(done) == str(done)
+    assert str(done).startswith("Mean percent correct (standard deviation), over 1 repeat")
+    (axes,) = done.plot().axes
+    drawn = [list(container.lines[0].get_xdata()) for container in axes.containers]
+    assert drawn == [[cell.mean for cell in done.cells if cell.recipe == r] for r in done.recipes]
+    write_comparison_table(done, tmp_path / "table.md")
+    assert r"| nb | normalize \| pca --dim 1 \| nb |" in (tmp_path / "table.md").read_text()

@@ -18,9 +18,11 @@ def heed_interrupts():
 
 
 @contextmanager
-def long_study(cli, jobs):
+def long_study(cli, jobs, is_quiet=True):
     """A study in `out` that has some trials, and far more to go."""
-    options = ["--dims", "2", "--repeats", "300", "--out-dir", "out", "--jobs", str(jobs), "-q"]
+    options = ["--dims", "2", "--repeats", "300", "--out-dir", "out", "--jobs", str(jobs)]
+    if is_quiet:
+        options.append("-q")
     trials = cli.folder / "out" / "trials.csv"
     with subprocess.Popen(
         [EXECUTABLE, "study", IONOSPHERE, *options],
@@ -86,3 +88,11 @@ for classifier in ("j48", "svm"):
     several = os.environ | {"OPENBLAS_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
     printed = subprocess.check_output([sys.executable, "-c", program], env=several, text=True)
     assert set(printed.split()) == {"1"}
+
+
+@needs_posix
+def test_an_interrupted_study_says_how_to_resume(cli):
+    with long_study(cli, jobs=1, is_quiet=False) as study:
+        study.send_signal(signal.SIGINT)
+        said = study.communicate(timeout=60)[1]
+    assert said.strip().endswith("trials are in out; run the same command again to resume")

@@ -228,3 +228,15 @@ def test_a_slice_of_vincent(spam):
     ]:
         ours = np.mean([getattr(row, figure) for row in summary if row.method == method])
         assert abs(ours - np.mean([float(row[column]) for row in published])) <= 2.5
+
+
+def test_braces_are_tuned_with_a_recipe_that_copies_rows_inside_the_tuning():
+    """With copies on both sides of the inner folds, one neighbour would always win."""
+    random = np.random.default_rng(0)
+    data = arfftools.Dataset.from_arrays(random.normal(size=(90, 3)), list("aab") * 30)
+    options = {"dims": [2], "methods": ["pca"], "classifiers": ["ibk:{1,25}"], "repeats": 3}
+    study = run_study(data, StudySettings(recipe="sample --replace", **options), jobs=1)
+    for trial in study.trials[3:]:
+        recipe = "sample --replace | pca --dim 2 | ibk:{1,25}"
+        (whole,) = arfftools.evaluate(data, recipes=recipe, seed=trial.repeat).results
+        assert trial.mae == whole.mae

@@ -27,7 +27,7 @@ def variance_plot(components: Sequence[Component], relation: str) -> Figure:
     with drawing(2) as (figure, (scree, retained)):
         scree.plot(dims, [component.percent for component in components], **look)
         scree.set_ylim(0, None)
-        label_dimension_axes(scree, dims, relation, "scree plot", "Its percent of the variance")
+        label_dimension_axes(scree, dims, relation, "scree plot", "Percent of the variance in it")
         scree.set_xlabel("Component")
         retained.plot(dims, [component.retained_percent for component in components], **look)
         retained.set_ylim(0, 103)

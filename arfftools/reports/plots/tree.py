@@ -20,6 +20,7 @@ from matplotlib.textpath import text_to_path
 
 from arfftools.classifiers.j48.model import J48, outline_of
 from arfftools.classifiers.j48.text import NodeText
+from arfftools.data.core.texts import format_exactly
 from arfftools.reports.plots.canvas import LOOKS, drawing
 from arfftools.reports.table import short_name
 from arfftools.support.errors import DataError, counted
@@ -29,26 +30,31 @@ MAX_LEVELS = 40
 _LONGEST_TEXT = 44
 _POINTS_PER_INCH = 72
 _WIDEST_HANGING = 10.5 * _POINTS_PER_INCH  # a page on its side
-_FONT_SIZE, _TITLE_SIZE = 9, 11
+_FONT_SIZE = 9
+_TITLE_SIZE = 11
 _LINE = 11.5  # the height of a line of text
 _PADDING = np.array([10, 3])  # what a box adds to its text's width and height
 _GAPS = (10, 2.5)  # between neighbours that stand side by side, and one above another
 _STEM = 8  # from a node to where its branches part, and on either side of a branch's test
-_MARGIN, _HEADING = 12, 36
+_MARGIN = 12
+_HEADING = 36
 _TINT = 0.3  # of a class's colour, on white
-_INK, _FAINT = "#444444", "#8a8a8a"
-_SIGNS = {"<=": "≤ ", ">": "> ", "!=": "≠ ", "=": ""}
+_INK = "#444444"
+_FAINT = "#8a8a8a"
+_SIGNS = {"<=": "≤ ", ">": "> ", "!=": "≠ ", "=": "", "": ""}
 
 
 def tree_plot(model: J48) -> Figure:
-    """DataError past MAX_LEAVES or MAX_LEVELS."""
+    """Draw the tree. Raise DataError past MAX_LEAVES or MAX_LEVELS."""
     nodes = outline_of(model)
-    leaves, levels = sum(bool(n.counts) for n in nodes), max(node.depth for node in nodes)
+    leaves = sum(node.label is not None for node in nodes)
+    levels = max(node.depth for node in nodes)
     if leaves > MAX_LEAVES or levels > MAX_LEVELS:
         raise DataError(
             f"the tree has {leaves:,} leaves and {counted(levels, 'level')}, and a picture holds "
-            f"up to {MAX_LEAVES} and {MAX_LEVELS}; make it smaller with j48's --min-leaf or "
-            "--binary-splits, or print it with `evaluate --show-tree`"
+            f"up to {MAX_LEAVES} and {MAX_LEVELS}",
+            advice="make it smaller with j48's --min-leaf or --binary-splits, or print it with "
+            "`evaluate --show-tree`",
         )
     target = short_name(model.schema_.names[model.schema_.class_index or 0], _LONGEST_TEXT)
     title = f"J48 tree that predicts '{target}': {leaves} {'leaf' if leaves == 1 else 'leaves'}"
@@ -75,9 +81,10 @@ class _TreeLayout:
     """Where each node's box and test stand. `along` is 0 to run right, and 1 to hang down."""
 
     def __init__(self, nodes: Sequence[NodeText], along: int) -> None:
-        self.along, across = along, 1 - along
+        self.along = along
+        across = 1 - along
         self.texts = [_box_text(node, "\n" if along else " ") for node in nodes]
-        self.tests = [_test_text(node.test) for node in nodes]
+        self.tests = [_SIGNS[node.sign] + short_name(node.value, _LONGEST_TEXT) for node in nodes]
         self.boxes = np.array([_size(text) for text in self.texts]) + _PADDING
         tests = np.array([_size(text) for text in self.tests])
         children: list[list[int]] = [[] for _ in nodes]
@@ -117,12 +124,14 @@ def _draw(axes: Axes, nodes: Sequence[NodeText], layout: _TreeLayout) -> None:
     colours = _class_colours(nodes)
     branches = []
     for place, node in enumerate(nodes):
-        (x, y), (width, height) = layout.centres[place], layout.boxes[place]
-        is_empty = node.counts == "0.0"
+        x, y = layout.centres[place]
+        width, height = layout.boxes[place]
+        is_leaf = node.label is not None
+        is_empty = is_leaf and not node.weight
         ink = _FAINT if is_empty else "black"
         fill = "white" if node.label is None or is_empty else colours[node.label]
-        shape = "square,pad=0" if node.counts else "round,pad=0,rounding_size=6"
-        edge = _FAINT if node.counts else _INK
+        shape = "square,pad=0" if is_leaf else "round,pad=0,rounding_size=6"
+        edge = _FAINT if is_leaf else _INK
         corner = (x - width / 2, y - height / 2)
         axes.add_artist(FancyBboxPatch(corner, width, height, shape, fc=fill, ec=edge, lw=0.7))
         axes.text(x, y, layout.texts[place], c=ink, va="center", **look)
@@ -137,20 +146,18 @@ def _draw(axes: Axes, nodes: Sequence[NodeText], layout: _TreeLayout) -> None:
 
 
 def _class_colours(nodes: Sequence[NodeText]) -> dict[int, Any]:
-    """A tint for each predicted label, or one for all if there are too many to tell apart."""
+    """Give a tint to each predicted label, or one to all if they are too many to tell apart."""
     labels = sorted({node.label for node in nodes if node.label is not None})
     tints = [1 - _TINT * (1 - np.array(to_rgb(look["color"]))) for look in LOOKS[:-1]]
     return {label: tints[i if len(labels) <= len(tints) else 0] for i, label in enumerate(labels)}
 
 
 def _box_text(node: NodeText, separator: str) -> str:
-    counts = " / ".join(figure.removesuffix(".0") for figure in node.counts.split("/"))
-    return short_name(node.name, _LONGEST_TEXT) + (f"{separator}({counts})" if counts else "")
-
-
-def _test_text(test: str) -> str:
-    sign, _, value = test.partition(" ")
-    return _SIGNS.get(sign, "") + short_name(value, _LONGEST_TEXT)
+    text = short_name(node.name, _LONGEST_TEXT)
+    if node.label is None:
+        return text
+    counts = [node.weight, node.errors] if node.errors else [node.weight]
+    return f"{text}{separator}({' / '.join(map(format_exactly, counts))})"
 
 
 def _size(text: str) -> tuple[float, float]:
@@ -159,7 +166,7 @@ def _size(text: str) -> tuple[float, float]:
 
 
 def _width(line: str) -> float:
-    """East Asian letters are square in the viewer's font, whatever ours makes of them."""
+    """Measure a line. East Asian letters are square in the viewer's font, whatever ours does."""
     narrow = "".join(c for c in line if unicodedata.east_asian_width(c) not in "WF")
     with warnings.catch_warnings(action="ignore"):  # saving reports missing letters, once
         font = FontProperties(size=_FONT_SIZE)

@@ -30,6 +30,7 @@ _UNREDUCED_LOOKS: list[Look] = [
 ]
 _GUESS_LOOK: Look = {"color": "#444444", "ls": ":"}
 _LEVEL_WIDTH = 1.2
+_LEVEL_SHARE = 0.006  # of the plot's height, that a line so wide covers
 _BAND_OPACITY = 0.15
 _MOST_METHODS_WITH_BANDS = 4  # among more, the bands hide the curves
 _MOST_DECADES_WITH_STEPS = 2.5  # a shorter logarithmic axis has ticks at 2 and 5 too
@@ -44,10 +45,7 @@ def accuracy_plot(study: StudyFindings, classifier: str) -> Figure:
             _draw_curve(axes, study, rows, "score", look)
             if len(plan.methods) <= _MOST_METHODS_WITH_BANDS:
                 _draw_band(axes, rows, look["color"])
-        for method, look in zip(plan.unreduced_names.values(), _UNREDUCED_LOOKS, strict=False):
-            (row,) = _rows(study, method, classifier)
-            if row.score is not None:
-                axes.axhline(row.score, lw=_LEVEL_WIDTH, label=title_of(study, method), **look)
+        _draw_unreduced(axes, study, classifier)
         if study.baseline is not None:
             axes.axhline(study.baseline, lw=_LEVEL_WIDTH, label=guess_title(study), **_GUESS_LOOK)
         band_key = Patch(color="black", alpha=_BAND_OPACITY, lw=0, label="± 1 standard deviation")
@@ -114,6 +112,25 @@ def _draw_band(axes: Axes, rows: list[SummaryRow], colour: str) -> None:
         axes.fill_between(dims, means - deviations, means + deviations, lw=0, **shading)
     elif rows:
         axes.vlines(dims, means - deviations, means + deviations, lw=10, **shading)
+
+
+def _draw_unreduced(axes: Axes, study: StudyFindings, classifier: str) -> None:
+    """Draw a level line for each scaling. Those that would hide each other become one line."""
+    names = study.plan.unreduced_names
+    scores = {scaling: _rows(study, name, classifier)[0].score for scaling, name in names.items()}
+    heights = [row.score for row in study.summary if row.classifier == classifier]
+    known_heights = [height for height in [*heights, study.baseline] if height is not None]
+    scalings_by_level: dict[float, list[str]] = {}
+    for scaling, score in scores.items():
+        if score is None:
+            continue
+        line_width = _LEVEL_SHARE * np.ptp(known_heights)
+        touched = (level for level in scalings_by_level if abs(level - score) <= line_width)
+        scalings_by_level.setdefault(next(touched, score), []).append(scaling)
+    for (level, scalings), look in zip(scalings_by_level.items(), _UNREDUCED_LOOKS, strict=False):
+        is_only_line = len(scalings) == len(names)
+        label = "unreduced" if is_only_line else f"unreduced, {' or '.join(scalings)}"
+        axes.axhline(level, lw=_LEVEL_WIDTH, label=label, **look)
 
 
 def _use_logarithmic_heights(axes: Axes) -> None:

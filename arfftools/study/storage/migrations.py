@@ -4,7 +4,7 @@ Nothing that a folder holds is parsed as a recipe, since a recipe can name a fil
 trial still holds is decided only when a run asks for it, from the steps that the run was given.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,14 +14,14 @@ import numpy as np
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.in_use import only_in_use
-from arfftools.data.core.labels import is_regression
+from arfftools.data.core.labels import class_values, is_regression
 from arfftools.data.core.stream import as_stream
 from arfftools.data.statistics.moments import Ranges
 from arfftools.evaluation.metrics import Scorer
 from arfftools.filters.spread import varies_by_rounding
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.base import Step
-from arfftools.steps.traits import RAW, STANDARDIZED
+from arfftools.steps.traits import RAW, STANDARDIZED, Traits, in_sequence
 from arfftools.study.storage.report_files import REPORT, report_names
 
 STUDY_VERSION = 4
@@ -92,10 +92,10 @@ def _first_scaling(method: str, is_standardized: bool) -> str:
 # from those that would come out the same today. In doubt, a trial is run again.
 
 _TINY_RANGE = 1e-2
-_FAR_OFF = 1e4  # times the class's range
+_WEKAS_GAP = 1e-5  # J48 could not cut between values that lie closer
+_CROWDED_SHARE = 0.05  # of a column's gaps
 _LIGHT_WEIGHTS = 4  # in all; the training rows of such data may weigh 1 or less
 _BY_MARGINS = {"auc", "prc", "mae", "rmse"}
-_OLD_TUNING_METRICS = ("percent", "rmse")
 
 
 class DataQuirks:
@@ -103,45 +103,54 @@ class DataQuirks:
 
     def __init__(self, data: Dataset) -> None:
         self._data = data
+        self.is_regression = is_regression(data)
+        self.has_weights = bool((data.weights != 1).any())
+        self.has_weightless_rows = bool((data.weights == 0).any())
+        self.is_light = self.has_weights and data.weights.sum() <= _LIGHT_WEIGHTS
 
     @cached_property
     def has_gaps(self) -> bool:
         return bool(np.isnan(matrix.stored(self._data.values)).any())
 
     @cached_property
-    def has_weights(self) -> bool:
-        return bool((self._data.weights != 1).any())
-
-    @cached_property
-    def is_hard_to_scale(self) -> bool:
-        """Look for a column that is constant but for rounding, or for rows of little weight."""
-        is_light = self.has_weights and self._data.weights.sum() <= _LIGHT_WEIGHTS
-        return is_light or bool(varies_by_rounding(self._ranges).any())
+    def has_rounding_noise(self) -> bool:
+        return bool(varies_by_rounding(self._ranges).any())
 
     @cached_property
     def has_tiny_values(self) -> bool:
+        """Look for a column with a tiny range, or with many values that lie very close."""
         ranges = self._ranges
+        starts, _, values = matrix.nonzeros_by_column(self._numbers)
+        columns = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
         with np.errstate(over="ignore", invalid="ignore"):
-            is_narrow = ranges.high - ranges.low < _TINY_RANGE
-        return bool((is_narrow & ~ranges.is_constant).any())
+            is_narrow = (ranges.high - ranges.low < _TINY_RANGE) & ~ranges.is_constant
+            gaps = np.diff(values[np.lexsort((values, columns))])
+        is_gap = (np.diff(columns) == 0) & (gaps > 0)
+        gap_counts = np.bincount(columns[1:], is_gap)
+        tiny_gap_counts = np.bincount(columns[1:], is_gap & (gaps <= _WEKAS_GAP))
+        return bool(is_narrow.any() or (tiny_gap_counts > _CROWDED_SHARE * gap_counts).any())
 
     @cached_property
     def has_extreme_class(self) -> bool:
-        if not is_regression(self._data):
+        if not self.is_regression:
             return False
-        amounts = matrix.column(self._data.values, self._data.schema.class_index or 0)
-        span = np.nanmax(amounts) - np.nanmin(amounts)
-        return bool(span < _TINY_RANGE or np.nanmax(np.abs(amounts)) > _FAR_OFF * span)
+        from arfftools.classifiers.forest.targets import TargetScale
+
+        amounts = class_values(self._data)
+        return TargetScale.of(amounts[~np.isnan(amounts)]) != TargetScale()
 
     @cached_property
-    def _ranges(self) -> Ranges:
-        """Measure each numeric predictor."""
+    def _numbers(self) -> matrix.Matrix:
+        """Take the numeric predictors."""
         data = self._data
         if data.schema.is_wide:
             data = only_in_use(as_stream(data))[0].collect()
-        columns = data.schema.predictors("numeric")
-        ranges = Ranges(len(columns))
-        ranges.widen(matrix.take_columns(data.values, columns))
+        return matrix.take_columns(data.values, data.schema.predictors("numeric"))
+
+    @cached_property
+    def _ranges(self) -> Ranges:
+        ranges = Ranges(self._numbers.shape[1])
+        ranges.widen(self._numbers)
         return ranges
 
 
@@ -163,7 +172,7 @@ def _on_tiny_values(use: _Use) -> bool:
 
 
 def _on_rounding_noise(use: _Use) -> bool:
-    return use.is_on_new_values or use.quirks.is_hard_to_scale
+    return use.is_on_new_values or use.quirks.has_rounding_noise
 
 
 def _ranks_by_margins(use: _Use) -> bool:
@@ -178,13 +187,14 @@ _CHANGED_STEPS: dict[str, Callable[[_Use], bool]] = {
     "dct": lambda use: use.is_on_new_values or use.quirks.has_gaps,
     "kpca": lambda use: use.quirks.has_weights or _on_rounding_noise(use),
     "standardize": _on_rounding_noise,
-    "normalize": _on_rounding_noise,
+    "normalize": lambda use: use.step.min > 0 or use.step.max < 0 or _on_rounding_noise(use),
+    "impute": lambda use: use.step.value is not None,
     "discretize": _on_rounding_noise,
     "pca": _on_rounding_noise,
     "rp": lambda use: use.step.standardize and _on_rounding_noise(use),
     "cluster": _always,
     "j48": _on_tiny_values,
-    "ib1": _on_tiny_values,
+    "ib1": lambda use: use.quirks.has_weightless_rows or _on_tiny_values(use),
     "forest": lambda use: use.is_on_new_values or use.quirks.has_extreme_class,
     "smo": _ranks_by_margins,
     "svm": _ranks_by_margins,
@@ -193,14 +203,17 @@ _BRING_NEW_VALUES = ("derive", "join", "append")
 
 
 def has_changed(
-    steps: Iterable[Step], quirks: DataQuirks, scorer: Scorer, metrics: Collection[str]
+    steps: Sequence[Step], quirks: DataQuirks, scorer: Scorer, metrics: Collection[str]
 ) -> bool:
     """Tell whether an older trial of these steps may differ today, in any of these `metrics`."""
-    recipe = Pipeline(list(steps))
-    traits = recipe.traits
-    if traits.tunes and scorer.metric not in _OLD_TUNING_METRICS:
+    if quirks.is_light:
         return True
-    if traits.tunes and (traits.uses_class or traits.copies_rows):
+    recipe = Pipeline(steps)
+    traits = recipe.traits
+    if traits.tunes and scorer.metric != _old_tuning_metric(traits, quirks):
+        return True
+    ahead = in_sequence([step.traits for step in steps[:-1]])
+    if traits.tunes and (ahead.uses_class or ahead.copies_rows):  # they were outside the tuning
         return True
     is_on_new_values = False
     for step in recipe.every_step():
@@ -210,3 +223,10 @@ def has_changed(
             return True
         is_on_new_values |= name in _BRING_NEW_VALUES
     return False
+
+
+def _old_tuning_metric(traits: Traits, quirks: DataQuirks) -> str | None:
+    """Name the metric by which braces were tuned. With costs, it cannot be told so simply."""
+    if traits.error_costs:
+        return None
+    return "rmse" if quirks.is_regression else "percent"
