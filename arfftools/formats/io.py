@@ -206,13 +206,11 @@ def _remark_on_ids(schema: Schema, target: files.Location) -> None:
 
 
 def _remark_on_lost_history(schema: Schema, target: str) -> None:
-    """Say which leaks go unrecorded when the data is written to a format without comments."""
+    """Name the steps that would have a later score refused, if the format could record them."""
     history = schema.provenance.history
-    leaks = {step.name: step.leak for step in history if step.leak is not Leak.NOTHING}
-    if leaks:
-        remark = f"{target} cannot record that {first_few(list(leaks), 3)} saw all these rows"
-        advice = "to score or train on them, use --recipe on the unfiltered data"
-        if set(leaks.values()) == {Leak.VALUES}:
-            note(f"{remark}; {advice}")
-        else:
-            warn(remark, advice=advice)
+    leaky = dict.fromkeys(step.name for step in history if step.leak in (Leak.CLASS, Leak.COPIES))
+    if leaky:
+        warn(
+            f"{target} cannot record that {first_few(list(leaky), 3)} saw all these rows",
+            advice="to score or train on them, use --recipe on the unfiltered data",
+        )
