@@ -80,6 +80,13 @@ def test_dates_that_two_patterns_read_need_theirs(saved, text, pattern):
     assert read_csv(path, date_format=pattern).column("day") == [1709337600000]
 
 
+def test_serial_dates_stay_numbers_with_a_warning(saved):
+    path = saved("start_date,updates\n45352,45352\n", "t.csv")
+    with pytest.warns(DataWarning, match=r"'start_date'.*count of days") as caught:
+        assert read_csv(path).to_rows() == [[45352, 45352]]
+    assert len(caught) == 1
+
+
 def test_what_no_pattern_reads_stays_as_written(saved):
     with pytest.warns(DataWarning, match="stay text"):
         data = read_csv(saved("day,x\n13/1/2024,1\n1/14/2024,2\n", "t.csv"))
@@ -140,7 +147,13 @@ def test_types_can_be_chosen(saved):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    "text", ["c,x\nNA,1\nMALE,2\n", "c,x\nNA,1\nYES,2\nNO,3\n", "c,x\nNA,1\nNY,NA\nCA,3\n"]
+    "text",
+    [
+        "c,x\nNA,1\nMALE,2\n",
+        "c,x\nNA,1\nYES,2\nNO,3\n",
+        "c,x\nNA,1\nDE,NA\nFR,3\n",
+        "c,x\nNA,1\nNY,2\nCA,3\n",
+    ],
 )
 def test_na_among_other_labels_is_missing(saved, text):
     assert read_csv(saved(text, "t.csv")).column("c")[0] is None

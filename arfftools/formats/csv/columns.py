@@ -38,6 +38,7 @@ _LABELS_LIKE = {
     "na": re.compile(r"(?!no)[a-z]{2}"),
     "Na": re.compile(r"(?!No)[A-Z][a-z]?"),
 }
+_STATES_BUT_NO_COUNTRIES = {"FL", "NY", "OH", "TX"}  # the USA has no state NA
 
 
 class TypedColumn(NamedTuple):
@@ -255,7 +256,7 @@ class TextColumn:
 
     def _refuse_label_like_missing(self) -> None:
         """Refuse NA among labels such as DE and FR, unless the numbers use it for missing too."""
-        if self._request.like:
+        if self._request.like or any(state in self._counts for state in _STATES_BUT_NO_COUNTRIES):
             return
         layout = self._survey.table.layout
         for cell in sorted(self._survey.missing_words[self._column]):
@@ -270,7 +271,7 @@ class TextColumn:
     def _refuse_late_single_quotes(self) -> None:
         """Refuse Weka's quotes if the first of them came too late to show the dialect."""
         dialect = self._survey.table.dialect
-        if dialect and dialect.is_quote_assumed and not self._request.raw_text:
+        if dialect and dialect.is_quote_assumed:
             spaced = [cell for cell in self._counts if " " in cell.strip()]
             if spaced and all(map(is_single_quoted, spaced)):
                 raise self._messages.single_quoted(spaced[0])

@@ -113,6 +113,12 @@ class ColumnMessages:
     def warn_of_dates_as_text(self, cell: str) -> None:
         self._warn(f"dates such as {quoted(cell)} stay text, since no one pattern reads them all")
 
+    def warn_of_serial_dates(self) -> None:
+        self._warn(
+            "it is read as numbers, which look like a spreadsheet's count of days; "
+            "for dates, give the column a date's format there and save it again"
+        )
+
     # Labels
 
     def label_or_missing(self, cell: str) -> DataError:

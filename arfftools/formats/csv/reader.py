@@ -22,7 +22,13 @@ def read_csv(
     raw_text: bool = False,
     **options: Any,
 ) -> Dataset:
-    """Read a CSV file. The options are those of ``arfftools convert``; `help` lists them."""
+    """Read a CSV file. The options are those of ``arfftools convert``; `help` lists them.
+
+    In Python:
+        >>> pots = arfftools.read_csv("pots.csv", nominal="kiln temperature")
+        >>> pots.to_rows()[0]
+        [12.5, 4.0, 'stoneware', '1220', 'no']
+    """
     request = ReadRequest(
         InputFile.of(source, encoding),
         "csv",

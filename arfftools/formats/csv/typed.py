@@ -1,6 +1,7 @@
 """From a table of text cells to a stream of typed rows."""
 
 import math
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,9 @@ from arfftools.formats.csv.messages import ColumnMessages, NumberFormatError
 from arfftools.formats.csv.survey import Survey, survey_columns
 from arfftools.formats.csv.table import TextTable
 from arfftools.support.errors import DataError, note, quoted, silenced
+
+_DATE_NAME = re.compile(r"(?<![a-zA-Z])(?i:date|datum)(?![a-z])|(?<=[a-z])Date(?![a-z])")
+_SERIAL_DATE = re.compile(r"[345]\d{4}(\.\d+)?")  # a spreadsheet's days from 1982 to 2064
 
 
 def typed_stream(table: TextTable) -> Stream:
@@ -53,6 +57,7 @@ def _typed_stream(table: TextTable) -> Stream:
     }
     _refuse_ambiguous_numbers(survey)
     footer.report(table)
+    _warn_of_serial_dates(survey, kinds)
 
     attributes = []
     for column, plain in zip(columns, untyped.attributes, strict=True):
@@ -95,6 +100,16 @@ def _refuse_ambiguous_numbers(survey: Survey) -> None:
         units = different_units(written_units)
         if len(units) > 1:
             raise ColumnMessages(survey.table, column).mixed_units(units)
+
+
+def _warn_of_serial_dates(survey: Survey, kinds: dict[int, Kind]) -> None:
+    """Warn of dates that a spreadsheet saved as counts of days, unless numbers were asked for."""
+    layout = survey.table.layout
+    for column in survey.numeric:
+        if column not in kinds and _DATE_NAME.search(layout.names[column]):
+            cells = layout.first_cells(column)
+            if 2 * sum(bool(_SERIAL_DATE.fullmatch(cell)) for cell in cells) > len(cells):
+                ColumnMessages(survey.table, column).warn_of_serial_dates()
 
 
 def _with_reading_recorded(
