@@ -16,7 +16,6 @@ from arfftools.support.errors import DataError, quoted
 from arfftools.support.weka_mode import is_weka_mode
 
 MINUTE_MS = 60_000
-MINUTES_FOR_MONTH = "has minutes (mm) but no month (MM), so every date would fall in January"
 
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August"),
@@ -44,7 +43,7 @@ _RANGES = {
 _SAME_QUANTITY = {"k": "H", "K": "h", "E": "u", "Z": "z", "X": "z"}
 _MOST_DIGITS = 18
 # ISO's patterns with the shapes of their texts, which the standard library reads and writes faster.
-ISO_PATTERNS = {
+_ISO_SHAPES = {
     pattern: re.compile(re.sub("[yMdHmsS]", r"\\d", re.escape(pattern).replace("'", "")), re.ASCII)
     for pattern in (
         "yyyy-MM-dd",
@@ -78,7 +77,7 @@ class DateFormat:
         self._fields, self._ending = split_pattern(self.pattern)
         self.regex = _regex(self._fields, self._ending)
         self._has_zone = any(field.letter in _ZONE_LETTERS for field in self._fields)
-        self._iso_shape = ISO_PATTERNS.get(self.pattern.removesuffix("XXX"))
+        self._iso_shape = _ISO_SHAPES.get(self.pattern.removesuffix("XXX"))
         self._iso_zone = "Z" if self._has_zone else ""
         today = datetime.date.today()
         self._century_start = (today.year - _YEARS_BACK, today.month, today.day)
