@@ -17,14 +17,14 @@ _NUMBER = re.compile(r"0|[1-9][0-9]{0,17}")
 
 
 def number_in(name: object, prefix: str) -> int | None:
-    """12 for the name x12 and the prefix x; None if the name is not of that form."""
+    """Read 12 from the name x12 and the prefix x; None if the name is not of that form."""
     if not isinstance(name, str) or not name.startswith(prefix):
         return None
     return int(name[len(prefix) :]) if _NUMBER.fullmatch(name, len(prefix)) else None
 
 
 def number_runs(numbers: range | Indices) -> Indices:
-    """A row for each run of consecutive numbers: its first number, and its length."""
+    """Give a row for each run of consecutive numbers: its first number, and its length."""
     if isinstance(numbers, range) and numbers.step == 1:
         return np.array([[numbers.start, len(numbers)]])
     numbers = as_indices(numbers)
@@ -33,7 +33,7 @@ def number_runs(numbers: range | Indices) -> Indices:
 
 
 def from_runs(runs: Indices) -> range | Indices:
-    """The inverse of `number_runs`."""
+    """Invert `number_runs`."""
     firsts, lengths = runs.T
     if len(runs) == 1:
         return range(firsts[0], firsts[0] + lengths[0])
@@ -51,7 +51,9 @@ class Numbered(Sequence[Item]):
         numbers: range | Indices,
         others: Mapping[int, Item],
     ) -> None:
-        self.make, self.prefix, self.numbers = make, prefix, numbers
+        self.make = make
+        self.prefix = prefix
+        self.numbers = numbers
         self.others = dict(sorted(others.items()))
 
     def __len__(self) -> int:
@@ -103,13 +105,13 @@ class Numbered(Sequence[Item]):
         return f"({', '.join(map(repr, self[:2]))}, ... {len(self):,} in all)"
 
     def take(self, places: range | Indices) -> "Numbered[Item]":
-        """The items at these places, in this order."""
+        """Take the items at these places, in this order."""
         if isinstance(places, range):
             others = {places.index(old): item for old, item in self.others.items() if old in places}
             numbers = self.numbers[places.start :: places.step][: len(places)]
             return Numbered(self.make, self.prefix, numbers, others)
-        found = np.flatnonzero(np.isin(places, list(self.others))).tolist()
-        others = {new: self.others[int(places[new])] for new in found}
+        listed = np.flatnonzero(np.isin(places, list(self.others))).tolist()
+        others = {new: self.others[int(places[new])] for new in listed}
         if isinstance(self.numbers, range):
             numbers = self.numbers.start + self.numbers.step * places
         else:
@@ -120,14 +122,14 @@ class Numbered(Sequence[Item]):
         return Numbered(self.make, self.prefix, self.numbers, self.others | dict(changed))
 
     def shared_start(self, other: "Numbered[Item]") -> int:
-        """How many of the first items are the same numbered ones in both."""
+        """Count the first items that are the same numbered ones in both."""
         if self.prefix != other.prefix:
             return 0
         length = min(chain([len(self), len(other)], self.others, other.others))
         return int(self[:length]._differing(other[:length]).min(initial=length))
 
     def place_of(self, name: object) -> int | None:
-        """Where the numbered item of this name is, if there is one."""
+        """Find the numbered item of this name, if there is one."""
         number = number_in(name, self.prefix)
         if number is None:
             return None
@@ -135,28 +137,31 @@ class Numbered(Sequence[Item]):
             place = self.numbers.index(number) if number in self.numbers else None
             return None if place in self.others else place
         ascending, places = self._lookup
-        (found,) = places_among(ascending, np.array([number]))
-        return None if found < 0 else int(places[found])
+        (position,) = places_among(ascending, np.array([number]))
+        return None if position < 0 else int(places[position])
 
     @cached_property
     def has_repeats(self) -> bool:
-        """True if two of the numbered items have one number."""
+        """Tell whether two of the numbered items have one number."""
         return not isinstance(self.numbers, range) and not np.diff(self._lookup[0]).all()
 
     @cached_property
     def _lookup(self) -> tuple[Indices, Indices]:
-        """The numbers in ascending order, and their places."""
+        """Give the numbers in ascending order, and their places."""
         places = np.delete(np.arange(len(self)), list(self.others))
         numbers = as_indices(self.numbers)[places]
         order = np.argsort(numbers, kind="stable")
         return numbers[order], places[order]
 
     def _differing(self, other: "Numbered[Item]") -> Indices:
-        """The places at which an equally long sequence has another number."""
-        ours, theirs = self.numbers, other.numbers
-        if ours is theirs or (isinstance(ours, range) and type(theirs) is range and ours == theirs):
+        """Give the places at which an equally long sequence has another number."""
+        numbers = self.numbers
+        other_numbers = other.numbers
+        if numbers is other_numbers or (
+            isinstance(numbers, range) and type(other_numbers) is range and numbers == other_numbers
+        ):
             return np.empty(0, np.intp)
-        return np.flatnonzero(as_indices(ours) != as_indices(theirs))
+        return np.flatnonzero(as_indices(numbers) != as_indices(other_numbers))
 
 
 class Positions(Mapping[str, int]):

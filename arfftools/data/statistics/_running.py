@@ -14,8 +14,13 @@ def add_rows(
     values: cython.const[cython.double][::1],  # type: ignore[valid-type]
     weights: cython.const[cython.double][::1],  # type: ignore[valid-type]
     state: cython.double[::1],
+    starts_at_first_value: cython.bint,
 ) -> None:
-    """`state` holds four numbers a column: its known weight, sum, running mean and squares."""
+    """Add to `state`, four numbers a column: its known weight, sum, running mean and squares.
+
+    Weka's filters start the mean at the first value, and its learners at 0. With weights, that
+    changes the last digit.
+    """
     rows: cython.Py_ssize_t = len(weights)
     width: cython.Py_ssize_t = len(state) // 4
     row: cython.Py_ssize_t
@@ -30,7 +35,7 @@ def add_rows(
                 value = values[row * width + column]
                 if value != value:
                     continue
-                if not state[4 * column]:
+                if starts_at_first_value and not state[4 * column]:
                     state[4 * column + 2] = value
                 state[4 * column] += weight
                 state[4 * column + 1] += weight * value

@@ -63,7 +63,7 @@ class Features:
     """One column for a number or a nominal of up to two labels, else one for each label."""
 
     def __init__(self, schema: Schema, among: Indices | None = None) -> None:
-        """`among` limits it to the predictors that are among these columns."""
+        """Lay out the predictors, or those of them that are `among` these columns."""
         self.schema = schema
         self.span = schema.predictor_span("numeric", "nominal")  # `columns`, perhaps as a range
         if among is not None:
@@ -88,7 +88,7 @@ class Features:
 
     @cached_property
     def sources(self) -> Indices:
-        """The column behind each feature."""
+        """Give the column behind each feature."""
         return self.columns[self._indicators.sources] if self._places else self.columns
 
     @cached_property
@@ -111,12 +111,12 @@ class Features:
         return names
 
     def of(self, block: Dataset) -> Matrix:
-        """The block's features. A missing nominal is NaN in each of its columns."""
+        """Give the block's features. A missing nominal is NaN in each of its columns."""
         values = finite_columns(block, self.span)
         return self._indicators.of(values) if self._places else values
 
     def filled(self, block: Dataset, fill: Floats) -> Matrix:
-        """The same with `fill` for what is missing, at a cost that many labels do not raise.
+        """Do as `of` does, with `fill` for what is missing, at a cost that labels do not raise.
 
         Of a nominal's columns, `fill` is 1 for one at most, and 0 for the others.
         """
@@ -129,7 +129,7 @@ class Features:
         return self._indicators.of(matrix.sparse(values) if self._is_wide else values)
 
     def as_columns(self, features: Floats) -> Floats:
-        """The inverse of `of`, with a column for each of `columns`: a nominal's nearest label."""
+        """Invert `of`, to give a column for each of `columns`: for a nominal, the nearest label."""
         if not self.is_nominal.any():
             return features
         starts = self._indicators.starts[:-1]
@@ -150,7 +150,7 @@ class Features:
         return moments
 
     def replacements(self, moments: Moments) -> Floats:
-        """What stands in for a missing value: the mean of a number, the mode of a nominal."""
+        """Give what stands in for a missing value: a number's mean, or a nominal's mode."""
         mean = moments.mean
         fill = np.where(self.is_nominal, mean > 0.5 + _TIE, mean)
         for place in self._places.values():
@@ -158,36 +158,42 @@ class Features:
         return fill
 
     def _moments_by_nominal(self, blocks: Iterable[Dataset]) -> Moments:
-        """Each nominal is measured on the rows where it is known, so no gap is spread."""
-        places, unspread = self._places, Moments(len(self.columns))
+        """Measure each nominal on the rows where it is known, so that no gap is spread."""
+        places = self._places
+        unspread = Moments(len(self.columns))
         nominals = {index: Moments(place.stop - place.start) for index, place in places.items()}
         for block in blocks:
             values = finite_columns(block, self.columns)
             unspread.add(values, block.weights)
-            for index, own in nominals.items():
+            for index, label_moments in nominals.items():
                 codes = matrix.column(values, index)
                 known = ~np.isnan(codes)
-                flags = Indicators(np.array([len(own.low)])).of(matrix.sparse(codes[known, None]))
-                own.add(flags, block.weights[known])
+                flags = Indicators(np.array([len(label_moments.low)])).of(
+                    matrix.sparse(codes[known, None])
+                )
+                label_moments.add(flags, block.weights[known])
         moments = Moments(self.width)
-        moments.rows, moments.total_weight = unspread.rows, unspread.total_weight
+        moments.rows = unspread.rows
+        moments.total_weight = unspread.total_weight
         moments.copy_columns(self._indicators.starts[:-1], unspread)
-        for index, own in nominals.items():
-            moments.copy_columns(places[index], own)
+        for index, label_moments in nominals.items():
+            moments.copy_columns(places[index], label_moments)
         return moments
 
 
 def typical_values(schema: Schema, blocks: Iterable[Dataset], columns: Indices) -> Floats:
-    """For every attribute: its weighted mean or mode if it is among `columns`, and else NaN."""
+    """Give each of `columns` its weighted mean or mode, and every other attribute NaN."""
     is_nominal = np.isin(columns, schema.columns("nominal"))
-    numeric, labels = columns[~is_nominal], LabelFrequencies(schema, columns[is_nominal])
+    numeric = columns[~is_nominal]
+    labels = LabelFrequencies(schema, columns[is_nominal])
     moments = RunningMoments(len(numeric))
     for block in blocks:
         moments.add(finite_columns(block, numeric), block.weights)
         labels.add(block, weighted=True)
     require_no_overflow(moments.mean)
     typical = np.full(len(schema.attributes), np.nan)
-    typical[numeric], typical[labels.columns] = moments.mean, list(map(_mode, labels.by_column()))
+    typical[numeric] = moments.mean
+    typical[labels.columns] = list(map(_mode, labels.by_column()))
     return typical
 
 

@@ -45,7 +45,7 @@ class Ranges:
 
     @property
     def exponents(self) -> Indices:
-        """The power of 2 to measure each column in, so that it can be squared. Nearly always 0."""
+        """Give the power of 2 to measure each column in, so that it can be squared. Mostly 0."""
         sizes = np.maximum(self.high, -self.low)
         _, exponents = np.frexp(np.where(np.isfinite(sizes), sizes, 0))
         return np.where(np.abs(exponents) > _SAFE_EXPONENT, exponents, 0)
@@ -98,7 +98,7 @@ class Moments(Ranges):
 
     @property
     def variance(self) -> Floats:
-        """Weights count as repeats, so it is 0, for undefined, unless they sum to more than 1."""
+        """Give the variance. Weights count as repeats, so it is 0 unless they sum to over 1."""
         return self._unscaled(self._scaled_variance(), power=2)
 
     @property
@@ -106,8 +106,8 @@ class Moments(Ranges):
         return self._unscaled(np.sqrt(self._scaled_variance()))
 
     def _scaled_variance(self) -> Floats:
-        spare = self.known_weight - 1
-        variance = ratio(self.scaled_squares, spare * (spare > _ROUNDING))
+        degrees_of_freedom = self.known_weight - 1
+        variance = ratio(self.scaled_squares, degrees_of_freedom * (degrees_of_freedom > _ROUNDING))
         return np.where(self.is_constant, 0, variance)
 
     def _unscaled(self, figures: Floats, power: int = 1) -> Floats:
@@ -134,12 +134,14 @@ class Moments(Ranges):
         self._merge(known, mean, weights @ np.square(distances, out=distances))
 
     def _add_sparse(self, values: Matrix, weights: Floats) -> None:
-        cells, columns = values.data, values.indices
+        cells = values.data
+        columns = values.indices
         has_zeros = _has_zeros(values)
         cell_weights = np.repeat(weights, np.diff(values.indptr))
         zeros = np.where(has_zeros, weights.sum() - matrix.column_sums(values, cell_weights), 0)
         gaps = np.isnan(cells)
-        cells, cell_weights = np.where(gaps, 0, cells), np.where(gaps, 0, cell_weights)
+        cells = np.where(gaps, 0, cells)
+        cell_weights = np.where(gaps, 0, cell_weights)
         known = zeros + matrix.column_sums(values, cell_weights)
         mean = ratio(matrix.column_sums(values, cell_weights * cells), known)
         squares = matrix.column_sums(values, cell_weights * (cells - mean[columns]) ** 2)

@@ -14,7 +14,7 @@ _GAP_COPIES = 8  # floats' worth of memory that each stored gap takes while it i
 
 
 def label_counts(schema: Schema, columns: Indices) -> Indices:
-    """How many labels each of these attributes declares: 0 unless it is nominal."""
+    """Count the labels that each of these attributes declares: 0 unless it is nominal."""
     counts = np.zeros(len(columns), dtype=np.intp)
     nominal = np.flatnonzero(np.isin(columns, schema.columns("nominal")))
     counts[nominal] = [len(schema.attributes[c].labels) for c in columns[nominal].tolist()]
@@ -25,15 +25,17 @@ class CrossCounter:
     """Counts labels by group of rows. A column has a line for each label, then one for missing."""
 
     def __init__(self, codes: Matrix, labels: Indices, weights: Floats) -> None:
-        self.starts, self._weights = matrix.starts_of(labels + 1), weights
+        self.starts = matrix.starts_of(labels + 1)
+        self._weights = weights
         starts, self._rows, cells = matrix.nonzeros_by_column(codes)
         columns = np.repeat(np.arange(len(labels)), np.diff(starts))
         lines = np.where(np.isnan(cells), labels[columns], cells).astype(np.intp)
         self._lines = self.starts[columns] + lines
 
     def by(self, groups: Indices, group_count: int) -> Floats:
-        """The weight of each line in each group. First labels get what the totals leave over."""
-        lines, firsts = int(self.starts[-1]), self.starts[:-1]
+        """Sum each line's weight in each group. First labels get what the totals leave over."""
+        lines = int(self.starts[-1])
+        firsts = self.starts[:-1]
         require_cells(lines, group_count, "counting pairs of labels")
         places = self._lines * group_count + groups[self._rows]
         counts = np.bincount(places, self._weights[self._rows], lines * group_count)
@@ -47,7 +49,9 @@ class LabelFrequencies:
     """How often each label of these columns occurs in the blocks added so far."""
 
     def __init__(self, schema: Schema, columns: Indices) -> None:
-        self.columns, self.rows, self._labels = columns, 0, label_counts(schema, columns)
+        self.columns = columns
+        self.rows = 0
+        self._labels = label_counts(schema, columns)
         self._counts = np.zeros((self._labels + 1).sum())
 
     def add(self, block: Dataset, weighted: bool = False) -> None:
@@ -72,14 +76,15 @@ class Indicators:
     """
 
     def __init__(self, labels: Indices) -> None:
-        widths, self._nominal = np.maximum(labels, 1), np.flatnonzero(labels)
+        widths = np.maximum(labels, 1)
+        self._nominal = np.flatnonzero(labels)
         self.starts = matrix.starts_of(widths)
         self.sources = np.repeat(np.arange(len(widths)), widths)
         self.is_indicator = (labels > 0)[self.sources]
         self._codes = np.arange(len(self.sources)) - self.starts[self.sources]
 
     def of(self, values: Matrix) -> Matrix:
-        """The encoded matrix. If it is sparse, a known label costs one cell."""
+        """Encode the matrix. If it is sparse, a known label costs one cell."""
         if not len(self._nominal):
             return values
         if not matrix.is_sparse(values):
@@ -96,7 +101,7 @@ class Indicators:
         return others[:, self.sources].sorted_indices() + ones
 
     def dense_part(self, values: Matrix, part: slice) -> Floats:
-        """These columns of the encoded matrix."""
+        """Encode just these columns of the output."""
         cells = np.ascontiguousarray(matrix.dense(values[:, self.sources[part]]))
         is_label = self.is_indicator[part] & ~np.isnan(cells)
         np.equal(cells, self._codes[part], out=cells, where=is_label)

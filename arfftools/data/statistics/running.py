@@ -22,9 +22,7 @@ class RunningMoments(Moments):
         super().add(values, weights)
         self._is_dense &= not matrix.is_sparse(values)
         if self._is_dense and self._state.size:
-            for rows in matrix.row_slices(*values.shape):
-                cells, own = values[rows].ravel(), np.ascontiguousarray(weights[rows])
-                _running.add_rows(cells.data, own.data, self._state.ravel().data)
+            _add_rows(values, weights, self._state, starts_at_first_value=True)
         return self
 
     @property
@@ -35,11 +33,29 @@ class RunningMoments(Moments):
     @property
     def deviation(self) -> Floats:
         weight, _, _, squares = self._state.T
-        rough = super().deviation
+        blockwise = super().deviation
         with np.errstate(invalid="ignore"):
-            exact = np.sqrt(self._where_usable(squares, weight - 1, np.full(len(rough), np.nan)))
-        return np.where((rough > 0) & (exact > 0), exact, rough)
+            row_by_row = np.sqrt(
+                self._where_usable(squares, weight - 1, np.full(len(blockwise), np.nan))
+            )
+        return np.where((blockwise > 0) & (row_by_row > 0), row_by_row, blockwise)
 
-    def _where_usable(self, top: Floats, bottom: Floats, otherwise: Floats) -> Floats:
-        is_usable = self._is_dense & (self.exponents == 0) & ~self.is_constant & (bottom > 0)
-        return np.asarray(np.divide(top, bottom, out=otherwise.copy(), where=is_usable))
+    def _where_usable(self, sums: Floats, divisors: Floats, otherwise: Floats) -> Floats:
+        is_usable = self._is_dense & (self.exponents == 0) & ~self.is_constant & (divisors > 0)
+        return np.asarray(np.divide(sums, divisors, out=otherwise.copy(), where=is_usable))
+
+
+def running_variances(values: Floats, weights: Floats) -> Floats:
+    """Give each dense column's variance as Weka's learners round it. Weights count as repeats."""
+    state = np.zeros((values.shape[1], 4))
+    if state.size:
+        _add_rows(values, weights, state, starts_at_first_value=False)
+    weight, _, _, squares = state.T
+    return np.asarray(squares / (weight - 1))
+
+
+def _add_rows(values: Floats, weights: Floats, state: Floats, starts_at_first_value: bool) -> None:
+    for rows in matrix.row_slices(*values.shape):
+        cells = values[rows].ravel()
+        row_weights = np.ascontiguousarray(weights[rows])
+        _running.add_rows(cells.data, row_weights.data, state.ravel().data, starts_at_first_value)
