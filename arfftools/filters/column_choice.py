@@ -48,7 +48,9 @@ def columns_to_change(schema: Schema, selection: Selection | None, *kinds: Kind)
         if not len(columns):
             note(f"nothing to change: there is no {wanted}")
         return columns
-    columns = np.intersect1d(select_sparing_ids(schema, selection), schema.columns(*kinds))
+    columns = np.intersect1d(
+        select_sparing_ids(schema, selection), schema.columns(*kinds), assume_unique=True
+    )
     others: Indices = columns[columns != schema.class_index]
     if not len(others):
         raise OptionError(
@@ -75,7 +77,7 @@ def select_sparing_ids(schema: Schema, selection: Selection) -> list[int]:
 
 def select_among(schema: Schema, selection: Selection, usable: Indices, wanted: str) -> Indices:
     """Give the `usable` columns that --attributes names; refuse if it names none."""
-    columns: Indices = np.intersect1d(usable, select(schema, selection))
+    columns: Indices = np.intersect1d(usable, select(schema, selection), assume_unique=True)
     if not len(columns):
         raise OptionError(f"names no {wanted}", option="--attributes")
     return columns

@@ -38,6 +38,7 @@ class Filter(Step, ABC):
             stream = fresh._with_roles_settled(as_stream(data))
             fresh.input_schema_ = stream.schema
             fresh._first_row = first_row_hash(stream)
+            fresh._preview(stream)
             fresh._ranges = TrainingRanges(stream.schema)
             if fresh.traits.learns_from_rows:
                 stream = _in_blocks_for(stream.schema, stream)
@@ -79,6 +80,9 @@ class Filter(Step, ABC):
             text, leak_of(traits), traits.chooses_rows, traits.sets_weights, traits.new_names
         )
         return replace(schema, provenance=schema.provenance.after(step))
+
+    def _preview(self, stream: Stream) -> None:
+        """Peek at the first rows. Unlike what `_learn` reads, these are not lost to a pipe."""
 
     def _learn(self, stream: Stream) -> None:
         """Set the attributes named in `_learned`."""

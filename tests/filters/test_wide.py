@@ -167,3 +167,9 @@ def test_join_takes_any_width(vast, saved):
     joined = arfftools.Join(saved("x1,more\n1,7\n", "right.csv"), "x1").fit_transform(vast)
     assert joined.schema.names[-2:] == ("more", "class")
     assert joined.column("more") == [7 if key == 1 else None for key in vast.column("x1")]
+
+
+@pytest.mark.parametrize("recipe", ["discretize", "derive --each 1-2 x=2*x", "cluster --method em"])
+def test_slow_work_on_a_million_columns_of_zeros_is_refused(recipe, wide):
+    with pytest.raises(DataError, match=r"columns of zeros are past the limit.*prune --min 1"):
+        run(recipe, wide)

@@ -110,6 +110,19 @@ class Features:
             names += [f"{attribute.name}={label}" for label in labels] or [attribute.name]
         return names
 
+    def of_columns(self, columns: Indices) -> Indices:
+        """List the features that these ascending columns give."""
+        if isinstance(self.span, range) and not self._places:
+            is_inside = (columns >= self.span.start) & (columns < self.span.stop)
+            return columns[is_inside] - self.span.start
+        return np.flatnonzero(np.isin(self.sources, columns))
+
+    def columns_behind(self, features: Indices) -> Indices:
+        """List the columns that give these ascending features."""
+        if isinstance(self.span, range) and not self._places:
+            return features + self.span.start
+        return np.unique(self.sources[features])
+
     def of(self, block: Dataset) -> Matrix:
         """Give the block's features. A missing nominal is NaN in each of its columns."""
         values = finite_columns(block, self.span)

@@ -21,7 +21,7 @@ from arfftools.filters.clusters.classes import classes_to_clusters
 from arfftools.filters.clusters.points import Layout, Points
 from arfftools.filters.column_choice import select_among
 from arfftools.filters.new_columns import insert_columns, with_new_attributes
-from arfftools.filters.width import require_listable_width
+from arfftools.filters.width import require_few_unused, require_listable_width
 from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -132,6 +132,10 @@ class Cluster(ColumnFilter):
             holds_training_rows=self.method == "kmeans",
             new_names=(_NAME,),
         )
+
+    def _preview(self, stream: Stream) -> None:
+        if self.method == "em":
+            require_few_unused(stream, "cluster --method em")
 
     def _learn(self, stream: Stream) -> None:
         require_listable_width(stream.schema, self.name)

@@ -15,7 +15,7 @@ from arfftools.filters.expressions.expression import warn_of_impossible
 from arfftools.filters.expressions.formula import Formula, split_formula
 from arfftools.filters.expressions.parser import parse
 from arfftools.filters.expressions.terms import cells_of
-from arfftools.filters.width import require_listable_width
+from arfftools.filters.width import require_few_unused
 from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -70,6 +70,10 @@ class Derive(ColumnFilter):
         for text in self._texts():
             parse(text, split_formula(text)[1])
 
+    def _preview(self, stream: Stream) -> None:
+        if self.each is not None:
+            require_few_unused(stream, "derive --each")
+
     def _prepare(self) -> Schema:
         schema = self.input_schema_
         each_names = self._each()
@@ -90,7 +94,6 @@ class Derive(ColumnFilter):
         if self.each is None:
             return None
         schema = self.input_schema_
-        require_listable_width(schema, "derive --each")
         spared = set(columns_outside(schema, schema.predictor_span("numeric")).tolist())
         if columns := select(schema, self.each, spared):
             return [schema.names[column] for column in columns]

@@ -20,7 +20,7 @@ from arfftools.data.statistics.moments import Ranges
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.columns import cuts
 from arfftools.filters.spread import is_flat
-from arfftools.filters.width import require_listable_width
+from arfftools.filters.width import require_few_unused
 from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -91,8 +91,10 @@ class Discretize(ColumnFilter):
             works_by_column=True,
         )
 
+    def _preview(self, stream: Stream) -> None:
+        require_few_unused(stream, self.name)
+
     def _learn(self, stream: Stream) -> None:
-        require_listable_width(stream.schema, self.name)
         self.columns_ = columns_to_change(stream.schema, self.attributes, "numeric", "date")
         self.cuts_, self.cut_counts_ = self._find_cuts(stream)
 

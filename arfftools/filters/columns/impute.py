@@ -18,7 +18,7 @@ from arfftools.data.statistics.features import finite_columns, typical_values
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.ids import parse_moment
-from arfftools.filters.width import require_listable_width, require_modest_width
+from arfftools.filters.width import require_few_unused, require_modest_width
 from arfftools.formats.dates import date_format, writable_moment
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -74,11 +74,13 @@ class Impute(ColumnFilter):
     def _constant(self) -> str:
         return label_text(self.value)
 
+    def _preview(self, stream: Stream) -> None:
+        if self.value is not None or self.method == "median":
+            require_few_unused(stream, self.name)
+
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
         require_modest_width(schema, self.name)
-        if self.value is not None or self.method == "median":
-            require_listable_width(schema, self.name)
         if self.value is not None:
             self.fill_ = self._constants(schema)
             return
@@ -90,7 +92,7 @@ class Impute(ColumnFilter):
             self.fill_[columns[~is_nominal]] = _medians(data, columns[~is_nominal])
         else:
             self.fill_ = typical_values(schema, stream, columns)
-        for column in np.intersect1d(columns, schema.columns("date")):
+        for column in np.intersect1d(columns, schema.columns("date"), assume_unique=True):
             pattern = schema.attributes[column].date_format
             self.fill_[column] = writable_moment(self.fill_[column], pattern)
 
@@ -106,8 +108,10 @@ class Impute(ColumnFilter):
     def _prepare(self) -> Schema:
         schema = self.input_schema_
         filled = np.flatnonzero(~np.isnan(self.fill_))
-        self._strings = self._names_of(np.intersect1d(filled, schema.columns("string")))
-        nominal = np.intersect1d(filled, schema.columns("nominal")).tolist()
+        self._strings = self._names_of(
+            np.intersect1d(filled, schema.columns("string"), assume_unique=True)
+        )
+        nominal = np.intersect1d(filled, schema.columns("nominal"), assume_unique=True).tolist()
         widened = {}
         for column in nominal:
             old = schema.attributes[column]

@@ -17,7 +17,7 @@ from arfftools.data.core.stream import Stream
 from arfftools.data.core.texts import format_exactly, is_free_text
 from arfftools.data.matching.alignment import MismatchError
 from arfftools.filters.column_choice import named_or_class
-from arfftools.filters.width import require_listable_width
+from arfftools.filters.width import require_few_unused
 from arfftools.formats.output import cell_formatter
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -52,6 +52,10 @@ class Nominal(ColumnFilter):
         takes_text = self.attributes is not None
         return Traits(only_lists_labels=True, takes_text=takes_text, keeps_sparse=True)
 
+    def _preview(self, stream: Stream) -> None:
+        if self.attributes is not None:
+            require_few_unused(stream, "nominal --attributes")
+
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
         self.columns_ = self._columns_to_convert(schema)
@@ -69,8 +73,6 @@ class Nominal(ColumnFilter):
             _warn_unless_labels(schema.attributes[self.columns_[0]], self.values_[0], rows)
 
     def _columns_to_convert(self, schema: Schema) -> list[int]:
-        if self.attributes is not None:
-            require_listable_width(schema, "nominal --attributes")
         kinds = {
             column: schema.attributes[column].kind
             for column in named_or_class(schema, self.attributes)

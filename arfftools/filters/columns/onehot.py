@@ -13,7 +13,7 @@ from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.nominals import Indicators
 from arfftools.filters.column_choice import columns_to_change
 from arfftools.filters.new_columns import unused_names
-from arfftools.filters.width import require_listable_width
+from arfftools.filters.width import require_few_unused
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -41,8 +41,10 @@ class OneHot(ColumnFilter):
     traits = Traits(learns_from_rows=False, keeps_sparse=True)
     _learned = ("columns_",)
 
+    def _preview(self, stream: Stream) -> None:
+        require_few_unused(stream, self.name)
+
     def _learn(self, stream: Stream) -> None:
-        require_listable_width(stream.schema, self.name)
         self.columns_ = columns_to_change(stream.schema, self.attributes, "nominal")
 
     def _prepare(self) -> Schema:

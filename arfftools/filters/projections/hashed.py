@@ -18,21 +18,26 @@ _SMALL_MATRIX = 2**20  # up to this many entries, BLAS multiplies dense rows fas
 
 
 class HashedMap:
-    """((x - centre) / scale) @ P, for rows of any width. Columns past `centre` are taken as is.
+    """((x - centre) / scale) @ P, for rows of any width. Columns past `centre` are not centred.
+
+    `scale` holds the divisors of the ascending columns `scaled`. Every other column's is 1.
 
     Each column of x goes, with a sign, to one place in each of 8 blocks of the output. A row of P
     has the length `length`.
     """
 
-    def __init__(self, dim: int, seed: int, length: float, centre: Floats, scale: Floats) -> None:
+    def __init__(
+        self, dim: int, seed: int, length: float, centre: Floats, scaled: Indices, scale: Floats
+    ) -> None:
         note_if_uncompiled(_hashed)
         self._dim = dim
         self._seed = seed % 2**64
         self._entry = length / math.sqrt(min(dim, _hashed.BLOCKS))
         self._centre = centre
-        self._scale = scale
+        self._scaled = scaled
+        self._scale = np.append(scale, 1)  # the last is for the place -1, of any other column
         shifted = np.flatnonzero(centre)
-        shifts = centre[shifted] / scale[shifted]
+        shifts = centre[shifted] / self._scales_of(shifted)
         is_near = np.abs(shifts) <= FAR
         self._far = shifted[~is_near]
         self._offset = self._sums(shifts[is_near], shifted[is_near], np.array([0, is_near.sum()]))
@@ -47,19 +52,27 @@ class HashedMap:
             parts = (filled.data, filled.indices, filled.indptr)
             filled = matrix.sparse(parts, (filled.shape[0], len(self._centre)))
         filled = centred_in(filled, self._far, self._centre)
-        points = self._sums(filled.data / self._scales_of(filled), filled.indices, filled.indptr)
+        points = self._sums(
+            filled.data / self._scales_of(filled.indices), filled.indices, filled.indptr
+        )
         if self._offset.any():
             points -= self._offset
         return points
 
-    def _scales_of(self, rows: Matrix) -> Floats:
-        is_known = rows.indices < len(self._scale)
-        return np.where(is_known, self._scale[np.where(is_known, rows.indices, 0)], 1)
+    def _scales_of(self, columns: Indices) -> Floats | float:
+        if not len(self._scaled):
+            return 1.0
+        if (
+            self._scaled[-1] == len(self._scaled) - 1
+        ):  # no column is skipped, so none is searched for
+            return np.asarray(self._scale[np.minimum(columns, len(self._scaled))])
+        return np.asarray(self._scale[matrix.places_among(self._scaled, columns)])
 
     @cached_property
     def _by_matrix(self) -> LinearMap:
-        width = len(self._scale)
-        axes = self._sums(1 / self._scale, np.arange(width), np.arange(width + 1))
+        width = len(self._centre)
+        columns = np.arange(width)
+        axes = self._sums(np.ones(width) / self._scales_of(columns), columns, np.arange(width + 1))
         return LinearMap(self._centre, axes)
 
     def _sums(self, cells: Floats, columns: Indices, row_starts: Indices) -> Floats:

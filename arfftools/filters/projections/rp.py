@@ -105,7 +105,7 @@ class RandomProjection(Projection):
             return
         if stream.schema.is_wide:
             stream, columns = only_in_use(stream)
-            self.scaled_ = np.flatnonzero(np.isin(features.sources, columns))
+            self.scaled_ = features.of_columns(columns)
             features = Features(stream.schema)
         moments = features.moments(stream)
         self.centre_ = np.where(features.is_nominal, 0, moments.mean)
@@ -115,18 +115,35 @@ class RandomProjection(Projection):
         require_cells(width, self.dim, "the projection matrix", ", or use --matrix hashed")
 
     def _prepare_projection(self) -> int:
-        centre, scale = centre_and_scale(self)
         self._map: LinearMap | HashedMap
+        centre = self._centre()
         if self.matrix == "hashed":
             length = 1 if self.sqrt_dim else math.sqrt(self.dim)
-            self._map = HashedMap(int(self.dim), int(self.seed), length, centre, scale)
+            self._map = HashedMap(
+                int(self.dim), int(self.seed), length, centre, self._scaled(), self.scale_
+            )
         else:
             axes = self._draw()
             if self.standardize or self.sqrt_dim:
+                _, scale = centre_and_scale(self)
                 axes /= scale[:, None] * (math.sqrt(self.dim) if self.sqrt_dim else 1)
             self._map = LinearMap(centre, axes)
         self.fill_ = centre[: self._features.width]
         return int(self.dim)
+
+    def _scaled(self) -> Indices:
+        """List the features that `centre_` and `scale_` describe."""
+        return np.arange(len(self.centre_)) if self.scaled_ is None else self.scaled_
+
+    def _centre(self) -> Floats:
+        """Give every feature's centre. Its zeros take no memory, since they are never written."""
+        width = self._features.width
+        if not self.standardize:
+            return np.zeros(width)
+        scaled = self._scaled()
+        centre = np.zeros(int(scaled.max(initial=width - 1)) + 1)
+        centre[scaled] = self.centre_
+        return centre
 
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
         """Take, if hashed, the sparse rows of a libsvm file of any width. `self` is a copy here."""
@@ -141,7 +158,7 @@ class RandomProjection(Projection):
             return []
         features = self._features
         if self.scaled_ is not None:
-            features = Features(self.input_schema_, np.unique(features.sources[self.scaled_]))
+            features = Features(self.input_schema_, features.columns_behind(self.scaled_))
         table = learned_table(attribute=features.names, mean=self.centre_, sd=self.scale_)
         return list(compress(table, ~features.is_nominal))
 
@@ -190,15 +207,11 @@ class RandomProjection(Projection):
 
 def centre_and_scale(fitted: RandomProjection) -> tuple[Floats, Floats]:
     """Give every feature's centre and scale. Without --standardize, they take no memory."""
-    width = fitted._features.width
+    centre = fitted._centre()
     if not fitted.standardize:
-        return np.zeros(width), np.broadcast_to(1.0, width)
-    places = np.arange(len(fitted.centre_)) if fitted.scaled_ is None else fitted.scaled_
-    width = int(places.max(initial=width - 1)) + 1
-    centre = np.zeros(width)
-    scale = np.ones(width)
-    centre[places] = fitted.centre_
-    scale[places] = fitted.scale_
+        return centre, np.broadcast_to(1.0, len(centre))
+    scale = np.ones(len(centre))
+    scale[fitted._scaled()] = fitted.scale_
     return centre, scale
 
 

@@ -9,7 +9,7 @@ from arfftools.data.core.schema import Attribute, Schema, label_codes
 from arfftools.data.core.stream import Stream
 from arfftools.data.core.texts import format_exactly
 from arfftools.data.matching.alignment import Alignment
-from arfftools.filters.width import require_listable_width
+from arfftools.filters.width import require_few_unused
 from arfftools.formats.dates import date_format
 from arfftools.formats.files import Location, input_name, path_text
 from arfftools.formats.io import read_new_rows
@@ -63,8 +63,10 @@ class Append(RowFilter):
             files=tuple(_paths(self.files)),
         )
 
+    def _preview(self, stream: Stream) -> None:
+        require_few_unused(stream, self.name)
+
     def _rows(self, stream: Stream) -> Stream:
-        require_listable_width(stream.schema, self.name)
         paths = [InputFile.of(path, self.encoding) for path in _listed(self.files)]
         inputs = [stream]
         for path in paths:

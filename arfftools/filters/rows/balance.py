@@ -22,6 +22,7 @@ from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.columns import cuts
 from arfftools.filters.rows import draws
 from arfftools.filters.rows.smote import NEIGHBOURS, Smote
+from arfftools.filters.width import require_few_unused
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import positive, whole_number
@@ -182,6 +183,10 @@ class Balance(RowFilter):
     @property
     def traits(self) -> Traits:
         return _METHODS[self.method].traits
+
+    def _preview(self, stream: Stream) -> None:
+        if self.method == "smote":
+            require_few_unused(stream, "smote")
 
     def _rows(self, stream: Stream) -> Stream:
         data = stream.collect()

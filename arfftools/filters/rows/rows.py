@@ -144,7 +144,8 @@ class Rows(RowFilter):
         schema = data.schema
         if self.attributes is not None:
             require_modest_width(schema, "rows --attributes")
-            columns = columns_to_change(schema, self.attributes, "numeric", "date")
+            chosen = columns_to_change(schema, self.attributes, "numeric", "date")
+            columns = np.intersect1d(columns_in_use(data), chosen, assume_unique=True)
         else:
             others = np.append(schema.other_columns(), schema.columns("nominal", "string"))
             columns = np.setdiff1d(columns_in_use(data), others)

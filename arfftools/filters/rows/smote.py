@@ -15,7 +15,6 @@ from arfftools.data.statistics.features import no_predictors, require_no_overflo
 from arfftools.data.statistics.moments import Moments
 from arfftools.data.statistics.nominals import CrossCounter, Indicators, label_counts
 from arfftools.filters.rows import draws
-from arfftools.filters.width import require_listable_width
 from arfftools.support.errors import warn
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_cells
@@ -28,7 +27,6 @@ class Smote:
     """Makes rows for one class of `data` at a time."""
 
     def __init__(self, data: Dataset, neighbours: int) -> None:
-        require_listable_width(data.schema, "smote")
         self._data = data
         self._neighbours = neighbours
         self._numeric = data.schema.predictors("numeric")
