@@ -33,6 +33,7 @@ from arfftools.evaluation.splits import split as split
 from arfftools.filters.clusters.cluster import Cluster as Cluster
 from arfftools.filters.columns.derive import Derive as Derive
 from arfftools.filters.columns.discretize import Discretize as Discretize
+from arfftools.filters.columns.flatten import Flatten as Flatten
 from arfftools.filters.columns.impute import Impute as Impute
 from arfftools.filters.columns.join import Join as Join
 from arfftools.filters.columns.nominal import Nominal as Nominal
@@ -44,6 +45,7 @@ from arfftools.filters.columns.rename import Rename as Rename
 from arfftools.filters.columns.reorder import Reorder as Reorder
 from arfftools.filters.columns.standardize import Standardize as Standardize
 from arfftools.filters.columns.string import String as String
+from arfftools.filters.columns.unit import Unit as Unit
 from arfftools.filters.projections.dct import DCT as DCT
 from arfftools.filters.projections.kpca import KernelPCA as KernelPCA
 from arfftools.filters.projections.lda import LDA as LDA
@@ -60,6 +62,7 @@ from arfftools.filters.selection.rank import AttributeScore as AttributeScore
 from arfftools.filters.selection.rank import rank as rank
 from arfftools.filters.selection.select import Select as Select
 from arfftools.filters.text.prune import Prune as Prune
+from arfftools.filters.text.tfidf import TfIdf as TfIdf
 from arfftools.filters.text.vectorize import Vectorize as Vectorize
 from arfftools.formats.arff.faults import Fault as Fault
 from arfftools.formats.check import check as check

@@ -155,6 +155,8 @@ def test_what_costs_by_every_column_is_refused_and_prune_mends_that(recipe, vast
         "rows --no-outliers",
         "sample --size 50%",
         "shuffle",
+        "unit",
+        "tfidf --log",
         "nominal",
     ],
 )

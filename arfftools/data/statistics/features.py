@@ -52,11 +52,14 @@ def require_scalable(moments: Moments, deviations: Floats) -> None:
 
 
 def no_predictors(schema: Schema, subject: str, kinds: Container[str] = ("nominal",)) -> DataError:
+    """Make the error for data with no usable predictor, naming the step that would make some."""
     wanted = "numeric or nominal" if "nominal" in kinds else "numeric"
-    cause = f"{subject} a {wanted} attribute besides the class"
-    if len(schema.predictors("string")):
-        cause += '; `vectorize` makes them from text, as in --recipe "vectorize | nbm"'
-    return DataError(cause)
+    advice = ""
+    if len(schema.predictors("relational")):
+        advice = "`arfftools flatten` makes them from series"
+    elif len(schema.predictors("string")):
+        advice = '`vectorize` makes them from text, as in --recipe "vectorize | nbm"'
+    return DataError(f"{subject} a {wanted} attribute besides the class", advice=advice)
 
 
 class Features:

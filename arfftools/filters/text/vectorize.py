@@ -16,9 +16,11 @@ from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.selection import Attributes, select, selection_text
 from arfftools.data.core.stream import Stream, derived, joined_blocks
 from arfftools.filters.new_columns import NewColumns
+from arfftools.filters.row_lengths import row_lengths, with_length
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
 from arfftools.filters.text.terms import Tokenizer, check_language, lengths, stemmer_version
+from arfftools.filters.text.tfidf import smooth_idf
 from arfftools.filters.width import require_listable_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -188,7 +190,8 @@ class Vectorize(ColumnFilter):
         common = (word for word, count in group.occurrences.items() if count >= self.min_count)
         self.words_ = vocabulary.most_frequent(common, counts, self.max_words)
         if self.tfidf:
-            self.idf_ = vocabulary.smooth_idf(group, self.words_)
+            documents = np.array([group.documents[word] for word in self.words_])
+            self.idf_ = smooth_idf(documents, group.rows)
 
     def _choose_wekas_words(self, groups: list[vocabulary.TermCounts], rows: int) -> None:
         most = self.max_words or _WEKAS_WORDS_A_CLASS
@@ -214,7 +217,7 @@ class Vectorize(ColumnFilter):
     def _mean_length(self, stream: Stream) -> float:
         self._places = {word: place for place, word in enumerate(self.words_)}
         blocks = joined_blocks(stream, _BATCH_BYTES)
-        return float(np.concatenate([_row_lengths(self._weighted(b)) for b in blocks]).mean())
+        return float(np.concatenate([row_lengths(self._weighted(b)) for b in blocks]).mean())
 
     def _count_terms(self, stream: Stream) -> list[vocabulary.TermCounts]:
         self._tokenizer = self._new_tokenizer()
@@ -290,10 +293,10 @@ class Vectorize(ColumnFilter):
 
     def _apply(self, block: Dataset) -> Matrix:
         words = self._weighted(block)
-        if self.tfidf or self.normalize:
-            present = _row_lengths(words).repeat(np.diff(words.indptr))
-            wanted = self.mean_length_ if self.normalize else 1
-            words = matrix.with_stored(words, matrix.ratio(words.data * wanted, present))
+        if self.tfidf:
+            words = with_length(words)
+        elif self.normalize:
+            words = with_length(words, self.mean_length_)
         return self._layout.around(words, block)
 
     def _weighted(self, block: Dataset) -> Matrix:
@@ -334,8 +337,3 @@ class Vectorize(ColumnFilter):
         columns = [block.column(block.schema.names[column]) for column in self.columns_]
         terms, counts = self._tokenizer.count(zip(*columns, strict=True))
         return matrix.objects(terms), counts
-
-
-def _row_lengths(words: Matrix) -> Floats:
-    rows = np.arange(words.shape[0]).repeat(np.diff(words.indptr))
-    return np.sqrt(np.bincount(rows, words.data**2, minlength=words.shape[0]))

@@ -95,12 +95,6 @@ def commonest(groups: list[TermCounts], words: list[str], most: int) -> dict[str
     return {word: totals[word] for word in heapq.nlargest(most, words, key=totals.__getitem__)}
 
 
-def smooth_idf(group: TermCounts, words: list[str]) -> Floats:
-    """Weigh words as scikit-learn does: as if one more document held every word."""
-    documents = np.array([group.documents[word] for word in words])
-    return np.asarray(np.log((group.rows + 1) / (documents + 1)) + 1)
-
-
 def wekas_words(groups: list[TermCounts], most: int, min_count: int) -> dict[str, int]:
     """Choose each group's most frequent words, with all that tie, and count their documents.
 
