@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Matrix
+from arfftools.data.core.schema import Schema
 from arfftools.data.statistics.features import finite_columns
 from arfftools.filters.column_choice import columns_outside
 
@@ -33,6 +34,15 @@ def with_length(values: Matrix, length: float = 1) -> Matrix:
         lengths = row_lengths(values)
     divisors = _per_stored_row(values, np.where(lengths > 0, lengths, 1))
     return matrix.with_stored(values, matrix.stored(values) * length / divisors)
+
+
+def numeric_predictor_names(schema: Schema) -> list[str]:
+    """Name the numeric predictors, less the numbered ones of a wide header."""
+    return [
+        attribute.name
+        for column, attribute in schema.listed_attributes()
+        if attribute.kind == "numeric" and schema.role(column) == "predictor"
+    ]
 
 
 def numeric_predictors(block: Dataset) -> Matrix:

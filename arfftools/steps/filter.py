@@ -1,7 +1,7 @@
 """The two kinds of filter: those that change columns, and those that pick or weigh rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -138,6 +138,19 @@ class ColumnFilter(Filter):
             is_training = True
         return like(data, fitted._transform(stream, is_training))
 
+    def unused_input(self, unused_output: Set[str]) -> Set[str]:
+        """Name the input columns that can reach no output column outside `unused_output`.
+
+        Numbered columns, such as x17 of a wide header, are never named.
+        """
+        fitted = self.as_fitted()
+        names = {attribute.name for _, attribute in fitted.input_schema_.listed_attributes()}
+        if fitted.traits.works_by_column:
+            dropped = {name for name in names if name not in fitted.output_schema_.positions}
+            return dropped | names.intersection(unused_output)
+        read = fitted._input_read()
+        return set() if read is None else names.intersection(unused_output).difference(read)
+
     def forgetting(self, unused: Container[str]) -> Self:
         """Give a fitted copy that holds no cells of these output columns, which nothing needs."""
         return self
@@ -198,6 +211,10 @@ class ColumnFilter(Filter):
     def _required_input(self) -> tuple[Schema, Container[int]]:
         """Give the header that `_apply` takes, and its columns that may be anything or absent."""
         return self.input_schema_, set()
+
+    def _input_read(self) -> Iterable[str] | None:
+        """Name the columns that it reads or changes, if it only passes on the others by name."""
+        return None
 
     def _open_nominals(self) -> Sequence[str]:
         """Name the nominals that pass through with the new rows' own labels added."""

@@ -301,3 +301,31 @@ def test_history_holds_none_of_the_users_values(recipe):
     assert "…" in entry.text
     assert "secret" not in entry.text
     assert "31415" not in entry.text
+
+
+@pytest.mark.parametrize("step", COLUMN_FILTERS, indirect=True)
+@pytest.mark.parametrize("name", ["hue", "x", "text", "count", "day"])
+def test_an_unused_input_reaches_no_other_output(step, name):
+    data = mixed()
+    expected = step.fit_transform(data)
+    if name not in step.unused_input({name}):
+        return
+    column, rows = data.schema.positions[name], plain_rows(data)
+    blanked = [[*row[:column], None, *row[column + 1 :]] for row in rows]
+    result = step.transform(Dataset.from_rows(data.schema, blanked, data.weights))
+    for other in set(expected.schema.names) - {name}:
+        assert result.column(other) == expected.column(other)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "unused_output", "unused_input"),
+    [
+        ("remove --attributes hue", {"y"}, {"hue", "y"}),
+        ("derive z=2*x", {"x", "hue"}, {"hue"}),
+        ("rename --map hue=x --map x=hue", {"x"}, {"hue"}),
+        ("pca --dim 2", {"text", "PC1"}, {"text"}),
+    ],
+)
+def test_what_is_only_passed_on_is_unused_if_its_output_is(recipe, unused_output, unused_input):
+    (step,) = arfftools.Pipeline(recipe).steps
+    assert step.fit(mixed()).unused_input(unused_output) == unused_input

@@ -42,7 +42,7 @@ def test_refusals(spam):
         Sample(10**11, replace=True).fit_transform(spam)
 
 
-@pytest.mark.filterwarnings("ignore:--size", "ignore:--bias")
+@pytest.mark.filterwarnings("ignore:a size of", "ignore:the bias")
 @pytest.mark.parametrize("source", SOURCES)
 def test_options_give_wekas_rows(weka, saved, source):
     data = source_data(source, labelled=True)

@@ -219,6 +219,9 @@ class Cluster(ColumnFilter):
         self._layout = Layout(label_counts(self.input_schema_, self.columns_))
         return with_new_attributes(self.input_schema_, [Attribute.nominal(_NAME, self._labels())])
 
+    def _input_read(self) -> list[str]:
+        return self._names_of(self.columns_)
+
     def _apply(self, block: Dataset) -> Matrix:
         with np.errstate(all="ignore"):
             clusters, _ = self._assign(block)

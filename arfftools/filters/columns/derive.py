@@ -104,6 +104,9 @@ class Derive(ColumnFilter):
         ids = super()._passed_ids()
         return {column: ids[column] for column in ids if names[column] not in self._changed}
 
+    def _input_read(self) -> set[str]:
+        return self._read | self._changed
+
     def _dense_width(self) -> int:
         return max(formula.dense_width for formula in self._formulas)
 

@@ -62,9 +62,8 @@ class Flatten(ColumnFilter):
     def _leaves_fingerprint(self) -> bool:
         return False  # the header shows all that was learned
 
-    def _watching(self, stream: Stream) -> Stream:
-        """Leave the stream as it is if only its first block is read, which a pipe then keeps."""
-        return stream if self.length is None else super()._watching(stream)
+    def _preview(self, stream: Stream) -> None:
+        self._first_blocks = [stream.first_block()]
 
     def _learn(self, stream: Stream) -> None:
         schema = stream.schema
@@ -72,7 +71,8 @@ class Flatten(ColumnFilter):
         columns = schema.predictors("relational").tolist()
         if not columns:
             note("nothing to flatten: there is no relational attribute besides the class")
-        blocks = [stream.first_block()] if self.length is None else stream
+        blocks = self._first_blocks if self.length is None else stream
+        del self._first_blocks  # a fitted step holds no rows
         row_counts = _row_counts(blocks, [schema.names[column] for column in columns])
         self.shapes_ = [
             list(self._shape(column, schema.attributes[column], counts))
@@ -115,6 +115,9 @@ class Flatten(ColumnFilter):
         columns = matrix.as_indices([shape.column for shape in self._shapes])
         self._layout = NewColumns(schema, columns, names)
         return self._layout.schema
+
+    def _input_read(self) -> list[str]:
+        return self._names_of(shape.column for shape in self._shapes)
 
     def _apply(self, block: Dataset) -> Matrix:
         if not self._shapes:

@@ -188,6 +188,9 @@ class Join(ColumnFilter):
         """Ask for rows that are joined already, so that a key which training lacks still works."""
         return self.output_schema_, set()
 
+    def _input_read(self) -> list[str]:
+        return self.keys_
+
     def _open_nominals(self) -> list[str]:
         """Let new keys pass. A later step may join on them too, and warns if it cannot."""
         return list(self.keys_)

@@ -105,6 +105,9 @@ class Nominal(ColumnFilter):
             )
         return self.input_schema_.with_attributes(changed)
 
+    def _input_read(self) -> list[str]:
+        return self._names_of(self.columns_)
+
     def _dense_width(self) -> int:
         return len(self.columns_)
 

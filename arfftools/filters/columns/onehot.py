@@ -79,6 +79,9 @@ class OneHot(ColumnFilter):
         labels = old.labels if self._spreads(old) else old.labels[1:]
         return [f"{old.name}={label}" for label in labels] or [old.name]
 
+    def _input_read(self) -> list[str]:
+        return self._names_of(self.columns_)
+
     def _dense_width(self) -> int:
         return int(self._indicators.is_indicator.sum())
 

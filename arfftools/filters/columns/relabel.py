@@ -129,6 +129,9 @@ class Relabel(ColumnFilter):
             )
         return nominal
 
+    def _input_read(self) -> list[str]:
+        return self._names_of(self._columns)
+
     def _dense_width(self) -> int:
         return len(self._columns)
 

@@ -1,7 +1,7 @@
 """Weka's RenameAttribute."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -40,6 +40,10 @@ class Rename(ColumnFilter):
         return Traits(
             learns_from_rows=False, keeps_sparse=True, new_names=tuple(self.mapping.values())
         )
+
+    def unused_input(self, unused_output: Set[str]) -> Set[str]:
+        names = (attribute.name for _, attribute in self.input_schema_.listed_attributes())
+        return {name for name in names if self._new_names.get(name, name) in unused_output}
 
     def _check_options(self) -> None:
         if not self.mapping:

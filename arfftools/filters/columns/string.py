@@ -53,6 +53,9 @@ class String(ColumnFilter):
         """Ask for the output's header: matching rows to it is all the work, and loses no label."""
         return self.output_schema_, set()
 
+    def _input_read(self) -> list[str]:
+        return self._names_of(self.columns_)
+
     def _passed_ids(self) -> dict[int, int]:
         return {c: place for c, place in super()._passed_ids().items() if c not in self.columns_}
 

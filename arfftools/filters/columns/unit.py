@@ -6,7 +6,12 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Matrix
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import no_predictors
-from arfftools.filters.row_lengths import numeric_predictors, with_length, with_numeric_predictors
+from arfftools.filters.row_lengths import (
+    numeric_predictor_names,
+    numeric_predictors,
+    with_length,
+    with_numeric_predictors,
+)
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 
@@ -43,6 +48,9 @@ class Unit(ColumnFilter):
 
     def _hashed_header(self) -> None:
         """Leave the header out of the fingerprint: sparse files of any width scale alike."""
+
+    def _input_read(self) -> list[str]:
+        return numeric_predictor_names(self.input_schema_)
 
     def _apply(self, block: Dataset) -> Matrix:
         return with_numeric_predictors(block, with_length(numeric_predictors(block)))

@@ -48,6 +48,14 @@ class Projection(ColumnFilter):
         self._layout = NewColumns(self.input_schema_, replaced, names)
         return self._layout.schema
 
+    def _input_read(self) -> list[str]:
+        schema = self.input_schema_
+        return [
+            attribute.name
+            for column, attribute in schema.listed_attributes()
+            if attribute.kind in ("numeric", "nominal") and schema.role(column) == "predictor"
+        ]
+
     def _dense_width(self) -> int:
         return self._dim + self._features.added_width
 

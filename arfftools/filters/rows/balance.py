@@ -84,7 +84,7 @@ def _with_synthetic_rows(
         rows = min(chosen, key=len)
         count = int(len(rows) * step.percent / 100)
         if not count:
-            warn(f"--percent {step.percent:g} of {counted(len(rows), 'row')} is no new row")
+            warn(f"{step.percent:g}% of {counted(len(rows), 'row')} is no new row")
         draws.require_room(data, len(data) + count)
         return Dataset.concatenate([data, smote.wekas_rows(rows, step.percent, random)])
     draws.require_room(data, largest * len(classes.rows))

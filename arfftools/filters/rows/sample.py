@@ -49,7 +49,11 @@ class Sample(RowFilter):
     def _check_options(self) -> None:
         size, is_percent = read_size(self.size, "--size")
         if is_percent and size > 100 and not self.replace:
-            raise OptionError("a --size above 100% needs --replace")
+            raise OptionError(
+                "above 100% needs rows drawn with replacement",
+                option="--size",
+                advice="add --replace",
+            )
         if self.bias is not None and not 0 <= self.bias <= 1:
             raise OptionError(f"takes a number from 0 to 1, not {self.bias:g}", option="--bias")
 
@@ -82,7 +86,7 @@ class Sample(RowFilter):
         kept = [self._kept(rows, count, random) for rows, count in zip(groups, counts, strict=True)]
         if left_out := np.count_nonzero(sizes) - np.count_nonzero(list(map(len, kept))):
             lost = f"{left_out:,} of the classes" if self._is_by_class else "the data"
-            warn(f"--size {self.size} leaves no row of {lost}")
+            warn(f"a size of {self.size} leaves no row of {lost}")
         return as_stream(data.take(np.concatenate(kept)))
 
     def _kept(self, rows: Indices, count: int, random: JavaRandom) -> Indices:
@@ -121,8 +125,8 @@ class Sample(RowFilter):
         possible = counts if self.replace else list(map(min, counts, sizes))
         if lacking := sum(counts) - sum(possible):
             warn(
-                f"--bias asks for {counted(lacking, 'row')} more than the small classes have, so "
-                "the sample is smaller and less even",
+                f"the bias asks for {counted(lacking, 'row')} more than the small classes have, "
+                "so the sample is smaller and less even",
                 advice="--replace can draw them",
             )
         return possible

@@ -55,7 +55,9 @@ class Select(ColumnChoice):
 
     name = "select"
     _size_option = "dim"
-    traits = Traits(uses_class=True, needs_true_predictors=True, keeps_sparse=True)
+    traits = Traits(
+        uses_class=True, needs_true_predictors=True, works_by_column=True, keeps_sparse=True
+    )
     _learned = ("columns_", "scores_")
 
     def _check_options(self) -> None:

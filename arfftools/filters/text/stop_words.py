@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from arfftools.filters.text.terms import Tokenizer
 from arfftools.formats import files
-from arfftools.formats.lines import NOT_UTF8
-from arfftools.support.errors import DataError, OptionError
+from arfftools.formats.lines import not_text
+from arfftools.support.errors import OptionError
 from arfftools.support.options import Option
 
 ENGLISH = "english"
@@ -34,10 +34,11 @@ def _read(source: files.Location) -> str | list[str]:
         return typed
     if "," in typed and not os.path.exists(typed):
         return [word for word in typed.split(",") if word]
+    contents = b"".join(files.utf8_chunks(source))
     try:
-        words = _FileOfWords(b"".join(files.utf8_chunks(source)).decode().split())
+        words = _FileOfWords(contents.decode().split())
     except UnicodeDecodeError:
-        raise DataError(NOT_UTF8, typed) from None
+        raise not_text(contents, typed) from None
     words.path = typed
     return words
 

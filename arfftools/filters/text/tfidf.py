@@ -10,7 +10,12 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import no_predictors, require_no_overflow
-from arfftools.filters.row_lengths import numeric_predictors, with_length, with_numeric_predictors
+from arfftools.filters.row_lengths import (
+    numeric_predictor_names,
+    numeric_predictors,
+    with_length,
+    with_numeric_predictors,
+)
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
@@ -62,6 +67,9 @@ class TfIdf(ColumnFilter):
         self.words_ = np.flatnonzero(documents)
         self.idf_ = smooth_idf(documents[self.words_], rows)
         self.unseen_idf_ = float(smooth_idf(np.zeros(1, dtype=np.intp), rows)[0])
+
+    def _input_read(self) -> list[str]:
+        return numeric_predictor_names(self.input_schema_)
 
     def _apply(self, block: Dataset) -> Matrix:
         counts = numeric_predictors(block)

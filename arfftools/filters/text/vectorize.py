@@ -173,7 +173,7 @@ class Vectorize(ColumnFilter):
         else:
             self._choose_words(*groups)
         if not self.words_:
-            raise DataError(self._why_no_words(groups))
+            raise self._no_words(groups)
         words = counted(len(self.words_), "word")
         if len(self.words_) >= MAX_ATTRIBUTES:
             raise DataError(
@@ -200,19 +200,22 @@ class Vectorize(ColumnFilter):
         if self.idf:
             self.idf_ = np.log(rows / np.array(list(documents.values())))
 
-    def _why_no_words(self, groups: list[vocabulary.TermCounts]) -> str:
+    def _no_words(self, groups: list[vocabulary.TermCounts]) -> DataError:
+        """Make the error for an empty vocabulary, naming the option that emptied it."""
         where = " in the rows that have a class" if self._is_by_class else ""
         if any(group.occurrences for group in groups):
-            return f"no word{where} occurs {self.min_count} times; lower --min-count"
+            cause = f"no word{where} occurs {self.min_count} times"
+            return DataError(cause, advice="lower --min-count")
         besides = ", stop words apart" if self.stop_words_ else ""
         word_runs = lengths(self.ngrams, "--ngrams")
         if word_runs and word_runs.start > 1:
-            return f"no text{where} has {word_runs.start} words{besides}; start --ngrams at fewer"
+            cause = f"no text{where} has {word_runs.start} words{besides}"
+            return DataError(cause, advice="start --ngrams at fewer")
         character_runs = lengths(self.chars, "--chars")
         if character_runs and character_runs.start > 1:
-            least = character_runs.start
-            return f"no word{where} has {least} characters{besides}; start --chars at fewer"
-        return f"the text holds no words{where}{besides}"
+            cause = f"no word{where} has {character_runs.start} characters{besides}"
+            return DataError(cause, advice="start --chars at fewer")
+        return DataError(f"the text holds no words{where}{besides}")
 
     def _mean_length(self, stream: Stream) -> float:
         self._places = {word: place for place, word in enumerate(self.words_)}
@@ -265,6 +268,9 @@ class Vectorize(ColumnFilter):
         names = [self.prefix + word for word in self.words_]
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), names)
         return self._layout.schema
+
+    def _input_read(self) -> list[str]:
+        return self._names_of(self.columns_)
 
     def _required_input(self) -> tuple[Schema, set[int]]:
         """Ask for strings: text that came as labels in training may be any text now."""
