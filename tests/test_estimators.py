@@ -1,5 +1,4 @@
 import pickle
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -206,13 +205,10 @@ def test_a_recipe_takes_a_list_of_texts_and_gives_sparse_counts():
     assert recipe.transform(pd.Series(["hen red hen owl", None])).toarray()[0].tolist() == [0, 2, 1]
 
 
-def test_a_recipe_regresses_on_whole_numbers_and_follows_changed_labels():
+def test_a_recipe_regresses_on_whole_numbers():
     values = np.arange(12.0)[:, None]
     recipe = Recipe("ibk:2", regression=True).fit(values, np.arange(12) * 2)
     assert recipe.predict([[2.5]]).tolist() == [5]
-    recipe = Recipe("relabel --map a=low --map b=low | j48").fit(values, list("aaabbbcccccc"))
-    assert recipe.predict([[4], [9]]).tolist() == ["low", "c"]
-    assert recipe.classes_[recipe.predict_proba([[4], [9]]).argmax(1)].tolist() == ["low", "c"]
 
 
 def test_recipes_are_tried_in_a_grid_search_and_a_bad_one_fails_in_fit():
@@ -247,15 +243,17 @@ def test_last_is_the_last_column_where_y_is_unused():
     assert (Recipe("remove --attributes last").fit_transform(table) == table[:, :3]).all()
 
 
-def test_a_recipe_that_changes_y_warns():
+def test_a_recipe_that_changes_y_is_refused():
     table, amounts = np.arange(1.0, 9)[:, None], np.arange(1.5, 9)
-    with pytest.warns(arfftools.DataWarning, match="changes the class"):
-        Recipe("derive class=log(class) | linear").fit(table, amounts)
-    with pytest.warns(arfftools.DataWarning, match="changes the class"):
-        Recipe("relabel --map a=low | nb").fit(table, list("aaaabbbb"))
-    with warnings.catch_warnings(action="error"):
-        Recipe("normalize | shuffle | linear").fit(table, amounts)
-        Recipe("{normalize,standardize} | nb | vote").fit(table, list("aaaabbbb"))
+    for text, y in [
+        ("derive class=log(class) | linear", amounts),
+        ("relabel --map a=low | nb", list("aaaabbbb")),
+    ]:
+        with pytest.raises(arfftools.OptionError, match="changes the class.*change y first"):
+            Recipe(text).fit(table, y)
+    assert Recipe("normalize | shuffle | linear").fit(table, amounts).score(table, amounts) > 0.99
+    voted = Recipe("{normalize,standardize} | nb | vote").fit(table, list("aaaabbbb"))
+    assert voted.predict(table).tolist() == list("aaaabbbb")
 
 
 def test_boosting_beats_one_tree():

@@ -25,7 +25,7 @@ LEARNED = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_", "s
 # Past this product of cost and kernel, LIBSVM overflows or never ends.
 MOST_COST = 1e20
 # In place of infinity, for a class that had no training rows, or no rival.
-_WIDEST_MARGIN = 1e30
+WIDEST_MARGIN = 1e30
 # With this many columns, BLAS makes the whole kernel faster than LIBSVM makes the parts it needs.
 _COLUMNS_FOR_BLAS = 40
 _MOST_ROWS_FOR_BLAS = 5000
@@ -92,14 +92,14 @@ class OneVsOne(OnFeatures):
 
     def _margins(self, data: Dataset) -> Floats:
         """Give each label its least score against another: above 0 if it beats them all."""
-        margins = np.full((len(data), len(self.labels_)), -_WIDEST_MARGIN)
+        margins = np.full((len(data), len(self.labels_)), -WIDEST_MARGIN)
         parts = map(self._least_scores, self._scores(self._rows(data)))
         margins[:, self.present_] = np.vstack(list(parts))
         return margins
 
     def _least_scores(self, scores: Floats) -> Floats:
         earlier, later = np.triu_indices(len(self.present_), 1)
-        least = np.full((len(self.present_), len(scores)), _WIDEST_MARGIN)
+        least = np.full((len(self.present_), len(scores)), WIDEST_MARGIN)
         np.minimum.at(least, earlier, scores.T)
         np.minimum.at(least, later, -scores.T)
         return least.T
@@ -108,12 +108,9 @@ class OneVsOne(OnFeatures):
         count = len(self.present_)
         width = rows.shape[1]
         require_cells(count * (count - 1) // 2, width, "a plane for each pair of classes")
-        is_tall = count > 1 and 2 * len(classes) / count > _MOST_ROWS_FOR_BLAS
-        if (
-            is_tall
-            and width <= _MOST_INTERIOR_COLUMNS
-            and self._fit_tall(rows, classes, cost * weights)
-        ):
+        rows_a_pair = 2 * len(classes) / count
+        is_tall = rows_a_pair > _MOST_ROWS_FOR_BLAS and width <= _MOST_INTERIOR_COLUMNS
+        if count > 1 and is_tall and self._fit_tall(rows, classes, cost * weights):
             return
         if width >= _COLUMNS_FOR_BLAS and len(classes) <= _MOST_ROWS_FOR_BLAS:
             products = matrix.dense(rows @ rows.T)

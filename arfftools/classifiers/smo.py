@@ -197,14 +197,13 @@ class SMO(OneVsOne):
         return "\n".join([*lines, ""])
 
     def _kernel_text(self) -> str:
-        power = format_as_java(self.degree or _DEGREE)
         if self.kernel == "rbf":
             return f"RBF Kernel: K(x,y) = exp(-{format_as_java(self.gamma or _GAMMA)}*(x-y)^2)"
         if self.kernel == "linear" or self.degree == 1:
-            lower = (
-                " with lower order: K(x,y) = <x,y> + 1" if self.lower_order else ": K(x,y) = <x,y>"
-            )
-            return f"Linear Kernel{lower}"
+            if self.lower_order:
+                return "Linear Kernel with lower order: K(x,y) = <x,y> + 1"
+            return "Linear Kernel: K(x,y) = <x,y>"
+        power = format_as_java(self.degree or _DEGREE)
         if self.lower_order:
             return f"Poly Kernel with lower order: K(x,y) = (<x,y> + 1)^{power}"
         return f"Poly Kernel: K(x,y) = <x,y>^{power}"

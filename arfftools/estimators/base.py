@@ -31,7 +31,7 @@ from arfftools.estimators.tables import (
     nominal_labels,
     with_dates_as_numbers,
 )
-from arfftools.steps.classifier import as_counts
+from arfftools.steps.classifier import as_counts, for_all_labels
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.errors import DataError, OptionError, quoted
 from arfftools.support.limits import MAX_ATTRIBUTES
@@ -171,23 +171,28 @@ class Predictor(Estimator):
     def _fit_model(self, step: Any, X: Any, y: Any, sample_weight: Any = None) -> Self:
         data = self._training_rows(X, y, sample_weight)
         with allowing(self.allow):
-            self.model_ = step.fit(data, regression=self._target == "amounts")
-        self._check_class(data)
+            model = step.fit(data, regression=self._target == "amounts")
+            self._require_same_class(model, data)
+        self.model_ = model
         if self._target == "labels":
             self.classes_ = self._classes
-            if self.model_.labels_ != data.schema.attributes[-1].labels:  # a filter changed them
-                self.classes_ = np.array(self.model_.labels_)
         return self
 
-    def _check_class(self, data: Dataset) -> None:
-        """Say so if the fitted model predicts something other than y."""
+    def _require_same_class(self, model: Any, data: Dataset) -> None:
+        """Refuse a fitted model that predicts something other than y."""
+
+    def _codes_of(self, labels: Sequence[str]) -> Indices:
+        """Find these labels among `classes_`. A filter may have put them in another order."""
+        codes = {label: code for code, label in enumerate(self._schema.attributes[-1].labels)}
+        return matrix.as_indices([codes[label] for label in labels])
 
     def predict_proba(self, X: Any) -> Floats:
         """Give each row the probability of each of `classes_`."""
         rows = self._new_rows(X)
         with allowing(self.allow):
-            probabilities: Floats = self.model_.predict_proba(rows)
-        return probabilities
+            probabilities = self.model_.predict_proba(rows)
+        codes = self._codes_of(self.model_.labels_)
+        return for_all_labels(probabilities, codes, len(self.classes_))
 
     def predict(self, X: Any) -> Any:
         """Give each row its class or, in a regressor, its number."""
@@ -196,8 +201,7 @@ class Predictor(Estimator):
             predicted = self.model_.predict(rows)
         if not self.model_.labels_:
             return np.array(predicted)
-        codes = {label: code for code, label in enumerate(self.model_.labels_)}
-        return self.classes_[[codes[label] for label in predicted]]
+        return self.classes_[self._codes_of(predicted)]
 
 
 class Transformer(TransformerMixin, Estimator):  # type: ignore[misc]

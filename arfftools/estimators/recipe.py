@@ -9,6 +9,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import ClassifierTags, RegressorTags
 from sklearn.utils.metaestimators import available_if
 
+from arfftools.classifiers.pairwise import WIDEST_MARGIN
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, is_missing
 from arfftools.data.core.frames import to_series
@@ -21,7 +22,7 @@ from arfftools.estimators.tables import Columns, cells_of, date_columns, is_fram
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.traits import Traits
 from arfftools.support.allow import Allowed, allowing
-from arfftools.support.errors import DataError, OptionError, quoted, silenced, warn
+from arfftools.support.errors import DataError, OptionError, quoted, silenced
 
 _ROWS_COMPARED = 1000  # to see whether the recipe changes the class
 _UNREADABLE = Traits(predicts_labels=True)  # stands for a text that is no recipe
@@ -106,7 +107,9 @@ class Recipe(Predictor, Transformer):
         """Score each row for each of `classes_`, by its margin. Of two, only for the second."""
         rows = self._new_rows(X)
         with allowing(self.allow):
-            margins: Floats = self.model_.model.margins(self.model_.transform(rows))
+            by_label = self.model_.model.margins(self.model_.transform(rows))
+        margins = np.full((len(rows), len(self.classes_)), -WIDEST_MARGIN)
+        margins[:, self._codes_of(self.model_.labels_)] = by_label
         return margins[:, 1] if len(self.classes_) == 2 else margins
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
@@ -133,16 +136,15 @@ class Recipe(Predictor, Transformer):
             return target if self._traits().uses_class else None
         return "labels" if self._kind() == "classifier" else "amounts"
 
-    def _check_class(self, data: Dataset) -> None:
-        model = self.model_.steps[-1]
+    def _require_same_class(self, model: Pipeline, data: Dataset) -> None:
         head = data.take(slice(_ROWS_COMPARED))
         with silenced():
-            rows = model.as_trained(self.model_.transform(head))
-        if _classes(rows) != _classes(head):
-            warn(
-                "the recipe changes the class, so its predictions are not y's labels or units, and "
-                "scikit-learn's scores mean nothing",
-                advice="change y first",
+            as_learned = model.model.as_trained(model.transform(head))
+        has_new_labels = not set(model.labels_) <= set(data.schema.attributes[-1].labels)
+        if has_new_labels or _classes(as_learned) != _classes(head):
+            raise OptionError(
+                "the recipe changes the class, so its predictions would not be in y's labels or units",
+                advice="change y first, or use scikit-learn's TransformedTargetRegressor",
             )
 
     def _as_table(self, X: Any) -> Any:

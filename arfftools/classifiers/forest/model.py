@@ -32,8 +32,14 @@ from arfftools.support.weka_mode import is_weka_mode
 
 # The attributes that hold the fields of `Nodes`.
 _NODE_ARRAYS = (
-    *("roots_", "features_", "thresholds_", "children_", "fractions_"),
-    *("answer_starts_", "answer_classes_", "answers_"),
+    "roots_",
+    "features_",
+    "thresholds_",
+    "children_",
+    "fractions_",
+    "answer_starts_",
+    "answer_classes_",
+    "answers_",
 )
 
 
@@ -163,8 +169,8 @@ class RandomForest(Classifier):
         splits, depths = np.zeros((2, len(self.schema_.attributes)))
         for depth, tested in enumerate(splits_by_depth(self._nodes, self._label_counts)):
             counts = np.bincount(self._sources[tested], minlength=len(splits))
-            splits = splits + counts
-            depths = depths + depth * counts
+            splits += counts
+            depths += depth * counts
         used = np.argsort(-splits, kind="stable")[: np.count_nonzero(splits)]
         return learned_table(
             attribute=[self.schema_.names[column] for column in used],

@@ -34,27 +34,37 @@ class Nodes(NamedTuple):
 def joined(parts: Sequence[Nodes]) -> Nodes:
     """Join several forests into one, in order."""
     shifted: list[Nodes] = []
-    nodes = answers = entries = 0
+    nodes_before = 0
+    answers_before = 0
+    entries_before = 0
     for part in parts:
-        children = part.children + np.where(part.attributes == LEAF, answers, nodes).astype(np.intc)
-        starts = part.answer_starts[1 if shifted else 0 :] + entries
+        shifts = np.where(part.attributes == LEAF, answers_before, nodes_before).astype(np.intc)
+        # A later part's first start is the end of the part before it.
+        starts = part.answer_starts[1:] if shifted else part.answer_starts
         shifted.append(
-            part._replace(roots=part.roots + nodes, children=children, answer_starts=starts)
+            part._replace(
+                roots=part.roots + nodes_before,
+                children=part.children + shifts,
+                answer_starts=starts + entries_before,
+            )
         )
-        nodes += len(children)
-        answers += len(part.answer_starts) - 1
-        entries += len(part.answers)
-    return Nodes(*map(np.concatenate, zip(*shifted, strict=True)))
+        nodes_before += len(part.children)
+        answers_before += len(part.answer_starts) - 1
+        entries_before += len(part.answers)
+    return Nodes._make(map(np.concatenate, zip(*shifted, strict=True)))
 
 
 def splits_by_depth(nodes: Nodes, label_counts: Indices) -> Iterator[_Ints]:
     """Yield the attributes that are tested at the roots, then one level down, and so on."""
     level: Any = nodes.roots
-    while len(level := level[nodes.attributes[level] != LEAF]):
-        yield nodes.attributes[level]
-        labels = label_counts[nodes.attributes[level]]
+    while True:
+        splits = level[nodes.attributes[level] != LEAF]
+        if not len(splits):
+            return
+        yield nodes.attributes[splits]
+        labels = label_counts[nodes.attributes[splits]]
         branches = np.where(labels == NUMERIC, 2, labels)
-        firsts = nodes.children[level] - (np.cumsum(branches) - branches)
+        firsts = nodes.children[splits] - (np.cumsum(branches) - branches)
         level = firsts.repeat(branches) + np.arange(branches.sum())
 
 

@@ -41,8 +41,14 @@ class J48(J48Options, Classifier):
     _takes_infinity = True
     _kinds = ("numeric", "nominal", "date")
     _learned = (
-        *("attributes_", "thresholds_", "first_children_", "counts_"),
-        *("weights_", "branch_weights_", "rescaled_", "arithmetic_"),
+        "attributes_",
+        "thresholds_",
+        "first_children_",
+        "counts_",
+        "weights_",
+        "branch_weights_",
+        "rescaled_",
+        "arithmetic_",
     )
 
     @property
