@@ -249,7 +249,7 @@ def test_a_recipe_that_changes_y_is_refused():
         ("derive class=log(class) | linear", amounts),
         ("relabel --map a=low | nb", list("aaaabbbb")),
     ]:
-        with pytest.raises(arfftools.OptionError, match="changes the class.*change y first"):
+        with pytest.raises(arfftools.OptionError, match=r"changes the class.*change y first"):
             Recipe(text).fit(table, y)
     assert Recipe("normalize | shuffle | linear").fit(table, amounts).score(table, amounts) > 0.99
     voted = Recipe("{normalize,standardize} | nb | vote").fit(table, list("aaaabbbb"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -61,10 +61,10 @@ class NaiveBayes(Classifier):
         table_: A column for each class, and lines for each attribute in turn: for a nominal its
             labels' probabilities, and for a number its precision, mean and deviation.
         counts_: Like `table_`: each label's weight plus one, and the weight of a number's rows.
-        totals_: For each nominal, the sum of its counts in each class.
+        totals_: For each nominal, the sum of its counts in each class. Both are None if unknown.
         kernels_, kernel_counts_: With `kernel_density`, each kernel's centre and weight, and how
             many each number has in each class. The deviation is then the kernels' own.
-        arithmetic_: "weka"; or "logarithms", which adds those for nominals too, and has no counts.
+        arithmetic_: "weka" multiplies where all are nominals; "logarithms" always adds those.
     """
 
     kernel_density: Annotated[
@@ -90,7 +90,7 @@ class NaiveBayes(Classifier):
         training = TrainingClasses(classes, data.weights, class_count)
         self.priors_ = class_priors(training)
         self.table_ = np.empty((height, class_count))
-        self.counts_ = np.empty((height, class_count))
+        self.counts_: Any = np.empty((height, class_count))
         self.arithmetic_ = "weka"
         kernels = [Kernels(np.empty(0), np.empty(0), np.empty(0, dtype=np.intp))]
         totals = [np.empty((0, class_count))]
@@ -213,7 +213,7 @@ class NaiveBayes(Classifier):
         ]
 
     def _model_text(self) -> str | None:
-        if self.arithmetic_ != "weka":
+        if self.counts_ is None:
             return None
         ends = np.cumsum(_lines(self._label_counts))[:-1]
         estimates = iter(self._estimates)

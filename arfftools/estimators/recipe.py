@@ -143,7 +143,7 @@ class Recipe(Predictor, Transformer):
         has_new_labels = not set(model.labels_) <= set(data.schema.attributes[-1].labels)
         if has_new_labels or _classes(as_learned) != _classes(head):
             raise OptionError(
-                "the recipe changes the class, so its predictions would not be in y's labels or units",
+                "the recipe changes the class, so it would not predict y's labels or units",
                 advice="change y first, or use scikit-learn's TransformedTargetRegressor",
             )
 

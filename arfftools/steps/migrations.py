@@ -83,7 +83,7 @@ def _with_learned(record: Record, **learned: Any) -> Record:
 
 
 def _lacks(record: Record, name: str) -> bool:
-    """Tell if 1.1.0 fitted the step: its file lacks this array, which 1.2.0 saved again empty."""
+    """Tell if the step was fitted without this array. Saving it again in 1.2.0 left it empty."""
     return not len(record.learned.get(name, ()))
 
 
@@ -125,8 +125,23 @@ def _j48_arithmetic(record: Record) -> Record:
 
 
 def _bayes_arithmetic(record: Record) -> Record:
-    """Name it: 1.1.0 adds logarithms for nominals too, and keeps no counts."""
-    return _with_learned(record, arithmetic_="logarithms" if _lacks(record, "counts_") else "weka")
+    """Name it: a model without its nominals' totals adds logarithms for nominals too."""
+    if _lacks(record, "counts_"):
+        return _with_learned(record, arithmetic_="logarithms", counts_=None, totals_=None)
+    if not _lacks(record, "totals_"):
+        return _with_learned(record, arithmetic_="weka")
+    counts = record.learned["counts_"]
+    totals = []
+    line = 0
+    for column in record.input.predictors("numeric", "nominal"):
+        attribute = record.input.attributes[column]
+        if attribute.kind == "numeric":
+            line += 3  # its precision, mean and deviation
+        else:
+            totals.append(counts[line : line + len(attribute.labels)].sum(axis=0))
+            line += len(attribute.labels)
+    table = np.reshape(totals, (-1, counts.shape[1]))
+    return _with_learned(record, arithmetic_="logarithms", totals_=table)
 
 
 def _oner_without_score(record: Record) -> Record:

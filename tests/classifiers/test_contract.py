@@ -15,7 +15,7 @@ from support.classifiers import (
     suited,
 )
 from support.datasets import awkward, blobs
-from support.places import NOTES, WALKS
+from support.places import NOTES, RECORDED, WALKS
 
 import arfftools
 from arfftools import (
@@ -395,3 +395,14 @@ def test_it_costs_by_the_columns_in_use_or_names_prune(model):
         tracemalloc.stop()
     assert np.isfinite(outputs).all()
     assert peak < 160e6  # one float for each column would take 320 MB
+
+
+@pytest.mark.parametrize(
+    "path", sorted(RECORDED.glob("models-[12]/*.model")), ids=lambda path: "/".join(path.parts[-2:])
+)
+def test_an_old_model_reads_the_same_once_saved_again(path, tmp_path):
+    old = arfftools.load_model(path)
+    old.save(tmp_path / "again.model")
+    again = arfftools.load_model(tmp_path / "again.model")
+    assert str(again.model) == str(old.model)
+    assert again.describe() == old.describe()
