@@ -11,6 +11,8 @@ _LOOK_BYTES = 2**14
 # The first line that is neither blank nor an ARFF comment. Spreadsheets pad lines with commas.
 _FIRST_LINE = re.compile(rb"(?:^|[\r\n])[ \t,]*+([^%\r\n][^\r\n]*+)")
 _ARFF_OPENING = re.compile(rb"@(?:relation|attribute)[ \t'\"]|@(?:relation|data)\s*$", re.I)
+# ARFF below a stray line is faulty ARFF, though it might pass for a table with a title.
+_LATER_HEADER = re.compile(rb'[^"]*?[\r\n]@relation[ \t][^\r\n]*+\s++@attribute[ \t]', re.I)
 _LIBSVM_ROW = re.compile(rb"\s*[-+.,\deE]+(?:\s+(?:qid|\d+):[-+.\deE]+)*\s*")
 _LIBSVM_ROWS_EXAMINED = 20
 _BYTES_EXAMINED = 2**16
@@ -26,6 +28,8 @@ def sniff(source: files.Location) -> Literal["arff", "libsvm", "mtx", "csv"] | N
             return "mtx"
         if first := _FIRST_LINE.search(chunk):
             if _ARFF_OPENING.match(first[1]) or first[1].strip() == FAILURE_MARK:
+                return "arff"
+            if _LATER_HEADER.match(chunk):
                 return "arff"
             return "libsvm" if _opens_as_libsvm(chunk) else "csv"
         size += len(chunk)

@@ -37,6 +37,11 @@ def test_the_text_tells_arff_from_csv(saved, stdin, text, name):
     assert arfftools.read(source).to_rows() == ROWS
 
 
+def test_arff_below_a_stray_line_is_no_table(saved):
+    with pytest.raises(DataError, match="line 1: no ARFF header"):
+        arfftools.read(saved("# pots\n@relation r\n@attribute x real\n@data\n1\n2\n", "t.txt"))
+
+
 def test_a_pipe_is_whole_after_a_long_look(stdin):
     text = ("% " + "-" * 1000 + "\n") * 2500 + ARFF
     data = arfftools.read(stdin(text.encode("utf-16")), encoding="utf-16")

@@ -156,6 +156,6 @@ def test_an_option_of_another_format_is_refused(cli):
 
 def test_check_takes_any_format(saved):
     (warning,) = arfftools.check(saved("c,x\na,1\nb,2\nTotal,3\n", "t.csv"))
-    (error,) = arfftools.check(saved("c,x\na,1\nb,lost\nc,3\n", "t.csv"))
+    (error,) = arfftools.check(saved("c,x\na,1\nb,lost\nd,3\n", "t.csv"))
     assert (warning.is_warning, "totals" in warning.cause) == (True, True)
     assert (error.is_warning, error.line) == (False, 3)
