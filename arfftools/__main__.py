@@ -3,12 +3,17 @@
 import atexit
 import gc
 import os
-import sys
+import signal
+
+from arfftools.cli.ending import INTERRUPTED, end_at_once
 
 _REUSED_BYTES = 2**22
 
 
 def main() -> None:
+    # Until a command runs there is nothing to clean up, so Ctrl-C may end the process at once.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     # By default idle OpenBLAS threads spin for a while, which steals the cores from our own
     # threads and from the other stages of a pipe. It must be said before NumPy loads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
@@ -16,22 +21,20 @@ def main() -> None:
     # rows. Once it has freed one of this size, it keeps the smaller ones: see mallopt(3).
     bytes(_REUSED_BYTES)
     gc.disable()  # importing makes no garbage, and looking for it is a tenth of the start-up
-    has_succeeded = False
+    status = None
 
     @atexit.register  # before the libraries' handlers, so that it runs after them all
     def skip_teardown() -> None:
-        """Taking every module apart would cost a tenth of a short command."""
-        if has_succeeded:
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(0)
+        """End without taking every module apart, which would cost a tenth of a short command."""
+        if status in (0, INTERRUPTED):
+            end_at_once(status)
 
     from arfftools.cli.app import run
 
     try:
         run()
     except SystemExit as end:
-        has_succeeded = not end.code
+        status = end.code or 0
         raise
 
 

@@ -1,6 +1,6 @@
 """The list of public names, and where each lives."""
 
-from arfftools.classifiers.forest import RandomForest as RandomForest
+from arfftools.classifiers.forest.model import RandomForest as RandomForest
 from arfftools.classifiers.j48.model import J48 as J48
 from arfftools.classifiers.linear import LinearRegression as LinearRegression
 from arfftools.classifiers.logistic import Logistic as Logistic
@@ -29,7 +29,7 @@ from arfftools.evaluation.results import Result as Result
 from arfftools.evaluation.runs import Run as Run
 from arfftools.evaluation.runs import Runs as Runs
 from arfftools.evaluation.runs import rp_runs as rp_runs
-from arfftools.evaluation.splits import split as split
+from arfftools.evaluation.split_tables import split as split
 from arfftools.filters.clusters.cluster import Cluster as Cluster
 from arfftools.filters.columns.derive import Derive as Derive
 from arfftools.filters.columns.discretize import Discretize as Discretize

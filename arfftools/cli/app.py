@@ -1,7 +1,6 @@
 """Finding the commands, running one, and turning failure into one line and a status."""
 
 import gc
-import os
 import signal
 import sys
 from collections.abc import Iterable
@@ -12,12 +11,12 @@ from typer.core import TyperCommand, TyperGroup
 
 from arfftools._version import __version__
 from arfftools.cli import catalogue, console
+from arfftools.cli.ending import BAD_DATA, BAD_USAGE, INTERRUPTED, SIGNALLED, end_at_once
 from arfftools.cli.parameters import with_fields_as_options
 from arfftools.recipes.table import CLASSIFIERS, META
 from arfftools.support.errors import ArffToolsError, OptionError, quoted
 from arfftools.support.parallel import has_unfinished_work, own_process
 
-BAD_DATA, BAD_USAGE, SIGNALLED = 1, 2, 128
 _ONLY_ONCE = {"LIST": ", with commas between its values", "RECIPE": ", with | between its steps"}
 
 
@@ -51,7 +50,7 @@ def _with_options_ended(args: list[str]) -> list[str]:
 
 class _Overview(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        """Under headings, in one column. A long summary wraps, where Typer would cut it."""
+        """List them under headings. A long summary wraps, where Typer would cut it."""
         width = max(map(len, self.commands))
         for group, heading in catalogue.GROUPS.items():
             rows = [
@@ -81,17 +80,16 @@ def build(names: Iterable[str]) -> typer.Typer:
 
 
 def run() -> NoReturn:
-    arguments, names = sys.argv[1:], catalogue.command_names()
+    arguments = sys.argv[1:]
+    names = catalogue.command_names()
     # Start-up is paid by every stage of a pipe, so only the command in hand is loaded.
     app = build(arguments[:1] if arguments[:1] and arguments[0] in names else names)
     gc.freeze()
     gc.enable()
     own_process()
     console.install()
-    for name in ("SIGTERM", "SIGHUP"):  # as an exception, so that a draft file is removed
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(SIGNALLED + number))
     try:
+        _raise_on_signals()
         status = app(arguments or ["--help"], prog_name="arfftools", standalone_mode=False)
     except typer.TyperException as error:
         command = f" {arguments[0]}" if arguments[0] in names else ""
@@ -103,9 +101,20 @@ def run() -> NoReturn:
         _fail(f"{place}{error.strerror or error}", BAD_DATA)
     except MemoryError:
         _fail("this machine ran out of memory", BAD_DATA)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
     except SystemExit as signalled:
         status = signalled.code
     _leave(status or 0)
+
+
+def _raise_on_signals() -> None:
+    """Turn the signals that would end the process into exceptions, so that drafts are removed."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(SIGNALLED + number))
 
 
 def _fail(message: str, status: int) -> NoReturn:
@@ -118,7 +127,7 @@ def _leave(status: int) -> NoReturn:
     console.stop_progress()
     # Python would wait for that work, perhaps for minutes, or unload a library from under it.
     if status and has_unfinished_work():
-        os._exit(status)
+        end_at_once(status)
     sys.exit(status)
 
 

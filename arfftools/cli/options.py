@@ -3,6 +3,7 @@
 A command that takes one of the dataclasses here gets each of its fields as an option.
 """
 
+import re
 import sys
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -11,10 +12,9 @@ import typer
 from typer import Argument, Option
 
 from arfftools.cli import console
-from arfftools.cli.parameters import is_given
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import REGRESSION_HELP
-from arfftools.data.core.roles import warn_if_predictors, with_ids
+from arfftools.data.core.roles import NO_COLUMN, warn_if_predictors, with_ids
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import UNNAMED_CLASS
 from arfftools.data.core.stream import Stream
@@ -27,9 +27,11 @@ from arfftools.support.checks import numbers
 from arfftools.support.errors import OptionError
 from arfftools.support.input_file import InputFile
 
+_LONGEST_STEM = 80
+
 
 def picture_option(help: str, *flags: str) -> Any:
-    """An option that names a picture to write. A wrong extension is refused before any work."""
+    """Declare an option that names a picture. A wrong extension is refused before any work."""
     return Option(*flags, metavar="FILE", help=f"{help}: .png, .pdf or .svg.", callback=_picture)
 
 
@@ -76,7 +78,7 @@ class Source:
     context: typer.Context
     file: Annotated[
         str | None,
-        Argument(metavar="[FILE]", help="The input, gzipped or not. With - or none, stdin."),
+        Argument(metavar="[FILE]", help="The input, packed or not. With - or none, stdin."),
     ] = None
     class_attribute: Annotated[
         str,
@@ -90,7 +92,9 @@ class Source:
     ] = UNNAMED_CLASS
     id_attributes: Annotated[
         str | None,
-        Option("--id", metavar="LIST", help="Attributes that name a row, and predict nothing."),
+        Option(
+            "--id", metavar="LIST", help="Attributes that name a row and predict nothing, or none."
+        ),
     ] = None
     from_format: Annotated[
         str | None,
@@ -137,12 +141,14 @@ class Source:
         return read_converted(self.request())
 
     def with_group(self, group: str | None) -> "Source":
-        """A group is read as an id is: exactly as written."""
+        """Read a group as an id is read: exactly as written."""
+        if NO_COLUMN in (group, self.id_attributes):
+            return self
         ids = ",".join(filter(None, [self.id_attributes, group]))
         return replace(self, id_attributes=ids or None)
 
     def words(self) -> list[str]:
-        """What makes another command read the input as this one does."""
+        """Give the words that make another command read the input as this one does."""
         words = ["FILE" if self.location == files.STANDARD else self.location]
         flags = {"class_attribute": "--class", "id_attributes": "--id", "encoding": "--encoding"}
         for field, flag in (flags | {"from_format": "--from"}).items():
@@ -153,17 +159,15 @@ class Source:
     def read(self) -> Dataset:
         return self.stream().collect()
 
-    def read_to_learn(self) -> Dataset:
-        """Like `read`, but warns if --class was left out and another attribute is named class."""
-        from arfftools.evaluation.warnings import warn_if_another_is_named_class
-
-        data = self.read()
-        if not is_given(self.context, "class_attribute"):
-            warn_if_another_is_named_class(data.schema)
-        return data
+    def stem(self, schema: Schema) -> str:
+        """Name the data, for the files made from it: by its own file, or piped, by its relation."""
+        if self.location != files.STANDARD:
+            return files.stem(self.location)
+        name = schema.relation.partition("-weka.filters.")[0]
+        return re.sub(r"[^\w.-]+", "_", name)[:_LONGEST_STEM].strip("._-") or "data"
 
     def new_rows(self, trained: Schema) -> Stream:
-        """The input as rows for something that was fitted on data with this header."""
+        """Read the input as rows for something that was fitted on data with this header."""
         stream = read_new_rows(self.input_file(), trained, self.from_format)
         warn_if_predictors(stream.schema, trained, self.id_attributes)
         classless = replace(stream.schema, class_index=None)

@@ -80,9 +80,7 @@ def _parameter(entry: Declared) -> inspect.Parameter:
     else:
         has_opposite = kind is bool and entry.default is not False
         flag = f"{entry.flag}/{entry.opposite}" if has_opposite else entry.flag
-        info = typer.Option(
-            flag, *filter(None, [option.other_flag]), metavar=option.metavar, help=option.help
-        )
+        info = typer.Option(flag, metavar=option.metavar, help=option.help)
         info.show_default = "[default:" not in option.help
     default = inspect.Parameter.empty if entry.is_required else entry.default
     if isinstance(default, tuple):

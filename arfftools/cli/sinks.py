@@ -24,7 +24,12 @@ if TYPE_CHECKING:
 class Sink:
     output: Annotated[
         str | None,
-        Option("--output", "-o", metavar="FILE", help="Write here, not to stdout; .gz gzips it."),
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write here, not to stdout. .gz, .bz2 and .xz pack it.",
+        ),
         FileUse.FILTERED,
     ] = None
     to_format: Annotated[

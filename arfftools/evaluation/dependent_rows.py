@@ -1,6 +1,6 @@
 """Splits for rows that are not independent: whole groups stay together, or time runs forward.
 
-A header comment names the column, so that a step which splits its training rows again, such as
+The schema names the column, so that a step which splits its training rows again, such as
 ``choose``, does it the same way.
 """
 
@@ -13,24 +13,31 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import class_values, is_regression
 from arfftools.data.core.matrix import Floats, Indices
-from arfftools.data.core.roles import with_ids
+from arfftools.data.core.roles import NO_COLUMN, declining, with_ids
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import select
+from arfftools.formats.dates import date_format
+from arfftools.formats.iso_dates import parse_iso
 from arfftools.support.errors import DataError, OptionError, counted, quoted, shell_line
 from arfftools.support.java_random import JavaRandom
 
 
 def with_split_columns(schema: Schema, group: str | None, time: str | None) -> Schema:
     """Record which column gives the groups, or the time. A group is an id, and predicts nothing."""
-    if group is not None:
+    if group == NO_COLUMN:
+        schema = declining(schema, "group").with_roles(group=None)
+    elif group is not None:
         name = _one_name(schema, group, "--group")
-        return with_ids(schema, [name]).with_roles(group=name, time=None)
-    if time is None:
-        return schema
-    name = _one_name(schema, time, "--time")
-    if schema.class_attribute and schema.class_attribute.name == name:
-        raise OptionError(f"{quoted(name)} is the class, so it cannot be --time; give --class too")
-    return schema.with_roles(time=name, group=None)
+        schema = with_ids(schema, [name]).with_roles(group=name, time=None)
+    if time == NO_COLUMN:
+        schema = declining(schema, "time").with_roles(time=None)
+    elif time is not None:
+        name = _one_name(schema, time, "--time")
+        if schema.class_attribute and schema.class_name == name:
+            cause = f"{quoted(name)} is the class, so it cannot be --time"
+            raise OptionError(cause, advice="give --class too")
+        schema = schema.with_roles(time=name, group=None)
+    return schema
 
 
 def _one_name(schema: Schema, selection: str, flag: str) -> str:
@@ -41,7 +48,7 @@ def _one_name(schema: Schema, selection: str, flag: str) -> str:
 
 
 def group_codes(data: Dataset) -> Indices | None:
-    """A number from 0 for each row's group, in order of appearance. None if there are no groups."""
+    """Number each row's group from 0, in order of appearance. None if there are no groups."""
     name = data.schema.roles.group
     if name is None:
         return None
@@ -54,36 +61,44 @@ def row_times(data: Dataset) -> Floats | None:
     name = data.schema.roles.time
     if name is None:
         return None
-    cells, column = _known_cells(data, name, "--time"), data.schema.positions[name]
+    cells = _known_cells(data, name, "--time")
+    column = data.schema.positions[name]
     if data.schema.attributes[column].kind in ("date", "numeric"):
         return matrix.column(data.values, column)
-    for kind in (float, "datetime64[ms]"):  # an id is kept as the text that it was written in
+    # An id is kept as the text that it was written in.
+    texts = list(map(str, cells))
+    pattern = data.schema.provenance.read_with.get("date_format")
+    readers = [*([date_format(pattern).parse] if pattern else []), float, parse_iso]
+    for read in readers:
         with suppress(ValueError):
-            return np.array(cells, dtype=str).astype(kind).astype(float)
+            times = {text: read(text) for text in set(texts)}
+            if None not in times.values():
+                return np.array([times[text] for text in texts], dtype=float)
     raise DataError(
-        f"--time needs dates or numbers, and {quoted(name)} holds text; "
-        "`arfftools convert --date-format` reads a CSV's dates"
+        f"--time needs dates or numbers, and {quoted(name)} holds text",
+        advice="`arfftools convert --date-format` reads a CSV's dates",
     )
 
 
 def _known_cells(data: Dataset, name: str, flag: str) -> list[object]:
     if name not in data.schema.positions:
-        raise DataError(f"a step has removed {quoted(name)}, which {flag} splits by")
+        cause = f"a step has removed {quoted(name)}, which {flag} splits by"
+        raise DataError(cause, advice=f"keep it, or give {flag} none")
     cells = data.column(name)
     if None in cells:
         raise DataError(
             f"{quoted(name)} is missing in {counted(cells.count(None), 'row')} (first in row "
-            f"{cells.index(None) + 1:,}), so {flag} cannot place them; "
-            f"{_advice_on_gaps(data.schema)}"
+            f"{cells.index(None) + 1:,}), so {flag} cannot place them",
+            advice=_advice_on_gaps(data.schema, flag),
         )
     return cells
 
 
-def _advice_on_gaps(schema: Schema) -> str:
-    """The rows that SMOTE makes have no ids, and dropping them would only undo it."""
+def _advice_on_gaps(schema: Schema, flag: str) -> str:
+    """Advise on rows with no group or time. Dropping those that SMOTE made would only undo it."""
     steps = schema.provenance.since_copying()
     if not steps:
-        return "`arfftools rows --where` can drop them"
+        return f"`arfftools rows --where` can drop them, or give {flag} none"
     option = shell_line(["--recipe", " | ".join(step.text for step in steps)])
     return (
         f"{steps[0].name} copied or made rows, which must come after the split: "
@@ -93,12 +108,13 @@ def _advice_on_gaps(schema: Schema) -> str:
 
 def require_kept_apart(data: Dataset, pairs: Iterable[tuple[Indices, Indices]]) -> None:
     """Refuse a scikit-learn splitter whose training and test rows ignore the groups or the time."""
-    groups, times = group_codes(data), row_times(data)
+    groups = group_codes(data)
+    times = row_times(data)
     for train, test in pairs:
         if groups is not None and np.isin(groups[test], groups[train]).any():
             raise OptionError(
                 "the splitter puts rows of one group on both sides; "
-                "give `folds` a number, or a splitter such as GroupKFold"
+                "give `folds` a number or a splitter such as GroupKFold, or group='none'"
             )
         if times is not None and times[train].max() > times[test].min():
             raise OptionError(
@@ -108,7 +124,7 @@ def require_kept_apart(data: Dataset, pairs: Iterable[tuple[Indices, Indices]]) 
 
 
 def deal_groups(data: Dataset, groups: Indices, sizes: Floats, random: JavaRandom) -> Indices:
-    """Each row's part. Each part gets whole groups, and near its share `sizes` of every class."""
+    """Give each row's part. A part gets whole groups, and near its share of every class."""
     counts = np.bincount(groups)
     if len(counts) < len(sizes):
         raise DataError(
@@ -118,7 +134,8 @@ def deal_groups(data: Dataset, groups: Indices, sizes: Floats, random: JavaRando
     if data.schema.class_attribute and not is_regression(data):
         classes = np.unique(class_values(data), return_inverse=True)[1]
     targets = np.outer(sizes / sizes.sum(), np.bincount(classes))
-    filled, parts = np.zeros_like(targets), np.empty(len(counts), dtype=np.intp)
+    filled = np.zeros_like(targets)
+    parts = np.empty(len(counts), dtype=np.intp)
     members = np.split(classes[np.argsort(groups, kind="stable")], np.cumsum(counts)[:-1])
     # Large groups go first, so that small ones can even things out. The noise varies the order.
     order = np.argsort(-counts * (1 + random.uniforms(len(counts))))
@@ -135,14 +152,15 @@ def deal_groups(data: Dataset, groups: Indices, sizes: Floats, random: JavaRando
 
 
 def time_cuts(times: Floats, wanted: list[int]) -> list[int]:
-    """Positions in the sorted `times`, near the `wanted` ones, that part no equal times."""
+    """Find positions in the sorted `times`, near the `wanted` ones, that part no equal times."""
     edges = np.flatnonzero(times[1:] > times[:-1]) + 1
     if len(edges) < len(wanted):
         raise DataError(
             f"this split needs at least {len(wanted) + 1} different times, and --time gives "
             f"{len(edges) + 1:,}"
         )
-    cuts, first = [], 0
+    cuts = []
+    first = 0
     for later, position in zip(range(len(wanted) - 1, -1, -1), wanted, strict=True):
         choices = edges[first : len(edges) - later]  # each later cut needs an edge of its own
         nearest = int(np.abs(choices - position).argmin())

@@ -11,81 +11,71 @@ from arfftools.data.statistics.features import require_no_overflow
 from arfftools.evaluation.results import ClassScore, Tally, as_count
 from arfftools.support.ordering import sum_in_order
 
+_AVERAGED_OVER_CLASSES = ("precision", "recall", "f_measure", "auc", "prc", "mcc")
+_ROUNDING = 1e-12
+
 
 class Tested(NamedTuple):
-    """The tested rows. `priors` is what ZeroR gave for each."""
+    """The tested rows.
+
+    `priors` is what ZeroR gave for each. `margins` ranks them for each label, where the
+    classifier's outputs are only votes.
+    """
 
     labels: Sequence[str]
     actual: Floats
     weights: Floats
     priors: Floats
+    margins: Floats | None = None
+
+
+class _ClassCounts(NamedTuple):
+    """Sums of row weights, for one class against all the others."""
+
+    hits: float
+    actual: float
+    predicted: float
+    total: float
 
 
 def figures(tested: Tested, outputs: Floats) -> dict[str, Any]:
-    """The fields of a Result that follow from a classifier's outputs."""
-    known = ~np.isnan(tested.actual)
-    if not tested.labels:
-        found: dict[str, Any] = {
-            "predicted": outputs[:, 0],
-            "probability": np.ones(len(outputs)),
-            "probabilities": outputs[:, :0],
-        }
-        found["correlation"] = _correlation(*(a[known] for a in (outputs[:, 0], *tested[1:3])))
-        return found | _errors(tested, outputs, known)
-    best, predicted = outputs.max(axis=1), likeliest(outputs)
-    found = {"predicted": predicted, "probability": best, "probabilities": outputs}
-    found |= _label_figures(tested, outputs, predicted)
-    return found | _errors(tested, outputs, known & (predicted >= 0))
+    """Give the fields of a Result that follow from a classifier's outputs."""
+    return _label_figures(tested, outputs) if tested.labels else _amount_figures(tested, outputs)
 
 
 def percent_correct(tested: Tested, outputs: Floats) -> float | None:
-    hits = tested.weights[likeliest(outputs) == tested.actual]
-    return _ratio(100 * float(hits.sum()), float(tested.weights[~np.isnan(tested.actual)].sum()))
+    correct = tested.weights[likeliest(outputs) == tested.actual].sum()
+    total = tested.weights[~np.isnan(tested.actual)].sum()
+    return _ratio(100 * float(correct), float(total))
 
 
 def likeliest(outputs: Floats) -> Indices:
-    """The likeliest label's index, or -1 where none has any probability."""
+    """Give the likeliest label's index, or -1 where none has any probability."""
     return np.where(outputs.max(axis=1) > 0, outputs.argmax(axis=1), -1)
 
 
 def curve(scores: Floats, is_positive: Flags, weights: Floats) -> tuple[Floats, Floats]:
-    """The weight of true and of false positives as the threshold falls through the scores."""
+    """Give the weight of true and of false positives as the threshold falls through the scores."""
     order = np.argsort(-scores)
-    ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    true, false = (np.cumsum((weights * side)[order])[ends] for side in (is_positive, ~is_positive))
+    ends_of_ties = np.flatnonzero(np.diff(scores[order], append=-np.inf))
+    true = np.cumsum((weights * is_positive)[order])[ends_of_ties]
+    false = np.cumsum((weights * ~is_positive)[order])[ends_of_ties]
     return np.insert(true, 0, 0), np.insert(false, 0, 0)
 
 
-def _label_figures(tested: Tested, outputs: Floats, predicted: Indices) -> dict[str, Any]:
-    known = ~np.isnan(tested.actual)
-    actual, weights = tested.actual[known].astype(np.intp), tested.weights[known]
-    tally = _tally(actual, predicted[known], weights)
-    hits, truths, guesses = tally.counts.diagonal(), tally.counts.sum(1), tally.counts.sum(0)
-    total, correct = float(truths.sum()), float(hits.sum())
-    per_class = [ClassScore(label, false_positive_rate=_ratio(0, total)) for label in tested.labels]
-    for place, code in enumerate(tally.classes.tolist()):
-        counts = (float(hits[place]), float(truths[place]), float(guesses[place]), total)
-        both = areas(*curve(outputs[known, code], actual == code, weights))
-        per_class[code] = _class_score(tested.labels[code], *counts, *both)
-    found: dict[str, Any] = {
-        "correct": as_count(correct),
-        "percent_correct": _ratio(100 * correct, float(weights.sum())),
-        "per_class": per_class,
-        "tally": tally,
-    }
-    if not total:
-        return found
-    chance = float(truths @ guesses) / total**2
-    found["kappa"] = (correct / total - chance) / (1 - chance) if chance < 1 else 1.0
-    # A class that is never predicted counts as 0 here, so that ignoring it cannot pay.
-    found["macro_f"] = float(np.mean(2 * hits[truths > 0] / (truths + guesses)[truths > 0]))
-    for name in ("precision", "recall", "f_measure", "auc", "prc", "mcc"):
-        found[name] = weighted_average(per_class, tally, name)
-    return found
+def areas(true: Floats, false: Floats) -> tuple[float | None, float | None]:
+    """Give the area under the ROC curve, with ties counting half, and under the PRC curve."""
+    pairs_won = float(np.diff(false) @ (true[1:] + true[:-1])) / 2
+    roc = _ratio(pairs_won, float(true[-1] * false[-1]))
+    if not true[-1]:
+        return roc, None
+    precision = true[1:] / np.maximum(true[1:] + false[1:], np.finfo(float).tiny)
+    # Added in Weka's order, so that a half in the last printed place rounds the same way.
+    return roc, float(sum_in_order(np.diff(true / true[-1]) * precision))
 
 
 def weighted_average(per_class: Sequence[ClassScore], tally: Tally, name: str) -> float | None:
-    """By class size. One undefined figure of a class that occurs leaves it undefined."""
+    """Average a figure by class size. It is undefined if that of any class that occurs is."""
     sizes = tally.counts.sum(axis=1)
     values = [getattr(per_class[code], name) for code in tally.classes[sizes > 0]]
     if not values or None in values:
@@ -93,68 +83,122 @@ def weighted_average(per_class: Sequence[ClassScore], tally: Tally, name: str) -
     return float(sum_in_order(sizes[sizes > 0] * values) / sizes.sum())
 
 
+def _amount_figures(tested: Tested, outputs: Floats) -> dict[str, Any]:
+    is_known = ~np.isnan(tested.actual)
+    predicted = outputs[:, 0]
+    correlation = _correlation(
+        predicted[is_known], tested.actual[is_known], tested.weights[is_known]
+    )
+    return {
+        "predicted": predicted,
+        "probability": np.ones(len(outputs)),
+        "probabilities": outputs[:, :0],
+        "correlation": correlation,
+        **_errors(tested, outputs, is_known),
+    }
+
+
+def _label_figures(tested: Tested, outputs: Floats) -> dict[str, Any]:
+    is_known = ~np.isnan(tested.actual)
+    predicted = likeliest(outputs)
+    actual = tested.actual[is_known].astype(np.intp)
+    weights = tested.weights[is_known]
+    tally = _tally(actual, predicted[is_known], weights)
+    correct = float(tally.counts.diagonal().sum())
+    ranking = outputs if tested.margins is None else tested.margins
+    per_class = _class_scores(tested.labels, tally, ranking[is_known], actual, weights)
+    probabilities = outputs if tested.margins is None else np.full(outputs.shape, np.nan)
+    fields: dict[str, Any] = {
+        "predicted": predicted,
+        "probability": probabilities.max(axis=1),
+        "probabilities": probabilities,
+        "margins": tested.margins,
+        "correct": as_count(correct),
+        "percent_correct": _ratio(100 * correct, float(weights.sum())),
+        "per_class": per_class,
+        "tally": tally,
+    }
+    if tally.counts.sum():
+        fields["kappa"] = _kappa(tally)
+        fields["macro_f"] = _macro_f(tally)
+        for name in _AVERAGED_OVER_CLASSES:
+            fields[name] = weighted_average(per_class, tally, name)
+    if tested.margins is None:
+        fields |= _errors(tested, outputs, is_known & (predicted >= 0))
+    return fields
+
+
 def _tally(actual: Indices, predicted: Indices, weights: Floats) -> Tally:
     is_classified = predicted >= 0
     classes = np.flatnonzero(np.bincount(np.concatenate([actual, predicted[is_classified]])))
-    places = tuple(np.searchsorted(classes, codes[is_classified]) for codes in (actual, predicted))
+    rows = np.searchsorted(classes, actual[is_classified])
+    columns = np.searchsorted(classes, predicted[is_classified])
     counts = np.zeros((len(classes), len(classes)))
-    np.add.at(counts, places, weights[is_classified])
+    np.add.at(counts, (rows, columns), weights[is_classified])
     return Tally(classes, counts)
 
 
-def _class_score(
-    label: str,
-    hits: float,
-    truths: float,
-    guesses: float,
-    total: float,
-    auc: float | None,
-    prc: float | None,
-) -> ClassScore:
-    # Rounding can leave a hair of weight where there is none.
-    others, unguessed = (
-        total - part if part < total * (1 - 1e-12) else 0 for part in (truths, guesses)
-    )
+def _kappa(tally: Tally) -> float:
+    actual = tally.counts.sum(axis=1)
+    predicted = tally.counts.sum(axis=0)
+    total = float(actual.sum())
+    agreement = float(tally.counts.diagonal().sum()) / total
+    chance = float(actual @ predicted) / total**2
+    return (agreement - chance) / (1 - chance) if chance < 1 else 1.0
+
+
+def _macro_f(tally: Tally) -> float:
+    """Average F plainly. A class that is never predicted counts as 0, so ignoring it cannot pay."""
+    actual = tally.counts.sum(axis=1)
+    predicted = tally.counts.sum(axis=0)
+    occurs = actual > 0
+    return float(np.mean(2 * tally.counts.diagonal()[occurs] / (actual + predicted)[occurs]))
+
+
+def _class_scores(
+    labels: Sequence[str], tally: Tally, ranking: Floats, actual: Indices, weights: Floats
+) -> list[ClassScore]:
+    actual_sums = tally.counts.sum(axis=1)
+    predicted_sums = tally.counts.sum(axis=0)
+    total = float(actual_sums.sum())
+    scores = [ClassScore(label, false_positive_rate=_ratio(0, total)) for label in labels]
+    for place, code in enumerate(tally.classes.tolist()):
+        counts = _ClassCounts(
+            hits=float(tally.counts[place, place]),
+            actual=float(actual_sums[place]),
+            predicted=float(predicted_sums[place]),
+            total=total,
+        )
+        auc, prc = areas(*curve(ranking[:, code], actual == code, weights))
+        scores[code] = _class_score(labels[code], counts)._replace(auc=auc, prc=prc)
+    return scores
+
+
+def _class_score(label: str, counts: _ClassCounts) -> ClassScore:
+    hits, actual, predicted, total = counts
+    actual_others = _rest(total, actual)
+    predicted_others = _rest(total, predicted)
+    spread = math.sqrt(actual * predicted * actual_others * predicted_others)
     return ClassScore(
         label,
-        precision=_ratio(hits, guesses),
-        recall=_ratio(hits, truths),
-        f_measure=2 * hits / (truths + guesses) if truths and guesses else None,
-        auc=auc,
-        prc=prc,
-        mcc=_ratio(
-            hits * total - truths * guesses, math.sqrt(truths * guesses * others * unguessed)
-        ),
-        false_positive_rate=_ratio(guesses - hits, others),
+        precision=_ratio(hits, predicted),
+        recall=_ratio(hits, actual),
+        f_measure=2 * hits / (actual + predicted) if actual and predicted else None,
+        mcc=_ratio(hits * total - actual * predicted, spread),
+        false_positive_rate=_ratio(predicted - hits, actual_others),
     )
 
 
-def areas(true: Floats, false: Floats) -> tuple[float | None, float | None]:
-    """Under the ROC curve, with ties counting half; and under the precision-recall curve."""
-    pairs_won = float(np.diff(false) @ (true[1:] + true[:-1])) / 2
-    precision = true[1:] / np.maximum(true[1:] + false[1:], np.finfo(float).tiny)
-    # Added in Weka's order, so that a half in the last printed place rounds the same way.
-    prc = float(sum_in_order(np.diff(true / true[-1]) * precision)) if true[-1] else None
-    return _ratio(pairs_won, float(true[-1] * false[-1])), prc
+def _rest(total: float, part: float) -> float:
+    """Subtract, and give 0 where rounding has left a hair of weight."""
+    return total - part if part < total * (1 - _ROUNDING) else 0
 
 
 def _errors(tested: Tested, outputs: Floats, is_scored: Flags) -> dict[str, float | None]:
-    actual, weights = tested.actual[is_scored], tested.weights[is_scored]
-    if not weights.sum():
+    if not tested.weights[is_scored].sum():
         return {}
-
-    def mean_errors(given: Floats) -> tuple[float, float]:
-        gaps = given[is_scored]
-        with np.errstate(over="ignore", invalid="ignore"):
-            if tested.labels:
-                gaps[np.arange(len(gaps)), actual.astype(np.intp)] -= 1
-            else:
-                gaps -= actual[:, None]
-            means = [np.average(e.mean(axis=1), weights=weights) for e in (np.abs(gaps), gaps**2)]
-        require_no_overflow(np.array(means))
-        return float(means[0]), math.sqrt(means[1])
-
-    (mae, rmse), (prior_mae, prior_rmse) = mean_errors(outputs), mean_errors(tested.priors)
+    mae, rmse = _mean_errors(tested, outputs, is_scored)
+    prior_mae, prior_rmse = _mean_errors(tested, tested.priors, is_scored)
     return {
         "mae": mae,
         "rmse": rmse,
@@ -163,17 +207,34 @@ def _errors(tested: Tested, outputs: Floats, is_scored: Flags) -> dict[str, floa
     }
 
 
+def _mean_errors(tested: Tested, outputs: Floats, is_scored: Flags) -> tuple[float, float]:
+    """Give the mean absolute error and the root mean squared error."""
+    actual = tested.actual[is_scored]
+    weights = tested.weights[is_scored]
+    errors = outputs[is_scored]
+    with np.errstate(over="ignore", invalid="ignore"):
+        if tested.labels:
+            errors[np.arange(len(errors)), actual.astype(np.intp)] -= 1
+        else:
+            errors -= actual[:, None]
+        absolute = np.average(np.abs(errors).mean(axis=1), weights=weights)
+        squared = np.average((errors**2).mean(axis=1), weights=weights)
+    require_no_overflow(np.array([absolute, squared]))
+    return float(absolute), math.sqrt(squared)
+
+
 def _correlation(predicted: Floats, actual: Floats, weights: Floats) -> float | None:
-    predicted, actual, weights = (values[weights > 0] for values in (predicted, actual, weights))
-    if not len(weights):
+    counts = weights > 0
+    if not counts.any():
         return None
+    predicted = predicted[counts]
+    actual = actual[counts]
     if not (np.ptp(predicted) and np.ptp(actual)):
         return 0.0
     with np.errstate(over="ignore", invalid="ignore"):  # the errors report it
-        spreads = np.cov(
-            predicted / np.ptp(predicted), actual / np.ptp(actual), ddof=0, aweights=weights
-        )
-    return float(spreads[0, 1] / math.sqrt(spreads[0, 0] * spreads[1, 1]))
+        scaled = [predicted / np.ptp(predicted), actual / np.ptp(actual)]
+        covariances = np.cov(scaled, ddof=0, aweights=weights[counts])
+    return float(covariances[0, 1] / math.sqrt(covariances[0, 0] * covariances[1, 1]))
 
 
 def _ratio(part: float, whole: float) -> float | None:

@@ -9,23 +9,21 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from arfftools.data.core.labels import find_label, label_index
-from arfftools.data.core.matrix import Floats
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.evaluation.figures import Tested, figures, percent_correct
-from arfftools.evaluation.results import ClassScore as ClassScore  # 1.0.0 defined these two here
-from arfftools.evaluation.results import Result as Result
 from arfftools.evaluation.results import as_count
-from arfftools.recipes.braces import split_outside
+from arfftools.recipes.chain import Chain
 from arfftools.steps.base import Step
-from arfftools.steps.classifier import one_hot
 from arfftools.support.checks import one_of
 from arfftools.support.errors import (
     OptionError,
+    first_few,
     printable,
     quoted,
-    shell_line,
     warn,
 )
 from arfftools.support.options import Option
+from arfftools.support.quoting import split_outside
 
 
 class Metric(NamedTuple):
@@ -39,6 +37,11 @@ class Metric(NamedTuple):
     # Each class has its own, so --positive can take one in place of their weighted average.
     is_by_class: bool = False
 
+    @property
+    def measures_probabilities(self) -> bool:
+        """True of the errors, which for labels are those of the probabilities."""
+        return self.is_for_labels and self.is_for_numbers
+
 
 METRICS = {
     "percent": Metric("percent_correct", "percent correct", 2),
@@ -51,9 +54,13 @@ METRICS = {
     "mcc": Metric("mcc", "weighted MCC", 3, is_by_class=True),
     "cost": Metric("cost", "total cost", 2, is_higher_better=False),
     "kappa": Metric("kappa", "kappa", 3),
-    "correlation": Metric("correlation", "correlation", 3, False, True),
-    "mae": Metric("mae", "mean absolute error", 4, True, True, False),
-    "rmse": Metric("rmse", "root mean squared error", 4, True, True, False),
+    "correlation": Metric(
+        "correlation", "correlation", 3, is_for_labels=False, is_for_numbers=True
+    ),
+    "mae": Metric("mae", "mean absolute error", 4, is_for_numbers=True, is_higher_better=False),
+    "rmse": Metric(
+        "rmse", "root mean squared error", 4, is_for_numbers=True, is_higher_better=False
+    ),
 }
 
 
@@ -86,12 +93,8 @@ class Scorer:
             raise OptionError(f"error_costs is text such as 'sick=5', not {self.error_costs!r}")
 
     def resolved(self, recipes: Sequence[Step], default: str) -> "Scorer":
-        """With its metric named, and the costs of the recipes' `decide` if it was given none."""
+        """Name its metric, and take the costs of the recipes' `decide` if it was given none."""
         costs = {text for recipe in recipes for text in recipe.traits.error_costs}
-        for traits in (step.traits for step in (recipes if self.error_costs else ())):
-            if traits.tunes and not traits.error_costs:
-                ending = shell_line(["choose", "--error-costs", self.error_costs or ""])
-                warn(f"a recipe is scored by cost but not tuned by it; end it in `{ending}`")
         name = self.metric or ("cost" if self.error_costs else default)
         error_costs = self.error_costs or (costs.pop() if len(costs) == 1 else None)
         if one_of(name, METRICS, "--metric") == "cost" and error_costs is None:
@@ -118,53 +121,80 @@ class Scorer:
             raise OptionError("--positive and --error-costs need labels; this class is continuous")
 
     def require_positive_used(self) -> None:
-        """For where only the one score is given, so that --positive would otherwise do nothing."""
+        """Refuse a --positive that would do nothing, where only the one score is given."""
         if self.positive is not None and not self.measure.is_by_class:
             names = ", ".join(name for name, metric in METRICS.items() if metric.is_by_class)
             raise OptionError(f"--positive needs a --metric that each class has: {names}")
 
     def figures(self, tested: Tested, outputs: Floats) -> dict[str, Any]:
-        """The fields of a Result that follow from a classifier's outputs."""
-        found = figures(tested, outputs)
+        """Give the fields of a Result that follow from a classifier's outputs."""
+        fields = figures(tested, outputs)
         if self.positive is not None:
-            own = found["per_class"][label_index(self.positive, tested.labels)]
-            found |= {m.field: getattr(own, m.field) for m in METRICS.values() if m.is_by_class}
+            positive = fields["per_class"][label_index(self.positive, tested.labels)]._asdict()
+            fields |= {m.field: positive[m.field] for m in METRICS.values() if m.is_by_class}
         if self.error_costs is not None:
-            costs, known = cost_matrix(self.error_costs, tested.labels), ~np.isnan(tested.actual)
-            actual, predicted = tested.actual[known].astype(np.intp), found["predicted"][known]
-            # A row that gets no label costs as its worst mistake.
-            each = np.where(predicted < 0, costs.max(axis=1)[actual], costs[actual, predicted])
-            found["cost"] = as_count(float(each @ tested.weights[known]))
-        return found
+            costs = cost_matrix(self.error_costs, tested.labels)
+            fields["cost"] = _total_cost(costs, tested, fields["predicted"])
+        return fields
 
     def baseline_figures(self, tested: Tested, priors: Floats) -> dict[str, Any]:
-        """Those of always guessing the majority class; but the cost is of the cheapest guess."""
-        found = self.figures(tested, priors)
+        """Give those of always guessing the majority class; but the cheapest guess's cost."""
+        tested = tested._replace(margins=None)
+        fields = self.figures(tested, priors)
         if self.error_costs is not None:
-            cheapest = (priors @ cost_matrix(self.error_costs, tested.labels)).argmin(axis=1)
-            found["cost"] = self.figures(tested, one_hot(cheapest, len(tested.labels)))["cost"]
-        return found
+            costs = cost_matrix(self.error_costs, tested.labels)
+            fields["cost"] = _total_cost(costs, tested, (priors @ costs).argmin(axis=1))
+        return fields
 
     def score(self, tested: Tested, outputs: Floats) -> float | None:
         if self.metric == "percent":  # without the curves, which cost more than many a small fit
             return percent_correct(tested, outputs)
-        found: float | None = self.figures(tested, outputs).get(self.measure.field)
-        return found
+        score: float | None = self.figures(tested, outputs).get(self.measure.field)
+        return score
 
     def merit(self, score: float | None) -> float:
-        """A number that is higher for a better score, and lowest for an undefined one."""
+        """Give a number that is higher for a better score, and lowest for an undefined one."""
         if score is None:
             return -math.inf
         return score if self.measure.is_higher_better else -score
 
 
 def scorer_of(options: Any) -> Scorer:
-    """From a study's settings, a comparison or a step: anything that has a Scorer's fields."""
+    """Make one from anything that has a Scorer's fields, such as a study's settings."""
     return Scorer(metric=options.metric, positive=options.positive, error_costs=options.error_costs)
 
 
 def default_metric(is_regression: bool) -> str:
     return "correlation" if is_regression else "percent"
+
+
+def warn_if_unranked(recipes: Sequence[Chain], metric: Metric) -> None:
+    """Warn of classifiers that the metric is unfair to; refuse those that it cannot score."""
+    classifiers = [recipe.classifier for recipe in recipes if recipe.classifier]
+    if metric.measures_probabilities:
+        for classifier in classifiers:
+            classifier.require_probabilities(f"the {metric.title}")
+    # An area under a curve measures how rows are ranked, and 0 and 1 rank them poorly.
+    unranked = [
+        classifier.recipe_text()
+        for classifier in classifiers
+        if not classifier.traits.gives_probabilities and not classifier.traits.gives_margins
+    ]
+    if unranked and metric.needs_probabilities:
+        warn(
+            f"the {metric.title} is low for {first_few(unranked, 3)} however well it classifies, "
+            "because it gives no real probabilities",
+            advice="--metric macro-f or kappa is fair to it",
+        )
+
+
+def _total_cost(costs: Floats, tested: Tested, predicted: Indices) -> float:
+    is_known = ~np.isnan(tested.actual)
+    actual = tested.actual[is_known].astype(np.intp)
+    predicted = predicted[is_known]
+    # A row that gets no label costs as its worst mistake.
+    each = np.where(predicted < 0, costs.max(axis=1)[actual], costs[actual, predicted])
+    return as_count(float(each @ tested.weights[is_known]))
 
 
 def label_and_number(text: str, flag: str, form: str) -> tuple[str, float]:
@@ -180,9 +210,10 @@ def label_and_number(text: str, flag: str, form: str) -> tuple[str, float]:
 
 
 def cost_matrix(text: str, labels: Sequence[str]) -> Floats:
-    """A row for each actual label, and a column for each predicted one."""
-    flag, costs = "--error-costs", 1 - np.eye(len(labels))
-    items = [label_and_number(item, flag, "LABEL=COST") for item in split_outside(text, ",")]
+    """Build a matrix with a row for each actual label, and a column for each predicted one."""
+    costs = 1 - np.eye(len(labels))
+    rules = split_outside(text, ",")
+    items = [label_and_number(rule, "--error-costs", "LABEL=COST") for rule in rules]
 
     def is_label(text: str) -> bool:
         return find_label(_unquoted(text), labels) is not None
@@ -194,7 +225,7 @@ def cost_matrix(text: str, labels: Sequence[str]) -> Floats:
             actual = label_index(_unquoted(key), labels)
             costs[actual, np.arange(len(labels)) != actual] = cost
         else:
-            pair = next((own for own in pairs if all(map(is_label, own))), pairs[0])
+            pair = next((pair for pair in pairs if all(map(is_label, pair))), pairs[0])
             costs[tuple(label_index(_unquoted(label), labels) for label in pair)] = cost
     return costs
 

@@ -7,8 +7,12 @@ import numpy as np
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import with_scorable_class
 from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.guessing.keys import note_keys
+from arfftools.data.guessing.named_class import with_named_class
+from arfftools.evaluation.gate import prepare
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter
 from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
+from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import dimension, one_of
 from arfftools.support.errors import silenced
 from arfftools.support.limits import require_cells
@@ -35,31 +39,48 @@ def cross_validate_rank(
     group: str | None = None,
     time: str | None = None,
     regression: bool = False,
+    allow: Allowed = (),
 ) -> list[AttributeMerit]:
-    """The predictors, or the `top` of them, by mean rank: Weka's attribute selection with -x."""
+    """List the predictors, or the `top` of them, by mean rank, as Weka's selection with -x."""
     one_of(by, SCORERS, "--by")
     if top is not None:
         dimension(top, "--top")
     splitter = Splitter(folds=folds, seed=seed, group=group, time=time)
-    rows = splitter.prepared(as_stream(data).collect())
-    rows.schema.require_listable("ranking in each fold")
-    rows = with_scorable_class(rows, regression=regression, hint="")
-    scorable_rows(rows, by)  # for its warnings, once
+    data = as_stream(data).collect()
+    data.schema.require_listable("ranking in each fold")
+    with allowing(allow):
+        job = prepare(data, [], splitter, None)
+    note_keys(job.conditions.keys)
+    rows = _with_class_resolved(job.data, by, regression)
     columns = candidates(rows.schema)
-    scores, ranks = [], []
+    require_cells(2 * folds, len(columns), "ranking in each fold")
+    scores = []
+    ranks = []
     for split in splitter.splits(rows):
-        require_cells(2 * folds, len(columns), "ranking in each fold")
         with silenced():
-            ranked, found = ranking(rows.take(split.train), by)
-        places = np.argsort(ranked)
-        scores.append(found[places])
+            best_first, their_scores = ranking(rows.take(split.train), by)
+        places = np.argsort(best_first)
+        scores.append(their_scores[places])
         ranks.append(places + 1)
-    figures = [summary(each, axis=0) for each in (scores, ranks) for summary in (np.mean, np.std)]
+    mean_ranks = np.mean(ranks, axis=0)
+    merits = zip(
+        np.mean(scores, axis=0).tolist(),
+        np.std(scores, axis=0).tolist(),
+        mean_ranks.tolist(),
+        np.std(ranks, axis=0).tolist(),
+        strict=True,
+    )
+    by_column = dict(zip(columns.tolist(), merits, strict=True))
     # Weka sorts the class along with them, as rank 0, and that decides the order of ties.
-    mean_ranks = np.zeros(len(rows.schema.attributes))
-    mean_ranks[columns] = np.mean(ranks, axis=0)
-    order = np.searchsorted(columns, weka_order(mean_ranks.tolist())[-len(columns) :][:top])
-    return [
-        AttributeMerit(rows.schema.names[columns[place]], *(float(f[place]) for f in figures))
-        for place in order
-    ]
+    all_ranks = np.zeros(len(rows.schema.attributes))
+    all_ranks[columns] = mean_ranks
+    order = weka_order(all_ranks.tolist())[-len(columns) :][:top]
+    return [AttributeMerit(rows.schema.names[column], *by_column[int(column)]) for column in order]
+
+
+def _with_class_resolved(data: Dataset, by: str, regression: bool) -> Dataset:
+    """Resolve the class on all the rows, so that every fold agrees and warnings come once."""
+    data = with_named_class(as_stream(data), must_be_sure=True).collect()
+    data = with_scorable_class(data, regression=regression, takes_codes=by != "correlation")
+    scorable_rows(data, by)
+    return data

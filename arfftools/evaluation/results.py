@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arfftools.data.core.matrix import Floats, Indices
+from arfftools.evaluation.conditions import Conditions
 
 _ERRORS = ("mae", "rmse", "relative_absolute_error", "root_relative_squared_error")
 _SECONDS = ("train_seconds", "test_seconds")
@@ -20,7 +21,6 @@ _KEYS_FOR_NUMBERS = (
     *("sd", "p_value", "chosen"),
 )
 _ALWAYS_WHOLE = 2**53
-_NOT_GIVEN: Any = None
 
 
 class ClassScore(NamedTuple):
@@ -43,14 +43,6 @@ class Tally(NamedTuple):
     counts: Floats
 
 
-def _full_confusion(result: "Result") -> list[list[float]]:
-    classes, counts = result.tally
-    rows: list[list[float]] = [[0] * len(result.per_class) for _ in result.per_class]
-    for first, second in zip(*np.nonzero(counts), strict=True):
-        rows[classes[first]][classes[second]] = as_count(float(counts[first, second]))
-    return rows
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
     """One recipe's score. Counts are sums of row weights.
@@ -62,14 +54,12 @@ class Result:
 
     `interval` is the 95% interval of percent correct. With repeats, figures and counts are their
     means, and `sd` has each figure's deviation. `p_value` comes from shuffles, and `chosen` has the
-    recipe that ``choose`` picked on each split.
-
-    `confusion` has a row for each true label, and a column for each predicted one. With thousands
-    of labels it is large, so it is built when first read, which `dataclasses.replace` also does.
+    recipe that ``choose`` picked on each split. Where a classifier gives only votes, the areas
+    rank by `margins`, and `probability` is NaN.
     """
 
     classifier: str
-    recipe: str = ""
+    recipe: str
     correct: float = 0
     percent_correct: float | None = None
     f_measure: float | None = None
@@ -84,13 +74,13 @@ class Result:
     relative_absolute_error: float | None = None
     root_relative_squared_error: float | None = None
     per_class: list[ClassScore] = field(default_factory=list)
-    confusion: list[list[float]] = field(repr=False, default=cached_property(_full_confusion))  # type: ignore[arg-type]
     train_seconds: float = 0
     test_seconds: float = 0
     support_vectors: float | None = None
     predicted: Any = field(repr=False)
     probability: Floats = field(repr=False)
-    probabilities: Floats = field(repr=False, default_factory=lambda: np.empty((0, 0)))
+    probabilities: Floats = field(repr=False)
+    margins: Floats | None = field(repr=False, default=None)
     tally: Tally = field(repr=False, default=Tally(np.empty(0, np.intp), np.empty((0, 0))))
     precision: float | None = None
     recall: float | None = None
@@ -100,13 +90,17 @@ class Result:
     p_value: float | None = None
     chosen: list[str] | None = None
 
-    def __post_init__(self) -> None:
-        vars(self)["recipe"] = self.recipe or self.classifier
-        if isinstance(vars(self)["confusion"], cached_property):  # not given: build it on first use
-            del vars(self)["confusion"]
+    @cached_property
+    def confusion(self) -> list[list[float]]:
+        """A row for each true label and a column for each predicted one, built when first read."""
+        classes, counts = self.tally
+        rows: list[list[float]] = [[0] * len(self.per_class) for _ in self.per_class]
+        for actual, predicted in zip(*np.nonzero(counts), strict=True):
+            rows[classes[actual]][classes[predicted]] = as_count(float(counts[actual, predicted]))
+        return rows
 
     def to_dict(self) -> dict[str, Any]:
-        """What --json prints."""
+        """Give what --json prints."""
         if not self.per_class:
             return {key: getattr(self, key) for key in _KEYS_FOR_NUMBERS}
         figures = {key: getattr(self, key) for key in _KEYS_FOR_LABELS}
@@ -126,37 +120,33 @@ class Evaluation:
     train_rows: int
     test_rows: int
     results: list[Result]
-    baseline: Result = _NOT_GIVEN
+    baseline: Result
     labels: tuple[str, ...]
     folds: int | None
     rows: Indices = field(repr=False)
     actual: Floats = field(repr=False)
-    weights: Floats = field(repr=False, default=_NOT_GIVEN)
+    weights: Floats = field(repr=False)
     ids: dict[str, list[str]] = field(repr=False, default_factory=dict)
-    baseline_percent: float | None = None
     class_name: str = ""
     repeats: int = 1
-    repeat: Indices = field(repr=False, default=_NOT_GIVEN)
-    group: str | None = None
-    time: str | None = None
+    repeat: Indices = field(repr=False)
+    conditions: Conditions = field(default_factory=Conditions)
     positive: str | None = None
-    # The figure that each result's `p_value` tests, and on how many shufflings of the class.
+    # The figure that was asked for, which each `p_value` tests on so many shufflings of the class.
     metric: str | None = None
     shuffles: int = 0
 
-    def __post_init__(self) -> None:
-        """Fill in what was left out: 1.0.0 took only `baseline_percent`, and 1.1.0 `baseline`."""
-        if self.weights is _NOT_GIVEN:
-            vars(self)["weights"] = np.ones(len(self.rows))
-        if self.baseline is _NOT_GIVEN:
-            vars(self)["baseline"] = Result(
-                classifier="zeror",
-                percent_correct=self.baseline_percent,
-                predicted=np.empty(0, np.intp),
-                probability=np.empty(0),
-            )
-        elif self.baseline_percent is None:
-            vars(self)["baseline_percent"] = self.baseline.percent_correct
+    @property
+    def baseline_percent(self) -> float | None:
+        return self.baseline.percent_correct
+
+    @property
+    def group(self) -> str | None:
+        return self.conditions.group
+
+    @property
+    def time(self) -> str | None:
+        return self.conditions.time
 
     @property
     def has_scores(self) -> bool:
@@ -164,7 +154,7 @@ class Evaluation:
         return self.baseline.mae is not None or self.baseline_percent is not None
 
     def to_dict(self) -> dict[str, Any]:
-        """What ``evaluate --json`` prints."""
+        """Give what ``evaluate --json`` prints."""
         return {
             "train_rows": self.train_rows,
             "test_rows": self.test_rows,
@@ -173,8 +163,7 @@ class Evaluation:
             "baseline_percent": self.baseline_percent,
             "class": self.class_name,
             "repeats": self.repeats,
-            "group": self.group,
-            "time": self.time,
+            **self.conditions.to_dict(),
             "results": [result.to_dict() for result in self.results],
         }
 

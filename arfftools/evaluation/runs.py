@@ -1,29 +1,36 @@
 """The study's recipe in one call: several random projections, each written and scored."""
 
+import operator
 import os
 import statistics
-import time
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from time import perf_counter
 from typing import Any, NamedTuple
 
-from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.dataset import Dataset, require_dataset
 from arfftools.data.core.in_use import columns_in_use, narrowed
 from arfftools.data.core.labels import with_nominal_class
+from arfftools.data.core.stream import as_stream
+from arfftools.data.guessing.keys import note_keys
+from arfftools.data.guessing.named_class import with_named_class
 from arfftools.evaluation import splits
-from arfftools.evaluation.leaks import remark_on_leaks
+from arfftools.evaluation.conditions import Conditions
+from arfftools.evaluation.gate import prepare
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.results import Result
 from arfftools.evaluation.scoring import results_of, score_split
-from arfftools.evaluation.warnings import remark_on_data
 from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files
-from arfftools.formats.io import write
+from arfftools.formats.io import read_stream, write
 from arfftools.formats.numbers import rounded
 from arfftools.recipes.candidates import DEFAULT_CLASSIFIERS, Candidates, as_pipelines, paired
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.support import progress
+from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import random_seed, whole_number
-from arfftools.support.errors import DataError, note
+from arfftools.support.errors import ArffToolsError, DataError, note, silenced
 from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 MAX_RUNS = 10_000
@@ -48,6 +55,7 @@ class Runs:
     train_rows: int | None
     test_rows: int | None
     class_name: str | None = None
+    conditions: Conditions = field(default_factory=Conditions)
 
     @property
     def summary(self) -> list[dict[str, Any]]:
@@ -62,11 +70,12 @@ class Runs:
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """What ``rp --runs --json`` prints."""
+        """Give what ``rp --runs --json`` prints."""
         return {
             "class": self.class_name,
             "train_rows": self.train_rows,
             "test_rows": self.test_rows,
+            **self.conditions.to_dict(),
             "runs": [
                 run._asdict() | {"results": [result.to_dict() for result in run.results]}
                 for run in self.runs
@@ -93,64 +102,128 @@ def rp_runs(
     split: str | float = splits.DEFAULT_SPLIT,
     split_seed: int = splits.DEFAULT_SPLIT_SEED,
     decimals: int | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    allow: Allowed = (),
 ) -> Runs:
     """Project with `runs` seeds, from the projection's own; write and score each result.
 
-    With `classifiers=None`, or without a class that can be scored, it only writes.
+    With `classifiers=None`, or without a class that can be scored, it only writes. The files
+    leave out the ids, so that Weka scores them as they were scored here.
+
+    In Python:
+      >>> spam = arfftools.read("spam.arff")
+      >>> done = arfftools.rp_runs(spam, arfftools.RandomProjection(20), 2, stem="spam")
+      >>> done.runs[0].file, round(done.runs[0].results[0].percent_correct, 2)
+      ('spam-rp20-sparse-seed42.arff', 79.84)
     """
     projection.check_options()
     whole_number(runs, "--runs", most=MAX_RUNS)
+    seeds = range(projection.seed, projection.seed + runs)
+    paths = {seed: _path(out_dir, stem, projection, seed) for seed in seeds}
+    for path in paths.values():
+        _require_ours_or_absent(path)
     models = [] if classifiers is None else paired([], as_pipelines(classifiers))
-    splitter = splits.Splitter(split=split, seed=random_seed(split_seed, "--split-seed"))
-    given = data.schema
-    try:
-        data = with_nominal_class(data, "scoring projections")
-    except DataError as error:
-        if models:
-            note(f"only writing, not scoring: {error.cause}")
-        models = []
-    if models:
-        remark_on_leaks(given, [Pipeline([projection, model]) for model in models], [])
-        remark_on_data(models, data, given)
-        (rows,) = splitter.splits(data)
-    if not projection.standardize:
-        warn_if_one_column_dominates(data, "try --standardize")
+    seed = random_seed(split_seed, "--split-seed")
+    splitter = splits.Splitter(split=split, seed=seed, group=group, time=time)
+    with allowing(allow):
+        return _Runner(data, projection, models, splitter, decimals).run_all(paths)
 
-    def scored(table: Dataset) -> list[Result]:
+
+class _Runner:
+    """Projects, writes and scores one data set for each seed, and scores it unreduced too."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        projection: RandomProjection,
+        models: list[Pipeline],
+        splitter: splits.Splitter,
+        decimals: int | None,
+    ) -> None:
+        require_dataset(data)
+        data = with_named_class(as_stream(data), must_be_sure=True).collect()
+        try:
+            data = with_nominal_class(data, "scoring projections")
+        except DataError as error:
+            if models:
+                note(f"only writing, not scoring: {error}")
+            models = []
+        recipes = [Pipeline([projection, model]) for model in models]
+        scorer = Scorer() if models else None
+        self._job = prepare(data, recipes, splitter, scorer, will_split=bool(models))
+        self._models = models
+        self._projection = projection
+        self._decimals = decimals
+        self._split = next(splitter.splits(self._job.data)) if models else None
         if not models:
-            return []
-        outcomes = [[outcome] for outcome in score_split(models, table, splitter, rows)]
-        return results_of(models, outcomes, table, Scorer())
+            note_keys(self._job.conditions.keys)
+        if not projection.standardize:
+            warn_if_one_column_dominates(self._job.data, "try --standardize")
 
-    def run(seed: int | None) -> Run:
-        if seed is None:
-            is_too_wide = data.schema.is_too_wide_to_list
-            return Run(
-                0, "", 0, scored(narrowed(data, columns_in_use(data)) if is_too_wide else data)
-            )
-        started = time.perf_counter()
-        reduced = replace(projection, seed=seed).fit(data).transform(data)
-        seconds = time.perf_counter() - started
+    def run_all(self, paths: dict[int, str]) -> Runs:
+        tasks: list[Callable[[], Any]] = [self._score_unreduced]
+        tasks += [partial(self._run, seed, path) for seed, path in paths.items()]
+        finished = []
+        with sharing_cores(cores()), progress.track("projecting", len(tasks)) as advance:
+            for result in map_ahead(operator.call, tasks, cores()):
+                finished.append(result)
+                advance(1)
+        full, *runs = finished
+        if self._split is None:
+            return Runs(runs, full, None, None)
+        return Runs(
+            runs,
+            full,
+            train_rows=len(self._split.train),
+            test_rows=len(self._split.test),
+            class_name=self._job.data.schema.class_name,
+            conditions=self._job.conditions,
+        )
+
+    def _score_unreduced(self) -> list[Result]:
+        data = self._job.data
+        if self._models and data.schema.is_too_wide_to_list:
+            data = narrowed(data, columns_in_use(data))
+        return self._score(data)
+
+    def _run(self, seed: int, path: str) -> Run:
+        data = self._job.data
+        started = perf_counter()
+        reduced = replace(self._projection, seed=seed).fit(data).transform(data)
+        seconds = perf_counter() - started
         # Rounded here, so that what is scored is what the file holds.
-        reduced = replace(reduced, values=rounded(reduced.values, decimals))
-        results = scored(reduced)
-        path = os.path.normpath(os.path.join(out_dir, _file_name(stem, projection, seed)))
-        os.makedirs(out_dir, exist_ok=True)
+        reduced = replace(reduced, values=rounded(reduced.values, self._decimals))
+        results = self._score(reduced)
+        if ids := reduced.schema.marked_columns("id"):
+            reduced = narrowed(reduced, reduced.schema.all_columns_but(ids))
+        os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
         write(reduced, path)
         return Run(seed, path, seconds, results)
 
-    finished = []
-    seeds = [None, *range(projection.seed, projection.seed + runs)]
-    with sharing_cores(cores()), progress.track("projecting", len(seeds)) as advance:
-        for result in map_ahead(run, seeds, cores()):
-            finished.append(result)
-            advance(1)
-    train_rows, test_rows = (len(rows.train), len(rows.test)) if models else (None, None)
-    scored_class = given.class_name if models else None
-    return Runs(finished[1:], finished[0].results, train_rows, test_rows, scored_class)
+    def _score(self, table: Dataset) -> list[Result]:
+        if self._split is None:
+            return []
+        outcomes = score_split(self._models, table, self._job.splitter, self._split)
+        return results_of(self._models, [[outcome] for outcome in outcomes], table, Scorer())
 
 
-def _file_name(stem: str, projection: RandomProjection, seed: int) -> str:
+def _require_ours_or_absent(path: str) -> None:
+    """Refuse to replace a file that no earlier run wrote: the user did not name it."""
+    if not os.path.lexists(path):
+        return
+    try:
+        with silenced():
+            history = read_stream(path, format="arff").schema.provenance.history
+    except (ArffToolsError, OSError):
+        history = ()
+    if not history or history[-1].name != RandomProjection.name:
+        cause = "this would be replaced, and `arfftools rp` did not write it"
+        raise DataError(cause, path, advice="move it, or give another --out-dir")
+
+
+def _path(folder: files.Location, stem: str, projection: RandomProjection, seed: int) -> str:
     switches = {"-standardize": projection.standardize, "-no-sqrt-dim": not projection.sqrt_dim}
     suffix = "".join(name for name, is_on in switches.items() if is_on)
-    return f"{stem}-rp{projection.dim}-{projection.matrix}{suffix}-seed{seed}.arff"
+    name = f"{stem}-rp{projection.dim}-{projection.matrix}{suffix}-seed{seed}.arff"
+    return os.path.normpath(os.path.join(folder, name))

@@ -18,10 +18,9 @@ from arfftools.evaluation.figures import Tested
 from arfftools.evaluation.metrics import METRICS, Scorer
 from arfftools.evaluation.results import Evaluation, Result, as_count
 from arfftools.evaluation.splits import Split, Splitter
-from arfftools.evaluation.uncertainty import percent_interval
-from arfftools.recipes.candidates import short_labels
+from arfftools.evaluation.uncertainty import Interval, percent_interval
+from arfftools.recipes.chain import Chain
 from arfftools.recipes.fitting import Fit, fit_recipes
-from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.classifier import Classifier
 from arfftools.support import progress
 from arfftools.support.errors import DataError, silenced
@@ -57,8 +56,8 @@ class Outcome(NamedTuple):
 Outcomes = Sequence[Sequence[Outcome]]
 
 
-def score_splits(recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter) -> Outcomes:
-    """Fit each recipe anew on each split. The class must be resolved: see `with_class_for`."""
+def score_splits(recipes: Sequence[Chain], data: Dataset, splitter: Splitter) -> Outcomes:
+    """Fit each recipe anew on each split. The data comes from the gate, `prepare`."""
     count = (splitter.repeats or 1) * sum(1 for _ in splitter.splits(data, repeat=1))
     require_cells(len(data), (splitter.repeats or 1) * len(recipes), "the predictions")
     threads = threads_for(data) if count > 1 else 1
@@ -73,27 +72,27 @@ def score_splits(recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter)
         for outcomes in map_ahead(work, splitter.splits(data), threads):
             by_split.append(outcomes)
             advance(1)
-    if len({outcome.tested.labels for own in by_split for outcome in own}) > 1:
+    if len({outcome.tested.labels for outcomes in by_split for outcome in outcomes}) > 1:
         raise DataError(OTHER_LABELS)
     return list(zip(*by_split, strict=True))
 
 
 def threads_for(data: Dataset) -> int:
-    """For fitting several models on these rows at once."""
+    """Count the threads for fitting several models on these rows at once."""
     return cores() if matrix.stored(data.values).size >= _CELLS_WORTH_THREADS else 1
 
 
 def score_split(
-    recipes: Sequence[Pipeline], data: Dataset, splitter: Splitter, split: Split
+    recipes: Sequence[Chain], data: Dataset, splitter: Splitter, split: Split
 ) -> list[Outcome]:
     """Fit and test the recipes on one split, and give their outcomes in the same order."""
     fits = fit_recipes([recipe.steps for recipe in recipes], *splitter.tables(data, split))
-    found = {index: outcome_of(fit, split) for index, fit in fits}
-    return [found[index] for index in range(len(recipes))]
+    outcomes = {index: outcome_of(fit, split) for index, fit in fits}
+    return [outcomes[index] for index in range(len(recipes))]
 
 
 def outcome_of(fit: Fit, split: Split) -> Outcome:
-    """The outcome of a fitted recipe, which must end in a classifier and have test rows."""
+    """Give the outcome of a fitted recipe, which must end in a classifier and have test rows."""
     model = fit.steps[-1]
     assert isinstance(model, Classifier)
     assert fit.test is not None
@@ -104,126 +103,163 @@ def outcome_of(fit: Fit, split: Split) -> Outcome:
     with silenced():  # predicting has said it all
         test = model.as_trained(fit.test)
     priors = np.broadcast_to(model.prior_, fit.outputs.shape)
-    tested = Tested(model.labels_, class_values(test), test.weights, priors)
-    vectors = getattr(model, "support_vectors_", None)
-    seconds = (sum(fit.train_seconds), sum(fit.test_seconds))
     chosen = " | ".join(step.fitted_text() for step in fit.steps) if model.traits.tunes else None
-    # Only the test rows' numbers are needed later.
-    split = split._replace(train=split.train[:0])
-    return Outcome(tested, split, fit.outputs, model.training_rows_, vectors, *seconds, chosen)
+    return Outcome(
+        tested=Tested(model.labels_, class_values(test), test.weights, priors, fit.margins),
+        split=split._replace(train=split.train[:0]),  # only the test rows are needed later
+        outputs=fit.outputs,
+        train_rows=model.training_rows_,
+        support_vectors=model.support_vector_count(),
+        train_seconds=sum(fit.train_seconds),
+        test_seconds=sum(fit.test_seconds),
+        chosen=chosen,
+    )
 
 
 def mean_score(outcomes: Sequence[Outcome], scorer: Scorer) -> float | None:
-    """One recipe's score: over each repeat's pooled predictions, then the mean of the repeats."""
-    scores: list[Any] = [scorer.score(*_pooled(own)) for own in _by_repeat(outcomes)]
+    """Score one recipe on each repeat's pooled predictions, and give the mean of the repeats."""
+    scores: list[Any] = [scorer.score(*_pooled(repeat)) for repeat in _by_repeat(outcomes)]
     return None if None in scores else statistics.fmean(scores)
 
 
 def results_of(
-    recipes: Sequence[Pipeline],
+    recipes: Sequence[Chain],
     outcomes: Outcomes,
     data: Dataset,
     scorer: Scorer,
     p_values: Sequence[float | None] | None = None,
 ) -> list[Result]:
-    """Each recipe's figures. `data` is the table that the test rows came from."""
-    first, last = outcomes[0], outcomes[0][-1].split
-    rows, repeat = _tested_rows(first)
-    tested, groups = _pooled(first)[0], group_codes(data)
-    require_cells(len(rows), len(tested.labels) * len(recipes), "the class probabilities")
-    time = data.schema.roles.time
-    rounds: float = last.repeat
-    if groups is not None:
-        groups = groups[rows] + (repeat - 1) * len(data)
-    elif rounds == 1:  # a scikit-learn splitter may test a row many times within its one repeat
-        rounds = len(rows) / np.count_nonzero(np.bincount(rows))
-
-    def result(label: str, recipe: str, own: Sequence[Outcome], p_value: float | None) -> Result:
-        found, known = _figures(own, scorer.figures), ~np.isnan(tested.actual)
-        if tested.labels and time is None:
-            is_correct, weights = found["predicted"] == tested.actual, tested.weights * known
-            found["interval"] = percent_interval(is_correct, weights, groups, rounds)
-        vectors = [o.support_vectors for o in own if o.support_vectors is not None]
-        return Result(
+    """Give each recipe's figures. `data` is the table that the test rows came from."""
+    tested, _ = _pooled(outcomes[0])
+    require_cells(len(tested.actual), len(tested.labels) * len(recipes), "the class probabilities")
+    interval_of = _interval_maker(outcomes[0], data)
+    results = []
+    for index, label in enumerate(short_labels(recipes)):
+        by_split = outcomes[index]
+        fields = _figures(by_split, scorer.figures)
+        vectors = [o.support_vectors for o in by_split if o.support_vectors is not None]
+        result = Result(
             classifier=label,
-            recipe=recipe,
-            **found,
-            train_seconds=sum(outcome.train_seconds for outcome in own),
-            test_seconds=sum(outcome.test_seconds for outcome in own),
+            recipe=str(recipes[index]),
+            **fields,
+            interval=interval_of(fields["predicted"]),
+            train_seconds=sum(outcome.train_seconds for outcome in by_split),
+            test_seconds=sum(outcome.test_seconds for outcome in by_split),
             support_vectors=as_count(statistics.fmean(vectors)) if vectors else None,
-            p_value=p_value,
-            chosen=[outcome.chosen for outcome in own if outcome.chosen] or None,
+            p_value=p_values[index] if p_values else None,
+            chosen=[outcome.chosen for outcome in by_split if outcome.chosen] or None,
         )
-
-    named = (short_labels(recipes), map(str, recipes), outcomes, p_values or [None] * len(recipes))
-    return list(map(result, *named))
+        results.append(result)
+    return results
 
 
 def evaluation_of(
-    recipes: Sequence[Pipeline],
+    recipes: Sequence[Chain],
     outcomes: Outcomes,
     data: Dataset,
     scorer: Scorer,
     p_values: Sequence[float | None] | None = None,
 ) -> Evaluation:
-    """`results_of`, with the baseline and the tested rows."""
-    first, last = outcomes[0], outcomes[0][-1].split
-    (rows, repeat), tested = _tested_rows(first), _pooled(first)[0]
-    time = data.schema.roles.time
-    guesses = [outcome._replace(outputs=outcome.tested.priors) for outcome in first]
+    """Put the recipes' results together with the baseline and the tested rows."""
+    by_split = outcomes[0]
+    last = by_split[-1]
+    rows, repeat = _tested_rows(by_split)
+    tested, _ = _pooled(by_split)
+    guesses = [outcome._replace(outputs=outcome.tested.priors) for outcome in by_split]
+    baseline = _figures(guesses, scorer.baseline_figures)
+    trains_on_every_row = last.split.fold and data.schema.roles.time is None
     return Evaluation(
-        train_rows=len(data) if last.fold and time is None else first[-1].train_rows,
+        train_rows=len(data) if trains_on_every_row else last.train_rows,
         test_rows=int((repeat == 1).sum()),
         results=results_of(recipes, outcomes, data, scorer, p_values),
-        baseline=Result(
-            classifier="zeror", recipe="zeror", **_figures(guesses, scorer.baseline_figures)
-        ),
+        baseline=Result(classifier="zeror", recipe="zeror", **baseline),
         labels=tuple(tested.labels),
-        folds=last.fold,
+        folds=last.split.fold,
         rows=rows,
         actual=tested.actual,
         weights=tested.weights,
-        repeats=last.repeat,
+        repeats=last.split.repeat,
         repeat=repeat,
+        positive=scorer.positive,
     )
 
 
+def short_labels(recipes: Sequence[Chain]) -> list[str]:
+    """Name each classifier, with as much more of its recipe as it takes to tell them apart."""
+    classifiers = [recipe.steps[-1] for recipe in recipes]
+    texts = [classifier.recipe_text() for classifier in classifiers]
+    names = [c.recipe_text() if c.held_steps() else c.name for c in classifiers]
+    labels = []
+    for name, text, recipe in zip(names, texts, recipes, strict=True):
+        if names.count(name) == 1:
+            labels.append(name)
+        elif texts.count(text) == 1:
+            labels.append(text)
+        else:
+            labels.append(str(recipe))
+    return labels
+
+
+def _interval_maker(by_split: Sequence[Outcome], data: Dataset) -> Callable[[Any], Interval | None]:
+    """Give what finds the interval of percent correct, from these splits' predicted labels."""
+    tested, _ = _pooled(by_split)
+    if not tested.labels or data.schema.roles.time is not None:
+        return lambda predicted: None
+    rows, repeat = _tested_rows(by_split)
+    groups = group_codes(data)
+    repeats: float = by_split[-1].split.repeat
+    if groups is not None:
+        groups = groups[rows] + (repeat - 1) * len(data)
+    elif repeats == 1:  # a scikit-learn splitter may test a row many times within its one repeat
+        repeats = len(rows) / np.count_nonzero(np.bincount(rows))
+    weights = tested.weights * ~np.isnan(tested.actual)
+    return lambda predicted: percent_interval(predicted == tested.actual, weights, groups, repeats)
+
+
 def _tested_rows(outcomes: Sequence[Outcome]) -> tuple[Indices, Indices]:
-    """The index of each tested row, and its repeat."""
-    rows = np.concatenate([outcome.split.test for outcome in outcomes])
-    return rows, np.concatenate([np.full(len(o.split.test), o.split.repeat) for o in outcomes])
+    """Give the index of each tested row, and its repeat."""
+    splits = [outcome.split for outcome in outcomes]
+    rows = np.concatenate([split.test for split in splits])
+    repeats = np.concatenate([np.full(len(split.test), split.repeat) for split in splits])
+    return rows, repeats
 
 
 def _figures(
     outcomes: Sequence[Outcome], figures: Callable[[Tested, Floats], dict[str, Any]]
 ) -> dict[str, Any]:
-    """With repeats, the counts and the figures are their means."""
-    (tested, outputs), repeats = _pooled(outcomes), _by_repeat(outcomes)
-    found = figures(tested._replace(weights=tested.weights / len(repeats)), outputs)
-    if len(repeats) > 1:
-        each, found["sd"] = [figures(*_pooled(own)) for own in repeats], {}
-        for name in (name for name in _AVERAGED if name in found):
-            values: list[Any] = [own.get(name) for own in each]
-            found[name] = None if None in values else statistics.fmean(values)
-            found["sd"][name] = None if None in values else statistics.stdev(values)
-    return found
+    """Give the fields of a Result. With repeats, the counts and the figures are their means."""
+    tested, outputs = _pooled(outcomes)
+    repeats = _by_repeat(outcomes)
+    fields = figures(tested._replace(weights=tested.weights / len(repeats)), outputs)
+    if len(repeats) == 1:
+        return fields
+    by_repeat = [figures(*_pooled(repeat)) for repeat in repeats]
+    fields["sd"] = {}
+    for name in (name for name in _AVERAGED if name in fields):
+        values: list[Any] = [repeat.get(name) for repeat in by_repeat]
+        fields[name] = None if None in values else statistics.fmean(values)
+        fields["sd"][name] = None if None in values else statistics.stdev(values)
+    return fields
 
 
 def _by_repeat(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
-    return [list(own) for _, own in groupby(outcomes, lambda outcome: outcome.split.repeat)]
+    return [list(repeat) for _, repeat in groupby(outcomes, lambda outcome: outcome.split.repeat)]
 
 
 def _pooled(outcomes: Sequence[Outcome]) -> tuple[Tested, Floats]:
-    """The tested rows of these splits, and the outputs for them."""
-    columns = zip(*((*outcome.tested[1:], outcome.outputs) for outcome in outcomes), strict=True)
-    *tested, outputs = map(np.concatenate, columns)
-    return Tested(outcomes[0].tested.labels, *tested), outputs
-
-
-def __getattr__(name: str) -> object:
-    """1.0.0 defined `evaluate` here. Its module now imports this one, so it is fetched late."""
-    if name != "evaluate":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from arfftools.evaluation.evaluate import evaluate
-
-    return evaluate
+    """Join the tested rows of these splits, and the outputs for them."""
+    parts = [outcome.tested for outcome in outcomes]
+    margins = None
+    if any(part.margins is not None for part in parts):
+        # A choose may pick a classifier with margins in only some of the folds.
+        margins = np.concatenate(
+            [o.outputs if o.tested.margins is None else o.tested.margins for o in outcomes]
+        )
+    tested = Tested(
+        labels=parts[0].labels,
+        actual=np.concatenate([part.actual for part in parts]),
+        weights=np.concatenate([part.weights for part in parts]),
+        priors=np.concatenate([part.priors for part in parts]),
+        margins=margins,
+    )
+    return tested, np.concatenate([outcome.outputs for outcome in outcomes])

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Annotated, Any, NamedTuple
@@ -11,8 +10,9 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from arfftools.data.core.dataset import Dataset, require_dataset
-from arfftools.data.core.labels import class_values, is_regression, with_scorable_class
+from arfftools.data.core.labels import class_values, is_regression
 from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.roles import NO_COLUMN
 from arfftools.evaluation.dependent_rows import (
     deal_groups,
     group_codes,
@@ -21,7 +21,7 @@ from arfftools.evaluation.dependent_rows import (
     with_split_columns,
 )
 from arfftools.support.checks import percent, random_seed, whole_number
-from arfftools.support.errors import DataError, OptionError, counted, silenced
+from arfftools.support.errors import DataError, OptionError, counted
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Option, check_declared
 from arfftools.support.ordering import grouped_by_class
@@ -41,8 +41,12 @@ def training_percent(share: str | float, flag: str = "--split") -> float:
 
 
 def percent_text(share: str | float) -> str:
-    """The training share in the one form that folders keep: 67%."""
+    """Write the training share in the one form that folders keep: 67%."""
     return f"{training_percent(share):.15g}%"
+
+
+def _is_column(choice: str | None) -> bool:
+    return choice not in (None, NO_COLUMN)
 
 
 def _check_folds(folds: Any, flag: str) -> None:
@@ -58,8 +62,19 @@ TestRows = Annotated[
     int | None, Option("Test on N rows, in place of --split.", "N", check=whole_number)
 ]
 Folds = Annotated[int | None, Option("Cross-validate, in N folds.", "N", check=_check_folds)]
-Group = Annotated[str | None, Option("Keep rows with one value of it on one side.", "COLUMN")]
-Time = Annotated[str | None, Option("Train on earlier rows, test on later ones.", "COLUMN")]
+SplitSeed = Annotated[
+    int, Option("The seed that shuffles the rows. Weka's -s.", "N", check=random_seed)
+]
+Group = Annotated[
+    str | None,
+    Option(
+        "Keep rows with one value of it on one side; or none. [default: an id that repeats]",
+        "COLUMN",
+    ),
+]
+Time = Annotated[
+    str | None, Option("Train on earlier rows, and test on later ones; or none.", "COLUMN")
+]
 
 
 class Split(NamedTuple):
@@ -81,10 +96,7 @@ class Splitter:
     test_rows: TestRows = None
     folds: Folds = None
     repeats: Annotated[int | None, Option(REPEATS_HELP, "N", check=whole_number)] = None
-    seed: Annotated[
-        int,
-        Option("The split's seed: Weka's -s.", "N", check=random_seed, other_flag="--split-seed"),
-    ] = DEFAULT_SPLIT_SEED
+    seed: SplitSeed = DEFAULT_SPLIT_SEED
     group: Group = None
     time: Time = None
     test: Dataset | None = None
@@ -97,20 +109,35 @@ class Splitter:
             raise OptionError(f"give {given[0]} or {given[1]}, not both")
         if self.test is not None:
             require_dataset(self.test)
-        if self.group is not None and self.time is not None:
+        if _is_column(self.group) and _is_column(self.time):
             raise OptionError("give --group or --time, not both: a group's rows may span all times")
         if (self.repeats or 1) > 1 and (reason := self._reason_for_one_repeat()):
             raise OptionError(f"{reason}, so --repeats would only give the same split again")
 
     def _reason_for_one_repeat(self) -> str | None:
-        if self.time is not None:
+        if _is_column(self.time):
             return "--time leaves nothing to chance"
         if self.test is not None:
             return "--test gives the test rows"
-        return "the splitter has its own seed" if hasattr(self.folds, "get_n_splits") else None
+        return "the splitter has its own seed" if self.is_foreign else None
+
+    @property
+    def is_foreign(self) -> bool:
+        """True if `folds` is one of scikit-learn's splitters."""
+        return hasattr(self.folds, "get_n_splits")
+
+    @property
+    def names_a_column(self) -> bool:
+        return _is_column(self.group) or _is_column(self.time)
+
+    @property
+    def only_groups(self) -> bool:
+        """True if nothing was given that decides a split, but perhaps the group."""
+        options = (self.split, self.test_rows, self.folds, self.repeats, self.time, self.test)
+        return all(option is None for option in options)
 
     def prepared(self, data: Dataset) -> Dataset:
-        """The data with its group or time column recorded. All its rows must have a value there."""
+        """Record the group or time column in the header. All rows must have a value there."""
         require_dataset(data)
         if self.group is None and self.time is None:
             return data
@@ -120,19 +147,19 @@ class Splitter:
         return data
 
     def splits(self, data: Dataset, repeat: int | None = None) -> Iterator[Split]:
-        """The splits of one repeat, or of all. Resolve the class first: see `with_class_for`."""
+        """Give the splits of one repeat, or of all. The data comes from the gate, `prepare`."""
         for number in [repeat] if repeat else range(1, (self.repeats or 1) + 1):
             for fold, rows in enumerate(self._pairs(data, self.seed + number - 1), start=1):
                 yield Split(number, None if self.folds is None else fold, *rows)
 
     def tables(self, data: Dataset, split: Split) -> tuple[Dataset, Dataset]:
-        """The training and test rows of one of its splits."""
+        """Give the training and test rows of one of its splits."""
         if self.test is not None:
             return data, self.test
         return data.take(split.train), data.take(split.test)
 
     def cut(self, data: Dataset, order: Indices, fold: int, stratify: bool) -> Pair:
-        """One split of independent rows that stand in this order. Nothing more is shuffled."""
+        """Make one split of independent rows that stand in this order. Nothing more is shuffled."""
         if self.folds is None:
             training = self._training_rows(len(data))
             return order[:training], order[training:]
@@ -149,7 +176,7 @@ class Splitter:
             _require_rows(int(folds), len(data))
         if self.test is not None:
             yield np.arange(len(data)), np.arange(len(self.test))
-        elif hasattr(folds, "get_n_splits"):
+        elif self.is_foreign:
             yield from folds.split(data.values, class_values(data), group_codes(data))
         elif (groups := group_codes(data)) is not None:
             yield from self._group_pairs(data, groups, JavaRandom(random_seed(seed)))
@@ -166,13 +193,15 @@ class Splitter:
             sizes = np.array([len(data) - training, training], dtype=float)
         else:
             sizes = np.ones(self.folds)
-        parts, order = deal_groups(data, groups, sizes, random), random.shuffled(len(data))
+        parts = deal_groups(data, groups, sizes, random)
+        order = random.shuffled(len(data))
         for tested in range(self.folds or 1):
             yield order[parts[order] != tested], order[parts[order] == tested]
 
     def _time_pairs(self, times: Floats) -> Iterator[Pair]:
-        """With folds, the rows are cut into one window more. Each trains on all those before it."""
-        order, rows = np.argsort(times, kind="stable"), len(times)
+        """Cut the rows into one window more than the folds. Each trains on all those before it."""
+        order = np.argsort(times, kind="stable")
+        rows = len(times)
         if self.folds is None:
             wanted = [self._training_rows(rows)]
         else:
@@ -191,65 +220,13 @@ class Splitter:
         return training
 
 
-def split(
-    data: Dataset,
-    share: str | float = DEFAULT_SPLIT,
-    seed: int = DEFAULT_SPLIT_SEED,
-    *,
-    group: str | None = None,
-    time: str | None = None,
-    folds: int | None = None,
-    fold: int | None = None,
-    stratify: bool = True,
-    shuffle: bool = True,
-) -> tuple[Dataset, Dataset]:
-    """The training and test rows that `evaluate` uses: Weka's -split-percentage with -s `seed`.
-
-    With `folds`, the test rows are the fold numbered `fold`, from 1, and the training rows are the
-    other folds in turn, as in Weka's StratifiedRemoveFolds or, without `stratify`, RemoveFolds.
-    """
-    percentage = None if folds is not None and share == DEFAULT_SPLIT else share
-    splitter = Splitter(split=percentage, folds=folds, seed=seed, group=group, time=time)
-    return split_tables(data, splitter, fold, stratify=stratify, shuffle=shuffle)
-
-
-def split_tables(
-    data: Dataset,
-    splitter: Splitter,
-    fold: int | None = None,
-    *,
-    stratify: bool = True,
-    shuffle: bool = True,
-) -> tuple[Dataset, Dataset]:
-    """The two tables of one split, with the class as it was given."""
-    if splitter.folds is None and (fold is not None or not stratify):
-        raise OptionError("--fold and --no-stratify need --folds")
-    number = 1 if fold is None else whole_number(fold, "--fold")
-    if number > (splitter.folds or 1):
-        raise OptionError(f"there is no fold {number} among {splitter.folds} folds")
-    resolved = prepared = splitter.prepared(data)
-    with silenced(), suppress(DataError):  # a class that cannot be scored is not stratified
-        resolved = with_scorable_class(prepared)
-    if group_codes(resolved) is None and row_times(resolved) is None:
-        random = JavaRandom(splitter.seed)
-        order = random.shuffled(len(data)) if shuffle else np.arange(len(data))
-        train, test = splitter.cut(resolved, order, number, stratify)
-    elif stratify and shuffle:
-        *_, train, test = next(itertools.islice(splitter.splits(resolved), number - 1, None))
-    else:
-        raise OptionError("--no-stratify and --no-shuffle do not go with --group or --time")
-    # A group stays one. The time is not recorded, or later splits of these files would follow it.
-    rows = data if splitter.group is None else prepared
-    return rows.take(train), rows.take(test)
-
-
 def split_rows(rows: int, training: int, seed: int) -> Pair:
     order = JavaRandom(random_seed(seed)).shuffled(rows)
     return order[:training], order[training:]
 
 
 def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) -> Iterator[Pair]:
-    """The training and test rows of each fold, as Weka orders them."""
+    """Give the training and test rows of each fold, as Weka orders them."""
     random = JavaRandom(random_seed(seed))
     tests = _dealt(random.shuffled(len(classes)), classes if stratify else None, folds)
     for fold, test in enumerate(tests):
@@ -258,7 +235,7 @@ def fold_rows(classes: Floats, folds: int, seed: int, *, stratify: bool = True) 
 
 
 def _dealt(order: Indices, classes: Floats | None, folds: int) -> list[Indices]:
-    """Each fold's test rows: dealt out class by class or, with no classes, in runs."""
+    """Deal out each fold's test rows: class by class or, with no classes, in runs."""
     if classes is None:
         return np.array_split(order, folds)
     order = grouped_by_class(order, np.nan_to_num(classes, nan=-1).tolist())

@@ -26,7 +26,7 @@ _DRAWS_AT_ONCE = 2**16
 def percent_interval(
     is_correct: Flags, weights: Floats, groups: Indices | None, repeats: float
 ) -> Interval | None:
-    """Of percent correct, from the tested rows of all repeats. Repeats add no rows to it."""
+    """Give that of percent correct, from the tested rows of all repeats, which add no rows."""
     if not weights.sum():
         return None
     # Unequal weights count for fewer rows (Kish 1965).
@@ -36,7 +36,8 @@ def percent_interval(
     if groups is not None:
         # Where all groups score alike, resampling finds no spread, so Wilson's is the least.
         lowest, highest = _bootstrap_interval(is_correct, scaled, groups, int(repeats))
-        low, high = min(low, lowest), max(high, highest)
+        low = min(low, lowest)
+        high = max(high, highest)
     return 100 * low, 100 * high
 
 
@@ -50,11 +51,14 @@ def wilson_interval(proportion: float, rows: float) -> Interval:
 def _bootstrap_interval(
     is_correct: Flags, weights: Floats, groups: Indices, repeats: int
 ) -> Interval:
-    """`groups` holds a different number for each group in each repeat."""
-    hits, totals = np.bincount(groups, weights * is_correct), np.bincount(groups, weights)
-    hits, totals = hits[totals > 0], totals[totals > 0]
-    random, size = np.random.default_rng(0), max(1, len(totals) // repeats)
-    scores, step = np.empty(_RESAMPLES), max(1, _DRAWS_AT_ONCE // size)
+    """Resample whole groups. `groups` holds a different number for each group in each repeat."""
+    totals = np.bincount(groups, weights)
+    hits = np.bincount(groups, weights * is_correct)[totals > 0]
+    totals = totals[totals > 0]
+    random = np.random.default_rng(0)
+    size = max(1, len(totals) // repeats)
+    step = max(1, _DRAWS_AT_ONCE // size)
+    scores = np.empty(_RESAMPLES)
     for start in range(0, _RESAMPLES, step):
         draws = random.integers(len(totals), size=(min(step, _RESAMPLES - start), size))
         scores[start : start + step] = hits[draws].sum(axis=1) / totals[draws].sum(axis=1)
@@ -63,8 +67,9 @@ def _bootstrap_interval(
 
 
 def with_class_shuffled(data: Dataset, random: JavaRandom) -> Dataset:
-    """Whole groups swap their labels or, if the class varies in a group, each shuffles its own."""
-    classes, groups = class_values(data), group_codes(data)
+    """Swap whole groups' labels or, if the class varies in a group, shuffle within each."""
+    classes = class_values(data)
+    groups = group_codes(data)
     if groups is None:
         shuffled = classes[random.shuffled(len(data))]
     else:
@@ -80,29 +85,30 @@ def with_class_shuffled(data: Dataset, random: JavaRandom) -> Dataset:
 
 
 def permutation_p_value(observed: float, by_chance: Sequence[float]) -> float:
-    """The share of all runs, the real one included, that score at least `observed`."""
+    """Give the share of all runs, the real one included, that score at least `observed`."""
     reached = sum(score >= observed or math.isclose(score, observed) for score in by_chance)
     return (1 + reached) / (1 + len(by_chance))
 
 
 def _corrected_error(differences: Sequence[float], test_ratio: float) -> float:
-    """Nadeau and Bengio's (2003) standard error. `test_ratio` is test rows over training rows."""
+    """Give Nadeau and Bengio's (2003) standard error. `test_ratio` is test over training rows."""
     # Splits share rows, so the variance of the mean has a floor, however many there are.
     return math.sqrt((1 / len(differences) + test_ratio) * statistics.variance(differences))
 
 
 def paired_p_value(differences: Sequence[float], test_ratio: float) -> float:
-    """Two-sided, for a mean of 0. It takes at least two differences."""
+    """Test, on both sides, for a mean of 0. It takes at least two differences."""
     from scipy.special import stdtr
 
-    mean, error = statistics.fmean(differences), _corrected_error(differences, test_ratio)
+    mean = statistics.fmean(differences)
+    error = _corrected_error(differences, test_ratio)
     if not error:
         return 0.0 if mean else 1.0
     return 2 * float(stdtr(len(differences) - 1, -abs(mean) / error))
 
 
 def margin(differences: Sequence[float], test_ratio: float, quantile: float) -> float:
-    """How far this quantile of their mean lies from it."""
+    """Tell how far this quantile of their mean lies from it."""
     from scipy.special import stdtrit
 
     return float(stdtrit(len(differences) - 1, quantile)) * _corrected_error(
@@ -111,7 +117,7 @@ def margin(differences: Sequence[float], test_ratio: float, quantile: float) -> 
 
 
 def mean_of(figures: Iterable[float | None]) -> float | None:
-    """Over the trials where the figure is defined."""
+    """Average over the trials where the figure is defined."""
     known = [figure for figure in figures if figure is not None]
     return statistics.fmean(known) if known else None
 

@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats
-from arfftools.evaluation.metrics import METRICS, ErrorCosts, Positive, Scorer, scorer_of
+from arfftools.evaluation.metrics import (
+    METRICS,
+    ErrorCosts,
+    Positive,
+    Scorer,
+    scorer_of,
+    warn_if_unranked,
+)
 from arfftools.evaluation.scoring import mean_score, score_splits
 from arfftools.evaluation.splits import Splitter
-from arfftools.evaluation.warnings import warn_if_unranked
 from arfftools.meta.base import Meta
-from arfftools.steps.base import Learned, Record, learned_table
+from arfftools.steps.base import Learned, Record, Scoring, learned_table
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, silenced, warn
@@ -47,14 +53,22 @@ class Choose(Meta):
     folds: Annotated[int, Option("Score each recipe by cross-validation in N folds.", "N")] = 5
     seed: Seed = 1
     is_implied: bool = field(default=False, repr=False)
+    # What the command scores, by which it ranks unless its own options say otherwise.
+    scoring: Scoring | None = field(default=None, repr=False)
 
     name = "choose"
     takes_braces = True
 
     @property
     def traits(self) -> Traits:
-        traits, own = super().traits, filter(None, [self.error_costs])
-        return replace(traits, tunes=True, error_costs=(*traits.error_costs, *own))
+        traits = super().traits
+        costs = () if self.error_costs is None else (self.error_costs,)
+        gives_margins = any(recipe.traits.gives_margins for recipe in self.held_steps())
+        error_costs = (*traits.error_costs, *costs)
+        return replace(traits, tunes=True, gives_margins=gives_margins, error_costs=error_costs)
+
+    def tuned_for(self, scoring: Scoring) -> Self:
+        return replace(super().tuned_for(scoring), scoring=scoring)
 
     def _check_options(self) -> None:
         whole_number(self.folds, "--folds", least=2)
@@ -65,11 +79,12 @@ class Choose(Meta):
             next(splitter.splits(data))
         except DataError as error:
             cause = f"choose splits the training rows again, and there {error.cause}"
-            raise DataError(f"{cause}; `choose --folds N` sets its folds") from None
+            raise DataError(cause, advice="`choose --folds N` sets its folds") from None
         with silenced():
             outcomes = score_splits(self.recipes, data, splitter)
         scorer = self._scorer(has_amounts=not outcomes[0][0].tested.labels)
-        self.metric_, self.scores_ = scorer.metric, [mean_score(own, scorer) for own in outcomes]
+        self.metric_ = scorer.metric
+        self.scores_ = [mean_score(by_split, scorer) for by_split in outcomes]
         if all(score is None for score in self.scores_):
             warn(f"no recipe has a {scorer.measure.title} to choose by, so the first is taken")
         merits = list(map(scorer.merit, self.scores_))
@@ -79,16 +94,24 @@ class Choose(Meta):
     def _scorer(self, has_amounts: bool) -> Scorer:
         has_costs = any(recipe.traits.error_costs for recipe in self.recipes)
         default = "rmse" if has_amounts else "cost" if has_costs else "percent"
-        scorer = scorer_of(self).resolved(self.recipes, default)
+        scorer = scorer_of(self)
+        if scorer == Scorer() and self.scoring is not None:
+            scorer = scorer_of(self.scoring).resolved(self.recipes, default)
+        else:
+            scorer = scorer.resolved(self.recipes, default)
+            scorer.require_positive_used()
         scorer.require_suits(has_amounts)
-        scorer.require_positive_used()
         warn_if_unranked(self.recipes, scorer.measure)
         return scorer
+
+    def _margins(self, data: Dataset) -> Floats | None:
+        (chosen,) = self.recipes_
+        return chosen.model.margins(chosen.transform(data))
 
     def _combine(self, outputs: Iterator[Floats]) -> Floats:
         return next(outputs)
 
-    def _describe_own(self) -> Learned:
+    def _describe_stage(self) -> Learned:
         return learned_table(
             recipe=map(str, self.recipes),
             metric=[self.metric_] * len(self.recipes),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,11 @@ from arfftools.support.errors import DataError, OptionError, warn
 from arfftools.support.options import Option
 
 _THRESHOLD = Option("Or predict LABEL from this probability up, and else another.", "LABEL=P")
+
+
+class Threshold(NamedTuple):
+    label: str
+    probability: float
 
 
 @dataclass(eq=False)
@@ -47,13 +52,15 @@ class Decide(Meta):
     def _check_options(self) -> None:
         if (self.error_costs is None) == (self.threshold is None):
             raise OptionError("give one of --error-costs and --threshold")
-        if self.threshold is not None and self._threshold()[1] > 1:
+        if self.threshold is not None and self._threshold().probability > 1:
             raise OptionError(f"--threshold takes a probability from 0 to 1, not {self.threshold}")
 
-    def _threshold(self) -> tuple[str, float]:
-        return label_and_number(self.threshold or "", "--threshold", "LABEL=P")
+    def _threshold(self) -> Threshold:
+        return Threshold(*label_and_number(self.threshold or "", "--threshold", "LABEL=P"))
 
     def _fit(self, data: Dataset, classes: Any, everything: Dataset) -> None:
+        for recipe in self.recipes:
+            recipe.steps[-1].require_probabilities("decide")
         self._fit_recipes(self.recipes, data)
         if not self.recipes_[0].labels_:
             raise DataError("decide picks a label, and the class is continuous")
@@ -63,30 +70,32 @@ class Decide(Meta):
     def _complete(self) -> None:
         super()._complete()
         if self.error_costs is None:
-            self._label = label_index(self._threshold()[0], self.labels_)
+            self._label = label_index(self._threshold().label, self.labels_)
         else:
             self._costs = cost_matrix(self.error_costs, self.labels_)
 
     def _combine(self, outputs: Iterator[Floats]) -> Floats:
         probabilities = next(outputs)
         if self.error_costs is None:
-            merits, is_reached = probabilities.copy(), probabilities >= self._threshold()[1]
-            merits[:, self._label] = np.where(is_reached[:, self._label], np.inf, -np.inf)
+            is_reached = probabilities[:, self._label] >= self._threshold().probability
+            merits = probabilities.copy()
+            merits[:, self._label] = np.where(is_reached, np.inf, -np.inf)
         else:
             # Summed label by label, as in Weka: a matrix product would round ties otherwise.
             pairs = zip(probabilities.T, self._costs, strict=True)
             merits = -np.asarray(sum(np.outer(column, costs) for column, costs in pairs))
         return one_hot(merits.argmax(axis=1), len(self.labels_))
 
-    def _describe_own(self) -> Learned:
+    def _describe_stage(self) -> Learned:
         if self.error_costs is None:
             return [dict(zip(("class", "threshold"), self._threshold(), strict=True))]
         actual, predicted = np.nonzero(self._costs != 1 - np.eye(len(self.labels_)))
-        labels, costs = matrix.objects(self.labels_), self._costs[actual, predicted]
+        labels = matrix.objects(self.labels_)
+        costs = self._costs[actual, predicted]
         return learned_table(actual=labels[actual], predicted=labels[predicted], cost=costs)
 
     def fitted_text(self) -> str:
-        return f"{self.recipes_[0].fitted_text()} | {self._own_text()}"
+        return f"{self.recipes_[0].fitted_text()} | {self._stage_text()}"
 
     def _records(self) -> list[Record]:
         (record,) = super()._records()

@@ -48,6 +48,6 @@ class Vote(Meta):
         # As in Weka. It changes only the last bits, which decide ties in the ROC area.
         return ratio(mean, np.cumsum(mean, axis=1)[:, -1:]) if self.labels_ else mean
 
-    def _describe_own(self) -> Learned:
+    def _describe_stage(self) -> Learned:
         weight = 1 / len(self.recipes_)
         return [{"recipe": recipe.fitted_text(), "weight": weight} for recipe in self.recipes_]

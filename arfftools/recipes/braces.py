@@ -1,128 +1,115 @@
-"""Braces, which make one text a set of recipes. They expand as in a shell.
+"""Braces, which make one recipe a set of recipes. They expand as in a shell.
 
 ``pca --dim {5,10} | ibk:{1..3}`` is six recipes. A ``choose`` or ``vote`` takes the braces to its
 left that no earlier one took, and the rest are free.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from arfftools.recipes.syntax import Braces, Stage, Stages, step_name
 from arfftools.recipes.table import SET_STEPS, STEPS, step_class
-from arfftools.support.options import declared_options
+from arfftools.support.options import Declared, declared_options
+from arfftools.support.quoting import split_outside
 
-_QUOTED_OR_DELIMITER = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[{}|,]""", re.DOTALL)
-_RANGE = re.compile(r"(-?[0-9]{1,18})\.\.(-?[0-9]{1,18})(?:\.\.([1-9][0-9]{0,17}))?")
 # The last flag, in a text that ends inside its value or just before it.
 _LAST_FLAG = re.compile(r"(?:^|\s)(--[\w-]+)(?:=|\s+(?!--))\S*$")
 _OVER = re.compile(r"\s--over[=\s]+['\"]?-*([\w-]+)")
 
 
-class Braces(NamedTuple):
-    """One pair in a step's text. `option` is the name of the option whose value it is in."""
+class Site(NamedTuple):
+    """A pair of braces that expands, and where it stands."""
 
-    start: int
-    end: int
-    alternatives: Iterable[object]
-    option: str | None
-
-
-def split_outside(text: str, separator: str) -> list[str]:
-    """Like `str.split`, but not inside quotes or braces."""
-    cuts = [start for start, _ in _top_level_spans(text) if text[start] == separator]
-    return [text[before + 1 : after] for before, after in pairwise([-1, *cuts, len(text)])]
+    braces: Braces
+    stage: int
+    piece: int
+    option: str | None  # the name of the option whose value it is in
 
 
-def _top_level_spans(text: str) -> list[tuple[int, int]]:
-    """The spans of the bars, commas and pairs of braces that are in no quotes and no braces."""
-    found: list[tuple[int, int]] = []
-    opened: list[int] = []
-    for match in _QUOTED_OR_DELIMITER.finditer(text):
-        if match[0] == "{":
-            opened.append(match.start())
-        elif match[0] == "}" and opened:
-            start = opened.pop()
-            while found and found[-1][0] > start:
-                found.pop()
-            found.append((start, match.end()))
-        elif match[0] in "|,":
-            found.append(match.span())
-    return found
+def expansions(stages: Stages) -> Iterator[Stages]:
+    """Give a recipe for each combination of the free braces, the last varying fastest."""
+    site = first_free_site(stages)
+    if site is None:
+        yield stages
+        return
+    for alternative in site.braces.alternatives():
+        chosen = _with_alternative(stages[site.stage], site.piece, alternative)
+        yield from expansions((*stages[: site.stage], *chosen, *stages[site.stage + 1 :]))
 
 
-def braces_in(step: str) -> Iterator[Braces]:
-    """The pairs that expand: those with a comma or a range, unless their option keeps braces."""
-    for start, end in _top_level_spans(step):
-        inside = step[start + 1 : end - 1]
-        alternatives: Sequence[object] = split_outside(inside, ",")
-        if match := _RANGE.fullmatch(inside):
-            first, last, stride = int(match[1]), int(match[2]), int(match[3] or 1)
-            sign = 1 if last >= first else -1
-            alternatives = range(first, last + sign, sign * stride)
-        if match or len(alternatives) > 1:
-            option, is_text = _option_at(step[:start])
-            if not is_text:
-                yield Braces(start, end, alternatives, option)
+def first_free_site(stages: Stages) -> Site | None:
+    """Find the first braces that no later choose or vote takes."""
+    for site in _sites(stages):
+        takers = (stage for stage in stages[site.stage + 1 :] if stage.name in SET_STEPS)
+        if not any(option_voted_over(taker) in (None, site.option) for taker in takers):
+            return site
+    return None
 
 
-def _option_at(before: str) -> tuple[str | None, bool]:
-    """From a step's text up to a brace: which option that is in, and whether it keeps braces."""
-    name, flag = step_name(before), _LAST_FLAG.search(before)
-    declared = declared_options(step_class(name)) if name in STEPS else []
-    if flag is None and before.endswith(":"):
-        return next((entry.name for entry in declared if entry.option.is_in_name), None), False
-    for entry in declared:
-        is_current = (
-            entry.flag == flag[1] if flag else entry.option.is_bare and " " in before.lstrip()
-        )
-        if is_current and entry.kind is not bool:
-            is_file = "FILE" in (entry.option.metavar or "")
-            return entry.flag.removeprefix("--"), is_file or entry.option.keeps_braces
-    return flag and flag[1].removeprefix("--"), False
-
-
-def step_name(step: str) -> str:
-    match = re.match(r"\s*(?:arfftools\s+)?(\w*)", step)
-    return match[1].lower() if match else ""
-
-
-def expanded(recipe: str) -> Iterator[str]:
-    """A recipe for each combination of the free braces, the last varying fastest."""
-    steps = split_outside(recipe, "|")
-    for index, step in enumerate(steps):
-        for braces in braces_in(step):
-            if any(_takes_pair(later, braces) for later in steps[index + 1 :]):
-                continue
-            before, after = step[: braces.start], step[braces.end :]
-            for alternative in map(str, braces.alternatives):
-                if before.endswith((":", "=")):  # as in ibk:{1, 3}
-                    alternative = alternative.strip()
-                # An empty alternative in place of a step's name drops the step.
-                own = [before + alternative + after] if (before + alternative).strip() else []
-                yield from expanded("|".join([*steps[:index], *own, *steps[index + 1 :]]))
-            return
-    yield recipe
-
-
-def _takes_pair(step: str, braces: Braces) -> bool:
-    return step_name(step) in SET_STEPS and option_voted_over(step) in (None, braces.option)
-
-
-def option_voted_over(step: str) -> str | None:
-    over = _OVER.search(step)
+def option_voted_over(stage: Stage) -> str | None:
+    over = _OVER.search(stage.text)
     return over[1] if over else None
 
 
-def options_with_braces(recipe: str) -> Iterator[str | None]:
-    """The option of each pair of braces, at any depth."""
-    for braces in (own for step in split_outside(recipe, "|") for own in braces_in(step)):
-        yield braces.option
-        for inside in braces.alternatives if isinstance(braces.alternatives, list) else ():
-            yield from options_with_braces(inside)
+def options_with_braces(stages: Stages) -> Iterator[str | None]:
+    """Give the option of each pair of braces, at any depth."""
+    for site in _sites(stages):
+        yield site.option
+        if not isinstance(site.braces.choices, range):
+            for alternative in site.braces.choices:
+                yield from options_with_braces(alternative)
 
 
 def as_alternatives(recipes: Iterable[str]) -> str:
-    """The text that expands to these recipes: the inverse of `expanded`."""
+    """Write the text that expands to these recipes."""
     quoted = ["','".join(split_outside(recipe, ",")) for recipe in recipes]
     return "{" + ",".join(quoted) + "}" if len(quoted) > 1 else quoted[0]
+
+
+def _sites(stages: Stages) -> Iterator[Site]:
+    """Give the braces that expand: all but those in a file's name or another text of the user's."""
+    for stage_index, stage in enumerate(stages):
+        for piece_index, piece in enumerate(stage.pieces):
+            if not isinstance(piece, Braces):
+                continue
+            before = Stage(stage.pieces[:piece_index]).text
+            flag = _LAST_FLAG.search(before)
+            declared = _option_at(before, flag[1] if flag else None)
+            if declared is None:
+                yield Site(piece, stage_index, piece_index, flag and flag[1].removeprefix("--"))
+            elif not _keeps_braces(declared):
+                yield Site(piece, stage_index, piece_index, declared.flag.removeprefix("--"))
+
+
+def _option_at(before: str, flag: str | None) -> Declared | None:
+    """Find the option whose value follows `before`, the start of a step. `flag` is its last."""
+    name = step_name(before)
+    if name not in STEPS:
+        return None
+    options = [entry for entry in declared_options(step_class(name)) if entry.kind is not bool]
+    if flag:
+        return next((entry for entry in options if entry.flag == flag), None)
+    if before.endswith(":"):
+        return next((entry for entry in options if entry.option.is_in_name), None)
+    if " " in before.lstrip():
+        return next((entry for entry in options if entry.option.is_bare), None)
+    return None
+
+
+def _keeps_braces(declared: Declared) -> bool:
+    return declared.option.keeps_braces or "FILE" in (declared.option.metavar or "")
+
+
+def _with_alternative(stage: Stage, piece: int, alternative: Stages) -> Stages:
+    """Put an alternative in place of the braces that are this piece of the stage."""
+    before = Stage(stage.pieces[:piece])
+    parts = [list(part.pieces) for part in alternative]
+    if before.text.endswith((":", "=")):  # as in ibk:{1, 3}
+        parts[0][0] = str(parts[0][0]).lstrip()
+        parts[-1][-1] = str(parts[-1][-1]).rstrip()
+    if len(alternative) == 1 and not (before.text + alternative[0].text).strip():
+        return ()  # an empty alternative in place of a step's name drops the step
+    parts[0][:0] = before.pieces
+    parts[-1] += stage.pieces[piece + 1 :]
+    return tuple(Stage(tuple(part), stage.encoding) for part in parts)

@@ -6,7 +6,8 @@ from typing import Any
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.formats import files
-from arfftools.recipes.pipeline import Pipeline, of_fitted
+from arfftools.recipes.chain import Chain
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.recipes.table import STEPS, step_class
 from arfftools.steps import store
 from arfftools.steps.base import Record, Step, restored
@@ -44,26 +45,31 @@ def load_steps(source: files.Location, wanted: str) -> Pipeline:
             _try_on_an_empty_row(steps[0])
     except signs_of_damage as error:
         raise store.damaged(source, wanted, str(error).partition("\n")[0]) from None
-    return of_fitted(steps)
+    return Pipeline.of_fitted(steps)
 
 
 def _restored(record: Record) -> Step:
     if record.name not in STEPS:
         raise OptionError(f"a newer arfftools may have {record.name!r}")
     if record.held:
-        record.options["recipes"] = [of_fitted(list(map(_restored, own))) for own in record.held]
+        record.options["recipes"] = [
+            Chain.of_fitted(list(map(_restored, held))) for held in record.held
+        ]
     return restored(step_class(record.name), record)
 
 
 def _try_on_an_empty_row(step: Step) -> None:
     schema = step.input_schema_
-    of_fitted([step]).transform(Dataset.from_rows(schema, [[None] * len(schema.attributes)]))
+    Pipeline.of_fitted([step]).transform(
+        Dataset.from_rows(schema, [[None] * len(schema.attributes)])
+    )
 
 
 def describe_saved(source: files.Location) -> dict[str, Any]:
     """What ``info`` says of a saved filter or model."""
     pipeline = load_steps(source, "filter or model")
-    schema, model = pipeline.input_schema_, pipeline.classifier
+    schema = pipeline.input_schema_
+    model = pipeline.classifier
     listed: Iterable[int] = range(len(schema.attributes))
     if schema.is_too_wide_to_list:
         listed = sorted({*range(_FIRST_OF_VERY_MANY), *schema.other_columns().tolist()})

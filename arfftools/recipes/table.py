@@ -47,7 +47,7 @@ STEPS = {
     "nbm": "classifiers.multinomial.NaiveBayesMultinomial",
     "logistic": "classifiers.logistic.Logistic",
     "smo": "classifiers.smo.SMO",
-    "forest": "classifiers.forest.RandomForest",
+    "forest": "classifiers.forest.model.RandomForest",
     "linear": "classifiers.linear.LinearRegression",
     "choose": "meta.choose.Choose",
     "vote": "meta.vote.Vote",

@@ -3,7 +3,7 @@
 from arfftools.evaluation.results import Result
 from arfftools.evaluation.runs import Runs, spread
 from arfftools.reports.scores import UNDEFINED
-from arfftools.reports.table import figure, table
+from arfftools.reports.table import figure, paragraph, table
 from arfftools.support.errors import printable, quoted
 
 
@@ -26,9 +26,10 @@ def runs_text(runs: Runs) -> str:
     lines.insert(1 + len(runs.runs), [""] * len(header))
     caption = (
         f"Trained on {runs.train_rows:,} rows, tested on {runs.test_rows:,}. "
-        f"The class is {quoted(runs.class_name or '')}.\n"
-        "For each classifier: percent correct, F-measure, seconds to train and test."
+        f"The class is {quoted(runs.class_name or '')}."
     )
+    caption = paragraph(" ".join([caption, *runs.conditions.sentences()]))
+    caption += "\nFor each classifier: percent correct, F-measure, seconds to train and test."
     if any(None in row for row in (*figures, _figures(runs.full))):
         caption += f"\n{UNDEFINED}"
     return "\n\n".join([caption, table(lines, left=2, group=3), written])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import Any
 
+from arfftools.recipes.chain import Chain
 from arfftools.reports.table import name, paragraph, table
 from arfftools.steps.base import Learned
 from arfftools.support.errors import counted, first_few, printable
@@ -50,3 +51,13 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     return "" if value is None else name(str(value), _LONGEST_CELL)
+
+
+def model_texts(model: Chain) -> list[str]:
+    """Give what --show-model prints of a fitted recipe: a table for each step, and its model."""
+    text = model.model.model_text()
+    # A classifier that has a text of its own, as in Weka, needs no table.
+    printed_step = model.plain_recipes()[0].steps[-1].recipe_text() if text else None
+    rows = [row for row in model.describe() if row["step"] != printed_step]
+    tables = [f"{table}\n" for table in learned_tables(rows)]
+    return [*tables, text] if text else tables

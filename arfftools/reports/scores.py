@@ -6,7 +6,7 @@ from string import ascii_lowercase
 import numpy as np
 
 from arfftools.evaluation.figures import weighted_average
-from arfftools.evaluation.metrics import METRICS
+from arfftools.evaluation.metrics import METRICS, Scorer
 from arfftools.evaluation.results import Evaluation, Result
 from arfftools.reports.table import (
     WIDTH,
@@ -85,7 +85,9 @@ def evaluation_text(evaluation: Evaluation, details: bool = False) -> str:
 
 
 def _protocol(evaluation: Evaluation) -> str:
-    folds, rows, time = evaluation.folds, evaluation.test_rows, evaluation.time
+    folds = evaluation.folds
+    rows = evaluation.test_rows
+    time = evaluation.time
     text = f"Trained on {evaluation.train_rows:,} rows, tested on {rows:,}"
     if folds:
         kind = f"{folds} growing windows, tested" if time else f"{folds}-fold cross-validation"
@@ -96,7 +98,8 @@ def _protocol(evaluation: Evaluation) -> str:
         text += f", with each {quoted(evaluation.group)} on one side"
     if evaluation.repeats > 1:
         text += f". The figures are means of {evaluation.repeats:,} repeats"
-    return f"{text}. The class is {quoted(evaluation.class_name)}."
+    sentences = [f"{text}.", f"The class is {quoted(evaluation.class_name)}."]
+    return " ".join([*sentences, *evaluation.conditions.sentences(with_split=False)])
 
 
 def _uncertainty(evaluation: Evaluation, labels: list[str]) -> list[str]:
@@ -113,35 +116,41 @@ def _uncertainty(evaluation: Evaluation, labels: list[str]) -> list[str]:
 
 
 def _uncertainty_rows(evaluation: Evaluation, labels: list[str]) -> list[list[str]]:
-    """A header, and a row for each recipe: those of its interval, deviations, cost and p-value."""
+    """Give a header and each recipe's interval, deviations, metric, cost and p-value."""
+    overview = _FOR_LABELS if evaluation.labels else _FOR_NUMBERS
+    metric = (
+        evaluation.metric and Scorer(metric=evaluation.metric, positive=evaluation.positive).measure
+    )
 
     def cells(result: Result) -> dict[str, str]:
-        found = {}
+        by_heading = {}
         if result.interval:
-            found["95% interval"] = " to ".join(map(figure, result.interval))
+            by_heading["95% interval"] = " to ".join(map(figure, result.interval))
         shown = _FOR_LABELS[:2] if evaluation.labels else _FOR_NUMBERS[:3]
         for heading, key, places in shown if result.sd else ():
-            found[f"{heading} sd"] = figure((result.sd or {}).get(key), places)
+            by_heading[f"{heading} sd"] = figure((result.sd or {}).get(key), places)
+        if metric and metric.field not in {"cost", *(field for _, field, _ in overview)}:
+            by_heading[metric.title] = figure(getattr(result, metric.field), metric.decimals)
         if result.cost is not None:
-            found["cost"] = count(result.cost)
+            by_heading["cost"] = count(result.cost)
         if result.p_value is not None:
-            found["p-value"] = figure(result.p_value, 4)
-        return found
+            by_heading["p-value"] = figure(result.p_value, 4)
+        return by_heading
 
     each = list(map(cells, evaluation.results))
-    lines = ([label, *own.values()] for label, own in zip(labels, each, strict=True))
+    lines = ([label, *row.values()] for label, row in zip(labels, each, strict=True))
     return [["classifier", *each[0]], *lines]
 
 
 def table_rows(evaluation: Evaluation) -> list[list[str]]:
-    """What --table writes: both tables of figures as one."""
+    """Give what --table writes: both tables of figures as one."""
     recipes = [result.recipe for result in evaluation.results]
     halves = (_overview_rows(evaluation, recipes), _uncertainty_rows(evaluation, recipes))
     return [left + right[1:] for left, right in zip(*halves, strict=True)]
 
 
 def numbered(recipes: list[str]) -> tuple[list[str], str]:
-    """A short label for each recipe, and the legend that says what any numbers stand for."""
+    """Give each recipe a short label, and a legend that says what any numbers stand for."""
     if max(map(len, recipes)) <= _LONGEST_LABEL:
         return list(map(printable, recipes)), ""
     labels = [f"({number})" for number in range(1, len(recipes) + 1)]
@@ -156,7 +165,8 @@ def _baseline(evaluation: Evaluation) -> list[str]:
         if guess.cost is not None:
             lines.append(f"Always guessing the cheapest label costs {count(guess.cost)}.")
         return lines
-    mae, rmse = figure(guess.mae, 4), figure(guess.rmse, 4)
+    mae = figure(guess.mae, 4)
+    rmse = figure(guess.rmse, 4)
     return [
         f"Always guessing the mean gives MAE {mae} and RMSE {rmse}.",
         "RAE and RRSE are the errors as shares of those.",
@@ -190,7 +200,7 @@ def _summary(label: str, result: Result, evaluation: Evaluation) -> str:
 
 
 def _by_class(label: str, result: Result, details: bool) -> str:
-    """Only the classes that occur or are predicted: a header may declare thousands."""
+    """List only the classes that occur or are predicted: a header may declare thousands."""
     columns = _BY_CLASS_IN_FULL if details else _BY_CLASS
     scores = [result.per_class[code] for code in result.tally.classes]
     if len(scores) > _MOST_CLASSES_LISTED:
@@ -207,7 +217,7 @@ def _by_class(label: str, result: Result, details: bool) -> str:
 
 
 def _confusion(result: Result) -> str:
-    """One grid. Where the labels do not fit above the columns, letters stand for them."""
+    """Draw one grid. Where the labels do not fit above the columns, letters stand for them."""
     labels = [result.per_class[code].label for code in result.tally.classes]
     if len(labels) > _MOST_CLASSES_IN_MATRIX:
         return "The confusion matrix is too large to show, and is in --json."

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from math import isfinite
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 
+from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
-from arfftools.data.matching.ranges import TrainingRanges
+from arfftools.data.matching.ranges import TrainingRanges, require_near
 from arfftools.formats import files, overwrites
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
@@ -32,6 +33,17 @@ class Record(NamedTuple):
     first_row: str | None = None  # a hash by which a filter knows its training data
     in_recipe: bool = False  # a row filter that was saved by a Pipeline
     held: tuple[list[Any], ...] = ()  # the Records of each recipe that it holds
+
+
+class Scoring(Protocol):
+    """What the user asked to be scored. None is not given."""
+
+    @property
+    def metric(self) -> str | None: ...
+    @property
+    def positive(self) -> str | None: ...
+    @property
+    def error_costs(self) -> str | None: ...
 
 
 class Step:
@@ -74,6 +86,19 @@ class Step:
         self._check_options()
         for path in self.traits.files:  # now, since another process may be the one to read it
             overwrites.declare_input(path)
+
+    def written_stages(self) -> Sequence[Any]:
+        """Give the stages that a step with braces was parsed from. Other steps have none."""
+        return ()
+
+    def tuned_for(self, scoring: Scoring) -> Self:
+        """Give the step, with any choice that it makes ranked by what is scored."""
+        return self
+
+    def require_in_range(self, data: Dataset) -> None:
+        """Refuse rows that lie far outside the training rows, as it would once saved."""
+        if self._ranges:
+            require_near(self._ranges.by_name(self.input_schema_), data)
 
     def every_step(self) -> "Iterator[Step]":
         """The step, and all that it holds at any depth."""

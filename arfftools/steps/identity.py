@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfftools.data.core import matrix
-from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.dataset import Dataset, plain_cell
 from arfftools.data.core.numbered import number_runs
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, derived
@@ -63,6 +63,24 @@ def first_row_hash(stream: Stream) -> str:
     else:
         numbers = (matrix.dense(row.values) + 0.0).tolist()
     return f"{zlib.crc32(ascii([numbers, texts]).encode()):08x}"
+
+
+def row_hashes(data: Dataset) -> Keys:
+    """Hash each row's predictors and class. Under one header, equal rows get equal hashes."""
+    schema = data.schema
+    ids = schema.marked_columns("id")
+    cells = matrix.stored(data.values)
+    columns = data.values.indices if data.is_sparse else np.arange(cells.shape[1])
+    column_keys = np.where(np.isin(columns, ids), np.uint64(0), _keys(columns))
+    if data.is_sparse:
+        sums = np.append(np.uint64(0), np.cumsum(_bits(cells) * column_keys))
+        hashes: Keys = np.diff(sums[data.values.indptr])
+    else:
+        hashes = _bits(cells) @ column_keys
+    for name, texts in data.objects.items():
+        if schema.positions[name] not in ids:
+            hashes += _keys(np.array([hash((name, str(plain_cell(text)))) for text in texts]))
+    return hashes
 
 
 class RowsDigest:

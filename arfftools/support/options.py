@@ -26,7 +26,6 @@ class Option(NamedTuple):
     check: Callable[[Any, str], object] | None = None
     # Where it is not the field's name with hyphens.
     flag: str | None = None
-    other_flag: str | None = None
     is_repeatable: bool = False
     # Written without its flag: as the 3 in ibk:3, or as bare words such as file names.
     is_in_name: bool = False

@@ -2,18 +2,21 @@
 
 import functools
 import itertools
+import math
 import os
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
+from pathlib import Path
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
+_CGROUP = Path("/sys/fs/cgroup")
 _SIGNAL_SECONDS = 0.1  # on Windows, an endless wait cannot be interrupted
 _IS_WORKER = ContextVar("is_worker", default=False)
 _UNFINISHED: set[object] = set()
@@ -21,49 +24,71 @@ _owns_process = False
 
 
 def own_process() -> None:
-    """The command line says so: no other program's threads, locks or JVM are in this process."""
+    """Record that no other program's threads, locks or JVM are in this process."""
     global _owns_process
     _owns_process = True
 
 
 def may_fork() -> bool:
-    """Windows cannot fork, and macOS's own libraries do not survive it."""
+    """Tell whether forking is safe. Windows cannot, and macOS's libraries do not survive it."""
     return _owns_process and sys.platform == "linux"
 
 
 def has_unfinished_work() -> bool:
-    """Is a thread still busy with an item that its reader has given up on?"""
+    """Tell whether a thread is still busy with an item that its reader has given up on."""
     return bool(_UNFINISHED)
 
 
 def is_worker() -> bool:
-    """Is this one of several threads that share the cores?"""
+    """Tell whether this is one of several threads that share the cores."""
     return _IS_WORKER.get()
 
 
 def cores() -> int:
-    """The threads to use. OMP_NUM_THREADS lowers it, as it does for BLAS and under --jobs."""
+    """Count the threads to use. OMP_NUM_THREADS lowers it, as it does for BLAS and under --jobs."""
     if is_worker():
         return 1
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(available or 1, int(asked) if asked.isdecimal() else available or 1))
+    return min(usable_cores(), _count_in_environment("OMP_NUM_THREADS"))
+
+
+def usable_cores() -> int:
+    """Count the cores as `joblib.cpu_count` does, whose import would slow every start."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    available = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    return min(available, _container_quota(_CGROUP), _count_in_environment("LOKY_MAX_CPU_COUNT"))
+
+
+def _count_in_environment(variable: str) -> int:
+    text = os.environ.get(variable, "")
+    return max(1, int(text)) if text.isdecimal() else sys.maxsize
+
+
+@functools.cache
+def _container_quota(cgroup: Path) -> int:
+    """Read how many cores' time this process's control group may use, in either of its layouts."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # ValueError: the quota is "max"
+            text = " ".join((cgroup / name).read_text() for name in names)
+            quota, period = map(int, text.split())
+            if quota > 0 and period > 0:
+                return math.ceil(quota / period)
+    return sys.maxsize
 
 
 def sharing_cores(threads: int) -> AbstractContextManager[object]:
-    """While our own threads fill the cores, BLAS keeps to one thread each."""
+    """Keep BLAS to one thread each, while our own threads fill the cores."""
     return nullcontext() if threads == 1 else blas_on_one_thread()
 
 
 def blas_on_one_thread() -> AbstractContextManager[object]:
-    """The limit reaches only the libraries that are loaded."""
+    """Limit the libraries that are loaded. One that loads later is not reached."""
     limit: AbstractContextManager[object] = _thread_pools(len(sys.modules)).limit(limits=1)
     return limit
 
 
 @functools.lru_cache(maxsize=1)
 def _thread_pools(modules_loaded: int) -> Any:
-    """Finding them is slow, so it is done again only after an import."""
+    """Find the libraries' pools. That is slow, so it is done again only after an import."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
@@ -72,7 +97,7 @@ def _thread_pools(modules_loaded: int) -> Any:
 def map_ahead(
     work: Callable[[_Item], _Result], items: Iterable[_Item], most_threads: int
 ) -> Iterator[_Result]:
-    """Like `map`, on threads, never more than one item a thread ahead of the reader."""
+    """Do as `map` does, on threads, never more than one item a thread ahead of the reader."""
     threads = min(cores(), most_threads)
     remaining = iter(items)
     first = list(itertools.islice(remaining, 2))

@@ -70,7 +70,7 @@ def run_filter(row: WekaClass, words: Sequence[str]) -> None:
 
 def _fold(scheme: Scheme, stream: Stream) -> Stream:
     """One fold's rows; with -V, those of the others."""
-    from arfftools.evaluation.splits import split
+    from arfftools.evaluation.split_tables import split
 
     data, is_stratified = stream.collect(), scheme.name != "RemoveFolds"
     if is_stratified:

@@ -36,6 +36,6 @@ def apply(
         except DataError as error:
             if error.source:
                 raise
-            order = "; filters run in the order given" if len(steps) > 1 else ""
-            raise DataError(f"for {path}, {error.cause}{order}") from None
+            order = " (filters run in the order given)" if len(steps) > 1 else ""
+            raise DataError(f"for {path}{order}, {error.cause}", advice=error.advice) from None
     sink.write(data)

@@ -1,11 +1,9 @@
 import mimetypes
-from dataclasses import dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Annotated
 
 from typer import Option
 
-from arfftools.classifiers.j48.model import J48
-from arfftools.classifiers.svm import SVM
 from arfftools.cli import console
 from arfftools.cli.options import (
     Json,
@@ -18,17 +16,17 @@ from arfftools.cli.options import (
     TreePicture,
     picture_option,
 )
-from arfftools.cli.parameters import is_given
 from arfftools.cli.paths import FileUse
 from arfftools.data.core.schema import Schema
-from arfftools.data.core.selection import with_class
+from arfftools.data.core.selection import UNNAMED_CLASS, with_class
 from arfftools.data.matching.alignment import MismatchError
-from arfftools.evaluation import evaluate as scoring
-from arfftools.evaluation.evaluate import fitted_on_all
+from arfftools.evaluation.evaluate import NOTHING_TO_FIT, score_job, score_model
+from arfftools.evaluation.gate import prepare
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.predictions import write_predictions
 from arfftools.evaluation.results import Evaluation
 from arfftools.evaluation.splits import Splitter
+from arfftools.evaluation.training import fitted_on_all
 from arfftools.formats import files
 from arfftools.formats.io import read_new_rows
 from arfftools.formats.table import format_unless_named
@@ -37,17 +35,17 @@ from arfftools.recipes.candidates import (
     DEFAULT_REGRESSORS,
     as_pipelines,
     first_tree,
+    named_recipes,
+    paired,
     require_tree,
-    with_shorthands,
 )
 from arfftools.recipes.loading import load_model
-from arfftools.recipes.pipeline import Pipeline, plain_recipes
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.reports import table_files
-from arfftools.reports.saved import learned_tables
+from arfftools.reports.saved import model_texts
 from arfftools.reports.scores import evaluation_text, table_rows
-from arfftools.support.errors import DataError, OptionError, blaming, note, quoted
-from arfftools.support.options import given_options
+from arfftools.support.errors import DataError, OptionError, blaming, quoted
 
 GROUP = "score"
 _DEFAULTS = f"{DEFAULT_CLASSIFIERS}; for a continuous class, {DEFAULT_REGRESSORS}"
@@ -102,9 +100,6 @@ def evaluate(
     ] = None,
     scorer: Scorer,
     regression: Regression = False,
-    # The released shorthands. The list is closed: other options go in --classifier or --recipe.
-    j48: Annotated[J48, "confidence", "min_leaf", "unpruned"],
-    machine: Annotated[SVM, "cost"],
     extras: Extras,
     source: Source,
 ) -> None:
@@ -120,44 +115,38 @@ def evaluate(
       arfftools evaluate ionosphere.arff --recipe "ibk:{1,3,5}" --folds 10
     """
     _check_outputs(extras)
-    begun = None if recipes is None else as_pipelines(recipes, source.encoding)
-    named, begun = with_shorthands(
-        None if classifier is None else as_pipelines(classifier, source.encoding),
-        begun,
-        [j48, machine],
-    )
-    if extras.wants_tree and model is None:
-        require_tree([*(begun or []), *(named or as_pipelines(DEFAULT_CLASSIFIERS))])
-    options: dict[str, Any] = given_options(splitter) | given_options(scorer)
-    source = source.with_group(splitter.group)
     saved = None if model is None else load_model(model)
-    if extras.wants_tree and saved is not None:
-        require_tree([saved])
-    if saved is not None and is_given(source.context, "class_attribute"):
-        _require_class_of(saved.input_schema_, source.class_attribute)
-    data = (
-        source.read_to_learn() if saved is None else source.new_rows(saved.input_schema_).collect()
+    named = named_recipes(
+        None if classifier is None else as_pipelines(classifier, source.encoding),
+        None if recipes is None else as_pipelines(recipes, source.encoding),
     )
-    if test is not None:
-        format = format_unless_named(test, source.from_format)
-        options["test"] = read_new_rows(source.input_file(test), data.schema, format).collect()
-    with blaming(files.input_name(test) if test else source.name, MismatchError):
-        evaluation = scoring.evaluate(
-            data,
-            named,
-            recipes=begun,
-            model=saved,
-            regression=regression,
-            shuffles=shuffles,
-            **options,
-        )
+    source = source.with_group(splitter.group)
+    if saved is None:
+        if extras.wants_tree:
+            require_tree(paired(named, as_pipelines(DEFAULT_CLASSIFIERS)))
+        data = source.read()
+        if test is not None:
+            format = format_unless_named(test, source.from_format)
+            test_rows = read_new_rows(source.input_file(test), data.schema, format).collect()
+            splitter = replace(splitter, test=test_rows)
+        with blaming(files.input_name(test) if test else source.name, MismatchError):
+            job = prepare(data, named, splitter, scorer, regression=regression)
+            evaluation = score_job(job, shuffles)
+        models = fitted_on_all(job) if extras.show_model or extras.wants_tree else []
+    else:
+        if named or regression or test is not None or shuffles is not None:
+            raise OptionError(NOTHING_TO_FIT)
+        if extras.wants_tree:
+            require_tree([saved])
+        _require_class_of(saved.input_schema_, source.class_attribute)
+        data = source.new_rows(saved.input_schema_).collect()
+        evaluation = score_model(saved, data, splitter, scorer)
+        models = [saved]
     if not evaluation.has_scores and extras.predictions is None:
-        raise DataError("no row has a class to score; --predictions FILE would label them", test)
-    models = []
-    if extras.show_model or extras.wants_tree:
-        data = splitter.prepared(data)
-        models = [saved] if saved else fitted_on_all(data, named, begun, regression=regression)
-    _give(evaluation, models, extras)
+        cause = "no row has a class to score"
+        raise DataError(cause, test, advice="--predictions FILE would label them")
+    _write_files(evaluation, models, extras)
+    _report(evaluation, models, extras)
 
 
 def _check_outputs(extras: Extras) -> None:
@@ -174,6 +163,8 @@ def _check_outputs(extras: Extras) -> None:
 
 
 def _require_class_of(trained: Schema, given: str) -> None:
+    if given == UNNAMED_CLASS:
+        return
     try:
         is_same = with_class(trained, given).class_index == trained.class_index
     except OptionError:
@@ -183,28 +174,16 @@ def _require_class_of(trained: Schema, given: str) -> None:
         raise OptionError(f"the model predicts {target}: leave out --class, or train another")
 
 
-def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> None:
-    shown: dict[str, Any] = {}
-    texts = []
-    if extras.show_model:
-        shown["models"] = {str(model): model.steps[-1].model_text() for model in models}
-        shown["learned"] = {str(model): model.describe() for model in models}
-        for model, text in zip(models, shown["models"].values(), strict=True):
-            # A classifier that has a text of its own, as in Weka, needs no table.
-            last = plain_recipes([model])[0].steps[-1].recipe_text() if text else None
-            rows = [row for row in shown["learned"][str(model)] if row["step"] != last]
-            texts += [*(f"{own}\n" for own in learned_tables(rows)), *filter(None, [text])]
-    found = first_tree(models) if extras.wants_tree else None
-    if extras.show_tree:
-        shown["tree"] = None if found is None else str(found)
-        texts = texts or list(filter(None, [shown["tree"]]))
-    if extras.tree is not None and found is not None:
-        from arfftools.reports.plots import canvas, tree
+def _write_files(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> None:
+    tree = first_tree(models) if extras.wants_tree else None
+    if extras.tree is not None and tree is not None:
+        from arfftools.reports.plots import canvas
+        from arfftools.reports.plots.tree import tree_plot
 
-        canvas.save(tree.tree_plot(found), extras.tree)
-    if extras.tree_dot is not None and found is not None:
+        canvas.save(tree_plot(tree), extras.tree)
+    if extras.tree_dot is not None and tree is not None:
         with files.writing(extras.tree_dot) as file:
-            file.write(found.to_dot().encode())
+            file.write(tree.to_dot().encode())
     if extras.roc is not None:
         from arfftools.reports.plots import canvas, roc
 
@@ -218,9 +197,22 @@ def _give(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> Non
         )
     if extras.table is not None:
         table_files.write_rows(table_rows(evaluation), extras.table)
-    if files.STANDARD in (extras.predictions, found and extras.tree_dot):
-        note("stdout is taken, so there is no report")
-    elif extras.as_json:
-        console.report(evaluation.to_dict() | shown)
-    else:
-        console.report("\n".join([*texts, evaluation_text(evaluation, extras.details)]))
+
+
+def _report(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> None:
+    tree = first_tree(models) if extras.wants_tree else None
+    if extras.predictions == files.STANDARD or (tree and extras.tree_dot == files.STANDARD):
+        return  # stdout is taken
+    if extras.as_json:
+        report = evaluation.to_dict()
+        if extras.show_model:
+            report["models"] = {str(model): model.model.model_text() for model in models}
+            report["learned"] = {str(model): model.describe() for model in models}
+        if extras.show_tree:
+            report["tree"] = None if tree is None else str(tree)
+        console.report(report)
+        return
+    texts = [text for model in models for text in model_texts(model)] if extras.show_model else []
+    if extras.show_tree and tree is not None and not texts:
+        texts = [str(tree)]
+    console.report("\n".join([*texts, evaluation_text(evaluation, extras.details)]))

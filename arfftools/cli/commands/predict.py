@@ -53,7 +53,8 @@ def predict(
     if source.from_format is None and is_document(source.input_file(), fitted.input_schema_):
         note(f"{source.name} is taken as one text; if it is a table, give --from")
         source = replace(source, from_format="text")
-    rows, target = source.new_rows(fitted.input_schema_), output or files.STANDARD
+    rows = source.new_rows(fitted.input_schema_)
+    target = output or files.STANDARD
     if all_columns:
         labelled = add_predictions(fitted, rows, probabilities=probabilities)
         chosen = to_format or (None if has_known_extension(target) else "csv")

@@ -36,14 +36,16 @@ def rank(
     options = given_options(splitter)
     if options and splitter.folds is None:
         raise OptionError(f"--{min(options)} needs --folds")
-    data = source.with_group(splitter.group).read_to_learn()
+    data = source.with_group(splitter.group).read()
     if splitter.folds is None:
         scores = ranked(data, by, top, regression=regression)
-        entries, text = [entry._asdict() for entry in scores], ranking_text(scores, by, data.schema)
+        entries = [entry._asdict() for entry in scores]
+        text = ranking_text(scores, by, data.schema)
     else:
         merits = cross_validate_rank(data, by, top, regression=regression, **options)
         scores = [AttributeScore(merit.name, merit.score) for merit in merits]
-        entries, text = [entry._asdict() for entry in merits], merits_text(merits, by, data.schema)
+        entries = [entry._asdict() for entry in merits]
+        text = merits_text(merits, by, data.schema)
     if plot is not None:
         from arfftools.reports.plots import canvas, histograms
 

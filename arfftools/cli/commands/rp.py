@@ -6,7 +6,6 @@ from arfftools.cli import console
 from arfftools.cli.options import Json, Source
 from arfftools.cli.sinks import SavingSink
 from arfftools.filters.projections.rp import RandomProjection
-from arfftools.formats import files
 from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.support.errors import OptionError
 
@@ -32,6 +31,13 @@ def rp(
     split_seed: Annotated[
         int | None, Option(metavar="N", help="With --runs: the split's seed. [default: 1]")
     ] = None,
+    group: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="With --runs: keep its rows on one side; or none."),
+    ] = None,
+    time: Annotated[
+        str | None, Option(metavar="COLUMN", help="With --runs: test on later rows; or none.")
+    ] = None,
     no_evaluate: Annotated[bool, Option("--no-evaluate", help="With --runs: only write.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -51,6 +57,8 @@ def rp(
         "classifiers": classifier,
         "split": split,
         "split_seed": split_seed,
+        "group": group,
+        "time": time,
     }
     given: dict[str, Any] = {name: value for name, value in scoring.items() if value is not None}
     if runs is None:
@@ -65,8 +73,7 @@ def rp(
 
     if no_evaluate:
         given["classifiers"] = None
-    stem = files.stem(source.location)
-    done = rp_runs(
-        source.read_to_learn(), projection, runs, stem=stem, decimals=sink.decimals, **given
-    )
+    data = source.with_group(group).read()
+    stem = source.stem(data.schema)
+    done = rp_runs(data, projection, runs, stem=stem, decimals=sink.decimals, **given)
     console.report(done.to_dict() if as_json else runs_text(done))

@@ -3,12 +3,10 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Decimals, Source
-from arfftools.evaluation.leaks import remark_on_leaks
-from arfftools.evaluation.splits import Splitter, split_tables
-from arfftools.evaluation.warnings import remark_on_splits
+from arfftools.evaluation.split_tables import split_tables
+from arfftools.evaluation.splits import Splitter
 from arfftools.formats.io import write_all
 from arfftools.support.errors import OptionError, note
-from arfftools.support.options import option_arguments
 
 GROUP = "rows"
 
@@ -48,9 +46,6 @@ def split(
     train, test = split_tables(
         data, splitter, fold, stratify=not no_stratify, shuffle=not no_shuffle
     )
-    remark_on_leaks(data.schema, [], option_arguments(splitter))
-    if splitter.group is None and splitter.time is None:
-        remark_on_splits(data, splitter)
     tables = {"training": (train, train_out), "test": (test, test_out)}
     wanted = {part: (rows, path) for part, (rows, path) in tables.items() if path is not None}
     write_all(list(wanted.values()), decimals=decimals)

@@ -3,8 +3,8 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Regression, Source, TreePicture
-from arfftools.evaluation.evaluate import trained
 from arfftools.evaluation.splits import Splitter
+from arfftools.evaluation.training import trained
 from arfftools.recipes.candidates import first_tree, require_tree
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.support.errors import counted, note, quoted, shell_line
@@ -35,23 +35,27 @@ def train(
     if tree is not None:
         pipeline = pipeline or Pipeline.parse("j48")
         require_tree([pipeline])
-    data = source.with_group(splitter.group).read_to_learn()
+    data = source.with_group(splitter.group).read()
     model = trained(data, pipeline, splitter, regression=regression)
     model.save(output)
     if model.traits.tunes:
-        scoring = [*source.words(), *option_arguments(splitter), *["--regression"] * regression]
+        scoring = [*source.words(), *option_arguments(splitter)]
+        if regression:
+            scoring.append("--regression")
         command = ["arfftools", "evaluate", *scoring, "--folds", "10", "--recipe", str(model)]
         note(
             f"chose {model.fitted_text()!r} by cross-validation. The best of several scores is "
             f"optimistic; to score the choosing itself, run: {shell_line(command)}"
         )
-    target = quoted(model.input_schema_.names[model.input_schema_.class_index or 0])
+    target = quoted(model.input_schema_.class_name)
     note(
         f"saved {model.fitted_text()!r}, fitted on {counted(len(data), 'row')} to predict {target}"
     )
+    if model.traits.holds_training_rows:
+        note("the model holds rows of the data, which predicting needs: share it as you would them")
     # Last, so that a tree too large to draw does not cost the model.
-    if tree is not None and (found := first_tree([model])) is not None:
+    if tree is not None and (drawn := first_tree([model])) is not None:
         from arfftools.reports.plots import canvas
         from arfftools.reports.plots.tree import tree_plot
 
-        canvas.save(tree_plot(found), tree)
+        canvas.save(tree_plot(drawn), tree)

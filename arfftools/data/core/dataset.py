@@ -15,8 +15,10 @@ from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix, Objects
 from arfftools.data.core.roles import with_ids
 from arfftools.data.core.schema import Attribute, Schema, numbered_attributes, with_real_tuples
 from arfftools.data.core.selection import Selection, with_class
-from arfftools.support.errors import DataError, OptionError, quoted, warn
+from arfftools.support.allow import Allowed, allowing, refuse_unless_allowed
+from arfftools.support.errors import DataError, OptionError, quoted
 
+_FRAME_KEY = "arfftools"  # in a frame's attrs
 _ROW_BYTES = 32  # a row's weight, and the indices that move it
 
 
@@ -65,6 +67,10 @@ class Dataset:
     def with_ids(self, id_attributes: Selection) -> Self:
         """The same rows with these attributes as ids, which name a row and predict nothing."""
         return replace(self, schema=with_ids(self.schema, id_attributes))
+
+    def with_schema(self, schema: Schema) -> Self:
+        """Put the same values under a header that differs only in its roles or provenance."""
+        return replace(self, schema=schema)
 
     def to_dense(self) -> Self:
         return replace(self, values=matrix.dense(self.values))
@@ -130,6 +136,11 @@ class Dataset:
 
     def to_arrays(self) -> tuple[Matrix, Floats | None]:
         """X and y: the numeric, nominal and date columns, and the class; labels as indices."""
+        for column in self.schema.predictors("relational"):
+            cause = (
+                f"{quoted(self.schema.names[column])} is relational, so it is no column of numbers"
+            )
+            raise DataError(cause, advice="`flatten` makes columns of it")
         columns = self.schema.predictors("numeric", "nominal", "date")
         target = self.schema.class_index
         classes = None if target is None else matrix.column(self.values, target)
@@ -154,7 +165,7 @@ class Dataset:
         rows, width = table.shape
         others = {} if names is None else dict(enumerate(map(Attribute, names)))
         if classes is not None:
-            cells = [None if is_missing(cell) else cell for cell in np.asarray(classes, object)]
+            cells = [None if is_missing(cell) else cell for cell in _one_column(classes)]
             labels = sorted({cell for cell in cells if cell is not None})
             target = Attribute.nominal("class", map(label_text, labels))
             others[width if names is None else len(others)] = target
@@ -166,33 +177,55 @@ class Dataset:
         schema = with_real_tuples(Schema(relation, attributes, None if classes is None else -1))
         return cls(schema, table, np.ones(rows) if weights is None else weights)
 
-    def to_pandas(self) -> Any:
-        """A frame of floats, categories, text and dates (in UTC)."""
+    def to_pandas(self, *, allow: Allowed = ()) -> Any:
+        """Give a frame of floats, categories, text and dates (in UTC).
+
+        Its `attrs` keep the roles and the provenance, for `from_pandas`. A frame has no place for
+        row weights, so unequal ones are refused unless `allow` is "lost-weights".
+        """
         import pandas
 
-        warn_of_lost_weights(self, "a frame")
+        _require_no_weights(self, "a frame", allow)
         attributes = self.schema.attributes
-        return pandas.DataFrame({a.name: to_series(a, self.column(a.name)) for a in attributes})
+        frame = pandas.DataFrame({a.name: to_series(a, self.column(a.name)) for a in attributes})
+        schema = self.schema
+        if schema.class_index != with_class(schema, "last").class_index:
+            schema = schema.with_roles(is_class_chosen=True)
+        if comments := schema.header_comments():
+            frame.attrs[_FRAME_KEY] = comments
+        return frame
 
     @classmethod
     def from_pandas(cls, frame: Any, *, relation: str = "data") -> Self:
-        """Numbers and dates keep their kind, free text is strings, and all else is nominal.
+        """Read a frame: numbers and dates keep their kind, free text is strings, the rest nominal.
 
-        Times of day and durations become seconds. The class is last.
+        Times of day and durations become seconds. The class is last, unless the frame came from
+        `to_pandas` with another.
+
+        In Python:
+          >>> import pandas
+          >>> frame = pandas.DataFrame({"height": [1.2, 3.4], "kind": ["shrub", "tree"]})
+          >>> arfftools.Dataset.from_pandas(frame).schema.class_attribute.labels
+          ('shrub', 'tree')
         """
         pairs = [from_series(str(name), series) for name, series in frame.items()]
         schema = Schema(relation, tuple(attribute for attribute, _ in pairs))
+        if _FRAME_KEY in frame.attrs:
+            schema = schema.with_header_comments(frame.attrs[_FRAME_KEY])
+        if not schema.roles.is_class_chosen:
+            schema = with_class(schema, "last")
         return cls.from_rows(schema, zip(*(cells for _, cells in pairs), strict=True))
 
-    def to_liac(self) -> dict[str, Any]:
+    def to_liac(self, *, allow: Allowed = ()) -> dict[str, Any]:
         """The dictionary that liac-arff's ``dump`` takes."""
         attributes: list[tuple[str, str | list[str]]] = []
         for attribute in self.schema.attributes:
-            name, kind = attribute.name, attribute.kind
+            name = attribute.name
+            kind = attribute.kind
             if kind in ("date", "relational"):
                 raise DataError(f"liac-arff has no {kind} attributes, such as {quoted(name)}")
             attributes.append((name, list(attribute.labels) if kind == "nominal" else kind.upper()))
-        warn_of_lost_weights(self, "liac-arff")
+        _require_no_weights(self, "liac-arff", allow)
         return {
             "description": "\n".join(
                 text.removeprefix(" ") for text in self.schema.header_comments()
@@ -247,9 +280,11 @@ def size_in_bytes(data: Dataset) -> int:
     return size + sum(size_in_bytes(c) if isinstance(c, Dataset) else getsizeof(c) for c in cells)
 
 
-def warn_of_lost_weights(data: Dataset, target: str) -> None:
+def _require_no_weights(data: Dataset, target: str, allow: Allowed) -> None:
     if (data.weights != 1).any():
-        warn(f"{target} has no place for row weights, so they are left out")
+        with allowing(allow):
+            cause = f"{target} has no place for row weights"
+            refuse_unless_allowed("lost-weights", cause, "they are in the Dataset's `weights`")
 
 
 def is_missing(cell: Any) -> bool:
@@ -265,6 +300,13 @@ def require_dataset(data: object) -> None:
             f"expected a Dataset, not {type(data).__name__}; make one with arfftools.read, "
             "Dataset.from_pandas, Dataset.from_arrays or a Stream's collect()"
         )
+
+
+def _one_column(classes: Any) -> Objects:
+    cells = np.asarray(classes, object)
+    if cells.shape[1:] not in ((), (1,)) or not cells.ndim:
+        raise DataError(f"the classes must be one column, not of the shape {cells.shape}")
+    return cells.ravel()
 
 
 def _numbers(values: Any) -> Matrix:

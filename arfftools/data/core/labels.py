@@ -83,7 +83,6 @@ def with_scorable_class(
     *,
     regression: bool = False,
     takes_codes: bool = False,
-    hint: str = "",
 ) -> Dataset:
     """Make a class of whole numbers nominal, if they are labels: see `are_labels`.
 

@@ -1,6 +1,7 @@
 """Finding a row's key among the predictors. In a sorted file, it would give the class away."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -30,9 +31,14 @@ def with_keys_as_ids(stream: Stream) -> Stream:
     keys = key_columns(stream)
     if not keys:
         return stream
-    names = first_few([quoted(stream.schema.names[column]) for column in keys], 3)
-    note(f"took {names} for an id, since it only names its row; --id none uses every column")
+    note_keys([stream.schema.names[column] for column in keys])
     return stream.with_schema(as_ids(stream.schema, keys))
+
+
+def note_keys(names: Sequence[str]) -> None:
+    if names:
+        listed = first_few(list(map(quoted, names)), 3)
+        note(f"took {listed} for an id, since it only names its row; --id none uses every column")
 
 
 def as_ids(schema: Schema, columns: list[int]) -> Schema:

@@ -1,25 +1,28 @@
-"""The range of each numeric predictor in training, and a warning for new values far outside it.
+"""The range of each numeric predictor in training, and new values that lie far outside it.
 
-Only a saved step and a test file are checked, so nothing warns inside a cross-validation.
+Only new rows and a test file are checked, so nothing is refused inside a cross-validation.
 """
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 
 import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Flags
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, derived
+from arfftools.support.allow import is_allowed, refusal
 from arfftools.support.errors import counted, quoted, warn
+
+NamedRanges = Mapping[str, tuple[float, float]]
 
 _MOST_COLUMNS = 1000  # the first ones show a wrong scale as well as a million would
 _FEWEST_ROWS = 10  # fewer say little about what is usual
 # Distances from the range, in widths of the range. A skewed column has lone values well outside it.
 _FAR = 2
 _VERY_FAR = 100
-
-NamedRanges = dict[str, tuple[float, float]]
+_RUNS_OF_NINES = [10.0**digits - 1 for digits in range(2, 10)]  # as codes for missing are
 
 
 class TrainingRanges:
@@ -27,7 +30,8 @@ class TrainingRanges:
 
     def __init__(self, schema: Schema) -> None:
         self._columns = matrix.as_indices(schema.predictor_span("numeric")[:_MOST_COLUMNS]).copy()
-        self._low, self._high = np.full((2, len(self._columns)), np.nan)
+        self._low = np.full(len(self._columns), np.nan)
+        self._high = np.full(len(self._columns), np.nan)
         self._rows = 0
 
     def add(self, block: Dataset) -> None:
@@ -40,7 +44,7 @@ class TrainingRanges:
             self._high = np.fmax(self._high, np.fmax.reduce(values))
 
     def watching(self, stream: Stream) -> Stream:
-        """The same rows, which are added as they first pass."""
+        """Pass the rows on, and add them as they first go by."""
 
         def blocks() -> Iterator[Dataset]:
             is_first_pass = not self._rows
@@ -52,11 +56,11 @@ class TrainingRanges:
         return derived(stream, stream.schema, blocks)
 
     def by_name(self, schema: Schema) -> NamedRanges:
-        """The ranges that say something about new values."""
+        """Give the ranges that say something about new values."""
         if self._rows < _FEWEST_ROWS:
             return {}
-        found = zip(self._columns, self._low.tolist(), self._high.tolist(), strict=True)
-        return {schema.names[c]: (low, high) for c, low, high in found if 0 < high - low < np.inf}
+        ranges = zip(self._columns, self._low.tolist(), self._high.tolist(), strict=True)
+        return {schema.names[c]: (low, high) for c, low, high in ranges if 0 < high - low < np.inf}
 
     def recorded_in(self, schema: Schema) -> Schema:
         """Put the ranges and the empty columns in the training header, for saving."""
@@ -73,30 +77,40 @@ def recorded_ranges(schema: Schema, unused: Container[int]) -> NamedRanges:
     return {name: pair for name, pair in ranges if name in columns and columns[name] not in unused}
 
 
-def warn_if_far(train: Dataset, test: Dataset, unused: Container[str]) -> None:
-    """Check `test` as a model saved from `train` would. Columns are matched by name."""
+def require_test_near(train: Dataset, test: Dataset, unused: Container[str]) -> None:
+    """Check `test` as a model saved from `train` would."""
     seen = TrainingRanges(train.schema)
     seen.add(train)
-    ranges = {
+    ranges = seen.by_name(train.schema)
+    require_near({name: pair for name, pair in ranges.items() if name not in unused}, test)
+
+
+def require_near(ranges: NamedRanges, data: Dataset) -> None:
+    """Check the rows against the ranges. Columns are matched by name."""
+    schema = data.schema
+    shared = {
         name: pair
-        for name, pair in seen.by_name(train.schema).items()
-        if name not in unused
-        and name in test.schema.positions
-        and test.schema.attributes[test.schema.positions[name]].kind == "numeric"
+        for name, pair in ranges.items()
+        if name in schema.positions and schema.attributes[schema.positions[name]].kind == "numeric"
     }
-    check = RangeCheck(test.schema, ranges)
-    check.add(test)
+    check = RangeCheck(schema, shared, is_allowed("far"))
+    check.add(data)
     check.report()
 
 
 class RangeCheck:
-    """Counts the values of rows with this header that lie far outside `ranges`, for one warning."""
+    """Counts the values that lie far outside `ranges`, in rows with this header."""
 
-    def __init__(self, schema: Schema, ranges: NamedRanges) -> None:
+    def __init__(self, schema: Schema, ranges: NamedRanges, is_far_allowed: bool) -> None:
         self._names = list(ranges)
         self._columns = [schema.positions[name] for name in ranges]
-        self._low, self._high = np.array(list(ranges.values()), dtype=float).reshape(-1, 2).T
-        self._known, self._far, self._worst, self._worst_value = np.zeros((4, len(ranges)))
+        self._is_far_allowed = is_far_allowed
+        self._low = np.array([low for low, _ in ranges.values()])
+        self._high = np.array([high for _, high in ranges.values()])
+        self._known_count = np.zeros(len(ranges))
+        self._far_count = np.zeros(len(ranges))
+        self._worst_distance = np.zeros(len(ranges))
+        self._worst_value = np.zeros(len(ranges))
 
     def add(self, block: Dataset) -> None:
         if not self._names or not len(block):
@@ -106,25 +120,39 @@ class RangeCheck:
             with np.errstate(over="ignore"):
                 outside = np.maximum(self._low - values, values - self._high)
                 distances = np.nan_to_num(outside / (self._high - self._low))
-            self._known += (~np.isnan(values)).sum(axis=0)
-            self._far += (distances > _FAR).sum(axis=0)
-            worst = distances.argmax(axis=0), np.arange(len(self._names))
-            self._worst_value = np.where(
-                distances[worst] > self._worst, values[worst], self._worst_value
-            )
-            self._worst = np.maximum(self._worst, distances[worst])
+            self._known_count += (~np.isnan(values)).sum(axis=0)
+            self._far_count += (distances > _FAR).sum(axis=0)
+            worst = (distances.argmax(axis=0), np.arange(len(self._names)))
+            is_worse = distances[worst] > self._worst_distance
+            self._worst_value = np.where(is_worse, values[worst], self._worst_value)
+            self._worst_distance = np.maximum(self._worst_distance, distances[worst])
 
     def report(self) -> None:
-        """Warns if most of a column is far out, or one value is very far or like a code, -999."""
-        is_code = (self._worst > _FAR) & (self._worst_value < 0) & (self._low >= 0)
-        is_code &= self._worst_value == np.floor(self._worst_value)
-        is_odd = (2 * self._far > self._known) | (self._worst > _VERY_FAR) | is_code
-        if not is_odd.any():
+        """Refuse a column that is mostly far out or has a code like -999; warn of lone values."""
+        if self._is_far_allowed:
             return
-        first, others = int(is_odd.argmax()), int(is_odd.sum()) - 1
-        warn(
+        is_mostly_far = 2 * self._far_count > self._known_count
+        if is_mostly_far.any():
+            advice = "look for another unit, or a filter that was skipped"
+            raise refusal("far", self._finding(is_mostly_far), advice)
+        if (has_code := self._has_code()).any():
+            code = self._worst_value[has_code.argmax()]
+            advice = f"if that means missing, run `arfftools convert --missing {code:.0f}` first"
+            raise refusal("far", self._finding(has_code), advice)
+        if (is_very_far := self._worst_distance > _VERY_FAR).any():
+            warn(self._finding(is_very_far))
+
+    def _has_code(self) -> Flags:
+        worst = self._worst_value
+        is_negative_code = (worst < 0) & (self._low >= 0) & (worst == np.floor(worst))
+        is_nines = np.isin(np.abs(worst), _RUNS_OF_NINES)
+        return np.asarray((self._worst_distance > _FAR) & (is_negative_code | is_nines))
+
+    def _finding(self, is_odd: Flags) -> str:
+        first = int(is_odd.argmax())
+        others = int(is_odd.sum()) - 1
+        return (
             f"{quoted(self._names[first])} has values such as {self._worst_value[first]:.6g}, far "
             f"outside its range in training, {self._low[first]:.6g} to {self._high[first]:.6g}"
             + (f", and so for {counted(others, 'other attribute')}" if others else "")
-            + "; look for other units, a code for missing, or a filter that was skipped"
         )

@@ -1,0 +1,144 @@
+"""The one gate before any scoring: it settles the roles and the split, and makes every check.
+
+Whatever splits or scores rows calls `prepare` first. In Weka's mode it guesses and refuses nothing.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from arfftools.data.core.dataset import Dataset, require_dataset
+from arfftools.data.core.labels import is_regression
+from arfftools.data.core.stream import as_stream
+from arfftools.data.guessing.keys import as_ids
+from arfftools.data.guessing.named_class import with_named_class
+from arfftools.data.matching.ranges import require_test_near
+from arfftools.evaluation import leaks, related_rows
+from arfftools.evaluation.conditions import Conditions
+from arfftools.evaluation.dependent_rows import require_kept_apart
+from arfftools.evaluation.metrics import Scorer
+from arfftools.evaluation.remarks import remark_on_data
+from arfftools.evaluation.splits import Splitter
+from arfftools.recipes import candidates
+from arfftools.recipes.chain import keys_for, plain_recipes, with_class_for
+from arfftools.recipes.class_units import require_one_class
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.support.allow import allowed_kinds
+from arfftools.support.options import option_arguments
+from arfftools.support.weka_mode import is_weka_mode
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Data with its roles settled, and what will be scored on it, and how."""
+
+    data: Dataset
+    recipes: list[Pipeline]
+    splitter: Splitter
+    scorer: Scorer
+    conditions: Conditions
+
+
+def prepare(
+    data: Dataset,
+    recipes: Sequence[Pipeline],
+    splitter: Splitter,
+    scorer: Scorer | None,
+    *,
+    regression: bool = False,
+    command: str = "evaluate",
+    default_classifiers: bool = True,
+    will_split: bool = True,
+) -> Job:
+    """Give a job whose scores can be trusted, or refuse it.
+
+    Args:
+        scorer: None where the rows are only split, so that the class stays as it is.
+        command: The command that advice should name.
+        default_classifiers: Pair each recipe that lacks a classifier with the default ones.
+        will_split: False where all the rows are trained on, and none tested.
+    """
+    require_dataset(data)
+    data = splitter.prepared(data)
+    data = _with_class_named(data, must_be_sure=scorer is not None)
+    keys = keys_for(recipes, data)
+    data = given = data.with_schema(as_ids(data.schema, keys))
+    recipes = list(recipes)
+    if scorer is not None:
+        data = with_class_for(recipes, data, splitter.test, regression=regression)
+        if default_classifiers:
+            recipes = candidates.paired(
+                recipes, candidates.default_classifiers(is_regression(data))
+            )
+        recipes = [_tuned(recipe, scorer) for recipe in recipes]
+        require_one_class(recipes, data)
+        remark_on_data(recipes, data)
+    if will_split and not is_weka_mode():
+        removed = _removed_by_all(recipes, data)
+        leaks.require_untrained_on(recipes, given if splitter.test is None else splitter.test)
+        if splitter.test is None:
+            options = _options_to_repeat(splitter, scorer, regression)
+            leaks.require_no_leak(given.schema, recipes, [command, *options])
+            data = _ready_to_split(data, splitter, removed)
+        else:
+            _require_fair_test(given, splitter.test, removed)
+    conditions = Conditions(
+        group=data.schema.roles.group,
+        time=data.schema.roles.time,
+        keys=tuple(data.schema.names[column] for column in keys),
+        fitted_on_all_rows=leaks.fitted_steps(
+            data.schema if splitter.test is None else splitter.test.schema
+        ),
+        allowed=allowed_kinds(),
+        whole_number_labels=_labels_made(given, data),
+    )
+    return Job(data, recipes, splitter, scorer or Scorer(), conditions)
+
+
+def _with_class_named(data: Dataset, must_be_sure: bool) -> Dataset:
+    schema = with_named_class(as_stream(data), must_be_sure=must_be_sure).schema
+    return data if schema is data.schema else replace(data, schema=schema)
+
+
+def _tuned(recipe: Pipeline, scorer: Scorer) -> Pipeline:
+    return recipe if scorer == Scorer() else recipe.tuned_for(scorer)
+
+
+def _options_to_repeat(splitter: Splitter, scorer: Scorer | None, regression: bool) -> list[str]:
+    options = [*option_arguments(scorer or Scorer()), *option_arguments(splitter)]
+    return [*options, "--regression"] if regression else options
+
+
+def _ready_to_split(data: Dataset, splitter: Splitter, removed: frozenset[str]) -> Dataset:
+    """Keep related rows together, or refuse a split that would part them."""
+    data = related_rows.with_group_found(data, removed)
+    related_rows.require_no_date(data.schema, removed)
+    if splitter.is_foreign:
+        require_kept_apart(data, ((split.train, split.test) for split in splitter.splits(data)))
+    return data
+
+
+def _require_fair_test(train: Dataset, test: Dataset, removed: frozenset[str]) -> None:
+    if not leaks.are_same_rows(train, test):
+        leaks.require_new_rows(train, test)
+        related_rows.require_no_shared_group(train, test, removed)
+    require_test_near(train, test, unused=removed)
+
+
+def _removed_by_all(recipes: Sequence[Pipeline], data: Dataset) -> frozenset[str]:
+    """Name the columns that every recipe removes, so that no classifier sees them."""
+    by_filters = {repr(recipe.filters): recipe for recipe in plain_recipes(recipes)}
+    removals = [_removed_by(recipe, data) for recipe in by_filters.values()]
+    return frozenset.intersection(*removals) if removals else frozenset()
+
+
+def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:
+    removed = set[str]()
+    for step in recipe.fit_through(data, lambda traits: traits.only_removes):
+        if not step.input_schema_.is_too_wide_to_list:
+            removed |= {*step.input_schema_.names} - {*step.output_schema_.names}
+    return frozenset(removed)
+
+
+def _labels_made(given: Dataset, resolved: Dataset) -> int:
+    target = resolved.schema.class_attribute
+    return len(target.labels) if target and is_regression(given) else 0

@@ -1,0 +1,235 @@
+"""Steps that run one after another: filters, and perhaps a classifier at the end."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+from arfftools.data.core.dataset import Dataset, require_dataset
+from arfftools.data.core.labels import is_regression, with_scorable_class
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.stream import Stream, as_stream
+from arfftools.data.guessing.keys import as_ids, key_columns, note_keys
+from arfftools.data.guessing.named_class import with_named_class
+from arfftools.data.matching.alignment import without_class
+from arfftools.filters.columns.nominal import Nominal
+from arfftools.recipes.fitting import fit_recipe
+from arfftools.steps.base import Learned, Record, Scoring, Step
+from arfftools.steps.classifier import Classifier
+from arfftools.steps.filter import Data, Filter, RowFilter, like
+from arfftools.steps.traits import Traits, in_sequence
+from arfftools.support.allow import Allowed, allowing
+from arfftools.support.errors import ArffToolsError, OptionError, silenced
+
+AnyChain = TypeVar("AnyChain", bound="Chain")
+
+# A lazy stream nests a few calls for each step, and Python's stack holds only so many.
+_MOST_LAZY_STEPS = 40
+
+
+@dataclass(eq=False)
+class Chain(Step):
+    """A recipe's steps, as objects. `Pipeline` is the public one, which takes text too."""
+
+    steps: Sequence[Any]
+
+    name = "pipeline"
+
+    def __post_init__(self) -> None:
+        self.steps = list(self.steps)
+        self._check_options()
+
+    @classmethod
+    def of_fitted(cls, steps: Sequence[Step]) -> Self:
+        chain = cls(steps)
+        chain.input_schema_ = steps[0].input_schema_
+        chain.finish()
+        return chain
+
+    @property
+    def filters(self) -> list[Filter]:
+        return [step for step in self.steps if isinstance(step, Filter)]
+
+    @property
+    def classifier(self) -> Classifier | None:
+        last = self.steps[-1]
+        return last if isinstance(last, Classifier) else None
+
+    @property
+    def model(self) -> Classifier:
+        """The fitted classifier at the end. OptionError if there is none."""
+        model = self.as_fitted().classifier
+        if model is None:
+            raise OptionError(f"the recipe {str(self)!r} has no classifier, so it cannot predict")
+        return model
+
+    @property
+    def labels_(self) -> tuple[str, ...]:
+        return self.model.labels_
+
+    @property
+    def traits(self) -> Traits:
+        return in_sequence([step.traits for step in self.steps])
+
+    def fit(self, data: Dataset | Stream, *, regression: bool = False, allow: Allowed = ()) -> Self:
+        """Fit each step on what the one before gives. `regression` is as for a classifier."""
+        with allowing(allow):
+            self._fit(data, regression, wants_output=False)
+        return self
+
+    def fit_transform(self, data: Data, *, regression: bool = False) -> Data:
+        """Fit, and give the training rows as the last filter leaves them."""
+        return like(data, self._fit(data, regression, wants_output=True))
+
+    def transform(self, data: Data, *, allow: Allowed = ()) -> Data:
+        """Pass new rows through the column filters."""
+        stream = as_stream(data)
+        filters = [step for step in self.as_fitted().filters if not isinstance(step, RowFilter)]
+        with allowing(allow):
+            for count, step in enumerate(filters, start=1):
+                stream = _kept_shallow(step.transform(stream), count)
+            return data if stream is data else like(data, stream)
+
+    def predict(self, data: Dataset, *, allow: Allowed = ()) -> list[Any]:
+        """Give each row's likeliest label, or its number."""
+        with allowing(allow):
+            return self.model.predict(self.transform(without_class(data, self.input_schema_)))
+
+    def predict_proba(self, data: Dataset, *, allow: Allowed = ()) -> Floats:
+        """Give, for each row, the probability of each of `labels_`."""
+        with allowing(allow):
+            return self.model.predict_proba(self.transform(without_class(data, self.input_schema_)))
+
+    def recipe_text(self) -> str:
+        return " | ".join(step.recipe_text() for step in self.steps)
+
+    def fitted_text(self) -> str:
+        return " | ".join(step.fitted_text() for step in self.steps)
+
+    def held_steps(self) -> Sequence[Step]:
+        return self.steps
+
+    def tuned_for(self, scoring: Scoring) -> Self:
+        last = self.steps[-1].tuned_for(scoring)
+        return self if last is self.steps[-1] else type(self)([*self.steps[:-1], last])
+
+    def plain_recipes(self) -> list[Self]:
+        """List the recipes that its choose, vote or decide holds; without one, itself."""
+        *filters, last = self.steps
+        held = plain_recipes(last.held_steps())
+        return [type(self)([*filters, *recipe.steps]) for recipe in held] or [self]
+
+    def fit_through(self, data: Dataset, is_wanted: Callable[[Traits], bool]) -> list[Filter]:
+        """Fit copies of the filters whose traits are wanted, quietly, to see what they do."""
+        wanted = [index for index, step in enumerate(self.filters) if is_wanted(step.traits)]
+        if not wanted:
+            return []
+        with silenced():
+            fitted = Chain(self.filters[: wanted[-1] + 1]).fit(data)
+        return [fitted.steps[index] for index in wanted]
+
+    def _fit(self, data: Dataset | Stream, regression: bool, wants_output: bool) -> Stream:
+        with self._fitting() as fresh:
+            stream = as_stream(data)
+            if fresh.classifier:
+                return fresh._fit_model(stream, regression)
+            # Filters alone pass the stream along, and need not hold the rows.
+            fresh.input_schema_ = stream.schema
+            fresh.steps = [step.clone() for step in fresh.steps]
+            for count, step in enumerate(fresh.steps, start=1):
+                if wants_output or step is not fresh.steps[-1]:
+                    stream = _kept_shallow(step.fit_transform(stream), count)
+                else:
+                    step.fit(stream)
+        return stream
+
+    def _fit_model(self, stream: Stream, regression: bool) -> Stream:
+        rows = with_named_class(stream, must_be_sure=True).collect()
+        if keys := keys_for([self], rows):
+            note_keys([rows.schema.names[column] for column in keys])
+            rows = rows.with_schema(as_ids(rows.schema, keys))
+        rows = with_class_for([self], rows, regression=regression)
+        fit = fit_recipe(self.steps, rows)
+        self.input_schema_ = rows.schema
+        self.steps = list(fit.steps)
+        return as_stream(fit.train)
+
+    def _check_options(self) -> None:
+        if not self.steps:
+            raise OptionError("a recipe needs at least one step")
+        for step in self.steps[:-1]:
+            if isinstance(step, Classifier):
+                raise OptionError(f"{step.name} is a classifier, so it must be the last step")
+        for step in self.steps:
+            step.check_options()
+
+    def _describe(self) -> Learned:
+        return [
+            {"step": step.recipe_text(), **row} for step in self.steps for row in step.describe()
+        ]
+
+    def _options_as_fitted(self) -> dict[str, Any]:
+        return {"steps": [step.as_fitted() for step in self.steps]}
+
+    def _records(self) -> list[Record]:
+        return [
+            record._replace(in_recipe=isinstance(step, RowFilter))
+            for step in self.steps
+            for record in step.records()
+        ]
+
+
+def plain_recipes(recipes: Iterable[AnyChain]) -> list[AnyChain]:
+    """Replace each recipe that ends in choose, vote or decide by those that it holds."""
+    return [plain for recipe in recipes for plain in recipe.plain_recipes()]
+
+
+def with_class_for(
+    recipes: Sequence[Chain],
+    data: Dataset,
+    test: Dataset | None = None,
+    *,
+    regression: bool = False,
+) -> Dataset:
+    """Resolve the class as these recipes will predict it, once, so that all splits agree."""
+    require_dataset(data)
+    recipes = plain_recipes(recipes)
+    target = data.schema.class_attribute
+    has_no_labels = target is not None and target.kind != "nominal"
+    if has_no_labels and any(_labels_the_class(recipe, data) for recipe in recipes):
+        data = Nominal().fit_transform(data)
+    learners = [recipe.classifier.traits for recipe in recipes if recipe.classifier]
+    needs_amounts = any(not learner.predicts_labels for learner in learners)
+    needs_labels = bool(learners) and not any(learner.predicts_amounts for learner in learners)
+    regression = regression or (needs_amounts and is_regression(data))
+    return with_scorable_class(data, test, regression=regression, takes_codes=needs_labels)
+
+
+def keys_for(recipes: Sequence[Chain], data: Dataset) -> list[int]:
+    """List the predictors that are keys, less any short texts that a recipe reads as words."""
+    keys = key_columns(data)
+    if not any(data.schema.attributes[column].kind == "nominal" for column in keys):
+        return keys
+    read_as_words = set[str]()
+    for recipe in plain_recipes(recipes):
+        for step in recipe.fit_through(data, lambda traits: traits.takes_text):
+            read_as_words |= _text_names(step.input_schema_) - _text_names(step.output_schema_)
+    return [column for column in keys if data.schema.names[column] not in read_as_words]
+
+
+def _text_names(schema: Schema) -> set[str]:
+    return {schema.names[column] for column in schema.predictors("nominal", "string")}
+
+
+def _labels_the_class(recipe: Chain, data: Dataset) -> bool:
+    """Tell whether a step lists the class's labels. That is done once, as a header would."""
+    try:
+        listing = recipe.fit_through(data, lambda traits: traits.only_lists_labels)
+    except ArffToolsError:  # an earlier step needs the class resolved, and will get it so
+        return False
+    return any(s.input_schema_.class_attribute != s.output_schema_.class_attribute for s in listing)
+
+
+def _kept_shallow(stream: Stream, steps_done: int) -> Stream:
+    """Hold the rows after every so many steps of a very long recipe."""
+    return stream if steps_done % _MOST_LAZY_STEPS else as_stream(stream.collect())
