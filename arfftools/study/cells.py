@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
+from arfftools.data.core.roles import NO_COLUMN
+from arfftools.evaluation.conditions import Conditions
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.uncertainty import CONFIDENCE, mean_of, paired_p_value, sd_of
@@ -48,6 +50,7 @@ class ComparisonFindings:
     error_costs: str | None
     regression: bool
     classes: dict[str, str]
+    conditions: dict[str, Conditions]
     allowed: list[str]
     splitter: Splitter
     scorer: Scorer
@@ -64,7 +67,9 @@ class ComparisonFindings:
         """Give what ``compare --json`` prints."""
         names = [field.name for field in fields(self) if field.name not in _NOT_IN_JSON]
         report = {name: getattr(self, name) for name in names}
-        return report | {"cells": [cell._asdict() for cell in self.cells]}
+        report["cells"] = [cell._asdict() for cell in self.cells]
+        report["conditions"] = {name: held.to_dict() for name, held in self.conditions.items()}
+        return report
 
 
 def cells_of(
@@ -103,7 +108,7 @@ def cells_of(
 
 def _test_ratio(scores: Sequence[FoldScore], splitter: Splitter) -> float:
     """Divide the test rows by the training rows."""
-    if splitter.folds and splitter.time in (None, "none"):
+    if splitter.folds and splitter.time in (None, NO_COLUMN):
         return 1 / (splitter.folds - 1)
     return sum(score.test_rows for score in scores) / sum(score.train_rows for score in scores)
 

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from arfftools.data.core.dataset import Dataset
+from arfftools.evaluation.gate import Job
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
 from arfftools.formats.files import Location
-from arfftools.recipes.candidates import Candidates
+from arfftools.recipes.candidates import Candidates, named_recipes
 from arfftools.study.cells import Cell, ComparisonFindings, cells_of
 from arfftools.study.comparison_jobs import prepare_each
-from arfftools.study.folds import ComparedData, Failure, FoldKey, FoldScore, fold_tasks, metric_key
+from arfftools.study.folds import Failure, FoldKey, FoldScore, fold_tasks, metric_key
 from arfftools.study.reporting.comparison_text import comparison_text
 from arfftools.study.reporting.short_names import short_names
 from arfftools.study.running.workers import Workers, gather, require_few_enough, workers_for
@@ -38,6 +39,7 @@ class Comparison(ComparisonFindings):
     Attributes:
         cells: A `Cell` for each recipe, for each data set in turn.
         classes: By data set, the name of the class that was scored.
+        conditions: By data set, what shaped its scores, such as an id that became the group.
     """
 
     def __repr__(self) -> str:
@@ -98,10 +100,9 @@ def compare(
         time=time,
     )
     scorer = Scorer(metric=metric, positive=positive, error_costs=error_costs)
+    named = named_recipes(classifiers, recipes)
     with allowing(allow):
-        usable, unusable = prepare_each(
-            datasets, recipes, classifiers, splitter, scorer, regression
-        )
+        usable, unusable = prepare_each(datasets, named, splitter, scorer, regression)
         first_job = next(iter(usable.values()))
         scorer = first_job.scorer
         texts = [str(recipe) for recipe in first_job.recipes]
@@ -123,6 +124,7 @@ def compare(
             error_costs=scorer.error_costs,
             regression=regression,
             classes={name: job.data.schema.class_name for name, job in usable.items()},
+            conditions={name: job.conditions for name, job in usable.items()},
             allowed=list(allowed_kinds()),
             splitter=splitter,
             scorer=scorer,
@@ -145,7 +147,7 @@ def _split_settings(splitter: Splitter) -> dict[str, Any]:
 
 
 def _run_lacking(
-    usable: Mapping[str, ComparedData], stored: list[FoldScore], workers: Workers, folder: Folder
+    usable: Mapping[str, Job], stored: list[FoldScore], workers: Workers, folder: Folder
 ) -> tuple[list[FoldScore], list[Failure]]:
     """Run the scores that the folder lacks. Give all its scores, and the failures."""
     planned = sum(

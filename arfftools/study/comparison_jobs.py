@@ -1,48 +1,70 @@
 """Taking each data set of a comparison through the gate, with one metric and one set of recipes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from arfftools.data.core.dataset import Dataset, require_dataset
 from arfftools.data.core.labels import is_regression
-from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.metrics import Scorer, default_metric
+from arfftools.evaluation.gate import Job, prepare
+from arfftools.evaluation.metrics import Scorer, default_metric, warn_if_unranked
 from arfftools.evaluation.splits import Splitter
-from arfftools.evaluation.warnings import remark_on_splits, warn_if_unranked
-from arfftools.recipes.candidates import Candidates, ready_to_score
-from arfftools.study.folds import ComparedData
-from arfftools.support.errors import ArffToolsError, DataError
+from arfftools.recipes.candidates import default_classifiers, paired
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.support.errors import ArffToolsError, DataError, blaming, silenced
 
 
 def prepare_each(
     datasets: Mapping[str, Dataset],
-    recipes: Candidates | None,
-    classifiers: Candidates | None,
+    recipes: Sequence[Pipeline],
     splitter: Splitter,
     scorer: Scorer,
     regression: bool,
-) -> tuple[dict[str, ComparedData], dict[str, str]]:
-    """Give a job for each data set that can be scored, and the cause for each that cannot."""
-    usable = {}
-    unusable = {}
+) -> tuple[dict[str, Job], dict[str, str]]:
+    """Give a job for each data set that can be scored, and the cause for each that cannot.
+
+    One that cannot be scored leaves a gap. One whose scores would mislead refuses the comparison.
+    """
+    causes: dict[str, str] = {}
+    has_amounts: dict[str, bool] = {}
     for name, data in datasets.items():
         require_dataset(data)
-        resolved, whole = ready_to_score(
-            splitter.prepared(data), classifiers, recipes, regression=regression
-        )
-        scorer = scorer.resolved(whole, default_metric(is_regression(resolved)))
-        scorer.require_positive_used()
-        warn_if_unranked(whole, scorer.measure)
-        require_untrained_on(whole, data)
         try:
-            next(splitter.splits(resolved))
-            scorer.require_suits(is_regression(resolved))
+            has_amounts[name] = _has_amounts(data, recipes, splitter, regression)
         except ArffToolsError as error:
-            unusable[name] = str(error)
+            causes[name] = str(error)
+
+    are_all_amounts = bool(has_amounts) and all(has_amounts.values())
+    whole_recipes = paired(recipes, default_classifiers(are_all_amounts))
+    scorer = scorer.resolved(whole_recipes, default_metric(are_all_amounts))
+    scorer.require_positive_used()
+    warn_if_unranked(whole_recipes, scorer.measure)
+
+    jobs = {}
+    for name in has_amounts:
+        try:
+            scorer.require_suits(has_amounts[name])
+        except ArffToolsError as error:
+            causes[name] = str(error)
             continue
-        remark_on_leaks(resolved.schema, whole, [], "compare")
-        remark_on_splits(resolved, splitter)
-        usable[name] = ComparedData(resolved, whole, splitter, scorer)
-    if not usable:
-        name, cause = next(iter(unusable.items()))
-        raise DataError(cause, name)
-    return usable, unusable
+        with blaming(name):
+            jobs[name] = prepare(
+                datasets[name],
+                whole_recipes,
+                splitter,
+                scorer,
+                regression=regression or has_amounts[name],
+                command="compare",
+            )
+    if not jobs:
+        first_name = next(iter(datasets))
+        raise DataError(causes[first_name], first_name)
+    return jobs, causes
+
+
+def _has_amounts(
+    data: Dataset, recipes: Sequence[Pipeline], splitter: Splitter, regression: bool
+) -> bool:
+    """Tell whether the class is continuous. Raise if the data cannot be split or learned from."""
+    with silenced():
+        job = prepare(data, recipes, splitter, Scorer(), regression=regression, will_split=False)
+    next(job.splitter.splits(job.data))
+    return is_regression(job.data)

@@ -33,7 +33,7 @@ class StudyFindings:
         return {
             "class": self.class_name,
             "settings": asdict(self.settings),
-            "allowed": list(self.plan.allowed),
+            **self.plan.conditions.to_dict(),
             "summary": [row._asdict() for row in self.summary],
             "answers": [_as_dict(answer) for answer in self.answers],
             "best": self.best and _as_dict(self.best),

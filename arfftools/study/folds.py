@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from arfftools.data.core.dataset import Dataset
+from arfftools.evaluation.gate import Job
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.scoring import score_split
 from arfftools.evaluation.splits import Split, Splitter
@@ -16,13 +17,6 @@ from arfftools.support.allow import allowed_kinds, allowing
 from arfftools.support.errors import ArffToolsError, silenced
 
 _FEW_TASKS = 8  # fewer cross-validations than this are dealt out by the fold, to use every core
-
-
-class ComparedData(NamedTuple):
-    data: Dataset
-    recipes: list[Pipeline]
-    splitter: Splitter
-    scorer: Scorer
 
 
 class FoldKey(NamedTuple):
@@ -78,9 +72,7 @@ def metric_key(scorer: Scorer) -> str:
     return " ".join(filter(None, [scorer.metric, detail]))
 
 
-def fold_tasks(
-    jobs: Mapping[str, ComparedData], stored: Collection[FoldKey]
-) -> tuple[list[Task], int]:
+def fold_tasks(jobs: Mapping[str, Job], stored: Collection[FoldKey]) -> tuple[list[Task], int]:
     """Make the tasks for the scores that are not stored, and count those scores."""
     names = list(jobs)
     is_by_fold = sum(job.splitter.repeats or 1 for job in jobs.values()) < _FEW_TASKS
@@ -97,7 +89,7 @@ def fold_tasks(
 
 
 def _lacking_batches(
-    name: str, job: ComparedData, stored: Collection[FoldKey], is_by_fold: bool
+    name: str, job: Job, stored: Collection[FoldKey], is_by_fold: bool
 ) -> list[_Batch]:
     metric = metric_key(job.scorer)
     by_text = {str(recipe): recipe for recipe in job.recipes}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from arfftools.evaluation.conditions import Conditions
 from arfftools.evaluation.metrics import Metric, Scorer
 from arfftools.evaluation.splits import Splitter
 from arfftools.recipes.pipeline import Pipeline
@@ -24,7 +25,6 @@ class Plan:
         ahead: The steps of --recipe.
         classifiers: By their text, which is how trials name them.
         width: The number of columns that there are to reduce.
-        allowed: The kinds of refusal that the user lifted.
     """
 
     settings: StudySettings
@@ -33,7 +33,7 @@ class Plan:
     ahead: list[Filter]
     classifiers: dict[str, Pipeline]
     width: int
-    allowed: tuple[str, ...]
+    conditions: Conditions
 
     @property
     def dims(self) -> Sequence[int]:

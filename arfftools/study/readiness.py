@@ -11,13 +11,15 @@ from arfftools.data.core.selection import selection_text
 from arfftools.data.core.texts import is_free_text
 from arfftools.data.statistics.features import Features
 from arfftools.data.statistics.moments import require_usable_weights
-from arfftools.evaluation.leaks import remark_on_leaks, require_untrained_on
-from arfftools.evaluation.metrics import Scorer, default_metric
+from arfftools.evaluation.gate import Job, prepare
+from arfftools.evaluation.leaks import require_no_leak
+from arfftools.evaluation.metrics import Scorer, default_metric, warn_if_unranked
 from arfftools.evaluation.splits import DEFAULT_SPLIT, Splitter, percent_text
-from arfftools.evaluation.warnings import remark_on_data, remark_on_splits, warn_if_unranked
 from arfftools.formats.files import Location
 from arfftools.recipes.candidates import as_pipelines, default_classifiers, paired
-from arfftools.recipes.pipeline import Pipeline, plain_recipes, with_class_for
+from arfftools.recipes.chain import plain_recipes
+from arfftools.recipes.class_units import require_one_class
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.filter import Filter
 from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.methods import FULL, METHODS, own_method
@@ -25,7 +27,6 @@ from arfftools.study.plan import Plan
 from arfftools.study.reductions import method_steps, steps_ahead
 from arfftools.study.settings import StudySettings, resolved_repeats
 from arfftools.study.storage.study_folder import has_trials
-from arfftools.support.allow import allowed_kinds
 from arfftools.support.checks import dimension, one_of
 from arfftools.support.errors import (
     DataError,
@@ -57,25 +58,19 @@ def plan_study(
     splitter = _splitter(settings)
     scorer = Scorer(metric=asked.metric, positive=asked.positive, error_costs=asked.error_costs)
 
-    # GATE
-    given = splitter.prepared(given)
-    begun = [Pipeline(ahead)] if ahead else []
     named = _named_classifiers(settings)
-    data = with_class_for([*begun, *named], given, regression=settings.regression)
-    require_usable_weights(data.weights)
+    job = _through_the_gate(given, settings, ahead, named, splitter, scorer)
+    data = job.data
     classifiers = named or default_classifiers(is_regression(data))
     scorer = scorer.resolved(classifiers, default_metric(is_regression(data)))
     scorer.require_suits(is_regression(data))
     scorer.require_positive_used()
-    methods = [Pipeline(method_steps(settings, name, 1)) for name in settings.methods]
-    require_untrained_on([*begun, *methods], given)
-    remark_on_data(classifiers, _after_recipe(data, ahead), given.schema)
     warn_if_unranked(classifiers, scorer.measure)
-    remark_on_splits(data, splitter)
-    remark_on_leaks(data.schema, begun, [], "study")
-    # END
+    require_usable_weights(data.weights)
 
     filtered = _after_recipe(data, ahead)
+    # The guess, against which all is measured, goes through no step.
+    require_one_class([Pipeline.parse("zeror"), *job.recipes], data)
     _require_text_used(filtered, settings, out_dir)
     width = Features(filtered.schema).width
     settings = replace(
@@ -96,7 +91,7 @@ def plan_study(
         ahead=ahead,
         classifiers={str(classifier): classifier for classifier in classifiers},
         width=width,
-        allowed=allowed_kinds(),
+        conditions=job.conditions,
     )
     _check_methods(plan)
     if filtered.is_sparse and STANDARDIZED in plan.unreduced_names and plan.centres_sparse_data:
@@ -107,6 +102,26 @@ def plan_study(
     if asked.metric is None and scorer.metric == "percent":
         _note_a_rare_class(data)
     return data, plan
+
+
+def _through_the_gate(
+    data: Dataset,
+    settings: StudySettings,
+    ahead: list[Filter],
+    classifiers: list[Pipeline],
+    splitter: Splitter,
+    scorer: Scorer,
+) -> Job:
+    """Have the gate look at all the steps that the user gave: ours can do no harm."""
+    own_methods = [name for name in settings.methods if name not in METHODS]
+    beginnings = [ahead, *([*ahead, *method_steps(settings, name, 1)] for name in own_methods)]
+    if classifiers:
+        recipes = [Pipeline([*steps, model]) for steps in beginnings for model in classifiers]
+    else:
+        recipes = [Pipeline(steps) for steps in beginnings if steps]
+    # The gate's advice would hold whole recipes, and a study's --recipe takes only filters.
+    require_no_leak(data.schema, [Pipeline(ahead)] if ahead else [], ["study"])
+    return prepare(data, recipes, splitter, scorer, regression=settings.regression)
 
 
 def _with_methods_resolved(settings: StudySettings) -> StudySettings:

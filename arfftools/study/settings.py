@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from arfftools.data.core.labels import REGRESSION_HELP
+from arfftools.data.core.roles import NO_COLUMN
 from arfftools.evaluation import splits
 from arfftools.evaluation.metrics import ErrorCosts, MetricName, Positive
 from arfftools.filters.projections.rp import MATRICES, MATRIX_HELP
@@ -134,7 +135,7 @@ def resolved_repeats(repeats: int | None, time: str | None) -> int:
     """Choose the default of --repeats, for `compare` too. A split by time has only one outcome."""
     if repeats is not None:
         return repeats
-    return DEFAULT_REPEATS if time in (None, "none") else 1
+    return DEFAULT_REPEATS if time in (None, NO_COLUMN) else 1
 
 
 def _as_typed(declared: Declared, value: Any) -> list[list[str]]:

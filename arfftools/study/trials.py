@@ -13,8 +13,9 @@ from arfftools.evaluation.splits import Split
 from arfftools.filters.projections.pca import PCA
 from arfftools.filters.text.prune import Prune
 from arfftools.meta.base import Meta
+from arfftools.recipes.chain import plain_recipes
 from arfftools.recipes.fitting import Fit, fit_recipe, fit_recipes
-from arfftools.recipes.pipeline import Pipeline, plain_recipes
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.base import Step
 from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.fold_figures import fold_figures
@@ -110,7 +111,7 @@ def run_trials(plan: Plan, keys: Sequence[TrialKey], data: Dataset) -> list[Tria
     """Run one task, whose keys are all of one split."""
     splits = plan.splitter.splits(data, keys[0].repeat)
     split = next(split for split in splits if split.fold == keys[0].fold)
-    with silenced(), allowing(plan.allowed):
+    with silenced(), allowing(plan.conditions.allowed):
         given_train, given_test = plan.splitter.tables(data, split)
         with on_one_thread(plan.ahead):
             filtered = fit_recipe(plan.ahead, given_train, given_test)
@@ -162,8 +163,9 @@ def _fit_trials(
     fit_on: Dataset | None = None,
 ) -> list[Trial]:
     keys = list(recipes)
-    with on_one_thread(itertools.chain(*recipes.values())):
-        fits = fit_recipes(list(recipes.values()), train, test, fit_on)
+    tuned = [[*filters, model.tuned_for(plan.scorer)] for *filters, model in recipes.values()]
+    with on_one_thread(itertools.chain(*tuned)):
+        fits = fit_recipes(tuned, train, test, fit_on)
         return [_trial(plan, keys[index], split, fit) for index, fit in fits]
 
 

@@ -45,7 +45,7 @@ def test_a_folder_grows_and_loses_nothing(tmp_path):
 
 def test_other_ids_or_text_are_other_data(tmp_path):
     data = arfftools.read(RECORDED / "filters-1" / "input.arff", class_attribute="class")
-    settings = replace(FIRST, recipe="vectorize")
+    settings = replace(FIRST, recipe="vectorize", time="none")
     run_study(data, settings, out_dir=tmp_path, jobs=1)
     for other in (data.with_ids("x"), replace(data, objects={"text": data.objects["text"][::-1]})):
         with pytest.raises(DataError, match="other data"):
@@ -55,7 +55,7 @@ def test_other_ids_or_text_are_other_data(tmp_path):
 def test_a_folder_of_version_1_opens_for_good(tmp_path):
     shutil.copytree(RECORDED / "study-1", tmp_path, dirs_exist_ok=True)
     data = arfftools.read(RECORDED / "filters-1" / "input.arff", class_attribute="class")
-    run_study(data, StudySettings(dims=(2,), runs=1, repeats=2), out_dir=tmp_path)
+    run_study(data, StudySettings(dims=(2,), runs=1, repeats=2, time="none"), out_dir=tmp_path)
     for name in ("trials.csv", "summary.csv"):
         for now, before in zip(
             table(tmp_path / name), table(RECORDED / "study-1" / name), strict=True
@@ -92,6 +92,8 @@ def test_a_folder_of_version_2_opens_for_good(tmp_path):
         folds=2,
         repeats=1,
         metric="auc",
+        group="none",
+        time="none",
     )
     run_study(data.with_ids("count"), settings, out_dir=tmp_path, jobs=1)
     newer = dict.fromkeys(("prc", "precision", "recall", "cost", "tuned_by"), "") | {"version": "2"}

@@ -11,7 +11,6 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import repeated
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.splits import Splitter, training_percent
-from arfftools.formats import files
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.reports.table_files import table_format
@@ -74,7 +73,7 @@ def compare(
     if table is not None:
         table_format(table)
     finished = comparison.compare(
-        dict(zip(_names(sources), map(_read, sources), strict=True)),
+        _named_datasets(sources),
         pipelines,
         classifiers=classifier,
         **given_options(scorer),
@@ -99,19 +98,22 @@ def _matches(pattern: str) -> list[str]:
     return sorted(glob.glob(pattern)) or [pattern]
 
 
-def _names(sources: list[Source]) -> list[str]:
-    """Name each file by its stem, or by its path where two have the same."""
+def _named_datasets(sources: list[Source]) -> dict[str, Dataset]:
+    """Read each file, and name it by its stem, or by its path where two have the same."""
     paths = [source.name for source in sources]
     if len(set(paths)) < len(paths):
         raise OptionError(f"{quoted(repeated(paths))} is listed twice")
-    stems = [files.stem(os.path.normpath(path)) for path in paths]
-    pairs = zip(stems, paths, strict=True)
-    return [printable(stem if stems.count(stem) == 1 else path) for stem, path in pairs]
+    datasets = [_read(source) for source in sources]
+    stems = [source.stem(data.schema) for source, data in zip(sources, datasets, strict=True)]
+    return {
+        printable(stem if stems.count(stem) == 1 else path): data
+        for stem, path, data in zip(stems, paths, datasets, strict=True)
+    }
 
 
 def _read(source: Source) -> Dataset:
     try:
         with blaming(source.name):
-            return source.read_to_learn()
+            return source.read()
     except OptionError as error:  # such as a --class that this one lacks
         raise OptionError(f"{source.name}: {error}") from None

@@ -1,4 +1,3 @@
-import os
 from typing import Annotated
 
 from typer import Option
@@ -6,7 +5,6 @@ from typer import Option
 from arfftools.cli import console
 from arfftools.cli.options import Jobs, Json, Scheduler, Source, TableFile
 from arfftools.cli.parameters import is_given
-from arfftools.formats import files
 from arfftools.reports.table_files import table_format
 from arfftools.study.reporting.page import write_page
 from arfftools.study.reporting.study_text import StudyInput, study_text, write_study_table
@@ -50,8 +48,8 @@ def study(
     if "encoding" in typed:
         typed["encoding"] = source.encoding
     settings = StudySettings(**typed) if preset is None else StudySettings.preset(preset, **typed)
-    data = source.with_group(settings.group).read_to_learn()
-    stem = files.stem(os.path.normpath(source.location))
+    data = source.with_group(settings.group).read()
+    stem = source.stem(data.schema)
     folder = f"{stem}-study" if out_dir is None else out_dir
     finished = run_study(data, settings, out_dir=folder, jobs=jobs, scheduler=scheduler)
     if preset is not None:

@@ -6,21 +6,21 @@ from matplotlib.figure import Figure
 from arfftools.data.core.labels import label_index
 from arfftools.evaluation.figures import curve
 from arfftools.evaluation.results import Evaluation
-from arfftools.reports.plots.canvas import LOOKS, drawing
+from arfftools.reports.plots.canvas import DASHES, LOOKS, drawing
 from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError, note
 
 _MOST_PANELS = 12
 _PANELS_ACROSS = 3
 _PANEL_INCHES = (4.5, 4.5)
-_LONGEST_RECIPE, _LONGEST_LABEL = 36, 24
-_LINES = ("-", "--", "-.", ":")
+_LONGEST_RECIPE = 36
+_LONGEST_LABEL = 24
 
 
 def roc_plot(evaluation: Evaluation) -> Figure:
-    """A panel for each class, with a curve for each recipe. Of two classes, only the rarer.
+    """Draw a panel for each class, with a curve for each recipe.
 
-    With a positive class, only that one.
+    Of two classes, only the rarer is drawn; with a positive class, only that one.
     """
     scores = evaluation.results[0].per_class
     codes = [code for code, score in enumerate(scores) if score.auc is not None]
@@ -30,7 +30,8 @@ def roc_plot(evaluation: Evaluation) -> Figure:
     if not codes:
         raise DataError("a ROC curve needs test rows of at least two labels")
     known = ~np.isnan(evaluation.actual)
-    actual, weights = evaluation.actual[known], evaluation.weights[known]
+    actual = evaluation.actual[known]
+    weights = evaluation.weights[known]
     by_size = sorted(codes, key=lambda code: -weights[actual == code].sum())
     if len(codes) > _MOST_PANELS:
         note(f"the ROC plot shows the {_MOST_PANELS} largest of {len(codes)} classes")
@@ -40,13 +41,14 @@ def roc_plot(evaluation: Evaluation) -> Figure:
     with drawing(len(codes), _PANELS_ACROSS, _PANEL_INCHES) as (figure, panels):
         for axes, code in zip(panels, codes, strict=True):
             for index, result in enumerate(evaluation.results):
-                true, false = curve(result.probabilities[known, code], actual == code, weights)
+                ranking = result.probabilities if result.margins is None else result.margins
+                true, false = curve(ranking[known, code], actual == code, weights)
                 axes.plot(
                     false / false[-1],
                     true / true[-1],
                     label=f"{recipes[index]} (area {result.per_class[code].auc:.3f})",
                     color=LOOKS[index % len(LOOKS)]["color"],
-                    ls=_LINES[index % len(_LINES)],
+                    ls=DASHES[index % len(DASHES)],
                 )
             axes.plot([0, 1], [0, 1], color="#bbbbbb", lw=1, zorder=1, label="chance")
             axes.set(xlabel="False positive rate", ylabel="True positive rate")

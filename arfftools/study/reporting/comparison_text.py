@@ -9,7 +9,14 @@ from arfftools.reports.scores import numbered
 from arfftools.reports.table import name, paragraph, table
 from arfftools.reports.table_files import table_format, write_rows
 from arfftools.study.cells import Cell, ComparisonFindings
-from arfftools.study.reporting.wording import best_of, choice_command, mean_and_sd, splits_text
+from arfftools.study.reporting.wording import (
+    allow_option,
+    best_of,
+    choice_command,
+    conditions_sentences,
+    mean_and_sd,
+    splits_text,
+)
 from arfftools.support.errors import printable, quoted
 
 _MARKS = {"better": "v", "same": "", "worse": "*"}  # in the order of the tally
@@ -30,7 +37,9 @@ def comparison_text(comparison: ComparisonFindings, reading: Sequence[str] = ("F
             f"v is better than {labels[0]} and * is worse, by the corrected paired t-test at "
             f"{1 - CONFIDENCE:.0%}."
         )
-        options = [*reading, "--regression"] if comparison.regression else reading
+        options = [*reading, *allow_option(comparison.allowed)]
+        if comparison.regression:
+            options.append("--regression")
         recipes = as_alternatives(comparison.recipes)
         command = choice_command(recipes, comparison.splitter, comparison.scorer, options)
         parts += [paragraph(key), f"{paragraph(best_of(len(labels), 'recipe'))}\n  {command}"]
@@ -49,6 +58,13 @@ def _heading(comparison: ComparisonFindings) -> str:
         f"Mean {title} (standard deviation), over {splits_text(comparison.splitter)}.",
         _naming_the_classes(comparison.classes),
     ]
+    names_by_sentence: dict[str, list[str]] = {}
+    for data, conditions in comparison.conditions.items():
+        for sentence in conditions_sentences(conditions, comparison.splitter):
+            names_by_sentence.setdefault(sentence, []).append(name(data))
+    for sentence, names in names_by_sentence.items():
+        is_of_all = len(names) == len(comparison.conditions)
+        sentences.append(sentence if is_of_all else f"{', '.join(names)}: {sentence}")
     return " ".join(sentences)
 
 

@@ -16,9 +16,11 @@ from arfftools.study.methods import is_unreduced
 from arfftools.study.reductions import method_recipe
 from arfftools.study.reporting.short_names import short_names
 from arfftools.study.reporting.wording import (
+    allow_option,
     best_of,
     capitalized,
     choice_command,
+    conditions_sentences,
     mean_and_sd,
     splits_text,
 )
@@ -95,6 +97,7 @@ def protocol(study: StudyFindings) -> str:
     sentences = [
         f"{metric_heading(study)}, as mean (standard deviation), over {splits}.",
         f"The class is {quoted(study.class_name)}.",
+        *conditions_sentences(plan.conditions, plan.splitter),
     ]
     if plan.settings.unit:
         sentences.append("Rows are scaled to length 1 before they are classified.")
@@ -134,7 +137,7 @@ def recommendation(study: StudyFindings) -> str:
     best = study.best
     decimals = plan.metric.decimals
     if best is None and plan.split_count < 2:
-        remedy = "raise --repeats" if plan.splitter.time in (None, "none") else "give --folds"
+        remedy = "raise --repeats" if plan.conditions.time is None else "give --folds"
         return f"Nothing is recommended, because one split is too few to tell: {remedy}."
     if best is None:
         return f"Nothing is recommended: no reduction clearly beats the {guess_title(study)}."
@@ -158,6 +161,7 @@ def train_command(study: StudyFindings, source: StudyInput) -> str:
     if study.settings.regression:
         words.append("--regression")
     words += option_arguments(Splitter(group=study.settings.group, time=study.settings.time))
+    words += allow_option(study.plan.conditions.allowed)
     return shell_line([*words, "--recipe", study.best.recipe])
 
 
@@ -182,6 +186,7 @@ def evaluate_command(study: StudyFindings, source: StudyInput) -> str:
     options = [source.file, *source.options]
     if plan.settings.regression:
         options.append("--regression")
+    options += allow_option(plan.conditions.allowed)
     return choice_command(text, plan.splitter, plan.scorer, options)
 
 

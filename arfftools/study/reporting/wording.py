@@ -3,24 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from arfftools.data.core.roles import NO_COLUMN
+from arfftools.evaluation.conditions import Conditions
 from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.splits import Splitter
 from arfftools.reports.table import figure
-from arfftools.support.errors import counted, printable, shell_line
+from arfftools.support.errors import counted, printable, quoted, shell_line
 from arfftools.support.options import option_arguments, option_words
 
 
 def splits_text(splitter: Splitter) -> str:
     repeats = splitter.repeats or 1
-    if splitter.time not in (None, "none"):
+    if splitter.time not in (None, NO_COLUMN):
         windows = counted(splitter.folds, "growing window") if splitter.folds else "1 split"
-        return f"{windows} in the order of {splitter.time!r}"
+        return f"{windows} in the order of {quoted(str(splitter.time))}"
     whole = (
-        "" if splitter.group in (None, "none") else f", with each {splitter.group!r} on one side"
+        ""
+        if splitter.group in (None, NO_COLUMN)
+        else f", with each {quoted(str(splitter.group))} on one side"
     )
     if splitter.folds:
         return f"{counted(repeats, 'repeat')} of {splitter.folds}-fold cross-validation{whole}"
     return counted(repeats, "split") + whole
+
+
+def conditions_sentences(conditions: Conditions, splitter: Splitter) -> list[str]:
+    """Say what shaped the scores, besides what `splits_text` says."""
+    is_split_named = any(name not in (None, NO_COLUMN) for name in (splitter.group, splitter.time))
+    return conditions.sentences(with_split=not is_split_named)
 
 
 def best_of(count: int, noun: str) -> str:
@@ -39,6 +49,10 @@ def choice_command(recipes: str, splitter: Splitter, scorer: Scorer, options: Se
     words += option_arguments(unnamed_metric)
     words += option_arguments(replace(splitter, repeats=None))
     return printable(shell_line([*words, "--recipe", recipe]))
+
+
+def allow_option(allowed: Sequence[str]) -> list[str]:
+    return ["--allow", ",".join(allowed)] if allowed else []
 
 
 def mean_and_sd(mean: float | None, sd: float | None, decimals: int) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arfftools.study.folds import ComparedData, FoldKey, FoldScore, metric_key
+from arfftools.evaluation.gate import Job
+from arfftools.study.folds import FoldKey, FoldScore, metric_key
 from arfftools.study.storage.digests import data_digests, file_digests
 from arfftools.study.storage.folder import Folder, FolderKind
 from arfftools.study.storage.migrations import (
@@ -18,7 +19,7 @@ COMPARISON_FOLDER = FolderKind("comparison", COMPARISON_VERSION, FoldScore, migr
 
 
 def claim_for_comparison(
-    folder: Folder, jobs: Mapping[str, ComparedData], split_settings: dict[str, Any]
+    folder: Folder, jobs: Mapping[str, Job], split_settings: dict[str, Any]
 ) -> list[FoldScore]:
     """Check that the folder has the same splits, record the data in it, and give its scores."""
     if folder.path is None:
@@ -39,7 +40,7 @@ def claim_for_comparison(
     return scores
 
 
-def still_valid(scores: Sequence[FoldScore], name: str, job: ComparedData) -> set[FoldKey]:
+def still_valid(scores: Sequence[FoldScore], name: str, job: Job) -> set[FoldKey]:
     """Find the stored scores of this job that would come out the same if they were run again."""
     metric = metric_key(job.scorer)
     wanted = [score for score in scores if score.data == name and score.metric == metric]

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from arfftools._version import __version__
+from arfftools.data.core.roles import NO_COLUMN
 from arfftools.formats import files, overwrites
 from arfftools.formats.csv.cells import unguard
 from arfftools.formats.csv.writer import table_bytes
@@ -226,7 +227,7 @@ def opened(path: files.Location | None, kind: FolderKind) -> Iterator[Folder]:
 
 def _is_same_setting(stored: Any, value: Any) -> bool:
     """Compare two values. For --group and --time, "none" splits as leaving them out does."""
-    return stored == value or (stored in (None, "none") and value in (None, "none"))
+    return stored == value or (stored in (None, NO_COLUMN) and value in (None, NO_COLUMN))
 
 
 def _cell(text: str, types: tuple[type, ...]) -> Any:
