@@ -13,7 +13,6 @@ from arfftools.support.limits import MAX_LINE_BYTES
 FAILURE_MARK = b"{arfftools failed}"
 STAGE_FAILED = "an earlier stage of the pipe failed, so this data is incomplete"
 LINE_TOO_LONG = f"the line is longer than the limit of {MAX_LINE_BYTES >> 20} MB"
-NOT_UTF8 = "the text is not UTF-8; name its encoding with --encoding (such as cp1252 or utf-16)"
 
 _WIDE_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 # Formats that are binary, though they may open with text.
