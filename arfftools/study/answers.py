@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arfftools.evaluation.uncertainty import CONFIDENCE, margin
+from arfftools.meta.choose import Choose
 from arfftools.study.plan import Plan
 from arfftools.study.reductions import method_recipe, parse_recipe
 from arfftools.study.summary import Baseline, SplitKey, SummaryRow, by_cell, distinct_rows
 from arfftools.study.trials import Trial
+from arfftools.support.options import option_words
 
 _ROUNDING = 1e-9
 
@@ -143,6 +145,10 @@ class Adviser:
         text = method_recipe(settings, row.method, row.dim_used, settings.seed, row.classifier)
         if settings.recipe:
             text = f"{settings.recipe} | {text}"
+        model = self._plan.classifiers[row.classifier].steps[-1]
+        if isinstance(model, Choose) and model.is_implied and settings.metric != "percent":
+            # The study tuned the braces by its metric, and `train` must do the same.
+            text = " ".join([f"{text} | choose", *option_words(self._plan.scorer)])
         return str(parse_recipe(settings, text))  # less the template's options that are defaults
 
     def _loss(self, row: SummaryRow) -> Loss | None:
@@ -158,7 +164,8 @@ class Adviser:
         return Loss(row.dim_used, mean, mean - half_width, mean + half_width)
 
     def _beats_baseline(self, row: SummaryRow) -> bool:
-        if len(self._by_split(row, self._plan.metric.field)) < self._plan.split_count:
+        scored_splits = len(self._by_split(row, self._plan.metric.field))
+        if scored_splits < min(2, self._plan.split_count):
             return False
         field = self._field_against_baseline()
         gains = self._leads(self._by_split(row, field), self._baseline.by_split(field))

@@ -10,6 +10,7 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.evaluation.metrics import METRICS
 from arfftools.evaluation.scoring import outcome_of
 from arfftools.evaluation.splits import Split
+from arfftools.filters.columns.unit import Unit
 from arfftools.filters.projections.pca import PCA
 from arfftools.filters.text.prune import Prune
 from arfftools.meta.base import Meta
@@ -144,7 +145,7 @@ def trial_steps(plan: Plan, key: TrialKey, data: Dataset) -> list[Step]:
     else:
         steps += SCALERS[scaling]
     if plan.settings.unit:
-        steps += Pipeline.parse("unit").steps
+        steps.append(Unit())
     return [*steps, *plan.classifiers[key.classifier].steps]
 
 

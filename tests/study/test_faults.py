@@ -71,16 +71,16 @@ def test_a_stopped_study_takes_its_workers_along_in_silence(cli, number):
     with long_study(cli, jobs=2) as study:
         study.send_signal(number)
         assert study.communicate(timeout=60)[1].strip() == ""  # a worker would hold it open
-    assert study.returncode == 128 + number
+    assert study.returncode in (-number, 128 + number)  # a shell shows both as the second
 
 
 def test_libraries_that_load_late_keep_to_one_thread_too():
     program = f"""
 import arfftools, threadpoolctl
-def fit(self, *arguments, fit=arfftools.SVM.fit, **options):
+def fit(self, *arguments, fit=arfftools.SVM.fit_resolved, **options):
     fit(self, *arguments, **options)
     print(*(p["num_threads"] for p in threadpoolctl.threadpool_info() if p["user_api"] == "blas"))
-arfftools.SVM.fit = fit
+arfftools.SVM.fit_resolved = fit
 for classifier in ("j48", "svm"):
     settings = arfftools.StudySettings(dims=[2], classifiers=[classifier], runs=1, repeats=1)
     arfftools.run_study(arfftools.read({str(IONOSPHERE)!r}), settings, jobs=1)

@@ -66,9 +66,9 @@ def test_test_rows_cannot_leak_into_a_fit(monkeypatch, fit_on, leaks):
         repeats=1,
         fit_on=fit_on,
     )
-    data, seen, fit = blobs(100, 6), [], arfftools.J48.fit
+    data, seen, fit = blobs(100, 6), [], arfftools.J48.fit_resolved
     monkeypatch.setattr(
-        arfftools.J48, "fit", lambda self, rows, **_: fit(self, seen.append(rows) or rows)
+        arfftools.J48, "fit_resolved", lambda self, rows, **_: fit(self, seen.append(rows) or rows)
     )
     wrecked = data.values.copy()
     wrecked[split_rows(100, 67, 1)[1], :-1] *= -1000
@@ -240,3 +240,32 @@ def test_braces_are_tuned_with_a_recipe_that_copies_rows_inside_the_tuning():
         recipe = "sample --replace | pca --dim 2 | ibk:{1,25}"
         (whole,) = arfftools.evaluate(data, recipes=recipe, seed=trial.repeat).results
         assert trial.mae == whole.mae
+
+
+def test_unit_follows_every_reduction_and_the_unreduced_data():
+    data = blobs(60, 8, density=0.5).to_sparse()
+    options = {"dims": [3], "methods": ["pca", "lsi", "rp-vote"], "classifiers": ["knn:1"]}
+    study = run_study(data, StudySettings(unit=True, repeats=1, **options), jobs=1)
+    recipes = {
+        "full": "standardize | unit | knn:1",
+        "full-raw": "unit | knn:1",
+        "pca": "pca --dim 3 | unit | knn:1",
+        "lsi": "pca --dim 3 --no-center | unit | knn:1",
+        "rp-vote": "rp --dim 3 --seed {42..66} --standardize | unit | knn:1 | vote",
+    }
+    results = arfftools.evaluate(data, recipes=list(recipes.values())).results
+    assert [trial.method for trial in study.trials] == list(recipes)
+    assert [trial.mae for trial in study.trials] == pytest.approx([r.mae for r in results])
+    assert study.trials[2].retained_percent > 0
+
+
+def test_the_recommended_braces_are_tuned_by_the_studys_metric(ionosphere):
+    options = {"dims": [5], "methods": ["pca"], "classifiers": ["ibk:{1,5}"], "repeats": 3}
+    best = run_study(ionosphere, StudySettings(metric="auc", **options), jobs=1).best
+    assert best.recipe == "pca --dim 5 | ibk:{1,5} | choose --metric auc"
+
+
+def test_piped_data_is_named_by_its_relation(cli):
+    options = "--dims 2 --methods rp --classifier nb --repeats 1 --jobs 1"
+    assert cli.shell(f"arfftools study {options} < '{IONOSPHERE}'").returncode == 0
+    assert (cli.folder / "ionosphere-study" / "report.html").exists()
