@@ -3,31 +3,24 @@
 import re
 from pathlib import Path
 
-from arfftools.schemes.table import CLASSES
-from arfftools.weka.listing import other_flags, translated
+from arfftools.weka.printing.listing import translated
+from arfftools.weka.table.catalogue import CLASSES
 
 PAGE = Path(__file__).with_name("weka.md")
 TABLE = re.compile(r"(<!-- make_weka_tables: (.*) -->\n)(?:\n?\|.*\n)*")
-EVERYWHERE = (
-    "-unset-class-temporarily",
-    "-do-not-check-capabilities",
-    "-batch-size",
-    "-num-decimal-places",
-)
+EVERYWHERE = ("-unset-class-temporarily",)
 
 
 def code(ours: str) -> str:
-    """Our options in backticks, unless the text has its own."""
+    """Put our options in backticks, unless the text has its own."""
     return ours if "`" in ours else f"`{ours}`"
 
 
 def line(row) -> str:
-    name = row.short_name + " (supervised)" * (".supervised." in row.name)
+    name = f"{row.short_name} (supervised)" if row.is_supervised else row.short_name
     options = [
-        f"`{flag}` → {code(ours)}" for flag, ours in translated(row) if flag not in EVERYWHERE
+        f"`{flag}`: {code(ours)}" for flag, ours in translated(row) if flag not in EVERYWHERE
     ]
-    others = [flag for flag in other_flags(row).get("Also taken", []) if flag not in EVERYWHERE]
-    options += [f"also `{' '.join(others)}`"] if others else []
     ours = row.instead or (row.step and f"`{row.step}`")
     return f"| {name} | {ours} | {'; '.join(options)} |".replace("|  |", "| |")
 

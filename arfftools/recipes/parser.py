@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from arfftools.data.core.stream import Stream
 from arfftools.recipes.braces import (
+    as_alternatives,
     expansions,
     first_free_site,
     option_voted_over,
     options_with_braces,
 )
 from arfftools.recipes.chain import Chain
-from arfftools.recipes.syntax import Stage, Stages, read_stages, text_of
+from arfftools.recipes.syntax import Braces, Stage, Stages, read_stages, text_of
 from arfftools.recipes.table import META, SET_STEPS, STEPS, step_class
 from arfftools.recipes.words import step_from_words
 from arfftools.steps.base import Step
@@ -21,6 +22,10 @@ from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import OptionError, quoted
 from arfftools.support.input_file import UTF8
+from arfftools.support.options import option_words
+
+if TYPE_CHECKING:
+    from arfftools.weka.table.calls import StepCall
 
 MAX_RECIPES = 1_000
 MAX_META_STEPS = 10  # each holds all that stands before it
@@ -159,7 +164,25 @@ def _weka_steps(stage: Stage) -> Stages:
     is_ours = name.lower() in STEPS and not re.search(r"\s-[A-Za-z]", stage.text)
     if stage.step or is_ours or name == name.lower() or first_free_site((stage,)):
         return (stage,)
-    from arfftools.schemes.parsing import recipe_for
+    from arfftools.weka.table.parsing import calls_in_recipe
 
-    recipe = recipe_for(stage.words())
-    return read_stages(recipe, stage.encoding) if recipe else (stage,)
+    calls = calls_in_recipe(stage.words())
+    return _called_stages(calls) if calls else (stage,)
+
+
+def _called_stages(calls: Sequence["StepCall"]) -> Stages:
+    """Build the steps that Weka's table names. A vote's members become the braces to its left."""
+    stages = []
+    for call in calls:
+        if call.members:
+            voters = tuple(map(_called_stages, call.members))
+            stages.append(Stage((Braces(as_alternatives(map(text_of, voters)), voters),)))
+        try:
+            step = call.build(step_class(call.name))
+        except OptionError as error:
+            raise OptionError(f"in the step {call.name}: {error}") from None
+        if call.name in META:  # it is built anew around the stages to its left
+            stages.append(Stage((" ".join([step.name, *option_words(step)]),)))
+        else:
+            stages.append(Stage.of(step))
+    return tuple(stages)

@@ -14,9 +14,9 @@ _Number = TypeVar("_Number", int, float)
 
 def whole_number(value: object, option: str, least: int = 1, most: int = 2**31 - 1) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
-        raise OptionError(f"{option} must be a whole number of at least {least}, not {value}")
+        raise OptionError(f"must be a whole number of at least {least}, not {value}", option=option)
     if int(value) > most:
-        raise OptionError(f"{option} {value} is past the limit of {most:,}")
+        raise OptionError(f"{value} is past the limit of {most:,}", option=option)
     return int(value)
 
 
@@ -30,25 +30,25 @@ def random_seed(value: object, option: str = "--seed") -> int:
 
 def positive(value: object, option: str) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise OptionError(f"{option} must be above 0, not {value}")
+        raise OptionError(f"must be above 0, not {value}", option=option)
     return float(value)
 
 
 def not_negative(value: object, option: str) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise OptionError(f"{option} must be 0 or more, not {value}")
+        raise OptionError(f"must be 0 or more, not {value}", option=option)
     return float(value)
 
 
 def finite(value: object, option: str) -> float:
     if not isinstance(value, Real) or not math.isfinite(value):
-        raise OptionError(f"{option} must be a finite number, not {value}")
+        raise OptionError(f"must be a finite number, not {value}", option=option)
     return float(value)
 
 
 def one_of(value: str, choices: Collection[str], option: str) -> str:
     if value not in choices:
-        raise OptionError(f"{option} takes {', '.join(choices)}, not {quoted(str(value))}")
+        raise OptionError(f"takes {', '.join(choices)}, not {quoted(str(value))}", option=option)
     return value
 
 
@@ -60,9 +60,11 @@ def percent(value: str | float, option: str) -> float:
     except ValueError:
         number = math.nan
     if not 0 <= number <= 100:
-        raise OptionError(f"{option} takes a share from 0% to 100%, not {quoted(text)}")
+        raise OptionError(f"takes a share from 0% to 100%, not {quoted(text)}", option=option)
     if 0 < number <= 1 and not text.endswith("%"):
-        raise OptionError(f"{option} {text} could mean {number * 100:g}% or {number:g}%: write one")
+        raise OptionError(
+            f"{text} could mean {number * 100:g}% or {number:g}%: write one", option=option
+        )
     return number
 
 
@@ -71,5 +73,5 @@ def numbers(text: str, kind: Callable[[str], _Number], option: str) -> list[_Num
         return [kind(item) for item in text.split(",")]
     except ValueError:
         raise OptionError(
-            f"{option} takes numbers with commas between, not {quoted(text)}"
+            f"takes numbers with commas between, not {quoted(text)}", option=option
         ) from None

@@ -5,16 +5,15 @@ import os
 import re
 import shlex
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from arfftools.support.weka_mode import is_weka_mode
 
 _LOG = logging.getLogger("arfftools")
 _LONGEST_QUOTE = 60
 _LOWEST_LEVEL = ContextVar("lowest_level", default=logging.INFO)
-_ADVISES_OPTIONS = ContextVar("advises_options", default=True)
-# A clause after the first that names an option, but no command to give it to.
-_OPTION_ADVICE = re.compile(r"; (?![^;]*arfftools )[^;]*--[a-z][^;]*")
 
 
 class ArffToolsError(ValueError):
@@ -22,19 +21,35 @@ class ArffToolsError(ValueError):
 
     Attributes:
         cause: What is wrong. If there is an `option`, it is the subject of this sentence.
-        advice: What to do about it, in arfftools' own commands and options.
         option: The flag whose value is at fault, such as ``--dim``.
+        advice: What to do about it. A clause that names another option belongs here.
+        advised_option: A flag that ends the advice, as in "pick one with" ``--class``.
     """
 
-    def __init__(self, cause: str, *, advice: str = "", option: str = "") -> None:
+    def __init__(
+        self, cause: str, *, advice: str = "", option: str = "", advised_option: str = ""
+    ) -> None:
         super().__init__(cause)
         self.cause = cause
-        self.advice = advice
         self.option = option
+        self.advice = advice
+        self.advised_option = advised_option
 
     def __str__(self) -> str:
         fault = f"{self.option} {self.cause}" if self.option else self.cause
-        return f"{fault}; {self.advice}" if self.advice else fault
+        advice = f"{self.advice} {self.advised_option}".strip()
+        return f"{fault}; {advice}" if advice else fault
+
+    def rename_options(self, flags: Mapping[str, str]) -> None:
+        """Fit the error to a command line that has these flags in place of ours.
+
+        Advice to give an option that the line lacks is dropped.
+        """
+        self.option = flags.get(self.option, self.option)
+        self.advised_option = flags.get(self.advised_option, self.advised_option)
+        if _advises_an_option(f"{self.advice} {self.advised_option}"):
+            self.advice = ""
+            self.advised_option = ""
 
 
 class OptionError(ArffToolsError):
@@ -52,8 +67,9 @@ class DataError(ArffToolsError):
         *,
         advice: str = "",
         option: str = "",
+        advised_option: str = "",
     ) -> None:
-        super().__init__(cause, advice=advice, option=option)
+        super().__init__(cause, advice=advice, option=option, advised_option=advised_option)
         self.source = source
         self.line = line
 
@@ -67,20 +83,21 @@ class DataWarning(UserWarning):
 
 
 def warn(message: str, when_repeated: str | None = None, *, advice: str = "") -> None:
-    """In work that is repeated, `when_repeated` stands in for a message with varying counts."""
+    """Give a DataWarning.
+
+    In work that is repeated, `when_repeated` stands in for a message with varying counts.
+    """
     if when_repeated and _LOWEST_LEVEL.get() > logging.INFO:
         message = when_repeated
-    if not _ADVISES_OPTIONS.get():
-        message = less_option_advice(message)
-    elif advice:
+    if advice and not (is_weka_mode() and _advises_an_option(advice)):
         message = f"{message}; {advice}"
     if _LOWEST_LEVEL.get() <= logging.WARNING:
         warnings.warn(message, DataWarning, stacklevel=2)
 
 
-def less_option_advice(message: str) -> str:
-    """The message without the clauses that advise one of our options."""
-    return _OPTION_ADVICE.sub("", message)
+def _advises_an_option(advice: str) -> bool:
+    """Tell whether the advice names an option of ours, but no command to give it to."""
+    return "--" in advice and "arfftools " not in advice
 
 
 def note(message: str) -> None:
@@ -91,23 +108,13 @@ def note(message: str) -> None:
 
 @contextmanager
 def silenced(*, keep_warnings: bool = False) -> Iterator[None]:
-    """No notes or warnings from this thread: for work that is repeated many times over."""
+    """Hold back this thread's notes and warnings, in work that is repeated many times over."""
     level = logging.WARNING if keep_warnings else logging.ERROR
     token = _LOWEST_LEVEL.set(max(level, _LOWEST_LEVEL.get()))
     try:
         yield
     finally:
         _LOWEST_LEVEL.reset(token)
-
-
-@contextmanager
-def without_option_advice() -> Iterator[None]:
-    """Keep warnings from advising our options, under a command line that does not take them."""
-    token = _ADVISES_OPTIONS.set(False)
-    try:
-        yield
-    finally:
-        _ADVISES_OPTIONS.reset(token)
 
 
 @contextmanager
@@ -121,23 +128,24 @@ def blaming(source: str, kind: type[DataError] = DataError) -> Iterator[None]:
 
 
 def quoted(text: str) -> str:
-    """A user's text as it may stand in a one-line message."""
+    """Quote a user's text, cut to fit a one-line message."""
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
 
 
 def printable(text: str) -> str:
-    """Users' text with its control characters escaped, so that a terminal cannot obey them."""
+    """Escape the control characters in users' text, so that a terminal cannot obey them."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def first_few(names: list[str], most: int, total: int = 0) -> str:
-    """`total` is how many there are, if `names` holds only the first."""
-    shown, total = ", ".join(names[:most]), total or len(names)
+    """List the first names. `total` is how many there are, if `names` holds only some."""
+    shown = ", ".join(names[:most])
+    total = total or len(names)
     return f"{shown} and {total - most} more" if total > most else shown
 
 
 def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:
-    """A hint for a misspelt word."""
+    """Give a hint for a misspelt word."""
     import difflib
 
     by_lower_case = {choice.lower(): choice for choice in choices}
@@ -146,14 +154,14 @@ def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:
 
 
 def shell_word(text: str) -> str:
-    """Text in quotes, as it is typed in this system's shell. cmd.exe knows only double ones."""
+    """Quote text for this system's shell. cmd.exe knows only double quotes."""
     if os.name == "nt":
         return '"' + text.replace('"', '""') + '"'
     return shlex.quote(text) if "'" in text else f"'{text}'"
 
 
 def shell_line(words: Iterable[str]) -> str:
-    """A command that can be pasted, with quotes only where they are needed."""
+    """Write a command that can be pasted, with quotes only where they are needed."""
     plain = re.compile(r"[\w.:/%=,\\-]+" if os.name == "nt" else r"[\w.:/%=,@+-]+")
     return " ".join(word if plain.fullmatch(word) else shell_word(word) for word in words)
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 import arfftools
-from arfftools.schemes.scheme import UnsupportedError
+from arfftools.weka.table.scheme import UnsupportedError
 from support import weka as real_weka
 from support.weka_shell import here, in_weka, run_line
 

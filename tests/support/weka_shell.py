@@ -61,7 +61,7 @@ def in_weka(weka):
 
 def here(words, stdin):
     """The `program` that is `arfftools weka`."""
-    from arfftools.weka.run import run
+    from arfftools.weka.commands.line import run
 
     output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8")
     source = io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin)))

@@ -12,9 +12,10 @@ from support.weka_shell import in_weka, run_line
 import arfftools
 from arfftools import Pipeline
 from arfftools.recipes.table import STEPS
-from arfftools.schemes.scheme import UnsupportedError, split_words
-from arfftools.weka.explain import command_for, scheme_for
-from arfftools.weka.run import run
+from arfftools.weka.commands.line import explain, run
+from arfftools.weka.commands.recipe import scheme_for
+from arfftools.weka.table.scheme import UnsupportedError
+from arfftools.weka.table.words import split_words
 
 RECIPES = """
 j48 --confidence 0.1 --min-leaf 3
@@ -68,6 +69,9 @@ WITHOUT_A_SCHEME = {
     "lda",
     "dct",
     "prune",
+    "unit",
+    "tfidf",
+    "flatten",
     "append",
     "join",
     "derive",
@@ -140,7 +144,7 @@ def test_a_scheme_gives_wekas_score_as_a_recipe_and_explained(weka, cli, folder,
     wanted = correct_in_weka(weka, [name, *options], path)
     recipe = scheme.partition(".")[2]
     assert arfftools.evaluate(arfftools.read(path), [recipe], folds=3).results[0].correct == wanted
-    _, *command = shlex.split(command_for([name, "-t", str(path), "-x", "3", "-o", *options]))
+    _, *command = shlex.split(explain([name, "-t", str(path), "-x", "3", "-o", *options]))
     assert json.loads(cli.ok(*command, "--json").stdout)["results"][0]["correct"] == wanted
 
 
@@ -180,7 +184,7 @@ def test_a_vote_of_meta_classifiers_is_saved_and_explained_as_its_recipe(weka, f
     words = [f"{meta}.Vote", *(word for member in members for word in ("-B", member))]
     path, model = folder / "full.arff", str(tmp_path / "vote.model")
     run([*words, "-t", str(path), "-no-cv", "-o", "-d", model])
-    explained = shlex.split(command_for([*words, "-t", str(path)]))
+    explained = shlex.split(explain([*words, "-t", str(path)]))
     wanted = correct_in_weka(weka, words, path)
     for recipe in (str(arfftools.load_model(model)), explained[explained.index("--recipe") + 1]):
         assert recipe.startswith("{{j48 --min-leaf 3,j48 --min-leaf 5} | vote,j48 | decide")
@@ -204,7 +208,7 @@ def test_a_line_that_cannot_run_is_not_explained(line):
     with pytest.raises(arfftools.OptionError) as running:
         run(line.split())
     with pytest.raises(arfftools.OptionError, match=re.escape(str(running.value))):
-        command_for(line.split())
+        explain(line.split())
 
 
 @pytest.mark.parametrize(
@@ -222,7 +226,7 @@ def test_a_line_that_cannot_run_is_not_explained(line):
     ],
 )
 def test_an_option_is_explained_by_its_counterpart(line, ending):
-    assert command_for(line.split()).replace('"', "'").endswith(ending)  # as on Windows
+    assert explain(line.split()).replace('"', "'").endswith(ending)  # as on Windows
 
 
 @pytest.mark.parametrize(
@@ -241,4 +245,4 @@ def test_an_option_is_explained_by_its_counterpart(line, ending):
 )
 def test_an_option_without_a_counterpart_is_refused(line):
     with pytest.raises(UnsupportedError, match=" ".join(line.split()[:2]) + ".*, outside"):
-        command_for(shlex.split(line))
+        explain(shlex.split(line))

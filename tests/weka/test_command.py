@@ -50,7 +50,7 @@ def test_other_commands_do_not_load_it():
     script = (
         "import sys, arfftools; arfftools.Pipeline.parse('Normalize | J48');"
         "from arfftools.cli import app, catalogue; app.build(catalogue.command_names());"
-        "print([m for m in sys.modules if m.startswith(('arfftools.weka', 'arfftools.schemes'))])"
+        "print([m for m in sys.modules if m.startswith('arfftools.weka')])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
 
@@ -58,9 +58,3 @@ def test_other_commands_do_not_load_it():
 def test_the_manuals_tables_are_current():
     maker = runpy.run_path(ROOT / "docs" / "make_weka_tables.py")
     assert maker["PAGE"].read_text("utf-8") == maker["page"](), "run docs/make_weka_tables.py"
-
-
-def test_a_warning_advises_no_option_that_it_lacks(cli, saved):
-    path = saved("a,class\n" + "".join(f"{n},{'xy'[n > 8]}\n" for n in range(20)), "w.csv")
-    done = cli.ok("weka", "CfsSubsetEval", "-s", "BestFirst", "-i", path)
-    assert done.stderr.endswith("row number or key, and is used as a predictor\n")

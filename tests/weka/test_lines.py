@@ -11,8 +11,8 @@ from support.weka_judge import CLOSE, IDENTICAL, verdict
 from support.weka_shell import here, run_line
 
 import arfftools
-from arfftools.schemes.scheme import UnsupportedError
-from arfftools.schemes.table import CLASSES, classes_named
+from arfftools.weka.table.catalogue import CLASSES, classes_named
+from arfftools.weka.table.scheme import UnsupportedError
 
 SAVED = "-d saved.model > /dev/null &&"
 BATCH = "-b -i gaps.arff -o out.arff -r new.arff -s out2.arff -c last && cat out.arff out2.arff"
@@ -176,6 +176,7 @@ Logistic -R 1 -t full.arff -x 3
 SMOTE -C 2 -K 3 -P 150 -c last -i full.arff
 PrincipalComponents -A 2 -M 2 -c last -i gaps.arff
 PrincipalComponents -A -1 -M 1 -i gaps.arff
+attributeSelection.PrincipalComponents -i gaps.arff -c last -R 0.8
 """
 REFUSALS = {
     "weka.classifiers.rules.PART -t full.arff": "PART is not supported; the nearest is J48 or OneR",
@@ -256,7 +257,7 @@ def test_what_would_differ_is_refused_by_name(folder, line, words):
         ("J48 -t full.arff -x 1", "^-x must be"),
         ("J48 -t full.arff -split-percentage 200", "^-split-percentage takes"),
         ("InfoGainAttributeEval -i full.arff -x 1", "^-x must be"),
-        ("J48 -t walks.arff -c 2", "pick one with -c$"),
+        ("J48 -t walks.arff -c 2", "is a string attribute(; pick one with -c)?$"),
         ("RandomForest -P 1 -t full.arff", ": -P 1 of 60 rows"),
         ("RemoveFolds -N 1 -i full.arff", "^-N must be"),
         ("J48 -M 2 -M 3 -t full.arff", "give J48 -M once"),
@@ -281,8 +282,8 @@ def test_a_large_plain_csv_takes_the_fast_reader_to_the_same_output(tmp_path, mo
     (tmp_path / "plain.csv").write_text("\r\n".join(["a,b,c,d,e", *rows]))
     line = "$WEKA weka.core.converters.CSVLoader plain.csv"
     slow = run_line(line, tmp_path, here)
-    monkeypatch.setattr("arfftools.weka.csv_loader._LEAST_FOR_FAST_READER", 0)
-    monkeypatch.delattr("arfftools.weka.csv_loader._typed")
+    monkeypatch.setattr("arfftools.weka.files.csv_loader._LEAST_FOR_FAST_READER", 0)
+    monkeypatch.delattr("arfftools.weka.files.csv_loader._typed")
     assert run_line(line, tmp_path, here) == slow
 
 

@@ -3,9 +3,10 @@
 import pytest
 from support import weka as real_weka
 
-from arfftools.schemes.parsing import parse_scheme
-from arfftools.schemes.scheme import Use, join_words, split_words
-from arfftools.schemes.table import CLASSES
+from arfftools.weka.table.catalogue import CLASSES
+from arfftools.weka.table.parsing import parse_scheme
+from arfftools.weka.table.scheme import Use
+from arfftools.weka.table.words import join_words, split_words
 
 ONLY_IN_OLD_WEKA = ("IB1", "ChiSquaredAttributeEval", "SMOTE")
 # Weka lists these classes' options in the relation's name or the printed model.
@@ -61,7 +62,7 @@ def test_seeds_and_weights_are_declared_as_in_weka(row):
     weka = real_weka.version(old=row.short_name in ONLY_IN_OLD_WEKA)
     theirs = made(row)
     assert row.takes_weights == isinstance(theirs, weka.java("weka.core.WeightedInstancesHandler"))
-    assert bool(row.seed) == isinstance(theirs, weka.java("weka.core.Randomizable"))
+    assert bool(row.seed_flag) == isinstance(theirs, weka.java("weka.core.Randomizable"))
 
 
 @pytest.mark.parametrize(

@@ -39,20 +39,20 @@ def weka(
     if explain + (recipe is not None) + list_classes > 1:
         raise OptionError("give only one of --explain, --recipe and --list")
     if list_classes:
-        from arfftools.weka.listing import class_list
+        from arfftools.weka.printing.listing import class_list
 
         console.report(class_list())
     elif recipe is not None:
-        from arfftools.weka.explain import scheme_for
+        from arfftools.weka.commands.recipe import scheme_for
 
         if len(words) > 1:
             raise OptionError("--recipe takes at most one file, for its header")
         console.report(scheme_for(recipe, *words))
     elif explain:
-        from arfftools.weka.explain import command_for
+        from arfftools.weka.commands.line import explain as explanation
 
-        console.report(command_for(words))
+        console.report(explanation(words))
     else:
-        from arfftools.weka.run import run
+        from arfftools.weka.commands.line import run
 
         run(words)

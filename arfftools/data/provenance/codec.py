@@ -7,12 +7,19 @@ not quite one of ours, perhaps after an edit, stays an ordinary comment.
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import orjson
 
-from arfftools.data.provenance.facts import GUESSED_ROLES, HistoryEntry, Leak, Provenance, Roles
+from arfftools.data.provenance.facts import (
+    GUESSED_ROLES,
+    HistoryEntry,
+    Leak,
+    Provenance,
+    Roles,
+    WekaModel,
+)
 
 Mark = Literal["id", "label"]
 MARKS: tuple[Mark, ...] = get_args(Mark)
@@ -57,6 +64,8 @@ def _provenance_lines(provenance: Provenance) -> Iterator[str]:
     yield from _line("empty columns", provenance.empty_columns)
     yield from _line("unused columns", provenance.unused_columns)
     yield from _line("ranges", dict(provenance.ranges))
+    if provenance.weka_model:
+        yield from _line("weka", astuple(provenance.weka_model))
     for first_row in provenance.first_rows:
         yield f"{_FIRST_ROW}: {first_row}"
     if provenance.is_shuffled_training:
@@ -165,6 +174,12 @@ def _ranges(text: str) -> dict[str, tuple[float, float]]:
     return {name: (float(low), float(high)) for name, (low, high) in pairs if low < high}
 
 
+def _weka_model(text: str) -> WekaModel:
+    class_name, printed, dropping = orjson.loads(text)
+    printed = None if printed is None else _checked(printed, str)
+    return WekaModel(_checked(class_name, str), printed, _items(dropping, int))
+
+
 def _with_traits(step: HistoryEntry, traits: dict[str, Any]) -> HistoryEntry:
     new_names = _items(traits.get("new_names", []), str)
     return replace(
@@ -185,6 +200,7 @@ _PROVENANCE_FIELDS: _Fields = {
     "empty columns": ("empty_columns", lambda text: _items(orjson.loads(text), str)),
     "unused columns": ("unused_columns", lambda text: _items(orjson.loads(text), str)),
     "ranges": ("ranges", _ranges),
+    "weka": ("weka_model", _weka_model),
 }
 _ROLE_FIELDS: _Fields = {
     "amounts": ("amounts", _name),

@@ -62,6 +62,21 @@ class HistoryEntry:
 
 
 @dataclass(frozen=True)
+class WekaModel:
+    """What `arfftools weka -l` needs of a saved model besides its steps.
+
+    Attributes:
+        class_name: The short name of Weka's class.
+        text: The printed model, unless the classifier can print it again.
+        dropping: The places among the steps of the row filters that drop test rows.
+    """
+
+    class_name: str
+    text: str | None
+    dropping: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Provenance:
     """How the rows were read, and what was done to them since.
 
@@ -77,6 +92,7 @@ class Provenance:
         is_from_header: The rows came in a format that keeps these facts.
         unused_columns: In a saved model, the columns that predicting has no use for.
         ranges: In a saved step, the least and greatest value of each number in training.
+        weka_model: In a model that `arfftools weka -d` saved.
     """
 
     history: tuple[HistoryEntry, ...] = ()
@@ -89,6 +105,7 @@ class Provenance:
     is_from_header: bool = False
     unused_columns: tuple[str, ...] = ()
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    weka_model: WekaModel | None = None
 
     def after(self, step: HistoryEntry) -> Self:
         """Add a step to the history."""

@@ -1,1 +1,0 @@
-"""Weka's classes and options, and the steps that they become. Text in, text out."""

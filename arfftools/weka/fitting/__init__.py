@@ -1,0 +1,1 @@
+"""Weka's filters and classifiers as our fitted steps."""

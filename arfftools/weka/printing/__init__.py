@@ -1,0 +1,1 @@
+"""Weka's reports, from fitted steps and their scores."""

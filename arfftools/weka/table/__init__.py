@@ -1,0 +1,1 @@
+"""The table of Weka's classes and options, and the steps that they become, both ways."""
