@@ -321,3 +321,12 @@ def test_an_id_is_in_no_component_and_in_no_output():
     assert pca.components_[:, 0].tolist() == [0, 0]
     np.testing.assert_allclose(pca.transform(frame), PCA(2).fit_transform(frame[["x", "y"]]))
     assert pca.get_feature_names_out().tolist() == ["PC1", "PC2"]
+
+
+@pytest.mark.parametrize("estimator", [J48(), IB1()], ids=repr)
+def test_rows_in_another_unit_are_refused_unless_they_are_allowed(estimator):
+    values = np.random.default_rng(0).random((30, 2))
+    estimator.fit(values, np.arange(30) % 2)
+    with pytest.raises(arfftools.DataError, match="--allow far"):
+        estimator.predict(values * 1000)
+    assert len(estimator.set_params(allow="far").predict(values * 1000)) == 30

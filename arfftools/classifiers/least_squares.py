@@ -8,6 +8,7 @@ import numpy as np
 
 from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.statistics.moments import Moments
+from arfftools.data.statistics.running import running_variances
 from arfftools.support.ordering import sum_in_order
 
 _COLLINEAR = 1.5  # a standardised coefficient past this is a sign of columns that cancel
@@ -114,7 +115,7 @@ class _OrderedCholesky(LeastSquares):
         self._table = table
         self.kept = np.arange(table.shape[1] - 1)
         self.mean = sum_in_order(table * weights[:, None]) / sum_in_order(weights)
-        self.deviation = np.sqrt(_welford_variance(table, weights))
+        self.deviation = np.sqrt(running_variances(table, weights))
         scores = (table - self.mean) / self.deviation
         scores[:, -1] = table[:, -1]
         scores *= np.sqrt(weights)[:, None]
@@ -174,15 +175,3 @@ class _UpdatedQR(LeastSquares):
         factors[self.kept] = solution
         factors[-1] = -1
         self.squared_error = float(np.square(self._unweighted @ factors).sum())
-
-
-def _welford_variance(table: Floats, weights: Floats) -> Floats:
-    mean = np.zeros(table.shape[1])
-    squares = np.zeros(table.shape[1])
-    total = 0.0
-    for row, weight in zip(table[weights > 0], weights[weights > 0].tolist(), strict=True):
-        total += weight
-        step = weight * (row - mean)
-        mean += step / total
-        squares += step * (row - mean)
-    return squares / (total - 1)

@@ -23,7 +23,7 @@ from arfftools.data.statistics.features import no_predictors, require_finite
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.steps.base import Step
 from arfftools.steps.traits import Traits
-from arfftools.support.allow import refuse_unless_allowed
+from arfftools.support.allow import Allowed, allowing, refuse_unless_allowed
 from arfftools.support.errors import DataError, OptionError, quoted, silenced
 from arfftools.support.limits import MAX_ATTRIBUTES, require_cells
 from arfftools.support.weka_mode import is_weka_mode, weka_mode
@@ -53,18 +53,23 @@ class Classifier(Step, ABC):
     prior_: Floats
     # Of wide data, the predictors that it learns from: those in use. None is all of them.
     columns_: Indices | None = None
+    # Fitted by itself. In a recipe, the ranges of what the filters made say little of new rows.
+    _stands_alone = False
 
     def __str__(self) -> str:
         """Print the model, where it is fitted and can be read; or else the recipe's text."""
         return (self.model_text() if self.is_fitted else None) or self.recipe_text()
 
-    def fit(self, data: Dataset, *, regression: bool = False) -> Self:
+    def fit(self, data: Dataset, *, regression: bool = False, allow: Allowed = ()) -> Self:
         """Learn from the rows that have a class. `regression` takes whole numbers as amounts."""
         require_dataset(data)
         guessed = with_keys_as_ids(with_named_class(as_stream(data), must_be_sure=True))
         if guessed.schema is not data.schema:
-            data = replace(data, schema=guessed.schema)
-        return self.fit_resolved(data, regression=regression)
+            data = data.with_schema(guessed.schema)
+        with allowing(allow):
+            self.fit_resolved(data, regression=regression)
+        self._stands_alone = True
+        return self
 
     def fit_resolved(self, data: Dataset, *, regression: bool = False) -> Self:
         """Fit on data whose class and ids are resolved, as those of a fold must be."""
@@ -95,17 +100,17 @@ class Classifier(Step, ABC):
             fresh._fit(labelled, classes.astype(np.intp) if fresh.labels_ else classes, data)
         return self
 
-    def predict_proba(self, data: Dataset) -> Floats:
+    def predict_proba(self, data: Dataset, *, allow: Allowed = ()) -> Floats:
         """Give each row the probability of each of `labels_`."""
         fitted = self.as_fitted()
         if not fitted.labels_:
             raise OptionError("the class is continuous, so it has no probabilities: use predict")
         fitted.require_probabilities("predict_proba")
-        return self.outputs(without_class(data, self.schema_))
+        return fitted._checked_outputs(data, allow)
 
-    def predict(self, data: Dataset) -> list[Any]:
+    def predict(self, data: Dataset, *, allow: Allowed = ()) -> list[Any]:
         """Give each row its likeliest label (on a tie, the earliest), or its number."""
-        outputs = self.outputs(without_class(data, self.as_fitted().schema_))
+        outputs = self.as_fitted()._checked_outputs(data, allow)
         if not self.labels_:
             return list(outputs[:, 0].tolist())
         return [self.labels_[code] for code in outputs.argmax(axis=1)]
@@ -211,6 +216,15 @@ class Classifier(Step, ABC):
     def _margins(self, data: Dataset) -> Floats | None:
         """Compute a column of finite scores for each label, if it `gives_margins`."""
         return None
+
+    def _checked_outputs(self, data: Dataset, allow: Allowed) -> Floats:
+        """Give `outputs` for a user's new rows, unless they lie far outside the training rows."""
+        with allowing(allow):
+            rows = without_class(data, self.schema_)
+            outputs = self.outputs(rows)
+            if self._stands_alone:
+                self.require_in_range(rows)
+        return outputs
 
     def _no_outputs(self) -> Floats:
         return np.empty((0, len(self.labels_) or 1))

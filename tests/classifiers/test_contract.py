@@ -286,7 +286,7 @@ def test_sparse_and_dense_predict_alike(model, seed):
 
 def test_what_is_left_out_is_said(caplog):
     with caplog.at_level("INFO", "arfftools"):
-        arfftools.evaluate(arfftools.read(WALKS), "j48,nb")
+        arfftools.evaluate(arfftools.read(WALKS), "j48,nb", time="none")
     assert "j48 leaves out what it cannot use: 'remark'" in caplog.text
     assert "nb leaves out what it cannot use: 'day', 'remark'" in caplog.text
 
@@ -406,3 +406,12 @@ def test_an_old_model_reads_the_same_once_saved_again(path, tmp_path):
     again = arfftools.load_model(tmp_path / "again.model")
     assert str(again.model) == str(old.model)
     assert again.describe() == old.describe()
+
+
+def test_rows_in_another_unit_are_refused_unless_they_are_allowed():
+    data = overlapping()
+    far = replace(data, values=data.values * [1000, 1, 1, 1])
+    tree = J48().fit(data)
+    with pytest.raises(DataError, match=r"'x1'.*far outside.*--allow far"):
+        tree.predict(far)
+    assert len(tree.predict(far, allow="far")) == len(far)
