@@ -26,7 +26,7 @@ from arfftools.steps.traits import Traits
 from arfftools.support.allow import Allowed, allowing, refuse_unless_allowed
 from arfftools.support.errors import DataError, OptionError, quoted, silenced
 from arfftools.support.limits import MAX_ATTRIBUTES, require_cells
-from arfftools.support.weka_mode import is_weka_mode, weka_mode
+from arfftools.support.weka_mode import is_weka_mode
 
 # Weights with no larger sum are shares of a whole. The excess is for their rounding in a file.
 _MOST_TOTAL_OF_SHARES = 1.01
@@ -384,6 +384,3 @@ def for_all_labels(outputs: Floats, present: Indices, label_count: int) -> Float
     widened = np.zeros((len(outputs), label_count))
     widened[:, present] = outputs
     return widened
-
-
-unclipped = weka_mode
