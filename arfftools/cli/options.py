@@ -3,6 +3,7 @@
 A command that takes one of the dataclasses here gets each of its fields as an option.
 """
 
+import os
 import re
 import sys
 from dataclasses import dataclass, replace
@@ -162,7 +163,7 @@ class Source:
     def stem(self, schema: Schema) -> str:
         """Name the data, for the files made from it: by its own file, or piped, by its relation."""
         if self.location != files.STANDARD:
-            return files.stem(self.location)
+            return files.stem(os.path.normpath(self.location))
         name = schema.relation.partition("-weka.filters.")[0]
         return re.sub(r"[^\w.-]+", "_", name)[:_LONGEST_STEM].strip("._-") or "data"
 

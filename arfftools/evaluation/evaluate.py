@@ -120,8 +120,7 @@ def score_model(model: Pipeline, data: Dataset, splitter: Splitter, scorer: Scor
         raise OptionError(NOTHING_TO_FIT)
     data = splitter.prepared(data)
     classifier = model.model
-    rows = model.transform(data)
-    classifier.require_in_range(rows)
+    rows = model.checked_rows(data)
     started = perf_counter()
     fit = Fit(rows, rows, outputs=classifier.outputs(rows), margins=classifier.margins(rows))
     fit = fit.after(classifier, 0, perf_counter() - started)

@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from arfftools.data.core.labels import with_nominal_class
 from arfftools.data.core.stream import as_stream
 from arfftools.data.guessing.keys import note_keys
 from arfftools.data.guessing.named_class import with_named_class
+from arfftools.data.provenance import codec
 from arfftools.evaluation import splits
 from arfftools.evaluation.conditions import Conditions
 from arfftools.evaluation.gate import prepare
@@ -22,15 +24,15 @@ from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.results import Result
 from arfftools.evaluation.scoring import results_of, score_split
 from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
-from arfftools.formats import files
-from arfftools.formats.io import read_stream, write
+from arfftools.formats import files, overwrites
+from arfftools.formats.io import write
 from arfftools.formats.numbers import rounded
 from arfftools.recipes.candidates import DEFAULT_CLASSIFIERS, Candidates, as_pipelines, paired
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.support import progress
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import random_seed, whole_number
-from arfftools.support.errors import ArffToolsError, DataError, note, silenced
+from arfftools.support.errors import DataError, note
 from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 MAX_RUNS = 10_000
@@ -115,7 +117,7 @@ def rp_runs(
       >>> spam = arfftools.read("spam.arff")
       >>> done = arfftools.rp_runs(spam, arfftools.RandomProjection(20), 2, stem="spam")
       >>> done.runs[0].file, round(done.runs[0].results[0].percent_correct, 2)
-      ('spam-rp20-sparse-seed42.arff', 79.84)
+      ('spam-rp20-gaussian-seed42.arff', 79.84)
     """
     projection.check_options()
     whole_number(runs, "--runs", most=MAX_RUNS)
@@ -210,16 +212,19 @@ class _Runner:
 
 def _require_ours_or_absent(path: str) -> None:
     """Refuse to replace a file that no earlier run wrote: the user did not name it."""
-    if not os.path.lexists(path):
+    if not os.path.exists(path):
         return
-    try:
-        with silenced():
-            history = read_stream(path, format="arff").schema.provenance.history
-    except (ArffToolsError, OSError):
-        history = ()
+    overwrites.require_unread(path)
+    with open(path, encoding="utf-8", errors="replace") as file:
+        comments = [line[1:].rstrip("\n") for line in takewhile(_is_comment, file)]
+    history = codec.decode(comments, {}).provenance.history
     if not history or history[-1].name != RandomProjection.name:
         cause = "this would be replaced, and `arfftools rp` did not write it"
         raise DataError(cause, path, advice="move it, or give another --out-dir")
+
+
+def _is_comment(line: str) -> bool:
+    return line.startswith("%")
 
 
 def _path(folder: files.Location, stem: str, projection: RandomProjection, seed: int) -> str:

@@ -14,9 +14,10 @@ from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.alignment import without_class
 from arfftools.filters.columns.nominal import Nominal
 from arfftools.recipes.fitting import fit_recipe
+from arfftools.recipes.saved_model import model_records
 from arfftools.steps.base import Learned, Record, Scoring, Step
 from arfftools.steps.classifier import Classifier
-from arfftools.steps.filter import Data, Filter, RowFilter, like
+from arfftools.steps.filter import ColumnFilter, Data, Filter, RowFilter, like
 from arfftools.steps.traits import Traits, in_sequence
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.errors import ArffToolsError, OptionError, silenced
@@ -92,13 +93,15 @@ class Chain(Step):
 
     def predict(self, data: Dataset, *, allow: Allowed = ()) -> list[Any]:
         """Give each row's likeliest label, or its number."""
+        rows = without_class(data, self.as_fitted().input_schema_)
         with allowing(allow):
-            return self.model.predict(self.transform(without_class(data, self.input_schema_)))
+            return self.model.predict(self.checked_rows(rows))
 
     def predict_proba(self, data: Dataset, *, allow: Allowed = ()) -> Floats:
         """Give, for each row, the probability of each of `labels_`."""
+        rows = without_class(data, self.as_fitted().input_schema_)
         with allowing(allow):
-            return self.model.predict_proba(self.transform(without_class(data, self.input_schema_)))
+            return self.model.predict_proba(self.checked_rows(rows))
 
     def recipe_text(self) -> str:
         return " | ".join(step.recipe_text() for step in self.steps)
@@ -127,6 +130,17 @@ class Chain(Step):
         with silenced():
             fitted = Chain(self.filters[: wanted[-1] + 1]).fit(data)
         return [fitted.steps[index] for index in wanted]
+
+    def checked_rows(self, rows: Dataset) -> Dataset:
+        """Filter new rows. As in a saved model, the first step that knows ranges checks them."""
+        is_checked = False
+        for step in self.as_fitted().steps:
+            if not is_checked and step.knows_ranges:
+                step.require_in_range(rows)
+                is_checked = True
+            if isinstance(step, ColumnFilter):
+                rows = step.transform(rows)
+        return rows
 
     def _fit(self, data: Dataset | Stream, regression: bool, wants_output: bool) -> Stream:
         with self._fitting() as fresh:
@@ -172,6 +186,8 @@ class Chain(Step):
         return {"steps": [step.as_fitted() for step in self.steps]}
 
     def _records(self) -> list[Record]:
+        if self.classifier:
+            return model_records(self.filters, self.classifier)
         return [
             record._replace(in_recipe=isinstance(step, RowFilter))
             for step in self.steps

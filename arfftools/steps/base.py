@@ -95,6 +95,11 @@ class Step:
         """Give the step, with any choice that it makes ranked by what is scored."""
         return self
 
+    @property
+    def knows_ranges(self) -> bool:
+        """True if its fit saw enough rows to tell what values are usual."""
+        return self._ranges is not None and bool(self._ranges.by_name(self.input_schema_))
+
     def require_in_range(self, data: Dataset) -> None:
         """Refuse rows that lie far outside the training rows, as it would once saved."""
         if self._ranges:

@@ -309,7 +309,11 @@ def _without_stale_reading(trained: Schema, output: Schema, schema: Schema) -> S
     may_hold_a_code = {0, 1} & set(provenance.missing_numbers)
     names = output.positions.keys()
     if output.fingerprint or (may_hold_a_code and not names <= trained.positions.keys()):
-        return schema.with_provenance(read_with={}, missing_numbers=())
+        # The pattern of an id's dates still holds, since an id passes as it was written.
+        kept = {
+            name: value for name, value in provenance.read_with.items() if name == "date_format"
+        }
+        return schema.with_provenance(read_with=kept, missing_numbers=())
     return schema
 
 

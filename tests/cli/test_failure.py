@@ -114,10 +114,23 @@ def test_a_signal_leaves_the_old_file(tmp_path, saved, name):
             assert time.monotonic() < deadline
             time.sleep(0.02)
         process.send_signal(getattr(signal, name))
-        assert process.wait(60) != 0
+        # Only a command that dies of Ctrl-C stops the shell loop that it runs in.
+        assert process.wait(60) == {"SIGINT": -2, "SIGTERM": 143, "SIGKILL": -9}[name]
         assert process.stderr.read() == b""
     assert old.read_text() == "old"
     assert name == "SIGKILL" or list(tmp_path.iterdir()) == [old]
+
+
+@needs_posix
+def test_ctrl_c_during_start_up_prints_nothing(tmp_path):
+    (tmp_path / "typer.py").write_text("import os, time\nos.kill(os.getpid(), 2)\ntime.sleep(60)")
+    done = subprocess.run(
+        [EXECUTABLE, "--help"],
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
 
 
 @needs_posix

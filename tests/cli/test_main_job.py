@@ -31,7 +31,7 @@ def test_runs_writes_and_scores_each_seed(cli, spam):
 def test_runs_names_its_files_by_its_options(cli):
     options = ("--matrix", "sign", "--standardize", "--no-sqrt-dim", "--no-evaluate")
     report = cli.json("rp", "--dim", 2, "--runs", 1, *options, stdin=IONOSPHERE.read_text())
-    assert report["runs"][0]["file"] == "stdin-rp2-sign-standardize-no-sqrt-dim-seed42.arff"
+    assert report["runs"][0]["file"] == "ionosphere-rp2-sign-standardize-no-sqrt-dim-seed42.arff"
     assert report["full"] == report["runs"][0]["results"] == []
 
 

@@ -21,10 +21,11 @@ def contents(folder):
 
 @pytest.fixture
 def folder(cli):
-    walks, here = arfftools.read(WALKS), cli.folder
+    walks = arfftools.Remove("day").fit_transform(arfftools.read(WALKS))
+    here = cli.folder
     for name in ("a.arff", "b.arff", "c.csv", "out/summary.csv"):
         (here / name).parent.mkdir(exist_ok=True)
-        arfftools.write(walks, here / name)
+        arfftools.write(walks, here / name, allow="lost-weights")
     arfftools.NaiveBayes().fit(walks).save(here / "m.model")
     arfftools.Impute().fit(walks).save(here / "f.filter")
     shutil.copy(NOTES, here / "notes.arff")

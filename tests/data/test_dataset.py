@@ -33,8 +33,9 @@ def test_liac_dictionaries_go_there_and_back(path):
 
 def test_frames_go_there_and_back():
     data = arfftools.read(WALKS)
-    with pytest.warns(arfftools.DataWarning, match="row weights"):
-        frame = data.to_pandas()
+    with pytest.raises(arfftools.DataError, match="row weights"):
+        data.to_pandas()
+    frame = data.to_pandas(allow="lost-weights")
     assert str(frame["day"][0]) == "2024-03-02 00:00:00"
     back = Dataset.from_pandas(frame)
     assert back.to_rows() == data.to_rows()
@@ -65,7 +66,7 @@ def test_dates_of_any_century_go_through_frames(zone):
     days = np.array(["1600-01-01", "NaT", "9999-12-31"], dtype="datetime64[s]")
     data = Dataset.from_pandas(pandas.DataFrame({"day": pandas.Series(days).dt.tz_localize(zone)}))
     assert data.column("day") == [-11_676_096_000_000, None, 253_402_214_400_000]
-    np.testing.assert_array_equal(data.to_pandas()["day"].to_numpy(), days)
+    np.testing.assert_array_equal(data.to_pandas()["day"].to_numpy("datetime64[s]"), days)
 
 
 def test_free_text_in_a_frame_is_strings_as_in_csv(tmp_path):

@@ -1,7 +1,8 @@
-"""Splits by group and by time, repeats, and the warnings that point to them."""
+"""Splits by group and by time, repeats, and the refusals that point to them."""
 
 import logging
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from support.places import IONOSPHERE, SPAM, words_of
 from support.remarks import warnings_of
 
 import arfftools
-from arfftools import Attribute, DataError, Dataset, DataWarning, OptionError, Schema, StudySettings
+from arfftools import Attribute, DataError, Dataset, OptionError, Schema, StudySettings
 from arfftools.evaluation.splits import Splitter
 
 KEYED = Schema("r", (Attribute("key"), Attribute("x"), Attribute.nominal("y", "abc")))
@@ -84,16 +85,24 @@ def test_groups_keep_the_classes_even_and_differ_by_seed():
 
 def test_patients_with_random_labels_score_chance_only_by_group():
     tables = [patients(seed).with_ids("patient") for seed in range(6)]
-    with pytest.warns(DataWarning, match="same 'patient' are on both sides.*--group patient"):
-        assert arfftools.evaluate(tables[0], "ib1", folds=10).results[0].percent_correct > 95
-    grouped = [arfftools.evaluate(own, "ib1", folds=10, group="patient") for own in tables]
+    at_random = arfftools.evaluate(tables[0], "ib1", folds=10, group="none")
+    assert at_random.results[0].percent_correct > 95
+    grouped = [arfftools.evaluate(table, "ib1", folds=10) for table in tables]
+    assert grouped[0].to_dict()["group"] == "patient"
     assert np.mean([own.results[0].percent_correct for own in grouped]) == pytest.approx(50, abs=8)
 
 
-def test_a_label_that_follows_the_date_scores_chance_only_by_time(caplog):
-    with caplog.at_level(logging.INFO, "arfftools"):
-        assert arfftools.evaluate(dated_rows(0), "j48", folds=10).results[0].percent_correct > 80
-    assert "--time day" in caplog.text
+def test_a_label_that_follows_the_date_scores_chance_only_by_time():
+    with pytest.raises(DataError, match=r"--time day .*--id day .*--time none"):
+        arfftools.evaluate(dated_rows(0), "j48", folds=10)
+    at_random = arfftools.evaluate(dated_rows(0), "j48", folds=10, time="none")
+    assert at_random.results[0].percent_correct > 80
+    for data, recipe in [
+        (dated_rows(0).with_ids("day"), "j48"),
+        (dated_rows(0), "remove --attributes day | j48"),
+    ]:
+        undated = arfftools.evaluate(data, recipe, folds=10)
+        assert undated.results[0].percent_correct <= undated.baseline_percent
     later = [arfftools.evaluate(dated_rows(seed), "j48", folds=5, time="day") for seed in range(6)]
     assert np.mean([own.results[0].percent_correct for own in later]) == pytest.approx(50, abs=8)
     assert later[0].results[0].interval is None
@@ -182,7 +191,7 @@ def test_a_study_by_group_and_its_folder(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 def test_a_scikit_learn_splitter_must_respect_the_groups_and_the_time():
-    data = Dataset.from_rows(KEYED, [[row % 6, row, "ab"[row % 2]] for row in range(24)])
+    data = Dataset.from_rows(KEYED, [[row % 6, row / 2, "ab"[row % 2]] for row in range(24)])
     with pytest.raises(OptionError, match="one group on both sides"):
         arfftools.evaluate(data, "nb", folds=KFold(3), group="key")
     with pytest.raises(OptionError, match="later than it tests"):
@@ -217,24 +226,41 @@ def keyed(keys):
         ([7, 2, 5, 4], [5, 9], "key", True),
     ],
 )
-def test_a_test_file_that_shares_groups_draws_a_warning(trained, tested, group, is_leak):
+def test_a_test_file_that_shares_groups_is_refused(trained, tested, group, is_leak):
     recipe = "ibk:{1,3} | choose --folds 2" if group else "ib1"
-    said = warnings_of(keyed(trained), recipe, test=keyed(tested), group=group)
-    assert ("`arfftools split --group key`" in said) == is_leak
+    refusal = pytest.raises(DataError, match="`arfftools split --group key`")
+    with refusal if is_leak else nullcontext():
+        arfftools.evaluate(keyed(trained), recipe, test=keyed(tested), group=group)
+    assert arfftools.evaluate(keyed(trained), "ib1", test=keyed(tested), group="none").has_scores
 
 
-def test_a_split_by_group_ends_the_warning_about_the_test_file():
-    for group in (None, "patient"):
-        train, test = arfftools.split(patients(0).with_ids("patient"), group=group)
-        assert ("same 'patient'" in warnings_of(train, "zeror", test=test)) == (group is None)
+def test_a_split_follows_an_id_that_repeats():
+    train, test = arfftools.split(patients(0).with_ids("patient"))
+    assert not set(train.column("patient")) & set(test.column("patient"))
+    assert arfftools.evaluate(train, "zeror", test=test).has_scores
+
+
+@pytest.mark.parametrize(
+    ("ids", "cause"), [("key", "has only 3 values"), ("key,x", "the ids 'key', 'x' repeat")]
+)
+def test_a_group_in_doubt_is_refused(ids, cause):
+    schema = Schema("r", (Attribute("z"), *KEYED.attributes))
+    rows = [
+        [row / 7, row % 3, row // 2 if "x" in ids else row / 3, "ab"[row % 2]] for row in range(60)
+    ]
+    data = Dataset.from_rows(schema, rows).with_ids(ids)
+    with pytest.raises(DataError, match=f"{cause}.*--group none"):
+        arfftools.evaluate(data, "nb")
+    for group in ("none", "key"):
+        assert arfftools.evaluate(data, "nb", group=group).has_scores
 
 
 def test_made_rows_without_a_group_are_sent_to_the_recipe():
-    rows = [[row // 3, row, "ab"[row % 3 == 0]] for row in range(24)]
+    rows = [[row // 3, row / 2, "ab"[row % 3 == 0]] for row in range(24)]
     data = Dataset.from_rows(KEYED, rows).with_ids("key")
     balanced = arfftools.Pipeline.parse("balance --method smote").fit_transform(data)
     with pytest.raises(DataError, match=r"""--recipe (['"])balance --method smote\1$""") as raised:
-        arfftools.evaluate(balanced, "nb", folds=2, group="key")
+        arfftools.evaluate(balanced, "nb", folds=2, group="key", allow="leak")
     assert "rows --where" not in str(raised.value)
     recipe = words_of(str(raised.value).partition("--recipe")[2])[-1]
     assert len(arfftools.evaluate(data, "nb", recipes=recipe, folds=2, group="key").rows) == 24
@@ -242,7 +268,9 @@ def test_made_rows_without_a_group_are_sent_to_the_recipe():
 
 def test_a_predictor_whose_labels_each_have_one_class_is_offered_as_the_group():
     visits = arfftools.read(SPAM.with_name("visits.csv"))
-    assert "--group patient" in warnings_of(visits, "zeror")
+    with pytest.raises(DataError, match="--group patient"):
+        arfftools.evaluate(visits, "zeror")
+    assert arfftools.evaluate(visits, "remove --attributes patient | zeror").has_scores
     assert "--group" not in warnings_of(visits, "zeror", group="patient")
     visits.values[:, -1] = np.arange(len(visits)) % 2
     assert "--group" not in warnings_of(visits, "zeror")

@@ -51,7 +51,7 @@ def test_a_continuous_class_is_scored(cli):
 def test_whole_numbers_are_labels_unless_they_are_called_amounts(cli, saved):
     path = saved(Dataset.from_arrays(np.column_stack([np.arange(0.5, 30), np.arange(30) // 10])))
     done = cli.ok("evaluate", path, "--class", "last")
-    assert "--regression" in done.stderr
+    assert "3 whole numbers are taken as labels" in " ".join(done.stdout.split())
     assert "kappa" in done.stdout
     assert cli.json("evaluate", path, "--regression")["labels"] == []
 

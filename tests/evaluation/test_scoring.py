@@ -70,10 +70,10 @@ def test_too_few_rows_get_a_message(rows, options):
 def test_a_numeric_label_may_occur_only_in_the_test_data():
     train, test = (
         Dataset.from_arrays(rows).with_class("last")
-        for rows in ([[1, 0], [2, 1]], [[1, 0], [3, 2]])
+        for rows in ([[1, 0], [2, 1]], [[1, 0], [2, 1], [3, 2]])
     )
     evaluation = arfftools.evaluate(train, "ib1", test=test)
-    assert (evaluation.labels, evaluation.results[0].correct) == (("0", "1", "2"), 1)
+    assert (evaluation.labels, evaluation.results[0].correct) == (("0", "1", "2"), 2)
 
 
 def test_split_writes_the_split_that_evaluate_uses(cli):

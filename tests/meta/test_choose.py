@@ -7,8 +7,8 @@ from support.places import IONOSPHERE
 
 import arfftools
 from arfftools import PCA, DataError, OptionError, Pipeline
-from arfftools.evaluation.evaluate import trained
 from arfftools.evaluation.splits import Splitter
+from arfftools.evaluation.training import trained
 
 SET = "{pca,select} --dim {2,6} | {ibk:1,ibk:5,nb}"
 
@@ -84,23 +84,20 @@ def test_the_report_counts_the_choices(cli):
     assert "   3 x  nb" in cli.ok(*command, "--show-model").stdout
 
 
-def test_tuning_on_copied_rows_draws_a_warning():
+def test_tuning_on_copied_rows_is_refused():
     random = np.random.default_rng(0)
     data = arfftools.Dataset.from_arrays(random.normal(size=(40, 3)), ["a", "b"] * 20)
     copied = arfftools.Pipeline("sample --replace").fit_transform(data)
-    with pytest.warns(arfftools.DataWarning, match="sample, which copied rows"):
+    with pytest.raises(DataError, match="sample, which copied rows"):
         trained(copied, arfftools.Pipeline("ibk:{1,9}"), Splitter())
-    settings = arfftools.StudySettings(
-        recipe="sample --replace", classifiers=["ibk:{1,9}"], methods=["pca"], dims=[2], repeats=1
-    )
-    with pytest.warns(arfftools.DataWarning, match="--recipe copies rows"):
-        arfftools.run_study(data, settings, jobs=1)
 
 
-def test_costs_of_the_command_are_not_those_of_choose(radar):
-    recipe = "nb | decide --threshold b={0.1,0.9}"
-    with pytest.warns(arfftools.DataWarning, match="end it in `choose --error-costs b=20`"):
-        arfftools.evaluate(radar, recipes=recipe, error_costs="b=20")
+def test_braces_are_tuned_by_what_is_scored(radar):
+    recipe = "nb | decide --threshold b={0.9,0.1}"
+    (by_cost,) = arfftools.evaluate(radar, recipes=recipe, error_costs="b=20").results
+    assert (by_cost.recipe, by_cost.chosen) == (recipe, ["nb | decide --threshold b=0.1"])
+    (by_percent,) = arfftools.evaluate(radar, recipes=recipe).results
+    assert by_percent.chosen == ["nb | decide --threshold b=0.9"]
     (result,) = arfftools.evaluate(radar, recipes=f"{recipe} | choose --error-costs b=20").results
     assert result.chosen == ["nb | decide --threshold b=0.1"]
     assert result.cost is not None

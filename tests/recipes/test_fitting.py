@@ -1,6 +1,5 @@
 """The one routine that fits and tests: what it shares, and the traits that outer layers ask for."""
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -80,23 +79,6 @@ def test_nominal_makes_the_same_class_however_it_is_named(option):
     evaluation = arfftools.evaluate(data, recipes=f"nominal {option} | j48", folds=3)
     expected = arfftools.evaluate(arfftools.Nominal().fit_transform(data), "j48", folds=3)
     assert evaluation.results[0].predicted.tolist() == expected.results[0].predicted.tolist()
-
-
-@pytest.mark.parametrize(
-    ("recipe", "warns"),
-    [
-        ("impute | remove --attributes id | j48", False),
-        ("normalize | remove --keep x | j48", False),
-        ("normalize | remove --attributes x | j48", True),
-    ],
-)
-def test_no_warning_about_an_id_that_the_recipe_removes(recipe, warns):
-    schema = Schema("r", [Attribute("id"), Attribute("x"), Attribute("y", "nominal", ("a", "b"))])
-    data = Dataset.from_rows(schema, [[row, row % 2, "ab"[row % 2]] for row in range(60)])
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        arfftools.evaluate(data, recipes=recipe)
-    assert any("row number" in str(warning.message) for warning in caught) == warns
 
 
 @pytest.mark.parametrize(

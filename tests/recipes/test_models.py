@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import warnings
 import zipfile
 from dataclasses import replace
 
@@ -33,6 +34,9 @@ def parts(name):
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_train_then_predict_gives_what_evaluate_gives(cli, saved, name):
     train, test = parts(name)
+    # Within the training ranges, where a neighbour's answer is the same alone and in a test file.
+    ranges = train.values.min(axis=0), train.values.max(axis=0)
+    test = replace(test, values=np.clip(test.values, *ranges))
     recipe, target = f"normalize | {name}", train.schema.class_attribute.name
     cli.ok("train", saved(train), "--class", target, "--recipe", recipe, "-o", "m.model")
     ours = table(cli.ok("predict", saved(test), "--model", "m.model").stdout)
@@ -47,10 +51,11 @@ def test_train_then_predict_gives_what_evaluate_gives(cli, saved, name):
     assert (scored.train_rows, scored.baseline_percent) == (60, expected.baseline_percent)
 
 
-@pytest.mark.parametrize("name", ["ib1", "ibk:3", "knn:2", "j48", "nb", "smo", "oner"])
+@pytest.mark.parametrize(
+    "name", ["ib1", "ibk:3", "knn:2", "j48", "nb", "smo --probabilities", "oner"]
+)
 @pytest.mark.parametrize("seed", [1, 4, 9])
 def test_blocks_and_saving_change_no_prediction(saved, tmp_path, name, seed):
-    """Each row widens a neighbour classifier's ranges, also for the blocks after it."""
     test, train = arfftools.split(awkward(seed), 80)
     Pipeline([name]).fit(train.to_sparse() if seed == 4 else train).save(tmp_path / "m")
     model, out = arfftools.load_model(tmp_path / "m"), tmp_path / "out.csv"
@@ -150,8 +155,11 @@ def test_our_own_fault_is_not_called_damage(members, tmp_path, monkeypatch):
 @pytest.mark.parametrize("path", sorted(RECORDED.glob("*/*.model")), ids=lambda path: path.stem)
 def test_recorded_models_open_for_good(path, tmp_path):
     rows = arfftools.read_stream(path.with_name("input.arff"))
-    write_model_predictions(arfftools.load_model(path), rows, tmp_path / "out.csv")
+    model = arfftools.load_model(path)
+    write_model_predictions(model, rows, tmp_path / "out.csv")
     found, expected = map(pandas.read_csv, (tmp_path / "out.csv", path.with_suffix(".csv")))
+    if model.model.traits.gives_margins:  # its votes were recorded as probabilities
+        expected["probability"] = np.nan
     pandas.testing.assert_frame_equal(found, expected, atol=2e-6)
 
 
@@ -186,3 +194,81 @@ def test_a_model_says_what_each_step_learned(cli):
     text = cli.ok("info", "m.model").stdout
     assert "nb learned:\nattribute" in text
     assert "more, in --json" in text
+
+
+PEOPLE = "% Ann's private note\n@relation r\n@attribute name {private1,private2,private3}\n" + (
+    "@attribute pay numeric\n@attribute x numeric\n@attribute y {a,b}\n@data\n"
+    + "private1,77771,1,a\nprivate2,77772,2,b\nprivate3,77773,1.5,a\n" * 4
+)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "ids"),
+    [
+        ("remove --attributes name,pay | nb", None),
+        ("shuffle | derive z=2*x | remove --attributes name,pay | nb", None),
+        ("impute | remove --attributes name | j48", None),
+        ("remove --attributes name,pay | ibk:{1,3} | vote", None),
+        ("remove --attributes name,pay | nb | decide --threshold a=0.4", None),
+        ("normalize | nb", "name,pay"),
+    ],
+)
+def test_a_model_holds_only_what_predicting_needs(saved, tmp_path, recipe, ids):
+    data = arfftools.read(saved(PEOPLE), id_attributes=ids)
+    model = Pipeline(recipe).fit(data)
+    model.save(tmp_path / "m")
+    with zipfile.ZipFile(tmp_path / "m") as archive:
+        contents = b"".join(map(archive.read, archive.namelist()))
+    assert b"private" not in contents
+    assert "impute" in recipe or b"7777" not in contents
+    with warnings.catch_warnings(action="error"):
+        assert arfftools.load_model(tmp_path / "m").predict(data) == model.predict(data)
+
+
+def heights(metres, **options):
+    return Dataset.from_arrays([[value, 40 * value] for value in metres], **options).with_class(
+        "x2"
+    )
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_new_rows_far_outside_training_are_refused(tmp_path, is_saved):
+    model = Pipeline("linear").fit(heights(np.linspace(1.5, 1.9, 20)))
+    if is_saved:
+        model.save(tmp_path / "m")
+        model = arfftools.load_model(tmp_path / "m")
+    for odd in ([170, 182, 165], [1.7, 1.8, -999, 1.6], [1.7, 1.8, 9999, 1.6]):
+        with pytest.raises(DataError, match="--allow far"):
+            model.predict(heights(odd))
+    assert model.predict(heights([170]), allow="far") == [pytest.approx(6800)]
+    with pytest.warns(arfftools.DataWarning, match="far outside"):
+        assert model.predict(heights([1.7, 1.8, 170]))[0] == pytest.approx(68)
+
+
+def test_rows_that_skipped_a_filter_are_refused_until_it_is_applied(cli, saved):
+    train, test = arfftools.split(blobs(90, 3))
+    scaled = cli.ok("standardize", saved(train), "--save", "f").stdout
+    cli.ok("train", "--recipe", "nb", "-o", "m", stdin=scaled)
+    raw = saved(test, "new.arff")
+    assert "`arfftools apply` that filter first (--allow unverified" in cli.fails(
+        "predict", raw, "--model", "m"
+    )
+    applied = cli.ok("apply", raw, "--filter", "f").stdout
+    predicted = [
+        row["predicted"] for row in table(cli.ok("predict", "--model", "m", stdin=applied).stdout)
+    ]
+    assert predicted == Pipeline("standardize | nb").fit(train).predict(test)
+    cli.ok("apply", raw, "--filter", "f", "-o", "new.csv")
+    assert "CSV cannot keep" in cli.ok("predict", "new.csv", "--model", "m").stderr
+
+
+def test_a_label_is_found_but_for_case_and_spaces():
+    def rows(labels):
+        schema = arfftools.Schema(
+            "r",
+            (arfftools.Attribute.nominal("sky", labels), arfftools.Attribute.nominal("y", "abc")),
+        )
+        return Dataset.from_rows(schema, [*zip(labels, "abc", strict=True)] * 3)
+
+    model = Pipeline("j48").fit(rows(["sun", "light rain", "Snow"]))
+    assert model.predict(rows(["SUN", " Light  Rain", "snow"]))[:3] == ["a", "b", "c"]

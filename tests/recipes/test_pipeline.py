@@ -1,6 +1,5 @@
 """A recipe gives what the pipe gives, and never learns from a test row."""
 
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,17 +45,17 @@ def test_no_step_sees_a_test_row(monkeypatch, saved, name):
     """Wreck the test rows: the classifier must be given the very same rows to learn from."""
     monkeypatch.chdir(saved(mixed().take(slice(9)), "more.arff").parent)
     save_table_to_join(Path.cwd())
-    data, fitted, fit = mixed(), [], arfftools.IB1.fit
+    data, fitted, fit = mixed(), [], arfftools.IB1.fit_resolved
     monkeypatch.setattr(
         arfftools.IB1,
-        "fit",
+        "fit_resolved",
         lambda self, rows, **options: fitted.append(fit(self, rows, **options)),
     )
     test = split_rows(len(data), 16, 1)[1]
     values, texts = data.values.copy(), data.objects["text"].copy()
     values[test], texts[test] = values[test[0]] * [1, -9, 0, 0, 1, 70, 0, 1], "other words"
     for rows in (data, replace(data, values=values, objects={"text": texts})):
-        evaluation = arfftools.evaluate(rows, Pipeline([CASES[name].step, "ib1"]))
+        evaluation = arfftools.evaluate(rows, Pipeline([CASES[name].step, "ib1"]), time="none")
         assert evaluation.rows.tolist() == test.tolist()
     assert fitted[0].saved_bytes() == fitted[1].saved_bytes()
 
@@ -90,9 +89,7 @@ def test_a_recipe_predicts_as_filtered_classifier_does(weka, source, recipe, twi
 
 def test_a_recipe_without_a_classifier_is_paired_with_each(cli):
     recipes = ("--recipe", "pca --dim 3", "--recipe", "nb")
-    report = cli.json(
-        "evaluate", IONOSPHERE, *recipes, "--classifier", "j48,ibk:3", "--min-leaf", 9
-    )
+    report = cli.json("evaluate", IONOSPHERE, *recipes, "--classifier", "j48 --min-leaf 9,ibk:3")
     assert [(result["classifier"], result["recipe"]) for result in report["results"]] == [
         ("j48", "pca --dim 3 | j48 --min-leaf 9"),
         ("ibk:3", "pca --dim 3 | ibk:3"),
@@ -116,7 +113,7 @@ def test_a_recipe_may_rename_the_class():
     plain = arfftools.evaluate(data, "j48", folds=3)
     assert renamed.labels == ("b", "good")
     assert renamed.results[0].confusion == plain.results[0].confusion
-    with pytest.raises(DataError, match="other labels"):
+    with pytest.raises(DataError, match="different units or labels"):
         arfftools.evaluate(data, ["relabel --map g=good | j48", "j48"])
 
 
@@ -142,34 +139,35 @@ def test_any_scikit_learn_estimator_can_end_a_recipe(tmp_path):
         model.save(tmp_path / "m")
 
 
-def test_a_filtered_file_names_the_command_that_scores_it_honestly(cli):
-    scaled = cli.ok("standardize", IONOSPHERE, "--id", "a01").stdout
-    reduced = cli.ok("pca", "--dim", 3, "--save", "f", stdin=scaled).stdout
-    said = cli.ok("evaluate", "--folds", 4, "--classifier", "nb", stdin=reduced).stderr
-    assert "standardize, pca, which saw the test rows" in said
-    assert "warning: this data" not in said
-    words = [
-        IONOSPHERE if w == "FILE" else w
-        for w in shlex.split(said.partition("run: ")[2].splitlines()[0])
-    ]
-    report = cli.json(*words[1:])
-    assert (report["folds"], report["results"][0]["recipe"]) == (
-        4,
-        "standardize | pca --dim 3 | nb",
-    )
-    assert words[3:5] == ["--id", "a01"]
+def test_the_heading_says_what_was_fitted_on_all_rows(cli):
+    scaled = cli.ok("standardize", IONOSPHERE).stdout
+    done = cli.ok("evaluate", "--classifier", "nb", stdin=cli.ok("pca", stdin=scaled).stdout)
+    assert "the test rows too: 'standardize', 'pca'." in " ".join(done.stdout.split())
+    assert not done.stderr
 
 
-def test_nothing_is_said_where_nothing_leaked(caplog):
+def test_nothing_is_said_where_nothing_saw_the_test_rows():
+    def fitted_on_all(data, **options):
+        return arfftools.evaluate(data, "nb", **options).to_dict()["fitted_on_all_rows"]
+
     train, test = arfftools.split(blobs(90, 4))
     pca = arfftools.PCA(2).fit(train)
-    with caplog.at_level("INFO", "arfftools"):
-        arfftools.evaluate(pca.transform(test), "nb")
-        arfftools.evaluate(pca.transform(train), "nb", test=pca.transform(test))
-        arfftools.evaluate(Pipeline.parse("shuffle | rp --dim 2").fit_transform(train), "nb")
-        assert "saw the test rows" not in caplog.text
-        arfftools.evaluate(pca.transform(train), "nb")
-        assert "saw the test rows" in caplog.text
+    assert not fitted_on_all(pca.transform(test))
+    assert not fitted_on_all(pca.transform(train), test=pca.transform(test))
+    assert not fitted_on_all(Pipeline.parse("shuffle | rp --dim 2").fit_transform(train))
+    assert fitted_on_all(pca.transform(train)) == ["pca"]
+
+
+def test_a_very_long_recipe_runs_and_a_longer_one_is_refused(tmp_path):
+    data = blobs(20, 2)
+    steps = " | ".join(["derive x1=x1+1"] * 250)
+    np.testing.assert_allclose(
+        Pipeline(steps).fit_transform(data).values[:, 0], data.values[:, 0] + 250
+    )
+    Pipeline(f"{steps} | nb").fit(data).save(tmp_path / "m")
+    assert len(arfftools.load_model(tmp_path / "m").predict(data)) == 20
+    with pytest.raises(OptionError, match="limit of 1,000 steps"):
+        Pipeline(" | ".join(["impute"] * 1001))
 
 
 def test_regression_reaches_the_filters():

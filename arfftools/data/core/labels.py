@@ -101,7 +101,8 @@ def with_scorable_class(
     if target.kind == "nominal":
         return data
     if target.kind != "numeric":
-        raise DataError(f"the class {name} is a {target.kind} attribute", advice=_OTHER_CLASS)
+        cause = f"the class {name} is a {target.kind} attribute"
+        raise DataError(cause, advice="pick one with", advised_option="--class")
     if regression or data.schema.roles.amounts == target.name:
         return _with_amounts(data, target)
     trained = _distinct_numbers(class_values(data))

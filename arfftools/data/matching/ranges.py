@@ -22,6 +22,7 @@ _FEWEST_ROWS = 10  # fewer say little about what is usual
 # Distances from the range, in widths of the range. A skewed column has lone values well outside it.
 _FAR = 2
 _VERY_FAR = 100
+_FEWEST_FAR = 3
 _RUNS_OF_NINES = [10.0**digits - 1 for digits in range(2, 10)]  # as codes for missing are
 
 
@@ -132,15 +133,17 @@ class RangeCheck:
         if self._is_far_allowed:
             return
         is_mostly_far = 2 * self._far_count > self._known_count
-        if is_mostly_far.any():
+        # One or two rows are no column. A skewed one has such rows, unless they are very far.
+        is_sure = (self._far_count >= _FEWEST_FAR) | (self._worst_distance > _VERY_FAR)
+        if (is_mostly_far & is_sure).any():
             advice = "look for another unit, or a filter that was skipped"
-            raise refusal("far", self._finding(is_mostly_far), advice)
+            raise refusal("far", self._finding(is_mostly_far & is_sure), advice)
         if (has_code := self._has_code()).any():
             code = self._worst_value[has_code.argmax()]
             advice = f"if that means missing, run `arfftools convert --missing {code:.0f}` first"
             raise refusal("far", self._finding(has_code), advice)
-        if (is_very_far := self._worst_distance > _VERY_FAR).any():
-            warn(self._finding(is_very_far))
+        if (is_odd := is_mostly_far | (self._worst_distance > _VERY_FAR)).any():
+            warn(self._finding(is_odd))
 
     def _has_code(self) -> Flags:
         worst = self._worst_value

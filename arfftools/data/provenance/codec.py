@@ -141,6 +141,7 @@ class _Decoder:
             self._set_provenance(history=(*provenance.history[:-1], last))
         else:
             step = HistoryEntry(_checked(text, str), Leak(topic))
+            step = _IMPLIED_TRAITS.get(step.name, _unchanged)(step)
             self._set_provenance(history=(*provenance.history, step))
 
     def _set_provenance(self, **changes: Any) -> None:
@@ -189,6 +190,23 @@ def _with_traits(step: HistoryEntry, traits: dict[str, Any]) -> HistoryEntry:
         new_names=new_names,
     )
 
+
+def _unchanged(step: HistoryEntry) -> HistoryEntry:
+    return step
+
+
+def _as_drawn(step: HistoryEntry) -> HistoryEntry:
+    return replace(step, leak=Leak.NOTHING) if step.leak is Leak.CLASS else step
+
+
+def _as_balanced(step: HistoryEntry) -> HistoryEntry:
+    if "--method undersample" in step.text:
+        return _as_drawn(step)
+    return replace(step, sets_weights="--method" not in step.text)
+
+
+# What stored files leave unsaid of a step: they have no line of traits, and call a draw a leak.
+_IMPLIED_TRAITS = {"sample": _as_drawn, "balance": _as_balanced}
 
 # For each topic: the field that it sets, and what reads its text.
 _Fields = dict[str, tuple[str, Callable[[str], Any]]]
