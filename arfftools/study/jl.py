@@ -68,6 +68,7 @@ def jl_distortion(
     whole_number(pairs, "--pairs", most=_MOST_PAIRS)
     base = RandomProjection(1, matrix, seed, standardize).fit(data)
     first, second = _sampled_pairs(len(data), pairs, seed)
+    data = data.with_schema(base.input_schema_)  # with any key taken for an id
     features = Features(data.schema)
     centre, scale = centre_and_scale(base)
     values = features.filled(data, centre)

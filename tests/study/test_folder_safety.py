@@ -42,6 +42,9 @@ def test_an_older_folders_plots_are_its_own(tmp_path):
     study = run_study(arfftools.read(IONOSPHERE), settings, out_dir=tmp_path, jobs=1)
     write_report(study, tmp_path)
     assert (tmp_path / "time.png").read_bytes().startswith(b"\x89PNG")
+    (tmp_path / "time.png").write_text("mine")
+    with pytest.raises(DataError, match=r"time\.png was not written"):
+        write_report(study, tmp_path)
 
 
 @needs_posix

@@ -119,3 +119,18 @@ def test_a_study_of_version_3_and_a_comparison_of_version_2_open_for_good(tmp_pa
     assert (
         table(comparison / "summary.csv")[0] == table(RECORDED / "comparison-2" / "summary.csv")[0]
     )
+
+
+def test_a_study_of_version_4_and_a_comparison_of_version_3_open_for_good(tmp_path, caplog):
+    data = arfftools.read(IONOSPHERE)
+    study = shutil.copytree(RECORDED / "study-4", tmp_path / "study-4")
+    comparison = shutil.copytree(RECORDED / "comparison-3", tmp_path / "comparison-3")
+    recipes = ["smo", "ibk:{1,3}"]
+    settings = replace(FIRST, classifiers=recipes, runs=3, metric="auc", unit=True)
+    options = {"metric": "auc", "folds": 2, "repeats": 1}
+    with caplog.at_level("INFO", "arfftools"):
+        run_study(data, settings, out_dir=study, jobs=1)
+        arfftools.compare({"ionosphere": data}, recipes, out_dir=comparison, **options)
+    assert caplog.text.count(" 0 trials to run") == 2
+    for folder in (study, comparison):
+        assert table(folder / "summary.csv") == table(RECORDED / folder.name / "summary.csv")

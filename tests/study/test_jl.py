@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
@@ -56,3 +58,11 @@ def test_distances_that_overflow_get_one_line(cli, saved):
 
 def test_the_seed_is_checked_as_everywhere(cli):
     assert "--seed" in cli.fails("jl", "--rows", 100, "--seed", 2**64, status=2)
+
+
+def test_a_key_is_no_part_of_the_distances():
+    data = arfftools.Rename({"x1": "row_id"}).fit_transform(blobs(40, 4))
+    data = replace(data, values=np.column_stack([np.arange(1, 41), data.values[:, 1:]]))
+    assert arfftools.jl_distortion(data, [2]) == arfftools.jl_distortion(
+        data.with_ids("row_id"), [2]
+    )

@@ -3,6 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Source, picture_option
+from arfftools.data.guessing.named_class import with_named_class
 from arfftools.support.errors import OptionError
 
 GROUP = "look"
@@ -41,5 +42,6 @@ def plot(
         raise OptionError("--matrix takes --attributes, not --x or --y")
     if attributes is not None and not matrix:
         raise OptionError("--attributes needs --matrix; for one pair, use --x and --y")
-    data = source.read()
-    canvas.save(scatter_matrix(data, attributes) if matrix else scatter(data, across, up), output)
+    data = with_named_class(source.stream(), must_be_sure=False).collect()
+    figure = scatter_matrix(data, attributes) if matrix else scatter(data, across, up)
+    canvas.save(figure, output)

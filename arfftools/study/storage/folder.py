@@ -8,7 +8,7 @@ import io
 import json
 import os
 import platform
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_type_hints
@@ -34,7 +34,7 @@ class FolderKind(NamedTuple):
     noun: str
     version: int
     trial: Any
-    migrate: Callable[[Stored, Collection[str]], Stored]
+    migrate: Callable[[Stored, Path], Stored]
 
     @property
     def manifest(self) -> str:
@@ -67,7 +67,7 @@ class Folder:
         self.trials: list[Any] = []
         self.data: dict[str, Any] = {}
         self.settings: dict[str, Any] = {}
-        self.unmarked_files: list[str] = []
+        self.unmarked_files: dict[str, str] = {}
         self._earlier_versions: list[dict[str, str]] = []
         if path is None:
             return
@@ -157,9 +157,9 @@ class Folder:
                 data=dict(manifest["data"]),
                 settings=dict(manifest["settings"]),
                 rows=self._read_rows(path / TRIALS),
-                unmarked_files=list(manifest.get("unmarked_files", [])),
+                unmarked_files=dict(manifest.get("unmarked_files", {})),
             )
-            stored = self._kind.migrate(stored, os.listdir(path))
+            stored = self._kind.migrate(stored, path)
             earlier_versions = [*manifest.get("earlier_versions", []), manifest["versions"]]
         if not stored.rows:  # there is nothing to lose, so any run may have the folder
             return

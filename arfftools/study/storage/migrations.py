@@ -7,6 +7,7 @@ trial still holds is decided only when a run asks for it, from the steps that th
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from arfftools.filters.spread import varies_by_rounding
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.steps.base import Step
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits, in_sequence
-from arfftools.study.storage.report_files import REPORT, report_names
+from arfftools.study.storage.report_files import REPORT, hashes_of, report_names
 
 STUDY_VERSION = 4
 COMPARISON_VERSION = 3
@@ -36,8 +37,8 @@ class Stored:
     data: dict[str, Any]
     settings: dict[str, Any]
     rows: list[dict[str, str]]
-    # The report's files that lack our mark, because they were written before there was one.
-    unmarked_files: list[str]
+    # The hash of each file of a report that was written before such files had our mark.
+    unmarked_files: dict[str, str]
 
 
 # The settings that version 1 lacks, with the values that it worked by.
@@ -49,8 +50,8 @@ _LATER_STUDY_SETTINGS: dict[str, Any] = {
 _LATER_COMPARISON_SETTINGS = dict.fromkeys(("split", "test_rows", "group", "time"))
 
 
-def migrate_study(stored: Stored, file_names: Collection[str]) -> Stored:
-    """Bring a study's folder, which holds these files, to the present version."""
+def migrate_study(stored: Stored, folder: Path) -> Stored:
+    """Bring a study's folder to the present version."""
     if stored.version == STUDY_VERSION:
         return stored
     rows = [row | {"version": str(stored.version)} for row in stored.rows]
@@ -59,17 +60,18 @@ def migrate_study(stored: Stored, file_names: Collection[str]) -> Stored:
         is_standardized = stored.settings["standardize"]
         rows = [{"scaling": _first_scaling(row["method"], is_standardized)} | row for row in rows]
         data = data | {"text_sha256": None}  # it never used text, so any text will do
-    written = report_names(stored.settings["classifiers"]) if REPORT in file_names else []
+    has_report = (folder / REPORT).exists()
+    names = report_names(stored.settings["classifiers"]) if has_report else []
     return Stored(
         version=STUDY_VERSION,
         data=data,
         settings=_LATER_STUDY_SETTINGS | stored.settings,
         rows=rows,
-        unmarked_files=[name for name in written if name in file_names],
+        unmarked_files=hashes_of(folder, names),
     )
 
 
-def migrate_comparison(stored: Stored, file_names: Collection[str]) -> Stored:
+def migrate_comparison(stored: Stored, folder: Path) -> Stored:
     """Bring a comparison's folder to the present version."""
     if stored.version == COMPARISON_VERSION:
         return stored

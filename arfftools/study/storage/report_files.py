@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from arfftools.formats import files, overwrites
@@ -32,20 +32,40 @@ def report_mark(relation: str) -> str:
 
 
 def require_replaceable(
-    folder: files.Location, names: Iterable[str], relation: str, unmarked: Collection[str]
+    folder: files.Location, names: Iterable[str], relation: str, unmarked: Mapping[str, str]
 ) -> None:
-    """Refuse to replace any of these files, unless we wrote it for data of the same name."""
+    """Refuse to replace any of these files, unless we wrote it for data of the same name.
+
+    `unmarked` gives the hashes of those that are ours though they have no mark.
+    """
     mark = report_mark(relation).encode()
     for name in names:
         path = Path(folder, name)
         require_plain_file(path)
         overwrites.require_unread(path, f"--out-dir's {name}")
-        if path.exists() and name not in unmarked and mark not in path.read_bytes():
+        if not path.exists():
+            continue
+        contents = path.read_bytes()
+        if mark not in contents and unmarked.get(name) != _hash(contents):
             raise DataError(
                 f"its {name} was not written by a study of this data, and would be replaced",
                 str(folder),
                 advice=f"move that file, or {ELSEWHERE}",
             )
+
+
+def hashes_of(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """Hash those of these files that are there."""
+    hashes = {}
+    for name in names:
+        require_plain_file(folder / name)
+        if (folder / name).exists():
+            hashes[name] = _hash((folder / name).read_bytes())
+    return hashes
+
+
+def _hash(contents: bytes) -> str:
+    return hashlib.sha256(contents).hexdigest()
 
 
 def require_plain_file(path: Path) -> None:

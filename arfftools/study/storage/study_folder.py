@@ -43,7 +43,7 @@ def require_report_replaceable(out_dir: Location, plan: Plan, relation: str) -> 
 
 
 def _require_replaceable(out_dir: Location, folder: Folder, plan: Plan, relation: str) -> None:
-    unmarked = folder.unmarked_files if folder.data.get("relation") == relation else []
+    unmarked = folder.unmarked_files if folder.data.get("relation") == relation else {}
     require_replaceable(out_dir, report_names(plan.classifiers), relation, unmarked)
 
 
