@@ -15,7 +15,8 @@ from arfftools.study.comparison_jobs import prepare_each
 from arfftools.study.folds import Failure, FoldKey, FoldScore, fold_tasks, metric_key
 from arfftools.study.reporting.comparison_text import comparison_text
 from arfftools.study.reporting.short_names import short_names
-from arfftools.study.running.workers import Workers, gather, require_few_enough, workers_for
+from arfftools.study.running.tasks import Workers
+from arfftools.study.running.workers import gather, require_few_enough, workers_for
 from arfftools.study.settings import resolved_repeats
 from arfftools.study.storage.comparison_folder import (
     COMPARISON_FOLDER,

@@ -11,7 +11,8 @@ from arfftools.evaluation.scoring import score_split
 from arfftools.evaluation.splits import Split, Splitter
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.study.fold_figures import fold_score
-from arfftools.study.running.workers import Task, on_one_thread
+from arfftools.study.running.tasks import Task
+from arfftools.study.running.workers import on_one_thread
 from arfftools.study.storage.migrations import COMPARISON_VERSION
 from arfftools.support.allow import allowed_kinds, allowing
 from arfftools.support.errors import ArffToolsError, silenced

@@ -12,7 +12,8 @@ from arfftools.study.findings import StudyFindings
 from arfftools.study.plan import Plan
 from arfftools.study.readiness import plan_study
 from arfftools.study.reporting.study_text import study_text
-from arfftools.study.running.workers import Task, gather, workers_for
+from arfftools.study.running.tasks import Task
+from arfftools.study.running.workers import gather, workers_for
 from arfftools.study.settings import StudySettings
 from arfftools.study.storage.folder import SUMMARY, TRIALS, opened
 from arfftools.study.storage.study_folder import STUDY_FOLDER, claim_for_study, still_valid

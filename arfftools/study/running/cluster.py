@@ -9,7 +9,7 @@ from typing import Any
 
 from arfftools._version import __version__
 from arfftools.data.core.dataset import Dataset
-from arfftools.study.running.workers import Batches, Task
+from arfftools.study.running.tasks import Batches, Task
 from arfftools.support.errors import ArffToolsError, OptionError
 
 try:

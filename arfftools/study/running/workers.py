@@ -7,15 +7,16 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.steps.base import Step
 from arfftools.steps.filter import Filter
+from arfftools.study.running.tasks import Batches, Task, Workers
 from arfftools.study.storage.folder import Folder
 from arfftools.support import progress
 from arfftools.support.checks import whole_number
@@ -26,17 +27,6 @@ MAX_TRIALS = 1_000_000
 _MOST_JOBS = 1024
 _WATCH_SECONDS = 0.2
 
-
-class Task(NamedTuple):
-    """`work` gives trials, from the data set whose place in the list is `source`."""
-
-    source: int
-    work: Callable[[Dataset], Sequence[Any]]
-
-
-Batches = Generator[Sequence[Any], None, None]
-# Gives each task's trials as it finishes.
-Workers = Callable[[Sequence[Dataset], Sequence[Task]], Batches]
 
 _inherited: list[Callable[[], Sequence[Any]]] = []  # in a forked worker, all the tasks
 
