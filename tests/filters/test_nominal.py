@@ -10,7 +10,6 @@ from arfftools import (
     Dataset,
     DataWarning,
     Nominal,
-    OptionError,
     Schema,
 )
 
@@ -50,8 +49,8 @@ def test_nominal_leaves_ids_alone():
     assert step.transform(towns("Ely")).column("town") == ["Ely"]
 
 
-def test_choosing_only_an_id_is_refused(saved):
-    path = saved("who,x,y\n1,5,a\n2,6,b\n", "people.csv")
-    with pytest.raises(OptionError, match="--id none"):
-        Nominal("who").fit(arfftools.read(path, id_attributes="who"))
-    assert Nominal("who").fit_transform(arfftools.read(path)).column("who") == ["1", "2"]
+def test_choosing_only_an_id_is_refused(cli, saved):
+    cli.ok("convert", saved("who,x,y\n1,5,a\n2,6,b\n", "p.csv"), "--id", "who", "-o", "marked.arff")
+    command = ("nominal", "marked.arff", "--attributes", "who")
+    assert "--id none" in cli.fails(*command, status=2)
+    assert "@attribute who {1,2}" in cli.ok(*command, "--id", "none").stdout

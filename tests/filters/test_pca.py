@@ -112,3 +112,12 @@ def test_loadings_take_one_reading_of_the_rows():
     _, loadings = variance_and_loadings(once, [2], covariance=False, center=True, loadings=True)
     found = [[a["name"] for a in component["attributes"]] for component in loadings]
     assert found == [row["attributes"] for row in arfftools.PCA(2).fit(data).describe()]
+
+
+@pytest.mark.parametrize("mode", MODES, ids=str)
+@pytest.mark.parametrize("zeros", [3, 12_000])
+def test_columns_of_zeros_change_nothing(mode, zeros):
+    values = blobs(30, 8, density=0.5).values[:, :-1]
+    padded = arfftools.Dataset.from_arrays(np.hstack([np.zeros((30, zeros)), values])).to_sparse()
+    expected = PCA(3, **mode).fit_transform(arfftools.Dataset.from_arrays(values))
+    assert_close(PCA(3, **mode).fit_transform(padded), expected)

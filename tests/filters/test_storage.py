@@ -8,7 +8,9 @@ from support.datasets import blobs
 from support.places import IONOSPHERE, RECORDED
 
 import arfftools
-from arfftools import PCA, DataError, DataWarning, RandomProjection
+from arfftools import PCA, DataError, Dataset, DataWarning, RandomProjection
+from arfftools.steps.base import restored
+from arfftools.steps.migrations import Release, migrated
 
 GOOD = RECORDED / "filters-1" / "pca.filter"
 
@@ -130,3 +132,28 @@ def test_a_fingerprint_is_not_lent_or_joined(saved):
     assert arfftools.read_csv(saved(second, "t.csv"), like=first.schema).schema.fingerprint is None
     with pytest.raises(DataError, match="fitted apart"):
         arfftools.Dataset.concatenate([first, second])
+
+
+def as_from_release_1_2(fitted, *later_names):
+    """Open the step from a record that lacks these options and learned values."""
+    (record,) = fitted.records()
+    options = {name: value for name, value in record.options.items() if name not in later_names}
+    learned = {name: value for name, value in record.learned.items() if name not in later_names}
+    old = record._replace(options=options, learned=learned)
+    return restored(type(fitted), migrated(old, Release.V1_2))
+
+
+def test_old_steps_give_what_their_models_were_trained_on():
+    data = Dataset.from_arrays([[1, np.nan, 2, 5], [1, 8, 3, 4]])
+    dct = as_from_release_1_2(arfftools.DCT(1).fit(data), "fill_")
+    assert dct.transform(data).column("DCT1") == [4, 8]
+    normalize = as_from_release_1_2(arfftools.Normalize(1, 2).fit(data), "constant_")
+    assert normalize.transform(data).column("x1") == [0, 0]
+    rows = as_from_release_1_2(arfftools.Rows("x2>9").fit(data), "keep_missing")
+    assert rows.fit_transform(data).column("x3") == [2]
+
+
+def test_an_old_kpca_recovers_its_eigenvalues():
+    fitted = arfftools.KernelPCA(3).fit(Dataset.from_arrays(np.arange(20.0).reshape(10, 2) ** 2))
+    old = as_from_release_1_2(fitted, "eigenvalues_")
+    np.testing.assert_allclose(old.eigenvalues_, fitted.eigenvalues_)

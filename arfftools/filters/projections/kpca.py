@@ -83,10 +83,9 @@ class KernelPCA(Projection):
         self.rows_ = self._standardized(features.filled(data, self.fill_))
         similarities = self._kernel(self.rows_)
         require_no_overflow(similarities)
-        shares = data.weights / data.weights.sum()
-        self.kernel_means_ = shares @ similarities
+        self.kernel_means_ = np.average(similarities, axis=0, weights=data.weights)
         similarities -= self.kernel_means_
-        similarities -= (similarities @ shares)[:, None]
+        similarities -= np.average(similarities, axis=1, weights=data.weights)[:, None]
         roots = np.sqrt(data.weights)[:, None]
         similarities *= roots
         similarities *= roots.T

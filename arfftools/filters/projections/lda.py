@@ -83,15 +83,15 @@ class LDA(Projection):
         data = with_sparse_labels(data) if has_many_labels(features) else data
         rows = PreparedRows(features, data, Goal(center=True, scale=True, dim=None, percent=100))
         self.fill_, self.centre_, self.factor_, *_ = rows.preparation
-        # Constant columns would water down the variance that shrinkage moves towards.
-        varying = np.flatnonzero(self.factor_)
+        # Columns of zeros would water down the variance that shrinkage moves towards.
+        in_use = np.flatnonzero((self.factor_ != 0) | (self.centre_ != 0) | features.is_nominal)
         with progress.track("finding discriminants"):
-            scatter = _Scatter(rows.only(varying), classes, float(data.weights.sum()))
+            scatter = _Scatter(rows.only(in_use), classes, float(data.weights.sum()))
             given = self.shrinkage
             self.shrinkage_ = scatter.estimated_shrinkage() if given is None else float(given)
             self.eigenvalues_, axes = scatter.discriminants(self.shrinkage_)
         self.axes_ = np.zeros((features.width, axes.shape[1]))
-        self.axes_[varying] = axes
+        self.axes_[in_use] = axes
         available = counted(len(self.eigenvalues_), "discriminant")
         if self.dim and self.dim > len(self.eigenvalues_):
             warn(f"these {len(present)} classes have only {available}, not {self.dim}")
