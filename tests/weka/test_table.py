@@ -5,7 +5,7 @@ from support import weka as real_weka
 
 from arfftools.weka.table.catalogue import CLASSES
 from arfftools.weka.table.parsing import parse_scheme
-from arfftools.weka.table.scheme import Use
+from arfftools.weka.table.scheme import FlagUse
 from arfftools.weka.table.words import join_words, split_words
 
 ONLY_IN_OLD_WEKA = ("IB1", "ChiSquaredAttributeEval", "SMOTE")
@@ -33,7 +33,9 @@ def other_value(flag):
 
 @pytest.mark.parametrize("row", LISTED, ids=lambda row: row.name)
 def test_options_are_listed_as_weka_lists_them(row):
-    taken = [f for f in row.flags if not f.holds and (f.values or f.ours is not Use.DEFAULT_ONLY)]
+    taken = [
+        f for f in row.flags if not f.holds and (f.values or f.ours is not FlagUse.DEFAULT_ONLY)
+    ]
     changes = [
         f"{NEEDS.get((row.short_name, f.name), '')} {f.name} {other_value(f)}" for f in taken
     ]

@@ -105,6 +105,23 @@ def test_an_ordinary_file_is_explained_with_no_option_to_opt_out(awkward):
     assert command[2:] == ["--recipe", "j48", "--folds", "10", "--details"]
 
 
-def test_explaining_a_saved_nearest_neighbour_says_that_it_differs():
-    with pytest.warns(arfftools.DataWarning, match="each row is predicted alone"):
-        explain(["IBk", "-l", "m", "-T", "new.arff"])
+def test_an_explained_ranking_takes_a_date_as_weka_does(cli, awkward):
+    (command,) = explained("InfoGainAttributeEval -i dated.arff -x 2", awkward)
+    assert len(cli.ok(*command).stdout.splitlines()) > 2
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("IBk -l m -T far.arff", "each row is predicted alone"),
+        ("SMO -t plain.arff", "areas rank by margin"),
+        ("J48 -t tiny.arff", "'x' varies too little"),
+        ("Standardize -i noise.arff", "'x' varies too little"),
+        ("Standardize -i shares.arff", "taken as shares"),
+        ("PrincipalComponents -M 1 -i plain.arff", "--dim 1"),
+        ("FilteredClassifier -F Randomize -t plain.arff", "keeps its own seed"),
+    ],
+)
+def test_a_difference_that_no_option_undoes_is_named(awkward, line, words):
+    with pytest.warns(arfftools.DataWarning, match=words):
+        explained(line, awkward)

@@ -22,11 +22,10 @@ from arfftools.weka.commands.explaining import (
     valued,
 )
 from arfftools.weka.commands.job import OurCommand, declare_outputs
-from arfftools.weka.commands.opt_outs import OptOuts
 from arfftools.weka.files.writing import print_text
 from arfftools.weka.printing.predictions import lists_attributes
 from arfftools.weka.table.parsing import parse_command
-from arfftools.weka.table.scheme import Routine, Scheme, Use, WekaClass, Words
+from arfftools.weka.table.scheme import FlagUse, Routine, Scheme, WekaClass, Words
 from arfftools.weka.table.translation import wekas_flags
 
 _GENERAL_FLAGS = {"--class": "-c", "--folds": "-x", "--split": "-split-percentage"}
@@ -73,7 +72,14 @@ class ClassifierJob:
         print_text(run.remarks + text + "\n")
 
     def explain(self) -> list[OurCommand]:
+        from arfftools.weka.commands.opt_outs import OptOuts  # slow, and a run needs none
+
         options = self.options
+        if any(part.row.gives_votes(part) for part in self.scheme.walk()):
+            warn(
+                "Weka takes this classifier's votes for probabilities; here areas rank by margin, "
+                "and whatever needs probabilities needs -M"
+            )
         saved_model = options.load_from
         if self.scheme.row.routine is Routine.MATCH_BY_NAME:
             require_defaults(self.scheme, "-I", "-trim")
@@ -158,5 +164,5 @@ def _require_printable(scheme: Scheme) -> None:
     """Refuse the options that would change the model's text."""
     for part in scheme.walk():
         for flag in part.row.flags:
-            if flag.ours is Use.MODEL_TEXT and part[flag.name] != flag.default:
+            if flag.ours is FlagUse.MODEL_TEXT and part[flag.name] != flag.default:
                 raise part.refusal(flag.name, "it changes the printed model, which -o leaves out")

@@ -10,7 +10,7 @@ from arfftools.support.errors import OptionError
 from arfftools.weka.commands.job import switch_flags, text_flags
 from arfftools.weka.table.classes.converters import PLAIN_TEXT
 from arfftools.weka.table.parsing import parse_scheme
-from arfftools.weka.table.scheme import Flag, Scheme, Use
+from arfftools.weka.table.scheme import Flag, FlagUse, Scheme
 
 _DEFAULT_FOLDS = 10
 _NO_FOLDS_GIVEN = -1
@@ -19,11 +19,11 @@ GENERAL = (
     *text_flags("-threshold-file", "-threshold-label"),
     *switch_flags("-no-cv", "-preserve-order", "-v", "-o", "-k", "-g", "-distribution"),
     *switch_flags("-no-predictions", "-do-not-output-per-class-statistics"),
-    Flag("-c", "last", Use.READ, read=lambda text: "last" if text == "-1" else text),
-    Flag("-x", _NO_FOLDS_GIVEN, Use.READ),
-    Flag("-s", 1, Use.READ),
-    Flag("-i", ours=Use.NO_EFFECT),
-    Flag("-force-batch-training", ours=Use.NO_EFFECT),
+    Flag("-c", "last", FlagUse.READ, read=lambda text: "last" if text == "-1" else text),
+    Flag("-x", _NO_FOLDS_GIVEN, FlagUse.READ),
+    Flag("-s", 1, FlagUse.READ),
+    Flag("-i", ours=FlagUse.NO_EFFECT),
+    Flag("-force-batch-training", ours=FlagUse.NO_EFFECT),
     # These are refused by name.
     *map(Flag, ("-m", "-r", "-z", "-xml", "-toggle", "-continue-iterating", "-clean-up")),
     Flag("-output-models-for-training-splits"),

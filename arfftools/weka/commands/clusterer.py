@@ -21,12 +21,12 @@ from arfftools.weka.files.writing import print_text
 from arfftools.weka.fitting.steps import checked, unfitted_steps
 from arfftools.weka.printing.clusters import assignments_text, clustering_text
 from arfftools.weka.table.parsing import parse_command
-from arfftools.weka.table.scheme import Flag, Scheme, Use, WekaClass, Words
+from arfftools.weka.table.scheme import Flag, FlagUse, Scheme, WekaClass, Words
 from arfftools.weka.table.translation import wekas_flags
 
 _GENERAL = (
     *text_flags("-t", "-T", "-c", "-p", "-d", "-l"),
-    Flag("-s", 1, Use.NO_EFFECT),  # it seeds only the folds of -x
+    Flag("-s", 1, FlagUse.NO_EFFECT),  # it seeds only the folds of -x
     Flag("-x", 0),
     Flag("-g", ""),
 )

@@ -20,10 +20,10 @@ from arfftools.weka.fitting.steps import checked, unfitted_steps
 from arfftools.weka.printing.selection import folds_text, selection_text
 from arfftools.weka.table.classes.selection import selection_filter
 from arfftools.weka.table.parsing import parse_command, parse_scheme
-from arfftools.weka.table.scheme import Flag, Routine, Scheme, Use, WekaClass, Words
+from arfftools.weka.table.scheme import Flag, FlagUse, Routine, Scheme, WekaClass, Words
 from arfftools.weka.table.translation import wekas_flags
 
-_GENERAL = (*text_flags("-i", "-s", "-c"), Flag("-x", 0, Use.READ), Flag("-n", 1, Use.READ))
+_GENERAL = (*text_flags("-i", "-s", "-c"), Flag("-x", 0, FlagUse.READ), Flag("-n", 1, FlagUse.READ))
 _GENERAL_FLAGS = {"--class": "-c", "--folds": "-x"}
 
 
@@ -78,6 +78,7 @@ class EvaluatorJob:
             options = ["--top" if word == "--dim" else word for word in options]
             if self.folds:
                 options += ["--folds", str(self.folds), "--seed", str(self.seed)]
+                options += opt_outs.of_split()
         elif self.folds:
             raise no_counterpart(self.scheme["-E"], "-x with Ranker's -T")
         return [[name, self.source or ANY_FILE, *options, *opt_outs.of_roles()]]

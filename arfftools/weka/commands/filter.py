@@ -27,19 +27,19 @@ from arfftools.weka.files.writing import DECIMALS, write_arff
 from arfftools.weka.fitting.chain import links_of, with_class_index
 from arfftools.weka.fitting.steps import require_no_resampling
 from arfftools.weka.table.parsing import parse_command
-from arfftools.weka.table.scheme import Flag, Routine, Scheme, Storage, Use, WekaClass, Words
+from arfftools.weka.table.scheme import Flag, FlagUse, Routine, Scheme, Storage, WekaClass, Words
 from arfftools.weka.table.translation import wekas_flags
 
 _GENERAL = (
     *text_flags("-i", "-o", "-c", "-r", "-s"),
     *switch_flags("-b"),
-    Flag("-decimal", DECIMALS, Use.READ),
+    Flag("-decimal", DECIMALS, FlagUse.READ),
 )
 _GENERAL_FLAGS = {"--class": "-c", "--decimals": "-decimal"}
 _STORAGE_OPTIONS = {Storage.SPARSE: ["--sparse"], Storage.DENSE: ["--dense"]}
 
 
-class Batch(NamedTuple):
+class BatchFiles(NamedTuple):
     """An input and its output. "" is stdin or stdout."""
 
     source: str
@@ -51,8 +51,8 @@ class FilterJob:
     """Fit a filter on the first batch, and write its output for each."""
 
     scheme: Scheme
-    first: Batch
-    second: Batch | None
+    first: BatchFiles
+    second: BatchFiles | None
     class_position: str
     decimals: int
 
@@ -65,12 +65,12 @@ class FilterJob:
         if row.routine is Routine.ONE_FOLD:
             whole_number(scheme["-N"], "-N", least=2)
             whole_number(scheme["-F"], "-F", most=scheme["-N"])
-        first = Batch(general["-i"], general["-o"])
-        second = Batch(general["-r"], general["-s"]) if is_batch_mode else None
+        first = BatchFiles(general["-i"], general["-o"])
+        second = BatchFiles(general["-r"], general["-s"]) if is_batch_mode else None
         return cls(scheme, first, second, general["-c"], general["-decimal"])
 
     @property
-    def _batches(self) -> list[Batch]:
+    def _batches(self) -> list[BatchFiles]:
         return [self.first, self.second] if self.second else [self.first]
 
     def wekas_flags(self) -> Mapping[str, str]:
@@ -95,7 +95,7 @@ class FilterJob:
             case _:
                 return self._as_steps()
 
-    def _command(self, name: str, batch: Batch, *options: str) -> OurCommand:
+    def _command(self, name: str, batch: BatchFiles, *options: str) -> OurCommand:
         source = [batch.source] if batch.source else []
         output = [*decimals_option(self.decimals), *output_option(batch.target)]
         return [name, *source, *options, *output]

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from arfftools.formats import overwrites
-from arfftools.weka.table.scheme import Flag, Use
+from arfftools.weka.table.scheme import Flag, FlagUse
 
 # One of our commands: the words after `arfftools`.
 OurCommand = list[str]
 
 
-class Job(Protocol):
+class LineJob(Protocol):
     """A command line that has passed every check that needs no file."""
 
     def run(self) -> None:
@@ -25,11 +25,11 @@ class Job(Protocol):
 
 def text_flags(*names: str) -> list[Flag]:
     """Make general options that take a text, such as a file's name."""
-    return [Flag(name, "", Use.READ) for name in names]
+    return [Flag(name, "", FlagUse.READ) for name in names]
 
 
 def switch_flags(*names: str) -> list[Flag]:
-    return [Flag(name, ours=Use.READ) for name in names]
+    return [Flag(name, ours=FlagUse.READ) for name in names]
 
 
 def declare_outputs(targets: Mapping[str, str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from arfftools.formats import overwrites
 from arfftools.support.errors import ArffToolsError, OptionError, shell_line, silenced
 from arfftools.support.weka_mode import weka_mode
-from arfftools.weka.commands.job import Job
+from arfftools.weka.commands.job import LineJob
 from arfftools.weka.files.writing import print_text
 from arfftools.weka.table.catalogue import find_class
 from arfftools.weka.table.ranges import HeaderNeededError
@@ -64,7 +64,7 @@ def _find_command(words: Sequence[str]) -> tuple[WekaClass, Words]:
     raise OptionError("give the name of a Weka class, such as weka.classifiers.trees.J48")
 
 
-def _parse_job(row: WekaClass, words: Words) -> Job:
+def _parse_job(row: WekaClass, words: Words) -> LineJob:
     """Import only this family's command, since start-up is paid by every stage of a pipe."""
     match row.family:
         case "classifier":

@@ -6,17 +6,22 @@ Each is given only if the file needs it, so a file that is not there gets none.
 import os
 from collections.abc import Callable
 
+from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.stream import as_stream
 from arfftools.data.guessing.keys import key_columns
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.ranges import require_test_near
+from arfftools.data.statistics.moments import Moments
 from arfftools.evaluation import leaks
 from arfftools.evaluation.related_rows import predictors_like_groups
 from arfftools.formats.io import read
-from arfftools.support.errors import DataError, silenced, warn
+from arfftools.support.errors import DataError, quoted, silenced, warn
 from arfftools.weka.commands.explaining import class_option
 from arfftools.weka.commands.job import OurCommand
+
+# Within a range this small, Weka takes many values for equal, or scales up rounding noise.
+_NARROW = 1e-4
 
 
 class OptOuts:
@@ -29,6 +34,7 @@ class OptOuts:
         if self._data is not None:
             self._guesses_another_class = not _is_class_surely_last(self._data)
             self._data = self._data.with_class(class_position or None)
+            _warn_if_no_option_helps(self._data)
 
     def of_roles(self) -> OurCommand:
         """Give Weka's class, and keep every other column a predictor."""
@@ -42,8 +48,6 @@ class OptOuts:
             options = ["--class", str(len(data.schema.attributes)) if len(ids) else "last"]
         if len(ids) or key_columns(data):
             options += ["--id", "none"]
-        if len(data.schema.marked_columns("label")):
-            warn("the file's other labels are no predictors here; to Weka they are")
         return options
 
     def of_split(self) -> OurCommand:
@@ -97,6 +101,23 @@ def _our_reading(source: str) -> Dataset | None:
     except DataError as error:
         warn(f"our own commands will refuse this file, which Weka may read with a loss: {error}")
         return None
+
+
+def _warn_if_no_option_helps(data: Dataset) -> None:
+    """Say where Weka has a fault that our commands never repeat."""
+    if len(data.schema.marked_columns("label")):
+        warn("the file's other labels are no predictors here; to Weka they are")
+    if len(data) > 1 and data.weights.sum() <= 1:
+        warn("the row weights are taken as shares here, so the result may differ from Weka's")
+    columns = data.schema.columns("numeric")
+    moments = Moments(len(columns)).add(matrix.take_columns(data.values, columns), data.weights)
+    spreads = moments.high - moments.low
+    narrow = columns[(spreads > 0) & (spreads < _NARROW)]
+    if len(narrow):
+        name = quoted(data.schema.names[narrow[0]])
+        warn(
+            f"{name} varies too little for Weka's arithmetic, so the result may differ from Weka's"
+        )
 
 
 def _is_class_surely_last(data: Dataset) -> bool:

@@ -17,7 +17,6 @@ from arfftools.support.errors import (
     DataError,
 )
 from arfftools.support.input_file import InputFile
-from arfftools.weka.files.csv_loader import load_csv
 from arfftools.weka.table.classes.converters import CSV_LOADER
 from arfftools.weka.table.ranges import (
     position,
@@ -41,6 +40,8 @@ def read_data(source: str, class_position: str = "") -> Stream:
             advice="see `arfftools convert`",
         )
     if extension == ".csv":
+        from arfftools.weka.files.csv_loader import load_csv
+
         stream = load_csv(CSV_LOADER.scheme(), source)
     elif extension == ".libsvm":
         stream = load_libsvm(source)

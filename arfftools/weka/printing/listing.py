@@ -2,7 +2,7 @@
 
 from arfftools.reports.table import paragraph
 from arfftools.weka.table.catalogue import CLASSES
-from arfftools.weka.table.scheme import Flag, Use, WekaClass
+from arfftools.weka.table.scheme import Flag, FlagUse, WekaClass
 
 
 def class_list() -> str:
@@ -46,10 +46,10 @@ def _other_flags(row: WekaClass) -> dict[str, list[str]]:
 def _title(flag: Flag) -> str | None:
     if isinstance(flag.ours, str) or flag.values or flag.becomes:
         return None
-    if flag.ours is Use.READ or flag.holds:
+    if flag.ours is FlagUse.READ or flag.holds:
         return "Also taken"
     return {
-        Use.NO_EFFECT: "Passed over",
-        Use.MODEL_TEXT: "Taken only with -o",
-        Use.DEFAULT_ONLY: "Taken only at the default",
+        FlagUse.NO_EFFECT: "Passed over",
+        FlagUse.MODEL_TEXT: "Taken only with -o",
+        FlagUse.DEFAULT_ONLY: "Taken only at the default",
     }[flag.ours]

@@ -13,7 +13,7 @@ from arfftools.weka.table.classes.meta import FILTERED_CLASSIFIER, INPUT_MAPPED_
 from arfftools.weka.table.classes.rows import MULTI_FILTER
 from arfftools.weka.table.parsing import scheme_from
 from arfftools.weka.table.ranges import HeaderNeededError
-from arfftools.weka.table.scheme import Flag, Options, UnsupportedError, Use, WekaClass, Words
+from arfftools.weka.table.scheme import Flag, FlagUse, Options, UnsupportedError, WekaClass, Words
 from arfftools.weka.table.translation import calls_of
 from arfftools.weka.table.words import join_words
 
@@ -140,7 +140,7 @@ class _Matcher:
         return matches
 
     def _flag_matches(self, flag: Flag, options: Options) -> Iterator[_Match]:
-        if flag.holds and flag.ours is not Use.READ:
+        if flag.holds and flag.ours is not FlagUse.READ:
             for row in (row for row in CLASSES if row.family == flag.holds):
                 for inner in self.class_matches(row, options):
                     is_default = inner.words == [flag.default]

@@ -10,9 +10,9 @@ from arfftools.weka.table.catalogue import classes_named, find_class
 from arfftools.weka.table.ranges import HeaderNeededError, is_range
 from arfftools.weka.table.scheme import (
     Flag,
+    FlagUse,
     Scheme,
     UnsupportedError,
-    Use,
     WekaClass,
     Words,
     value_text,
@@ -102,7 +102,7 @@ def _group_by_flag(
             flag = flags[word]
             if word in typed and not flag.is_repeatable:
                 raise OptionError(f"give {row.short_name} {word} once")
-            if flag.is_switch and flag.ours is Use.DEFAULT_ONLY:
+            if flag.is_switch and flag.ours is FlagUse.DEFAULT_ONLY:
                 raise UnsupportedError(f"{row.short_name} {word} is not supported")
             texts = [] if flag.is_switch else [_required(row, flag, next(remaining, None))]
             if texts != [""]:  # to Weka, an empty value is the default
@@ -121,7 +121,7 @@ def _required(row: WekaClass, flag: Flag, text: str | None) -> str:
 
 
 def _unknown_option(row: WekaClass, word: str) -> UnsupportedError:
-    taken = " ".join(flag.name for flag in row.flags if flag.ours is not Use.DEFAULT_ONLY)
+    taken = " ".join(flag.name for flag in row.flags if flag.ours is not FlagUse.DEFAULT_ONLY)
     shown = word if word.startswith("-") else quoted(word)
     return UnsupportedError(
         f"{row.short_name} {shown} is not supported", advice=f"it takes {taken or 'no options'}"
@@ -144,7 +144,7 @@ def _value(row: WekaClass, flag: Flag, typed: _Typed, depth: int) -> Any:
         return True
     (text,) = typed[flag.name]
     value = _converted(row, flag, text)
-    is_taken = value in flag.values if flag.values else flag.ours is not Use.DEFAULT_ONLY
+    is_taken = value in flag.values if flag.values else flag.ours is not FlagUse.DEFAULT_ONLY
     if is_taken or value == flag.default:
         return value
     choices = " or ".join(map(value_text, flag.values or [flag.default]))

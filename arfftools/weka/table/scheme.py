@@ -24,7 +24,7 @@ class UnsupportedError(OptionError):
     """Weka has this class, option or case, and arfftools cannot give the same result."""
 
 
-class Use(Enum):
+class FlagUse(Enum):
     """What becomes of an option that is not simply one of ours."""
 
     DEFAULT_ONLY = "any other value is refused"
@@ -78,7 +78,7 @@ class Flag:
     name: str
     default: Any = False
     # Our option's flag, with its value if Weka's is a switch: "--method frequency".
-    ours: str | Use = Use.DEFAULT_ONLY
+    ours: str | FlagUse = FlagUse.DEFAULT_ONLY
     # Our options for each value that is taken, where it cannot be passed on as it is.
     values: Mapping[Any, str] = field(default_factory=dict)
     # From what was typed to the value as Weka lists it.
@@ -168,6 +168,8 @@ class WekaClass:
     differences: Callable[["Scheme"], list[str]] = lambda scheme: []
     # The same, for a model that is saved and then applied.
     difference_once_saved: str = ""
+    # Whether its probabilities are only votes, which our commands do not pass off as such.
+    gives_votes: Callable[["Scheme"], bool] = _never
 
     # --- From our steps to Weka ---
     # Weka's options from ours, which it takes out of the dictionary. None: this class has none.
@@ -239,12 +241,12 @@ class Scheme:
 
     @property
     def base(self) -> "Scheme | None":
-        """A meta classifier's base classifier."""
+        """Give a meta classifier's base classifier."""
         return next((self[flag.name] for flag in self.row.flags if flag.is_base), None)
 
     @property
     def members(self) -> list["Scheme"]:
-        """The filters that it runs in turn."""
+        """List the filters that it runs in turn."""
         flag = self.row.ways.members_flag
         return self[flag] if flag else []
 
@@ -262,7 +264,7 @@ class Scheme:
 
     @property
     def relation_suffix(self) -> str:
-        """What a filter adds to the relation's name."""
+        """Give what a filter adds to the relation's name."""
         return f"-{self.row.full_name}" + "".join(word.strip() for word in self.words())
 
     def with_values(self, changed: Mapping[str, Any]) -> "Scheme":
@@ -321,5 +323,5 @@ def value_text(value: object) -> str:
 
 
 # Every class takes it. Our own checks of the data stay on.
-UNCHECKED = Flag("-do-not-check-capabilities", ours=Use.NO_EFFECT)
-CLASS_TOO = Flag("-unset-class-temporarily", ours=Use.READ, becomes="--class none")
+UNCHECKED = Flag("-do-not-check-capabilities", ours=FlagUse.NO_EFFECT)
+CLASS_TOO = Flag("-unset-class-temporarily", ours=FlagUse.READ, becomes="--class none")

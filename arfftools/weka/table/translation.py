@@ -5,7 +5,7 @@ from collections import defaultdict
 from arfftools.data.core.schema import Schema
 from arfftools.support.errors import warn
 from arfftools.weka.table.calls import StepCall, fixed_options
-from arfftools.weka.table.scheme import Options, Scheme, Use
+from arfftools.weka.table.scheme import FlagUse, Options, Scheme
 
 
 def flag_options(scheme: Scheme) -> Options:
@@ -13,7 +13,7 @@ def flag_options(scheme: Scheme) -> Options:
     options = fixed_options(scheme.row.step)
     for flag in scheme.row.flags:
         value = scheme[flag.name]
-        if flag.holds and flag.ours is not Use.READ:
+        if flag.holds and flag.ours is not FlagUse.READ:
             options |= (value.row.step_options or flag_options)(value)
         elif flag.values:
             options |= fixed_options(flag.values[value])

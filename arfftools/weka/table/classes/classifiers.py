@@ -15,17 +15,22 @@ from arfftools.weka.table.cases import (
 )
 from arfftools.weka.table.classes.columns import SUPERVISED_DISCRETIZE
 from arfftools.weka.table.classes.common import EUCLIDEAN, unless_default
-from arfftools.weka.table.scheme import UNCHECKED, Flag, Options, Scheme, Use, WekaClass, Words
+from arfftools.weka.table.scheme import UNCHECKED, Flag, FlagUse, Options, Scheme, WekaClass, Words
 from arfftools.weka.table.translation import flag_call, flag_options
 
 PACKAGE = "weka.classifiers"
-_BATCH_SIZE = unless_default("-batch-size", "100", Use.NO_EFFECT)
-_DEBUG = Flag("-output-debug-info", ours=Use.NO_EFFECT)  # where it writes nothing to stdout
-COMMON = (_DEBUG, UNCHECKED, unless_default("-num-decimal-places", 2, Use.NO_EFFECT), _BATCH_SIZE)
-_TWO_DECIMALS = (unless_default("-num-decimal-places", 2, Use.MODEL_TEXT), _BATCH_SIZE)
-_FOUR_DECIMALS = (UNCHECKED, Flag("-num-decimal-places", 4, Use.MODEL_TEXT), _BATCH_SIZE)
+_BATCH_SIZE = unless_default("-batch-size", "100", FlagUse.NO_EFFECT)
+_DEBUG = Flag("-output-debug-info", ours=FlagUse.NO_EFFECT)  # where it writes nothing to stdout
+COMMON = (
+    _DEBUG,
+    UNCHECKED,
+    unless_default("-num-decimal-places", 2, FlagUse.NO_EFFECT),
+    _BATCH_SIZE,
+)
+_TWO_DECIMALS = (unless_default("-num-decimal-places", 2, FlagUse.MODEL_TEXT), _BATCH_SIZE)
+_FOUR_DECIMALS = (UNCHECKED, Flag("-num-decimal-places", 4, FlagUse.MODEL_TEXT), _BATCH_SIZE)
 _RUNNING_RANGES = "each row is predicted alone; in Weka, it widens the ranges for the rows after it"
-_CACHE = Flag("-C", 250007, Use.NO_EFFECT)
+_CACHE = Flag("-C", 250007, FlagUse.NO_EFFECT)
 
 
 def _prunes_by_estimate(scheme: Scheme) -> bool:
@@ -73,7 +78,7 @@ CLASSES = (
     _classifier(
         "trees.J48",
         "j48",
-        Flag("-L", ours=Use.NO_EFFECT),
+        Flag("-L", ours=FlagUse.NO_EFFECT),
         Flag("-O", ours="--no-collapse"),
         Flag("-U", ours="--unpruned"),
         Flag("-S", ours="--no-raising"),
@@ -95,9 +100,12 @@ CLASSES = (
         "trees.RandomForest",
         "forest",
         Flag("-P", 100, "--bag-percent"),
-        *(Flag(name, ours=Use.MODEL_TEXT) for name in ("-O", "-print", "-attribute-importance")),
+        *(
+            Flag(name, ours=FlagUse.MODEL_TEXT)
+            for name in ("-O", "-print", "-attribute-importance")
+        ),
         Flag("-I", 100, "--trees"),
-        Flag("-num-slots", 1, Use.NO_EFFECT),
+        Flag("-num-slots", 1, FlagUse.NO_EFFECT),
         UNCHECKED,
         Flag("-K", 0, "--max-features"),
         Flag("-M", 1.0, "--min-leaf"),
@@ -105,8 +113,8 @@ CLASSES = (
         Flag("-S", 1, "--seed"),
         unless_default("-depth", 0, "--max-depth"),
         unless_default("-N", 0),
-        unless_default("-num-decimal-places", 2, Use.MODEL_TEXT),
-        unless_default("-batch-size", "100", Use.MODEL_TEXT),
+        unless_default("-num-decimal-places", 2, FlagUse.MODEL_TEXT),
+        unless_default("-batch-size", "100", FlagUse.MODEL_TEXT),
         seed_flag="-S",
     ),
     _classifier("rules.ZeroR", "zeror", *COMMON, refuses=()),
@@ -123,8 +131,8 @@ CLASSES = (
         "nb",
         *COMMON,
         Flag("-K", ours="--kernel-density"),
-        Flag("-D", ours=Use.READ, becomes="`discretize --method mdl` first"),
-        Flag("-O", ours=Use.MODEL_TEXT),
+        Flag("-D", ours=FlagUse.READ, becomes="`discretize --method mdl` first"),
+        Flag("-O", ours=FlagUse.MODEL_TEXT),
         exclusive=[("-K", "-D")],
         parts=_bayes_parts,
         refuses=(DATES, *TEXTS),
@@ -166,7 +174,7 @@ CLASSES = (
         Flag("-S", 0, values={0: "", 1: "--selection none", 2: "--selection greedy"}),
         Flag("-C", ours="--keep-collinear"),
         Flag("-R", 1e-8, "--ridge"),
-        Flag("-minimal", ours=Use.MODEL_TEXT),
+        Flag("-minimal", ours=FlagUse.MODEL_TEXT),
         Flag("-additional-stats", ours="--statistics"),
         *_FOUR_DECIMALS,
     ),
@@ -187,17 +195,18 @@ CLASSES = (
         Flag("-N", 0, values={0: "", 1: "--scaling standardize", 2: "--scaling none"}),
         Flag("-M", ours="--probabilities"),
         Flag("-V", -1),
-        Flag("-W", 1, Use.NO_EFFECT),  # it seeds only the folds of -V
+        Flag("-W", 1, FlagUse.NO_EFFECT),  # it seeds only the folds of -V
         Flag("-K", f"{PACKAGE}.functions.supportVector.PolyKernel", holds="kernel"),
-        Flag("-calibrator", f"{PACKAGE}.functions.Logistic", Use.READ, holds="classifier"),
+        Flag("-calibrator", f"{PACKAGE}.functions.Logistic", FlagUse.READ, holds="classifier"),
         *COMMON,
         steps=_smo,
+        gives_votes=lambda scheme: not scheme["-M"],
     ),
     WekaClass(
         "classifiers.functions.supportVector.PolyKernel",
         "kernel",
         flags=[
-            Flag("-E", 1.0, Use.READ, becomes="--kernel poly --degree"),
+            Flag("-E", 1.0, FlagUse.READ, becomes="--kernel poly --degree"),
             Flag("-L", ours="--lower-order"),
             _CACHE,
         ],

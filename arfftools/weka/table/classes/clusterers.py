@@ -4,7 +4,7 @@ from arfftools.data.core.schema import Schema
 from arfftools.weka.table.calls import StepCall
 from arfftools.weka.table.cases import DATES, SPARSE_PREDICTOR_ENDS, TEXTS
 from arfftools.weka.table.classes.common import EUCLIDEAN
-from arfftools.weka.table.scheme import UNCHECKED, Flag, Scheme, Use, WekaClass
+from arfftools.weka.table.scheme import UNCHECKED, Flag, FlagUse, Scheme, WekaClass
 from arfftools.weka.table.translation import flag_call
 
 _CANOPIES = {
@@ -30,11 +30,11 @@ CLASSES = (
         [
             Flag("-init", 0),
             # These five count only with canopies, which -init 2 or -C would ask for.
-            *(Flag(name, default, Use.NO_EFFECT) for name, default in _CANOPIES.items()),
+            *(Flag(name, default, FlagUse.NO_EFFECT) for name, default in _CANOPIES.items()),
             Flag("-N", 2, "--clusters"),
             Flag("-A", EUCLIDEAN.full_name, holds="distance"),
             Flag("-I", 500, "--max-iterations"),
-            Flag("-num-slots", 1, Use.NO_EFFECT),
+            Flag("-num-slots", 1, FlagUse.NO_EFFECT),
             Flag("-S", 10, "--seed"),
             UNCHECKED,
         ],
@@ -55,7 +55,7 @@ CLASSES = (
             Flag("-ll-iter", 1e-6),
             Flag("-M", 1e-6),
             Flag("-K", 10),
-            Flag("-num-slots", 1, Use.NO_EFFECT),
+            Flag("-num-slots", 1, FlagUse.NO_EFFECT),
             Flag("-S", 100, "--seed"),
             UNCHECKED,
         ],

@@ -27,10 +27,10 @@ from arfftools.weka.table.scheme import (
     CLASS_TOO,
     FilterWays,
     Flag,
+    FlagUse,
     Options,
     Routine,
     Scheme,
-    Use,
     Words,
 )
 from arfftools.weka.table.translation import flag_call
@@ -159,8 +159,8 @@ def _relabelled(fitted: Any, wekas_label: Callable[[str], str], *kinds: Kind) ->
 REMOVE = filter_row(
     "attribute.Remove",
     "remove",
-    Flag("-V", ours=Use.READ, becomes="`--keep`, then `reorder`"),
-    Flag("-R", "", Use.READ, becomes="--attributes"),
+    Flag("-V", ours=FlagUse.READ, becomes="`--keep`, then `reorder`"),
+    Flag("-R", "", FlagUse.READ, becomes="--attributes"),
     steps=_remove,
     options=_remove_options,
 )
@@ -217,8 +217,8 @@ CLASSES = (
     filter_row(
         "attribute.Normalize",
         "normalize",
-        Flag("-S", 1.0, Use.READ, becomes="`--max` less `--min`"),
-        Flag("-T", 0.0, Use.READ, becomes="--min"),
+        Flag("-S", 1.0, FlagUse.READ, becomes="`--max` less `--min`"),
+        Flag("-T", 0.0, FlagUse.READ, becomes="--min"),
         CLASS_TOO,
         steps=_normalize,
         options=_normalize_options,
@@ -256,14 +256,14 @@ CLASSES = (
     filter_row(
         "attribute.StringToNominal",
         "nominal",
-        Flag("-R", "last", Use.READ, becomes="--attributes"),
+        Flag("-R", "last", FlagUse.READ, becomes="--attributes"),
         steps=_from_strings,
         options=_from_strings_options,
     ),
     filter_row(
         "attribute.NominalToString",
         "string",
-        Flag("-C", "last", Use.READ, becomes="--attributes"),
+        Flag("-C", "last", FlagUse.READ, becomes="--attributes"),
         steps=_to_strings,
         takes_attribute_weights=False,
         options=_string_options,
@@ -271,15 +271,15 @@ CLASSES = (
     filter_row(
         "supervised.attribute.AddClassification",
         "",
-        Flag("-classification", ours=Use.READ),
-        Flag("-remove-old-class", ours=Use.READ),
-        Flag("-distribution", ours=Use.READ),
-        Flag("-error", ours=Use.READ),
-        Flag("-serialized", "", Use.READ),
+        Flag("-classification", ours=FlagUse.READ),
+        Flag("-remove-old-class", ours=FlagUse.READ),
+        Flag("-distribution", ours=FlagUse.READ),
+        Flag("-error", ours=FlagUse.READ),
+        Flag("-serialized", "", FlagUse.READ),
         Flag(
             "-W",
             "weka.classifiers.rules.ZeroR",
-            Use.READ,
+            FlagUse.READ,
             holds="classifier",
             is_listed=lambda scheme: not scheme["-serialized"],
         ),

@@ -7,10 +7,10 @@ from arfftools.data.core.schema import Schema
 from arfftools.support.errors import DataError, quoted
 from arfftools.weka.table.calls import StepCall, call
 from arfftools.weka.table.ranges import other_columns, our_list, wekas_list
-from arfftools.weka.table.scheme import UNCHECKED, Flag, Options, Use, WekaClass, Words
+from arfftools.weka.table.scheme import UNCHECKED, Flag, FlagUse, Options, WekaClass, Words
 
-ALL = Flag("-R", "first-last", Use.READ, becomes="--attributes")
-INVERT = Flag("-V", ours=Use.READ)
+ALL = Flag("-R", "first-last", FlagUse.READ, becomes="--attributes")
+INVERT = Flag("-V", ours=FlagUse.READ)
 EUCLIDEAN = WekaClass("core.EuclideanDistance", "distance", flags=[Flag("-R", "first-last")])
 
 
@@ -23,11 +23,15 @@ def filter_row(name: str, step: str, *flags: Flag, **fields: Any) -> WekaClass:
 def whole_part(name: str, default: float, becomes: str) -> Flag:
     """Make a flag whose number Weka cuts to a whole one."""
     return Flag(
-        name, default, Use.READ, read=lambda text: re.sub(r"\.[0-9]*$", "", text), becomes=becomes
+        name,
+        default,
+        FlagUse.READ,
+        read=lambda text: re.sub(r"\.[0-9]*$", "", text),
+        becomes=becomes,
     )
 
 
-def unless_default(name: str, default: Any, ours: str | Use = Use.DEFAULT_ONLY) -> Flag:
+def unless_default(name: str, default: Any, ours: str | FlagUse = FlagUse.DEFAULT_ONLY) -> Flag:
     """Make a flag that Weka lists only when it has another value."""
     return Flag(name, default, ours, is_listed=lambda scheme: scheme[name] != default)
 

@@ -10,20 +10,20 @@ from arfftools.weka.table.cases import (
     WEIGHTS,
     Case,
 )
-from arfftools.weka.table.scheme import Flag, Routine, Use, WekaClass
+from arfftools.weka.table.scheme import Flag, FlagUse, Routine, WekaClass
 
-_DECIMALS = Flag("-decimal", 6, Use.READ)
+_DECIMALS = Flag("-decimal", 6, FlagUse.READ)
 _PREDICTIONS = (
-    Flag("-p", "", Use.READ),
-    Flag("-distribution", ours=Use.READ),
-    Flag("-decimals", 3, Use.READ),
-    Flag("-file", "", Use.READ),
-    Flag("-suppress", ours=Use.READ),
+    Flag("-p", "", FlagUse.READ),
+    Flag("-distribution", ours=FlagUse.READ),
+    Flag("-decimals", 3, FlagUse.READ),
+    Flag("-file", "", FlagUse.READ),
+    Flag("-suppress", ours=FlagUse.READ),
 )
 
 
 def _read(defaults: dict[str, object]) -> list[Flag]:
-    return [Flag(name, default, Use.READ) for name, default in defaults.items()]
+    return [Flag(name, default, FlagUse.READ) for name, default in defaults.items()]
 
 
 def _loader(name: str, routine: Routine, *flags: Flag) -> WekaClass:
@@ -51,7 +51,7 @@ CSV_LOADER = _loader(
     Routine.CSV,
     *_read({"-H": False, "-N": "", "-S": "", "-D": "", "-R": "", "-M": "?"}),
     *_read({"-format": "yyyy-MM-dd'T'HH:mm:ss", "-F": ",", "-E": "\",'", "-B": 100}),
-    Flag("-L", (), Use.READ, is_repeatable=True),
+    Flag("-L", (), FlagUse.READ, is_repeatable=True),
 )
 PLAIN_TEXT = _output("PlainText", Routine.PLAIN_TEXT)
 
@@ -78,10 +78,10 @@ CLASSES = (
     _saver(
         "LibSVMSaver",
         Routine.LIBSVM,
-        Flag("-c", "last", Use.READ),
+        Flag("-c", "last", FlagUse.READ),
         refuses=[*TEXTS, WEIGHTS, MISSING_VALUES, MISSING_CLASSES],
     ),
     PLAIN_TEXT,
     _output("Null", Routine.NO_OUTPUT),
-    _output("CSV", Routine.CSV, Flag("-use-tab", ours=Use.READ)),
+    _output("CSV", Routine.CSV, Flag("-use-tab", ours=FlagUse.READ)),
 )

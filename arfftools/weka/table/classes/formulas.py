@@ -35,7 +35,7 @@ from arfftools.weka.table.ranges import (
     positions,
     require_header,
 )
-from arfftools.weka.table.scheme import CLASS_TOO, ApplyStep, FilterWays, Flag, Scheme, Use
+from arfftools.weka.table.scheme import CLASS_TOO, ApplyStep, FilterWays, Flag, FlagUse, Scheme
 from arfftools.weka.table.translation import calls_of
 
 _TOKEN = re.compile(r"'[^']*'|\"[^\"]*\"|[0-9.]+(?:[eE][+-]?[0-9]+)?|\w+|[<>]=|\S")
@@ -203,8 +203,8 @@ CLASSES = (
     filter_row(
         "attribute.AddExpression",
         "derive",
-        Flag("-E", "a1^2", Use.READ),
-        Flag("-N", "expression", Use.READ),
+        Flag("-E", "a1^2", FlagUse.READ),
+        Flag("-N", "expression", FlagUse.READ),
         steps=_add_expression,
         instead='`derive "r=width/depth"`, with names',
         refuses=_gaps_if_compared,
@@ -213,9 +213,9 @@ CLASSES = (
     filter_row(
         "attribute.MathExpression",
         "derive",
-        Flag("-E", "(A-MIN)/(MAX-MIN)", Use.READ),
+        Flag("-E", "(A-MIN)/(MAX-MIN)", FlagUse.READ),
         INVERT,
-        Flag("-R", "", Use.READ, becomes="`--each`, for the others"),
+        Flag("-R", "", FlagUse.READ, becomes="`--each`, for the others"),
         CLASS_TOO,
         steps=_math_expression,
         instead='`derive --each LIST "x=log(x)"`',
@@ -231,9 +231,9 @@ CLASSES = (
             values={"NUM": "", "NOM": ""},
             is_listed=lambda scheme: scheme["-T"] != "NUM",
         ),
-        Flag("-N", "unnamed", Use.READ),
-        Flag("-L", "", Use.READ),
-        Flag("-C", "last", Use.READ),
+        Flag("-N", "unnamed", FlagUse.READ),
+        Flag("-L", "", FlagUse.READ),
+        Flag("-C", "last", FlagUse.READ),
         Flag("-W", 1.0),
         steps=_add,
         instead='`derive "new=?"`',
@@ -241,8 +241,8 @@ CLASSES = (
     filter_row(
         "attribute.AddID",
         "derive",
-        Flag("-C", "first", Use.READ),
-        Flag("-N", "ID", Use.READ),
+        Flag("-C", "first", FlagUse.READ),
+        Flag("-N", "ID", FlagUse.READ),
         steps=_add_id,
         instead="`derive ID=row`",
         ways=FilterWays(takes_second_batch=False),
@@ -250,7 +250,7 @@ CLASSES = (
     filter_row(
         "attribute.NumericToBinary",
         "derive",
-        Flag("-R", "first-last", Use.READ, becomes="--each"),
+        Flag("-R", "first-last", FlagUse.READ, becomes="--each"),
         INVERT,
         CLASS_TOO,
         steps=_binarize,
@@ -261,7 +261,7 @@ CLASSES = (
         "attribute.AddCluster",
         "cluster",
         Flag("-W", "weka.clusterers.SimpleKMeans", holds="clusterer"),
-        Flag("-I", "", Use.READ, becomes="`--attributes`, for the others"),
+        Flag("-I", "", FlagUse.READ, becomes="`--attributes`, for the others"),
         steps=_add_cluster,
         refuses=lambda scheme: [SPARSE_ROWS if scheme["-I"] else SPARSE_PREDICTOR_ENDS],
         takes_attribute_weights=False,
@@ -269,8 +269,8 @@ CLASSES = (
     filter_row(
         "instance.SubsetByExpression",
         "rows",
-        Flag("-E", "true", Use.READ, becomes="--if"),
-        Flag("-F", ours=Use.READ),
+        Flag("-E", "true", FlagUse.READ, becomes="--if"),
+        Flag("-F", ours=FlagUse.READ),
         steps=_subset,
         ways=FilterWays(
             check_input=_require_decided_condition, drops_test_rows=lambda scheme: scheme["-F"]

@@ -10,14 +10,14 @@ from arfftools.weka.table.cases import NUMERIC_CLASS
 from arfftools.weka.table.classes.classifiers import COMMON, PACKAGE
 from arfftools.weka.table.classes.selection import selection_differences, selection_filter
 from arfftools.weka.table.ranges import class_labels, require_header
-from arfftools.weka.table.scheme import Flag, Routine, Scheme, Use, WekaClass
+from arfftools.weka.table.scheme import Flag, FlagUse, Routine, Scheme, WekaClass
 from arfftools.weka.table.translation import calls_without_header, in_turn
 
-_SEED = Flag("-S", 1, Use.READ)
+_SEED = Flag("-S", 1, FlagUse.READ)
 
 
 def _base(default: str) -> Flag:
-    return Flag("-W", f"{PACKAGE}.{default}", Use.READ, holds="classifier", is_base=True)
+    return Flag("-W", f"{PACKAGE}.{default}", FlagUse.READ, holds="classifier", is_base=True)
 
 
 def _filtered_differences(scheme: Scheme) -> list[str]:
@@ -100,8 +100,8 @@ def _holder(name: str, step: str, *flags: Flag, **fields: Any) -> WekaClass:
 FILTERED_CLASSIFIER = _holder(
     "meta.FilteredClassifier",
     "",
-    Flag("-F", "weka.filters.supervised.attribute.Discretize", Use.READ, holds="filter"),
-    Flag("-doNotCheckForModifiedClassAttribute", ours=Use.NO_EFFECT),
+    Flag("-F", "weka.filters.supervised.attribute.Discretize", FlagUse.READ, holds="filter"),
+    Flag("-doNotCheckForModifiedClassAttribute", ours=FlagUse.NO_EFFECT),
     _SEED,
     _base("trees.J48"),
     *COMMON,
@@ -115,8 +115,8 @@ FILTERED_CLASSIFIER = _holder(
 _ATTRIBUTE_SELECTED_CLASSIFIER = _holder(
     "meta.AttributeSelectedClassifier",
     "",
-    Flag("-E", "weka.attributeSelection.CfsSubsetEval", Use.READ, holds="evaluator"),
-    Flag("-S", "weka.attributeSelection.BestFirst", Use.READ, holds="search"),
+    Flag("-E", "weka.attributeSelection.CfsSubsetEval", FlagUse.READ, holds="evaluator"),
+    Flag("-S", "weka.attributeSelection.BestFirst", FlagUse.READ, holds="search"),
     _base("trees.J48"),
     *COMMON,
     routine=Routine.SELECT_FIRST,
@@ -128,8 +128,8 @@ _ATTRIBUTE_SELECTED_CLASSIFIER = _holder(
 COST_SENSITIVE_CLASSIFIER = _holder(
     "meta.CostSensitiveClassifier",
     "decide",
-    Flag("-cost-matrix", "", Use.READ, read=_matrix_text, becomes="--error-costs"),
-    Flag("-M", ours=Use.READ),
+    Flag("-cost-matrix", "", FlagUse.READ, read=_matrix_text, becomes="--error-costs"),
+    Flag("-M", ours=FlagUse.READ),
     _SEED,
     _base("rules.ZeroR"),
     *COMMON,
@@ -144,10 +144,10 @@ VOTE = _holder(
     "meta.Vote",
     "vote",
     _SEED,
-    Flag("-B", f"{PACKAGE}.rules.ZeroR", Use.READ, holds="classifier", is_repeatable=True),
+    Flag("-B", f"{PACKAGE}.rules.ZeroR", FlagUse.READ, holds="classifier", is_repeatable=True),
     *COMMON,
     Flag("-R", "AVG"),
-    Flag("-do-not-print", ours=Use.READ),
+    Flag("-do-not-print", ours=FlagUse.READ),
     routine=Routine.AVERAGE,
     seed_flag="-S",
     steps=_vote,
@@ -157,10 +157,10 @@ VOTE = _holder(
 INPUT_MAPPED_CLASSIFIER = _holder(
     "misc.InputMappedClassifier",
     "",
-    Flag("-I", ours=Use.READ),
-    Flag("-M", ours=Use.READ),
-    Flag("-trim", ours=Use.READ),
-    Flag("-L", "", Use.READ),
+    Flag("-I", ours=FlagUse.READ),
+    Flag("-M", ours=FlagUse.READ),
+    Flag("-trim", ours=FlagUse.READ),
+    Flag("-L", "", FlagUse.READ),
     _base("rules.ZeroR"),
     *COMMON,
     routine=Routine.MATCH_BY_NAME,

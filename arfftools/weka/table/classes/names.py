@@ -21,7 +21,7 @@ from arfftools.weka.table.ranges import (
     range_text,
     require_header,
 )
-from arfftools.weka.table.scheme import FilterWays, Flag, Options, Scheme, Use, Words
+from arfftools.weka.table.scheme import FilterWays, Flag, FlagUse, Options, Scheme, Words
 
 # Java's regular expressions and Python's agree, apart from these constructs.
 _ONLY_IN_JAVA = re.compile(r"\\[pPQhHRz]|&&|\[[^]]*(?<!\\)\[")
@@ -98,11 +98,11 @@ CLASSES = (
     filter_row(
         "attribute.RenameAttribute",
         "rename",
-        Flag("-find", r"([\s\S]+)", Use.READ),
-        Flag("-replace", "$0", Use.READ, is_listed=lambda scheme: not scheme["-remove"]),
-        Flag("-remove", ours=Use.READ),
-        Flag("-all", ours=Use.READ),
-        Flag("-R", "first-last", Use.READ),
+        Flag("-find", r"([\s\S]+)", FlagUse.READ),
+        Flag("-replace", "$0", FlagUse.READ, is_listed=lambda scheme: not scheme["-remove"]),
+        Flag("-remove", ours=FlagUse.READ),
+        Flag("-all", ours=FlagUse.READ),
+        Flag("-R", "first-last", FlagUse.READ),
         INVERT,
         steps=_rename,
         instead="`rename --map OLD=NEW`",
@@ -111,7 +111,7 @@ CLASSES = (
     filter_row(
         "attribute.RemoveByName",
         "remove",
-        Flag("-E", "^.*id$", Use.READ, becomes="--matching"),
+        Flag("-E", "^.*id$", FlagUse.READ, becomes="--matching"),
         INVERT,
         steps=_remove_by_name,
         options=_by_name_options,

@@ -31,10 +31,10 @@ from arfftools.weka.table.ranges import (
 from arfftools.weka.table.scheme import (
     FilterWays,
     Flag,
+    FlagUse,
     Options,
     Scheme,
     Storage,
-    Use,
     Words,
 )
 from arfftools.weka.table.translation import (
@@ -160,9 +160,9 @@ CLASSES = (
     filter_row(
         "attribute.PrincipalComponents",
         "pca",
-        Flag("-R", 0.95, Use.READ, becomes="--variance"),
-        Flag("-A", 5, Use.READ),
-        Flag("-M", -1, Use.READ, becomes="--dim"),
+        Flag("-R", 0.95, FlagUse.READ, becomes="--variance"),
+        Flag("-A", 5, FlagUse.READ),
+        Flag("-M", -1, FlagUse.READ, becomes="--dim"),
         Flag("-C", ours="--covariance"),
         steps=_pca,
         differences=_pca_differences,
@@ -177,9 +177,9 @@ CLASSES = (
     filter_row(
         "attribute.RandomProjection",
         "rp --no-sqrt-dim",
-        Flag("-M", ours=Use.READ, becomes="`impute` first"),
-        Flag("-N", 10, Use.READ, becomes="--dim", is_listed=lambda scheme: not scheme["-P"]),
-        Flag("-P", 0.0, Use.READ, is_listed=lambda scheme: bool(scheme["-P"])),
+        Flag("-M", ours=FlagUse.READ, becomes="`impute` first"),
+        Flag("-N", 10, FlagUse.READ, becomes="--dim", is_listed=lambda scheme: not scheme["-P"]),
+        Flag("-P", 0.0, FlagUse.READ, is_listed=lambda scheme: bool(scheme["-P"])),
         Flag("-R", 42, "--seed"),
         Flag("-D", "Sparse1", values=_MATRICES),
         steps=_rp,

@@ -36,11 +36,11 @@ from arfftools.weka.table.scheme import (
     UNCHECKED,
     FilterWays,
     Flag,
+    FlagUse,
     Options,
     Routine,
     Scheme,
     Storage,
-    Use,
     WekaClass,
     Words,
 )
@@ -49,14 +49,14 @@ from arfftools.weka.table.translation import (
 )
 
 _SEED = Flag("-S", 1, "--seed")
-_SIZE = Flag("-Z", 100.0, Use.READ, becomes="--size")
-_NO_REPLACEMENT = Flag("-no-replacement", ours=Use.READ, becomes="no `--replace`")
+_SIZE = Flag("-Z", 100.0, FlagUse.READ, becomes="--size")
+_NO_REPLACEMENT = Flag("-no-replacement", ours=FlagUse.READ, becomes="no `--replace`")
 _NOT_DRAWN = Flag("-V", ours="--invert")
 _FOLDS = (
-    Flag("-S", 0, Use.READ, becomes="`--seed`; 0 is `--no-shuffle`"),
-    Flag("-V", ours=Use.READ, becomes="--train-out"),
-    Flag("-N", 10, Use.READ, becomes="--folds"),
-    Flag("-F", 1, Use.READ, becomes="--fold"),
+    Flag("-S", 0, FlagUse.READ, becomes="`--seed`; 0 is `--no-shuffle`"),
+    Flag("-V", ours=FlagUse.READ, becomes="--train-out"),
+    Flag("-N", 10, FlagUse.READ, becomes="--folds"),
+    Flag("-F", 1, FlagUse.READ, becomes="--fold"),
 )
 _BY_CLASS = (NUMERIC_CLASS, MISSING_CLASSES)
 _WHERE = re.compile(r"(.+?)\s*(>=|<|!=|==?)\s*(.+)")
@@ -193,8 +193,8 @@ MULTI_FILTER = WekaClass(
     "filter",
     flags=[
         UNCHECKED,
-        Flag("-F", "weka.filters.AllFilter", Use.READ, holds="filter", is_repeatable=True),
-        Flag("-S", 1, Use.READ),
+        Flag("-F", "weka.filters.AllFilter", FlagUse.READ, holds="filter", is_repeatable=True),
+        Flag("-S", 1, FlagUse.READ),
     ],
     seed_flag="-S",
     parts=lambda scheme: scheme.members,
@@ -208,7 +208,7 @@ CLASSES = (
     filter_row(
         "attribute.ClassAssigner",
         "",
-        Flag("-C", "last", Use.READ),
+        Flag("-C", "last", FlagUse.READ),
         instead="`--class`",
         ways=FilterWays(class_flag="-C"),
         fits_a_recipe=lambda scheme: False,
@@ -230,12 +230,12 @@ CLASSES = (
     filter_row(
         "instance.RemoveWithValues",
         "rows",
-        Flag("-S", 0.0, Use.READ, becomes='--where "age>=18"'),
-        Flag("-C", "last", Use.READ),
-        Flag("-L", "first-last", Use.READ, becomes='--where "sky!=clear"'),
+        Flag("-S", 0.0, FlagUse.READ, becomes='--where "age>=18"'),
+        Flag("-C", "last", FlagUse.READ),
+        Flag("-L", "first-last", FlagUse.READ, becomes='--where "sky!=clear"'),
         INVERT,
-        Flag("-M", ours=Use.READ, becomes="no `--keep-missing`"),
-        Flag("-F", ours=Use.READ),
+        Flag("-M", ours=FlagUse.READ, becomes="no `--keep-missing`"),
+        Flag("-F", ours=FlagUse.READ),
         steps=_with_values,
         options=_with_values_options,
         ways=FilterWays(drops_test_rows=lambda scheme: not scheme["-F"]),
@@ -270,8 +270,8 @@ CLASSES = (
     filter_row(
         "instance.RemovePercentage",
         "rows",
-        Flag("-P", 50.0, Use.READ, becomes="--first"),
-        Flag("-V", ours=Use.READ, becomes="no `--invert`"),
+        Flag("-P", 50.0, FlagUse.READ, becomes="--first"),
+        Flag("-V", ours=FlagUse.READ, becomes="no `--invert`"),
         steps=_percentage,
         options=_percentage_options,
         takes_weights=False,
@@ -279,8 +279,8 @@ CLASSES = (
     filter_row(
         "instance.RemoveRange",
         "rows",
-        Flag("-V", ours=Use.READ, becomes="no `--invert`"),
-        Flag("-R", "first-last", Use.READ, becomes="--range"),
+        Flag("-V", ours=FlagUse.READ, becomes="no `--invert`"),
+        Flag("-R", "first-last", FlagUse.READ, becomes="--range"),
         steps=_range,
         options=_range_options,
     ),
@@ -305,7 +305,7 @@ CLASSES = (
     filter_row(
         "supervised.instance.SpreadSubsample",
         "balance --method undersample",
-        Flag("-M", 0.0, Use.READ, becomes="--ratio"),
+        Flag("-M", 0.0, FlagUse.READ, becomes="--ratio"),
         whole_part("-X", 0.0, "--max-rows"),
         _SEED,
         steps=_spread,
@@ -317,9 +317,9 @@ CLASSES = (
     filter_row(
         "supervised.instance.SMOTE",
         "balance --method smote",
-        Flag("-C", "0", Use.READ, becomes="--label"),
+        Flag("-C", "0", FlagUse.READ, becomes="--label"),
         Flag("-K", 5, "--neighbours"),
-        Flag("-P", 100.0, Use.READ, becomes="--percent"),
+        Flag("-P", 100.0, FlagUse.READ, becomes="--percent"),
         _SEED,
         steps=_smote,
         options=_smote_options,
@@ -329,7 +329,7 @@ CLASSES = (
     filter_row(
         "supervised.instance.ClassBalancer",
         "balance",
-        Flag("-num-intervals", 10, Use.NO_EFFECT),  # only for a numeric class
+        Flag("-num-intervals", 10, FlagUse.NO_EFFECT),  # only for a numeric class
         refuses=(*_BY_CLASS, UNUSED_LABELS),
     ),
 )

@@ -22,10 +22,10 @@ from arfftools.weka.table.scheme import (
     UNCHECKED,
     FilterWays,
     Flag,
+    FlagUse,
     Options,
     Routine,
     Scheme,
-    Use,
     WekaClass,
     Words,
 )
@@ -157,9 +157,9 @@ CLASSES = (
     _evaluator(
         "CfsSubsetEval",
         "--by cfs",
-        Flag("-Z", ours=Use.NO_EFFECT),
-        Flag("-P", 1, Use.NO_EFFECT),
-        Flag("-E", 1, Use.NO_EFFECT),
+        Flag("-Z", ours=FlagUse.NO_EFFECT),
+        Flag("-P", 1, FlagUse.NO_EFFECT),
+        Flag("-E", 1, FlagUse.NO_EFFECT),
         routine=Routine.SEARCH_SUBSETS,
         refuses=(*TEXTS, WEIGHTS),
         title="CFS Subset Evaluator\n\tIncluding locally predictive attributes\n",
@@ -167,9 +167,9 @@ CLASSES = (
     _evaluator(
         "PrincipalComponents",
         "",
-        Flag("-C", ours=Use.READ, becomes="--covariance"),
-        Flag("-R", 0.95, Use.READ, becomes="--variance"),
-        Flag("-A", 5, Use.READ),
+        Flag("-C", ours=FlagUse.READ, becomes="--covariance"),
+        Flag("-R", 0.95, FlagUse.READ, becomes="--variance"),
+        Flag("-A", 5, FlagUse.READ),
         Flag("-O"),
         routine=Routine.COMPONENTS,
         yields_its_name=True,  # to the filter

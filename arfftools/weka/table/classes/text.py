@@ -10,10 +10,10 @@ from arfftools.weka.table.ranges import chosen_columns, on_columns, other_column
 from arfftools.weka.table.scheme import (
     FilterWays,
     Flag,
+    FlagUse,
     Options,
     Scheme,
     Storage,
-    Use,
     WekaClass,
     Words,
 )
@@ -21,7 +21,7 @@ from arfftools.weka.table.translation import flag_call
 from arfftools.weka.table.words import join_words, unescaped
 
 _DELIMITERS = Flag(
-    "-delimiters", " \r\n\t.,;:'\"()?!", Use.READ, read=unescaped, becomes="--delimiters"
+    "-delimiters", " \r\n\t.,;:'\"()?!", FlagUse.READ, read=unescaped, becomes="--delimiters"
 )
 
 
@@ -89,8 +89,8 @@ _NGRAM_TOKENIZER = WekaClass(
     "core.tokenizers.NGramTokenizer",
     "tokenizer",
     flags=[
-        Flag("-max", 3, Use.READ, becomes="--ngrams 1-MAX"),
-        Flag("-min", 1, Use.READ, becomes="--ngrams MIN-3"),
+        Flag("-max", 3, FlagUse.READ, becomes="--ngrams 1-MAX"),
+        Flag("-min", 1, FlagUse.READ, becomes="--ngrams MIN-3"),
         _DELIMITERS,
     ],
     step_options=_ngram_options,
