@@ -257,7 +257,7 @@ def test_what_would_differ_is_refused_by_name(folder, line, words):
         ("J48 -t full.arff -x 1", "^-x must be"),
         ("J48 -t full.arff -split-percentage 200", "^-split-percentage takes"),
         ("InfoGainAttributeEval -i full.arff -x 1", "^-x must be"),
-        ("J48 -t walks.arff -c 2", "is a string attribute(; pick one with -c)?$"),
+        ("J48 -t walks.arff -c 2", "pick one with -c$"),
         ("RandomForest -P 1 -t full.arff", ": -P 1 of 60 rows"),
         ("RemoveFolds -N 1 -i full.arff", "^-N must be"),
         ("J48 -M 2 -M 3 -t full.arff", "give J48 -M once"),
