@@ -68,7 +68,7 @@ def test_in_a_recipe_only_training_gains_rows_and_a_model_needs_no_file(saved, t
 def test_the_same_rows_twice_are_a_leak(cli, saved):
     path = saved(saved(blobs(20, 2), "a.csv").read_text(), "a.txt")
     twice = cli.ok("append", path, path, "--from", "csv").stdout
-    assert "append, which copied rows" in cli.ok("evaluate", stdin=twice).stderr
+    assert "append, which copied rows" in cli.fails("evaluate", stdin=twice)
     assert "tested data" in cli.fails(
         "evaluate", "a.csv", "--recipe", "append a.csv | nb", status=2
     )

@@ -88,9 +88,9 @@ def test_whole_numbers_are_labels_and_the_header_stays():
         Balance("smote").fit_transform(source_data("cpu"))
 
 
-def test_copies_made_before_a_split_draw_a_warning():
+def test_copies_made_before_a_split_are_refused():
     data = Balance("oversample").fit_transform(source_data("labor"))
-    with pytest.warns(DataWarning, match="copies in training"):
+    with pytest.raises(arfftools.DataError, match="copies in training"):
         arfftools.evaluate(data, "nb")
 
 

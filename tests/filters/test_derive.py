@@ -256,7 +256,7 @@ def test_a_predictor_from_the_class_warns_in_a_pipe_and_stops_a_score(cli, saved
     path, leak = saved(blobs(30, 3)), "derive makes a predictor from the class"
     done = cli.ok("derive", path, "z=class=='a'")
     assert f"warning: {leak} 'class'" in done.stderr
-    assert "far too high" in cli.ok("evaluate", "--classifier", "nb", stdin=done.stdout).stderr
+    assert "saw the class" in cli.fails("evaluate", "--classifier", "nb", stdin=done.stdout)
     recipe = "rename --map class=y | derive 'x1=missing(y)' | nb"
     assert f"{leak} 'y'" in cli.fails("evaluate", path, "--recipe", recipe, status=2)
     assert leak in cli.fails("train", path, "--recipe", recipe, "-o", "m", status=2)

@@ -10,6 +10,7 @@ import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, OptionError, Select
 from arfftools.filters.selection import correlations, tables
 from arfftools.filters.selection.rank import candidates
+from arfftools.support.allow import allowing
 
 EVALUATORS = {"infogain": "InfoGain", "gainratio": "GainRatio", "correlation": "Correlation"}
 
@@ -97,8 +98,11 @@ def test_known_scores_on_ionosphere():
 
     data = source_data("ionosphere")
     assert [percent(data, "nb"), percent(data, "select --by cfs | nb")] == [82.62, 88.60]
-    with pytest.warns(DataWarning, match="saw the class of the test rows"):
-        assert percent(Select("cfs").fit_transform(data), "nb") == 92.02
+    selected = Select("cfs").fit_transform(data)
+    with pytest.raises(arfftools.DataError, match="saw the class of the test rows"):
+        percent(selected, "nb")
+    with allowing("leak"):
+        assert percent(selected, "nb") == 92.02
 
 
 @pytest.mark.parametrize("by", ["infogain", "gainratio", "chi2", "cfs"])

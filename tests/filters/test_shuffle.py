@@ -60,7 +60,7 @@ def test_shuffled_training_rows_are_still_known(tmp_path, saved, before_fit, bef
     arfftools.Pipeline("standardize | select").fit(run(before_fit, data)).save(tmp_path / "f")
     step = arfftools.load_filter(tmp_path / "f")
     again = step.transform(arfftools.read(saved(run(before_apply, data))))
-    with pytest.warns(arfftools.DataWarning, match="select, which saw the class"):
+    with pytest.raises(arfftools.DataError, match="select, which saw the class"):
         arfftools.evaluate(again, ["nb"])
     other = step.transform(run(before_apply, data.take(slice(1, None))))
     assert {entry.leak for entry in other.schema.provenance.history} <= {Leak.NOTHING}

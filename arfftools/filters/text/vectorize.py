@@ -205,7 +205,7 @@ class Vectorize(ColumnFilter):
         where = " in the rows that have a class" if self._is_by_class else ""
         if any(group.occurrences for group in groups):
             cause = f"no word{where} occurs {self.min_count} times"
-            return DataError(cause, advice="lower --min-count")
+            return DataError(cause, advice="lower", advised_option="--min-count")
         besides = ", stop words apart" if self.stop_words_ else ""
         word_runs = lengths(self.ngrams, "--ngrams")
         if word_runs and word_runs.start > 1:
