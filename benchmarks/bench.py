@@ -1,5 +1,6 @@
 """What a job has to work with: a scratch folder with the inputs, races, and rows to fill in."""
 
+import json
 import re
 import time
 
@@ -58,6 +59,10 @@ class Bench:
 
 def finished(*measures):
     return all(measure.is_finished for measure in measures)
+
+
+def correct(measure):
+    return json.loads(measure.output)["results"][0]["correct"]
 
 
 def weka_correct(measure):

@@ -11,16 +11,29 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
+PACKAGE = Path(importlib.util.find_spec("arfftools").origin).parent
 WEKA_JARS = str(Path(importlib.util.find_spec("weka").origin).parent / "lib" / "*")
 
 OURS = shlex.quote(str(Path(sysconfig.get_path("scripts"), "arfftools")))
 WEKA = f"java -cp {shlex.quote(WEKA_JARS)}"
 PYTHON = shlex.quote(sys.executable)
-PEER, FAST_PEER, INNER = (
-    f"{PYTHON} {shlex.quote(str(HERE / name))}" for name in ("peer.py", "fast_peer.py", "inner.py")
-)
-WIDE_PEER = f"{PYTHON} {shlex.quote(str(HERE / 'wide_peer.py'))}"
+FILTERS = f"{WEKA} weka.filters.unsupervised.attribute"
+J48 = f"{WEKA} weka.classifiers.trees.J48 -v -o"
+IBK = f"{WEKA} weka.classifiers.lazy.IBk -v -o"
+EMPTY_COMMAND = f"{PYTHON} -c 'import numpy, typer; typer.run(lambda: None)'"
+SKLEARN = "liac-arff and scikit-learn"
 _TIMED_OUT = 124
+
+
+def script(name):
+    """Give the start of a command line that runs a script of this folder."""
+    return f"{PYTHON} {shlex.quote(str(HERE / name))}"
+
+
+PEER = script("peer.py")
+FAST_PEER = script("fast_peer.py")
+WIDE_PEER = script("wide_peer.py")
+INNER = script("inner.py")
 
 
 class Command(NamedTuple):

@@ -19,8 +19,10 @@ import traceback
 from pathlib import Path
 
 import inputs
+import jobs  # noqa: F401  (registers the jobs)
 from bench import Bench
-from jobs import JOBS, PACKAGE
+from measure import PACKAGE
+from registry import JOBS
 from tables import Tables
 
 
