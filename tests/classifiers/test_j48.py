@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tracemalloc
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -292,3 +293,33 @@ def test_neither_rounding_nor_one_close_pair_rescales_a_column():
     close_pair = np.array([*range(6), 5.000001, *range(7, 12)])
     data = Dataset.from_arrays(np.column_stack([rounded, close_pair]), np.repeat(["a", "b"], 6))
     assert J48().fit(data).rescaled_.tolist() == []
+
+
+@pytest.mark.parametrize(
+    ("source", "recipe"),
+    [
+        (Path(__file__).parents[2] / "sample_arff" / "spam.arff", "nominal | normalize"),
+        ("segment-challenge", "normalize"),
+        ("segment-challenge", "pca --dim 50"),
+    ],
+    ids=["a long tail", "close values", "components past the rank"],
+)
+def test_ordinary_data_with_close_values_gets_wekas_tree(fit_both, source, recipe):
+    data = arfftools.read(source if isinstance(source, Path) else real.example(source))
+    filtered = arfftools.Pipeline.parse(recipe).fit_transform(data)
+    ours, theirs = fit_both("j48", "trees.J48", filtered)
+    assert ours.rescaled_.tolist() == []
+    assert str(ours) == theirs.toString()
+
+
+def test_components_that_are_all_tiny_are_rescaled():
+    column, classes = one_column("normal", 200, 0)
+    data = Dataset.from_arrays(1e-9 * np.column_stack([column, column]), classes)
+    model = arfftools.Pipeline.parse("rp --dim 1 | j48").fit(data)
+    assert np.mean(model.predict(data) == classes) >= 0.97
+
+
+def test_one_outlier_does_not_hide_a_tiny_column():
+    column, classes = one_column("normal", 200, 0)
+    data = Dataset.from_arrays(np.append(1e-9 * column[1:], 50)[:, None], np.roll(classes, -1))
+    assert np.mean(J48().fit(data).predict(data) == np.roll(classes, -1)) >= 0.97

@@ -30,9 +30,11 @@ _LEAF = cython.declare(cython.int, workspace.LEAF)
 _MISSING = cython.declare(cython.int, workspace.MISSING)
 # Weka makes no cut between neighbouring values that are closer than this.
 _WEKAS_GAP = cython.declare(cython.double, 1e-5)
-# That hides a column if one piece that cannot be cut holds this part of the steps between its
-# values. In a piece of fewer rows than the least, they are close by chance.
-_HIDDEN_FRACTION = cython.declare(cython.double, 0.05)
+# That hides a column if one piece that cannot be cut holds nearly all the steps between its
+# values or, if they are small, a fair part. In a piece of few rows, they are close by chance.
+_NEARLY_ALL = cython.declare(cython.double, 0.95)
+_FAIR_PART = cython.declare(cython.double, 0.05)
+_SMALL_RANGE = cython.declare(cython.double, 0.1)
 _LEAST_HIDDEN_ROWS = cython.declare(cython.Py_ssize_t, 4)
 _RELATIVE_NOISE = cython.declare(cython.double, RELATIVE_NOISE)
 _INFINITY = cython.declare(cython.double, np.inf)
@@ -138,8 +140,12 @@ class Grower(Partitioner):  # type: ignore[misc]
         self.entry_starts = workspace.buffer(1, np.longlong)
         self.entry_ends = np.array([runs[2]], dtype=np.longlong).data
 
-    def rescale_hidden(self) -> Any:
-        """Allow finer cuts in the columns that Weka's gap would hide, and list those."""
+    def rescale_hidden(self, common_unit: cython.double) -> Any:
+        """Allow finer cuts in the columns that Weka's gap would hide, and list those.
+
+        If the columns have a `common_unit`, none is cut finer than Weka's gap in that unit.
+        """
+        least: cython.double = _WEKAS_GAP * min(common_unit, 1.0)
         attribute: cython.Py_ssize_t
         first: cython.Py_ssize_t
         header: cython.Py_ssize_t = 0
@@ -148,7 +154,7 @@ class Grower(Partitioner):  # type: ignore[misc]
                 attribute = int(self.entry_values[header])
                 first = header + 1
                 header = first + self.entry_rows[header]
-                self.smallest_gaps[attribute] = self._smallest_gap(first, header)
+                self.smallest_gaps[attribute] = max(least, self._smallest_gap(first, header))
         return np.flatnonzero(np.asarray(self.smallest_gaps) < _WEKAS_GAP)
 
     @cython.cfunc
@@ -164,6 +170,10 @@ class Grower(Partitioner):  # type: ignore[misc]
         if first == end:
             return _WEKAS_GAP
         size: cython.double = max(-self.entry_values[first], self.entry_values[end - 1])
+        span: cython.double = self.entry_values[end - 1] - self.entry_values[first]
+        if zeros:
+            span = max(span, size)
+        hidden_part: cython.double = _FAIR_PART if span < _SMALL_RANGE else _NEARLY_ALL
         noise: cython.double = _RELATIVE_NOISE * size
         steps: cython.Py_ssize_t = 0
         # A piece runs from one place where Weka can cut to the next.
@@ -192,7 +202,7 @@ class Grower(Partitioner):  # type: ignore[misc]
             if piece_rows >= min(_LEAST_HIDDEN_ROWS, self.row_count):
                 most_steps = max(most_steps, piece_steps)
             previous = value
-        return noise if most_steps > _HIDDEN_FRACTION * steps else _WEKAS_GAP
+        return noise if most_steps > hidden_part * steps else _WEKAS_GAP
 
     def grow(self) -> list:  # type: ignore[type-arg]
         """Grow the tree, and list its attributes, thresholds, first children and counts."""

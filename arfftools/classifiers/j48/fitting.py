@@ -40,6 +40,8 @@ class TrainingRows(NamedTuple):
     classes: Indices
     weights: Floats
     all_values: Matrix  # of all the training rows, also those without a class
+    # Components share a unit, so one that is tiny beside the others is only rounding.
+    are_components: bool = False
 
 
 def fit_tree(
@@ -47,9 +49,9 @@ def fit_tree(
 ) -> Tree:
     if not options.reduced_error:
         return _grown(rows, label_counts, class_count, options)
-    values, classes, weights, all_values = rows
+    values, classes, weights, all_values, are_components = rows
     kept, held = _growing_and_held_out(classes, options.pruning_folds, options.pruning_seed)
-    growing = TrainingRows(values[kept], classes[kept], weights[kept], all_values)
+    growing = TrainingRows(values[kept], classes[kept], weights[kept], all_values, are_components)
     tree = _grown(growing, label_counts, class_count, options)
     _prune_on(tree, values[held], classes[held], weights[held])
     return tree
@@ -70,7 +72,9 @@ def _grown(
     is_averaged |= not is_averaged.any()
     runs = sorted_runs(values, np.flatnonzero(label_counts == NUMERIC))
     grower = _grow.Grower(data, runs, is_averaged, class_count, options)
-    rescaled = np.empty(0, dtype=np.intp) if is_weka_mode() else grower.rescale_hidden()
+    rescaled = np.empty(0, dtype=np.intp)
+    if not is_weka_mode():
+        rescaled = grower.rescale_hidden(_common_unit(rows, label_counts))
     arrays = grower.grow()
     del grower  # its buffers are as large as the data
     attributes, thresholds, first_children, present_counts = arrays
@@ -101,6 +105,14 @@ def _grown(
         tested = np.where(is_raised, raised_attributes, grown_attributes)
         recount(tree, data, values, rows.classes, tested, is_raised)
     return tree
+
+
+def _common_unit(rows: TrainingRows, label_counts: Indices) -> float:
+    """Measure the largest component. 0 if each column has a unit of its own."""
+    if not rows.are_components:
+        return 0.0
+    numbers = matrix.take_columns(rows.values, np.flatnonzero(label_counts == NUMERIC))
+    return float(np.fmax.reduce(np.abs(matrix.stored(numbers)), axis=None, initial=0))
 
 
 def _growing_and_held_out(classes: Indices, folds: int, seed: int) -> tuple[Indices, Indices]:

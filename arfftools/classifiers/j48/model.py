@@ -13,6 +13,8 @@ from arfftools.data.core.matrix import Floats, Indices
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 
+_PROJECTIONS = ("pca", "kpca", "rp", "dct")
+
 
 @dataclass(eq=False)
 class J48(J48Options, Classifier):
@@ -66,7 +68,8 @@ class J48(J48Options, Classifier):
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
         values = self._values(data)
         all_values = values if everything is data else self._values(everything)
-        rows = TrainingRows(values, classes, data.weights, all_values)
+        are_components = any(step.name in _PROJECTIONS for step in data.schema.provenance.history)
+        rows = TrainingRows(values, classes, data.weights, all_values, are_components)
         tree = fit_tree(rows, self._label_counts, len(self.labels_), self)
         self.attributes_ = tree.attributes
         self.thresholds_ = tree.thresholds
