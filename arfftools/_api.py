@@ -23,9 +23,6 @@ from arfftools.evaluation.predictions import add_predictions as add_predictions
 from arfftools.evaluation.predictions import write_predictions as write_predictions
 from arfftools.evaluation.ranking import AttributeMerit as AttributeMerit
 from arfftools.evaluation.ranking import cross_validate_rank as cross_validate_rank
-from arfftools.evaluation.results import ClassScore as ClassScore
-from arfftools.evaluation.results import Evaluation as Evaluation
-from arfftools.evaluation.results import Result as Result
 from arfftools.evaluation.runs import Run as Run
 from arfftools.evaluation.runs import Runs as Runs
 from arfftools.evaluation.runs import rp_runs as rp_runs
@@ -73,6 +70,9 @@ from arfftools.formats.io import write as write
 from arfftools.recipes.loading import load_filter as load_filter
 from arfftools.recipes.loading import load_model as load_model
 from arfftools.recipes.pipeline import Pipeline as Pipeline
+from arfftools.scoring.results import ClassScore as ClassScore
+from arfftools.scoring.results import Evaluation as Evaluation
+from arfftools.scoring.results import Result as Result
 from arfftools.steps.classifier import Classifier as Classifier
 from arfftools.steps.filter import Filter as Filter
 from arfftools.study.answers import Answer as Answer

@@ -10,23 +10,23 @@ import numpy as np
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.evaluation import remarks
-from arfftools.evaluation.conditions import Conditions
 from arfftools.evaluation.gate import Job, prepare
-from arfftools.evaluation.metrics import Scorer, default_metric, warn_if_unranked
 from arfftools.evaluation.predictions import id_texts
-from arfftools.evaluation.results import Evaluation
-from arfftools.evaluation.scoring import (
+from arfftools.fitting.fit import Fit
+from arfftools.recipes.candidates import Candidates, named_recipes
+from arfftools.recipes.pipeline import Pipeline, as_model
+from arfftools.scoring.conditions import Conditions
+from arfftools.scoring.metrics import Scorer, default_metric, warn_if_unranked
+from arfftools.scoring.outcomes import (
     Outcomes,
     evaluation_of,
     mean_score,
     outcome_of,
     score_splits,
 )
-from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Split, Splitter
-from arfftools.evaluation.uncertainty import permutation_p_value, with_class_shuffled
-from arfftools.recipes.candidates import Candidates, named_recipes
-from arfftools.recipes.fitting import Fit
-from arfftools.recipes.pipeline import Pipeline, as_model
+from arfftools.scoring.results import Evaluation
+from arfftools.scoring.splits import DEFAULT_SPLIT_SEED, Split, Splitter
+from arfftools.scoring.uncertainty import permutation_p_value, with_class_shuffled
 from arfftools.support import progress
 from arfftools.support.allow import Allowed, allowed_kinds, allowing
 from arfftools.support.checks import whole_number

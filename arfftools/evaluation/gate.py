@@ -13,15 +13,15 @@ from arfftools.data.guessing.keys import as_ids
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.ranges import require_test_near
 from arfftools.evaluation import leaks, related_rows
-from arfftools.evaluation.conditions import Conditions
-from arfftools.evaluation.dependent_rows import require_kept_apart
-from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.remarks import remark_on_data
-from arfftools.evaluation.splits import Splitter
+from arfftools.fitting.chain import keys_for, plain_recipes, with_class_for
+from arfftools.fitting.class_units import require_one_class
 from arfftools.recipes import candidates
-from arfftools.recipes.chain import keys_for, plain_recipes, with_class_for
-from arfftools.recipes.class_units import require_one_class
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.conditions import Conditions
+from arfftools.scoring.dependent_rows import require_kept_apart
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.splits import Splitter
 from arfftools.support.allow import allowed_kinds
 from arfftools.support.options import option_arguments
 from arfftools.support.weka_mode import is_weka_mode

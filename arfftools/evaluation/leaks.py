@@ -12,7 +12,7 @@ from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import selection_text
 from arfftools.data.matching.alignment import align
 from arfftools.data.provenance.facts import HistoryEntry, Leak
-from arfftools.recipes.chain import Chain, plain_recipes
+from arfftools.fitting.chain import Chain, plain_recipes
 from arfftools.steps.filter import Filter
 from arfftools.steps.identity import row_hashes
 from arfftools.support.allow import allowing, refuse_unless_allowed

@@ -16,8 +16,6 @@ from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.data.core.texts import format_exactly
 from arfftools.data.matching.alignment import KnownLabels
-from arfftools.evaluation.figures import likeliest
-from arfftools.evaluation.results import Evaluation
 from arfftools.filters.new_columns import unused_names
 from arfftools.formats import files
 from arfftools.formats.csv.cells import guard
@@ -25,6 +23,8 @@ from arfftools.formats.csv.writer import csv_bytes
 from arfftools.formats.output import cell_formatter
 from arfftools.formats.table import has_known_extension
 from arfftools.recipes.pipeline import Pipeline, as_model
+from arfftools.scoring.figures import likeliest
+from arfftools.scoring.results import Evaluation
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Data, like
 from arfftools.support.allow import Allowed, allowed_kinds, allowing

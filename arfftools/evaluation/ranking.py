@@ -10,8 +10,8 @@ from arfftools.data.core.stream import Stream, as_stream
 from arfftools.data.guessing.keys import note_keys
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.evaluation.gate import prepare
-from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter
 from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
+from arfftools.scoring.splits import DEFAULT_SPLIT_SEED, Splitter
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import dimension, one_of
 from arfftools.support.errors import silenced

@@ -15,7 +15,7 @@ from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import selection_text
 from arfftools.data.core.texts import format_exactly
 from arfftools.data.guessing.keys import KEY_NAME
-from arfftools.evaluation.dependent_rows import group_codes
+from arfftools.scoring.dependent_rows import group_codes
 from arfftools.support.errors import DataError, counted, first_few, quoted, shell_line
 
 _FEWEST_GROUPS_IN_AN_ID = 10

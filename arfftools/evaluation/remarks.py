@@ -7,8 +7,8 @@ import numpy as np
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import class_values
 from arfftools.evaluation.leaks import TOO_HIGH
-from arfftools.evaluation.results import Evaluation, Result
-from arfftools.recipes.chain import Chain, plain_recipes
+from arfftools.fitting.chain import Chain, plain_recipes
+from arfftools.scoring.results import Evaluation, Result
 from arfftools.steps.classifier import Classifier, prior_of
 from arfftools.support.errors import first_few, note, quoted, silenced, warn
 

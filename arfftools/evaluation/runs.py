@@ -17,18 +17,18 @@ from arfftools.data.core.stream import as_stream
 from arfftools.data.guessing.keys import note_keys
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.provenance import codec
-from arfftools.evaluation import splits
-from arfftools.evaluation.conditions import Conditions
 from arfftools.evaluation.gate import prepare
-from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.results import Result
-from arfftools.evaluation.scoring import results_of, score_split
 from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
 from arfftools.formats import files, overwrites
 from arfftools.formats.io import write
 from arfftools.formats.numbers import rounded
 from arfftools.recipes.candidates import DEFAULT_CLASSIFIERS, Candidates, as_pipelines, paired
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring import splits
+from arfftools.scoring.conditions import Conditions
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.outcomes import results_of, score_split
+from arfftools.scoring.results import Result
 from arfftools.support import progress
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import random_seed, whole_number

@@ -9,7 +9,7 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import with_scorable_class
 from arfftools.data.guessing.keys import note_keys
 from arfftools.evaluation.gate import prepare
-from arfftools.evaluation.splits import DEFAULT_SPLIT, DEFAULT_SPLIT_SEED, Splitter
+from arfftools.scoring.splits import DEFAULT_SPLIT, DEFAULT_SPLIT_SEED, Splitter
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, OptionError, note, quoted

@@ -4,9 +4,9 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import is_regression
 from arfftools.data.guessing.keys import note_keys
 from arfftools.evaluation.gate import Job, prepare
-from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.splits import Splitter
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import silenced
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.stream import Stream
-from arfftools.evaluation.scoring import OTHER_LABELS, threads_for
-from arfftools.recipes.chain import Chain
-from arfftools.recipes.class_units import require_one_class
-from arfftools.recipes.fitting import Fit, fit_recipes
+from arfftools.fitting.chain import Chain
+from arfftools.fitting.class_units import require_one_class
+from arfftools.fitting.fit import Fit, fit_recipes
+from arfftools.scoring.outcomes import OTHER_LABELS, threads_for
 from arfftools.steps.base import Learned, Record, Scoring, Step
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.traits import Traits, in_sequence

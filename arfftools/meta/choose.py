@@ -6,7 +6,8 @@ from typing import Annotated, Any, Self
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats
-from arfftools.evaluation.metrics import (
+from arfftools.meta.base import Meta
+from arfftools.scoring.metrics import (
     METRICS,
     ErrorCosts,
     Positive,
@@ -14,9 +15,8 @@ from arfftools.evaluation.metrics import (
     scorer_of,
     warn_if_unranked,
 )
-from arfftools.evaluation.scoring import mean_score, score_splits
-from arfftools.evaluation.splits import Splitter
-from arfftools.meta.base import Meta
+from arfftools.scoring.outcomes import mean_score, score_splits
+from arfftools.scoring.splits import Splitter
 from arfftools.steps.base import Learned, Record, Scoring, learned_table
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number

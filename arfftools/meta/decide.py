@@ -10,8 +10,8 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import label_index
 from arfftools.data.core.matrix import Floats
-from arfftools.evaluation.metrics import ErrorCosts, cost_matrix, label_and_number
 from arfftools.meta.base import Meta
+from arfftools.scoring.metrics import ErrorCosts, cost_matrix, label_and_number
 from arfftools.steps.base import Learned, Record, learned_table
 from arfftools.steps.classifier import one_hot
 from arfftools.steps.traits import Traits

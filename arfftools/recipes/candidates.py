@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from arfftools.data.core.schema import repeated
-from arfftools.recipes.pipeline import Pipeline, plain_recipes
+from arfftools.fitting.chain import plain_recipes
+from arfftools.recipes.pipeline import Pipeline
 from arfftools.support.errors import OptionError, note, quoted, warn
 from arfftools.support.quoting import split_outside
 

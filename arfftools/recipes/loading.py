@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from arfftools.data.core.dataset import Dataset
+from arfftools.fitting.chain import Chain
 from arfftools.formats import files
-from arfftools.recipes.chain import Chain
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.recipes.table import STEPS, step_class
 from arfftools.steps import store

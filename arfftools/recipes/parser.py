@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from arfftools.data.core.stream import Stream
+from arfftools.fitting.chain import Chain
 from arfftools.recipes.braces import (
     as_alternatives,
     expansions,
@@ -13,7 +14,6 @@ from arfftools.recipes.braces import (
     option_voted_over,
     options_with_braces,
 )
-from arfftools.recipes.chain import Chain
 from arfftools.recipes.syntax import Braces, Stage, Stages, read_stages, text_of
 from arfftools.recipes.table import META, SET_STEPS, STEPS, step_class
 from arfftools.recipes.words import step_from_words

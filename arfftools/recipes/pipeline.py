@@ -1,19 +1,14 @@
 """A recipe as an object, made from text, from steps, or from both."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from inspect import isclass
 from itertools import groupby
 from typing import Any, Self
 
-from arfftools.data.core.dataset import Dataset
-from arfftools.recipes.chain import Chain
-from arfftools.recipes.chain import plain_recipes as plain_recipes
-from arfftools.recipes.chain import with_class_for as with_class_for
+from arfftools.fitting.chain import Chain
 from arfftools.recipes.parser import parse_steps, with_sets_widened
 from arfftools.steps.base import Step
-from arfftools.steps.filter import Filter
-from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
 from arfftools.support.input_file import UTF8
 
@@ -51,14 +46,6 @@ def as_model(fitted: Any) -> Pipeline:
         raise OptionError(f"expected a fitted classifier or Pipeline, not {type(fitted).__name__}")
     model = Pipeline.of_fitted(Pipeline([fitted.as_fitted()]).steps)
     return Pipeline.of_fitted([*model.filters, model.model])
-
-
-def of_fitted(steps: Sequence[Step]) -> Pipeline:
-    return Pipeline.of_fitted(steps)
-
-
-def fit_through(recipe: Chain, data: Dataset, is_wanted: Callable[[Traits], bool]) -> list[Filter]:
-    return recipe.fit_through(data, is_wanted)
 
 
 def _flattened(items: Iterable[Any]) -> Iterator[Step]:

@@ -1,9 +1,9 @@
 """The text of ``rp --runs``."""
 
-from arfftools.evaluation.results import Result
 from arfftools.evaluation.runs import Runs, spread
 from arfftools.reports.scores import UNDEFINED
 from arfftools.reports.table import figure, paragraph, table
+from arfftools.scoring.results import Result
 from arfftools.support.errors import printable, quoted
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import Any
 
-from arfftools.recipes.chain import Chain
+from arfftools.fitting.chain import Chain
 from arfftools.reports.table import name, paragraph, table
 from arfftools.steps.base import Learned
 from arfftools.support.errors import counted, first_few, printable

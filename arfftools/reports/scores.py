@@ -5,9 +5,6 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from arfftools.evaluation.figures import weighted_average
-from arfftools.evaluation.metrics import METRICS, Scorer
-from arfftools.evaluation.results import Evaluation, Result
 from arfftools.reports.table import (
     WIDTH,
     count,
@@ -18,6 +15,9 @@ from arfftools.reports.table import (
     table,
     text_width,
 )
+from arfftools.scoring.figures import weighted_average
+from arfftools.scoring.metrics import METRICS, Scorer
+from arfftools.scoring.results import Evaluation, Result
 from arfftools.support.errors import counted, printable, quoted
 
 UNDEFINED = "An F-measure of ? is undefined: some class was never predicted."

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arfftools.evaluation.uncertainty import CONFIDENCE, margin
 from arfftools.meta.choose import Choose
+from arfftools.scoring.uncertainty import CONFIDENCE, margin
 from arfftools.study.plan import Plan
 from arfftools.study.reductions import method_recipe, parse_recipe
 from arfftools.study.summary import Baseline, SplitKey, SummaryRow, by_cell, distinct_rows

@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from arfftools.data.core.roles import NO_COLUMN
-from arfftools.evaluation.conditions import Conditions
-from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.splits import Splitter
-from arfftools.evaluation.uncertainty import CONFIDENCE, mean_of, paired_p_value, sd_of
+from arfftools.scoring.conditions import Conditions
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.splits import Splitter
+from arfftools.scoring.uncertainty import CONFIDENCE, mean_of, paired_p_value, sd_of
 from arfftools.study.folds import FoldScore
 
 _NOT_IN_JSON = ("splitter", "scorer", "short_names")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.evaluation.gate import Job
-from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
 from arfftools.formats.files import Location
 from arfftools.recipes.candidates import Candidates, named_recipes
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.splits import DEFAULT_SPLIT_SEED, Splitter, percent_text
 from arfftools.study.cells import Cell, ComparisonFindings, cells_of
 from arfftools.study.comparison_jobs import prepare_each
 from arfftools.study.folds import Failure, FoldKey, FoldScore, fold_tasks, metric_key

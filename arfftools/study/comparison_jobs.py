@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from arfftools.data.core.dataset import Dataset, require_dataset
 from arfftools.data.core.labels import is_regression
 from arfftools.evaluation.gate import Job, prepare
-from arfftools.evaluation.metrics import Scorer, default_metric, warn_if_unranked
-from arfftools.evaluation.splits import Splitter
 from arfftools.recipes.candidates import default_classifiers, paired
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.metrics import Scorer, default_metric, warn_if_unranked
+from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import ArffToolsError, DataError, blaming, silenced
 
 

@@ -6,9 +6,9 @@ so a mean of the others would flatter it. They count as 0, as in scikit-learn.
 
 from typing import Any
 
-from arfftools.evaluation.figures import weighted_average
-from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.scoring import Outcome
+from arfftools.scoring.figures import weighted_average
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.outcomes import Outcome
 
 _ZERO_IF_UNDEFINED = ("precision", "f_measure", "mcc")
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.evaluation.gate import Job
-from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.scoring import score_split
-from arfftools.evaluation.splits import Split, Splitter
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.outcomes import score_split
+from arfftools.scoring.splits import Split, Splitter
 from arfftools.study.fold_figures import fold_score
 from arfftools.study.running.tasks import Task
 from arfftools.study.running.workers import on_one_thread

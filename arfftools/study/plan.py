@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from arfftools.evaluation.conditions import Conditions
-from arfftools.evaluation.metrics import Metric, Scorer
-from arfftools.evaluation.splits import Splitter
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.conditions import Conditions
+from arfftools.scoring.metrics import Metric, Scorer
+from arfftools.scoring.splits import Splitter
 from arfftools.steps.filter import Filter
 from arfftools.study.methods import Method
 from arfftools.study.reductions import known_methods, method_scaling, unreduced_names

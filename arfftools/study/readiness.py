@@ -13,13 +13,13 @@ from arfftools.data.statistics.features import Features
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.evaluation.gate import Job, prepare
 from arfftools.evaluation.leaks import require_no_leak
-from arfftools.evaluation.metrics import Scorer, default_metric, warn_if_unranked
-from arfftools.evaluation.splits import DEFAULT_SPLIT, Splitter, percent_text
+from arfftools.fitting.chain import plain_recipes
+from arfftools.fitting.class_units import require_one_class
 from arfftools.formats.files import Location
 from arfftools.recipes.candidates import as_pipelines, default_classifiers, paired
-from arfftools.recipes.chain import plain_recipes
-from arfftools.recipes.class_units import require_one_class
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.metrics import Scorer, default_metric, warn_if_unranked
+from arfftools.scoring.splits import DEFAULT_SPLIT, Splitter, percent_text
 from arfftools.steps.filter import Filter
 from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.methods import FULL, METHODS, own_method

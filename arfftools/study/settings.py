@@ -6,10 +6,10 @@ from typing import Annotated, Any, Self
 
 from arfftools.data.core.labels import REGRESSION_HELP
 from arfftools.data.core.roles import NO_COLUMN
-from arfftools.evaluation import splits
-from arfftools.evaluation.metrics import ErrorCosts, MetricName, Positive
 from arfftools.filters.projections.rp import MATRICES, MATRIX_HELP
 from arfftools.recipes.table import CLASSIFIER_HELP
+from arfftools.scoring import splits
+from arfftools.scoring.metrics import ErrorCosts, MetricName, Positive
 from arfftools.study.methods import METHODS
 from arfftools.support.checks import numbers, one_of, random_seed, whole_number
 from arfftools.support.errors import shell_line

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from arfftools.data.core.dataset import Dataset, with_values
 from arfftools.data.core.labels import class_values
-from arfftools.evaluation.metrics import METRICS
-from arfftools.evaluation.scoring import score_split
-from arfftools.evaluation.uncertainty import mean_of, sd_of
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.metrics import METRICS
+from arfftools.scoring.outcomes import score_split
+from arfftools.scoring.uncertainty import mean_of, sd_of
 from arfftools.study.plan import Plan
 from arfftools.study.trials import Trial
 

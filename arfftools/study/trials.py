@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arfftools.data.core.dataset import Dataset
-from arfftools.evaluation.metrics import METRICS
-from arfftools.evaluation.scoring import outcome_of
-from arfftools.evaluation.splits import Split
 from arfftools.filters.columns.unit import Unit
 from arfftools.filters.projections.pca import PCA
 from arfftools.filters.text.prune import Prune
+from arfftools.fitting.chain import plain_recipes
+from arfftools.fitting.fit import Fit, fit_recipe, fit_recipes
 from arfftools.meta.base import Meta
-from arfftools.recipes.chain import plain_recipes
-from arfftools.recipes.fitting import Fit, fit_recipe, fit_recipes
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.metrics import METRICS
+from arfftools.scoring.outcomes import outcome_of
+from arfftools.scoring.splits import Split
 from arfftools.steps.base import Step
 from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.fold_figures import fold_figures

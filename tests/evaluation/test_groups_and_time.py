@@ -16,7 +16,7 @@ from support.remarks import warnings_of
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, OptionError, Schema, StudySettings
-from arfftools.evaluation.splits import Splitter
+from arfftools.scoring.splits import Splitter
 
 KEYED = Schema("r", (Attribute("key"), Attribute("x"), Attribute.nominal("y", "abc")))
 ROWS = st.lists(st.tuples(st.integers(0, 15), st.sampled_from("abc")), min_size=4, max_size=60)

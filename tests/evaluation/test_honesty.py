@@ -11,7 +11,7 @@ from support.places import IONOSPHERE, words_of
 
 import arfftools
 from arfftools import OptionError, StudySettings
-from arfftools.evaluation.uncertainty import wilson_interval
+from arfftools.scoring.uncertainty import wilson_interval
 
 
 def noise(seed, grouped):

@@ -9,7 +9,7 @@ from support.places import IONOSPHERE, RECORDED, SAMPLES, SPAM
 
 import arfftools
 from arfftools import DataError, Dataset
-from arfftools.evaluation.splits import fold_rows, split_rows
+from arfftools.scoring.splits import fold_rows, split_rows
 
 ANSWERS = json.loads((RECORDED / "weka" / "answers.json").read_text())
 

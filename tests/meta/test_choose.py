@@ -7,8 +7,8 @@ from support.places import IONOSPHERE
 
 import arfftools
 from arfftools import PCA, DataError, OptionError, Pipeline
-from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.training import trained
+from arfftools.scoring.splits import Splitter
 
 SET = "{pca,select} --dim {2,6} | {ibk:1,ibk:5,nb}"
 

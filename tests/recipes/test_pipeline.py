@@ -14,7 +14,7 @@ from support.places import IONOSPHERE, NOTES, needs_posix
 
 import arfftools
 from arfftools import DataError, Dataset, OptionError, Pipeline
-from arfftools.evaluation.splits import split_rows
+from arfftools.scoring.splits import split_rows
 
 FILTERS = "weka.filters.unsupervised.attribute"
 

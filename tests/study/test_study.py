@@ -13,7 +13,7 @@ from support.trials import table, untimed
 
 import arfftools
 from arfftools import DataError, StudySettings, run_study
-from arfftools.evaluation.splits import split_rows
+from arfftools.scoring.splits import split_rows
 from arfftools.study.methods import METHODS
 
 OWN = "own=normalize | select --by gainratio --dim {dim}"

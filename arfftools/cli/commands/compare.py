@@ -9,11 +9,11 @@ from arfftools.cli import console
 from arfftools.cli.options import Jobs, Json, Recipes, Regression, Scheduler, Source, TableFile
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import repeated
-from arfftools.evaluation.metrics import Scorer
-from arfftools.evaluation.splits import Splitter, training_percent
 from arfftools.recipes.candidates import as_pipelines
 from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.reports.table_files import table_format
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.splits import Splitter, training_percent
 from arfftools.study import comparison
 from arfftools.study.reporting.comparison_text import comparison_text, write_comparison_table
 from arfftools.support import options

@@ -22,10 +22,7 @@ from arfftools.data.core.selection import UNNAMED_CLASS, with_class
 from arfftools.data.matching.alignment import MismatchError
 from arfftools.evaluation.evaluate import NOTHING_TO_FIT, score_job, score_model
 from arfftools.evaluation.gate import prepare
-from arfftools.evaluation.metrics import Scorer
 from arfftools.evaluation.predictions import write_predictions
-from arfftools.evaluation.results import Evaluation
-from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.training import fitted_on_all
 from arfftools.formats import files
 from arfftools.formats.io import read_new_rows
@@ -45,6 +42,9 @@ from arfftools.recipes.table import CLASSIFIER_HELP
 from arfftools.reports import table_files
 from arfftools.reports.saved import model_texts
 from arfftools.reports.scores import evaluation_text, table_rows
+from arfftools.scoring.metrics import Scorer
+from arfftools.scoring.results import Evaluation
+from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import DataError, OptionError, blaming, quoted
 
 GROUP = "score"

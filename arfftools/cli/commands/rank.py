@@ -5,10 +5,10 @@ from typer import Option
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Regression, Source
 from arfftools.evaluation.ranking import cross_validate_rank
-from arfftools.evaluation.splits import Splitter
 from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.filters.selection.rank import rank as ranked
 from arfftools.reports.listings import merits_text, ranking_text
+from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import OptionError
 from arfftools.support.options import given_options
 

@@ -4,8 +4,8 @@ from typer import Option
 
 from arfftools.cli.options import Decimals, Source
 from arfftools.evaluation.split_tables import split_tables
-from arfftools.evaluation.splits import Splitter
 from arfftools.formats.io import write_all
+from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import OptionError, note
 
 GROUP = "rows"

@@ -3,10 +3,10 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Regression, Source, TreePicture
-from arfftools.evaluation.splits import Splitter
 from arfftools.evaluation.training import trained
 from arfftools.recipes.candidates import first_tree, require_tree
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import counted, note, quoted, shell_line
 from arfftools.support.options import option_arguments
 

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from arfftools.data.core.labels import label_index
-from arfftools.evaluation.figures import curve
-from arfftools.evaluation.results import Evaluation
 from arfftools.reports.plots.canvas import DASHES, LOOKS, drawing
 from arfftools.reports.table import distinct_names, name
+from arfftools.scoring.figures import curve
+from arfftools.scoring.results import Evaluation
 from arfftools.support.errors import DataError, note
 
 _MOST_PANELS = 12

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from arfftools.evaluation.uncertainty import CONFIDENCE
 from arfftools.formats import files
 from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.scores import numbered
 from arfftools.reports.table import name, paragraph, table
 from arfftools.reports.table_files import table_format, write_rows
+from arfftools.scoring.uncertainty import CONFIDENCE
 from arfftools.study.cells import Cell, ComparisonFindings
 from arfftools.study.reporting.wording import (
     allow_option,

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arfftools.evaluation.splits import Splitter
-from arfftools.evaluation.uncertainty import CONFIDENCE
 from arfftools.formats import files
 from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.scores import numbered
 from arfftools.reports.table import figure, paragraph, table
 from arfftools.reports.table_files import write_rows
+from arfftools.scoring.splits import Splitter
+from arfftools.scoring.uncertainty import CONFIDENCE
 from arfftools.study.answers import Answer, Loss
 from arfftools.study.findings import StudyFindings
 from arfftools.study.methods import is_unreduced

@@ -10,7 +10,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, pieces
-from arfftools.evaluation.dependent_rows import group_codes
+from arfftools.scoring.dependent_rows import group_codes
 from arfftools.steps.base import Step
 
 

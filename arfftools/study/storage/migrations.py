@@ -18,9 +18,9 @@ from arfftools.data.core.in_use import only_in_use
 from arfftools.data.core.labels import class_values, is_regression
 from arfftools.data.core.stream import as_stream
 from arfftools.data.statistics.moments import Ranges
-from arfftools.evaluation.metrics import Scorer
 from arfftools.filters.spread import varies_by_rounding
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.metrics import Scorer
 from arfftools.steps.base import Step
 from arfftools.steps.traits import RAW, STANDARDIZED, Traits, in_sequence
 from arfftools.study.storage.report_files import REPORT, hashes_of, report_names

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from arfftools.data.core.dataset import Dataset
-from arfftools.evaluation.metrics import METRICS
 from arfftools.formats.files import Location
+from arfftools.scoring.metrics import METRICS
 from arfftools.study.methods import FULL, is_unreduced
 from arfftools.study.plan import Plan
 from arfftools.study.reductions import method_steps

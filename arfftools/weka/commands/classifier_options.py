@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from arfftools.evaluation.splits import training_percent
+from arfftools.scoring.splits import training_percent
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import OptionError
 from arfftools.weka.commands.job import switch_flags, text_flags

@@ -11,9 +11,9 @@ from arfftools.data.core.labels import is_regression
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.texts import format_as_weka
 from arfftools.evaluation.evaluate import evaluate
-from arfftools.evaluation.results import Evaluation
-from arfftools.evaluation.splits import Splitter
 from arfftools.formats import overwrites
+from arfftools.scoring.results import Evaluation
+from arfftools.scoring.splits import Splitter
 from arfftools.steps.classifier import prior_of
 from arfftools.support.errors import DataError, OptionError, silenced
 from arfftools.weka.commands.classifier_options import ClassifierOptions

@@ -3,13 +3,13 @@
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.texts import format_exactly
-from arfftools.evaluation.metrics import cost_matrix
+from arfftools.fitting.chain import Chain
 from arfftools.formats.io import read
 from arfftools.meta.base import Meta
 from arfftools.meta.decide import Decide
 from arfftools.meta.vote import Vote
-from arfftools.recipes.chain import Chain
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.scoring.metrics import cost_matrix
 from arfftools.steps.base import Step
 from arfftools.support.errors import silenced
 from arfftools.weka.table.classes.meta import COST_SENSITIVE_CLASSIFIER, VOTE

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from arfftools.data.core.texts import format_aligned
-from arfftools.evaluation.figures import areas, curve, weighted_average
-from arfftools.evaluation.results import ClassScore, Evaluation
+from arfftools.scoring.figures import areas, curve, weighted_average
+from arfftools.scoring.results import ClassScore, Evaluation
 from arfftools.weka.printing.numbers import format_fixed, matrix_decimals
 
 # The heading, the field of ClassScore and the width of each column of the figures by class.

@@ -6,10 +6,10 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import label_index
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import as_stream
-from arfftools.evaluation.figures import curve
-from arfftools.evaluation.results import Evaluation
 from arfftools.formats import files
 from arfftools.formats.arff.tokens import quote
+from arfftools.scoring.figures import curve
+from arfftools.scoring.results import Evaluation
 from arfftools.weka.files.writing import write_arff, write_csv
 from arfftools.weka.table.scheme import UnsupportedError
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arfftools.data.core.matrix import Floats, Indices
-from arfftools.evaluation.conditions import Conditions
+from arfftools.scoring.conditions import Conditions
 
 _ERRORS = ("mae", "rmse", "relative_absolute_error", "root_relative_squared_error")
 _SECONDS = ("train_seconds", "test_seconds")

@@ -10,9 +10,9 @@ import numpy as np
 
 from arfftools.data.core.labels import find_label, label_index
 from arfftools.data.core.matrix import Floats, Indices
-from arfftools.evaluation.figures import Tested, figures, percent_correct
-from arfftools.evaluation.results import as_count
-from arfftools.recipes.chain import Chain
+from arfftools.fitting.chain import Chain
+from arfftools.scoring.figures import Tested, figures, percent_correct
+from arfftools.scoring.results import as_count
 from arfftools.steps.base import Step
 from arfftools.support.checks import one_of
 from arfftools.support.errors import (

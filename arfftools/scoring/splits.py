@@ -13,7 +13,7 @@ from arfftools.data.core.dataset import Dataset, require_dataset
 from arfftools.data.core.labels import class_values, is_regression
 from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.roles import NO_COLUMN
-from arfftools.evaluation.dependent_rows import (
+from arfftools.scoring.dependent_rows import (
     deal_groups,
     group_codes,
     row_times,

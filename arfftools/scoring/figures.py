@@ -8,7 +8,7 @@ import numpy as np
 
 from arfftools.data.core.matrix import Flags, Floats, Indices
 from arfftools.data.statistics.features import require_no_overflow
-from arfftools.evaluation.results import ClassScore, Tally, as_count
+from arfftools.scoring.results import ClassScore, Tally, as_count
 from arfftools.support.ordering import sum_in_order
 
 _AVERAGED_OVER_CLASSES = ("precision", "recall", "f_measure", "auc", "prc", "mcc")

@@ -11,7 +11,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import class_values
 from arfftools.data.core.matrix import Flags, Floats, Indices
-from arfftools.evaluation.dependent_rows import group_codes
+from arfftools.scoring.dependent_rows import group_codes
 from arfftools.support.java_random import JavaRandom
 
 Interval = tuple[float, float]

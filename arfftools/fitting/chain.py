@@ -13,8 +13,8 @@ from arfftools.data.guessing.keys import as_ids, key_columns, note_keys
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.alignment import without_class
 from arfftools.filters.columns.nominal import Nominal
-from arfftools.recipes.fitting import fit_recipe
-from arfftools.recipes.saved_model import model_records
+from arfftools.fitting.fit import fit_recipe
+from arfftools.fitting.saved_model import model_records
 from arfftools.steps.base import Learned, Record, Scoring, Step
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import ColumnFilter, Data, Filter, RowFilter, like

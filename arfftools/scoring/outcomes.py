@@ -13,14 +13,14 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import class_values
 from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.statistics.moments import require_usable_weights
-from arfftools.evaluation.dependent_rows import group_codes
-from arfftools.evaluation.figures import Tested
-from arfftools.evaluation.metrics import METRICS, Scorer
-from arfftools.evaluation.results import Evaluation, Result, as_count
-from arfftools.evaluation.splits import Split, Splitter
-from arfftools.evaluation.uncertainty import Interval, percent_interval
-from arfftools.recipes.chain import Chain
-from arfftools.recipes.fitting import Fit, fit_recipes
+from arfftools.fitting.chain import Chain
+from arfftools.fitting.fit import Fit, fit_recipes
+from arfftools.scoring.dependent_rows import group_codes
+from arfftools.scoring.figures import Tested
+from arfftools.scoring.metrics import METRICS, Scorer
+from arfftools.scoring.results import Evaluation, Result, as_count
+from arfftools.scoring.splits import Split, Splitter
+from arfftools.scoring.uncertainty import Interval, percent_interval
 from arfftools.steps.classifier import Classifier
 from arfftools.support import progress
 from arfftools.support.errors import DataError, silenced

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from arfftools.data.core.dataset import Dataset
-from arfftools.recipes.chain import Chain, plain_recipes
+from arfftools.fitting.chain import Chain, plain_recipes
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, quoted, silenced
 
