@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfftools.data.core import matrix
-from arfftools.data.core.dataset import Dataset, plain_cell
+from arfftools.data.core.dataset import Dataset, as_strings
 from arfftools.data.core.numbered import number_runs
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, derived
@@ -79,7 +79,7 @@ def row_hashes(data: Dataset) -> Keys:
         hashes = _bits(cells) @ column_keys
     for name, texts in data.objects.items():
         if schema.positions[name] not in ids:
-            hashes += _keys(np.array([hash((name, str(plain_cell(text)))) for text in texts]))
+            hashes += as_strings(texts).hashes() * _keys(np.array([~schema.positions[name]]))
     return hashes
 
 

@@ -3,6 +3,7 @@
 import pickle
 import tracemalloc
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -203,7 +204,7 @@ def test_a_filter_of_version_1_cuts_words_as_it_did(tmp_path):
     row = arfftools.read(RECORDED / "filters-1" / "input.arff").take([0])
     (name,) = (old.input_schema_.names[column] for column in old.columns_)
     word = old.words_[-1]
-    row.objects[name][0] = f"{word}\u200c{word}"
+    row = replace(row, objects={name: [f"{word}\u200c{word}"]})
     for step in (old, arfftools.load_filter(tmp_path / "again.filter")):
         assert step.transform(row).column(word)[0] > 0
 

@@ -85,7 +85,7 @@ def mixed():
     data = Dataset.from_rows(schema, rows, random.choice([1, 1, 2.5], 24))
     data.values.flags.writeable = data.weights.flags.writeable = False
     for texts in data.objects.values():
-        texts.flags.writeable = False
+        texts.text.flags.writeable = texts.is_missing.flags.writeable = False
     return data
 
 

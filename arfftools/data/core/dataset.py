@@ -4,17 +4,17 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from sys import getsizeof
 from typing import Any, Self
 
 import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.frames import from_series, label_text, to_series
-from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix, Objects
+from arfftools.data.core.matrix import Floats, Indices, Matrix, Objects
 from arfftools.data.core.roles import with_ids
 from arfftools.data.core.schema import Attribute, Schema, numbered_attributes, with_real_tuples
 from arfftools.data.core.selection import Selection, with_class
+from arfftools.data.core.strings import Rows, Strings
 from arfftools.support.allow import Allowed, allowing, refuse_unless_allowed
 from arfftools.support.errors import DataError, OptionError, quoted
 
@@ -29,12 +29,13 @@ class Dataset:
     `values` is a NumPy array or a SciPy CSR array with one column for each attribute. It holds
     numbers, label indices, and dates as epoch milliseconds; NaN is missing. String and relational
     cells are in `objects`, by attribute name, and stand in `values` as 0 (NaN where missing).
+    A column of strings may be given as any sequence, and is held as `Strings`.
     """
 
     schema: Schema
     values: Matrix
     weights: Floats
-    objects: Mapping[str, Objects] = field(default_factory=dict)
+    objects: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", matrix.as_matrix(self.values))
@@ -42,6 +43,14 @@ class Dataset:
         expected = (len(self.weights), len(self.schema.attributes))
         if self.values.shape != expected:
             raise DataError(f"the values have the shape {self.values.shape}, not {expected}")
+        columns = {name: self._as_held(name, cells) for name, cells in self.objects.items()}
+        object.__setattr__(self, "objects", columns)
+
+    def _as_held(self, name: str, cells: Any) -> Any:
+        if isinstance(cells, Strings) or name not in self.schema.positions:
+            return cells
+        is_text = self.schema.attributes[self.schema.positions[name]].kind == "string"
+        return Strings.of(cells) if is_text else cells
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -54,7 +63,7 @@ class Dataset:
     def is_sparse(self) -> bool:
         return matrix.is_sparse(self.values)
 
-    def take(self, rows: Sequence[int] | Indices | Flags | slice) -> Self:
+    def take(self, rows: Rows) -> Self:
         """The rows at these indices, in this order."""
         cells = {name: column[rows] for name, column in self.objects.items()}
         return type(self)(self.schema, self.values[rows], self.weights[rows], cells)
@@ -93,19 +102,27 @@ class Dataset:
             schema,
             matrix.stack([part.values for part in parts], axis=0),
             np.concatenate([part.weights for part in parts]),
-            {name: np.concatenate([p.objects[name] for p in parts]) for name in parts[0].objects},
+            {name: _joined([p.objects[name] for p in parts]) for name in parts[0].objects},
         )
 
     def column(self, name: str) -> list[Any]:
         """One attribute's cells: floats, text or nested Datasets, and None where missing."""
         if name in self.objects:
-            return list(self.objects[name])
+            cells: list[Any] = self.objects[name].tolist()
+            return cells
         index = self.schema.positions[name]
         attribute = self.schema.attributes[index]
         numbers = matrix.column(self.values, index).tolist()
         if attribute.kind == "nominal":
             return [None if math.isnan(code) else attribute.labels[int(code)] for code in numbers]
         return [None if math.isnan(number) else number for number in numbers]
+
+    def codes(self, name: str) -> Indices:
+        """Number an attribute's different values as they first appear, with -1 for missing."""
+        if name in self.objects:
+            return as_strings(self.objects[name]).codes()[0]
+        numbers = matrix.column(self.values, self.schema.positions[name]) + 0.0  # -0 is 0
+        return Strings.from_records(numbers).with_missing(np.isnan(numbers)).codes()[0]
 
     def to_rows(self) -> list[list[Any]]:
         """Lists of cells, as `column` gives them."""
@@ -272,12 +289,28 @@ def plain_cell(cell: Any) -> Any:
     return [list(map(plain_cell, row)) for row in cell.to_rows()]
 
 
+def as_strings(cells: Strings | Objects) -> Strings:
+    """Give a column of `Dataset.objects` as texts that are equal where its cells are."""
+    if isinstance(cells, Strings):
+        return cells
+    return Strings.of(None if bag is None else repr(plain_cell(bag)) for bag in cells)
+
+
 def size_in_bytes(data: Dataset) -> int:
-    """With sparse indices and Python's own overhead for each string, which can be most of it."""
+    """Count the memory that the rows take, with sparse indices, strings and relational cells."""
     size = matrix.stored(data.values).nbytes + _ROW_BYTES * len(data)
     size += data.values.indices.nbytes if data.is_sparse else 0
-    cells = (cell for column in data.objects.values() for cell in column)
-    return size + sum(size_in_bytes(c) if isinstance(c, Dataset) else getsizeof(c) for c in cells)
+    for cells in data.objects.values():
+        size += cells.nbytes
+        if not isinstance(cells, Strings):
+            size += sum(size_in_bytes(bag) for bag in cells if bag is not None)
+    return size
+
+
+def _joined(columns: list[Any]) -> Strings | Objects:
+    if isinstance(columns[0], Strings):
+        return Strings.concatenate(columns)
+    return np.concatenate(columns)
 
 
 def _require_no_weights(data: Dataset, target: str, allow: Allowed) -> None:

@@ -36,10 +36,8 @@ class DistinctCounter:
     def add(self, block: Dataset) -> None:
         self._blocks.append(matrix.take_columns(block.values, self._numbers))
         texts = (block.objects[self._schema.attributes[c].name] for c in self._strings.tolist())
-        # Python's 64-bit hash stands for a string, so that no text is held.
-        self._hashes.append(
-            [np.array([hash(t) for t in cells if t is not None], dtype=np.int64) for cells in texts]
-        )
+        # A 64-bit hash stands for a string, so that no text is held.
+        self._hashes.append([cells.hashes()[~cells.is_missing].view(np.int64) for cells in texts])
         self._waiting += matrix.stored(block.values).size + len(block)
         if self._waiting >= _VALUES_A_MERGE:
             self._merge_waiting()

@@ -84,6 +84,6 @@ def encoded(attribute: Attribute, cells: Cells) -> Cells:
 
 def cells_of(block: Dataset, name: str) -> Cells:
     if name in block.objects:
-        return block.objects[name]
+        return np.asarray(block.objects[name])
     column = block.schema.positions[name]
     return decoded(block.schema.attributes[column], matrix.column(block.values, column))

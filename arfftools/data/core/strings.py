@@ -1,0 +1,212 @@
+"""A column of strings as bytes and offsets, with no Python object for each cell."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arfftools.data.core import _strings, matrix
+from arfftools.data.core.matrix import Flags, Floats, Indices, Objects
+
+Bytes = NDArray[np.uint8]
+Rows = Sequence[int] | Indices | Flags | slice
+
+_SHOWN_CELLS = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Strings:
+    """Cells of text. Indexing and iterating give `str`, and None where missing.
+
+    A cell is the UTF-8 in `text[start:end]`, and a missing one is empty. Once `packed`, that is
+    Arrow's layout. Each cell has an end of its own so that taking rows copies no text, and a long
+    text that stands in many rows is held once.
+    """
+
+    text: Bytes
+    starts: Indices
+    ends: Indices
+    is_missing: Flags
+
+    @classmethod
+    def of(cls, cells: Iterable[Any]) -> Self:
+        """Hold the text of each cell. None is missing."""
+        listed = list(cells)
+        is_missing = np.array([cell is None for cell in listed], dtype=bool)
+        texts = ["" if cell is None else str(cell) for cell in listed]
+        joined = "".join(texts)
+        if not joined.isascii():
+            encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
+            return cls.from_bytes(encoded, is_missing)
+        lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+        return cls.from_offsets(joined.encode(), matrix.starts_of(lengths), is_missing)
+
+    @classmethod
+    def from_bytes(cls, cells: Sequence[bytes], is_missing: Flags | None = None) -> Self:
+        lengths = np.fromiter(map(len, cells), np.intp, len(cells))
+        return cls.from_offsets(b"".join(cells), matrix.starts_of(lengths), is_missing)
+
+    @classmethod
+    def from_offsets(cls, text: Any, offsets: Indices, is_missing: Flags | None = None) -> Self:
+        """Hold cells that lie end to end in a buffer, which is not copied."""
+        if is_missing is None:
+            is_missing = np.zeros(len(offsets) - 1, dtype=bool)
+        return cls(np.frombuffer(text, np.uint8), offsets[:-1], offsets[1:], is_missing)
+
+    @classmethod
+    def from_records(cls, records: NDArray[Any]) -> Self:
+        """Hold the bytes of each row of an array, so that `codes` and `hashes` serve numbers."""
+        text = np.ascontiguousarray(records).reshape(-1).view(np.uint8)
+        offsets = np.arange(len(records) + 1) * (len(text) // max(1, len(records)))
+        return cls.from_offsets(text, offsets)
+
+    @classmethod
+    def from_arrow(cls, array: Any) -> Self:
+        """Hold an Arrow array of strings. Its text is not copied if it is in one piece."""
+        import pyarrow
+
+        array = array.cast(pyarrow.large_string())
+        if isinstance(array, pyarrow.ChunkedArray):
+            array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+        if not len(array):
+            return cls.of([])
+        validity, offset_bytes, text = array.buffers()
+        rows = slice(array.offset, array.offset + len(array))
+        offsets = np.frombuffer(offset_bytes, np.int64, rows.stop + 1)[rows.start :]
+        column = cls.from_offsets(text or b"", offsets.astype(np.intp, copy=False))
+        if not array.null_count:
+            return column
+        is_valid = np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows]
+        return column.with_missing(is_valid == 0)
+
+    def to_arrow(self) -> Any:
+        """Give an Arrow array of large strings, which shares the text if that is packed."""
+        import pyarrow
+
+        column = self.packed()
+        offsets = np.append(0, column.ends).astype(np.int64, copy=False)
+        validity = np.packbits(~self.is_missing, bitorder="little")
+        buffers = [pyarrow.py_buffer(part) for part in (validity, offsets, column.text)]
+        return pyarrow.Array.from_buffers(pyarrow.large_string(), len(self), buffers)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Strings"]) -> Self:
+        parts = [part.compacted() for part in parts]
+        shifts = np.cumsum([0, *(len(part.text) for part in parts[:-1])])
+        return cls(
+            np.concatenate([part.text for part in parts]),
+            np.concatenate([p.starts + shift for p, shift in zip(parts, shifts, strict=True)]),
+            np.concatenate([p.ends + shift for p, shift in zip(parts, shifts, strict=True)]),
+            np.concatenate([part.is_missing for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @overload
+    def __getitem__(self, rows: int) -> str | None: ...
+    @overload
+    def __getitem__(self, rows: Rows) -> Self: ...
+    def __getitem__(self, rows: Any) -> Any:
+        if isinstance(rows, int | np.integer):
+            cell = self.text[self.starts[rows] : self.ends[rows]].tobytes()
+            return None if self.is_missing[rows] else cell.decode("utf-8", "surrogatepass")
+        return type(self)(self.text, self.starts[rows], self.ends[rows], self.is_missing[rows])
+
+    def __iter__(self) -> Iterator[str | None]:
+        return iter(self.tolist())
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Objects:
+        return matrix.objects(self.tolist()).astype(dtype or object, copy=False)
+
+    def __eq__(self, other: object) -> Any:
+        """Compare cell by cell, as an array does."""
+        return np.asarray(self) == other
+
+    def __ne__(self, other: object) -> Any:
+        return np.asarray(self) != other
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        column = self.compacted()
+        return type(self), (column.text, column.starts, column.ends, column.is_missing)
+
+    def __repr__(self) -> str:
+        return f"<Strings: {len(self)} cells, from {self[:_SHOWN_CELLS].tolist()}>"
+
+    def copy(self) -> Objects:
+        """Give an array of the cells that can be edited, and put in a new Dataset."""
+        return np.asarray(self)
+
+    def tolist(self) -> list[Any]:
+        column = self.compacted()
+        cells: list[Any] = _strings.decode(column.text.tobytes(), *column.buffers()[1:])
+        for row in np.flatnonzero(self.is_missing).tolist():
+            cells[row] = None
+        return cells
+
+    @property
+    def lengths(self) -> Indices:
+        """The bytes in each cell."""
+        return self.ends - self.starts
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the column takes once it is `compacted`."""
+        text_bytes = min(len(self.text), int(self.lengths.sum()))
+        return text_bytes + self.starts.nbytes + self.ends.nbytes + self.is_missing.nbytes
+
+    def markers(self) -> Floats:
+        """Give what stands for the cells in `Dataset.values`: 0, and NaN where missing."""
+        return np.where(self.is_missing, np.nan, 0.0)
+
+    def buffers(self) -> tuple[memoryview, memoryview, memoryview]:
+        """Give the text, starts and ends as the compiled loops take them."""
+        return self.text.data, self.starts.data, self.ends.data
+
+    def packed(self) -> Self:
+        """Lay the cells end to end, in a text that holds nothing else."""
+        if len(self) and np.array_equal(self.starts[1:], self.ends[:-1]):
+            first = self.starts[0]
+            text = self.text[first : self.ends[-1]]
+            return type(self)(text, self.starts - first, self.ends - first, self.is_missing)
+        offsets = matrix.starts_of(self.lengths)
+        text = np.empty(offsets[-1], np.uint8)
+        _strings.pack(*self.buffers(), text.data)
+        return self.from_offsets(text, offsets, self.is_missing)
+
+    def compacted(self) -> Self:
+        """Pack the cells if that makes the text shorter."""
+        return self.packed() if self.lengths.sum() < len(self.text) else self
+
+    def with_missing(self, is_missing: Flags) -> Self:
+        """Make these cells missing too."""
+        ends = np.where(is_missing, self.starts, self.ends)
+        return type(self)(self.text, self.starts, ends, self.is_missing | is_missing)
+
+    def replaced(self, rows: Indices | Flags, cells: "Strings") -> Self:
+        """Put these cells in these rows, or one cell in them all."""
+        sources = np.arange(len(self))
+        sources[rows] = len(self) + np.arange(len(cells))
+        return self.concatenate([self, cells])[sources]
+
+    def hashes(self) -> NDArray[np.uint64]:
+        """Hash each cell to 64 bits, and a missing one to 0. Hashes are not to be stored."""
+        hashes = np.empty(len(self), np.uint64)
+        _strings.hash_each(*self.buffers(), hashes.data)
+        hashes[self.is_missing] = 0
+        return hashes
+
+    def codes(self) -> tuple[Indices, Indices]:
+        """Number the different cells as they first appear, with -1 for missing.
+
+        Gives each row's number, and each number's first row.
+        """
+        slots = np.zeros(2 << len(self).bit_length(), np.intc)
+        codes = -self.is_missing.astype(np.intp)
+        first_rows = np.empty(len(self), np.intp)
+        count = _strings.number_distinct(
+            *self.buffers(), self.hashes().data, slots.data, codes.data, first_rows.data
+        )
+        return codes, first_rows[:count]
