@@ -9,8 +9,8 @@ from arfftools.classifiers.on_features import OnFeatures
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Matrix
-from arfftools.steps.base import Record
 from arfftools.steps.classifier import for_all_labels, one_hot
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.allow import refuse_unless_allowed
 from arfftools.support.errors import OptionError

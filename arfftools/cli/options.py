@@ -86,7 +86,7 @@ class Source:
         Option(
             "--class",
             metavar="WHICH",
-            help="The class: a name, number, first, last or none. "
+            help="The class: a name, number, first, last or none; or a list of labels. "
             "[default: as an earlier command chose, or last]",
             show_default=False,
         ),

@@ -1,7 +1,8 @@
 """Scoring recipes, or a saved model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from time import perf_counter
 from typing import Any
 
@@ -10,14 +11,17 @@ import numpy as np
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.evaluation import remarks
-from arfftools.evaluation.gate import Job, prepare
+from arfftools.evaluation.gate import Job, needs_one_label, prepare
 from arfftools.evaluation.predictions import id_texts
+from arfftools.evaluation.several_labels import joined, present_label
 from arfftools.fitting.fit import Fit
+from arfftools.meta.each_label import EachLabel, for_one_label
 from arfftools.recipes.candidates import Candidates, named_recipes
 from arfftools.recipes.pipeline import Pipeline, as_model
 from arfftools.scoring.conditions import Conditions
 from arfftools.scoring.metrics import Scorer, default_metric, warn_if_unranked
 from arfftools.scoring.outcomes import (
+    Outcome,
     Outcomes,
     evaluation_of,
     mean_score,
@@ -27,6 +31,7 @@ from arfftools.scoring.outcomes import (
 from arfftools.scoring.results import Evaluation
 from arfftools.scoring.splits import DEFAULT_SPLIT_SEED, Split, Splitter
 from arfftools.scoring.uncertainty import permutation_p_value, with_class_shuffled
+from arfftools.steps.classifier import Classifier
 from arfftools.support import progress
 from arfftools.support.allow import Allowed, allowed_kinds, allowing
 from arfftools.support.checks import whole_number
@@ -86,9 +91,10 @@ def evaluate(
     with allowing(allow):
         if model is None:
             named = named_recipes(classifiers, recipes)
-            return score_job(
-                prepare(data, named, splitter, scorer, regression=regression), shuffles
+            job = prepare(
+                data, named, splitter, scorer, regression=regression, takes_several_labels=True
             )
+            return score_job(job, shuffles)
         if regression or any(given is not None for given in (classifiers, recipes, shuffles)):
             raise OptionError(NOTHING_TO_FIT)
         return score_model(as_model(model), data, splitter, scorer)
@@ -99,6 +105,10 @@ def score_job(job: Job, shuffles: int | None = None) -> Evaluation:
     _check_options(job, shuffles)
     test = job.splitter.test
     tested = job.data if test is None else test
+    if job.data.schema.predicted_labels:
+        if shuffles is not None or job.scorer != Scorer():
+            raise needs_one_label(job.data.schema, "a metric, a cost or --shuffles")
+        return _score_each_label(job, tested)
     outcomes = score_splits(job.recipes, job.data, job.splitter)
     scorer = _resolved(job.scorer, job.recipes, outcomes)
     p_values = _p_values(job, outcomes, scorer, shuffles) if shuffles else None
@@ -121,16 +131,51 @@ def score_model(model: Pipeline, data: Dataset, splitter: Splitter, scorer: Scor
     data = splitter.prepared(data)
     classifier = model.model
     rows = model.checked_rows(data)
+    conditions = Conditions(group=data.schema.roles.group, allowed=allowed_kinds())
+    if isinstance(classifier, EachLabel):
+        if scorer != Scorer():
+            raise needs_one_label(model.input_schema_, "a metric or a cost")
+        by_label = {
+            label: [[_outcome_on_all(recipe.model, recipe.transform(rows))]]
+            for label, recipe in classifier.models_by_label.items()
+        }
+        return _of_several_labels([model], by_label, data, model.input_schema_, conditions)
+    outcomes = [[_outcome_on_all(classifier, rows)]]
+    remarks.note_if_like_training(classifier, rows)
+    evaluation = evaluation_of([model], outcomes, data, _resolved(scorer, [model], outcomes))
+    evaluation = replace(evaluation, conditions=conditions, metric=scorer.metric)
+    return _finished(evaluation, [model], data, model.input_schema_)
+
+
+def _outcome_on_all(classifier: Classifier, rows: Dataset) -> Outcome:
     started = perf_counter()
     fit = Fit(rows, rows, outputs=classifier.outputs(rows), margins=classifier.margins(rows))
     fit = fit.after(classifier, 0, perf_counter() - started)
-    all_rows = Split(repeat=1, fold=None, train=np.arange(0), test=np.arange(len(data)))
-    outcomes = [[outcome_of(fit, all_rows)]]
-    remarks.note_if_like_training(classifier, rows)
-    evaluation = evaluation_of([model], outcomes, data, _resolved(scorer, [model], outcomes))
-    conditions = Conditions(group=data.schema.roles.group, allowed=allowed_kinds())
-    evaluation = replace(evaluation, conditions=conditions, metric=scorer.metric)
-    return _finished(evaluation, [model], data, model.input_schema_)
+    return outcome_of(fit, Split(1, None, train=np.arange(0), test=np.arange(len(rows))))
+
+
+def _score_each_label(job: Job, tested: Dataset) -> Evaluation:
+    labels = job.data.schema.predicted_labels
+    recipes = [for_one_label(recipe, label) for label in labels for recipe in job.recipes]
+    outcomes = iter(score_splits(recipes, job.data, job.splitter))
+    by_label = {label: list(islice(outcomes, len(job.recipes))) for label in labels}
+    return _of_several_labels(job.recipes, by_label, tested, job.data.schema, job.conditions)
+
+
+def _of_several_labels(
+    recipes: Sequence[Pipeline],
+    by_label: Mapping[str, Outcomes],
+    tested: Dataset,
+    trained: Schema,
+    conditions: Conditions,
+) -> Evaluation:
+    per_label = {}
+    for label, outcomes in by_label.items():
+        scorer = Scorer(positive=present_label(outcomes[0][0].tested.labels))
+        evaluation = evaluation_of(recipes, outcomes, tested, scorer)
+        per_label[label] = replace(evaluation, class_name=label, conditions=conditions)
+    evaluation = joined(per_label)
+    return replace(evaluation, ids=id_texts(tested, evaluation.rows, trained))
 
 
 def _check_options(job: Job, shuffles: int | None) -> None:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 
 from arfftools.data.core.dataset import Dataset, require_dataset
 from arfftools.data.core.labels import is_regression
+from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import selection_text
 from arfftools.data.core.stream import as_stream
 from arfftools.data.guessing.keys import as_ids
 from arfftools.data.guessing.named_class import with_named_class
@@ -16,6 +18,7 @@ from arfftools.evaluation import leaks, related_rows
 from arfftools.evaluation.remarks import remark_on_data
 from arfftools.fitting.chain import keys_for, plain_recipes, with_class_for
 from arfftools.fitting.class_units import require_one_class
+from arfftools.meta.each_label import with_labels_for
 from arfftools.recipes import candidates
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.scoring.conditions import Conditions
@@ -23,6 +26,7 @@ from arfftools.scoring.dependent_rows import require_kept_apart
 from arfftools.scoring.metrics import Scorer
 from arfftools.scoring.splits import Splitter
 from arfftools.support.allow import allowed_kinds
+from arfftools.support.errors import DataError, shell_line
 from arfftools.support.options import option_arguments
 from arfftools.support.weka_mode import is_weka_mode
 
@@ -48,6 +52,7 @@ def prepare(
     command: str = "evaluate",
     default_classifiers: bool = True,
     will_split: bool = True,
+    takes_several_labels: bool = False,
 ) -> Job:
     """Give a job whose scores can be trusted, or refuse it.
 
@@ -56,6 +61,7 @@ def prepare(
         command: The command that advice should name.
         default_classifiers: Pair each recipe that lacks a classifier with the default ones.
         will_split: False where all the rows are trained on, and none tested.
+        takes_several_labels: The command can predict all the labels of multi-label data.
     """
     require_dataset(data)
     data = splitter.prepared(data)
@@ -64,7 +70,12 @@ def prepare(
     data = given = data.with_schema(as_ids(data.schema, keys))
     recipes = list(recipes)
     if scorer is not None:
-        data = with_class_for(recipes, data, splitter.test, regression=regression)
+        if not data.schema.predicted_labels:
+            data = with_class_for(recipes, data, splitter.test, regression=regression)
+        elif takes_several_labels:
+            data = with_labels_for(recipes, data, splitter.test, regression)
+        else:
+            raise needs_one_label(data.schema, "this")
         if default_classifiers:
             recipes = candidates.paired(
                 recipes, candidates.default_classifiers(is_regression(data))
@@ -92,6 +103,14 @@ def prepare(
         whole_number_labels=_labels_made(given, data),
     )
     return Job(data, recipes, splitter, scorer or Scorer(), conditions)
+
+
+def needs_one_label(schema: Schema, purpose: str) -> DataError:
+    """Make the error for work that predicts one class, on data with several labels."""
+    labels = schema.predicted_labels
+    option = shell_line(["--class", selection_text(labels[:1])])
+    cause = f"the data has {len(labels):,} labels, and {purpose} takes one"
+    return DataError(cause, advice=f"name it, as with {option}")
 
 
 def _with_class_named(data: Dataset, must_be_sure: bool) -> Dataset:
@@ -141,4 +160,5 @@ def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:
 
 def _labels_made(given: Dataset, resolved: Dataset) -> int:
     target = resolved.schema.class_attribute
-    return len(target.labels) if target and is_regression(given) else 0
+    was_numeric = is_regression(given) and not given.schema.predicted_labels
+    return len(target.labels) if target and was_numeric else 0

@@ -22,14 +22,18 @@ from arfftools.formats.csv.cells import guard
 from arfftools.formats.csv.writer import csv_bytes
 from arfftools.formats.output import cell_formatter
 from arfftools.formats.table import has_known_extension
+from arfftools.meta.each_label import EachLabel
 from arfftools.recipes.pipeline import Pipeline, as_model
 from arfftools.scoring.figures import likeliest
-from arfftools.scoring.results import Evaluation
+from arfftools.scoring.results import Evaluation, Result
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Data, like
 from arfftools.support.allow import Allowed, allowed_kinds, allowing
 from arfftools.support.errors import OptionError, silenced
 
+Guard = Callable[[str], str]
+
+_HAS_PROBABILITIES = "each label has its own probability column, so leave out --probabilities"
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -42,26 +46,23 @@ def write_predictions(
 ) -> None:
     """Write a line for each classifier and tested row. `row` counts from 1 in its own file."""
     as_cell = _cell_guard(raw_text)
-    labels = list(map(as_cell, evaluation.labels))
     if probabilities:
         _require_scored_probabilities(evaluation)
+    parts = {f"_{name}": part for name, part in evaluation.per_label.items()} or {"": evaluation}
     repeat = {"repeat": evaluation.repeat} if evaluation.repeats > 1 else {}
-    header = _header(
-        ["classifier", *repeat, "row"],
-        map(as_cell, evaluation.ids),
-        ["actual", *_prediction_names(evaluation.labels, probabilities)],
-    )
+    names = [f"actual{suffix}" for suffix in parts]
+    for suffix, part in parts.items():
+        names += [column.name for column in _columns(part.labels, probabilities, suffix)]
+    header = _header(["classifier", *repeat, "row"], map(as_cell, evaluation.ids), names)
     ids = [list(map(as_cell, cells)) for cells in evaluation.ids.values()]
-    shared = [*repeat.values(), evaluation.rows + 1, *ids, _answers(evaluation.actual, labels)]
+    actual = [_cells(part.actual, part.labels, as_cell) for part in parts.values()]
     format_lines = _formatter_for(target)
     with files.writing(target) as file:
         file.write(format_lines([header]))
-        for result in evaluation.results:
-            columns = [*shared, _answers(result.predicted, labels)]
-            if labels:
-                columns.append(_number_cells(result.probability))
-            if probabilities:
-                columns += result.probabilities.T.tolist()
+        for index, result in enumerate(evaluation.results):
+            columns = [*repeat.values(), evaluation.rows + 1, *ids, *actual]
+            for part in parts.values():
+                columns += _scored_cells(part.results[index], part.labels, probabilities, as_cell)
             rows = zip(*columns, strict=True)
             file.write(format_lines((result.classifier, *row) for row in rows))
 
@@ -76,12 +77,10 @@ def write_model_predictions(
 ) -> None:
     """Write a line for each row, in constant memory."""
     as_cell = _cell_guard(raw_text)
-    labels = list(map(as_cell, model.labels_))
     ids = _id_names(stream.schema, model.input_schema_)
-    has_class = model.input_schema_.class_name in stream.schema.positions
-    actual_texts = _actual_reader(model, stream.schema) if has_class else None
-    ending = _prediction_names(model.labels_, probabilities)
-    header = _header(["row"], map(as_cell, ids), ["actual", *ending] if has_class else ending)
+    actual = _actual_readers(model, stream.schema)
+    added = _model_columns(model, probabilities)
+    header = _header(["row"], map(as_cell, ids), [*actual, *(column.name for column in added)])
     blocks = _predicted_blocks(model, stream, probabilities)
     format_lines = _formatter_for(target)
     with files.writing(target) as file:
@@ -89,13 +88,12 @@ def write_model_predictions(
         rows_done = 0
         for block, predictions in blocks:
             texts = [_texts(block, name) for name in ids]
-            if actual_texts:
-                texts.append(actual_texts(block))
+            texts += [read(block) for read in actual.values()]
+            pairs = zip(predictions.T, added, strict=True)
             lines += zip(
                 range(rows_done + 1, rows_done + len(block) + 1),
                 *(map(as_cell, column) for column in texts),
-                _answers(predictions[:, 0], labels),
-                *map(_number_cells, predictions[:, 1:].T),
+                *(_predicted_cells(values, column, as_cell) for values, column in pairs),
                 strict=True,
             )
             file.write(format_lines(lines))
@@ -116,10 +114,10 @@ def add_predictions(
     stream = as_stream(data)
     given = stream.schema
     given.require_listable("adding predictions")
-    _require_probabilities(fitted, probabilities)
-    first, *others = unused_names(_prediction_names(fitted.labels_, probabilities), {*given.names})
-    predicted = Attribute.nominal(first, fitted.labels_) if fitted.labels_ else Attribute(first)
-    schema = replace(given, attributes=(*given.attributes, predicted, *map(Attribute, others)))
+    added = _model_columns(fitted, probabilities)
+    names = unused_names([column.name for column in added], {*given.names})
+    added = [replace(column, name=name) for column, name in zip(added, names, strict=True)]
+    schema = replace(given, attributes=(*given.attributes, *added))
     with allowing(allow):
         allowed = allowed_kinds()
 
@@ -147,19 +145,15 @@ def id_texts(data: Dataset, rows: Indices, trained: Schema) -> dict[str, list[st
 def _predicted_blocks(
     model: Pipeline, stream: Stream, probabilities: bool
 ) -> Iterator[tuple[Dataset, Floats]]:
-    """Pair each block of the given rows with the columns that `_prediction_names` names."""
-    _require_probabilities(model, probabilities)
+    """Pair each block of the given rows with the values of `_model_columns`."""
     classifier = model.model
-    width = len(_prediction_names(model.labels_, probabilities))
     waiting: deque[Dataset] = deque()  # the filters cut and join blocks in their own way
     rows = model.transform(_without_class(stream, model.input_schema_, waiting.append))
     all_outputs = classifier.streamed_outputs(rows)
 
     def pairs() -> Iterator[tuple[Dataset, Floats]]:
         for outputs in all_outputs:
-            columns = prediction_columns(outputs)[:, :width] if model.labels_ else outputs
-            if classifier.traits.gives_margins:  # votes are no probabilities
-                columns[:, 1:] = np.nan
+            columns = _column_values(classifier, outputs, probabilities)
             while len(columns):
                 block = waiting.popleft()
                 if len(block) > len(columns):
@@ -169,6 +163,53 @@ def _predicted_blocks(
                 columns = columns[len(block) :]
 
     return pairs()
+
+
+def _model_columns(model: Pipeline, probabilities: bool) -> list[Attribute]:
+    """Give the attributes of the columns that predicting adds."""
+    classifier = model.model
+    if isinstance(classifier, EachLabel):
+        if probabilities:
+            raise OptionError(_HAS_PROBABILITIES)
+        by_label = classifier.models_by_label.items()
+        return [c for name, recipe in by_label for c in _columns(recipe.labels_, False, f"_{name}")]
+    if probabilities and not model.labels_:
+        raise OptionError("this model predicts numbers, so it has no --probabilities")
+    if probabilities:
+        classifier.require_probabilities("--probabilities")
+    return _columns(model.labels_, probabilities)
+
+
+def _columns(labels: Sequence[str], probabilities: bool, suffix: str = "") -> list[Attribute]:
+    if not labels:
+        return [Attribute(f"predicted{suffix}")]
+    predicted = Attribute.nominal(f"predicted{suffix}", labels)
+    each = [Attribute(f"p_{label}") for label in labels if probabilities]
+    return [predicted, Attribute(f"probability{suffix}"), *each]
+
+
+def _column_values(classifier: Classifier, outputs: Floats, probabilities: bool) -> Floats:
+    if isinstance(classifier, EachLabel) or not classifier.labels_:
+        return outputs
+    columns = prediction_columns(outputs)
+    if classifier.traits.gives_margins:  # votes are no probabilities
+        columns[:, 1:] = np.nan
+    return columns if probabilities else columns[:, :2]
+
+
+def _predicted_cells(values: Floats, column: Attribute, as_cell: Guard) -> list[Any]:
+    if column.name.startswith("predicted"):
+        return _cells(values, column.labels, as_cell)
+    return _probability_cells(values)
+
+
+def _scored_cells(
+    result: Result, labels: Sequence[str], probabilities: bool, as_cell: Guard
+) -> list[list[Any]]:
+    columns = [_cells(result.predicted, labels, as_cell)]
+    if labels:
+        columns.append(_probability_cells(result.probability))
+    return [*columns, *result.probabilities.T.tolist()] if probabilities else columns
 
 
 def _without_class(stream: Stream, trained: Schema, watch: Callable[[Dataset], None]) -> Stream:
@@ -182,6 +223,16 @@ def _without_class(stream: Stream, trained: Schema, watch: Callable[[Dataset], N
         return with_values(block, schema, matrix.take_columns(block.values, kept))
 
     return Stream(schema, map(narrowed, stream))
+
+
+def _actual_readers(model: Pipeline, given: Schema) -> dict[str, Callable[[Dataset], list[str]]]:
+    """Give what reads the class or the labels that new rows have, by their names in the output."""
+    trained = model.input_schema_
+    if isinstance(model.model, EachLabel):
+        present = (name for name in trained.predicted_labels if name in given.positions)
+        return {f"actual_{name}": functools.partial(_texts, name=name) for name in present}
+    has_class = trained.class_name in given.positions
+    return {"actual": _actual_reader(model, given)} if has_class else {}
 
 
 def _actual_reader(model: Pipeline, given: Schema) -> Callable[[Dataset], list[str]]:
@@ -223,20 +274,9 @@ def _renamed_labels(new_names: dict[str, str], block: Dataset, name: str) -> lis
     return [text if (code := codes[text]) is None else renamed[code] for text in texts]
 
 
-def _prediction_names(labels: Sequence[str], probabilities: bool) -> list[str]:
-    if not labels:
-        return ["predicted"]
-    return ["predicted", "probability", *(f"p_{label}" for label in labels if probabilities)]
-
-
-def _require_probabilities(model: Pipeline, are_wanted: bool) -> None:
-    if are_wanted and not model.labels_:
-        raise OptionError("this model predicts numbers, so it has no --probabilities")
-    if are_wanted:
-        model.model.require_probabilities("--probabilities")
-
-
 def _require_scored_probabilities(evaluation: Evaluation) -> None:
+    if evaluation.per_label:
+        raise OptionError(_HAS_PROBABILITIES)
     if not evaluation.labels:
         raise OptionError("the class is continuous, so there are no --probabilities")
     for result in evaluation.results:
@@ -247,7 +287,7 @@ def _require_scored_probabilities(evaluation: Evaluation) -> None:
             )
 
 
-def _cell_guard(raw_text: bool) -> Callable[[str], str]:
+def _cell_guard(raw_text: bool) -> Guard:
     """Give what keeps a spreadsheet from running a text, unless the user wants it raw."""
     return str if raw_text else guard
 
@@ -279,14 +319,15 @@ def _formatter_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]]
     return functools.partial(csv_bytes, delimiter=_DELIMITERS.get(extension, ","))
 
 
-def _answers(values: Any, labels: list[str]) -> list[str]:
-    """Give the labels for their indices or, with no labels, the numbers themselves."""
+def _cells(values: Any, labels: Sequence[str], as_cell: Guard) -> list[Any]:
+    """Give the labels for their indices or, with no labels, the numbers. A gap is empty."""
     if not labels:
         return ["" if math.isnan(value) else format_exactly(value) for value in values.tolist()]
-    return [labels[int(code)] if code >= 0 else "" for code in values.tolist()]
+    texts = list(map(as_cell, labels))
+    return [texts[int(code)] if code >= 0 else "" for code in values.tolist()]
 
 
-def _number_cells(numbers: Floats) -> list[float | str]:
+def _probability_cells(numbers: Floats) -> list[float | str]:
     return ["" if math.isnan(number) else number for number in numbers.tolist()]
 
 

@@ -9,7 +9,7 @@ from arfftools.data.core.labels import with_scorable_class
 from arfftools.data.core.stream import Stream, as_stream
 from arfftools.data.guessing.keys import note_keys
 from arfftools.data.guessing.named_class import with_named_class
-from arfftools.evaluation.gate import prepare
+from arfftools.evaluation.gate import needs_one_label, prepare
 from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
 from arfftools.scoring.splits import DEFAULT_SPLIT_SEED, Splitter
 from arfftools.support.allow import Allowed, allowing
@@ -50,6 +50,8 @@ def cross_validate_rank(
     data.schema.require_listable("ranking in each fold")
     with allowing(allow):
         job = prepare(data, [], splitter, None)
+    if data.schema.predicted_labels:
+        raise needs_one_label(data.schema, "ranking")
     note_keys(job.conditions.keys)
     rows = _with_class_resolved(job.data, by, regression)
     columns = candidates(rows.schema)

@@ -19,7 +19,15 @@ def trained(
     """
     recipes = [] if recipe is None else [recipe]
     tunes = recipe is not None and recipe.traits.tunes
-    job = prepare(data, recipes, splitter, Scorer(), regression=regression, will_split=tunes)
+    job = prepare(
+        data,
+        recipes,
+        splitter,
+        Scorer(),
+        regression=regression,
+        will_split=tunes,
+        takes_several_labels=True,
+    )
     note_keys(job.conditions.keys)
     return _fitted(job.recipes[0], job)
 

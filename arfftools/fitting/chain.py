@@ -15,9 +15,10 @@ from arfftools.data.matching.alignment import without_class
 from arfftools.filters.columns.nominal import Nominal
 from arfftools.fitting.fit import fit_recipe
 from arfftools.fitting.saved_model import model_records
-from arfftools.steps.base import Learned, Record, Scoring, Step
+from arfftools.steps.base import Learned, Scoring, Step
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import ColumnFilter, Data, Filter, RowFilter, like
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits, in_sequence
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.errors import ArffToolsError, OptionError, silenced
@@ -162,11 +163,15 @@ class Chain(Step):
         if keys := keys_for([self], rows):
             note_keys([rows.schema.names[column] for column in keys])
             rows = rows.with_schema(as_ids(rows.schema, keys))
-        rows = with_class_for([self], rows, regression=regression)
-        fit = fit_recipe(self.steps, rows)
+        steps, rows = self._resolved(rows, regression)
+        fit = fit_recipe(steps, rows)
         self.input_schema_ = rows.schema
         self.steps = list(fit.steps)
         return as_stream(fit.train)
+
+    def _resolved(self, rows: Dataset, regression: bool) -> tuple[Sequence[Step], Dataset]:
+        """Give the steps to fit, and the rows with their class as those will predict it."""
+        return self.steps, with_class_for([self], rows, regression=regression)
 
     def _check_options(self) -> None:
         if not self.steps:

@@ -8,9 +8,9 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from arfftools.data.core.schema import Schema
-from arfftools.steps.base import Record
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import ColumnFilter, Filter
+from arfftools.steps.record import Record
 
 
 def model_records(filters: Sequence[Filter], classifier: Classifier) -> list[Record]:

@@ -15,8 +15,9 @@ from arfftools.fitting.chain import Chain
 from arfftools.fitting.class_units import require_one_class
 from arfftools.fitting.fit import Fit, fit_recipes
 from arfftools.scoring.outcomes import OTHER_LABELS, threads_for
-from arfftools.steps.base import Learned, Record, Scoring, Step
+from arfftools.steps.base import Learned, Scoring, Step
 from arfftools.steps.classifier import Classifier
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits, in_sequence
 from arfftools.support import progress
 from arfftools.support.errors import DataError, silenced
@@ -91,11 +92,14 @@ class Meta(Classifier):
             fits = [fit for batch in map_ahead(fit_batch, batches, threads) for fit in batch]
         self.recipes_ = [Chain.of_fitted(fit.steps) for fit in fits]
         self.filter_seconds_ = sum(sum(fit.train_seconds[:-1]) for fit in fits) / threads
-        if len({recipe.labels_ for recipe in self.recipes_}) > 1:
-            raise DataError(OTHER_LABELS)
+        self._require_same_labels()
         first = self.recipes_[0].model
         self.training_rows_ = first.training_rows_
         self.prior_ = first.prior_
+
+    def _require_same_labels(self) -> None:
+        if len({recipe.labels_ for recipe in self.recipes_}) > 1:
+            raise DataError(OTHER_LABELS)
 
     @abstractmethod
     def _combine(self, outputs: Iterator[Floats]) -> Floats:

@@ -17,7 +17,8 @@ from arfftools.scoring.metrics import (
 )
 from arfftools.scoring.outcomes import mean_score, score_splits
 from arfftools.scoring.splits import Splitter
-from arfftools.steps.base import Learned, Record, Scoring, learned_table
+from arfftools.steps.base import Learned, Scoring, learned_table
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
 from arfftools.support.errors import DataError, silenced, warn

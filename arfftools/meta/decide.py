@@ -12,8 +12,9 @@ from arfftools.data.core.labels import label_index
 from arfftools.data.core.matrix import Floats
 from arfftools.meta.base import Meta
 from arfftools.scoring.metrics import ErrorCosts, cost_matrix, label_and_number
-from arfftools.steps.base import Learned, Record, learned_table
+from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.classifier import one_hot
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError, OptionError, warn
 from arfftools.support.options import Option

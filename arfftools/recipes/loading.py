@@ -7,13 +7,17 @@ from typing import Any
 from arfftools.data.core.dataset import Dataset
 from arfftools.fitting.chain import Chain
 from arfftools.formats import files
+from arfftools.meta.each_label import EachLabel, ForLabel
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.recipes.table import STEPS, step_class
 from arfftools.steps import store
-from arfftools.steps.base import Record, Step, restored
+from arfftools.steps.base import Step, restored
 from arfftools.steps.filter import Filter
+from arfftools.steps.record import Record
 from arfftools.support.errors import DataError, OptionError
 
+# The steps that are saved, but that no recipe names.
+_UNWRITTEN_STEPS: dict[str, type[Step]] = {EachLabel.name: EachLabel, ForLabel.name: ForLabel}
 _FIRST_OF_VERY_MANY = 100  # of over a million predictors, `info` lists only the first
 
 
@@ -49,13 +53,13 @@ def load_steps(source: files.Location, wanted: str) -> Pipeline:
 
 
 def _restored(record: Record) -> Step:
-    if record.name not in STEPS:
+    if record.name not in STEPS and record.name not in _UNWRITTEN_STEPS:
         raise OptionError(f"a newer arfftools may have {record.name!r}")
     if record.held:
         record.options["recipes"] = [
             Chain.of_fitted(list(map(_restored, held))) for held in record.held
         ]
-    return restored(step_class(record.name), record)
+    return restored(_UNWRITTEN_STEPS.get(record.name) or step_class(record.name), record)
 
 
 def _try_on_an_empty_row(step: Step) -> None:

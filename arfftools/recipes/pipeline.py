@@ -1,12 +1,14 @@
 """A recipe as an object, made from text, from steps, or from both."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from inspect import isclass
 from itertools import groupby
 from typing import Any, Self
 
+from arfftools.data.core.dataset import Dataset
 from arfftools.fitting.chain import Chain
+from arfftools.meta.each_label import for_each_label, with_labels_for
 from arfftools.recipes.parser import parse_steps, with_sets_widened
 from arfftools.steps.base import Step
 from arfftools.support.errors import OptionError
@@ -38,6 +40,11 @@ class Pipeline(Chain):
     def parse(cls, recipe: str, encoding: str = UTF8) -> Self:
         """Read text such as ``"pca --dim 20 | j48"``. `encoding` is that of any files it names."""
         return cls(parse_steps(recipe, encoding))
+
+    def _resolved(self, rows: Dataset, regression: bool) -> tuple[Sequence[Step], Dataset]:
+        if not rows.schema.predicted_labels:
+            return super()._resolved(rows, regression)
+        return for_each_label(self), with_labels_for([self], rows, None, regression)
 
 
 def as_model(fitted: Any) -> Pipeline:

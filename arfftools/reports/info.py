@@ -28,10 +28,12 @@ def shown_columns(schema: Schema) -> Indices:
 def info_text(info: dict[str, Any], in_full: bool = False) -> str:
     """A line for each attribute, or in full a paragraph. `info` is what `describe` gives."""
     attributes, width = info["attributes"], info["attribute_count"]
-    facts = [counted(info["rows"], "sparse row" if info["sparse"] else "row")]
+    facts = [counted(info["rows"], "row")]
     if info["total_weight"] != info["rows"]:
         facts[0] += f" (total weight {count(info['total_weight'])})"
     facts += [counted(width, "attribute"), counted(info["missing"], "missing value")]
+    if info["sparse"]:
+        facts.append("in sparse rows")
     parts = [f"{name(info['relation'], 70)}\n{', '.join(facts)}"]
     if in_full:
         return "\n\n".join([*parts, *_in_full(attributes, info["rows"])])

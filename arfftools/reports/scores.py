@@ -5,6 +5,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from arfftools.reports import several_labels
 from arfftools.reports.table import (
     WIDTH,
     count,
@@ -56,6 +57,11 @@ def evaluation_text(evaluation: Evaluation, details: bool = False) -> str:
     if not evaluation.has_scores:
         return f"{sizes}\nNo test row has a class, so there are predictions but no scores."
     labels, legend = numbered([result.recipe for result in evaluation.results])
+    if evaluation.per_label:
+        heading = "\n".join([sizes, *several_labels.baseline_lines(evaluation)])
+        overview = table(several_labels.overview_rows(evaluation, labels))
+        tables = several_labels.label_tables(evaluation, labels)
+        return "\n\n".join(filter(None, [heading, legend, overview, *tables]))
     parts = [
         "\n".join([sizes, *_baseline(evaluation)]),
         legend,
@@ -99,6 +105,8 @@ def _protocol(evaluation: Evaluation) -> str:
     if evaluation.repeats > 1:
         text += f". The figures are means of {evaluation.repeats:,} repeats"
     sentences = [f"{text}.", f"The class is {quoted(evaluation.class_name)}."]
+    if evaluation.per_label:
+        sentences[-1] = f"Each of {len(evaluation.per_label):,} labels has its own classifier."
     return " ".join([*sentences, *evaluation.conditions.sentences(with_split=False)])
 
 
@@ -145,6 +153,8 @@ def _uncertainty_rows(evaluation: Evaluation, labels: list[str]) -> list[list[st
 def table_rows(evaluation: Evaluation) -> list[list[str]]:
     """Give what --table writes: both tables of figures as one."""
     recipes = [result.recipe for result in evaluation.results]
+    if evaluation.per_label:
+        return several_labels.overview_rows(evaluation, recipes)
     halves = (_overview_rows(evaluation, recipes), _uncertainty_rows(evaluation, recipes))
     return [left + right[1:] for left, right in zip(*halves, strict=True)]
 

@@ -42,6 +42,7 @@ OTHER_LABELS = (
 class Outcome(NamedTuple):
     """What one recipe gave on one split."""
 
+    class_name: str
     tested: Tested
     split: Split
     outputs: Floats
@@ -72,9 +73,16 @@ def score_splits(recipes: Sequence[Chain], data: Dataset, splitter: Splitter) ->
         for outcomes in map_ahead(work, splitter.splits(data), threads):
             by_split.append(outcomes)
             advance(1)
-    if len({outcome.tested.labels for outcomes in by_split for outcome in outcomes}) > 1:
-        raise DataError(OTHER_LABELS)
+    _require_same_labels([outcome for outcomes in by_split for outcome in outcomes], data)
     return list(zip(*by_split, strict=True))
+
+
+def _require_same_labels(outcomes: list[Outcome], data: Dataset) -> None:
+    """Refuse a class whose labels differ between recipes or folds. Several labels may differ."""
+    class_count = len(data.schema.predicted_labels) or 1
+    classes = {(o.class_name if class_count > 1 else "", o.tested.labels) for o in outcomes}
+    if len(classes) > class_count:
+        raise DataError(OTHER_LABELS)
 
 
 def threads_for(data: Dataset) -> int:
@@ -105,6 +113,7 @@ def outcome_of(fit: Fit, split: Split) -> Outcome:
     priors = np.broadcast_to(model.prior_, fit.outputs.shape)
     chosen = " | ".join(step.fitted_text() for step in fit.steps) if model.traits.tunes else None
     return Outcome(
+        class_name=test.schema.class_name,
         tested=Tested(model.labels_, class_values(test), test.weights, priors, fit.margins),
         split=split._replace(train=split.train[:0]),  # only the test rows are needed later
         outputs=fit.outputs,

@@ -20,6 +20,10 @@ _KEYS_FOR_NUMBERS = (
     *("classifier", "recipe", "correlation", *_ERRORS, *_SECONDS),
     *("sd", "p_value", "chosen"),
 )
+_KEYS_FOR_SEVERAL = (
+    *("classifier", "recipe", "hamming_loss", "exact_match", "micro_f", "macro_f"),
+    *_SECONDS,
+)
 _ALWAYS_WHOLE = 2**53
 
 
@@ -56,6 +60,8 @@ class Result:
     means, and `sd` has each figure's deviation. `p_value` comes from shuffles, and `chosen` has the
     recipe that ``choose`` picked on each split. Where a classifier gives only votes, the areas
     rank by `margins`, and `probability` is NaN.
+
+    For several labels, `per_label` has a Result for each, and `predicted` a column for each.
     """
 
     classifier: str
@@ -89,6 +95,10 @@ class Result:
     sd: dict[str, float | None] | None = None
     p_value: float | None = None
     chosen: list[str] | None = None
+    hamming_loss: float | None = None
+    exact_match: float | None = None
+    micro_f: float | None = None
+    per_label: dict[str, "Result"] = field(default_factory=dict, repr=False)
 
     @cached_property
     def confusion(self) -> list[list[float]]:
@@ -101,6 +111,9 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Give what --json prints."""
+        if self.per_label:
+            each = [{"label": name} | result.to_dict() for name, result in self.per_label.items()]
+            return {key: getattr(self, key) for key in _KEYS_FOR_SEVERAL} | {"per_label": each}
         if not self.per_class:
             return {key: getattr(self, key) for key in _KEYS_FOR_NUMBERS}
         figures = {key: getattr(self, key) for key in _KEYS_FOR_LABELS}
@@ -135,6 +148,8 @@ class Evaluation:
     # The figure that was asked for, which each `p_value` tests on so many shufflings of the class.
     metric: str | None = None
     shuffles: int = 0
+    # For several labels, the evaluation of each. `actual` then has a column for each.
+    per_label: dict[str, "Evaluation"] = field(default_factory=dict, repr=False)
 
     @property
     def baseline_percent(self) -> float | None:
@@ -151,7 +166,8 @@ class Evaluation:
     @property
     def has_scores(self) -> bool:
         """False if no tested row has a class and a weight."""
-        return self.baseline.mae is not None or self.baseline_percent is not None
+        guesses = list(self.baseline.per_label.values()) or [self.baseline]
+        return any(guess.mae is not None or guess.percent_correct is not None for guess in guesses)
 
     def to_dict(self) -> dict[str, Any]:
         """Give what ``evaluate --json`` prints."""

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from math import isfinite
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.data.matching.ranges import TrainingRanges, require_near
 from arfftools.formats import files, overwrites
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
 from arfftools.support.options import check_declared, option_words
@@ -20,19 +21,6 @@ AnyStep = TypeVar("AnyStep", bound="Step")
 # A small table: one dict of plain values for each row, all with the same keys.
 Learned = list[dict[str, Any]]
 _IMMUTABLE = (str, int, float, type(None))
-
-
-class Record(NamedTuple):
-    """A fitted step as plain data: all that the store knows of it."""
-
-    name: str
-    options: dict[str, Any]
-    input: Schema
-    learned: dict[str, Any]
-    fingerprint: str | None = None  # of a filter's output
-    first_row: str | None = None  # a hash by which a filter knows its training data
-    in_recipe: bool = False  # a row filter that was saved by a Pipeline
-    held: tuple[list[Any], ...] = ()  # the Records of each recipe that it holds
 
 
 class Scoring(Protocol):

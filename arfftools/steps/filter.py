@@ -17,8 +17,9 @@ from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.alignment import Alignment, Unseen, with_labels_of
 from arfftools.data.matching.ranges import TrainingRanges
 from arfftools.data.provenance.facts import HistoryEntry, Leak
-from arfftools.steps.base import Record, Step
+from arfftools.steps.base import Step
 from arfftools.steps.identity import RowsDigest, fingerprint_of, first_row_hash, predictor_header
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import quoted, warn
 from arfftools.support.options import option_words

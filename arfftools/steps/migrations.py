@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arfftools.data.statistics.features import Features
-from arfftools.steps.base import Record
+from arfftools.steps.record import Record
 
 
 class Release(IntEnum):

@@ -15,8 +15,8 @@ from arfftools.data.core import matrix
 from arfftools.data.core.numbered import from_runs, number_runs
 from arfftools.data.core.schema import Attribute, Schema, numbered_attributes
 from arfftools.formats import files
-from arfftools.steps.base import Record
 from arfftools.steps.migrations import Release, migrated, release_of
+from arfftools.steps.record import Record
 from arfftools.support.errors import DataError
 from arfftools.support.limits import require_memory
 

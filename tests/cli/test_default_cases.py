@@ -6,14 +6,12 @@ import shutil
 import pytest
 from support.places import EXTRA, needs_extra
 
-TOPICS = ("faults", "defaults")
-
 
 def cases():
     if EXTRA is None:
         return [pytest.param(None, marks=needs_extra)]
     listed = json.loads((EXTRA / "default-cases" / "cases.json").read_text("utf-8"))
-    return [pytest.param(case, id=case["name"]) for case in listed if case["topic"] in TOPICS]
+    return [pytest.param(case, id=case["name"]) for case in listed]
 
 
 def is_right(case, done):

@@ -30,7 +30,6 @@ def test_libsvm_is_read_sparse_from_either_first_index(saved):
             "1 1:1234567890123456789",
             "1 2:1 2:1",
             "yes 1:1",
-            "1,2 1:1",
             "1 1",
             "1 1:x",
             "1 1:",
@@ -94,9 +93,10 @@ def test_a_qid_is_an_id_and_is_written_back(saved):
         assert arfftools.read(saved(text, "t.svm")).schema.names == ("x1", "x2", "class")
 
 
-def test_several_labels_are_named_as_the_cause(saved):
-    with pytest.raises(DataError, match=r"line 2: .*several labels"):
-        arfftools.read(saved("1 1:1\n1,2 1:1\n", "t.svm"))
+def test_rows_may_have_several_labels_or_none(saved):
+    data = arfftools.read(saved("1 1:1\n1,4 1:2\n 1:3\n", "t.svm"))
+    assert data.schema.predicted_labels == ["y1", "y4"]
+    assert data.to_rows() == [[1, "1", "0"], [2, "1", "1"], [3, "0", "0"]]
 
 
 def test_an_index_may_be_as_large_as_kdd2012s(saved):

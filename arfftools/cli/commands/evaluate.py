@@ -21,7 +21,7 @@ from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import UNNAMED_CLASS, with_class
 from arfftools.data.matching.alignment import MismatchError
 from arfftools.evaluation.evaluate import NOTHING_TO_FIT, score_job, score_model
-from arfftools.evaluation.gate import prepare
+from arfftools.evaluation.gate import needs_one_label, prepare
 from arfftools.evaluation.predictions import write_predictions
 from arfftools.evaluation.training import fitted_on_all
 from arfftools.formats import files
@@ -130,7 +130,9 @@ def evaluate(
             test_rows = read_new_rows(source.input_file(test), data.schema, format).collect()
             splitter = replace(splitter, test=test_rows)
         with blaming(files.input_name(test) if test else source.name, MismatchError):
-            job = prepare(data, named, splitter, scorer, regression=regression)
+            job = prepare(
+                data, named, splitter, scorer, regression=regression, takes_several_labels=True
+            )
             evaluation = score_job(job, shuffles)
         models = fitted_on_all(job) if extras.show_model or extras.wants_tree else []
     else:
@@ -145,6 +147,9 @@ def evaluate(
     if not evaluation.has_scores and extras.predictions is None:
         cause = "no row has a class to score"
         raise DataError(cause, test, advice="--predictions FILE would label them")
+    if evaluation.per_label and (extras.wants_tree or extras.roc):
+        schema = data.schema if saved is None else saved.input_schema_
+        raise needs_one_label(schema, "a tree or --roc")
     _write_files(evaluation, models, extras)
     _report(evaluation, models, extras)
 

@@ -4,6 +4,7 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import Json, Plot, Regression, Source
+from arfftools.evaluation.gate import needs_one_label
 from arfftools.evaluation.ranking import cross_validate_rank
 from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.filters.selection.rank import rank as ranked
@@ -37,6 +38,8 @@ def rank(
     if options and splitter.folds is None:
         raise OptionError(f"--{min(options)} needs --folds")
     data = source.with_group(splitter.group).read()
+    if data.schema.predicted_labels:
+        raise needs_one_label(data.schema, "ranking")
     if splitter.folds is None:
         scores = ranked(data, by, top, regression=regression)
         entries = [entry._asdict() for entry in scores]

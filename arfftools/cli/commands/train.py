@@ -47,7 +47,8 @@ def train(
             f"chose {model.fitted_text()!r} by cross-validation. The best of several scores is "
             f"optimistic; to score the choosing itself, run: {shell_line(command)}"
         )
-    target = quoted(model.input_schema_.class_name)
+    labels = model.input_schema_.predicted_labels
+    target = counted(len(labels), "label") if labels else quoted(model.input_schema_.class_name)
     note(
         f"saved {model.fitted_text()!r}, fitted on {counted(len(data), 'row')} to predict {target}"
     )

@@ -164,18 +164,42 @@ class Schema:
         """Change these fields of `roles`."""
         return replace(self, roles=replace(self.roles, **changes))
 
+    def with_labels(self, columns: Sequence[int]) -> "Schema":
+        """Make these columns the labels of multi-label data. One of them stands as the class."""
+        marked = {column: replace(self.attributes[column], mark="label") for column in columns}
+        chosen = [c for c in columns if self.names[c] in self.roles.chosen_labels] or columns
+        class_index = self.class_index if self.class_index in chosen else max(chosen)
+        schema = replace(self.with_attributes(marked), class_index=class_index)
+        return schema.with_roles(is_class_chosen=True, has_several_labels=len(columns) > 1)
+
+    @property
+    def predicted_labels(self) -> list[str]:
+        """The names of the labels, if several are to be predicted; or else none."""
+        if not self.roles.has_several_labels:
+            return []
+        names = [self.names[column] for column in self.marked_columns("label")]
+        names = [name for name in names if name in self.roles.chosen_labels] or names
+        return names if len(names) > 1 else []
+
     def with_provenance(self, **changes: Any) -> Self:
         """Change these fields of `provenance`."""
         return replace(self, provenance=replace(self.provenance, **changes))
 
     def for_rows_of(self, source: "Schema") -> Self:
         """Keep the columns, and take all else from the header that the rows came with."""
-        is_class_chosen = source.roles.is_class_chosen or self.roles.is_class_chosen
+        roles = source.roles
+        if self.roles.is_class_chosen:
+            roles = replace(
+                roles,
+                is_class_chosen=True,
+                has_several_labels=self.roles.has_several_labels,
+                chosen_labels=self.roles.chosen_labels,
+            )
         return replace(
             self,
             relation=source.relation,
             comments=source.comments,
-            roles=replace(source.roles, is_class_chosen=is_class_chosen),
+            roles=roles,
             provenance=source.provenance,
         )
 
@@ -191,6 +215,7 @@ class Schema:
         """Give the comments of a file: people's own, then the roles and the provenance."""
         marked = (attribute for _, attribute in self.listed_attributes())
         is_chosen = self.roles.is_class_chosen and self.class_index is not None
+        is_chosen &= not self.roles.has_several_labels
         facts = HeaderFacts(
             comments=list(self.comments),
             marks={attribute.name: attribute.mark for attribute in marked if attribute.mark},
@@ -212,7 +237,8 @@ class Schema:
             provenance=facts.provenance,
         )
         if facts.chosen_class is None:
-            return schema
+            labels = [column for column, mark in marks.items() if mark == "label"]
+            return schema.with_labels(labels) if labels else schema
         schema = replace(schema, class_index=self.positions[facts.chosen_class])
         return schema.with_roles(is_class_chosen=True)
 
@@ -299,7 +325,9 @@ class Schema:
         kept = columns if isinstance(columns, range | np.ndarray) else as_indices(list(columns))
         attributes = _taken(self, kept)
         if self.class_index is None or self.class_index not in kept:
-            return replace(self, attributes=attributes, class_index=None)
+            narrower = replace(self, attributes=attributes, class_index=None)
+            labels = narrower.marked_columns("label") if self.roles.has_several_labels else []
+            return narrower.with_labels(labels) if labels else narrower
         class_index = int(np.argmax(as_indices(kept) == self.class_index))
         return replace(self, attributes=attributes, class_index=class_index)
 

@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Annotated
 
 from arfftools.data.core.numbered import Numbered
@@ -60,20 +61,29 @@ def _name_text(name: str) -> str:
     return f'"{name}"' if "'" in name else f"'{name}'"
 
 
-def with_class(schema: Schema, choice: str | None) -> Schema:
-    """The schema with the class that NAME, NUMBER, first, last or none picks."""
+def with_class(schema: Schema, choice: Selection | None) -> Schema:
+    """Take for the class a name, a number, first, last or none; or a list, as several labels."""
+    if schema.roles.has_several_labels:
+        schema = schema.with_roles(has_several_labels=False, chosen_labels=())
     if choice is None or choice == "none":
         return replace(schema, class_index=None)
-    columns = select(schema, str(choice))
     if choice == "last":  # an id at the end of the row is not what is meant
         ids = set(schema.marked_columns("id"))
-        last = next((c for c in reversed(range(len(schema.attributes))) if c not in ids), None)
-        if last is None:
-            return replace(schema, class_index=None)
-        columns = [last]
+        backwards = reversed(range(len(schema.attributes)))
+        columns = list(islice((column for column in backwards if column not in ids), 1))
+    else:
+        columns = select(schema, choice if isinstance(choice, Sequence) else str(choice))
     if len(columns) > 1:
-        raise OptionError(f"--class takes one attribute, and {quoted(choice)} names {len(columns)}")
-    return schema if columns == [schema.class_index] else replace(schema, class_index=columns[0])
+        return _with_chosen_labels(schema, columns)
+    class_index = columns[0] if columns else None
+    return schema if class_index == schema.class_index else replace(schema, class_index=class_index)
+
+
+def _with_chosen_labels(schema: Schema, columns: list[int]) -> Schema:
+    """Predict these columns. Any other labels of the file are still no predictors."""
+    has_others = not set(schema.marked_columns("label")) <= set(columns)
+    names = tuple(schema.names[column] for column in columns) if has_others else ()
+    return schema.with_labels(columns).with_roles(chosen_labels=names)
 
 
 def span_ends(item: str, count: int) -> tuple[int, int] | None:

@@ -148,7 +148,7 @@ class RangeCheck:
     def _has_code(self) -> Flags:
         worst = self._worst_value
         is_negative_code = (worst < 0) & (self._low >= 0) & (worst == np.floor(worst))
-        is_nines = np.isin(np.abs(worst), _RUNS_OF_NINES)
+        is_nines = (np.abs(worst)[:, None] == _RUNS_OF_NINES).any(axis=1)  # isin loads numpy.ma
         return np.asarray((self._worst_distance > _FAR) & (is_negative_code | is_nines))
 
     def _finding(self, is_odd: Flags) -> str:

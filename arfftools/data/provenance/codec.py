@@ -85,6 +85,7 @@ def _provenance_lines(provenance: Provenance) -> Iterator[str]:
 def _role_lines(facts: HeaderFacts) -> Iterator[str]:
     roles = facts.roles
     yield from _line("class", facts.chosen_class)
+    yield from _line("labels to predict", roles.chosen_labels)
     yield from _line("amounts", roles.amounts)
     yield from _line("group", roles.group)
     yield from _line("time", roles.time)
@@ -221,6 +222,7 @@ _PROVENANCE_FIELDS: _Fields = {
     "weka": ("weka_model", _weka_model),
 }
 _ROLE_FIELDS: _Fields = {
+    "labels to predict": ("chosen_labels", lambda text: _items(orjson.loads(text), str)),
     "amounts": ("amounts", _name),
     "group": ("group", _name),
     "time": ("time", _name),

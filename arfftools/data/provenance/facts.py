@@ -16,6 +16,8 @@ class Roles:
 
     Attributes:
         is_class_chosen: The user named the class, so it is not guessed again.
+        has_several_labels: The columns that are marked as labels are all to be predicted.
+        chosen_labels: The names of those to predict, if the user named only some of them.
         amounts: The name of a class of whole numbers that was taken for amounts.
         group: The name of the id whose rows stay on one side of any split.
         time: The name of the column by which test rows come after training rows.
@@ -23,6 +25,8 @@ class Roles:
     """
 
     is_class_chosen: bool = False
+    has_several_labels: bool = False
+    chosen_labels: tuple[str, ...] = ()
     amounts: str | None = None
     group: str | None = None
     time: str | None = None

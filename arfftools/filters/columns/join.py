@@ -18,8 +18,9 @@ from arfftools.filters.width import require_listable_width
 from arfftools.formats.files import Location, input_name, path_text
 from arfftools.formats.io import read_lookup_table
 from arfftools.formats.table import format_unless_named
-from arfftools.steps.base import Learned, Record
+from arfftools.steps.base import Learned
 from arfftools.steps.filter import ColumnFilter
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import (
     DataError,

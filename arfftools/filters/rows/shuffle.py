@@ -11,9 +11,9 @@ from arfftools.data.core.dataset import Dataset, size_in_bytes
 from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.data.matching.alignment import Alignment
 from arfftools.filters.rows import spill
-from arfftools.steps.base import Record
 from arfftools.steps.filter import Data, RowFilter, like
 from arfftools.steps.identity import first_row_hash
+from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Seed

@@ -14,6 +14,7 @@ from arfftools.data.core.matrix import Flags, Matrix
 from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.formats.arff.ids import with_ids_as_text
+from arfftools.formats.arff.meka import with_true_option
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.dates import date_format
 from arfftools.formats.numbers import format_each, format_pairs
@@ -23,7 +24,7 @@ _LINES_AT_ONCE = 2**16
 
 
 def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:
-    data = with_ids_as_text(data)
+    data = with_ids_as_text(with_true_option(data))
     header = header_text(data.schema).encode()
     write_lines(data, file, header, ArffFormatter(data.schema, style).lines)
 

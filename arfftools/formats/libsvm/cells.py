@@ -12,6 +12,7 @@ from arfftools.data.core.schema import Attribute, Schema
 from arfftools.formats.arff import tokens
 from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.libsvm import _scanner
+from arfftools.formats.libsvm.labels import SeveralLabelsError
 from arfftools.formats.lines import numbered, whole_lines
 from arfftools.support import limits
 from arfftools.support.errors import DataError, quoted
@@ -24,7 +25,7 @@ QUERY_INDEX = _scanner.QUERY_INDEX
 
 _THREADS = 3
 _BAD_ROW = "expected a number for the class, then INDEX:VALUE pairs"
-_SEVERAL_LABELS = re.compile(rb"\s*\d+(?:,\d+)+(?:\s|$)")
+_SEVERAL_LABELS = re.compile(rb"\s*\d+(?:,\d+)+(?:\s|$)|[ \t]+\d+:")
 
 
 class Cells(NamedTuple):
@@ -76,7 +77,8 @@ def _parse(text: bytes, first_line: int, number_reader: RowReader) -> Cells:
         if len(repeats):
             raise cell_fault(repeats[0], f"index {cells.indices[repeats[0]]} stands twice")
     if not is_sound and _SEVERAL_LABELS.match(text.splitlines()[sound_lines]):
-        raise line_fault(sound_lines, "the row has several labels, and we read one class a row")
+        fault = line_fault(sound_lines, _BAD_ROW)
+        raise SeveralLabelsError(fault.cause, line=fault.line)
     if not is_sound:
         raise line_fault(sound_lines, _BAD_ROW)
     return cells

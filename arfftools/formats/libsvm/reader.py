@@ -1,6 +1,7 @@
 """Reading libsvm."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,9 +14,12 @@ from arfftools.formats import files
 from arfftools.formats.first_pass import Spool
 from arfftools.formats.libsvm.cells import CLASS_INDEX, QUERY_INDEX, Cells, cells_of
 from arfftools.formats.libsvm.classes import label_codes, with_unseen_labels
+from arfftools.formats.libsvm.labels import LabelSets, SeveralLabelsError, are_indicators
 from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import DataError, blaming, warn
 from arfftools.support.weka_mode import is_weka_mode
+
+Reading = Callable[[], Iterable[bytes]]  # starts the text afresh
 
 _BLOCK_BYTES = 2**19  # a row of libsvm is short, and its projection may be ten times its size
 _QUERY = Attribute("qid", mark="id")
@@ -34,43 +38,90 @@ class _Survey:
 
 def open_libsvm(request: ReadRequest) -> Stream:
     """Go over the rows once now, since the last may be the widest. A pipe goes to a spool."""
-
-    def read() -> Iterator[bytes]:
-        return files.utf8_chunks(request.source, _BLOCK_BYTES)
-
     spool = None if files.can_reread(request.source) else Spool()
+    if spool is not None:
+        deque(spool.keeping(files.utf8_chunks(request.source, _BLOCK_BYTES)), maxlen=0)
+
+    def read() -> Iterable[bytes]:
+        return files.utf8_chunks(request.source, _BLOCK_BYTES) if spool is None else spool
+
+    if request.like and are_indicators(request.like):
+        return _open_with_several_labels(request, read)
+    try:
+        return _open_with_one_class(request, read)
+    except SeveralLabelsError:
+        if is_weka_mode() or request.like:
+            raise
+        return _open_with_several_labels(request, read)
+
+
+def _open_with_several_labels(request: ReadRequest, read: Reading) -> Stream:
+    label_sets = LabelSets()
+    survey = _survey(label_sets.coded(read()), wants_classes=False)
+    labels = label_sets.attributes(request.like)
+    if not labels:
+        raise DataError("no row opens with a class or a label")
+    indicators = label_sets.indicators(labels)
+
+    def label_columns(codes: matrix.Floats) -> matrix.Matrix:
+        if not np.isin(codes, np.arange(indicators.shape[0])).all():
+            raise DataError("some rows have several labels, so all labels must be whole numbers")
+        return indicators[codes.astype(np.intp)]
+
+    return _stream(request, lambda: label_sets.coded(read()), survey, labels, label_columns)
+
+
+def _open_with_one_class(request: ReadRequest, read: Reading) -> Stream:
     trained_class = request.like.class_attribute if request.like else None
     trained_labels = trained_class.labels if trained_class else ()
     has_labels = trained_class is not None and trained_class.kind == "nominal"
-    survey = _survey(read() if spool is None else spool.keeping(read()), has_labels)
+    survey = _survey(read(), has_labels)
     if survey.has_queries and is_weka_mode():
         warn(f"{request.name}: the rows have a qid, which is left out")
         survey.has_queries = False
     target = Attribute("class")
     if trained_class:
         target = with_unseen_labels(trained_class, survey.classes)
-    others = [_QUERY, target] if survey.has_queries else [target]
+    codes = label_codes(target.labels, trained_labels)
+
+    def class_column(numbers: matrix.Floats) -> matrix.Matrix:
+        if has_labels:
+            numbers = np.array([codes.get(number, np.nan) for number in numbers.tolist()], float)
+        return numbers[:, None]
+
+    return _stream(request, read, survey, [target], class_column)
+
+
+def _stream(
+    request: ReadRequest,
+    read: Reading,
+    survey: _Survey,
+    targets: list[Attribute],
+    target_columns: Callable[[matrix.Floats], matrix.Matrix],
+) -> Stream:
+    """Give the rows. `target_columns` makes the last columns from the numbers that open them."""
+    others = [_QUERY, *targets] if survey.has_queries else targets
     # Indices count from 1, but scikit-learn writes them from 0.
     is_from_0 = survey.rows_with_index_0 or (request.like and "x0" in request.like.positions)
     first_index = 0 if is_from_0 else 1
     attributes = _attributes(request.like, survey, first_index, others)
-    schema = request.with_roles(Schema(files.stem(request.source), attributes))
-    codes = label_codes(target.labels, trained_labels)
+    schema = Schema(files.stem(request.source), attributes)
+    if labels := schema.marked_columns("label"):
+        schema = schema.with_labels(labels)
+    schema = request.with_roles(schema)
 
     def block_of(cells: Cells) -> Dataset:
         classes = cells.numbers[cells.indices == CLASS_INDEX]
-        if has_labels:
-            classes = np.array([codes.get(number, np.nan) for number in classes.tolist()], float)
         parts = [_predictors(cells, first_index, len(attributes) - len(others))]
         if survey.has_queries:
             parts.append(_queries(cells, len(classes))[:, None])
-        values = matrix.stack([*parts, classes[:, None]], axis=1)
+        values = matrix.stack([*parts, target_columns(classes)], axis=1)
         values.eliminate_zeros()
         return Dataset(schema, values, np.ones(len(classes)))
 
     def blocks() -> Iterator[Dataset]:
         with blaming(request.name):
-            yield from filter(len, map(block_of, cells_of(read() if spool is None else spool)))
+            yield from filter(len, map(block_of, cells_of(read())))
 
     return Stream(schema, blocks(), blocks)
 

@@ -12,6 +12,7 @@ from arfftools.data.core.stream import Stream
 from arfftools.formats import output
 from arfftools.formats.arff.tokens import parse_number
 from arfftools.formats.libsvm.classes import label_numbers
+from arfftools.formats.libsvm.labels import are_indicators, label_lists
 from arfftools.formats.numbers import format_each, format_pairs, rounded
 from arfftools.support.errors import DataError, first_few, note, quoted
 
@@ -24,7 +25,10 @@ def write_libsvm(data: Stream, file: IO[bytes], style: output.Style) -> None:
     if target is None or schema.attributes[target].kind in ("string", "relational"):
         raise DataError("libsvm needs a numeric or nominal class", advice="name one with --class")
     output.require_numeric_predictors(schema, "libsvm")
-    output.warn_of_dropped_columns(schema, "libsvm", kept=_query_column(schema))
+    has_label_lists = bool(schema.predicted_labels) and are_indicators(schema)
+    unlisted = schema.all_columns_but(schema.marked_columns("label") if has_label_lists else [])
+    written = schema.only_columns(unlisted)
+    output.warn_of_dropped_columns(written, "libsvm", kept=_query_column(written))
     predictors = schema.predictor_span("numeric", "date")
     labels = schema.attributes[target].labels
     numbers = label_numbers(labels)
@@ -47,11 +51,12 @@ def write_libsvm(data: Stream, file: IO[bytes], style: output.Style) -> None:
             advice = "run `arfftools impute` first"
             raise DataError("libsvm cannot hold a missing value", advice=advice)
         classes = numbers[classes.astype(int)] if labels else rounded(classes, style.decimals)
+        openings = label_lists(block) if has_label_lists else format_each(classes)
         pairs = format_pairs(values.indices + 1, values.data, style.decimals, b":")
         spans = itertools.pairwise(values.indptr.tolist())
         return [
             b" ".join([opening, *pairs[start:end]])
-            for opening, (start, end) in zip(_openings(block, classes), spans, strict=True)
+            for opening, (start, end) in zip(_with_queries(block, openings), spans, strict=True)
         ]
 
     output.write_lines(output.without_weights(data, "libsvm"), file, b"", lines)
@@ -63,9 +68,8 @@ def _query_column(schema: Schema) -> int | None:
     return column if column in schema.marked_columns("id") else None
 
 
-def _openings(block: Dataset, classes: matrix.Floats) -> list[bytes]:
-    """Write what comes before each row's pairs: its class, and any qid."""
-    openings = format_each(classes)
+def _with_queries(block: Dataset, openings: list[bytes]) -> list[bytes]:
+    """Put each row's qid, if it has one, after its class."""
     if _query_column(block.schema) is None:
         return openings
     for row, cell in enumerate(block.column("qid")):

@@ -36,6 +36,8 @@ def as_rows(
     numbers = range(first, first + width + len(targets))
     attributes = numbered_attributes("x", numbers, named | dict(enumerate(targets, width)))
     schema = Schema(files.stem(request.source), attributes)
+    if labels := schema.marked_columns("label"):
+        schema = schema.with_labels(labels)
     schema = request.with_roles(schema, schema.class_index if targets else None)
     return as_stream(Dataset(schema, table, np.ones(rows)))
 
