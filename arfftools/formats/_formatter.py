@@ -1,7 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False
 # mypy: allow-untyped-decorators
-"""The number formatter: a matrix in, rows of text out, without the GIL. Compiled where possible.
+"""The row formatter: a matrix in, lines of text out, without the GIL. Compiled where possible.
 
 A number gets the fewest digits that read back as it, as from `repr`. They are found by Schubfach
 (Giulietti 2020, "The Schubfach way to render doubles"). The functions that take `text` and `at`
@@ -9,10 +9,23 @@ write there, and return where they stopped unless the length is fixed.
 """
 
 import cython
+import orjson
 
-COMPILED = cython.compiled
+if cython.compiled:
+    from cython.cimports.libc.string import memcpy
 
-_LONGEST_NUMBER = len("-0.000012345678901234567")
+# What a column holds.
+NUMBER, LABEL, TEXT = range(3)
+# What writing a text takes, as bits. An escape comes with quotes.
+QUOTES, ESCAPES = 1, 2
+ESCAPE_ROOM = 8  # in the table, each byte has its escape's length, then the escape
+
+_NUMBER = cython.declare(cython.int, NUMBER)
+_LABEL = cython.declare(cython.int, LABEL)
+_ESCAPES = cython.declare(cython.int, ESCAPES)
+_ESCAPE_ROOM = cython.declare(cython.int, ESCAPE_ROOM)
+
+LONGEST_NUMBER = len("-0.000012345678901234567")
 _INFINITY = cython.declare(cython.double, float("inf"))
 _LOW_32 = cython.declare(cython.ulonglong, 0xFFFF_FFFF)
 _LOW_52 = cython.declare(cython.ulonglong, 0xF_FFFF_FFFF_FFFF)
@@ -35,38 +48,261 @@ _POWER_BITS = cython.declare(
 _TENS = cython.declare(cython.ulonglong[19], [int("1" + "0" * n) for n in range(19)])
 _PAIRS = cython.declare(cython.uchar[200], list(b"%02d" * 100 % tuple(range(100))))
 
-# The bytes, as numbers so that C sees constants: 43 +, 45 -, 46 ., 48 zero, 101 e.
+# The bytes, as numbers so that C sees constants:
+# 10 LF, 32 space, 43 +, 45 -, 46 ., 48 zero, 63 ?, 101 e, 123 {, 125 }.
 
 
-def rows(
+def numbers(
     values: cython.const[cython.double][:, :],  # type: ignore[valid-type]
     bits: cython.const[cython.ulonglong][:, :],  # type: ignore[valid-type]
-    ends: cython.Py_ssize_t[::1],
-    missing: bytes,
     delimiter: cython.uchar,
-) -> list[bytes]:
-    """Write each row of `values`, of which `bits` is a view. `ends` is room to work in."""
-    held = bytearray(values.shape[0] * values.shape[1] * (max(_LONGEST_NUMBER, len(missing)) + 1))
-    text: cython.p_uchar = held
-    gap: cython.p_uchar = missing
-    gap_length: cython.Py_ssize_t = len(missing)
+    room: cython.uchar[::1],
+) -> cython.Py_ssize_t:
+    """Write a line for each row of `values`, of which `bits` is a view, and give the length."""
+    text: cython.p_uchar = cython.address(room[0]) if cython.compiled else room
     at: cython.Py_ssize_t = 0
     row: cython.Py_ssize_t
     column: cython.Py_ssize_t
-    value: cython.double
-    ends[0] = 0
     with cython.nogil:
         for row in range(values.shape[0]):
             for column in range(values.shape[1]):
-                value = values[row, column]
-                if value == value:
-                    at = _number(text, at, abs(value), bits[row, column])
-                else:
-                    at = _word(text, at, gap, gap_length)
+                at = _value(text, at, values[row, column], bits[row, column])
                 text[at] = delimiter
                 at += 1
-            ends[row + 1] = at
-    return [bytes(text[ends[row] : ends[row + 1] - 1]) for row in range(values.shape[0])]
+            text[at - 1] = 10
+    return at
+
+
+def find_needs(
+    text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+    starts: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
+    ends: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
+    of_any_byte: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+    of_first_byte: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+    needs: cython.uchar[::1],
+) -> None:
+    """Give each cell all the bits that the two tables have for its bytes."""
+    row: cython.Py_ssize_t
+    at: cython.Py_ssize_t
+    bits: cython.uchar
+    with cython.nogil:
+        for row in range(starts.shape[0]):
+            bits = of_first_byte[text[starts[row]]] if ends[row] > starts[row] else 0
+            for at in range(starts[row], ends[row]):
+                bits |= of_any_byte[text[at]]
+            needs[row] = bits
+
+
+@cython.final
+@cython.cclass
+class Formatter:
+    """Writes one block into `room`, which the caller sizes. Each line ends with LF.
+
+    A column's labels are `counts[column]` words from `firsts[column]` on, in their written form.
+    Its texts are those from `firsts[column] * rows` on.
+    """
+
+    kinds: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
+    firsts: cython.const[cython.Py_ssize_t][::1]  # type: ignore[valid-type]
+    counts: cython.const[cython.Py_ssize_t][::1]  # type: ignore[valid-type]
+    label_text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
+    label_offsets: cython.const[cython.Py_ssize_t][::1]  # type: ignore[valid-type]
+    cell_text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
+    cell_starts: cython.const[cython.Py_ssize_t][:]  # type: ignore[valid-type]
+    cell_ends: cython.const[cython.Py_ssize_t][:]  # type: ignore[valid-type]
+    needs: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
+    escapes: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
+    weights: cython.const[cython.double][:]  # type: ignore[valid-type]
+    weight_bits: cython.const[cython.ulonglong][:]  # type: ignore[valid-type]
+    room: cython.uchar[::1]
+    delimiter: cython.uchar
+    quote_mark: cython.uchar
+    marks_missing: cython.bint  # with a ?
+    has_bad_label: cython.bint
+
+    def __init__(
+        self,
+        columns: tuple,  # type: ignore[type-arg]
+        texts: tuple,  # type: ignore[type-arg]
+        marks: tuple,  # type: ignore[type-arg]
+        weights: tuple,  # type: ignore[type-arg]
+        room: object,
+    ) -> None:
+        self.kinds, self.firsts, self.counts, self.label_text, self.label_offsets = columns
+        self.cell_text, self.cell_starts, self.cell_ends, self.needs = texts
+        self.delimiter, self.marks_missing, self.quote_mark, self.escapes = marks
+        self.weights, self.weight_bits = weights
+        self.room = room
+        self.has_bad_label = False
+
+    def dense_rows(
+        self,
+        values: cython.const[cython.double][:, :],  # type: ignore[valid-type]
+        bits: cython.const[cython.ulonglong][:, :],  # type: ignore[valid-type]
+    ) -> cython.Py_ssize_t:
+        """Write `values`, of which `bits` is a view. Give the length, or -1 for a bad label."""
+        text: cython.p_uchar = cython.address(self.room[0]) if cython.compiled else self.room
+        width: cython.Py_ssize_t = values.shape[1]
+        delimiter: cython.uchar = self.delimiter
+        at: cython.Py_ssize_t = 0
+        start: cython.Py_ssize_t
+        row: cython.Py_ssize_t
+        column: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(values.shape[0]):
+                start = at
+                for column in range(width):
+                    at = self._cell(text, at, row, column, values[row, column], bits[row, column])
+                    text[at] = delimiter
+                    at += 1
+                if at - start == width:  # a row of empty cells would be skipped as blank
+                    at = start
+                    while at < start + 2 * width:
+                        text[at] = 63
+                        text[at + 1] = delimiter
+                        at += 2
+                at = self._line_end(text, at - 1, row)
+        return -1 if self.has_bad_label else at
+
+    def sparse_rows(
+        self,
+        values: cython.const[cython.double][::1],  # type: ignore[valid-type]
+        bits: cython.const[cython.ulonglong][::1],  # type: ignore[valid-type]
+        columns: cython.const[cython.Py_ssize_t][::1],  # type: ignore[valid-type]
+        row_starts: cython.const[cython.Py_ssize_t][::1],  # type: ignore[valid-type]
+    ) -> cython.Py_ssize_t:
+        """Do as `dense_rows` does for the parts of a CSR matrix, in ARFF's braces."""
+        text: cython.p_uchar = cython.address(self.room[0]) if cython.compiled else self.room
+        at: cython.Py_ssize_t = 0
+        row: cython.Py_ssize_t
+        slot: cython.Py_ssize_t
+        column: cython.Py_ssize_t
+        with cython.nogil:
+            for row in range(row_starts.shape[0] - 1):
+                text[at] = 123
+                at += 1
+                for slot in range(row_starts[row], row_starts[row + 1]):
+                    column = columns[slot]
+                    at = _digits(text, at, column, _digit_count(column))
+                    text[at] = 32
+                    at = self._cell(text, at + 1, row, column, values[slot], bits[slot])
+                    text[at] = self.delimiter
+                    at += 1
+                at -= row_starts[row + 1] > row_starts[row]
+                text[at] = 125
+                at = self._line_end(text, at + 1, row)
+        return -1 if self.has_bad_label else at
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _cell(
+        self,
+        text: cython.p_uchar,
+        at: cython.Py_ssize_t,
+        row: cython.Py_ssize_t,
+        column: cython.Py_ssize_t,
+        value: cython.double,
+        bits: cython.ulonglong,
+    ) -> cython.Py_ssize_t:
+        kind: cython.int = self.kinds[column]
+        if kind > _LABEL:
+            return self._text(text, at, self.firsts[column] * self.weights.shape[0] + row)
+        if value != value and not self.marks_missing:
+            return at
+        if kind == _NUMBER or value != value:
+            return _value(text, at, value, bits)
+        if not 0 <= value < self.counts[column] or value != cython.cast(cython.Py_ssize_t, value):
+            self.has_bad_label = True
+            return at
+        label: cython.Py_ssize_t = self.firsts[column] + cython.cast(cython.Py_ssize_t, value)
+        return _copy(
+            text, at, self.label_text, self.label_offsets[label], self.label_offsets[label + 1]
+        )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _text(
+        self, text: cython.p_uchar, at: cython.Py_ssize_t, cell: cython.Py_ssize_t
+    ) -> cython.Py_ssize_t:
+        start: cython.Py_ssize_t = self.cell_starts[cell]
+        end: cython.Py_ssize_t = self.cell_ends[cell]
+        if not self.needs[cell]:
+            return _copy(text, at, self.cell_text, start, end)
+        text[at] = self.quote_mark
+        at += 1
+        place: cython.Py_ssize_t
+        escape: cython.Py_ssize_t
+        length: cython.Py_ssize_t
+        if self.needs[cell] & _ESCAPES:
+            for place in range(start, end):
+                escape = self.cell_text[place] * _ESCAPE_ROOM
+                length = self.escapes[escape]
+                if length:
+                    at = _copy(text, at, self.cell_text, start, place)
+                    at = _copy(text, at, self.escapes, escape + 1, escape + 1 + length)
+                    start = place + 1
+        at = _copy(text, at, self.cell_text, start, end)
+        text[at] = self.quote_mark
+        return at + 1
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _line_end(
+        self, text: cython.p_uchar, at: cython.Py_ssize_t, row: cython.Py_ssize_t
+    ) -> cython.Py_ssize_t:
+        """Write the row's weight, unless it is 1, and LF."""
+        if self.weights[row] != 1:
+            at = _word(text, at, b",{", 2)
+            at = _value(text, at, self.weights[row], self.weight_bits[row])
+            at = _word(text, at, b"}", 1)
+        text[at] = 10
+        return at + 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _value(
+    text: cython.p_uchar, at: cython.Py_ssize_t, value: cython.double, bits: cython.ulonglong
+) -> cython.Py_ssize_t:
+    """Write a number, or ? for NaN."""
+    if value != value:
+        text[at] = 63
+        return at + 1
+    if not cython.compiled and abs(value) != _INFINITY:
+        return _by_orjson(text, at, value)
+    return _number(text, at, abs(value), bits)
+
+
+def _by_orjson(text: memoryview, at: int, number: float) -> int:
+    """Write what `_number` does, which uncompiled is many times slower."""
+    written = orjson.dumps(number).removesuffix(b".0")
+    text[at : at + len(written)] = written
+    return at + len(written)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _copy(
+    text: cython.p_uchar,
+    at: cython.Py_ssize_t,
+    source: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+    start: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+) -> cython.Py_ssize_t:
+    if cython.compiled:
+        memcpy(text + at, cython.address(source[start]), end - start)
+    else:
+        text[at : at + end - start] = source[start:end]
+    return at + end - start
 
 
 @cython.cfunc

@@ -10,8 +10,11 @@ from contextlib import suppress
 import numpy as np
 
 from arfftools.data.core.conversions import DAY_MS
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.strings import Strings
+from arfftools.formats.date_columns import FIRST_YEAR, LETTERS, DateColumns, Part
 from arfftools.formats.date_fields import Field, mended, split_pattern
-from arfftools.formats.time_zones import zone_minutes, zone_text
+from arfftools.formats.time_zones import QUARTER_HOURS, zone_minutes, zone_text, zone_words
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.weka_mode import is_weka_mode
 
@@ -42,45 +45,32 @@ _RANGES = {
 # The letters whose values are kept under another's.
 _SAME_QUANTITY = {"k": "H", "K": "h", "E": "u", "Z": "z", "X": "z"}
 _MOST_DIGITS = 18
-# ISO's patterns with the shapes of their texts, which the standard library reads and writes faster.
-_ISO_SHAPES = {
-    pattern: re.compile(re.sub("[yMdHmsS]", r"\\d", re.escape(pattern).replace("'", "")), re.ASCII)
-    for pattern in (
-        "yyyy-MM-dd",
-        "yyyy-MM-dd'T'HH:mm:ss",
-        "yyyy-MM-dd HH:mm:ss",
-        "yyyy-MM-dd'T'HH:mm:ss.SSS",
-        "yyyy-MM-dd HH:mm:ss.SSS",
-    )
-}
-_EPOCH = datetime.datetime(1970, 1, 1)
-_EPOCH_ORDINAL = _EPOCH.toordinal()
-_MILLISECOND = datetime.timedelta(milliseconds=1)
+_EPOCH_ORDINAL = datetime.date(1970, 1, 1).toordinal()
 _FIRST_GREGORIAN_DAY = (1582, 10, 15)  # Java's calendar is Julian before this
 _FIRST_GREGORIAN_ORDINAL = datetime.date(*_FIRST_GREGORIAN_DAY).toordinal()
 _JULIAN_CYCLE = 1461  # days in four years
 _YEARS_BACK = 80  # a two-digit year lies in the century that began this long ago
-# Java refuses an offset outside these.
-_QUARTER_HOURS = sorted(range(14 * 60, -13 * 60 - 1, -15), key=abs)
+_TEXTS_REMEMBERED = 2**14
 
 
 class DateFormat:
     """Reads and writes the dates of one pattern.
 
     `pattern` is the given one with its slips mended. With `as_weka` it is taken to the letter, as
-    Java takes it: then `.5` seconds are 5 ms, and `19` under yyyy is the year 19.
+    Java takes it: then `.5` seconds are 5 ms, and `19` under yyyy is the year 19. With `in_arff`,
+    only the first of those holds: ARFF's patterns are Java's.
     """
 
-    def __init__(self, pattern: str, as_weka: bool = False) -> None:
+    def __init__(self, pattern: str, as_weka: bool = False, in_arff: bool = False) -> None:
         self.pattern = pattern if as_weka else mended(pattern)
         self._as_weka = as_weka
+        self._in_arff = in_arff
         self._fields, self._ending = split_pattern(self.pattern)
         self.regex = _regex(self._fields, self._ending)
         self._has_zone = any(field.letter in _ZONE_LETTERS for field in self._fields)
-        self._iso_shape = _ISO_SHAPES.get(self.pattern.removesuffix("XXX"))
-        self._iso_zone = "Z" if self._has_zone else ""
         today = datetime.date.today()
         self._century_start = (today.year - _YEARS_BACK, today.month, today.day)
+        self._remembered = functools.lru_cache(_TEXTS_REMEMBERED)(self._parse)
 
     @property
     def takes_minutes_for_month(self) -> bool:
@@ -88,15 +78,28 @@ class DateFormat:
         letters = {field.letter for field in self._fields}
         return "m" in letters and bool(letters & {"y", "d"}) and not letters & {"M", "D"}
 
-    @functools.cached_property
-    def has_short_fraction(self) -> bool:
-        """True of ss.S and ss.SS, under which Java writes .50 for 50 ms, and others for 500."""
-        return any(self._is_fraction(field) and field.width < 3 for field in self._fields)
-
     def parse(self, text: str) -> tuple[float, str]:
         """Give the moment, and any text after the pattern's end."""
-        if (moment := self._iso_moment(text)) is not None:
-            return moment, ""
+        return self._remembered(text)
+
+    def parse_column(self, texts: Strings) -> Floats:
+        """Read the texts that plainly fit, and give NaN for the others, which `parse` may read."""
+        return self._columns.parse(texts) if self._columns else np.full(len(texts), np.nan)
+
+    def format_column(self, moments: Floats) -> Strings:
+        """Do as `format` does for each moment. NaN is missing."""
+        if self._columns:
+            texts = self._columns.format(moments)
+        else:
+            texts = Strings.of([None])[np.zeros(len(moments), np.intp)]
+        left = np.flatnonzero(texts.is_missing & ~np.isnan(moments))
+        if not len(left):
+            return texts
+        codes, first_rows = Strings.from_records(moments[left]).codes()
+        distinct = Strings.of(map(self.format, moments[left[first_rows]].tolist()))
+        return texts.replaced(left, distinct[codes])
+
+    def _parse(self, text: str) -> tuple[float, str]:
         match = self.regex.match(text)
         if not match:
             raise DataError(
@@ -111,43 +114,57 @@ class DateFormat:
 
     def format(self, moment: float) -> str:
         """Give text that reads back as this very moment."""
-        if (text := self._iso_text(moment)) is not None:
-            return text
         # "2021-03-04+02:00" cannot be written in UTC, so other offsets are tried after it.
-        for offset in _QUARTER_HOURS if self._has_zone else [0]:
+        for offset in QUARTER_HOURS if self._has_zone else [0]:
             with suppress(ValueError, OverflowError):
                 text = self._format_at(int(moment), offset)
                 if self.parse(text) == (moment, ""):
                     return text
         raise DataError(f"the date pattern {quoted(self.pattern)} cannot hold {moment:.0f} ms")
 
-    def _iso_moment(self, text: str) -> float | None:
-        """Read ISO's patterns quickly. None leaves the text, and any fault, to the general way."""
-        if self._iso_shape is None or not text.endswith(self._iso_zone):
+    @functools.cached_property
+    def _columns(self) -> DateColumns | None:
+        """Build the compiled reader and writer, if the pattern is plain enough for it."""
+        if not _is_plain(self._fields, self._ending):
             return None
-        text = text.removesuffix(self._iso_zone)
-        # Newer Pythons take 24:00, and Java does not.
-        if not self._iso_shape.fullmatch(text) or text[11:13] == "24":
-            return None
-        try:
-            moment = datetime.datetime.fromisoformat(text)
-        except ValueError:
-            return None
-        is_gregorian = moment.year > _FIRST_GREGORIAN_DAY[0]
-        return float((moment - _EPOCH) // _MILLISECOND) if is_gregorian else None
+        parts = []
+        for field, following in itertools.zip_longest(self._fields, self._fields[1:]):
+            if field.before:
+                parts.append(Part.literal(field.before))
+            parts.append(self._part(field, _abuts_number(following)))
+        return DateColumns([*parts, Part.literal(self._ending)] if self._ending else parts)
 
-    def _iso_text(self, moment: float) -> str | None:
-        """Write ISO's patterns quickly. None leaves the moment to the general way."""
-        if self._iso_shape is None:
-            return None
-        try:
-            exact = _EPOCH + int(moment) * _MILLISECOND
-        except (ValueError, OverflowError):
-            return None
-        length = len(self.pattern.removesuffix("XXX").replace("'", ""))
-        separator = "T" if "T" in self.pattern else " "
-        text = exact.isoformat(separator, "milliseconds")[:length] + self._iso_zone
-        return text if self._iso_moment(text) == moment else None
+    def _part(self, field: Field, abuts_number: bool) -> Part:
+        quantity = _SAME_QUANTITY.get(field.letter, field.letter)
+        if words := self._words(field):
+            expression = re.compile(_field_regex(field, abuts_number))
+            return Part(quantity, words=[word for word in words if expression.fullmatch(word[0])])
+        most_digits = min(field.width, _MOST_DIGITS) if abuts_number else _MOST_DIGITS
+        allowed = _RANGES[field.letter]
+        part = Part(quantity, field.width, 1, most_digits, allowed[0], allowed[-1])
+        if self._is_fraction(field):
+            part = part._replace(width=3, is_fraction=True)
+            if self._in_arff:  # where Java's count may differ, `_milliseconds` decides
+                part = part._replace(fewest_digits=3)
+                if field.width < 3:
+                    part = part._replace(most_digits=min(3, most_digits))
+        return part._replace(least=FIRST_YEAR) if field.letter == "y" else part
+
+    def _words(self, field: Field) -> list[tuple[str, int]]:
+        """List the texts of a field that is read from a list, each with its value."""
+        if field.letter in _ZONE_LETTERS:
+            return zone_words(field.letter, field.width)
+        if (field.letter, field.width) == ("y", 2):
+            # In the year where the century begins, the day decides which century is meant.
+            first = self._century_start[0]
+            return [(f"{year % 100:02}", year) for year in range(first + 99, first, -1)]
+        if _is_number(field):
+            return []
+        values = {"a": (0, 12), "M": _RANGES["M"], "E": _RANGES["u"]}[field.letter]
+        words = [(self._field_text(field, dict.fromkeys("HMu", value)), value) for value in values]
+        return [
+            (case(word), value) for case in (str, str.upper, str.lower) for word, value in words
+        ]
 
     def _is_fraction(self, field: Field) -> bool:
         return field.letter == "S" and field.before in (".", ",") and not self._as_weka
@@ -180,7 +197,7 @@ class DateFormat:
             names = _MONTHS if field.letter == "M" else _WEEKDAYS
             return [name[:3] for name in names].index(text[:3].title()) + 1
         if self._is_fraction(field):
-            return fraction_in_milliseconds(text)
+            return self._milliseconds(field, text)
         if field.letter == "y" and len(text) <= 2 and not self._as_weka:
             raise DataError(
                 "has a short year; write it in full, or give the pattern yy, which reads both "
@@ -189,6 +206,20 @@ class DateFormat:
         if int(text) not in _RANGES[field.letter]:
             raise ValueError(f"{text} is out of range for {field.letter * field.width}")
         return int(text)
+
+    def _milliseconds(self, field: Field, digits: str) -> int:
+        """Read the digits after the seconds' point. Java takes them for a count."""
+        fraction = fraction_in_milliseconds(digits)
+        count = int(digits)
+        if not self._in_arff or count == fraction or count not in _RANGES["S"]:
+            return fraction
+        if field.width < 3:  # Java writes .5 for 5 ms, and all others for 500
+            raise DataError(
+                f"may end in a fraction of a second or, under {quoted(self.pattern)}, in Java's "
+                "count of milliseconds; pad it with zeros to three digits, on the right for a "
+                "fraction and on the left for a count"
+            )
+        return count if field.width == 3 and len(digits) < 3 else fraction
 
     def _full_year(self, values: dict[str, int]) -> int:
         year = self._century_start[0] // 100 * 100 + values["y"]
@@ -239,9 +270,9 @@ class DateFormat:
 _cached_format = functools.lru_cache(maxsize=256)(DateFormat)
 
 
-def date_format(pattern: str, as_weka: bool = False) -> DateFormat:
+def date_format(pattern: str, as_weka: bool = False, in_arff: bool = False) -> DateFormat:
     """Give the pattern's format. Under ``arfftools weka`` it is always taken as Java takes it."""
-    return _cached_format(pattern, as_weka or is_weka_mode())
+    return _cached_format(pattern, as_weka or is_weka_mode(), in_arff)
 
 
 def writable_moment(moment: float, pattern: str) -> float:
@@ -289,12 +320,35 @@ def _is_number(field: Field) -> bool:
     return field.letter in _RANGES and (field.letter != "M" or field.width < 3)
 
 
+def _abuts_number(following: Field | None) -> bool:
+    return following is not None and not following.before and _is_number(following)
+
+
+def _is_plain(fields: list[Field], ending: str) -> bool:
+    """Tell whether each field says a thing of its own, and clearly ends."""
+    quantities = {_SAME_QUANTITY.get(field.letter, field.letter) for field in fields}
+    if not fields or len(quantities) < len(fields) or not quantities <= LETTERS:
+        return False
+    if "H" in quantities and quantities & {"h", "a"}:
+        return False
+    if "u" in quantities and "d" not in quantities:
+        return False
+    literals = [*(field.before for field in fields[1:]), ending]
+    for field, after in zip(fields, literals, strict=True):
+        is_last = field is fields[-1] and not ending
+        if field.letter in _ZONE_LETTERS and not (is_last or after.startswith(" ")):
+            return False
+        if field.letter in "kK" or after[:1].isdigit():
+            return False
+    return True
+
+
 def _regex(fields: list[Field], ending: str) -> re.Pattern[str]:
     """Build the expression that has a group for each field."""
     parts = []
     for field, following in itertools.zip_longest(fields, fields[1:]):
-        abuts_number = following is not None and not following.before and _is_number(following)
-        parts.append(rf"{re.escape(field.before)}[ \t]*+({_field_regex(field, abuts_number)})")
+        expression = _field_regex(field, _abuts_number(following))
+        parts.append(rf"{re.escape(field.before)}[ \t]*+({expression})")
     return re.compile("".join(parts) + re.escape(ending), re.ASCII)
 
 

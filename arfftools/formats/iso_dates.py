@@ -1,13 +1,19 @@
 """Reading dates and times in ISO 8601, which need no pattern."""
 
 import datetime
+import functools
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from arfftools.data.core.conversions import DAY_MS
 from arfftools.data.core.iso_patterns import iso_pattern_with, names_a_zone
+from arfftools.data.core.matrix import Floats
+from arfftools.data.core.strings import Strings
+from arfftools.formats.date_columns import FIRST_YEAR, DateColumns, Part
 from arfftools.formats.dates import MINUTE_MS, days_since_epoch, fraction_in_milliseconds
-from arfftools.formats.time_zones import zone_minutes
+from arfftools.formats.time_zones import zone_minutes, zone_words
 from arfftools.support.errors import DataError, quoted
 
 _ISO = re.compile(
@@ -22,6 +28,17 @@ _ISO = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
+# The numbers by their groups in `_ISO`.
+_NUMBERS = {
+    "year": Part("y", 4, 4, 4, FIRST_YEAR, 9999),
+    "month": Part("M", 2, 2, 2, 1, 12),
+    "day": Part("d", 2, 2, 2, 1, 31),
+    "hour": Part("H", 2, 2, 2, 0, 23),
+    "minute": Part("m", 2, 2, 2, 0, 59),
+    "second": Part("s", 2, 2, 2, 0, 59),
+    "fraction": Part("S", 3, 1, 18, 0, 999, is_fraction=True),
+}
+_SHAPES_TRIED = 4
 
 
 def parse_iso(text: str) -> float | None:
@@ -40,6 +57,42 @@ def parse_iso(text: str) -> float | None:
         return float(days * DAY_MS + _time_in_utc(match))
     except ValueError as error:
         raise DataError(f"the date {quoted(text)} is impossible: {error}") from None
+
+
+def parse_iso_column(texts: Strings) -> Floats:
+    """Read the dates of the first few shapes. The others get NaN, and `parse_iso` may read them."""
+    moments = np.full(len(texts), np.nan)
+    left = np.flatnonzero(~texts.is_missing)
+    for _ in range(_SHAPES_TRIED):
+        match = _ISO.fullmatch(texts[int(left[0])] or "") if len(left) else None
+        if match is None or not (match["dash"] or match["day"]):
+            break
+        moments[left] = _columns(_shape(match)).parse(texts[left])
+        left = left[1:][np.isnan(moments[left[1:]])]
+    return moments
+
+
+def _shape(match: re.Match[str]) -> tuple[tuple[str, str], ...]:
+    """List the groups that a date has, each with the literal text before it."""
+    shape = []
+    end = 0
+    for group in (*_NUMBERS, "zone"):
+        if match[group]:
+            shape.append((match.string[end : match.start(group)], group))
+            end = match.end(group)
+    return tuple(shape)
+
+
+@functools.cache
+def _columns(shape: tuple[tuple[str, str], ...]) -> DateColumns:
+    zones = dict(zone_words("X", 3) + zone_words("X", 2) + zone_words("X", 1))
+    words = [word for word in zones.items() if _ISO.fullmatch(f"2000-01-01T00{word[0]}")]
+    parts = []
+    for before, group in shape:
+        if before:
+            parts.append(Part.literal(before))
+        parts.append(Part("z", words=words) if group == "zone" else _NUMBERS[group])
+    return DateColumns(parts)
 
 
 def iso_pattern(text: str) -> str | None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.strings import Bytes, Strings
 from arfftools.formats import _formatter
 from arfftools.support.checks import whole_number
 
@@ -24,41 +25,29 @@ def rounded(values: Floats, decimals: int | None) -> Floats:
         return np.where(has_fraction, np.round(values, decimals) + 0.0, values)
 
 
-def format_rows(
-    values: Floats, decimals: int | None = None, missing: bytes = b"?", delimiter: bytes = b","
-) -> list[bytes]:
-    """Write each row of a matrix as its numbers, with the delimiter, of one byte, between."""
-    if not len(values):
-        return []
-    values = np.asarray(rounded(values, decimals), dtype=float)
-    return (_rows if _formatter.COMPILED else _rows_by_orjson)(values, missing, delimiter)
-
-
 def format_each(values: Floats) -> list[bytes]:
-    return format_rows(values[:, None])
+    return _lines(values[:, None]).tobytes().splitlines()
+
+
+def format_column(values: Floats) -> Strings:
+    """Write each number as a cell. NaN is missing."""
+    text = _lines(values[:, None])
+    ends = np.flatnonzero(text == ord("\n"))
+    starts = np.append(0, ends + 1)[:-1]
+    return Strings(text, starts, ends, np.isnan(values)).with_missing(np.isnan(values))
 
 
 def format_pairs(
     indices: Indices, values: Floats, decimals: int | None, sign: bytes
 ) -> list[bytes]:
     """Write the cells of sparse rows: each index and its value, with the sign between."""
-    return format_rows(np.column_stack([indices, rounded(values, decimals)]), delimiter=sign)
+    pairs = np.column_stack([indices, rounded(values, decimals)])
+    return _lines(pairs, ord(sign)).tobytes().splitlines()
 
 
-def _rows(values: Floats, missing: bytes, delimiter: bytes) -> list[bytes]:
-    bits = values.view(np.uint64)
-    ends = np.empty(len(values) + 1, np.intp)
-    return _formatter.rows(values.data, bits.data, ends.data, missing, ord(delimiter))
-
-
-def _rows_by_orjson(values: Floats, missing: bytes, delimiter: bytes) -> list[bytes]:
-    """Write the same text by orjson, which holds the GIL but beats the uncompiled formatter."""
-    import orjson
-
-    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-    text = text.replace(b".0,", b",").replace(b".0]", b"]")
-    odd = values[~np.isfinite(values)]
-    if len(odd):  # orjson writes null for each of them
-        words = np.where(odd > 0, b"Infinity", np.where(odd < 0, b"-Infinity", missing))
-        text = text.replace(b"null", b"%b") % tuple(words.tolist())
-    return text[2:-2].replace(b",", delimiter).split(b"]%b[" % delimiter)
+def _lines(values: Floats, delimiter: int = 0) -> Bytes:
+    """Write a matrix of numbers, a line for each row."""
+    values = np.asarray(values, dtype=float)
+    text = np.empty(values.size * (_formatter.LONGEST_NUMBER + 1) + 1, np.uint8)
+    length = _formatter.numbers(values.data, values.view(np.uint64).data, delimiter, text.data)
+    return text[:length]

@@ -1,7 +1,8 @@
 """What the writers share."""
 
+import functools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, NamedTuple
 
@@ -9,18 +10,22 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Floats, Indices, Objects
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream
+from arfftools.data.core.strings import Strings
 from arfftools.data.core.texts import format_exactly
 from arfftools.formats.dates import date_format
 from arfftools.formats.lines import FAILURE_MARK
-from arfftools.formats.numbers import format_rows
+from arfftools.formats.numbers import format_column
 from arfftools.support import progress
 from arfftools.support.allow import is_allowed, refusal
 from arfftools.support.errors import DataError, first_few, quoted, warn
 from arfftools.support.parallel import map_ahead
 
+NO_LABEL_INDEX = "a nominal column holds a number that is not the index of a label"
+
+_PLAIN_SIZES = (1e-5, 1e16)  # the formatter writes numbers beyond these with an exponent
 _CELLS_AT_ONCE = 2**16  # their text stays in the cache
 _TEXT_AT_ONCE = 2**25
 _THREADS = 4  # more would outrun the one thread that writes
@@ -33,61 +38,28 @@ class Style(NamedTuple):
     raw_text: bool = False
 
 
-class RowFormatter:
-    """Writes dense rows as delimited text, for ARFF and CSV. `quote` makes a cell of any text."""
+def cell_texts(block: Dataset, attribute: Attribute) -> Strings:
+    """Do as `cell_formatter` does, for a whole column of any kind but relational."""
+    if attribute.kind == "string":
+        texts: Strings = block.objects[attribute.name]
+        return texts
+    numbers = matrix.column(block.values, block.schema.positions[attribute.name])
+    if attribute.kind == "date":
+        return date_format(attribute.date_format).format_column(numbers)
+    if attribute.kind == "nominal":
+        require_label_indices(numbers, len(attribute.labels))
+        return _label_texts(attribute.labels)[np.nan_to_num(numbers, nan=-1).astype(np.intp)]
+    texts = format_column(numbers + 0.0)  # -0 is 0
+    sizes = np.abs(numbers)
+    has_exponent = (sizes >= _PLAIN_SIZES[1]) | ((sizes < _PLAIN_SIZES[0]) & (sizes > 0))
+    if not has_exponent.any():
+        return texts
+    return texts.replaced(has_exponent, Strings.of(map(format_exactly, numbers[has_exponent])))
 
-    def __init__(
-        self, schema: Schema, style: Style, quote: Callable[[str], str], gap: bytes, comma: bytes
-    ) -> None:
-        self._schema = schema
-        self._style = style
-        self._quote = quote
-        self._gap = gap
-        self._comma = comma
-        # One table of every nominal column's labels as they are written, each set led by `gap`.
-        words: list[bytes] = []
-        starts: dict[tuple[str, ...], int] = {}
-        self._starts, self._counts = np.zeros((2, len(schema.attributes)), dtype=np.intp)
-        for column in schema.columns("nominal"):
-            labels = schema.attributes[column].labels
-            if labels not in starts:
-                starts[labels] = len(words) + 1
-                words += [gap, *(quote(label).encode() for label in labels)]
-            self._starts[column] = starts[labels]
-            self._counts[column] = len(labels)
-        self._words = matrix.objects(words)
-        # Neighbouring columns of one kind are formatted together.
-        self._runs = schema.kind_runs()
 
-    def lines(self, block: Dataset) -> list[bytes]:
-        """Give a line for each row, without its line end."""
-        values = matrix.dense(block.values)
-        parts: list[Iterable[bytes]] = []
-        for kind, run in self._runs:
-            cells = values[:, run]
-            if kind == "numeric":
-                parts.append(format_rows(cells, self._style.decimals, self._gap, self._comma))
-            elif kind == "nominal":
-                parts += self._labels(cells, run).T.tolist()
-            else:
-                parts += (self._cells(block, a) for a in self._schema.attributes[run])
-        return list(map(self._comma.join, zip(*parts, strict=True)))
-
-    def _labels(self, codes: Floats, columns: slice | Indices) -> Objects:
-        require_label_indices(codes, self._counts[columns])
-        offsets = np.where(np.isnan(codes), -1, codes).astype(np.intp)
-        return np.asarray(self._words[self._starts[columns] + offsets])
-
-    def _cells(self, block: Dataset, attribute: Attribute) -> list[bytes]:
-        as_text = self._formatter(attribute)
-        cells = block.column(attribute.name)
-        try:
-            return [self._gap if c is None else self._quote(as_text(c)).encode() for c in cells]
-        except DataError as error:
-            raise DataError(f"attribute {quoted(attribute.name)}: {error.cause}") from None
-
-    def _formatter(self, attribute: Attribute) -> Callable[[Any], str]:
-        return cell_formatter(attribute)
+@functools.lru_cache(maxsize=8)
+def _label_texts(labels: tuple[str, ...]) -> Strings:
+    return Strings.of([*labels, None])
 
 
 def cell_formatter(attribute: Attribute) -> Callable[[Any], str]:
@@ -99,7 +71,7 @@ def cell_formatter(attribute: Attribute) -> Callable[[Any], str]:
 
 def require_label_indices(codes: Floats, counts: int | Indices) -> None:
     if ((codes < 0) | (codes >= counts) | (codes > np.floor(codes))).any():
-        raise DataError("a nominal column holds a number that is not the index of a label")
+        raise DataError(NO_LABEL_INDEX)
 
 
 @contextmanager
@@ -115,21 +87,28 @@ def marking_failure(data: Stream, file: IO[bytes]) -> Iterator[None]:
 
 
 def write_lines(
+    data: Stream, file: IO[bytes], header: bytes, lines_of: Callable[[Dataset], list[bytes]]
+) -> None:
+    """Do as `write_rows` does, given the lines without their ends."""
+    write_rows(data, file, header, lambda block: b"\n".join([*lines_of(block), b""]))
+
+
+def write_rows(
     data: Stream,
     file: IO[bytes],
     header: bytes,
-    lines_of: Callable[[Dataset], list[bytes]],
+    text_of: Callable[[Dataset], bytes | memoryview],
     is_dense: bool = False,
 ) -> None:
     """Write a header, then a line for each row. `is_dense` if a sparse row shows its zeros.
 
-    `lines_of` runs on other threads, while this one reads, computes and writes.
+    `text_of` runs on other threads, while this one reads, computes and writes.
     """
     label_length = sum(
         max(map(len, a.labels), default=0) for _, a in data.schema.listed_attributes()
     )
-    # Strings are formatted under the GIL, where threads would only take turns.
-    threads = 1 if len(data.schema.object_columns()) else _THREADS
+    # Relational cells are formatted under the GIL, where threads would only take turns.
+    threads = 1 if len(data.schema.columns("relational")) else _THREADS
 
     def parts() -> Iterator[Dataset]:
         for block in data:
@@ -143,7 +122,7 @@ def write_lines(
 
     with marking_failure(data, file):
         file.write(header)
-        for text in map_ahead(lambda part: b"\n".join([*lines_of(part), b""]), parts(), threads):
+        for text in map_ahead(text_of, parts(), threads):
             file.write(text)
 
 
@@ -152,9 +131,15 @@ def slices_to_write(block: Dataset, most_rows: int, label_length: int = 0) -> It
 
     A long text that is held once may stand in every row. `label_length` is the most in one row.
     """
-    longest = (max(map(len, filter(None, cells)), default=0) for cells in block.objects.values())
+    longest = map(_longest_cell, block.objects.values())
     fitting = _TEXT_AT_ONCE // max(1, label_length + sum(longest))
     return matrix.row_slices(len(block), 1, min(most_rows, fitting))
+
+
+def _longest_cell(cells: Any) -> int:
+    if isinstance(cells, Strings):
+        return int(cells.lengths.max(initial=0))
+    return max(map(len, filter(None, cells)), default=0)
 
 
 def without_weights(data: Stream, target: str) -> Stream:

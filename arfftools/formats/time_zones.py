@@ -27,6 +27,8 @@ _ZONE_HOURS = {
     "PST": -8,
     "PDT": -7,
 }
+# Java refuses an offset outside these.
+QUARTER_HOURS = sorted(range(14 * 60, -13 * 60 - 1, -15), key=abs)
 _OFFSET = re.compile(r"(?:GMT)?(?P<sign>[+-])(?P<hours>[01]?\d|2[0-3]):?(?P<minutes>[0-5]\d)?")
 
 
@@ -52,3 +54,10 @@ def zone_text(offset: int, letter: str, count: int) -> str:
     if count == 1:
         return f"{sign}{hours:02}"
     return f"{sign}{hours:02}:{minutes:02}"
+
+
+def zone_words(letter: str, count: int) -> list[tuple[str, int]]:
+    """List the usual zones with their minutes. Those that Java writes for this run come first."""
+    written = [zone_text(offset, letter, count) for offset in QUARTER_HOURS]
+    texts = dict.fromkeys([written[0], "+00:00", "+0000", *written, *_ZONE_HOURS])
+    return [(text, zone_minutes(text)) for text in texts]

@@ -73,9 +73,10 @@ def test_mm_for_the_month_is_mended_for_weka_too(weka, saved):
 
 
 def test_a_fraction_that_java_may_have_written_is_refused(saved):
-    with pytest.raises(DataError, match="declare SSS; for a count, pad it"):
+    with pytest.raises(DataError, match="pad it with zeros to three digits"):
         arfftools.read(saved(one_column("date ss.S", "01.5")))
-    assert arfftools.read(saved(one_column("date ss.SSS", "01.5"))).column("v") == [1500]
+    in_full = one_column("date ss.SSS", "01.5", "01.50", "01.500", "01.500999")
+    assert arfftools.read(saved(in_full)).column("v") == [1005, 1050, 1500, 1500]
     padded = one_column("date ss.S", "01.005", "01.0")
     assert arfftools.read(saved(padded)).column("v") == [1005, 1000]
 

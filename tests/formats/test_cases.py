@@ -44,7 +44,6 @@ CAUSES = {
 
 # Where the corpus holds a reading of Weka's that loses something: our last cell, or our refusal.
 LAST_CELLS = {
-    "date-milliseconds": 1614834367500,
     "sparse-omitted-string": None,
     "string-backslash-u-is-not-unicode": "café",
 }

@@ -1,12 +1,11 @@
 """Numbers are written with the digits of Python's `repr`, compiled or not, on any threads."""
 
-import importlib.util
 import math
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 import pytest
+from support.damage import uncompiled
 
 import arfftools
 from arfftools.data.core.texts import format_aligned, format_as_weka
@@ -48,23 +47,25 @@ def test_numbers_get_the_digits_of_repr():
 
 
 def test_the_formatter_stays_in_bounds_as_plain_python(monkeypatch):
-    path = Path(numbers.__file__).with_name("_formatter.py")
-    spec = importlib.util.spec_from_file_location("plain_formatter", path)
-    spec.loader.exec_module(plain := importlib.util.module_from_spec(spec))
+    plain = uncompiled(_formatter)
     monkeypatch.setattr(numbers, "_formatter", plain)
-    for number in [*awkward_numbers(300)[::3].tolist(), -1.2345678901234568e-5]:
-        assert numbers._rows(np.array([[number]]), b"?", b",") == [expected(number).encode()]
+    values = np.append(awkward_numbers(300)[::3], [-1.2345678901234568e-5, -0.0, -np.inf])
+    values = values[~np.isnan(values)]
+    assert numbers.format_each(values) == [expected(number).encode() for number in values.tolist()]
+    for number, bits in zip(values.tolist(), values.view(np.uint64).tolist(), strict=True):
+        text = bytearray(plain.LONGEST_NUMBER)
+        assert text[: plain._number(text, 0, abs(number), bits)] == expected(number).encode()
 
 
-@pytest.mark.parametrize("is_compiled", {_formatter.COMPILED, False})
-@pytest.mark.parametrize("width", [1, 3, 40])
-def test_rows_of_any_layout_in_memory(monkeypatch, is_compiled, width):
-    monkeypatch.setattr(_formatter, "COMPILED", is_compiled)
+@pytest.mark.parametrize("width", [3, 40])
+def test_rows_of_any_layout_in_memory(tmp_path, width):
     values = np.random.default_rng(0).permutation(awkward_numbers(500))[:9600].reshape(width, -1).T
-    values[2], values[4] = np.nan, -np.inf
+    values[2, 1:], values[4] = np.nan, -np.inf
+    values[:, 0] = 1
     values.flags.writeable = False
-    rows = ["\t".join(map(expected, row)).replace("?", "").encode() for row in values[::2].tolist()]
-    assert numbers.format_rows(values[::2], missing=b"", delimiter=b"\t") == rows
+    rows = ["\t".join(map(expected, row)).replace("?", "") for row in values[::2].tolist()]
+    arfftools.write(arfftools.Dataset.from_arrays(values[::2]), tmp_path / "out.tsv")
+    assert (tmp_path / "out.tsv").read_text().splitlines()[1:] == rows
 
 
 def test_threads_keep_the_rows_in_order(monkeypatch, tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import arfftools
-from arfftools.formats.arff import _scanner, rows
+from arfftools.formats.arff import _scanner, rows, text_cells
 from arfftools.formats.arff.reader import open_arff
 from support.datasets import assert_same
 
@@ -26,14 +26,17 @@ _PIECES = [
 ]
 
 
-def uncompiled_scanner():
-    """The scanner as plain Python, where every index is checked."""
-    spec = importlib.util.spec_from_file_location(
-        "plain", Path(_scanner.__file__).with_name("_scanner.py")
-    )
+def uncompiled(compiled):
+    """The module as plain Python, where every index is checked."""
+    path = Path(compiled.__file__).with_name(compiled.__name__.rpartition(".")[2] + ".py")
+    spec = importlib.util.spec_from_file_location("plain", path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def uncompiled_scanner():
+    return uncompiled(_scanner)
 
 
 def damaged(seed):
@@ -59,7 +62,10 @@ def try_damaged(seed, folder, plain):
     path = folder / "damaged.arff"
     path.write_bytes(damaged(seed))
     with warnings.catch_warnings(action="ignore", category=arfftools.DataWarning):
-        with mock.patch.object(rows, "_scanner", plain):
+        with (
+            mock.patch.object(rows, "_scanner", plain),
+            mock.patch.object(text_cells, "_scanner", plain),
+        ):
             checked = outcome(path, 1 + seed % 40)
         fast = outcome(path, 2**20)
         faults = arfftools.check(path)

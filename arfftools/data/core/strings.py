@@ -44,7 +44,9 @@ class Strings:
         return cls.from_offsets(joined.encode(), matrix.starts_of(lengths), is_missing)
 
     @classmethod
-    def from_bytes(cls, cells: Sequence[bytes], is_missing: Flags | None = None) -> Self:
+    def from_bytes(
+        cls, cells: Sequence[bytes | memoryview], is_missing: Flags | None = None
+    ) -> Self:
         lengths = np.fromiter(map(len, cells), np.intp, len(cells))
         return cls.from_offsets(b"".join(cells), matrix.starts_of(lengths), is_missing)
 
@@ -184,6 +186,17 @@ class Strings:
         """Make these cells missing too."""
         ends = np.where(is_missing, self.starts, self.ends)
         return type(self)(self.text, self.starts, ends, self.is_missing | is_missing)
+
+    def spread(self, rows: NDArray[np.integer[Any]], count: int) -> Self:
+        """Give `count` cells: these in the ascending `rows`, and missing ones between."""
+        if count == len(self):
+            return self
+        starts, ends = np.zeros((2, count), np.intp)
+        is_missing = np.ones(count, dtype=bool)
+        starts[rows] = self.starts
+        ends[rows] = self.ends
+        is_missing[rows] = self.is_missing
+        return type(self)(self.text, starts, ends, is_missing)
 
     def replaced(self, rows: Indices | Flags, cells: "Strings") -> Self:
         """Put these cells in these rows, or one cell in them all."""

@@ -4,8 +4,9 @@
 """The row scanner: whole lines of bytes in, numbers out. Compiled where possible.
 
 It finds the shape of each row, plain numbers and plain labels. All else (strings, dates,
-escapes, rare numbers, faults) it leaves as an *event* for `rows.py` to finish. It reads
-CSV's rows too, for `csv/scanned.py`.
+escapes, rare numbers, faults) it leaves as an *event*: strings and dates for `text_cells.py` to
+take a column at a time, and the rest for `rows.py` to finish. It reads CSV's rows too, for
+`csv/scanned.py`.
 """
 
 import cython
@@ -13,16 +14,19 @@ import cython
 COMPILED = cython.compiled
 
 # What a column holds.
-NUMBER, LABEL, OTHER = range(3)
+NUMBER, LABEL, STRING_OR_DATE, OTHER = range(4)
 # An event is its kind, row, line, the start and end of its text, a figure (the column, or a count),
 # a flag (the cell was quoted, the faulty row left a quote open, or an empty field stands before a
 # value), and its slot in `values`.
 EVENT_FIELDS = 8
 CELL, WEIGHT, WRONG_COUNT, BAD_INDEX, UNORDERED, BAD_BRACES, EMPTY_FIELD, OPEN_QUOTE = range(8)
+# A string or date with no backslash, and one with. Its value is the event's number, from 1.
+TEXT, ESCAPED_TEXT = range(8, 10)
 POWER_RANGE = 200  # the tables cover 10**-200 to 10**200
 
 _NUMBER = cython.declare(cython.int, NUMBER)
 _LABEL = cython.declare(cython.int, LABEL)
+_STRING_OR_DATE = cython.declare(cython.int, STRING_OR_DATE)
 _EVENT_FIELDS = cython.declare(cython.int, EVENT_FIELDS)
 _CELL = cython.declare(cython.int, CELL)
 _WEIGHT = cython.declare(cython.int, WEIGHT)
@@ -32,6 +36,8 @@ _UNORDERED = cython.declare(cython.int, UNORDERED)
 _BAD_BRACES = cython.declare(cython.int, BAD_BRACES)
 _EMPTY_FIELD = cython.declare(cython.int, EMPTY_FIELD)
 _OPEN_QUOTE = cython.declare(cython.int, OPEN_QUOTE)
+_TEXT = cython.declare(cython.int, TEXT)
+_ESCAPED_TEXT = cython.declare(cython.int, ESCAPED_TEXT)
 _POWER_RANGE = cython.declare(cython.int, POWER_RANGE)
 _NO_FAULT = cython.declare(cython.int, -1)
 _NAN = cython.declare(cython.double, float("nan"))
@@ -41,14 +47,45 @@ _LOW_HALF = cython.declare(cython.ulonglong, 0xFFFFFFFF)
 # The bytes, as numbers so that C sees constants:
 # 10 LF, 13 CR, 32 space, 34 ", 37 %, 39 ', 43 +, 44 comma, 45 -, 46 ., 48-57 digits, 63 ?,
 # 69 E, 92 backslash, 101 e, 123 {, 125 }.
+_ENDS_WORD = cython.declare(
+    cython.uchar[256], [int(byte <= 32 or byte in b"\"%',{}") for byte in range(256)]
+)
+_MAY_END_QUOTE = cython.declare(
+    cython.uchar[256], [int(byte in b"\n\r\"'\\") for byte in range(256)]
+)
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _ends_word(byte: cython.int) -> cython.bint:
-    return byte <= 32 or byte in (34, 37, 39, 44, 123, 125)
+def unescape(
+    text: cython.uchar[::1],
+    starts: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
+    ends: cython.Py_ssize_t[::1],
+    meanings: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+) -> None:
+    """Undo each cell's escapes in place, and move its end. `meanings` has a byte for each byte.
+
+    A cell with an escape whose meaning is 0 gets the end -1.
+    """
+    row: cython.Py_ssize_t
+    at: cython.Py_ssize_t
+    kept: cython.Py_ssize_t
+    end: cython.Py_ssize_t
+    byte: cython.uchar
+    with cython.nogil:
+        for row in range(starts.shape[0]):
+            at = kept = starts[row]
+            end = ends[row]
+            while at < end:
+                byte = text[at]
+                if byte == 92:
+                    at += 1
+                    byte = meanings[text[at]] if at < end else 0
+                    if not byte:
+                        kept = -1
+                        break
+                text[kept] = byte
+                kept += 1
+                at += 1
+            ends[row] = kept
 
 
 @cython.cfunc
@@ -86,6 +123,7 @@ class Scanner:
     width: cython.Py_ssize_t
     start: cython.Py_ssize_t  # the last token, inside its quotes
     end: cython.Py_ssize_t
+    has_escape: cython.bint
     number: cython.double  # the last number
     lines: cython.Py_ssize_t
     rows: cython.Py_ssize_t
@@ -261,7 +299,7 @@ class Scanner:
                 at += 1
             if self.text[begin] in (10, 13, 37, 123):
                 self.fault = _BAD_BRACES
-            elif at == begin or not _ends_word(self.text[at]):
+            elif at == begin or not _ENDS_WORD[self.text[at]]:
                 self.fault = _BAD_INDEX
                 column = -1
             elif column >= self.width:
@@ -304,10 +342,14 @@ class Scanner:
     def _value(self, at: cython.Py_ssize_t, column: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """Store the token at `at` as this column's value, and return where it ends."""
         after: cython.Py_ssize_t = self._number(at) if self.kinds[column] == _NUMBER else -1
-        if after < 0 or not _ends_word(self.text[after]):
+        if after < 0 or not _ENDS_WORD[self.text[after]]:
             after = self._token(at)
             if after == at + 1 and self.text[at] == 63:
                 self.number = _NAN
+            elif self.kinds[column] == _STRING_OR_DATE:
+                kind: cython.int = _ESCAPED_TEXT if self.has_escape else _TEXT
+                self._note(kind, self.start, self.end, column, self.start > at)
+                self.number = self.noted
             elif not self._is_plain(column, after):
                 self.number = 0
                 self._note(_CELL, self.start, self.end, column, self.start > at)
@@ -436,16 +478,24 @@ class Scanner:
     def _token(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """Find the word or quoted text at `at`, and return where it ends."""
         mark: cython.int = self.text[at]
+        self.has_escape = False
         if mark not in (34, 39):
             self.start = at
-            while not _ends_word(self.text[at]):
+            while not _ENDS_WORD[self.text[at]]:
                 at += 1
             self.end = at
             return at
         at += 1
         self.start = at
-        while self.text[at] != mark and self.text[at] not in (10, 13):
-            at += 2 if self.text[at] == 92 and self.text[at + 1] not in (10, 13) else 1
+        while True:
+            while not _MAY_END_QUOTE[self.text[at]]:
+                at += 1
+            if self.text[at] in (mark, 10, 13):
+                break
+            if self.text[at] == 92:
+                self.has_escape = True
+                at += self.text[at + 1] not in (10, 13)
+            at += 1
         self.end = at
         if self.text[at] == mark:
             return at + 1

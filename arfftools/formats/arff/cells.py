@@ -29,7 +29,7 @@ def read_number(attribute: Attribute, text: str) -> float:
 
 def read_date(attribute: Attribute, text: str, line: int, faults: Faults) -> float:
     pattern = attribute.date_format
-    moment, rest = date_format(pattern).parse(text)
+    moment, rest = date_format(pattern, in_arff=True).parse(text)
     if rest.strip() and is_weka_mode():
         name = quoted(attribute.name)
         faults.warning(line, f"text after the date pattern of {name} is dropped, as in Weka")
@@ -40,20 +40,4 @@ def read_date(attribute: Attribute, text: str, line: int, faults: Faults) -> flo
             f"{quoted(attribute.name)} with one that covers all of it"
             + (f': date "{fitting}"' if fitting else "")
         )
-    if date_format(pattern).has_short_fraction:
-        _require_one_fraction(pattern, text, moment)
     return moment
-
-
-def _require_one_fraction(pattern: str, text: str, moment: float) -> None:
-    """Refuse .5 under ss.S, which Java writes for 5 ms and all others for 500."""
-    try:
-        as_java = date_format(pattern, as_weka=True).parse(text)[0]
-    except DataError:
-        return  # Java did not write it
-    if as_java != moment:
-        raise DataError(
-            f"under {quoted(pattern)}, the date {quoted(text)} may end in a fraction of a second "
-            "or in Java's count of milliseconds; for a fraction, declare SSS; for a count, pad it "
-            "with zeros to three digits"
-        )

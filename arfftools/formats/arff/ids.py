@@ -9,7 +9,7 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.iso_patterns import iso_pattern_with
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream, map_blocks
-from arfftools.formats.output import cell_formatter, require_label_indices
+from arfftools.formats.output import cell_texts
 
 
 def with_ids_as_text(data: Stream) -> Stream:
@@ -30,12 +30,8 @@ def with_ids_as_text(data: Stream) -> Stream:
 
     def change(block: Dataset) -> Dataset:
         objects = dict(block.objects)
-        for column, attribute in ids.items():
-            if attribute.kind == "nominal":
-                require_label_indices(matrix.column(block.values, column), len(attribute.labels))
-            as_text = cell_formatter(attribute)
-            texts = [None if c is None else as_text(c) for c in block.column(attribute.name)]
-            objects[attribute.name] = matrix.objects(texts)
+        for attribute in ids.values():
+            objects[attribute.name] = cell_texts(block, attribute)
         is_missing = np.isnan(matrix.dense(matrix.take_columns(block.values, list(ids))))
         values = matrix.replace_columns(block.values, list(ids), np.where(is_missing, np.nan, 0))
         return Dataset(changed, values, block.weights, objects)

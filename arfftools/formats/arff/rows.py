@@ -12,8 +12,10 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Matrix, Objects
 from arfftools.data.core.schema import Attribute, Schema
+from arfftools.data.core.strings import Strings
 from arfftools.formats.arff import _scanner, cells, row_faults, tokens
 from arfftools.formats.arff.faults import CollectedFaults, Faults
+from arfftools.formats.arff.text_cells import take_texts
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.weka_mode import is_weka_mode
 
@@ -30,6 +32,7 @@ class Scan(NamedTuple):
     row_ends: NDArray[np.int32]
     row_lines: NDArray[np.int32]
     events: NDArray[np.int32]
+    strings: dict[int, Strings]
 
 
 class _Outputs(threading.local):
@@ -55,6 +58,7 @@ class RowReader:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._tables = (*_column_tables(schema), *_power_tables())
+        self._has_texts = bool(len(schema.columns("string", "date")))
         self._outputs = _Outputs()
         self._codes: dict[int, dict[str, int]] = {}
         self._bag_reader = functools.cache(lambda c: RowReader(bag_schema(schema.attributes[c])))
@@ -65,16 +69,22 @@ class RowReader:
         is_sparse = counts is None
         if is_sparse:
             counts = self._scanner(text, is_sparse=True).scan()
-        lines, rows, values, events = counts
+        lines, rows, value_count, event_count = counts
         outputs = self._outputs
+        values = outputs.values[:value_count].copy()
+        events = outputs.events[:event_count]
+        strings: dict[int, Strings] = {}
+        if self._has_texts:
+            strings, events = take_texts(self.schema, text, rows, values, events, is_sparse)
         return Scan(
             text,
             lines,
-            outputs.values[:values].copy(),
-            outputs.columns[:values].copy() if is_sparse else None,
+            values,
+            outputs.columns[:value_count].copy() if is_sparse else None,
             outputs.row_ends[:rows].copy(),
             outputs.row_lines[:rows].copy(),
-            outputs.events[:events].copy(),
+            events.copy(),
+            strings,
         )
 
     def scan_csv(
@@ -98,15 +108,15 @@ class RowReader:
         """Make a block of the scan, by reading what the scanner left as events."""
         rows = len(scan.row_ends)
         weights = np.ones(rows)
-        objects = {column: np.full(rows, None, object) for column in self.schema.object_columns()}
+        by_row: dict[int, dict[int, Any]] = {column: {} for column in self.schema.object_columns()}
         for kind, row, line_in_scan, start, end, figure, flag, slot in scan.events.tolist():
             raw = scan.text[start:end]
             line = first_line + line_in_scan
             try:
                 if kind == _scanner.CELL:
                     value = self._cell(figure, raw, bool(flag), line, faults)
-                    if figure in objects:
-                        objects[figure][row] = value
+                    if figure in by_row:
+                        by_row[figure][row] = value
                     else:
                         scan.values[slot] = value
                 elif kind == _scanner.WEIGHT:
@@ -123,13 +133,16 @@ class RowReader:
             except DataError as error:
                 faults.error(line, error.cause, error.advice)
         values = self._matrix(scan)
-        for column, texts in objects.items():
-            if is_weka_mode():
-                self._fill_as_weka(column, texts, values, first_line + scan.row_lines, faults)
-            elif scan.columns is not None:
+        objects = {}
+        for column, read in by_row.items():
+            texts = _object_column(scan, column, read)
+            if scan.columns is not None and not is_weka_mode():
                 values = _with_omitted_missing(values, column, texts)
-        by_name = {self.schema.names[column]: texts for column, texts in objects.items()}
-        return Dataset(self.schema, values, weights, by_name)
+            elif is_weka_mode() and (scan.columns is not None or column not in self._first_objects):
+                texts = np.asarray(texts)
+                self._fill_as_weka(column, texts, values, first_line + scan.row_lines, faults)
+            objects[self.schema.names[column]] = texts
+        return Dataset(self.schema, values, weights, objects)
 
     def _check_empty_field(self, row: bytes, is_inner: bool, line: int, faults: Faults) -> None:
         """Let a doubled comma be one separator, unless the row also fits with the field counted."""
@@ -203,9 +216,23 @@ def bag_schema(attribute: Attribute) -> Schema:
     return Schema(attribute.name, attribute.attributes, class_index=None)
 
 
-def _with_omitted_missing(values: Matrix, column: int, texts: Objects) -> Matrix:
+def _object_column(scan: Scan, column: int, by_row: dict[int, Any]) -> Strings | Objects:
+    """Give a string or relational column, with the cells that were read one by one."""
+    rows = matrix.as_indices(list(by_row))
+    if column in scan.strings:
+        texts = scan.strings[column]
+        return texts.replaced(rows, Strings.of(by_row.values())) if by_row else texts
+    bags = np.full(len(scan.row_ends), None, object)
+    bags[rows] = matrix.objects(list(by_row.values()))
+    return bags
+
+
+def _with_omitted_missing(values: Matrix, column: int, texts: Strings | Objects) -> Matrix:
     """Mark as missing the strings that sparse rows leave out: a string has no zero."""
-    marks = np.array([math.nan if text is None else 0.0 for text in texts])
+    if isinstance(texts, Strings):
+        marks = texts.markers()
+    else:
+        marks = np.array([math.nan if bag is None else 0.0 for bag in texts])
     if np.array_equal(marks, matrix.column(values, column), equal_nan=True):
         return values
     return matrix.replace_columns(values, [column], marks[:, None])
@@ -224,6 +251,7 @@ def _column_tables(schema: Schema) -> tuple[Any, ...]:
     kinds = np.full(len(schema.attributes), _scanner.OTHER, dtype=np.uint8)
     kinds[schema.columns("numeric")] = _scanner.NUMBER
     kinds[schema.columns("nominal")] = _scanner.LABEL
+    kinds[schema.columns("string", "date")] = _scanner.STRING_OR_DATE
     spans = np.zeros((len(kinds), 2), dtype=np.int32)
     known: dict[tuple[str, ...], tuple[int, int]] = {}
     table: list[tuple[int, int, int]] = []

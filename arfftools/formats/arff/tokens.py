@@ -13,6 +13,11 @@ IF_AN_AMOUNT = "if it is an amount, write it with an exponent, as in 1.5e18, or 
 
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3][0-7]{2}|[0-7]{1,2}|.?)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
+# What a byte stands for after a backslash, and 0 if it takes `decode` to say.
+ESCAPE_MEANINGS = bytes(
+    0 if char in "01234567u" or not char.isascii() else ord(_ESCAPED.get(char, char))
+    for char in map(chr, range(256))
+)
 _UNICODE_ESCAPE = re.compile(rb"(?<!\\)(?>(?:\\\\)*)\\u[0-9a-fA-F]{4}")
 # Unicode spaces need no quotes in Weka, but other readers strip them from a bare word.
 _NEEDS_QUOTES = re.compile(r"""[\x00-\x20\s,{}%'"\\]|^\??\Z""")

@@ -3,30 +3,32 @@
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
-from typing import IO, Any
+from collections.abc import Iterable, Iterator
+from typing import IO
 
 import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Flags, Matrix
 from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
 from arfftools.data.core.stream import Stream
+from arfftools.data.core.strings import Strings
 from arfftools.formats.arff.ids import with_ids_as_text
 from arfftools.formats.arff.meka import with_true_option
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.dates import date_format
-from arfftools.formats.numbers import format_each, format_pairs
-from arfftools.formats.output import RowFormatter, Style, write_lines
+from arfftools.formats.output import Style, cell_texts, write_rows
+from arfftools.formats.quoting import WIDE_SPACE_STARTS, Quoting
+from arfftools.formats.row_formatter import RowFormatter
 
 _LINES_AT_ONCE = 2**16
+_QUOTING = Quoting(quote, "?", special_starts=b"?", may_need_quotes=WIDE_SPACE_STARTS)
 
 
 def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:
     data = with_ids_as_text(with_true_option(data))
     header = header_text(data.schema).encode()
-    write_lines(data, file, header, ArffFormatter(data.schema, style).lines)
+    write_rows(data, file, header, ArffFormatter(data.schema, style).text)
 
 
 def header_text(schema: Schema) -> str:
@@ -65,43 +67,21 @@ def _declarations(attributes: Iterable[Attribute]) -> Iterator[str]:
             yield f"@end {name}"
 
 
-class ArffFormatter(RowFormatter):
+class ArffFormatter:
     def __init__(self, schema: Schema, style: Style) -> None:
-        super().__init__(schema, style, quote, b"?", b",")
-        self._others = schema.columns("string", "date", "relational").tolist()
+        self._rows = RowFormatter(schema, style.decimals, _QUOTING, ",", self._texts)
+        self._inner = functools.cache(lambda schema: ArffFormatter(schema, style))
+
+    def text(self, block: Dataset) -> memoryview:
+        return self._rows.sparse_text(block) if block.is_sparse else self._rows.dense_text(block)
 
     def lines(self, block: Dataset) -> list[bytes]:
-        lines = self._sparse_lines(block) if block.is_sparse else super().lines(block)
-        weighted = np.flatnonzero(block.weights != 1)
-        for row, weight in zip(weighted, format_each(block.weights[weighted]), strict=True):
-            lines[row] += b",{%b}" % weight
-        return lines
+        """Give a line for each row, without its line end."""
+        return self.text(block).tobytes().splitlines()
 
-    def _sparse_lines(self, block: Dataset) -> list[bytes]:
-        values: Matrix = block.values.copy()
-        if self._others:  # always written out: an omitted string would become another row's
-            ones = np.ones((len(block), len(self._others)))
-            values = matrix.replace_columns(values, self._others, ones)
-        values.sum_duplicates()
-        values.eliminate_zeros()
-        columns = values.indices
-        pairs = format_pairs(columns, values.data, self._style.decimals, b" ")
-
-        def put(is_chosen: Flags, words: Iterable[bytes]) -> None:
-            places = np.flatnonzero(is_chosen)
-            cells = zip(format_each(columns[places]), words, strict=True)
-            for place, pair in zip(places.tolist(), map(b" ".join, cells), strict=True):
-                pairs[place] = pair
-
-        nominal = self._starts[columns] > 0
-        put(nominal, self._labels(values.data[nominal], columns[nominal]))
-        for column in self._others:
-            put(columns == column, self._cells(block, self._schema.attributes[column]))
-        ends = values.indptr.tolist()
-        return [b"{%b}" % b",".join(pairs[start:end]) for start, end in itertools.pairwise(ends)]
-
-    def _formatter(self, attribute: Attribute) -> Callable[[Any], str]:
+    def _texts(self, block: Dataset, attribute: Attribute) -> Strings:
         if attribute.kind != "relational":
-            return super()._formatter(attribute)
-        inner = functools.cache(lambda schema: ArffFormatter(schema, self._style))
-        return lambda bag: b"\n".join(inner(bag.schema).lines(bag)).decode()
+            return cell_texts(block, attribute)
+        bags = block.objects[attribute.name]
+        texts = [b"" if bag is None else self._inner(bag.schema).text(bag)[:-1] for bag in bags]
+        return Strings.from_bytes(texts, np.array([bag is None for bag in bags], dtype=bool))

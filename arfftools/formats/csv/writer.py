@@ -1,27 +1,28 @@
 """Writing CSV."""
 
 import csv
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import IO, Any
 
-import numpy as np
-
-from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
 from arfftools.data.provenance.codec import MARKS
 from arfftools.formats.csv.cells import guard
 from arfftools.formats.csv.dialect import opens_single_quote
 from arfftools.formats.output import (
-    RowFormatter,
     Style,
     refuse_relational,
     without_weights,
-    write_lines,
+    write_rows,
 )
+from arfftools.formats.quoting import WIDE_SPACE_STARTS, Quoting
+from arfftools.formats.row_formatter import RowFormatter
 from arfftools.support.errors import note, quoted
+
+# What may begin a formula or a single quote.
+_SPECIAL_STARTS = bytes(range(ord(" ") + 1)) + b"'=+-@" + WIDE_SPACE_STARTS
 
 
 def write_csv(data: Stream, file: IO[bytes], style: Style, delimiter: str = ",") -> None:
@@ -31,8 +32,11 @@ def write_csv(data: Stream, file: IO[bytes], style: Style, delimiter: str = ",")
             name = quoted(attribute.name)
             note(f"CSV cannot say that {name} is no predictor: give later commands --id for it")
             break
-    rows = _CsvFormatter(data.schema, style, delimiter)
-    write_lines(without_weights(data, "CSV"), file, rows.header, rows.lines, is_dense=True)
+    quoting = _quoting(delimiter, style.raw_text)
+    header = (delimiter.join(map(quoting.quote, data.schema.names)) + "\n").encode()
+    formatter = RowFormatter(data.schema, style.decimals, quoting, delimiter)
+    text_of = functools.partial(formatter.dense_text, with_weights=False)
+    write_rows(without_weights(data, "CSV"), file, header, text_of, is_dense=True)
 
 
 def write_tsv(data: Stream, file: IO[bytes], style: Style) -> None:
@@ -46,27 +50,17 @@ def csv_bytes(rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
     return "".join(line.removesuffix("\r\n") + "\n" for line in lines).encode()
 
 
-class _CsvFormatter(RowFormatter):
-    def __init__(self, schema: Schema, style: Style, delimiter: str) -> None:
-        # A bare leading space would be skipped when read again.
-        needs_quotes = re.compile(rf'^ |["\r\n{delimiter}]')
+def _quoting(delimiter: str, raw_text: bool) -> Quoting:
+    # A bare leading space would be skipped when read again.
+    needs_quotes = re.compile(rf'^ |["\r\n{delimiter}]')
 
-        def quote(text: str) -> str:
-            text = text if style.raw_text else guard(text)
-            if needs_quotes.search(text) or opens_single_quote(text):
-                return '"' + text.replace('"', '""') + '"'
-            return text
+    def quote(text: str) -> str:
+        text = text if raw_text else guard(text)
+        if needs_quotes.search(text) or opens_single_quote(text):
+            return '"' + text.replace('"', '""') + '"'
+        return text
 
-        super().__init__(schema, style, quote, b"", delimiter.encode())
-        self.header = (delimiter.join(map(quote, schema.names)) + "\n").encode()
-
-    def lines(self, block: Dataset) -> list[bytes]:
-        lines = super().lines(block)
-        width = len(self._schema.attributes)
-        # A row of empty cells would be skipped as blank when read again.
-        for row in np.flatnonzero(np.fromiter(map(len, lines), int) < width).tolist():
-            lines[row] = self._comma.join([b"?"] * width)
-        return lines
+    return Quoting(quote, "", special_starts=_SPECIAL_STARTS)
 
 
 def table_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
