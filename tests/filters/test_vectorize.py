@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from arfftools.data.core.strings import Strings
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from support import weka as real
 from support import weka as real_weka
@@ -222,14 +223,10 @@ def test_a_file_is_not_held(monkeypatch, saved):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("is_compiled", [True, False])
-def test_pieces_are_told_apart_in_a_crowded_table(monkeypatch, is_compiled):
-    if not is_compiled:
-        monkeypatch.setattr(terms._pieces, "COMPILED", False)
-    monkeypatch.setattr(terms, "_FIRST_SLOTS", 2)
+def test_pieces_are_told_apart_within_and_between_texts():
     random = np.random.default_rng(0)
     texts = ["".join(random.choice(list("aab \n\0é"), random.integers(40))) for _ in range(200)]
-    found, counts = terms.Tokenizer("weka", lowercase=False).count([text] for text in texts)
+    found, counts = terms.Tokenizer("weka", lowercase=False).count([Strings.of(texts)])
     for text, row in zip(texts, counts.toarray(), strict=True):
         assert Counter(dict(zip(found, row, strict=True))) == Counter(text.split())
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from arfftools.data.core.strings import Strings
 from arfftools.filters.text.terms import Tokenizer
 from arfftools.formats import files
 from arfftools.formats.lines import not_text
@@ -24,8 +25,10 @@ def listed(stop_words: str | Iterable[str] | None, rule: str) -> list[str]:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         return sorted(ENGLISH_STOP_WORDS)
-    cut = Tokenizer(rule).words
-    return [] if stop_words is None else sorted({w for entry in stop_words for w in cut(entry)})
+    if stop_words is None:
+        return []
+    words, _ = Tokenizer(rule).count([Strings.of(stop_words)])
+    return sorted(words.tolist())
 
 
 def _read(source: files.Location) -> str | list[str]:

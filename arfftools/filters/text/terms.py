@@ -1,37 +1,38 @@
-"""Cutting a text into the terms that are counted: words, stems, or runs of words or characters."""
+"""Cutting texts into the terms that are counted: words, stems, or runs of words or characters."""
 
 import functools
-import itertools
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from arfftools.data.core import matrix
-from arfftools.data.core.matrix import Matrix
-from arfftools.filters.text import _pieces
+from arfftools.data.core.matrix import Indices, Matrix
+from arfftools.data.core.strings import Bytes, Strings
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError, quoted
-
-_Item = TypeVar("_Item")
 
 _LONGEST_RUN = 10
 _MOST_REMEMBERED = 2**18
 _LONGEST_REMEMBERED = 64  # bytes; a longer piece, such as a Chinese sentence, seldom comes again
-_FIRST_SLOTS = 2**18
-_HASH_SEED = hash(__name__) % 2**32  # changes with each run, so no text is slow for good
 _JOINER = "\u200d"
 _NON_JOINER = "\u200c"
-_WEKA_DELIMITERS = b" \r\n\t.,;:'\"()?!"
-_ASCII_DELIMITERS = bytes(code for code in range(128) if re.match(r"\W", chr(code)))
-_WEKA_SPACES = bytes.maketrans(_WEKA_DELIMITERS, b" " * len(_WEKA_DELIMITERS))
-_ASCII_SPACES = bytes.maketrans(_ASCII_DELIMITERS, b" " * len(_ASCII_DELIMITERS))
+_WEKA_DELIMITERS = " \r\n\t.,;:'\"()?!"
+_ASCII_DELIMITERS = "".join(re.findall(r"\W", "".join(map(chr, range(128)))))
+_WORD_END = b"\xff"  # UTF-8 has no such byte
 
 
-class Tokenizer(dict[bytes, Sequence[str]]):
+class Terms(NamedTuple):
+    """The terms in some texts: `spellings[numbers]`, in the texts of `rows`."""
+
+    spellings: Strings  # not always distinct
+    numbers: Indices
+    rows: Indices
+
+
+class Tokenizer(dict[bytes, bytes]):
     """Finds and counts the terms of texts.
 
     `rule` says where words begin and end: "unicode", "weka", or "1.0", which a migration names.
@@ -57,64 +58,76 @@ class Tokenizer(dict[bytes, Sequence[str]]):
         self._ngrams = ngrams
         self._chars = chars
         self._between = re.compile(f"[{re.escape(delimiters)}]") if delimiters else None
+        delimiters = delimiters or (_WEKA_DELIMITERS if rule == "weka" else _ASCII_DELIMITERS)
+        self._is_in_piece = bytes(code > 127 or chr(code) not in delimiters for code in range(256))
 
-    def words(self, text: str) -> list[str]:
-        if self._between:
-            pieces = [piece.encode("utf-8", "surrogatepass") for piece in self._between.split(text)]
-        else:
-            pieces = self._spaced(text).split(b" ")
-        return list(itertools.chain.from_iterable(map(self.__getitem__, filter(None, pieces))))
+    def count(self, columns: Sequence[Strings]) -> tuple[Strings, Matrix]:
+        """Give the distinct terms in these columns, and a sparse row of counts for each row."""
+        terms = self._terms(columns)
+        codes, firsts = terms.spellings.codes()
+        counts = _counted(terms.rows, codes[terms.numbers], (len(columns[0]), len(firsts)))
+        return terms.spellings[firsts].packed(), counts
 
-    def count(self, rows: Iterable[Iterable[str | None]]) -> tuple[list[str], Matrix]:
-        """Give the distinct terms in these rows of cells, and a sparse row of counts for each."""
-        if self._ngrams or self._between:  # then a term may hold a space
-            sizes = self._ngrams or range(1, 2)
-            terms, counts = _counted(self._runs_of_words(row, sizes) for row in rows)
-            counts.sum_duplicates()
-            return terms, counts
-        lines = [self._spaced("\n".join(filter(None, row))) for row in rows]
-        pieces, piece_counts = _counted_pieces(lines)
-        terms, terms_by_piece = _counted(map(self.__getitem__, pieces))
-        return terms, piece_counts @ terms_by_piece
+    def count_known(self, columns: Sequence[Strings], known: Strings) -> Matrix:
+        """Count each of the `known` terms, which must be distinct, in each row of these columns."""
+        terms = self._terms(columns)
+        places = places_among(known, terms.spellings)[terms.numbers]
+        is_known = places >= 0
+        return _counted(terms.rows[is_known], places[is_known], (len(columns[0]), len(known)))
 
-    def _runs_of_words(self, row: Iterable[str | None], sizes: range) -> list[str]:
-        """List the row's runs of words. No run crosses from one cell to the next."""
-        runs: list[str] = []
-        for words, size in itertools.product(map(self.words, filter(None, row)), sizes):
-            runs += map(" ".join, zip(*(words[start:] for start in range(size)), strict=False))
-        return runs
+    def _terms(self, columns: Sequence[Strings]) -> Terms:
+        """Find the terms of all the columns. No run crosses from one cell to the next."""
+        cells = columns[0] if len(columns) == 1 else Strings.concatenate(columns)
+        terms = self._words(cells)
+        if self._ngrams:
+            terms = _runs_of_words(terms, self._ngrams)
+        if self._chars:
+            terms = _runs_of_characters(terms, self._chars)
+        return terms if len(columns) == 1 else terms._replace(rows=terms.rows % len(columns[0]))
 
-    def _spaced(self, text: str) -> bytes:
+    def _words(self, texts: Strings) -> Terms:
+        """Find the words, in the order of the texts. A `_WORD_END` follows each spelling."""
         if self._rule == "1.0":  # as a whole: a Greek sigma's case can turn on the next piece
-            text = unicodedata.normalize("NFC", text).lower()
-        spaces = _WEKA_SPACES if self._rule == "weka" else _ASCII_SPACES
-        return text.encode("utf-8", "surrogatepass").translate(spaces)
+            texts = Strings.of(unicodedata.normalize("NFC", text or "").lower() for text in texts)
+        pieces = self._pieces(texts)
+        distinct = pieces.spellings.packed()
+        spans = map(slice, distinct.starts.tolist(), distinct.ends.tolist())
+        piece_bytes = map(distinct.text.tobytes().__getitem__, spans)
+        by_piece = Strings.from_bytes(list(map(self.__getitem__, piece_bytes)))
+        ends = np.flatnonzero(by_piece.text == ord(_WORD_END))
+        words = _spans(by_piece.text, np.append(0, ends + 1)[:-1], ends)
+        return _parted(pieces, words, np.searchsorted(ends, np.append(0, by_piece.ends)))
 
-    def __missing__(self, piece: bytes) -> Sequence[str]:
+    def _pieces(self, texts: Strings) -> Terms:
+        texts = texts.packed()
+        is_inside = np.frombuffer(texts.text.tobytes().translate(self._is_in_piece), bool)
+        joins_previous = np.zeros(len(is_inside) + 1, bool)
+        np.logical_and(is_inside[1:], is_inside[:-1], out=joins_previous[1:-1])
+        joins_previous[texts.starts] = False
+        starts = np.flatnonzero(is_inside > joins_previous[:-1])
+        ends = np.flatnonzero(is_inside > joins_previous[1:])
+        ends += 1
+        pieces = _spans(texts.text, starts, ends)
+        codes, firsts = pieces.codes()
+        return Terms(pieces[firsts], codes, _owners(np.searchsorted(starts, texts.ends)))
+
+    def __missing__(self, piece: bytes) -> bytes:
         words = self._split(piece.decode("utf-8", "surrogatepass"))
         if self._stop_words:
             words = [word for word in words if word.lower() not in self._stop_words]
         if self._stem:
-            import snowballstemmer
-
-            # A stemmer holds its word while it works, so threads cannot share one.
-            stems = snowballstemmer.stemmer(self._stem).stemWords(words)
-            words = [stem or word for stem, word in zip(stems, words, strict=True)]
-        if self._chars:
-            words = [
-                word[start : start + size]
-                for word, size in itertools.product(words, self._chars)
-                for start in range(len(word) - size + 1)
-            ]
+            words = [_stem_of(word, self._stem) for word in words]
+        spelled = b"".join([word.encode("utf-8", "surrogatepass") + _WORD_END for word in words])
         if len(self) >= _MOST_REMEMBERED:
             self.clear()
         if len(piece) <= _LONGEST_REMEMBERED:
-            self[piece] = words
-        return words
+            self[piece] = spelled
+        return spelled
 
     def _split(self, piece: str) -> list[str]:
         if self._rule == "weka":
-            return [piece.lower() if self._lowercase else piece]
+            words = filter(None, self._between.split(piece)) if self._between else [piece]
+            return list(map(str.lower, words) if self._lowercase else words)
         if self._rule == "unicode":
             # One spelling for é, whether it was typed as one character or two.
             piece = unicodedata.normalize("NFC", piece)
@@ -125,37 +138,85 @@ class Tokenizer(dict[bytes, Sequence[str]]):
         return [piece] if piece.isalnum() else _word_pattern(self._rule).findall(piece)
 
 
-def _counted(rows: Iterable[Sequence[_Item]]) -> tuple[list[_Item], Matrix]:
-    """Number the distinct items, and make sparse rows with a 1 for each time that one comes."""
-    numbers: defaultdict[_Item, int] = defaultdict(itertools.count().__next__)
-    columns: list[int] = []
-    ends = [0]
-    for items in rows:
-        columns += map(numbers.__getitem__, items)
-        ends.append(len(columns))
-    cells = (np.ones(len(columns)), np.fromiter(columns, np.int32, len(columns)), ends)
-    return list(numbers), matrix.sparse(cells, (len(ends) - 1, len(numbers)))
+# Fitting, applying and every fold then share what a tokenizer remembers.
+shared_tokenizer = functools.lru_cache(maxsize=1)(Tokenizer)
 
 
-def _counted_pieces(lines: list[bytes]) -> tuple[list[bytes], Matrix]:
-    """Do as `_counted` does for the lines split at their spaces, many times faster."""
-    if not _pieces.COMPILED:
-        return _counted(list(filter(None, line.split(b" "))) for line in lines)
-    text = b"\n".join([*lines, b""])
-    most = len(text) // 2 + 1  # untouched pages cost nothing
-    spellings = np.empty(len(text), np.uint8)
-    starts = np.empty(most + 1, np.longlong)
-    numbers = np.empty(most, np.intc)
-    ends = np.zeros(len(lines) + 1, np.longlong)
-    outputs = (spellings.data, starts.data, numbers.data, ends[1:].data)
-    distinct = _pieces.FULL
-    size = _FIRST_SLOTS
-    while distinct == _pieces.FULL:
-        distinct = _pieces.number(text, _HASH_SEED, np.zeros(size, np.intc).data, *outputs)
-        size *= 4
-    pieces = spellings[: starts[distinct]].tobytes().split(b" ")[:-1]
-    cells = (np.ones(ends[-1]), numbers[: ends[-1]], ends)
-    return pieces, matrix.sparse(cells, (len(lines), distinct))
+def places_among(distinct: Strings, wanted: Strings) -> Indices:
+    """Find where each wanted string is among the distinct ones, or -1 if it is absent."""
+    codes, _ = Strings.concatenate([distinct, wanted]).codes()
+    places = codes[len(distinct) :]
+    places[places >= len(distinct)] = -1
+    return places
+
+
+def _runs_of_words(words: Terms, sizes: range) -> Terms:
+    """Write each text's words with a space between, where a run is then a span."""
+    spellings = words.spellings
+    text = spellings.text.copy()
+    text[spellings.ends] = ord(" ")
+    spaced = _spans(text, spellings.starts, spellings.ends + 1)[words.numbers].packed()
+    runs, rows = _runs(_spans(spaced.text, spaced.starts, spaced.ends - 1), words.rows, sizes)
+    return Terms(runs, np.arange(len(runs)), rows)
+
+
+def _runs_of_characters(words: Terms, sizes: range) -> Terms:
+    spellings = words.spellings.packed()
+    starts = np.flatnonzero(spellings.text >> 6 != 0b10)  # such bytes continue a character
+    characters = _spans(spellings.text, starts, np.append(starts, len(spellings.text))[1:])
+    runs, owners = _runs(characters, _owners(np.searchsorted(starts, spellings.ends)), sizes)
+    return _parted(words, runs, np.searchsorted(owners, np.arange(len(spellings) + 1)))
+
+
+def _runs(items: Strings, owners: Indices, sizes: range) -> tuple[Strings, Indices]:
+    """Span each run of items that have one owner, in order, and give each run's owner."""
+    firsts = np.arange(len(items)).repeat(len(sizes))
+    lasts = firsts + np.tile(np.array(sizes) - 1, len(items))
+    run_owners = owners.repeat(len(sizes))
+    is_run = np.append(owners, np.full(sizes.stop, -1))[lasts] == run_owners
+    runs = _spans(items.text, items.starts[firsts[is_run]], items.ends[lasts[is_run]])
+    return runs, run_owners[is_run]
+
+
+def _parted(terms: Terms, parts: Strings, offsets: Indices) -> Terms:
+    """Replace each term by its parts. Those of spelling n are from `offsets[n]` up to the next."""
+    part_counts = np.diff(offsets)
+    if (part_counts == 1).all():
+        return terms._replace(spellings=parts)
+    counts = part_counts[terms.numbers]
+    numbers = (offsets[terms.numbers] - matrix.starts_of(counts)[:-1]).repeat(counts)
+    numbers += np.arange(len(numbers))
+    return Terms(parts, numbers, terms.rows.repeat(counts))
+
+
+def _spans(text: Bytes, starts: Indices, ends: Indices) -> Strings:
+    return Strings(text, starts, ends, np.zeros(len(starts), bool))
+
+
+def _owners(ends: Indices) -> Indices:
+    """Number each item by its group, given where each group ends."""
+    return np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
+
+
+def _counted(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:
+    """Count how often each cell is named. Sorting them as one number beats SciPy's own way."""
+    height, width = shape
+    column_bits = width.bit_length()
+    key_type = np.uint32 if (height + 1) << column_bits < 2**32 else np.uint64
+    keys = rows.astype(key_type) << column_bits
+    keys |= columns.astype(key_type)
+    keys, counts = np.unique(keys, return_counts=True)
+    row_starts = np.searchsorted(keys, np.arange(height + 1, dtype=key_type) << column_bits)
+    keys &= (1 << column_bits) - 1
+    return matrix.sparse((counts, keys.astype(np.int32), row_starts.astype(np.int32)), shape)
+
+
+@functools.lru_cache(maxsize=_MOST_REMEMBERED)
+def _stem_of(word: str, language: str) -> str:
+    import snowballstemmer
+
+    # A stemmer holds its word while it works, so threads cannot share one.
+    return str(snowballstemmer.stemmer(language).stemWord(word) or word)
 
 
 def lengths(typed: str | int | None, flag: str) -> range | None:

@@ -1,26 +1,33 @@
 """Text to word counts."""
 
-import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
 from arfftools.data.core import matrix
-from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.dataset import Dataset, with_values
 from arfftools.data.core.labels import class_values
-from arfftools.data.core.matrix import Floats, Matrix, Objects
+from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.selection import Attributes, select, selection_text
 from arfftools.data.core.stream import Stream, derived, joined_blocks
+from arfftools.data.core.strings import Strings
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.row_lengths import row_lengths, with_length
 from arfftools.filters.text import vocabulary
 from arfftools.filters.text.stop_words import ENGLISH, STOP_WORDS, file_of, listed
-from arfftools.filters.text.terms import Tokenizer, check_language, lengths, stemmer_version
+from arfftools.filters.text.terms import (
+    Tokenizer,
+    check_language,
+    lengths,
+    shared_tokenizer,
+    stemmer_version,
+)
 from arfftools.filters.text.tfidf import smooth_idf
+from arfftools.filters.text.vocabulary import TermCounts
 from arfftools.filters.width import require_listable_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
@@ -30,10 +37,11 @@ from arfftools.support.checks import dimension, whole_number
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted, shell_line
 from arfftools.support.limits import MAX_ATTRIBUTES
 from arfftools.support.options import Option
+from arfftools.support.parallel import map_ahead
 
 _WEKAS_WORDS_A_CLASS = 1000
-_BATCH_BYTES = 8 * 2**20  # each distinct word of a batch is looked up once
-_UNKNOWN = -1
+_BATCH_BYTES = 2 * 2**20  # each distinct word of a batch is looked up once
+_MOST_THREADS = 4
 _TOP_WORDS = 20
 _NEED_WEKA = ("counts", "tf", "idf", "lowercase", "normalize", "one_dictionary", "delimiters")
 _ESCAPES = {"\\": r"\\", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
@@ -167,43 +175,40 @@ class Vectorize(ColumnFilter):
         self.stemmer_ = stemmer_version() if self.stem else ""
         groups = self._count_terms(stream)
         rows = sum(group.rows for group in groups)
-        self.idf_: Floats | None = None
-        if self.weka:
-            self._choose_wekas_words(groups, rows)
-        else:
-            self._choose_words(*groups)
-        if not self.words_:
-            raise self._no_words(groups)
-        words = counted(len(self.words_), "word")
-        if len(self.words_) >= MAX_ATTRIBUTES:
+        counts = [group.counts() for group in groups]
+        chosen = self._choose_words(counts)
+        if not len(chosen.terms):
+            raise self._no_words(counts)
+        words = counted(len(chosen.terms), "word")
+        if len(chosen.terms) >= MAX_ATTRIBUTES:
             raise DataError(
                 f"{words} are past the limit of {MAX_ATTRIBUTES:,}", advice="use --max-words"
             )
-        self.top_words_ = vocabulary.commonest(groups, self.words_, _TOP_WORDS)
+        self.words_: list[str] = chosen.terms.tolist()
+        self.idf_: Floats | None = None
+        if self.tfidf:
+            self.idf_ = smooth_idf(chosen.documents, rows)
+        elif self.idf:
+            self.idf_ = np.log(rows / chosen.documents)
+        self.top_words_ = vocabulary.commonest(chosen.terms, chosen.occurrences, _TOP_WORDS)
         if self.chars is None:
-            vocabulary.warn_if_unspaced(groups)
+            vocabulary.warn_if_unspaced(counts)
         note(f"found {words} in {counted(rows, 'document')}")
         self.mean_length_ = self._mean_length(stream) if self.normalize else 0.0
 
-    def _choose_words(self, group: vocabulary.TermCounts) -> None:
-        counts = group.documents if self.binary else group.occurrences
-        common = (word for word, count in group.occurrences.items() if count >= self.min_count)
-        self.words_ = vocabulary.most_frequent(common, counts, self.max_words)
-        if self.tfidf:
-            documents = np.array([group.documents[word] for word in self.words_])
-            self.idf_ = smooth_idf(documents, group.rows)
+    def _choose_words(self, groups: list[TermCounts]) -> TermCounts:
+        if self.weka:
+            most = self.max_words or _WEKAS_WORDS_A_CLASS
+            return vocabulary.wekas_words(groups, most, self.min_count)
+        (counts,) = groups
+        common = counts.take(counts.occurrences >= self.min_count)
+        frequencies = common.documents if self.binary else common.occurrences
+        return vocabulary.most_frequent(common, frequencies, self.max_words)
 
-    def _choose_wekas_words(self, groups: list[vocabulary.TermCounts], rows: int) -> None:
-        most = self.max_words or _WEKAS_WORDS_A_CLASS
-        documents = vocabulary.wekas_words(groups, most, self.min_count)
-        self.words_ = list(documents)
-        if self.idf:
-            self.idf_ = np.log(rows / np.array(list(documents.values())))
-
-    def _no_words(self, groups: list[vocabulary.TermCounts]) -> DataError:
+    def _no_words(self, groups: list[TermCounts]) -> DataError:
         """Make the error for an empty vocabulary, naming the option that emptied it."""
         where = " in the rows that have a class" if self._is_by_class else ""
-        if any(group.occurrences for group in groups):
+        if any(len(group.terms) for group in groups):
             cause = f"no word{where} occurs {self.min_count} times"
             return DataError(cause, advice="lower", advised_option="--min-count")
         besides = ", stop words apart" if self.stop_words_ else ""
@@ -218,20 +223,24 @@ class Vectorize(ColumnFilter):
         return DataError(f"the text holds no words{where}{besides}")
 
     def _mean_length(self, stream: Stream) -> float:
-        self._places = {word: place for place, word in enumerate(self.words_)}
+        self._words = Strings.of(self.words_)
         blocks = joined_blocks(stream, _BATCH_BYTES)
         return float(np.concatenate([row_lengths(self._weighted(b)) for b in blocks]).mean())
 
-    def _count_terms(self, stream: Stream) -> list[vocabulary.TermCounts]:
-        self._tokenizer = self._new_tokenizer()
+    def _count_terms(self, stream: Stream) -> list[vocabulary.Group]:
         target = stream.schema.class_attribute if self._is_by_class else None
         by_label = vocabulary.CountsByLabel(target)
-        by_document = self.binary or self.tfidf or self.idf
-        for block in joined_blocks(stream, _BATCH_BYTES):
+        tokenizer = self._tokenizer()
+
+        def count(block: Dataset) -> tuple[Floats, Strings, Matrix]:
             labels = class_values(block) if target else np.zeros(len(block))
-            terms, counts = self._terms(block)
+            return labels, *tokenizer.count(self._texts(block))
+
+        batches = joined_blocks(stream, _BATCH_BYTES)
+        for labels, terms, counts in map_ahead(count, batches, _MOST_THREADS):
             for group, rows in by_label.of_rows(labels):
-                group.add(terms, counts[rows], by_document=by_document)
+                group_counts = counts if rows.all() else counts[rows]
+                group.add(group_counts.shape[0], TermCounts.of(terms, group_counts))
         return by_label.groups()
 
     def _text_columns(self, schema: Schema) -> list[int]:
@@ -263,8 +272,7 @@ class Vectorize(ColumnFilter):
         )
 
     def _prepare(self) -> Schema:
-        self._tokenizer = self._new_tokenizer()
-        self._places = {word: place for place, word in enumerate(self.words_)}
+        self._words = Strings.of(self.words_)
         names = [self.prefix + word for word in self.words_]
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), names)
         return self._layout.schema
@@ -297,6 +305,12 @@ class Vectorize(ColumnFilter):
         names = [self.prefix + word for word in self.top_words_]
         return learned_table(attribute=names, count=self.top_words_.values())
 
+    def _apply_to_all(self, blocks: Iterator[Dataset], schema: Schema) -> Iterator[Dataset]:
+        def vectorized(block: Dataset) -> Dataset:
+            return with_values(block, schema, self._apply(block))
+
+        return map_ahead(vectorized, blocks, _MOST_THREADS)
+
     def _apply(self, block: Dataset) -> Matrix:
         words = self._weighted(block)
         if self.tfidf:
@@ -307,7 +321,7 @@ class Vectorize(ColumnFilter):
 
     def _weighted(self, block: Dataset) -> Matrix:
         """Give the words' values, before each row is scaled."""
-        counts = self._counts(block)
+        counts = self._tokenizer().count_known(self._texts(block), self._words)
         values = counts.data
         if self.binary or (self.weka and not self.counts):
             values = np.ones(len(values))
@@ -317,29 +331,22 @@ class Vectorize(ColumnFilter):
             values = values * self.idf_[counts.indices]
         return matrix.with_stored(counts, values)
 
-    def _counts(self, block: Dataset) -> Matrix:
-        terms, counts = self._terms(block)
-        known_places = map(self._places.get, terms, itertools.repeat(_UNKNOWN))
-        places = np.fromiter(known_places, np.intp, len(terms))[counts.indices]
-        # An unknown term becomes a zero in the first column, and is then dropped.
-        cells = (counts.data * (places != _UNKNOWN), np.maximum(places, 0), counts.indptr)
-        counts = matrix.sparse(cells, (len(block), len(self.words_)))
-        counts.eliminate_zeros()
-        counts.sort_indices()
-        return counts
-
-    def _new_tokenizer(self) -> Tokenizer:
-        return Tokenizer(
+    def _tokenizer(self) -> Tokenizer:
+        return shared_tokenizer(
             self.rule_,
             lowercase=self.lowercase,
-            stop_words=self.stop_words_,
+            stop_words=tuple(self.stop_words_),
             stem=self.stem,
             ngrams=lengths(self.ngrams, "--ngrams"),
             chars=lengths(self.chars, "--chars"),
             delimiters=self.delimiters,
         )
 
-    def _terms(self, block: Dataset) -> tuple[Objects, Matrix]:
-        columns = [block.column(block.schema.names[column]) for column in self.columns_]
-        terms, counts = self._tokenizer.count(zip(*columns, strict=True))
-        return matrix.objects(terms), counts
+    def _texts(self, block: Dataset) -> list[Strings]:
+        return [_cells(block, block.schema.names[column]) for column in self.columns_]
+
+
+def _cells(block: Dataset, name: str) -> Strings:
+    """Give a column of strings, or a nominal's labels."""
+    cells = block.objects.get(name)
+    return cells if isinstance(cells, Strings) else Strings.of(block.column(name))
