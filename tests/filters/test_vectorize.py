@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from arfftools.data.core.strings import Strings
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from support import weka as real
 from support import weka as real_weka
@@ -25,6 +24,7 @@ from arfftools import (
     Schema,
     Vectorize,
 )
+from arfftools.data.core.strings import Strings
 from arfftools.filters.text import terms, vectorize
 from arfftools.formats.arff.reader import open_arff
 from arfftools.support.allow import allowing

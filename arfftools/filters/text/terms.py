@@ -15,7 +15,8 @@ from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError, quoted
 
 _LONGEST_RUN = 10
-_MOST_REMEMBERED = 2**18
+_MOST_REMEMBERED = 2**17
+_MOST_STEMS = 2**18
 _LONGEST_REMEMBERED = 64  # bytes; a longer piece, such as a Chinese sentence, seldom comes again
 _JOINER = "\u200d"
 _NON_JOINER = "\u200c"
@@ -32,12 +33,22 @@ class Terms(NamedTuple):
     rows: Indices
 
 
-class Tokenizer(dict[bytes, bytes]):
+class _Memory(NamedTuple):
+    """Distinct pieces of text, and the words of each, with a `_WORD_END` after every word."""
+
+    pieces: Strings
+    words: Strings
+
+
+_NO_MEMORY = _Memory(Strings.of([]), Strings.of([]))
+
+
+class Tokenizer:
     """Finds and counts the terms of texts.
 
     `rule` says where words begin and end: "unicode", "weka", or "1.0", which a migration names.
     A text is first split at ASCII's delimiters, which is fast. All finer work is done once for
-    each distinct piece, and remembered in this dictionary. `delimiters` replace those of "weka".
+    each distinct piece, and remembered. `delimiters` replace those of "weka".
     """
 
     def __init__(
@@ -60,6 +71,7 @@ class Tokenizer(dict[bytes, bytes]):
         self._between = re.compile(f"[{re.escape(delimiters)}]") if delimiters else None
         delimiters = delimiters or (_WEKA_DELIMITERS if rule == "weka" else _ASCII_DELIMITERS)
         self._is_in_piece = bytes(code > 127 or chr(code) not in delimiters for code in range(256))
+        self._memory = _NO_MEMORY
 
     def count(self, columns: Sequence[Strings]) -> tuple[Strings, Matrix]:
         """Give the distinct terms in these columns, and a sparse row of counts for each row."""
@@ -90,10 +102,7 @@ class Tokenizer(dict[bytes, bytes]):
         if self._rule == "1.0":  # as a whole: a Greek sigma's case can turn on the next piece
             texts = Strings.of(unicodedata.normalize("NFC", text or "").lower() for text in texts)
         pieces = self._pieces(texts)
-        distinct = pieces.spellings.packed()
-        spans = map(slice, distinct.starts.tolist(), distinct.ends.tolist())
-        piece_bytes = map(distinct.text.tobytes().__getitem__, spans)
-        by_piece = Strings.from_bytes(list(map(self.__getitem__, piece_bytes)))
+        by_piece = self._words_by_piece(pieces.spellings).packed()
         ends = np.flatnonzero(by_piece.text == ord(_WORD_END))
         words = _spans(by_piece.text, np.append(0, ends + 1)[:-1], ends)
         return _parted(pieces, words, np.searchsorted(ends, np.append(0, by_piece.ends)))
@@ -111,18 +120,30 @@ class Tokenizer(dict[bytes, bytes]):
         codes, firsts = pieces.codes()
         return Terms(pieces[firsts], codes, _owners(np.searchsorted(starts, texts.ends)))
 
-    def __missing__(self, piece: bytes) -> bytes:
-        words = self._split(piece.decode("utf-8", "surrogatepass"))
+    def _words_by_piece(self, pieces: Strings) -> Strings:
+        memory = self._memory  # another thread may replace it, which only costs some work again
+        places = places_among(memory.pieces, pieces)
+        is_new = places < 0
+        if not is_new.any():
+            return memory.words[places]
+        new_pieces = pieces[is_new]
+        new_words = Strings.from_bytes(list(map(self._words_of, new_pieces.tolist())))
+        places[is_new] = len(memory.pieces) + np.arange(len(new_pieces))
+        kept = memory if len(memory.pieces) < _MOST_REMEMBERED else _NO_MEMORY
+        is_short = new_pieces.lengths <= _LONGEST_REMEMBERED
+        self._memory = _Memory(
+            Strings.concatenate([kept.pieces, new_pieces[is_short]]),
+            Strings.concatenate([kept.words, new_words[is_short]]),
+        )
+        return Strings.concatenate([memory.words, new_words])[places]
+
+    def _words_of(self, piece: str) -> bytes:
+        words = self._split(piece)
         if self._stop_words:
             words = [word for word in words if word.lower() not in self._stop_words]
         if self._stem:
             words = [_stem_of(word, self._stem) for word in words]
-        spelled = b"".join([word.encode("utf-8", "surrogatepass") + _WORD_END for word in words])
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        if len(piece) <= _LONGEST_REMEMBERED:
-            self[piece] = spelled
-        return spelled
+        return b"".join([word.encode("utf-8", "surrogatepass") + _WORD_END for word in words])
 
     def _split(self, piece: str) -> list[str]:
         if self._rule == "weka":
@@ -211,7 +232,7 @@ def _counted(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:
     return matrix.sparse((counts, keys.astype(np.int32), row_starts.astype(np.int32)), shape)
 
 
-@functools.lru_cache(maxsize=_MOST_REMEMBERED)
+@functools.lru_cache(maxsize=_MOST_STEMS)
 def _stem_of(word: str, language: str) -> str:
     import snowballstemmer
 

@@ -40,7 +40,7 @@ from arfftools.support.options import Option
 from arfftools.support.parallel import map_ahead
 
 _WEKAS_WORDS_A_CLASS = 1000
-_BATCH_BYTES = 2 * 2**20  # each distinct word of a batch is looked up once
+_BATCH_BYTES = 4 * 2**20  # each distinct word of a batch is looked up once
 _MOST_THREADS = 4
 _TOP_WORDS = 20
 _NEED_WEKA = ("counts", "tf", "idf", "lowercase", "normalize", "one_dictionary", "delimiters")
