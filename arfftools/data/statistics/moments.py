@@ -138,11 +138,14 @@ class Moments(Ranges):
         columns = values.indices
         has_zeros = _has_zeros(values)
         cell_weights = np.repeat(weights, np.diff(values.indptr))
-        zeros = np.where(has_zeros, weights.sum() - matrix.column_sums(values, cell_weights), 0)
+        stored_weight = matrix.column_sums(values, cell_weights)
+        zeros = np.where(has_zeros, weights.sum() - stored_weight, 0)
         gaps = np.isnan(cells)
-        cells = np.where(gaps, 0, cells)
-        cell_weights = np.where(gaps, 0, cell_weights)
-        known = zeros + matrix.column_sums(values, cell_weights)
+        if gaps.any():
+            cells = np.where(gaps, 0, cells)
+            cell_weights = np.where(gaps, 0, cell_weights)
+            stored_weight = matrix.column_sums(values, cell_weights)
+        known = zeros + stored_weight
         mean = ratio(matrix.column_sums(values, cell_weights * cells), known)
         squares = matrix.column_sums(values, cell_weights * (cells - mean[columns]) ** 2)
         self._merge(known, mean, squares + zeros * mean**2)

@@ -1,4 +1,4 @@
-"""Three routes to the same principal components, and the choice between them by shape."""
+"""Three routes to the same principal components, and the choice between them by cost."""
 
 import copy
 import itertools
@@ -19,7 +19,7 @@ from arfftools.data.statistics.features import (
     require_scalable,
 )
 from arfftools.data.statistics.moments import Moments
-from arfftools.filters.projections import eigen
+from arfftools.filters.projections import eigen, lanczos
 from arfftools.filters.spread import is_flat
 from arfftools.support import progress
 from arfftools.support.errors import DataError, counted
@@ -32,6 +32,12 @@ _DIRECT_ORDER = 3000
 _ITERATIVE_SHARE = 0.2
 _FIRST_GUESS = 64  # components to try first when a share of the variance is asked for
 _EIGH_COPIES = 4  # matrices of its order that LAPACK's solver holds
+_MOST_HELD_CELLS = 2**23  # of tall sparse data, for iteration; more streams by the covariance
+# Seconds on two cores. Only their ratios matter.
+_DENSE_PRODUCT = 1.5e-11  # a term of a matrix product
+_SPARSE_PRODUCT = 1e-8
+_DENSE_CELL = 8e-9  # preparing a cell for the covariance
+_LEAST_SAVED = 0.02
 _TIE = 1e-9
 # An eigenvalue below this share of the largest has lost most of its digits. They can be won back
 # if the cause is that some columns are this many times the size of others.
@@ -118,9 +124,15 @@ def _decompose(stream: Stream, goal: Goal) -> Spectrum:
     if solver == "auto" and features.width <= _DIRECT_ORDER:
         # Tall data shows itself within its first rows, and the rest need not be held.
         rows = 0
+        cells = 0
         for block in blocks:
             held.append(block)
-            if (rows := rows + len(block)) >= features.width:
+            rows += len(block)
+            cells += matrix.stored(block.values).size
+            may_hold = block.is_sparse and cells <= _MOST_HELD_CELLS
+            if rows >= features.width and not (
+                may_hold and iteration_is_cheaper(rows, features.width, cells, goal.dim)
+            ):
                 solver = "covariance"
                 break
     if solver == "covariance":
@@ -128,8 +140,10 @@ def _decompose(stream: Stream, goal: Goal) -> Spectrum:
     data = Stream(stream.schema, itertools.chain(held, blocks)).collect()
     order = min(len(data), features.width)
     is_large = data.is_sparse and order > _DIRECT_ORDER
-    if solver == "iterative" or (solver == "auto" and is_large):
-        most = order - 1 if solver == "iterative" else int(order * _ITERATIVE_SHARE)
+    cells = matrix.stored(data.values).size if data.is_sparse else len(data) * features.width
+    is_cheaper = iteration_is_cheaper(len(data), features.width, cells, goal.dim)
+    if solver == "iterative" or (solver == "auto" and (is_large or is_cheaper)):
+        most = order - 1 if solver == "iterative" or is_cheaper else int(order * _ITERATIVE_SHARE)
         prepared = PreparedRows(features, data, goal)
         spectrum = _by_iteration(prepared, goal, most)
         if spectrum and not _is_blurred(spectrum, goal, prepared.sizes):
@@ -142,6 +156,18 @@ def _decompose(stream: Stream, goal: Goal) -> Spectrum:
         scaled = _by_gram(PreparedRows(features, data, goal._replace(scale=True)))
         return Spectrum(prepared.preparation, *eigen.of_uneven(scaled, prepared.sizes))
     return spectrum
+
+
+def iteration_is_cheaper(rows: int, width: int, cells: int, dim: int | None) -> bool:
+    """Compare the times of the two ways to find `dim` components, in a matrix of so many cells."""
+    if dim is None:
+        return False
+    order = min(rows, width)
+    products = min(rows * width * order * _DENSE_PRODUCT, cells**2 / width * _SPARSE_PRODUCT)
+    if rows > width:  # the covariance is always summed from dense rows
+        products = rows * width * (width * _DENSE_PRODUCT + _DENSE_CELL)
+    direct = products + eigen.seconds(order)
+    return direct > _LEAST_SAVED + lanczos.seconds(order, cells, dim)
 
 
 def _sizes(features: Features, moments: Moments, goal: Goal) -> Floats:
@@ -263,8 +289,13 @@ class PreparedRows:
 
     def gram_correction(self) -> tuple[Floats, Floats]:
         """Give two thin matrices: the Gram matrix is `rows @ columns` less their product."""
-        overlap = self.rows @ self.offset - self.roots * (self.offset @ self.offset) / 2
-        return np.column_stack([overlap, self.roots]), np.vstack([self.roots, overlap])
+        return _correction(self.rows, self.roots, self.offset)
+
+
+def _correction(rows: Matrix, by_row: Floats, by_column: Floats) -> tuple[Floats, Floats]:
+    """Factor what `rows @ rows.T` loses when `outer(by_row, by_column)` is taken from the rows."""
+    overlap = rows @ by_column - by_row * (by_column @ by_column) / 2
+    return np.column_stack([overlap, by_row]), np.vstack([by_row, overlap])
 
 
 def _by_gram(prepared: PreparedRows) -> eigen.Eigen:
@@ -291,8 +322,8 @@ def _from_gram(of_gram: eigen.Eigen, prepared: PreparedRows) -> eigen.Eigen:
     return eigen.Eigen(eigenvalues, axes)
 
 
-def _gram_product(prepared: PreparedRows) -> Callable[[Floats], Floats]:
-    """Build the function that multiplies a vector by the Gram matrix, which is never formed."""
+def _gram_product(prepared: PreparedRows) -> lanczos.Product:
+    """Build the product with the Gram matrix, which is never formed."""
     columns = prepared.columns
     diagonal = np.zeros(len(prepared.roots))
     if matrix.is_sparse(columns):
@@ -301,32 +332,34 @@ def _gram_product(prepared: PreparedRows) -> Callable[[Floats], Floats]:
         lone = columns[~is_shared]
         columns = columns[is_shared]
         diagonal = matrix.column_sums(lone, lone.data**2)
-    rows = columns.T
+    uncentred = lanczos.squared(columns)
     left, right = prepared.gram_correction()
-    return lambda vector: rows @ (columns @ vector) + diagonal * vector - left @ (right @ vector)
+    return lambda vectors: uncentred(vectors) + diagonal * vectors - (vectors @ left) @ right
+
+
+def _covariance_product(prepared: PreparedRows) -> lanczos.Product:
+    uncentred = lanczos.squared(prepared.rows)
+    left, right = _correction(prepared.rows.T, prepared.offset, prepared.roots)
+    return lambda vectors: uncentred(vectors) - (vectors @ left) @ right
 
 
 def _by_iteration(prepared: PreparedRows, goal: Goal, most: int) -> Spectrum | None:
     """Run Lanczos iteration; None if more than `most` components turn out to be needed."""
-    from scipy.sparse.linalg import LinearOperator, eigsh
-
-    def covariance_product(vector: Floats) -> Floats:
-        return prepared.transposed_times(prepared.times(vector))
-
     count, width = prepared.rows.shape
     order = min(count, width)
     is_gram = count < width
-    product = _gram_product(prepared) if is_gram else covariance_product
-    operator = LinearOperator((order, order), product, dtype=np.float64)
-    start = np.random.default_rng(0).standard_normal(order)
+    product = _gram_product(prepared) if is_gram else _covariance_product(prepared)
     wanted = goal.dim or min(_FIRST_GUESS, most)
     while 0 < wanted <= most:
         require_cells(width + _EIGH_COPIES * order, wanted, "the components")
-        values, vectors = eigsh(operator, wanted, v0=start)
-        solution = eigen.Eigen.of(values, vectors, max(count, width))
+        pairs = lanczos.largest(product, order, wanted)
+        if pairs is None:
+            break
+        solution = eigen.Eigen.of(*pairs, max(count, width))
         solution = _from_gram(solution, prepared) if is_gram else solution
         spectrum = Spectrum(prepared.preparation, *solution)
         if goal.dim or spectrum.count_for(goal.percent) <= len(solution.values):
             return spectrum
-        wanted *= 2
+        lacking = goal.percent / 100 * prepared.preparation.total_variance - solution.values.sum()
+        wanted = max(2 * wanted, wanted + int(lacking / solution.values[-1]))
     return None

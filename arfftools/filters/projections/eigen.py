@@ -13,6 +13,7 @@ _STAGED_ORDER = 1000
 _LAPACK_BLOCK = 128  # room for LAPACK to work on this many columns at once
 # Eigenvalues down to this share of the largest keep ten digits.
 _LEVEL = 1e-6
+_SECONDS_A_CUBE = 7e-11
 
 
 class Eigen(NamedTuple):
@@ -25,6 +26,11 @@ class Eigen(NamedTuple):
         order = np.argsort(values, kind="stable")[::-1]
         rank = int((values > values.max() * max(size, 10) * _ROUNDING).sum())
         return cls(values[order[:rank]], lambda count: vectors[:, order[:count]])
+
+
+def seconds(order: int) -> float:
+    """Estimate the time of `of_products`, on two cores."""
+    return _SECONDS_A_CUBE * order**3
 
 
 def of_products(products: Floats, size: int) -> Eigen:

@@ -1,6 +1,6 @@
-"""Kernel PCA, on scikit-learn's kernels."""
+"""Kernel PCA."""
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,10 +10,11 @@ from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import Features, require_no_overflow
-from arfftools.filters.projections import eigen
+from arfftools.filters.projections import eigen, lanczos
 from arfftools.filters.projections.decomposition import NO_VARIANCE, Preparation, with_fixed_signs
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.projection import Projection
+from arfftools.filters.projections.kernels import KERNELS, Kernel
 from arfftools.filters.width import PRUNE_ADVICE, require_modest_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import STANDARDIZED, Traits
@@ -22,13 +23,11 @@ from arfftools.support.checks import dimension, positive
 from arfftools.support.errors import DataError, OptionError
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
+from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
-KERNELS = ("rbf", "poly", "linear", "cosine")
 _KERNEL_COPIES = 3  # matrices of rows x rows that fitting holds, and of rows x features
-# Iteration pays for up to this many components, where they are at most this share of the rows.
-_ITERATIVE_COUNT = 10
-_ITERATIVE_SHARE = 0.05
-_RESTARTS = 100
+_CACHED_CELLS = 2**18
+_FEWEST_ROWS = 64  # a product of fewer waits for memory
 _ZERO_EIGENVALUE = 1e-10  # as a share of the largest
 
 
@@ -51,7 +50,7 @@ class KernelPCA(Projection):
 
     dim: Annotated[int, Option("Keep N components.", "N", check=dimension)]
     kernel: Annotated[
-        str, Option("rbf, poly (of degree 3), linear or cosine.", "KIND", KERNELS)
+        str, Option("rbf, poly (of degree 3), linear or cosine.", "KIND", tuple(KERNELS))
     ] = "rbf"
     gamma: Annotated[
         float | None, Option("For rbf and poly. [default: 1/columns]", "X", check=positive)
@@ -62,7 +61,6 @@ class KernelPCA(Projection):
     _prefix = "KPC"
     traits = Traits(holds_training_rows=True, needs_true_predictors=True, scaling=STANDARDIZED)
     _learned = ("fill_", "centre_", "factor_", "rows_", "kernel_means_", "axes_", "eigenvalues_")
-    _imports = ("sklearn.metrics.pairwise", "scipy.sparse.linalg")
 
     def _check_options(self) -> None:
         if self.gamma is not None and self.kernel not in ("rbf", "poly"):
@@ -81,14 +79,8 @@ class KernelPCA(Projection):
         self.centre_ = preparation.centre
         self.factor_ = preparation.factor
         self.rows_ = self._standardized(features.filled(data, self.fill_))
-        similarities = self._kernel(self.rows_)
-        require_no_overflow(similarities)
-        self.kernel_means_ = np.average(similarities, axis=0, weights=data.weights)
-        similarities -= self.kernel_means_
-        similarities -= np.average(similarities, axis=1, weights=data.weights)[:, None]
         roots = np.sqrt(data.weights)[:, None]
-        similarities *= roots
-        similarities *= roots.T
+        similarities = self._centred_similarities(data.weights)
         with progress.track("finding components"):
             self.eigenvalues_, vectors = _largest(similarities, min(self.dim, len(data)))
         if not len(self.eigenvalues_):
@@ -96,53 +88,79 @@ class KernelPCA(Projection):
         warn_if_past_rank(self.dim, len(self.eigenvalues_))
         self.axes_ = with_fixed_signs(vectors * roots) / np.sqrt(self.eigenvalues_)
 
+    def _centred_similarities(self, weights: Floats) -> Floats:
+        """Build the weighted, centred kernel matrix, and learn `kernel_means_` on the way."""
+        kernel = self._new_kernel()
+        count = len(weights)
+        shares = weights / weights.sum()
+        roots = np.sqrt(weights)
+        similarities = np.empty((count, count))
+        means = np.empty(count)
+
+        def measure(rows: slice) -> None:
+            means[rows] = kernel(self.rows_[rows], similarities[rows]) @ shares
+
+        def centre(rows: slice) -> None:
+            part = similarities[rows]
+            part -= means
+            part -= means[rows, None] - means @ shares
+            if (roots != 1).any():
+                part *= roots[rows, None] * roots
+
+        _for_cached_rows(measure, count, count)
+        require_no_overflow(means)
+        _for_cached_rows(centre, count, count)
+        self.kernel_means_ = means
+        return similarities
+
     def _shrink(self, size: int) -> None:
         self.axes_ = self.axes_[:, :size]
         self.eigenvalues_ = self.eigenvalues_[:size]
 
     def _prepare_projection(self) -> int:
+        self._kernel = self._new_kernel()
         return int(self.axes_.shape[1])
 
     def _dense_width(self) -> int:
-        return int(max(self.rows_.shape))
+        return int(max(self.rows_.shape[1], self._dim))
 
     def _describe(self) -> Learned:
         return learned_table(component=range(1, self._dim + 1), eigenvalue=self.eigenvalues_)
 
     def _project(self, features: Matrix) -> Floats:
-        similarities = self._kernel(self._standardized(features)) - self.kernel_means_
-        return np.asarray((similarities - similarities.mean(axis=1, keepdims=True)) @ self.axes_)
+        rows = self._standardized(features)
+        points = np.empty((len(rows), self._dim))
+
+        def project(part: slice) -> None:
+            similarities = self._kernel(rows[part])
+            similarities -= self.kernel_means_
+            similarities -= similarities.mean(axis=1, keepdims=True)
+            points[part] = similarities @ self.axes_
+
+        _for_cached_rows(project, len(rows), len(self.rows_))
+        return points
 
     def _standardized(self, features: Matrix) -> Floats:
         return np.asarray((matrix.dense(features) - self.centre_) * self.factor_)
 
-    def _kernel(self, rows: Floats) -> Floats:
-        from sklearn.metrics.pairwise import pairwise_kernels
+    def _new_kernel(self) -> Kernel:
+        return Kernel(self.kernel, self.rows_, self.gamma or 1 / self.rows_.shape[1])
 
-        gamma = self.gamma or 1 / rows.shape[1]
-        return np.asarray(
-            pairwise_kernels(rows, self.rows_, metric=self.kernel, filter_params=True, gamma=gamma)
-        )
+
+def _for_cached_rows(work: Callable[[slice], None], rows: int, width: int) -> None:
+    """Work on threads, on runs of rows that stay in the processor's cache."""
+    parts = list(matrix.row_slices(rows, width, max(_CACHED_CELLS, _FEWEST_ROWS * width)))
+    threads = min(cores(), len(parts))
+    with sharing_cores(threads):
+        list(map_ahead(work, parts, threads))
 
 
 def _largest(centred: Floats, count: int) -> tuple[Floats, Floats]:
-    """Find up to `count` eigenvalues that are not zero, largest first, with their vectors.
-
-    Solvers for a few eigenvalues fail, or miss some, when many are equal, as they are under a
-    narrow kernel. So only the solver for all of them is believed when it says that there are fewer.
-    """
-    from scipy.linalg import eigh
-    from scipy.sparse.linalg import ArpackError, eigsh
-
+    """Find up to `count` eigenvalues that are not zero, largest first, with their vectors."""
     order = len(centred)
-    with suppress(ArpackError, np.linalg.LinAlgError):
-        if count <= _ITERATIVE_COUNT and _ITERATIVE_SHARE * order > _ITERATIVE_COUNT:
-            start = np.random.default_rng(0).uniform(-1, 1, order)
-            values, vectors = eigsh(centred, count, which="LA", v0=start, maxiter=_RESTARTS)
-        else:
-            values, vectors = eigh(centred, subset_by_index=(order - count, order - 1))
-        if len(values) == count and values[0] > values[-1] * _ZERO_EIGENVALUE:
-            return values[::-1], vectors[:, ::-1]
-    whole = eigen.of_products(centred, order)
-    count = min(count, int((whole.values > whole.values[:1] * _ZERO_EIGENVALUE).sum()))
-    return whole.values[:count], whole.vectors(count) if count else centred[:, :0]
+    pairs = None
+    if lanczos.seconds(order, centred.size, count) < eigen.seconds(order):
+        pairs = lanczos.largest(lambda vectors: (centred @ vectors.T).T.copy(), order, count)
+    solution = eigen.Eigen.of(*pairs, order) if pairs else eigen.of_products(centred, order)
+    count = min(count, int((solution.values > solution.values[:1] * _ZERO_EIGENVALUE).sum()))
+    return solution.values[:count], solution.vectors(count) if count else centred[:, :0]
