@@ -44,6 +44,9 @@ class Flatten(ColumnFilter):
     unequal lengths need --length. Streams in constant memory; with --length, a file is read twice
     and a pipe is held.
 
+    Example:
+      arfftools flatten motions.arff | arfftools dct --dim 4 -o small.arff
+
     Attributes:
         shapes_: For each series: its column, channels and steps, and whether its rows are steps.
     """
