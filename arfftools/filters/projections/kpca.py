@@ -12,9 +12,9 @@ from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import Features, require_no_overflow
 from arfftools.filters.projections import eigen, lanczos
 from arfftools.filters.projections.decomposition import NO_VARIANCE, Preparation, with_fixed_signs
+from arfftools.filters.projections.kernels import KERNELS, Kernel
 from arfftools.filters.projections.pca import warn_if_past_rank
 from arfftools.filters.projections.projection import Projection
-from arfftools.filters.projections.kernels import KERNELS, Kernel
 from arfftools.filters.width import PRUNE_ADVICE, require_modest_width
 from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.traits import STANDARDIZED, Traits

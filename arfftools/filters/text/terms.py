@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -223,7 +223,7 @@ def _counted(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:
     """Count how often each cell is named. Sorting them as one number beats SciPy's own way."""
     height, width = shape
     column_bits = width.bit_length()
-    key_type = np.uint32 if (height + 1) << column_bits < 2**32 else np.uint64
+    key_type: Any = np.uint32 if (height + 1) << column_bits < 2**32 else np.uint64
     keys = rows.astype(key_type) << column_bits
     keys |= columns.astype(key_type)
     keys, counts = np.unique(keys, return_counts=True)
