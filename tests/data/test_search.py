@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from arfftools.data.search import nearest, terms
+from arfftools.data.search import nearest, terms, tree
+from arfftools.data.search.distance import Scale
 from arfftools.data.search.nearest import Search
 
 
@@ -97,3 +98,80 @@ def test_it_is_exact_where_single_precision_is_blind(monkeypatch, scale, k, coun
 def test_a_nearest_row_whose_square_overflows_is_still_found():
     train = np.array([[1.9e19], [-0.5e19], [-1.4e19]])
     assert fast_search(train, np.array([[0.89e19]]), [-1], None, 1) == [[0, 0]]
+
+
+def plain_numbers(seed):
+    """Columns that a tree can hold: ties, equal rows, trends, outliers and one direction."""
+    random = np.random.default_rng(seed)
+    count = int(random.choice([3, 40, 700]))
+    size = count + 120
+    shared = random.lognormal(size=size)
+    kinds = [
+        lambda: random.normal(size=size) * 10.0 ** random.integers(-8, 8),
+        lambda: random.poisson(0.7, size),
+        lambda: random.integers(9, size=size) / 10,
+        lambda: 1e9 + np.arange(size),
+        lambda: random.standard_cauchy(size) ** 3,
+        lambda: 1e4 * shared + random.integers(3, size=size),
+        lambda: np.arange(size) > count + 30,
+        lambda: np.where(np.arange(size) == count + 70, -1e14, random.random(size)),
+        lambda: 5 + 1e-7 * random.integers(3, size=size) * np.arange(size) / count,
+    ]
+    chosen = random.integers(len(kinds), size=random.integers(1, 6))
+    values = np.column_stack([kinds[kind]() for kind in chosen]).astype(float)
+    values[random.integers(size, size=size // 4)] = values[random.integers(count, size=size // 4)]
+    test = values[count:]
+    test[random.random(test.shape) < random.choice([0, 0.03])] = np.nan
+    return values[:count], test
+
+
+def every_pair(search, queries, k, measure, is_running):
+    pairs = []
+    for block in search.nearest(queries, k, measure, is_running):
+        columns = [block.queries + block.rows.start, block.training_rows]
+        pairs += np.column_stack([*columns, block.distances] if measure else columns).tolist()
+    return pairs
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_a_tree_changes_no_result(monkeypatch, seed):
+    train, test = plain_numbers(seed)
+    random = np.random.default_rng(seed)
+    power = int(random.choice([1, 2, 2]))
+    options = (np.full(train.shape[1], -1), [0, 1e-6, None][seed % 3], power)
+    asked = (test, int(random.choice([1, 4])), random.random() < 0.5, random.random() < 0.6)
+    expected = every_pair(Search(train, *options), *asked)
+    monkeypatch.setattr(nearest, "_PAIRS_WORTH_A_TREE", {power: 0})
+    monkeypatch.setattr(nearest, "_QUERIES_WORTH_A_TREE", 0)
+    monkeypatch.setattr(nearest, "_VALUES_A_TREE_RUN", 100)
+    monkeypatch.setattr(nearest, "_MOST_QUERIES", 4)
+    monkeypatch.setattr(tree, "_MOST_CANDIDATES", 40)
+    monkeypatch.setattr(tree, "_CUBE_ROW_COST", 0)
+    assert every_pair(Search(train, *options), *asked) == expected
+
+
+@pytest.mark.parametrize(
+    ("spreads", "is_cheaper"), [([1] * 3, True), ([1] * 20, False), ([3000] + [1] * 19, True)]
+)
+def test_a_tree_is_chosen_where_the_rows_spread_in_few_directions(spreads, is_cheaper):
+    random = np.random.default_rng(0)
+    width = len(spreads)
+    turn, _ = np.linalg.qr(random.normal(size=(width, width)))
+    rows = random.normal(size=(30_000, width)) * spreads @ turn
+    unscaled = Scale(np.zeros(width), np.ones(width))
+    assert tree.Tree(rows, unscaled, 2).is_cheaper(1) == is_cheaper
+
+
+@pytest.mark.parametrize("unit", [1, 1e-200, 1e25])
+@pytest.mark.parametrize("measure", [False, True])
+def test_sparse_texts_get_the_neighbours_of_dense_ones(unit, measure):
+    random = np.random.default_rng(0)
+    counts = random.poisson(2 / np.arange(1, 301), size=(500, 300)) * random.random(300).round(1)
+    counts[::50] = 0
+    lengths = np.linalg.norm(counts, axis=1, keepdims=True)
+    rows = unit * counts / np.where(lengths, lengths, 1)
+    dense, sparse = (
+        every_pair(Search(form[:400], np.full(300, -1), None), form[400:], 5, measure, False)
+        for form in (rows, scipy.sparse.csr_array(rows))
+    )
+    assert sparse == dense

@@ -47,6 +47,10 @@ class Queries(NamedTuple):
     values: Floats
     scale: Scale  # for each value, its column's at the time that its row is classified
 
+    def at(self, places: slice | Indices) -> "Queries":
+        """Take some of the values and their scales. `rows` stays that of them all."""
+        return Queries(self.rows, self.values[places], self.scale.at(places))
+
 
 def from_gap(scaled: Floats) -> Floats:
     """Square each difference from a missing number, which is as far as the range allows."""

@@ -1,10 +1,12 @@
 """The search itself.
 
-A single-precision product gives each distance to within a known error. Rows that it cannot tell
-apart are measured again as Weka measures.
+A single-precision product, or a tree where that is cheaper, gives each distance to within a known
+error. Rows that it cannot tell apart are measured again as Weka measures.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +14,10 @@ import numpy as np
 from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.search.distance import Queries, Scale, exact, manhattan_candidates
-from arfftools.data.search.product import GROUP, Factors, Product, aligned
+from arfftools.data.search.product import GROUP, Factors, Product, SparseProduct, aligned
+from arfftools.data.search.sparse import exact_sparse
 from arfftools.data.search.terms import Terms
+from arfftools.data.search.tree import Candidates, Tree
 from arfftools.data.statistics.moments import Moments, Ranges, times_power_of_2
 from arfftools.support import progress
 from arfftools.support.parallel import cores, map_ahead, sharing_cores
@@ -31,6 +35,12 @@ _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many s
 _SINGLE_PAIR_COST = 40  # of a distance on its own, against one of a whole product
 _PAIRS_WORTH_THREADS = 5 * 10**7
 _SAFE_EXPONENT = 330
+# Enough to repay loading SciPy, by the distance's power, and to repay building a tree.
+_PAIRS_WORTH_A_TREE = {1: 2 * 10**7, 2: 2 * 10**8}
+_QUERIES_WORTH_A_TREE = 2000
+_MOST_TREE_COLUMNS = 100
+_VALUES_A_TREE_RUN = 2**19
+_MOST_STRETCH = 1.25  # past this, the ranges have moved enough to repay a new tree
 
 
 class Neighbours(NamedTuple):
@@ -56,6 +66,14 @@ class Neighbours(NamedTuple):
         return [self.where(is_kept) for is_kept in _is_within(ks, self.queries, self.distances)]
 
 
+class _Block(NamedTuple):
+    """Queries that one thread searches for, with the candidates that a tree found for them."""
+
+    queries: Queries
+    product: Callable[[], Product]  # made only if it is needed
+    from_tree: Candidates | None = None
+
+
 class Search:
     """The training rows, ready to be searched.
 
@@ -78,10 +96,20 @@ class Search:
         self._sees_small = sees_small
         self._exponents = _safe_exponents(rows, ~self._is_nominal & (constant_below is None))
         self._rows = rows = times_power_of_2(rows, self._exponents)
-        seen = Moments(rows.shape[1]).add(rows, np.ones(self._count))
-        self._low = seen.low
-        self._high = seen.high
-        self._terms = Terms(rows, label_counts, seen, self._scale(seen.low, seen.high))
+        self._label_counts = label_counts
+        self._seen = Moments(rows.shape[1]).add(rows, np.ones(self._count))
+        has_gaps = (self._seen.known_weight < self._count).any()
+        self._is_plain = not has_gaps and not self._is_nominal.any()
+        self._tree: Tree | None = None
+
+    @cached_property
+    def _terms(self) -> Terms:
+        seen = self._seen
+        return Terms(self._rows, self._label_counts, seen, self._scale(seen.low, seen.high))
+
+    @cached_property
+    def _sparse_product(self) -> Product:
+        return SparseProduct(self._terms)
 
     def nearest(
         self, queries: Matrix, k: int, measure: bool = False, is_running: bool = False
@@ -95,37 +123,73 @@ class Search:
         threads = cores() if queries.shape[0] * self._count >= _PAIRS_WORTH_THREADS else 1
         k = min(k, self._count)
         tracking = progress.track("finding neighbours", queries.shape[0])
+        queries = times_power_of_2(queries, self._exponents)
+        search = partial(self._search, k=k, measure=measure)
         with sharing_cores(threads), tracking as advance:
-            blocks = self._blocks(times_power_of_2(queries, self._exponents), is_running)
-            for neighbours in map_ahead(
-                lambda pair: self._search(*pair, k, measure), blocks, threads
-            ):
+            for neighbours in map_ahead(search, self._blocks(queries, k, is_running), threads):
                 advance(neighbours.rows.stop - neighbours.rows.start)
                 yield neighbours
 
     def _scale(self, low: Floats, high: Floats) -> Scale:
         return Scale.of(low, high, self._constant_below, self._sees_small)
 
-    def _blocks(self, queries: Matrix, is_running: bool) -> Iterator[tuple[Product, Queries]]:
-        """Cut the queries into blocks, each with its product and with the scale of every value."""
-        is_scaled = self._constant_below is not None
+    def _blocks(self, queries: Matrix, k: int, is_running: bool) -> Iterator[_Block]:
+        """Choose how to search, and cut the queries into blocks for it."""
         count, width = queries.shape
         block_rows = _MOST_QUERIES
         while block_rows > _FEWEST_QUERIES and block_rows * self._count > _DISTANCES_A_BLOCK:
             block_rows //= 2
-        block_cells = min(block_rows * width, _VALUES_A_BLOCK)
-        low = self._low.copy()
-        high = self._high.copy()
-        for run in matrix.row_slices(count, 1, _QUERIES_A_PRODUCT):
+        if self._stay_sparse(queries):
+            product = self._sparse_product
+            unscaled = self._scale(self._seen.low, self._seen.high)
+            for part in matrix.row_slices(count, 1, block_rows):
+                yield _Block(Queries(part, queries[part], unscaled), lambda: product)
+            return
+        if not self._has_cheaper_tree(queries, k):
+            block_rows = min(block_rows, max(1, _VALUES_A_BLOCK // width))
+            for block in self._scaled_blocks(queries, is_running, _QUERIES_A_PRODUCT, block_rows):
+                block.product()  # here, so that no two threads make it
+                yield block
+            return
+        run_rows = _VALUES_A_TREE_RUN // width
+        for run in self._scaled_blocks(queries, is_running, run_rows, run_rows):
+            yield from self._with_tree_candidates(run, k, block_rows)
+
+    def _stay_sparse(self, queries: Matrix) -> bool:
+        """Tell whether a `SparseProduct` serves."""
+        is_sparse = matrix.is_sparse(self._rows) and matrix.is_sparse(queries)
+        is_plain_distance = self._is_plain and self._constant_below is None and self._power == 2
+        return is_sparse and is_plain_distance and not np.isnan(queries.data).any()
+
+    def _has_cheaper_tree(self, queries: Matrix, k: int) -> bool:
+        count, width = queries.shape
+        if not self._is_plain or matrix.is_sparse(self._rows) or width > _MOST_TREE_COLUMNS:
+            return False
+        if self._seen.exponents.any():  # the tree's own sums might overflow
+            return False
+        is_large = count * self._count >= _PAIRS_WORTH_A_TREE[self._power]
+        if self._tree is None and is_large and count >= _QUERIES_WORTH_A_TREE:
+            tree = Tree(self._rows, self._scale(self._seen.low, self._seen.high), self._power)
+            self._tree = tree if tree.is_cheaper(k) else None
+        return self._tree is not None
+
+    def _scaled_blocks(
+        self, queries: Matrix, is_running: bool, run_rows: int, block_rows: int
+    ) -> Iterator[_Block]:
+        """Give every value its scale. The blocks of a run share a product."""
+        is_scaled = self._constant_below is not None
+        low = self._seen.low.copy()
+        high = self._seen.high.copy()
+        for run in matrix.row_slices(queries.shape[0], 1, run_rows):
             asked = queries[run]
-            seen = Ranges(width)
+            seen = Ranges(queries.shape[1])
             seen.widen(asked)
             is_moving = ((seen.low < low) | (seen.high > high)) & ~self._is_nominal & is_scaled
             moving = np.flatnonzero(is_moving)
             has_gaps = matrix.missing_counts(asked) > 0
             steady = self._scale(low, high)
-            product = Product(self._terms, steady if is_scaled else None, is_moving, has_gaps)
-            for part in matrix.row_slices(asked.shape[0], width, block_cells):
+            product = cache(partial(self._product, steady, is_moving, has_gaps))
+            for part in matrix.row_slices(asked.shape[0], 1, block_rows):
                 rows = slice(run.start + part.start, run.start + part.stop)
                 values = matrix.dense(queries[rows])
                 lows = np.fmin(values[:, moving], low[moving])
@@ -137,30 +201,69 @@ class Search:
                     high[moving] = highs[-1]
                 scale = Scale(*(row[None].repeat(len(values), axis=0) for row in steady))
                 scale.low[:, moving], scale.span[:, moving] = self._scale(lows, highs)
-                yield product, Queries(rows, values, scale)
+                yield _Block(Queries(rows, values, scale), product)
 
-    def _search(self, product: Product, block: Queries, k: int, measure: bool) -> Neighbours:
-        with np.errstate(over="ignore", invalid="ignore"):
-            if self._power == 1:
-                queries, candidates = manhattan_candidates(self._rows, self._is_nominal, block, k)
-            else:
-                queries, candidates, rough = self._candidates(product, block, k)
-            if measure or self._power == 1:
-                distances = exact(
-                    self._rows, self._is_nominal, block, queries, candidates, self._power
-                )
-                return Neighbours(block.rows, queries, candidates, distances).within(k)
-            # Exactly k candidates need no second look.
-            is_kept = np.bincount(queries)[queries] == k
-            ambiguous = np.flatnonzero(~is_kept)
-            if len(ambiguous):
-                asking = queries[ambiguous]
+    def _product(self, steady: Scale, is_moving: Flags, has_gaps: Flags) -> Product:
+        scale = None if self._constant_below is None else steady
+        return Product(self._terms, scale, is_moving, has_gaps)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _tree_for(self, run: Queries) -> Tree:
+        """Give the tree, made anew if running ranges have left it behind."""
+        assert self._tree is not None
+        typical = run.scale.at(len(run.values) // 2)
+        if self._tree.stretch(typical.span) > _MOST_STRETCH:
+            self._tree = Tree(self._rows, typical, self._power)
+        return self._tree
+
+    def _with_tree_candidates(self, run: _Block, k: int, most_left: int) -> Iterator[_Block]:
+        """Ask the tree, and cut the run so that no block has many queries that it left."""
+        queries = run.queries
+        candidates = self._tree_for(queries).candidates(queries, k)
+        cuts = np.flatnonzero(candidates.is_left)[most_left::most_left].tolist()
+        for start, stop in pairwise([0, *cuts, len(queries.values)]):
+            part = slice(start, stop)
+            rows = slice(queries.rows.start + start, queries.rows.start + stop)
+            yield _Block(queries.at(part)._replace(rows=rows), run.product, candidates.of(part))
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _search(self, block: _Block, k: int, measure: bool) -> Neighbours:
+        rows = block.queries.rows
+        queries, candidates, rough = self._all_candidates(block, k)
+        if measure or self._power == 1:
+            distances = self._exact(block.queries, queries, candidates)
+            return Neighbours(rows, queries, candidates, distances).within(k)
+        # Exactly k candidates need no second look.
+        is_kept = np.bincount(queries)[queries] == k
+        ambiguous = np.flatnonzero(~is_kept)
+        if len(ambiguous):
+            asking = queries[ambiguous]
+            if self._is_nominal.all():
                 distances = rough[ambiguous]
-                if not self._is_nominal.all():
-                    pairs = asking, candidates[ambiguous]
-                    distances = exact(self._rows, self._is_nominal, block, *pairs, self._power)
-                is_kept[ambiguous] = _is_within([k], asking, distances)[0]
-        return Neighbours(block.rows, queries[is_kept], candidates[is_kept])
+            else:
+                distances = self._exact(block.queries, asking, candidates[ambiguous])
+            is_kept[ambiguous] = _is_within([k], asking, distances)[0]
+        return Neighbours(rows, queries[is_kept], candidates[is_kept])
+
+    def _exact(self, block: Queries, queries: Indices, candidates: Indices) -> Floats:
+        if matrix.is_sparse(block.values):
+            return exact_sparse(self._rows, block.values, queries, candidates)
+        return exact(self._rows, self._is_nominal, block, queries, candidates, self._power)
+
+    def _all_candidates(self, block: _Block, k: int) -> tuple[Indices, Indices, Any]:
+        """Find pairs that include all the neighbours, ascending, and any rough distances."""
+        if block.from_tree is None:
+            if self._power == 1:
+                return *manhattan_candidates(self._rows, self._is_nominal, block.queries, k), None
+            return self._candidates(block.product(), block.queries, k)
+        queries, candidates, is_left = block.from_tree
+        left = np.flatnonzero(is_left)
+        if not len(left):
+            return queries, candidates, None
+        places, more, _ = self._all_candidates(_Block(block.queries.at(left), block.product), k)
+        queries = np.append(queries, left[places])
+        order = np.argsort(queries, kind="stable")
+        return queries[order], np.append(candidates, more)[order], None
 
     def _candidates(self, product: Product, block: Queries, k: int) -> tuple[Indices, Indices, Any]:
         """Find pairs that include all the neighbours, ascending, with their rough distances.

@@ -23,6 +23,7 @@ import numpy as np
 from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.search.distance import Queries, Scale, from_gap
+from arfftools.data.search.sparse import SparseRows
 from arfftools.data.search.terms import Terms
 
 GROUP = 16  # the terms get spare rows, infinitely far away, up to a multiple of this
@@ -164,3 +165,25 @@ class Product:
         sizes = 6 * factors.query_part + 8 * np.maximum(kth + factors.query_part, 0)
         is_sound = (sizes < _OVERFLOW) & np.isfinite(kth)
         return np.where(is_sound, kth + self._error * sizes + _NOISE, np.nan)
+
+
+class SparseProduct(Product):
+    """For sparse rows and queries of unscaled numbers without gaps. The queries stay sparse."""
+
+    def __init__(self, terms: Terms) -> None:
+        none = np.zeros(len(terms.numeric), dtype=bool)
+        super().__init__(terms, None, is_moving=none, has_gaps=none)
+        self._norms = self.rows[:, :1].toarray()
+        self._norms[self._count :] = np.inf
+        self._numbers = SparseRows(self.rows[:, 1:])
+
+    def factors(self, block: Queries) -> Factors:
+        values: Matrix = block.values
+        no_gaps = np.empty((0, 2), dtype=np.intp)
+        query_part = (values * values).sum(axis=1)
+        return Factors((-2 * values).astype(np.float32), query_part, no_gaps, is_complete=True)
+
+    def whole(self, block: Queries, factors: Factors) -> Any:
+        rough = self._numbers.times(factors.columns)
+        rough += self._norms
+        return rough
