@@ -1,5 +1,6 @@
 """Multinomial logistic regression, set up as Weka's Logistic sets it up. SciPy solves it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import compress
 from typing import Annotated
@@ -22,6 +23,15 @@ from arfftools.support.options import Option
 _USELESS_PERCENT = 99  # a nominal with more distinct labels than this percent of its rows is a key
 _MEMORY = 30  # steps that L-BFGS remembers
 _SOLVER_OPTIONS = {"maxcor": _MEMORY, "maxiter": 2000, "ftol": 1e-13, "gtol": 1e-6}
+# From this many values on, steps are dear enough to precondition them, and the gradient, which is
+# a sum over the rows, is held to a tolerance for each row.
+_LARGE = 10**6
+_TOLERANCE_A_ROW = 1e-8
+_PLAIN_STEPS = 50
+_MOST_WHITENED_COLUMNS = 2000
+_ROWS_A_WHITENED_COLUMN = 5
+_LEAST_SAMPLE = 4000  # rows that their covariance is taken from
+_DAMPING = 0.1  # added to each variance, so that directions of mere noise are not blown up
 
 
 @dataclass(eq=False)
@@ -61,15 +71,12 @@ class Logistic(OnFeatures):
 
     def _solve(self, rows: Matrix, centre: Floats, codes: Indices, weights: Floats) -> Floats:
         """Find a line for each present class: its intercept, then its coefficients."""
-        from scipy.optimize import minimize
-
         shape = (len(self.present_), 1 + rows.shape[1])
         require_cells(3 * _MEMORY * shape[0], shape[1], "the solver's memory")
         is_free = self.present_ != len(self.labels_) - 1  # the last label's score is fixed at 0
         true_cells = (np.arange(len(codes)), codes)
 
-        def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-            lines = flat.reshape(shape)
+        def loss_and_gradient(lines: Floats) -> tuple[float, Floats]:
             intercepts = lines[:, 0]
             slopes = lines[:, 1:]
             scores = rows @ slopes.T + (intercepts - slopes @ centre)
@@ -83,13 +90,25 @@ class Logistic(OnFeatures):
             by_slope = (
                 (rows.T @ residuals).T - np.outer(by_intercept, centre) + 2 * self.ridge * slopes
             )
-            return loss, (np.column_stack([by_intercept, by_slope]) * is_free[:, None]).ravel()
+            return loss, np.column_stack([by_intercept, by_slope]) * is_free[:, None]
 
-        start = np.zeros(shape).ravel()
-        optimum = minimize(
-            loss_and_gradient, start, jac=True, method="L-BFGS-B", options=_SOLVER_OPTIONS
-        )
-        return np.asarray(optimum.x.reshape(shape))
+        start = np.zeros(shape)
+        if matrix.stored(rows).size < _LARGE:
+            return _descend(loss_and_gradient, start)[0]
+        # Where the classes can be parted, the path decides the answer, and the plain one leads to
+        # the wide margin that the ridge asks for. So it is taken first.
+        tolerance = _TOLERANCE_A_ROW * weights.sum()
+        lines, is_done = _descend(loss_and_gradient, start, gtol=tolerance, maxiter=_PLAIN_STEPS)
+        if is_done:
+            return lines
+        precondition = _Preconditioner(rows, centre, is_free)
+
+        def preconditioned(change: Floats) -> tuple[float, Floats]:
+            loss, gradient = loss_and_gradient(lines + precondition(change))
+            return loss, precondition(gradient)
+
+        change, _ = _descend(preconditioned, start, gtol=tolerance)
+        return lines + precondition(change)
 
     def _outputs(self, data: Dataset) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -110,3 +129,51 @@ class Logistic(OnFeatures):
         table[:, self.present_] = np.vstack([self.coefficients_.T[is_shown], self.intercepts_])
         names = list(compress(self._features.names, is_shown))
         return logistic_text(self.ridge, self.labels_[:-1], names, table[:, :-1] + 0.0)
+
+
+def _descend(
+    loss_and_gradient: Callable[[Floats], tuple[float, Floats]], start: Floats, **options: float
+) -> tuple[Floats, bool]:
+    """Minimise by L-BFGS, and tell whether it converged."""
+    from scipy.optimize import minimize
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        loss, gradient = loss_and_gradient(flat.reshape(start.shape))
+        return loss, gradient.ravel()
+
+    optimum = minimize(
+        objective, start.ravel(), jac=True, method="L-BFGS-B", options=_SOLVER_OPTIONS | options
+    )
+    return optimum.x.reshape(start.shape), optimum.success
+
+
+class _Preconditioner:
+    """A symmetric change of the unknowns that makes the loss about as steep in all directions.
+
+    It is the inverse root of Böhning's bound on the Hessian: a factor for the classes and, if the
+    rows are dense and tall, one for the columns.
+    """
+
+    def __init__(self, rows: Matrix, centre: Floats, is_free: Flags) -> None:
+        free = is_free.astype(float)
+        self._classes = _inverse_root(np.eye(len(free)) - np.outer(free, free) / (free.sum() + 1))
+        self._classes *= np.outer(free, free)
+        self._columns: Floats | None = None
+        count, width = rows.shape
+        is_tall = width <= min(_MOST_WHITENED_COLUMNS, count // _ROWS_A_WHITENED_COLUMN)
+        if is_tall and not matrix.is_sparse(rows):
+            sample = rows[:: count // max(_ROWS_A_WHITENED_COLUMN * width, _LEAST_SAMPLE) or 1]
+            sample = sample - centre
+            covariance = sample.T @ sample / len(sample)
+            self._columns = _inverse_root(covariance + _DAMPING * np.eye(width))
+
+    def __call__(self, lines: Floats) -> Floats:
+        changed = self._classes @ lines
+        if self._columns is not None:
+            changed[:, 1:] = changed[:, 1:] @ self._columns
+        return changed
+
+
+def _inverse_root(symmetric: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(symmetric)
+    return np.asarray(vectors / np.sqrt(values) @ vectors.T)
