@@ -49,7 +49,8 @@ def rescaled(
     require_scalable(moments, np.where(np.isinf(scale), 0, scale))
     shift = np.where((moments.low <= 0) & (moments.high >= 0), 0, origin)
     cells = matrix.stored(rows) - matrix.per_stored(rows, shift)
-    return matrix.with_stored(rows, cells / matrix.per_stored(rows, scale)), shift
+    cells /= matrix.per_stored(rows, scale)
+    return matrix.with_stored(rows, cells), shift
 
 
 def weight_table(

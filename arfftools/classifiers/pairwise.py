@@ -2,17 +2,20 @@
 
 import itertools
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from arfftools.classifiers import interior_point, liblinear
 from arfftools.classifiers.calibration import coupled_probabilities, fit_sigmoids
-from arfftools.classifiers.interior_point import fit_plane
+from arfftools.classifiers.interior_point import Plane
 from arfftools.classifiers.on_features import OnFeatures, weight_table
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.search.sparse import SparseRows
 from arfftools.data.statistics.features import require_no_overflow
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import classifier_traits, for_all_labels
@@ -28,10 +31,17 @@ MOST_COST = 1e20
 WIDEST_MARGIN = 1e30
 # With this many columns, BLAS makes the whole kernel faster than LIBSVM makes the parts it needs.
 _COLUMNS_FOR_BLAS = 40
-_MOST_ROWS_FOR_BLAS = 5000
-# The interior-point method takes over where a pair has more rows than that, and no more columns
-# than this.
+# LIBSVM's time goes as the square of the rows. With more, each pair goes to a solver for planes.
+_MOST_ROWS_FOR_LIBSVM = 5000
+_FEWEST_ROWS_A_PAIR = 500  # of few columns, to repay a call of such a solver
+# The interior-point method's time goes as the square of the columns. Past the first number,
+# LIBLINEAR is tried before it, and past the second it is not tried.
+_FEW_COLUMNS = 120
 _MOST_INTERIOR_COLUMNS = 1000
+_PASSES_BEFORE_INTERIOR = 1000
+_PASSES_BEFORE_LIBSVM = 100_000  # late passes visit few rows
+
+_Solver = Callable[[Matrix, Floats, Floats], Plane | None]
 
 
 class Duals(NamedTuple):
@@ -58,6 +68,14 @@ class OneVsOne(OnFeatures):
             gives_probabilities=self.probabilities,
             gives_margins=not (self.probabilities or is_weka_mode()),
         )
+
+    def _imports_for(self, rows: int) -> tuple[str, ...]:
+        """Leave scikit-learn out where it may not be needed: it takes longer than a tall fit."""
+        return () if self._is_linear and rows > _MOST_ROWS_FOR_LIBSVM else self._imports
+
+    @property
+    def _is_linear(self) -> bool:
+        return True
 
     def support_vector_count(self) -> int:
         return self.support_vectors_
@@ -108,12 +126,11 @@ class OneVsOne(OnFeatures):
         count = len(self.present_)
         width = rows.shape[1]
         require_cells(count * (count - 1) // 2, width, "a plane for each pair of classes")
-        rows_a_pair = 2 * len(classes) / count
-        is_tall = rows_a_pair > _MOST_ROWS_FOR_BLAS and width <= _MOST_INTERIOR_COLUMNS
-        if count > 1 and is_tall and self._fit_tall(rows, classes, cost * weights):
+        is_large = len(classes) > _MOST_ROWS_FOR_LIBSVM
+        if count > 1 and is_large and self._fit_pair_by_pair(rows, classes, cost * weights):
             return
-        if width >= _COLUMNS_FOR_BLAS and len(classes) <= _MOST_ROWS_FOR_BLAS:
-            products = matrix.dense(rows @ rows.T)
+        if width >= _COLUMNS_FOR_BLAS and not is_large:
+            products = SparseRows(rows).times(rows) if matrix.is_sparse(rows) else rows @ rows.T
             duals = fit_duals(products, classes, weights, C=cost, kernel="precomputed")
         else:
             duals = fit_duals(rows, classes, weights, C=cost, kernel="linear")
@@ -121,15 +138,18 @@ class OneVsOne(OnFeatures):
         self.intercepts_ = duals.intercepts
         self.support_vectors_ = len(duals.support)
 
-    def _fit_tall(self, rows: Matrix, classes: Indices, costs: Floats) -> bool:
-        """Fit by the interior-point method. False if it fails on some pair."""
+    def _fit_pair_by_pair(self, rows: Matrix, classes: Indices, costs: Floats) -> bool:
+        """Fit by the solvers for planes. False if none suits, or if all fail on some pair."""
+        solvers = _solvers_for(2 * len(classes) // len(self.present_), rows.shape[1])
         planes = []
         is_support = np.zeros(len(classes), dtype=bool)
         for earlier, later in itertools.combinations(self.present_, 2):
             pair_rows = np.flatnonzero((classes == earlier) | (classes == later))
             signs = np.where(classes[pair_rows] == earlier, 1.0, -1.0)
-            plane = fit_plane(rows[pair_rows], signs, costs[pair_rows])
-            if plane is None:
+            problem = (rows[pair_rows], signs, costs[pair_rows])
+            while solvers and (plane := solvers[0](*problem)) is None:
+                del solvers[0]  # the other pairs would take it as long to fail
+            if not solvers or plane is None:
                 return False
             planes.append(plane)
             is_support[pair_rows] |= plane.is_support
@@ -165,6 +185,18 @@ class OneVsOne(OnFeatures):
     def _describe(self) -> Learned:
         """List the weights. A sum above 0 is a vote for "class", and one below for "against"."""
         return weight_table(self._pairs(), self._features.names, self.planes_, self.intercepts_)
+
+
+def _solvers_for(rows_a_pair: int, width: int) -> list[_Solver]:
+    """List the solvers that suit a pair of this shape, the fastest first."""
+    if width > _MOST_INTERIOR_COLUMNS:
+        return [partial(liblinear.fit_plane, most_passes=_PASSES_BEFORE_LIBSVM)]
+    if width > _FEW_COLUMNS:
+        return [
+            partial(liblinear.fit_plane, most_passes=_PASSES_BEFORE_INTERIOR),
+            interior_point.fit_plane,
+        ]
+    return [interior_point.fit_plane] if rows_a_pair >= _FEWEST_ROWS_A_PAIR else []
 
 
 def fit_duals(rows: Matrix, classes: Indices, weights: Floats, **options: Any) -> Duals:

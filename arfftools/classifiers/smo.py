@@ -92,6 +92,10 @@ class SMO(OneVsOne):
         # A new row's value in a column of zeros adds to its distances, unless normalizing drops it.
         return self.kernel == "rbf" and self.scaling != "normalize"
 
+    @property
+    def _is_linear(self) -> bool:
+        return self.kernel == "linear"
+
     def _check_options(self) -> None:
         if self.kernel != "poly" and (self.degree or self.lower_order):
             option = "--degree" if self.degree else "--lower-order"

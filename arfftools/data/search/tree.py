@@ -57,21 +57,23 @@ class Tree:
         self._axes = np.eye(rows.shape[1])
         if power == 2:  # a tree cuts along axes, and turning them changes no Euclidean distance
             sample = self._points[self._sample]
-            self._axes = np.linalg.eigh(sample.T @ sample).eigenvectors
+            self._axes = np.linalg.eigh(sample.T @ sample).eigenvectors[:, ::-1]
 
     def is_cheaper(self, k: int) -> bool:
         """Estimate whether it finds k neighbours faster than measuring every row does."""
         points = self._points
         probes = points[:: -(-len(points) // _PROBES)]
         lengths = np.einsum("ij,ij->i", points, points)
-        turned = np.ascontiguousarray((points[self._sample] @ self._axes).T)
+        depth = max(1, (len(points) // _LEAF_ROWS).bit_length())
+        cut_axes = self._axes[:, :depth]  # no path down the tree cuts along more
+        turned = np.ascontiguousarray((points[self._sample] @ cut_axes).T)
         saved = 0.0
         for probe, products in zip(probes, probes @ points.T, strict=True):
             squares = lengths - 2 * products + probe @ probe
             last = min(k, len(points) - 1)  # the nearest is the probe itself
             kth = max(np.partition(squares, last)[last], 0)
             blind = np.count_nonzero(squares <= kth + _BLIND_PART * (probe @ probe))
-            offsets = np.abs(turned - (probe @ self._axes)[:, None]).max(axis=0)
+            offsets = np.abs(turned - (probe @ cut_axes)[:, None]).max(axis=0)
             in_cube = len(points) * (np.count_nonzero(offsets**2 <= kth) - 1) / len(offsets)
             saved += len(points) * _ROW_COSTS[self._power] + blind * _SECOND_LOOK_COST
             saved -= in_cube * _CUBE_ROW_COST
