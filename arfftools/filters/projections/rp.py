@@ -216,7 +216,15 @@ def centre_and_scale(fitted: RandomProjection) -> tuple[Floats, Floats]:
 
 
 def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
-    """Judge by the first rows, so that a stream need not be read twice."""
+    if finding := dominance(data):
+        warn(finding, advice=advice)
+
+
+def dominance(data: Dataset) -> str | None:
+    """Say which column holds most of the variance, if one does.
+
+    It judges by the first rows, so that a stream need not be read twice.
+    """
     if data.schema.is_wide and data.is_sparse:
         data = data.take(slice(_SAMPLE_ROWS))
         data = narrowed(data, columns_in_use(data))
@@ -225,10 +233,11 @@ def warn_if_one_column_dominates(data: Dataset, advice: str) -> None:
     sample = data.take(slice(max(2, rows)))
     deviation = features.moments([replace(sample, weights=np.ones(len(sample)))]).deviation
     if features.width < 2 or not 0 < deviation.max() < np.inf:
-        return
+        return None
     widest = int(deviation.argmax())
     share = 1 / ((deviation / deviation.max()) ** 2).sum()
     # Among two or three columns, a bare majority is no sign of a wrong scale.
     if share > max(0.5, min(0.9, 2 / features.width)) and not features.is_nominal[widest]:
         name = quoted(data.schema.names[features.sources[widest]])
-        warn(f"{name} holds {share:.0%} of the variance and will dominate", advice=advice)
+        return f"{name} holds {share:.0%} of the variance and will dominate"
+    return None
