@@ -1,11 +1,16 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+from support import real
 from support.datasets import assert_close
 from support.filters import mixed, run
 
-from arfftools import DataError, Dataset, TfIdf
+from arfftools import DataError, Dataset, TfIdf, read
 
 
 @pytest.mark.parametrize("log", [False, True])
@@ -39,3 +44,19 @@ def test_a_negative_value_has_no_logarithm():
     with pytest.raises(DataError, match="leave out --log"):
         TfIdf(log=True).fit_transform(data)
     assert TfIdf().fit_transform(data).to_rows() == [[0.6, -0.8]]
+
+
+@pytest.mark.parametrize("topic", ["Corn", "Grain"])
+def test_raw_texts_reduced_to_50_dimensions_score_as_in_scikit_learn(cli, topic):
+    train, test = (real.example(f"Reuters{topic}-{part}") for part in ("train", "test"))
+    recipe = "vectorize --tfidf | pca --dim 50 --no-center | unit | knn:1"
+    (ours,) = cli.json("evaluate", train, "--test", test, "--recipe", recipe)["results"]
+    theirs = make_pipeline(
+        TfidfVectorizer(token_pattern=r"\w+"),
+        TruncatedSVD(50, algorithm="arpack", random_state=0),
+        Normalizer(),
+        KNeighborsClassifier(1),
+    )
+    theirs.fit(*zip(*read(train).to_rows(), strict=True))
+    share = theirs.score(*zip(*read(test).to_rows(), strict=True))
+    assert ours["percent_correct"] == pytest.approx(100 * share, abs=0.5)
