@@ -9,9 +9,10 @@ import numpy as np
 
 from arfftools.data.core.matrix import Floats, Objects
 from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Schema
+from arfftools.data.core.strings import Strings
 from arfftools.data.core.texts import parse_number
 from arfftools.formats.dates import date_format
-from arfftools.formats.iso_dates import parse_iso
+from arfftools.formats.iso_dates import parse_iso, parse_iso_column
 from arfftools.support.errors import DataError, quoted
 
 READ_DATES = "`arfftools convert --date-format` reads a CSV's dates"
@@ -30,11 +31,15 @@ def parse_moment(pattern: str, text: str) -> float:
     return math.nan
 
 
-def parse_each(texts: Objects, parse: Callable[[str], float]) -> Floats:
+def parse_each(texts: Objects | Strings, parse: Callable[[str], float]) -> Floats:
     """Parse each distinct text once. A missing text gives NaN."""
-    cells = texts.tolist()
-    parsed = {text: math.nan if text is None else parse(text) for text in set(cells)}
-    return np.array([parsed[text] for text in cells], dtype=float)
+    column = _as_column(texts)
+    codes, first_rows = column.codes()
+    return np.array([*map(parse, column[first_rows].tolist()), math.nan])[codes]
+
+
+def _as_column(texts: Objects | Strings) -> Strings:
+    return texts if isinstance(texts, Strings) else Strings.of(texts)
 
 
 def as_numbers(texts: Objects, name: str) -> Floats:
@@ -55,7 +60,13 @@ def date_pattern(schema: Schema) -> str:
 
 def as_moments(texts: Objects, name: str, pattern: str) -> Floats:
     """Read the id `name` as dates, in this pattern or ISO 8601's; refuse one that is none."""
-    moments = parse_each(texts, partial(parse_moment, pattern))
+    column = _as_column(texts)
+    moments = date_format(pattern).parse_column(column)
+    if pattern == DEFAULT_DATE_FORMAT:  # another may read an ISO date otherwise, and comes first
+        is_left = np.isnan(moments)
+        moments[is_left] = parse_iso_column(column[is_left])
+    is_left = np.isnan(moments)
+    moments[is_left] = parse_each(column[is_left], partial(parse_moment, pattern))
     if text := _first_known(texts[np.isnan(moments)]):
         raise DataError(f"{text} in {quoted(name)} is no ISO date", advice=READ_DATES)
     return moments

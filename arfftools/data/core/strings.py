@@ -7,7 +7,7 @@ from typing import Any, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.core import _strings, matrix
+from arfftools.data.core import _hashing, _strings, matrix
 from arfftools.data.core.matrix import Flags, Floats, Indices, Objects
 
 Bytes = NDArray[np.uint8]
@@ -33,9 +33,11 @@ class Strings:
     @classmethod
     def of(cls, cells: Iterable[Any]) -> Self:
         """Hold the text of each cell. None is missing."""
-        listed = list(cells)
-        is_missing = np.array([cell is None for cell in listed], dtype=bool)
-        texts = ["" if cell is None else str(cell) for cell in listed]
+        texts = list(cells)
+        is_missing = None
+        if set(map(type, texts)) != {str}:
+            is_missing = np.array([cell is None for cell in texts], dtype=bool)
+            texts = ["" if cell is None else str(cell) for cell in texts]
         joined = "".join(texts)
         if not joined.isascii():
             encoded = [text.encode("utf-8", "surrogatepass") for text in texts]
@@ -125,10 +127,12 @@ class Strings:
 
     def __eq__(self, other: object) -> Any:
         """Compare cell by cell, as an array does."""
+        if isinstance(other, str):
+            return StringIndex(Strings.of([other])).rows_of(self) == 0
         return np.asarray(self) == other
 
     def __ne__(self, other: object) -> Any:
-        return np.asarray(self) != other
+        return ~(self == other)
 
     def __reduce__(self) -> tuple[Any, ...]:
         column = self.compacted()
@@ -204,22 +208,42 @@ class Strings:
         sources[rows] = len(self) + np.arange(len(cells))
         return self.concatenate([self, cells])[sources]
 
-    def hashes(self) -> NDArray[np.uint64]:
+    def hashes(self, seed: int = 0) -> NDArray[np.uint64]:
         """Hash each cell to 64 bits, and a missing one to 0. Hashes are not to be stored."""
         hashes = np.empty(len(self), np.uint64)
-        _strings.hash_each(*self.buffers(), hashes.data)
+        _hashing.hash_each(*self.buffers(), seed, hashes.data)
         hashes[self.is_missing] = 0
         return hashes
 
-    def codes(self) -> tuple[Indices, Indices]:
+    def codes(self, groups: Indices | None = None) -> tuple[Indices, Indices]:
         """Number the different cells as they first appear, with -1 for missing.
 
-        Gives each row's number, and each number's first row.
+        Gives each row's number, and each number's first row. Equal texts in different `groups`
+        count as different.
         """
-        slots = np.zeros(2 << len(self).bit_length(), np.intc)
-        codes = -self.is_missing.astype(np.intp)
-        first_rows = np.empty(len(self), np.intp)
-        count = _strings.number_distinct(
-            *self.buffers(), self.hashes().data, slots.data, codes.data, first_rows.data
-        )
-        return codes, first_rows[:count]
+        index = StringIndex(self, groups)
+        return index.codes, index.first_rows
+
+
+class StringIndex:
+    """A column's cells in a hash table. `codes` and `first_rows` are as `Strings.codes` gives."""
+
+    def __init__(self, cells: Strings, groups: Indices | None = None) -> None:
+        self._cells = cells
+        self._hashes = cells.hashes()
+        if groups is not None:
+            self._hashes += groups.astype(np.uint64)
+        self._slots = np.zeros(2 << len(cells).bit_length(), np.intc)
+        self.codes = -cells.is_missing.astype(np.intp)
+        first_rows = np.empty(len(cells), np.intp)
+        self.first_rows = first_rows[: self._table().fill(self.codes.data, first_rows.data)]
+
+    def rows_of(self, wanted: Strings) -> Indices:
+        """Find the first row that has each text; -1 if none has, or if it is missing."""
+        rows = np.empty(len(wanted), np.intp)
+        self._table().find(*wanted.buffers(), wanted.hashes().data, rows.data)
+        rows[wanted.is_missing] = -1
+        return rows
+
+    def _table(self) -> _hashing.Table:
+        return _hashing.Table(self._cells.buffers(), self._hashes.data, self._slots.data)

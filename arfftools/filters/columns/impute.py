@@ -14,6 +14,7 @@ from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.schema import Attribute, Kind, Schema
 from arfftools.data.core.selection import Attributes
 from arfftools.data.core.stream import Stream
+from arfftools.data.core.strings import Strings
 from arfftools.data.statistics.features import finite_columns, typical_values
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.filters.column_choice import columns_to_change
@@ -152,9 +153,8 @@ class Impute(ColumnFilter):
 
     def _fill_strings(self, block: Dataset) -> Dataset:
         texts = dict(block.objects)
-        constant = self._constant
         for name in self._strings:
-            texts[name] = matrix.objects([constant if c is None else c for c in texts[name]])
+            texts[name] = texts[name].replaced(texts[name].is_missing, Strings.of([self._constant]))
         return replace(block, objects=texts)
 
 

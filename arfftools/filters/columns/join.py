@@ -11,6 +11,7 @@ from arfftools.data.core.dataset import Dataset, pieces
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.selection import Selection, attribute_list, select_in_order
 from arfftools.data.core.stream import Stream, as_stream, derived
+from arfftools.data.core.strings import Strings
 from arfftools.data.matching.alignment import MismatchError
 from arfftools.filters.columns.lookup import Lookup, side_by_side
 from arfftools.filters.new_columns import insert_columns, with_new_attributes
@@ -162,7 +163,7 @@ class Join(ColumnFilter):
         with blaming(source):
             if self.keys_:
                 right = Schema(source, tuple(map(_attribute, self.header_)), None)
-                strings = {name: matrix.objects(cells) for name, cells in self.strings_.items()}
+                strings = {name: Strings.of(cells) for name, cells in self.strings_.items()}
                 weights = np.ones(self.values_.shape[0])
                 self._lookup = Lookup(Dataset(right, self.values_, weights, strings), self.keys_)
                 self._added = self._lookup.added

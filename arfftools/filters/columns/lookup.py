@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, with_values
@@ -13,10 +12,12 @@ from arfftools.data.core.matrix import Flags, Floats
 from arfftools.data.core.schema import Attribute
 from arfftools.data.core.selection import selection_text
 from arfftools.data.core.stream import Stream
+from arfftools.data.core.strings import StringIndex, Strings
 from arfftools.data.core.texts import format_exactly, parse_number
 from arfftools.data.matching.alignment import MismatchError
 from arfftools.filters.ids import EXACT_WHOLE_NUMBERS, parse_each, parse_moment
 from arfftools.formats.dates import date_format
+from arfftools.formats.output import cell_texts
 from arfftools.support.errors import DataError, counted, nearest, quoted, shell_line
 
 _HOLDS = {"numeric": "numbers", "date": "dates", "nominal": "text", "string": "text"}
@@ -29,18 +30,24 @@ class Lookup:
         _require_joinable(table, keys)
         self._schema = schema = table.schema
         self._keys = keys
-        # A number for each text of a key, so that all keys can be sorted and searched alike.
-        self._codes = {
-            name: {text: code for code, text in enumerate(table.column(name)) if text is not None}
+        # A text's first row in the table stands for it, so that all keys are numbers.
+        self._texts = {
+            name: cell_texts(table, self._key_attribute(name))
             for name in keys
             if _HOLDS[self._key_attribute(name).kind] == "text"
         }
+        self._text_indexes = {name: StringIndex(texts) for name, texts in self._texts.items()}
         self._parsed_codes: dict[Attribute, dict[float, int]] = {}
-        row_keys, is_known = self._keys_of(table)
-        self._rows = np.flatnonzero(is_known)[np.argsort(row_keys[is_known], kind="stable")]
-        self._sorted = row_keys[self._rows]
-        if len(repeats := np.flatnonzero(self._sorted[1:] == self._sorted[:-1])):
-            first, second = self._rows[repeats[0] :][:2].tolist()
+        self._is_one_text = len(keys) == len(self._texts) == 1
+        if self._is_one_text:
+            self._index = self._text_indexes[keys[0]]
+        else:
+            self._index = StringIndex(self._keys_of(table))
+        codes = self._index.codes
+        known = np.flatnonzero(codes >= 0)
+        if len(repeats := known[self._index.first_rows[codes[known]] != known]):
+            first = int(self._index.first_rows[codes[repeats[0]]])
+            second = int(repeats[0])
             raise DataError(
                 f"the key {self.key_text(table, first)} is in rows {first + 1:,} and "
                 f"{second + 1:,}, so a match is ambiguous",
@@ -58,13 +65,11 @@ class Lookup:
 
     def rows_for(self, block: Dataset) -> tuple[Dataset, Flags]:
         """Give the added columns for these rows, and which of them have no match."""
-        keys, is_matched = self._keys_of(block)
-        places = np.searchsorted(self._sorted, keys)
-        is_matched &= places < len(self._sorted)
-        is_matched[is_matched] = self._sorted[places[is_matched]] == keys[is_matched]
-        rows = np.full(len(block), len(self._table) - 1)
-        rows[is_matched] = self._rows[places[is_matched]]
-        return self._table.take(rows), ~is_matched
+        if self._is_one_text:
+            rows = np.nan_to_num(self._key_part(block, self._keys[0]), nan=-1).astype(np.intp)
+        else:
+            rows = self._index.rows_of(self._keys_of(block))
+        return self._table.take(rows), rows < 0
 
     def require_same_kind(self, left: Attribute) -> None:
         """Refuse a left key that cannot be compared with the table's. An id's text suits any."""
@@ -103,31 +108,38 @@ class Lookup:
     def _key_attribute(self, name: str) -> Attribute:
         return self._schema.attributes[self._schema.positions[name]]
 
-    def _keys_of(self, block: Dataset) -> tuple[NDArray[Any], Flags]:
-        """Give each row's key as one value, and whether all its parts are known."""
+    def _keys_of(self, block: Dataset) -> Strings:
+        """Give each row's key as the bytes of its parts. It is missing if any part is."""
         parts = np.column_stack([self._key_part(block, name) for name in self._keys])
         parts += 0.0  # -0 becomes 0
-        keys = parts if len(self._keys) == 1 else parts.view(f"S{parts.itemsize * len(self._keys)}")
-        return keys[:, 0], ~np.isnan(parts.max(axis=1))
+        return Strings.from_records(parts).with_missing(np.isnan(parts.max(axis=1)))
 
     def _key_part(self, block: Dataset, name: str) -> Floats:
         """Give one column of the key as the table has it: numbers, dates, or codes for texts."""
         column = block.schema.positions[name]
         given = block.schema.attributes[column]
         is_text = _HOLDS[given.kind] == "text"
-        if name in self._codes:
-            codes = self._codes[name] if is_text else self._codes_by_value(given)
-            return np.array([codes.get(cell, np.nan) for cell in block.column(name)], dtype=float)
         if not is_text:
-            return matrix.column(block.values, column)
-        return parse_each(matrix.objects(block.column(name)), _parser(self._key_attribute(name)))
+            numbers = matrix.column(block.values, column)
+            if name not in self._texts:
+                return numbers
+            codes = self._codes_by_value(given)
+            return np.array([codes.get(number, np.nan) for number in numbers.tolist()], float)
+        texts = cell_texts(block, given)
+        if name not in self._texts:
+            return parse_each(texts, _parser(self._key_attribute(name)))
+        rows = self._text_indexes[name].rows_of(texts)
+        return np.where(rows < 0, np.nan, rows)
 
     def _codes_by_value(self, left: Attribute) -> dict[Any, int]:
         """Give the codes of the table's texts by the numbers or dates that they spell."""
         if left not in self._parsed_codes:
             parse = _parser(left)
             codes: dict[float, int] = {}
-            for text, code in self._codes[left.name].items():
+            rows = self._text_indexes[left.name].first_rows
+            for text, code in zip(
+                self._texts[left.name][rows].tolist(), rows.tolist(), strict=True
+            ):
                 value = parse(text)
                 if abs(value) < EXACT_WHOLE_NUMBERS and codes.setdefault(value, code) != code:
                     raise DataError(

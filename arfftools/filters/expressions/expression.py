@@ -237,10 +237,7 @@ class Expression:
         if term.kind != "nominal" or any(math.isnan(parse_number(text)) for text in term.labels):
             raise self._wrong_kind(node, term, wanted)
 
-        def compute(inputs: Inputs) -> Cells:
-            return np.array([parse_number(text or "") for text in term.compute(inputs)], float)
-
-        return Term("numeric", compute)
+        return Term("numeric", lambda inputs: ids.parse_each(term.compute(inputs), parse_number))
 
     def _as_date(self, node: Node, term: Term, dates: Sequence[Term]) -> Term:
         """Take a term as dates. Quoted text is in the format of the `dates` beside it, or ISO."""

@@ -1,17 +1,15 @@
 """Weka's filters that remove rows by value, position or outliers, as one filter that keeps."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from arfftools.data.core import matrix
-from arfftools.data.core.dataset import Dataset, plain_cell
+from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.in_use import columns_in_use
-from arfftools.data.core.matrix import Flags, Matrix
+from arfftools.data.core.matrix import Flags
 from arfftools.data.core.selection import Selection, attribute_list
 from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.filters.column_choice import columns_to_change
@@ -19,6 +17,7 @@ from arfftools.filters.expressions.row_test import RowTest, check_expression
 from arfftools.filters.rows.conditions import Condition, check_condition
 from arfftools.filters.rows.outliers import find_outliers
 from arfftools.filters.rows.positions import END, is_within, read_size, read_spans
+from arfftools.filters.rows.seen import SeenRows, without_ids
 from arfftools.filters.width import require_modest_width
 from arfftools.steps.filter import RowFilter
 from arfftools.steps.traits import Traits
@@ -32,7 +31,6 @@ from arfftools.support.errors import (
 )
 from arfftools.support.options import Option
 
-_DIGEST_BYTES = 16  # two different rows among a billion share one with a chance under 1e-20
 _COLUMNS_NAMED = 5
 _WHERE = Option(
     'Such as "age>=18" or "sky!=clear": = != < <= > >=. A missing value fails; "age=?" '
@@ -67,7 +65,7 @@ class Rows(RowFilter):
     """Keep the rows that pass every test.
 
     Ids do not count for --distinct, --complete or --no-outliers. In a recipe, test rows are all
-    kept. Streams in constant memory; --distinct holds 100 bytes a row, and --no-outliers the data.
+    kept. Streams in constant memory; --distinct holds 30 bytes a row, and --no-outliers the data.
     A share in --first, or the last row alone, reads a file twice and holds a pipe.
 
     Examples:
@@ -175,13 +173,14 @@ class Rows(RowFilter):
 
     def _kept(self, stream: Stream, tests: _Tests) -> Iterator[Dataset]:
         for block, passes in self._tested(stream, tests):
-            if (passes != self.invert).any():
-                yield block.take(passes != self.invert)
+            kept = np.flatnonzero(passes != self.invert)
+            if len(kept):
+                yield block if len(kept) == len(block) else block.take(kept)
 
     def _tested(self, stream: Stream, tests: _Tests) -> Iterator[tuple[Dataset, Flags]]:
         """Yield each block, and which of its rows pass all tests but that for outliers."""
         id_columns = stream.schema.marked_columns("id")
-        seen: set[bytes] = set()
+        seen = SeenRows()
         rows = passed = undecided = 0
         for block in stream:
             passes = is_within(tests.spans, rows, len(block))
@@ -198,7 +197,7 @@ class Rows(RowFilter):
                 undecided += int((passes & has_gap).sum())
                 passes &= ~has_gap
             if self.distinct:
-                passes[passes] = _is_new(block.take(passes), id_columns, seen)
+                passes[passes] = seen.add(block if passes.all() else block.take(passes), id_columns)
             rows += len(block)
             passed += int(passes.sum())
             yield block, passes
@@ -219,39 +218,7 @@ def _counted_rows(stream: Stream) -> tuple[Stream, int]:
     return stream, sum(map(len, stream))
 
 
-def _without_ids(block: Dataset, id_columns: list[int]) -> Matrix:
-    """Give the block's values with zeros for the ids, at no cost for its width if it is sparse."""
-    if not id_columns:
-        return block.values
-    zeros = np.zeros((len(block), len(id_columns)))
-    return matrix.replace_columns(block.values, id_columns, zeros)
-
-
 def _is_complete(block: Dataset, id_columns: list[int]) -> Flags:
-    values = _without_ids(block, id_columns)
+    values = without_ids(block, id_columns)
     gaps = matrix.with_stored(values, np.isnan(matrix.stored(values)))
     return np.asarray(gaps.sum(axis=1) == 0)
-
-
-def _is_new(block: Dataset, id_columns: list[int], seen: set[bytes]) -> list[bool]:
-    """Flag the rows whose digests are not yet in `seen`, and add those."""
-    values = _without_ids(block, id_columns)
-    if block.is_sparse:  # one layout for equal rows
-        values = values.sorted_indices()
-        values.eliminate_zeros()
-    starts, places, cells = matrix.nonzeros_by_column(values.T)
-    pairs = np.column_stack([places, np.where(np.isnan(cells), np.nan, cells)])
-    schema = block.schema
-    texts = [
-        block.objects[schema.names[column]]
-        for column in schema.object_columns()
-        if column not in id_columns
-    ]
-    is_new = []
-    for row, (start, end) in enumerate(pairwise(starts.tolist())):
-        contents = ascii([plain_cell(text[row]) for text in texts]).encode()
-        contents += pairs[start:end].tobytes()
-        digest = hashlib.blake2b(contents, digest_size=_DIGEST_BYTES).digest()
-        is_new.append(digest not in seen)
-        seen.add(digest)
-    return is_new
