@@ -6,7 +6,7 @@ from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
-from support import real
+from support import weka as real
 from support.datasets import assert_close
 from support.filters import mixed, run
 
