@@ -19,12 +19,10 @@ from arfftools.data.core.schema import Schema as Schema
 from arfftools.data.core.stream import Stream as Stream
 from arfftools.data.statistics.description import describe as describe
 from arfftools.evaluation.evaluate import evaluate as evaluate
+from arfftools.evaluation.evaluation import Evaluation as Evaluation
 from arfftools.evaluation.predictions import add_predictions as add_predictions
 from arfftools.evaluation.predictions import write_predictions as write_predictions
-from arfftools.evaluation.ranking import AttributeMerit as AttributeMerit
 from arfftools.evaluation.ranking import cross_validate_rank as cross_validate_rank
-from arfftools.evaluation.runs import Run as Run
-from arfftools.evaluation.runs import Runs as Runs
 from arfftools.evaluation.runs import rp_runs as rp_runs
 from arfftools.evaluation.split_tables import split as split
 from arfftools.filters.clusters.cluster import Cluster as Cluster
@@ -70,9 +68,11 @@ from arfftools.formats.io import write as write
 from arfftools.recipes.loading import load_filter as load_filter
 from arfftools.recipes.loading import load_model as load_model
 from arfftools.recipes.pipeline import Pipeline as Pipeline
+from arfftools.scoring.results import AttributeMerit as AttributeMerit
 from arfftools.scoring.results import ClassScore as ClassScore
-from arfftools.scoring.results import Evaluation as Evaluation
 from arfftools.scoring.results import Result as Result
+from arfftools.scoring.runs import Run as Run
+from arfftools.scoring.runs import Runs as Runs
 from arfftools.steps.classifier import Classifier as Classifier
 from arfftools.steps.filter import Filter as Filter
 from arfftools.study.answers import Answer as Answer

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer._click.exceptions import NoSuchOption
 from typer.core import TyperCommand, TyperGroup
 
 from arfftools._version import __version__
@@ -14,30 +15,50 @@ from arfftools.cli import catalogue, console
 from arfftools.cli.ending import BAD_DATA, BAD_USAGE, INTERRUPTED, SIGNALLED, end_at_once
 from arfftools.cli.parameters import with_fields_as_options
 from arfftools.recipes.table import CLASSIFIERS, META
-from arfftools.support.errors import ArffToolsError, OptionError, quoted
+from arfftools.support.errors import ArffToolsError, OptionError
 from arfftools.support.parallel import has_unfinished_work, own_process
 
 _ONLY_ONCE = {"LIST": ", with commas between its values", "RECIPE": ", with | between its steps"}
 
 
 class _Command(TyperCommand):
-    allow_extra_args = True  # so that they can be refused in our own words
-
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if self.name == "weka":
             args = _with_options_ended(args)
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        if self.name in (*CLASSIFIERS, *META) and not {"-h", "--help"} & set(args):
+            args = []  # it only says how it is used, whatever was given
+        try:
+            values, extra_words, given = self.make_parser(ctx).parse_args(list(args))
+        except NoSuchOption as error:
+            from arfftools.cli.mistakes import no_such_option
+
+            flag = _as_typed(error.option_name, args)
+            raise no_such_option(flag, str(self.name), self._flags()) from None
         for option in given:
             # A repeat would keep only its last value, without a word.
             if option.metavar in _ONLY_ONCE and given.count(option) > 1 and not option.multiple:
                 raise OptionError(f"give {option.opts[0]} once{_ONLY_ONCE[option.metavar]}")
-        extra = super().parse_args(ctx, args)
-        if extra and not ctx.resilient_parsing and self.name not in (*CLASSIFIERS, *META):
-            raise OptionError(
-                f"{quoted(extra[0])} is one argument too many (one input is read, and -o names "
-                f"the output; see arfftools {self.name} --help)"
-            )
-        return extra
+        if extra_words and not ctx.resilient_parsing:
+            from arfftools.cli.mistakes import stray_argument
+
+            words = [values["file"], *extra_words] if values.get("file") else extra_words
+            raise stray_argument(words, str(self.name), self._flags())
+        return super().parse_args(ctx, args)
+
+    def get_help(self, ctx: Any) -> str:
+        from arfftools.cli.help import command_help
+
+        return command_help(self, ctx).rstrip()
+
+    def _flags(self) -> list[str]:
+        return [flag for option in self.params for flag in (*option.opts, *option.secondary_opts)]
+
+
+def _as_typed(flag: str, args: list[str]) -> str:
+    """Give the whole of a word such as -cv, of which the parser names only -c."""
+    is_short = not flag.startswith("--")
+    word = next((word for word in args if is_short and word.startswith(flag)), flag)
+    return word.partition("=")[0]
 
 
 def _with_options_ended(args: list[str]) -> list[str]:
@@ -49,17 +70,10 @@ def _with_options_ended(args: list[str]) -> list[str]:
 
 
 class _Overview(TyperGroup):
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        """List them under headings. A long summary wraps, where Typer would cut it."""
-        width = max(map(len, self.commands))
-        for group, heading in catalogue.GROUPS.items():
-            rows = [
-                (name.ljust(width), command.get_short_help_str(sys.maxsize))
-                for name, command in self.commands.items()
-                if catalogue.group_of(name) == group
-            ]
-            with formatter.section(heading):
-                formatter.write_dl(rows)
+    def get_help(self, ctx: Any) -> str:
+        from arfftools.cli.help import overview
+
+        return overview(self, ctx).rstrip()
 
 
 def build(names: Iterable[str]) -> typer.Typer:
@@ -68,7 +82,7 @@ def build(names: Iterable[str]) -> typer.Typer:
         cls=_Overview,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80},
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_overview)
     for name in names:
@@ -82,12 +96,16 @@ def build(names: Iterable[str]) -> typer.Typer:
 def run() -> NoReturn:
     arguments = sys.argv[1:]
     names = catalogue.command_names()
+    console.install()
+    if arguments and arguments[0] not in names and not arguments[0].startswith("-"):
+        from arfftools.cli.mistakes import no_such_command
+
+        _fail(str(no_such_command(arguments[0], names)), BAD_USAGE)
     # Start-up is paid by every stage of a pipe, so only the command in hand is loaded.
     app = build(arguments[:1] if arguments[:1] and arguments[0] in names else names)
     gc.freeze()
     gc.enable()
     own_process()
-    console.install()
     try:
         _raise_on_signals()
         status = app(arguments or ["--help"], prog_name="arfftools", standalone_mode=False)
@@ -119,7 +137,7 @@ def _raise_on_signals() -> None:
 
 def _fail(message: str, status: int) -> NoReturn:
     console.stop_progress()
-    console.say(f"error: {message}")
+    console.say(message, "error")
     _leave(status)
 
 
@@ -150,6 +168,7 @@ def _overview(
     \b
     Examples:
       arfftools rp spam.arff --dim 20 --runs 5
+      arfftools head spam.arff
       arfftools standardize spam.arff | arfftools rp --dim 20 -o small.arff
       arfftools evaluate spam.arff --recipe "standardize | rp --dim 20 | j48"
     """

@@ -9,7 +9,7 @@ from typing import cast
 from arfftools.cli import commands
 from arfftools.cli.options import Source
 from arfftools.cli.sinks import SavingSink, Sink
-from arfftools.recipes.table import FILTERS, STEPS, step_class
+from arfftools.recipes.table import CLASSIFIERS, FILTERS, STEPS, step_class
 from arfftools.steps.filter import Filter, RowFilter
 from arfftools.support.errors import OptionError
 
@@ -28,12 +28,14 @@ GROUPS = {
     "classifiers": "Classifiers, for --classifier and --recipe",
     "meta": "After the classifier, in a --recipe",
 }
+_FOR_PYTHON = re.compile(r"\n\n(Attributes|In Python):(\n .*)+")
+_MOST_NEEDED = ("head", "info", "convert", "evaluate", "train", "predict")  # first in their groups
 # The commands that have a file. A step has one too if its command does more than run it.
 _WITH_FILES = [m.name for m in pkgutil.iter_modules(commands.__path__) if m.name[0] != "_"]
 
 
 def command_names() -> list[str]:
-    return list(dict.fromkeys([*STEPS, *_WITH_FILES]))
+    return list(dict.fromkeys([*STEPS, *_MOST_NEEDED, *_WITH_FILES]))
 
 
 def group_of(name: str) -> str:
@@ -51,10 +53,8 @@ def command(name: str) -> Callable[..., None]:
 
 
 def help_text(function: Callable[..., None]) -> str:
-    r"""Its docstring, with the \b that keeps the examples' lines as they are."""
-    text = re.sub(
-        r"\n\n(Attributes|In Python):(\n .*)+", "", inspect.getdoc(function) or ""
-    )  # for Python only
+    r"""Give its docstring, less the parts for Python, with the \b that keeps examples' lines."""
+    text = _FOR_PYTHON.sub("", inspect.getdoc(function) or "")
     return re.sub(r"(?m)^(\x08\n)?(Examples?:)$", "\b\n\\2", text)
 
 
@@ -73,10 +73,13 @@ def _filter_command(name: str) -> Callable[..., None]:
 
 
 def _classifier_command(name: str) -> Callable[..., None]:
-    """A command that exists only so that --help can show the step's options."""
+    """Make a command that exists only so that --help can show the step's options."""
 
     def refuse(step: object) -> None:
-        raise OptionError(f"{name} is a classifier: give it to evaluate or train, in --recipe")
+        recipe = name if name in CLASSIFIERS else f'"... | {name}"'
+        option = "--classifier" if name in CLASSIFIERS else "--recipe"
+        advice = f"give it to evaluate or train: `arfftools evaluate FILE {option} {recipe}`"
+        raise OptionError(f"{name} is a classifier, and no command", advice=advice)
 
     kind = step_class(name)
     refuse.__annotations__["step"] = kind

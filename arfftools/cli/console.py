@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import re
 import sys
 import warnings
 from typing import Any
@@ -14,6 +15,9 @@ from arfftools.support.errors import printable
 
 _LOG = logging.getLogger("arfftools")
 _LONGEST_INDENTED = 2**20  # longer JSON is for programs, and indenting is many times slower
+_COLOURS = {"error": "\x1b[1;31m", "warning": "\x1b[1;33m"}
+_PLAIN = "\x1b[0m"
+_UNBREAKABLE = "\x00"  # which `printable` leaves in no message
 _BARS = ProgressBars()
 
 
@@ -28,15 +32,15 @@ def install() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     _LOG.addHandler(_Notes())
     _LOG.setLevel(logging.INFO)
-    warnings.showwarning = lambda message, *_, **__: _say_once(f"warning: {message}")
+    warnings.showwarning = lambda message, *_, **__: _say_once(str(message), "warning")
     is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     progress.show_with(_BARS.track if is_terminal else progress_lines)
 
 
 @functools.cache
-def _say_once(message: str) -> None:
-    """A message may come again from each fold, recipe or pass over a file."""
-    say(message)
+def _say_once(message: str, kind: str = "") -> None:
+    """Say it only the first time: it may come again from each fold, recipe or pass over a file."""
+    say(message, kind)
 
 
 def be_quiet() -> None:
@@ -48,14 +52,33 @@ def stop_progress() -> None:
     _BARS.close()
 
 
-def say(message: str) -> None:
-    """One line on stderr, in one write, so that the stages of a pipe do not interleave."""
-    sys.stderr.write(f"arfftools: {printable(message)}\n")
+def say(message: str, kind: str = "") -> None:
+    """Write a note, a "warning" or an "error" to stderr: one line, unless that is a terminal."""
+    opening = f"arfftools: {kind}:" if kind else "arfftools:"
+    text = f"{opening} {printable(message)}"
+    if sys.stderr.isatty():
+        text = _fitted_to_terminal(text)
+        if kind and _has_colour():
+            text = f"{_COLOURS[kind]}{opening}{_PLAIN}{text.removeprefix(opening)}"
+    sys.stderr.write(f"{text}\n")  # in one write, so that the stages of a pipe do not interleave
     sys.stderr.flush()
 
 
+def _fitted_to_terminal(text: str) -> str:
+    """Wrap at spaces, but not inside a command in backticks, which must stay fit to paste."""
+    from arfftools.support.tables import line_width, wrapped
+
+    joined = re.sub(r"`[^`]*`", lambda command: command[0].replace(" ", _UNBREAKABLE), text)
+    return "\n".join(wrapped(joined, line_width(sys.stderr), "  ")).replace(_UNBREAKABLE, " ")
+
+
+def _has_colour() -> bool:
+    is_old_console = os.name == "nt" and "WT_SESSION" not in os.environ  # it prints the codes
+    return not (os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or is_old_console)
+
+
 def report(contents: str | dict[str, Any]) -> None:
-    """Text as it is, or a dictionary as JSON."""
+    """Print text as it is, or a dictionary as JSON."""
     import json
 
     stop_progress()

@@ -44,7 +44,7 @@ def _picture(path: str | None) -> str | None:
     return path
 
 
-Dims = Annotated[str | None, Option(metavar="LIST", help="Dimensions, such as 5,10,20.")]
+Dims = Annotated[str | None, Option(metavar="LIST", help="The dimensions to try, such as 5,10,20.")]
 Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
 Plot = Annotated[str | None, picture_option("Draw a plot")]
 TreePicture = Annotated[str | None, picture_option("Draw J48's tree of all the rows")]
@@ -54,9 +54,19 @@ RawText = Annotated[
 ]
 Recipes = Annotated[
     list[str] | None,
-    Option("--recipe", metavar="RECIPE", help='Such as "pca --dim 20 | j48". Repeatable.'),
+    Option(
+        "--recipe",
+        metavar="RECIPE",
+        help='Filters, then perhaps a classifier: "pca --dim 20 | j48". Repeatable.',
+    ),
 ]
-Jobs = Annotated[int | None, Option(metavar="N", help="Processes. [default: one a core]")]
+Expand = Annotated[
+    bool,
+    Option("--expand", help="Score each recipe that braces make on its own, and choose none."),
+]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="How many processes to run. [default: one a core]")
+]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster: tcp://HOST:PORT.")
 ]
@@ -79,7 +89,7 @@ class Source:
     context: typer.Context
     file: Annotated[
         str | None,
-        Argument(metavar="[FILE]", help="The input, packed or not. With - or none, stdin."),
+        Argument(metavar="[FILE]", help="The file to read. With - or none, stdin."),
     ] = None
     class_attribute: Annotated[
         str,
@@ -99,16 +109,18 @@ class Source:
     ] = None
     from_format: Annotated[
         str | None,
-        Option("--from", metavar="FORMAT", help=f"{', '.join(FORMATS)}. [default: by extension]"),
+        Option(
+            "--from",
+            metavar="FORMAT",
+            help=f"The input's format: {', '.join(FORMATS)}. [default: by extension]",
+        ),
     ] = None
     encoding: Annotated[str, Option(metavar="NAME", help="The input's text encoding.")] = "utf-8"
     allow: Annotated[
         list[str] | None,
         Option(metavar="KIND", help=f"Go on past a refusal: {', '.join(KINDS)}. Repeatable."),
     ] = None
-    quiet: Annotated[bool, Option("--quiet", "-q", help="No notes or progress, only warnings.")] = (
-        False
-    )
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Print no notes or progress.")] = False
 
     def __post_init__(self) -> None:
         if self.quiet:

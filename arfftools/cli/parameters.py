@@ -18,9 +18,9 @@ _KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 
 def with_fields_as_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The command, with a parameter for each field of its dataclass parameters.
+    """Give the command a parameter for each field of its dataclass parameters.
 
-    ``Annotated[J48, "confidence"]`` takes only the named fields.
+    ``Annotated[Splitter, "folds"]`` takes only the named fields.
     """
     parameters: list[inspect.Parameter] = []
     shared: list[inspect.Parameter] = []
@@ -48,7 +48,8 @@ def with_fields_as_options(command: Callable[..., None]) -> Callable[..., None]:
             run(values)
 
     def run(values: dict[str, Any]) -> None:
-        encoding, context = values.get("encoding", "utf-8"), values.get("context")
+        encoding = values.get("encoding", "utf-8")
+        context = values.get("context")
         for name, (group, members) in groups.items():
             typed = {member: values.pop(member) for member in members}
             if declared_options(group):
@@ -67,13 +68,14 @@ def with_fields_as_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def is_given(context: typer.Context | None, parameter: str) -> bool:
-    """Was this option typed, and not left at its default?"""
+    """Tell whether this option was typed, and not left at its default."""
     origin = context.get_parameter_source(parameter) if context else None
     return origin is None or origin.name != "DEFAULT"
 
 
 def _parameter(entry: Declared) -> inspect.Parameter:
-    option, kind = entry.option, entry.kind
+    option = entry.option
+    kind = entry.kind
     hint: Any = list[str] if option.is_repeatable else kind
     if option.is_bare:
         info = typer.Argument(metavar=option.metavar, help=option.help)

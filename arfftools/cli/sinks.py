@@ -34,7 +34,11 @@ class Sink:
     ] = None
     to_format: Annotated[
         str | None,
-        Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. [default: by extension]"),
+        Option(
+            "--to",
+            metavar="FORMAT",
+            help=f"The output's format: {', '.join(WRITABLE)}. [default: by extension]",
+        ),
     ] = None
     decimals: Decimals = None
 

@@ -11,6 +11,7 @@ import numpy as np
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
 from arfftools.evaluation import remarks
+from arfftools.evaluation.evaluation import Evaluation
 from arfftools.evaluation.gate import Job, needs_one_label, prepare
 from arfftools.evaluation.predictions import id_texts
 from arfftools.evaluation.several_labels import joined, present_label
@@ -28,7 +29,7 @@ from arfftools.scoring.outcomes import (
     outcome_of,
     score_splits,
 )
-from arfftools.scoring.results import Evaluation
+from arfftools.scoring.results import Scores
 from arfftools.scoring.splits import DEFAULT_SPLIT_SEED, Split, Splitter
 from arfftools.scoring.uncertainty import permutation_p_value, with_class_shuffled
 from arfftools.steps.classifier import Classifier
@@ -61,6 +62,7 @@ def evaluate(
     metric: str | None = None,
     positive: str | None = None,
     error_costs: str | None = None,
+    expand: bool = False,
     allow: Allowed = (),
 ) -> Evaluation:
     """Score on Weka's percentage split (67% by default), on its folds, or on `test`.
@@ -90,17 +92,17 @@ def evaluate(
     )
     with allowing(allow):
         if model is None:
-            named = named_recipes(classifiers, recipes)
+            named = named_recipes(classifiers, recipes, expand=expand)
             job = prepare(
                 data, named, splitter, scorer, regression=regression, takes_several_labels=True
             )
-            return score_job(job, shuffles)
+            return Evaluation(**vars(score_job(job, shuffles)))
         if regression or any(given is not None for given in (classifiers, recipes, shuffles)):
             raise OptionError(NOTHING_TO_FIT)
-        return score_model(as_model(model), data, splitter, scorer)
+        return Evaluation(**vars(score_model(as_model(model), data, splitter, scorer)))
 
 
-def score_job(job: Job, shuffles: int | None = None) -> Evaluation:
+def score_job(job: Job, shuffles: int | None = None) -> Scores:
     """Fit and test each recipe on each split; with `shuffles`, on shuffled classes too."""
     _check_options(job, shuffles)
     test = job.splitter.test
@@ -124,7 +126,7 @@ def score_job(job: Job, shuffles: int | None = None) -> Evaluation:
     return _finished(evaluation, job.recipes, tested, job.data.schema)
 
 
-def score_model(model: Pipeline, data: Dataset, splitter: Splitter, scorer: Scorer) -> Evaluation:
+def score_model(model: Pipeline, data: Dataset, splitter: Splitter, scorer: Scorer) -> Scores:
     """Score a fitted model on all the rows. Only the splitter's group counts, for the interval."""
     if not splitter.only_groups:
         raise OptionError(NOTHING_TO_FIT)
@@ -154,7 +156,7 @@ def _outcome_on_all(classifier: Classifier, rows: Dataset) -> Outcome:
     return outcome_of(fit, Split(1, None, train=np.arange(0), test=np.arange(len(rows))))
 
 
-def _score_each_label(job: Job, tested: Dataset) -> Evaluation:
+def _score_each_label(job: Job, tested: Dataset) -> Scores:
     labels = job.data.schema.predicted_labels
     recipes = [for_one_label(recipe, label) for label in labels for recipe in job.recipes]
     outcomes = iter(score_splits(recipes, job.data, job.splitter))
@@ -168,7 +170,7 @@ def _of_several_labels(
     tested: Dataset,
     trained: Schema,
     conditions: Conditions,
-) -> Evaluation:
+) -> Scores:
     per_label = {}
     for label, outcomes in by_label.items():
         scorer = Scorer(positive=present_label(outcomes[0][0].tested.labels))
@@ -215,8 +217,8 @@ def _p_values(job: Job, outcomes: Outcomes, scorer: Scorer, shuffles: int) -> li
 
 
 def _finished(
-    evaluation: Evaluation, recipes: Sequence[Pipeline], tested: Dataset, trained: Schema
-) -> Evaluation:
+    evaluation: Scores, recipes: Sequence[Pipeline], tested: Dataset, trained: Schema
+) -> Scores:
     remarks.remark_on_scores(evaluation, recipes)
     ids = id_texts(tested, evaluation.rows, trained)
     return replace(evaluation, ids=ids, class_name=trained.class_name)

@@ -25,7 +25,7 @@ from arfftools.formats.table import has_known_extension
 from arfftools.meta.each_label import EachLabel
 from arfftools.recipes.pipeline import Pipeline, as_model
 from arfftools.scoring.figures import likeliest
-from arfftools.scoring.results import Evaluation, Result
+from arfftools.scoring.results import Result, Scores
 from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Data, like
 from arfftools.support.allow import Allowed, allowed_kinds, allowing
@@ -38,7 +38,7 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
 def write_predictions(
-    evaluation: Evaluation,
+    evaluation: Scores,
     target: files.Location,
     *,
     raw_text: bool = False,
@@ -274,7 +274,7 @@ def _renamed_labels(new_names: dict[str, str], block: Dataset, name: str) -> lis
     return [text if (code := codes[text]) is None else renamed[code] for text in texts]
 
 
-def _require_scored_probabilities(evaluation: Evaluation) -> None:
+def _require_scored_probabilities(evaluation: Scores) -> None:
     if evaluation.per_label:
         raise OptionError(_HAS_PROBABILITIES)
     if not evaluation.labels:

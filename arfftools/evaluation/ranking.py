@@ -1,7 +1,5 @@
 """Ranking the attributes on each fold's training rows, to see how stable the ranking is."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from arfftools.data.core.dataset import Dataset
@@ -11,22 +9,13 @@ from arfftools.data.guessing.keys import note_keys
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.evaluation.gate import needs_one_label, prepare
 from arfftools.filters.selection.rank import SCORERS, candidates, ranking, scorable_rows
+from arfftools.scoring.results import AttributeMerit
 from arfftools.scoring.splits import DEFAULT_SPLIT_SEED, Splitter
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import dimension, one_of
 from arfftools.support.errors import silenced
 from arfftools.support.limits import require_cells
 from arfftools.support.ordering import weka_order
-
-
-class AttributeMerit(NamedTuple):
-    """An attribute's mean score and rank over the folds, each with its population deviation."""
-
-    name: str
-    score: float
-    score_sd: float
-    rank: float
-    rank_sd: float
 
 
 def cross_validate_rank(

@@ -8,7 +8,7 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import class_values
 from arfftools.evaluation.leaks import TOO_HIGH
 from arfftools.fitting.chain import Chain, plain_recipes
-from arfftools.scoring.results import Evaluation, Result
+from arfftools.scoring.results import Result, Scores
 from arfftools.steps.classifier import Classifier, prior_of
 from arfftools.support.errors import first_few, note, quoted, silenced, warn
 
@@ -38,7 +38,7 @@ def note_if_like_training(model: Classifier, data: Dataset) -> None:
         note(f"these look like the training rows, {TOO_HIGH}")
 
 
-def remark_on_scores(evaluation: Evaluation, recipes: Sequence[Chain]) -> None:
+def remark_on_scores(evaluation: Scores, recipes: Sequence[Chain]) -> None:
     """Warn of each recipe that does no better than guessing, or never predicts some class."""
     if not evaluation.has_scores:
         return
@@ -49,7 +49,7 @@ def remark_on_scores(evaluation: Evaluation, recipes: Sequence[Chain]) -> None:
             warn(f"{result.recipe} {', and '.join(failings)}", advice=advice)
 
 
-def _failings(result: Result, evaluation: Evaluation) -> list[str]:
+def _failings(result: Result, evaluation: Scores) -> list[str]:
     baseline = evaluation.baseline
     if not evaluation.labels:
         is_poor = (result.rmse or 0) >= (baseline.rmse or 0) * (1 - _ROUNDING)

@@ -2,13 +2,12 @@
 
 import operator
 import os
-import statistics
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 from arfftools.data.core.dataset import Dataset, require_dataset
 from arfftools.data.core.in_use import columns_in_use, narrowed
@@ -22,13 +21,19 @@ from arfftools.filters.projections.rp import RandomProjection, warn_if_one_colum
 from arfftools.formats import files, overwrites
 from arfftools.formats.io import write
 from arfftools.formats.numbers import rounded
-from arfftools.recipes.candidates import DEFAULT_CLASSIFIERS, Candidates, as_pipelines, paired
+from arfftools.recipes.candidates import (
+    DEFAULT_CLASSIFIERS,
+    Candidates,
+    as_pipelines,
+    as_recipes,
+    paired,
+)
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.scoring import splits
-from arfftools.scoring.conditions import Conditions
 from arfftools.scoring.metrics import Scorer
 from arfftools.scoring.outcomes import results_of, score_split
 from arfftools.scoring.results import Result
+from arfftools.scoring.runs import Run, Runs
 from arfftools.support import progress
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import random_seed, whole_number
@@ -36,61 +41,6 @@ from arfftools.support.errors import DataError, note
 from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 MAX_RUNS = 10_000
-_SUMMARISED = ("percent_correct", "f_measure", "train_seconds", "test_seconds")
-
-
-class Run(NamedTuple):
-    """One seed's file and scores."""
-
-    seed: int
-    file: str
-    seconds: float  # to draw the matrix and project
-    results: list[Result]
-
-
-@dataclass(frozen=True, eq=False)
-class Runs:
-    """`full` scores the unreduced data. It is empty, like each run's results, without scoring."""
-
-    runs: list[Run]
-    full: list[Result]
-    train_rows: int | None
-    test_rows: int | None
-    class_name: str | None = None
-    conditions: Conditions = field(default_factory=Conditions)
-
-    @property
-    def summary(self) -> list[dict[str, Any]]:
-        """For each classifier, the min, mean and max of each figure over the runs."""
-        return [
-            {"classifier": full.classifier}
-            | {
-                figure: spread([getattr(run.results[index], figure) for run in self.runs])
-                for figure in _SUMMARISED
-            }
-            for index, full in enumerate(self.full)
-        ]
-
-    def to_dict(self) -> dict[str, Any]:
-        """Give what ``rp --runs --json`` prints."""
-        return {
-            "class": self.class_name,
-            "train_rows": self.train_rows,
-            "test_rows": self.test_rows,
-            **self.conditions.to_dict(),
-            "runs": [
-                run._asdict() | {"results": [result.to_dict() for result in run.results]}
-                for run in self.runs
-            ],
-            "full": [result.to_dict() for result in self.full],
-            "summary": self.summary,
-        }
-
-
-def spread(figures: list[Any]) -> dict[str, float | None]:
-    if None in figures:
-        return dict.fromkeys(("min", "mean", "max"))
-    return {"min": min(figures), "mean": statistics.fmean(figures), "max": max(figures)}
 
 
 def rp_runs(
@@ -101,6 +51,7 @@ def rp_runs(
     out_dir: files.Location = ".",
     stem: str = "data",
     classifiers: Candidates | None = DEFAULT_CLASSIFIERS,
+    recipes: Candidates | None = None,
     split: str | float = splits.DEFAULT_SPLIT,
     split_seed: int = splits.DEFAULT_SPLIT_SEED,
     decimals: int | None = None,
@@ -110,8 +61,9 @@ def rp_runs(
 ) -> Runs:
     """Project with `runs` seeds, from the projection's own; write and score each result.
 
-    With `classifiers=None`, or without a class that can be scored, it only writes. The files
-    leave out the ids, so that Weka scores them as they were scored here.
+    `classifiers` and `recipes` score each result, as in `evaluate`. With `classifiers=None`, or
+    without a class that can be scored, it only writes. The files leave out the ids, so that Weka
+    scores them as they were scored here.
 
     In Python:
       >>> spam = arfftools.read("spam.arff")
@@ -125,7 +77,7 @@ def rp_runs(
     paths = {seed: _path(out_dir, stem, projection, seed) for seed in seeds}
     for path in paths.values():
         _require_ours_or_absent(path)
-    models = [] if classifiers is None else paired([], as_pipelines(classifiers))
+    models = [] if classifiers is None else paired(as_recipes(recipes), as_pipelines(classifiers))
     seed = random_seed(split_seed, "--split-seed")
     splitter = splits.Splitter(split=split, seed=seed, group=group, time=time)
     with allowing(allow):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from arfftools.data.core.matrix import Flags, Floats, ratio
-from arfftools.scoring.results import Evaluation, Result
+from arfftools.scoring.results import Result, Scores
 
 _PRESENT = ("1", "true", "yes")
 
@@ -20,7 +20,7 @@ def present_label(labels: Sequence[str]) -> str | None:
     return next((label for label in labels if label.lower() in _PRESENT), labels[-1])
 
 
-def joined(per_label: dict[str, Evaluation]) -> Evaluation:
+def joined(per_label: dict[str, Scores]) -> Scores:
     """Join the labels' evaluations, which are of the same recipes on the same rows."""
     evaluations = list(per_label.values())
     by_recipe = zip(*(evaluation.results for evaluation in evaluations), strict=True)
@@ -36,7 +36,7 @@ def joined(per_label: dict[str, Evaluation]) -> Evaluation:
     )
 
 
-def _joined_result(results: Sequence[Result], per_label: dict[str, Evaluation]) -> Result:
+def _joined_result(results: Sequence[Result], per_label: dict[str, Scores]) -> Result:
     predicted = np.column_stack([result.predicted for result in results])
     return Result(
         classifier=results[0].classifier,
@@ -51,7 +51,7 @@ def _joined_result(results: Sequence[Result], per_label: dict[str, Evaluation]) 
     )
 
 
-def _mean_figures(predicted: Floats, evaluations: list[Evaluation]) -> dict[str, Any]:
+def _mean_figures(predicted: Floats, evaluations: list[Scores]) -> dict[str, Any]:
     """Average the figures over the repeats. Numeric labels have none in common."""
     first = evaluations[0]
     actual = np.column_stack([evaluation.actual for evaluation in evaluations])

@@ -87,7 +87,7 @@ def fit_recipes(
     """
     for steps in recipes:
         for step in steps:
-            step.preload()  # loading a library is no part of training
+            step.preload(len(train))  # loading a library is no part of training
     return _walk(_Branch(Fit(train, test, fit_on), dict(enumerate(recipes))), train)
 
 

@@ -25,7 +25,8 @@ from arfftools.support.errors import DataError, silenced, warn
 from arfftools.support.options import Option, Seed
 
 _METRIC = Option(
-    f"{', '.join(METRICS)}. [default: percent; rmse for amounts; cost, if there are costs]",
+    f"The figure to choose by: {', '.join(METRICS)}. [default: what the command scores; or "
+    "percent, and rmse for amounts]",
     "NAME",
     METRICS,
 )

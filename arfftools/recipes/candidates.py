@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 from arfftools.data.core.schema import repeated
 from arfftools.fitting.chain import plain_recipes
+from arfftools.recipes.braces import expansions, first_free_site
+from arfftools.recipes.parser import steps_of
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.recipes.syntax import text_of
 from arfftools.support.errors import OptionError, note, quoted, warn
 from arfftools.support.quoting import split_outside
 
@@ -56,15 +59,36 @@ def paired(recipes: Sequence[Pipeline], classifiers: Sequence[Pipeline]) -> list
     return whole
 
 
-def named_recipes(classifiers: Candidates | None, recipes: Candidates | None) -> list[Pipeline]:
-    """Pair the recipes with the classifiers, if any are named. The gate adds the default ones."""
-    begun = as_recipes(recipes)
-    if classifiers is None:
-        return begun
-    named = as_pipelines(classifiers)
-    if named and begun and all(recipe.classifier for recipe in begun):
-        raise OptionError("each --recipe ends in a classifier, so --classifier would be left out")
-    return paired(begun, named)
+def named_recipes(
+    classifiers: Candidates | None, recipes: Candidates | None, *, expand: bool = False
+) -> list[Pipeline]:
+    """Pair the recipes with the classifiers, if any are named. The gate adds the default ones.
+
+    With `expand`, each recipe that free braces make stands on its own, and none is chosen.
+    """
+    whole = as_recipes(recipes)
+    if classifiers is not None:
+        named = as_pipelines(classifiers)
+        if named and whole and all(recipe.classifier for recipe in whole):
+            cause = "each --recipe ends in a classifier, so --classifier would be left out"
+            raise OptionError(cause)
+        whole = paired(whole, named)
+    return _expanded(whole) if expand else whole
+
+
+def _expanded(recipes: Sequence[Pipeline]) -> list[Pipeline]:
+    by_text = {}
+    for recipe in recipes:
+        written = tuple(recipe.steps[-1].written_stages())
+        if not first_free_site(written):
+            by_text[str(recipe)] = recipe
+            continue
+        for stages in expansions(written):
+            if not text_of(stages):
+                raise OptionError("with --expand, an empty alternative needs a classifier after it")
+            alternative = Pipeline(steps_of(stages))
+            by_text[str(alternative)] = alternative
+    return list(by_text.values())
 
 
 def require_tree(recipes: Sequence[Pipeline]) -> None:

@@ -59,11 +59,11 @@ FILTERS, CLASSIFIERS, META = (
 )
 SET_STEPS = ("choose", "vote")  # those that take the braces to their left
 CLASSIFIER_HELP = (
-    "With commas between, and any options: j48 --min-leaf 5,ibk:3. `arfftools --help` lists them."
+    'The classifiers, with commas between: "j48 --min-leaf 5,nb". `arfftools --help` lists them.'
 )
 
 
 def step_class(name: str) -> type[Step]:
     module, _, member = STEPS[name].rpartition(".")
-    found: type[Step] = getattr(importlib.import_module(f"arfftools.{module}"), member)
-    return found
+    step: type[Step] = getattr(importlib.import_module(f"arfftools.{module}"), member)
+    return step

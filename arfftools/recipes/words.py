@@ -5,7 +5,7 @@ from typing import Any
 
 from arfftools.recipes.table import CLASSIFIERS, STEPS, step_class
 from arfftools.steps.base import Step
-from arfftools.support.errors import OptionError, nearest, quoted
+from arfftools.support.errors import OptionError, quoted
 from arfftools.support.options import Declared, declared_options, from_typed
 
 _COMMAND_FLAGS = ("--class", "--id", "--encoding", "--from", "--output", "-o", "--save", "--allow")
@@ -15,7 +15,7 @@ def step_from_words(words: list[str], encoding: str) -> Step:
     """Build the step and check its options. `encoding` is that of the files that it names."""
     name, colon, suffix = words[0].lower().partition(":")
     if name not in STEPS:
-        raise _no_such_step(words[0], name)
+        raise _no_such_step(words[0])
     declared = declared_options(step_class(name))
     try:
         options = words[1:]
@@ -28,10 +28,12 @@ def step_from_words(words: list[str], encoding: str) -> Step:
     return step
 
 
-def _no_such_step(word: str, name: str) -> OptionError:
+def _no_such_step(word: str) -> OptionError:
+    from arfftools.support.guesses import step_hint
+
     classifiers = ", ".join(map(_usage, CLASSIFIERS))
     listing = f"the classifiers are {classifiers}, and `arfftools --help` lists the filters"
-    hint = nearest(name, STEPS, listing)
+    hint = step_hint(word.partition(":")[0], STEPS) or listing
     return OptionError(f"no filter or classifier is named {quoted(word)}", advice=hint)
 
 
@@ -83,7 +85,9 @@ def _typed(words: list[str], declared: Sequence[Declared], step: str) -> dict[st
 def _no_such_option(flag: str, flags: list[str], step: str) -> OptionError:
     if flag in _COMMAND_FLAGS:
         return OptionError("belongs to the command, so it goes outside the recipe", option=flag)
-    hint = nearest(flag, flags, f"`arfftools {step} --help` lists them")
+    from arfftools.support.guesses import option_hint
+
+    hint = option_hint(flag, flags) or f"`arfftools {step} --help` lists them"
     return OptionError(f"it has no option {quoted(flag)}", advice=hint)
 
 

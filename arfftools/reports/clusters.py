@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from arfftools.reports.table import figure, name, table
 from arfftools.support.errors import counted
+from arfftools.support.tables import figure, name, table
 
 _MOST_ATTRIBUTES = 100  # the rest of the centres are in the JSON
 _LONGEST_CELL = 13

@@ -7,8 +7,8 @@ import numpy as np
 
 from arfftools.data.core.matrix import Indices
 from arfftools.data.core.schema import Schema
-from arfftools.reports.table import WIDTH, count, name, paragraph, table
 from arfftools.support.errors import counted, printable
+from arfftools.support.tables import count, line_width, name, paragraph, table
 
 _MOST_ATTRIBUTES = 100
 _LAST_ATTRIBUTES = 5
@@ -83,7 +83,7 @@ def _attributes(attributes: list[dict[str, Any]], width: int) -> tuple[str, bool
         del shown[_MOST_ATTRIBUTES - _LAST_ATTRIBUTES : -_LAST_ATTRIBUTES]
     numbers = [[_number(a[key]) for key in _STATISTICS] for _, a in shown if "mean" in a]
     heading, *figures = table([list(_STATISTICS), *numbers], left=0).splitlines()
-    room = WIDTH - len("100  " + "  numeric  missing  ") - (len(heading) if numbers else 24)
+    room = line_width() - len("100  " + "  numeric  missing  ") - (len(heading) if numbers else 24)
     rows = [["#", "attribute", "type", "missing"]]
     for number, a in shown:
         kind = a["role"] if a["role"] in ("id", "label") else a["type"]
@@ -92,7 +92,7 @@ def _attributes(attributes: list[dict[str, Any]], width: int) -> tuple[str, bool
     lines = [f"{first}  {heading}" if numbers else first]
     hides_labels = False
     for start, (_, a) in zip(starts, shown, strict=True):
-        labels, is_cut = _labels(a.get("counts", {}), WIDTH - len(first) - 2)
+        labels, is_cut = _labels(a.get("counts", {}), line_width() - len(first) - 2)
         hides_labels |= is_cut and a["role"] != "class"
         lines.append(f"{start}  {figures.pop(0) if 'mean' in a else labels}".rstrip())
     if hidden > 0:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from arfftools.data.core.schema import Schema
-from arfftools.reports.table import figure, name, paragraph, table
 from arfftools.support.errors import quoted
+from arfftools.support.tables import figure, name, paragraph, table
 
 if TYPE_CHECKING:
-    from arfftools.evaluation.ranking import AttributeMerit
     from arfftools.filters.projections.pca import Component
     from arfftools.filters.selection.rank import AttributeScore
+    from arfftools.scoring.results import AttributeMerit
 
 _SCORE_DECIMALS = 4
 _RANK_DECIMALS = 2

@@ -1,10 +1,10 @@
 """The text of ``rp --runs``."""
 
-from arfftools.evaluation.runs import Runs, spread
 from arfftools.reports.scores import UNDEFINED
-from arfftools.reports.table import figure, paragraph, table
 from arfftools.scoring.results import Result
+from arfftools.scoring.runs import Runs, spread
 from arfftools.support.errors import printable, quoted
+from arfftools.support.tables import figure, paragraph, table
 
 
 def runs_text(runs: Runs) -> str:

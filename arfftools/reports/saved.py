@@ -5,9 +5,9 @@ from itertools import groupby, takewhile
 from typing import Any
 
 from arfftools.fitting.chain import Chain
-from arfftools.reports.table import name, paragraph, table
 from arfftools.steps.base import Learned
 from arfftools.support.errors import counted, first_few, printable
+from arfftools.support.tables import name, paragraph, table
 
 _NAMES_SHOWN = 12
 _ROWS_SHOWN = 40

@@ -6,20 +6,20 @@ from string import ascii_lowercase
 import numpy as np
 
 from arfftools.reports import several_labels
-from arfftools.reports.table import (
-    WIDTH,
+from arfftools.scoring.figures import weighted_average
+from arfftools.scoring.metrics import METRICS, Scorer
+from arfftools.scoring.results import Result, Scores
+from arfftools.support.errors import counted, printable, quoted
+from arfftools.support.tables import (
     count,
     distinct_names,
     figure,
     grid,
+    line_width,
     paragraph,
     table,
     text_width,
 )
-from arfftools.scoring.figures import weighted_average
-from arfftools.scoring.metrics import METRICS, Scorer
-from arfftools.scoring.results import Evaluation, Result
-from arfftools.support.errors import counted, printable, quoted
 
 UNDEFINED = "An F-measure of ? is undefined: some class was never predicted."
 _AVERAGES = "F-measure and ROC area are weighted by class size; macro-F is not."
@@ -52,7 +52,7 @@ _SUMMARY = [
 ]
 
 
-def evaluation_text(evaluation: Evaluation, details: bool = False) -> str:
+def evaluation_text(evaluation: Scores, details: bool = False) -> str:
     sizes = paragraph(_protocol(evaluation))
     if not evaluation.has_scores:
         return f"{sizes}\nNo test row has a class, so there are predictions but no scores."
@@ -90,7 +90,7 @@ def evaluation_text(evaluation: Evaluation, details: bool = False) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _protocol(evaluation: Evaluation) -> str:
+def _protocol(evaluation: Scores) -> str:
     folds = evaluation.folds
     rows = evaluation.test_rows
     time = evaluation.time
@@ -110,7 +110,7 @@ def _protocol(evaluation: Evaluation) -> str:
     return " ".join([*sentences, *evaluation.conditions.sentences(with_split=False)])
 
 
-def _uncertainty(evaluation: Evaluation, labels: list[str]) -> list[str]:
+def _uncertainty(evaluation: Scores, labels: list[str]) -> list[str]:
     rows = _uncertainty_rows(evaluation, labels)
     if len(rows[0]) == 1:
         return []
@@ -123,7 +123,7 @@ def _uncertainty(evaluation: Evaluation, labels: list[str]) -> list[str]:
     return [table(rows), paragraph(key)]
 
 
-def _uncertainty_rows(evaluation: Evaluation, labels: list[str]) -> list[list[str]]:
+def _uncertainty_rows(evaluation: Scores, labels: list[str]) -> list[list[str]]:
     """Give a header and each recipe's interval, deviations, metric, cost and p-value."""
     overview = _FOR_LABELS if evaluation.labels else _FOR_NUMBERS
     metric = (
@@ -150,7 +150,7 @@ def _uncertainty_rows(evaluation: Evaluation, labels: list[str]) -> list[list[st
     return [["classifier", *each[0]], *lines]
 
 
-def table_rows(evaluation: Evaluation) -> list[list[str]]:
+def table_rows(evaluation: Scores) -> list[list[str]]:
     """Give what --table writes: both tables of figures as one."""
     recipes = [result.recipe for result in evaluation.results]
     if evaluation.per_label:
@@ -168,7 +168,7 @@ def numbered(recipes: list[str]) -> tuple[list[str], str]:
     return labels, "\n".join(paragraph(line, indent="    ") for line in lines)
 
 
-def _baseline(evaluation: Evaluation) -> list[str]:
+def _baseline(evaluation: Scores) -> list[str]:
     guess = evaluation.baseline
     if evaluation.labels:
         lines = [f"Always guessing the majority class scores {figure(guess.percent_correct)}%."]
@@ -183,7 +183,7 @@ def _baseline(evaluation: Evaluation) -> list[str]:
     ]
 
 
-def _overview_rows(evaluation: Evaluation, labels: list[str]) -> list[list[str]]:
+def _overview_rows(evaluation: Scores, labels: list[str]) -> list[list[str]]:
     columns = _FOR_LABELS if evaluation.labels else _FOR_NUMBERS
     rows = [["classifier", *(heading for heading, _, _ in columns)]]
     for label, result in zip(labels, evaluation.results, strict=True):
@@ -194,7 +194,7 @@ def _overview_rows(evaluation: Evaluation, labels: list[str]) -> list[list[str]]
     return rows
 
 
-def _summary(label: str, result: Result, evaluation: Evaluation) -> str:
+def _summary(label: str, result: Result, evaluation: Scores) -> str:
     rows = [[f"{label} in full", "", ""]]
     total = float(evaluation.weights[~np.isnan(evaluation.actual)].sum())
     total /= evaluation.repeats
@@ -246,6 +246,6 @@ def _confusion(result: Result) -> str:
         (letters, keyed, " "),
     ):
         lines = ([label, *line] for label, line in zip(down, counts, strict=True))
-        if text_width(text := grid([[_CORNER, *across], *lines], gap=gap)) <= WIDTH:
+        if text_width(text := grid([[_CORNER, *across], *lines], gap=gap)) <= line_width():
             break
     return text

@@ -1,7 +1,7 @@
 """The tables of ``evaluate`` for several labels."""
 
-from arfftools.reports.table import distinct_names, figure, paragraph, table
-from arfftools.scoring.results import Evaluation, Result
+from arfftools.scoring.results import Result, Scores
+from arfftools.support.tables import distinct_names, figure, paragraph, table
 
 # By heading: a field of Result, and its decimals.
 Columns = dict[str, tuple[str, int]]
@@ -29,19 +29,19 @@ _FOR_LABELS = {
 _FOR_NUMBERS = {"correlation": ("correlation", 4), "MAE": ("mae", 4), "RMSE": ("rmse", 4)}
 
 
-def overview_rows(evaluation: Evaluation, names: list[str]) -> list[list[str]]:
+def overview_rows(evaluation: Scores, names: list[str]) -> list[list[str]]:
     columns = _TIMES if evaluation.baseline.hamming_loss is None else _IN_COMMON | _TIMES
     return _rows("classifier", dict(zip(names, evaluation.results, strict=True)), columns)
 
 
-def baseline_lines(evaluation: Evaluation) -> list[str]:
+def baseline_lines(evaluation: Scores) -> list[str]:
     loss = evaluation.baseline.hamming_loss
     if loss is None:
         return []
     return [f"Always guessing each label's majority has a Hamming loss of {figure(loss, 4)}."]
 
 
-def label_tables(evaluation: Evaluation, names: list[str]) -> list[str]:
+def label_tables(evaluation: Scores, names: list[str]) -> list[str]:
     """Give the key to the overview, and a table of the labels for each recipe."""
     has_labels = evaluation.baseline.hamming_loss is not None
     parts = [paragraph(_KEY)] if has_labels else []

@@ -65,7 +65,10 @@ METRICS = {
 
 
 MetricName = Annotated[
-    str | None, Option(f"{', '.join(METRICS)}. [default: percent; or correlation]", "NAME")
+    str | None,
+    Option(
+        f"The figure to score by: {', '.join(METRICS)}. [default: percent; or correlation]", "NAME"
+    ),
 ]
 
 
@@ -75,7 +78,9 @@ Positive = Annotated[
 ErrorCosts = Annotated[
     str | None,
     Option(
-        "LABEL=COST or ACTUAL:PREDICTED=COST, with commas between. Other mistakes cost 1.", "LIST"
+        "What mistakes cost: LABEL=COST or ACTUAL:PREDICTED=COST, with commas between. "
+        "Others cost 1.",
+        "LIST",
     ),
 ]
 
@@ -89,6 +94,8 @@ class Scorer:
     error_costs: ErrorCosts = None
 
     def __post_init__(self) -> None:
+        if self.metric is not None:
+            one_of(self.metric, METRICS, "--metric")
         if not isinstance(self.error_costs, str | None):
             raise OptionError(f"error_costs is text such as 'sick=5', not {self.error_costs!r}")
 

@@ -18,7 +18,7 @@ from arfftools.fitting.fit import Fit, fit_recipes
 from arfftools.scoring.dependent_rows import group_codes
 from arfftools.scoring.figures import Tested
 from arfftools.scoring.metrics import METRICS, Scorer
-from arfftools.scoring.results import Evaluation, Result, as_count
+from arfftools.scoring.results import Result, Scores, as_count
 from arfftools.scoring.splits import Split, Splitter
 from arfftools.scoring.uncertainty import Interval, percent_interval
 from arfftools.steps.classifier import Classifier
@@ -168,7 +168,7 @@ def evaluation_of(
     data: Dataset,
     scorer: Scorer,
     p_values: Sequence[float | None] | None = None,
-) -> Evaluation:
+) -> Scores:
     """Put the recipes' results together with the baseline and the tested rows."""
     by_split = outcomes[0]
     last = by_split[-1]
@@ -177,7 +177,7 @@ def evaluation_of(
     guesses = [outcome._replace(outputs=outcome.tested.priors) for outcome in by_split]
     baseline = _figures(guesses, scorer.baseline_figures)
     trains_on_every_row = last.split.fold and data.schema.roles.time is None
-    return Evaluation(
+    return Scores(
         train_rows=len(data) if trains_on_every_row else last.train_rows,
         test_rows=int((repeat == 1).sum()),
         results=results_of(recipes, outcomes, data, scorer, p_values),

@@ -40,6 +40,16 @@ class ClassScore(NamedTuple):
     false_positive_rate: float | None = None
 
 
+class AttributeMerit(NamedTuple):
+    """An attribute's mean score and rank over the folds, each with its population deviation."""
+
+    name: str
+    score: float
+    score_sd: float
+    rank: float
+    rank_sd: float
+
+
 class Tally(NamedTuple):
     """The confusion matrix of just the classes that occur or are predicted."""
 
@@ -53,7 +63,7 @@ class Result:
 
     `precision`, `recall`, `f_measure`, `auc`, `prc` and `mcc` are averages weighted by class size,
     or those of the positive class; `macro_f` is the plain average. `predicted` holds a label index
-    (-1 for none) or a number for each tested row, in the order of `Evaluation.rows`, and
+    (-1 for none) or a number for each tested row, in the order of `Scores.rows`, and
     `probabilities` a column for each label.
 
     `interval` is the 95% interval of percent correct. With repeats, figures and counts are their
@@ -121,7 +131,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Evaluation:
+class Scores:
     """The scores of some recipes on the same rows.
 
     `baseline` is the score of always guessing the majority class, or the mean. A continuous class
@@ -149,7 +159,7 @@ class Evaluation:
     metric: str | None = None
     shuffles: int = 0
     # For several labels, the evaluation of each. `actual` then has a column for each.
-    per_label: dict[str, "Evaluation"] = field(default_factory=dict, repr=False)
+    per_label: dict[str, "Scores"] = field(default_factory=dict, repr=False)
 
     @property
     def baseline_percent(self) -> float | None:

@@ -28,7 +28,7 @@ from arfftools.support.ordering import grouped_by_class
 
 DEFAULT_SPLIT = "67%"
 DEFAULT_SPLIT_SEED = 1
-REPEATS_HELP = "The split or the folds N times, with the next seeds."
+REPEATS_HELP = "Repeat the split or the folds N times, with the next seeds."
 
 Pair = tuple[Indices, Indices]  # training rows and test rows
 

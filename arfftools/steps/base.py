@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from math import isfinite
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
@@ -17,7 +17,6 @@ from arfftools.steps.traits import Traits
 from arfftools.support.errors import OptionError
 from arfftools.support.options import check_declared, option_words
 
-AnyStep = TypeVar("AnyStep", bound="Step")
 # A small table: one dict of plain values for each row, all with the same keys.
 Learned = list[dict[str, Any]]
 _IMMUTABLE = (str, int, float, type(None))
@@ -42,7 +41,7 @@ class Step:
     # Its key in the table of steps: its command, and its name in a recipe and a saved file.
     name: ClassVar[str] = ""
     # The attributes that fitting sets: arrays, or anything JSON holds. They are what is saved.
-    # One that a later release added has a default on the class, which older files get.
+    # To add one, give older files its value in `migrations.py`.
     _learned: ClassVar[tuple[str, ...]] = ()
     # The slow modules that its methods import. `preload` loads them before a fit is timed.
     _imports: ClassVar[tuple[str, ...]] = ()
@@ -56,7 +55,7 @@ class Step:
     _ranges: TrainingRanges | None = None
 
     def __str__(self) -> str:
-        """The step as it is written in a recipe."""
+        """Give the step as it is written in a recipe."""
         return self.recipe_text()
 
     def save(self, target: files.Location) -> None:
@@ -66,7 +65,7 @@ class Step:
             file.write(contents)
 
     def describe(self) -> Learned:
-        """What the fitted step learned, as rows that ``pandas.DataFrame`` and JSON take."""
+        """Give what the fitted step learned, as rows that ``pandas.DataFrame`` and JSON take."""
         return self.as_fitted()._describe()
 
     def check_options(self) -> None:
@@ -94,13 +93,13 @@ class Step:
             require_near(self._ranges.by_name(self.input_schema_), data)
 
     def every_step(self) -> "Iterator[Step]":
-        """The step, and all that it holds at any depth."""
+        """Yield the step, and all that it holds at any depth."""
         yield self
         for inner in self.held_steps():
             yield from inner.every_step()
 
     def clone(self) -> Self:
-        """A new step with the same options, like scikit-learn's `clone`."""
+        """Make a new step with the same options, like scikit-learn's `clone`."""
         return replace(self)
 
     @property
@@ -113,7 +112,7 @@ class Step:
         vars(self)["_fitted_options"] = self._options_as_fitted()
 
     def as_fitted(self) -> Self:
-        """A copy with the options that it was fitted with. OptionError if it is not fitted."""
+        """Copy it, with the options that it was fitted with. OptionError if it is not fitted."""
         if not self.is_fitted:
             raise OptionError(f"this {type(self).__name__} is not fitted yet: call fit first")
         fitted = object.__new__(type(self))  # several times as fast as `copy.copy`
@@ -126,7 +125,7 @@ class Step:
         return (self._size_option and getattr(self, self._size_option)) or 0
 
     def family_key(self) -> tuple[type, str]:
-        """A key that is equal for steps that differ at most in their `size_of`."""
+        """Give a key that is equal for steps that differ at most in their `size_value`."""
         options = self._options()
         if self._size_option and self.size_value:
             del options[self._size_option]
@@ -142,9 +141,9 @@ class Step:
             smaller.finish()
         return smaller
 
-    def preload(self) -> None:
+    def preload(self, rows: int = 0) -> None:
         """Import its libraries now, before a clock starts or threads are counted."""
-        for module in {module for own in self.every_step() for module in own._imports}:
+        for module in {module for step in self.every_step() for module in step._imports_for(rows)}:
             importlib.import_module(module)
 
     def records(self) -> list[Record]:
@@ -154,7 +153,7 @@ class Step:
         from arfftools.steps.store import pack
 
         records = self.records()
-        # The first step that has ranges warns of new values for all that follow.
+        # The first step that has ranges checks new values for all that follow.
         for index in [i for i, record in enumerate(records) if record.input.provenance.ranges][1:]:
             schema = records[index].input.with_provenance(ranges={})
             records[index] = records[index]._replace(input=schema)
@@ -165,6 +164,10 @@ class Step:
     def traits(self) -> Traits:
         """A class attribute, or a property where they depend on the options."""
         return Traits()
+
+    def _imports_for(self, rows: int) -> tuple[str, ...]:
+        """Name the libraries that a fit on this many rows needs. 0 is any number."""
+        return self._imports
 
     def _describe(self) -> Learned:
         return []
@@ -198,7 +201,7 @@ class Step:
         return self.recipe_text()
 
     def held_steps(self) -> Sequence["Step"]:
-        """The steps or recipes inside it: once it is fitted, those that it predicts with."""
+        """Give the steps or recipes inside it: once it is fitted, those that it predicts with."""
         return ()
 
     def _options(self) -> dict[str, Any]:
@@ -227,14 +230,14 @@ class Step:
 
 
 def learned_table(**columns: Iterable[Any]) -> Learned:
-    """Rows for `_describe` from equally long columns. A number that is not finite becomes None."""
+    """Make rows for `_describe` from columns. A number that is not finite becomes None."""
     plain = (c.tolist() if hasattr(c, "tolist") else c for c in columns.values())
     cells = ([None if isinstance(x, float) and not isfinite(x) else x for x in c] for c in plain)
     return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
 
 
 def restored(step_class: type[Step], record: Record) -> Step:
-    """The inverse of `records_of`. OptionError if the record does not suit the class."""
+    """Rebuild a step from its record. OptionError if the record does not suit the class."""
     unknown = record.options.keys() - {field.name for field in fields(step_class)}
     required = {name for name in step_class._saved_names() if not hasattr(step_class, name)}
     if odd := unknown | (required - record.learned.keys()):

@@ -72,6 +72,7 @@ def compare(
     time: str | None = None,
     positive: str | None = None,
     error_costs: str | None = None,
+    expand: bool = False,
     allow: Allowed = (),
 ) -> Comparison:
     """Score each recipe on each named data set, and test it against the first recipe.
@@ -101,7 +102,7 @@ def compare(
         time=time,
     )
     scorer = Scorer(metric=metric, positive=positive, error_costs=error_costs)
-    named = named_recipes(classifiers, recipes)
+    named = named_recipes(classifiers, recipes, expand=expand)
     with allowing(allow):
         usable, unusable = prepare_each(datasets, named, splitter, scorer, regression)
         first_job = next(iter(usable.values()))

@@ -48,7 +48,10 @@ def finite(value: object, option: str) -> float:
 
 def one_of(value: str, choices: Collection[str], option: str) -> str:
     if value not in choices:
-        raise OptionError(f"takes {', '.join(choices)}, not {quoted(str(value))}", option=option)
+        from arfftools.support.guesses import value_hint
+
+        cause = f"takes {', '.join(choices)}, not {quoted(str(value))}"
+        raise OptionError(cause, option=option, advice=value_hint(str(value), choices) or "")
     return value
 
 

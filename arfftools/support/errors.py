@@ -146,11 +146,16 @@ def first_few(names: list[str], most: int, total: int = 0) -> str:
 
 def nearest(word: str, choices: Iterable[str], otherwise: str) -> str:
     """Give a hint for a misspelt word."""
+    choice = closest(word, choices)
+    return otherwise if choice is None else f"did you mean {quoted(choice)}?"
+
+
+def closest(word: str, choices: Iterable[str], least_likeness: float = 0.6) -> str | None:
     import difflib
 
     by_lower_case = {choice.lower(): choice for choice in choices}
-    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
-    return f"did you mean {quoted(by_lower_case[close[0]])}?" if close else otherwise
+    close = difflib.get_close_matches(word.lower(), by_lower_case, 1, least_likeness)
+    return by_lower_case[close[0]] if close else None
 
 
 def shell_word(text: str) -> str:

@@ -6,7 +6,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 from arfftools.cli import console
-from arfftools.cli.options import Jobs, Json, Recipes, Regression, Scheduler, Source, TableFile
+from arfftools.cli.options import (
+    Expand,
+    Jobs,
+    Json,
+    Recipes,
+    Regression,
+    Scheduler,
+    Source,
+    TableFile,
+)
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import repeated
 from arfftools.recipes.candidates import as_pipelines
@@ -45,6 +54,7 @@ def compare(
         str | None,
         Option(metavar="LIST", help=f"{CLASSIFIER_HELP} Each ends a --recipe that has none."),
     ] = None,
+    expand: Expand = False,
     regression: Regression = False,
     table: TableFile = None,
     out_dir: Annotated[
@@ -79,6 +89,7 @@ def compare(
         **given_options(scorer),
         **given_options(splitter),
         regression=regression,
+        expand=expand,
         out_dir=out_dir,
         jobs=jobs,
         scheduler=scheduler,

@@ -6,6 +6,7 @@ from typer import Option
 
 from arfftools.cli import console
 from arfftools.cli.options import (
+    Expand,
     Json,
     Probabilities,
     RawText,
@@ -43,7 +44,7 @@ from arfftools.reports import table_files
 from arfftools.reports.saved import model_texts
 from arfftools.reports.scores import evaluation_text, table_rows
 from arfftools.scoring.metrics import Scorer
-from arfftools.scoring.results import Evaluation
+from arfftools.scoring.results import Scores
 from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import DataError, OptionError, blaming, quoted
 
@@ -59,10 +60,12 @@ class Extras:
     show_model: Annotated[
         bool, Option("--show-model", help="Print what each step learns from all the rows.")
     ] = False
-    show_tree: Annotated[bool, Option("--show-tree", help="The same for J48 alone.")] = False
+    show_tree: Annotated[bool, Option("--show-tree", help="Print J48's tree of all the rows.")] = (
+        False
+    )
     tree: TreePicture = None
     tree_dot: Annotated[
-        str | None, Option(metavar="FILE", help="Write that tree for Graphviz.")
+        str | None, Option(metavar="FILE", help="Write J48's tree for Graphviz.")
     ] = None
     roc: Annotated[str | None, picture_option("Draw the ROC curves")] = None
     predictions: Annotated[
@@ -85,13 +88,16 @@ def evaluate(
         str | None,
         Option(metavar="LIST", help=f"{CLASSIFIER_HELP} [default: {_DEFAULTS}]"),
     ] = None,
+    expand: Expand = False,
     splitter: Splitter,
     test: Annotated[
-        str | None, Option(metavar="FILE", help="Test on this file instead."), FileUse.INPUT
+        str | None,
+        Option(metavar="FILE", help="Test on this file, and train on all the input."),
+        FileUse.INPUT,
     ] = None,
     model: Annotated[
         str | None,
-        Option(metavar="FILE", help="Score this saved model on the input instead."),
+        Option(metavar="FILE", help="Score this saved model on the input, and fit nothing."),
         FileUse.INPUT,
     ] = None,
     shuffles: Annotated[
@@ -119,6 +125,7 @@ def evaluate(
     named = named_recipes(
         None if classifier is None else as_pipelines(classifier, source.encoding),
         None if recipes is None else as_pipelines(recipes, source.encoding),
+        expand=expand,
     )
     source = source.with_group(splitter.group)
     if saved is None:
@@ -179,7 +186,7 @@ def _require_class_of(trained: Schema, given: str) -> None:
         raise OptionError(f"the model predicts {target}: leave out --class, or train another")
 
 
-def _write_files(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> None:
+def _write_files(evaluation: Scores, models: list[Pipeline], extras: Extras) -> None:
     tree = first_tree(models) if extras.wants_tree else None
     if extras.tree is not None and tree is not None:
         from arfftools.reports.plots import canvas
@@ -204,7 +211,7 @@ def _write_files(evaluation: Evaluation, models: list[Pipeline], extras: Extras)
         table_files.write_rows(table_rows(evaluation), extras.table)
 
 
-def _report(evaluation: Evaluation, models: list[Pipeline], extras: Extras) -> None:
+def _report(evaluation: Scores, models: list[Pipeline], extras: Extras) -> None:
     tree = first_tree(models) if extras.wants_tree else None
     if extras.predictions == files.STANDARD or (tree and extras.tree_dot == files.STANDARD):
         return  # stdout is taken

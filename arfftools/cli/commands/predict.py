@@ -19,7 +19,7 @@ GROUP = "keep"
 def predict(
     source: Source,
     model: Annotated[
-        str, Option(metavar="FILE", help="What `arfftools train` saved."), FileUse.INPUT
+        str, Option(metavar="FILE", help="The model that `arfftools train` saved."), FileUse.INPUT
     ],
     probabilities: Probabilities = False,
     output: Annotated[
@@ -32,7 +32,9 @@ def predict(
     to_format: Annotated[
         str | None,
         Option(
-            "--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. [default: by extension, or csv]"
+            "--to",
+            metavar="FORMAT",
+            help=f"The output's format: {', '.join(WRITABLE)}. [default: by extension, or csv]",
         ),
     ] = None,
     decimals: Decimals = None,

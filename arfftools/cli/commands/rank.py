@@ -19,8 +19,12 @@ GROUP = "selection"
 def rank(
     source: Source,
     splitter: Annotated[Splitter, "folds", "seed", "group", "time"],
-    by: Annotated[str, Option(metavar="METHOD", help=f"{', '.join(SCORERS)}.")] = "infogain",
-    top: Annotated[int | None, Option(metavar="N", help="Only the best N. [default: all]")] = None,
+    by: Annotated[
+        str, Option(metavar="METHOD", help=f"Rank by {', '.join(SCORERS)}.")
+    ] = "infogain",
+    top: Annotated[
+        int | None, Option(metavar="N", help="List only the best N. [default: all]")
+    ] = None,
     regression: Regression = False,
     plot: Plot = None,
     as_json: Json = False,

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from arfftools.cli import console
-from arfftools.cli.options import Json, Source
+from arfftools.cli.options import Json, Recipes, Source
 from arfftools.cli.sinks import SavingSink
 from arfftools.filters.projections.rp import RandomProjection
 from arfftools.recipes.table import CLASSIFIER_HELP
@@ -18,27 +18,31 @@ def rp(
         int | None, Option(metavar="N", help="Write and score N projections, from --seed up.")
     ] = None,
     out_dir: Annotated[
-        str | None, Option(metavar="DIR", help="With --runs: where to write. [default: .]")
+        str | None, Option(metavar="DIR", help="Write the files of --runs here. [default: .]")
     ] = None,
     classifier: Annotated[
         str | None,
-        Option(metavar="LIST", help=f"With --runs. {CLASSIFIER_HELP} [default: j48,ib1]"),
+        Option(metavar="LIST", help=f"{CLASSIFIER_HELP} [default: j48,ib1]"),
     ] = None,
+    recipes: Recipes = None,
     split: Annotated[
         str | None,
-        Option(metavar="PERCENT", help="With --runs: the share to train on. [default: 67%]"),
+        Option(metavar="PERCENT", help="The share of rows to train on. [default: 67%]"),
     ] = None,
     split_seed: Annotated[
-        int | None, Option(metavar="N", help="With --runs: the split's seed. [default: 1]")
+        int | None, Option(metavar="N", help="The seed that shuffles the rows. [default: 1]")
     ] = None,
     group: Annotated[
         str | None,
-        Option(metavar="COLUMN", help="With --runs: keep its rows on one side; or none."),
+        Option(metavar="COLUMN", help="Keep rows with one value of it on one side; or none."),
     ] = None,
     time: Annotated[
-        str | None, Option(metavar="COLUMN", help="With --runs: test on later rows; or none.")
+        str | None,
+        Option(metavar="COLUMN", help="Train on earlier rows, and test on later ones; or none."),
     ] = None,
-    no_evaluate: Annotated[bool, Option("--no-evaluate", help="With --runs: only write.")] = False,
+    no_evaluate: Annotated[
+        bool, Option("--no-evaluate", help="Only write the files of --runs.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Reduce by random projection; with --runs, score it too.
@@ -55,6 +59,7 @@ def rp(
     scoring = {
         "out_dir": out_dir,
         "classifiers": classifier,
+        "recipes": recipes,
         "split": split,
         "split_seed": split_seed,
         "group": group,
@@ -69,8 +74,11 @@ def rp(
     if any(value is not None for value in (sink.output, sink.to_format, sink.save)):
         raise OptionError("--runs writes ARFF for each seed: use --out-dir, not -o, --to or --save")
     from arfftools.evaluation.runs import rp_runs
+    from arfftools.recipes.candidates import as_pipelines
     from arfftools.reports.runs import runs_text
 
+    if recipes:
+        given["recipes"] = as_pipelines(recipes, source.encoding)
     if no_evaluate:
         given["classifiers"] = None
     data = source.with_group(group).read()

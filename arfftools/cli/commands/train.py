@@ -4,10 +4,10 @@ from typer import Option
 
 from arfftools.cli.options import Regression, Source, TreePicture
 from arfftools.evaluation.training import trained
-from arfftools.recipes.candidates import first_tree, require_tree
+from arfftools.recipes.candidates import as_pipelines, first_tree, named_recipes, require_tree
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.scoring.splits import Splitter
-from arfftools.support.errors import counted, note, quoted, shell_line
+from arfftools.support.errors import OptionError, counted, note, quoted, shell_line
 from arfftools.support.options import option_arguments
 
 GROUP = "keep"
@@ -19,7 +19,14 @@ def train(
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="Save the model here.")],
     recipe: Annotated[
         str | None,
-        Option(metavar="RECIPE", help="[default: j48; for a continuous class, linear]"),
+        Option(metavar="RECIPE", help='Filters, then perhaps a classifier: "pca --dim 20 | j48".'),
+    ] = None,
+    classifier: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The classifier, with any options. [default: j48; for a continuous class, linear]",
+        ),
     ] = None,
     regression: Regression = False,
     tree: TreePicture = None,
@@ -31,7 +38,14 @@ def train(
     Example:
       arfftools train ionosphere.arff --recipe "pca --dim 10 | j48" -o radar.model
     """
-    pipeline = None if recipe is None else Pipeline.parse(recipe, source.encoding)
+    named = named_recipes(
+        None if classifier is None else as_pipelines(classifier, source.encoding),
+        None if recipe is None else Pipeline.parse(recipe, source.encoding),
+    )
+    if len(named) > 1:
+        advice = f'to pick the best, give --recipe "{{{classifier}}}"'
+        raise OptionError("a model has one classifier", advice=advice)
+    pipeline = named[0] if named else None
     if tree is not None:
         pipeline = pipeline or Pipeline.parse("j48")
         require_tree([pipeline])

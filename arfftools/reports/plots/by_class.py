@@ -16,8 +16,8 @@ from arfftools.data.core.schema import Attribute, Kind, Schema
 from arfftools.data.core.selection import select_in_order
 from arfftools.data.core.texts import format_exactly
 from arfftools.reports.plots.canvas import LEGEND_ROW_INCHES, LOOKS
-from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted
+from arfftools.support.tables import distinct_names, name
 
 DRAWABLE: tuple[Kind, ...] = ("numeric", "nominal", "date")
 MOST_LABELS = 30  # along one axis

@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from arfftools.formats import files
-from arfftools.reports.table import name
 from arfftools.support.checks import one_of
 from arfftools.support.errors import warn
+from arfftools.support.tables import name
 
 _SIZE = (5.6, 3.7)  # inches: a column of a paper
 _DPI = 200

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from arfftools.filters.projections.pca import Component
 from arfftools.reports.plots.canvas import LOOKS, drawing
-from arfftools.reports.table import name
+from arfftools.support.tables import name
 
 _LOG_SPAN = 15  # dimensions spread wider than this get a logarithmic axis
 _MOST_TICKS = 12

@@ -14,8 +14,8 @@ from arfftools.filters.selection.rank import SCORERS, AttributeScore
 from arfftools.reports.plots import by_class
 from arfftools.reports.plots.by_class import DRAWABLE, LONGEST_LABEL, MOST_LABELS, ColouredRows
 from arfftools.reports.plots.canvas import LOOKS, add_title, drawing
-from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError
+from arfftools.support.tables import distinct_names, name
 
 MAX_PANELS = 60
 _PANEL_INCHES = (2.5, 1.9)

@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 
 from arfftools.data.core.labels import label_index
 from arfftools.reports.plots.canvas import DASHES, LOOKS, drawing
-from arfftools.reports.table import distinct_names, name
 from arfftools.scoring.figures import curve
-from arfftools.scoring.results import Evaluation
+from arfftools.scoring.results import Scores
 from arfftools.support.errors import DataError, note
+from arfftools.support.tables import distinct_names, name
 
 _MOST_PANELS = 12
 _PANELS_ACROSS = 3
@@ -17,7 +17,7 @@ _LONGEST_RECIPE = 36
 _LONGEST_LABEL = 24
 
 
-def roc_plot(evaluation: Evaluation) -> Figure:
+def roc_plot(evaluation: Scores) -> Figure:
     """Draw a panel for each class, with a curve for each recipe.
 
     Of two classes, only the rarer is drawn; with a positive class, only that one.

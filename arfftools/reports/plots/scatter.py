@@ -18,8 +18,8 @@ from arfftools.reports.plots import by_class
 from arfftools.reports.plots.by_class import DRAWABLE, MOST_LABELS, NO_CLASS_LOOK, ColouredRows
 from arfftools.reports.plots.canvas import LOOKS, add_title, drawing
 from arfftools.reports.plots.histograms import draw_histogram
-from arfftools.reports.table import distinct_names, name
 from arfftools.support.errors import DataError, OptionError, counted, note, quoted
+from arfftools.support.tables import distinct_names, name
 
 MAX_MATRIX_ATTRIBUTES = 10
 _JITTER = 0.25  # of the distance between two labels

@@ -22,8 +22,8 @@ from arfftools.classifiers.j48.model import J48, outline_of
 from arfftools.classifiers.j48.text import NodeText
 from arfftools.data.core.texts import format_exactly
 from arfftools.reports.plots.canvas import LOOKS, drawing
-from arfftools.reports.table import short_name
 from arfftools.support.errors import DataError, counted
+from arfftools.support.tables import short_name
 
 MAX_LEAVES = 300
 MAX_LEVELS = 40

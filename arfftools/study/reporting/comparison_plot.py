@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from arfftools.reports.plots.canvas import LOOKS, add_legend_below, drawing
-from arfftools.reports.table import distinct_names
 from arfftools.study.cells import ComparisonFindings
 from arfftools.study.reporting.wording import capitalized
+from arfftools.support.tables import distinct_names
 
 _INCHES_ACROSS = 5.6
 _INCHES_A_DOT = 0.16

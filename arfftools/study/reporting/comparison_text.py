@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from arfftools.formats import files
 from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.scores import numbered
-from arfftools.reports.table import name, paragraph, table
 from arfftools.reports.table_files import table_format, write_rows
 from arfftools.scoring.uncertainty import CONFIDENCE
 from arfftools.study.cells import Cell, ComparisonFindings
@@ -18,6 +17,7 @@ from arfftools.study.reporting.wording import (
     splits_text,
 )
 from arfftools.support.errors import printable, quoted
+from arfftools.support.tables import name, paragraph, table
 
 _MARKS = {"better": "v", "same": "", "worse": "*"}  # in the order of the tally
 _TALLY = "wins/ties/losses"

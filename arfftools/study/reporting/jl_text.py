@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from arfftools.reports.table import count, figure, paragraph, table
 from arfftools.study.jl import Bounds, Distortion
 from arfftools.support.errors import counted
+from arfftools.support.tables import count, figure, paragraph, table
 
 
 def jl_text(bounds: Sequence[Bounds], distortions: Sequence[Distortion]) -> str:

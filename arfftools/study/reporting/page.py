@@ -6,13 +6,13 @@ from importlib.resources import files as package_files
 from pathlib import Path
 
 from arfftools.formats import files
-from arfftools.reports.table import figure
 from arfftools.study.findings import StudyFindings
 from arfftools.study.reporting import study_text
 from arfftools.study.reporting.study_text import ANY_INPUT, StudyInput
 from arfftools.study.storage import report_files
 from arfftools.study.storage.folder import versions
 from arfftools.study.storage.study_folder import require_report_replaceable
+from arfftools.support.tables import figure
 
 
 def write_report(study: StudyFindings, out_dir: files.Location) -> None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from arfftools.formats import files
 from arfftools.recipes.braces import as_alternatives
 from arfftools.reports.scores import numbered
-from arfftools.reports.table import figure, paragraph, table
 from arfftools.reports.table_files import write_rows
 from arfftools.scoring.splits import Splitter
 from arfftools.scoring.uncertainty import CONFIDENCE
@@ -27,6 +26,7 @@ from arfftools.study.reporting.wording import (
 from arfftools.study.summary import SummaryRow, distinct_rows
 from arfftools.support.errors import counted, printable, quoted, shell_line
 from arfftools.support.options import option_arguments
+from arfftools.support.tables import figure, paragraph, table
 
 
 class StudyInput(NamedTuple):

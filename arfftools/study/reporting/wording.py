@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arfftools.data.core.roles import NO_COLUMN
-from arfftools.reports.table import figure
 from arfftools.scoring.conditions import Conditions
 from arfftools.scoring.metrics import Scorer
 from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import counted, printable, quoted, shell_line
 from arfftools.support.options import option_arguments, option_words
+from arfftools.support.tables import figure
 
 
 def splits_text(splitter: Splitter) -> str:

@@ -12,7 +12,7 @@ from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.texts import format_as_weka
 from arfftools.evaluation.evaluate import evaluate
 from arfftools.formats import overwrites
-from arfftools.scoring.results import Evaluation
+from arfftools.scoring.results import Scores
 from arfftools.scoring.splits import Splitter
 from arfftools.steps.classifier import prior_of
 from arfftools.support.errors import DataError, OptionError, silenced
@@ -35,7 +35,7 @@ class _Scored:
     """One test of the model."""
 
     title: str  # as in "Error on test data"
-    evaluation: Evaluation
+    evaluation: Scores
     rows: Dataset  # as they are listed, in the order of the evaluation
     seconds: float
 

@@ -1,6 +1,6 @@
 """The table as text: for --list, for a class's -h, and for the manual."""
 
-from arfftools.reports.table import paragraph
+from arfftools.support.tables import paragraph
 from arfftools.weka.table.catalogue import CLASSES
 from arfftools.weka.table.scheme import Flag, FlagUse, WekaClass
 

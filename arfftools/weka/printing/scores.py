@@ -8,7 +8,7 @@ import numpy as np
 
 from arfftools.data.core.texts import format_aligned
 from arfftools.scoring.figures import areas, curve, weighted_average
-from arfftools.scoring.results import ClassScore, Evaluation
+from arfftools.scoring.results import ClassScore, Scores
 from arfftools.weka.printing.numbers import format_fixed, matrix_decimals
 
 # The heading, the field of ClassScore and the width of each column of the figures by class.
@@ -25,7 +25,7 @@ _COLUMNS = (
 _SMALLEST_DOUBLE = 5e-324  # stands in for a probability of 0, whose logarithm is needed
 
 
-def summary_text(evaluation: Evaluation, has_priors: bool, with_entropy: bool) -> str:
+def summary_text(evaluation: Scores, has_priors: bool, with_entropy: bool) -> str:
     """Write the summary. `has_priors`: there is training data, which the relative errors need."""
     (result,) = evaluation.results
     is_known = ~np.isnan(evaluation.actual)
@@ -55,7 +55,7 @@ def summary_text(evaluation: Evaluation, has_priors: bool, with_entropy: bool) -
     return "\n".join(lines) + "\n"
 
 
-def class_text(evaluation: Evaluation, with_areas: bool) -> str:
+def class_text(evaluation: Scores, with_areas: bool) -> str:
     (result,) = evaluation.results
     scores = [
         _with_wekas_areas(evaluation, code) if with_areas else score._replace(auc=None, prc=None)
@@ -73,7 +73,7 @@ def class_text(evaluation: Evaluation, with_areas: bool) -> str:
     return "=== Detailed Accuracy By Class ===\n\n" + "\n".join(lines) + "\n"
 
 
-def confusion_text(evaluation: Evaluation) -> str:
+def confusion_text(evaluation: Scores) -> str:
     counts = np.array(evaluation.results[0].confusion, float)
     labels = evaluation.labels
     decimals = matrix_decimals(counts - np.rint(counts))  # Weka overlooks those that round up
@@ -97,7 +97,7 @@ def _count(title: str, weight: float, total: float) -> str:
     return _line(title, weight, f"     {format_aligned(100 * weight / total, 12, 4)} %")
 
 
-def _relative_errors(evaluation: Evaluation, classified: float) -> list[float | None]:
+def _relative_errors(evaluation: Scores, classified: float) -> list[float | None]:
     """Rescale our two figures: Weka's prior is scored on the unclassified rows too."""
     (result,) = evaluation.results
     pairs = ((result.relative_absolute_error, 1), (result.root_relative_squared_error, 0.5))
@@ -105,7 +105,7 @@ def _relative_errors(evaluation: Evaluation, classified: float) -> list[float | 
     return [undefined if error is None else error / classified**power for error, power in pairs]
 
 
-def _entropy_lines(evaluation: Evaluation, total: float) -> Iterator[str]:
+def _entropy_lines(evaluation: Scores, total: float) -> Iterator[str]:
     """Yield Kononenko and Bratko's information score, and the prior's and the model's entropy."""
     (result,) = evaluation.results
     rows = np.flatnonzero(~np.isnan(evaluation.actual) & (result.predicted >= 0))
@@ -134,7 +134,7 @@ def _bits(title: str, bits: float, weight: float) -> str:
     return _line(title, bits, f" bits{format_aligned(bits / weight, 12, 4)} bits/instance")
 
 
-def _with_wekas_areas(evaluation: Evaluation, code: int) -> ClassScore:
+def _with_wekas_areas(evaluation: Scores, code: int) -> ClassScore:
     """Count the rows without a class as negatives, as Weka does. We leave them out."""
     (result,) = evaluation.results
     actual = evaluation.actual

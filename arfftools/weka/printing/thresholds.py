@@ -9,14 +9,14 @@ from arfftools.data.core.stream import as_stream
 from arfftools.formats import files
 from arfftools.formats.arff.tokens import quote
 from arfftools.scoring.figures import curve
-from arfftools.scoring.results import Evaluation
+from arfftools.scoring.results import Scores
 from arfftools.weka.files.writing import write_arff, write_csv
 from arfftools.weka.table.scheme import UnsupportedError
 
 _LAST_THRESHOLD_STEP = 1e-5  # above the highest probability, so that no row is positive
 
 
-def write_thresholds(evaluation: Evaluation, label: str, target: str) -> None:
+def write_thresholds(evaluation: Scores, label: str, target: str) -> None:
     """Write the counts and rates at each threshold. By default the first label is positive."""
     code = label_index(label, evaluation.labels) if label else 0
     scores = evaluation.results[0].probabilities[:, code]

@@ -1,19 +1,33 @@
 """Aligned text. Not Rich's tables: importing those would add a tenth to the main job."""
 
+import os
+import sys
 import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from typing import TextIO
 
 from arfftools.support.errors import printable
 
-WIDTH = 80
+_WIDTH_OFF_A_TERMINAL = 80
+_LONGEST_LINE_OF_TEXT = 100
 _GAP = "  "
 _LONGEST_NAME = 32
 
 
+def line_width(stream: TextIO | None = None) -> int:
+    """Count the columns of the terminal behind a stream, by default stdout. Files get 80."""
+    try:
+        return (
+            os.get_terminal_size((stream or sys.stdout).fileno()).columns or _WIDTH_OFF_A_TERMINAL
+        )
+    except (AttributeError, OSError, ValueError):
+        return _WIDTH_OFF_A_TERMINAL
+
+
 def figure(value: float | None, decimals: int = 2) -> str:
-    """An undefined figure is ?, as in Weka."""
+    """Write a figure. An undefined one is ?, as in Weka."""
     return "?" if value is None else f"{value:z.{decimals}f}"
 
 
@@ -28,23 +42,31 @@ def name(text: str, longest: int = _LONGEST_NAME) -> str:
 
 def short_name(text: str, longest: int) -> str:
     """Cut in the middle, since long names often differ only at their ends."""
-    text, half = printable(text), longest // 2
+    text = printable(text)
+    half = longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def distinct_names(texts: Sequence[str], longest: int) -> list[str]:
-    """A `short_name` for each. Those that the cut made alike are numbered by their place."""
+    """Give a `short_name` for each. Those that the cut made alike are numbered by their place."""
     names = [short_name(text, longest) for text in texts]
     uses = Counter(short_name(text, longest) for text in set(texts))
     return [text if uses[text] == 1 else f"{text} ({n})" for n, text in enumerate(names, start=1)]
 
 
 def paragraph(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    return "\n".join(wrapped(text, min(line_width(), _LONGEST_LINE_OF_TEXT), indent))
+
+
+def wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    """Cut a text into lines at its spaces. No word is broken, be it a path or an option."""
+    return textwrap.wrap(
+        text, width, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
+    )
 
 
 def table(rows: Sequence[Sequence[str]], left: int = 1, group: int = 1) -> str:
-    """The first `left` columns align left, the others right.
+    """Align the first `left` columns to the left, and the others to the right.
 
     A table too wide for the terminal is cut, between groups of `group` columns, into several
     that each repeat the left ones.
@@ -54,14 +76,14 @@ def table(rows: Sequence[Sequence[str]], left: int = 1, group: int = 1) -> str:
     for start in range(left, len(widths), group):
         columns = list(range(start, min(start + group, len(widths))))
         needed = sum(widths[c] for c in pages[-1] + columns) - len(_GAP)
-        if len(pages[-1]) > left and needed > WIDTH:
+        if len(pages[-1]) > left and needed > line_width():
             pages.append(list(range(left)))
         pages[-1] += columns
     return "\n\n".join(grid([[row[c] for c in page] for row in rows], left) for page in pages)
 
 
 def grid(rows: Sequence[Sequence[str]], left: int = 1, gap: str = _GAP) -> str:
-    """A `table` in one piece, however wide."""
+    """Make a `table` in one piece, however wide."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
 
     def cell(text: str, column: int) -> str:
@@ -72,7 +94,7 @@ def grid(rows: Sequence[Sequence[str]], left: int = 1, gap: str = _GAP) -> str:
 
 
 def text_width(text: str) -> int:
-    """The terminal columns of its widest line."""
+    """Count the terminal columns of its widest line."""
     return max(map(_width, text.splitlines()))
 
 
