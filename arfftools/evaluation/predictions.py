@@ -20,7 +20,7 @@ from arfftools.filters.new_columns import unused_names
 from arfftools.formats import files
 from arfftools.formats.csv.cells import guard
 from arfftools.formats.csv.writer import csv_bytes
-from arfftools.formats.output import cell_formatter
+from arfftools.formats.output import cell_texts
 from arfftools.formats.table import has_known_extension
 from arfftools.meta.each_label import EachLabel
 from arfftools.recipes.pipeline import Pipeline, as_model
@@ -332,5 +332,5 @@ def _probability_cells(numbers: Floats) -> list[float | str]:
 
 
 def _texts(data: Dataset, name: str) -> list[str]:
-    as_text = cell_formatter(data.schema.attributes[data.schema.positions[name]])
-    return ["" if cell is None else as_text(cell) for cell in data.column(name)]
+    attribute = data.schema.attributes[data.schema.positions[name]]
+    return [text or "" for text in cell_texts(data, attribute).tolist()]

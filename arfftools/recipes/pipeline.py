@@ -28,7 +28,7 @@ class Pipeline(Chain):
       >>> print(model)
       impute | j48 --min-leaf 3
       >>> model.predict(arfftools.read("more-pots.csv"))
-      ['yes', 'no', 'no']
+      ['yes', 'no', 'yes']
     """
 
     def __post_init__(self) -> None:

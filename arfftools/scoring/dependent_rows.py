@@ -4,7 +4,7 @@ The schema names the column, so that a step which splits its training rows again
 ``choose``, does it the same way.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -52,46 +52,47 @@ def group_codes(data: Dataset) -> Indices | None:
     name = data.schema.roles.group
     if name is None:
         return None
-    cells = _known_cells(data, name, "--group")
-    codes: dict[object, int] = {}
-    return np.array([codes.setdefault(cell, len(codes)) for cell in cells], dtype=np.intp)
+    return _known_codes(data, name, "--group")
 
 
 def row_times(data: Dataset) -> Floats | None:
     name = data.schema.roles.time
     if name is None:
         return None
-    cells = _known_cells(data, name, "--time")
+    codes = _known_codes(data, name, "--time")
     column = data.schema.positions[name]
     if data.schema.attributes[column].kind in ("date", "numeric"):
         return matrix.column(data.values, column)
     # An id is kept as the text that it was written in.
-    texts = list(map(str, cells))
+    first_rows = np.unique(codes, return_index=True)[1]
+    texts = [str(cell) for cell in data.take(first_rows).column(name)]
     pattern = data.schema.provenance.read_with.get("date_format")
-    readers = [*([date_format(pattern).parse] if pattern else []), float, parse_iso]
+    readers: list[Callable[[str], float | None]] = [float, parse_iso]
+    if pattern:
+        readers.insert(0, lambda text: date_format(pattern).parse(text)[0])
     for read in readers:
         with suppress(ValueError):
-            times = {text: read(text) for text in set(texts)}
-            if None not in times.values():
-                return np.array([times[text] for text in texts], dtype=float)
+            times = list(map(read, texts))
+            if None not in times:
+                return np.array(times, dtype=float)[codes]
     raise DataError(
         f"--time needs dates or numbers, and {quoted(name)} holds text",
         advice="`arfftools convert --date-format` reads a CSV's dates",
     )
 
 
-def _known_cells(data: Dataset, name: str, flag: str) -> list[object]:
+def _known_codes(data: Dataset, name: str, flag: str) -> Indices:
     if name not in data.schema.positions:
         cause = f"a step has removed {quoted(name)}, which {flag} splits by"
         raise DataError(cause, advice=f"keep it, or give {flag} none")
-    cells = data.column(name)
-    if None in cells:
+    codes = data.codes(name)
+    if len(gaps := np.flatnonzero(codes < 0)):
         raise DataError(
-            f"{quoted(name)} is missing in {counted(cells.count(None), 'row')} (first in row "
-            f"{cells.index(None) + 1:,}), so {flag} cannot place them",
+            f"{quoted(name)} is missing in {counted(len(gaps), 'row')} (first in row "
+            f"{gaps[0] + 1:,}), so {flag} cannot place them",
             advice=_advice_on_gaps(data.schema, flag),
         )
-    return cells
+    return codes
 
 
 def _advice_on_gaps(schema: Schema, flag: str) -> str:

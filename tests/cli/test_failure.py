@@ -55,7 +55,8 @@ def test_messages_of_evaluate(cli, saved):
         "evaluate", saved(blobs(30, 3)), "--class", "first", "--classifier", "j48"
     )
     assert "67% or 0.67%" in cli.fails("evaluate", SPAM, "--split", 0.67, status=2)
-    assert "ibk:K" in cli.fails("evaluate", SPAM, "--classifier", "cart", status=2)
+    assert "`j48`" in cli.fails("evaluate", SPAM, "--classifier", "cart", status=2)
+    assert "ibk:K" in cli.fails("evaluate", SPAM, "--classifier", "xyzzy", status=2)
 
 
 def test_a_result_too_large_for_memory_is_refused(cli, saved):

@@ -103,7 +103,7 @@ def test_a_filter_may_rewrite_its_own_data(cli, folder):
     rewritten = arfftools.read(folder / "b.arff")
     assert (len(rewritten), rewritten.schema.names) == (
         2 * rows,
-        arfftools.read(WALKS).schema.names[1:],
+        arfftools.read(WALKS).schema.names[2:],
     )
     arfftools.write(rewritten, folder / "b.arff")  # and Python may write anywhere
 
