@@ -14,25 +14,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.damage import uncompiled_scanner
+from support.damage import uncompiled
 from support.places import IONOSPHERE
 
 import arfftools
-from arfftools import Attribute, DataError, DataWarning, Schema, read_csv
-from arfftools.formats import first_pass
-from arfftools.formats.arff import _scanner
-from arfftools.formats.arff import rows as rows_module
-from arfftools.formats.csv import chunks
-from arfftools.formats.csv.scanned import CsvScanner
+from arfftools import DataError, DataWarning, read_csv
+from arfftools.data.core import text_counts
+from arfftools.formats.csv import _splitter, chunks, splitting
+from arfftools.formats.csv.dialect import Dialect, text_lines
 
 TEXTS = st.text('ab ,"\n\ré', max_size=5).map(lambda text: f"t{text}")
 NUMBERS = st.floats(allow_nan=False) | st.integers(-99, 99) | st.none()
-
-
-@pytest.fixture(autouse=True)
-def no_part_is_small(monkeypatch):
-    """Other tests' tables are small, and so never reach Arrow or the scanner."""
-    monkeypatch.setattr(chunks, "_SMALL_BYTES", 0)
 
 
 @pytest.fixture
@@ -103,7 +95,7 @@ def test_types_are_not_decided_by_the_first_rows(saved):
 
 @pytest.mark.usefixtures("small_parts")
 def test_more_texts_than_are_kept_get_the_same_types(saved, monkeypatch):
-    monkeypatch.setattr(first_pass, "_SAMPLE_BYTES", 0)
+    monkeypatch.setattr(text_counts, "_SAMPLE_BYTES", 0)
     text = "name,town\n" + "".join(f"n{row},t{row % 300}\n" for row in range(900))
     name, town = read_csv(saved(text, "t.csv")).schema.attributes
     assert name.kind == "string"
@@ -125,7 +117,7 @@ def test_a_footer_is_found_wherever_the_parts_are_cut(saved, rows):
 
 @pytest.mark.usefixtures("small_parts")
 def test_late_cells_decide_how_dates_are_read(saved, monkeypatch):
-    monkeypatch.setattr(first_pass, "_SAMPLE_BYTES", 0)
+    monkeypatch.setattr(text_counts, "_SAMPLE_BYTES", 0)
     clocks = [f"{hour:02}:{minute:02}:00" for hour in range(4) for minute in range(60)]
     rows = [f"01/02/1970 {clock},1970-01-01 {clock}\n" for clock in clocks]
     text = "day,iso\n" + "".join(rows) + "01/13/1970 00:00:00,1970-01-01 01:00:00.25+01:00\n"
@@ -157,7 +149,7 @@ def test_only_the_format_in_hand_is_imported(saved):
     )
     small, words = saved("x,c\n1,a\n,b\n", "s.csv"), saved("x,c\n" + "1,a\n" * 9000, "w.csv")
     command = [sys.executable, "-c", code, IONOSPHERE, saved("", "numbers.csv"), small, words]
-    assert subprocess.check_output(command, text=True).split() == ["[]", "[]", "['pyarrow']"]
+    assert subprocess.check_output(command, text=True).split() == ["[]", "[]", "[]"]
 
 
 def outcome(path, options):
@@ -210,28 +202,58 @@ def odd_table(chance, cell):
     return chance.choice(["\n", "\r\n", "\r"]).join(lines)
 
 
-def test_arrow_the_scanner_and_python_agree(saved):
-    scans, scan = [], CsvScanner.scan
+def test_the_splitter_and_python_agree(saved):
+    """Python gets all of the work if no text is regular, and no number is plain."""
+    split, split_text = [], splitting.CellSplitter.split_text
+    no_numbers = uncompiled(_splitter)
+    no_numbers.Splitter._plain_number = lambda self, at: -1
 
-    def counted_scan(*arguments):
-        scans.append(scan(*arguments))
-        return scans[-1]
+    def counted_split(*arguments):
+        split.append(split_text(*arguments))
+        return split[-1]
 
     for seed, cell in enumerate(ODD_CELLS * 2):
         chance = random.Random(seed)
         path, options = saved(odd_table(chance, cell), "t.csv"), chance.choice(OPTIONS)
-        with mock.patch.object(CsvScanner, "scan", return_value=None):
-            by_arrow = outcome(path, options)
-        with mock.patch.object(CsvScanner, "scan", counted_scan):
-            assert outcome(path, options) == by_arrow, (seed, cell)
-        with mock.patch.object(chunks, "_SMALL_BYTES", 2**20):
-            assert outcome(path, options) == by_arrow, (seed, cell)
-    assert not _scanner.COMPILED or 0 < scans.count(None) < len(scans) / 2
+        with (
+            mock.patch.object(chunks, "find_last_row_end", return_value=None),
+            mock.patch.object(splitting, "_splitter", no_numbers),
+        ):
+            by_python = outcome(path, options)
+        with mock.patch.object(splitting.CellSplitter, "split_text", counted_split):
+            assert outcome(path, options) == by_python, (seed, cell)
+    assert 0 < sum(cells is None for cells in split) < len(split) / 2
 
 
-def test_the_scanner_stays_in_bounds_on_any_text(monkeypatch):
-    monkeypatch.setattr(rows_module, "_scanner", uncompiled_scanner())
-    reader = rows_module.RowReader(Schema("", (Attribute("s", "string"), Attribute("x"))))
+@pytest.mark.parametrize("module", [_splitter, uncompiled(_splitter)], ids=["built", "plain"])
+def test_any_text_is_split_as_the_csv_module_does_or_not_at_all(monkeypatch, module):
+    """As plain Python, the splitter also shows that it stays in bounds."""
+    monkeypatch.setattr(splitting, "_splitter", module)
+    texts = splitting.CellSplitter(np.array([False, False]), [])
+    mixed = splitting.CellSplitter(np.array([False, True]), ["0", "1"], finds_points=True)
     chance = random.Random(0)
-    texts = (bytes(chance.choices(b'01.e-,,"" \n', k=chance.randint(1, 9))) for _ in range(4000))
-    assert sum(reader.scan_csv(text, ",", '"') is not None for text in texts) > 50
+    taken = 0
+    for _ in range(3000):
+        text = bytes(chance.choices(b'01.e-+,,,""" \n\r', k=chance.randint(1, 11)))
+        mixed.split_text(text, Dialect())
+        rows, open_line, bad_line = Dialect().split(text_lines(text), 1)
+        cut = splitting.find_last_row_end(text, Dialect())
+        assert (cut is None) == bool(bad_line), text
+        assert cut is None or (cut[0] < len(text)) == bool(open_line), text
+        if cells := texts.split_text(text, Dialect()):
+            assert (open_line, bad_line) == (None, None), text
+            assert cells.texts.tolist() == [row.cells[c] for c in (0, 1) for row in rows], text
+            taken += bool(rows)
+    assert taken > 100
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_a_repeated_header_is_found_however_it_is_quoted(saved):
+    text = "x,c\n" + "1,a\n" * 300 + '"x", c\n' + "2,b\n" * 300
+    with pytest.raises(DataError, match="line 302: the header is repeated"):
+        read_csv(saved(text, "t.csv"))
+
+
+def test_a_word_above_times_is_refused_by_its_line(saved):
+    with pytest.raises(DataError, match="line 2: column 't': 'late' is no time"):
+        read_csv(saved("t,x\nlate,1\n08:30,2\n09:15,3\n", "t.csv"))

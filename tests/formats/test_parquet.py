@@ -73,14 +73,15 @@ def test_row_weights_survive_as_a_first_column(saved):
     assert arfftools.read(path).weights.tolist() == data.weights[::-1].tolist() != [1] * len(data)
 
 
-def test_weights_that_come_too_late_for_a_column_are_refused(saved, monkeypatch):
+@pytest.mark.parametrize("weights", [[1, 1, 3, 1], [3, 1, 1, 1], [1, 1, 1, 0.5]])
+def test_weights_are_kept_wherever_they_first_come(saved, monkeypatch, weights):
     monkeypatch.setattr(writer, "_ROW_GROUP_BYTES", 1)
-    blocks = [Dataset.from_arrays([[1]]), Dataset.from_arrays([[2]], weights=[3])]
-    with pytest.raises(DataError, match="put a weighted row first"):
-        arfftools.write(arfftools.Stream(blocks[0].schema, blocks), saved(b"", "t.parquet"))
+    data = Dataset.from_rows(SCHEMA, (ROWS * 4)[:4], weights)
+    blocks = (data.take([row]) for row in range(4))  # as from a pipe, they come only once
     path = saved(b"", "t.parquet")
-    arfftools.write(arfftools.Stream(blocks[0].schema, blocks[::-1]), path)
-    assert arfftools.read(path).weights.tolist() == [3, 1]
+    arfftools.write(arfftools.Stream(data.schema, blocks), path)
+    assert_same(arfftools.read(path), data)
+    assert arfftools.read(path).weights.tolist() == weights
 
 
 def test_roles_and_provenance_survive(saved):

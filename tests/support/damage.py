@@ -2,11 +2,13 @@
 
 import importlib.util
 import random
+import sys
 import warnings
 from pathlib import Path
 from unittest import mock
 
 import arfftools
+from arfftools.formats import _numerals
 from arfftools.formats.arff import _scanner, rows, text_cells
 from arfftools.formats.arff.reader import open_arff
 from support.datasets import assert_same
@@ -35,8 +37,22 @@ def uncompiled(compiled):
     return module
 
 
+def uncompiled(module):
+    """A scanner's module as plain Python, where every index is checked."""
+    with mock.patch.dict(sys.modules, {_numerals.__name__: _from_source(_numerals)}):
+        return _from_source(module)
+
+
 def uncompiled_scanner():
     return uncompiled(_scanner)
+
+
+def _from_source(module):
+    source = Path(module.__file__).with_name(f"{module.__name__.rpartition('.')[2]}.py")
+    spec = importlib.util.spec_from_file_location("plain", source)
+    plain = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(plain)
+    return plain
 
 
 def damaged(seed):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.core.matrix import Floats
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.support.errors import DataError, quoted, warn
 
 LARGEST_EXACT_WHOLE = 2**53
@@ -21,8 +21,22 @@ def as_doubles(numbers: NDArray[Any]) -> Floats:
     if numbers.dtype == np.float32:
         import pyarrow as pa  # several times as fast as NumPy's way through text
 
-        return np.asarray(pa.array(numbers).cast(pa.string()).cast(pa.float64()))
+        from arfftools.data.core.arrow import buffers
+
+        texts = buffers.from_numpy(numbers, pa.float32()).cast(pa.string())
+        return buffers.to_numpy(texts.cast(pa.float64()))
     return numbers.astype(float, copy=False)
+
+
+def label_indices(codes: Floats, label_count: int) -> NDArray[np.int32]:
+    """Give a nominal column as integers, with -1 for missing."""
+    require_label_indices(codes, label_count)
+    return np.where(np.isnan(codes), -1, codes).astype(np.int32)
+
+
+def require_label_indices(codes: Floats, counts: int | Indices) -> None:
+    if ((codes < 0) | (codes >= counts) | (codes > np.floor(codes))).any():
+        raise DataError("a nominal column holds a number that is not the index of a label")
 
 
 def warn_of_long_number(name: str, number: object) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from arfftools.data.core import matrix
-from arfftools.data.core.frames import from_series, label_text, to_series
+from arfftools.data.core.frames import Cells, from_series, label_text, to_frame_column
 from arfftools.data.core.matrix import Floats, Indices, Matrix, Objects
 from arfftools.data.core.roles import with_ids
 from arfftools.data.core.schema import Attribute, Schema, numbered_attributes, with_real_tuples
@@ -117,6 +117,12 @@ class Dataset:
             return [None if math.isnan(code) else attribute.labels[int(code)] for code in numbers]
         return [None if math.isnan(number) else number for number in numbers]
 
+    def held_column(self, name: str) -> Any:
+        """Give an attribute's column of `objects` if it has one, and otherwise of `values`."""
+        if name in self.objects:
+            return self.objects[name]
+        return matrix.column(self.values, self.schema.positions[name])
+
     def codes(self, name: str) -> Indices:
         """Number an attribute's different values as they first appear, with -1 for missing."""
         if name in self.objects:
@@ -137,17 +143,8 @@ class Dataset:
         width = len(schema.attributes)
         if any(len(row) != width for row in table):
             raise DataError(f"every row needs {width} values, one for each attribute")
-        values = np.empty((len(table), width))
-        cells = {}
-        for index, attribute in enumerate(schema.attributes):
-            column = [None if is_missing(row[index]) else row[index] for row in table]
-            try:
-                values[:, index] = cell_encoder(attribute)(column)
-            except (KeyError, TypeError, ValueError) as error:
-                name = quoted(attribute.name)
-                raise DataError(f"attribute {name} cannot hold this: {error}") from None
-            if attribute.kind in ("string", "relational"):
-                cells[attribute.name] = matrix.objects(column)
+        columns = ([row[index] for row in table] for index in range(width))
+        values, cells = _from_columns(schema, columns, len(table))
         row_weights = np.ones(len(table)) if weights is None else np.array(list(weights), float)
         return cls(schema, values, row_weights, cells)
 
@@ -203,12 +200,17 @@ class Dataset:
         import pandas
 
         _require_no_weights(self, "a frame", allow)
-        attributes = self.schema.attributes
-        frame = pandas.DataFrame({a.name: to_series(a, self.column(a.name)) for a in attributes})
         schema = self.schema
-        if schema.class_index != with_class(schema, "last").class_index:
-            schema = schema.with_roles(is_class_chosen=True)
-        if comments := schema.header_comments():
+        others = {c: a for c, a in schema.listed_attributes() if a.kind != "numeric"}
+        numeric = np.setdiff1d(np.arange(len(schema.attributes)), list(others))
+        # As one block, since pandas spends long on each column. Its columns go by position here.
+        numbers = matrix.dense(self.values[:, numeric])
+        frame = pandas.DataFrame(numbers, columns=numeric, copy=False)
+        if others:
+            series = {c: to_frame_column(a, self.held_column(a.name)) for c, a in others.items()}
+            frame = pandas.concat([frame, pandas.DataFrame(series)], axis=1).sort_index(axis=1)
+        frame.columns = list(schema.names)
+        if comments := _with_class_recorded(schema).header_comments():
             frame.attrs[_FRAME_KEY] = comments
         return frame
 
@@ -229,9 +231,42 @@ class Dataset:
         schema = Schema(relation, tuple(attribute for attribute, _ in pairs))
         if _FRAME_KEY in frame.attrs:
             schema = schema.with_header_comments(frame.attrs[_FRAME_KEY])
-        if not schema.roles.is_class_chosen:
-            schema = with_class(schema, "last")
-        return cls.from_rows(schema, zip(*(cells for _, cells in pairs), strict=True))
+        values, strings = _from_columns(schema, (cells for _, cells in pairs), len(frame))
+        return cls(_with_default_class(schema), values, np.ones(len(frame)), strings)
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        """Give the rows as an Arrow stream, which polars, DuckDB and pyarrow take.
+
+        Unequal row weights are a first column, `arfftools.weight`. The schema's metadata keeps the
+        roles and the provenance, for `from_arrow`.
+        """
+        from arfftools.data.core.arrow import writing
+
+        writing.require_free_weight_name(self.schema, "Arrow")
+        metadata = writing.stream_metadata(_with_class_recorded(self.schema))
+        batch = writing.to_batch(self.schema, held_columns(self), metadata)
+        if (self.weights != 1).any():
+            batch = writing.with_weights(batch, self.weights)
+        return writing.as_stream(batch).__arrow_c_stream__(requested_schema)
+
+    @classmethod
+    def from_arrow(cls, table: Any, *, relation: str = "data") -> Self:
+        """Read a table of polars, DuckDB or pyarrow, or anything with `__arrow_c_stream__`.
+
+        Its columns are read as Parquet's are. The class is last, unless the table came from a
+        Dataset with another and kept its metadata.
+
+        In Python:
+          >>> import pyarrow
+          >>> table = pyarrow.table({"height": [1.2, 3.4], "kind": ["shrub", "tree"]})
+          >>> arfftools.Dataset.from_arrow(table).to_rows()
+          [[1.2, 'shrub'], [3.4, 'tree']]
+        """
+        from arfftools.data.core.arrow.reading import read_stream
+
+        schema, parts = read_stream(table, relation)
+        schema = _with_default_class(schema)
+        return cls.concatenate([cls(schema, *part) for part in parts])
 
     def to_liac(self, *, allow: Allowed = ()) -> dict[str, Any]:
         """The dictionary that liac-arff's ``dump`` takes."""
@@ -277,6 +312,12 @@ def with_values(data: Dataset, schema: Schema, values: Matrix) -> Dataset:
     return Dataset(schema, values, data.weights, cells)
 
 
+def held_columns(data: Dataset) -> Iterator[Any]:
+    """Give each attribute's `held_column` in turn, which is quicker than asking for each."""
+    for name, numbers in zip(data.schema.names, matrix.each_column(data.values), strict=True):
+        yield data.objects.get(name, numbers)
+
+
 def pieces(data: Dataset, width: int) -> Iterator[Dataset]:
     """Runs of rows small enough to be made `width` dense columns wide."""
     return map(data.take, matrix.row_slices(len(data), width))
@@ -311,6 +352,43 @@ def _joined(columns: list[Any]) -> Strings | Objects:
     if isinstance(columns[0], Strings):
         return Strings.concatenate(columns)
     return np.concatenate(columns)
+
+
+def _from_columns(
+    schema: Schema, columns: Iterable[Cells], rows: int
+) -> tuple[Floats, dict[str, Any]]:
+    """Make a Dataset's `values` and `objects`."""
+    by_column = np.empty((len(schema.attributes), rows))
+    objects: dict[str, Any] = {}
+    for index, (attribute, cells) in enumerate(zip(schema.attributes, columns, strict=True)):
+        if isinstance(cells, Strings):
+            objects[attribute.name] = cells
+            by_column[index] = cells.markers()
+        elif isinstance(cells, list):
+            listed = [None if is_missing(cell) else cell for cell in cells]
+            by_column[index] = _encoded(attribute, listed)
+            if attribute.kind in ("string", "relational"):
+                objects[attribute.name] = matrix.objects(listed)
+        else:
+            by_column[index] = cells
+    return np.ascontiguousarray(by_column.T), objects
+
+
+def _encoded(attribute: Attribute, cells: list[Any]) -> Floats:
+    try:
+        return cell_encoder(attribute)(cells)
+    except (KeyError, TypeError, ValueError) as error:
+        raise DataError(f"attribute {quoted(attribute.name)} cannot hold this: {error}") from None
+
+
+def _with_class_recorded(schema: Schema) -> Schema:
+    """Count the class as chosen, unless `_with_default_class` would find it again."""
+    is_default = schema.class_index == with_class(schema, "last").class_index
+    return schema if is_default else schema.with_roles(is_class_chosen=True)
+
+
+def _with_default_class(schema: Schema) -> Schema:
+    return schema if schema.roles.is_class_chosen else with_class(schema, "last")
 
 
 def _require_no_weights(data: Dataset, target: str, allow: Allowed) -> None:

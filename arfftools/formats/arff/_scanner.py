@@ -5,11 +5,15 @@
 
 It finds the shape of each row, plain numbers and plain labels. All else (strings, dates,
 escapes, rare numbers, faults) it leaves as an *event*: strings and dates for `text_cells.py` to
-take a column at a time, and the rest for `rows.py` to finish. It reads CSV's rows too, for
-`csv/scanned.py`.
+take a column at a time, and the rest for `rows.py` to finish.
 """
 
 import cython
+
+if cython.compiled:
+    from cython.cimports.arfftools.formats._numerals import NumberScanner
+else:
+    from arfftools.formats._numerals import NumberScanner
 
 COMPILED = cython.compiled
 
@@ -22,7 +26,6 @@ EVENT_FIELDS = 8
 CELL, WEIGHT, WRONG_COUNT, BAD_INDEX, UNORDERED, BAD_BRACES, EMPTY_FIELD, OPEN_QUOTE = range(8)
 # A string or date with no backslash, and one with. Its value is the event's number, from 1.
 TEXT, ESCAPED_TEXT = range(8, 10)
-POWER_RANGE = 200  # the tables cover 10**-200 to 10**200
 
 _NUMBER = cython.declare(cython.int, NUMBER)
 _LABEL = cython.declare(cython.int, LABEL)
@@ -38,15 +41,12 @@ _EMPTY_FIELD = cython.declare(cython.int, EMPTY_FIELD)
 _OPEN_QUOTE = cython.declare(cython.int, OPEN_QUOTE)
 _TEXT = cython.declare(cython.int, TEXT)
 _ESCAPED_TEXT = cython.declare(cython.int, ESCAPED_TEXT)
-_POWER_RANGE = cython.declare(cython.int, POWER_RANGE)
 _NO_FAULT = cython.declare(cython.int, -1)
 _NAN = cython.declare(cython.double, float("nan"))
-_LARGEST_EXACT_WHOLE = cython.declare(cython.double, 2.0**53)
-_LOW_HALF = cython.declare(cython.ulonglong, 0xFFFFFFFF)
 
 # The bytes, as numbers so that C sees constants:
-# 10 LF, 13 CR, 32 space, 34 ", 37 %, 39 ', 43 +, 44 comma, 45 -, 46 ., 48-57 digits, 63 ?,
-# 69 E, 92 backslash, 101 e, 123 {, 125 }.
+# 10 LF, 13 CR, 32 space, 34 ", 37 %, 39 ', 44 comma, 48-57 digits, 63 ?,
+# 92 backslash, 123 {, 125 }.
 _ENDS_WORD = cython.declare(
     cython.uchar[256], [int(byte <= 32 or byte in b"\"%',{}") for byte in range(256)]
 )
@@ -88,32 +88,15 @@ def unescape(
             ends[row] = kept
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _high_product(a: cython.ulonglong, b: cython.ulonglong) -> cython.ulonglong:
-    """Give the upper 64 bits of a * b."""
-    first: cython.ulonglong = (a >> 32) * (b & _LOW_HALF) + (
-        ((a & _LOW_HALF) * (b & _LOW_HALF)) >> 32
-    )
-    second: cython.ulonglong = (a & _LOW_HALF) * (b >> 32) + (first & _LOW_HALF)
-    return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32)
-
-
 @cython.final
 @cython.cclass
-class Scanner:
+class Scanner(NumberScanner):  # type: ignore[misc]
     """One pass over `text`, which must end with a line end. The caller sizes the outputs."""
 
-    text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
     kinds: cython.uchar[::1]
     label_spans: cython.int[::1]  # for each column: its first label, and one past its last
     labels: cython.int[::1]  # for each label, sorted by bytes: start, end in label_text, code
     label_text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
-    tens: cython.double[::1]  # exact powers of ten
-    power_bits: cython.ulonglong[::1]  # the leading 64 bits of each power of ten
-    power_scales: cython.double[::1]  # the powers of two that go with them
     values: cython.double[::1]
     columns: cython.int[::1]
     row_ends: cython.int[::1]
@@ -124,7 +107,6 @@ class Scanner:
     start: cython.Py_ssize_t  # the last token, inside its quotes
     end: cython.Py_ssize_t
     has_escape: cython.bint
-    number: cython.double  # the last number
     lines: cython.Py_ssize_t
     rows: cython.Py_ssize_t
     cells: cython.Py_ssize_t
@@ -134,9 +116,8 @@ class Scanner:
     left_open: cython.bint
 
     def __init__(self, text: bytes, tables: tuple, outputs: tuple, is_sparse: bool) -> None:  # type: ignore[type-arg]
-        self.text = text
-        self.kinds, self.label_spans, self.labels, self.label_text = tables[:4]
-        self.tens, self.power_bits, self.power_scales = tables[4:]
+        NumberScanner.__init__(self, text)
+        self.kinds, self.label_spans, self.labels, self.label_text = tables
         self.values, self.columns, self.row_ends, self.row_lines, self.events = outputs
         self.is_sparse = is_sparse
         self.width = len(tables[0])
@@ -153,65 +134,6 @@ class Scanner:
                     at += 1
                 self.lines += 1
         return None if at < 0 else (self.lines, self.rows, self.cells, self.noted)
-
-    def scan_csv(self, delimiter: cython.int, quote: cython.int) -> object:
-        """Count the rows, values and events; None if `_csv_row` gave up on a row."""
-        size: cython.Py_ssize_t = len(self.text)
-        at: cython.Py_ssize_t = 0
-        with cython.nogil:
-            while 0 <= at < size:
-                at = at + 1 if self.text[at] in (10, 13) else self._csv_row(at, delimiter, quote)
-        return None if at < 0 else (self.rows, self.cells, self.noted)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _csv_row(
-        self, at: cython.Py_ssize_t, delimiter: cython.int, quote: cython.int
-    ) -> cython.Py_ssize_t:
-        """Find the row's end; -1 if it is short or long, or has no number after its first cell."""
-        has_number: cython.bint = False
-        is_quoted: cython.bint
-        column: cython.Py_ssize_t
-        start: cython.Py_ssize_t
-        after: cython.Py_ssize_t
-        for column in range(self.width):
-            while self.text[at] == 32:
-                at += 1
-            is_quoted = self.text[at] == quote
-            start = at + 1 if is_quoted else at
-            after = self._number(start) if self.kinds[column] == _NUMBER else -1
-            at = start if after < 0 else after
-            if is_quoted:
-                while self.text[at] != quote or self.text[at + 1] == quote:
-                    at += 2 if self.text[at] == quote else 1
-                    if at == len(self.text):
-                        return -1
-            else:
-                while self.text[at] not in (delimiter, 10, 13):
-                    at += 1
-            # What starts like 007, or has 16 digits, may be a code and no number. The first two
-            # bytes are tested as one, since neither alone can be predicted.
-            if (
-                at == after
-                and -1e15 < self.number < 1e15
-                and not 0x3030 <= (self.text[start] << 8) + self.text[start + 1] <= 0x3039
-            ):
-                has_number |= column > 0
-            else:
-                self.number = _NAN
-                if at > start or self.kinds[column] != _NUMBER:
-                    self._note(_CELL, start, at, column, is_quoted)
-            self.values[self.cells] = self.number
-            self.cells += 1
-            if is_quoted:
-                at += 1
-            if column < self.width - 1:
-                if self.text[at] != delimiter:
-                    return -1
-                at += 1
-        self.rows += 1
-        return at if has_number and self.text[at] in (10, 13) else -1
 
     @cython.cfunc
     @cython.nogil
@@ -341,7 +263,7 @@ class Scanner:
     @cython.exceptval(check=False)
     def _value(self, at: cython.Py_ssize_t, column: cython.Py_ssize_t) -> cython.Py_ssize_t:
         """Store the token at `at` as this column's value, and return where it ends."""
-        after: cython.Py_ssize_t = self._number(at) if self.kinds[column] == _NUMBER else -1
+        after: cython.Py_ssize_t = self.read_number(at) if self.kinds[column] == _NUMBER else -1
         if after < 0 or not _ENDS_WORD[self.text[after]]:
             after = self._token(at)
             if after == at + 1 and self.text[at] == 63:
@@ -368,7 +290,7 @@ class Scanner:
             return (
                 self.kinds[column] == _NUMBER
                 and after > self.end
-                and self._number(self.start) == self.end
+                and self.read_number(self.start) == self.end
             )
         low: cython.Py_ssize_t = self.label_spans[2 * column]
         high: cython.Py_ssize_t = self.label_spans[2 * column + 1]
@@ -396,81 +318,6 @@ class Scanner:
             else:
                 high = middle
         return False
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _number(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        """Read a decimal number exactly and return where it ends, or -1 if that is too hard."""
-        is_negative: cython.bint = self.text[at] == 45
-        at += is_negative
-        begin: cython.Py_ssize_t = at
-        digits: cython.ulonglong = 0
-        power: cython.Py_ssize_t = 0
-        point: cython.Py_ssize_t = 0
-        most: cython.ulonglong = 1_000_000_000_000_000_000  # one more digit still fits 64 bits
-        byte: cython.int = self.text[at]
-        while 48 <= byte <= 57 and digits < most:
-            digits = 10 * digits + (byte - 48)
-            at += 1
-            byte = self.text[at]
-        if byte == 46:
-            at += 1
-            begin += 1
-            point = at
-            byte = self.text[at]
-            while 48 <= byte <= 57 and digits < most:
-                digits = 10 * digits + (byte - 48)
-                at += 1
-                byte = self.text[at]
-            power = point - at
-        if at == begin:
-            return -1
-        if byte in (69, 101):
-            sign: cython.int = -1 if self.text[at + 1] == 45 else 1
-            at += 2 if self.text[at + 1] in (43, 45) else 1
-            begin = at
-            exponent: cython.Py_ssize_t = 0
-            while 48 <= self.text[at] <= 57 and exponent < 1000:
-                exponent = 10 * exponent + self.text[at] - 48
-                at += 1
-            if at == begin:
-                return -1
-            power += sign * exponent
-        value: cython.double
-        if digits >> 53 == 0 and -22 <= power <= 22:
-            # Both are exact doubles, so the one operation rounds correctly.
-            small: cython.longlong = digits
-            value = small / self.tens[-power] if power < 0 else small * self.tens[power]
-        else:
-            value = self._long_number(digits, power)
-            # A long whole number may be a code, whose digits Python must check.
-            if value < 0 or (power <= 0 and value >= _LARGEST_EXACT_WHOLE):
-                return -1
-        self.number = value * (1 - 2 * is_negative)
-        return at
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _long_number(self, digits: cython.ulonglong, power: cython.Py_ssize_t) -> cython.double:
-        """Give digits * 10**power as Eisel and Lemire do, or -1 if too near a halfway case."""
-        if digits == 0 or not -_POWER_RANGE <= power <= _POWER_RANGE:
-            return -1
-        scale: cython.double = self.power_scales[power + _POWER_RANGE]
-        while digits >> 63 == 0:
-            digits <<= 1
-            scale *= 0.5
-        # The true product lies less than 2 above this, and has 11 or 10 bits too many.
-        product: cython.ulonglong = _high_product(digits, self.power_bits[power + _POWER_RANGE])
-        surplus: cython.int = 10 + (product >> 63)
-        half: cython.ulonglong = 1 << (surplus - 1)
-        dropped: cython.ulonglong = product & (2 * half - 1)
-        if half - 1 <= dropped <= half:
-            return -1
-        rounded: cython.longlong = (product >> surplus) + (dropped > half)
-        return rounded * (scale * (1 << surplus))
 
     @cython.cfunc
     @cython.nogil

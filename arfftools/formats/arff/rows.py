@@ -19,8 +19,6 @@ from arfftools.formats.arff.text_cells import take_texts
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.weka_mode import is_weka_mode
 
-_LARGEST_EXACT_POWER = 22
-
 
 class Scan(NamedTuple):
     """What the scanner made of some lines. Without `columns`, the rows are dense."""
@@ -57,7 +55,7 @@ class RowReader:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self._tables = (*_column_tables(schema), *_power_tables())
+        self._tables = _column_tables(schema)
         self._has_texts = bool(len(schema.columns("string", "date")))
         self._outputs = _Outputs()
         self._codes: dict[int, dict[str, int]] = {}
@@ -86,18 +84,6 @@ class RowReader:
             events.copy(),
             strings,
         )
-
-    def scan_csv(
-        self, text: bytes, delimiter: str, quote: str | None
-    ) -> tuple[Floats, NDArray[np.int32]] | None:
-        """Give the values and events of CSV's rows, which last until this thread scans again."""
-        scanner = self._scanner(text, is_sparse=False)
-        counts: Any = scanner.scan_csv(ord(delimiter), ord(quote) if quote else -1)
-        if counts is None:
-            return None
-        rows, values, events = counts
-        table = self._outputs.values[:values].reshape(rows, len(self.schema.attributes))
-        return table, self._outputs.events[:events]
 
     def _scanner(self, text: bytes, is_sparse: bool) -> Any:
         ended = text if text.endswith((b"\n", b"\r")) else text + b"\n"
@@ -267,17 +253,3 @@ def _column_tables(schema: Schema) -> tuple[Any, ...]:
             known[labels] = (first, len(table))
         spans[column] = known[labels]
     return kinds.data, spans.ravel().data, np.array(table, np.int32).ravel().data, bytes(text)
-
-
-@functools.cache
-def _power_tables() -> tuple[Any, ...]:
-    """Build the scanner's `tens`, `power_bits` and `power_scales`."""
-    bits = []
-    scales = []
-    for power in range(-_scanner.POWER_RANGE, _scanner.POWER_RANGE + 1):
-        size = 10 ** abs(power)
-        shift = 64 - size.bit_length() if power >= 0 else 63 + size.bit_length()
-        bits.append((size << 64) >> (64 - shift) if power >= 0 else (1 << shift) // size)
-        scales.append(2.0 ** (64 - shift))
-    tens = [float(10**power) for power in range(_LARGEST_EXACT_POWER + 1)]
-    return np.array(tens).data, np.array(bits, np.uint64).data, np.array(scales).data

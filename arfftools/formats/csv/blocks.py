@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
-from arfftools.formats.csv.columns import CellReader
+from arfftools.data.core.strings import Strings
+from arfftools.formats.csv.readers import WordReader
 from arfftools.formats.csv.survey import CellBlock, Survey
 from arfftools.support.parallel import map_ahead
 
@@ -28,7 +28,7 @@ class BlockBuilder:
     """`columns` are the file's columns that became attributes, and `readers` go by column."""
 
     def __init__(
-        self, survey: Survey, schema: Schema, columns: list[int], readers: Mapping[int, CellReader]
+        self, survey: Survey, schema: Schema, columns: list[int], readers: Mapping[int, WordReader]
     ) -> None:
         self._survey = survey
         self._schema = schema
@@ -46,14 +46,16 @@ class BlockBuilder:
             numbers = block.numbers[run.source : run.source + run.length]
             by_column[run.target : run.target + run.length] = numbers
         strings = {}
-        for codes, (target, read) in zip(block.codes, self._texts, strict=True):
-            distinct_codes, inverse = np.unique(codes, return_inverse=True)
-            values = [read(block.words[code]) for code in distinct_codes.tolist()]
-            attribute = self._schema.attributes[target]
-            if attribute.kind == "string":
-                strings[attribute.name] = matrix.objects(values)[inverse]
-                values = [np.nan if text is None else 0.0 for text in values]
-            by_column[target] = np.array(values, dtype=float)[inverse]
+        meanings = np.empty(len(block.words))
+        for place, (target, read) in enumerate(self._texts):
+            word_range = block.word_range(place)
+            codes = block.codes[place]
+            values = read(block.words[word_range])
+            if isinstance(values, Strings):
+                strings[self._schema.names[target]] = values[codes - word_range.start]
+                values = values.markers()
+            meanings[word_range] = values
+            by_column[target] = meanings.take(codes)
         return Dataset(self._schema, by_column.T, np.ones(rows), strings)
 
 

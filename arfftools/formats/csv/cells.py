@@ -8,6 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
+from arfftools.data.core.matrix import Flags
+from arfftools.data.core.strings import Strings
+from arfftools.formats.csv.words import WordSieve
 from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import OptionError
 
@@ -29,7 +34,6 @@ _TIME = re.compile(
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
 _CODE = re.compile(r"0[0-9]++|-?[0-9]{16,}")
 _VAST = re.compile(r"[+-]?\d++\.?\d*+e\+?\d{3,}", re.A | re.I)
-SHORTEST_LONG_CODE = 1e15
 _TO_ASCII = str.maketrans("−\u00a0\u202f\u2019", "-  '")
 _CURRENCY = (
     r"(?:(?:US|AU?|CA?|HK|MX|NT|NZ|R|S)?\$|[¢-¥฿\u20a0-\u20bf]|kr\.?|zł|Kč|Fr\.|Rs\.?"
@@ -44,6 +48,7 @@ _MEASURE = re.compile(
     r"|km/h|m/s|mph|lbs?|oz|ft|kcal|bpm|mmHg|ppm|days|years)$"
 )
 _DASHES = re.compile("[-–\N{EM DASH}]+")
+_LONG_WORD = re.compile("[A-Za-z]{4}")  # no currency is one, and this is far quicker to find
 # A number with the separators of any country: 1,200.50, 1'000, 1,5E+03
 _ANY_FORMAT = re.compile(r"[-+]?[.,]?\d[\d.,' ]*+(?:[eE][+-]?\d++)?", re.A)
 
@@ -100,6 +105,19 @@ class CellParser:
         if among_numbers and word in _MISSING_AMONG_NUMBERS:
             return not self.keep_na
         return (word in _USUALLY_MISSING or word in _FORMULA_ERRORS) and not self.keep_na
+
+    def are_missing(self, cells: Strings, among_numbers: bool) -> Flags:
+        """Do as `is_missing` does for many cells."""
+        flags = self._missing_sieve.candidates(cells)
+        rows = np.flatnonzero(flags)
+        flags[rows] = [self.is_missing(cell, among_numbers) for cell in cells[rows].tolist()]
+        return flags
+
+    @cached_property
+    def _missing_sieve(self) -> WordSieve:
+        words = [*ALWAYS_MISSING, *_USUALLY_MISSING, *_FORMULA_ERRORS, *_MISSING_AMONG_NUMBERS]
+        ends_of_numbers = [*"0123456789+-.,", "inf", "infinity"] if self.missing_numbers else []
+        return WordSieve([*words, *self.missing, *ends_of_numbers])
 
     def is_word(self, cell: str) -> bool:
         """Tell whether the cell is neither missing nor any kind of number."""
@@ -170,7 +188,7 @@ def different_units(units: Iterable[str]) -> list[str]:
 
 def is_formatted_number(cell: str) -> bool:
     """Tell whether it is a number as a spreadsheet shows one: $1,200.50, 12 %, (300), 70 CHF."""
-    return bool(_ANY_FORMAT.fullmatch(_split_currency(cell)[0]))
+    return not _LONG_WORD.search(cell) and bool(_ANY_FORMAT.fullmatch(_split_currency(cell)[0]))
 
 
 def is_measurement(cell: str) -> bool:

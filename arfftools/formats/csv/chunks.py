@@ -1,14 +1,12 @@
 """Cutting a CSV file's text between rows, into chunks that can be split on any thread.
 
-Arrow takes text after a closing quote, and a quote left open, without complaint. So it gets only
-chunks whose quotes are all in their proper places. Python's csv module gets the rest.
+The splitter gets the chunks whose quotes are all in their proper places. Python's csv module gets
+the rest.
 """
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-
-import numpy as np
 
 from arfftools.formats import files
 from arfftools.formats.csv.dialect import (
@@ -19,6 +17,7 @@ from arfftools.formats.csv.dialect import (
     text_lines,
 )
 from arfftools.formats.csv.layout import TableLayout
+from arfftools.formats.csv.splitting import find_last_row_end
 from arfftools.formats.csv.table import RegularText, RowChunk
 from arfftools.formats.first_pass import Spool
 from arfftools.formats.lines import count_lines, numbered, whole_lines
@@ -27,8 +26,6 @@ from arfftools.support import limits
 from arfftools.support.errors import DataError
 
 CHUNK_BYTES = 2**20
-
-_SMALL_BYTES = 2**15
 
 
 class RereadableText:
@@ -59,29 +56,19 @@ class _Cut(NamedTuple):
 
 
 class ChunkReader:
-    """Cuts a file's text between rows into chunks, which Arrow or the csv module then split."""
+    """Cuts a file's text between rows into chunks, for the splitter or the csv module."""
 
     def __init__(
-        self,
-        request: ReadRequest,
-        text: RereadableText,
-        dialect: Dialect,
-        layout: TableLayout,
-        header_text: bytes,
+        self, request: ReadRequest, text: RereadableText, dialect: Dialect, layout: TableLayout
     ) -> None:
         self._request = request
         self._text = text
         self._dialect = dialect
         self._first_line = layout.first_line
         width = len(layout.names)
-        self._header_text = header_text if width > 1 else b""
         self._may_have_stray_quote = request.csv.quote is None and width > 1
         # Spreadsheets end each row with the same number of empty cells.
         self._span = max(width, len(layout.first_rows[0].cells)) if layout.first_rows else width
-        delimiter = dialect.delimiter
-        self._suits_arrow = (
-            delimiter.isascii() and delimiter != " " and dialect.quote in ('"', None)
-        )
 
     def chunks(self) -> Iterator[RowChunk]:
         text = b""
@@ -105,12 +92,12 @@ class ChunkReader:
                 raise unbalanced(self._request, line)
 
     def _cut(self, text: bytes, line: int) -> _Cut:
-        regular = _regular_rows(text, self._dialect) if self._suits_arrow else None
+        regular = find_last_row_end(text, self._dialect)
         if regular:
             end, may_have_breaks = regular
             rest = text[end:]
             rest_line = line + count_lines(text[:end]) if rest else line
-            cut = _Cut(self._regular_chunk(text[:end], line), rest, rest_line)
+            cut = _Cut(self._regular_chunk(text[:end], line, may_have_breaks), rest, rest_line)
         else:
             may_have_breaks = (self._dialect.quote or '"').encode() in text
             cut = self._cut_irregular(text, line)
@@ -123,7 +110,7 @@ class ChunkReader:
         rows, open_line, bad_line = self._dialect.split(lines, line)
         if bad_line:
             raise unbalanced(self._request, bad_line)
-        chunk = RowChunk(rows.copy, is_small=len(text) < _SMALL_BYTES)
+        chunk = RowChunk(rows.copy)
         if open_line is None:
             return _Cut(chunk, b"", line)
         return _Cut(chunk, "".join(lines[open_line - line :]).encode(), open_line)
@@ -146,40 +133,13 @@ class ChunkReader:
             raise self._request.error(cause, long_rows[0].line, *choices)
         self._may_have_stray_quote = False
 
-    def _regular_chunk(self, text: bytes, line: int) -> RowChunk:
-        has_header = self._header_text and self._header_text in text
+    def _regular_chunk(self, text: bytes, line: int, has_breaks: bool) -> RowChunk:
         return RowChunk(
             lambda: self._dialect.split(text_lines(text), line).rows,
-            None if has_header else RegularText(text, self._dialect, self._span),
-            is_small=len(text) < _SMALL_BYTES,
+            RegularText(text, self._dialect, has_breaks),
         )
 
 
 def unbalanced(request: ReadRequest, line: int) -> DataError:
     cause = 'the quotes are unbalanced; inside quotes, a quote is written twice, as ""'
     return request.error(cause, line, NO_QUOTES)
-
-
-def _regular_rows(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:
-    """Find where the last whole row ends, and whether any cell holds a line end.
-
-    None unless each quote opens a cell, closes one, or is doubled. A quoted cell that starts with
-    a space is left out too, so that spaces after a delimiter can all be stripped.
-    """
-    if dialect.quote is None or b'"' not in text:
-        return len(text), False
-    codes = np.frombuffer(b"\n" + text + b"\n", np.uint8)
-    places = np.flatnonzero(codes <= ord('"'))  # one pass finds the quotes and the line ends
-    marks = codes[places]
-    quotes = places[marks == ord('"')]
-    opening = quotes[::2]
-    closing = quotes[1::2]
-    is_edge = np.zeros(256, dtype=bool)
-    is_edge[list(b'\r\n"' + dialect.delimiter.encode())] = True
-    if not (is_edge[codes[opening - 1]].all() and is_edge[codes[closing + 1]].all()):
-        return None
-    if ((codes[opening + 1] == ord(" ")) & (codes[opening - 1] != ord('"'))).any():
-        return None
-    breaks = places[(marks == ord("\n")) | (marks == ord("\r"))]
-    is_quoted = np.searchsorted(quotes, breaks) % 2 == 1
-    return min(int(breaks[~is_quoted][-1]), len(text)), bool(is_quoted.any())

@@ -1,5 +1,6 @@
 """Choosing the type of a column that is not all plain numbers, and reading its cells."""
 
+import itertools
 import math
 import re
 from collections.abc import Callable, Iterable
@@ -8,6 +9,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from arfftools.data.core.schema import Attribute, Kind, label_codes
+from arfftools.data.core.strings import Strings
 from arfftools.formats.csv.cells import (
     ALWAYS_MISSING,
     DATE_LIKE,
@@ -20,18 +22,17 @@ from arfftools.formats.csv.cells import (
 from arfftools.formats.csv.date_patterns import fitting_patterns
 from arfftools.formats.csv.dialect import is_single_quoted
 from arfftools.formats.csv.messages import MOST_MISSING_WORDS, ColumnMessages
+from arfftools.formats.csv.readers import WordReader, each_once, read_dates, read_strings
 from arfftools.formats.csv.survey import Survey
+from arfftools.formats.csv.words import WordSieve, may_have_digits, shapes
 from arfftools.formats.dates import date_format
-from arfftools.formats.iso_dates import iso_pattern, parse_iso, widest_iso_pattern
+from arfftools.formats.iso_dates import iso_pattern, parse_iso, parse_iso_column, widest_iso_pattern
 from arfftools.support.errors import DataError, note, quoted
-
-# From a cell to its value: a string or None, or else a number or NaN.
-CellReader = Callable[[str], float | str | None]
 
 _MOST_NUMBERS_AS_LABELS = 20
 _MOST_FRACTIONS_AS_LABELS = 5
 _FULL_YEAR = re.compile(r"\b(1[89]|2[01])\d\d(?!\d)")
-_DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
+_INFINITIES = WordSieve(["+inf", "-inf", "infinity"])  # the numbers that have no digit
 # A word for missing, and the labels among which it may be one more: Namibia, North America, sodium.
 _LABELS_LIKE = {
     "NA": re.compile(r"(?!NO)[A-Z]{2}|EMEA|APAC|LATAM"),
@@ -43,7 +44,7 @@ _STATES_BUT_NO_COUNTRIES = {"FL", "NY", "OH", "TX"}  # the USA has no state NA
 
 class TypedColumn(NamedTuple):
     attribute: Attribute
-    read: CellReader
+    read: WordReader
 
 
 class TextColumn:
@@ -56,25 +57,25 @@ class TextColumn:
         self._name = survey.table.layout.names[column]
         self._parser = CellParser.for_request(self._request)
         self._messages = ColumnMessages(survey.table, column, kind)
-        self._counts = survey.text_counts[column].counts
+        self._counter = survey.text_counts[column]
 
     def inferred(self) -> TypedColumn:
         """Take the type that the cells show, or raise DataError if they are ambiguous."""
         if dates := self._as_dates(self._request.csv.date_format):
             return dates
-        non_numbers = [cell for cell in self._known if self._parser.number(cell) is None]
-        if non_numbers and self._is_mostly(DATE_LIKE.fullmatch):
+        non_numbers = self._non_numbers()
+        if non_numbers and self._is_mostly_shaped(DATE_LIKE.fullmatch):
             return self._as_dates_of_unknown_pattern()
         if self._holds_times():
-            first = self._known[0]
-            example = f"{quoted(first)} is {seconds(first):.15g}"
+            first = next(cell for cell in self._known if self._seconds(cell) is not None)
+            example = f"{quoted(first)} is {self._seconds(first):.15g}"
             note(f"read as seconds: {quoted(self._name)}, where {example}")
             return self._as_times()
         if self._known and not non_numbers:
             raise self._messages.code(next(filter(is_code, self._known)))
         self._refuse_numbers(non_numbers)
-        counter = self._survey.text_counts[self._column]
-        is_free_text = counter.is_free_text(self._labels(self._counts), self._survey.rows)
+        labels = partial(self._labels, self._counts)
+        is_free_text = self._counter.is_free_text(labels, self._survey.rows)
         typed = self.chosen("string" if is_free_text else "nominal")
         self._messages.warn_of_similar_labels(typed.attribute.labels)
         return typed
@@ -91,7 +92,7 @@ class TextColumn:
         self._refuse_label_like_missing()
         if kind != "nominal":
             return self.as_strings()
-        labels = self._labels(self._survey.all_texts(self._column))
+        labels = self._labels(self._all_cells())
         if all(self._parser.number(label) is not None for label in labels):
             labels.sort(key=lambda label: self._parser.number(label) or 0)
         return self._as_labels(Attribute.nominal(self._name, labels))
@@ -100,7 +101,7 @@ class TextColumn:
         """Take the training data's type, with any new labels added at the end."""
         if trained.kind == "nominal":
             code_of = self._label_finder(trained)
-            cells = self._survey.all_texts(self._column)
+            cells = self._all_cells()
             unseen = self._labels(cell for cell in cells if code_of(cell) is None)
             return self._as_labels(replace(trained, labels=(*trained.labels, *unseen)))
         if trained.kind == "date":
@@ -113,25 +114,59 @@ class TextColumn:
     def as_id(self) -> TypedColumn:
         """Keep every cell as written, even NA."""
         parser = replace(self._parser, keep_na=True)
-        return TypedColumn(Attribute(self._name, "string", mark="id"), partial(_string, parser))
+        attribute = Attribute(self._name, "string", mark="id")
+        return TypedColumn(attribute, partial(read_strings, parser))
 
     def as_strings(self) -> TypedColumn:
-        return TypedColumn(Attribute(self._name, "string"), partial(_string, self._parser))
+        return TypedColumn(Attribute(self._name, "string"), partial(read_strings, self._parser))
+
+    # The cells. Of very many different ones, all but `_all_cells` see only the first.
+
+    def _all_cells(self) -> Iterable[str]:
+        blocks = self._survey.all_words(self._column)
+        return dict.fromkeys(itertools.chain.from_iterable(map(Strings.tolist, blocks)))
+
+    @cached_property
+    def _counts(self) -> dict[str, int]:
+        cells, counts = self._counter.counted()
+        return dict(zip(cells.tolist(), counts.tolist(), strict=True))
+
+    @cached_property
+    def _known_cells(self) -> Strings:
+        """Give the different cells that are not missing."""
+        cells = self._counter.counted()[0]
+        return cells[~self._parser.are_missing(cells, among_numbers=True)].packed()
 
     @cached_property
     def _known(self) -> list[str]:
-        """List the distinct cells that are not missing; of very many, the first ones."""
-        is_missing = partial(self._parser.is_missing, among_numbers=True)
-        return [cell for cell in self._counts if not is_missing(cell)]
+        return self._known_cells.tolist()
+
+    @cached_property
+    def _shapes(self) -> dict[str, int]:
+        """Count the known cells that may be values, with each digit as 0. Ids have few shapes."""
+        cells = self._known_cells
+        return shapes(cells[may_have_digits(cells) | _INFINITIES.candidates(cells)])
+
+    def _is_mostly_shaped(self, matches: Callable[[str], object]) -> bool:
+        """Do as `_is_mostly` does, for a test that needs digits but does not tell them apart."""
+        matching = sum(count for shape, count in self._shapes.items() if matches(shape.strip()))
+        return 2 * matching > len(self._known)
 
     def _is_mostly(self, matches: Callable[[str], object]) -> bool:
         return 2 * sum(1 for cell in self._known if matches(cell.strip())) > len(self._known)
 
     # Numbers and times
 
+    def _non_numbers(self) -> list[str]:
+        if all(self._parser.number(shape) is None for shape in self._shapes):
+            return self._known
+        return [cell for cell in self._known if self._parser.number(cell) is None]
+
     def _refuse_numbers(self, non_numbers: list[str]) -> None:
         """Refuse a column that may well be numbers, but for a few words or their format."""
-        words = {cell for cell in non_numbers if not is_formatted_number(cell)}
+        words = set(non_numbers)
+        if any(map(is_formatted_number, self._shapes)):
+            words = {cell for cell in words if not is_formatted_number(cell)}
         numbers = [cell for cell in self._known if cell not in words]
         number_rows = sum(self._counts[cell] for cell in numbers)
         word_rows = sum(self._counts[cell] for cell in words)
@@ -143,24 +178,31 @@ class TextColumn:
 
     def _holds_times(self) -> bool:
         """Tell whether most cells are times or durations. Reading any other is then an error."""
-        return self._is_mostly(lambda cell: seconds(self._parser.text(cell)) is not None)
+
+        def is_time(cell: str) -> bool:
+            return self._seconds(cell) is not None
+
+        return self._is_mostly_shaped(is_time) and self._is_mostly(is_time)
+
+    def _seconds(self, cell: str) -> float | None:
+        return seconds(self._parser.text(cell.strip()))
 
     def _as_times(self) -> TypedColumn:
         def read(cell: str) -> float:
             if self._parser.is_missing(cell, among_numbers=True):
                 return math.nan
-            number = seconds(self._parser.text(cell.strip()))
+            number = self._seconds(cell)
             if number is None:
                 raise self._messages.not_a_time(cell, self._known)
             return number
 
-        return TypedColumn(Attribute(self._name), read)
+        return TypedColumn(Attribute(self._name), each_once(read))
 
     # Dates
 
     def _as_dates(self, *patterns: str | None) -> TypedColumn | None:
         """Read dates, if most cells fit one of these patterns or are ISO's."""
-        is_iso = self._is_mostly(iso_pattern)
+        is_iso = self._is_mostly_shaped(iso_pattern)
         iso_patterns = self._iso_patterns() if is_iso else []
         for pattern in filter(None, patterns):
             if pattern in iso_patterns:
@@ -171,17 +213,22 @@ class TextColumn:
             return None
         widest = widest_iso_pattern(iso_patterns)  # dates may stand among dates with a time
         attribute = Attribute(self._name, "date", date_format=widest)
-        return TypedColumn(attribute, partial(self._date, pattern=widest, is_iso=True))
+        parse_other = partial(self._date, pattern=widest, is_iso=True)
+        read = partial(read_dates, self._parser, parse_iso_column, parse_other)
+        return TypedColumn(attribute, read)
 
     def _iso_patterns(self) -> list[str]:
-        texts = self._survey.all_texts(self._column)
-        by_shape = {text.translate(_DIGITS_TO_ZERO): text for text in texts}
-        patterns = dict.fromkeys(iso_pattern(text.strip()) for text in by_shape.values())
+        blocks = self._survey.all_words(self._column)
+        all_shapes = dict.fromkeys(itertools.chain.from_iterable(map(shapes, blocks)))
+        patterns = dict.fromkeys(iso_pattern(shape.strip()) for shape in all_shapes)
         return list(filter(None, patterns))
 
     def _as_dates_in(self, pattern: str) -> TypedColumn:
-        attribute = Attribute(self._name, "date", date_format=date_format(pattern).pattern)
-        return TypedColumn(attribute, partial(self._date, pattern=pattern, is_iso=False))
+        dates = date_format(pattern)
+        attribute = Attribute(self._name, "date", date_format=dates.pattern)
+        parse_other = partial(self._date, pattern=pattern, is_iso=False)
+        read = partial(read_dates, self._parser, dates.parse_column, parse_other)
+        return TypedColumn(attribute, read)
 
     def _as_dates_of_unknown_pattern(self) -> TypedColumn:
         """Take the one pattern that reads them all, refuse two, and keep the text if none does."""
@@ -189,7 +236,7 @@ class TextColumn:
         example = dates[0].strip()
         patterns = fitting_patterns(example, list(map(str.strip, dates)))
         if len(patterns) > 1:  # a later day may tell them apart
-            texts = (text.strip() for text in self._survey.all_texts(self._column))
+            texts = (text.strip() for text in self._all_cells())
             by_day = {text.partition(" ")[0]: text for text in texts}
             patterns = fitting_patterns(example, list(filter(DATE_LIKE.fullmatch, by_day.values())))
         if len(patterns) == 1 and _FULL_YEAR.search(example):
@@ -201,8 +248,6 @@ class TextColumn:
         return self.as_strings()
 
     def _date(self, cell: str, pattern: str, is_iso: bool) -> float:
-        if self._parser.is_missing(cell, among_numbers=True):
-            return math.nan
         text = self._parser.text(cell.strip())
         try:
             if is_iso and (moment := parse_iso(text)) is not None:
@@ -229,7 +274,7 @@ class TextColumn:
             code = code_of(cell)
             return math.nan if code is None else code
 
-        return TypedColumn(attribute, read)
+        return TypedColumn(attribute, each_once(read))
 
     def _label_finder(self, attribute: Attribute) -> Callable[[str], int | None]:
         """Make a function from a cell to its label's index or None. 1.0 finds the label 1."""
@@ -275,12 +320,6 @@ class TextColumn:
             spaced = [cell for cell in self._counts if " " in cell.strip()]
             if spaced and all(map(is_single_quoted, spaced)):
                 raise self._messages.single_quoted(spaced[0])
-
-
-def _string(parser: CellParser, cell: str) -> str | None:
-    if parser.is_missing(cell, among_numbers=False):
-        return None
-    return parser.text(cell).replace("\r\n", "\n")
 
 
 def _are_amounts(numbers: list[str]) -> bool:

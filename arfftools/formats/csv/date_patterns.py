@@ -3,6 +3,9 @@
 import re
 from contextlib import suppress
 
+import numpy as np
+
+from arfftools.data.core.strings import Strings
 from arfftools.formats.dates import date_format
 from arfftools.support.errors import DataError
 
@@ -22,14 +25,22 @@ def fitting_patterns(example: str, dates: list[str]) -> dict[str, str]:
     """
     if not (parts := _DAY_AND_TIME.fullmatch(example)):
         return {}
+    column = Strings.of(dates)
     patterns = {}
     for day in filter(None, (_day_pattern(parts["day"], order) for order in _ORDERS)):
         pattern = day + _time_pattern(parts)
         with suppress(DataError):
-            if not any(date_format(pattern).parse(text)[1] for text in dates):
+            if _reads_all(pattern, column):
                 moment = date_format(day).parse(parts["day"])[0]
                 patterns[pattern] = date_format("yyyy-MM-dd").format(moment)
     return patterns
+
+
+def _reads_all(pattern: str, dates: Strings) -> bool:
+    """Tell whether no text runs on past the pattern. One that does not fit is a DataError."""
+    reader = date_format(pattern)
+    others = dates[np.isnan(reader.parse_column(dates))].tolist()
+    return not any(reader.parse(text)[1] for text in others)
 
 
 def _day_pattern(text: str, order: str) -> str | None:

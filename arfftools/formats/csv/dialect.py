@@ -66,7 +66,7 @@ class Dialect:
     is_quote_assumed: bool = False  # neither an option nor the first lines showed which it is
 
     def split(self, lines: Iterable[str], first_line: int, most: int | None = None) -> SplitRows:
-        """Split rows with Python's csv module, which is slower than Arrow but forgiving."""
+        """Split rows with Python's csv module, which is slower than the splitter but forgiving."""
         has_ended = False
 
         def prepared_lines() -> Iterator[str]:

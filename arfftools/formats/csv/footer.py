@@ -244,7 +244,7 @@ def _trimmed(
             last = held.pop()
             rows = last.rows()
             if len(rows) > surplus:
-                held.append(RowChunk(rows[:-surplus].copy, is_small=last.is_small))
+                held.append(RowChunk(rows[:-surplus].copy))
             surplus = max(0, surplus - len(rows))
         yield from held
 

@@ -1,13 +1,13 @@
-"""Many columns' numbers at once: `CellParser` reads those that Arrow or the scanner left."""
+"""Many columns' numbers at once: `CellParser` reads those that the splitter left."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.matrix import Floats
 from arfftools.formats.csv.cells import CellParser, is_code
+from arfftools.formats.csv.splitting import SplitCells
 
 # What a cell is that is no plain number. A dash is missing among numbers, and else a label.
 # A formatted number (007, $5) counts as one only in a column that is said to be numeric.
@@ -15,7 +15,7 @@ _FINE, _DASH, _FORMATTED, _WORD = range(4)
 
 
 class NumberColumns(NamedTuple):
-    """The keys are columns, counted among those that were given."""
+    """The keys are places. A column with a non-number is read only up to it."""
 
     values: Floats  # a row for each column
     non_numbers: dict[int, str]  # the first cell that keeps a column from being numeric
@@ -23,32 +23,26 @@ class NumberColumns(NamedTuple):
     units: dict[int, set[str]]
 
 
-def with_words_read(
-    values: Floats,
-    words: list[str],
-    codes: NDArray[np.int32],
-    places: tuple[Indices, Indices],
-    parser: CellParser,
-    forced: Collection[int],
-) -> NumberColumns:
-    """Fill in the cells that are no plain numbers: `codes` into `words`, at a column and a row."""
-    columns = NumberColumns(values, {}, {}, {})
-    if words:
-        numbers, kinds = zip(*(_parsed_cell(word, parser) for word in words), strict=True)
-        values[places] = np.array(numbers)[codes]
-        is_notable = np.array(kinds)[codes] != _FINE
-        # Each word once for each column that has it, in order of appearance.
-        pairs = places[0][is_notable] * len(words) + codes[is_notable]
-        for pair in dict.fromkeys(pairs.tolist()):
-            column, code = divmod(pair, len(words))
-            if kinds[code] == _DASH:
-                columns.dashes.setdefault(column, words[code])
-            elif kinds[code] == _FORMATTED and column in forced:
-                columns.units.setdefault(column, set()).add(parser.split_unit(words[code])[1])
-            else:
-                columns.non_numbers.setdefault(column, words[code])
+def read_numbers(cells: SplitCells, parser: CellParser, forced: Collection[int]) -> NumberColumns:
+    """Fill in the cells that are no plain numbers. `forced` are said to be numeric."""
+    columns = NumberColumns(cells.numbers, {}, {}, {})
+    codes, first_cells = cells.odd_cells.codes(groups=cells.odd_places)
+    numbers = np.full(len(first_cells), np.nan)
+    words = cells.odd_cells[first_cells].tolist()
+    for code, place in enumerate(cells.odd_places[first_cells].tolist()):
+        if place in columns.non_numbers:
+            continue
+        word = words[code]
+        numbers[code], kind = _parsed_cell(word, parser)
+        if kind == _DASH:
+            columns.dashes.setdefault(place, word)
+        elif kind == _FORMATTED and place in forced:
+            columns.units.setdefault(place, set()).add(parser.split_unit(word)[1])
+        elif kind != _FINE:
+            columns.non_numbers[place] = word
+    columns.values[cells.odd_places, cells.odd_rows] = numbers[codes]
     if parser.missing_numbers:
-        values[np.isin(values, parser.missing_numbers)] = np.nan
+        columns.values[np.isin(columns.values, parser.missing_numbers)] = np.nan
     return columns
 
 

@@ -9,40 +9,38 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.core import matrix
-from arfftools.data.core.matrix import Flags, Floats
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.schema import Kind
+from arfftools.data.core.strings import Strings
+from arfftools.data.core.text_counts import TextCounter
 from arfftools.formats.csv.cells import CellParser
-from arfftools.formats.csv.numbers import NumberColumns, with_words_read
-from arfftools.formats.csv.scanned import CsvScanner, Scanned, as_words
+from arfftools.formats.csv.numbers import NumberColumns, read_numbers
+from arfftools.formats.csv.splitting import CellSplitter, SplitCells
 from arfftools.formats.csv.table import RowChunk, TextTable
-from arfftools.formats.first_pass import Spool, TextCounter
+from arfftools.formats.first_pass import Spool
 from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4
-_NUMBERS_PER_TEXT = 8  # with fewer, Arrow is faster than the scanner
-_LONGEST_MISSING_WORD = 12  # with room for spaces around it
 
 
 class CellBlock(NamedTuple):
-    """Some rows. Each array has a row for each column of its kind."""
+    """Some rows. `numbers` and `codes` have a row for each column of their kind."""
 
     numbers: Floats
-    words: list[str]
+    words: Strings  # each text column's different cells in order of appearance, packed
+    word_starts: Indices  # where each column's start among them, and where the last one's end
     codes: NDArray[np.int32]  # into `words`
 
-    def counts(self, place: int) -> dict[str, int]:
-        """Count the words of one text column, in order of appearance."""
-        codes, firsts, counts = np.unique(self.codes[place], return_index=True, return_counts=True)
-        order = np.argsort(firsts)
-        words = map(self.words.__getitem__, codes[order].tolist())
-        return dict(zip(words, counts[order].tolist(), strict=True))
+    def word_range(self, place: int) -> slice:
+        return slice(self.word_starts[place], self.word_starts[place + 1])
 
 
 class _Parsed(NamedTuple):
     block: CellBlock
     numbers: NumberColumns
-    points: tuple[Flags, Flags] | None = None  # from `points_may_be_thousands`
+    word_counts: Indices
+    missing_words: Indices  # their codes
+    point_gaps: NDArray[np.intc]
 
 
 class Survey:
@@ -70,29 +68,30 @@ class Survey:
         self._parser = CellParser.for_request(table.request)
         self._forced = {place for place, column in enumerate(self.numeric) if column in forced}
         self._spool = Spool()
-        suits_scanner = _NUMBERS_PER_TEXT * len(texts) < width and not self._parser.decimal_comma
-        self._scanner = CsvScanner(width, texts) if suits_scanner else None
-        self._has_loaded_arrow = False
         # Where semicolons separate the cells, 1.200 often means 1200.
         has_semicolons = table.dialect is not None and table.dialect.delimiter == ";"
         is_point_known = self._parser.decimal_comma or self._parser.thousands == ","
         self._checks_points = has_semicolons and not is_point_known
         self._has_decimal_point = False
         self._first_point: tuple[int, float] | None = None
+        is_numeric = ~np.isin(np.arange(width), self.texts)
+        self._splitter = CellSplitter(
+            is_numeric, table.header_cells, self._parser.decimal_comma, self._checks_points
+        )
         self._run()
 
     def blocks(self) -> Iterator[CellBlock]:
         return map(pickle.loads, self._spool)  # only what `_run` pickled in this process
 
-    def all_texts(self, column: int) -> Iterable[str]:
+    def all_words(self, column: int) -> Iterable[Strings]:
         """Give every text of a column in order of appearance, some perhaps more than once.
 
         `text_counts` may be only a sample.
         """
         if not self.text_counts[column].is_sample:
-            return self.text_counts[column].counts
+            return [self.text_counts[column].counted()[0]]
         place = self.texts.index(column)
-        return (text for block in self.blocks() for text in block.counts(place))
+        return (block.words[block.word_range(place)].packed() for block in self.blocks())
 
     def empty_columns(self) -> set[int]:
         return set(itertools.compress(self.numeric, self.number_counts == 0))
@@ -103,8 +102,7 @@ class Survey:
 
     def _run(self) -> None:
         dashes: dict[int, str] = {}
-        for chunk, parsed in map_ahead(self._parse, self.table.chunks(), _PARSING_THREADS):
-            parsed = parsed or self._by_arrow(chunk)
+        for parsed in map_ahead(self._parse, self.table.chunks(), _PARSING_THREADS):
             for place, cell in parsed.numbers.non_numbers.items():
                 self.non_numbers.setdefault(self.numeric[place], cell)
             if self.non_numbers and not self.rows:
@@ -115,50 +113,13 @@ class Survey:
             if not self.number_counts[place] and place not in self._forced:
                 self.non_numbers.setdefault(self.numeric[place], cell)
 
-    def _parse(self, chunk: RowChunk) -> tuple[RowChunk, _Parsed | None]:
-        """Parse on any thread. Loading Arrow is left to the caller's, which outlives the others."""
-        parsed = None if self._checks_points else self._without_arrow(chunk)
-        if parsed is None and self._has_loaded_arrow:
-            parsed = self._by_arrow(chunk)
-        return chunk, parsed
-
-    def _without_arrow(self, chunk: RowChunk) -> _Parsed | None:
-        if chunk.is_small:
-            return self._from_scan(as_words(self.table.rows(chunk), len(self.table.layout.names)))
-        if not self._scanner or not chunk.regular:
-            return None
-        scanned = self._scanner.scan(chunk.regular.text, chunk.regular.dialect)
-        return self._from_scan(scanned) if scanned else None
-
-    def _by_arrow(self, chunk: RowChunk) -> _Parsed:
-        from arfftools.formats.csv import by_arrow
-
-        self._has_loaded_arrow = True
-        columns = self.table.columns(chunk)
-        rows = len(columns[0])
-        numeric = [columns[column] for column in self.numeric]
-        numbers = by_arrow.read_numbers(numeric, rows, self._parser, self._forced)
-        words, codes = by_arrow.read_texts([columns[column] for column in self.texts])
-        block = CellBlock(numbers.values, words, codes.reshape(len(self.texts), rows))
-        if not (self._checks_points and numeric):
-            return _Parsed(block, numbers)
-        return _Parsed(block, numbers, by_arrow.points_may_be_thousands(numeric, numbers.values))
-
-    def _from_scan(self, scanned: Scanned) -> _Parsed:
-        is_text = np.isin(scanned.columns, self.texts)
-        # The words among the numbers, such as NA or $5.
-        odd_words, odd_codes = _coded(itertools.compress(scanned.words, (~is_text).tolist()))
-        odd_places = np.searchsorted(self.numeric, scanned.columns[~is_text])
-        odd_cells = odd_places, scanned.rows[~is_text]
-        values = matrix.take_columns(scanned.values.T, self.numeric).copy().T
-        numbers = with_words_read(
-            values, odd_words, odd_codes, odd_cells, self._parser, self._forced
-        )
-        words, codes = _coded(itertools.compress(scanned.words, is_text.tolist()))
-        rows = scanned.values.shape[1]
-        return _Parsed(
-            CellBlock(numbers.values, words, codes.reshape(len(self.texts), rows)), numbers
-        )
+    def _parse(self, chunk: RowChunk) -> _Parsed:
+        """Parse on any thread."""
+        cells = self.table.split(chunk, self._splitter)
+        numbers = read_numbers(cells, self._parser, self._forced)
+        block, word_counts = _coded(cells, numbers.values, len(self.texts))
+        is_missing = self._parser.are_missing(block.words, among_numbers=False)
+        return _Parsed(block, numbers, word_counts, np.flatnonzero(is_missing), cells.point_gaps)
 
     def _add(self, parsed: _Parsed) -> None:
         values = parsed.numbers.values
@@ -168,10 +129,10 @@ class Survey:
         self._add_numbers(values)
         for place, units in parsed.numbers.units.items():
             self.units[self.numeric[place]] |= units
-        if parsed.points:
-            self._add_points(values, *parsed.points)
+        if self._checks_points and not self._has_decimal_point:
+            self._add_points(values, parsed.point_gaps)
         if not self.non_numbers:  # otherwise there will be another pass
-            self._add_texts(parsed.block)
+            self._add_texts(parsed)
             self._spool.add(pickle.dumps(parsed.block, pickle.HIGHEST_PROTOCOL))
 
     def _add_numbers(self, values: Floats) -> None:
@@ -188,26 +149,34 @@ class Survey:
         if not self.has_fraction.all():
             self.has_fraction |= (values > np.floor(values)).any(axis=1)
 
-    def _add_points(self, values: Floats, has_point: Flags, may_be_thousands: Flags) -> None:
+    def _add_points(self, values: Floats, point_gaps: NDArray[np.intc]) -> None:
+        """Look for a point that cannot part thousands, as the one in 1.200 can."""
+        has_point = (point_gaps > 0) & ~np.isnan(values)
+        sizes = np.abs(values)
+        may_be_thousands = (point_gaps == len(".200")) & (sizes >= 1) & (sizes < 1000)
         self._has_decimal_point |= bool((has_point & ~may_be_thousands).any())
         if self._first_point is None and has_point.any():
             place, row = np.argwhere(has_point)[0]
             self._first_point = self.numeric[place], values[place, row]
 
-    def _add_texts(self, block: CellBlock) -> None:
-        short_words = (word for word in block.words if len(word) <= _LONGEST_MISSING_WORD)
-        missing = [word for word in short_words if self._parser.is_missing(word, False)]
+    def _add_texts(self, parsed: _Parsed) -> None:
+        block = parsed.block
         for place, column in enumerate(self.texts):
-            counts = block.counts(place)
-            self.text_counts[column].add(counts)
-            self.missing_words[column].update(word for word in missing if word in counts)
+            codes = block.word_range(place)
+            self.text_counts[column].add(block.words[codes], parsed.word_counts[codes])
+        places = np.searchsorted(block.word_starts, parsed.missing_words, side="right") - 1
+        for place, word in zip(places, block.words[parsed.missing_words].tolist(), strict=True):
+            self.missing_words[self.texts[place]].add(word)
 
 
-def _coded(cells: Iterable[str]) -> tuple[list[str], NDArray[np.int32]]:
-    """Give the distinct cells, and the index of each cell among them."""
-    known: dict[str, int] = {}
-    codes = [known.setdefault(cell, len(known)) for cell in cells]
-    return list(known), np.array(codes, np.int32)
+def _coded(cells: SplitCells, numbers: Floats, text_columns: int) -> tuple[CellBlock, Indices]:
+    """Number the different cells of each text column, and count the rows that have each."""
+    rows = numbers.shape[1]
+    codes, first_cells = cells.texts.codes(groups=np.arange(text_columns).repeat(rows))
+    word_starts = np.searchsorted(first_cells, np.arange(text_columns + 1) * rows)
+    by_column = codes.astype(np.int32).reshape(text_columns, rows)
+    block = CellBlock(numbers, cells.texts[first_cells].packed(), word_starts, by_column)
+    return block, np.bincount(codes)
 
 
 def survey_columns(table: TextTable, kinds: Mapping[int, Kind]) -> Survey:
@@ -221,5 +190,5 @@ def survey_columns(table: TextTable, kinds: Mapping[int, Kind]) -> Survey:
     while (survey := Survey(table, {*texts, *non_numbers}, forced)).non_numbers:
         non_numbers |= survey.non_numbers
     for column, cell in non_numbers.items():
-        survey.text_counts[column].counts.setdefault(cell, 1)  # a sample may lack it
+        survey.text_counts[column].include(cell)
     return survey

@@ -4,25 +4,24 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from arfftools.formats.csv.dialect import Dialect, Row, text_lines
 from arfftools.formats.csv.layout import TableLayout
+from arfftools.formats.csv.splitting import CellSplitter, SplitCells
 from arfftools.formats.request import ReadRequest
 
-if TYPE_CHECKING:
-    from arfftools.formats.arrow import Array
-
 _CELLS_IN_CHUNK = 2**17
-_SMALL_CELLS = 2**13
 
 
 class RegularText(NamedTuple):
-    """Whole rows, whose quotes are all in their proper places. The header is not among them."""
+    """Whole rows, whose quotes are all in their proper places."""
 
     text: bytes
     dialect: Dialect
-    span: int  # the cells in a row, with any empty ones that end every row
+    has_breaks: bool  # does any cell hold a line end?
 
 
 @dataclass(frozen=True)
@@ -30,8 +29,7 @@ class RowChunk:
     """Some of a table's rows. They are split into cells only when asked for, on any thread."""
 
     rows: Callable[[], list[Row]]
-    regular: RegularText | None = None  # the same rows, for the quicker parsers
-    is_small: bool = False  # not worth loading Arrow for
+    regular: RegularText | None = None  # the same rows, for the splitter
 
     def is_blank(self) -> bool:
         if self.regular is None:
@@ -42,11 +40,10 @@ class RowChunk:
     def last_row(self) -> Row | None:
         """Give the last row, splitting no other if that can be helped. Its line is unknown."""
         rows = []
-        if self.regular:
+        if self.regular and not self.regular.has_breaks:
             text = self.regular.text.rstrip()
             last_line = text[text.rfind(b"\n") + 1 :]
-            if last_line.count(b'"') % 2 == 0:  # otherwise the row starts on an earlier line
-                rows = self.regular.dialect.split(text_lines(last_line), 0).rows
+            rows = self.regular.dialect.split(text_lines(last_line), 0).rows
         rows = rows or self.rows()
         return rows[-1] if rows else None
 
@@ -58,37 +55,44 @@ class TextTable:
     chunks: Callable[[], Iterable[RowChunk]]  # starts over at each call
     dialect: Dialect | None = None  # of CSV
 
-    def rows(self, chunk: RowChunk) -> list[list[str]]:
-        """Split a chunk into rows, with a cell for each column. Any thread may ask."""
-        return [self.layout.fitted(row, self.request) for row in chunk.rows()]
+    @property
+    def header_cells(self) -> list[str]:
+        """Give the cells that no row of data may have. In one column, the name may be a value."""
+        header = self.layout.header
+        return header.cells if header and len(self.layout.names) > 1 else []
 
-    def columns(self, chunk: RowChunk) -> "list[Array]":
-        """Split a chunk into columns of Arrow strings."""
-        from arfftools.formats.csv import by_arrow
-
-        width = len(self.layout.names)
-        columns = by_arrow.split(*chunk.regular, width) if chunk.regular else None
-        return columns or by_arrow.by_column(self.rows(chunk), width)
+    def split(self, chunk: RowChunk, splitter: CellSplitter) -> SplitCells:
+        """Split a chunk on any thread. The csv module's rows serve where a row is irregular."""
+        regular = chunk.regular
+        cells = splitter.split_text(regular.text, regular.dialect) if regular else None
+        if cells is not None:
+            return cells
+        return splitter.split_rows([self.layout.fitted(row, self.request) for row in chunk.rows()])
 
     def row_at(self, index: int) -> Row | None:
         """Find a row by reading again, since only messages need its line."""
-        for chunk in self.chunks():
-            count = len(chunk.rows() if chunk.is_small else self.columns(chunk)[0])
-            if index < count:
+        for chunk, cells in self._cells_of(0):
+            if index < len(cells):
                 return chunk.rows()[index]
-            index -= count
+            index -= len(cells)
         return None
 
     def line_with(self, column: int, cell: str) -> int | None:
         """Find the first line that has this cell in this column."""
-        for chunk in self.chunks():
-            cells: list[str] = self.columns(chunk)[column].to_pylist()
+        for chunk, cells in self._cells_of(column):
             if cell in cells:
                 return chunk.rows()[cells.index(cell)].line
         return None
+
+    def _cells_of(self, column: int) -> Iterator[tuple[RowChunk, list[str]]]:
+        splitter = CellSplitter(np.zeros(len(self.layout.names), dtype=bool), self.header_cells)
+        for chunk in self.chunks():
+            cells = self.split(chunk, splitter)
+            rows = cells.numbers.shape[1]
+            yield chunk, cells.texts[column * rows : (column + 1) * rows].tolist()
 
 
 def in_chunks(rows: Iterable[Row], width: int) -> Iterator[RowChunk]:
     remaining = iter(rows)
     while held := list(itertools.islice(remaining, max(1, _CELLS_IN_CHUNK // width))):
-        yield RowChunk(held.copy, is_small=len(held) * width < _SMALL_CELLS)
+        yield RowChunk(held.copy)

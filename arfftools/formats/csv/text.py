@@ -53,8 +53,7 @@ def open_csv(request: ReadRequest) -> Stream:
     # Where commas separate the cells, a name too few may as well mean a decimal comma in each row.
     is_like_r = dialect.delimiter != "," or _are_numbered_or_quoted(rows[1:], head)
     layout = find_layout(request, rows, may_lack_corner=is_like_r)
-    header_text = head.text_of(layout.header).strip() if layout.header else ""
-    reader = ChunkReader(request, text, dialect, layout, header_text.encode())
+    reader = ChunkReader(request, text, dialect, layout)
     return typed_stream(TextTable(request, layout, reader.chunks, dialect))
 
 

@@ -38,7 +38,8 @@ def count_sure_comments(comments: list[str], dialect: Dialect, next_row: Row) ->
         return not is_too_long and len(rows[0].cells) >= next_row.filled_width
 
     fitting = {number for number, line in enumerate(comments) if fits_table(line)}
-    if 0 in fitting and 2 * len(fitting) > len(comments):
+    comments_are_rows = 0 in fitting and 2 * len(fitting) > len(comments)
+    if comments_are_rows:
         return 0
     count = len(comments)
     while count and (count - 1 in fitting or comments[count - 1].isspace()):
@@ -51,7 +52,8 @@ def without_title(request: ReadRequest, rows: list[Row]) -> list[Row]:
     if request.csv.skip_lines or request.csv.header is False:
         return rows
     parser = CellParser.for_request(request)
-    rows = rows[_title_length(parser, rows) or _details_length(parser, rows) :]
+    skipped = _title_length(parser, rows) or _details_length(parser, rows)
+    rows = rows[skipped:]
     return rows if request.csv.header else _without_comments(request, parser, rows)
 
 

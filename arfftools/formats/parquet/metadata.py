@@ -12,8 +12,6 @@ from arfftools.formats.arff.writer import header_text
 
 Metadata = dict[bytes, bytes]
 
-WEIGHT_COLUMN = "arfftools.weight"  # a column, so that it stays with the rows in other programs
-
 _HEADER_KEY = b"arfftools.header.v1"
 _CALENDAR_KEY = b"arfftools.calendar"
 

@@ -1,25 +1,27 @@
 """Reading Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
-import numpy as np
 from pyarrow import types
 
+from arfftools.data.core.arrow.columns import ColumnHints
+from arfftools.data.core.arrow.reading import Batch, BatchReader, holds_weights
 from arfftools.data.core.conversions import LARGEST_EXACT_WHOLE
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Floats
 from arfftools.data.core.roles import with_row_names
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.formats import files
-from arfftools.formats.arrow import Array
-from arfftools.formats.parquet.columns import Column, ColumnHints, column_for
-from arfftools.formats.parquet.metadata import WEIGHT_COLUMN, FileNotes
+from arfftools.formats.parquet.metadata import FileNotes
 from arfftools.formats.parquet.source import decoding, parts_of
 from arfftools.formats.request import ReadRequest
 from arfftools.support import limits, progress
-from arfftools.support.errors import DataError, quoted
+from arfftools.support.errors import DataError
+from arfftools.support.parallel import map_ahead
+
+_READING_THREADS = 2
 
 
 def open_parquet(request: ReadRequest) -> Stream:
@@ -34,15 +36,14 @@ class _ParquetReader:
         self._parts = parts_of(request.source)
         self.rows = sum(part.rows for part in self._parts)
         fields = self._parts[0].fields
-        _require_readable(fields, self.rows)
+        _require_within_limit(self.rows, len(fields))
         notes = FileNotes(fields.metadata or {})
-        names = [field.name for field in fields if not _holds_weights(field)]
-        self._is_weighted = len(names) < len(fields)
+        names = [field.name for field in fields if not holds_weights(field)]
         untyped = Schema(files.stem(request.source), tuple(map(Attribute, names)))
-        self._columns = list(self._columns_for(request, untyped, notes))
-        while pending := [column for column in self._columns if column.needs_survey]:
-            self._survey(pending)
-        schema = replace(untyped, attributes=tuple(column.attribute for column in self._columns))
+        self._reader = BatchReader(fields, self._hint_finder(request, untyped, notes))
+        with decoding(self._name):
+            self._reader.survey(self._batches, self.rows)
+        schema = replace(untyped, attributes=self._reader.attributes)
         ours = notes.header
         if ours and ours.names == schema.names:
             schema = schema.for_rows_of(ours)
@@ -56,76 +57,47 @@ class _ParquetReader:
 
     def blocks(self) -> Iterator[Dataset]:
         with progress.track("reading", self.rows) as advance:
-            weight_names = [WEIGHT_COLUMN] if self._is_weighted else []
-            for batch in self._batches([*weight_names, *self.schema.names]):
-                with decoding(self._name):
-                    block = self._block(batch)
+            batches = self._batches(self._parts[0].fields.names)
+            for block in map_ahead(self._block, batches, _READING_THREADS):
                 advance(len(block))
                 yield block
 
-    def _block(self, batch: dict[str, Array]) -> Dataset:
-        rows = len(batch[self.schema.names[0]])
-        values = np.empty((len(self._columns), rows))
-        objects = {}
-        for place, name in enumerate(self.schema.names):
-            values[place], cells = self._columns[place].read(batch[name])
-            if cells is not None:
-                objects[name] = cells
-        weights = _weights(batch[WEIGHT_COLUMN]) if self._is_weighted else np.ones(rows)
-        return Dataset(self.schema, np.ascontiguousarray(values.T), weights, objects)
+    def _block(self, batch: Batch) -> Dataset:
+        with decoding(self._name):
+            return Dataset(self.schema, *self._reader.read(batch))
 
-    def _columns_for(
+    def _hint_finder(
         self, request: ReadRequest, untyped: Schema, notes: FileNotes
-    ) -> Iterator[Column]:
+    ) -> Callable[[Any], ColumnHints]:
         stored = {a.name: a for a in notes.header.attributes} if notes.header else {}
         trained = {a.name: a for a in request.like.attributes} if request.like else {}
         asked = replace(request, class_attribute=None).with_roles(untyped).attributes
         ids = {a.name for a in (*asked, *trained.values()) if a.mark == "id"}
-        for place, field in enumerate(self._parts[0].fields):
-            if _holds_weights(field):
-                continue
-            hints = ColumnHints(
+
+        def hints_for(field: Any) -> ColumnHints:
+            return ColumnHints(
                 stored=stored.get(field.name),
                 trained=trained.get(field.name),
                 is_id=field.name in ids or field.name in notes.index,
                 is_category=field.name in notes.categories,
                 has_java_dates=notes.has_java_dates,
-                fits_doubles=types.is_integer(field.type)
-                and all(part.largest(place) <= LARGEST_EXACT_WHOLE for part in self._parts),
+                fits_doubles=types.is_integer(field.type) and self._fits_doubles(field.name),
             )
-            yield column_for(field, hints)
 
-    def _survey(self, columns: list[Column]) -> None:
-        for batch in self._batches([column.attribute.name for column in columns]):
-            with decoding(self._name):
-                for column in columns:
-                    column.survey(batch[column.attribute.name])
-        for column in columns:
-            column.end_survey(self.rows)
+        return hints_for
 
-    def _batches(self, names: list[str]) -> Iterator[dict[str, Array]]:
+    def _fits_doubles(self, name: str) -> bool:
+        place = self._parts[0].fields.get_field_index(name)
+        return all(part.largest(place) <= LARGEST_EXACT_WHOLE for part in self._parts)
+
+    def _batches(self, names: list[str]) -> Iterator[Batch]:
         for part in self._parts:
             yield from part.batches(names)
 
 
-def _holds_weights(field: Array) -> bool:
-    return bool(field.name == WEIGHT_COLUMN and types.is_floating(field.type))
-
-
-def _weights(cells: Array) -> Floats:
-    weights = np.array(cells.to_numpy(zero_copy_only=False), dtype=float)
-    if not np.isfinite(weights).all():
-        raise DataError(f"{WEIGHT_COLUMN} holds the rows' weights, and one is missing or infinite")
-    return weights
-
-
-def _require_readable(fields: Array, rows: int) -> None:
-    for field in fields:
-        if types.is_nested(getattr(field.type, "storage_type", field.type)):
-            kind = quoted(str(field.type))
-            raise DataError(f"column {quoted(field.name)} is nested ({kind}); flatten or drop it")
-    if rows * len(fields) > limits.MAX_PARQUET_CELLS:
+def _require_within_limit(rows: int, columns: int) -> None:
+    if rows * columns > limits.MAX_PARQUET_CELLS:
         raise DataError(
-            f"{rows:,} rows of {len(fields):,} columns are past the limit of "
+            f"{rows:,} rows of {columns:,} columns are past the limit of "
             f"{limits.MAX_PARQUET_CELLS:,} cells"
         )

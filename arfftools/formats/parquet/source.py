@@ -13,8 +13,8 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from arfftools.data.core.arrow.buffers import Array
 from arfftools.formats import files
-from arfftools.formats.arrow import Array
 from arfftools.formats.listing import files_under
 from arfftools.support import limits
 from arfftools.support.errors import DataError, blaming, quoted
@@ -90,16 +90,15 @@ class ParquetPart:
 
         Gives those to read as dictionaries, which hold it once, and those that Arrow will copy.
         """
-        dictionaries = []
-        copied = []
+        dictionaries: list[str] = []
+        copied: list[str] = []
         for column, field in enumerate(self._stored_fields):
             kind = getattr(field.type, "storage_type", field.type)  # JSON is text too
             if kind in _TEXT_TYPES and field.name in names:
                 encodings = set(group.column(column).encodings)
-                if kind == field.type and not encodings & _DELTA_ENCODINGS:
-                    dictionaries.append(field.name)
-                elif encodings & _COPYING_ENCODINGS:
-                    copied.append(field.name)
+                if encodings & _COPYING_ENCODINGS:
+                    can_be_dictionary = kind == field.type and not encodings & _DELTA_ENCODINGS
+                    (dictionaries if can_be_dictionary else copied).append(field.name)
         return dictionaries, copied
 
     def _reader(self, file: IO[bytes], dictionaries: list[str]) -> Any:

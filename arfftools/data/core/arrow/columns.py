@@ -1,6 +1,5 @@
 """An Arrow column as an attribute and its values."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -8,20 +7,21 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import types
 
-from arfftools.data.core import conversions, matrix
-from arfftools.data.core.dataset import cell_encoder
+from arfftools.data.core import conversions
+from arfftools.data.core.arrow import buffers
+from arfftools.data.core.arrow.buffers import Array
 from arfftools.data.core.frames import label_text
 from arfftools.data.core.iso_patterns import iso_pattern_with
-from arfftools.data.core.matrix import Floats, Indices, Objects
+from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.schema import Attribute, Kind
-from arfftools.formats.arrow import Array
-from arfftools.formats.first_pass import TextCounter
+from arfftools.data.core.strings import Strings
+from arfftools.data.core.text_counts import TextCounter
 
 _SURE_DIGITS = 15  # a double keeps any decimal of this many
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
 
 
@@ -29,15 +29,15 @@ _WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.larg
 class ColumnHints:
     """What is known of a column besides its Arrow type."""
 
-    stored: Attribute | None  # from our own header; it counts where its kind still fits
-    trained: Attribute | None  # from the training data, if these are new rows
-    is_id: bool
-    is_category: bool
-    has_java_dates: bool
-    fits_doubles: bool  # the footer shows that no integer is too long
+    stored: Attribute | None = None  # from our own header; it counts where its kind still fits
+    trained: Attribute | None = None  # from the training data, if these are new rows
+    is_id: bool = False
+    is_category: bool = False
+    has_java_dates: bool = False
+    fits_doubles: bool = False  # a file's footer shows that no integer is too long
 
 
-def column_for(field: Any, hints: ColumnHints) -> "Column":
+def column_for(field: Any, hints: ColumnHints) -> "ArrowColumn":
     """Choose the reader for a flat Arrow field."""
     kind = field.type
     name = field.name
@@ -58,10 +58,10 @@ def column_for(field: Any, hints: ColumnHints) -> "Column":
     else:
         has_labels = hints.stored is not None and hints.stored.kind == "nominal"
         return (_LabelColumn if has_labels else _TextColumn)(name, hints)
-    return (_LongNumberColumn if may_be_long else Column)(name, hints)
+    return (_LongNumberColumn if may_be_long else ArrowColumn)(name, hints)
 
 
-class Column:
+class ArrowColumn:
     """Reads numbers, and is the base of the other readers.
 
     While `needs_survey` is true, give `survey` each batch of the column, then call `end_survey`.
@@ -77,8 +77,8 @@ class Column:
         self.attribute = stored if stored and self._is_stored else Attribute(name, self.KIND)
 
     @cached_property
-    def _encode(self) -> Callable[[list[Any]], Floats]:
-        return cell_encoder(self.attribute)
+    def _labels(self) -> Strings:
+        return Strings.of(self.attribute.labels)
 
     def survey(self, cells: Array) -> None:
         raise NotImplementedError
@@ -86,29 +86,37 @@ class Column:
     def end_survey(self, rows: int) -> None:
         self.needs_survey = False
 
-    def read(self, cells: Array) -> tuple[Floats, Objects | None]:
-        """Give a batch's values, and its strings if the attribute is a string."""
-        if self.attribute.kind in ("nominal", "string"):
+    def read(self, cells: Array) -> Floats | Strings:
+        """Give a batch's values, or its strings if the attribute is a string."""
+        if self.attribute.kind == "string":
             texts, indices = _coded(cells)
-            strings = matrix.objects(texts)[indices] if self.attribute.kind == "string" else None
-            return self._encode(texts)[indices], strings
+            return texts if indices is None else _with_gap(texts)[indices]
+        if self.attribute.kind == "nominal":
+            texts, indices = _coded(cells)
+            codes = self._label_codes(texts)
+            return codes if indices is None else np.append(codes, np.nan)[indices]
         kind = cells.type
         if types.is_duration(kind) or types.is_time(kind):
-            ticks = cells.view(pa.int64() if kind.bit_width == 64 else pa.int32())
-            return ticks.to_numpy(zero_copy_only=False) / _PER_SECOND[kind.unit], None
+            return np.asarray(buffers.to_numbers(cells) / _PER_SECOND[kind.unit])
         if types.is_decimal(kind):  # Arrow's direct cast can be off in the last digit
-            cells = cells.cast(pa.string())
-        if not types.is_floating(kind):
-            cells = cells.cast(pa.float64(), safe=False)
-        return conversions.as_doubles(cells.to_numpy(zero_copy_only=False)), None
+            cells = cells.cast(pa.string()).cast(pa.float64(), safe=False)
+        return conversions.as_doubles(buffers.to_numbers(cells))
+
+    def _label_codes(self, texts: Strings) -> Floats:
+        """Find each text's label. One that no row has may be none, and is NaN as a gap is."""
+        count = len(self._labels)
+        codes = Strings.concatenate([self._labels, texts]).codes()[0][count:]
+        return np.where((codes >= 0) & (codes < count), codes, np.nan)
 
 
-class _LongNumberColumn(Column):
+class _LongNumberColumn(ArrowColumn):
     """Integers or decimals, which become strings if any is too large to survive as a number."""
 
     needs_survey = True
 
     def survey(self, cells: Array) -> None:
+        import pyarrow.compute as pc  # which is slow to load, and seldom needed
+
         if self.attribute.kind == "string" or cells.null_count == len(cells):
             return
         name = self.attribute.name
@@ -121,7 +129,7 @@ class _LongNumberColumn(Column):
                 conversions.warn_of_long_number(name, _text(extreme))
 
 
-class _DateColumn(Column):
+class _DateColumn(ArrowColumn):
     KIND = "date"
     needs_survey = True
     _has_time = False
@@ -129,7 +137,7 @@ class _DateColumn(Column):
     _has_zone = False
 
     def survey(self, cells: Array) -> None:
-        moments = self.read(cells)[0]
+        moments = self.read(cells)
         self._has_zone = types.is_timestamp(cells.type) and cells.type.tz is not None
         self._has_time |= bool((moments % conversions.DAY_MS > 0).any())
         self._has_fraction |= bool((moments % _PER_SECOND["ms"] > 0).any())
@@ -142,14 +150,17 @@ class _DateColumn(Column):
             )
             self.attribute = replace(self.attribute, date_format=pattern)
 
-    def read(self, cells: Array) -> tuple[Floats, Objects | None]:
-        moments = conversions.epoch_milliseconds(cells.to_numpy(zero_copy_only=False))
+    def read(self, cells: Array) -> Floats:
+        kind = cells.type
+        unit = "D" if types.is_date32(kind) else getattr(kind, "unit", "ms")
+        ticks = buffers.filled(cells, np.datetime64("NaT").astype(np.int64)).astype(np.int64)
+        moments = conversions.epoch_milliseconds(ticks.view(f"datetime64[{unit}]"))
         if self._hints.has_java_dates:
-            return moments, None
-        return conversions.to_java_calendar(moments, self.attribute.name), None
+            return moments
+        return conversions.to_java_calendar(moments, self.attribute.name)
 
 
-class _LabelColumn(Column):
+class _LabelColumn(ArrowColumn):
     """Our header's labels, then a dictionary's in its order; any other column's are sorted."""
 
     KIND = "nominal"
@@ -166,7 +177,8 @@ class _LabelColumn(Column):
             self._seen.update(_as_python(_hashable(cells).drop_null().unique()))
         elif self._last_dictionary is None or not cells.dictionary.equals(self._last_dictionary):
             self._last_dictionary = cells.dictionary
-            self._declared |= dict.fromkeys(map(_text, _as_python(cells.dictionary.drop_null())))
+            texts = _as_texts(cells.dictionary)
+            self._declared |= dict.fromkeys(texts[~texts.is_missing].tolist())
 
     def end_survey(self, rows: int) -> None:
         super().end_survey(rows)
@@ -174,7 +186,7 @@ class _LabelColumn(Column):
         self.attribute = replace(self.attribute, labels=tuple(labels))
 
 
-class _TextColumn(Column):
+class _TextColumn(ArrowColumn):
     """Labels or free text, by the same rule as in CSV."""
 
     KIND = "string"
@@ -186,26 +198,53 @@ class _TextColumn(Column):
 
     def survey(self, cells: Array) -> None:
         texts, indices = _coded(cells)
-        counts = zip(texts, np.bincount(indices).tolist(), strict=True)
-        self._tally.add({text: count for text, count in counts if text is not None})
+        if indices is None:
+            indices, first_rows = texts.codes()
+            texts = texts[first_rows]
+        used, counts = _in_order_of_appearance(indices[indices >= 0], len(texts))
+        is_known = ~texts.is_missing[used]
+        self._tally.add(texts[used[is_known]], counts[is_known])
 
     def end_survey(self, rows: int) -> None:
-        labels = list(self._tally.counts)
-        is_text = self._tally.is_free_text(labels, rows)
+        texts = self._tally.counted()[0]
+        is_text = self._tally.is_free_text(texts.tolist, rows)
         self.needs_survey = self._tally.is_sample and not is_text
         if self.needs_survey:  # again, to find every label
             self._tally = TextCounter(keeps_all=True)
         elif not is_text:
-            self.attribute = Attribute.nominal(self.attribute.name, labels)
+            self.attribute = Attribute.nominal(self.attribute.name, texts.tolist())
 
 
-def _coded(cells: Array) -> tuple[list[str | None], Indices]:
-    """Give the distinct cells as text in order of appearance, and each cell's index there."""
-    cells = _hashable(cells)
-    encoded = cells if types.is_dictionary(cells.type) else cells.dictionary_encode()
-    used = encoded.indices.dictionary_encode(null_encoding="encode")
-    distinct = _as_python(encoded.dictionary.take(used.dictionary))
-    return [None if cell is None else _text(cell) for cell in distinct], used.indices.to_numpy()
+def _coded(cells: Array) -> tuple[Strings, Indices | None]:
+    """Give some texts, and each cell's index among them or -1. None if they are the cells'."""
+    if cells.type in _STRINGS:
+        return _as_texts(cells), None
+    encoded = cells if types.is_dictionary(cells.type) else _hashable(cells).dictionary_encode()
+    encoded.validate(full=True)  # that the indices are in range
+    indices = buffers.filled(encoded.indices, np.int32(-1))
+    return _as_texts(encoded.dictionary), indices.astype(np.intp)
+
+
+def _as_texts(cells: Array) -> Strings:
+    if cells.type in _STRINGS:
+        cells.validate(full=True)  # that they are UTF-8
+        return Strings.from_arrow(cells)
+    return Strings.of(None if cell is None else _text(cell) for cell in _as_python(cells))
+
+
+def _with_gap(texts: Strings) -> Strings:
+    """Add a missing cell at the end, for the index -1. The text is not copied."""
+    starts = np.append(texts.starts, 0)
+    ends = np.append(texts.ends, 0)
+    return Strings(texts.text, starts, ends, np.append(texts.is_missing, True))
+
+
+def _in_order_of_appearance(indices: Indices, count: int) -> tuple[Indices, Indices]:
+    """List the different indices, all below `count`, and how often each appears."""
+    first_rows = np.full(count, len(indices))
+    np.minimum.at(first_rows, indices, np.arange(len(indices)))
+    used = indices[np.sort(first_rows[first_rows < len(indices)])]
+    return used, np.bincount(indices, minlength=count)[used]
 
 
 def _hashable(cells: Array) -> Array:
