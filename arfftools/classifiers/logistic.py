@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -19,13 +20,17 @@ from arfftools.steps.classifier import for_all_labels, softmax
 from arfftools.support.checks import positive
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
+from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 _USELESS_PERCENT = 99  # a nominal with more distinct labels than this percent of its rows is a key
 _MEMORY = 30  # steps that L-BFGS remembers
 _SOLVER_OPTIONS = {"maxcor": _MEMORY, "maxiter": 2000, "ftol": 1e-13, "gtol": 1e-6}
-# From this many values on, steps are dear enough to precondition them, and the gradient, which is
-# a sum over the rows, is held to a tolerance for each row.
-_LARGE = 10**6
+_LEAST_LOG_ODDS = -300  # less adds nothing to a sum, and underflow is many times slower
+# From this many products a step, it pays to use threads and to precondition. The gradient, a sum
+# over the rows, is then held to a tolerance for each row.
+_MUCH_WORK = 4 * 10**6
+_WORK_A_SCORE = 20
+_PARTS = 4  # fixed, so that the sums round alike on any number of cores
 _TOLERANCE_A_ROW = 1e-8
 _PLAIN_STEPS = 50
 _MOST_WHITENED_COLUMNS = 2000
@@ -74,40 +79,29 @@ class Logistic(OnFeatures):
         shape = (len(self.present_), 1 + rows.shape[1])
         require_cells(3 * _MEMORY * shape[0], shape[1], "the solver's memory")
         is_free = self.present_ != len(self.labels_) - 1  # the last label's score is fixed at 0
-        true_cells = (np.arange(len(codes)), codes)
-
-        def loss_and_gradient(lines: Floats) -> tuple[float, Floats]:
-            intercepts = lines[:, 0]
-            slopes = lines[:, 1:]
-            scores = rows @ slopes.T + (intercepts - slopes @ centre)
-            scores -= scores.max(axis=1, keepdims=True)
-            odds = np.exp(scores)
-            totals = odds.sum(axis=1)
-            loss = weights @ (np.log(totals) - scores[true_cells]) + self.ridge * (slopes**2).sum()
-            residuals = odds * (weights / totals)[:, None]
-            residuals[true_cells] -= weights
-            by_intercept = residuals.sum(axis=0)
-            by_slope = (
-                (rows.T @ residuals).T - np.outer(by_intercept, centre) + 2 * self.ridge * slopes
-            )
-            return loss, np.column_stack([by_intercept, by_slope]) * is_free[:, None]
-
         start = np.zeros(shape)
-        if matrix.stored(rows).size < _LARGE:
-            return _descend(loss_and_gradient, start)[0]
+        training = _Rows(rows, codes, weights)
+        if (matrix.stored(rows).size + _WORK_A_SCORE * len(codes)) * shape[0] < _MUCH_WORK:
+            return _descend(_Loss([training], centre, is_free, self.ridge), start)[0]
+        self.preload()  # so that SciPy's BLAS shares the cores too
+        cuts = matrix.row_slices(len(codes), 1, -(-len(codes) // _PARTS))
+        parts = [_Rows(rows[cut], codes[cut], weights[cut]) for cut in cuts]
+        loss = _Loss(parts, centre, is_free, self.ridge)
+        tolerance = _TOLERANCE_A_ROW * weights.sum()
         # Where the classes can be parted, the path decides the answer, and the plain one leads to
         # the wide margin that the ridge asks for. So it is taken first.
-        tolerance = _TOLERANCE_A_ROW * weights.sum()
-        lines, is_done = _descend(loss_and_gradient, start, gtol=tolerance, maxiter=_PLAIN_STEPS)
+        with sharing_cores(cores()):
+            lines, is_done = _descend(loss, start, gtol=tolerance, maxiter=_PLAIN_STEPS)
         if is_done:
             return lines
         precondition = _Preconditioner(rows, centre, is_free)
 
         def preconditioned(change: Floats) -> tuple[float, Floats]:
-            loss, gradient = loss_and_gradient(lines + precondition(change))
-            return loss, precondition(gradient)
+            total, gradient = loss(lines + precondition(change))
+            return total, precondition(gradient)
 
-        change, _ = _descend(preconditioned, start, gtol=tolerance)
+        with sharing_cores(cores()):
+            change, _ = _descend(preconditioned, start, gtol=tolerance)
         return lines + precondition(change)
 
     def _outputs(self, data: Dataset) -> Floats:
@@ -129,6 +123,45 @@ class Logistic(OnFeatures):
         table[:, self.present_] = np.vstack([self.coefficients_.T[is_shown], self.intercepts_])
         names = list(compress(self._features.names, is_shown))
         return logistic_text(self.ridge, self.labels_[:-1], names, table[:, :-1] + 0.0)
+
+
+class _Rows(NamedTuple):
+    values: Matrix
+    codes: Indices
+    weights: Floats
+
+
+class _Loss(NamedTuple):
+    """The penalised negative log-likelihood of some parts of rows, each summed on one thread."""
+
+    parts: list[_Rows]
+    centre: Floats
+    is_free: Flags
+    ridge: float
+
+    def __call__(self, lines: Floats) -> tuple[float, Floats]:
+        """Give the loss of these lines, and its gradient."""
+        slopes = lines[:, 1:]
+        intercepts = lines[:, 0] - slopes @ self.centre
+        sums = map_ahead(partial(_sums, slopes.T, intercepts), self.parts, len(self.parts))
+        loss, by_intercept, by_slope = map(sum, zip(*sums, strict=True))
+        loss += self.ridge * (slopes**2).sum()
+        by_slope = by_slope.T - np.outer(by_intercept, self.centre) + 2 * self.ridge * slopes
+        return loss, np.column_stack([by_intercept, by_slope]) * self.is_free[:, None]
+
+
+def _sums(slopes: Floats, intercepts: Floats, rows: _Rows) -> tuple[Any, Any, Any]:
+    """Sum the rows' losses, and their gradients by the intercepts and by the slopes."""
+    true_cells = (np.arange(len(rows.codes)), rows.codes)
+    scores = rows.values @ slopes
+    scores += intercepts
+    scores -= scores.max(axis=1, keepdims=True)
+    odds = np.exp(np.maximum(scores, _LEAST_LOG_ODDS))
+    totals = odds.sum(axis=1)
+    loss = rows.weights @ (np.log(totals) - scores[true_cells])
+    residuals = odds * (rows.weights / totals)[:, None]
+    residuals[true_cells] -= rows.weights
+    return loss, residuals.sum(axis=0), rows.values.T @ residuals
 
 
 def _descend(

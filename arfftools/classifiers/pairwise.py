@@ -116,11 +116,18 @@ class OneVsOne(OnFeatures):
         return margins
 
     def _least_scores(self, scores: Floats) -> Floats:
-        earlier, later = np.triu_indices(len(self.present_), 1)
         least = np.full((len(self.present_), len(scores)), WIDEST_MARGIN)
-        np.minimum.at(least, earlier, scores.T)
-        np.minimum.at(least, later, -scores.T)
+        for earlier, against_later in self._by_earlier_class(scores):
+            np.minimum(least[earlier], against_later.min(axis=0), out=least[earlier])
+            np.minimum(least[earlier + 1 :], -against_later, out=least[earlier + 1 :])
         return least.T
+
+    def _by_earlier_class(self, by_pair: Any) -> Iterator[tuple[int, Any]]:
+        """Yield each class but the last, with a line for its pair with each later one."""
+        later_counts = np.arange(len(self.present_) - 1, 0, -1)
+        lines = np.ascontiguousarray(by_pair.T)
+        for earlier, (start, end) in enumerate(itertools.pairwise(matrix.starts_of(later_counts))):
+            yield earlier, lines[start:end]
 
     def _fit_planes(self, rows: Matrix, classes: Indices, weights: Floats, cost: float) -> None:
         count = len(self.present_)
@@ -173,10 +180,11 @@ class OneVsOne(OnFeatures):
 
     def _votes(self, earlier_wins: Any) -> Floats:
         """Count, for each row, how many pairs each present class wins."""
-        winners = np.where(earlier_wins, *np.triu_indices(len(self.present_), 1))
-        counts = np.zeros((len(winners), len(self.present_)))
-        np.add.at(counts, (np.arange(len(winners))[:, None], winners), 1)
-        return counts
+        counts = np.zeros((len(self.present_), len(earlier_wins)))
+        for earlier, wins in self._by_earlier_class(earlier_wins):
+            counts[earlier] += wins.sum(axis=0)
+            counts[earlier + 1 :] += ~wins
+        return counts.T
 
     def _pairs(self) -> Learned:
         pairs = itertools.combinations([self.labels_[code] for code in self.present_], 2)

@@ -37,7 +37,7 @@ def test_the_text_is_wekas_but_for_last_digits(fit_both, recipe, scheme, source)
 def test_the_way_of_large_data_reaches_the_same_optimum(monkeypatch, source, is_sparse):
     data = load(source).to_sparse() if is_sparse else load(source)
     expected = logistic.Logistic(ridge=1).fit(data).predict_proba(data)
-    monkeypatch.setattr(logistic, "_LARGE", 0)
+    monkeypatch.setattr(logistic, "_MUCH_WORK", 0)
     monkeypatch.setattr(logistic, "_PLAIN_STEPS", 2)
     ours = logistic.Logistic(ridge=1).fit(data).predict_proba(data)
     np.testing.assert_allclose(ours, expected, atol=1e-4)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from arfftools.data.search import nearest, terms, tree
+from arfftools.data.search import groups, nearest, terms, tree
 from arfftools.data.search.distance import Scale
 from arfftools.data.search.nearest import Search
 
@@ -69,7 +69,7 @@ def mixed(seed):
 def test_any_mix_of_columns_gives_the_plain_search(monkeypatch, seed):
     monkeypatch.setattr(nearest, "_QUERIES_A_PRODUCT", 25)
     monkeypatch.setattr(nearest, "_MOST_QUERIES", 16)
-    monkeypatch.setattr(nearest, "_DISTANCES_IN_CACHE", 2**12)
+    monkeypatch.setattr(groups, "_DISTANCES_IN_CACHE", 2**12)
     monkeypatch.setattr(nearest, "_SINGLE_PAIR_COST", 8)
     if seed % 5 == 0:
         monkeypatch.setattr(terms, "_MOST_LABEL_CELLS", 0)
@@ -143,7 +143,7 @@ def test_a_tree_changes_no_result(monkeypatch, seed):
     expected = every_pair(Search(train, *options), *asked)
     monkeypatch.setattr(nearest, "_PAIRS_WORTH_A_TREE", {power: 0})
     monkeypatch.setattr(nearest, "_QUERIES_WORTH_A_TREE", 0)
-    monkeypatch.setattr(nearest, "_VALUES_A_TREE_RUN", 100)
+    monkeypatch.setattr(nearest, "_QUERIES_A_TREE_RUN", 35)
     monkeypatch.setattr(nearest, "_MOST_QUERIES", 4)
     monkeypatch.setattr(tree, "_MOST_CANDIDATES", 40)
     monkeypatch.setattr(tree, "_CUBE_ROW_COST", 0)
@@ -175,3 +175,16 @@ def test_sparse_texts_get_the_neighbours_of_dense_ones(unit, measure):
         for form in (rows, scipy.sparse.csr_array(rows))
     )
     assert sparse == dense
+
+
+@pytest.mark.parametrize("width", [1, 20, 63, 64])
+@pytest.mark.parametrize("k", [1, 3])
+def test_nominals_alone_give_the_plain_search(monkeypatch, width, k):
+    monkeypatch.setattr(nearest, "_SINGLE_PAIR_COST", 1)
+    monkeypatch.setattr(nearest, "_MOST_TERMS_IN_CACHE", 1000)
+    random = np.random.default_rng(0)
+    codes = random.choice([0, 1, 2, np.nan], p=[0.3, 0.3, 0.3, 0.1], size=(403, width))
+    codes[[0, -1]] = 1  # with the next line, the least and the greatest rough distance
+    codes[[1, -2]] = 0
+    arguments = (codes[:333], codes[333:], [3] * width, 0, k)
+    assert fast_search(*arguments) == plain_search(*arguments)

@@ -14,7 +14,8 @@ import numpy as np
 from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.search.distance import Queries, Scale, exact, manhattan_candidates
-from arfftools.data.search.product import GROUP, Factors, Product, SparseProduct, aligned
+from arfftools.data.search.groups import least_of_groups
+from arfftools.data.search.product import GROUP, Product, SparseProduct
 from arfftools.data.search.sparse import exact_sparse
 from arfftools.data.search.terms import Terms
 from arfftools.data.search.tree import Candidates, Tree
@@ -29,8 +30,6 @@ _FEWEST_QUERIES = 64
 _MOST_QUERIES = 1024
 _DISTANCES_A_BLOCK = 10**7  # they may all tie, and each then takes some 50 bytes
 _VALUES_A_BLOCK = 2**18
-_DISTANCES_IN_CACHE = 2**17
-_FEWEST_GROUPS = 16  # in a tile, to be worth a call to BLAS
 _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many small ones
 _SINGLE_PAIR_COST = 40  # of a distance on its own, against one of a whole product
 _PAIRS_WORTH_THREADS = 5 * 10**7
@@ -39,7 +38,7 @@ _SAFE_EXPONENT = 330
 _PAIRS_WORTH_A_TREE = {1: 2 * 10**7, 2: 2 * 10**8}
 _QUERIES_WORTH_A_TREE = 2000
 _MOST_TREE_COLUMNS = 100
-_VALUES_A_TREE_RUN = 2**19
+_QUERIES_A_TREE_RUN = 2**15
 _MOST_STRETCH = 1.25  # past this, the ranges have moved enough to repay a new tree
 
 
@@ -151,7 +150,7 @@ class Search:
                 block.product()  # here, so that no two threads make it
                 yield block
             return
-        run_rows = _VALUES_A_TREE_RUN // width
+        run_rows = _QUERIES_A_TREE_RUN
         for run in self._scaled_blocks(queries, is_running, run_rows, run_rows):
             yield from self._with_tree_candidates(run, k, block_rows)
 
@@ -277,7 +276,7 @@ class Search:
         is_tall = self._count > 4 * GROUP * k * _SINGLE_PAIR_COST  # a second look will cost little
         is_narrow = product.rows.shape[1] <= _MOST_TERMS_IN_CACHE and not self._terms.is_sparse
         if is_tall and is_narrow and factors.is_complete:
-            least = _least_of_groups(product, factors)
+            least = least_of_groups(product, factors)
         else:
             rough = product.whole(block, factors)
             least = rough.reshape(members, groups, -1).min(axis=0)
@@ -304,21 +303,6 @@ def _is_within(ks: Sequence[int], queries: Indices, distances: Floats) -> Flags:
     counts = np.bincount(queries)
     kth = np.cumsum(counts) - np.maximum(counts - np.array(ks)[:, None], 0) - 1
     return np.asarray(~(distances > ranked[kth[:, queries]]))
-
-
-def _least_of_groups(product: Product, factors: Factors) -> Any:
-    """Find each group's least rough distance. The distances never leave the cache."""
-    rows = product.rows.reshape(GROUP, -1, product.rows.shape[1])
-    groups = rows.shape[1]
-    queries = factors.columns.shape[1]
-    least = aligned(groups, queries)
-    step = max(_FEWEST_GROUPS, _DISTANCES_IN_CACHE // (GROUP * queries))
-    tile = aligned(GROUP, step, queries)
-    for start in range(0, groups, step):
-        some = rows[:, start : start + step]
-        rough = np.matmul(some, factors.columns, out=tile[:, : some.shape[1]])
-        np.minimum.reduce(rough, axis=0, out=least[start : start + step])
-    return least
 
 
 def _safe_exponents(rows: Matrix, is_unscaled: Flags) -> Indices:

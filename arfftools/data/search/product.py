@@ -61,6 +61,7 @@ class Product:
         self._terms = terms
         self._count = terms.rows.shape[0]
         self.height = -(-self._count // GROUP) * GROUP
+        self.nominals_alone = 0 if len(terms.numeric) else len(terms.encoded)  # how many
         is_apart = is_moving[terms.numeric]
         has_gaps = has_gaps[terms.numeric]
         if scale is None or terms.is_sparse:
