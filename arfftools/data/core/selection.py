@@ -20,6 +20,7 @@ Selection = str | Sequence[str]
 UNNAMED_CLASS = ""
 
 _ITEM = re.compile(r"""\s*(?:'([^']*)'|"([^"]*)"|([^,]*?))\s*(?:,|$)""")
+_WORD = re.compile(r"\w[\w.-]*")
 _RANGE = re.compile(r"(first|last|[0-9]{1,18})(?:-(first|last|[0-9]{1,18}))?")
 
 
@@ -49,15 +50,33 @@ def select_in_order(schema: Schema, selection: Selection, spared: Container[int]
 
 
 def selection_text(selection: Selection) -> str:
-    """A selection as it would be typed."""
+    """Write a selection as people would type it: a name is quoted only if it would be misread."""
     if isinstance(selection, str):
         return selection
-    return ",".join(map(_name_text, selection))
+    return ",".join(name if _reads_as_itself(name) else _in_quotes(name) for name in selection)
 
 
-def _name_text(name: str) -> str:
-    if re.fullmatch(r"\w[\w.-]*", name) and not _RANGE.fullmatch(name) and name != "none":
-        return name
+def _text_in_recipe(selection: Selection) -> str:
+    """Quote each name that is not one word. Stored trials are keyed by this text."""
+    if isinstance(selection, str):
+        return selection
+    return ",".join(name if _is_one_word(name) else _in_quotes(name) for name in selection)
+
+
+def _reads_as_itself(name: str) -> bool:
+    """Tell whether a name without quotes is taken for no list, range, flag or keyword."""
+    if not name or name != name.strip() or not name.isprintable():
+        return False
+    if "," in name or name.startswith(("'", '"', "-")):
+        return False
+    return not _RANGE.fullmatch(name) and name != "none"
+
+
+def _is_one_word(name: str) -> bool:
+    return bool(_WORD.fullmatch(name)) and _reads_as_itself(name)
+
+
+def _in_quotes(name: str) -> str:
     return f'"{name}"' if "'" in name else f"'{name}'"
 
 
@@ -170,7 +189,7 @@ def name_hint(name: str, names: Iterable[str], otherwise: str) -> str:
 
 
 def attribute_list(help: str) -> Option:
-    return Option(help, "LIST", format=selection_text)
+    return Option(help, "LIST", format=_text_in_recipe)
 
 
 Attributes = Annotated[
