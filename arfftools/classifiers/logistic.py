@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from itertools import compress
+from operator import add
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -131,7 +132,8 @@ class _Rows(NamedTuple):
     weights: Floats
 
 
-class _Loss(NamedTuple):
+@dataclass
+class _Loss:
     """The penalised negative log-likelihood of some parts of rows, each summed on one thread."""
 
     parts: list[_Rows]
@@ -144,7 +146,7 @@ class _Loss(NamedTuple):
         slopes = lines[:, 1:]
         intercepts = lines[:, 0] - slopes @ self.centre
         sums = map_ahead(partial(_sums, slopes.T, intercepts), self.parts, len(self.parts))
-        loss, by_intercept, by_slope = map(sum, zip(*sums, strict=True))
+        loss, by_intercept, by_slope = (reduce(add, terms) for terms in zip(*sums, strict=True))
         loss += self.ridge * (slopes**2).sum()
         by_slope = by_slope.T - np.outer(by_intercept, self.centre) + 2 * self.ridge * slopes
         return loss, np.column_stack([by_intercept, by_slope]) * self.is_free[:, None]

@@ -96,6 +96,11 @@ class SMO(OneVsOne):
     def _is_linear(self) -> bool:
         return self.kernel == "linear"
 
+    @property
+    def _poly_constant(self) -> float:
+        """Give what the poly kernel adds to a product, which brings in the lower powers."""
+        return 1.0 if self.lower_order else 0.0
+
     def _check_options(self) -> None:
         if self.kernel != "poly" and (self.degree or self.lower_order):
             option = "--degree" if self.degree else "--lower-order"
@@ -139,7 +144,7 @@ class SMO(OneVsOne):
 
     def _require_solvable(self, scaled: Matrix) -> None:
         with np.errstate(over="ignore"):
-            longest = (scaled * scaled).sum(axis=1).max() + self.lower_order
+            longest = (scaled * scaled).sum(axis=1).max() + self._poly_constant
             power = {"linear": 1, "poly": self.degree or _DEGREE, "rbf": 0}[self.kernel]
             if not (np.isfinite(longest) and self.cost * longest**power < MOST_COST):
                 raise DataError(
@@ -156,8 +161,7 @@ class SMO(OneVsOne):
         if self.kernel == "rbf":
             return {"kernel": "rbf", "gamma": self.gamma or _GAMMA}
         degree = self.degree or _DEGREE
-        constant = float(self.lower_order)
-        return {"kernel": "poly", "gamma": 1.0, "degree": degree, "coef0": constant}
+        return {"kernel": "poly", "gamma": 1.0, "degree": degree, "coef0": self._poly_constant}
 
     def _coordinates(self, rows: Matrix) -> Matrix:
         if self.kernel == "linear":
@@ -166,7 +170,7 @@ class SMO(OneVsOne):
         vectors = self.vectors_
         products = matrix.dense(rows @ vectors.T)
         if self.kernel == "poly":
-            return (products + self.lower_order) ** (self.degree or _DEGREE)
+            return (products + self._poly_constant) ** (self.degree or _DEGREE)
         lengths = (rows * rows).sum(axis=1)[:, None] + (vectors * vectors).sum(axis=1)
         return np.exp(-(self.gamma or _GAMMA) * np.maximum(lengths - 2 * products, 0))
 
@@ -219,7 +223,7 @@ class SMO(OneVsOne):
         used = np.flatnonzero(plane)
         if self.kernel != "linear":
             names = [machines.support_vector(row) for row in matrix.dense(self.vectors_[used])]
-        elif self.scale_ is not None:  # else the scaling is not known, and the planes are unscaled
+        elif self.scale_ is not None:  # a migration marks an unknown scaling with None
             intercept += plane @ self.origin_
             plane[used] *= self.scale_[used]
             names = [_SCALINGS[self.scaling] + name for name in np.take(self._features.names, used)]

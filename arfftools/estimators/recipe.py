@@ -12,7 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from arfftools.classifiers.pairwise import WIDEST_MARGIN
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, is_missing
-from arfftools.data.core.frames import to_series
+from arfftools.data.core.frames import to_frame_column
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Attribute
 from arfftools.data.core.selection import Selection
@@ -195,7 +195,7 @@ class Recipe(Predictor, Transformer):
         columns = {}
         for column in self._output_columns(output.schema):
             attribute = output.schema.attributes[column]
-            series = to_series(attribute, output.column(attribute.name))
+            series = to_frame_column(attribute, output.held_column(attribute.name))
             index = self._schema.positions.get(attribute.name)
             if (
                 attribute.labels

@@ -29,7 +29,7 @@ def with_dates_as_numbers(X: Any) -> Any:
     dated = [X.columns[index] for index in date_columns(X)]
     X = X.copy() if dated else X
     for name in dated:
-        X[name] = np.array(from_series(str(name), X[name])[1], dtype=float)
+        X[name] = from_series(str(name), X[name])[1]
     return X
 
 

@@ -13,6 +13,8 @@ from arfftools.data.core.matrix import Floats, Indices
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits
 
+# The values alone cannot tell a component that is only rounding from a real column in a tiny
+# unit, such as metres beside a wavelength. The history can.
 _PROJECTIONS = ("pca", "kpca", "rp", "dct")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from arfftools.data.core import conversions
 from arfftools.data.core.iso_patterns import iso_pattern_with, names_a_zone
 from arfftools.data.core.matrix import Floats
-from arfftools.data.core.schema import Attribute, label_codes
+from arfftools.data.core.schema import Attribute
 from arfftools.data.core.strings import Strings
 from arfftools.data.core.texts import MOST_LABELS, is_free_text
 from arfftools.support.errors import DataError, quoted
@@ -74,15 +74,6 @@ def to_frame_column(attribute: Attribute, cells: Floats | Strings) -> Any:
         moments = pandas.Series(conversions.to_gregorian(cells, attribute.name))
         return moments.dt.tz_localize("UTC") if names_a_zone(attribute.date_format) else moments
     return pandas.Series(cells, copy=True)
-
-
-def to_series(attribute: Attribute, cells: list[Any]) -> Any:
-    """Make a frame's column of an attribute and its cells, as `Dataset.column` gives them."""
-    if attribute.kind == "nominal":
-        codes = label_codes(attribute.labels)
-        cells = [codes.get(cell) for cell in cells]
-    is_number = attribute.kind not in ("string", "relational")
-    return to_frame_column(attribute, np.array(cells, float) if is_number else Strings.of(cells))
 
 
 def _from_objects(name: str, series: Any) -> tuple[Attribute, Cells]:
