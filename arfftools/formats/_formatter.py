@@ -17,16 +17,18 @@ if cython.compiled:
 # What a column holds.
 NUMBER, LABEL, TEXT = range(3)
 # What writing a text takes, as bits. An escape comes with quotes.
-QUOTES, ESCAPES = 1, 2
+QUOTES, ESCAPES, MISSING = 1, 2, 4
 ESCAPE_ROOM = 8  # in the table, each byte has its escape's length, then the escape
 
 _NUMBER = cython.declare(cython.int, NUMBER)
 _LABEL = cython.declare(cython.int, LABEL)
 _ESCAPES = cython.declare(cython.int, ESCAPES)
+_MISSING = cython.declare(cython.int, MISSING)
 _ESCAPE_ROOM = cython.declare(cython.int, ESCAPE_ROOM)
 
 LONGEST_NUMBER = len("-0.000012345678901234567")
 _INFINITY = cython.declare(cython.double, float("inf"))
+_BITS_OF_ONE = cython.declare(cython.ulonglong, 0x3FF0_0000_0000_0000)
 _LOW_32 = cython.declare(cython.ulonglong, 0xFFFF_FFFF)
 _LOW_52 = cython.declare(cython.ulonglong, 0xF_FFFF_FFFF_FFFF)
 _LOW_63 = cython.declare(cython.ulonglong, 0x7FFF_FFFF_FFFF_FFFF)
@@ -209,6 +211,9 @@ class Formatter:
         kind: cython.int = self.kinds[column]
         if kind > _LABEL:
             return self._text(text, at, self.firsts[column] * self.weights.shape[0] + row)
+        if (kind == _NUMBER) & ((bits == 0) | (bits == _BITS_OF_ONE)):  # as indicators are
+            text[at] = 48 + (bits != 0)
+            return at + 1
         if value != value and not self.marks_missing:
             return at
         if kind == _NUMBER or value != value:
@@ -231,6 +236,9 @@ class Formatter:
         end: cython.Py_ssize_t = self.cell_ends[cell]
         if not self.needs[cell]:
             return _copy(text, at, self.cell_text, start, end)
+        if self.needs[cell] == _MISSING:
+            text[at] = 63
+            return at + self.marks_missing
         text[at] = self.quote_mark
         at += 1
         place: cython.Py_ssize_t

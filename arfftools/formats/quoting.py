@@ -13,8 +13,8 @@ from arfftools.formats import _formatter
 WIDE_SPACE_STARTS = b"\xc2\xe1\xe2\xe3"
 
 _HALF_CHARACTER_START = 0xED  # Python's texts may hold one, and no file may
-_MAY_NEED_QUOTES = 4
-_IS_SPECIAL = 8
+_MAY_NEED_QUOTES = 8
+_IS_SPECIAL = 16
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Quoting:
     """
 
     quote: Callable[[str], str]
-    missing: str
+    marks_missing: bool  # with a ?, or else by nothing
     special_starts: bytes = b""
     may_need_quotes: bytes = b""
 
@@ -44,19 +44,20 @@ class Quoting:
         return table
 
     def prepared(self, texts: Strings) -> tuple[Strings, Bytes]:
-        """Give the texts, with the missing and the special ones written, and what each needs."""
+        """Give the texts, with the special ones written, and what each needs."""
         needs = np.empty(len(texts), np.uint8)
         _formatter.find_needs(*texts.buffers(), *self._needs_by_byte, needs.data)
         is_special = (needs >= _IS_SPECIAL) | (needs == _MAY_NEED_QUOTES) | (texts.lengths == 0)
         needs &= _formatter.QUOTES | _formatter.ESCAPES
-        rows = np.flatnonzero(is_special)
+        needs[texts.is_missing] = _formatter.MISSING
+        rows = np.flatnonzero(is_special & ~texts.is_missing)
         if not len(rows):
             return texts, needs
         special = texts[rows]
         codes, first_rows = special.codes()
-        written = [*map(self.quote, special[first_rows].tolist()), self.missing]
+        written = [self.quote(text).encode() for text in special[first_rows].tolist()]
         needs[rows] = 0
-        return texts.replaced(rows, Strings.from_bytes([w.encode() for w in written])[codes]), needs
+        return texts.replaced(rows, Strings.from_bytes(written)[codes]), needs
 
     @functools.cached_property
     def _in_quotes(self) -> dict[int, bytes]:

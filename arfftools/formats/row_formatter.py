@@ -89,7 +89,7 @@ class RowFormatter:
     def _formatter(self, block: Dataset, weights: Floats, room: int) -> tuple[Any, memoryview]:
         """Make the block's formatter and its output. `room` is for the numbers and the labels."""
         room += len(block) * _ROW_ROOM + 1
-        marks: tuple[Any, ...] = (ord(self._delimiter), bool(self._quoting.missing))
+        marks: tuple[Any, ...] = (ord(self._delimiter), self._quoting.marks_missing)
         if len(self._text_columns):
             columns = [self._texts(block, column) for column in self._text_columns.tolist()]
             cells, needs = self._quoting.prepared(Strings.concatenate(columns))
@@ -107,7 +107,9 @@ class RowFormatter:
         try:
             return self._texts_of(block, attribute)
         except DataError as error:
-            raise DataError(f"attribute {quoted(attribute.name)}: {error.cause}") from None
+            raise DataError(
+                f"attribute {quoted(attribute.name)}: {error.cause}", advice=error.advice
+            ) from None
 
 
 def _with_bits(numbers: Floats) -> tuple[memoryview, memoryview]:

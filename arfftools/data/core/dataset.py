@@ -66,7 +66,9 @@ class Dataset:
     def take(self, rows: Rows) -> Self:
         """The rows at these indices, in this order."""
         cells = {name: column[rows] for name, column in self.objects.items()}
-        return type(self)(self.schema, self.values[rows], self.weights[rows], cells)
+        return type(self)(
+            self.schema, matrix.take_rows(self.values, rows), self.weights[rows], cells
+        )
 
     def with_class(self, class_attribute: str | None) -> Self:
         """Choose another class: a name, a 1-based number, first, last or None."""

@@ -73,7 +73,7 @@ def with_stored(matrix: Matrix, values: NDArray[Any]) -> Matrix:
 def column_sums(matrix: Matrix, values: NDArray[Any]) -> Floats:
     """Add up, by column, figures that are lined up with `stored(matrix)`."""
     if is_sparse(matrix):
-        return np.bincount(matrix.indices, values, minlength=matrix.shape[1]).astype(float)
+        return np.asarray(np.ones(matrix.shape[0]) @ with_stored(matrix, values))
     return np.asarray(values.sum(axis=0), dtype=float)
 
 
@@ -133,6 +133,14 @@ def places_among(ascending: Indices, wanted: Indices) -> Indices:
         return np.full(len(wanted), -1)
     places = np.minimum(np.searchsorted(ascending, wanted), len(ascending) - 1)
     return np.where(ascending[places] == wanted, places, -1)
+
+
+def take_rows(matrix: Matrix, rows: Any) -> Matrix:
+    """Do as `matrix[rows]` does. NumPy's `take` is twice as fast for short rows in C's order."""
+    are_indices = isinstance(rows, np.ndarray) and rows.dtype.kind == "i"
+    if are_indices and not is_sparse(matrix) and matrix.flags.c_contiguous:
+        return matrix.take(rows, axis=0)
+    return matrix[rows]
 
 
 def take_columns(matrix: Matrix, columns: Sequence[int] | Indices) -> Matrix:

@@ -152,6 +152,13 @@ class Strings:
             cells[row] = None
         return cells
 
+    def to_bytes(self) -> list[bytes]:
+        """Give each cell's UTF-8, which is empty if it is missing."""
+        column = self.compacted()
+        text = column.text.tobytes()
+        spans = zip(column.starts.tolist(), column.ends.tolist(), strict=True)
+        return [text[start:end] for start, end in spans]
+
     @property
     def lengths(self) -> Indices:
         """The bytes in each cell."""

@@ -18,7 +18,7 @@ from arfftools.steps.traits import Traits
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.options import Seed
 
-_BATCHES_HELD = 2  # data up to this size is shuffled in memory
+_BATCHES_HELD = 6  # data up to this size is shuffled in memory
 _ROWS_AT_ONCE = 2**16
 
 
@@ -80,7 +80,12 @@ class Shuffle(RowFilter):
 
     def _in_memory(self, stream: Stream) -> Stream:
         data = stream.collect()
-        return as_stream(data.take(JavaRandom(int(self.seed)).shuffled(len(data))))
+        order = JavaRandom(int(self.seed)).shuffled(len(data))
+
+        def blocks() -> Iterator[Dataset]:
+            return spill.in_order(data, order)
+
+        return Stream(data.schema, blocks(), blocks)
 
 
 def _places(count: int, seed: int) -> spill.Places:

@@ -8,13 +8,16 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.core.dataset import Dataset
+from arfftools.data.core import matrix
+from arfftools.data.core.dataset import Dataset, size_in_bytes
+from arfftools.data.core.matrix import Indices
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import joined_blocks
 from arfftools.support.errors import DataError
 
 # Rows are dealt, and then picked up, in batches of about this size. A few copies are held at once.
-BATCH_BYTES = 32 * 2**20
+BATCH_BYTES = 16 * 2**20
+_BLOCK_BYTES = 2**21
 
 Places = NDArray[np.uint32]
 
@@ -45,7 +48,14 @@ def reordered(
         if dealt != len(places):
             raise DataError("the file changed while it was being read")
         for pile in piles:
-            yield _sorted_pile(file, pile, schema)
+            yield from _sorted_pile(file, pile, schema)
+
+
+def in_order(data: Dataset, order: Indices) -> Iterator[Dataset]:
+    """Take these rows a block at a time, so that they are not held twice."""
+    row_bytes = size_in_bytes(data) // max(1, len(data))
+    for rows in matrix.row_slices(len(order), row_bytes, _BLOCK_BYTES):
+        yield data.take(order[rows])
 
 
 def _put(file: IO[bytes], places: Places, rows: Dataset) -> int:
@@ -59,7 +69,7 @@ def _put(file: IO[bytes], places: Places, rows: Dataset) -> int:
     return offset
 
 
-def _sorted_pile(file: IO[bytes], offsets: list[int], schema: Schema) -> Dataset:
+def _sorted_pile(file: IO[bytes], offsets: list[int], schema: Schema) -> Iterator[Dataset]:
     places = []
     parts = []
     for offset in offsets:
@@ -69,4 +79,4 @@ def _sorted_pile(file: IO[bytes], offsets: list[int], schema: Schema) -> Dataset
         parts.append(Dataset(schema, *contents))
     pile = Dataset.concatenate(parts)
     del parts
-    return pile.take(np.argsort(np.concatenate(places)))
+    return in_order(pile, np.argsort(np.concatenate(places)))

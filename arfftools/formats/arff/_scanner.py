@@ -18,18 +18,19 @@ else:
 COMPILED = cython.compiled
 
 # What a column holds.
-NUMBER, LABEL, STRING_OR_DATE, OTHER = range(4)
+NUMBER, LABEL, OTHER = range(3)
 # An event is its kind, row, line, the start and end of its text, a figure (the column, or a count),
 # a flag (the cell was quoted, the faulty row left a quote open, or an empty field stands before a
 # value), and its slot in `values`.
 EVENT_FIELDS = 8
 CELL, WEIGHT, WRONG_COUNT, BAD_INDEX, UNORDERED, BAD_BRACES, EMPTY_FIELD, OPEN_QUOTE = range(8)
-# A string or date with no backslash, and one with. Its value is the event's number, from 1.
+# A string, date or relational cell with no backslash, and one with.
+# Its value is the event's number, from 1.
 TEXT, ESCAPED_TEXT = range(8, 10)
 
 _NUMBER = cython.declare(cython.int, NUMBER)
 _LABEL = cython.declare(cython.int, LABEL)
-_STRING_OR_DATE = cython.declare(cython.int, STRING_OR_DATE)
+_OTHER = cython.declare(cython.int, OTHER)
 _EVENT_FIELDS = cython.declare(cython.int, EVENT_FIELDS)
 _CELL = cython.declare(cython.int, CELL)
 _WEIGHT = cython.declare(cython.int, WEIGHT)
@@ -41,6 +42,7 @@ _EMPTY_FIELD = cython.declare(cython.int, EMPTY_FIELD)
 _OPEN_QUOTE = cython.declare(cython.int, OPEN_QUOTE)
 _TEXT = cython.declare(cython.int, TEXT)
 _ESCAPED_TEXT = cython.declare(cython.int, ESCAPED_TEXT)
+_LOW_32 = cython.declare(cython.ulonglong, 0xFFFF_FFFF)
 _NO_FAULT = cython.declare(cython.int, -1)
 _NAN = cython.declare(cython.double, float("nan"))
 
@@ -53,6 +55,41 @@ _ENDS_WORD = cython.declare(
 _MAY_END_QUOTE = cython.declare(
     cython.uchar[256], [int(byte in b"\n\r\"'\\") for byte in range(256)]
 )
+
+
+def fill_label_table(
+    text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+    labels: cython.int[:, ::1],
+    slots: cython.int[:, ::1],
+) -> None:
+    """Put each label (its start, end and code) in its slot. A free slot has the code -1."""
+    last_slot: cython.Py_ssize_t = slots.shape[0] - 1
+    label: cython.Py_ssize_t
+    slot: cython.Py_ssize_t
+    part: cython.Py_ssize_t
+    for label in range(labels.shape[0]):
+        slot = _hash(text, labels[label, 0], labels[label, 1]) & last_slot
+        while slots[slot, 2] >= 0:
+            slot = (slot + 1) & last_slot
+        for part in range(3):
+            slots[slot, part] = labels[label, part]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _hash(
+    text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+    start: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+) -> cython.Py_ssize_t:
+    """Hash a label by few steps a byte, since most are short."""
+    state: cython.ulonglong = 0
+    at: cython.Py_ssize_t
+    for at in range(start, end):
+        state = (state * 257 + text[at]) & _LOW_32
+    return (state * 0x61C8_8647 >> 24) & 0x7FFF_FFFF
 
 
 def unescape(
@@ -94,8 +131,8 @@ class Scanner(NumberScanner):  # type: ignore[misc]
     """One pass over `text`, which must end with a line end. The caller sizes the outputs."""
 
     kinds: cython.uchar[::1]
-    label_spans: cython.int[::1]  # for each column: its first label, and one past its last
-    labels: cython.int[::1]  # for each label, sorted by bytes: start, end in label_text, code
+    label_spans: cython.int[::1]  # for each column: the first slot of its hash table, and its size
+    labels: cython.int[::1]  # for each slot: its label's start and end in label_text, and its code
     label_text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
     values: cython.double[::1]
     columns: cython.int[::1]
@@ -268,7 +305,7 @@ class Scanner(NumberScanner):  # type: ignore[misc]
             after = self._token(at)
             if after == at + 1 and self.text[at] == 63:
                 self.number = _NAN
-            elif self.kinds[column] == _STRING_OR_DATE:
+            elif self.kinds[column] == _OTHER:
                 kind: cython.int = _ESCAPED_TEXT if self.has_escape else _TEXT
                 self._note(kind, self.start, self.end, column, self.start > at)
                 self.number = self.noted
@@ -292,31 +329,24 @@ class Scanner(NumberScanner):  # type: ignore[misc]
                 and after > self.end
                 and self.read_number(self.start) == self.end
             )
-        low: cython.Py_ssize_t = self.label_spans[2 * column]
-        high: cython.Py_ssize_t = self.label_spans[2 * column + 1]
-        middle: cython.Py_ssize_t
+        first_slot: cython.Py_ssize_t = self.label_spans[2 * column]
+        last_slot: cython.Py_ssize_t = self.label_spans[2 * column + 1] - 1
+        slot: cython.Py_ssize_t = _hash(self.text, self.start, self.end) & last_slot
+        entry: cython.Py_ssize_t = 3 * (first_slot + slot)
         ours: cython.Py_ssize_t
         theirs: cython.Py_ssize_t
-        their_end: cython.Py_ssize_t
-        while low < high:
-            middle = (low + high) >> 1
+        while self.labels[entry + 2] >= 0:
             ours = self.start
-            theirs = self.labels[3 * middle]
-            their_end = self.labels[3 * middle + 1]
-            while ours < self.end and theirs < their_end:
-                if self.text[ours] != self.label_text[theirs]:
-                    break
-                ours += 1
-                theirs += 1
-            if ours == self.end and theirs == their_end:
-                self.number = self.labels[3 * middle + 2]
-                return True
-            if theirs == their_end or (
-                ours < self.end and self.text[ours] > self.label_text[theirs]
-            ):
-                low = middle + 1
-            else:
-                high = middle
+            theirs = self.labels[entry]
+            if self.labels[entry + 1] - theirs == self.end - ours:
+                while ours < self.end and self.text[ours] == self.label_text[theirs]:
+                    ours += 1
+                    theirs += 1
+                if ours == self.end:
+                    self.number = self.labels[entry + 2]
+                    return True
+            slot = (slot + 1) & last_slot
+            entry = 3 * (first_slot + slot)
         return False
 
     @cython.cfunc

@@ -2,6 +2,7 @@
 
 import math
 import re
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -47,6 +48,8 @@ class Header(NamedTuple):
     rest: bytes  # what follows @data in the chunk that held it
     line: int  # the line of @data, on which `rest` begins
     roles: dict[str, list[str]]  # the names in KEEL's @inputs and @outputs
+    size: int  # in bytes, up to `rest`
+    checksum: int
 
 
 @dataclass
@@ -66,14 +69,18 @@ def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = 
     """Read runs of whole lines, as `whole_lines` gives them, up to @data."""
     parser = _HeaderParser(faults, is_keel)
     chunk: bytes | None = b""
+    size = checksum = 0
     try:
         for chunk in chunks:
             if chunk is None:
                 parser.line += 1
                 raise DataError(LINE_TOO_LONG)
             rest = parser.read_chunk(chunk)
+            part = chunk[: len(chunk) - len(rest or b"")]
+            size += len(part)
+            checksum = zlib.crc32(part, checksum)
             if rest is not None:
-                return Header(parser.finish(), rest, parser.line, parser.roles)
+                return Header(parser.finish(), rest, parser.line, parser.roles, size, checksum)
         raise DataError("the file ends before @data" if parser.line else "the input is empty")
     except NotTextError:  # the whole chunk shows better than one word whether it is binary
         raise not_text(chunk or b"", faults.source, parser.line) from None
@@ -82,6 +89,18 @@ def read_header(chunks: Iterator[bytes | None], faults: Faults, is_keel: bool = 
             error.source = faults.source
             error.line = max(parser.line, 1)
         raise
+
+
+def skip_header(chunks: Iterator[bytes | None], header: Header) -> bytes | None:
+    """Pass a header that was read before, and give its `rest`; None if it is another."""
+    left = header.size
+    checksum = 0
+    while chunk := next(chunks, None):
+        checksum = zlib.crc32(chunk[:left], checksum)
+        if left <= len(chunk):
+            return chunk[left:] if checksum == header.checksum else None
+        left -= len(chunk)
+    return None
 
 
 class _HeaderParser:

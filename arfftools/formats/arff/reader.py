@@ -12,7 +12,7 @@ from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.arff import _scanner, tokens
 from arfftools.formats.arff.faults import Faults
-from arfftools.formats.arff.header import Header, read_header
+from arfftools.formats.arff.header import Header, read_header, skip_header
 from arfftools.formats.arff.rows import RowReader
 from arfftools.formats.lines import LINE_TOO_LONG, whole_lines
 from arfftools.support.errors import DataError
@@ -37,25 +37,28 @@ def open_arff(
     name = files.input_name(source)
     faults = faults or Faults(name)
 
-    def start(faults: Faults) -> tuple[Header, Iterator[bytes | None]]:
-        chunks = whole_lines(files.utf8_chunks(source, block_bytes))
-        header = read_header(chunks, faults, is_keel)
-        rows = itertools.chain([header.rest], chunks)
-        return header, map(_from_keel, rows) if is_keel else rows
+    def lines() -> Iterator[bytes | None]:
+        return whole_lines(files.utf8_chunks(source, block_bytes))
+
+    def blocks(first: bytes, chunks: Iterator[bytes | None], faults: Faults) -> Iterator[Dataset]:
+        rows = itertools.chain([first], chunks)
+        return _blocks(schema, header.line, map(_from_keel, rows) if is_keel else rows, faults)
 
     def again() -> Iterator[Dataset]:
-        quiet = Faults(name, quiet=True)
-        reread, rows = start(quiet)
-        if reread.schema != header.schema:
+        chunks = lines()
+        first = skip_header(chunks, header)
+        if first is None:
             raise DataError("the file changed while it was being read", name)
-        return _blocks(schema, reread.line, rows, quiet)
+        return blocks(first, chunks, Faults(name, quiet=True))
 
-    header, rows = start(faults)
+    chunks = lines()
+    header = read_header(chunks, faults, is_keel)
     schema = with_roles(header) if with_roles else with_class(header.schema, class_attribute)
     schema = _with_long_ids_as_text(schema, header.rest)
     note_if_uncompiled(_scanner)
-    blocks = _blocks(schema, header.line, rows, faults)
-    return Stream(schema, blocks, again if files.can_reread(source) else None)
+    return Stream(
+        schema, blocks(header.rest, chunks, faults), again if files.can_reread(source) else None
+    )
 
 
 def _with_long_ids_as_text(schema: Schema, first_rows: bytes) -> Schema:

@@ -1,6 +1,7 @@
 """Reading rows: preparing the scanner's tables, and finishing what it leaves."""
 
 import functools
+import itertools
 import math
 import threading
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.strings import Strings
 from arfftools.formats.arff import _scanner, cells, row_faults, tokens
 from arfftools.formats.arff.faults import CollectedFaults, Faults
-from arfftools.formats.arff.text_cells import take_texts
+from arfftools.formats.arff.text_cells import TextCells
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.weka_mode import is_weka_mode
 
@@ -30,7 +31,7 @@ class Scan(NamedTuple):
     row_ends: NDArray[np.int32]
     row_lines: NDArray[np.int32]
     events: NDArray[np.int32]
-    strings: dict[int, Strings]
+    objects: dict[int, Any]  # the string and relational columns, less the cells that are events
 
 
 class _Outputs(threading.local):
@@ -56,7 +57,7 @@ class RowReader:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._tables = _column_tables(schema)
-        self._has_texts = bool(len(schema.columns("string", "date")))
+        self._text_cells = TextCells(schema, self._bags)
         self._outputs = _Outputs()
         self._codes: dict[int, dict[str, int]] = {}
         self._bag_reader = functools.cache(lambda c: RowReader(bag_schema(schema.attributes[c])))
@@ -71,9 +72,7 @@ class RowReader:
         outputs = self._outputs
         values = outputs.values[:value_count].copy()
         events = outputs.events[:event_count]
-        strings: dict[int, Strings] = {}
-        if self._has_texts:
-            strings, events = take_texts(self.schema, text, rows, values, events, is_sparse)
+        objects, events = self._text_cells.take(text, rows, values, events, is_sparse)
         return Scan(
             text,
             lines,
@@ -81,8 +80,8 @@ class RowReader:
             outputs.columns[:value_count].copy() if is_sparse else None,
             outputs.row_ends[:rows].copy(),
             outputs.row_lines[:rows].copy(),
-            events.copy(),
-            strings,
+            events,
+            objects,
         )
 
     def _scanner(self, text: bytes, is_sparse: bool) -> Any:
@@ -121,7 +120,7 @@ class RowReader:
         values = self._matrix(scan)
         objects = {}
         for column, read in by_row.items():
-            texts = _object_column(scan, column, read)
+            texts = _with_cells(scan.objects[column], read)
             if scan.columns is not None and not is_weka_mode():
                 values = _with_omitted_missing(values, column, texts)
             elif is_weka_mode() and (scan.columns is not None or column not in self._first_objects):
@@ -169,6 +168,26 @@ class RowReader:
             raise DataError(row_faults.undeclared_label(attribute, text))
         return self._codes[column][text]
 
+    def _bags(self, column: int, cells: Strings) -> list[Dataset] | None:
+        """Read relational cells in one scan. None leaves them to `_bag`, which words the faults."""
+        lines = [cell + b"\n" for cell in cells.to_bytes()]
+        text = b"".join(lines)
+        # A CR would count as a line too, and one sparse row would make all the cells sparse.
+        if is_weka_mode() or b"\r" in text:
+            return None
+        reader = self._bag_reader(column)
+        scan = reader.scan(text)
+        faults = CollectedFaults(None)
+        try:
+            rows = reader.finish(scan, 1, faults)
+        except DataError:
+            return None
+        if faults.collected or rows.is_sparse:
+            return None
+        first_lines = np.cumsum([0, *(cell.count(b"\n") for cell in lines)])
+        first_rows = np.searchsorted(scan.row_lines, first_lines).tolist()
+        return [rows.take(slice(*ends)) for ends in itertools.pairwise(first_rows)]
+
     def _bag(self, column: int, text: str, line: int, faults: Faults) -> Dataset:
         reader = self._bag_reader(column)
         inner_faults = CollectedFaults(None)
@@ -202,15 +221,15 @@ def bag_schema(attribute: Attribute) -> Schema:
     return Schema(attribute.name, attribute.attributes, class_index=None)
 
 
-def _object_column(scan: Scan, column: int, by_row: dict[int, Any]) -> Strings | Objects:
-    """Give a string or relational column, with the cells that were read one by one."""
+def _with_cells(column: Strings | Objects, by_row: dict[int, Any]) -> Strings | Objects:
+    """Put in a string or relational column the cells that were read one by one."""
+    if not by_row:
+        return column
     rows = matrix.as_indices(list(by_row))
-    if column in scan.strings:
-        texts = scan.strings[column]
-        return texts.replaced(rows, Strings.of(by_row.values())) if by_row else texts
-    bags = np.full(len(scan.row_ends), None, object)
-    bags[rows] = matrix.objects(list(by_row.values()))
-    return bags
+    if isinstance(column, Strings):
+        return column.replaced(rows, Strings.of(by_row.values()))
+    column[rows] = matrix.objects(list(by_row.values()))
+    return column
 
 
 def _with_omitted_missing(values: Matrix, column: int, texts: Strings | Objects) -> Matrix:
@@ -237,19 +256,30 @@ def _column_tables(schema: Schema) -> tuple[Any, ...]:
     kinds = np.full(len(schema.attributes), _scanner.OTHER, dtype=np.uint8)
     kinds[schema.columns("numeric")] = _scanner.NUMBER
     kinds[schema.columns("nominal")] = _scanner.LABEL
-    kinds[schema.columns("string", "date")] = _scanner.STRING_OR_DATE
     spans = np.zeros((len(kinds), 2), dtype=np.int32)
     known: dict[tuple[str, ...], tuple[int, int]] = {}
-    table: list[tuple[int, int, int]] = []
+    tables = [np.empty((0, 3), np.int32)]
+    slot_count = 0
     text = bytearray()
     for column in schema.columns("nominal"):
         labels = schema.attributes[column].labels
         if labels not in known:
-            first = len(table)
-            for label, code in sorted((label.encode(), code) for code, label in enumerate(labels)):
-                if b"\\" not in label:  # in a row, a backslash may be an escape
-                    table.append((len(text), len(text) + len(label), code))
-                    text += label
-            known[labels] = (first, len(table))
+            tables.append(_label_table(labels, text))
+            known[labels] = (slot_count, len(tables[-1]))
+            slot_count += len(tables[-1])
         spans[column] = known[labels]
-    return kinds.data, spans.ravel().data, np.array(table, np.int32).ravel().data, bytes(text)
+    return kinds.data, spans.ravel().data, np.concatenate(tables).ravel().data, bytes(text)
+
+
+def _label_table(labels: tuple[str, ...], text: bytearray) -> NDArray[np.int32]:
+    """Add the labels to `text`, and give their hash table."""
+    entries = []
+    for code, label in enumerate(labels):
+        if "\\" not in label:  # in a row, a backslash may be an escape
+            start = len(text)
+            text += label.encode()
+            entries.append((start, len(text), code))
+    slots = np.full((4 << len(entries).bit_length(), 3), -1, np.int32)
+    if entries:
+        _scanner.fill_label_table(text, np.array(entries, np.int32).data, slots.data)
+    return slots

@@ -22,7 +22,9 @@ from arfftools.formats.quoting import WIDE_SPACE_STARTS, Quoting
 from arfftools.formats.row_formatter import RowFormatter
 
 _LINES_AT_ONCE = 2**16
-_QUOTING = Quoting(quote, "?", special_starts=b"?", may_need_quotes=WIDE_SPACE_STARTS)
+_QUOTING = Quoting(
+    quote, marks_missing=True, special_starts=b"?", may_need_quotes=WIDE_SPACE_STARTS
+)
 
 
 def write_arff(data: Stream, file: IO[bytes], style: Style) -> None:

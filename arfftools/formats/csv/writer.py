@@ -60,7 +60,7 @@ def _quoting(delimiter: str, raw_text: bool) -> Quoting:
             return '"' + text.replace('"', '""') + '"'
         return text
 
-    return Quoting(quote, "", special_starts=_SPECIAL_STARTS)
+    return Quoting(quote, marks_missing=False, special_starts=_SPECIAL_STARTS)
 
 
 def table_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
