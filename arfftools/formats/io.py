@@ -54,6 +54,10 @@ def read(
     """Read a file, compressed or not, into memory. "-" is standard input.
 
     The extension gives the format unless `format` does, and if it says nothing, the text does.
+
+    In Python:
+      >>> arfftools.read("ionosphere.arff").shape
+      (351, 35)
     """
     file = InputFile.of(source, encoding)
     request = ReadRequest(file, format, class_attribute, id_attributes, sheet=sheet)
@@ -72,6 +76,10 @@ def read_stream(
     """Read only the header now, and the rows in blocks as they are asked for; see `read`.
 
     A format without a header, such as CSV, is gone over once to find its types.
+
+    In Python:
+      >>> sum(len(block) for block in arfftools.read_stream("ionosphere.arff"))
+      351
     """
     file = InputFile.of(source, encoding)
     request = ReadRequest(file, format, class_attribute, id_attributes, sheet=sheet)
@@ -152,6 +160,11 @@ def write(
     """Write ARFF, or the format that `format` or the extension names. "-" is standard output.
 
     A file appears whole or not at all. `raw_text` leaves CSV cells that look like formulas alone.
+
+    In Python:
+      >>> arfftools.write(arfftools.read("ionosphere.arff"), "copy.csv")
+      >>> arfftools.read("copy.csv").shape
+      (351, 35)
     """
     with allowing(allow):
         write_all([(data, target)], decimals=decimals, format=format, raw_text=raw_text)

@@ -9,8 +9,8 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from arfftools.data.core import matrix
+from arfftools.data.core.conversions import require_label_indices
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.data.core.strings import Strings
@@ -67,11 +67,6 @@ def cell_formatter(attribute: Attribute) -> Callable[[Any], str]:
     if attribute.kind == "date":
         return date_format(attribute.date_format).format
     return format_exactly if attribute.kind == "numeric" else str
-
-
-def require_label_indices(codes: Floats, counts: int | Indices) -> None:
-    if ((codes < 0) | (codes >= counts) | (codes > np.floor(codes))).any():
-        raise DataError(NO_LABEL_INDEX)
 
 
 @contextmanager
@@ -163,14 +158,15 @@ def has_weights(block: Dataset) -> bool:
 def lost_weights(schema: Schema, cause: str, formats: str = "ARFF or Parquet") -> DataError:
     """Make the refusal to write rows without their weights, which these `formats` would keep."""
     advice = f"write {formats}"
-    if any(step.name == "balance" for step in schema.provenance.history):
+    if any(step.sets_weights for step in schema.provenance.history):
         advice += ", or balance by copying rows, with `balance --method oversample`"
     return refusal("lost-weights", cause, advice)
 
 
 def require_numeric_predictors(schema: Schema, target: str) -> None:
-    for column in schema.predictors("nominal", "string", "relational"):
-        attribute = schema.attributes[column]
+    columns = schema.predictors("nominal", "string", "relational")
+    if len(columns):
+        attribute = schema.attributes[columns[0]]
         raise DataError(
             f"{target} holds only numbers, and {quoted(attribute.name)} is {attribute.kind}",
             advice=f"run `arfftools {_MAKES_NUMBERS[attribute.kind]}` first",
@@ -186,8 +182,9 @@ def warn_of_dropped_columns(schema: Schema, target: str, kept: int | None = None
 
 
 def refuse_relational(schema: Schema, target: str) -> None:
-    for column in schema.columns("relational"):
+    columns = schema.columns("relational")
+    if len(columns):
         raise DataError(
-            f"{target} cannot hold the relational attribute {quoted(schema.names[column])}",
+            f"{target} cannot hold the relational attribute {quoted(schema.names[columns[0]])}",
             advice="drop it with `arfftools remove`",
         )

@@ -116,8 +116,8 @@ def test_the_class_and_ids_go_only_by_name(options, left):
     ("option", "cause", "advised", "removed"),
     [
         ("--matching da*", "no attribute's whole name matches", "--matching da.*", "day"),
-        ("--matching cl.*", "only by name: --attributes class", "--attributes class", "class"),
-        ("--type string", "only by name: --attributes text", "--attributes text", "text"),
+        ("--matching cl.*", "or an id, use --attributes class", "--attributes class", "class"),
+        ("--type string", "or an id, use --attributes text", "--attributes text", "text"),
     ],
 )
 def test_a_choice_that_removes_nothing_is_refused(option, cause, advised, removed):

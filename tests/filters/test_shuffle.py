@@ -18,7 +18,7 @@ def test_the_way_through_a_file_gives_the_same_order(monkeypatch, saved, kind):
     path = saved(mixed().to_sparse() if kind == "sparse" else mixed())
     path = WALKS if kind == "relational" else path
     expected = Shuffle(5).fit_transform(arfftools.read(path))
-    monkeypatch.setattr(spill, "BATCH_BYTES", size_in_bytes(expected) // 5)
+    monkeypatch.setattr(spill, "BATCH_BYTES", size_in_bytes(expected) // 10)
     monkeypatch.setattr(shuffle, "_ROWS_AT_ONCE", 7)
     stream = Shuffle(5).fit_transform(open_arff(path, block_bytes=100))
     assert len(list(stream)) > 3

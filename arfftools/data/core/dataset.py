@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from arfftools.data.core.selection import Selection, with_class
 from arfftools.data.core.strings import Rows, Strings
 from arfftools.support.allow import Allowed, allowing, refuse_unless_allowed
 from arfftools.support.errors import DataError, OptionError, quoted
+
+if TYPE_CHECKING:
+    from arfftools.data.core.preview import Preview
 
 _FRAME_KEY = "arfftools"  # in a frame's attrs
 _ROW_BYTES = 32  # a row's weight, and the indices that move it
@@ -56,27 +59,52 @@ class Dataset:
         return len(self.weights)
 
     def __repr__(self) -> str:
-        rows, width = self.values.shape
-        return f"<Dataset {self.schema.relation!r}: {rows} rows, {width} attributes>"
+        return f"<Dataset {self._caption()}>\n{self._preview().text()}"
+
+    def _repr_html_(self) -> str:
+        return self._preview().html(self._caption())
+
+    def _caption(self) -> str:
+        rows, width = self.shape
+        return f"{self.schema.relation!r}: {rows} rows, {width} attributes"
+
+    def _preview(self) -> "Preview":
+        from arfftools.data.core.preview import Preview
+
+        return Preview(self.schema, self.head().column)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The number of rows, and of attributes."""
+        return len(self), len(self.schema.attributes)
+
+    def head(self, rows: int = 10) -> Self:
+        """Give the first rows.
+
+        In Python:
+          >>> arfftools.read("ionosphere.arff").head(3).shape
+          (3, 35)
+        """
+        return self.take(slice(rows))
 
     @property
     def is_sparse(self) -> bool:
         return matrix.is_sparse(self.values)
 
     def take(self, rows: Rows) -> Self:
-        """The rows at these indices, in this order."""
+        """Give the rows at these indices, in this order."""
         cells = {name: column[rows] for name, column in self.objects.items()}
         return type(self)(
             self.schema, matrix.take_rows(self.values, rows), self.weights[rows], cells
         )
 
-    def with_class(self, class_attribute: str | None) -> Self:
-        """Choose another class: a name, a 1-based number, first, last or None."""
+    def with_class(self, class_attribute: Selection | None) -> Self:
+        """Choose another class: a name, a 1-based number, first, last, None, or several labels."""
         schema = with_class(self.schema, class_attribute).with_roles(is_class_chosen=True)
         return replace(self, schema=schema)
 
     def with_ids(self, id_attributes: Selection) -> Self:
-        """The same rows with these attributes as ids, which name a row and predict nothing."""
+        """Mark these attributes as ids, which name a row and predict nothing."""
         return replace(self, schema=with_ids(self.schema, id_attributes))
 
     def with_schema(self, schema: Schema) -> Self:
@@ -91,7 +119,7 @@ class Dataset:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Dataset"]) -> Self:
-        """The rows of data sets that share a header, one after another."""
+        """Join the rows of data sets that share a header, one after another."""
         schema = parts[0].schema
         others = [part.schema for part in parts if part.schema is not schema]
         if any(other.attributes != schema.attributes for other in others):
@@ -108,7 +136,7 @@ class Dataset:
         )
 
     def column(self, name: str) -> list[Any]:
-        """One attribute's cells: floats, text or nested Datasets, and None where missing."""
+        """Give one attribute's cells: floats, text or nested Datasets, and None where missing."""
         if name in self.objects:
             cells: list[Any] = self.objects[name].tolist()
             return cells
@@ -133,14 +161,14 @@ class Dataset:
         return Strings.from_records(numbers).with_missing(np.isnan(numbers)).codes()[0]
 
     def to_rows(self) -> list[list[Any]]:
-        """Lists of cells, as `column` gives them."""
+        """Give lists of cells, as `column` gives them."""
         return [list(row) for row in zip(*map(self.column, self.schema.names), strict=True)]
 
     @classmethod
     def from_rows(
         cls, schema: Schema, rows: Iterable[Sequence[Any]], weights: Iterable[float] | None = None
     ) -> Self:
-        """The inverse of `to_rows`."""
+        """Make a Dataset of lists of cells: the inverse of `to_rows`."""
         table = list(rows)
         width = len(schema.attributes)
         if any(len(row) != width for row in table):
@@ -151,7 +179,7 @@ class Dataset:
         return cls(schema, values, row_weights, cells)
 
     def to_arrays(self) -> tuple[Matrix, Floats | None]:
-        """X and y: the numeric, nominal and date columns, and the class; labels as indices."""
+        """Give X and y: the numeric, nominal and date columns, and the class; labels as indices."""
         for column in self.schema.predictors("relational"):
             cause = (
                 f"{quoted(self.schema.names[column])} is relational, so it is no column of numbers"
@@ -172,7 +200,12 @@ class Dataset:
         weights: Any = None,
         relation: str = "data",
     ) -> Self:
-        """Numeric columns from a dense or sparse matrix, and a nominal class from any labels."""
+        """Make numeric columns of a dense or sparse matrix, and a nominal class of any labels.
+
+        In Python:
+          >>> arfftools.Dataset.from_arrays([[1, 2], [3, 4]], ["a", "b"]).to_rows()
+          [[1.0, 2.0, 'a'], [3.0, 4.0, 'b']]
+        """
         if names is None and hasattr(values, "columns"):
             names = list(map(str, values.columns))
         table = _numbers(values)
@@ -271,7 +304,7 @@ class Dataset:
         return cls.concatenate([cls(schema, *part) for part in parts])
 
     def to_liac(self, *, allow: Allowed = ()) -> dict[str, Any]:
-        """The dictionary that liac-arff's ``dump`` takes."""
+        """Give the dictionary that liac-arff's ``dump`` takes."""
         attributes: list[tuple[str, str | list[str]]] = []
         for attribute in self.schema.attributes:
             name = attribute.name
@@ -291,7 +324,7 @@ class Dataset:
 
     @classmethod
     def from_liac(cls, contents: Mapping[str, Any]) -> Self:
-        """A Dataset from the dictionary that liac-arff's ``load`` gives by default."""
+        """Make a Dataset from the dictionary that liac-arff's ``load`` gives by default."""
         attributes = tuple(
             Attribute(name, "string" if kind.upper() == "STRING" else "numeric")
             if isinstance(kind, str)
@@ -304,7 +337,7 @@ class Dataset:
 
 
 def with_values(data: Dataset, schema: Schema, values: Matrix) -> Dataset:
-    """These rows under another schema; cells and weights are kept."""
+    """Put these rows under another schema; cells and weights are kept."""
     cells = {
         name: column
         for name, column in data.objects.items()
@@ -321,12 +354,12 @@ def held_columns(data: Dataset) -> Iterator[Any]:
 
 
 def pieces(data: Dataset, width: int) -> Iterator[Dataset]:
-    """Runs of rows small enough to be made `width` dense columns wide."""
+    """Cut runs of rows small enough to be made `width` dense columns wide."""
     return map(data.take, matrix.row_slices(len(data), width))
 
 
 def plain_cell(cell: Any) -> Any:
-    """A relational cell as nested lists, so that it can be compared; any other as it is."""
+    """Give a relational cell as nested lists, so that it can be compared; any other as it is."""
     if not isinstance(cell, Dataset):
         return cell
     return [list(map(plain_cell, row)) for row in cell.to_rows()]
@@ -436,7 +469,7 @@ def _numbers(values: Any) -> Matrix:
 
 
 def cell_encoder(attribute: Attribute) -> Callable[[list[Any]], Floats]:
-    """What turns cells, with None for missing, into the attribute's column of `Dataset.values`."""
+    """Give what turns cells, with None for missing, into a column of `Dataset.values`."""
     codes = {label: code for code, label in enumerate(attribute.labels)}
     encode = (lambda cell: codes[label_text(cell)]) if attribute.kind == "nominal" else float
     if attribute.kind in ("string", "relational"):

@@ -32,7 +32,7 @@ def sparse(contents: Any, shape: tuple[int, int] | None = None) -> Matrix:
 
 
 def as_matrix(table: Any) -> Matrix:
-    """Floats, dense or CSR, with no copy if it is that already."""
+    """Give floats, dense or CSR, with no copy if it is that already."""
     if not is_sparse(table):
         return np.asarray(table, dtype=float)
     return table if type(table).__name__ == "csr_array" and table.dtype == float else sparse(table)
@@ -46,7 +46,7 @@ def dense(matrix: Matrix) -> Floats:
 
 
 def with_short_indices(matrix: Matrix) -> Matrix:
-    """scikit-learn's solvers take sparse rows only with 32-bit indices."""
+    """Give sparse rows 32-bit indices, without which scikit-learn's solvers refuse them."""
     if not is_sparse(matrix):
         return matrix
     parts = (matrix.data, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32))
@@ -54,17 +54,17 @@ def with_short_indices(matrix: Matrix) -> Matrix:
 
 
 def stored(matrix: Matrix) -> Floats:
-    """The values that take up memory: all of them, or the non-zero ones."""
+    """Give the values that take up memory: all of them, or the non-zero ones."""
     return np.asarray(matrix.data if is_sparse(matrix) else matrix)
 
 
 def per_stored(matrix: Matrix, per_column: NDArray[Any]) -> NDArray[Any]:
-    """A figure for each column, lined up with `stored(matrix)`."""
+    """Line up a figure for each column with `stored(matrix)`."""
     return per_column[matrix.indices] if is_sparse(matrix) else per_column
 
 
 def with_stored(matrix: Matrix, values: NDArray[Any]) -> Matrix:
-    """A matrix laid out like this one, with other values in place of `stored(matrix)`."""
+    """Lay a matrix out like this one, with other values in place of `stored(matrix)`."""
     if is_sparse(matrix):
         return sparse((values, matrix.indices, matrix.indptr), matrix.shape)
     return values
@@ -93,14 +93,14 @@ def column(matrix: Matrix, index: int) -> Floats:
 
 
 def each_column(matrix: Matrix) -> Iterator[Floats]:
-    """The columns in turn, dense, with only a few of them dense at a time."""
+    """Yield the columns in turn, dense, with only a few of them dense at a time."""
     by_column = matrix.tocsc() if is_sparse(matrix) else matrix
     for part in row_slices(matrix.shape[1], matrix.shape[0]):
         yield from dense(by_column[:, part]).T
 
 
 def nonzeros_by_column(matrix: Matrix) -> tuple[Indices, Indices, Floats]:
-    """As in the CSC format: where each column's non-zero cells start, their rows and values."""
+    """Give, as CSC does, where each column's non-zero cells start, their rows and values."""
     if is_sparse(matrix):
         by_column = matrix.tocsc()
         return by_column.indptr.astype(np.intp), by_column.indices.astype(np.intp), by_column.data
@@ -111,13 +111,13 @@ def nonzeros_by_column(matrix: Matrix) -> tuple[Indices, Indices, Floats]:
 
 
 def ratio(top: Floats | float, bottom: Floats) -> Floats:
-    """top / bottom, and 0 where there is nothing to divide by."""
+    """Give top / bottom, and 0 where there is nothing to divide by."""
     zeros = np.zeros(np.broadcast(top, bottom).shape)
     return np.asarray(np.divide(top, bottom, out=zeros, where=bottom != 0))
 
 
 def starts_of(lengths: Indices | Flags) -> Indices:
-    """Where runs of these lengths start when laid end to end, and where the last one ends."""
+    """Find where runs of these lengths start when laid end to end, and where the last one ends."""
     return np.append(0, np.cumsum(lengths)).astype(np.intp)
 
 
@@ -128,7 +128,7 @@ def as_indices(columns: Sequence[int] | Indices) -> Indices:
 
 
 def places_among(ascending: Indices, wanted: Indices) -> Indices:
-    """Where each wanted number is among the ascending ones, or -1 if it is absent."""
+    """Find where each wanted number is among the ascending ones, or -1 if it is absent."""
     if not len(ascending):
         return np.full(len(wanted), -1)
     places = np.minimum(np.searchsorted(ascending, wanted), len(ascending) - 1)
@@ -144,7 +144,7 @@ def take_rows(matrix: Matrix, rows: Any) -> Matrix:
 
 
 def take_columns(matrix: Matrix, columns: Sequence[int] | Indices) -> Matrix:
-    """These columns, without a copy where they stand side by side."""
+    """Give these columns, without a copy where they stand side by side."""
     if isinstance(columns, range) and columns.step == 1:
         return matrix[:, columns.start : columns.stop]
     columns = as_indices(columns)
@@ -163,7 +163,7 @@ def take_columns(matrix: Matrix, columns: Sequence[int] | Indices) -> Matrix:
 
 
 def _is_mostly_empty(matrix: Matrix) -> bool:
-    """True if SciPy's indexing, which costs by the columns, would cost more than the values do."""
+    """Tell whether SciPy's indexing, which costs by the columns, would outweigh the values."""
     return is_sparse(matrix) and bool(matrix.shape[1] > _WIDE + 8 * matrix.nnz)
 
 

@@ -40,7 +40,7 @@ class Stream:
         return iter(blocks)
 
     def collect(self) -> Dataset:
-        """All the rows, in memory."""
+        """Read all the rows into memory."""
         blocks = _held(self)
         return Dataset.concatenate(blocks) if blocks else _no_rows(self.schema)
 
@@ -55,14 +55,14 @@ class Stream:
         return self._again is not None
 
     def rereadable(self) -> "Stream":
-        """A stream that can be read many times: this one, or else its rows held in memory."""
+        """Give a stream that can be read many times: this one, or its rows held in memory."""
         if self.can_restart:
             return self
         blocks = _held(self)
         return Stream(self.schema, blocks, lambda: blocks)
 
     def first_block(self) -> Dataset:
-        """The first block, which is still there for the next reader."""
+        """Give the first block, which is still there for the next reader."""
         blocks = iter(self)
         first = list(itertools.islice(blocks, 1))
         self._blocks = itertools.chain(first, blocks)
@@ -81,7 +81,7 @@ class Stream:
         return Dataset.concatenate(wanted) if wanted else _no_rows(self.schema)
 
     def with_schema(self, schema: Schema) -> "Stream":
-        """The same values under a header that differs only in its marks, class or comments."""
+        """Put the same values under a header that differs only in its roles or provenance."""
         if schema is self.schema:
             return self
         same = derived(self, schema, lambda: (replace(block, schema=schema) for block in self))
@@ -97,14 +97,14 @@ def as_stream(data: Dataset | Stream) -> Stream:
 
 
 def derived(source: Stream, schema: Schema, blocks: Callable[[], Iterator[Dataset]]) -> Stream:
-    """A lazy stream of what `blocks` makes of `source`. It can start over if `source` can."""
+    """Stream what `blocks` makes of `source`, lazily. It can start over if `source` can."""
     return Stream(schema, blocks(), blocks if source.can_restart else None)
 
 
 def map_blocks(
     stream: Stream, schema: Schema, change: Callable[[Dataset], Dataset], width: int = 1
 ) -> Stream:
-    """A lazy stream of changed blocks. `width` is how many dense columns `change` makes."""
+    """Change the blocks lazily. `width` is how many dense columns `change` makes."""
 
     def blocks() -> Iterator[Dataset]:
         for block in stream:
@@ -114,7 +114,7 @@ def map_blocks(
 
 
 def joined_blocks(blocks: Iterable[Dataset], least_bytes: int) -> Iterator[Dataset]:
-    """The same rows in blocks of at least this size, for work that has a cost for each block."""
+    """Join blocks to at least this size, for work that has a cost for each block."""
     held, size = [], 0
     for block in blocks:
         held.append(block)

@@ -150,7 +150,8 @@ class Join(ColumnFilter):
                 InputFile.of(self.file, self.encoding), texts, format, next(dates, None)
             )
         except OptionError as error:  # it lacks a key, and the message must say which side does
-            raise DataError(str(error), input_name(self.file)) from None
+            source = input_name(self.file)
+            raise DataError(error.cause, source, advice=error.advice, option=error.option) from None
 
     def _restore(self, record: Record) -> None:
         if not record.learned["keys_"]:

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from arfftools.data.core import matrix
-from arfftools.data.core.dataset import plain_cell
+from arfftools.data.core.dataset import as_strings
 from arfftools.data.core.matrix import Flags, Floats, Indices
 from arfftools.data.core.schema import KINDS, Kind, Schema
 from arfftools.data.core.selection import (
@@ -131,8 +131,11 @@ class Remove(ColumnChoice):
         self.kept_ = np.flatnonzero(~dropped)
 
     def _faulty(self, survey: "_ColumnCounts") -> Flags:
-        faults = (survey.missing > 0) & self.with_missing
-        faults |= survey.is_constant & (self.constant or self.useless)
+        faults = np.zeros(len(survey.missing), dtype=bool)
+        if self.with_missing:
+            faults |= survey.missing > 0
+        if self.constant or self.useless:
+            faults |= survey.is_constant
         if self.max_missing is not None:
             faults |= 100 * survey.missing > percent(self.max_missing, "") * survey.rows
         if self.useless or self.max_distinct is not None:
@@ -166,10 +169,8 @@ def _matching_predictors(schema: Schema, pattern: str, is_predictor: Flags) -> F
 
 def _only_by_name(schema: Schema, columns: list[int], flag: str) -> OptionError:
     names = selection_text([schema.names[column] for column in columns])
-    advice = shell_line(["--attributes", names])
-    return OptionError(
-        f"fits no predictor, and the class and ids go only by name: {advice}", option=flag
-    )
+    advice = f"to remove the class or an id, use {shell_line(['--attributes', names])}"
+    return OptionError("fits no predictor", advice=advice, option=flag)
 
 
 class _ColumnCounts(NamedTuple):
@@ -191,9 +192,9 @@ def _survey(stream: Stream) -> _ColumnCounts:
         missing += matrix.missing_counts(block.values)
         for name, seen in samples.items():
             if len(seen) < 2:
-                seen.update(
-                    repr(plain_cell(cell)) for cell in block.objects[name] if cell is not None
-                )
+                texts = as_strings(block.objects[name])
+                _, first_rows = texts.codes()
+                seen.update(texts[first_rows[:2]].tolist())
     is_constant = ranges.is_constant
     is_constant[schema.object_columns()] = [len(seen) < 2 for seen in samples.values()]
     in_use = np.zeros(len(schema.attributes))

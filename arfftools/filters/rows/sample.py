@@ -84,7 +84,8 @@ class Sample(RowFilter):
         draws.require_room(data, sum(counts))
         random = JavaRandom(int(self.seed))
         kept = [self._kept(rows, count, random) for rows, count in zip(groups, counts, strict=True)]
-        if left_out := np.count_nonzero(sizes) - np.count_nonzero(list(map(len, kept))):
+        left_out = sum(size > 0 and not len(rows) for size, rows in zip(sizes, kept, strict=True))
+        if left_out:
             lost = f"{left_out:,} of the classes" if self._is_by_class else "the data"
             warn(f"a size of {self.size} leaves no row of {lost}")
         return as_stream(data.take(np.concatenate(kept)))
@@ -93,7 +94,9 @@ class Sample(RowFilter):
         if self.replace:
             drawn = draws.with_replacement(rows, count, random)
             return np.setdiff1d(rows, drawn) if self.invert else drawn
-        return (draws.left_by_swapping if self.invert else draws.by_swapping)(rows, count, random)
+        if self.invert:
+            return draws.left_by_swapping(rows, count, random)
+        return draws.by_swapping(rows, count, random)
 
     def _counts(self, sizes: list[int]) -> list[int]:
         wanted, is_percent = read_size(self.size, "--size")
@@ -103,9 +106,10 @@ class Sample(RowFilter):
             exact = [wanted / 100 * n if self._is_by_class else n * wanted / 100 for n in biased]
             return list(map(math.floor, exact))
         if not total or (wanted > total and not self.replace):
-            hint = "; --replace can draw more" if total else ""
             raise DataError(
-                f"is {self.size}, and the data has {counted(total, 'row')}{hint}", option="--size"
+                f"is {self.size}, and the data has {counted(total, 'row')}",
+                advice="--replace can draw more" if total else "",
+                option="--size",
             )
         # The rows that rounding down leaves over go to the classes that it cost most.
         counts, remainders = np.divmod(np.array(biased) * wanted, total)
