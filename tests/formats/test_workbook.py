@@ -1,4 +1,5 @@
 import datetime
+import itertools
 import re
 import warnings
 import zipfile
@@ -13,6 +14,7 @@ from support.datasets import assert_same
 import arfftools
 from arfftools import DataError, DataWarning, OptionError
 from arfftools.formats.workbook import excel
+from arfftools.formats.workbook.sheet import cell_name
 from arfftools.support import limits
 
 TABLE = [
@@ -219,6 +221,14 @@ def test_cells_without_positions_and_shared_text_are_counted_before_loading(
     monkeypatch.setattr(limits, "MAX_SHEET_TEXT", 500)
     with pytest.raises(DataError, match="more text than the limit"):
         arfftools.read(path)
+
+
+def test_the_quick_search_for_stray_cells_agrees_with_the_full_one():
+    cells = [(row, column) for row in (0, 8, 9, 108, 109, 199) for column in (0, 24, 26, 53, 702)]
+    for first, last in itertools.product(cells, repeat=2):
+        rows = (f'<row><c r="{cell_name(*cell)}"><v>1</v></c></row>' for cell in (first, last))
+        height, width = (max(pair) + 1 for pair in zip(first, last, strict=True))
+        assert excel._extent("".join(rows).encode(), 0, 0) == (height, width)
 
 
 def test_a_small_file_that_stands_for_a_vast_table_is_refused(workbook, monkeypatch):

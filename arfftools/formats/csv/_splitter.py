@@ -12,6 +12,7 @@ import cython
 
 if cython.compiled:
     from cython.cimports.arfftools.formats._numerals import NumberScanner
+    from cython.cimports.libc.string import memchr
 else:
     from arfftools.formats._numerals import NumberScanner
 
@@ -23,40 +24,92 @@ _SHORTEST_LONG_CODE = cython.declare(cython.double, 1e15)
 # The bytes, as numbers so that C sees constants: 10 LF, 13 CR, 32 space, 43 +, 45 -, 46 .
 
 
-def find_last_row_end(
-    text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
-    delimiter: cython.int,
-    quote: cython.int,
-) -> tuple[int, bool] | None:
-    """Find where the last whole row ends, and whether a cell holds a line end.
+@cython.final
+@cython.cclass
+class RowCutter:
+    """Goes from quote to quote, to find where a text may be cut between rows."""
 
-    None if text follows a closing quote.
-    """
-    size: cython.Py_ssize_t = len(text)
-    at: cython.Py_ssize_t = 0
-    before: cython.Py_ssize_t
-    row_end: cython.Py_ssize_t = 0
-    has_breaks: cython.bint = False
-    is_sound: cython.bint = True
-    with cython.nogil:
-        while at < size and is_sound:
-            while text[at] != quote and text[at] > 13:
-                at += 1
-            if text[at] in (10, 13):
-                row_end = at + 1
-            elif text[at] == quote:
-                before = at - 1
-                while before >= 0 and text[before] == 32:
-                    before -= 1
-                # Anywhere but at the start of a cell, a quote is a letter like any other.
-                if before < 0 or text[before] in (delimiter, 10, 13):
-                    at += 1
-                    while at < size and (text[at] != quote or text[at + 1] == quote):
-                        has_breaks |= text[at] in (10, 13)
-                        at += 2 if text[at] == quote else 1
-                    is_sound = at == size or text[at + 1] in (delimiter, 10, 13)
-            at += 1
-    return (row_end, has_breaks) if is_sound else None
+    text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
+    size: cython.Py_ssize_t
+    delimiter: cython.int
+    quote: cython.int
+
+    def __init__(self, text: bytes, delimiter: int, quote: int) -> None:
+        self.text = text
+        self.size = len(text)
+        self.delimiter = delimiter
+        self.quote = quote
+
+    def last_row_end(self) -> tuple[int, bool] | None:
+        """Find where the last whole row ends, and whether a cell holds a line end.
+
+        None if text follows a closing quote.
+        """
+        closing: cython.Py_ssize_t = -1
+        opening: cython.Py_ssize_t
+        next_feed: cython.Py_ssize_t = -1
+        next_return: cython.Py_ssize_t = -1
+        long_cell_end: cython.Py_ssize_t = -1  # of the last cell that has several lines
+        long_row_start: cython.Py_ssize_t = 0  # and of its row
+        with cython.nogil:
+            opening = self._opening_quote(0)
+            while opening < self.size:
+                closing = self._closing_quote(opening + 1)
+                if next_feed < opening:
+                    next_feed = self._find(10, opening)
+                if next_return < opening:
+                    next_return = self._find(13, opening)
+                if min(next_feed, next_return) < closing:
+                    while opening > long_cell_end and self.text[opening] not in (10, 13):
+                        opening -= 1
+                    if opening > long_cell_end:
+                        long_row_start = opening + 1
+                    long_cell_end = closing
+                if closing == self.size or self.text[closing + 1] not in (self.delimiter, 10, 13):
+                    break
+                opening = self._opening_quote(closing + 1)
+        if closing == self.size:
+            return long_row_start, True
+        return (self.size, long_cell_end >= 0) if opening == self.size else None
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _opening_quote(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Find the next quote that starts a cell. Anywhere else it is a letter like any other."""
+        before: cython.Py_ssize_t
+        at = self._find(self.quote, at)
+        while at < self.size:
+            before = at - 1
+            while before >= 0 and self.text[before] == 32:
+                before -= 1
+            if before < 0 or self.text[before] in (self.delimiter, 10, 13):
+                break
+            at = self._find(self.quote, at + 1)
+        return at
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _closing_quote(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        at = self._find(self.quote, at)
+        while at < self.size and self.text[at + 1] == self.quote:
+            at = self._find(self.quote, at + 2)
+        return at
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _find(self, byte: cython.int, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Find the next such byte, or give the text's size."""
+        if cython.compiled:
+            first = cython.address(self.text[0])
+            match = cython.cast(cython.p_uchar, memchr(first + at, byte, self.size - at))
+            return match - first if match else self.size
+        else:  # noqa: RET505
+            place = self.text.find(byte, at)
+            return place if place >= 0 else self.size
 
 
 @cython.final

@@ -100,8 +100,8 @@ def find_last_row_end(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:
         return None
     if dialect.quote is None or dialect.quote.encode() not in text:
         return len(text), False
-    delimiter = ord(dialect.delimiter)
-    cut = _splitter.find_last_row_end(_with_line_end(text), delimiter, _quote_byte(dialect))
+    cutter = _splitter.RowCutter(_with_line_end(text), ord(dialect.delimiter), ord(dialect.quote))
+    cut = cutter.last_row_end()
     return cut and (min(cut[0], len(text)), cut[1])
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from operator import length_hint
 from typing import Any
 
 from arfftools.data.core.frames import seconds
@@ -13,16 +14,18 @@ from arfftools.formats.workbook.sheet import Sheet, require_text_within_limit
 def text_rows(sheet: Sheet, options: CsvOptions) -> list[Row]:
     """List the rows that are not blank, numbered as in the sheet."""
     columns = _columns(sheet)
-    texts = (cell for column in columns for cell in column if type(cell) is str)
-    require_text_within_limit(sum(map(len, texts)))
+    require_text_within_limit(sum(map(_text_length, columns)))
     skipped = max(0, options.skip_lines - sheet.start[0])
     text_columns = [_as_text(column[skipped:], options.decimal_comma) for column in columns]
-    numbered = enumerate(zip(*text_columns, strict=True), start=sheet.start[0] + skipped + 1)
-    return [Row(line, list(cells)) for line, cells in numbered if any(map(str.strip, cells))]
+    rows = map(list, zip(*text_columns, strict=True))
+    numbered = enumerate(rows, start=sheet.start[0] + skipped + 1)
+    return [Row(line, cells) for line, cells in numbered if any(map(str.strip, cells))]
 
 
 def without_margin(rows: list[Row]) -> list[Row]:
     """Leave out the blank columns to the left of the table."""
+    if any(row.cells[0].strip() for row in rows):
+        return rows
     margin = min(map(_first_filled, rows), default=0)
     return [Row(line, cells[margin:]) for line, cells in rows] if margin else rows
 
@@ -46,9 +49,18 @@ def _columns(sheet: Sheet) -> list[list[Any]]:
     return columns
 
 
+def _text_length(column: list[Any]) -> int:
+    return sum(map(length_hint, column))  # which is 0 for all but a text
+
+
 def _as_text(column: Sequence[Any], decimal_comma: bool) -> list[str]:
+    """Write a column's cells, each different one only once."""
+    types = set(map(type, column))
+    if types == {str}:
+        return [cell.lstrip(" ") for cell in column]
+    distinct = set(column)
     # A moment at midnight comes as a bare date, but a column's dates need one pattern.
-    moments = [cell for cell in column if isinstance(cell, datetime.datetime)]
+    moments = [cell for cell in distinct if isinstance(cell, datetime.datetime)]
     has_time = any(moment.time() != datetime.time() for moment in moments)
     precision = "milliseconds" if any(moment.microsecond for moment in moments) else "seconds"
 
@@ -64,4 +76,7 @@ def _as_text(column: Sequence[Any], decimal_comma: bool) -> list[str]:
         text = repr(cell if isinstance(cell, int | float) else seconds(cell)).removesuffix(".0")
         return text.replace(".", ",") if decimal_comma else text
 
-    return list(map(as_text, column))
+    if len(types & {int, float, bool}) > 1:  # 1 and True are equal, but written apart
+        return list(map(as_text, column))
+    texts = {cell: as_text(cell) for cell in distinct}
+    return [texts[cell] if cell != 0 else as_text(cell) for cell in column]  # and so are 0 and -0

@@ -21,6 +21,7 @@ from arfftools.formats.workbook.sheet import (
     RECALCULATE,
     MergedCell,
     Sheet,
+    cell_name,
     column_number,
     require_cells_within_limit,
     require_text_within_limit,
@@ -29,6 +30,7 @@ from arfftools.support import limits
 from arfftools.support.errors import DataError, quoted
 
 _ROWS_COUNTED = 100
+_SHORTEST_SHARED_CELL = len('<c t="s"><v>0</v></c>')
 _ROOT_PREFIX = re.compile(rb"<(\w+:)(?:worksheet|sst)\b")
 # A cell that has contents, such as <c r="B7" t="n">, with its column and row.
 _PLACED_CELL = re.compile(rb"""<c\s(?:[^<>]*?\s)??r=["']([A-Z]+)(\d{1,12})["'][^<>]*+(?<!/)>""")
@@ -120,17 +122,26 @@ class XlsxWorkbook(ExcelWorkbook):
                 yield len(_VALUE.findall(row))
 
     def sheet(self, name: str) -> Sheet:
-        string_lengths = self._string_lengths()
-        height = width = text_length = 0
+        height = width = 0
+        size = 0
         uncomputed: dict[int, int] = {}
         for xml in self._runs(self._paths[name], b"<row"):
             height, width = _extent(xml, height, width)
             require_cells_within_limit(height, width)
-            text_length += sum(string_lengths[int(index)] for index in _SHARED_STRING.findall(xml))
-            require_text_within_limit(text_length)
+            size += len(xml)
             for row, column in self._uncomputed_formulas(xml) if b"<f" in xml else ():
                 uncomputed.setdefault(row, column)
+        self._require_shared_text_within_limit(name, most_cells=size // _SHORTEST_SHARED_CELL)
         return replace(super().sheet(name), uncomputed=uncomputed)
+
+    def _require_shared_text_within_limit(self, name: str, most_cells: int) -> None:
+        lengths = self._string_lengths()
+        if most_cells * max(lengths, default=0) <= limits.MAX_SHEET_TEXT:
+            return
+        text_length = 0
+        for xml in self._runs(self._paths[name], b"<row"):
+            text_length += sum(lengths[int(index)] for index in _SHARED_STRING.findall(xml))
+            require_text_within_limit(text_length)
 
     def _uncomputed_formulas(self, xml: bytes) -> Iterator[tuple[int, int]]:
         """Find the formulas with no value, as openpyxl saves them, or with XlsxWriter's 0."""
@@ -179,6 +190,32 @@ def _python_rows(sheet: calamine.CalamineSheet, most: int | None = None) -> list
 
 def _extent(xml: bytes, rows: int, columns: int) -> tuple[int, int]:
     """Widen a sheet's height and width so far, to hold these rows too."""
+    last_row = xml[max(0, xml.rfind(b"<row")) :]
+    likely = _extent_by_each_cell(last_row, rows, columns)
+    if min(likely) and not _cell_outside(*likely).search(xml):
+        return likely
+    return _extent_by_each_cell(xml, rows, columns)
+
+
+def _cell_outside(rows: int, columns: int) -> re.Pattern[bytes]:
+    """Make a pattern for any cell that does not plainly lie within this height and width."""
+    last_column = cell_name(0, columns - 1).removesuffix("1")
+    reference = _up_to(last_column, "A", "Z") + _up_to(str(rows), "0", "9")
+    return re.compile(rf'<c(?! r="{reference}")[\s>]'.encode())
+
+
+def _up_to(last: str, lowest: str, highest: str) -> str:
+    """Make a pattern for the numerals up to `last`, whose digits go from `lowest` to `highest`."""
+    digit = f"[{lowest}-{highest}]"
+    choices = [f"{digit}{{1,{len(last) - 1}}}"] if len(last) > 1 else []
+    for place, limit in enumerate(last):
+        if limit > lowest:
+            smaller = f"[{lowest}-{chr(ord(limit) - 1)}]"
+            choices.append(f"{last[:place]}{smaller}{digit}{{{len(last) - place - 1}}}")
+    return f"(?:{'|'.join([*choices, last])})"
+
+
+def _extent_by_each_cell(xml: bytes, rows: int, columns: int) -> tuple[int, int]:
     if _UNPLACED_CELL.search(xml):  # such a cell comes after the one before it, and so does a row
         numbers = list(map(int, _ROW_NUMBER.findall(xml)))
         lines = xml.replace(b"<c>", b"<c >").replace(b"<c/>", b"<c />").split(b"<row")[1:]
