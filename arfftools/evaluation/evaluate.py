@@ -10,7 +10,7 @@ import numpy as np
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.schema import Schema
-from arfftools.evaluation import remarks
+from arfftools.evaluation import leaks, remarks
 from arfftools.evaluation.evaluation import Evaluation
 from arfftools.evaluation.gate import Job, needs_one_label, prepare
 from arfftools.evaluation.predictions import id_texts
@@ -138,12 +138,13 @@ def score_model(model: Pipeline, data: Dataset, splitter: Splitter, scorer: Scor
         if scorer != Scorer():
             raise needs_one_label(model.input_schema_, "a metric or a cost")
         by_label = {
-            label: [[_outcome_on_all(recipe.model, recipe.transform(rows))]]
+            label: [[_outcome_on_all(recipe.model, recipe.transform_unchecked(rows))]]
             for label, recipe in classifier.models_by_label.items()
         }
         return _of_several_labels([model], by_label, data, model.input_schema_, conditions)
+    if not remarks.are_like_training(classifier, rows):
+        leaks.require_unseen(model.input_schema_, data.schema)
     outcomes = [[_outcome_on_all(classifier, rows)]]
-    remarks.note_if_like_training(classifier, rows)
     evaluation = evaluation_of([model], outcomes, data, _resolved(scorer, [model], outcomes))
     evaluation = replace(evaluation, conditions=conditions, metric=scorer.metric)
     return _finished(evaluation, [model], data, model.input_schema_)

@@ -3,20 +3,17 @@
 Whatever splits or scores rows calls `prepare` first. In Weka's mode it guesses and refuses nothing.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
 
 from arfftools.data.core.dataset import Dataset, require_dataset
 from arfftools.data.core.labels import is_regression
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import selection_text
-from arfftools.data.core.stream import as_stream
-from arfftools.data.guessing.keys import as_ids
-from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.ranges import require_test_near
 from arfftools.evaluation import leaks, related_rows
 from arfftools.evaluation.remarks import remark_on_data
-from arfftools.fitting.chain import keys_for, plain_recipes, with_class_for
+from arfftools.fitting.chain import plain_recipes, with_class_for, with_roles_for
 from arfftools.fitting.class_units import require_one_class
 from arfftools.meta.each_label import with_labels_for
 from arfftools.recipes import candidates
@@ -25,6 +22,7 @@ from arfftools.scoring.conditions import Conditions
 from arfftools.scoring.dependent_rows import require_kept_apart
 from arfftools.scoring.metrics import Scorer
 from arfftools.scoring.splits import Splitter
+from arfftools.steps.filter import ColumnFilter
 from arfftools.support.allow import allowed_kinds
 from arfftools.support.errors import DataError, shell_line
 from arfftools.support.options import option_arguments
@@ -65,9 +63,8 @@ def prepare(
     """
     require_dataset(data)
     data = splitter.prepared(data)
-    data = _with_class_named(data, must_be_sure=scorer is not None)
-    keys = keys_for(recipes, data)
-    data = given = data.with_schema(as_ids(data.schema, keys))
+    data, keys = with_roles_for(recipes, data, splitter.test, must_be_sure=scorer is not None)
+    given = data
     recipes = list(recipes)
     if scorer is not None:
         if not data.schema.predicted_labels:
@@ -82,7 +79,7 @@ def prepare(
             )
         recipes = [_tuned(recipe, scorer) for recipe in recipes]
         require_one_class(recipes, data)
-        remark_on_data(recipes, data)
+        _require_predictable(recipes, data.schema)
     if will_split and not is_weka_mode():
         removed = _removed_by_all(recipes, data)
         leaks.require_untrained_on(recipes, given if splitter.test is None else splitter.test)
@@ -92,10 +89,12 @@ def prepare(
             data = _ready_to_split(data, splitter, removed)
         else:
             _require_fair_test(given, splitter.test, removed)
+    if scorer is not None:
+        remark_on_data(recipes, data)
     conditions = Conditions(
         group=data.schema.roles.group,
         time=data.schema.roles.time,
-        keys=tuple(data.schema.names[column] for column in keys),
+        keys=keys,
         fitted_on_all_rows=leaks.fitted_steps(
             data.schema if splitter.test is None else splitter.test.schema
         ),
@@ -113,9 +112,10 @@ def needs_one_label(schema: Schema, purpose: str) -> DataError:
     return DataError(cause, advice=f"name it, as with {option}")
 
 
-def _with_class_named(data: Dataset, must_be_sure: bool) -> Dataset:
-    schema = with_named_class(as_stream(data), must_be_sure=must_be_sure).schema
-    return data if schema is data.schema else replace(data, schema=schema)
+def _require_predictable(recipes: Sequence[Pipeline], schema: Schema) -> None:
+    for recipe in plain_recipes(recipes):
+        if recipe.classifier and not recipe.filters:  # a filter may change the class
+            recipe.classifier.require_target(schema)
 
 
 def _tuned(recipe: Pipeline, scorer: Scorer) -> Pipeline:
@@ -151,10 +151,11 @@ def _removed_by_all(recipes: Sequence[Pipeline], data: Dataset) -> frozenset[str
 
 
 def _removed_by(recipe: Pipeline, data: Dataset) -> frozenset[str]:
-    removed = set[str]()
-    for step in recipe.fit_through(data, lambda traits: traits.only_removes):
-        if not step.input_schema_.is_too_wide_to_list:
-            removed |= {*step.input_schema_.names} - {*step.output_schema_.names}
+    """Name the columns that the recipe removes before any step has made others from them."""
+    removed: Set[str] = set()
+    for step in reversed(recipe.fit_as_far_as(data, lambda traits: traits.only_removes)):
+        if isinstance(step, ColumnFilter):
+            removed = step.unused_input(removed)
     return frozenset(removed)
 
 

@@ -78,15 +78,19 @@ def require_no_leak(schema: Schema, recipes: Sequence[Chain], command: Sequence[
         refuse_unless_allowed("leak", cause, advice)
 
 
-def require_new_rows(train: Dataset, test: Dataset) -> None:
-    """Refuse a test file whose class a step saw, or whose rows are nearly all training rows."""
-    shared_steps = set(train.schema.provenance.history)
-    for step in test.schema.provenance.history:
+def require_unseen(trained: Schema, tested: Schema) -> None:
+    """Refuse test rows whose class a step saw, or that it copied along with the training rows."""
+    shared_steps = set(trained.provenance.history)
+    for step in tested.provenance.history:
         if step.leak is Leak.CLASS or (step.leak is Leak.COPIES and step in shared_steps):
             cause = f"the test data went through {step.name}, which {_HARMS[step.leak]}"
-            refuse_unless_allowed(
-                "leak", cause, "give unfiltered files, with that step in --recipe"
-            )
+            advice = "give unfiltered files, with that step in --recipe"
+            refuse_unless_allowed("leak", cause, advice)
+
+
+def require_new_rows(train: Dataset, test: Dataset) -> None:
+    """Refuse a test file that a step has leaked, or whose rows are nearly all training rows."""
+    require_unseen(train.schema, test.schema)
     if (count := _rows_trained_on(train, test)) >= max(_FEWEST_TEST_ROWS, _NEARLY_ALL * len(test)):
         cause = f"{count:,} of the {len(test):,} test rows are training rows, {TOO_HIGH}"
         refuse_unless_allowed("leak", cause, "`arfftools split` makes two files that share no row")

@@ -261,7 +261,7 @@ def _label_names(model: Pipeline) -> dict[str, str]:
     if target.labels != model.labels_:
         rows = [[label if a == target else None for a in schema.attributes] for label in new_names]
         with silenced():
-            filtered = model.transform(Dataset.from_rows(schema, rows))
+            filtered = model.transform_unchecked(Dataset.from_rows(schema, rows))
         new_names = filtered.column(model.model.input_schema_.class_name)
     return dict(zip(target.labels, new_names, strict=True))
 

@@ -3,24 +3,19 @@
 A random split is too kind to both: it tests on a patient, or a week, that it has trained on.
 """
 
-from collections import Counter
 from collections.abc import Container, Sequence
 
 import numpy as np
 
-from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.labels import class_values
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import selection_text
 from arfftools.data.core.texts import format_exactly
-from arfftools.data.guessing.keys import KEY_NAME
+from arfftools.data.guessing.groups import predictors_like_groups
 from arfftools.scoring.dependent_rows import group_codes
 from arfftools.support.errors import DataError, counted, first_few, quoted, shell_line
 
 _FEWEST_GROUPS_IN_AN_ID = 10
-_FEWEST_GROUPS_IN_A_PREDICTOR = 20
-_FEWEST_OF_OTHER_CLASSES = 10  # groups: those of a common class have only that one by chance
 
 
 def with_group_found(data: Dataset, removed: Container[str]) -> Dataset:
@@ -40,9 +35,10 @@ def with_group_found(data: Dataset, removed: Container[str]) -> Dataset:
         data = data.with_schema(data.schema.with_roles(group=name))
         group_codes(data)  # it raises for a row that has no group
         return data
+    _require_no_hidden_group(data.schema)
     for name in predictors_like_groups(data):
         if name not in removed:
-            cause = f"each {quoted(name)} has several rows and one class, as a patient would"
+            cause = f"rows with the same {quoted(name)} share their class, as a patient's would"
             raise _doubt(f"{cause}, so a random split would give the class away", name)
     return data
 
@@ -71,6 +67,8 @@ def require_no_shared_group(train: Dataset, test: Dataset, removed: Container[st
     schema = train.schema
     if schema.roles.time or "group" in schema.roles.declined:
         return
+    if set(schema.provenance.history) & set(test.schema.provenance.history):  # one file, split
+        _require_no_hidden_group(test.schema)
     for name in _group_names(train, test, removed):
         if name not in schema.positions or name not in test.schema.positions:
             continue
@@ -88,42 +86,15 @@ def require_no_shared_group(train: Dataset, test: Dataset, removed: Container[st
             )
 
 
-def predictors_like_groups(data: Dataset) -> list[str]:
-    """Name the predictors with many values that repeat, each always with one class.
-
-    They are nominals, or numbers that are named as a key.
-    """
-    schema = data.schema
-    if schema.class_attribute is None or schema.class_attribute.kind not in ("nominal", "numeric"):
-        return []
-    return [
-        attribute.name
-        for column, attribute in schema.listed_attributes()
-        if (
-            len(attribute.labels) >= _FEWEST_GROUPS_IN_A_PREDICTOR
-            or (attribute.kind == "numeric" and KEY_NAME.search(attribute.name))
-        )
-        and schema.role(column) == "predictor"
-        and _decides_the_class(data, column)
-    ]
-
-
-def _decides_the_class(data: Dataset, column: int) -> bool:
-    cells = matrix.column(data.values, column)
-    classes = class_values(data)
-    is_known = ~np.isnan(classes) & ~np.isnan(cells)
-    order = np.argsort(cells[is_known], kind="stable")
-    cells = cells[is_known][order]
-    classes = classes[is_known][order]
-    is_same_group = cells[1:] == cells[:-1]
-    if (classes[1:] != classes[:-1])[is_same_group].any() or 2 * is_same_group.sum() < len(cells):
-        return False
-    is_second_row = is_same_group & ~np.append(False, is_same_group[:-1])
-    groups_by_class = sorted(Counter(classes[1:][is_second_row].tolist()).values())
-    return (
-        sum(groups_by_class) >= _FEWEST_GROUPS_IN_A_PREDICTOR
-        and sum(groups_by_class[:-1]) >= _FEWEST_OF_OTHER_CLASSES
-    )
+def _require_no_hidden_group(schema: Schema) -> None:
+    """Refuse columns that a step has made from a group: no split can keep its rows together."""
+    for step in schema.provenance.history:
+        for name in step.hidden_groups:
+            raise DataError(
+                f"{step.name} made columns from {quoted(name)}, whose rows share their class as a "
+                "patient's would, so a random split would give the class away",
+                advice=f"give {step.name} {_option('--id', name)}, or --group none splits anyway",
+            )
 
 
 def _group_names(train: Dataset, test: Dataset, removed: Container[str]) -> list[str]:
@@ -146,9 +117,10 @@ def _repeating_ids(data: Dataset) -> dict[str, int]:
     value_counts = {}
     for column in data.schema.marked_columns("id"):
         name = data.schema.names[column]
-        cells = [cell for cell in data.column(name) if cell is not None]
-        if len(values := set(cells)) < len(cells):
-            value_counts[name] = len(values)
+        codes = data.codes(name)
+        value_count = int(codes.max(initial=-1)) + 1
+        if value_count < np.count_nonzero(codes >= 0):
+            value_counts[name] = value_count
     return value_counts
 
 

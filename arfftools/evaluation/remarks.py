@@ -16,7 +16,7 @@ _ROUNDING = 1e-9
 
 
 def remark_on_data(recipes: Sequence[Chain], data: Dataset) -> None:
-    """Say what the classifiers cannot learn from, and refuse one that cannot predict the class."""
+    """Say what the classifiers cannot learn from."""
     classes = class_values(data)
     known = classes[~np.isnan(classes)]
     if len(known) and known.min() == known.max():
@@ -25,17 +25,18 @@ def remark_on_data(recipes: Sequence[Chain], data: Dataset) -> None:
         model = recipe.classifier
         if model is None or recipe.filters:
             continue
-        model.require_target(data.schema)
         if names := model.left_out(data.schema):
             note(f"{model.name} leaves out what it cannot use: {first_few(names, 3)}")
 
 
-def note_if_like_training(model: Classifier, data: Dataset) -> None:
-    """Compare what a model keeps of its rows: their number, and their classes' frequencies."""
+def are_like_training(model: Classifier, data: Dataset) -> bool:
+    """Compare all that a model keeps of its rows, their number and their classes; say if alike."""
     with silenced():
         prior = prior_of(model.as_trained(data))
-    if len(data) == model.training_rows_ and np.array_equal(prior, model.prior_):
+    is_alike = len(data) == model.training_rows_ and np.array_equal(prior, model.prior_)
+    if is_alike:
         note(f"these look like the training rows, {TOO_HIGH}")
+    return is_alike
 
 
 def remark_on_scores(evaluation: Scores, recipes: Sequence[Chain]) -> None:

@@ -144,7 +144,7 @@ class _Runner:
     def _run(self, seed: int, path: str) -> Run:
         data = self._job.data
         started = perf_counter()
-        reduced = replace(self._projection, seed=seed).fit(data).transform(data)
+        reduced = replace(self._projection, seed=seed).fit(data).transform_unchecked(data)
         seconds = perf_counter() - started
         # Rounded here, so that what is scored is what the file holds.
         reduced = replace(reduced, values=rounded(reduced.values, self._decimals))

@@ -1,7 +1,7 @@
 """Steps that run one after another: filters, and perhaps a classifier at the end."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from arfftools.data.core.dataset import Dataset, require_dataset
@@ -84,13 +84,13 @@ class Chain(Step):
         return like(data, self._fit(data, regression, wants_output=True))
 
     def transform(self, data: Data, *, allow: Allowed = ()) -> Data:
-        """Pass new rows through the column filters."""
-        stream = as_stream(data)
-        filters = [step for step in self.as_fitted().filters if not isinstance(step, RowFilter)]
+        """Pass new rows through the column filters. The first that knows ranges checks them."""
         with allowing(allow):
-            for count, step in enumerate(filters, start=1):
-                stream = _kept_shallow(step.transform(stream), count)
-            return data if stream is data else like(data, stream)
+            return self._transform(data, checks_ranges=True)
+
+    def transform_unchecked(self, data: Data) -> Data:
+        """Transform rows that may lie anywhere, such as those of a fold."""
+        return self._transform(data, checks_ranges=False)
 
     def predict(self, data: Dataset, *, allow: Allowed = ()) -> list[Any]:
         """Give each row's likeliest label, or its number."""
@@ -125,12 +125,15 @@ class Chain(Step):
 
     def fit_through(self, data: Dataset, is_wanted: Callable[[Traits], bool]) -> list[Filter]:
         """Fit copies of the filters whose traits are wanted, quietly, to see what they do."""
+        return [step for step in self.fit_as_far_as(data, is_wanted) if is_wanted(step.traits)]
+
+    def fit_as_far_as(self, data: Dataset, is_wanted: Callable[[Traits], bool]) -> list[Filter]:
+        """Fit copies of all the filters up to the last whose traits are wanted, quietly."""
         wanted = [index for index, step in enumerate(self.filters) if is_wanted(step.traits)]
         if not wanted:
             return []
         with silenced():
-            fitted = Chain(self.filters[: wanted[-1] + 1]).fit(data)
-        return [fitted.steps[index] for index in wanted]
+            return Chain(self.filters[: wanted[-1] + 1]).fit(data).filters
 
     def checked_rows(self, rows: Dataset) -> Dataset:
         """Filter new rows. As in a saved model, the first step that knows ranges checks them."""
@@ -140,8 +143,17 @@ class Chain(Step):
                 step.require_in_range(rows)
                 is_checked = True
             if isinstance(step, ColumnFilter):
-                rows = step.transform(rows)
+                rows = step.transform_unchecked(rows)
         return rows
+
+    def _transform(self, data: Data, checks_ranges: bool) -> Data:
+        stream = as_stream(data)
+        filters = [step for step in self.as_fitted().filters if not isinstance(step, RowFilter)]
+        checker = next((step for step in filters if checks_ranges and step.knows_ranges), None)
+        for count, step in enumerate(filters, start=1):
+            transform = step.transform if step is checker else step.transform_unchecked
+            stream = _kept_shallow(transform(stream), count)
+        return data if stream is data else like(data, stream)
 
     def _fit(self, data: Dataset | Stream, regression: bool, wants_output: bool) -> Stream:
         with self._fitting() as fresh:
@@ -159,10 +171,8 @@ class Chain(Step):
         return stream
 
     def _fit_model(self, stream: Stream, regression: bool) -> Stream:
-        rows = with_named_class(stream, must_be_sure=True).collect()
-        if keys := keys_for([self], rows):
-            note_keys([rows.schema.names[column] for column in keys])
-            rows = rows.with_schema(as_ids(rows.schema, keys))
+        rows, keys = with_roles_for([self], stream.collect())
+        note_keys(keys)
         steps, rows = self._resolved(rows, regression)
         fit = fit_recipe(steps, rows)
         self.input_schema_ = rows.schema
@@ -226,9 +236,19 @@ def with_class_for(
     return with_scorable_class(data, test, regression=regression, takes_codes=needs_labels)
 
 
-def keys_for(recipes: Sequence[Chain], data: Dataset) -> list[int]:
+def with_roles_for(
+    recipes: Sequence[Chain], data: Dataset, test: Dataset | None = None, must_be_sure: bool = True
+) -> tuple[Dataset, tuple[str, ...]]:
+    """Settle the class, and make ids of the rows' keys. Give the keys' names too."""
+    schema = with_named_class(as_stream(data), must_be_sure=must_be_sure).schema
+    data = data if schema is data.schema else replace(data, schema=schema)
+    keys = _keys_for(recipes, data, test)
+    return data.with_schema(as_ids(schema, keys)), tuple(schema.names[column] for column in keys)
+
+
+def _keys_for(recipes: Sequence[Chain], data: Dataset, test: Dataset | None) -> list[int]:
     """List the predictors that are keys, less any short texts that a recipe reads as words."""
-    keys = key_columns(data)
+    keys = key_columns(data, test)
     if not any(data.schema.attributes[column].kind == "nominal" for column in keys):
         return keys
     read_as_words = set[str]()

@@ -41,5 +41,5 @@ def _class_after(recipe: Chain, data: Dataset) -> list[Any]:
     filters = recipe.filters[: len(_up_to_last_change(recipe))]
     if filters:
         with silenced():
-            data = Chain(filters).fit(data).transform(data)
+            data = Chain(filters).fit(data).transform_unchecked(data)
     return [] if data.schema.class_attribute is None else data.column(data.schema.class_name)

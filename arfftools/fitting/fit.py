@@ -143,7 +143,7 @@ def _fit_filter(largest: Filter, sizes: list[int], start: Fit) -> Iterator[Fit]:
 
 def _as_new_rows(step: Filter, rows: Dataset | None) -> Dataset | None:
     """Pass rows through a column filter. No row filter may move, drop or repeat them."""
-    return rows if rows is None or isinstance(step, RowFilter) else step.transform(rows)
+    return rows if rows is None or isinstance(step, RowFilter) else step.transform_unchecked(rows)
 
 
 def _require_scorable(fitted: Filter) -> None:
@@ -181,7 +181,7 @@ def _keep_baseline(model: Classifier, filters: Sequence[Step], given: Dataset) -
         with silenced():
             for step in filters:
                 assert isinstance(step, Filter)
-                given = given if isinstance(step, RowFilter) else step.transform(given)
+                given = given if isinstance(step, RowFilter) else step.transform_unchecked(given)
             given = model.as_trained(given)
     model.training_rows_ = len(given)
     model.prior_ = prior_of(given)

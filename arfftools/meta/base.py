@@ -118,7 +118,7 @@ class Meta(Classifier):
 
     def _combined(self, data: Dataset, ask: Callable[[Classifier, Dataset], Floats]) -> Floats:
         def outputs(recipe: Chain) -> Floats:
-            return ask(recipe.model, recipe.transform(data))
+            return ask(recipe.model, recipe.transform_unchecked(data))
 
         threads = min(threads_for(data), len(self.recipes_))
         with sharing_cores(threads):
@@ -127,7 +127,7 @@ class Meta(Classifier):
     def _streamed_outputs(self, stream: Stream) -> Iterator[Floats]:
         blocks, *copies = itertools.tee(stream, 1 + len(self.recipes_))
         each = [
-            recipe.model.streamed_outputs(recipe.transform(Stream(stream.schema, copy)))
+            recipe.model.streamed_outputs(recipe.transform_unchecked(Stream(stream.schema, copy)))
             for recipe, copy in zip(self.recipes_, copies, strict=True)
         ]
         for block in filter(len, blocks):
@@ -141,7 +141,7 @@ class Meta(Classifier):
     def _as_trained(self, data: Dataset) -> Dataset:
         first = self.recipes_[0]
         with silenced():
-            return first.model.as_trained(first.transform(data))
+            return first.model.as_trained(first.transform_unchecked(data))
 
     def _complete(self) -> None:
         self.schema_ = self.input_schema_

@@ -108,7 +108,7 @@ class Choose(Meta):
 
     def _margins(self, data: Dataset) -> Floats | None:
         (chosen,) = self.recipes_
-        return chosen.model.margins(chosen.transform(data))
+        return chosen.model.margins(chosen.transform_unchecked(data))
 
     def _combine(self, outputs: Iterator[Floats]) -> Floats:
         return next(outputs)

@@ -15,13 +15,12 @@ from arfftools.data.core.labels import class_values, with_known_class, with_scor
 from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.schema import KINDS, Kind, Schema
 from arfftools.data.core.stream import Stream, as_stream
-from arfftools.data.guessing.keys import with_keys_as_ids
-from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.alignment import Alignment, AllBut, align, without_class
 from arfftools.data.matching.ranges import TrainingRanges
 from arfftools.data.statistics.features import no_predictors, require_finite
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.steps.base import Step
+from arfftools.steps.filter import with_true_predictors
 from arfftools.steps.traits import Traits
 from arfftools.support.allow import Allowed, allowing, refuse_unless_allowed
 from arfftools.support.errors import DataError, OptionError, quoted, silenced
@@ -63,7 +62,7 @@ class Classifier(Step, ABC):
     def fit(self, data: Dataset, *, regression: bool = False, allow: Allowed = ()) -> Self:
         """Learn from the rows that have a class. `regression` takes whole numbers as amounts."""
         require_dataset(data)
-        guessed = with_keys_as_ids(with_named_class(as_stream(data), must_be_sure=True))
+        guessed = with_true_predictors(as_stream(data))
         if guessed.schema is not data.schema:
             data = data.with_schema(guessed.schema)
         with allowing(allow):

@@ -1,5 +1,6 @@
 """The two kinds of filter: those that change columns, and those that pick or weigh rows."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
@@ -12,6 +13,7 @@ from arfftools.data.core.in_use import in_large_blocks
 from arfftools.data.core.matrix import Matrix
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, as_stream, derived
+from arfftools.data.guessing.groups import acting_as_groups, declared_suspects
 from arfftools.data.guessing.keys import with_keys_as_ids
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.alignment import Alignment, Unseen, with_labels_of
@@ -21,11 +23,15 @@ from arfftools.steps.base import Step
 from arfftools.steps.identity import RowsDigest, fingerprint_of, first_row_hash, predictor_header
 from arfftools.steps.record import Record
 from arfftools.steps.traits import Traits
+from arfftools.support.allow import Allowed, allowing
 from arfftools.support.errors import quoted, warn
 from arfftools.support.options import option_words
+from arfftools.support.weka_mode import is_weka_mode
 
 # A Dataset gives a Dataset. A Stream gives a lazy Stream.
 Data = TypeVar("Data", bound=Dataset | Stream)
+
+_CELLS_SEEN_FOR_GROUPS = 2**21
 
 
 class Filter(Step, ABC):
@@ -50,6 +56,10 @@ class Filter(Step, ABC):
     def transform(self, data: Data) -> Data:
         """Apply what was learned to new rows."""
 
+    def transform_unchecked(self, data: Data) -> Data:
+        """Transform rows that may lie anywhere: those of a fold, or another filter's output."""
+        return self.transform(data)
+
     def fit_transform(self, data: Data) -> Data:
         """Learn from the data, then apply that to it. A pipe is held if it must be read twice."""
         self.check_options()
@@ -73,12 +83,17 @@ class Filter(Step, ABC):
         assert self._ranges is not None
         return self._ranges.watching(stream)
 
-    def _with_step_noted(self, schema: Schema) -> Schema:
+    def _with_step_noted(self, schema: Schema, hidden_groups: Sequence[str] = ()) -> Schema:
         """Add this step to the history, without the user's own values."""
         traits = self.traits
         text = " ".join([self.name, *option_words(self, hides_private=True)])
         step = HistoryEntry(
-            text, leak_of(traits), traits.chooses_rows, traits.sets_weights, traits.new_names
+            text,
+            leak_of(traits),
+            chooses_rows=traits.chooses_rows,
+            sets_weights=traits.sets_weights,
+            new_names=traits.new_names,
+            hidden_groups=tuple(hidden_groups),
         )
         return replace(schema, provenance=schema.provenance.after(step))
 
@@ -126,8 +141,18 @@ class ColumnFilter(Filter):
     _fingerprints_rows: ClassVar[bool] = True
     _rows_digest: RowsDigest | None = None  # a loaded filter has its stored fingerprint instead
 
-    def transform(self, data: Data) -> Data:
-        """Apply what was learned. Attributes are matched by name, and labels by text."""
+    def transform(self, data: Data, *, allow: Allowed = ()) -> Data:
+        """Apply what was learned. Attributes are matched by name, and labels by text.
+
+        Values far outside those of training are refused, unless `allow` is "far".
+        """
+        checking = copy.copy(self.as_fitted())
+        if checking._ranges:  # a loaded filter has them in its header already
+            checking.input_schema_ = checking._ranges.recorded_in(checking.input_schema_)
+        with allowing(allow):
+            return checking.transform_unchecked(data)
+
+    def transform_unchecked(self, data: Data) -> Data:
         fitted = self.as_fitted()
         stream = as_stream(data)
         first_row = first_row_hash(stream)
@@ -230,6 +255,21 @@ class ColumnFilter(Filter):
             warn(class_leak_text(self))
         return self._transform(stream, is_training=True)
 
+    def _hidden_groups(self, stream: Stream) -> list[str]:
+        """Name the predictors that act as groups, and that this step turns into other columns."""
+        schema = stream.schema
+        if self.traits.works_by_column or "group" in schema.roles.declined or is_weka_mode():
+            return []
+        suspects = [
+            column
+            for column in declared_suspects(schema)
+            if schema.names[column] not in self.output_schema_.positions
+        ]
+        if not suspects:
+            return []
+        row_count = max(1, _CELLS_SEEN_FOR_GROUPS // len(schema.attributes))
+        return acting_as_groups(stream.peek(row_count), suspects)
+
     def _transform(self, stream: Stream, is_training: bool) -> Stream:
         given = stream.schema
         output = self.output_schema_
@@ -245,7 +285,7 @@ class ColumnFilter(Filter):
         }
         schema = output.with_attributes(ids_as_given).for_rows_of(alignment.schema)
         if is_training:
-            schema = self._with_step_noted(schema)
+            schema = self._with_step_noted(schema, self._hidden_groups(stream))
         # Input that may have skipped a filter must not gain the training data's fingerprint.
         is_verified = given.fingerprint == trained.fingerprint
         schema = schema.with_fingerprint(output.fingerprint if is_verified else None)

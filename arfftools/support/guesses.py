@@ -200,9 +200,15 @@ def step_hint(word: str, names: Collection[str]) -> str | None:
     if word.startswith("weka.") or (hint is None and _WEKA_CLASS.fullmatch(word)):
         line = f"`arfftools weka {word} ...` runs Weka's own command lines"
         return f"{hint}; or {line}" if hint else line
-    if hint is None and (spelt := closest(word, names, _ALIKE)):
+    if hint is None and (spelt := _spelt_right(word, names)):
         return f"did you mean {spelt!r}?"
     return hint
+
+
+def _spelt_right(word: str, names: Collection[str]) -> str | None:
+    """Find the name that is nearly this word. Two swapped letters are much of a short one."""
+    with_same_letters = [name for name in names if sorted(name) == sorted(word)]
+    return closest(word, names, _ALIKE) or closest(word, with_same_letters)
 
 
 def option_hint(flag: str, flags: Collection[str]) -> str | None:

@@ -8,7 +8,7 @@ from support.places import SPAM
 
 import arfftools
 from arfftools.data.core.labels import class_values
-from arfftools.evaluation import figures
+from arfftools.scoring import figures
 
 CLASSIFIERS = {
     "j48": ("trees.J48", ""),

@@ -185,8 +185,9 @@ def test_a_study_by_group_and_its_folder(tmp_path):
     grouped = StudySettings(**options, group="patient")
     study = arfftools.run_study(patients(1), grouped, out_dir=tmp_path, jobs=1)
     assert max(row.mean for row in study.summary) < 75
+    ungrouped = StudySettings(**options, group="none")
     with pytest.raises(DataError, match="group was patient"):
-        arfftools.run_study(patients(1), StudySettings(**options), out_dir=tmp_path, jobs=1)
+        arfftools.run_study(patients(1), ungrouped, out_dir=tmp_path, jobs=1)
 
 
 @pytest.mark.filterwarnings("ignore:The groups parameter is ignored")

@@ -96,11 +96,12 @@ def test_fingerprints_tell_what_may_be_paired():
         arfftools.evaluate(arfftools.Standardize().fit_transform(train), test=test)
 
 
-def test_a_skipped_filter_warns_and_leaves_no_fingerprint():
+def test_a_skipped_filter_is_refused_and_leaves_no_fingerprint():
     data = blobs(30, 5)
     second = PCA(2).fit(arfftools.Standardize().fit_transform(data))
-    with pytest.warns(DataWarning, match="that filter first"):
-        assert second.transform(data).schema.fingerprint is None
+    with pytest.warns(DataWarning), pytest.raises(DataError, match="that filter first"):
+        second.transform(data)
+    assert second.transform(data, allow=["unverified", "far"]).schema.fingerprint is None
 
 
 def test_new_data_need_not_have_what_a_filter_removes():

@@ -77,8 +77,7 @@ def test_a_code_in_data_with_types_is_missing_too(saved, stored):
     step = stored("impute", read_csv(saved("x,c\n2,a\n4,b\n-9,a\n", "old.csv"), missing=["-9"]))
     new = read_csv(saved("x,c\n-9,a\n5,a\n", "new.csv"))
     for rows in (new, new.to_sparse()):
-        with pytest.warns(DataWarning, match="-9 is taken as missing"):
-            assert step.transform(rows).column("x") == [3, 5]
+        assert step.transform(rows).column("x") == [3, 5]
 
 
 @pytest.mark.parametrize(("recipe", "name"), [("normalize", "x"), ("onehot", "k=q")])
@@ -108,7 +107,14 @@ def test_a_damaged_comment_is_only_a_comment(saved, new_rows, comment):
 
 
 @pytest.mark.parametrize("recipe", ["j48", "normalize | j48", "remove --constant | pca | nb"])
-@pytest.mark.parametrize("cells", ["100 200 5", "3 4 5 -999", "3 4 5 1e6"])
+def test_a_new_code_for_missing_is_refused(saved, stored, new_rows, recipe):
+    model = stored(recipe, read_csv(saved(LEVELS, "old.csv")))
+    with pytest.raises(arfftools.DataError, match="--missing -999"):
+        model.predict(new_rows("x\n3\n4\n5\n-999\n", model.input_schema_))
+
+
+@pytest.mark.parametrize("recipe", ["j48", "normalize | j48", "remove --constant | pca | nb"])
+@pytest.mark.parametrize("cells", ["100 200 5", "3 4 5 1e6"])
 def test_values_far_from_training_draw_one_warning(saved, stored, new_rows, recipe, cells):
     model = stored(recipe, read_csv(saved(LEVELS, "old.csv")))
     rows = new_rows("x\n" + "\n".join(cells.split()), model.input_schema_)

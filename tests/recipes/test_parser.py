@@ -35,7 +35,7 @@ def test_objects_spell_their_options():
     ("recipe", "message"),
     [
         ("pac | j48", "named 'pac'; did you mean 'pca'"),
-        ("pca --dims 3", "in the step pca: it has no option '--dims'; did you mean '--dim'"),
+        ("pca --dims 3", "in the step pca: it has no option '--dims'; use --dim"),
         ("pca -o out.arff", "in the step pca: -o belongs to the command"),
         ("rp | j48", "in the step rp: it needs --dim"),
         ("rp --dim", "--dim needs a value"),

@@ -28,15 +28,6 @@ _PIECES = [
 ]
 
 
-def uncompiled(compiled):
-    """The module as plain Python, where every index is checked."""
-    path = Path(compiled.__file__).with_name(compiled.__name__.rpartition(".")[2] + ".py")
-    spec = importlib.util.spec_from_file_location("plain", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
-
-
 def uncompiled(module):
     """A scanner's module as plain Python, where every index is checked."""
     with mock.patch.dict(sys.modules, {_numerals.__name__: _from_source(_numerals)}):

@@ -11,11 +11,18 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import holds_labels
 from arfftools.data.core.matrix import Flags, Floats, Indices
 from arfftools.data.core.schema import Schema
+from arfftools.data.core.selection import selection_text
 from arfftools.data.core.stream import Stream, as_stream
-from arfftools.support.errors import first_few, note, quoted
+from arfftools.support.errors import DataError, first_few, note, quoted, shell_line
 from arfftools.support.weka_mode import is_weka_mode
 
-KEY_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index|no|nr|num|number)\W*$)|[a-z]I[Dd]$")
+SURE_KEY_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|key|no|nr)\W*$)"  # as the last word
+    r"|[a-z]I[Dd]$"
+    r"|(?i:^(index|number|row[\W_]?(id|no|num|number|index)?|unnamed: 0)$)"
+)
+# These may also end the name of a measurement, such as a price index or a Reynolds number.
+KEY_NAME = re.compile(SURE_KEY_NAME.pattern + r"|(?i:(^|[\W_])(index|num|number)\W*$)")
 
 _FEWEST_ROWS = 20  # among fewer, values differ by chance
 _FIRST_LOOK = 1000  # rows, which rule out nearly every column of whole numbers that is no key
@@ -45,11 +52,11 @@ def as_ids(schema: Schema, columns: list[int]) -> Schema:
     return schema.with_attributes({c: replace(schema.attributes[c], mark="id") for c in columns})
 
 
-def key_columns(data: Dataset | Stream) -> list[int]:
+def key_columns(data: Dataset | Stream, test: Dataset | None = None) -> list[int]:
     """List the predictors that are keys. Unless the first rows suggest one, no more are read.
 
-    A key is a nominal with nearly a label a row, or numbers that all differ and are named as a key,
-    or, beside a class of labels, numbers that count the rows.
+    A key is a nominal with nearly a label a row, or numbers that differ and are named as a key, or,
+    beside a class of labels, numbers that count the rows: perhaps with those of the `test` file.
     """
     if "id" in data.schema.roles.declined or is_weka_mode():
         return []
@@ -61,7 +68,7 @@ def key_columns(data: Dataset | Stream) -> list[int]:
     suspects = [column for column in suspects if _may_be_key(rows, column)]
     if suspects and len(rows) == _FIRST_LOOK:
         rows = stream.peek(_rows_to_see(rows, suspects))
-    return [column for column in suspects if _is_key(rows, column)]
+    return [column for column in suspects if _is_key(rows, column, test)]
 
 
 def _suspects(first: Dataset) -> list[int]:
@@ -74,7 +81,7 @@ def _suspects(first: Dataset) -> list[int]:
     ordered = np.sort(cells, axis=0)
     distinct = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
     is_suspect: Flags = 2 * distinct > _FEWEST_ROWS
-    is_whole = (cells == np.floor(cells)).all(axis=0)
+    is_whole = ~(cells > np.floor(cells)).any(axis=0)  # a gap does not count
     if schema.fingerprint is None:
         is_suspect &= is_whole
     else:  # a step may have scaled the key
@@ -96,10 +103,8 @@ def _filled_predictors(first: Dataset) -> Indices:
 
 
 def _may_be_key(first: Dataset, column: int) -> bool:
-    cells = matrix.column(first.values, column)
-    if first.schema.attributes[column].kind == "nominal":
-        return _distinct(cells) >= _NEARLY_ALL * len(first)
-    return _distinct(cells) == len(first)
+    """Tell whether nearly all rows differ. A real key has the odd gap, or a row entered twice."""
+    return _distinct(matrix.column(first.values, column)) >= _NEARLY_ALL * len(first)
 
 
 def _rows_to_see(first: Dataset, suspects: list[int]) -> int:
@@ -109,35 +114,60 @@ def _rows_to_see(first: Dataset, suspects: list[int]) -> int:
     return max(_FIRST_LOOK, _MOST_CELLS // max(1, cells_a_row), 2 * most_labels)
 
 
-def _is_key(rows: Dataset, column: int) -> bool:
+def _is_key(rows: Dataset, column: int, test: Dataset | None) -> bool:
     schema = rows.schema
     attribute = schema.attributes[column]
     if not _may_be_key(rows, column):
         return False
     if attribute.kind == "nominal":
         return True
-    cells = matrix.column(rows.values, column)
+    cells = _known_cells(rows, attribute.name)
     if not np.isfinite(cells).all():
         return False
     is_whole = bool((cells == np.floor(cells)).all())
     if not is_whole and not _has_whole_steps(np.sort(cells)):
         return False
-    if KEY_NAME.search(attribute.name):
+    if SURE_KEY_NAME.search(attribute.name):
         return True
-    return (
-        schema.class_index is not None
-        and _counts_rows(cells, schema)
-        and holds_labels(rows, schema.class_index)
+    counts_rows = _counts_rows(cells, schema)
+    if test is not None and not counts_rows:
+        counts_rows = _counts_rows(np.append(cells, _known_cells(test, attribute.name)), schema)
+    if KEY_NAME.search(attribute.name):
+        return counts_rows or _is_listed_in_order(cells, attribute.name)
+    return counts_rows and schema.class_index is not None and holds_labels(rows, schema.class_index)
+
+
+def _known_cells(rows: Dataset, name: str) -> Floats:
+    column = rows.schema.positions.get(name)
+    if column is None or rows.schema.attributes[column].kind != "numeric":
+        return np.empty(0)
+    cells = matrix.column(rows.values, column)
+    return cells[~np.isnan(cells)]
+
+
+def _is_listed_in_order(cells: Floats, name: str) -> bool:
+    """Tell whether these numbers rise as a key's do. Refuse to guess at others that all differ."""
+    if np.count_nonzero(np.diff(cells) > 0) >= _NEARLY_ALL * len(cells):
+        return True
+    if _distinct(cells) < len(cells):
+        return False
+    option = shell_line(["--id", selection_text([name])])
+    raise DataError(
+        f"{quoted(name)} differs in every row, so it may be a row's key or a measurement",
+        advice=f"{option} leaves it out, and --id none uses it",
     )
 
 
 def _counts_rows(cells: Floats, schema: Schema) -> bool:
     """Tell whether these numbers, in any order, leave next to no gaps."""
+    distinct = _distinct(cells)
     is_whole = (cells == np.floor(cells)).all()
-    step = 1 if is_whole else np.diff(np.sort(cells)).min()
+    gaps = np.diff(np.sort(cells))
+    step = 1 if is_whole else gaps[gaps > 0].min()
     has_lost_rows = any(entry.chooses_rows for entry in schema.provenance.history)
-    least_share = _LEAST_SHARE_KEPT if has_lost_rows else _NEARLY_ALL
-    return bool(len(cells) > least_share * np.ptp(cells) / step)
+    may_have_gaps = has_lost_rows and distinct == len(cells)
+    least_share = _LEAST_SHARE_KEPT if may_have_gaps else _NEARLY_ALL
+    return bool(distinct > least_share * np.ptp(cells) / step)
 
 
 def _has_whole_steps(ordered: Floats) -> Flags:

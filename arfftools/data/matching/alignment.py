@@ -16,10 +16,12 @@ from arfftools.data.core.selection import name_hint
 from arfftools.data.core.stream import Stream, as_stream, derived
 from arfftools.data.core.texts import format_exactly
 from arfftools.data.matching.ranges import RangeCheck, recorded_ranges
-from arfftools.support.allow import is_allowed, refuse_unless_allowed
+from arfftools.support.allow import is_allowed, refusal, refuse_unless_allowed
 from arfftools.support.errors import DataError, counted, first_few, note, quoted, warn
 from arfftools.support.weka_mode import is_weka_mode
 
+_NO_SIGN = "the training data went through a fitted filter, and this data shows no sign of it"
+_APPLY_FIRST = "`arfftools apply` that filter first"
 _REFIT = "fit on the training file with --save, and run `arfftools apply` on the other"
 _EXTRAS_NAMED = 3
 
@@ -108,6 +110,8 @@ class Alignment:
         if not self._is_same:
             self._match_names()
         _require_same_fit(given, trained)
+        is_unverified = bool(trained.fingerprint) and not given.fingerprint
+        self._may_be_unfiltered = is_unverified and not is_allowed("unverified")
 
     def of_stream(self, stream: Stream) -> Stream:
         ranges = recorded_ranges(self._trained, self._unused)
@@ -125,6 +129,9 @@ class Alignment:
                 else:
                     yield block
             check.report()
+            if self._may_be_unfiltered and (name := check.first_often_outside()):
+                cause = f"{_NO_SIGN}: many values of {quoted(name)} lie outside their range"
+                raise refusal("unverified", cause, _APPLY_FIRST)
             if held is not None:
                 yield held
             self._unseen.report()
@@ -342,8 +349,8 @@ def _require_same_fit(given: Schema, trained: Schema) -> None:
         advice = "give the data as it was before that filter"
     else:
         bare = given
-        cause = "the training data went through a fitted filter, and this data shows no sign of it"
-        advice = "`arfftools apply` that filter first"
+        cause = _NO_SIGN
+        advice = _APPLY_FIRST
     cause += " (only one side has a fingerprint)"
     if bare.provenance.is_from_header:
         refuse_unless_allowed("unverified", cause, advice)

@@ -23,7 +23,11 @@ _FEWEST_ROWS = 10  # fewer say little about what is usual
 _FAR = 2
 _VERY_FAR = 100
 _FEWEST_FAR = 3
-_RUNS_OF_NINES = [10.0**digits - 1 for digits in range(2, 10)]  # as codes for missing are
+# Of a column's values: new rows like those of training have next to none outside its range.
+_MOST_OUTSIDE = 0.3
+_RUNS_OF_NINES = [
+    10.0**digits - 1 for digits in range(2, 10)
+]  # 99, 999 and so on often mean missing
 
 
 class TrainingRanges:
@@ -109,6 +113,7 @@ class RangeCheck:
         self._low = np.array([low for low, _ in ranges.values()])
         self._high = np.array([high for _, high in ranges.values()])
         self._known_count = np.zeros(len(ranges))
+        self._outside_count = np.zeros(len(ranges))
         self._far_count = np.zeros(len(ranges))
         self._worst_distance = np.zeros(len(ranges))
         self._worst_value = np.zeros(len(ranges))
@@ -122,18 +127,25 @@ class RangeCheck:
                 outside = np.maximum(self._low - values, values - self._high)
                 distances = np.nan_to_num(outside / (self._high - self._low))
             self._known_count += (~np.isnan(values)).sum(axis=0)
+            self._outside_count += (distances > 0).sum(axis=0)
             self._far_count += (distances > _FAR).sum(axis=0)
             worst = (distances.argmax(axis=0), np.arange(len(self._names)))
             is_worse = distances[worst] > self._worst_distance
             self._worst_value = np.where(is_worse, values[worst], self._worst_value)
             self._worst_distance = np.maximum(self._worst_distance, distances[worst])
 
+    def first_often_outside(self) -> str | None:
+        """Name a column that has many values outside its range, however near."""
+        least = np.maximum(_FEWEST_ROWS, _MOST_OUTSIDE * self._known_count)
+        is_often = self._outside_count >= least
+        return self._names[int(is_often.argmax())] if is_often.any() else None
+
     def report(self) -> None:
         """Refuse a column that is mostly far out or has a code like -999; warn of lone values."""
         if self._is_far_allowed:
             return
         is_mostly_far = 2 * self._far_count > self._known_count
-        # One or two rows are no column. A skewed one has such rows, unless they are very far.
+        # A skewed column has a far value or two, so it takes three, or one that is very far.
         is_sure = (self._far_count >= _FEWEST_FAR) | (self._worst_distance > _VERY_FAR)
         if (is_mostly_far & is_sure).any():
             advice = "look for another unit, or a filter that was skipped"

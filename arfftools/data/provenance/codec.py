@@ -76,6 +76,7 @@ def _provenance_lines(provenance: Provenance) -> Iterator[str]:
             "chooses_rows": step.chooses_rows,
             "sets_weights": step.sets_weights,
             "new_names": step.new_names,
+            "hidden_groups": step.hidden_groups,
         }
         yield from _line(_STEP_TRAITS, {name: value for name, value in traits.items() if value})
     if provenance.fingerprint:
@@ -183,12 +184,12 @@ def _weka_model(text: str) -> WekaModel:
 
 
 def _with_traits(step: HistoryEntry, traits: dict[str, Any]) -> HistoryEntry:
-    new_names = _items(traits.get("new_names", []), str)
     return replace(
         step,
         chooses_rows=bool(traits.get("chooses_rows")),
         sets_weights=bool(traits.get("sets_weights")),
-        new_names=new_names,
+        new_names=_items(traits.get("new_names", []), str),
+        hidden_groups=_items(traits.get("hidden_groups", []), str),
     )
 
 

@@ -47,11 +47,12 @@ class HistoryEntry:
     """A step that the rows went through.
 
     Attributes:
-        text: Its name and options, less the user's own values. It is shown, and never parsed.
+        text: Its name and then its options, less the user's own values.
         leak: What it tells a later split about the test rows.
         chooses_rows: It dropped or added rows.
         sets_weights: It gave the rows weights.
         new_names: The names that it gave to columns.
+        hidden_groups: The predictors that acted as groups, and that it turned into other columns.
     """
 
     text: str
@@ -59,6 +60,7 @@ class HistoryEntry:
     chooses_rows: bool = False
     sets_weights: bool = False
     new_names: tuple[str, ...] = ()
+    hidden_groups: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

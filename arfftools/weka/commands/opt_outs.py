@@ -9,12 +9,12 @@ from collections.abc import Callable
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.stream import as_stream
+from arfftools.data.guessing.groups import predictors_like_groups
 from arfftools.data.guessing.keys import key_columns
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.matching.ranges import require_test_near
 from arfftools.data.statistics.moments import Moments
 from arfftools.evaluation import leaks
-from arfftools.evaluation.related_rows import predictors_like_groups
 from arfftools.formats.io import read
 from arfftools.support.errors import DataError, quoted, silenced, warn
 from arfftools.weka.commands.explaining import class_option
@@ -46,7 +46,7 @@ class OptOuts:
         if self._class_position == "last" and self._guesses_another_class:
             # Our `last` passes over ids.
             options = ["--class", str(len(data.schema.attributes)) if len(ids) else "last"]
-        if len(ids) or key_columns(data):
+        if len(ids) or _may_have_keys(data):
             options += ["--id", "none"]
         return options
 
@@ -118,6 +118,13 @@ def _warn_if_no_option_helps(data: Dataset) -> None:
         warn(
             f"{name} varies too little for Weka's arithmetic, so the result may differ from Weka's"
         )
+
+
+def _may_have_keys(data: Dataset) -> bool:
+    try:
+        return bool(key_columns(data))
+    except DataError:  # a column may be a key, or not
+        return True
 
 
 def _is_class_surely_last(data: Dataset) -> bool:
