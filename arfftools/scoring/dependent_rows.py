@@ -21,6 +21,10 @@ from arfftools.formats.iso_dates import parse_iso
 from arfftools.support.errors import DataError, OptionError, counted, quoted, shell_line
 from arfftools.support.java_random import JavaRandom
 
+# Of more than so many groups, only the largest are placed one at a time, which is slow.
+_MANY_GROUPS = 10_000
+_LARGEST_GROUPS = 1000
+
 
 def with_split_columns(schema: Schema, group: str | None, time: str | None) -> Schema:
     """Record which column gives the groups, or the time. A group is an id, and predicts nothing."""
@@ -137,19 +141,39 @@ def deal_groups(data: Dataset, groups: Indices, sizes: Floats, random: JavaRando
     targets = np.outer(sizes / sizes.sum(), np.bincount(classes))
     filled = np.zeros_like(targets)
     parts = np.empty(len(counts), dtype=np.intp)
-    members = np.split(classes[np.argsort(groups, kind="stable")], np.cumsum(counts)[:-1])
+    by_group = classes[np.lexsort((classes, groups))]
+    ends = np.cumsum(counts)
     # Large groups go first, so that small ones can even things out. The noise varies the order.
     order = np.argsort(-counts * (1 + random.uniforms(len(counts))))
-    for left, group in zip(range(len(order), 0, -1), order.tolist(), strict=True):
-        labels, rows = np.unique(members[group], return_counts=True)
+    singly = order if len(order) <= _MANY_GROUPS else order[: max(_LARGEST_GROUPS, len(sizes))]
+    for left, group in zip(range(len(singly), 0, -1), singly.tolist(), strict=True):
+        members = by_group[ends[group] - counts[group] : ends[group]]
+        labels, rows = np.unique(members, return_counts=True)
         # The group goes where its classes are furthest from their targets.
         fullness = ((filled[:, labels] + rows / 2) / targets[:, labels]) @ rows
         totals = filled.sum(axis=1)
         if left <= (totals == 0).sum():  # no part may stay empty
             fullness[totals > 0] = np.inf
-        parts[group] = part = np.lexsort((totals, fullness))[0]
+        part = np.lexsort((totals, fullness))[0]
+        parts[group] = part
         filled[part, labels] += rows
+    if len(rest := order[len(singly) :]):
+        rest = rest[np.argsort(random.uniforms(len(rest)))]
+        median_classes = by_group[ends[rest] - 1 - counts[rest] // 2]
+        parts[rest] = _dealt_in_bulk(counts[rest], median_classes, targets - filled)
     return parts[groups]
+
+
+def _dealt_in_bulk(counts: Indices, classes: Indices, room: Floats) -> Indices:
+    """Give each small group's part: those of a class fill the parts, by the room that each has."""
+    parts = np.empty(len(counts), dtype=np.intp)
+    for label in np.unique(classes):
+        has_label = classes == label
+        rows_before = np.cumsum(counts[has_label]) - counts[has_label]
+        limits = np.cumsum(np.maximum(room[:, label], 1))
+        shares = rows_before / counts[has_label].sum()
+        parts[has_label] = np.searchsorted(limits / limits[-1], shares, side="right")
+    return parts
 
 
 def time_cuts(times: Floats, wanted: list[int]) -> list[int]:

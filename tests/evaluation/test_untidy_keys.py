@@ -123,3 +123,15 @@ def test_a_fitted_filter_refuses_far_values_as_a_saved_one_does(step):
     with pytest.raises(DataError, match="--allow far"):
         step.transform(metres)
     assert len(step.transform(metres, allow="far")) == ROWS
+
+
+def test_very_many_groups_are_dealt_whole_and_evenly():
+    random = np.random.default_rng(0)
+    groups = random.integers(30_000, size=90_000)
+    classes = random.random(30_000)[groups] < 0.2
+    data = Dataset.from_arrays(np.column_stack([groups, classes]), classes, names=["who", "x"])
+    result = arfftools.evaluate(data, "zeror", group="who", split=70)
+    is_tested = np.isin(np.arange(len(data)), result.rows)
+    assert not set(groups[is_tested]) & set(groups[~is_tested])
+    assert is_tested.mean() == pytest.approx(0.3, abs=0.002)
+    assert classes[is_tested].mean() == pytest.approx(classes.mean(), abs=0.002)
