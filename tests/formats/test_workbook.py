@@ -218,6 +218,7 @@ def test_cells_without_positions_and_shared_text_are_counted_before_loading(
     monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 19)
     with pytest.raises(DataError, match="10 rows and 2 columns"):
         arfftools.read(path)
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 20)
     monkeypatch.setattr(limits, "MAX_SHEET_TEXT", 500)
     with pytest.raises(DataError, match="more text than the limit"):
         arfftools.read(path)
