@@ -13,7 +13,8 @@ _FIRST_LINE = re.compile(rb"(?:^|[\r\n])[ \t,]*+([^%\r\n][^\r\n]*+)")
 _ARFF_OPENING = re.compile(rb"@(?:relation|attribute)[ \t'\"]|@(?:relation|data)\s*$", re.I)
 # ARFF below a stray line is faulty ARFF, though it might pass for a table with a title.
 _LATER_HEADER = re.compile(rb'[^"]*?[\r\n]@relation[ \t][^\r\n]*+\s++@attribute[ \t]', re.I)
-_LIBSVM_ROW = re.compile(rb"\s*[-+.,\deE]+(?:\s+(?:qid|\d+):[-+.\deE]+)*\s*")
+# A row that may have several labels may have none, too.
+_LIBSVM_ROW = re.compile(rb"(?:\s*+[-+.,\deE]++(?!:))?(?:\s++(?:qid|\d+):[-+.\deE]++)*\s*")
 _LIBSVM_ROWS_EXAMINED = 20
 _BYTES_EXAMINED = 2**16
 

@@ -202,3 +202,12 @@ def test_libsvm_rows_with_several_labels_go_there_and_back(cli, tmp_path):
     (tmp_path / "new.libsvm").write_text("2 1:1\n1 2:3\n")
     report = cli.json("evaluate", "a.libsvm", "--test", "new.libsvm", "--classifier", "nbm")
     assert report["labels"] == ["y0", "y1", "y2"]
+
+
+def test_libsvm_rows_with_no_label_are_known_in_a_pipe(cli):
+    text = cli.ok("convert", stdin="1 1:0.5 2:1\n 1:0.25 2:2\n0,1 1:3\n").stdout
+    assert text.endswith("{0 0.25,1 2}\n{0 3,2 1,3 1}\n")
+
+
+def test_csv_says_how_to_name_the_labels_again(cli, songs):
+    assert "--class" in cli.ok("convert", songs, "--to", "csv").stderr

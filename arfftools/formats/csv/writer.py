@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import IO, Any
 
+from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream
-from arfftools.data.provenance.codec import MARKS
 from arfftools.formats.csv.cells import guard
 from arfftools.formats.csv.dialect import opens_single_quote
 from arfftools.formats.output import (
@@ -25,13 +25,19 @@ from arfftools.support.errors import note, quoted
 _SPECIAL_STARTS = bytes(range(ord(" ") + 1)) + b"'=+-@" + WIDE_SPACE_STARTS
 
 
+def _note_lost_roles(schema: Schema) -> None:
+    ids = [schema.names[column] for column in schema.marked_columns("id")]
+    labels = [schema.names[column] for column in schema.marked_columns("label")]
+    if schema.predicted_labels:
+        note("CSV cannot say which columns are the labels: list them in later commands' --class")
+    elif ids or labels:
+        name = quoted([*ids, *labels][0])
+        note(f"CSV cannot say that {name} is no predictor: give later commands --id for it")
+
+
 def write_csv(data: Stream, file: IO[bytes], style: Style, delimiter: str = ",") -> None:
     refuse_relational(data.schema, "CSV")
-    for column, attribute in enumerate(data.schema.attributes):
-        if data.schema.role(column) in MARKS:
-            name = quoted(attribute.name)
-            note(f"CSV cannot say that {name} is no predictor: give later commands --id for it")
-            break
+    _note_lost_roles(data.schema)
     quoting = _quoting(delimiter, style.raw_text)
     header = (delimiter.join(map(quoting.quote, data.schema.names)) + "\n").encode()
     formatter = RowFormatter(data.schema, style.decimals, quoting, delimiter)
