@@ -98,3 +98,12 @@ def test_the_overview_gives_each_command_its_whole_summary_under_a_heading(cli):
 @pytest.mark.parametrize("command", ["info", "jl", "rank", "variance"])
 def test_a_plots_extension_is_checked_before_the_data_is_read(cli, command):
     assert ".png, .pdf" in cli.fails(command, "nowhere.arff", "--plot", "plot.gif", status=2)
+
+
+@needs_posix
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_an_error_is_coloured_at_a_terminal(no_color):
+    variables = os.environ | {"TERM": "xterm", "NO_COLOR": no_color}
+    with terminal() as (device, shown):
+        subprocess.run([EXECUTABLE, "pcaa"], stderr=device, env=variables, check=False)
+        assert ("\x1b[1;31m" in shown()) == (not no_color)
