@@ -223,7 +223,11 @@ def test_a_file_is_not_held(monkeypatch, saved):
         tracemalloc.stop()
 
 
-def test_pieces_are_told_apart_within_and_between_texts():
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_pieces_are_told_apart_in_a_crowded_table(monkeypatch, is_compiled):
+    if not is_compiled:
+        monkeypatch.setattr(terms._pieces, "COMPILED", False)
+    monkeypatch.setattr(terms, "_FIRST_ROOM", 2)
     random = np.random.default_rng(0)
     texts = ["".join(random.choice(list("aab \n\0é"), random.integers(40))) for _ in range(200)]
     found, counts = terms.Tokenizer("weka", lowercase=False).count([Strings.of(texts)])

@@ -1,8 +1,10 @@
 """Cutting texts into the terms that are counted: words, stems, or runs of words or characters."""
 
 import functools
+import itertools
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +12,8 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Indices, Matrix
-from arfftools.data.core.strings import Bytes, Strings
+from arfftools.data.core.strings import Bytes, StringIndex, Strings
+from arfftools.filters.text import _pieces
 from arfftools.support.checks import one_of
 from arfftools.support.errors import OptionError, quoted
 
@@ -18,6 +21,7 @@ _LONGEST_RUN = 10
 _MOST_REMEMBERED = 2**17
 _MOST_STEMS = 2**18
 _LONGEST_REMEMBERED = 64  # bytes; a longer piece, such as a Chinese sentence, seldom comes again
+_FIRST_ROOM = 2**16  # for distinct pieces
 _JOINER = "\u200d"
 _NON_JOINER = "\u200c"
 _WEKA_DELIMITERS = " \r\n\t.,;:'\"()?!"
@@ -80,12 +84,15 @@ class Tokenizer:
         counts = _counted(terms.rows, codes[terms.numbers], (len(columns[0]), len(firsts)))
         return terms.spellings[firsts].packed(), counts
 
-    def count_known(self, columns: Sequence[Strings], known: Strings) -> Matrix:
+    def count_known(self, columns: Sequence[Strings], known: StringIndex) -> Matrix:
         """Count each of the `known` terms, which must be distinct, in each row of these columns."""
         terms = self._terms(columns)
-        places = places_among(known, terms.spellings)[terms.numbers]
+        places = known.rows_of(terms.spellings)[terms.numbers]
+        shape = (len(columns[0]), len(known.codes))
         is_known = places >= 0
-        return _counted(terms.rows[is_known], places[is_known], (len(columns[0]), len(known)))
+        if is_known.all():
+            return _counted(terms.rows, places, shape)
+        return _counted(terms.rows[is_known], places[is_known], shape)
 
     def _terms(self, columns: Sequence[Strings]) -> Terms:
         """Find the terms of all the columns. No run crosses from one cell to the next."""
@@ -101,28 +108,15 @@ class Tokenizer:
         """Find the words, in the order of the texts. A `_WORD_END` follows each spelling."""
         if self._rule == "1.0":  # as a whole: a Greek sigma's case can turn on the next piece
             texts = Strings.of(unicodedata.normalize("NFC", text or "").lower() for text in texts)
-        pieces = self._pieces(texts)
+        pieces = (_cut if _pieces.COMPILED else _cut_in_python)(texts, self._is_in_piece)
         by_piece = self._words_by_piece(pieces.spellings).packed()
         ends = np.flatnonzero(by_piece.text == ord(_WORD_END))
         words = _spans(by_piece.text, np.append(0, ends + 1)[:-1], ends)
         return _parted(pieces, words, np.searchsorted(ends, np.append(0, by_piece.ends)))
 
-    def _pieces(self, texts: Strings) -> Terms:
-        texts = texts.packed()
-        is_inside = np.frombuffer(texts.text.tobytes().translate(self._is_in_piece), bool)
-        joins_previous = np.zeros(len(is_inside) + 1, bool)
-        np.logical_and(is_inside[1:], is_inside[:-1], out=joins_previous[1:-1])
-        joins_previous[texts.starts] = False
-        starts = np.flatnonzero(is_inside > joins_previous[:-1])
-        ends = np.flatnonzero(is_inside > joins_previous[1:])
-        ends += 1
-        pieces = _spans(texts.text, starts, ends)
-        codes, firsts = pieces.codes()
-        return Terms(pieces[firsts], codes, _owners(np.searchsorted(starts, texts.ends)))
-
     def _words_by_piece(self, pieces: Strings) -> Strings:
         memory = self._memory  # another thread may replace it, which only costs some work again
-        places = places_among(memory.pieces, pieces)
+        places = StringIndex(memory.pieces).rows_of(pieces)
         is_new = places < 0
         if not is_new.any():
             return memory.words[places]
@@ -149,6 +143,8 @@ class Tokenizer:
         if self._rule == "weka":
             words = filter(None, self._between.split(piece)) if self._between else [piece]
             return list(map(str.lower, words) if self._lowercase else words)
+        if piece.isascii():
+            return [piece.lower()]
         if self._rule == "unicode":
             # One spelling for é, whether it was typed as one character or two.
             piece = unicodedata.normalize("NFC", piece)
@@ -163,12 +159,36 @@ class Tokenizer:
 shared_tokenizer = functools.lru_cache(maxsize=1)(Tokenizer)
 
 
-def places_among(distinct: Strings, wanted: Strings) -> Indices:
-    """Find where each wanted string is among the distinct ones, or -1 if it is absent."""
-    codes, _ = Strings.concatenate([distinct, wanted]).codes()
-    places = codes[len(distinct) :]
-    places[places >= len(distinct)] = -1
-    return places
+def _cut(texts: Strings, is_in_piece: bytes) -> Terms:
+    """Find the pieces: runs of the bytes that this table marks."""
+    most = int(texts.lengths.sum()) // 2 + len(texts)  # untouched pages cost nothing
+    numbers = np.empty(most, np.intp)
+    counts = np.empty(len(texts), np.intp)
+    room = min(_FIRST_ROOM, 1 << (most // 8).bit_length())
+    while True:
+        starts, ends = np.empty((2, room), np.intp)
+        table = (np.zeros(4 * room, np.intc), np.empty(room, np.uint64), starts, ends)
+        outputs = [array.data for array in (*table, numbers, counts)]
+        distinct = _pieces.number(*texts.buffers(), is_in_piece, *outputs)
+        if distinct != _pieces.FULL:
+            pieces = _spans(texts.text, starts[:distinct], ends[:distinct])
+            return Terms(pieces, numbers[: counts.sum()], _owners(counts))
+        room *= 4
+
+
+def _cut_in_python(texts: Strings, is_in_piece: bytes) -> Terms:
+    """Do as `_cut` does, by a dictionary, which beats the uncompiled loop."""
+    marked = bytes(code if is_in_piece[code] else ord(_WORD_END) for code in range(256))
+    text = texts.text.tobytes().translate(marked)
+    known: defaultdict[bytes, int] = defaultdict(itertools.count().__next__)
+    numbers: list[int] = []
+    ends = [0]
+    for start, end in zip(texts.starts.tolist(), texts.ends.tolist(), strict=True):
+        numbers += map(known.__getitem__, filter(None, text[start:end].split(_WORD_END)))
+        ends.append(len(numbers))
+    return Terms(
+        Strings.from_bytes(list(known)), np.array(numbers, np.intp), _owners(np.diff(ends))
+    )
 
 
 def _runs_of_words(words: Terms, sizes: range) -> Terms:
@@ -185,7 +205,8 @@ def _runs_of_characters(words: Terms, sizes: range) -> Terms:
     spellings = words.spellings.packed()
     starts = np.flatnonzero(spellings.text >> 6 != 0b10)  # such bytes continue a character
     characters = _spans(spellings.text, starts, np.append(starts, len(spellings.text))[1:])
-    runs, owners = _runs(characters, _owners(np.searchsorted(starts, spellings.ends)), sizes)
+    word_lengths = np.diff(np.searchsorted(starts, spellings.ends), prepend=0)
+    runs, owners = _runs(characters, _owners(word_lengths), sizes)
     return _parted(words, runs, np.searchsorted(owners, np.arange(len(spellings) + 1)))
 
 
@@ -214,9 +235,9 @@ def _spans(text: Bytes, starts: Indices, ends: Indices) -> Strings:
     return Strings(text, starts, ends, np.zeros(len(starts), bool))
 
 
-def _owners(ends: Indices) -> Indices:
-    """Number each item by its group, given where each group ends."""
-    return np.arange(len(ends)).repeat(np.diff(ends, prepend=0))
+def _owners(counts: Indices) -> Indices:
+    """Number each item by its group, given how many each group has."""
+    return np.arange(len(counts)).repeat(counts)
 
 
 def _counted(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:

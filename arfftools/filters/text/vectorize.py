@@ -14,7 +14,7 @@ from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.selection import Attributes, select, selection_text
 from arfftools.data.core.stream import Stream, derived, joined_blocks
-from arfftools.data.core.strings import Strings
+from arfftools.data.core.strings import StringIndex, Strings
 from arfftools.filters.new_columns import NewColumns
 from arfftools.filters.row_lengths import row_lengths, with_length
 from arfftools.filters.text import vocabulary
@@ -223,7 +223,7 @@ class Vectorize(ColumnFilter):
         return DataError(f"the text holds no words{where}{besides}")
 
     def _mean_length(self, stream: Stream) -> float:
-        self._words = Strings.of(self.words_)
+        self._words = StringIndex(Strings.of(self.words_))
         blocks = joined_blocks(stream, _BATCH_BYTES)
         return float(np.concatenate([row_lengths(self._weighted(b)) for b in blocks]).mean())
 
@@ -272,7 +272,7 @@ class Vectorize(ColumnFilter):
         )
 
     def _prepare(self) -> Schema:
-        self._words = Strings.of(self.words_)
+        self._words = StringIndex(Strings.of(self.words_))
         names = [self.prefix + word for word in self.words_]
         self._layout = NewColumns(self.input_schema_, np.array(self.columns_), names)
         return self._layout.schema

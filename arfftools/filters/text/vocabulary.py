@@ -13,8 +13,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.labels import MAX_CLASSES, is_continuous
 from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
 from arfftools.data.core.schema import Attribute
-from arfftools.data.core.strings import Strings
-from arfftools.filters.text.terms import places_among
+from arfftools.data.core.strings import StringIndex, Strings
 from arfftools.support.errors import warn
 
 _HAN_AND_KANA = "[\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]"
@@ -143,7 +142,7 @@ def wekas_words(groups: list[TermCounts], most: int, min_count: int) -> TermCoun
         kept.append(frequent.take(np.argsort(keys)))
     words = TermCounts.total(kept)
     everything = TermCounts.total(groups)
-    places = places_among(everything.terms, words.terms)
+    places = StringIndex(everything.terms).rows_of(words.terms)
     return words._replace(occurrences=everything.occurrences[places])
 
 
