@@ -32,17 +32,16 @@ class NaiveBayesMultinomial(Classifier):
     _learned = ("log_priors_", "log_shares_", "log_unused_shares_")
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
-        counts = self._values(data)
-        negatives = matrix.column_sums(counts, matrix.stored(counts) < 0)
-        if negatives.any():
-            name = quoted(self._attributes[int(np.argmax(negatives > 0))].name)
-            cause = f"nbm takes counts, and {name} has a negative value"
-            raise DataError(cause, advice="nb takes any")
+        # Taking the predictors out of sparse rows costs more than all the rest.
+        is_clean = data.is_sparse and not data.schema.is_wide and _are_counts(data.values.data)
+        counts = data.values if is_clean else self._checked_counts(data)
+        words = self._columns if is_clean else slice(None)
         require_cells(len(self.labels_), len(self._columns), "each class's word counts")
         sums = np.ones((len(self.labels_), len(self._columns)))
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             for code in np.flatnonzero(np.bincount(classes)):
-                sums[code] += data.weights[classes == code] @ counts[classes == code]
+                rows = np.flatnonzero(classes == code)
+                sums[code] += (data.weights[rows] @ counts[rows])[words]
             # Every word's count starts at 1, also that of a word that is not in use.
             unused_words = self._predictor_count(self.schema_) - len(self._columns)
             totals = sums.sum(axis=1) + unused_words
@@ -50,6 +49,16 @@ class NaiveBayesMultinomial(Classifier):
         require_no_overflow(self.log_shares_)
         self.log_unused_shares_ = np.log(1 / totals) if unused_words else None
         self.log_priors_ = np.log(self.prior_)
+
+    def _checked_counts(self, data: Dataset) -> Matrix:
+        counts = self._values(data)
+        is_negative = matrix.stored(counts) < 0
+        if is_negative.any():
+            first = int(np.argmax(matrix.column_sums(counts, is_negative) > 0))
+            name = quoted(self._attributes[first].name)
+            cause = f"nbm takes counts, and {name} has a negative value"
+            raise DataError(cause, advice="nb takes any")
+        return counts
 
     def _outputs(self, data: Dataset) -> Floats:
         logs = self._values(data) @ self.log_shares_.T + self.log_priors_
@@ -88,3 +97,8 @@ class NaiveBayesMultinomial(Classifier):
             cells = [format_as_weka(probability, _DECIMALS) for probability in row]
             lines.append("\t".join([printable(attribute.name), *cells, ""]))
         return "\n".join([*lines, ""])
+
+
+def _are_counts(cells: Floats) -> bool:
+    """Tell whether none is negative, infinite or missing."""
+    return bool(cells.min(initial=0) >= 0 and cells.max(initial=0) < np.inf)

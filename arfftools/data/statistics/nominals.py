@@ -89,7 +89,7 @@ class Indicators:
             return values
         if not matrix.is_sparse(values):
             require_cells(len(values), len(self.sources), "a column for each label")
-            return self.dense_part(values, slice(None))
+            return self._dense(values)
         codes = matrix.dense(values[:, self._nominal])
         gaps = np.isnan(codes)
         gap_cells = int(gaps.sum(axis=0) @ np.diff(self.starts)[self._nominal])
@@ -99,6 +99,22 @@ class Indicators:
         places = self.starts[self._nominal[columns]] + codes[rows, columns].astype(np.intp)
         ones = matrix.sparse((np.ones(len(rows)), (rows, places)), (len(codes), len(self.sources)))
         return others[:, self.sources].sorted_indices() + ones
+
+    def _dense(self, values: Floats) -> Floats:
+        """Start from zeros, and set a cell for each number and label."""
+        width = len(self.sources)
+        encoded = np.zeros((len(values), width))
+        others = np.flatnonzero(~self.is_indicator)
+        encoded[:, others] = values[:, self.sources[others]]
+        codes = values[:, self._nominal]
+        places = codes + self.starts[self._nominal]
+        places += width * np.arange(len(values))[:, None]
+        encoded.reshape(-1)[places[codes >= 0].astype(np.intp)] = 1
+        gaps = np.isnan(codes)
+        for index in np.flatnonzero(gaps.any(axis=0)).tolist():
+            column = self._nominal[index]
+            encoded[gaps[:, index], self.starts[column] : self.starts[column + 1]] = np.nan
+        return encoded
 
     def dense_part(self, values: Matrix, part: slice) -> Floats:
         """Encode just these columns of the output."""

@@ -12,6 +12,7 @@ import numpy as np
 from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Floats, Indices
 from arfftools.filters.clusters.points import CACHED_CELLS, EPSILON, Points, products, row_pieces
+from arfftools.filters.parts import for_each_part
 from arfftools.support.java_random import JavaRandom
 from arfftools.support.ordering import sum_in_order
 
@@ -85,7 +86,8 @@ class _Screen:
         scaled = self._centred(centres).astype(np.float32)
         centre_squares = np.einsum("ij,ij->i", scaled, scaled)
         leads = np.empty(len(rows))
-        for part in matrix.row_slices(len(rows), len(centres), 2 * CACHED_CELLS):
+
+        def measure(part: slice) -> None:
             squares = products(-2 * scaled, self._rows, rows[part])
             squares += centre_squares[:, None]
             assigned = (clusters[part], np.arange(squares.shape[1]))
@@ -94,6 +96,8 @@ class _Screen:
             farthest = squares[assigned] + row_squares + error
             squares[assigned] = np.inf
             leads[part] = np.sqrt(squares.min(axis=0) + row_squares - error) - np.sqrt(farthest)
+
+        for_each_part(measure, len(rows), len(centres), 2 * CACHED_CELLS)
         return leads
 
     def _centred(self, values: Floats) -> Floats:

@@ -251,11 +251,11 @@ def products(slopes: NDArray[Any], table: Matrix, rows: Indices) -> NDArray[Any]
         return np.ascontiguousarray(slopes @ table[first:end].T)
     # `take` is quicker than indexing, but would first copy a table that is a view with gaps.
     can_take = not matrix.is_sparse(table) and table.flags.c_contiguous
-    pieces = (rows[part] for part in row_pieces(table, len(rows)))
-    parts = [
-        (table.take(piece, axis=0) if can_take else table[piece]) @ slopes.T for piece in pieces
-    ]
-    return np.concatenate(parts).T.copy()
+    result = np.empty((len(slopes), len(rows)), slopes.dtype)
+    for part in row_pieces(table, len(rows)):
+        piece = table.take(rows[part], axis=0) if can_take else table[rows[part]]
+        result[:, part] = slopes @ piece.T
+    return result
 
 
 def row_pieces(values: Matrix, rows: int | None = None) -> Iterator[slice]:

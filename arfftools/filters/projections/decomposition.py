@@ -214,7 +214,9 @@ def _by_covariance(features: Features, blocks: Iterable[Dataset], goal: Goal) ->
         roots = np.sqrt(piece.weights)[:, None]
         gaps = np.isnan(values)
         with np.errstate(over="ignore", invalid="ignore"):  # Preparation reports it
-            shifted = (values - shift) * roots
+            shifted = values - shift
+            if (roots != 1).any():
+                shifted *= roots
             if gaps.any():
                 shifted[gaps] = 0
                 weighted_gaps = gaps * roots

@@ -10,6 +10,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Floats, Matrix
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import Features, require_no_overflow
+from arfftools.filters.parts import for_each_part
 from arfftools.filters.projections import eigen, lanczos
 from arfftools.filters.projections.decomposition import NO_VARIANCE, Preparation, with_fixed_signs
 from arfftools.filters.projections.kernels import KERNELS, Kernel
@@ -23,7 +24,6 @@ from arfftools.support.checks import dimension, positive
 from arfftools.support.errors import DataError, OptionError
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
-from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 _KERNEL_COPIES = 3  # matrices of rows x rows that fitting holds, and of rows x features
 _CACHED_CELLS = 2**18
@@ -148,11 +148,7 @@ class KernelPCA(Projection):
 
 
 def _for_cached_rows(work: Callable[[slice], None], rows: int, width: int) -> None:
-    """Work on threads, on runs of rows that stay in the processor's cache."""
-    parts = list(matrix.row_slices(rows, width, max(_CACHED_CELLS, _FEWEST_ROWS * width)))
-    threads = min(cores(), len(parts))
-    with sharing_cores(threads):
-        list(map_ahead(work, parts, threads))
+    for_each_part(work, rows, width, max(_CACHED_CELLS, _FEWEST_ROWS * width))
 
 
 def _largest(centred: Floats, count: int) -> tuple[Floats, Floats]:

@@ -20,6 +20,7 @@ from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.errors import DataError
+from arfftools.support.limits import BLOCK_CELLS
 from arfftools.support.options import Option
 
 
@@ -76,12 +77,19 @@ class TfIdf(ColumnFilter):
         cells = matrix.stored(counts)
         if self.log:
             cells = _dampened(cells)
-        words = counts.indices if block.is_sparse else np.arange(counts.shape[1])
-        # An unseen word's place is -1, which picks the last weight.
-        idf = np.append(self.idf_, self.unseen_idf_)[matrix.places_among(self.words_, words)]
-        weighted = cells * idf
-        require_no_overflow(weighted[~np.isnan(weighted)])
+        weighted = cells * self._idf_of_cells(counts)
+        require_no_overflow(weighted[np.isinf(weighted)])
         return with_numeric_predictors(block, with_length(matrix.with_stored(counts, weighted)))
+
+    def _idf_of_cells(self, counts: Matrix) -> Floats:
+        """Line up the words' weights with `matrix.stored(counts)`."""
+        width = counts.shape[1]
+        if width > BLOCK_CELLS and matrix.is_sparse(counts):  # too wide for a weight a column
+            places = matrix.places_among(self.words_, counts.indices)
+            return np.append(self.idf_, self.unseen_idf_)[places]  # an unseen word's place is -1
+        idf = np.full(width, self.unseen_idf_)
+        idf[self.words_] = self.idf_
+        return matrix.per_stored(counts, idf)
 
     def _describe(self) -> Learned:
         numeric = self.input_schema_.predictor_span("numeric")
