@@ -74,7 +74,7 @@ class Meta(Classifier):
         return replace(self, recipes=[recipe.tuned_for(scoring) for recipe in self.recipes])
 
     def recipe_text(self) -> str:
-        return f"{self.text} | {self._stage_text()}"
+        return f"{self.text} | {self._stage_text()}" if self.text else self._stage_text()
 
     def _fit_recipes(self, recipes: Sequence[Chain], data: Dataset) -> None:
         def fit_batch(batch: Sequence[Chain]) -> list[Fit]:

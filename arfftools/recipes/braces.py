@@ -74,12 +74,15 @@ def _sites(stages: Stages) -> Iterator[Site]:
             if not isinstance(piece, Braces):
                 continue
             before = Stage(stage.pieces[:piece_index]).text
-            flag = _LAST_FLAG.search(before)
-            declared = _option_at(before, flag[1] if flag else None)
-            if declared is None:
-                yield Site(piece, stage_index, piece_index, flag and flag[1].removeprefix("--"))
-            elif not _keeps_braces(declared):
-                yield Site(piece, stage_index, piece_index, declared.flag.removeprefix("--"))
+            last_flag = _LAST_FLAG.search(before)
+            flag = last_flag[1] if last_flag else None
+            declared = _option_at(before, flag)
+            if declared is not None:
+                if _keeps_braces(declared):
+                    continue
+                flag = declared.flag
+            option = None if flag is None else flag.removeprefix("--")
+            yield Site(piece, stage_index, piece_index, option)
 
 
 def _option_at(before: str, flag: str | None) -> Declared | None:
@@ -103,6 +106,8 @@ def _keeps_braces(declared: Declared) -> bool:
 
 def _with_alternative(stage: Stage, piece: int, alternative: Stages) -> Stages:
     """Put an alternative in place of the braces that are this piece of the stage."""
+    if len(stage.pieces) == 1:  # the members of Weka's Vote, which are steps already
+        return alternative
     before = Stage(stage.pieces[:piece])
     parts = [list(part.pieces) for part in alternative]
     if before.text.endswith((":", "=")):  # as in ibk:{1, 3}

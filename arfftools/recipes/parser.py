@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from arfftools.data.core.stream import Stream
@@ -22,7 +22,6 @@ from arfftools.steps.classifier import Classifier
 from arfftools.steps.filter import Filter
 from arfftools.support.errors import OptionError, quoted
 from arfftools.support.input_file import UTF8
-from arfftools.support.options import option_words
 
 if TYPE_CHECKING:
     from arfftools.weka.table.calls import StepCall
@@ -64,7 +63,12 @@ def with_sets_widened(steps: Sequence[Step]) -> list[Step]:
     """Let a set of recipes take in the steps around it, as it would in one text."""
     if len(steps) == 1 or not any(step.takes_braces and not step.is_fitted for step in steps):
         return list(steps)
-    return steps_of(tuple(stage for step in steps for stage in _stages_of(step)))
+    return steps_of(tuple(stage for step in steps for stage in stages_of(step)))
+
+
+def stages_of(step: Step) -> Stages:
+    """Give the stages that stand for a step in a longer recipe."""
+    return tuple(step.written_stages()) or (Stage.of(step),)
 
 
 def steps_of(stages: Stages) -> list[Step]:
@@ -91,16 +95,17 @@ class _Builder:
             return [self._implied_choice(stages)]
         before = stages[:-1]
         last = stages[-1]
-        if last.name not in META or last.step or not before:
+        if not before or not _awaits_recipes(last):
             return self._plain_steps(stages)
         meta = _step(last, stages)
+        last = Stage.of(meta)
         if not meta.takes_braces:
             # It needs only the classifier. The filters stay outside, where recipes can share them.
             *filters, model = self.steps(before)
-            written = (*_stages_of(model), last)
+            written = (*stages_of(model), last)
             return [*filters, _holding(meta, [[model]], model.recipe_text(), written)]
         if first_free_site(before):
-            return [_holding(meta, self._expanded(before), text_of(before), stages)]
+            return [_holding(meta, self._expanded(before), text_of(before), (*before, last))]
         if option_voted_over(last):  # this alternative of an outer set lacks that option
             return self.steps(before)
         raise OptionError(f"{meta.name} needs braces to its left: `ibk:{{1,3}} | {meta.name}`")
@@ -123,35 +128,36 @@ class _Builder:
         if self._recipe_count > MAX_RECIPES:
             raise OptionError(f"the braces make more than the limit of {MAX_RECIPES:,} recipes")
         for index, stage in enumerate(stages):
-            if stage.name in META and not stage.step:
+            if _awaits_recipes(stage):
                 cause = "must come last" if index else "needs a classifier before it"
                 example = "`ibk:{1,3} | choose | decide ...`"
                 raise OptionError(f"{stage.name} {cause}, as in {example}")
-        return [stage.step or _step(stage, stages) for stage in stages]
+        return [_step(stage, stages) for stage in stages]
 
 
 def _step(stage: Stage, recipe: Stages) -> Step:
+    if stage.step is not None:
+        return stage.step
     words = stage.words()
     if not words:
         raise OptionError(f"the recipe {quoted(text_of(recipe))} has an empty step")
     return step_from_words(words, stage.encoding)
 
 
-def _stages_of(step: Step) -> Stages:
-    return tuple(step.written_stages()) or (Stage.of(step),)
+def _awaits_recipes(stage: Stage) -> bool:
+    """Tell whether it is a choose, vote or decide that has yet to take the stages to its left."""
+    return stage.name in META and not (stage.step and stage.step.held_steps())
 
 
 def _holding(meta: Any, recipes: list[list[Step]], text: str, written: Stages) -> Step:
-    """Give choose, vote or decide its recipes, their text, and the stages that all came from."""
+    """Copy a choose, vote or decide, with its recipes, their text, and the stages of the whole."""
     for steps in recipes:
         if not _ends_in_classifier(steps):
             lacking = " | ".join(step.recipe_text() for step in steps)
             raise OptionError(f"{meta.name} needs a classifier at the end of {quoted(lacking)}")
-    meta.recipes = [Chain(steps) for steps in recipes]
-    meta.text = text
-    meta.written = written
-    step: Step = meta
-    return step
+    chains = [Chain(steps) for steps in recipes]
+    holder: Step = replace(meta, recipes=chains, text=text, written=written)
+    return holder
 
 
 def _ends_in_classifier(steps: list[Step]) -> bool:
@@ -161,8 +167,10 @@ def _ends_in_classifier(steps: list[Step]) -> bool:
 def _weka_steps(stage: Stage) -> Stages:
     """Translate a stage that is one of Weka's schemes, such as ``J48 -M 5``. Keep any other."""
     name = "".join(stage.text.split()[:1])
-    is_ours = name.lower() in STEPS and not re.search(r"\s-[A-Za-z]", stage.text)
-    if stage.step or is_ours or name == name.lower() or first_free_site((stage,)):
+    has_capitals = name != name.lower()
+    has_weka_flag = re.search(r"\s-[A-Za-z]", stage.text)
+    is_ours = name.lower() in STEPS and not has_weka_flag
+    if stage.step or is_ours or not has_capitals or first_free_site((stage,)):
         return (stage,)
     from arfftools.weka.table.parsing import calls_in_recipe
 
@@ -180,9 +188,6 @@ def _called_stages(calls: Sequence["StepCall"]) -> Stages:
         try:
             step = call.build(step_class(call.name))
         except OptionError as error:
-            raise OptionError(f"in the step {call.name}: {error}") from None
-        if call.name in META:  # it is built anew around the stages to its left
-            stages.append(Stage((" ".join([step.name, *option_words(step)]),)))
-        else:
-            stages.append(Stage.of(step))
+            raise error.within(f"in the step {call.name}") from None
+        stages.append(Stage.of(step))
     return tuple(stages)

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from arfftools.steps.base import Step
 from arfftools.support.errors import OptionError, quoted
@@ -27,7 +27,7 @@ class Stage:
     Attributes:
         pieces: The text and the braces, in their order.
         encoding: That of the files which it names.
-        step: The object that it stands for, if the caller gave one in place of text.
+        step: The object that it stands for, if that is built already.
     """
 
     pieces: "tuple[str | Braces, ...]"
@@ -65,8 +65,7 @@ class Stage:
 Stages = tuple[Stage, ...]
 
 
-@dataclass(frozen=True)
-class Braces:
+class Braces(NamedTuple):
     """A pair of braces with commas or a range inside. An alternative may be several stages."""
 
     text: str

@@ -24,7 +24,7 @@ def step_from_words(words: list[str], encoding: str) -> Step:
         step: Step = from_typed(step_class(name), _typed(options, declared, name), encoding)
         step.check_options()
     except OptionError as error:
-        raise OptionError(f"in the step {name}: {error}") from None
+        raise error.within(f"in the step {name}") from None
     return step
 
 

@@ -8,12 +8,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arfftools.meta.choose import Choose
+from arfftools.recipes.parser import steps_of
+from arfftools.recipes.pipeline import Pipeline
+from arfftools.recipes.syntax import Stage
 from arfftools.scoring.uncertainty import CONFIDENCE, margin
 from arfftools.study.plan import Plan
-from arfftools.study.reductions import method_recipe, parse_recipe
+from arfftools.study.reductions import method_stages
 from arfftools.study.summary import Baseline, SplitKey, SummaryRow, by_cell, distinct_rows
 from arfftools.study.trials import Trial
-from arfftools.support.options import option_words
+from arfftools.support.options import given_options
 
 _ROUNDING = 1e-9
 
@@ -86,8 +89,8 @@ class Adviser:
         candidates = [row for row in self._useful_rows if row.dim_used <= self._plan.width]
         if not candidates or self._plan.split_count < 2:
             return None
-        tolerable = [row for row in candidates if self._is_tolerable(self._loss(row))]
-        candidates = tolerable or candidates
+        if tolerable := [row for row in candidates if self._is_tolerable(self._loss(row))]:
+            candidates = tolerable
         highest = max(map(self._merit, candidates))
         near_highest = [row for row in candidates if highest - self._merit(row) <= self._tolerance]
         chosen = min(near_highest, key=lambda row: (row.dim_used, -self._merit(row)))
@@ -142,14 +145,14 @@ class Adviser:
 
     def _whole_recipe(self, row: SummaryRow) -> str:
         settings = self._plan.settings
-        text = method_recipe(settings, row.method, row.dim_used, settings.seed, row.classifier)
-        if settings.recipe:
-            text = f"{settings.recipe} | {text}"
-        model = self._plan.classifiers[row.classifier].steps[-1]
+        classifier = self._plan.classifiers[row.classifier]
+        stages = [Stage.of(step) for step in self._plan.ahead]
+        stages += method_stages(settings, row.method, row.dim_used, settings.seed, classifier)
+        model = classifier.steps[-1]
         if isinstance(model, Choose) and model.is_implied and settings.metric != "percent":
             # The study tuned the braces by its metric, and `train` must do the same.
-            text = " ".join([f"{text} | choose", *option_words(self._plan.scorer)])
-        return str(parse_recipe(settings, text))  # less the template's options that are defaults
+            stages.append(Stage.of(Choose(**given_options(self._plan.scorer))))
+        return str(Pipeline(steps_of(tuple(stages))))
 
     def _loss(self, row: SummaryRow) -> Loss | None:
         field = self._plan.metric.field

@@ -112,7 +112,8 @@ def compare(
         with workers_for(jobs, scheduler) as workers, opened(out_dir, COMPARISON_FOLDER) as folder:
             stored = claim_for_comparison(folder, usable, split_settings)
             scores, failures = _run_lacking(usable, stored, workers, folder)
-            failures += [Failure(name, text, unusable[name]) for name in unusable for text in texts]
+            for name, error in unusable.items():
+                failures += [Failure(name, text, str(error)) for text in texts]
             cells = _table(list(datasets), texts, scores, failures, splitter, scorer)
             folder.write_table(TRIALS, FoldScore._fields, scores)
             folder.write_table(SUMMARY, Cell._fields, cells)

@@ -18,19 +18,19 @@ def prepare_each(
     splitter: Splitter,
     scorer: Scorer,
     regression: bool,
-) -> tuple[dict[str, Job], dict[str, str]]:
-    """Give a job for each data set that can be scored, and the cause for each that cannot.
+) -> tuple[dict[str, Job], dict[str, ArffToolsError]]:
+    """Give a job for each data set that can be scored, and the error of each that cannot.
 
     One that cannot be scored leaves a gap. One whose scores would mislead refuses the comparison.
     """
-    causes: dict[str, str] = {}
+    errors: dict[str, ArffToolsError] = {}
     has_amounts: dict[str, bool] = {}
     for name, data in datasets.items():
         require_dataset(data)
         try:
             has_amounts[name] = _has_amounts(data, recipes, splitter, regression)
         except ArffToolsError as error:
-            causes[name] = str(error)
+            errors[name] = error
 
     are_all_amounts = bool(has_amounts) and all(has_amounts.values())
     whole_recipes = paired(recipes, default_classifiers(are_all_amounts))
@@ -43,7 +43,7 @@ def prepare_each(
         try:
             scorer.require_suits(has_amounts[name])
         except ArffToolsError as error:
-            causes[name] = str(error)
+            errors[name] = error
             continue
         with blaming(name):
             jobs[name] = prepare(
@@ -56,8 +56,11 @@ def prepare_each(
             )
     if not jobs:
         first_name = next(iter(datasets))
-        raise DataError(causes[first_name], first_name)
-    return jobs, causes
+        first = errors[first_name]
+        raise DataError(
+            first.fault, first_name, advice=first.advice, advised_option=first.advised_option
+        )
+    return jobs, errors
 
 
 def _has_amounts(

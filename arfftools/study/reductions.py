@@ -1,6 +1,8 @@
 """The steps that a study's settings stand for: each method's template, filled in."""
 
+from arfftools.recipes.parser import stages_of, steps_of
 from arfftools.recipes.pipeline import Pipeline
+from arfftools.recipes.syntax import Stages, read_stages
 from arfftools.steps.filter import Filter
 from arfftools.steps.traits import RAW
 from arfftools.study.methods import (
@@ -21,10 +23,6 @@ def known_methods(settings: StudySettings) -> dict[str, Method]:
     return METHODS | dict(map(own_method, settings.own_methods))
 
 
-def parse_recipe(settings: StudySettings, text: str) -> Pipeline:
-    return Pipeline.parse(text, settings.encoding or UTF8)
-
-
 def steps_ahead(settings: StudySettings) -> list[Filter]:
     """Give the steps of --recipe."""
     if settings.recipe is None:
@@ -38,18 +36,22 @@ def method_steps(settings: StudySettings, method: str, dim: int) -> list[Filter]
     return _only_filters(settings, text, "--method")
 
 
-def method_recipe(
-    settings: StudySettings, method: str, dim: int | str, seed: int, classifier: str
-) -> str:
-    """Write the method with the classifier. One that votes takes its seeds from `seed` up."""
-    voter_seeds = f"{{{seed}..{seed + VOTERS - 1}}}"
-    stages = [_fill_template(settings, method, dim, seed, voter_seeds)]
-    if settings.unit:
-        stages.append("unit")
-    stages.append(classifier)
-    if known_methods(settings)[method].votes:
-        stages.append("vote --over seed")
-    return " | ".join(stages)
+def method_stages(
+    settings: StudySettings, method: str, dim: int, seed: int, classifier: Pipeline
+) -> Stages:
+    """Give the method with the classifier. One that votes takes its seeds from `seed` up."""
+    before, after = _around_classifier(settings, method, dim, seed)
+    return (
+        *(stage for text in before for stage in _read(settings, text)),
+        *(stage for step in classifier.steps for stage in stages_of(step)),
+        *(stage for text in after for stage in _read(settings, text)),
+    )
+
+
+def method_text(settings: StudySettings, method: str, dim: int | str, classifiers: str) -> str:
+    """Write the method for people. `dim` and `classifiers` may be sets in braces."""
+    before, after = _around_classifier(settings, method, dim, settings.seed)
+    return " | ".join([*before, classifiers, *after])
 
 
 def method_scaling(settings: StudySettings, method: str) -> str:
@@ -68,9 +70,26 @@ def unreduced_names(settings: StudySettings) -> dict[str, str]:
     return {main: FULL} | others
 
 
+def _around_classifier(
+    settings: StudySettings, method: str, dim: int | str, seed: int
+) -> tuple[list[str], list[str]]:
+    """Give the texts of the method that stand before the classifier, and those after it."""
+    voter_seeds = f"{{{seed}..{seed + VOTERS - 1}}}"
+    before = [_fill_template(settings, method, dim, seed, voter_seeds)]
+    if settings.unit:
+        before.append("unit")
+    after = ["vote --over seed"] if known_methods(settings)[method].votes else []
+    return before, after
+
+
+def _read(settings: StudySettings, text: str) -> Stages:
+    return read_stages(text, settings.encoding or UTF8)
+
+
 def _fill_template(
     settings: StudySettings, method: str, dim: int | str, seed: int, voter_seeds: str
 ) -> str:
+    """Fill the places first: a user may put {dim} anywhere, and it is no recipe until then."""
     matrix_options = f"--matrix {settings.matrix}"
     if not settings.sqrt_dim:
         matrix_options += " --no-sqrt-dim"
@@ -89,7 +108,7 @@ def _fill_template(
 
 
 def _only_filters(settings: StudySettings, text: str, flag: str) -> list[Filter]:
-    recipe = parse_recipe(settings, text)
+    recipe = Pipeline(steps_of(_read(settings, text)))
     if recipe.classifier:
         advice = f"give {quoted(recipe.classifier.name)} to --classifier"
         raise OptionError("takes only filters", option=flag, advice=advice)

@@ -13,6 +13,7 @@ from arfftools.filters.text.prune import Prune
 from arfftools.fitting.chain import plain_recipes
 from arfftools.fitting.fit import Fit, fit_recipe, fit_recipes
 from arfftools.meta.base import Meta
+from arfftools.recipes.parser import steps_of
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.scoring.metrics import METRICS
 from arfftools.scoring.outcomes import outcome_of
@@ -22,7 +23,7 @@ from arfftools.steps.traits import STANDARDIZED
 from arfftools.study.fold_figures import fold_figures
 from arfftools.study.methods import SCALERS, VOTERS, UncentredStandardize
 from arfftools.study.plan import Plan
-from arfftools.study.reductions import method_recipe, parse_recipe
+from arfftools.study.reductions import method_stages
 from arfftools.study.running.workers import on_one_thread, require_few_enough
 from arfftools.study.storage.migrations import STUDY_VERSION
 from arfftools.support.allow import allowing
@@ -135,9 +136,10 @@ def run_trials(plan: Plan, keys: Sequence[TrialKey], data: Dataset) -> list[Tria
 
 def trial_steps(plan: Plan, key: TrialKey, data: Dataset) -> list[Step]:
     """Give the steps that follow --recipe. `data` is what comes out of that."""
+    classifier = plan.classifiers[key.classifier]
     if key.dim:
-        text = method_recipe(plan.settings, key.method, key.dim, _seed(plan, key), key.classifier)
-        return list(parse_recipe(plan.settings, text).steps)
+        seed = _seed(plan, key)
+        return steps_of(method_stages(plan.settings, key.method, key.dim, seed, classifier))
     steps: list[Step] = [Prune(min=1)] if data.schema.is_too_wide_to_list else []
     scaling = plan.scalings[key.method]
     if scaling == STANDARDIZED and data.is_sparse and not plan.centres_sparse_data:
@@ -146,7 +148,7 @@ def trial_steps(plan: Plan, key: TrialKey, data: Dataset) -> list[Step]:
         steps += SCALERS[scaling]
     if plan.settings.unit:
         steps.append(Unit())
-    return [*steps, *plan.classifiers[key.classifier].steps]
+    return [*steps, *classifier.steps]
 
 
 def _is_tuned_after_a_leak(plan: Plan, key: TrialKey) -> bool:
@@ -193,7 +195,7 @@ def _trial(plan: Plan, key: TrialKey, split: Split, fit: Fit) -> Trial:
     return Trial(
         **key._asdict(),
         seed=_seed(plan, key) if is_random else None,
-        columns=key.dim and len(reduced.predictors("numeric", "nominal")),
+        columns=len(reduced.predictors("numeric", "nominal")) if key.dim else None,
         scaling=plan.scalings[key.method],
         # The rows that a recipe adds or drops do not change how far the splits overlap.
         train_rows=len(split.train),

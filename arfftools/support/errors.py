@@ -36,9 +36,13 @@ class ArffToolsError(ValueError):
         self.advised_option = advised_option
 
     def __str__(self) -> str:
-        fault = f"{self.option} {self.cause}" if self.option else self.cause
         advice = f"{self.advice} {self.advised_option}".strip()
-        return f"{fault}; {advice}" if advice else fault
+        return f"{self.fault}; {advice}" if advice else self.fault
+
+    @property
+    def fault(self) -> str:
+        """The message up to its advice."""
+        return f"{self.option} {self.cause}" if self.option else self.cause
 
     def rename_options(self, flags: Mapping[str, str]) -> None:
         """Fit the error to a command line that has these flags in place of ours.
@@ -54,6 +58,11 @@ class ArffToolsError(ValueError):
 
 class OptionError(ArffToolsError):
     """An option or argument is wrong."""
+
+    def within(self, place: str) -> "OptionError":
+        """Make the same error, with the step or file that it concerns ahead of its cause."""
+        cause = f"{place}: {self.fault}"
+        return OptionError(cause, advice=self.advice, advised_option=self.advised_option)
 
 
 class DataError(ArffToolsError):
@@ -73,9 +82,10 @@ class DataError(ArffToolsError):
         self.source = source
         self.line = line
 
-    def __str__(self) -> str:
+    @property
+    def fault(self) -> str:
         line = None if self.line is None else f"line {self.line}"
-        return ": ".join(part for part in (self.source, line, super().__str__()) if part)
+        return ": ".join(part for part in (self.source, line, super().fault) if part)
 
 
 class DataWarning(UserWarning):
@@ -123,7 +133,8 @@ def blaming(source: str, kind: type[DataError] = DataError) -> Iterator[None]:
     try:
         yield
     except kind as error:
-        error.source = error.source or source
+        if not error.source:
+            error.source = source
         raise
 
 
@@ -172,4 +183,4 @@ def shell_line(words: Iterable[str]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -134,3 +134,9 @@ def test_objects_beside_braces_stay_themselves():
 
 def test_the_table_lists_the_steps_that_take_braces():
     assert {name for name in STEPS if step_class(name).takes_braces} == set(SET_STEPS)
+
+
+def test_a_set_that_takes_in_a_parsed_step_spells_it_as_that_step_does():
+    model = Pipeline.parse("nb | decide --error-costs=b=5")
+    widened = Pipeline([Pipeline.parse("pca --dim {2,3}"), model])
+    assert str(widened) == "pca --dim {2,3} | nb | decide --error-costs b=5"

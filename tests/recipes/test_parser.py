@@ -97,3 +97,10 @@ def test_a_comma_inside_quotes_does_not_split_a_list_of_classifiers():
     assert split_outside("a 'b,c',d \"e,f\",g", ",") == ["a 'b,c'", 'd "e,f"', "g"]
     (pipeline,) = as_pipelines("remove --attributes '1,2'")
     assert pipeline.steps[0].attributes == "1,2"
+
+
+def test_an_error_in_a_step_keeps_its_advice_apart():
+    with pytest.raises(OptionError) as raised:
+        Pipeline.parse("pca --nonsense 2")
+    assert raised.value.cause == "in the step pca: it has no option '--nonsense'"
+    assert raised.value.advice == "`arfftools pca --help` lists them"

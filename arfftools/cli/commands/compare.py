@@ -127,4 +127,4 @@ def _read(source: Source) -> Dataset:
         with blaming(source.name):
             return source.read()
     except OptionError as error:  # such as a --class that this one lacks
-        raise OptionError(f"{source.name}: {error}") from None
+        raise error.within(source.name) from None

@@ -12,7 +12,7 @@ from arfftools.scoring.uncertainty import CONFIDENCE
 from arfftools.study.answers import Answer, Loss
 from arfftools.study.findings import StudyFindings
 from arfftools.study.methods import is_unreduced
-from arfftools.study.reductions import method_recipe
+from arfftools.study.reductions import method_text
 from arfftools.study.reporting.short_names import short_names
 from arfftools.study.reporting.wording import (
     allow_option,
@@ -166,7 +166,7 @@ def train_command(study: StudyFindings, source: StudyInput) -> str:
 
 
 def study_command(source: StudyInput) -> str:
-    """Write the start of the study's own command, which its settings follow."""
+    """Write the start of the study's own command, for the page's template to add settings to."""
     return shell_line(["arfftools", "study", source.file, *source.options])
 
 
@@ -218,9 +218,9 @@ def _recipes_with_braces(study: StudyFindings, method: str) -> list[str]:
     dims = sorted({row.dim_used for row in study.summary if row.method == method})
     template = study.plan.methods[method].template
     if template.count("{dim}") + template.count("{wide}") > 1:  # two pairs would vary apart
-        return [method_recipe(settings, method, dim, settings.seed, classifiers) for dim in dims]
+        return [method_text(settings, method, dim, classifiers) for dim in dims]
     any_dim = as_alternatives(map(str, dims))
-    return [method_recipe(settings, method, any_dim, settings.seed, classifiers)]
+    return [method_text(settings, method, any_dim, classifiers)]
 
 
 def _change(study: StudyFindings, loss: Loss) -> str:
