@@ -1,4 +1,4 @@
-"""Programs written for any release keep working: today's interface accepts what each one did."""
+"""What programs read from us stays: the keys of our JSON, and the attributes of a fit."""
 
 import json
 import pickle

@@ -1,6 +1,6 @@
 """The JSON keys that the installed arfftools prints, and the attributes that its fits set.
 
-To record a release, run this file as `interface.py` says, into tests/recorded/output-names/.
+To record a release: python tests/support/output_names.py > tests/recorded/output-names/X.json
 """
 
 import inspect
