@@ -25,13 +25,14 @@ def fit_plane(rows: Matrix, signs: Floats, costs: Floats, most_passes: int) -> P
     from sklearn.svm import LinearSVC
 
     # LIBLINEAR penalises b, as the weight of a constant column. Centring keeps b small, and with
-    # a constant this large the penalty pulls no harder than a row or two.
+    # a constant this large the penalty pulls no harder than a few rows. A larger one is slower.
     centre = np.zeros(rows.shape[1])
     if not matrix.is_sparse(rows):
         centre = rows.mean(axis=0)
         rows = rows - centre
     cells = matrix.stored(rows)
-    constant = math.sqrt(max(np.vdot(cells, cells) / len(signs), 1 / costs.mean()))
+    typical_length = math.sqrt(np.vdot(cells, cells) / len(signs))
+    constant = max(typical_length / 2, 1 / math.sqrt(costs.mean()))
     solver = LinearSVC(
         loss="hinge",
         dual=True,

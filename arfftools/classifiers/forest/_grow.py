@@ -16,7 +16,7 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import floor, ldexp, log2, nextafter
+from cython.cimports.libc.math import floor, ldexp, log, log2, nextafter
 
 from arfftools.classifiers.forest import logarithm
 from arfftools.classifiers.trees import workspace
@@ -40,6 +40,7 @@ _LOG2_E = cython.declare(cython.double, 1.4427)  # rounded up
 _LOG_STEPS = cython.declare(cython.double, logarithm.STEPS)
 _LOG_ROUNDER = cython.declare(cython.double, logarithm.ROUNDER)
 _ALMOST_ONE = cython.declare(cython.double, 2.0**-22)  # nearer to 1, rounding r would lose digits
+_TOO_CLOSE = cython.declare(cython.double, 1e-9)  # for rough gains to tell which is the greater
 # java.util.Random
 _MULTIPLIER = cython.declare(cython.ulonglong, 0x5DEECE66D)
 _STATE_MASK = cython.declare(cython.ulonglong, 2**48 - 1)
@@ -342,6 +343,8 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         to_skip: cython.double = 0
         previous: cython.double = _INFINITY
         score: cython.double
+        exact_best: cython.double
+        is_better: cython.bint
         i: cython.Py_ssize_t = 0
         while i < count or i == zeros_at:
             value: cython.double = 0.0 if i == zeros_at else self.keys[i]
@@ -349,8 +352,12 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
                 if self.is_regression:
                     score = -(self._scatter(self.sides, 0) + self._scatter(self.sides, width))
                 else:
-                    score = before - self._entropy_after(self.sides, 2)
-                if score > best:
+                    score = before - self._entropy_after(self.sides, 2, True)
+                is_better = score > best
+                if not self.is_regression and abs(score - best) < _TOO_CLOSE:
+                    exact_best = before - self._entropy_after(self.tallies, 2, False)
+                    is_better = before - self._entropy_after(self.sides, 2, False) > exact_best
+                if is_better:
                     best = score
                     below = previous
                     above = value
@@ -421,7 +428,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             self._add(self.sides, _TOTAL, row, weight)
         if not self.is_regression:
             before: cython.double = self._entropy_before(self.tallies, branches)
-            return before - self._entropy_after(self.tallies, branches)
+            return before - self._entropy_after(self.tallies, branches, False)
         total = 0
         for branch in range(branches):
             total += self._scatter(self.tallies, _SUMS * branch)
@@ -602,16 +609,18 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             weight: cython.double = 0
             for branch in range(parts):
                 weight += sums[branch * self.width + self.present[j]]
-            nats -= self._xlogx(weight)
+            nats -= self._xlogx(weight, False)
             total += weight
-        return (nats + self._xlogx(total)) / (total * _LN_2) if total >= _EPSILON else 0.0
+        return (nats + self._xlogx(total, False)) / (total * _LN_2) if total >= _EPSILON else 0.0
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _entropy_after(self, sums: cython.double[::1], parts: cython.Py_ssize_t) -> cython.double:
-        """Compute the mean entropy of the class in each of these tallies."""
+    def _entropy_after(
+        self, sums: cython.double[::1], parts: cython.Py_ssize_t, is_rough: cython.bint
+    ) -> cython.double:
+        """Compute the mean entropy of the class in each of these tallies. See `_xlogx`."""
         branch: cython.Py_ssize_t
         j: cython.Py_ssize_t
         nats: cython.double = 0
@@ -619,9 +628,9 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         for branch in range(parts):
             weight: cython.double = 0
             for j in range(self.present_count):
-                nats += self._xlogx(sums[branch * self.width + self.present[j]])
+                nats += self._xlogx(sums[branch * self.width + self.present[j]], is_rough)
                 weight += sums[branch * self.width + self.present[j]]
-            nats -= self._xlogx(weight)
+            nats -= self._xlogx(weight, is_rough)
             total += weight
         return -nats / (total * _LN_2) if total >= _EPSILON else 0.0
 
@@ -629,11 +638,14 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _xlogx(self, x: cython.double) -> cython.double:
+    def _xlogx(self, x: cython.double, is_rough: cython.bint) -> cython.double:
+        """Compute x log x. If it `is_rough`, by C's faster logarithm, whose last bit may differ."""
         whole: cython.Py_ssize_t = int(x)
         if self.is_exact or (whole == x and 0 <= whole < len(self.xlogx_table)):
             return self.xlogx_table[whole]
-        return x * self._log(x) if x > 0 else 0.0
+        if not x > 0:
+            return 0.0
+        return x * (log(x) if is_rough else self._log(x))
 
     @cython.cfunc
     @cython.nogil
