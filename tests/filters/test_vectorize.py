@@ -235,6 +235,11 @@ def test_pieces_are_told_apart_in_a_crowded_table(monkeypatch, is_compiled):
         assert Counter(dict(zip(found, row, strict=True))) == Counter(text.split())
 
 
+def test_a_turkish_word_in_ascii_capitals_gets_its_dotless_i():
+    words = Vectorize(stem="turkish").fit(documents("KIZ")).words_
+    assert words == ["k\N{LATIN SMALL LETTER DOTLESS I}z"]
+
+
 def test_another_version_of_the_stemmer_is_refused(tmp_path, monkeypatch):
     data = of_one_class("added universities")
     Vectorize(stem="english").fit(data).save(tmp_path / "stems")

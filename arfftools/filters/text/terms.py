@@ -143,7 +143,7 @@ class Tokenizer:
         if self._rule == "weka":
             words = filter(None, self._between.split(piece)) if self._between else [piece]
             return list(map(str.lower, words) if self._lowercase else words)
-        if piece.isascii():
+        if piece.isascii() and self._stem != "turkish":
             return [piece.lower()]
         if self._rule == "unicode":
             # One spelling for é, whether it was typed as one character or two.
