@@ -14,7 +14,6 @@ from arfftools.data.statistics.nominals import Indicators, LabelFrequencies, lab
 from arfftools.data.statistics.running import RunningMoments
 from arfftools.support.errors import DataError, quoted
 
-TOO_SMALL = "the values are so small that the arithmetic underflows; scale them up"
 _LEAST_DEVIATION = 1e-306
 _MANY_LABELS = 256  # past this, a nominal's 0/1 columns are worked on as sparse ones
 _TIE = 1e-12  # label shares this close are a tie, which the earliest label wins
@@ -26,8 +25,8 @@ def require_finite(values: Matrix, schema: Schema, sources: range | Indices) -> 
     if infinite.any():
         name = schema.names[sources[np.argmax(matrix.column_sums(values, infinite) > 0)]]
         raise DataError(
-            f"attribute {quoted(name)} holds infinity, which has no mean or distance; "
-            "drop it with `arfftools remove`, or write those values as ?"
+            f"attribute {quoted(name)} holds infinity, which has no mean or distance",
+            advice="drop it with `arfftools remove`, or write those values as ?",
         )
 
 
@@ -39,7 +38,15 @@ def finite_columns(data: Dataset, columns: range | Indices) -> Matrix:
 
 def require_no_overflow(values: Matrix) -> None:
     if not np.isfinite(matrix.stored(values)).all():
-        raise DataError("the values are so large that the arithmetic overflows; scale them down")
+        raise DataError(
+            "the values are so large that the arithmetic overflows", advice="scale them down"
+        )
+
+
+def underflow() -> DataError:
+    return DataError(
+        "the values are so small that the arithmetic underflows", advice="scale them up"
+    )
 
 
 def require_scalable(moments: Moments, deviations: Floats) -> None:
@@ -48,7 +55,7 @@ def require_scalable(moments: Moments, deviations: Floats) -> None:
         require_no_overflow(np.where(moments.is_constant, 0, moments.high - moments.low))
     require_no_overflow(deviations)
     if ((deviations > 0) & (deviations < _LEAST_DEVIATION)).any():
-        raise DataError(TOO_SMALL)
+        raise underflow()
 
 
 def no_predictors(schema: Schema, subject: str, kinds: Container[str] = ("nominal",)) -> DataError:
@@ -76,14 +83,14 @@ class Features:
             raise no_predictors(schema, "this needs")
         has_nominals = len(schema.predictors("nominal")) > 0
         labels = label_counts(schema, self.columns) if has_nominals else np.zeros(1, np.intp)
-        spread = np.flatnonzero(labels > 2).tolist()
-        # The features of each nominal that is spread, by its index in `columns`.
-        self._places = {i: slice(*self._indicators.starts[i : i + 2]) for i in spread}
-        self.width = len(self.span) + int((labels[spread] - 1).sum())
+        one_hot = np.flatnonzero(labels > 2).tolist()
+        # The features of each nominal that has one for each label, by its index in `columns`.
+        self._indicator_slices = {i: slice(*self._indicators.starts[i : i + 2]) for i in one_hot}
+        self.width = len(self.span) + int((labels[one_hot] - 1).sum())
         self.most_labels = int(labels.max())
-        self._is_wide = self.most_labels > _MANY_LABELS
+        self._has_sparse_indicators = self.most_labels > _MANY_LABELS
         # How many more dense columns than it had `filled` and `moments` make of a row.
-        self.added_width = 0 if self._is_wide else self.width - len(self.span)
+        self.added_width = 0 if self._has_sparse_indicators else self.width - len(self.span)
 
     @cached_property
     def columns(self) -> Indices:
@@ -92,7 +99,7 @@ class Features:
     @cached_property
     def sources(self) -> Indices:
         """Give the column behind each feature."""
-        return self.columns[self._indicators.sources] if self._places else self.columns
+        return self.columns[self._indicators.sources] if self._indicator_slices else self.columns
 
     @cached_property
     def is_nominal(self) -> Flags:
@@ -108,41 +115,44 @@ class Features:
         names = []
         for column in self.columns.tolist():
             attribute = self.schema.attributes[column]
-            # Of two labels, the one column stands for the second.
-            labels = attribute.labels if len(attribute.labels) > 2 else attribute.labels[-1:]
-            names += [f"{attribute.name}={label}" for label in labels] or [attribute.name]
+            if len(attribute.labels) > 2:
+                names += [f"{attribute.name}={label}" for label in attribute.labels]
+            elif attribute.labels:  # of two labels, the one column stands for the second
+                names.append(f"{attribute.name}={attribute.labels[-1]}")
+            else:
+                names.append(attribute.name)
         return names
 
     def of_columns(self, columns: Indices) -> Indices:
         """List the features that these ascending columns give."""
-        if isinstance(self.span, range) and not self._places:
+        if isinstance(self.span, range) and not self._indicator_slices:
             is_inside = (columns >= self.span.start) & (columns < self.span.stop)
             return columns[is_inside] - self.span.start
         return np.flatnonzero(np.isin(self.sources, columns))
 
     def columns_behind(self, features: Indices) -> Indices:
         """List the columns that give these ascending features."""
-        if isinstance(self.span, range) and not self._places:
+        if isinstance(self.span, range) and not self._indicator_slices:
             return features + self.span.start
         return np.unique(self.sources[features])
 
     def of(self, block: Dataset) -> Matrix:
         """Give the block's features. A missing nominal is NaN in each of its columns."""
         values = finite_columns(block, self.span)
-        return self._indicators.of(values) if self._places else values
+        return self._indicators.of(values) if self._indicator_slices else values
 
     def filled(self, block: Dataset, fill: Floats) -> Matrix:
-        """Do as `of` does, with `fill` for what is missing, at a cost that labels do not raise.
+        """Give the features with `fill` for gaps, which are filled before making the indicators.
 
         Of a nominal's columns, `fill` is 1 for one at most, and 0 for the others.
         """
-        if not self._places:
+        if not self._indicator_slices:
             return matrix.fill_missing(finite_columns(block, self.span), fill)
         by_column = fill[self._indicators.starts[:-1]]
-        for index, place in self._places.items():
+        for index, place in self._indicator_slices.items():
             by_column[index] = fill[place].argmax() if fill[place].any() else -1
         values = matrix.fill_missing(finite_columns(block, self.columns), by_column)
-        return self._indicators.of(matrix.sparse(values) if self._is_wide else values)
+        return self._indicators.of(matrix.sparse(values) if self._has_sparse_indicators else values)
 
     def as_columns(self, features: Floats) -> Floats:
         """Invert `of`, to give a column for each of `columns`: for a nominal, the nearest label."""
@@ -150,14 +160,14 @@ class Features:
             return features
         starts = self._indicators.starts[:-1]
         values = np.where(self.is_nominal, features > 0.5, features)[:, starts]
-        for index, place in self._places.items():
+        for index, place in self._indicator_slices.items():
             values[:, index] = features[:, place].argmax(axis=1)
         labels = label_counts(self.schema, self.columns)
         values[:, self.is_nominal[starts] & (labels == 0)] = np.nan
         return values
 
     def moments(self, blocks: Iterable[Dataset]) -> Moments:
-        if self._is_wide:
+        if self._has_sparse_indicators:
             return self._moments_by_nominal(blocks)
         moments = Moments(self.width)
         for block in blocks:
@@ -169,18 +179,18 @@ class Features:
         """Give what stands in for a missing value: a number's mean, or a nominal's mode."""
         mean = moments.mean
         fill = np.where(self.is_nominal, mean > 0.5 + _TIE, mean)
-        for place in self._places.values():
+        for place in self._indicator_slices.values():
             fill[place] = np.arange(place.stop - place.start) == _mode(mean[place])
         return fill
 
     def _moments_by_nominal(self, blocks: Iterable[Dataset]) -> Moments:
         """Measure each nominal on the rows where it is known, so that no gap is spread."""
-        places = self._places
-        unspread = Moments(len(self.columns))
-        nominals = {index: Moments(place.stop - place.start) for index, place in places.items()}
+        slices = self._indicator_slices
+        by_column = Moments(len(self.columns))
+        nominals = {index: Moments(place.stop - place.start) for index, place in slices.items()}
         for block in blocks:
             values = finite_columns(block, self.columns)
-            unspread.add(values, block.weights)
+            by_column.add(values, block.weights)
             for index, label_moments in nominals.items():
                 codes = matrix.column(values, index)
                 known = ~np.isnan(codes)
@@ -189,11 +199,11 @@ class Features:
                 )
                 label_moments.add(flags, block.weights[known])
         moments = Moments(self.width)
-        moments.rows = unspread.rows
-        moments.total_weight = unspread.total_weight
-        moments.copy_columns(self._indicators.starts[:-1], unspread)
+        moments.rows = by_column.rows
+        moments.total_weight = by_column.total_weight
+        moments.copy_columns(self._indicators.starts[:-1], by_column)
         for index, label_moments in nominals.items():
-            moments.copy_columns(places[index], label_moments)
+            moments.copy_columns(slices[index], label_moments)
         return moments
 
 

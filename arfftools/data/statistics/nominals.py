@@ -57,8 +57,13 @@ class LabelFrequencies:
     def add(self, block: Dataset, weighted: bool = False) -> None:
         weights = block.weights if weighted else np.ones(len(block))
         codes = matrix.take_columns(block.values, self.columns)
-        one_group = np.zeros(len(block), dtype=np.intp)
-        self._counts += CrossCounter(codes, self._labels, weights).by(one_group, 1)[:, 0]
+        if block.is_sparse or (weights != 1).any():
+            one_group = np.zeros(len(block), dtype=np.intp)
+            self._counts += CrossCounter(codes, self._labels, weights).by(one_group, 1)[:, 0]
+        else:
+            lines = np.fmin(codes, self._labels).astype(np.intp)  # a gap gets the last line
+            lines += matrix.starts_of(self._labels + 1)[:-1]
+            self._counts += np.bincount(lines.ravel("K"), minlength=len(self._counts))
         self.rows += len(block)
 
     def by_column(self) -> list[Floats]:
