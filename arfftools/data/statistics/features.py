@@ -14,6 +14,7 @@ from arfftools.data.statistics.nominals import Indicators, LabelFrequencies, lab
 from arfftools.data.statistics.running import RunningMoments
 from arfftools.support.errors import DataError, quoted
 
+TOO_SMALL = "the values are so small that the arithmetic underflows; scale them up"
 _LEAST_DEVIATION = 1e-306
 _MANY_LABELS = 256  # past this, a nominal's 0/1 columns are worked on as sparse ones
 _TIE = 1e-12  # label shares this close are a tie, which the earliest label wins
@@ -43,19 +44,13 @@ def require_no_overflow(values: Matrix) -> None:
         )
 
 
-def underflow() -> DataError:
-    return DataError(
-        "the values are so small that the arithmetic underflows", advice="scale them up"
-    )
-
-
 def require_scalable(moments: Moments, deviations: Floats) -> None:
     """Refuse the very ends of a float's range, where a difference or a reciprocal overflows."""
     with np.errstate(over="ignore"):
         require_no_overflow(np.where(moments.is_constant, 0, moments.high - moments.low))
     require_no_overflow(deviations)
     if ((deviations > 0) & (deviations < _LEAST_DEVIATION)).any():
-        raise underflow()
+        raise DataError(TOO_SMALL)
 
 
 def no_predictors(schema: Schema, subject: str, kinds: Container[str] = ("nominal",)) -> DataError:

@@ -13,10 +13,10 @@ from arfftools.data.core.dataset import Dataset, pieces
 from arfftools.data.core.matrix import Floats, Indices, Matrix, ratio
 from arfftools.data.core.stream import Stream
 from arfftools.data.statistics.features import (
+    TOO_SMALL,
     Features,
     require_no_overflow,
     require_scalable,
-    underflow,
 )
 from arfftools.data.statistics.moments import Moments
 from arfftools.filters.projections import eigen, lanczos
@@ -85,7 +85,7 @@ class Preparation(NamedTuple):
         if scale:
             require_scalable(moments, deviation)
         if total_variance < _LEAST_VARIANCE:
-            raise underflow()
+            raise DataError(TOO_SMALL)
         factor = (variance > 0) / (np.where(deviation > 0, deviation, 1) if scale else 1.0)
         return cls(fill, mean * center, factor, total_variance, divisor)
 
