@@ -60,3 +60,19 @@ def test_old_dates_keep_their_day():
     data = Dataset.from_pandas(pandas.DataFrame({"day": days}))
     assert data.column("day") == moments.tolist()
     np.testing.assert_array_equal(data.to_pandas()["day"].to_numpy(), days)
+
+
+def test_a_frame_keeps_the_order_and_kinds_of_columns_and_shares_no_numbers():
+    columns = {
+        "note": ["one two three four", None, "é b c d"],
+        "x": [1.5, 0, None],
+        "c": pandas.Categorical(["b", None, "b"], ["b", "a"]),
+        "y": [0.0, 2, 3],
+    }
+    data = Dataset.from_pandas(pandas.DataFrame(columns))
+    for held in (data, data.to_sparse()):
+        pandas.testing.assert_frame_equal(held.to_pandas(), pandas.DataFrame(columns))
+    numbers = Dataset.from_arrays([[1.0, 2.0]])
+    frame = numbers.to_pandas()
+    frame.iloc[0, 0] = 9
+    assert numbers.to_rows() == [[1, 2]]

@@ -254,6 +254,17 @@ def test_a_repeated_header_is_found_however_it_is_quoted(saved):
         read_csv(saved(text, "t.csv"))
 
 
+@pytest.mark.usefixtures("small_parts")
+def test_runs_of_spaces_part_cells_but_make_no_empty_one(saved):
+    text = "x  c\n" + " 1.5 \t a \n" * 200 + '2 "b c"\n'
+    assert read_csv(saved(text, "t.csv"), delimiter="space").to_rows()[-2:] == [
+        [1.5, "a"],
+        [2, "b c"],
+    ]
+    with pytest.raises(DataError, match="line 203: the row has 1 cell for 2"):
+        read_csv(saved(text + "3 \n" + "4 a\n" * 200, "t.csv"), delimiter="space")
+
+
 def test_a_word_above_times_is_refused_by_its_line(saved):
     with pytest.raises(DataError, match="line 2: column 't': 'late' is no time"):
         read_csv(saved("t,x\nlate,1\n08:30,2\n09:15,3\n", "t.csv"))

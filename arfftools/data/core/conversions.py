@@ -1,5 +1,6 @@
 """Values that pandas and Parquet hold in other ways than we do: short floats and old dates."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from arfftools.support.errors import DataError, quoted, warn
 
 LARGEST_EXACT_WHOLE = 2**53
 DAY_MS = 86_400_000
+_ROWS_AT_ONCE = 4000  # with a power of two, the columns would compete for the same cache lines
 _FIRST_GREGORIAN_MS = np.datetime64("1582-10-15", "ms").astype(np.int64)
 
 
@@ -28,8 +30,18 @@ def as_doubles(numbers: NDArray[Any]) -> Floats:
     return numbers.astype(float, copy=False)
 
 
+def side_by_side(columns: Sequence[Floats], rows: int) -> Floats:
+    """Lay columns out by row, a few rows at a time so that they stay in the cache."""
+    values = np.empty((rows, len(columns)))
+    for start in range(0, rows, _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        values[part] = np.array([column[part] for column in columns]).T
+    return values
+
+
 def label_indices(codes: Floats, label_count: int) -> NDArray[np.int32]:
     """Give a nominal column as integers, with -1 for missing."""
+    codes = np.ascontiguousarray(codes)
     require_label_indices(codes, label_count)
     return np.where(np.isnan(codes), -1, codes).astype(np.int32)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from arfftools.data.core import matrix
+from arfftools.data.core.conversions import side_by_side
 from arfftools.data.core.frames import Cells, from_series, label_text, to_frame_column
 from arfftools.data.core.matrix import Floats, Indices, Matrix, Objects
 from arfftools.data.core.roles import with_ids
@@ -393,20 +394,20 @@ def _from_columns(
     schema: Schema, columns: Iterable[Cells], rows: int
 ) -> tuple[Floats, dict[str, Any]]:
     """Make a Dataset's `values` and `objects`."""
-    by_column = np.empty((len(schema.attributes), rows))
+    by_column = []
     objects: dict[str, Any] = {}
-    for index, (attribute, cells) in enumerate(zip(schema.attributes, columns, strict=True)):
+    for attribute, cells in zip(schema.attributes, columns, strict=True):
         if isinstance(cells, Strings):
             objects[attribute.name] = cells
-            by_column[index] = cells.markers()
+            by_column.append(cells.markers())
         elif isinstance(cells, list):
             listed = [None if is_missing(cell) else cell for cell in cells]
-            by_column[index] = _encoded(attribute, listed)
+            by_column.append(_encoded(attribute, listed))
             if attribute.kind in ("string", "relational"):
                 objects[attribute.name] = matrix.objects(listed)
         else:
-            by_column[index] = cells
-    return np.ascontiguousarray(by_column.T), objects
+            by_column.append(cells)
+    return side_by_side(by_column, rows), objects
 
 
 def _encoded(attribute: Attribute, cells: list[Any]) -> Floats:

@@ -66,7 +66,7 @@ def to_frame_column(attribute: Attribute, cells: Floats | Strings) -> Any:
     if attribute.kind == "relational":
         raise DataError(f"a frame cannot hold the relational attribute {quoted(attribute.name)}")
     if isinstance(cells, Strings):
-        return pandas.Series(np.asarray(cells), dtype=object, copy=False)
+        return cells.to_arrow().to_pandas()  # in pandas' own type for text
     if attribute.kind == "nominal":
         codes = conversions.label_indices(cells, len(attribute.labels))
         return pandas.Series(pandas.Categorical.from_codes(codes, attribute.labels))

@@ -1,14 +1,17 @@
 """Turning a survey's spooled cells into blocks of typed rows."""
 
+import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.strings import Strings
-from arfftools.formats.csv.readers import WordReader
+from arfftools.formats.csv.readers import CellReader, WordReader
 from arfftools.formats.csv.survey import CellBlock, Survey
 from arfftools.support.parallel import map_ahead
 
@@ -34,7 +37,15 @@ class BlockBuilder:
         self._schema = schema
         targets = {column: target for target, column in enumerate(columns)}
         self._runs = _runs(survey.numeric, targets)
-        self._texts = [(targets[column], readers[column]) for column in survey.texts]
+        # These go by place among the survey's texts.
+        self._targets = [targets[column] for column in survey.texts]
+        by_place = [readers[column] for column in survey.texts]
+        self._column_readers = {
+            place: read for place, read in enumerate(by_place) if not isinstance(read, CellReader)
+        }
+        self._cell_readers = matrix.objects(
+            [reader.read if isinstance(reader, CellReader) else None for reader in by_place]
+        )
 
     def blocks(self) -> Iterator[Dataset]:
         yield from map_ahead(self._dataset, self._survey.blocks(), _BUILDING_THREADS)
@@ -46,17 +57,26 @@ class BlockBuilder:
             numbers = block.numbers[run.source : run.source + run.length]
             by_column[run.target : run.target + run.length] = numbers
         strings = {}
-        meanings = np.empty(len(block.words))
-        for place, (target, read) in enumerate(self._texts):
+        meanings = self._read_by_cell(block)
+        for place, read in self._column_readers.items():
             word_range = block.word_range(place)
-            codes = block.codes[place]
             values = read(block.words[word_range])
             if isinstance(values, Strings):
-                strings[self._schema.names[target]] = values[codes - word_range.start]
+                name = self._schema.names[self._targets[place]]
+                strings[name] = values[block.codes[place] - word_range.start]
                 values = values.markers()
             meanings[word_range] = values
-            by_column[target] = meanings.take(codes)
+        by_column[self._targets] = meanings.take(block.codes)
         return Dataset(self._schema, by_column.T, np.ones(rows), strings)
+
+    def _read_by_cell(self, block: CellBlock) -> Floats:
+        """Give a value for each word, filled in for all the columns with a `CellReader` at once."""
+        word_counts = np.diff(block.word_starts)
+        codes = np.flatnonzero(self._cell_readers.astype(bool).repeat(word_counts))
+        readers = self._cell_readers.repeat(word_counts)[codes]
+        meanings = np.empty(len(block.words))
+        meanings[codes] = list(map(operator.call, readers, block.words[codes].tolist()))
+        return meanings
 
 
 def _runs(numeric_columns: list[int], targets: Mapping[int, int]) -> list[_Run]:

@@ -34,7 +34,7 @@ _TIME = re.compile(
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
 _CODE = re.compile(r"0[0-9]++|-?[0-9]{16,}")
 _VAST = re.compile(r"[+-]?\d++\.?\d*+e\+?\d{3,}", re.A | re.I)
-_TO_ASCII = str.maketrans("−\u00a0\u202f\u2019", "-  '")
+_TO_ASCII = {"−": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"}
 _CURRENCY = (
     r"(?:(?:US|AU?|CA?|HK|MX|NT|NZ|R|S)?\$|[¢-¥฿\u20a0-\u20bf]|kr\.?|zł|Kč|Fr\.|Rs\.?"
     "|AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|GHS|HKD|HUF|IDR|ILS|INR|ISK"
@@ -125,7 +125,7 @@ class CellParser:
         return not (is_number or self.is_missing(cell, among_numbers=True))
 
     def number(self, cell: str, *, drop_unit: bool = False) -> float | None:
-        text = self.split_unit(cell)[0] if drop_unit else cell.strip().translate(_TO_ASCII)
+        text = self.split_unit(cell)[0] if drop_unit else _plainly_written(cell)
         if self.thousands and self.thousands in text:
             sep = re.escape(self.thousands)
             groups = rf"(\d{{1,3}}({sep}\d{{3}})*|\d\d?({sep}\d\d)+){sep}\d{{3}}"  # or India's
@@ -138,7 +138,7 @@ class CellParser:
 
     def split_unit(self, cell: str) -> tuple[str, str]:
         """Split a cell into its number and its unit, which is "" if it has none."""
-        text = cell.strip().translate(_TO_ASCII)
+        text = _plainly_written(cell)
         if self.drops_measures and (measure := _MEASURE.search(text)):
             return text[: measure.start()], measure[1]
         return _split_currency(text)
@@ -159,6 +159,15 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _is_formula(text[1:]) else text
 
 
+def _plainly_written(cell: str) -> str:
+    """Strip a cell, and put ASCII's signs for typographic ones."""
+    text = cell.strip()
+    if not text.isascii():
+        for sign, plain in _TO_ASCII.items():
+            text = text.replace(sign, plain)
+    return text
+
+
 def _is_formula(text: str) -> bool:
     return bool(_FORMULA.match(text)) and not _PLAIN_NUMBER.fullmatch(text)
 
@@ -169,7 +178,7 @@ def thousands_separators(decimal_comma: bool) -> list[str]:
 
 def _split_currency(cell: str) -> tuple[str, str]:
     """Split off a currency or a % sign. Accounts write -5 as (5) or 5-."""
-    text = cell.strip().translate(_TO_ASCII).removeprefix("'")
+    text = _plainly_written(cell).removeprefix("'")
     unit = _UNIT.search(text)
     if unit:
         text = text[: unit.start()] + text[unit.end() :]
@@ -203,7 +212,7 @@ def is_dashes(cell: str) -> bool:
 
 def seconds(cell: str) -> float | None:
     """Read a time of day as the seconds since midnight, or a duration in seconds."""
-    match = _TIME.fullmatch(cell.strip().translate(_TO_ASCII))
+    match = _TIME.fullmatch(_plainly_written(cell))
     if not match:
         return None
     days, minus, hours, minutes, rest, half = match.groups("")

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from arfftools.data.core.schema import Attribute, Kind, label_codes
@@ -13,7 +13,6 @@ from arfftools.data.core.strings import Strings
 from arfftools.formats.csv.cells import (
     ALWAYS_MISSING,
     DATE_LIKE,
-    CellParser,
     is_code,
     is_formatted_number,
     is_measurement,
@@ -22,7 +21,7 @@ from arfftools.formats.csv.cells import (
 from arfftools.formats.csv.date_patterns import fitting_patterns
 from arfftools.formats.csv.dialect import is_single_quoted
 from arfftools.formats.csv.messages import MOST_MISSING_WORDS, ColumnMessages
-from arfftools.formats.csv.readers import WordReader, each_once, read_dates, read_strings
+from arfftools.formats.csv.readers import CellReader, WordReader, read_dates, read_strings
 from arfftools.formats.csv.survey import Survey
 from arfftools.formats.csv.words import WordSieve, may_have_digits, shapes
 from arfftools.formats.dates import date_format
@@ -55,7 +54,7 @@ class TextColumn:
         self._column = column
         self._request = survey.table.request
         self._name = survey.table.layout.names[column]
-        self._parser = CellParser.for_request(self._request)
+        self._parser = survey.parser
         self._messages = ColumnMessages(survey.table, column, kind)
         self._counter = survey.text_counts[column]
 
@@ -196,7 +195,7 @@ class TextColumn:
                 raise self._messages.not_a_time(cell, self._known)
             return number
 
-        return TypedColumn(Attribute(self._name), each_once(read))
+        return TypedColumn(Attribute(self._name), CellReader(read))
 
     # Dates
 
@@ -274,7 +273,7 @@ class TextColumn:
             code = code_of(cell)
             return math.nan if code is None else code
 
-        return TypedColumn(attribute, each_once(read))
+        return TypedColumn(attribute, CellReader(read))
 
     def _label_finder(self, attribute: Attribute) -> Callable[[str], int | None]:
         """Make a function from a cell to its label's index or None. 1.0 finds the label 1."""
@@ -284,8 +283,11 @@ class TextColumn:
         def number(text: str) -> float | None:
             return None if is_code(text) else parser.number(text)
 
-        by_number = {number(label): code for label, code in reversed(codes.items())}
-        by_number.pop(None, None)
+        @cache
+        def codes_by_number() -> dict[float | None, int]:
+            by_number = {number(label): code for label, code in reversed(codes.items())}
+            by_number.pop(None, None)
+            return by_number
 
         def code_of(cell: str) -> int | None:
             if cell.strip() in ALWAYS_MISSING:
@@ -295,7 +297,7 @@ class TextColumn:
                     return codes[label]
             if parser.is_missing(cell, among_numbers=False):
                 return None
-            return by_number.get(number(cell))
+            return codes_by_number().get(number(cell))
 
         return code_of
 

@@ -12,13 +12,17 @@ from arfftools.formats.csv.words import containing, starting_with
 from arfftools.support.limits import MAX_LABELS
 
 # From cells to their strings, or else to their numbers with NaN for missing.
-WordReader = Callable[[Strings], Floats | Strings]
+ColumnReader = Callable[[Strings], Floats | Strings]
 
 
-def each_once(read: Callable[[str], float]) -> WordReader:
-    """Make a reader of cells that recur from block to block, such as labels."""
-    remembering = functools.lru_cache(MAX_LABELS)(read)
-    return lambda cells: np.fromiter(map(remembering, cells.tolist()), float, len(cells))
+class CellReader:
+    """Reads one cell at a time, and remembers it: labels and times recur from block to block."""
+
+    def __init__(self, read: Callable[[str], float]) -> None:
+        self.read = functools.lru_cache(MAX_LABELS)(read)
+
+
+WordReader = ColumnReader | CellReader
 
 
 def read_strings(parser: CellParser, cells: Strings) -> Strings:

@@ -16,6 +16,7 @@ from arfftools.formats.csv.dialect import Dialect
 from arfftools.formats.lines import count_lines
 
 _ODD_CELL_FIELDS = 4
+_RARE_SPACES = b"\v\f\x1c\x1d\x1e\x1f"  # no delimiters, though Python strips them from a line
 
 
 class SplitCells(NamedTuple):
@@ -50,6 +51,9 @@ class CellSplitter:
 
     def split_text(self, text: bytes, dialect: Dialect) -> SplitCells | None:
         """Split whole rows. None if one is short, long, all white space, or the header again."""
+        if dialect.delimiter == " ":
+            text = b"\n".join(b"\t".join(line.split()) for line in text.splitlines())
+            dialect = Dialect("\t", quote=None)
         return self._split(text, dialect, is_checked=False)
 
     def split_rows(self, rows: list[list[str]]) -> SplitCells:
@@ -93,13 +97,16 @@ def find_last_row_end(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:
 
     None if the splitter cannot take this text.
     """
-    marks = dialect.delimiter + (dialect.quote or "")
-    has_escapes = dialect.quote == "'" and b"\\" in text
-    has_rare_quote = dialect.quote not in (None, '"', "'")
-    if " " in marks or not marks.isascii() or has_escapes or has_rare_quote:
+    if not dialect.delimiter.isascii() or dialect.quote not in (None, '"', "'"):
+        return None
+    has_runs = dialect.delimiter == " "
+    if has_runs and (not text.isascii() or any(space in text for space in _RARE_SPACES)):
         return None
     if dialect.quote is None or dialect.quote.encode() not in text:
         return len(text), False
+    has_escapes = dialect.quote == "'" and b"\\" in text
+    if has_runs or has_escapes:
+        return None
     cutter = _splitter.RowCutter(_with_line_end(text), ord(dialect.delimiter), ord(dialect.quote))
     cut = cutter.last_row_end()
     return cut and (min(cut[0], len(text)), cut[1])

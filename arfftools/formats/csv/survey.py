@@ -65,18 +65,18 @@ class Survey:
         self.last_numbers = np.full(len(self.numeric), np.nan)
         self.has_fraction = np.zeros(len(self.numeric), dtype=bool)
 
-        self._parser = CellParser.for_request(table.request)
+        self.parser = CellParser.for_request(table.request)
         self._forced = {place for place, column in enumerate(self.numeric) if column in forced}
         self._spool = Spool()
         # Where semicolons separate the cells, 1.200 often means 1200.
         has_semicolons = table.dialect is not None and table.dialect.delimiter == ";"
-        is_point_known = self._parser.decimal_comma or self._parser.thousands == ","
+        is_point_known = self.parser.decimal_comma or self.parser.thousands == ","
         self._checks_points = has_semicolons and not is_point_known
         self._has_decimal_point = False
         self._first_point: tuple[int, float] | None = None
         is_numeric = ~np.isin(np.arange(width), self.texts)
         self._splitter = CellSplitter(
-            is_numeric, table.header_cells, self._parser.decimal_comma, self._checks_points
+            is_numeric, table.header_cells, self.parser.decimal_comma, self._checks_points
         )
         self._run()
 
@@ -116,9 +116,9 @@ class Survey:
     def _parse(self, chunk: RowChunk) -> _Parsed:
         """Parse on any thread."""
         cells = self.table.split(chunk, self._splitter)
-        numbers = read_numbers(cells, self._parser, self._forced)
+        numbers = read_numbers(cells, self.parser, self._forced)
         block, word_counts = _coded(cells, numbers.values, len(self.texts))
-        is_missing = self._parser.are_missing(block.words, among_numbers=False)
+        is_missing = self.parser.are_missing(block.words, among_numbers=False)
         return _Parsed(block, numbers, word_counts, np.flatnonzero(is_missing), cells.point_gaps)
 
     def _add(self, parsed: _Parsed) -> None:

@@ -56,6 +56,8 @@ def may_have_digits(words: Strings) -> Flags:
 
 def shapes(words: Strings) -> dict[str, int]:
     """Count the words with every digit as 0. They need not be packed."""
+    if not len(words):
+        return {}
     text = np.frombuffer(words.text.tobytes().translate(_DIGITS_TO_ZERO), np.uint8)
     zeroed = Strings(text, words.starts, words.ends, words.is_missing)
     codes, first_rows = zeroed.codes()

@@ -4,6 +4,7 @@ import itertools
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import IO, Any
 
@@ -52,11 +53,15 @@ def _write_until_weighted(
     file: IO[bytes], fields: Any, groups: Iterator[Dataset], to_batch: Callable[[Dataset], Any]
 ) -> Dataset | None:
     """Write the groups before the first that has weights, and give that one."""
-    with _writer(file, fields) as writer:
+    # Arrow packs one group on a thread of its own, while this one gathers the next.
+    with _writer(file, fields) as writer, ThreadPoolExecutor(1) as thread:
+        last_write = thread.submit(lambda: None)
         for group in groups:
+            last_write.result()
             if output.has_weights(group):
                 return group
-            writer.write(to_batch(group))
+            last_write = thread.submit(writer.write, to_batch(group))
+        last_write.result()
     return None
 
 

@@ -12,6 +12,7 @@ from arfftools.data.core.arrow import buffers
 from arfftools.data.core.arrow.buffers import Array
 from arfftools.data.core.arrow.columns import ColumnHints, column_for
 from arfftools.data.core.arrow.writing import COMMENTS_KEY, KINDS_KEY, WEIGHT_COLUMN
+from arfftools.data.core.conversions import side_by_side
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.strings import Strings
@@ -53,17 +54,17 @@ class BatchReader:
     def read(self, batch: Batch) -> HeldRows:
         """Read a batch, on any thread."""
         rows = len(next(iter(batch.values())))
-        by_column = np.empty((len(self._columns), rows))
+        by_column = []
         objects = {}
-        for place, column in enumerate(self._columns):
+        for column in self._columns:
             name = column.attribute.name
             cells = column.read(batch[name])
             if isinstance(cells, Strings):
                 objects[name] = cells
                 cells = cells.markers()
-            by_column[place] = cells
+            by_column.append(cells)
         weights = _weights(batch[WEIGHT_COLUMN]) if self._is_weighted else np.ones(rows)
-        return HeldRows(np.ascontiguousarray(by_column.T), weights, objects)
+        return HeldRows(side_by_side(by_column, rows), weights, objects)
 
 
 def read_stream(source: Any, relation: str) -> tuple[Schema, list[HeldRows]]:
