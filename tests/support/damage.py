@@ -29,7 +29,7 @@ _PIECES = [
 
 
 def uncompiled(module):
-    """A scanner's module as plain Python, where every index is checked."""
+    """A compiled module as plain Python, where every index is checked."""
     with mock.patch.dict(sys.modules, {_numerals.__name__: _from_source(_numerals)}):
         return _from_source(module)
 
