@@ -50,7 +50,7 @@ _FIRST_GREGORIAN_DAY = (1582, 10, 15)  # Java's calendar is Julian before this
 _FIRST_GREGORIAN_ORDINAL = datetime.date(*_FIRST_GREGORIAN_DAY).toordinal()
 _JULIAN_CYCLE = 1461  # days in four years
 _YEARS_BACK = 80  # a two-digit year lies in the century that began this long ago
-_TEXTS_REMEMBERED = 2**14
+_DATES_REMEMBERED = 2**14
 
 
 class DateFormat:
@@ -70,7 +70,8 @@ class DateFormat:
         self._has_zone = any(field.letter in _ZONE_LETTERS for field in self._fields)
         today = datetime.date.today()
         self._century_start = (today.year - _YEARS_BACK, today.month, today.day)
-        self._remembered = functools.lru_cache(_TEXTS_REMEMBERED)(self._parse)
+        self._cached_parse = functools.lru_cache(_DATES_REMEMBERED)(self._parse)
+        self._cached_format = functools.lru_cache(_DATES_REMEMBERED)(self.format)
 
     @property
     def takes_minutes_for_month(self) -> bool:
@@ -80,7 +81,7 @@ class DateFormat:
 
     def parse(self, text: str) -> tuple[float, str]:
         """Give the moment, and any text after the pattern's end."""
-        return self._remembered(text)
+        return self._cached_parse(text)
 
     def parse_column(self, texts: Strings) -> Floats:
         """Read the texts that plainly fit, and give NaN for the others, which `parse` may read."""
@@ -96,7 +97,7 @@ class DateFormat:
         if not len(left):
             return texts
         codes, first_rows = Strings.from_records(moments[left]).codes()
-        distinct = Strings.of(map(self.format, moments[left[first_rows]].tolist()))
+        distinct = Strings.of(map(self._cached_format, moments[left[first_rows]].tolist()))
         return texts.replaced(left, distinct[codes])
 
     def _parse(self, text: str) -> tuple[float, str]:

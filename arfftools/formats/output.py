@@ -109,7 +109,8 @@ def write_rows(
         for block in data:
             stored = math.ceil(matrix.stored(block.values).size / max(1, len(block)))
             width = len(data.schema.attributes) if is_dense else stored
-            most_rows = _CELLS_AT_ONCE // max(1, width)
+            # A part has a cost for each column of strings, which more rows must share.
+            most_rows = _CELLS_AT_ONCE // max(1, width) + len(block.objects)
             with progress.track("writing", len(block)) as advance:
                 for rows in slices_to_write(block, most_rows, label_length * threads):
                     yield block.take(rows)

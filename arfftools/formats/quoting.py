@@ -1,7 +1,7 @@
 """A format's way to quote a text, as tables by which the row formatter quotes whole columns."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ WIDE_SPACE_STARTS = b"\xc2\xe1\xe2\xe3"
 _HALF_CHARACTER_START = 0xED  # Python's texts may hold one, and no file may
 _MAY_NEED_QUOTES = 8
 _IS_SPECIAL = 16
+_MANY_TEXTS = 500
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,19 @@ class Quoting:
                 table[byte, : len(written) + 1] = [len(written), *written]
         return table
 
+    def quote_all(self, texts: Sequence[str]) -> list[str]:
+        """Do as `quote` does for each. Of many texts, it is asked only about those that need it."""
+        if len(texts) < _MANY_TEXTS:
+            return list(map(self.quote, texts))
+        written = list(texts)
+        for row in np.flatnonzero(self._needs(Strings.of(texts))).tolist():
+            written[row] = self.quote(texts[row])
+        return written
+
     def prepared(self, texts: Strings) -> tuple[Strings, Bytes]:
         """Give the texts, with the special ones written, and what each needs."""
-        needs = np.empty(len(texts), np.uint8)
-        _formatter.find_needs(*texts.buffers(), *self._needs_by_byte, needs.data)
-        is_special = (needs >= _IS_SPECIAL) | (needs == _MAY_NEED_QUOTES) | (texts.lengths == 0)
+        needs = self._needs(texts)
+        is_special = (needs >= _IS_SPECIAL) | (needs == _MAY_NEED_QUOTES)
         needs &= _formatter.QUOTES | _formatter.ESCAPES
         needs[texts.is_missing] = _formatter.MISSING
         rows = np.flatnonzero(is_special & ~texts.is_missing)
@@ -58,6 +67,12 @@ class Quoting:
         written = [self.quote(text).encode() for text in special[first_rows].tolist()]
         needs[rows] = 0
         return texts.replaced(rows, Strings.from_bytes(written)[codes]), needs
+
+    def _needs(self, texts: Strings) -> Bytes:
+        needs = np.empty(len(texts), np.uint8)
+        _formatter.find_needs(*texts.buffers(), *self._needs_by_byte, needs.data)
+        needs[texts.lengths == 0] = _IS_SPECIAL
+        return needs
 
     @functools.cached_property
     def _in_quotes(self) -> dict[int, bytes]:

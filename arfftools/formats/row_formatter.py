@@ -49,7 +49,7 @@ class RowFormatter:
         for column in schema.columns("nominal").tolist():
             labels = schema.attributes[column].labels
             if labels not in known:
-                written = [quoting.quote(label).encode() for label in labels]
+                written = list(map(str.encode, quoting.quote_all(labels)))
                 known[labels] = (len(words), max(map(len, written), default=0))
                 words += written
             firsts[column], self._label_room[column] = known[labels]

@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arfftools.data.core import matrix
-from arfftools.data.core.dataset import Dataset, as_strings
+from arfftools.data.core.dataset import Dataset, as_strings, pieces
 from arfftools.data.core.numbered import number_runs
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, derived
 
 Keys = NDArray[np.uint64]
 
+_CELLS_IN_CACHE = 2**15
 _FINGERPRINT_DIGITS = 16
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _HALF_WORD = np.uint64(32)
@@ -76,7 +77,9 @@ def row_hashes(data: Dataset) -> Keys:
         sums = np.append(np.uint64(0), np.cumsum(_bits(cells) * column_keys))
         hashes: Keys = np.diff(sums[data.values.indptr])
     else:
-        hashes = _bits(cells) @ column_keys
+        hashes = np.empty(len(data), np.uint64)
+        for rows in matrix.row_slices(len(data), cells.shape[1], _CELLS_IN_CACHE):
+            hashes[rows] = _bits(cells[rows]) @ column_keys
     for name, texts in data.objects.items():
         if schema.positions[name] not in ids:
             hashes += as_strings(texts).hashes() * _keys(np.array([~schema.positions[name]]))
@@ -107,7 +110,8 @@ class RowsDigest:
             is_first_pass = not self._rows
             for block in stream:
                 if is_first_pass:
-                    self._add(block)
+                    for piece in pieces(block, 1 if block.is_sparse else block.shape[1]):
+                        self._add(piece)
                 yield block
 
         return derived(stream, stream.schema, blocks)

@@ -12,6 +12,8 @@ import cython
 if cython.compiled:
     from cython.cimports.libc.string import memcmp, memcpy
 
+COMPILED = cython.compiled
+
 _ALL_BITS = cython.declare(cython.ulonglong, 0xFFFF_FFFF_FFFF_FFFF)  # Python's ints do not wrap
 _GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E37_79B9_7F4A_7C15)
 

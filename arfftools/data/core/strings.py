@@ -97,13 +97,18 @@ class Strings:
 
     @classmethod
     def concatenate(cls, parts: Sequence["Strings"]) -> Self:
+        is_missing = np.concatenate([part.is_missing for part in parts])
+        if all(part.text is parts[0].text for part in parts):
+            starts = np.concatenate([part.starts for part in parts])
+            ends = np.concatenate([part.ends for part in parts])
+            return cls(parts[0].text, starts, ends, is_missing)
         parts = [part.compacted() for part in parts]
         shifts = np.cumsum([0, *(len(part.text) for part in parts[:-1])])
         return cls(
             np.concatenate([part.text for part in parts]),
             np.concatenate([p.starts + shift for p, shift in zip(parts, shifts, strict=True)]),
             np.concatenate([p.ends + shift for p, shift in zip(parts, shifts, strict=True)]),
-            np.concatenate([part.is_missing for part in parts]),
+            is_missing,
         )
 
     def __len__(self) -> int:
@@ -228,8 +233,21 @@ class Strings:
         Gives each row's number, and each number's first row. Equal texts in different `groups`
         count as different.
         """
+        if not _hashing.COMPILED:
+            return self._codes_by_dict(groups)
         index = StringIndex(self, groups)
         return index.codes, index.first_rows
+
+    def _codes_by_dict(self, groups: Indices | None) -> tuple[Indices, Indices]:
+        """Do as `codes` does, many times sooner than its loops would uncompiled."""
+        rows = np.flatnonzero(~self.is_missing)
+        keys: Iterable[Any] = self[rows].to_bytes()
+        if groups is not None:
+            keys = zip(keys, groups[rows].tolist(), strict=True)
+        numbers: dict[Any, int] = {}
+        codes = np.full(len(self), -1)
+        codes[rows] = [numbers.setdefault(key, len(numbers)) for key in keys]
+        return codes, rows[np.unique(codes[rows], return_index=True)[1]]
 
 
 class StringIndex:

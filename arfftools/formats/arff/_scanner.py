@@ -329,6 +329,8 @@ class Scanner(NumberScanner):  # type: ignore[misc]
                 and after > self.end
                 and self.read_number(self.start) == self.end
             )
+        if self.has_escape:
+            return False
         first_slot: cython.Py_ssize_t = self.label_spans[2 * column]
         last_slot: cython.Py_ssize_t = self.label_spans[2 * column + 1] - 1
         slot: cython.Py_ssize_t = _hash(self.text, self.start, self.end) & last_slot

@@ -25,6 +25,7 @@ _TOKEN = re.compile(
 )
 # Most lines of a wide header are this plain, and skip the general tokenizer.
 _PLAIN_NUMERIC = re.compile(rb"@attribute ([\w.*:=-]++) numeric")
+_PLAIN_NOMINAL = re.compile(rb"""@attribute ([\w.*:=-]++) \{([^\x00-\x20%{}'"]*+)\}""")
 _PLAIN_RUN = re.compile(rb"(?:@attribute [\w.*:=-]++ numeric\r?\n){1,200}")
 _COMMENT_RUN = re.compile(rb"(?:%[^\r\n]*+\r?\n){1,10000}")
 _DATA = re.compile(rb"[\x00-\x20,]*+@data(?![^\x00-\x20,%{'\"])", re.IGNORECASE)
@@ -171,6 +172,11 @@ class _HeaderParser:
         if self._levels and (plain := _PLAIN_NUMERIC.fullmatch(line)):
             self._add(Attribute(plain[1].decode()))
             return
+        if self._levels and (plain := _PLAIN_NOMINAL.fullmatch(line)):
+            labels = [label for label in tokens.decode(plain[2], False).split(",") if label]
+            if len(set(labels)) == len(labels):  # or the general way reports it
+                self._add(Attribute.nominal(plain[1].decode(), labels))
+                return
         words = self._tokenize(line)
         if not words:
             return

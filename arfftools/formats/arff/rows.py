@@ -273,13 +273,11 @@ def _column_tables(schema: Schema) -> tuple[Any, ...]:
 
 def _label_table(labels: tuple[str, ...], text: bytearray) -> NDArray[np.int32]:
     """Add the labels to `text`, and give their hash table."""
-    entries = []
-    for code, label in enumerate(labels):
-        if "\\" not in label:  # in a row, a backslash may be an escape
-            start = len(text)
-            text += label.encode()
-            entries.append((start, len(text), code))
-    slots = np.full((4 << len(entries).bit_length(), 3), -1, np.int32)
-    if entries:
-        _scanner.fill_label_table(text, np.array(entries, np.int32).data, slots.data)
+    words = Strings.of(labels)
+    entries = np.column_stack([words.starts, words.ends, np.arange(len(labels))]).astype(np.int32)
+    entries[:, :2] += len(text)
+    text += words.text.data
+    slots = np.full((4 << len(labels).bit_length(), 3), -1, np.int32)
+    if labels:
+        _scanner.fill_label_table(text, entries.data, slots.data)
     return slots

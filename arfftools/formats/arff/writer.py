@@ -59,7 +59,7 @@ def _declarations(attributes: Iterable[Attribute]) -> Iterator[str]:
         name = quote(attribute.name)
         kind: str = attribute.kind
         if kind == "nominal":
-            kind = "{" + ",".join(map(quote, attribute.labels)) + "}"
+            kind = "{" + ",".join(_QUOTING.quote_all(attribute.labels)) + "}"
         elif kind == "date" and attribute.date_format != DEFAULT_DATE_FORMAT:
             kind = f"date {quote(date_format(attribute.date_format).pattern)}"
         weight = "" if attribute.weight == 1 else f" {{{float(attribute.weight)!r}}}"
