@@ -1,11 +1,9 @@
 """Predictions as CSV, an evaluation's or a model's; or as columns added to the new rows."""
 
 import functools
-import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -14,14 +12,12 @@ from arfftools.data.core.dataset import Dataset, with_values
 from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream, as_stream, derived
-from arfftools.data.core.texts import format_exactly
+from arfftools.data.core.strings import Strings
 from arfftools.data.matching.alignment import KnownLabels
+from arfftools.evaluation.prediction_table import PredictionTable, probability_cells, value_cells
 from arfftools.filters.new_columns import unused_names
 from arfftools.formats import files
-from arfftools.formats.csv.cells import guard
-from arfftools.formats.csv.writer import csv_bytes
 from arfftools.formats.output import cell_texts
-from arfftools.formats.table import has_known_extension
 from arfftools.meta.each_label import EachLabel
 from arfftools.recipes.pipeline import Pipeline, as_model
 from arfftools.scoring.figures import likeliest
@@ -31,10 +27,7 @@ from arfftools.steps.filter import Data, like
 from arfftools.support.allow import Allowed, allowed_kinds, allowing
 from arfftools.support.errors import OptionError, silenced
 
-Guard = Callable[[str], str]
-
 _HAS_PROBABILITIES = "each label has its own probability column, so leave out --probabilities"
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
 def write_predictions(
@@ -45,7 +38,7 @@ def write_predictions(
     probabilities: bool = False,
 ) -> None:
     """Write a line for each classifier and tested row. `row` counts from 1 in its own file."""
-    as_cell = _cell_guard(raw_text)
+    table = PredictionTable(target, raw_text)
     if probabilities:
         _require_scored_probabilities(evaluation)
     parts = {f"_{name}": part for name, part in evaluation.per_label.items()} or {"": evaluation}
@@ -53,18 +46,16 @@ def write_predictions(
     names = [f"actual{suffix}" for suffix in parts]
     for suffix, part in parts.items():
         names += [column.name for column in _columns(part.labels, probabilities, suffix)]
-    header = _header(["classifier", *repeat, "row"], map(as_cell, evaluation.ids), names)
-    ids = [list(map(as_cell, cells)) for cells in evaluation.ids.values()]
-    actual = [_cells(part.actual, part.labels, as_cell) for part in parts.values()]
-    format_lines = _formatter_for(target)
+    shared = [value_cells(numbers) for numbers in (*repeat.values(), evaluation.rows + 1)]
+    shared += map(Strings.of, evaluation.ids.values())
+    shared += [value_cells(part.actual, part.labels) for part in parts.values()]
     with files.writing(target) as file:
-        file.write(format_lines([header]))
+        file.write(table.header(["classifier", *repeat, "row"], evaluation.ids, names))
         for index, result in enumerate(evaluation.results):
-            columns = [*repeat.values(), evaluation.rows + 1, *ids, *actual]
+            columns = [value_cells(np.zeros(len(evaluation.rows)), [result.classifier]), *shared]
             for part in parts.values():
-                columns += _scored_cells(part.results[index], part.labels, probabilities, as_cell)
-            rows = zip(*columns, strict=True)
-            file.write(format_lines((result.classifier, *row) for row in rows))
+                columns += _scored_cells(part.results[index], part.labels, probabilities)
+            file.write(table.lines(columns))
 
 
 def write_model_predictions(
@@ -76,30 +67,23 @@ def write_model_predictions(
     raw_text: bool = False,
 ) -> None:
     """Write a line for each row, in constant memory."""
-    as_cell = _cell_guard(raw_text)
+    table = PredictionTable(target, raw_text)
     ids = _id_names(stream.schema, model.input_schema_)
     actual = _actual_readers(model, stream.schema)
     added = _model_columns(model, probabilities)
-    header = _header(["row"], map(as_cell, ids), [*actual, *(column.name for column in added)])
+    header = table.header(["row"], ids, [*actual, *(column.name for column in added)])
     blocks = _predicted_blocks(model, stream, probabilities)
-    format_lines = _formatter_for(target)
     with files.writing(target) as file:
-        lines: list[Sequence[Any]] = [header]  # it waits for the first rows, which may be refused
         rows_done = 0
         for block, predictions in blocks:
-            texts = [_texts(block, name) for name in ids]
-            texts += [read(block) for read in actual.values()]
-            pairs = zip(predictions.T, added, strict=True)
-            lines += zip(
-                range(rows_done + 1, rows_done + len(block) + 1),
-                *(map(as_cell, column) for column in texts),
-                *(_predicted_cells(values, column, as_cell) for values, column in pairs),
-                strict=True,
-            )
-            file.write(format_lines(lines))
-            lines = []
+            columns = [value_cells(rows_done + 1.0 + np.arange(len(block)))]
+            columns += [_texts(block, name) for name in ids]
+            columns += [read(block) for read in actual.values()]
+            columns += map(_predicted_cells, predictions.T, added)
+            file.write(header + table.lines(columns))  # the first rows might have been refused
+            header = b""
             rows_done += len(block)
-        file.write(format_lines(lines))
+        file.write(header)
 
 
 def add_predictions(
@@ -139,7 +123,7 @@ def prediction_columns(probabilities: Floats) -> Floats:
 
 def id_texts(data: Dataset, rows: Indices, trained: Schema) -> dict[str, list[str]]:
     ids = _id_names(data.schema, trained)
-    return {name: matrix.objects(_texts(data, name))[rows].tolist() for name in ids}
+    return {name: [text or "" for text in _texts(data, name)[rows].tolist()] for name in ids}
 
 
 def _predicted_blocks(
@@ -197,19 +181,19 @@ def _column_values(classifier: Classifier, outputs: Floats, probabilities: bool)
     return columns if probabilities else columns[:, :2]
 
 
-def _predicted_cells(values: Floats, column: Attribute, as_cell: Guard) -> list[Any]:
+def _predicted_cells(values: Floats, column: Attribute) -> Strings:
     if column.name.startswith("predicted"):
-        return _cells(values, column.labels, as_cell)
-    return _probability_cells(values)
+        return value_cells(values, column.labels)
+    return probability_cells(values)
 
 
-def _scored_cells(
-    result: Result, labels: Sequence[str], probabilities: bool, as_cell: Guard
-) -> list[list[Any]]:
-    columns = [_cells(result.predicted, labels, as_cell)]
+def _scored_cells(result: Result, labels: Sequence[str], probabilities: bool) -> list[Strings]:
+    columns = [value_cells(result.predicted, labels)]
     if labels:
-        columns.append(_probability_cells(result.probability))
-    return [*columns, *result.probabilities.T.tolist()] if probabilities else columns
+        columns.append(probability_cells(result.probability))
+    if probabilities:
+        columns += map(probability_cells, result.probabilities.T)
+    return columns
 
 
 def _without_class(stream: Stream, trained: Schema, watch: Callable[[Dataset], None]) -> Stream:
@@ -225,7 +209,7 @@ def _without_class(stream: Stream, trained: Schema, watch: Callable[[Dataset], N
     return Stream(schema, map(narrowed, stream))
 
 
-def _actual_readers(model: Pipeline, given: Schema) -> dict[str, Callable[[Dataset], list[str]]]:
+def _actual_readers(model: Pipeline, given: Schema) -> dict[str, Callable[[Dataset], Strings]]:
     """Give what reads the class or the labels that new rows have, by their names in the output."""
     trained = model.input_schema_
     if isinstance(model.model, EachLabel):
@@ -235,7 +219,7 @@ def _actual_readers(model: Pipeline, given: Schema) -> dict[str, Callable[[Datas
     return {"actual": _actual_reader(model, given)} if has_class else {}
 
 
-def _actual_reader(model: Pipeline, given: Schema) -> Callable[[Dataset], list[str]]:
+def _actual_reader(model: Pipeline, given: Schema) -> Callable[[Dataset], Strings]:
     """Give what reads a block's class as the model predicts it: in its unit, or with its labels."""
     trained = model.input_schema_
     name = trained.class_name
@@ -245,7 +229,7 @@ def _actual_reader(model: Pipeline, given: Schema) -> Callable[[Dataset], list[s
     if not is_changed or given.attributes[given.positions[name]].kind != "numeric":
         return functools.partial(_texts, name=name)
 
-    def transformed(block: Dataset) -> list[str]:
+    def transformed(block: Dataset) -> Strings:
         with silenced(), allowing(["far", "unverified"]):  # predicting has checked these rows
             rows = model.transform(block)
         return _texts(rows, model.model.input_schema_.class_name)
@@ -266,12 +250,14 @@ def _label_names(model: Pipeline) -> dict[str, str]:
     return dict(zip(target.labels, new_names, strict=True))
 
 
-def _renamed_labels(new_names: dict[str, str], block: Dataset, name: str) -> list[str]:
+def _renamed_labels(new_names: dict[str, str], block: Dataset, name: str) -> Strings:
     known = KnownLabels(list(new_names))
     renamed = list(new_names.values())
     texts = _texts(block, name)
-    codes = {text: known.code_of(text) for text in set(texts)}
-    return [text if (code := codes[text]) is None else renamed[code] for text in texts]
+    codes, first_rows = texts.codes()
+    distinct = texts[first_rows].tolist()
+    names = [text if (code := known.code_of(text)) is None else renamed[code] for text in distinct]
+    return Strings.of([*names, None])[codes]
 
 
 def _require_scored_probabilities(evaluation: Scores) -> None:
@@ -287,21 +273,6 @@ def _require_scored_probabilities(evaluation: Scores) -> None:
             )
 
 
-def _cell_guard(raw_text: bool) -> Guard:
-    """Give what keeps a spreadsheet from running a text, unless the user wants it raw."""
-    return str if raw_text else guard
-
-
-def _header(before: list[str], ids: Iterable[str], after: list[str]) -> list[str]:
-    """Name all the columns. An id with the name of another column gets id_ in front."""
-    names = list(ids)
-    for index, name in enumerate(names):
-        while name in (*before, *after, *names[:index], *names[index + 1 :]):
-            name = f"id_{name}"
-        names[index] = name
-    return [*before, *names, *after]
-
-
 def _id_names(given: Schema, trained: Schema) -> list[str]:
     """Name the ids of new rows. They need no --id: what was an id in training still is."""
     ids = {schema.names[c] for schema in (given, trained) for c in schema.marked_columns("id")}
@@ -309,28 +280,6 @@ def _id_names(given: Schema, trained: Schema) -> list[str]:
     return sorted(present, key=given.positions.__getitem__)
 
 
-def _formatter_for(target: files.Location) -> Callable[[Iterable[Sequence[Any]]], bytes]:
-    extension = files.extension(target)
-    if has_known_extension(target) and extension not in _DELIMITERS:
-        raise OptionError(
-            f"predictions are written as .csv or .tsv, not {extension}",
-            advice="`predict --all-columns` writes any format",
-        )
-    return functools.partial(csv_bytes, delimiter=_DELIMITERS.get(extension, ","))
-
-
-def _cells(values: Any, labels: Sequence[str], as_cell: Guard) -> list[Any]:
-    """Give the labels for their indices or, with no labels, the numbers. A gap is empty."""
-    if not labels:
-        return ["" if math.isnan(value) else format_exactly(value) for value in values.tolist()]
-    texts = list(map(as_cell, labels))
-    return [texts[int(code)] if code >= 0 else "" for code in values.tolist()]
-
-
-def _probability_cells(numbers: Floats) -> list[float | str]:
-    return ["" if math.isnan(number) else number for number in numbers.tolist()]
-
-
-def _texts(data: Dataset, name: str) -> list[str]:
+def _texts(data: Dataset, name: str) -> Strings:
     attribute = data.schema.attributes[data.schema.positions[name]]
-    return [text or "" for text in cell_texts(data, attribute).tolist()]
+    return cell_texts(data, attribute)

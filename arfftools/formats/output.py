@@ -11,6 +11,7 @@ import numpy as np
 from arfftools.data.core import matrix
 from arfftools.data.core.conversions import require_label_indices
 from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.data.core.strings import Strings
@@ -49,6 +50,11 @@ def cell_texts(block: Dataset, attribute: Attribute) -> Strings:
     if attribute.kind == "nominal":
         require_label_indices(numbers, len(attribute.labels))
         return _label_texts(attribute.labels)[np.nan_to_num(numbers, nan=-1).astype(np.intp)]
+    return number_texts(numbers)
+
+
+def number_texts(numbers: Floats) -> Strings:
+    """Do as `format_exactly` does, for a whole column."""
     texts = format_column(numbers + 0.0)  # -0 is 0
     sizes = np.abs(numbers)
     has_exponent = (sizes >= _PLAIN_SIZES[1]) | ((sizes < _PLAIN_SIZES[0]) & (sizes > 0))

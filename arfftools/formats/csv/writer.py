@@ -7,8 +7,12 @@ from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
 from typing import IO, Any
 
-from arfftools.data.core.schema import Schema
+import numpy as np
+
+from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream
+from arfftools.data.core.strings import Strings
 from arfftools.formats.csv.cells import guard
 from arfftools.formats.csv.dialect import opens_single_quote
 from arfftools.formats.output import (
@@ -47,6 +51,16 @@ def write_csv(data: Stream, file: IO[bytes], style: Style, delimiter: str = ",")
 
 def write_tsv(data: Stream, file: IO[bytes], style: Style) -> None:
     write_csv(data, file, style, "\t")
+
+
+def column_bytes(columns: Sequence[Strings], delimiter: str, raw_text: bool) -> bytes:
+    """Write the lines of these columns of text."""
+    cells = {str(place): column for place, column in enumerate(columns)}
+    schema = Schema("", tuple(Attribute(name, "string") for name in cells))
+    markers = np.column_stack([column.markers() for column in columns])
+    rows = Dataset(schema, markers, np.ones(len(markers)), cells)
+    formatter = RowFormatter(schema, None, _quoting(delimiter, raw_text), delimiter)
+    return bytes(formatter.dense_text(rows, with_weights=False))
 
 
 def csv_bytes(rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
