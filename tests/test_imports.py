@@ -24,6 +24,12 @@ def imported_by(path):
             yield from (alias.name for alias in node.names)
 
 
+def test_an_import_inside_a_function_counts(tmp_path):
+    module = tmp_path / "module.py"
+    module.write_text("def save():\n    from arfftools.steps import store\n")
+    assert list(imported_by(module)) == ["arfftools.steps.store"]
+
+
 def test_there_is_no_circle():
     graph = {name: set(imported_by(path)) & PATHS.keys() for name, path in PATHS.items()}
     steps = {f"arfftools.{place.rpartition('.')[0]}" for place in STEPS.values()}
@@ -32,4 +38,5 @@ def test_there_is_no_circle():
     assert steps | formats <= PATHS.keys()
     graph["arfftools.recipes.table"] |= steps
     graph["arfftools.formats.table"] |= formats
+    graph["arfftools.cli.catalogue"] |= {name for name in PATHS if ".cli.commands." in name}
     assert len(list(TopologicalSorter(graph).static_order())) == len(PATHS)

@@ -63,10 +63,10 @@ def _as_typed(flag: str, args: list[str]) -> str:
 
 def _with_options_ended(args: list[str]) -> list[str]:
     """Put -- after our own options, so that the rest, with Java's options, is passed on as is."""
-    ours = 0
-    while args[ours:] and (args[ours].startswith("--") or args[ours] == "-h"):
-        ours += 2 if args[ours] == "--recipe" else 1
-    return [*args[:ours], "--", *args[ours:]] if args[ours:] else args
+    end = 0
+    while end < len(args) and (args[end].startswith("--") or args[end] == "-h"):
+        end += 2 if args[end] == "--recipe" else 1  # only --recipe takes a value
+    return [*args[:end], "--", *args[end:]] if end < len(args) else args
 
 
 class _Overview(TyperGroup):
@@ -87,9 +87,8 @@ def build(names: Iterable[str]) -> typer.Typer:
     app.callback()(_overview)
     for name in names:
         command = catalogue.command(name)
-        app.command(name, cls=_Command, help=catalogue.help_text(command))(
-            with_fields_as_options(command)
-        )
+        register = app.command(name, cls=_Command, help=catalogue.help_text(command))
+        register(with_fields_as_options(command))
     return app
 
 
@@ -102,7 +101,8 @@ def run() -> NoReturn:
 
         _fail(str(no_such_command(arguments[0], names)), BAD_USAGE)
     # Start-up is paid by every stage of a pipe, so only the command in hand is loaded.
-    app = build(arguments[:1] if arguments[:1] and arguments[0] in names else names)
+    has_command = bool(arguments) and arguments[0] in names
+    app = build(arguments[:1] if has_command else names)
     gc.freeze()
     gc.enable()
     own_process()
@@ -110,7 +110,7 @@ def run() -> NoReturn:
         _raise_on_signals()
         status = app(arguments or ["--help"], prog_name="arfftools", standalone_mode=False)
     except typer.TyperException as error:
-        command = f" {arguments[0]}" if arguments[0] in names else ""
+        command = f" {arguments[0]}" if has_command else ""
         _fail(f"{error.format_message()} (see arfftools{command} --help)", error.exit_code)
     except ArffToolsError as error:
         _fail(str(error), BAD_USAGE if isinstance(error, OptionError) else BAD_DATA)
@@ -131,8 +131,9 @@ def _raise_on_signals() -> None:
     if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(SIGNALLED + number))
+        ending = getattr(signal, name, None)  # Windows has no SIGHUP
+        if ending is not None and signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(SIGNALLED + number))
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -79,15 +79,18 @@ def _has_colour() -> bool:
 
 def report(contents: str | dict[str, Any]) -> None:
     """Print text as it is, or a dictionary as JSON."""
-    import json
-
     stop_progress()
-    text = contents if isinstance(contents, str) else json.dumps(contents, allow_nan=False)
-    if not isinstance(contents, str) and len(text) < _LONGEST_INDENTED:
-        text = json.dumps(contents, indent=2)
+    text = contents if isinstance(contents, str) else _as_json(contents)
     if sys.stdout.isatty():
         encoding = sys.stdout.encoding
         print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
         return
     with files.writing(files.STANDARD) as file:
         file.write(text.encode(errors="backslashreplace") + b"\n")
+
+
+def _as_json(contents: dict[str, Any]) -> str:
+    import json
+
+    compact = json.dumps(contents, allow_nan=False)
+    return json.dumps(contents, indent=2) if len(compact) < _LONGEST_INDENTED else compact

@@ -65,7 +65,9 @@ def overview(group: Any, context: Any) -> str:
 def _own_flags(name: str, rows: Mapping[str, Row]) -> set[str]:
     """Name the flags that mean something of the command's own, though others share the word."""
     flags = {entry.flag for entry in declared_options(step_class(name))} if name in STEPS else set()
-    return flags | {"--seed"} if "--split-seed" in rows else flags
+    if "--split-seed" in rows:
+        flags.add("--seed")
+    return flags
 
 
 def _page(command: Any, context: Any, sections: Mapping[str, Sequence[Row]]) -> str:

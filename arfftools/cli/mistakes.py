@@ -74,6 +74,8 @@ def _options_for(word: str) -> Sequence[str]:
         return _FOR_A_CONDITION
     if "=" in word:
         return _FOR_A_RULE
-    if word.lower().partition(":")[0].partition(",")[0] in CLASSIFIERS:
+    first_name = word.lower().partition(":")[0].partition(",")[0]  # of ibk:3,nb
+    if first_name in CLASSIFIERS:
         return _FOR_A_CLASSIFIER
-    return _FOR_AN_OUTPUT if os.path.splitext(word)[1][1:].isalpha() else _FOR_NAMES
+    extension = os.path.splitext(word)[1].removeprefix(".")
+    return _FOR_AN_OUTPUT if extension.isalpha() else _FOR_NAMES

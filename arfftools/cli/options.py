@@ -29,6 +29,12 @@ from arfftools.support.errors import OptionError
 from arfftools.support.input_file import InputFile
 
 _LONGEST_STEM = 80
+_READING_FLAGS = {
+    "class_attribute": "--class",
+    "id_attributes": "--id",
+    "encoding": "--encoding",
+    "from_format": "--from",
+}
 
 
 def picture_option(help: str, *flags: str) -> Any:
@@ -82,7 +88,7 @@ Decimals = Annotated[
 ]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Source:
     """The input, with the options that say how to read it."""
 
@@ -163,10 +169,11 @@ class Source:
     def words(self) -> list[str]:
         """Give the words that make another command read the input as this one does."""
         words = ["FILE" if self.location == files.STANDARD else self.location]
-        flags = {"class_attribute": "--class", "id_attributes": "--id", "encoding": "--encoding"}
-        for field, flag in (flags | {"from_format": "--from"}).items():
-            if getattr(self, field) != getattr(Source, field):
-                words += [flag, getattr(self, field)]
+        for field, flag in _READING_FLAGS.items():
+            value = getattr(self, field)
+            default = getattr(Source, field)
+            if value != default:
+                words += [flag, value]
         return words
 
     def read(self) -> Dataset:

@@ -12,6 +12,7 @@ from arfftools.cli.paths import FileUse, guarding_files
 from arfftools.formats import files
 from arfftools.support.allow import allowing
 from arfftools.support.errors import blaming
+from arfftools.support.input_file import UTF8
 from arfftools.support.options import Declared, declared_options, from_typed
 
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
@@ -23,48 +24,54 @@ def with_fields_as_options(command: Callable[..., None]) -> Callable[..., None]:
     ``Annotated[Splitter, "folds"]`` takes only the named fields.
     """
     parameters: list[inspect.Parameter] = []
-    shared: list[inspect.Parameter] = []
-    groups: dict[str, tuple[Any, list[str]]] = {}
+    shared: list[inspect.Parameter] = []  # those of a Source or a Sink, which come last
+    groups: dict[str, tuple[Any, list[str]]] = {}  # each dataclass, with the names of its members
     for parameter in inspect.signature(command).parameters.values():
         group, *shown = get_args(parameter.annotation) or [parameter.annotation]
         if not (isinstance(group, type) and dataclasses.is_dataclass(group)):
             parameters.append(parameter.replace(kind=_KEYWORD))
             continue
-        if declared_options(group):
-            members = [
-                _parameter(o) for o in declared_options(group) if o.name in shown or not shown
-            ]
+        if declared := declared_options(group):
+            members = [_parameter(entry) for entry in declared if not shown or entry.name in shown]
             parameters += members
         else:
-            members = [
-                p.replace(kind=_KEYWORD) for p in inspect.signature(group).parameters.values()
-            ]
+            fields = inspect.signature(group).parameters.values()
+            members = [field.replace(kind=_KEYWORD) for field in fields]
             shared += members
         groups[parameter.name] = (group, [member.name for member in members])
+    parameters += shared
 
     @functools.wraps(command)
     def expanded(**values: Any) -> None:
-        with guarding_files(parameters + shared, values):
-            run(values)
+        with guarding_files(parameters, values):
+            _run(command, _gathered(values, groups))
 
-    def run(values: dict[str, Any]) -> None:
-        encoding = values.get("encoding", "utf-8")
-        context = values.get("context")
-        for name, (group, members) in groups.items():
-            typed = {member: values.pop(member) for member in members}
-            if declared_options(group):
-                given = {key: value for key, value in typed.items() if is_given(context, key)}
-                values[name] = from_typed(group, given, encoding)
-            else:
-                values[name] = group(**typed)
-        source = values.get("source")
-        allowed = (source and source.allow) or ()
-        with files.until_reader_leaves(), blaming(source.name if source else ""), allowing(allowed):
-            command(**values)
-
-    expanded.__signature__ = inspect.Signature(parameters + shared)  # type: ignore[attr-defined]
-    expanded.__annotations__ = {p.name: p.annotation for p in parameters + shared}
+    expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return expanded
+
+
+def _gathered(values: dict[str, Any], groups: dict[str, tuple[Any, list[str]]]) -> dict[str, Any]:
+    """Give the command's own arguments: each dataclass takes the place of its members' values."""
+    encoding = values.get("encoding", UTF8)
+    context = values.get("context")
+    arguments = dict(values)
+    for name, (group, members) in groups.items():
+        typed = {member: arguments.pop(member) for member in members}
+        if declared_options(group):
+            given = {key: value for key, value in typed.items() if is_given(context, key)}
+            arguments[name] = from_typed(group, given, encoding)
+        else:
+            arguments[name] = group(**typed)
+    return arguments
+
+
+def _run(command: Callable[..., None], arguments: dict[str, Any]) -> None:
+    source = arguments.get("source")
+    input_name = source.name if source else ""
+    allowed = source.allow if source and source.allow else ()
+    with files.until_reader_leaves(), blaming(input_name), allowing(allowed):
+        command(**arguments)
 
 
 def is_given(context: typer.Context | None, parameter: str) -> bool:
@@ -89,6 +96,7 @@ def _parameter(entry: Declared) -> inspect.Parameter:
         default = option.format(default)
     if option.is_repeatable and not entry.is_required:
         default = None
-    hint = hint | None if default is None else hint
+    if default is None:
+        hint |= None
     annotation: Any = Annotated[hint, info, FileUse.INPUT]  # a step writes no file
     return inspect.Parameter(entry.name, _KEYWORD, default=default, annotation=annotation)

@@ -34,11 +34,11 @@ def guarding_files(
             default = FileUse.DATA if isinstance(info, ArgumentInfo) else FileUse.OUTPUT
             use = uses[0] if uses else default
             named[use] += _places(parameter.name, use, values[parameter.name])
-    data = [place for _, place in named[FileUse.DATA]]
-    rewritten = None
+    data = [*(place for _, place in named[FileUse.DATA]), STDIN]
+    rewritten = None  # a filter may write over its own data, which it replaces only at the end
     for _, target in named[FileUse.FILTERED]:
         is_replaced = not isinstance(target, int) and files.is_replaceable(target)
-        if is_replaced and any(overwrites.is_same_file(target, p) for p in [*data, STDIN]):
+        if is_replaced and any(overwrites.is_same_file(target, place) for place in data):
             rewritten = target
     with overwrites.guarding(rewritten):
         for option, target in named[FileUse.FILTERED] + named[FileUse.OUTPUT]:

@@ -24,13 +24,16 @@ class ProgressBars:
         if threading.current_thread() is not threading.main_thread():
             yield lambda steps: None
             return
-        done, bar, is_over = 0, None, False
+        done = 0
+        bar = None
+        is_over = False
 
         def show() -> None:
             nonlocal bar
             with self._lock:
                 if not (self._is_closed or is_over):
-                    self._display = self._display or _display()
+                    if self._display is None:
+                        self._display = _display()
                     bar = self._display.add_task(task, total=total, completed=done)
                     self._display.start()
 
@@ -71,10 +74,9 @@ def progress_lines(task: str, total: int | None) -> Iterator[Advance]:
         done += steps
         if total and 0 < done < total and time.monotonic() - last >= _LINE_EVERY_SECONDS:
             last = time.monotonic()
-            left = (last - started) * (total - done) / done
-            note(
-                f"{task}: {done / total:.0%} done, about {left // 60:.0f}:{int(left % 60):02} left"
-            )
+            seconds_left = int((last - started) * (total - done) / done)
+            minutes, seconds = divmod(seconds_left, 60)
+            note(f"{task}: {done / total:.0%} done, about {minutes}:{seconds:02} left")
 
     yield advance
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from arfftools.recipes.pipeline import Pipeline
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Sink:
     output: Annotated[
         str | None,
@@ -52,7 +52,7 @@ class Sink:
         self.write(step.fit_transform(source.stream()))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SavingSink(Sink):
     save: Annotated[
         str | None, Option(metavar="FILE", help="Keep the fitted filter, for `arfftools apply`.")

@@ -150,7 +150,9 @@ class Meta(Classifier):
     def _describe(self) -> Learned:
         """Give its own table, and that of the recipe that it predicts with, if that is only one."""
         rows = [{"step": self._stage_text(), **row} for row in self._describe_stage()]
-        return rows + self.recipes_[0].describe() if len(self.recipes_) == 1 else rows
+        if len(self.recipes_) == 1:
+            rows += self.recipes_[0].describe()
+        return rows
 
     @abstractmethod
     def _describe_stage(self) -> Learned: ...

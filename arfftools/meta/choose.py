@@ -84,7 +84,8 @@ class Choose(Meta):
             raise DataError(cause, advice="`choose --folds N` sets its folds") from None
         with silenced():
             outcomes = score_splits(self.recipes, data, splitter)
-        scorer = self._scorer(has_amounts=not outcomes[0][0].tested.labels)
+        labels = outcomes[0][0].tested.labels  # the same for every recipe and split
+        scorer = self._scorer(has_amounts=not labels)
         self.metric_ = scorer.metric
         self.scores_ = [mean_score(by_split, scorer) for by_split in outcomes]
         if all(score is None for score in self.scores_):
@@ -95,7 +96,12 @@ class Choose(Meta):
 
     def _scorer(self, has_amounts: bool) -> Scorer:
         has_costs = any(recipe.traits.error_costs for recipe in self.recipes)
-        default = "rmse" if has_amounts else "cost" if has_costs else "percent"
+        if has_amounts:
+            default = "rmse"
+        elif has_costs:
+            default = "cost"
+        else:
+            default = "percent"
         scorer = scorer_of(self)
         if scorer == Scorer() and self.scoring is not None:
             scorer = scorer_of(self.scoring).resolved(self.recipes, default)

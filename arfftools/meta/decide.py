@@ -89,8 +89,10 @@ class Decide(Meta):
 
     def _describe_stage(self) -> Learned:
         if self.error_costs is None:
-            return [dict(zip(("class", "threshold"), self._threshold(), strict=True))]
-        actual, predicted = np.nonzero(self._costs != 1 - np.eye(len(self.labels_)))
+            label, probability = self._threshold()
+            return [{"class": label, "threshold": probability}]
+        default_costs = 1 - np.eye(len(self.labels_))
+        actual, predicted = np.nonzero(self._costs != default_costs)
         labels = matrix.objects(self.labels_)
         costs = self._costs[actual, predicted]
         return learned_table(actual=labels[actual], predicted=labels[predicted], cost=costs)

@@ -45,8 +45,11 @@ class Vote(Meta):
 
     def _combine(self, outputs: Iterator[Floats]) -> Floats:
         mean = np.asarray(sum(outputs) / len(self.recipes_))
-        # As in Weka. It changes only the last bits, which decide ties in the ROC area.
-        return ratio(mean, np.cumsum(mean, axis=1)[:, -1:]) if self.labels_ else mean
+        if not self.labels_:
+            return mean
+        # Weka scales each row to sum to 1 again. The last bits decide ties in the ROC area.
+        row_sums = np.cumsum(mean, axis=1)[:, -1:]
+        return ratio(mean, row_sums)
 
     def _describe_stage(self) -> Learned:
         weight = 1 / len(self.recipes_)

@@ -10,6 +10,7 @@ from arfftools.recipes.parser import steps_of
 from arfftools.recipes.pipeline import Pipeline
 from arfftools.recipes.syntax import text_of
 from arfftools.support.errors import OptionError, note, quoted, warn
+from arfftools.support.input_file import UTF8
 from arfftools.support.quoting import split_outside
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def default_classifiers(is_regression: bool) -> list[Pipeline]:
     return as_pipelines(DEFAULT_REGRESSORS if is_regression else DEFAULT_CLASSIFIERS)
 
 
-def as_pipelines(wanted: Candidates, encoding: str = "utf-8") -> list[Pipeline]:
+def as_pipelines(wanted: Candidates, encoding: str = UTF8) -> list[Pipeline]:
     # In a whole recipe, a comma belongs to an option.
     if isinstance(wanted, str) and len(split_outside(wanted, "|")) == 1:
         wanted = split_outside(wanted, ",")
@@ -48,14 +49,18 @@ def paired(recipes: Sequence[Pipeline], classifiers: Sequence[Pipeline]) -> list
     """Pair each recipe that lacks a classifier with each of these. With no recipe, give these."""
     whole = [] if recipes else list(classifiers)
     for recipe in recipes:
-        whole += [recipe] if recipe.classifier else [Pipeline([recipe, c]) for c in classifiers]
+        if recipe.classifier:
+            whole.append(recipe)
+        else:
+            whole += [Pipeline([recipe, classifier]) for classifier in classifiers]
     if not whole:
         raise OptionError("name at least one classifier")
     for pipeline in whole:
         if pipeline.classifier is None:
             raise OptionError(f"{quoted(str(pipeline))} is no classifier; filters go in --recipe")
-    if len(set(map(str, whole))) < len(whole):
-        raise OptionError(f"{quoted(repeated(map(str, whole)))} is listed twice")
+    texts = [str(pipeline) for pipeline in whole]
+    if len(set(texts)) < len(texts):
+        raise OptionError(f"{quoted(repeated(texts))} is listed twice")
     return whole
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.schema import Schema
 from arfftools.fitting.chain import Chain
 from arfftools.formats import files
 from arfftools.meta.each_label import EachLabel, ForLabel
@@ -22,7 +23,14 @@ _FIRST_OF_VERY_MANY = 100  # of over a million predictors, `info` lists only the
 
 
 def load_filter(source: files.Location) -> Filter | Pipeline:
-    """The fitted filter, or the Pipeline of several, that `save` or ``--save`` wrote."""
+    """Open the fitted filter, or the Pipeline of several, that `save` or ``--save`` wrote.
+
+    In Python:
+      >>> radar = arfftools.read("ionosphere.arff")
+      >>> arfftools.PCA(dim=2).fit(radar).save("pca.filter")
+      >>> arfftools.load_filter("pca.filter").transform(radar).shape
+      (351, 3)
+    """
     pipeline = load_steps(source, "filter")
     if pipeline.classifier:
         cause = "this is a model, not a filter; `arfftools predict --model` takes it"
@@ -31,7 +39,14 @@ def load_filter(source: files.Location) -> Filter | Pipeline:
 
 
 def load_model(source: files.Location) -> Pipeline:
-    """The fitted Pipeline that `save` or ``arfftools train`` wrote."""
+    """Open the fitted Pipeline that `save` or ``arfftools train`` wrote.
+
+    In Python:
+      >>> pots = arfftools.read("pots.csv")
+      >>> arfftools.Pipeline("impute | j48 --min-leaf 3").fit(pots).save("pots.model")
+      >>> arfftools.load_model("pots.model").predict(arfftools.read("more-pots.csv"))
+      ['yes', 'no', 'yes']
+    """
     pipeline = load_steps(source, "model")
     if not pipeline.classifier:
         cause = "this is a filter, not a model; `arfftools apply --filter` takes it"
@@ -59,18 +74,19 @@ def _restored(record: Record) -> Step:
         record.options["recipes"] = [
             Chain.of_fitted(list(map(_restored, held))) for held in record.held
         ]
-    return restored(_UNWRITTEN_STEPS.get(record.name) or step_class(record.name), record)
+    if record.name in _UNWRITTEN_STEPS:
+        return restored(_UNWRITTEN_STEPS[record.name], record)
+    return restored(step_class(record.name), record)
 
 
 def _try_on_an_empty_row(step: Step) -> None:
     schema = step.input_schema_
-    Pipeline.of_fitted([step]).transform(
-        Dataset.from_rows(schema, [[None] * len(schema.attributes)])
-    )
+    empty_row = Dataset.from_rows(schema, [[None] * len(schema.attributes)])
+    Pipeline.of_fitted([step]).transform(empty_row)
 
 
 def describe_saved(source: files.Location) -> dict[str, Any]:
-    """What ``info`` says of a saved filter or model."""
+    """Gather what ``info`` says of a saved filter or model."""
     pipeline = load_steps(source, "filter or model")
     schema = pipeline.input_schema_
     model = pipeline.classifier
@@ -83,12 +99,19 @@ def describe_saved(source: files.Location) -> dict[str, Any]:
         "relation": schema.relation,
         "train_rows": model.training_rows_ if model else None,
         "holds_training_rows": pipeline.traits.holds_training_rows,
-        "attributes": [
-            {"name": a.name, "type": a.kind, "labels": list(a.labels), "role": schema.role(c)}
-            for c, a in ((column, schema.attributes[column]) for column in listed)
-        ],
+        "attributes": [_described(schema, column) for column in listed],
         "attribute_count": len(schema.attributes),
         "class": schema.class_attribute.name if schema.class_attribute else None,
         "labels": list(model.labels_) if model else None,
         "learned": pipeline.describe(),
+    }
+
+
+def _described(schema: Schema, column: int) -> dict[str, Any]:
+    attribute = schema.attributes[column]
+    return {
+        "name": attribute.name,
+        "type": attribute.kind,
+        "labels": list(attribute.labels),
+        "role": schema.role(column),
     }

@@ -53,10 +53,9 @@ STEPS = {
     "vote": "meta.vote.Vote",
     "decide": "meta.decide.Decide",
 }
-FILTERS, CLASSIFIERS, META = (
-    [name for name, place in STEPS.items() if place.startswith(folder)]
-    for folder in ("filters.", "classifiers.", "meta.")
-)
+FILTERS = [name for name, place in STEPS.items() if place.startswith("filters.")]
+CLASSIFIERS = [name for name, place in STEPS.items() if place.startswith("classifiers.")]
+META = [name for name, place in STEPS.items() if place.startswith("meta.")]
 SET_STEPS = ("choose", "vote")  # those that take the braces to their left
 CLASSIFIER_HELP = (
     'The classifiers, with commas between: "j48 --min-leaf 5,nb". `arfftools --help` lists them.'

@@ -23,7 +23,7 @@ def saved_text(saved: dict[str, Any]) -> str:
     unlisted = saved["attribute_count"] - len(saved["attributes"])
     for role in ("predictor", "id", "group", "class"):
         if names := [name(a["name"]) for a in saved["attributes"] if a["role"] == role]:
-            total = len(names) + unlisted * (role == "predictor")
+            total = len(names) + unlisted if role == "predictor" else len(names)
             heading = "Class" if role == "class" else counted(total, role)
             lines.append(f"{heading}: {first_few(names, _NAMES_SHOWN, total)}")
     if saved["labels"]:
@@ -35,14 +35,17 @@ def saved_text(saved: dict[str, Any]) -> str:
 
 
 def learned_tables(learned: Learned) -> Iterator[str]:
-    """A table for each step, from a Pipeline's `describe`."""
-    for (step, keys), own in groupby(learned, lambda row: (row["step"], list(row)[1:])):
-        rows = list(own)
+    """Write a table for each step, from a Pipeline's `describe`."""
+    # A row's first key is "step". Rows of one step with the same other keys make one table.
+    for (step, keys), run in groupby(learned, lambda row: (row["step"], list(row)[1:])):
+        rows = list(run)
         cells = [[_cell(row[key]) for key in keys] for row in rows[:_ROWS_SHOWN]]
-        texts = takewhile(lambda value: not isinstance(value, int | float), rows[0].values())
-        more = f"\n... and {len(rows) - len(cells):,} more, in --json" * (len(rows) > len(cells))
-        body = table([keys, *cells], left=len(list(texts)) - 1)
-        yield f"{printable(step)} learned:\n{body}{more}"
+        first_row = (rows[0][key] for key in keys)
+        leading_texts = list(takewhile(lambda value: not isinstance(value, int | float), first_row))
+        lines = [f"{printable(step)} learned:", table([keys, *cells], left=len(leading_texts))]
+        if len(rows) > len(cells):
+            lines.append(f"... and {len(rows) - len(cells):,} more, in --json")
+        yield "\n".join(lines)
 
 
 def _cell(value: Any) -> str:
@@ -59,5 +62,5 @@ def model_texts(model: Chain) -> list[str]:
     # A classifier that has a text of its own, as in Weka, needs no table.
     printed_step = model.plain_recipes()[0].steps[-1].recipe_text() if text else None
     rows = [row for row in model.describe() if row["step"] != printed_step]
-    tables = [f"{table}\n" for table in learned_tables(rows)]
+    tables = [f"{learned}\n" for learned in learned_tables(rows)]
     return [*tables, text] if text else tables

@@ -24,7 +24,8 @@ from arfftools.support.tables import (
 UNDEFINED = "An F-measure of ? is undefined: some class was never predicted."
 _AVERAGES = "F-measure and ROC area are weighted by class size; macro-F is not."
 _LONGEST_LABEL = len("classifier")  # longer recipes are listed above the table, by number
-_MOST_CLASSES_LISTED, _MOST_CLASSES_IN_MATRIX = 100, 30
+_MOST_CLASSES_LISTED = 100
+_MOST_CLASSES_IN_MATRIX = 30
 _LONGEST_CLASS = 28
 _CORNER = "actual \\ predicted"
 _LETTERS = [*ascii_lowercase, *(f"a{letter}" for letter in ascii_lowercase)]
@@ -32,14 +33,22 @@ _LETTERS = [*ascii_lowercase, *(f"a{letter}" for letter in ascii_lowercase)]
 # A heading, a field of Result or ClassScore, and its decimals.
 _TIMES = [("train s", "train_seconds", 3), ("test s", "test_seconds", 3)]
 _FOR_LABELS = [
-    *(("percent", "percent_correct", 2), ("F-measure", "f_measure", 3), ("kappa", "kappa", 4)),
-    *(("macro-F", "macro_f", 3), ("ROC", "auc", 3), *_TIMES),
-]
-_FOR_NUMBERS = [
-    *(("correlation", "correlation", 4), ("MAE", "mae", 4), ("RMSE", "rmse", 4)),
-    *(("RAE %", "relative_absolute_error", 2), ("RRSE %", "root_relative_squared_error", 2)),
+    ("percent", "percent_correct", 2),
+    ("F-measure", "f_measure", 3),
+    ("kappa", "kappa", 4),
+    ("macro-F", "macro_f", 3),
+    ("ROC", "auc", 3),
     *_TIMES,
 ]
+_FOR_NUMBERS = [
+    ("correlation", "correlation", 4),
+    ("MAE", "mae", 4),
+    ("RMSE", "rmse", 4),
+    ("RAE %", "relative_absolute_error", 2),
+    ("RRSE %", "root_relative_squared_error", 2),
+    *_TIMES,
+]
+_WITH_DEVIATIONS = ("percent_correct", "f_measure", "correlation", "mae", "rmse")
 _BY_CLASS = {"precision": "precision", "recall": "recall", "F-measure": "f_measure", "ROC": "auc"}
 _BY_CLASS_IN_FULL = _BY_CLASS | {"PRC": "prc", "MCC": "mcc", "FP rate": "false_positive_rate"}
 _SUMMARY = [
@@ -126,17 +135,17 @@ def _uncertainty(evaluation: Scores, labels: list[str]) -> list[str]:
 def _uncertainty_rows(evaluation: Scores, labels: list[str]) -> list[list[str]]:
     """Give a header and each recipe's interval, deviations, metric, cost and p-value."""
     overview = _FOR_LABELS if evaluation.labels else _FOR_NUMBERS
-    metric = (
-        evaluation.metric and Scorer(metric=evaluation.metric, positive=evaluation.positive).measure
-    )
+    metric = None
+    if evaluation.metric:
+        metric = Scorer(metric=evaluation.metric, positive=evaluation.positive).measure
 
     def cells(result: Result) -> dict[str, str]:
         by_heading = {}
         if result.interval:
             by_heading["95% interval"] = " to ".join(map(figure, result.interval))
-        shown = _FOR_LABELS[:2] if evaluation.labels else _FOR_NUMBERS[:3]
-        for heading, key, places in shown if result.sd else ():
-            by_heading[f"{heading} sd"] = figure((result.sd or {}).get(key), places)
+        for heading, key, places in overview:
+            if result.sd and key in _WITH_DEVIATIONS:
+                by_heading[f"{heading} sd"] = figure(result.sd.get(key), places)
         if metric and metric.field not in {"cost", *(field for _, field, _ in overview)}:
             by_heading[metric.title] = figure(getattr(result, metric.field), metric.decimals)
         if result.cost is not None:
@@ -239,13 +248,10 @@ def _confusion(result: Result) -> str:
     digits = max((len(cell) for line in counts for cell in line), default=0)
     even = [letter.rjust(digits) for letter in letters]
     # From the roomiest layout to the tightest, which is used however wide it is.
-    for across, down, gap in (
-        (names, names, "  "),
-        (even, keyed, "  "),
-        (even, keyed, " "),
-        (letters, keyed, " "),
-    ):
+    layouts = [(names, names, "  "), (even, keyed, "  "), (even, keyed, " "), (letters, keyed, " ")]
+    for across, down, gap in layouts:
         lines = ([label, *line] for label, line in zip(down, counts, strict=True))
-        if text_width(text := grid([[_CORNER, *across], *lines], gap=gap)) <= line_width():
+        text = grid([[_CORNER, *across], *lines], gap=gap)
+        if text_width(text) <= line_width():
             break
     return text

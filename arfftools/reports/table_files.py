@@ -48,9 +48,9 @@ def _latex(rows: list[list[str]]) -> bytes:
 
     opening = r"\begin{tabular}{l" + "r" * (len(rows[0]) - 1) + "}"
     header = [r"\hline", line(rows[0]), r"\hline"]
-    return "\n".join(
-        [opening, *header, *map(line, rows[1:]), r"\hline", "\\end{tabular}\n"]
-    ).encode()
+    closing = [r"\hline", r"\end{tabular}"]
+    lines = [opening, *header, *map(line, rows[1:]), *closing]
+    return "".join(f"{text}\n" for text in lines).encode()
 
 
 _WRITERS: dict[str, Callable[[list[list[str]]], bytes]] = {

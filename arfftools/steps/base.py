@@ -51,6 +51,8 @@ class Step:
     takes_braces: ClassVar[bool] = False
 
     input_schema_: Schema
+    # Set by `finish`, so that a later change to an option does not reach the fit.
+    _fitted_options: dict[str, Any]
     # Set by a fit that reads the rows. Once saved, they are in the provenance of `input_schema_`.
     _ranges: TrainingRanges | None = None
 
@@ -109,20 +111,23 @@ class Step:
     def finish(self) -> None:
         """Build the derived attributes and record the options, after `fit` or loading."""
         self._complete()
-        vars(self)["_fitted_options"] = self._options_as_fitted()
+        self._fitted_options = self._options_as_fitted()
 
     def as_fitted(self) -> Self:
-        """Copy it, with the options that it was fitted with. OptionError if it is not fitted."""
+        """Copy it, with the options that it was fitted with. Refuse a step that is not fitted."""
         if not self.is_fitted:
             raise OptionError(f"this {type(self).__name__} is not fitted yet: call fit first")
         fitted = object.__new__(type(self))  # several times as fast as `copy.copy`
-        fitted.__dict__ = vars(self) | vars(self)["_fitted_options"]
+        fitted.__dict__ = vars(self) | self._fitted_options
         return fitted
 
     @property
     def size_value(self) -> int:
         """The value of its `_size_option`; 0 if it has none, or that is not set."""
-        return (self._size_option and getattr(self, self._size_option)) or 0
+        if self._size_option is None:
+            return 0
+        size: int | None = getattr(self, self._size_option)
+        return 0 if size is None else size
 
     def family_key(self) -> tuple[type, str]:
         """Give a key that is equal for steps that differ at most in their `size_value`."""
@@ -143,18 +148,20 @@ class Step:
 
     def preload(self, rows: int = 0) -> None:
         """Import its libraries now, before a clock starts or threads are counted."""
-        for module in {module for step in self.every_step() for module in step._imports_for(rows)}:
+        modules = {module for step in self.every_step() for module in step._imports_for(rows)}
+        for module in modules:
             importlib.import_module(module)
 
     def records(self) -> list[Record]:
         return self.as_fitted()._records()
 
     def saved_bytes(self) -> bytes:
-        from arfftools.steps.store import pack
+        from arfftools.steps.store import pack  # zipfile would slow every start
 
         records = self.records()
         # The first step that has ranges checks new values for all that follow.
-        for index in [i for i, record in enumerate(records) if record.input.provenance.ranges][1:]:
+        with_ranges = [i for i, record in enumerate(records) if record.input.provenance.ranges]
+        for index in with_ranges[1:]:
             schema = records[index].input.with_provenance(ranges={})
             records[index] = records[index]._replace(input=schema)
         predicts = self.traits.predicts_labels or self.traits.predicts_amounts
@@ -217,9 +224,9 @@ class Step:
             raise OptionError("only arfftools' own steps can be saved, not a subclass of one")
         learned = {name: getattr(self, name) for name in self._saved_names()}
         name = self.name.partition(":")[0]
-        schema = (
-            self._ranges.recorded_in(self.input_schema_) if self._ranges else self.input_schema_
-        )
+        schema = self.input_schema_
+        if self._ranges:
+            schema = self._ranges.recorded_in(schema)
         return [Record(name, self._options(), schema, learned)]
 
     def _restore(self, record: Record) -> None:
@@ -231,17 +238,22 @@ class Step:
 
 def learned_table(**columns: Iterable[Any]) -> Learned:
     """Make rows for `_describe` from columns. A number that is not finite becomes None."""
-    plain = (c.tolist() if hasattr(c, "tolist") else c for c in columns.values())
-    cells = ([None if isinstance(x, float) and not isfinite(x) else x for x in c] for c in plain)
-    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
+    rows = zip(*map(_plain_cells, columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def _plain_cells(column: Iterable[Any]) -> list[Any]:
+    cells = column.tolist() if hasattr(column, "tolist") else column
+    return [None if isinstance(cell, float) and not isfinite(cell) else cell for cell in cells]
 
 
 def restored(step_class: type[Step], record: Record) -> Step:
-    """Rebuild a step from its record. OptionError if the record does not suit the class."""
+    """Rebuild a step from its record. Raise OptionError if that does not suit the class."""
     unknown = record.options.keys() - {field.name for field in fields(step_class)}
     required = {name for name in step_class._saved_names() if not hasattr(step_class, name)}
-    if odd := unknown | (required - record.learned.keys()):
-        raise OptionError(f"{record.name} differs in {min(odd)}")
+    lacking = required - record.learned.keys()
+    if unknown or lacking:
+        raise OptionError(f"{record.name} differs in {min(unknown | lacking)}")
     step = step_class(**record.options)
     step.check_options()
     step._restore(record)

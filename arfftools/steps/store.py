@@ -6,7 +6,7 @@ import json
 import os
 import zipfile
 import zlib
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -28,16 +28,17 @@ _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, Val
 
 
 def pack(records: list[Record], kind: str) -> bytes:
-    """The bytes of a saved file. `kind` is "filter" or "model"."""
+    """Make the bytes of a saved file. `kind` is "filter" or "model"."""
     members: dict[str, bytes] = {}
     entries = [_entry(record, f"{index}/", members) for index, record in enumerate(records)]
+    # Through JSON and back, so that the checksum is of what a reader will see.
     steps = json.loads(json.dumps(entries, default=_plain))
     manifest = {"format": f"arfftools-{kind}", "version": VERSIONS[kind], "steps": steps}
     manifest["sha256"] = _checksum(steps, members)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        # A bare ZipInfo has a fixed date, so the same steps give the same bytes.
         text = json.dumps(manifest)
+        # A bare ZipInfo has a fixed date, so the same steps give the same bytes.
         archive.writestr(zipfile.ZipInfo(f"{kind}.json"), text, zipfile.ZIP_DEFLATED)
         for name, contents in members.items():
             archive.writestr(zipfile.ZipInfo(name), contents)
@@ -45,7 +46,7 @@ def pack(records: list[Record], kind: str) -> bytes:
 
 
 def is_stored(source: files.Location) -> bool:
-    """Is this a saved filter or model, whole or not? Its manifest is the zip's first member."""
+    """Tell whether it is a saved filter or model, whole or not, by the zip's first member."""
     if not files.can_reread(source):
         return False
     start = next(files.unpacked_chunks(source, 64), b"")
@@ -53,7 +54,7 @@ def is_stored(source: files.Location) -> bool:
 
 
 def unpack(source: files.Location, wanted: str) -> tuple[list[Record], bool]:
-    """The records, and whether a checksum verified them. Messages call the file `wanted`."""
+    """Read the records, and tell if a checksum verified them. Messages call the file `wanted`."""
     members = _members(source, wanted)
     kind = "model" if "model.json" in members else "filter"
     try:  # only the file's own contents are looked at here
@@ -105,8 +106,9 @@ def _checksum(steps: list[Any], members: dict[str, bytes]) -> str:
 
 
 def _entry(record: Record, folder: str, members: dict[str, bytes]) -> dict[str, Any]:
-    """The step's part of the manifest. Its arrays go into `members`."""
-    plain, shapes = {}, {}
+    """Make the step's part of the manifest. Its arrays go into `members`."""
+    plain: dict[str, Any] = {}
+    shapes: dict[str, tuple[int, int]] = {}
     arrays: dict[str, Any] = {}
     for name, value in record.learned.items():
         if matrix.is_sparse(value):
@@ -130,18 +132,38 @@ def _entry(record: Record, folder: str, members: dict[str, bytes]) -> dict[str, 
         "learned": plain,
         "sparse": shapes,
         "held": [
-            [_entry(step, _inner(folder, r, s), members) for s, step in enumerate(recipe)]
-            for r, recipe in enumerate(record.held)
+            [_entry(step, inner, members) for step, inner in recipe]
+            for recipe in _with_folders(record.held, folder)
         ],
     }
 
 
-def _inner(folder: str, recipe: int, step: int) -> str:
-    """The folder of a step that is held by the step in `folder`: 0/ holds 0.3.1/."""
-    return f"{folder.removesuffix('/')}.{recipe}.{step}/"
+def _with_folders(held: Sequence[Sequence[Any]], folder: str) -> Iterator[list[tuple[Any, str]]]:
+    """Pair each step of each held recipe with its folder: 0/ holds 0.3.1/, of its recipe 3."""
+    for number, recipe in enumerate(held):
+        start = f"{folder.removesuffix('/')}.{number}"
+        yield [(step, f"{start}.{place}/") for place, step in enumerate(recipe)]
 
 
 def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Record:
+    held = tuple(
+        [_record(step, inner, members) for step, inner in recipe]
+        for recipe in _with_folders(entry.get("held", ()), folder)
+    )
+    return Record(
+        name=str(entry["step"]),
+        options=dict(entry["options"]),
+        input=_schema(entry["input"]),
+        learned=_learned(entry, folder, members),
+        fingerprint=entry["fingerprint"],
+        first_row=entry["first_row"],
+        in_recipe=entry.get("in_recipe", False),
+        held=held,
+    )
+
+
+def _learned(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> dict[str, Any]:
+    """Gather what a step learned, from its entry and from the arrays in its folder."""
     learned = dict(entry["learned"])
     for name, contents in members.items():
         if name.startswith(folder) and name.endswith(".npy"):
@@ -150,7 +172,11 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
     for name, shape in entry["sparse"].items():
         parts = tuple(learned.pop(f"{name}/{part}") for part in _SPARSE_PARTS)
         learned[name] = matrix.sparse(parts, tuple(shape))
-    header = entry["input"]
+    return learned
+
+
+def _schema(header: dict[str, Any]) -> Schema:
+    """Read what `_header` wrote."""
     attributes = tuple(map(_attribute, header["attributes"]))
     if numbered := header.get("numbered"):
         numbers = from_runs(np.array(numbered["runs"], dtype=np.intp).reshape(-1, 2))
@@ -158,18 +184,11 @@ def _record(entry: dict[str, Any], folder: str, members: dict[str, bytes]) -> Re
         attributes = numbered_attributes(numbered["prefix"], numbers, others)
     schema = Schema(header["relation"], attributes, header["class_index"])
     schema = schema.with_header_comments(header["comments"])
-    schema = schema.with_provenance(is_from_header=header.get("is_from_header", True))
-    held = tuple(
-        [_record(step, _inner(folder, r, s), members) for s, step in enumerate(recipe)]
-        for r, recipe in enumerate(entry.get("held", ()))
-    )
-    name, options = str(entry["step"]), dict(entry["options"])
-    hashes = (entry["fingerprint"], entry["first_row"])
-    return Record(name, options, schema, learned, *hashes, entry.get("in_recipe", False), held)
+    return schema.with_provenance(is_from_header=header.get("is_from_header", True))
 
 
 def _header(schema: Schema) -> dict[str, Any]:
-    """The schema as JSON. Keys are listed, so that a new field cannot change the format unseen."""
+    """Give the schema as JSON. Keys are listed, so that no new field changes the format unseen."""
 
     def entry(attribute: Attribute) -> dict[str, Any]:
         nested = list(map(entry, attribute.attributes))
@@ -195,6 +214,7 @@ def _attribute(entry: dict[str, Any]) -> Attribute:
 
 
 def _plain(option: Any) -> Any:
+    """Convert a value that JSON has no type for."""
     if isinstance(option, Mapping):
         return dict(option)
     if isinstance(option, np.generic):

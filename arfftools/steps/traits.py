@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
-RAW, STANDARDIZED, NORMALIZED = "raw", "standardized", "normalized"
+RAW = "raw"
+STANDARDIZED = "standardized"
+NORMALIZED = "normalized"
 
 
 @dataclass(frozen=True)
@@ -71,19 +73,21 @@ class Traits:
 
 
 def in_sequence(steps: Sequence[Traits]) -> Traits:
-    """The traits of steps that run one after another: mostly, those that any of them has."""
+    """Combine the traits of steps that run in turn: mostly, into those that any of them has."""
     of_any = {
         field.name: any(getattr(step, field.name) for step in steps) for field in fields(Traits)
     }
+    learners = [step for step in steps if step.learns_from_rows]
+    all_only_list_labels = all(step.only_lists_labels for step in learners)
+    scalings = [step.scaling for step in steps if step.scaling != RAW]
     return replace(
         Traits(**of_any),  # type: ignore[arg-type]
-        only_lists_labels=of_any["only_lists_labels"]
-        and all(step.only_lists_labels for step in steps if step.learns_from_rows),
+        only_lists_labels=of_any["only_lists_labels"] and all_only_list_labels,
         is_tree=False,
         works_by_column=all(step.works_by_column for step in steps),
         only_removes=all(step.only_removes for step in steps),
         keeps_sparse=all(step.keeps_sparse for step in steps),
-        scaling=next((step.scaling for step in reversed(steps) if step.scaling != RAW), RAW),
+        scaling=scalings[-1] if scalings else RAW,
         error_costs=tuple(text for step in steps for text in step.error_costs),
         new_names=tuple(name for step in steps for name in step.new_names),
         files=tuple(path for step in steps for path in step.files),

@@ -143,7 +143,7 @@ def _split_settings(splitter: Splitter) -> dict[str, Any]:
         "folds": splitter.folds,
         "seed": int(splitter.seed),
         "split": None if splitter.split is None else percent_text(splitter.split),
-        "test_rows": splitter.test_rows and int(splitter.test_rows),
+        "test_rows": None if splitter.test_rows is None else int(splitter.test_rows),
         "group": splitter.group,
         "time": splitter.time,
     }

@@ -61,7 +61,7 @@ def plan_study(
     named = _named_classifiers(settings)
     job = _through_the_gate(given, settings, ahead, named, splitter, scorer)
     data = job.data
-    classifiers = named or default_classifiers(is_regression(data))
+    classifiers = named if named else default_classifiers(is_regression(data))
     scorer = scorer.resolved(classifiers, default_metric(is_regression(data)))
     scorer.require_suits(is_regression(data))
     scorer.require_positive_used()
@@ -69,7 +69,7 @@ def plan_study(
     require_usable_weights(data.weights)
 
     filtered = _after_recipe(data, ahead)
-    # The guess, against which all is measured, goes through no step.
+    # Only a study's baseline goes through no step, so only a study needs the class as it is given.
     require_one_class([Pipeline.parse("zeror"), *job.recipes], data)
     _require_text_used(filtered, settings, out_dir)
     width = Features(filtered.schema).width
@@ -79,7 +79,7 @@ def plan_study(
         classifiers=tuple(map(str, classifiers)),
         runs=int(settings.runs),
         seed=int(settings.seed),
-        recipe=" | ".join(map(str, ahead)) or None,
+        recipe=" | ".join(map(str, ahead)) if ahead else None,
         metric=scorer.metric,
         error_costs=scorer.error_costs if scorer.metric == "cost" else settings.error_costs,
         regression=is_regression(data),
@@ -165,8 +165,8 @@ def _with_splits_resolved(settings: StudySettings, splitter: Splitter) -> StudyS
         settings,
         repeats=int(splitter.repeats or 1),
         split=percent_text(splitter.split or DEFAULT_SPLIT) if is_by_share else None,
-        test_rows=splitter.test_rows and int(splitter.test_rows),
-        folds=splitter.folds and int(splitter.folds),
+        test_rows=None if splitter.test_rows is None else int(splitter.test_rows),
+        folds=None if splitter.folds is None else int(splitter.folds),
         split_seed=int(splitter.seed),
     )
 

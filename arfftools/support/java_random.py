@@ -5,6 +5,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from arfftools.support import _swaps
+
 _Integer = TypeVar("_Integer", np.intp, np.uint32)
 
 _MULTIPLIER = 0x5DEECE66D
@@ -28,11 +30,14 @@ class JavaRandom:
 
     def uniforms(self, count: int) -> NDArray[np.float64]:
         states = self._states(2 * count)
-        high, low = states[0::2] >> (_STATE_BITS - 26), states[1::2] >> (_STATE_BITS - 27)
+        high = states[0::2] >> (_STATE_BITS - 26)
+        low = states[1::2] >> (_STATE_BITS - 27)
         return np.asarray(((high << 27) + low) * 2.0**-53)
 
     def gaussians(self, count: int) -> NDArray[np.float64]:
-        parts, drawn = [self._spare_gaussians], len(self._spare_gaussians)
+        """Draw from the standard normal distribution, in pairs, by Marsaglia's polar method."""
+        parts = [self._spare_gaussians]
+        drawn = len(self._spare_gaussians)
         while drawn < count:
             # Never more pairs than are lacking, so that no state is used up early.
             pairs = min((count - drawn + 1) // 2, _BATCH // 4)
@@ -48,11 +53,11 @@ class JavaRandom:
         return values[:count]
 
     def ints(self, count: int) -> NDArray[np.int32]:
-        """Any 32 bits, read with a sign."""
+        """Draw any 32 bits, read with a sign."""
         return (self._states(count) >> (_STATE_BITS - 32)).astype(np.int32)
 
     def integers(self, bounds: NDArray[np.intp]) -> NDArray[np.intp]:
-        """One draw below each bound."""
+        """Draw one number below each bound."""
         result = np.empty(len(bounds), dtype=np.intp)
         done = 0
         while done < len(bounds):
@@ -62,24 +67,24 @@ class JavaRandom:
             is_power_of_two = bound & (bound - 1) == 0
             drawn = np.where(is_power_of_two, (bound * bits) >> 31, bits % bound)
             biased = np.flatnonzero(~is_power_of_two & (bits - drawn + bound - 1 >= 2**31))
-            kept = int(biased[0]) if len(biased) else len(bound)
-            if len(biased):
+            kept = len(bound)
+            if len(biased):  # Java throws that draw away, so the next batch starts after it
+                kept = int(biased[0])
                 self._state = int(states[kept])
             result[done : done + kept] = drawn[:kept]
             done += kept
         return result
 
     def shuffled(self, count: int) -> NDArray[np.intp]:
-        """The order that Weka's shuffle gives to rows 0 to count - 1."""
+        """Give the order that Weka's shuffle gives to rows 0 to count - 1."""
         return self.shuffle_tail(np.arange(count, dtype=np.intp), count - 1)
 
     def shuffle_tail(self, items: NDArray[_Integer], count: int) -> NDArray[_Integer]:
-        """Fisher and Yates's shuffle, in place, stopping once the last `count` items are drawn."""
-        cells, stop = items.data, len(items) - count
+        """Shuffle in place as Fisher and Yates do, until the last `count` items are drawn."""
+        stop = len(items) - count
         for top in range(len(items), stop, -_BATCH):
             bounds = np.arange(top, max(stop, top - _BATCH), -1)
-            for bound, partner in zip(bounds.tolist(), self.integers(bounds).tolist(), strict=True):
-                cells[bound - 1], cells[partner] = cells[partner], cells[bound - 1]
+            _swaps.swap_down(items.data, top, self.integers(bounds).data)
         return items
 
     def _states(self, count: int) -> NDArray[np.int64]:
@@ -94,12 +99,12 @@ class JavaRandom:
 
 
 def as_java_int(number: int) -> int:
-    """The number wrapped to 32 bits, with a sign, as Java's int arithmetic leaves it."""
+    """Wrap the number to 32 bits, with a sign, as Java's int arithmetic leaves it."""
     return (int(number) + 2**31) % 2**32 - 2**31
 
 
 def java_hash(text: str) -> int:
-    """String.hashCode: the UTF-16 units as the digits of a number in base 31."""
+    """Compute String.hashCode: the UTF-16 units as the digits of a number in base 31."""
     units = np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2")
     factors = np.full(len(units), 31, dtype=np.uint64)
     factors[:1] = 1

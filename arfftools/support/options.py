@@ -24,7 +24,7 @@ class Option(NamedTuple):
     choices: Collection[str] = ()
     # Raises OptionError, given the value and the flag.
     check: Callable[[Any, str], object] | None = None
-    # Where it is not the field's name with hyphens.
+    # By default, the flag is the field's name with hyphens.
     flag: str | None = None
     is_repeatable: bool = False
     # Written without its flag: as the 3 in ibk:3, or as bare words such as file names.
@@ -38,7 +38,7 @@ class Option(NamedTuple):
     may_be_path: bool = False
     # Those values of a private option or a path that are our own words, which a history shows.
     keywords: tuple[str, ...] = ()
-    # From what was typed to the field's value, and back.
+    # `read` turns what was typed into the field's value, and `format` turns that back.
     read: Callable[[Any], Any] = lambda typed: typed
     format: Callable[[Any], Any] = lambda value: value
 
@@ -71,22 +71,26 @@ class Declared(NamedTuple):
 
 
 def declared_options(options: Any) -> tuple[Declared, ...]:
-    """Of a dataclass, or of an instance of one."""
+    """List the options of a dataclass, or of an instance of one."""
     return _declared_by(options if isinstance(options, type) else type(options))
 
 
 @functools.cache
 def _declared_by(step_class: Any) -> tuple[Declared, ...]:
-    found = []
+    declared = []
     for entry in fields(step_class):
-        notes = getattr(entry.type, "__metadata__", ())
-        for option in (note for note in notes if isinstance(note, Option)):
-            hint = get_args(entry.type)[0]
-            kinds = set(get_args(hint) or [hint]) - {type(None)}
-            kind = kinds.pop() if kinds in ({bool}, {int}, {float}) else str
-            flag = option.flag or "--" + entry.name.replace("_", "-")
-            found.append(Declared(entry.name, flag, kind, entry.default, option))
-    return tuple(found)
+        for note in getattr(entry.type, "__metadata__", ()):
+            if isinstance(note, Option):
+                flag = note.flag or "--" + entry.name.replace("_", "-")
+                kind = _typed_kind(get_args(entry.type)[0])
+                declared.append(Declared(entry.name, flag, kind, entry.default, note))
+    return tuple(declared)
+
+
+def _typed_kind(hint: Any) -> type:
+    """Give bool, int or float for a field that holds only that or None, and str for any other."""
+    kinds: set[type] = set(get_args(hint) or [hint]) - {type(None)}
+    return kinds.pop() if kinds in ({bool}, {int}, {float}) else str
 
 
 def check_declared(step: Any) -> None:
@@ -116,7 +120,7 @@ def from_typed(step_class: Any, typed: Mapping[str, Any], encoding: str = UTF8) 
 
 
 def given_options(options: Any) -> dict[str, Any]:
-    """The declared options that are not at their defaults, by field name."""
+    """Give the declared options that are not at their defaults, by field name."""
     values = ((entry, getattr(options, entry.name)) for entry in declared_options(options))
     return {entry.name: value for entry, value in values if not _is_default(value, entry)}
 
@@ -124,9 +128,10 @@ def given_options(options: Any) -> dict[str, Any]:
 def show_options(function: Any, options_class: type) -> None:
     """Make `help` show the class's fields in place of the function's ``**options``."""
     signature = inspect.signature(function)
-    named = list(signature.parameters.values())[:-1]
+    *named, _options = signature.parameters.values()
+    kind = inspect.Parameter.KEYWORD_ONLY
     for entry in fields(options_class):
-        kind, hint = inspect.Parameter.KEYWORD_ONLY, get_args(entry.type)[0]
+        hint = get_args(entry.type)[0]
         named.append(inspect.Parameter(entry.name, kind, default=entry.default, annotation=hint))
     function.__signature__ = signature.replace(parameters=named)
 
@@ -135,25 +140,36 @@ def option_words(step: Any, *, hides_private: bool = False) -> list[str]:
     """Give the options that are not at their defaults, as they would be typed."""
     words = []
     for entry in declared_options(step):
-        value, option = getattr(step, entry.name), entry.option
-        if option.is_in_name or _is_default(value, entry):
+        value = getattr(step, entry.name)
+        if entry.option.is_in_name or _is_default(value, entry):
             continue
         if entry.kind is bool:
             words.append(entry.flag if value else entry.opposite)
             continue
-        is_keyword = isinstance(value, str) and value in option.keywords
-        if hides_private and (option.is_private or option.names_files) and not is_keyword:
-            words += [HIDDEN] if option.is_bare else [entry.flag, HIDDEN]
-            continue
-        typed = option.format(value)
-        for item in typed if option.is_repeatable and not isinstance(typed, str) else [typed]:
-            text = str(item).removesuffix(".0") if entry.kind is float else str(item)
-            words += [shlex.quote(text)] if option.is_bare else [entry.flag, shlex.quote(text)]
+        is_hidden = hides_private and _is_private(value, entry.option)
+        for text in [HIDDEN] if is_hidden else _value_words(value, entry):
+            words += [text] if entry.option.is_bare else [entry.flag, text]
     return words
 
 
+def _is_private(value: Any, option: Option) -> bool:
+    if isinstance(value, str) and value in option.keywords:
+        return False
+    return option.is_private or option.names_files
+
+
+def _value_words(value: Any, entry: Declared) -> list[str]:
+    """Quote the value for a shell: one word, or one for each use of a repeatable option."""
+    typed = entry.option.format(value)
+    items = typed if entry.option.is_repeatable and not isinstance(typed, str) else [typed]
+    texts = [str(item) for item in items]
+    if entry.kind is float:
+        texts = [text.removesuffix(".0") for text in texts]
+    return [shlex.quote(text) for text in texts]
+
+
 def option_arguments(options: Any) -> list[str]:
-    """`option_words` without their quotes, for `shell_line`, which adds its own."""
+    """Give `option_words` without their quotes, for `shell_line`, which adds its own."""
     return shlex.split(" ".join(option_words(options)))
 
 

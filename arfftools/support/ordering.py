@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 def weka_order(values: Sequence[float]) -> list[int]:
-    """The indices of the values, ascending, as a median-of-three quicksort arranges them.
+    """Give the indices of the values, ascending, as a median-of-three quicksort arranges them.
 
     The sort is not stable, so equal values may not keep their order.
     """
@@ -28,7 +28,9 @@ def weka_order(values: Sequence[float]) -> list[int]:
         if end - start < 3:
             continue
         swap(middle, end - 1)
-        pivot, left, right = values[order[end - 1]], start + 1, end - 2
+        pivot = values[order[end - 1]]
+        left = start + 1
+        right = end - 2
         while True:
             while values[order[left]] < pivot:
                 left += 1
@@ -37,7 +39,8 @@ def weka_order(values: Sequence[float]) -> list[int]:
             if left >= right:
                 break
             swap(left, right)
-            left, right = left + 1, right - 1
+            left += 1
+            right -= 1
         swap(left, end - 1)
         ranges += [(start, left - 1), (left + 1, end)]
     return order
@@ -45,7 +48,8 @@ def weka_order(values: Sequence[float]) -> list[int]:
 
 def grouped_by_class(rows: NDArray[np.intp], classes: Sequence[float]) -> NDArray[np.intp]:
     """Gather each class by swaps. A stable sort would give other folds than Weka's."""
-    order, grouped = rows.tolist(), 0
+    order = rows.tolist()
+    grouped = 0  # how many rows at the start are in their place
     while grouped < len(order):
         label = classes[order[grouped]]
         for position in range(grouped, len(order)):
@@ -56,5 +60,5 @@ def grouped_by_class(rows: NDArray[np.intp], classes: Sequence[float]) -> NDArra
 
 
 def sum_in_order(terms: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The sum over the first axis, from first to last. `sum` may add in pairs."""
+    """Sum over the first axis, from first to last. `sum` may add in pairs."""
     return np.asarray(terms.cumsum(axis=0)[-1]) if len(terms) else np.zeros(terms.shape[1:])

@@ -19,7 +19,7 @@ def show_with(display: Display | None) -> None:
 
 
 def track(task: str, total: int | None = None) -> AbstractContextManager[Advance]:
-    """A context that gives the function to call with each number of finished steps."""
+    """Open a context that gives the function to call with each number of finished steps."""
     return _display(task, total) if _display else nullcontext(lambda steps: None)
 
 

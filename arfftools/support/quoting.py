@@ -28,7 +28,7 @@ def _top_level_spans(text: str) -> list[Span]:
             open_braces.append(match.start())
         elif match[0] == "}" and open_braces:
             start = open_braces.pop()
-            while spans and spans[-1][0] > start:
+            while spans and spans[-1][0] > start:  # those were inside this pair
                 spans.pop()
             spans.append((start, match.end()))
         elif match[0] in "|,":

@@ -19,11 +19,10 @@ _LONGEST_NAME = 32
 def line_width(stream: TextIO | None = None) -> int:
     """Count the columns of the terminal behind a stream, by default stdout. Files get 80."""
     try:
-        return (
-            os.get_terminal_size((stream or sys.stdout).fileno()).columns or _WIDTH_OFF_A_TERMINAL
-        )
+        columns = os.get_terminal_size((stream or sys.stdout).fileno()).columns
     except (AttributeError, OSError, ValueError):
         return _WIDTH_OFF_A_TERMINAL
+    return columns if columns > 0 else _WIDTH_OFF_A_TERMINAL
 
 
 def figure(value: float | None, decimals: int = 2) -> str:
@@ -100,4 +99,5 @@ def text_width(text: str) -> int:
 
 def _width(text: str) -> int:
     wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-    return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))
+    combining = sum(unicodedata.combining(character) > 0 for character in text)
+    return len(text) + wide - combining

@@ -196,7 +196,7 @@ def test_heavy_libraries_load_only_where_they_are_used(tmp_path, command):
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True)
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in loaded
-    assert not loaded & {"scipy", "sklearn", "matplotlib", "rich", "pydantic"}
+    assert not loaded & {"scipy", "sklearn", "matplotlib", "rich", "pydantic", "numpy.ma"}
 
 
 @pytest.mark.parametrize(

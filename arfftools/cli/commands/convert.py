@@ -8,9 +8,8 @@ from arfftools.cli.paths import FileUse
 from arfftools.cli.sinks import Sink
 from arfftools.data.matching.alignment import with_class_last
 from arfftools.formats.io import read_converted
-from arfftools.formats.request import CsvOptions, ReadRequest
-from arfftools.formats.table import input_format
-from arfftools.steps.store import is_stored
+from arfftools.formats.request import CsvOptions
+from arfftools.recipes.headers import with_header_of
 from arfftools.support.errors import OptionError
 
 GROUP = "look"
@@ -52,23 +51,13 @@ def convert(
         raw_text=raw_text,
         takes_options=True,
     )
-    data = read_converted(request if like is None else _with_header_of(like, request))
+    if like is not None:
+        request = with_header_of(like, request)
+    data = read_converted(request)
     if class_last:
         data = with_class_last(data)
-    sink.write(data.to_sparse() if sparse else data.to_dense() if dense else data, raw_text)
-
-
-def _with_header_of(like: str, request: ReadRequest) -> ReadRequest:
-    """If the other file has no types of its own, the ids and the options for types decide them."""
-    if is_stored(like):
-        from arfftools.recipes.loading import load_steps
-
-        return replace(request, like=load_steps(like, "filter or model").input_schema_)
-    other, csv = ReadRequest(like), request.csv
-    if "string" in input_format(like, None).options:
-        types = CsvOptions(
-            numeric=csv.numeric, nominal=csv.nominal, string=csv.string, date_format=csv.date_format
-        )
-        other = replace(other, id_attributes=request.id_attributes, csv=types, takes_ids=True)
-        csv = replace(csv, numeric=None, nominal=None, string=None)
-    return replace(request, like=read_converted(other).schema, csv=csv)
+    if sparse:
+        data = data.to_sparse()
+    elif dense:
+        data = data.to_dense()
+    sink.write(data, raw_text)

@@ -46,7 +46,8 @@ def info(
         from arfftools.reports.plots import canvas
         from arfftools.reports.plots.histograms import histograms
 
-        data = as_stream(rows := data.collect())
+        rows = data.collect()
+        data = as_stream(rows)
         canvas.save(histograms(rows, attributes), plot)
     if as_json:
         console.report(describe(data, attributes))

@@ -32,7 +32,8 @@ def join(
     if source.file is None or len(earlier or ()) > 1:
         raise OptionError("name two files, or one file to join to stdin")
     left = replace(source, file=earlier[0] if earlier else None)
-    if source.file == (left.file or STANDARD) == STANDARD:
+    is_left_piped = not left.file or left.file == STANDARD
+    if is_left_piped and source.file == STANDARD:
         raise OptionError("stdin can be only one of the inputs")
     if sink.output not in (None, STANDARD) and is_same_file(str(sink.output), source.file):
         raise OptionError("--output and the table to add are the same file; write to another")

@@ -59,8 +59,9 @@ def predict(
     target = output or files.STANDARD
     if all_columns:
         labelled = add_predictions(fitted, rows, probabilities=probabilities)
-        chosen = to_format or (None if has_known_extension(target) else "csv")
-        write(labelled, target, decimals=decimals, format=chosen, raw_text=raw_text)
+        if not to_format and not has_known_extension(target):
+            to_format = "csv"
+        write(labelled, target, decimals=decimals, format=to_format, raw_text=raw_text)
     else:
         write_model_predictions(
             fitted, rows, target, probabilities=probabilities, raw_text=raw_text

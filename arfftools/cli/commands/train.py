@@ -47,7 +47,8 @@ def train(
         raise OptionError("a model has one classifier", advice=advice)
     pipeline = named[0] if named else None
     if tree is not None:
-        pipeline = pipeline or Pipeline.parse("j48")
+        if pipeline is None:
+            pipeline = Pipeline.parse("j48")
         require_tree([pipeline])
     data = source.with_group(splitter.group).read()
     model = trained(data, pipeline, splitter, regression=regression)

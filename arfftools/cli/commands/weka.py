@@ -35,8 +35,9 @@ def weka(
       arfftools weka --explain J48 -M 5 -t ionosphere.arff
       arfftools weka --recipe "normalize | ibk:3"
     """
-    words = words or []
-    if explain + (recipe is not None) + list_classes > 1:
+    if words is None:
+        words = []
+    if [explain, recipe is not None, list_classes].count(True) > 1:
         raise OptionError("give only one of --explain, --recipe and --list")
     if list_classes:
         from arfftools.weka.printing.listing import class_list

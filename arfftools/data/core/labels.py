@@ -61,7 +61,7 @@ def class_values(data: Dataset) -> Floats:
 
 
 def is_regression(data: Dataset) -> bool:
-    """True if the class is numeric. Whole numbers are amounts until `with_scorable_class`."""
+    """Tell if the class is numeric. Whole numbers are amounts until `with_scorable_class`."""
     target = data.schema.class_attribute
     return target is not None and target.kind == "numeric"
 

@@ -39,7 +39,7 @@ def with_row_names(schema: Schema, columns: list[int]) -> Schema:
 
 
 def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) -> None:
-    """Naming a column of new data as an id cannot undo what a fitted step learned from it."""
+    """Warn of an --id in new data that was a predictor: the fitted step still uses it."""
     if ids is None or ids == NO_COLUMN:
         return
     for name in (given.names[column] for column in select(given, ids)):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal, Self, cast, get_args
+from typing import Any, Literal, NamedTuple, Self, cast, get_args
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -25,12 +25,12 @@ DEFAULT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
 FEWEST_NUMBERED = 10_000  # an object for each of fewer columns costs next to nothing
 _NUMBERED_NAME = re.compile(r"(.*?)[0-9]+")
-# As Excel and R, Python, and most others write them.
+# True and false, each as Excel and R write it, as Python does, and as most others do.
 _BOOLEANS = (("TRUE", "True", "true"), ("FALSE", "False", "false"))
 
 
 def repeated(texts: Iterable[str]) -> str:
-    """The most repeated of texts that ought to be distinct."""
+    """Find the most repeated of texts that ought to be distinct."""
     return Counter(texts).most_common(1)[0][0]
 
 
@@ -40,6 +40,11 @@ class Attribute:
 
     A `mark` keeps it out of the predictors: an "id" names its row, and a "label" is one of the
     other labels of a multi-label file.
+
+    In Python:
+      >>> clay = arfftools.Attribute.nominal("clay", ["stoneware", "porcelain"])
+      >>> clay.kind, clay.labels
+      ('nominal', ('stoneware', 'porcelain'))
     """
 
     name: str
@@ -60,6 +65,14 @@ class Attribute:
     @classmethod
     def nominal(cls, name: str, labels: Iterable[str]) -> Self:
         return cls(name, "nominal", tuple(labels))
+
+
+class _Listed(NamedTuple):
+    """A schema's `listed_attributes`, as arrays."""
+
+    columns: Indices
+    kinds: Indices  # into KINDS
+    is_marked: Flags
 
 
 class _Lookups:
@@ -92,18 +105,21 @@ class _Lookups:
         middle = _NUMBERED_NAME.fullmatch(self._attributes[width // 2].name)
         if middle is None:
             return False
-        numbers = (a.name.removeprefix(middle[1]) for a in self._attributes if a.kind == "numeric")
-        return 2 * sum(map(str.isdecimal, numbers)) > width
+        prefix = middle[1]
+        endings = (a.name.removeprefix(prefix) for a in self._attributes if a.kind == "numeric")
+        return 2 * sum(map(str.isdecimal, endings)) > width
 
     @cached_property
-    def listed(self) -> tuple[Indices, Indices, Flags]:
-        """Of the `listed_attributes`: the columns, the indices of their kinds, and if marked."""
+    def listed(self) -> _Listed:
         if isinstance(numbered := self._attributes, Numbered):
-            each, columns = list(numbered.others.values()), as_indices(list(numbered.others))
+            attributes = list(numbered.others.values())
+            columns = as_indices(list(numbered.others))
         else:
-            each, columns = list(self._attributes), np.arange(len(self._attributes))
-        kinds = np.array([KINDS.index(attribute.kind) for attribute in each], dtype=np.intp)
-        return columns, kinds, np.array([a.mark is not None for a in each], dtype=bool)
+            attributes = list(self._attributes)
+            columns = np.arange(len(attributes))
+        kinds = np.array([KINDS.index(attribute.kind) for attribute in attributes], dtype=np.intp)
+        is_marked = np.array([attribute.mark is not None for attribute in attributes], dtype=bool)
+        return _Listed(columns, kinds, is_marked)
 
 
 # By the id of the attributes, which stays theirs for as long as their lookups hold them.
@@ -118,6 +134,13 @@ class Schema:
 
     Past a million numbered columns (x1, x2, ...), `attributes`, `names` and `positions` are
     read-only views that act as the tuples and the dict do, and make an item when it is asked for.
+
+    In Python:
+      >>> width = arfftools.Attribute("width")
+      >>> cracked = arfftools.Attribute.nominal("cracked", ["no", "yes"])
+      >>> schema = arfftools.Schema("pots", (width, cracked))
+      >>> schema.names, schema.class_attribute.name
+      (('width', 'cracked'), 'cracked')
     """
 
     relation: str
@@ -167,7 +190,7 @@ class Schema:
     def with_labels(self, columns: Sequence[int]) -> "Schema":
         """Make these columns the labels of multi-label data. One of them stands as the class."""
         marked = {column: replace(self.attributes[column], mark="label") for column in columns}
-        chosen = [c for c in columns if self.names[c] in self.roles.chosen_labels] or columns
+        chosen = self._chosen_labels(columns)
         class_index = self.class_index if self.class_index in chosen else max(chosen)
         schema = replace(self.with_attributes(marked), class_index=class_index)
         return schema.with_roles(is_class_chosen=True, has_several_labels=len(columns) > 1)
@@ -177,9 +200,13 @@ class Schema:
         """The names of the labels, if several are to be predicted; or else none."""
         if not self.roles.has_several_labels:
             return []
-        names = [self.names[column] for column in self.marked_columns("label")]
-        names = [name for name in names if name in self.roles.chosen_labels] or names
-        return names if len(names) > 1 else []
+        columns = self._chosen_labels(self.marked_columns("label"))
+        return [self.names[column] for column in columns] if len(columns) > 1 else []
+
+    def _chosen_labels(self, labels: Sequence[int]) -> Sequence[int]:
+        """Pick the label columns that the user chose, or all of them if none was chosen."""
+        chosen = [column for column in labels if self.names[column] in self.roles.chosen_labels]
+        return chosen if chosen else labels
 
     def with_provenance(self, **changes: Any) -> Self:
         """Change these fields of `provenance`."""
@@ -213,12 +240,12 @@ class Schema:
 
     def header_comments(self) -> list[str]:
         """Give the comments of a file: people's own, then the roles and the provenance."""
-        marked = (attribute for _, attribute in self.listed_attributes())
-        is_chosen = self.roles.is_class_chosen and self.class_index is not None
-        is_chosen &= not self.roles.has_several_labels
+        listed = (attribute for _, attribute in self.listed_attributes())
+        has_one_class = self.class_index is not None and not self.roles.has_several_labels
+        is_chosen = has_one_class and self.roles.is_class_chosen
         facts = HeaderFacts(
             comments=list(self.comments),
-            marks={attribute.name: attribute.mark for attribute in marked if attribute.mark},
+            marks={attribute.name: attribute.mark for attribute in listed if attribute.mark},
             chosen_class=self.class_name if is_chosen else None,
             roles=self.roles,
             provenance=self.provenance,
@@ -249,7 +276,7 @@ class Schema:
         return attributes if isinstance(attributes, Numbered) else None
 
     def listed_attributes(self) -> Iterator[tuple[int, Attribute]]:
-        """Each column and its attribute, less numbered ones: those are numeric and have no mark."""
+        """Yield each column and its attribute, less the numbered ones: numeric, with no mark."""
         numbered = self.numbered
         return iter(numbered.others.items()) if numbered else enumerate(self.attributes)
 
@@ -273,12 +300,12 @@ class Schema:
         return _chosen(self, kinds, _is_of(self, kinds), [])
 
     def predictors(self, *kinds: Kind) -> Indices:
-        """The columns of these kinds, less the class, the ids and other labels."""
+        """Give the columns of these kinds, less the class, the ids and other labels."""
         target = [] if self.class_index is None else [self.class_index]
         return _chosen(self, kinds, _is_of(self, kinds) & self._is_predictor, target)
 
     def predictor_span(self, *kinds: Kind) -> range | Indices:
-        """`predictors_of`, as a range if they are numbered and stand side by side."""
+        """Give the `predictors`, as a range if they are numbered and stand side by side."""
         if self.numbered and "numeric" in kinds:
             gaps = np.union1d(self.other_columns(), self._listed[~_is_of(self, kinds)])
             bounds = [-1, *gaps.tolist(), len(self.attributes)]
@@ -288,22 +315,15 @@ class Schema:
         return self.predictors(*kinds)
 
     def other_columns(self) -> Indices:
-        """The columns that are no predictors: the class, the ids and other labels."""
+        """Give the columns that are no predictors: the class, the ids and other labels."""
         target = [] if self.class_index is None else [self.class_index]
         return np.array(sorted({*self._listed[~self._is_predictor].tolist(), *target}), np.intp)
 
     def marked_columns(self, mark: str) -> list[int]:
         return [c for c in self.other_columns().tolist() if self.attributes[c].mark == mark]
 
-    def kind_runs(self) -> list[tuple[Kind, slice]]:
-        """Each run of neighbouring columns of one kind."""
-        kinds = np.full(len(self.attributes), KINDS.index("numeric"), np.int8)
-        kinds[self._listed] = self._kinds
-        bounds = [0, *(np.flatnonzero(np.diff(kinds)) + 1).tolist(), len(kinds)]
-        return [(KINDS[kinds[start]], slice(start, end)) for start, end in pairwise(bounds)]
-
     def object_columns(self) -> list[int]:
-        """The columns whose cells are not numbers."""
+        """List the columns whose cells are not numbers."""
         return list(map(int, self.columns("string", "relational")))
 
     @property
@@ -313,7 +333,7 @@ class Schema:
         return self.class_attribute.name
 
     def role(self, column: int) -> str:
-        """predictor, class, id, group or label."""
+        """Name the role of a column: predictor, class, id, group or label."""
         attribute = self.attributes[column]
         if column == self.class_index:
             return "class"
@@ -332,7 +352,7 @@ class Schema:
         return replace(self, attributes=attributes, class_index=class_index)
 
     def all_columns_but(self, columns: Sequence[int]) -> range | Indices:
-        """All the other columns, as a range if these are the last."""
+        """Give all the other columns, as a range if these are the last."""
         rest = range(len(self.attributes) - len(columns))
         if all(column >= len(rest) for column in columns):
             return rest
@@ -364,29 +384,27 @@ class Schema:
 
     @property
     def _listed(self) -> Indices:
-        return self._lookups.listed[0]
-
-    @property
-    def _kinds(self) -> Indices:
-        return self._lookups.listed[1]
+        return self._lookups.listed.columns
 
     @cached_property
     def _is_predictor(self) -> Flags:
-        columns, _, is_marked = self._lookups.listed
-        return (
-            ~is_marked if self.class_index is None else ~is_marked & (columns != self.class_index)
-        )
+        """A flag for each of the `_listed` columns."""
+        is_unmarked = ~self._lookups.listed.is_marked
+        if self.class_index is None:
+            return is_unmarked
+        is_class: Flags = self._listed == self.class_index
+        return is_unmarked & ~is_class
 
 
 def numbered_attributes(
     prefix: str, numbers: range | Indices, others: dict[int, Attribute]
 ) -> tuple[Attribute, ...]:
-    """For a Schema: numeric attributes with numbered names, but for the `others`, by column."""
+    """Make a Schema's attributes: numeric, with numbered names, but for the `others`, by column."""
     return cast("tuple[Attribute, ...]", Numbered(Attribute, prefix, numbers, others))
 
 
 def first_number(schema: Schema, columns: range | Indices) -> int | None:
-    """0 or 1 if these are the numeric x0, x1, ... or x1, x2, ..., as libsvm's columns are."""
+    """Give 0 if these are libsvm's numeric x0, x1, ..., 1 if they are x1, x2, ..., or else None."""
     start = {"x0": 0, "x1": 1}.get(schema.names[columns[0]]) if len(columns) else None
     if start is None:
         return None
@@ -395,14 +413,14 @@ def first_number(schema: Schema, columns: range | Indices) -> int | None:
 
 
 def with_real_tuples(schema: Schema) -> Schema:
-    """For Python's callers: up to a million attributes are in a real tuple."""
+    """Put up to a million attributes in a real tuple, as Python's callers expect."""
     if schema.numbered is None or schema.is_too_wide_to_list:
         return schema
     return replace(schema, attributes=tuple(schema.attributes))
 
 
 def label_codes(labels: Iterable[str]) -> dict[str, int]:
-    """Each label's index, for matching another file's labels. There, TRUE and true mean True."""
+    """Map each label to its index, to match another file's labels. TRUE and true match True."""
     codes = {label: code for code, label in enumerate(labels)}
     for spellings in _BOOLEANS:
         if known := [codes[label] for label in spellings if label in codes]:
@@ -411,11 +429,13 @@ def label_codes(labels: Iterable[str]) -> dict[str, int]:
 
 
 def _is_of(schema: Schema, kinds: Sequence[Kind]) -> Flags:
-    return np.array([kind in kinds for kind in KINDS])[schema._kinds]
+    """Flag the listed columns that are of these kinds."""
+    is_wanted = np.array([kind in kinds for kind in KINDS])
+    return is_wanted[schema._lookups.listed.kinds]
 
 
 def _chosen(schema: Schema, kinds: Sequence[Kind], flags: Flags, unwanted: list[int]) -> Indices:
-    """The listed columns that are flagged and, if numbers are wanted, the numbered ones."""
+    """Give the listed columns that are flagged and, if numbers are wanted, the numbered ones."""
     if schema.numbered is None or "numeric" not in kinds:
         return schema._listed[flags]
     is_chosen = np.ones(len(schema.attributes), dtype=bool)

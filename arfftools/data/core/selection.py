@@ -25,12 +25,12 @@ _RANGE = re.compile(r"(first|last|[0-9]{1,18})(?:-(first|last|[0-9]{1,18}))?")
 
 
 def select(schema: Schema, selection: Selection, spared: Container[int] = ()) -> list[int]:
-    """The columns that a selection names, ascending. A range passes over the `spared` ones."""
+    """List the columns that a selection names, ascending. A range passes over `spared` ones."""
     return sorted(select_in_order(schema, selection, spared))
 
 
 def select_in_order(schema: Schema, selection: Selection, spared: Container[int] = ()) -> list[int]:
-    """Like `select`, but in the order that they are first named."""
+    """Do as `select` does, but in the order that they are first named."""
     if not isinstance(selection, Iterable):
         raise OptionError(f"name attributes with text such as '1,3-5', not {selection!r}")
     if not isinstance(selection, str):
@@ -38,14 +38,16 @@ def select_in_order(schema: Schema, selection: Selection, spared: Container[int]
     if selection in schema.positions and not _RANGE.fullmatch(selection):
         return [schema.positions[selection]]
     columns: list[int] = []
-    for single, double, bare in _ITEM.findall(selection):
-        if single or double:
-            columns.append(_named(schema, single or double))
-        elif bare:
-            found = _item(schema, bare)
-            columns.extend(c for c in found if len(found) == 1 or c not in spared)
-    if not any(map(any, _ITEM.findall(selection))):
+    items = [groups for groups in _ITEM.findall(selection) if any(groups)]
+    if not items:
         raise OptionError("the list of attributes is empty")
+    for in_single_quotes, in_double_quotes, bare in items:
+        if not bare:
+            columns.append(_named(schema, in_single_quotes or in_double_quotes))
+            continue
+        named = _item(schema, bare)
+        is_range = len(named) > 1
+        columns += [column for column in named if column not in spared] if is_range else named
     return list(dict.fromkeys(columns))
 
 
@@ -140,14 +142,16 @@ def _item(schema: Schema, item: str) -> list[int]:
 
 
 def _between_names(schema: Schema, item: str) -> list[int]:
-    """The columns of a range such as age-height or age-last; none if the item is no such range."""
+    """List the columns of a range such as age-height or age-last, or none if it is no range."""
     if item in schema.positions:
         return []
     ends = ChainMap({"first": 0, "last": len(schema.attributes) - 1}, schema.positions)
-    halves = (
-        (item[: at.start()].strip(), item[at.end() :].strip()) for at in re.finditer("-", item)
-    )
-    spans = [(ends[first], ends[last]) for first, last in halves if first in ends and last in ends]
+    spans = []
+    for hyphen in re.finditer("-", item):  # a name may have hyphens of its own
+        left = item[: hyphen.start()].strip()
+        right = item[hyphen.end() :].strip()
+        if left in ends and right in ends:
+            spans.append((ends[left], ends[right]))
     if not spans:
         return []
     if len(spans) > 1:
@@ -177,15 +181,18 @@ def _named(schema: Schema, name: str) -> int:
 
 
 def name_hint(name: str, names: Iterable[str], otherwise: str) -> str:
-    """A hint for a misspelt name. c=a is no misspelling of c=b, nor x1 of x2."""
+    """Give a hint for a misspelt name. c=a is no misspelling of c=b, nor x1 of x2."""
 
     def parts(text: str) -> tuple[list[str], str]:
+        """Give what must be equal: its numbers, and its label after any =."""
         return re.findall(r"\d+", text), text.partition("=")[2].casefold()
 
+    numbers, label = parts(name)
     if isinstance(names, Numbered):  # only the one with the same number can be near
-        numbered = (names.prefix + digits for digits in parts(name)[0])
+        numbered = (names.prefix + digits for digits in numbers)
         names = [*names.others.values(), *(n for n in numbered if names.place_of(n) is not None)]
-    return nearest(name, (other for other in names if parts(other) == parts(name)), otherwise)
+    candidates = (other for other in names if parts(other) == (numbers, label))
+    return nearest(name, candidates, otherwise)
 
 
 def attribute_list(help: str) -> Option:

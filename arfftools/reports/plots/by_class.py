@@ -47,11 +47,10 @@ def classes_of(data: Dataset) -> list[ColouredRows]:
         return []
     largest = np.sort(values[np.argsort(-sizes, kind="stable")[:_MOST_COLOURS]])
     labels = [target.labels[int(v)] if target.labels else format_exactly(v) for v in largest]
+    names = distinct_names(labels, LONGEST_LABEL)
     groups = [
         ColouredRows(label, classes == value, look)
-        for label, value, look in zip(
-            distinct_names(labels, LONGEST_LABEL), largest, _looks(len(labels)), strict=False
-        )
+        for label, value, look in zip(names, largest, _looks(len(labels)), strict=False)
     ]
     rest = []
     if len(values) > len(largest):

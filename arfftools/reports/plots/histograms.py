@@ -104,7 +104,7 @@ def draw_histogram(
         else:
             axes.stairs(bottom + heights, edges, baseline=bottom, fill=True, color=look["color"])
         bottom = bottom + heights
-    axes.set_ylim(0, 1.05 * max(bottom.max(), 0) or 1)
+    axes.set_ylim(0, _axis_end(bottom.max()))
     if len(edges) == 2:  # a constant is one bar, not a full panel
         axes.margins(x=2)
     axes.grid(False, axis="x")
@@ -137,10 +137,14 @@ def _draw_bars(
         used = np.flatnonzero(lengths)
         axes.barh(used, lengths[used], _BAR_WIDTH, (ends - lengths)[used], color=look["color"])
     axes.set_yticks(range(len(codes)), distinct_names([labels[c] for c in codes], LONGEST_LABEL))
-    axes.set(xlim=(0, 1.05 * totals.max(initial=0) or 1), ylim=(len(codes) - 0.4, -0.6))
+    axes.set(xlim=(0, _axis_end(totals.max(initial=0))), ylim=(len(codes) - 0.4, -0.6))
     axes.set_xlabel(unit, size=8)
     axes.grid(False, axis="y")
     axes.xaxis.set_major_locator(by_class.round_ticks(weights, _MOST_TICKS))
+
+
+def _axis_end(longest_bar: float) -> float:
+    return 1.05 * longest_bar if longest_bar > 0 else 1
 
 
 def _make_room_for_labels(figure: Figure, panels: list[Axes], across: int) -> None:

@@ -171,7 +171,9 @@ def _limits(attribute: Attribute, cells: Floats) -> tuple[float, float]:
     if attribute.labels:
         return -0.6, len(attribute.labels) - 0.4
     low, high = by_class.extent(cells)
-    margin = 0.07 * (high - low) or max(1.5, abs(low) * 1e-6)
+    margin = 0.07 * (high - low)
+    if margin == 0:  # a constant
+        margin = max(1.5, abs(low) * 1e-6)
     return low - margin, high + margin
 
 

@@ -95,7 +95,8 @@ class _TreeLayout:
         strips = np.maximum(self.boxes, tests)[:, across] + _GAPS[across]
         for place in reversed(range(len(nodes))):
             strips[place] = max(strips[place], strips[children[place]].sum())
-        self.centres, self.test_centres = np.zeros((2, len(nodes), 2))
+        self.centres = np.zeros((len(nodes), 2))
+        self.test_centres = np.zeros((len(nodes), 2))
         self.forks = np.zeros(len(nodes))  # how far along a node's branches part
         starts = np.zeros((len(nodes), 2))
         for place, below in enumerate(children):
@@ -149,7 +150,9 @@ def _class_colours(nodes: Sequence[NodeText]) -> dict[int, Any]:
     """Give a tint to each predicted label, or one to all if they are too many to tell apart."""
     labels = sorted({node.label for node in nodes if node.label is not None})
     tints = [1 - _TINT * (1 - np.array(to_rgb(look["color"]))) for look in LOOKS[:-1]]
-    return {label: tints[i if len(labels) <= len(tints) else 0] for i, label in enumerate(labels)}
+    if len(labels) > len(tints):
+        return dict.fromkeys(labels, tints[0])
+    return dict(zip(labels, tints, strict=False))
 
 
 def _box_text(node: NodeText, separator: str) -> str:

@@ -19,6 +19,14 @@ def write_report(study: StudyFindings, out_dir: files.Location) -> None:
     """Write report.html, and each plot as PNG and PDF.
 
     It replaces only the files that it wrote for data of the same name.
+
+    In Python:
+        >>> radar = arfftools.read("ionosphere.arff")
+        >>> settings = arfftools.StudySettings(dims=[5], methods=["pca"], repeats=2)
+        >>> arfftools.write_report(arfftools.run_study(radar, settings, jobs=1), "radar")
+        >>> import os
+        >>> os.path.exists("radar/report.html")
+        True
     """
     write_page(study, out_dir, ANY_INPUT)
 

@@ -59,12 +59,15 @@ def _text_digest(data: Dataset) -> str:
 
 def file_digests(steps: Iterable[Step]) -> dict[str, str]:
     """Hash the files that recipes name, since a trial's recipe text has only their names."""
-    digests = {}
-    for path in (path for step in steps for path in step.traits.files):
-        digest = hashlib.sha256()
-        for member in sorted(Path(path).rglob("*")) if os.path.isdir(path) else [Path(path)]:
-            if member.is_file():
-                with open(member, "rb") as file:
-                    digest.update(hashlib.file_digest(file, "sha256").digest())
-        digests[str(path)] = digest.hexdigest()
-    return digests
+    return {str(path): _contents_digest(Path(path)) for step in steps for path in step.traits.files}
+
+
+def _contents_digest(path: Path) -> str:
+    """Hash a file, or all the files in a folder."""
+    members = sorted(path.rglob("*")) if os.path.isdir(path) else [path]
+    digest = hashlib.sha256()
+    for member in members:
+        if member.is_file():
+            with open(member, "rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()

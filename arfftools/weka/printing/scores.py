@@ -38,15 +38,16 @@ def summary_text(evaluation: Scores, has_priors: bool, with_entropy: bool) -> st
             lines.append(_count("Correctly Classified Instances", result.correct, total))
             lines.append(_count("Incorrectly Classified Instances", max(wrong, 0), total))
             lines.append(_line("Kappa statistic", result.kappa))
-            lines += _entropy_lines(evaluation, total) if with_entropy else []
+            if with_entropy:
+                lines += _entropy_lines(evaluation, total)
         else:
             lines.append(_line("Correlation coefficient", result.correlation))
-        lines += [_line("Mean absolute error", result.mae)]
-        lines += [_line("Root mean squared error", result.rmse)]
+        lines.append(_line("Mean absolute error", result.mae))
+        lines.append(_line("Root mean squared error", result.rmse))
         if has_priors:
-            relative = _relative_errors(evaluation, 1 - unclassified / total)
-            lines.append(_line("Relative absolute error", relative[0], " %"))
-            lines.append(_line("Root relative squared error", relative[1], " %"))
+            absolute, root_squared = _relative_errors(evaluation, 1 - unclassified / total)
+            lines.append(_line("Relative absolute error", absolute, " %"))
+            lines.append(_line("Root relative squared error", root_squared, " %"))
     if unclassified > 1e-6:
         lines.append(_count("UnClassified Instances", unclassified, total))
     lines.append(_line("Total Number of Instances", total))
@@ -97,12 +98,16 @@ def _count(title: str, weight: float, total: float) -> str:
     return _line(title, weight, f"     {format_aligned(100 * weight / total, 12, 4)} %")
 
 
-def _relative_errors(evaluation: Scores, classified: float) -> list[float | None]:
+def _relative_errors(evaluation: Scores, classified: float) -> tuple[float | None, float | None]:
     """Rescale our two figures: Weka's prior is scored on the unclassified rows too."""
     (result,) = evaluation.results
-    pairs = ((result.relative_absolute_error, 1), (result.root_relative_squared_error, 0.5))
+    absolute = result.relative_absolute_error
+    root_squared = result.root_relative_squared_error
     undefined = math.inf if result.mae else None
-    return [undefined if error is None else error / classified**power for error, power in pairs]
+    return (
+        undefined if absolute is None else absolute / classified,
+        undefined if root_squared is None else root_squared / classified**0.5,
+    )
 
 
 def _entropy_lines(evaluation: Scores, total: float) -> Iterator[str]:
