@@ -46,7 +46,8 @@ class Bench:
         self.tables.add("growth", title, small, large, shown, target)
 
     def learner_growth(self, title, small, large, at_most):
-        ratio, is_known = large.seconds / small.seconds, finished(small, large)
+        ratio = large.seconds / small.seconds
+        is_known = finished(small, large)
         target = _target(f"under {at_most}×", is_known and ratio < at_most)
         self.tables.add("learners", title, small, large, f"{ratio:.1f}×" * is_known, target)
 

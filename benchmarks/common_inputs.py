@@ -141,7 +141,8 @@ def makers(folder, share):
     def pruned():
         return words()[1] if share == 1 else arfftools.Remove("701-2903").fit_transform(words()[1])
 
-    tall, labels = functools.partial(dense, 100_000, 20), functools.partial(nominal, 30_000, 20)
+    tall = functools.partial(dense, 100_000, 20)
+    labels = functools.partial(nominal, 30_000, 20)
     notes = functools.partial(repeat_rows, SAMPLES / "notes.arff")
     copied = [SAMPLES / "spam.arff", *(EXAMPLES / name for name in (*COMPARED, REUTERS))]
     return {

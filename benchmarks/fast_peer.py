@@ -46,7 +46,8 @@ def nearest(train_path, test_path):
     import faiss
     import numpy as np
 
-    (train, known), (test, truth) = load(train_path), load(test_path)
+    (train, known) = load(train_path)
+    (test, truth) = load(test_path)
     if train.dtypes[0] == pl.String:
         # With every label marked, the largest product is the most matches; a gap matches nothing.
         marks = [
@@ -75,7 +76,8 @@ def k_means(path, starts_path):
     from sklearn.cluster import KMeans
 
     values = load(path)[0].to_numpy(order="c", writable=True)
-    low, span = values.min(axis=0), np.ptp(values, axis=0)
+    low = values.min(axis=0)
+    span = np.ptp(values, axis=0)
     values -= low
     values /= span
     starts = (np.load(starts_path) - low) / span

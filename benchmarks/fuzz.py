@@ -18,7 +18,8 @@ from support import damage
 
 
 def main(seconds: int = 600, first_seed: int = 0) -> None:
-    plain, deadline = damage.uncompiled_scanner(), time.monotonic() + seconds
+    plain = damage.uncompiled_scanner()
+    deadline = time.monotonic() + seconds
     valid = failed = 0
     with tempfile.TemporaryDirectory() as folder:
         for seed in itertools.count(first_seed):

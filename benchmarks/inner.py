@@ -23,7 +23,8 @@ def best_of(work, times=5):
 def fit(path):
     import arfftools
 
-    data, model = arfftools.read(path), arfftools.J48()
+    data = arfftools.read(path)
+    model = arfftools.J48()
     print(best_of(lambda: model.fit(data), FITS), model.size_)
 
 
@@ -31,7 +32,8 @@ def cross_validate(path, recipe):
     """A set is tuned and fitted, as `train` does it. One recipe is scored on the same 5 folds."""
     import arfftools
 
-    data, model = arfftools.read(path), arfftools.Pipeline.parse(recipe)
+    data = arfftools.read(path)
+    model = arfftools.Pipeline.parse(recipe)
     if "{" in recipe:
         print(best_of(lambda: model.fit(data), FITS))
     else:
@@ -57,7 +59,9 @@ def weka_fit(path):
 
 def weka_experiment(*paths):
     """Seconds from the JVM's start, and the mean percent correct of each classifier and file."""
-    started, named, means = time.perf_counter(), java(), []
+    started = time.perf_counter()
+    named = java()
+    means = []
     for classifier in ("trees.J48", "bayes.NaiveBayes", "lazy.IBk"):
         evaluator = named("weka.experiment.ClassifierSplitEvaluator")()
         evaluator.setClassifier(named(f"weka.classifiers.{classifier}")())
@@ -83,7 +87,8 @@ def weka_experiment(*paths):
 def nearest(train_path, test_path):
     import arfftools
 
-    train, test = arfftools.read(train_path), arfftools.read(test_path)
+    train = arfftools.read(train_path)
+    test = arfftools.read(test_path)
     (result,) = arfftools.evaluate(train, "ib1", test=test).results
     print(result.train_seconds + result.test_seconds, result.correct)
 
@@ -101,7 +106,8 @@ def floors(path):
 
     data = arfftools.read(path)
     values = np.ascontiguousarray(data.to_arrays()[0])
-    axes, projection = np.ones((values.shape[1], 20)), arfftools.RandomProjection(20)
+    axes = np.ones((values.shape[1], 20))
+    projection = arfftools.RandomProjection(20)
     print(
         best_of(lambda: sum(map(len, arfftools.read_stream(path)))),
         best_of(read_bytes),
@@ -117,9 +123,11 @@ def search_floor(train_path, test_path, terms):
     import arfftools
     from arfftools.data.search.product import aligned
 
-    train, test = arfftools.read(train_path), arfftools.read(test_path)
+    train = arfftools.read(train_path)
+    test = arfftools.read(test_path)
     rows = np.ones((-(-len(train) // 512), 16, 32, int(terms)), dtype=np.float32)
-    queries, tile = aligned(int(terms), 256), aligned(16, 32, 256)
+    queries = aligned(int(terms), 256)
+    tile = aligned(16, 32, 256)
     queries[:] = 1
 
     def multiply():

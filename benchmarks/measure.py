@@ -84,7 +84,8 @@ def run(command, folder):
 
 def in_turn(commands, folder):
     """The median of each command, run in turn so that a noisy minute is shared out."""
-    runs, outputs = [[] for _ in commands], [set() for _ in commands]
+    runs = [[] for _ in commands]
+    outputs = [set() for _ in commands]
     for done in range(max(command.rounds for command in commands)):
         for command, found, written in zip(commands, runs, outputs, strict=True):
             if not found or (done < command.rounds and found[-1].is_finished):

@@ -123,8 +123,10 @@ def forest(path):
 
 
 def nearest(train_path, test_path):
-    (train, known, _), (test, truth, _) = load(train_path), load(test_path)
-    model, started = neighbour(), time.perf_counter()
+    (train, known, _) = load(train_path)
+    (test, truth, _) = load(test_path)
+    model = neighbour()
+    started = time.perf_counter()
     correct = (model.fit(train, known).predict(test) == truth).sum()
     print(time.perf_counter() - started, correct)
 

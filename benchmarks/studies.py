@@ -114,10 +114,14 @@ def fradkin(data: Path, out: Path) -> bool:
             source, out / f"fradkin-{name}", "--preset", "fradkin-2003", *options
         )
         published = read_rows(PUBLISHED / "fradkin-2003.csv", name)
-        gaps, vector_gaps, pairs, missed = [], [], {}, len(misses)
+        gaps = []
+        vector_gaps = []
+        pairs = {}
+        missed = len(misses)
         for row in published:
             key = (row["method"], row["dim"], row["classifier"])
-            ours, theirs = float(cells[key]["mean"]), float(row["mean"])
+            ours = float(cells[key]["mean"])
+            theirs = float(row["mean"])
             gaps.append(abs(ours - theirs))
             pairs[key] = f"{ours:.1f} / {theirs:.1f}"
             allowed = 1 + 3 * float(row["sd"]) * math.sqrt(2 / splits)

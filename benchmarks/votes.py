@@ -35,7 +35,8 @@ def seconds(cell: dict[str, str]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder, rows = parser.parse_args().folder, []
+    folder = parser.parse_args().folder
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for name in NAMES:
             options = ["--methods", ",".join(METHODS), "--dims", DIM]

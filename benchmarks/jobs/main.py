@@ -40,7 +40,8 @@ def other_install(bench):
     """The main job beside the install that --other names, such as release 1.1.0."""
     if not bench.other:
         return
-    other, line = shlex.quote(bench.other), "rp spam.arff --dim 20 --runs 5 --json --out-dir"
+    other = shlex.quote(bench.other)
+    line = "rp spam.arff --dim 20 --runs 5 --json --out-dir"
     # Each has a folder of its own, and starts with it empty.
     ours, theirs, version = bench.race(
         Command(f"rm -rf ours; {OURS} {line} ours", 25),

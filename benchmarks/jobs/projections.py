@@ -60,7 +60,8 @@ def pca(bench):
     bench.speed("The same", ours, f"{SKLEARN}, exact", exact)
     bench.speed("The same", ours, f"{SKLEARN}, randomised", rough, at_least=2.5)
     bench.speed("The same", ours, "That, with polars to write", fast)
-    found, theirs = np.abs(bench.values("ours.arff")), np.abs(bench.values("peer.arff"))
+    found = np.abs(bench.values("ours.arff"))
+    theirs = np.abs(bench.values("peer.arff"))
     assert_allclose(found, theirs * (1 - 1 / len(found)) ** 0.5, atol=1e-6)
 
 

@@ -128,7 +128,7 @@ def _table(path):
         as_csv = path.with_suffix(f"{path.suffix}.csv")
         arfftools.write(arfftools.read(path), as_csv)
         path = as_csv
-    return pl.read_csv(path, infer_schema_length=None)
+    return pl.read_csv(path, infer_schema_length=1000)
 
 
 def _assert_same_rows(bench, ours, theirs, is_ordered=True):
@@ -263,4 +263,7 @@ def many_groups(bench):
     title = "`split --group`, 500,000 groups"
     bench.speed(title, ours, "polars and scikit-learn's GroupKFold", peer)
     if finished(ours, peer):
-        assert_equal(*(len(_table(bench.folder / name)) for name in ("fold.arff", "fold.csv")))
+        our_fold, their_fold = (_table(bench.folder / name) for name in ("fold.arff", "fold.csv"))
+        # The folds are drawn apart. Ours are stratified, so each class may add one group.
+        assert abs(len(our_fold) - len(their_fold)) <= our_fold["outcome"].n_unique()
+        assert our_fold["id"].is_unique().all()
