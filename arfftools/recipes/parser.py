@@ -68,7 +68,8 @@ def with_sets_widened(steps: Sequence[Step]) -> list[Step]:
 
 def stages_of(step: Step) -> Stages:
     """Give the stages that stand for a step in a longer recipe."""
-    return tuple(step.written_stages()) or (Stage.of(step),)
+    written = tuple(step.written_stages())
+    return written if written else (Stage.of(step),)
 
 
 def steps_of(stages: Stages) -> list[Step]:

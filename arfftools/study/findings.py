@@ -36,11 +36,12 @@ class StudyFindings:
             **self.plan.conditions.to_dict(),
             "summary": [row._asdict() for row in self.summary],
             "answers": [_as_dict(answer) for answer in self.answers],
-            "best": self.best and _as_dict(self.best),
+            "best": None if self.best is None else _as_dict(self.best),
             "baseline": self.baseline,
             "baseline_percent": self.baseline_percent,
         }
 
 
 def _as_dict(advice: Answer | Best) -> dict[str, Any]:
-    return advice._asdict() | {"loss": advice.loss and advice.loss._asdict()}
+    loss = None if advice.loss is None else advice.loss._asdict()
+    return advice._asdict() | {"loss": loss}

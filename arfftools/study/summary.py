@@ -117,7 +117,9 @@ def summarize(trials: Sequence[Trial], plan: Plan, baseline: Baseline) -> list[S
                 train_seconds=statistics.fmean(trial.train_seconds for trial in cell_trials),
                 test_seconds=statistics.fmean(trial.test_seconds for trial in cell_trials),
                 pca_rp_time_ratio=_pca_rp_time_ratio(cell, reduce_seconds),
-                columns=max(trial.columns or 0 for trial in cell_trials) or None,
+                columns=max(
+                    (trial.columns for trial in cell_trials if trial.columns), default=None
+                ),
                 metric=plan.scorer.metric or "percent",
                 score=mean_of(scores),
                 score_sd=sd_of(scores),

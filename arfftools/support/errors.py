@@ -148,10 +148,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def first_few(names: list[str], most: int, total: int = 0) -> str:
+def first_few(names: list[str], most: int, total: int | None = None) -> str:
     """List the first names. `total` is how many there are, if `names` holds only some."""
     shown = ", ".join(names[:most])
-    total = total or len(names)
+    if not total:
+        total = len(names)
     return f"{shown} and {total - most} more" if total > most else shown
 
 

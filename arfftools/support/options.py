@@ -147,7 +147,8 @@ def option_words(step: Any, *, hides_private: bool = False) -> list[str]:
             words.append(entry.flag if value else entry.opposite)
             continue
         is_hidden = hides_private and _is_private(value, entry.option)
-        for text in [HIDDEN] if is_hidden else _value_words(value, entry):
+        texts = [HIDDEN] if is_hidden else _value_words(value, entry)
+        for text in texts:
             words += [text] if entry.option.is_bare else [entry.flag, text]
     return words
 

@@ -106,7 +106,8 @@ def _matches(pattern: str) -> list[str]:
     """Expand a pattern, which cmd.exe and PowerShell hand over as it was typed."""
     if os.path.exists(pattern):
         return [pattern]
-    return sorted(glob.glob(pattern)) or [pattern]
+    paths = sorted(glob.glob(pattern))
+    return paths if paths else [pattern]  # reading it then says that there is no such file
 
 
 def _named_datasets(sources: list[Source]) -> dict[str, Dataset]:

@@ -42,7 +42,8 @@ def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) ->
     """Warn of an --id in new data that was a predictor: the fitted step still uses it."""
     if ids is None or ids == NO_COLUMN:
         return
-    for name in (given.names[column] for column in select(given, ids)):
+    for column in select(given, ids):
+        name = given.names[column]
         if name in trained.positions and trained.role(trained.positions[name]) == "predictor":
             warn(
                 f"{quoted(name)} was a predictor in training, so it is still used as one; "

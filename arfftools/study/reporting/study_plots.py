@@ -77,16 +77,21 @@ def _looks(study: StudyFindings) -> dict[str, Look]:
     """Give a method the same look in every study. The others take what is left, with open marks."""
     methods = study.plan.methods
     taken = [_METHOD_LOOKS[method] for method in methods if method in _METHOD_LOOKS]
-    spare = itertools.cycle([look for look in LOOKS if look not in taken] or LOOKS)
-    return {
-        method: _METHOD_LOOKS.get(method) or next(spare) | {"markerfacecolor": "white"}
-        for method in methods
-    }
+    free = [look for look in LOOKS if look not in taken]
+    spare = itertools.cycle(free if free else LOOKS)
+    looks = {}
+    for method in methods:
+        if method in _METHOD_LOOKS:
+            looks[method] = _METHOD_LOOKS[method]
+        else:
+            looks[method] = next(spare) | {"markerfacecolor": "white"}
+    return looks
 
 
 def _rows(study: StudyFindings, method: str, classifier: str | None = None) -> list[SummaryRow]:
     """Give a method's rows with one classifier: by default, the first."""
-    classifier = classifier or next(iter(study.plan.classifiers))
+    if classifier is None:
+        classifier = next(iter(study.plan.classifiers))
     rows = distinct_rows(study.summary)
     return [row for row in rows if row.method == method and row.classifier == classifier]
 

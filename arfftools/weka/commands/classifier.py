@@ -83,7 +83,8 @@ class ClassifierJob:
         saved_model = options.load_from
         if self.scheme.row.routine is Routine.MATCH_BY_NAME:
             require_defaults(self.scheme, "-I", "-trim")
-            saved_model = saved_model or self.scheme["-L"]
+            if not saved_model:
+                saved_model = self.scheme["-L"]
         if saved_model:
             return [self._with_saved(saved_model)]
         if options.preserves_order:

@@ -48,7 +48,9 @@ class EvaluatorJob:
                 raise evaluator.refusal(f"-x with {search.name}")
             if row.routine is Routine.COMPONENTS:
                 raise evaluator.refusal("-x", "Weka cannot cross-validate it either")
-        class_position = general["-c"] or ("last" if scheme.needs_class else "")
+        class_position = general["-c"]
+        if not class_position:
+            class_position = "last" if scheme.needs_class else ""
         return cls(scheme, general["-i"], class_position, folds, general["-n"])
 
     def wekas_flags(self) -> Mapping[str, str]:

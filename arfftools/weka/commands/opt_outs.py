@@ -88,8 +88,9 @@ class OptOuts:
 
     @staticmethod
     def _group_options(data: Dataset) -> OurCommand:
-        has_groups = len(data.schema.marked_columns("id")) or predictors_like_groups(data)
-        return ["--group", "none"] if has_groups else []
+        if data.schema.marked_columns("id") or predictors_like_groups(data):
+            return ["--group", "none"]
+        return []
 
 
 def _our_reading(source: str) -> Dataset | None:

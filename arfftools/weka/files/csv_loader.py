@@ -67,7 +67,8 @@ def _rows(scheme: Scheme, source: str) -> Iterator[Cells]:
                 cells[-1].append(bare or decode(enclosed.encode(), is_quoted=True))
         if cells == [[]]:
             continue
-        width = width or len(cells)
+        if not width:
+            width = len(cells)
         if len(cells) != width or any(len(parts) > 1 for parts in cells):
             advice = (
                 "to Weka, a quote or a tab within a value starts another, "
@@ -101,8 +102,9 @@ def _attributes(scheme: Scheme, names: list[str], first: list[Cells]) -> tuple[A
     for declaration in scheme["-L"]:
         which, _, labels = declaration.partition(":")
         listed = [item.strip() for item in which.split(",")]
-        is_named = set(listed) <= set(names)
-        for column in map(names.index, listed) if is_named else positions(which, len(names)):
+        are_names = set(listed) <= set(names)
+        columns = map(names.index, listed) if are_names else positions(which, len(names))
+        for column in columns:
             attributes[column] = Attribute.nominal(names[column], map(str.strip, labels.split(",")))
     return tuple(attributes)
 
@@ -127,7 +129,7 @@ def _typed(schema: Schema, rows: list[Cells], skipped: int) -> Dataset:
             labels = dict.fromkeys(filter(None, cells[skipped:] + cells[:skipped]))
             attribute = Attribute.nominal(attribute.name, labels)
         attributes.append(attribute)
-        columns.append([cell and _value(attribute, cell) for cell in cells])
+        columns.append([_value(attribute, cell) if cell else cell for cell in cells])
     return Dataset.from_rows(
         replace(schema, attributes=tuple(attributes)), zip(*columns, strict=True)
     )

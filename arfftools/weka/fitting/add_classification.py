@@ -53,7 +53,7 @@ def _new_columns(scheme: Scheme, data: Dataset, model: SchemeModel) -> dict[Attr
     if scheme["-classification"]:
         added[Attribute("classification", "nominal" if labels else "numeric", labels)] = predicted
     if scheme["-distribution"]:
-        names = [f"distribution_{label}" for label in labels] or ["distribution"]
+        names = [f"distribution_{label}" for label in labels] if labels else ["distribution"]
         added |= dict(zip(map(Attribute, names), outputs.T, strict=True))
     if scheme["-error"] and labels:
         added[Attribute.nominal("error", ["no", "yes"])] = (predicted != actual).astype(float)

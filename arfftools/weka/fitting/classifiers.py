@@ -214,7 +214,8 @@ def _fit_mapped(scheme: Scheme, data: Dataset) -> SchemeModel:
         mappings = mappings_text(matches_of(scheme, base.schema, data.schema), data.schema)
         return mapped_text(scheme, base.text(), mappings)
 
-    return replace(base, text=text, scheme=scheme.with_values({"-W": base.scheme or scheme["-W"]}))
+    inner = base.scheme if base.scheme else scheme["-W"]
+    return replace(base, text=text, scheme=scheme.with_values({"-W": inner}))
 
 
 def _with_known_class(data: Dataset) -> Dataset:

@@ -69,7 +69,8 @@ def classes_named(name: str, *families: str) -> list[WekaClass]:
         for row in CLASSES
         if f".{row.full_name}".endswith(ending) and (not families or row.family in families)
     ]
-    return [row for row in matches if not row.yields_its_name] or matches
+    preferred = [row for row in matches if not row.yields_its_name]
+    return preferred if preferred else matches
 
 
 def find_class(name: str, *families: str) -> WekaClass:
@@ -88,8 +89,8 @@ def find_class(name: str, *families: str) -> WekaClass:
 def _advice(name: str, *families: str) -> str:
     short_name = name.rpartition(".")[2]
     in_other_package = [row.full_name for row in classes_named(short_name, *families)]
-    similar = in_other_package or [ours for part, ours in _NEAREST.items() if part in name]
-    if similar:
+    alike_in_purpose = [ours for part, ours in _NEAREST.items() if part in name]
+    if similar := in_other_package + alike_in_purpose:
         return f"the nearest is {similar[0]}"
     short_names = (row.short_name for row in CLASSES)
     return nearest(short_name, short_names, "`arfftools weka --list` shows what is")

@@ -141,7 +141,8 @@ class _Matcher:
 
     def _flag_matches(self, flag: Flag, options: Options) -> Iterator[_Match]:
         if flag.holds and flag.ours is not FlagUse.READ:
-            for row in (row for row in CLASSES if row.family == flag.holds):
+            family = [row for row in CLASSES if row.family == flag.holds]
+            for row in family:
                 for inner in self.class_matches(row, options):
                     is_default = inner.words == [flag.default]
                     words = [] if is_default else [flag.name, join_words(inner.words)]

@@ -19,7 +19,8 @@ def split_words(text: str) -> list[str]:
         match = _WORD.match(text, end)
         if not match:
             raise OptionError(f"{quoted(text)} has a quote that is not closed")
-        words.append(match[2] or unescaped(match[1]))
+        in_quotes, bare = match.groups()
+        words.append(bare if bare else unescaped(in_quotes))
         end = match.end()
     return words
 

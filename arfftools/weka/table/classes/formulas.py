@@ -62,7 +62,13 @@ def _expression(scheme: Scheme, our_term: Callable[[str], str | None]) -> str:
     """Translate -E into our language. `our_term` translates a word that names a value."""
     words = []
     for token in _TOKEN.findall(scheme["-E"]):
-        word = token if _SAME.fullmatch(token) else _OTHER_WORDS.get(token) or our_term(token)
+        word: str | None
+        if _SAME.fullmatch(token):
+            word = token
+        elif token in _OTHER_WORDS:
+            word = _OTHER_WORDS[token]
+        else:
+            word = our_term(token)
         if word is None:
             raise scheme.refusal(f"with {quoted(token)} in -E")
         words.append(word)

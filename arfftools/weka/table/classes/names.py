@@ -46,7 +46,13 @@ def _rename(scheme: Scheme, schema: Schema | None) -> list[StepCall]:
         raise scheme.refusal(f"-replace {quoted(template)}", "-find has no such group")
 
     def replacement(match: re.Match[str]) -> str:
-        return _ESCAPE_OR_GROUP.sub(lambda mark: mark[1] or match[int(mark[2])] or "", template)
+        def meaning(mark: re.Match[str]) -> str:
+            escaped, group = mark.groups()
+            if escaped:
+                return escaped
+            return match[int(group)] or ""  # a group may have matched nothing
+
+        return _ESCAPE_OR_GROUP.sub(meaning, template)
 
     count = 0 if scheme["-all"] else 1
     names = (header.names[column] for column in chosen_columns(scheme, header))
