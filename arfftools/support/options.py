@@ -156,7 +156,9 @@ def option_words(step: Any, *, hides_private: bool = False) -> list[str]:
 def _is_private(value: Any, option: Option) -> bool:
     if isinstance(value, str) and value in option.keywords:
         return False
-    return option.is_private or option.names_files
+    # onehot's columns are named NAME=LABEL, and a label may be somebody's name.
+    holds_labels = option.metavar == "LIST" and "=" in str(option.format(value))
+    return option.is_private or option.names_files or holds_labels
 
 
 def _value_words(value: Any, entry: Declared) -> list[str]:

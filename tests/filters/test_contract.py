@@ -303,6 +303,12 @@ def test_history_holds_none_of_the_users_values(recipe):
     assert "31415" not in entry.text
 
 
+@pytest.mark.parametrize("attributes", ["hue=red,x", ["hue=red", "x"]])
+def test_history_holds_no_label_from_the_name_of_a_column(attributes):
+    data = arfftools.Pipeline(["onehot", arfftools.Remove(attributes)]).fit_transform(mixed())
+    assert data.schema.provenance.history[-1].text == "remove --attributes …"
+
+
 @pytest.mark.parametrize("step", COLUMN_FILTERS, indirect=True)
 @pytest.mark.parametrize("name", ["hue", "x", "text", "count", "day"])
 def test_an_unused_input_reaches_no_other_output(step, name):
