@@ -48,6 +48,7 @@ def prepare(
     *,
     regression: bool = False,
     command: str = "evaluate",
+    advised_recipes: Sequence[Pipeline] | None = None,
     default_classifiers: bool = True,
     will_split: bool = True,
     takes_several_labels: bool = False,
@@ -57,6 +58,8 @@ def prepare(
     Args:
         scorer: None where the rows are only split, so that the class stays as it is.
         command: The command that advice should name.
+        advised_recipes: What advice should give to --recipe, where the command's options are not
+            those of `evaluate`. Advice then repeats no other option.
         default_classifiers: Pair each recipe that lacks a classifier with the default ones.
         will_split: False where all the rows are trained on, and none tested.
         takes_several_labels: The command can predict all the labels of multi-label data.
@@ -84,8 +87,11 @@ def prepare(
         removed = _removed_by_all(recipes, data)
         leaks.require_untrained_on(recipes, given if splitter.test is None else splitter.test)
         if splitter.test is None:
-            options = _options_to_repeat(splitter, scorer, regression)
-            leaks.require_no_leak(given.schema, recipes, [command, *options])
+            if advised_recipes is None:
+                options = _options_to_repeat(splitter, scorer, regression)
+                leaks.require_no_leak(given.schema, recipes, [command, *options])
+            else:
+                leaks.require_no_leak(given.schema, advised_recipes, [command])
             data = _ready_to_split(data, splitter, removed)
         else:
             _require_fair_test(given, splitter.test, removed)

@@ -12,7 +12,6 @@ from arfftools.data.core.texts import is_free_text
 from arfftools.data.statistics.features import Features
 from arfftools.data.statistics.moments import require_usable_weights
 from arfftools.evaluation.gate import Job, prepare
-from arfftools.evaluation.leaks import require_no_leak
 from arfftools.fitting.chain import plain_recipes
 from arfftools.fitting.class_units import require_one_class
 from arfftools.formats.files import Location
@@ -119,9 +118,15 @@ def _through_the_gate(
         recipes = [Pipeline([*steps, model]) for steps in beginnings for model in classifiers]
     else:
         recipes = [Pipeline(steps) for steps in beginnings if steps]
-    # The gate's advice would hold whole recipes, and a study's --recipe takes only filters.
-    require_no_leak(data.schema, [Pipeline(ahead)] if ahead else [], ["study"])
-    return prepare(data, recipes, splitter, scorer, regression=settings.regression)
+    return prepare(
+        data,
+        recipes,
+        splitter,
+        scorer,
+        regression=settings.regression,
+        command="study",
+        advised_recipes=[Pipeline(ahead)] if ahead else [],  # its --recipe takes only filters
+    )
 
 
 def _with_methods_resolved(settings: StudySettings) -> StudySettings:
