@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from arfftools.data.core.dataset import Dataset, pieces, require_dataset
 from arfftools.data.core.in_use import columns_in_use
 from arfftools.data.core.labels import class_values, with_known_class, with_scorable_class
 from arfftools.data.core.matrix import Floats, Indices, Matrix
-from arfftools.data.core.schema import KINDS, Kind, Schema
+from arfftools.data.core.schema import KINDS, Attribute, Kind, Schema
 from arfftools.data.core.stream import Stream, as_stream
 from arfftools.data.matching.alignment import Alignment, AllBut, align, without_class
 from arfftools.data.matching.ranges import TrainingRanges
@@ -322,9 +322,17 @@ class Classifier(Step, ABC):
         self.schema_ = schema
         self.labels_ = schema.class_attribute.labels if schema.class_attribute else ()
         self._columns = schema.predictors(*self._kinds) if self.columns_ is None else self.columns_
-        self._attributes = [schema.attributes[column] for column in self._columns]
-        counts = [len(a.labels) if a.kind == "nominal" else -1 for a in self._attributes]
-        self._label_counts = np.array(counts, dtype=np.intp)
+        places = matrix.places_among(self._columns, schema.columns("nominal"))
+        nominal = places[places >= 0]
+        self._label_counts: Indices = np.full(len(self._columns), -1, dtype=np.intp)
+        self._label_counts[nominal] = [
+            len(schema.attributes[column].labels) for column in self._columns[nominal].tolist()
+        ]
+
+    @cached_property
+    def _attributes(self) -> list[Attribute]:
+        """List the attributes of `_columns`."""
+        return [self.schema_.attributes[column] for column in self._columns.tolist()]
 
     def _complete(self) -> None:
         self._read_header()

@@ -20,15 +20,16 @@ class SparseRows:
         is_common = counts > _COMMON_PART * rows.shape[0]
         self._common = np.flatnonzero(is_common)
         self._dense = rows[:, self._common].toarray()
-        self._rare = rows.copy()
-        self._rare.data[is_common[rows.indices]] = 0
-        self._rare.eliminate_zeros()
+        rare = rows.copy()
+        rare.data[is_common[rows.indices]] = 0
+        rare.eliminate_zeros()
+        self._rare_by_column = rare.T.tocsr()
 
     def times(self, others: Matrix) -> Any:
         """Multiply each row by each of these sparse ones, which get a column each."""
-        products = self._dense @ others[:, self._common].toarray().T
-        products += (self._rare @ others.T).toarray()
-        return products
+        products = others[:, self._common].toarray() @ self._dense.T
+        products += (others @ self._rare_by_column).toarray()
+        return products.T
 
 
 def exact_sparse(rows: Matrix, asked: Matrix, queries: Indices, candidates: Indices) -> Floats:
