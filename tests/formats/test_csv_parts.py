@@ -268,3 +268,9 @@ def test_runs_of_spaces_part_cells_but_make_no_empty_one(saved):
 def test_a_word_above_times_is_refused_by_its_line(saved):
     with pytest.raises(DataError, match="line 2: column 't': 'late' is no time"):
         read_csv(saved("t,x\nlate,1\n08:30,2\n09:15,3\n", "t.csv"))
+
+
+def test_serial_numbers_under_the_name_day_draw_a_warning(saved):
+    with pytest.warns(DataWarning, match="'day'.*count of days") as caught:
+        read_csv(saved("day,steps_per_day,c\n44255,44000,a\n44256,45000,b\n", "t.csv"))
+    assert len(caught) == 1

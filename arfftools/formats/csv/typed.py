@@ -18,7 +18,7 @@ from arfftools.formats.csv.survey import Survey, survey_columns
 from arfftools.formats.csv.table import TextTable
 from arfftools.support.errors import DataError, note, quoted, silenced
 
-_DATE_NAME = re.compile(r"(?<![a-zA-Z])(?i:date|datum)(?![a-z])|(?<=[a-z])Date(?![a-z])")
+_DATE_NAME = re.compile(r"(?<![a-zA-Z])(?i:date|datum)(?![a-z])|(?<=[a-z])Date(?![a-z])|^(?i:day)$")
 _SERIAL_DATE = re.compile(r"[345]\d{4}(\.\d+)?")  # a spreadsheet's days from 1982 to 2064
 
 
