@@ -69,8 +69,10 @@ def run_study(
         >>> arfftools.run_study(radar, settings, jobs=1).best.recipe
         'pca --dim 10 | nb'
     """
+    if settings is None:
+        settings = StudySettings()
     with allowing(allow):
-        data, plan = plan_study(data, settings or StudySettings(), out_dir)
+        data, plan = plan_study(data, settings, out_dir)
         keys = planned_trials(plan)
         baseline = Baseline(data, plan)
 

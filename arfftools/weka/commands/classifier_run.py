@@ -56,7 +56,7 @@ class ClassifierRun:
         self._model = load_saved(options.load_from) if options.load_from else None
         self._training_seconds = 0.0
         self._matches_by_name = scheme.row.routine is Routine.MATCH_BY_NAME
-        self._last_header: Sequence[Attribute] = ()  # that the full model was given
+        self._last_header: Sequence[Attribute] = ()  # the last that the full model was given
         if self._model and self._model.row and self._model.row is not scheme.row:
             cause = f"this is a model of {self._model.row.short_name}, not {scheme.name}"
             raise DataError(cause, options.load_from)
@@ -115,7 +115,8 @@ class ClassifierRun:
         if output["-file"]:
             overwrites.declare_output("-file", output["-file"])
             print_text(text, output["-file"])
-            text = "" if output["-suppress"] else text
+            if output["-suppress"]:
+                text = ""
         where = "under cross-validation" if evaluation.folds else f"on {test.title}"
         return f"\n\n=== Predictions {where} ===\n\n{text}"
 

@@ -130,14 +130,18 @@ class FilterJob:
 
         scheme = self.scheme
         class_position = "" if scheme.unsets_class else self.class_position
-        if _borrows_class(scheme):
-            class_position = class_position or "last"
+        if _borrows_class(scheme) and not class_position:
+            class_position = "last"
         calls = recipe_calls(scheme, data_if_there(self.first.source, class_position))
         if not calls:
             storage = _STORAGE_OPTIONS.get(scheme.row.ways.storage, [])
             return [self._command("convert", batch, *storage) for batch in self._batches]
-        name = calls[0].name if len(calls) == 1 else "run"
-        options = step_arguments(calls[0]) if len(calls) == 1 else ["--recipe", recipe_text(calls)]
+        if len(calls) == 1:
+            name = calls[0].name
+            options = step_arguments(calls[0])
+        else:
+            name = "run"
+            options = ["--recipe", recipe_text(calls)]
         opt_outs = OptOuts(self.first.source, class_position)
         options += opt_outs.of_roles()
         fitting = self._command(name, self.first, *options)
