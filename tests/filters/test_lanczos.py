@@ -14,6 +14,8 @@ SPECTRA = {
     "flat": np.linspace(2, 1, ORDER),
     "an outlier": np.append(1e6, np.linspace(2, 1, ORDER - 1)),
     "more copies than a block": np.concatenate([[5] * 20, np.linspace(4, 1, ORDER - 20)]),
+    "tiny": 1e-200 * np.linspace(2, 1, ORDER),
+    "huge": 1e200 * np.linspace(2, 1, ORDER),
     "all equal": np.ones(ORDER),
     "rank 3": np.pad([3.0, 2, 1], (0, ORDER - 3)),
     "zero": np.zeros(ORDER),

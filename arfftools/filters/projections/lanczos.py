@@ -92,6 +92,14 @@ def _may_lack_copies(values: Floats) -> bool:
     return bool((is_tied & (values - values[-1] > margins)[: 1 - BLOCK]).any())
 
 
+def _whitened(block: Floats) -> Floats:
+    """Mix the rows into nearly orthonormal ones. Any that all but depend on the rest stay short."""
+    block = block / (np.abs(block).max() or 1)
+    squares, rotation = np.linalg.eigh(block @ block.T)
+    least = _ROUNDING * max(squares[-1], 1)
+    return np.asarray((rotation / np.sqrt(np.maximum(squares, least))).T @ block)
+
+
 class _Krylov:
     """An orthonormal `basis`, whose first rows are the eigenvectors so far, of these `values`.
 
@@ -139,14 +147,14 @@ class _Krylov:
         self.values = values[::-1][:kept]
         basis[:kept] = best.T @ basis[:end]
         basis[kept : kept + BLOCK] = basis[end : end + BLOCK]
-        return np.asarray(np.linalg.norm(coupling @ best[-BLOCK:], axis=0))
+        return np.asarray(np.hypot.reduce(coupling @ best[-BLOCK:]))  # squares might underflow
 
     def _place(self, block: Floats, first: int) -> None:
         """Put the block in the basis at `first`, orthonormal to the rows before it."""
         earlier = self.basis[:first]
         while True:
-            block = np.linalg.qr(block.T)[0].T
-            block = block - (block @ earlier.T) @ earlier
+            block = _whitened(block)
+            block -= (block @ earlier.T) @ earlier
             squares, rotation = np.linalg.eigh(block @ block.T)
             block = rotation.T @ block
             if squares[0] > 1 / 2:  # so little was taken away that the rest is accurate
