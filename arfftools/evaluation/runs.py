@@ -17,7 +17,7 @@ from arfftools.data.guessing.keys import note_keys
 from arfftools.data.guessing.named_class import with_named_class
 from arfftools.data.provenance import codec
 from arfftools.evaluation.gate import prepare
-from arfftools.filters.projections.rp import RandomProjection, warn_if_one_column_dominates
+from arfftools.filters.projections.rp import STANDARDIZE_ADVICE, RandomProjection, dominance
 from arfftools.formats import files, overwrites
 from arfftools.formats.io import write
 from arfftools.formats.numbers import rounded
@@ -37,7 +37,7 @@ from arfftools.scoring.runs import Run, Runs
 from arfftools.support import progress
 from arfftools.support.allow import Allowed, allowing
 from arfftools.support.checks import random_seed, whole_number
-from arfftools.support.errors import DataError, note
+from arfftools.support.errors import DataError, note, warn
 from arfftools.support.parallel import cores, map_ahead, sharing_cores
 
 MAX_RUNS = 10_000
@@ -112,8 +112,9 @@ class _Runner:
         self._split = next(splitter.splits(self._job.data)) if models else None
         if not models:
             note_keys(self._job.conditions.keys)
-        if not projection.standardize:
-            warn_if_one_column_dominates(self._job.data, "try --standardize")
+        self._dominance = None if projection.standardize else dominance(self._job.data)
+        if self._dominance and not models:  # there is no table to say it under
+            warn(self._dominance, advice=STANDARDIZE_ADVICE)
 
     def run_all(self, paths: dict[int, str]) -> Runs:
         tasks: list[Callable[[], Any]] = [self._score_unreduced]
@@ -133,6 +134,7 @@ class _Runner:
             test_rows=len(self._split.test),
             class_name=self._job.data.schema.class_name,
             conditions=self._job.conditions,
+            dominance=self._dominance,
         )
 
     def _score_unreduced(self) -> list[Result]:

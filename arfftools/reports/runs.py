@@ -1,5 +1,6 @@
 """The text of ``rp --runs``."""
 
+from arfftools.filters.projections.rp import STANDARDIZE_ADVICE
 from arfftools.reports.scores import UNDEFINED
 from arfftools.scoring.results import Result
 from arfftools.scoring.runs import Runs, spread
@@ -32,7 +33,10 @@ def runs_text(runs: Runs) -> str:
     caption += "\nFor each classifier: percent correct, F-measure, seconds to train and test."
     if any(None in row for row in (*figures, _figures(runs.full))):
         caption += f"\n{UNDEFINED}"
-    return "\n\n".join([caption, table(lines, left=2, group=3), written])
+    parts = [caption, table(lines, left=2, group=3)]
+    if runs.dominance:
+        parts.append(paragraph(f"{runs.dominance}; {STANDARDIZE_ADVICE}."))
+    return "\n\n".join([*parts, written])
 
 
 def _figures(results: list[Result]) -> list[float | None]:

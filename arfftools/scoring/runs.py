@@ -29,6 +29,7 @@ class Runs:
     test_rows: int | None
     class_name: str | None = None
     conditions: Conditions = field(default_factory=Conditions)
+    dominance: str | None = None  # says which column outweighs the rest, if one does
 
     @property
     def summary(self) -> list[dict[str, Any]]:

@@ -24,3 +24,13 @@ def test_rp_divides_by_the_root_of_dim():
         RandomProjection(9, sqrt_dim=s).fit_transform(blobs(5, 20)) for s in (False, True)
     )
     np.testing.assert_allclose(scaled.to_arrays()[0] * 3, plain.to_arrays()[0])
+
+
+def test_scored_runs_name_a_dominant_column_under_their_table(cli, spam, saved):
+    line = ("rp", saved(spam), "--dim", "2", "--runs", "1", "--classifier", "nb")
+    done = cli.ok(*line)
+    assert "will dominate; try --standardize." in " ".join(done.stdout.split())
+    assert "dominate" not in done.stderr
+    assert "dominate" in cli.ok(*line, "--json").stderr
+    assert "dominate" in cli.ok(*line, "--no-evaluate").stderr
+    assert "dominate" not in cli.ok(*line, "--standardize").stdout

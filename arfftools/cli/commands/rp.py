@@ -5,9 +5,9 @@ from typer import Option
 from arfftools.cli import console
 from arfftools.cli.options import Json, Recipes, Source
 from arfftools.cli.sinks import SavingSink
-from arfftools.filters.projections.rp import RandomProjection
+from arfftools.filters.projections.rp import STANDARDIZE_ADVICE, RandomProjection
 from arfftools.recipes.table import CLASSIFIER_HELP
-from arfftools.support.errors import OptionError
+from arfftools.support.errors import OptionError, warn
 
 
 def rp(
@@ -84,4 +84,6 @@ def rp(
     data = source.with_group(group).read()
     stem = source.stem(data.schema)
     done = rp_runs(data, projection, runs, stem=stem, decimals=sink.decimals, **given)
+    if as_json and done.dominance:
+        warn(done.dominance, advice=STANDARDIZE_ADVICE)
     console.report(done.to_dict() if as_json else runs_text(done))

@@ -34,6 +34,7 @@ STANDARDIZE_HELP = "First give each numeric attribute mean 0, deviation 1."
 _SPARSE_ENTRIES = np.array([-1, 1, 0, 0, 0, 0]) * math.sqrt(3)
 _ENTRIES_AT_ONCE = 2**17
 _SAMPLE_CELLS = 2**20
+STANDARDIZE_ADVICE = "try --standardize"
 _SAMPLE_ROWS = 200  # of wide data
 _LARGE_MATRIX_BYTES = 256 * 10**6
 
@@ -76,7 +77,7 @@ class RandomProjection(Projection):
         if self.dim > self._features.width:
             note(f"{self.dim} dimensions are more than the {self._features.width} of the input")
         if not self.standardize:
-            warn_if_one_column_dominates(stream.first_block(), "try --standardize")
+            warn_if_one_column_dominates(stream.first_block(), STANDARDIZE_ADVICE)
         return super()._transform_training(stream)
 
     @property
