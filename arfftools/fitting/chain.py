@@ -104,6 +104,12 @@ class Chain(Step):
         with allowing(allow):
             return self.model.predict_proba(self.checked_rows(rows))
 
+    def margins(self, data: Dataset, *, allow: Allowed = ()) -> Floats | None:
+        """Score each row for each label, if the classifier gives votes and no probabilities."""
+        rows = without_class(data, self.as_fitted().input_schema_)
+        with allowing(allow):
+            return self.model.margins(self.checked_rows(rows))
+
     def recipe_text(self) -> str:
         return " | ".join(step.recipe_text() for step in self.steps)
 

@@ -68,9 +68,8 @@ def evaluation_text(evaluation: Scores, details: bool = False) -> str:
     labels, legend = numbered([result.recipe for result in evaluation.results])
     if evaluation.per_label:
         heading = "\n".join([sizes, *several_labels.baseline_lines(evaluation)])
-        overview = table(several_labels.overview_rows(evaluation, labels))
-        tables = several_labels.label_tables(evaluation, labels)
-        return "\n\n".join(filter(None, [heading, legend, overview, *tables]))
+        tables = several_labels.tables(evaluation, labels)
+        return "\n\n".join(filter(None, [heading, legend, *tables]))
     parts = [
         "\n".join([sizes, *_baseline(evaluation)]),
         legend,

@@ -26,7 +26,20 @@ _FOR_LABELS = {
     "F-measure": ("f_measure", 3),
     "ROC": ("auc", 3),
 }
-_FOR_NUMBERS = {"correlation": ("correlation", 4), "MAE": ("mae", 4), "RMSE": ("rmse", 4)}
+_FOR_NUMBERS = {
+    "correlation": ("correlation", 4),
+    "MAE": ("mae", 4),
+    "RMSE": ("rmse", 4),
+    "RRSE %": ("root_relative_squared_error", 2),
+}
+
+
+def tables(evaluation: Scores, names: list[str]) -> list[str]:
+    """Give the recipes' overview and each one's labels. Numbers have only their times in common."""
+    overview = table(overview_rows(evaluation, names))
+    if evaluation.baseline.hamming_loss is None:
+        return [*_label_tables(evaluation, names, _FOR_NUMBERS), overview]
+    return [overview, paragraph(_KEY), *_label_tables(evaluation, names, _FOR_LABELS)]
 
 
 def overview_rows(evaluation: Scores, names: list[str]) -> list[list[str]]:
@@ -41,17 +54,15 @@ def baseline_lines(evaluation: Scores) -> list[str]:
     return [f"Always guessing each label's majority has a Hamming loss of {figure(loss, 4)}."]
 
 
-def label_tables(evaluation: Scores, names: list[str]) -> list[str]:
-    """Give the key to the overview, and a table of the labels for each recipe."""
-    has_labels = evaluation.baseline.hamming_loss is not None
-    parts = [paragraph(_KEY)] if has_labels else []
+def _label_tables(evaluation: Scores, names: list[str], columns: Columns) -> list[str]:
+    """Give a table of the labels for each recipe."""
     if len(evaluation.per_label) > _MOST_LABELS_LISTED:
-        return [*parts, f"The figures of the {len(evaluation.per_label):,} labels are in --json."]
+        return [f"The figures of the {len(evaluation.per_label):,} labels are in --json."]
     labels = distinct_names(list(evaluation.per_label), _LONGEST_LABEL)
+    parts = []
     for name, result in zip(names, evaluation.results, strict=True):
         by_label = dict(zip(labels, result.per_label.values(), strict=True))
-        rows = _rows(f"{name} by label", by_label, _FOR_LABELS if has_labels else _FOR_NUMBERS)
-        parts.append(table(rows))
+        parts.append(table(_rows(f"{name} by label", by_label, columns)))
     return parts
 
 

@@ -187,7 +187,9 @@ class Classifier(Step, ABC):
 
     def left_out(self, schema: Schema) -> list[str]:
         """Name the predictors of kinds that it cannot use, unless it uses none at all."""
-        others = [kind for kind in KINDS if self._kinds and kind not in self._kinds]
+        if not self._kinds or not len(schema.predictor_span(*self._kinds)):
+            return []  # it uses none, or its fit will refuse the data
+        others = [kind for kind in KINDS if kind not in self._kinds]
         return [quoted(schema.names[column]) for column in schema.predictors(*others)]
 
     @property

@@ -13,6 +13,7 @@ from arfftools.support.errors import printable
 _WIDTH_OFF_A_TERMINAL = 80
 _LONGEST_LINE_OF_TEXT = 100
 _GAP = "  "
+_MOST_CLOSED_UP = 3  # columns of the terminal, such as a minus sign takes
 _LONGEST_NAME = 32
 
 
@@ -67,10 +68,13 @@ def wrapped(text: str, width: int, indent: str = "") -> list[str]:
 def table(rows: Sequence[Sequence[str]], left: int = 1, group: int = 1) -> str:
     """Align the first `left` columns to the left, and the others to the right.
 
-    A table too wide for the terminal is cut, between groups of `group` columns, into several
-    that each repeat the left ones.
+    A table too wide for the terminal closes up. If that is not enough, it is cut between groups of
+    `group` columns into several that each repeat the left ones.
     """
     widths = [max(map(_width, column)) + len(_GAP) for column in zip(*rows, strict=True)]
+    excess = sum(widths) - len(_GAP) - line_width()
+    if 0 < excess <= min(_MOST_CLOSED_UP, len(widths) - 1):
+        return grid(rows, left, gap=" ")
     pages: list[list[int]] = [list(range(left))]
     for start in range(left, len(widths), group):
         columns = list(range(start, min(start + group, len(widths))))

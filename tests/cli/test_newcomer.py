@@ -70,3 +70,17 @@ def test_an_evaluation_prints_and_plots_as_the_command_does(cli):
     printed = cli.ok("evaluate", IONOSPHERE, "--classifier", "nb").stdout
     assert repr(scores).splitlines()[-3:] == printed.splitlines()[-3:]
     assert scores.plot().axes[0].lines
+
+
+def test_a_minus_sign_does_not_split_the_table(cli):
+    report = cli.ok("evaluate", VISITS, "--group", "patient", "--classifier", "ib1", "--folds", 10)
+    heading, figures = report.stdout.split("\n\n")[1].splitlines()
+    assert " -0." in figures
+    assert heading.endswith("test s")
+
+
+def test_a_recipe_that_ends_in_votes_ranks_by_margins():
+    radar = arfftools.read(IONOSPHERE)
+    model = arfftools.Pipeline.parse("pca --dim 5 | svm").fit(radar)
+    likeliest = [model.labels_[code] for code in model.margins(radar).argmax(axis=1)]
+    assert likeliest == model.predict(radar)
