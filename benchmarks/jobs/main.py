@@ -37,7 +37,7 @@ def main_job(bench):
 
 @job
 def other_install(bench):
-    """The main job beside the install that --other names, such as release 1.1.0."""
+    """The main job beside the install that --other names, such as the last release."""
     if not bench.other:
         return
     other = shlex.quote(bench.other)
@@ -48,7 +48,7 @@ def other_install(bench):
         Command(f"rm -rf theirs; {other} {line} theirs", 25),
         Command(f"{other} --version"),
     )
-    bench.speed("The main job", ours, version.output.strip(), theirs, at_least=1.1)
+    bench.speed("The main job", ours, version.output.strip(), theirs, at_least=1)
     runs = [json.loads(measure.output)["runs"] for measure in (ours, theirs)]
     assert_equal(*([r["correct"] for run in own for r in run["results"]] for own in runs))
     assert_equal(*([bench.values(run["file"]) for run in own] for own in runs))

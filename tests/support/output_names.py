@@ -21,6 +21,7 @@ COMMANDS = [
     "evaluate {radar} --classifier j48 --show-tree",
     "evaluate {radar} --classifier linear --class 3 --show-model",
     "cluster {radar} --summary",
+    "evaluate {outings} --classifier nb",
     "info {walks}",
     "jl {radar} --dims 2",
     "rank {radar} --top 1",
@@ -47,7 +48,11 @@ ARGUMENTS = {
 
 
 def words_of(command):
-    paths = {"radar": SAMPLES / "ionosphere.arff", "walks": SAMPLES / "walks.arff"}
+    paths = {
+        "radar": SAMPLES / "ionosphere.arff",
+        "walks": SAMPLES / "walks.arff",
+        "outings": SAMPLES / "outings.arff",
+    }
     return [word.format(**paths) for word in command.split()]
 
 
@@ -69,7 +74,8 @@ def fitted(name):
     others["LinearRegression"] = radar.with_class("3")
     if name == "Join":
         others[name] = arfftools.read(SAMPLES / "penguins.csv")
-    if name in ("Prune", "NaiveBayesMultinomial"):
+    others["Flatten"] = arfftools.read(SAMPLES / "motions.arff")
+    if name in ("Prune", "NaiveBayesMultinomial", "TfIdf"):
         others[name] = arfftools.Vectorize().fit_transform(others["Vectorize"])
     return getattr(arfftools, name)(*ARGUMENTS.get(name, ())).fit(others.get(name, radar))
 
