@@ -8,28 +8,25 @@ from arfftools.weka.table.catalogue import CLASSES
 
 PAGE = Path(__file__).with_name("weka.md")
 TABLE = re.compile(r"(<!-- make_weka_tables: (.*) -->\n)(?:\n?\|.*\n)*")
-EVERYWHERE = ("-unset-class-temporarily",)
 
 
-def code(ours: str) -> str:
-    """Put our options in backticks, unless the text has its own."""
-    return ours if "`" in ours else f"`{ours}`"
+def counterpart(row) -> str:
+    """Give our command; or our options, for a part such as a kernel, which has no -h."""
+    if row.instead or row.step:
+        return row.instead or f"`{row.step}`"
+    return "; ".join(f"`{flag}`: `{ours}`" for flag, ours in translated(row))
 
 
 def line(row) -> str:
     name = f"{row.short_name} (supervised)" if row.is_supervised else row.short_name
-    options = [
-        f"`{flag}`: {code(ours)}" for flag, ours in translated(row) if flag not in EVERYWHERE
-    ]
-    ours = row.instead or (row.step and f"`{row.step}`")
-    return f"| {name} | {ours} | {'; '.join(options)} |".replace("|  |", "| |")
+    return f"| {name} | {counterpart(row)} |"
 
 
 def table(families: str) -> str:
     rows = [row for row in CLASSES if row.family in families.split(", ")]
     rows.sort(key=lambda row: (families.index(row.family), row.short_name))
-    lines = [line(row) for row in rows if row.step or row.instead or translated(row)]
-    return "\n".join(["", "| Weka | arfftools | Options |", "|---|---|---|", *lines, ""])
+    lines = [line(row) for row in rows if counterpart(row)]
+    return "\n".join(["", "| Weka | arfftools |", "|---|---|", *lines, ""])
 
 
 def page() -> str:
