@@ -7,7 +7,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.core.texts import format_as_java, format_as_weka
 from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, classifier_traits, one_hot
@@ -15,6 +15,8 @@ from arfftools.support.checks import whole_number
 from arfftools.support.errors import printable
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
+
+_ROUNDING = 1e-6  # a bound on the error of a sum of weights, as a part of it
 
 
 class _Rule(NamedTuple):
@@ -48,15 +50,35 @@ class OneR(Classifier):
     _learned = ("attribute_", "cuts_", "answers_", "correct_", "total_", "has_gaps_")
 
     def _fit(self, data: Dataset, classes: Indices, everything: Dataset) -> None:
-        columns = zip(self._label_counts, matrix.each_column(self._values(data)), strict=True)
-        rules = [self._rule(cells, labels, classes, data.weights) for labels, cells in columns]
-        self.attribute_ = int(np.argmax([rule.correct for rule in rules]))
+        rules = self._contenders(self._values(data), classes, data.weights)
+        self.attribute_ = max(sorted(rules), key=lambda attribute: rules[attribute].correct)
         best = rules[self.attribute_]
         self.cuts_ = best.cuts
         self.answers_ = best.answers
         self.has_gaps_ = best.has_gaps
         self.correct_: float | None = best.correct
         self.total_: float | None = float(data.weights.sum())
+
+    def _contenders(self, values: Matrix, classes: Indices, weights: Floats) -> dict[int, _Rule]:
+        """Make the rule of each attribute that might have the best."""
+        if not matrix.is_sparse(values):
+            return {
+                attribute: self._rule(cells, self._label_counts[attribute], classes, weights)
+                for attribute, cells in enumerate(matrix.each_column(values))
+            }
+        # A column's zeros all get one answer, so at best it is right on one class and the rest.
+        stored_weights = weights @ matrix.with_stored(values, np.ones(len(values.data)))
+        most_correct = (np.bincount(classes, weights).max() + stored_weights) * (1 + _ROUNDING)
+        by_column = values.tocsc()
+        rules = {}
+        best_correct = 0.0
+        for attribute in np.argsort(-most_correct).tolist():
+            if most_correct[attribute] < best_correct:
+                break
+            cells = matrix.column(by_column, attribute)
+            rules[attribute] = self._rule(cells, self._label_counts[attribute], classes, weights)
+            best_correct = max(best_correct, rules[attribute].correct)
+        return rules
 
     def _rule(self, cells: Floats, labels: int, classes: Indices, weights: Floats) -> _Rule:
         gaps = np.isnan(cells)
