@@ -1,6 +1,6 @@
 """The search itself.
 
-A single-precision product, or a tree where that is cheaper, gives each distance to within a known
+A product of matrices, or a tree where that is cheaper, gives each distance to within a known
 error. Rows that it cannot tell apart are measured again as Weka measures.
 """
 

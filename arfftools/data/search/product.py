@@ -1,4 +1,4 @@
-"""Squared distances as a single-precision product of the rows' terms and the queries' factors.
+"""Squared distances as a rough product of the rows' terms and the queries' factors.
 
 With x a row's number, q a query's and w the weight that their column's range gives them:
 
@@ -28,7 +28,8 @@ from arfftools.data.search.terms import Terms
 
 GROUP = 16  # the terms get spare rows, infinitely far away, up to a multiple of this
 
-_ROUNDING = float(np.finfo(np.float32).eps)
+# In double precision, it must cover the rounding of the exact distances too.
+_ROUNDINGS: dict[type, float] = {np.float32: float(np.finfo(np.float32).eps), np.float64: 1e-12}
 _OVERFLOW = float(np.finfo(np.float32).max)
 _ROUNDINGS_AHEAD = 8  # at most, in making a term and its factor
 _NOISE = 1e-12  # of the exact distances themselves
@@ -38,16 +39,16 @@ _GAP_TERMS_AT_ONCE = 32
 
 
 class Factors(NamedTuple):
-    columns: Any  # single precision, a column for each query
+    columns: Any  # in the terms' precision, a column for each query
     query_part: Floats  # what the product lacks of a query's squared distances
     gaps: Indices  # pairs of a query and a column: the gaps that it lacks too
     is_complete: bool  # nothing is left over
 
 
-def aligned(*shape: int) -> Any:
+def aligned(*shape: int, precision: type = np.float32) -> Any:
     """Make an empty array that starts on a cache line, which speeds a product up by half."""
     size = math.prod(shape)
-    room = np.empty(size + _LINE_BYTES, dtype=np.float32)
+    room: Any = np.empty(size + _LINE_BYTES, dtype=precision)
     start = -room.ctypes.data % _LINE_BYTES // room.itemsize
     return room[start : start + size].reshape(shape)
 
@@ -73,7 +74,7 @@ class Product:
         with np.errstate(over="ignore", invalid="ignore"):
             self._weights = np.where(is_apart, 0, (terms.unit / spans) ** 2)
             squares = terms.numbers * terms.numbers
-            norms = (squares @ self._weights.astype(np.float32))[:, None]
+            norms = (squares @ self._weights.astype(terms.precision))[:, None]
             parts = [norms, terms.numbers, squares[:, self._apart], terms.gaps, terms.labels]
             if scale is not None and len(self._lacked):
                 columns = terms.numeric[self._lacked]
@@ -82,15 +83,16 @@ class Product:
             self.rows = self._joined(parts)
         summed = np.diff(self.rows.indptr).max() if terms.is_sparse else self.rows.shape[1]
         # A norm is a sum of no more terms than the product, and so is what is left over.
-        self._error = _ROUNDING * (2 * summed + len(terms.compared) + has_gaps.sum())
-        self._error += _ROUNDING * _ROUNDINGS_AHEAD
+        roundings = 2 * summed + len(terms.compared) + has_gaps.sum() + _ROUNDINGS_AHEAD
+        self._error = roundings * _ROUNDINGS[terms.precision]
 
     def _joined(self, parts: list[Matrix]) -> Matrix:
         if self._terms.is_sparse:
             joined = matrix.stack(parts, axis=1).astype(np.float32)
             joined.resize(self.height, joined.shape[1])
             return joined
-        joined = np.zeros((self.height, sum(part.shape[1] for part in parts)), dtype=np.float32)
+        width = sum(part.shape[1] for part in parts)
+        joined = np.zeros((self.height, width), dtype=self._terms.precision)
         np.concatenate(parts, axis=1, out=joined[: self._count])
         joined[self._count :, 0] = np.inf
         return joined
@@ -118,7 +120,7 @@ class Product:
 
         ones = np.ones((len(numbers), 1))
         parts = [ones, -2 * weighted, weights, far, labels, gaps[:, self._lacked]]
-        columns = aligned(self.rows.shape[1], len(numbers))
+        columns = aligned(self.rows.shape[1], len(numbers), precision=terms.precision)
         np.concatenate(parts, axis=1, out=columns.T)
         query_part = squares.sum(axis=1) + (block.values[:, terms.encoded] != 0).sum(axis=1)
         left_over = np.argwhere(gaps[:, apart])
@@ -145,7 +147,7 @@ class Product:
         for part in matrix.row_slices(len(kinds), 1, _GAP_TERMS_AT_ONCE):
             chosen, low, span = kinds[part].T
             far = from_gap(Scale(low, span).apply(self._terms.columns(chosen.astype(np.intp))))
-            rough += far.astype(np.float32) @ indicators[part]
+            rough += far.astype(rough.dtype) @ indicators[part]
 
     def of_pairs(self, factors: Factors, queries: Indices, rows: Indices) -> Any:
         """Compute `whole` for a line of dense rows for each query, if nothing is left over."""

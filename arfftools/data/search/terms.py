@@ -1,4 +1,4 @@
-"""The training rows as single-precision terms, as far as those do not depend on the queries."""
+"""The training rows as the terms of a product, as far as those do not depend on the queries."""
 
 from functools import cached_property
 
@@ -14,6 +14,9 @@ _MOST_LABEL_TERMS = 64
 # So that many labels cannot take up the memory, dense rows get only this many in all, or else
 # two for each nominal, which is no more than its column takes.
 _MOST_LABEL_CELLS = 2**26
+# A sum's error grows with its terms, while the distances draw together. Dense rows with more
+# numbers than this, and than there are rows, would nearly all need a second look.
+_MOST_SINGLE_NUMBERS = 1000
 
 
 class Terms:
@@ -23,6 +26,8 @@ class Terms:
         self.rows = rows
         self.is_sparse = matrix.is_sparse(rows)
         self.numeric = np.flatnonzero(label_counts < 0)
+        is_wide = len(self.numeric) > max(_MOST_SINGLE_NUMBERS, rows.shape[0])
+        self.precision: type = np.float64 if is_wide and not self.is_sparse else np.float32
         self.unit = np.where(np.isinf(scale.span), 1, scale.span)[self.numeric]
         self.centre = np.zeros(len(self.numeric)) if self.is_sparse else seen.mean[self.numeric]
         numbers = matrix.take_columns(rows, self.numeric)
@@ -31,7 +36,7 @@ class Terms:
             cells /= matrix.per_stored(numbers, self.unit)
             gaps = np.isnan(cells)
             cells[gaps] = 0
-            self.numbers = matrix.with_stored(numbers, cells).astype(np.float32)
+            self.numbers = matrix.with_stored(numbers, cells).astype(self.precision)
         # Places in `numeric` of the columns with gaps, and for each a term that indicates them.
         self.incomplete = np.flatnonzero(seen.known_weight[self.numeric] < rows.shape[0])
         self.gaps = matrix.with_stored(numbers, gaps)[:, self.incomplete].astype(np.float32)
