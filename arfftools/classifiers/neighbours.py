@@ -11,6 +11,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices, Matrix
 from arfftools.data.search.nearest import Neighbours, Search
+from arfftools.data.search.repeats import repeated_rows
 from arfftools.data.statistics.features import finite_columns
 from arfftools.data.statistics.moments import Moments
 from arfftools.steps.base import Learned
@@ -51,7 +52,11 @@ class _Neighbours(Classifier):
 
     def _prepare(self) -> None:
         if "_search" not in vars(self):  # a copy with a smaller K has it already
-            self._search = self._search_in(self.rows_, self._label_counts)
+            self._searched_rows = self._rows_to_search()
+            self._search = self._search_in(self._searched_rows, self._label_counts)
+
+    def _rows_to_search(self) -> Matrix:
+        return self.rows_
 
     def _outputs(self, data: Dataset) -> Floats:
         return self._classify(data, [self.size_value], is_running=is_weka_mode())[0]
@@ -69,8 +74,8 @@ class _Neighbours(Classifier):
         if len(new_columns):
             # Terms are added in the order of the columns, which decides ties in the last bit.
             order = np.argsort(np.append(self._columns, new_columns))
-            zeros = matrix.sparse((len(self.classes_), len(new_columns)))
-            rows = matrix.stack([self.rows_, zeros], axis=1)[:, order]
+            zeros = matrix.sparse((self._searched_rows.shape[0], len(new_columns)))
+            rows = matrix.stack([self._searched_rows, zeros], axis=1)[:, order]
             label_counts = np.append(self._label_counts, np.full(len(new_columns), -1))
             search = self._search_in(rows, label_counts[order])
             new_values = self._new_values(data, new_columns)
@@ -118,6 +123,13 @@ class IB1(_Neighbours):
             classes = classes[has_weight]
         super()._fit(data, classes, everything)
 
+    def _rows_to_search(self) -> Matrix:
+        """Leave out rows that repeat an earlier one, which would win the tie."""
+        repeats = repeated_rows(self.rows_)
+        searched = np.delete(np.arange(len(self.classes_)), repeats)
+        self._searched_classes = self.classes_[searched]
+        return self.rows_[searched] if len(repeats) else self.rows_
+
     def _search_in(self, rows: Matrix, label_counts: Indices) -> Search:
         return Search(rows, label_counts, _IB1_CONSTANT_BELOW, sees_small=not is_weka_mode())
 
@@ -125,7 +137,8 @@ class IB1(_Neighbours):
         outputs = np.zeros((len(data), len(self.labels_)))
         for rows, queries, training_rows, _ in self._nearest(data, 1, False, is_running):
             is_earliest = np.diff(queries, prepend=-1) > 0
-            outputs[rows][queries[is_earliest], self.classes_[training_rows[is_earliest]]] = 1
+            winners = self._searched_classes[training_rows[is_earliest]]
+            outputs[rows][queries[is_earliest], winners] = 1
         return [outputs] * len(sizes)
 
     def _model_text(self) -> str:
