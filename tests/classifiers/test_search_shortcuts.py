@@ -69,3 +69,17 @@ def test_the_earliest_of_equal_rows_wins(layout):
 def test_repeated_rows_are_listed(layout):
     values = np.array([[0, 1], [np.nan, 2], [0, 1], [1, 0], [np.nan, 2], [0, 1]])
     assert repeated_rows(layout(values)).tolist() == [2, 4, 5]
+
+
+@pytest.mark.parametrize("is_running", [False, True])
+@pytest.mark.parametrize("unit", [1, 0.1, 1e-200, 1e200])
+def test_sparse_queries_stay_sparse_and_widen_the_ranges(monkeypatch, is_running, unit):
+    random = np.random.default_rng(0)
+    values = random.choice([-1.0, 1, 1, 2], (400, 60)) * (random.random((400, 60)) < 0.06)
+    values[:100, 0] = random.integers(5, 8, 100)  # a query's zero widens this range
+    values[:100, 1] = 3
+    values[:100, 2:6] = 0
+    values[100:] *= random.choice([1, 3, 1e6], (300, 60), p=[0.9, 0.09, 0.01])
+    values *= unit
+    monkeypatch.delattr(nearest, "exact")
+    assert_finds_the_nearest(values[:100], values[100:], 3, is_running, csr_array)

@@ -42,14 +42,34 @@ class Scale(NamedTuple):
         return (values - self.low) / self.span
 
 
+class Moved(NamedTuple):
+    """The columns whose ranges some queries widen, and their scales for each of those queries."""
+
+    columns: Indices
+    scale: Scale
+
+
 class Queries(NamedTuple):
     rows: slice
     values: Floats
     scale: Scale  # for each value, its column's at the time that its row is classified
+    # Only of sparse values. Their `scale` is one for each column, and holds for those not here.
+    moved: Moved | None = None
 
     def at(self, places: slice | Indices) -> "Queries":
         """Take some of the values and their scales. `rows` stays that of them all."""
         return Queries(self.rows, self.values[places], self.scale.at(places))
+
+    def scale_of_cells(self, queries: Indices, columns: Indices) -> Scale:
+        """Give the scale of these cells of sparse values."""
+        scale = self.scale.at(columns)
+        if self.moved is not None:
+            places = np.full(len(self.scale.low), -1)
+            places[self.moved.columns] = np.arange(len(self.moved.columns))
+            cells = np.flatnonzero(places[columns] >= 0)
+            moved = self.moved.scale.at((queries[cells], places[columns[cells]]))
+            scale.low[cells], scale.span[cells] = moved
+        return scale
 
 
 def from_gap(scaled: Floats) -> Floats:

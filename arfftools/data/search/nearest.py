@@ -13,7 +13,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Flags, Floats, Indices, Matrix
-from arfftools.data.search.distance import Queries, Scale, exact, manhattan_candidates
+from arfftools.data.search.distance import Moved, Queries, Scale, exact, manhattan_candidates
 from arfftools.data.search.groups import least_of_groups
 from arfftools.data.search.product import GROUP, Product, SparseProduct
 from arfftools.data.search.sparse import exact_sparse
@@ -28,6 +28,7 @@ _QUERIES_A_PRODUCT = 4096
 # In a block. The larger it is, the less often threads hand each other the GIL.
 _FEWEST_QUERIES = 64
 _MOST_QUERIES = 1024
+_MOST_SCALED_SPARSE_QUERIES = 128  # each gets a scale for every column that any of them widens
 _DISTANCES_A_BLOCK = 10**7  # they may all tie, and each then takes some 50 bytes
 _VALUES_A_BLOCK = 2**18
 _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many small ones
@@ -134,15 +135,12 @@ class Search:
 
     def _blocks(self, queries: Matrix, k: int, is_running: bool) -> Iterator[_Block]:
         """Choose how to search, and cut the queries into blocks for it."""
-        count, width = queries.shape
+        width = queries.shape[1]
         block_rows = _MOST_QUERIES
         while block_rows > _FEWEST_QUERIES and block_rows * self._count > _DISTANCES_A_BLOCK:
             block_rows //= 2
         if self._stay_sparse(queries):
-            product = self._sparse_product
-            unscaled = self._scale(self._seen.low, self._seen.high)
-            for part in matrix.row_slices(count, 1, block_rows):
-                yield _Block(Queries(part, queries[part], unscaled), lambda: product)
+            yield from self._sparse_blocks(queries, is_running, block_rows)
             return
         if not self._has_cheaper_tree(queries, k):
             block_rows = min(block_rows, max(1, _VALUES_A_BLOCK // width))
@@ -157,8 +155,48 @@ class Search:
     def _stay_sparse(self, queries: Matrix) -> bool:
         """Tell whether a `SparseProduct` serves."""
         is_sparse = matrix.is_sparse(self._rows) and matrix.is_sparse(queries)
-        is_plain_distance = self._is_plain and self._constant_below is None and self._power == 2
+        is_plain_distance = self._is_plain and self._power == 2
         return is_sparse and is_plain_distance and not np.isnan(queries.data).any()
+
+    def _sparse_blocks(
+        self, queries: Matrix, is_running: bool, block_rows: int
+    ) -> Iterator[_Block]:
+        """Give each column its scale, and each value its own only where the range moves."""
+        product = self._sparse_product
+        if self._constant_below is not None:
+            block_rows = min(block_rows, _MOST_SCALED_SPARSE_QUERIES)
+        low = self._seen.low.copy()
+        high = self._seen.high.copy()
+        for rows in matrix.row_slices(queries.shape[0], 1, block_rows):
+            values = queries[rows]
+            steady = self._scale(low, high)
+            moving = np.flatnonzero(self._is_moving(values, low, high))
+            moved = None
+            if len(moving):
+                cells = matrix.dense(values[:, moving])
+                moved = Moved(moving, self._widened(cells, moving, low, high, is_running))
+            yield _Block(Queries(rows, values, steady, moved), lambda: product)
+
+    def _is_moving(self, queries: Matrix, low: Floats, high: Floats) -> Flags:
+        """Tell which columns' scales these queries change."""
+        if self._constant_below is None:
+            return np.zeros(len(low), dtype=bool)
+        seen = Ranges(len(low))
+        seen.widen(queries)
+        return ((seen.low < low) | (seen.high > high)) & ~self._is_nominal
+
+    def _widened(
+        self, cells: Floats, columns: Indices, low: Floats, high: Floats, is_running: bool
+    ) -> Scale:
+        """Give each cell of these columns its scale. Running ranges are widened in place."""
+        lows = np.fmin(cells, low[columns])
+        highs = np.fmax(cells, high[columns])
+        if is_running:
+            lows = np.fmin.accumulate(lows)
+            highs = np.fmax.accumulate(highs)
+            low[columns] = lows[-1]
+            high[columns] = highs[-1]
+        return self._scale(lows, highs)
 
     def _has_cheaper_tree(self, queries: Matrix, k: int) -> bool:
         count, width = queries.shape
@@ -176,14 +214,11 @@ class Search:
         self, queries: Matrix, is_running: bool, run_rows: int, block_rows: int
     ) -> Iterator[_Block]:
         """Give every value its scale. The blocks of a run share a product."""
-        is_scaled = self._constant_below is not None
         low = self._seen.low.copy()
         high = self._seen.high.copy()
         for run in matrix.row_slices(queries.shape[0], 1, run_rows):
             asked = queries[run]
-            seen = Ranges(queries.shape[1])
-            seen.widen(asked)
-            is_moving = ((seen.low < low) | (seen.high > high)) & ~self._is_nominal & is_scaled
+            is_moving = self._is_moving(asked, low, high)
             moving = np.flatnonzero(is_moving)
             has_gaps = matrix.missing_counts(asked) > 0
             steady = self._scale(low, high)
@@ -191,15 +226,9 @@ class Search:
             for part in matrix.row_slices(asked.shape[0], 1, block_rows):
                 rows = slice(run.start + part.start, run.start + part.stop)
                 values = matrix.dense(queries[rows])
-                lows = np.fmin(values[:, moving], low[moving])
-                highs = np.fmax(values[:, moving], high[moving])
-                if is_running:
-                    lows = np.fmin.accumulate(lows)
-                    highs = np.fmax.accumulate(highs)
-                    low[moving] = lows[-1]
-                    high[moving] = highs[-1]
+                widened = self._widened(values[:, moving], moving, low, high, is_running)
                 scale = Scale(*(row[None].repeat(len(values), axis=0) for row in steady))
-                scale.low[:, moving], scale.span[:, moving] = self._scale(lows, highs)
+                scale.low[:, moving], scale.span[:, moving] = widened
                 yield _Block(Queries(rows, values, scale), product)
 
     def _product(self, steady: Scale, is_moving: Flags, has_gaps: Flags) -> Product:
@@ -246,7 +275,7 @@ class Search:
 
     def _exact(self, block: Queries, queries: Indices, candidates: Indices) -> Floats:
         if matrix.is_sparse(block.values):
-            return exact_sparse(self._rows, block.values, queries, candidates)
+            return exact_sparse(self._rows, block, queries, candidates)
         return exact(self._rows, self._is_nominal, block, queries, candidates, self._power)
 
     def _all_candidates(self, block: _Block, k: int) -> tuple[Indices, Indices, Any]:

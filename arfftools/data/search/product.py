@@ -16,6 +16,7 @@ the range is moving, the rows are sparse or nothing is scaled.
 """
 
 import math
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -171,22 +172,40 @@ class Product:
 
 
 class SparseProduct(Product):
-    """For sparse rows and queries of unscaled numbers without gaps. The queries stay sparse."""
+    """For sparse rows and queries of numbers without gaps. The queries stay sparse."""
 
     def __init__(self, terms: Terms) -> None:
         none = np.zeros(len(terms.numeric), dtype=bool)
         super().__init__(terms, None, is_moving=none, has_gaps=none)
-        self._norms = self.rows[:, :1].toarray()
-        self._norms[self._count :] = np.inf
-        self._numbers = SparseRows(self.rows[:, 1:])
+        numbers = self.rows[:, 1:]
+        self._numbers = SparseRows(numbers)
+        with np.errstate(over="ignore"):
+            self._squares = matrix.with_stored(numbers, np.square(numbers.data))
+
+    @cached_property
+    def _squares_by_column(self) -> Matrix:
+        return self._squares.tocsc()
 
     def factors(self, block: Queries) -> Factors:
         values: Matrix = block.values
+        queries = np.arange(values.shape[0]).repeat(np.diff(values.indptr))
+        spans = block.scale_of_cells(queries, values.indices).span
+        scaled = values.data / spans
+        weighted = scaled * (self._terms.unit[values.indices] / spans)
+        columns = matrix.with_stored(values, -2 * weighted).astype(np.float32)
+        query_part = matrix.with_stored(values, np.square(scaled)).sum(axis=1)
         no_gaps = np.empty((0, 2), dtype=np.intp)
-        query_part = (values * values).sum(axis=1)
-        return Factors((-2 * values).astype(np.float32), query_part, no_gaps, is_complete=True)
+        return Factors(columns, query_part, no_gaps, is_complete=True)
 
     def whole(self, block: Queries, factors: Factors) -> Any:
+        unit = self._terms.unit
         rough = self._numbers.times(factors.columns)
-        rough += self._norms
+        weights = np.square(unit / block.scale.span).astype(np.float32)
+        if block.moved is not None:
+            columns, scale = block.moved
+            weights[columns] = 0
+            moved_weights = np.square(unit[columns] / scale.span).astype(np.float32)
+            rough += self._squares_by_column[:, columns] @ moved_weights.T
+        rough += (self._squares @ weights)[:, None]
+        rough[self._count :] = np.inf
         return rough

@@ -6,6 +6,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Floats, Indices, Matrix
+from arfftools.data.search.distance import Queries
 
 # In a column with a value in this part of the rows, BLAS is faster, although it multiplies zeros.
 _COMMON_PART = 0.04
@@ -32,13 +33,17 @@ class SparseRows:
         return products.T
 
 
-def exact_sparse(rows: Matrix, asked: Matrix, queries: Indices, candidates: Indices) -> Floats:
-    """Do as `distance.exact` does, for squares of unscaled numbers without gaps."""
+def exact_sparse(rows: Matrix, block: Queries, queries: Indices, candidates: Indices) -> Floats:
+    """Do as `distance.exact` does, for squares of numbers without gaps. Two zeros add nothing."""
+    asked: Matrix = block.values
     distances = np.empty(len(queries))
     longest = np.diff(rows.indptr).max() + np.diff(asked.indptr).max()
     ones = np.ones(rows.shape[1])
     for part in matrix.row_slices(len(queries), longest, _STORED_AT_ONCE):
-        differences = asked[queries[part]] - rows[candidates[part]]
-        differences.sort_indices()  # SciPy adds a row's terms one after another
-        distances[part] = matrix.with_stored(differences, np.square(differences.data)) @ ones
+        # As the parts of a complex number, both values are at hand wherever either is stored.
+        pairs = asked[queries[part]] + 1j * rows[candidates[part]]
+        pairs.sort_indices()  # SciPy adds a row's terms one after another
+        scale = block.scale_of_cells(queries[part].repeat(np.diff(pairs.indptr)), pairs.indices)
+        terms = np.square(scale.apply(pairs.data.real) - scale.apply(pairs.data.imag))
+        distances[part] = matrix.with_stored(pairs, terms) @ ones
     return distances
