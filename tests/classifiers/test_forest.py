@@ -14,7 +14,7 @@ from support.weka_judge import IDENTICAL, verdict
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, RandomForest, Schema
-from arfftools.classifiers.forest import _grow, fitting
+from arfftools.classifiers.forest import _grow, bags, fitting
 from arfftools.support.weka_mode import weka_mode
 
 SEEDS = range(int(os.environ.get("ARFFTOOLS_RANDOM_SETS", "60")) // 3)
@@ -207,3 +207,15 @@ def test_in_wekas_mode_a_small_class_stays_unsplit():
     data = Dataset.from_arrays(np.column_stack([x, x * 1e-6])).with_class("last")
     with weka_mode():
         assert RandomForest(2).fit(data).describe() == []
+
+
+def test_a_row_of_numbers_is_written_as_each_is_on_its_own():
+    random = np.random.default_rng(0)
+    any_size = random.normal(size=2000) * 10.0 ** random.integers(-8, 18, 2000)
+    near_halves = (random.integers(-(10**9), 10**9, 500) + 0.5) / 1e6
+    special = [0, -0.0, 1 / 128, -5e-7, 1e-5, 999999999.9999999, np.nan, np.inf]
+    cells = np.concatenate([any_size, near_halves, special])
+    data = Dataset.from_arrays(cells[None], ["a"])
+    text = bags.Bags(data, np.arange(1), np.arange(len(cells)), 1, 1, 1)._text(0)
+    number = data.schema.attributes[0]
+    assert text.split(",") == [bags._word(number, cell) for cell in cells.tolist()]

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.schema import Attribute
 from arfftools.data.core.texts import format_as_weka
 from arfftools.formats.dates import date_format
+from arfftools.formats.numbers import format_each
 from arfftools.support.errors import DataError
 from arfftools.support.java_random import JavaRandom, as_java_int, java_hash
 from arfftools.support.ordering import sum_in_order
@@ -21,6 +23,11 @@ _ESCAPES = str.maketrans(
 )
 _PLAIN_NUMBER = re.compile(r"-?\d+\.\d{1,6}")
 _HALF_OF_LAST_DECIMAL = 5e-7  # just under a half in binary, yet Weka rounds it up
+_ENCODING = ("utf-8", "surrogatepass")
+_MILLION = 1e6  # Weka writes six decimals
+# Between these sizes, a number with six decimals is written with just those, and no exponent.
+_LEAST_PLAIN = 1e-5
+_MOST_PLAIN = 1e9
 
 
 class Bag(NamedTuple):
@@ -41,6 +48,7 @@ class Bags:
         self._data = data
         self._has_class = has_class
         self._columns = columns
+        self._is_number = matrix.places_among(data.schema.columns("numeric"), columns) >= 0
         self._size = size
         self._seed = as_java_int(seed)
         self._tree_seeds = JavaRandom(self._seed).ints(trees).tolist()
@@ -62,15 +70,31 @@ class Bags:
 
     def _text(self, row: int) -> str:
         """Write the row as Weka does."""
-        attributes = self._data.schema.attributes
         if not self._data.is_sparse:
-            cells = self._data.values[row, self._columns].tolist()
-            return ",".join(map(_word, map(attributes.__getitem__, self._columns.tolist()), cells))
+            cells = self._data.values[row, self._columns]
+            return b",".join(self._words(np.arange(len(cells)), cells)).decode(*_ENCODING)
         stored = self._data.values[[row]][:, self._columns].tocoo()
         stored.sum_duplicates()
-        pairs = zip(stored.col.tolist(), stored.data.tolist(), strict=True)
-        words = (f"{i} {_word(attributes[self._columns[i]], cell)}" for i, cell in pairs if cell)
-        return "{" + ",".join(words) + "}"
+        stored.eliminate_zeros()
+        pairs = zip(stored.col.tolist(), self._words(stored.col, stored.data), strict=True)
+        return "{" + b",".join(b"%d %b" % pair for pair in pairs).decode(*_ENCODING) + "}"
+
+    def _words(self, places: Indices, cells: Floats) -> list[bytes]:
+        """Write the cells at these places of a row: the ordinary numbers at once, then the rest."""
+        sizes = np.abs(cells)
+        is_plain = ((sizes >= _LEAST_PLAIN) & (sizes < _MOST_PLAIN)) | (cells == 0)
+        millionths = np.where(is_plain, cells, 0) * _MILLION
+        whole = np.rint(millionths)
+        is_plain &= np.abs(millionths - whole) < 0.5  # a half may come of the product's rounding
+        words = format_each(whole / _MILLION)
+        others = np.flatnonzero(~(is_plain & self._is_number[places]))
+        columns = self._columns[places[others]].tolist()
+        attributes = self._data.schema.attributes
+        for other, column, cell in zip(
+            others.tolist(), columns, cells[others].tolist(), strict=True
+        ):
+            words[other] = _word(attributes[column], cell).encode(*_ENCODING)
+        return words
 
 
 def _alias_table(weights: Floats) -> tuple[Floats, Indices]:
