@@ -115,12 +115,15 @@ def map_blocks(
 
 def joined_blocks(blocks: Iterable[Dataset], least_bytes: int) -> Iterator[Dataset]:
     """Join blocks to at least this size, for work that has a cost for each block."""
-    held, size = [], 0
+    held = []
+    size = 0
     for block in blocks:
         held.append(block)
         size += size_in_bytes(block)
         if size >= least_bytes:
-            joined, held, size = Dataset.concatenate(held), [], 0
+            joined = Dataset.concatenate(held)
+            held = []
+            size = 0
             yield joined
     if held:
         yield Dataset.concatenate(held)
@@ -133,7 +136,8 @@ def _no_rows(schema: Schema) -> Dataset:
 
 def _held(stream: Stream) -> list[Dataset]:
     require_cells(stream._rows or 0, len(stream.schema.attributes), "holding the data")
-    blocks, size = [], 0
+    blocks = []
+    size = 0
     for block in stream:
         size += size_in_bytes(block)
         require_memory(size, "holding the data")

@@ -11,14 +11,14 @@ _WORDS_IN_PROSE = 4
 
 
 def format_exactly(number: float) -> str:
-    """The shortest text that reads back as this number, with no exponent: 1e3 is "1000"."""
+    """Give the shortest text that reads back as this number, with no exponent: 1e3 is "1000"."""
     if math.isinf(number):
         return "Infinity" if number > 0 else "-Infinity"
     return np.format_float_positional(number + 0.0, trim="-")
 
 
 def format_as_weka(number: float, decimals: int = _WEKA_DECIMALS) -> str:
-    """At most so many decimals, with halves away from zero, and no exponent or trailing zero.
+    """Write at most so many decimals, with halves away from zero, and no exponent or trailing zero.
 
     As in Weka, a negative number that rounds to zero is "-0".
     """
@@ -35,14 +35,14 @@ def format_as_weka(number: float, decimals: int = _WEKA_DECIMALS) -> str:
 
 
 def format_aligned(number: float | None, width: int, decimals: int) -> str:
-    """`format_as_weka`, padded so that the points of a column line up. None is NaN."""
+    """Do as `format_as_weka` does, padded so that the points of a column line up. None is NaN."""
     text = format_as_weka(math.nan if number is None else number, decimals)
     indent = width - len(text.partition(".")[0]) - (decimals + 1 if decimals else 0)
     return text if indent < 0 else (" " * indent + text).ljust(width)
 
 
 def format_as_java(number: float) -> str:
-    """Java's Double.toString: 75.0, and with an exponent below 0.001 or from 10 million."""
+    """Write as Java's Double.toString: 75.0, with an exponent below 0.001 or from 10 million."""
     if math.isinf(number):
         return format_exactly(number)
     if number == 0 or 1e-3 <= abs(number) < 1e7:
@@ -52,7 +52,7 @@ def format_as_java(number: float) -> str:
 
 
 def is_free_text(texts: Collection[str], rows: int, distinct: int | None = None) -> bool:
-    """`texts` are the distinct ones, or a sample of them if `distinct` gives their number."""
+    """Tell free text from labels, by the distinct texts, or by a sample and their number."""
     count = len(texts) if distinct is None else distinct
     if 2 * count <= rows or not count:
         return False

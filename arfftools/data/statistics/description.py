@@ -25,7 +25,7 @@ _MOST_NUMERIC_CLASSES = 100
 
 
 def describe(data: Dataset | Stream, attributes: Selection | None = None) -> dict[str, Any]:
-    """Rows, attributes with their statistics, and class counts: what ``info --json`` prints.
+    """Count the rows and classes, and give each attribute's statistics, as ``info --json`` does.
 
     `attributes` lists only those. By default it lists all, except that of over a million
     attributes, those that are 0 in every row are left out. Past two million different values in
@@ -56,7 +56,7 @@ def _describe_selected(data: Dataset | Stream, columns: list[int]) -> dict[str, 
 def describe_columns(
     data: Dataset | Stream, columns: range | Indices, count_distinct: bool = True
 ) -> dict[str, Any]:
-    """`describe`, with only these attributes listed. The class must be one of them."""
+    """Do as `describe` does, for only these attributes. The class must be one of them."""
     is_all = len(columns) == len(data.schema.attributes)
     schema = data.schema if is_all else data.schema.only_columns(columns)
     target, all_missing = schema.class_attribute, 0
@@ -114,7 +114,7 @@ def describe_columns(
 
 
 def _statistics(moments: Moments) -> Iterator[dict[str, Any]]:
-    """Each column's extremes, mean and deviation, with None for any that is not finite."""
+    """Give each column's extremes, mean and deviation, with None for any that is not finite."""
     with np.errstate(over="ignore", invalid="ignore"):
         mean = np.where(moments.known_weight > 0, moments.mean, np.nan)
         sd = np.where(moments.known_weight > 1, np.sqrt(moments.variance), np.nan)
@@ -124,7 +124,7 @@ def _statistics(moments: Moments) -> Iterator[dict[str, Any]]:
 
 
 def _with_classes_of(block: Dataset, counts: Counter[float]) -> Counter[float] | None:
-    """A numeric class is counted too, for as long as it holds a few whole numbers; then None."""
+    """Count a numeric class too, for as long as it holds a few whole numbers; then give None."""
     classes = class_values(block)
     values, found = np.unique(classes[~np.isnan(classes)], return_counts=True)
     counts.update(dict(zip(values.tolist(), found.tolist(), strict=True)))

@@ -43,15 +43,16 @@ class DistinctCounter:
             self._merge_waiting()
 
     def counts(self) -> dict[int, tuple[int, int]]:
-        """By column: how many different values it has, and how many of them occur only once."""
+        """Count each column's different values, and those of them that occur only once."""
         self._merge_waiting()
         columns = np.append(self._numbers, self._strings)
-        found = {}
+        counts = {}
         for column in columns[~self._is_given_up[columns]].tolist():
-            distinct, zeros = int(self._distinct[column]), int(self._zeros[column])
+            distinct = int(self._distinct[column])
+            zeros = int(self._zeros[column])
             repeated = len(self._keys.get(column, _NO_KEYS)) - distinct
-            found[column] = (distinct + (zeros > 0), distinct - repeated + (zeros == 1))
-        return found
+            counts[column] = (distinct + (zeros > 0), distinct - repeated + (zeros == 1))
+        return counts
 
     def _merge_waiting(self) -> None:
         if not self._blocks:

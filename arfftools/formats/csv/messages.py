@@ -185,7 +185,7 @@ class ColumnMessages:
             return []
         given = request.id_attributes
         ids = [] if given is None or given == NO_COLUMN else [selection_text(given)]
-        ids.append(self._name if _is_plain_name(self._name) else selection_text([self._name]))
+        ids.append(selection_text([self._name]))
         return [("if it is an id", f"--id {shell_word(','.join(ids))}")]
 
     def _number_readings(self, given: CellParser, cell: str, cells: list[str]) -> Iterator[Choice]:
