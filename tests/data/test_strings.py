@@ -47,6 +47,13 @@ def test_hashes_differ_where_the_cells_do():
     assert len(set(Strings.of(2 * cells).hashes().tolist())) == len(cells)
 
 
+def test_every_byte_of_a_cell_counts_in_its_hash():
+    changed = ["a" * before + "b" + "a" * after for before in range(18) for after in range(18)]
+    hashes = Strings.of(changed).hashes()
+    assert len(set(hashes.tolist())) == len(changed)
+    assert Strings.of(changed[::-1]).hashes().tolist() == hashes[::-1].tolist()
+
+
 def test_codes_number_values_as_they_first_appear():
     schema = Schema("r", (Attribute("text", "string"), Attribute("number")))
     data = Dataset.from_rows(schema, zip(CELLS, [5, 0.0, None, -0.0, 2, 5, None, 1], strict=True))

@@ -28,25 +28,58 @@ def hash_each(
     row: cython.Py_ssize_t
     at: cython.Py_ssize_t
     end: cython.Py_ssize_t
-    word: cython.ulonglong = 0
+    last: cython.ulonglong
     state: cython.ulonglong
     with cython.nogil:
         for row in range(starts.shape[0]):
             at = starts[row]
             end = ends[row]
             state = _mixed((seed << 32) + end - at + 1)
-            while at + 8 <= end:
-                if cython.compiled:
-                    memcpy(cython.address(word), cython.address(text[at]), 8)
-                else:
-                    word = int.from_bytes(text[at : at + 8], "little")
-                state = _mixed(state ^ word)
-                at += 8
-            word = 0
-            while at < end:
-                word = (word << 8) | text[at]
-                at += 1
-            hashes[row] = _mixed(state ^ word)
+            # The last bytes are taken in reads that overlap. A loop's end would be mispredicted.
+            if end - at >= 8:
+                while at + 8 < end:
+                    state = _mixed(state ^ _word(text, at))
+                    at += 8
+                last = _word(text, end - 8)
+            elif end - at >= 4:
+                last = (_half_word(text, at) << 32) | _half_word(text, end - 4)
+            elif end > at:
+                last = (text[at] << 16) | (text[(at + end) >> 1] << 8) | text[end - 1]
+            else:
+                last = 0
+            hashes[row] = _mixed(state ^ last)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _word(
+    text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+    at: cython.Py_ssize_t,
+) -> cython.ulonglong:
+    word: cython.ulonglong = 0
+    if cython.compiled:
+        memcpy(cython.address(word), cython.address(text[at]), 8)
+    else:
+        word = int.from_bytes(text[at : at + 8], "little")
+    return word
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _half_word(
+    text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
+    at: cython.Py_ssize_t,
+) -> cython.ulonglong:
+    half: cython.uint = 0
+    if cython.compiled:
+        memcpy(cython.address(half), cython.address(text[at]), 4)
+    else:
+        half = int.from_bytes(text[at : at + 4], "little")
+    return half
 
 
 @cython.cfunc
