@@ -94,3 +94,21 @@ def test_parquet_is_written_and_read_without_loading_pandas(saved):
     )
     command = [sys.executable, "-c", code, saved(DATA), saved(b"", "t.parquet")]
     assert subprocess.check_output(command, text=True).strip() == "False"
+
+
+def test_texts_are_read_without_loading_arrows_compute_module(tmp_path):
+    path = tmp_path / "walks.parquet"
+    arfftools.write(arfftools.read(WALKS), path)
+    script = "import sys, arfftools; arfftools.read(sys.argv[1]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
+    assert "pyarrow" in modules
+    assert "pyarrow.compute" not in modules
+
+
+def test_a_long_table_is_surveyed_as_a_short_one_is():
+    columns = {"ward": ["b", "a", None], "is_open": [True, False, True], "code": [1, 2**60, 3]}
+    repeated = {name: cells * 6000 for name, cells in columns.items()}
+    with pytest.warns(UserWarning, match="'code'.* would lose its last digits"):
+        short, long = (Dataset.from_arrow(pa.table(table)) for table in (columns, repeated))
+    assert long.schema.attributes == short.schema.attributes
+    assert long.to_rows() == short.to_rows() * 6000

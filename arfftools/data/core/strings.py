@@ -71,14 +71,18 @@ class Strings:
         """Hold an Arrow array of strings. Its text is not copied if it is in one piece."""
         import pyarrow
 
-        array = array.cast(pyarrow.large_string())
+        # A cast loads pyarrow.compute, which takes longer than reading most columns.
+        if array.type not in (pyarrow.string(), pyarrow.large_string()):
+            array = array.cast(pyarrow.large_string())
         if isinstance(array, pyarrow.ChunkedArray):
+            array = array.cast(pyarrow.large_string())  # together they may be past 2 GB
             array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
         if not len(array):
             return cls.of([])
         validity, offset_bytes, text = array.buffers()
         rows = slice(array.offset, array.offset + len(array))
-        offsets = np.frombuffer(offset_bytes, np.int64, rows.stop + 1)[rows.start :]
+        offset_type = np.int32 if array.type == pyarrow.string() else np.int64
+        offsets = np.frombuffer(offset_bytes, offset_type, rows.stop + 1)[rows.start :]
         column = cls.from_offsets(text or b"", offsets.astype(np.intp, copy=False))
         if not array.null_count:
             return column
