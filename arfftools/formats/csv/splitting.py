@@ -58,9 +58,7 @@ class CellSplitter:
 
     def split_rows(self, rows: list[list[str]]) -> SplitCells:
         """Take rows that have a cell for each column. Writing them out is the quickest way in."""
-        text = io.StringIO()
-        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
-        cells = self._split(text.getvalue().encode(), Dialect(), is_checked=True)
+        cells = self._split(_all_quoted(rows).encode(), Dialect(), is_checked=True)
         assert cells is not None
         return cells
 
@@ -110,6 +108,16 @@ def find_last_row_end(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:
     cutter = _splitter.RowCutter(_with_line_end(text), ord(dialect.delimiter), ord(dialect.quote))
     cut = cutter.last_row_end()
     return cut and (min(cut[0], len(text)), cut[1])
+
+
+def _all_quoted(rows: list[list[str]]) -> str:
+    """Write rows as CSV. Where no cell has a quote, joining is several times as fast."""
+    joined = '"' + '"\n"'.join(map('","'.join, rows)) + '"\n'
+    if joined.count('"') == 2 * sum(map(len, rows)):
+        return joined
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+    return text.getvalue()
 
 
 def _with_line_end(text: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """A sheet's cells, written as CSV would hold them."""
 
 import datetime
+import itertools
 from collections.abc import Sequence
 from operator import length_hint
 from typing import Any
@@ -36,7 +37,9 @@ def _first_filled(row: Row) -> int:
 
 def _columns(sheet: Sheet) -> list[list[Any]]:
     """List the cells by column. A merged cell's value is in each of its rows that is not blank."""
-    columns = list(map(list, zip(*sheet.rows, strict=True)))
+    cells = list(itertools.chain.from_iterable(sheet.rows))
+    width = len(sheet.rows[0]) if sheet.rows else 0
+    columns = [cells[column::width] for column in range(width)]
     first_row, first_column = sheet.start
     for merged in sheet.merged:
         top = merged.top - first_row
@@ -79,4 +82,6 @@ def _as_text(column: Sequence[Any], decimal_comma: bool) -> list[str]:
     if len(types & {int, float, bool}) > 1:  # 1 and True are equal, but written apart
         return list(map(as_text, column))
     texts = {cell: as_text(cell) for cell in distinct}
-    return [texts[cell] if cell != 0 else as_text(cell) for cell in column]  # and so are 0 and -0
+    if 0 in texts:  # and so are 0 and -0
+        return [texts[cell] if cell != 0 else as_text(cell) for cell in column]
+    return list(map(texts.__getitem__, column))
