@@ -78,4 +78,6 @@ def _options_for(word: str) -> Sequence[str]:
     if first_name in CLASSIFIERS:
         return _FOR_A_CLASSIFIER
     extension = os.path.splitext(word)[1].removeprefix(".")
+    if extension in ("model", "filter"):
+        return _FOR_A_MODEL
     return _FOR_AN_OUTPUT if extension.isalpha() else _FOR_NAMES

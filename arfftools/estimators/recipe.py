@@ -13,6 +13,7 @@ from arfftools.classifiers.pairwise import WIDEST_MARGIN
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, is_missing
 from arfftools.data.core.frames import to_frame_column
+from arfftools.data.core.labels import are_labels
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Attribute
 from arfftools.data.core.selection import Selection
@@ -83,6 +84,8 @@ class Recipe(Predictor, Transformer):
         self._takes_text = self._traits().takes_text
         self._has_class_column = self._target is not None  # or `last` would not be X's last column
         X = self._as_table(X)
+        if self._kind() == "classifier" and self._traits().predicts_amounts:
+            _require_labels(y)
         if self._kind() != "transformer":
             return self._fit_model(pipeline, X, y, sample_weight)
         with allowing(self.allow):
@@ -205,6 +208,19 @@ class Recipe(Predictor, Transformer):
                 series = series.cat.rename_categories(self._labels[index])  # 1 and True, not text
             columns[attribute.name] = series
         return pandas.DataFrame(columns)
+
+
+def _require_labels(y: Any) -> None:
+    """Refuse to guess at many whole numbers, where the learner could predict amounts too."""
+    classes = np.asarray(y)
+    if classes.dtype.kind not in "iuf" or not np.isfinite(classes).all():
+        return
+    distinct = np.unique(classes).astype(float)
+    if (distinct == np.floor(distinct)).all() and not are_labels(distinct, takes_codes=True):
+        raise OptionError(
+            f"y has {len(distinct):,} different whole numbers, which may be amounts or labels",
+            advice="give regression=True for amounts, or y.astype(str) for labels",
+        )
 
 
 def _classes(data: Dataset) -> list[Any]:

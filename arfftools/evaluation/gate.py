@@ -137,6 +137,7 @@ def _ready_to_split(data: Dataset, splitter: Splitter, removed: frozenset[str]) 
     """Keep related rows together, or refuse a split that would part them."""
     data = related_rows.with_group_found(data, removed)
     related_rows.require_no_date(data.schema, removed)
+    leaks.require_few_copies(data)
     if splitter.is_foreign:
         require_kept_apart(data, ((split.train, split.test) for split in splitter.splits(data)))
     return data

@@ -53,6 +53,9 @@ _WEKA_LEAKS = {
     "unsupervised.instance.Resample": Leak.COPIES,
 }
 _NEARLY_ALL = 0.9
+_MOST_COPIES = 0.25  # of the rows. Well-known data sets, such as Spambase, have a tenth.
+_FEWEST_ROWS = 20
+_FEWEST_FINE_COLUMNS = 2
 _FEWEST_TEST_ROWS = 5  # fewer may all be in training by chance
 
 
@@ -76,6 +79,26 @@ def require_no_leak(schema: Schema, recipes: Sequence[Chain], command: Sequence[
         cause = f"by its relation, this data went through Weka's {name}, which {_HARMS[leak]}"
         advice = "score the unfiltered file, with that filter in --recipe"
         refuse_unless_allowed("leak", cause, advice)
+
+
+def require_few_copies(data: Dataset) -> None:
+    """Refuse to split a file much of which is copies, as one that was oversampled elsewhere is."""
+    roles = data.schema.roles
+    if roles.group or roles.time or data.is_sparse or len(data) < _FEWEST_ROWS:
+        return
+    hashes = np.sort(row_hashes(data))
+    copies = int(np.count_nonzero(hashes[1:] == hashes[:-1]))
+    if copies >= _MOST_COPIES * len(data) and _differ_by_nature(data, len(data) - copies):
+        cause = f"{copies:,} of the {len(data):,} rows are copies, so test rows would be trained on"
+        refuse_unless_allowed("leak", cause, "`arfftools rows --distinct` drops them")
+
+
+def _differ_by_nature(data: Dataset, distinct_rows: int) -> bool:
+    """Tell whether the rows have measurements so fine that no two would be equal by chance."""
+    columns = data.schema.predictors("numeric")
+    counts = (len(np.unique(matrix.column(data.values, column))) for column in columns)
+    fine_columns = sum(2 * count > distinct_rows for count in counts)
+    return distinct_rows >= _FEWEST_ROWS and fine_columns >= _FEWEST_FINE_COLUMNS
 
 
 def require_unseen(trained: Schema, tested: Schema) -> None:

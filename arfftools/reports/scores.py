@@ -115,6 +115,8 @@ def _protocol(evaluation: Scores) -> str:
     sentences = [f"{text}.", f"The class is {quoted(evaluation.class_name)}."]
     if evaluation.per_label:
         sentences[-1] = f"Each of {len(evaluation.per_label):,} labels has its own classifier."
+    elif unscored := int(np.isnan(evaluation.actual).sum()) // evaluation.repeats:
+        sentences.append(f"It is missing in {counted(unscored, 'row')}, which no figure counts.")
     return " ".join([*sentences, *evaluation.conditions.sentences(with_split=False)])
 
 

@@ -12,6 +12,11 @@ from arfftools.support.errors import closest
 _STEPS = {
     "describe summary summarize summarise stats statistics inspect schema columns dtypes shape "
     "count valuecounts header attributes profile nunique": "use `info`",
+    "isna isnull notna nulls mean median std": "`info` gives each column's gaps and statistics",
+    "groupby agg aggregate crosstab pivot pivottable melt": (
+        "there is no grouping or pivoting here; `info --plot FILE` shows each column by class"
+    ),
+    "sort sortvalues orderby": "there is no sorting here; `evaluate --time` splits by a column",
     "show view cat print preview peek look display less list": "use `head`, or `info`",
     "tail": "use `rows --range`, such as `rows --range 91-last`",
     "validate lint verify": "use `check`",
@@ -102,6 +107,7 @@ _STEPS = {
 # For an option: ours that may be meant. The first that the command has is named.
 _OPTIONS = {
     "target label y outcome response classindex classname targetcolumn classattribute c": "--class",
+    "hue color colour": "--class",
     "cv kfold kfolds nfolds nsplits fold crossvalidation crossvalidate x": "--folds",
     "components ncomponents numcomponents dims dimension dimensions ndim ndims d": "--dim --dims",
     "dim": "--dims",
@@ -158,14 +164,17 @@ _OPTIONS = {
 _ADVICE_ON_OPTIONS = {
     "testsize testratio testpercent": ("--split", "give the training share instead: --split 80%"),
     "stratify stratified": ("--folds", "--folds are stratified already"),
-    "confidence minleaf unpruned cost k maxdepth trees": (
+    "k nneighbors neighbors neighbours": ("--classifier", "give --classifier knn:K"),
+    "confusion confusionmatrix report": ("--details", "it is printed anyway; see --details too"),
+    "confidence minleaf unpruned cost maxdepth trees nestimators kernel gamma": (
         "--classifier",
         """a classifier's options follow its name: --classifier "j48 --min-leaf 5\"""",
     ),
     "splitseed": ("--seed", "use --seed"),
     "i input infile data t": ("--from", "name the input with no option before it"),
     "inplace": ("--output", "give -o the input's own name"),
-    "delimiter sep separator noheader header sheet skiplines navalues missing dateformat": (
+    "delimiter sep separator noheader header sheet skiplines navalues missing dateformat "
+    "numeric nominal string thousands decimalcomma keepna skiprows skipfooter quote": (
         "--from",
         "`arfftools convert` takes the options for CSV and workbooks, and can be piped in",
     ),

@@ -32,6 +32,11 @@ def test_head_shows_no_control_character(cli):
         ("evaluate FILE --cv 5", "--folds"),
         ("evaluate FILE FILE", "--test"),
         ("pca FILE --components 3", "--dim"),
+        ("evaluate FILE --model knn", "--classifier"),
+        ("evaluate FILE --n-neighbors 3", "knn:K"),
+        ("info FILE --numeric a01", "arfftools convert"),
+        ("predict absent.model FILE", "--model absent.model"),
+        ("relabel FILE --map leeds=Leeds", "--attributes"),
     ],
 )
 def test_a_guess_is_led_to_the_right_word(cli, guess, lead):
@@ -84,3 +89,15 @@ def test_a_recipe_that_ends_in_votes_ranks_by_margins():
     model = arfftools.Pipeline.parse("pca --dim 5 | svm").fit(radar)
     likeliest = [model.labels_[code] for code in model.margins(radar).argmax(axis=1)]
     assert likeliest == model.predict(radar)
+
+
+def test_codes_of_which_most_are_only_digits_are_text(saved):
+    tickets = [f"PC {17_000 + row}" if row % 4 == 0 else str(3000 + row) for row in range(60)]
+    path = saved("ticket,lived\n" + "".join(f"{ticket},no\n" for ticket in tickets), "ship.csv")
+    assert arfftools.read(path).column("ticket") == tickets
+
+
+def test_the_heading_counts_the_rows_that_have_no_class(cli):
+    rows = "".join(f"{row % 7},{'ab?'[row % 3]}\n" for row in range(30))
+    report = cli.ok("evaluate", "--folds", 3, "--classifier", "nb", stdin=f"x,c\n{rows}").stdout
+    assert "missing in 10 rows" in " ".join(report.split())

@@ -5,6 +5,7 @@ import pytest
 
 import arfftools
 from arfftools import Attribute, DataError, Dataset, DataWarning, Schema
+from arfftools.estimators import Recipe
 
 ROWS = 200
 SORTED_CLASSES = np.arange(ROWS) >= ROWS // 2
@@ -135,3 +136,21 @@ def test_very_many_groups_are_dealt_whole_and_evenly():
     assert not set(groups[is_tested]) & set(groups[~is_tested])
     assert is_tested.mean() == pytest.approx(0.3, abs=0.002)
     assert classes[is_tested].mean() == pytest.approx(classes.mean(), abs=0.002)
+
+
+def test_a_file_of_copies_is_refused_whatever_made_them():
+    doubled = table("c", np.zeros(ROWS), PATIENT_CLASSES).take(np.arange(2 * ROWS) % ROWS)
+    with pytest.raises(DataError, match=r"200 of the 400 rows are copies.*rows --distinct"):
+        arfftools.evaluate(doubled, "ib1")
+    assert arfftools.evaluate(doubled, "ib1", allow="leak").has_scores
+
+
+def test_coarse_rows_repeat_by_nature():
+    answers = np.random.default_rng(0).integers(5, size=(500, 3))
+    assert arfftools.evaluate(Dataset.from_arrays(answers, answers[:, 0] > 2), "nb").has_scores
+
+
+def test_an_estimator_does_not_take_amounts_for_labels():
+    prices = np.arange(60) * 7 + 100
+    with pytest.raises(arfftools.OptionError, match="regression=True"):
+        Recipe("forest").fit(np.sqrt(prices)[:, None], prices)

@@ -1,4 +1,5 @@
 import mimetypes
+import os
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -121,7 +122,7 @@ def evaluate(
       arfftools evaluate ionosphere.arff --recipe "ibk:{1,3,5}" --folds 10
     """
     _check_outputs(extras)
-    saved = None if model is None else load_model(model)
+    saved = None if model is None else _saved_model(model)
     named = named_recipes(
         None if classifier is None else as_pipelines(classifier, source.encoding),
         None if recipes is None else as_pipelines(recipes, source.encoding),
@@ -159,6 +160,13 @@ def evaluate(
         raise needs_one_label(schema, "a tree or --roc")
     _write_files(evaluation, models, extras)
     _report(evaluation, models, extras)
+
+
+def _saved_model(path: str) -> Pipeline:
+    if not os.path.exists(path) and not os.path.splitext(path)[1]:
+        cause = f"takes a file that `train` saved, and there is no {quoted(path)}"
+        raise OptionError(cause, advice="--classifier takes a name", option="--model")
+    return load_model(path)
 
 
 def _check_outputs(extras: Extras) -> None:

@@ -44,7 +44,11 @@ def warn_if_predictors(given: Schema, trained: Schema, ids: Selection | None) ->
         return
     for column in select(given, ids):
         name = given.names[column]
-        if name in trained.positions and trained.role(trained.positions[name]) == "predictor":
+        place = trained.positions.get(name)
+        # A string is there to name the row, unless a step read it as words, which is no surprise.
+        if place is None or trained.attributes[place].kind == "string":
+            continue
+        if trained.role(place) == "predictor":
             warn(
                 f"{quoted(name)} was a predictor in training, so it is still used as one; "
                 "to leave it out, pass this --id when training too"

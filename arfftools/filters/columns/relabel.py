@@ -21,7 +21,7 @@ from arfftools.steps.base import Learned, learned_table
 from arfftools.steps.filter import ColumnFilter
 from arfftools.steps.traits import Traits
 from arfftools.support.checks import whole_number
-from arfftools.support.errors import OptionError, counted, nearest, note, quoted
+from arfftools.support.errors import OptionError, counted, first_few, nearest, note, quoted
 from arfftools.support.options import Option
 
 _RULES = map_option(
@@ -95,7 +95,7 @@ class Relabel(ColumnFilter):
         if self.mapping:
             self._columns = self._chosen(schema)
             old_labels = {label for c in self._columns for label in schema.attributes[c].labels}
-            names = _new_names(self.mapping, old_labels)
+            names = _new_names(self.mapping, old_labels, self._names_of(self._columns))
         else:
             self._columns = sorted(schema.positions[name] for name in self.rare_)
         changed = {}
@@ -148,7 +148,7 @@ class Relabel(ColumnFilter):
         return matrix.replace_columns(block.values, self._columns, np.column_stack(new))
 
 
-def _new_names(mapping: Mapping[str, str], labels: set[str]) -> dict[str, str]:
+def _new_names(mapping: Mapping[str, str], labels: set[str], owners: list[str]) -> dict[str, str]:
     """Give the new name of each label that a rule fits."""
     names: dict[str, str] = {}
     for pattern, new in mapping.items():
@@ -157,7 +157,8 @@ def _new_names(mapping: Mapping[str, str], labels: set[str]) -> dict[str, str]:
             wildcard = re.compile(".*".join(map(re.escape, pattern.split("*"))), re.DOTALL)
             matches = list(filter(wildcard.fullmatch, labels))
         if not matches:
-            hint = nearest(pattern, labels, "`arfftools info` lists them")
-            raise OptionError(f"no label matches {quoted(pattern)}; {hint}")
+            hint = nearest(pattern, labels, "--attributes picks others, and `info` lists labels")
+            listed = first_few(list(map(quoted, owners)), 3)
+            raise OptionError(f"no label matches {quoted(pattern)} in {listed}", advice=hint)
         names |= {label: new for label in matches if label not in names}
     return names

@@ -30,6 +30,8 @@ from arfftools.support.errors import DataError, note, quoted
 
 _MOST_NUMBERS_AS_LABELS = 20
 _MOST_FRACTIONS_AS_LABELS = 5
+_FEWEST_CODES = 10  # that show a column to be text, though most of its cells are only digits
+_LEAST_SHARE_OF_CODES = 0.1
 _FULL_YEAR = re.compile(r"\b(1[89]|2[01])\d\d(?!\d)")
 _INFINITIES = WordSieve(["+inf", "-inf", "infinity"])  # the numbers that have no digit
 # A word for missing, and the labels among which it may be one more: Namibia, North America, sodium.
@@ -169,6 +171,8 @@ class TextColumn:
         numbers = [cell for cell in self._known if cell not in words]
         number_rows = sum(self._counts[cell] for cell in numbers)
         word_rows = sum(self._counts[cell] for cell in words)
+        if _are_codes(words, numbers) and word_rows >= _LEAST_SHARE_OF_CODES * number_rows:
+            return
         has_few_words = len(words) <= MOST_MISSING_WORDS
         if numbers and (number_rows >= word_rows or (has_few_words and _are_amounts(numbers))):
             raise self._messages.not_a_number(non_numbers[0], self._known)
@@ -322,6 +326,13 @@ class TextColumn:
             spaced = [cell for cell in self._counts if " " in cell.strip()]
             if spaced and all(map(is_single_quoted, spaced)):
                 raise self._messages.single_quoted(spaced[0])
+
+
+def _are_codes(words: set[str], numbers: list[str]) -> bool:
+    """Tell whether these are all codes of which some have letters, as 61709 and PC 17599 are."""
+    lettered = [word for word in words if word[:1].isalpha() and word[-1:].isdigit()]
+    is_common = len(lettered) >= max(_FEWEST_CODES, len(words) / 2)
+    return is_common and all(number.strip().isdigit() for number in numbers)
 
 
 def _are_amounts(numbers: list[str]) -> bool:
