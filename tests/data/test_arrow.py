@@ -103,12 +103,3 @@ def test_texts_are_read_without_loading_arrows_compute_module(tmp_path):
     modules = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
     assert "pyarrow" in modules
     assert "pyarrow.compute" not in modules
-
-
-def test_a_long_table_is_surveyed_as_a_short_one_is():
-    columns = {"ward": ["b", "a", None], "is_open": [True, False, True], "code": [1, 2**60, 3]}
-    repeated = {name: cells * 6000 for name, cells in columns.items()}
-    with pytest.warns(UserWarning, match="'code'.* would lose its last digits"):
-        short, long = (Dataset.from_arrow(pa.table(table)) for table in (columns, repeated))
-    assert long.schema.attributes == short.schema.attributes
-    assert long.to_rows() == short.to_rows() * 6000

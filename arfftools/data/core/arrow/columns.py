@@ -65,7 +65,6 @@ class ArrowColumn:
     """Reads numbers, and is the base of the other readers.
 
     While `needs_survey` is true, give `survey` each batch of the column, then call `end_survey`.
-    Different columns may be surveyed on different threads.
     """
 
     KIND: Kind = "numeric"
@@ -114,24 +113,20 @@ class _LongNumberColumn(ArrowColumn):
     """Integers or decimals, which become strings if any is too large to survive as a number."""
 
     needs_survey = True
-    _too_long: Any = None
 
     def survey(self, cells: Array) -> None:
         import pyarrow.compute as pc  # which is slow to load, and seldom needed
 
         if self.attribute.kind == "string" or cells.null_count == len(cells):
             return
+        name = self.attribute.name
         if types.is_decimal(cells.type):  # Arrow finds no extremes of its shortest kinds
             cells = cells.cast(pa.decimal256(cells.type.precision, cells.type.scale))
         extreme = max(pc.min_max(cells).as_py().values(), key=abs)
         if abs(extreme) > conversions.LARGEST_EXACT_WHOLE:
             self.attribute = replace(self.attribute, kind="string")
-            self._too_long = extreme
-
-    def end_survey(self, rows: int) -> None:
-        super().end_survey(rows)
-        if self._too_long is not None and not self._hints.is_id:
-            conversions.warn_of_long_number(self.attribute.name, _text(self._too_long))
+            if not self._hints.is_id:
+                conversions.warn_of_long_number(name, _text(extreme))
 
 
 class _DateColumn(ArrowColumn):

@@ -10,19 +10,15 @@ from pyarrow import types
 
 from arfftools.data.core.arrow import buffers
 from arfftools.data.core.arrow.buffers import Array
-from arfftools.data.core.arrow.columns import ArrowColumn, ColumnHints, column_for
+from arfftools.data.core.arrow.columns import ColumnHints, column_for
 from arfftools.data.core.arrow.writing import COMMENTS_KEY, KINDS_KEY, WEIGHT_COLUMN
 from arfftools.data.core.conversions import side_by_side
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.strings import Strings
 from arfftools.support.errors import DataError, OptionError, quoted
-from arfftools.support.parallel import map_ahead
 
 Batch = Mapping[str, Array]
-
-_SURVEYING_THREADS = 4
-_FEWEST_ROWS_FOR_THREADS = 2**14  # with fewer, most of the work holds the GIL
 
 
 class HeldRows(NamedTuple):
@@ -50,7 +46,8 @@ class BatchReader:
         """Go over the columns of labels, texts and dates. `batches_of` takes their names."""
         while pending := [column for column in self._columns if column.needs_survey]:
             for batch in batches_of([column.attribute.name for column in pending]):
-                _survey_batch(pending, batch)
+                for column in pending:
+                    column.survey(batch[column.attribute.name])
             for column in pending:
                 column.end_survey(rows)
 
@@ -97,14 +94,6 @@ def read_stream(source: Any, relation: str) -> tuple[Schema, list[HeldRows]]:
     reader.survey(lambda names: batches, sum(len(columns[0]) for columns in arrays))
     schema = Schema(relation, reader.attributes).with_header_comments(comments)
     return schema, list(map(reader.read, batches))
-
-
-def _survey_batch(columns: list[ArrowColumn], batch: Batch) -> None:
-    def survey(column: ArrowColumn) -> None:
-        column.survey(batch[column.attribute.name])
-
-    is_long = len(batch[columns[0].attribute.name]) >= _FEWEST_ROWS_FOR_THREADS
-    list(map_ahead(survey, columns, _SURVEYING_THREADS if is_long else 1))
 
 
 def holds_weights(field: Any) -> bool:
