@@ -55,6 +55,12 @@ def rewritten(path, old, new):
     return path
 
 
+@pytest.mark.parametrize("label", ["jug, tall", "jug\ntall", '12" plate', 'jug","cup'])
+def test_a_cell_may_hold_the_marks_of_csv(workbook, label):
+    rows = [["width", "kind"], [1, label], [2, "cup"], [3, label], [4, "cup"]]
+    assert arfftools.read(workbook(pots=rows)).to_rows() == rows[1:]
+
+
 def test_a_sheet_gives_what_its_csv_gives(workbook, saved):
     expected = arfftools.read(saved(AS_CSV, "pots.csv"))
     assert [a.kind for a in expected.schema.attributes[:3]] == ["numeric", "date", "date"]
