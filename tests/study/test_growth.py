@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import pandas
 import pytest
 from support.datasets import blobs
 from support.places import IONOSPHERE, RECORDED
@@ -133,4 +134,10 @@ def test_a_study_of_version_4_and_a_comparison_of_version_3_open_for_good(tmp_pa
         arfftools.compare({"ionosphere": data}, recipes, out_dir=comparison, **options)
     assert caplog.text.count(" 0 trials to run") == 2
     for folder in (study, comparison):
-        assert table(folder / "summary.csv") == table(RECORDED / folder.name / "summary.csv")
+        # A p-value is computed anew, and its last digit depends on SciPy's version.
+        pandas.testing.assert_frame_equal(
+            pandas.read_csv(folder / "summary.csv"),
+            pandas.read_csv(RECORDED / folder.name / "summary.csv"),
+            rtol=1e-12,
+            atol=0,
+        )
