@@ -8,6 +8,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
+from arfftools.data.core.labels import distinct_numbers
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import selection_text
 from arfftools.data.matching.alignment import align
@@ -96,7 +97,7 @@ def require_few_copies(data: Dataset) -> None:
 def _differ_by_nature(data: Dataset, distinct_rows: int) -> bool:
     """Tell whether the rows have measurements so fine that no two would be equal by chance."""
     columns = data.schema.predictors("numeric")
-    counts = (len(np.unique(matrix.column(data.values, column))) for column in columns)
+    counts = (len(distinct_numbers(matrix.column(data.values, column))) for column in columns)
     fine_columns = sum(2 * count > distinct_rows for count in counts)
     return distinct_rows >= _FEWEST_ROWS and fine_columns >= _FEWEST_FINE_COLUMNS
 

@@ -38,7 +38,7 @@ def with_group_found(data: Dataset, removed: Container[str]) -> Dataset:
     _require_no_hidden_group(data.schema)
     for name in predictors_like_groups(data):
         if name not in removed:
-            cause = f"rows with the same {quoted(name)} share their class, as a patient's would"
+            cause = f"rows with the same {quoted(name)} are alike in class, as a patient's would be"
             raise _doubt(f"{cause}, so a random split would give the class away", name)
     return data
 
@@ -91,8 +91,8 @@ def _require_no_hidden_group(schema: Schema) -> None:
     for step in schema.provenance.history:
         for name in step.hidden_groups:
             raise DataError(
-                f"{step.name} made columns from {quoted(name)}, whose rows share their class as a "
-                "patient's would, so a random split would give the class away",
+                f"{step.name} made columns from {quoted(name)}, whose rows are alike in class as a "
+                "patient's would be, so a random split would give the class away",
                 advice=f"give {step.name} {_option('--id', name)}, or --group none splits anyway",
             )
 

@@ -49,7 +49,9 @@ class Conditions:
             sentences.append(f"Its {count:,} whole numbers are taken as labels.")
         if self.keys:
             names = first_few(list(map(quoted, self.keys)), _MOST_NAMED)
-            sentences.append(f"Taken for an id, and not used to predict: {names}.")
+            sentences.append(
+                f"Taken for an id, and not used to predict: {names} (--id none uses it)."
+            )
         if self.fitted_on_all_rows:
             steps = first_few(list(map(quoted, self.fitted_on_all_rows)), _MOST_NAMED)
             sentences.append(f"Fitted on all rows, the test rows too: {steps}.")

@@ -51,6 +51,17 @@ def test_a_number_that_may_be_a_measurement_is_not_guessed_at():
     assert keys_of(table("account number", np.sort(cells), SORTED_CLASSES)) == ["account number"]
 
 
+def test_ages_that_leave_no_gaps_are_no_key():
+    ages = 18 + np.arange(ROWS) * 7 % 188
+    assert keys_of(table("age", ages, ages > 90)) == []
+
+
+def test_a_bare_no_may_be_a_gas():
+    readings = np.random.default_rng(0).choice(4000, ROWS, replace=False)
+    with pytest.raises(DataError, match="--id NO"):
+        keys_of(table("NO", readings, readings > 2000))
+
+
 def with_one_changed(classes):
     return np.append(1 - classes[:1], classes[1:])
 

@@ -32,7 +32,7 @@ def holds_labels(data: Dataset, column: int) -> bool:
     kind = data.schema.attributes[column].kind
     if kind != "numeric":
         return kind == "nominal"
-    distinct = _distinct_numbers(matrix.column(data.values, column))
+    distinct = distinct_numbers(matrix.column(data.values, column))
     return len(distinct) > 0 and are_labels(distinct)
 
 
@@ -49,7 +49,8 @@ def are_labels(distinct: Floats, *, takes_codes: bool = False) -> bool:
     return bool(takes_codes and are_codes and len(distinct) <= MAX_CLASSES)
 
 
-def _distinct_numbers(numbers: Floats) -> Floats:
+def distinct_numbers(numbers: Floats) -> Floats:
+    """List the different known numbers, in order."""
     ordered = np.sort(numbers[~np.isnan(numbers)])  # np.unique would load numpy.ma
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] > ordered[:-1]]])
 
@@ -105,9 +106,9 @@ def with_scorable_class(
         raise DataError(cause, advice="pick one with", advised_option="--class")
     if regression or data.schema.roles.amounts == target.name:
         return _with_amounts(data, target)
-    trained = _distinct_numbers(class_values(data))
-    tested = _distinct_numbers(_numbers_named(target.name, test))
-    distinct = _distinct_numbers(np.concatenate([trained, tested]))
+    trained = distinct_numbers(class_values(data))
+    tested = distinct_numbers(_numbers_named(target.name, test))
+    distinct = distinct_numbers(np.concatenate([trained, tested]))
     if len(data) and not len(distinct):
         raise DataError(f"the class {name} is missing in every row", advice=_OTHER_CLASS)
     if not are_labels(distinct, takes_codes=takes_codes):

@@ -8,7 +8,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.labels import holds_labels
+from arfftools.data.core.labels import distinct_numbers, holds_labels
 from arfftools.data.core.matrix import Flags, Floats, Indices
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.selection import selection_text
@@ -17,17 +17,18 @@ from arfftools.support.errors import DataError, first_few, note, quoted, shell_l
 from arfftools.support.weka_mode import is_weka_mode
 
 SURE_KEY_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key|no|nr)\W*$)"  # as the last word
+    r"(?i:(^|[\W_])(id|key|nr)\W*$|[\W_]no\W*$)"  # as the last word
     r"|[a-z]I[Dd]$"
     r"|(?i:^(index|number|row[\W_]?(id|no|num|number|index)?|unnamed: 0)$)"
 )
-# These may also end the name of a measurement, such as a price index or a Reynolds number.
-KEY_NAME = re.compile(SURE_KEY_NAME.pattern + r"|(?i:(^|[\W_])(index|num|number)\W*$)")
+# These may also end the name of a measurement, such as a price index, or NO for nitric oxide.
+KEY_NAME = re.compile(SURE_KEY_NAME.pattern + r"|(?i:(^|[\W_])(index|no|num|number)\W*$)")
 
 _FEWEST_ROWS = 20  # among fewer, values differ by chance
 _FIRST_LOOK = 1000  # rows, which rule out nearly every column of whole numbers that is no key
 _MOST_CELLS = 2**24  # that are held to look at
 _NEARLY_ALL = 0.9
+_MOST_REPEATS = 0.01  # of numbers that count the rows
 _LEAST_SHARE_KEPT = 0.01  # of the row numbers, once a step has dropped rows
 _MOST_STEPS_IN_LEAST_GAP = 8  # of a scaled row number, among the first rows of a shuffled file
 _ROUNDING = 1e-3  # of one step of a scaled row number
@@ -161,6 +162,8 @@ def _is_listed_in_order(cells: Floats, name: str) -> bool:
 def _counts_rows(cells: Floats, schema: Schema) -> bool:
     """Tell whether these numbers, in any order, leave next to no gaps."""
     distinct = _distinct(cells)
+    if len(cells) - distinct > _MOST_REPEATS * len(cells):  # as ages do, though they leave no gaps
+        return False
     is_whole = (cells == np.floor(cells)).all()
     gaps = np.diff(np.sort(cells))
     step = 1 if is_whole else gaps[gaps > 0].min()
@@ -184,5 +187,4 @@ def _has_whole_steps(ordered: Floats) -> Flags:
 
 
 def _distinct(cells: Floats) -> int:
-    ordered = np.sort(cells[~np.isnan(cells)])  # np.unique would load numpy.ma
-    return int((ordered[1:] > ordered[:-1]).sum()) + bool(len(ordered))
+    return len(distinct_numbers(cells))

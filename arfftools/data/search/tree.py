@@ -111,7 +111,9 @@ class Tree:
             is_near = distances <= reach[:, None]
             is_done = ~is_near[:, -1]
             is_near &= is_done[:, None]
-            keys.append(waiting.repeat(is_near.sum(axis=1)) * len(rows) + rows[places[is_near]])
+            asking = waiting.repeat(is_near.sum(axis=1))
+            neighbours = rows[places[is_near]]
+            keys.append(asking * len(rows) + neighbours)
             is_left[waiting[is_done]] = False
             waiting = waiting[~is_done]
             asked *= _GROWTH

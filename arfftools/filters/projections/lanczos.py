@@ -137,7 +137,8 @@ class _Krylov:
         for first in range(len(self.values), self._size - BLOCK + 1, BLOCK):
             end = first + BLOCK
             block = self._product(basis[first:end])
-            projected[first:end, near:end] = overlaps = block @ basis[near:end].T
+            overlaps = block @ basis[near:end].T
+            projected[first:end, near:end] = overlaps
             block -= overlaps @ basis[near:end]
             self._place(block, end)
             near = first
