@@ -7,7 +7,6 @@ import numpy as np
 
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.labels import with_scorable_class
-from arfftools.data.core.matrix import Indices
 from arfftools.data.guessing.keys import note_keys
 from arfftools.evaluation.gate import prepare
 from arfftools.scoring.splits import DEFAULT_SPLIT, DEFAULT_SPLIT_SEED, Splitter
@@ -43,19 +42,18 @@ def split(
     percentage = None if folds is not None and share == DEFAULT_SPLIT else share
     splitter = Splitter(split=percentage, folds=folds, seed=seed, group=group, time=time)
     with allowing(allow):
-        rows, train, test = split_rows(data, splitter, fold, stratify=stratify, shuffle=shuffle)
-    return rows.take(train), rows.take(test)
+        return split_tables(data, splitter, fold, stratify=stratify, shuffle=shuffle)
 
 
-def split_rows(
+def split_tables(
     data: Dataset,
     splitter: Splitter,
     fold: int | None = None,
     *,
     stratify: bool = True,
     shuffle: bool = True,
-) -> tuple[Dataset, Indices, Indices]:
-    """Give the data, with the class as it was given, and one split's training and test rows."""
+) -> tuple[Dataset, Dataset]:
+    """Give the two tables of one split, with the class as it was given."""
     if splitter.folds is None and (fold is not None or not stratify):
         raise OptionError("--fold and --no-stratify need --folds")
     number = 1 if fold is None else whole_number(fold, "--fold")
@@ -80,4 +78,5 @@ def split_rows(
     schema = job.data.schema.with_roles(time=None)
     if job.conditions.time:  # a patient may then well be on both sides
         schema = schema.with_roles(declined=schema.roles.declined | {"group"})
-    return job.data.with_schema(schema), train, test
+    rows = job.data.with_schema(schema)
+    return rows.take(train), rows.take(test)

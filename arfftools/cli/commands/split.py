@@ -3,9 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from arfftools.cli.options import Decimals, Source
-from arfftools.data.core.stream import Stream
-from arfftools.evaluation.split_tables import split_rows
-from arfftools.filters.rows.spill import in_order
+from arfftools.evaluation.split_tables import split_tables
 from arfftools.formats.io import write_all
 from arfftools.scoring.splits import Splitter
 from arfftools.support.errors import OptionError, note
@@ -45,12 +43,11 @@ def split(
     if train_out is None and test_out is None:
         raise OptionError("say where to write: --train-out, --test-out or both")
     data = source.with_group(splitter.group).read()
-    data, train, test = split_rows(
+    train, test = split_tables(
         data, splitter, fold, stratify=not no_stratify, shuffle=not no_shuffle
     )
     tables = {"training": (train, train_out), "test": (test, test_out)}
     wanted = {part: (rows, path) for part, (rows, path) in tables.items() if path is not None}
-    outputs = [(Stream(data.schema, in_order(data, rows)), path) for rows, path in wanted.values()]
-    write_all(outputs, decimals=decimals)
+    write_all(list(wanted.values()), decimals=decimals)
     counts = (f"{len(rows):,} {part}" for part, (rows, _) in wanted.items())
     note(f"wrote {' and '.join(counts)} rows")
