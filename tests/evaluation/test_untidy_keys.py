@@ -165,3 +165,11 @@ def test_an_estimator_does_not_take_amounts_for_labels():
     prices = np.arange(60) * 7 + 100
     with pytest.raises(arfftools.OptionError, match="regression=True"):
         Recipe("forest").fit(np.sqrt(prices)[:, None], prices)
+
+
+def test_a_group_is_found_in_a_long_file():
+    patients = np.repeat(np.arange(50), 1000)
+    schema = Schema("r", (Attribute.nominal("who", map(str, range(50))), Attribute("y")))
+    data = Dataset(schema, np.column_stack([patients, patients % 2]), np.ones(len(patients)))
+    with pytest.raises(DataError, match="--group who"):
+        arfftools.evaluate(data, "zeror")

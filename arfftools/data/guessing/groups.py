@@ -25,6 +25,8 @@ _MOST_VARIATION = 0.1
 _MOST_VARIATION_IF_NAMED = 0.75  # the name says that it is a group, so any sign is enough
 # Along a quantity that decides the class, such as age, a class seldom returns. Along codes it does.
 _FEWEST_RETURNS = 10
+_FEWEST_ROWS_SEEN = 20_000
+_ROWS_SEEN_A_LABEL = 50
 _FIRST_LOOK = 100  # rows, which rule out the numbers that are not whole
 _MOST_UNNAMED_COLUMNS = 200
 _ROWS_SEEN_AT_EACH_END = 10_000  # for numbers with no telling name, of which there may be many
@@ -55,9 +57,18 @@ def acting_as_groups(data: Dataset, suspects: Iterable[int]) -> list[str]:
         name = data.schema.names[column]
         is_named = SURE_KEY_NAME.search(name) or _MEMBER_NAME.fullmatch(name)
         most_variation = _MOST_VARIATION_IF_NAMED if is_named else _MOST_VARIATION
-        if _group_classes(data, column, most_variation) is not None:
+        if _group_classes(_enough_rows(data, column), column, most_variation) is not None:
             names.append(name)
     return names
+
+
+def _enough_rows(data: Dataset, column: int) -> Dataset:
+    """Thin out the rows of a nominal that has far more of them than labels: sorting is the cost."""
+    label_count = len(data.schema.attributes[column].labels)
+    wanted = max(_FEWEST_ROWS_SEEN, _ROWS_SEEN_A_LABEL * label_count)
+    if not label_count or len(data) < 2 * wanted:
+        return data
+    return data.take(np.linspace(0, len(data) - 1, wanted).astype(np.intp))
 
 
 def _has_usable_class(schema: Schema) -> bool:
