@@ -165,8 +165,11 @@ def _rows_trained_on(train: Dataset, test: Dataset) -> int:
         return 0
     distinct, counts = np.unique(row_hashes(train), return_counts=True)
     # With a few nominals, most new rows repeat an old one, as most training rows do.
-    has_mostly_lone_rows = 2 * (counts == 1).sum() >= len(train)
-    return int(np.isin(row_hashes(test), distinct).sum()) if has_mostly_lone_rows else 0
+    if 2 * (counts == 1).sum() < len(train) or not len(distinct):
+        return 0
+    tested = np.sort(row_hashes(test))
+    places = np.searchsorted(distinct, tested).clip(max=len(distinct) - 1)
+    return int(np.count_nonzero(distinct[places] == tested))
 
 
 def _weka_filters(relation: str) -> list[tuple[str, Leak]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Flags
+from arfftools.data.core.matrix import Flags, Floats
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.stream import Stream, derived
 from arfftools.support.allow import is_allowed, refusal
@@ -123,16 +123,22 @@ class RangeCheck:
             return
         for rows in matrix.row_slices(len(block), len(self._names)):
             values = matrix.dense(matrix.take_columns(block.values[rows], self._columns))
-            with np.errstate(over="ignore"):
-                outside = np.maximum(self._low - values, values - self._high)
-                distances = np.nan_to_num(outside / (self._high - self._low))
-            self._known_count += (~np.isnan(values)).sum(axis=0)
-            self._outside_count += (distances > 0).sum(axis=0)
-            self._far_count += (distances > _FAR).sum(axis=0)
-            worst = (distances.argmax(axis=0), np.arange(len(self._names)))
-            is_worse = distances[worst] > self._worst_distance
-            self._worst_value = np.where(is_worse, values[worst], self._worst_value)
-            self._worst_distance = np.maximum(self._worst_distance, distances[worst])
+            self._known_count += len(values) - np.isnan(values).sum(axis=0)
+            is_outside = (values < self._low) | (values > self._high)
+            if is_outside.any():
+                self._add_outliers(values[is_outside.any(axis=1)])
+
+    def _add_outliers(self, values: Floats) -> None:
+        """Take in rows that each have some value outside its range."""
+        with np.errstate(over="ignore"):
+            outside = np.maximum(self._low - values, values - self._high)
+            distances = np.nan_to_num(outside / (self._high - self._low))
+        self._outside_count += (distances > 0).sum(axis=0)
+        self._far_count += (distances > _FAR).sum(axis=0)
+        worst = (distances.argmax(axis=0), np.arange(len(self._names)))
+        is_worse = distances[worst] > self._worst_distance
+        self._worst_value = np.where(is_worse, values[worst], self._worst_value)
+        self._worst_distance = np.maximum(self._worst_distance, distances[worst])
 
     def first_often_outside(self) -> str | None:
         """Name a column that has many values outside its range, however near."""
