@@ -1,6 +1,7 @@
 """What goes to the terminal: reports on stdout; notes, warnings and errors on stderr."""
 
 import functools
+import io
 import logging
 import os
 import re
@@ -30,6 +31,8 @@ def install() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if isinstance(sys.stderr, io.TextIOWrapper) and not sys.stderr.isatty():
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # as reports are
     _LOG.addHandler(_Notes())
     _LOG.setLevel(logging.INFO)
     warnings.showwarning = lambda message, *_, **__: _say_once(str(message), "warning")

@@ -26,7 +26,7 @@ def test_file_and_pipe_give_what_python_gives(cli, saved, command):
     piped = cli.ok(*command, "-q", stdin=path.read_text())
     assert all("warning: " in line for line in piped.stderr.splitlines())
     assert cli.ok(*command, path, "-o", path).stdout == ""
-    assert path.read_text() == piped.stdout
+    assert path.read_text("utf-8") == piped.stdout
     assert_close(arfftools.read(path), copy.deepcopy(CASES[command[0]].step).fit_transform(mixed()))
 
 

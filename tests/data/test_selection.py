@@ -56,7 +56,7 @@ def test_a_name_is_quoted_only_if_it_would_be_misread(name, text):
 
 def test_advice_quotes_a_name_with_a_space_once(cli):
     refusal = cli.fails("evaluate", SAMPLES / "penguins.csv", "--class", "Species", "-q")
-    assert "--time 'Date Egg' tests" in refusal
+    assert "--time 'Date Egg' tests" in refusal.replace('"', "'")  # as Windows quotes it
 
 
 def test_a_recipe_keeps_the_text_that_stored_trials_are_keyed_by():

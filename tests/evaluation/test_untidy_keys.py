@@ -45,7 +45,7 @@ def test_a_row_number_is_found_across_a_training_and_a_test_file():
 def test_a_number_that_may_be_a_measurement_is_not_guessed_at():
     cells = np.random.default_rng(0).choice(10**6, ROWS, replace=False)
     data = table("Reynolds number", cells, cells > 500_000)
-    with pytest.raises(DataError, match=r"--id 'Reynolds number'.*--id none"):
+    with pytest.raises(DataError, match=r"--id .Reynolds number.*--id none"):
         keys_of(data)
     assert arfftools.evaluate(data.with_ids("none"), "j48").results[0].percent_correct > 90
     assert keys_of(table("account number", np.sort(cells), SORTED_CLASSES)) == ["account number"]

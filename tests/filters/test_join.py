@@ -68,7 +68,7 @@ def test_the_left_rows_may_come_from_a_pipe(cli, saved, left, right):
     piped = cli.ok("join", right, "--on", "who", "--save", "f", stdin=path.read_text()).stdout
     assert cli.ok("apply", path, "--filter", "f").stdout == piped
     cli.ok("join", path, right, "--on", "who", "-o", path)
-    assert path.read_text() == piped
+    assert path.read_text("utf-8") == piped
 
 
 def test_folds_give_one_warning(cli, saved, right):

@@ -2,10 +2,10 @@
 
 import json
 import re
-import shlex
 from random import Random
 
 import pytest
+from support.places import words_of
 from support.weka_judge import IDENTICAL, verdict
 from support.weka_shell import here, in_weka, run_line
 
@@ -74,7 +74,7 @@ def test_the_line_keeps_wekas_ways(weka, awkward, line):
 
 def explained(line, folder):
     words = [str(folder / word) if word.endswith(".arff") else word for word in line.split()]
-    return [shlex.split(command)[1:] for command in explain(words).splitlines()]
+    return [words_of(command)[1:] for command in explain(words).splitlines()]
 
 
 @pytest.mark.parametrize("line", SCORED)
