@@ -63,13 +63,6 @@ def column_bytes(columns: Sequence[Strings], delimiter: str, raw_text: bool) -> 
     return bytes(formatter.dense_text(rows, with_weights=False))
 
 
-def csv_bytes(rows: Iterable[Sequence[object]], delimiter: str = ",") -> bytes:
-    # Lines end in LF, but the writer is not told: some Pythons would then leave a CR unquoted.
-    lines: list[str] = []
-    csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(rows)
-    return "".join(line.removesuffix("\r\n") + "\n" for line in lines).encode()
-
-
 def _quoting(delimiter: str, raw_text: bool) -> Quoting:
     # A bare leading space would be skipped when read again.
     needs_quotes = re.compile(rf'^ |["\r\n{delimiter}]')
@@ -85,4 +78,8 @@ def _quoting(delimiter: str, raw_text: bool) -> Quoting:
 
 def table_bytes(rows: Iterable[Sequence[Any]]) -> bytes:
     """Write CSV in which no name can run as a formula."""
-    return csv_bytes([guard(c) if isinstance(c, str) else c for c in row] for row in rows)
+    guarded = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    # Lines end in LF, but the writer is not told: some Pythons would then leave a CR unquoted.
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(guarded)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines).encode()
