@@ -5,7 +5,7 @@ last digits between processors.
 """
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset, as_strings, pieces
 from arfftools.data.core.numbered import number_runs
 from arfftools.data.core.schema import Schema
-from arfftools.data.core.stream import Stream, derived
+from arfftools.data.core.stream import Stream, watched
 
 Keys = NDArray[np.uint64]
 
@@ -105,16 +105,11 @@ class RowsDigest:
 
     def watching(self, stream: Stream) -> Stream:
         """Pass the rows on, and add them as they first go by."""
+        return watched(stream, self._add_in_pieces, has_seen_rows=lambda: self._rows > 0)
 
-        def blocks() -> Iterator[Dataset]:
-            is_first_pass = not self._rows
-            for block in stream:
-                if is_first_pass:
-                    for piece in pieces(block, 1 if block.is_sparse else block.shape[1]):
-                        self._add(piece)
-                yield block
-
-        return derived(stream, stream.schema, blocks)
+    def _add_in_pieces(self, block: Dataset) -> None:
+        for piece in pieces(block, 1 if block.is_sparse else block.shape[1]):
+            self._add(piece)
 
     def value(self) -> tuple[Any, ...]:
         rounded = f"{self._rounded_sum:.{_SHARED_DIGITS}g}"

@@ -96,6 +96,21 @@ def as_stream(data: Dataset | Stream) -> Stream:
     return Stream(data.schema, [data], lambda: [data])
 
 
+def watched(
+    stream: Stream, add: Callable[[Dataset], None], has_seen_rows: Callable[[], bool]
+) -> Stream:
+    """Pass the rows on, and give each block to `add`, unless an earlier pass has given it rows."""
+
+    def blocks() -> Iterator[Dataset]:
+        is_first_pass = not has_seen_rows()
+        for block in stream:
+            if is_first_pass:
+                add(block)
+            yield block
+
+    return derived(stream, stream.schema, blocks)
+
+
 def derived(source: Stream, schema: Schema, blocks: Callable[[], Iterator[Dataset]]) -> Stream:
     """Stream what `blocks` makes of `source`, lazily. It can start over if `source` can."""
     return Stream(schema, blocks(), blocks if source.can_restart else None)

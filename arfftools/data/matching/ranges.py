@@ -3,7 +3,7 @@
 Only new rows and a test file are checked, so nothing is refused inside a cross-validation.
 """
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Flags, Floats
 from arfftools.data.core.schema import Schema
-from arfftools.data.core.stream import Stream, derived
+from arfftools.data.core.stream import Stream, watched
 from arfftools.support.allow import is_allowed, refusal
 from arfftools.support.errors import counted, quoted, warn
 
@@ -50,15 +50,7 @@ class TrainingRanges:
 
     def watching(self, stream: Stream) -> Stream:
         """Pass the rows on, and add them as they first go by."""
-
-        def blocks() -> Iterator[Dataset]:
-            is_first_pass = not self._rows
-            for block in stream:
-                if is_first_pass:
-                    self.add(block)
-                yield block
-
-        return derived(stream, stream.schema, blocks)
+        return watched(stream, self.add, has_seen_rows=lambda: self._rows > 0)
 
     def by_name(self, schema: Schema) -> NamedRanges:
         """Give the ranges that say something about new values."""
