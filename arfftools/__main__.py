@@ -7,7 +7,7 @@ import signal
 
 from arfftools.cli.ending import INTERRUPTED, end_at_once
 
-_REUSED_BYTES = 2**22
+_REUSED_BYTES = 2**24
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ from arfftools.support.parallel import map_ahead
 NO_LABEL_INDEX = "a nominal column holds a number that is not the index of a label"
 
 _PLAIN_SIZES = (1e-5, 1e16)  # the formatter writes numbers beyond these with an exponent
-_CELLS_AT_ONCE = 2**16  # their text stays in the cache
+_CELLS_AT_ONCE = 2**18
 _TEXT_AT_ONCE = 2**25
 _THREADS = 4  # more would outrun the one thread that writes
 _NAMES_IN_MESSAGE = 6

@@ -97,7 +97,7 @@ def _thread_pools(modules_loaded: int) -> Any:
 def map_ahead(
     work: Callable[[_Item], _Result], items: Iterable[_Item], most_threads: int
 ) -> Iterator[_Result]:
-    """Do as `map` does, on threads, never more than one item a thread ahead of the reader."""
+    """Do as `map` does, on threads, never more than two items a thread ahead of the reader."""
     threads = min(cores(), most_threads)
     remaining = iter(items)
     first = list(itertools.islice(remaining, 2))
@@ -114,7 +114,7 @@ def map_ahead(
             context.run(_IS_WORKER.set, True)
             pending.append(pool.submit(context.run, work, item))
             _track(pending[-1])
-            if len(pending) > threads:
+            if len(pending) >= 2 * threads:  # with fewer, one slow item would leave a thread idle
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

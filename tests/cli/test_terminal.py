@@ -77,14 +77,16 @@ def test_no_input_at_a_terminal_shows_usage():
 
 @needs_posix
 @pytest.mark.parametrize("quiet", [[], ["-q"]])
-def test_long_work_shows_a_bar_unless_quiet(quiet):
+def test_long_work_shows_a_bar_unless_quiet(quiet, tmp_path):
+    long_file = tmp_path / "long.arff"
+    arfftools.write(arfftools.Dataset.concatenate([arfftools.read(SPAM)] * 50), long_file)
     with terminal() as (device, shown):
         pipes = {"stdout": subprocess.PIPE, "stderr": device, "env": os.environ | {"TERM": "xterm"}}
-        with subprocess.Popen([EXECUTABLE, "convert", SPAM, *quiet], **pipes) as process:
+        with subprocess.Popen([EXECUTABLE, "convert", long_file, *quiet], **pipes) as process:
             process.stdout.read(1)
             time.sleep(3)  # the full pipe holds it up
             process.stdout.read()
-        assert ("writing" in shown()) == (not quiet)
+        assert ("reading" in shown()) == (not quiet)
 
 
 def test_the_overview_gives_each_command_its_whole_summary_under_a_heading(cli):

@@ -9,7 +9,6 @@ from arfftools.cli.sinks import Sink
 from arfftools.data.matching.alignment import with_class_last
 from arfftools.formats.io import read_converted
 from arfftools.formats.request import CsvOptions
-from arfftools.recipes.headers import with_header_of
 from arfftools.support.errors import OptionError
 
 GROUP = "look"
@@ -52,6 +51,8 @@ def convert(
         takes_options=True,
     )
     if like is not None:
+        from arfftools.recipes.headers import with_header_of  # which loads the steps
+
         request = with_header_of(like, request)
     data = read_converted(request)
     if class_last:
