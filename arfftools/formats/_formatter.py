@@ -18,6 +18,7 @@ if cython.compiled:
 NUMBER, LABEL, TEXT = range(3)
 # What writing a text takes, as bits. An escape comes with quotes.
 QUOTES, ESCAPES, MISSING = 1, 2, 4
+SLACK = 32  # bytes that may be written past the end of the rows
 ESCAPE_ROOM = 8  # in the table, each byte has its escape's length, then the escape
 
 _NUMBER = cython.declare(cython.int, NUMBER)
@@ -73,26 +74,6 @@ def numbers(
                 at += 1
             text[at - 1] = 10
     return at
-
-
-def find_needs(
-    text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
-    starts: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
-    ends: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
-    of_any_byte: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
-    of_first_byte: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
-    needs: cython.uchar[::1],
-) -> None:
-    """Give each cell all the bits that the two tables have for its bytes."""
-    row: cython.Py_ssize_t
-    at: cython.Py_ssize_t
-    bits: cython.uchar
-    with cython.nogil:
-        for row in range(starts.shape[0]):
-            bits = of_first_byte[text[starts[row]]] if ends[row] > starts[row] else 0
-            for at in range(starts[row], ends[row]):
-                bits |= of_any_byte[text[at]]
-            needs[row] = bits
 
 
 @cython.final
@@ -306,8 +287,12 @@ def _copy(
     start: cython.Py_ssize_t,
     end: cython.Py_ssize_t,
 ) -> cython.Py_ssize_t:
+    """Copy the span, and perhaps some more, up to SLACK bytes in all."""
     if cython.compiled:
-        memcpy(text + at, cython.address(source[start]), end - start)
+        if end - start <= 32 and start + 32 <= source.shape[0]:
+            memcpy(text + at, cython.address(source[start]), 32)  # a fixed size takes no call
+        else:
+            memcpy(text + at, cython.address(source[start]), end - start)
     else:
         text[at : at + end - start] = source[start:end]
     return at + end - start

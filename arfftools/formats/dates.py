@@ -89,16 +89,17 @@ class DateFormat:
 
     def format_column(self, moments: Floats) -> Strings:
         """Do as `format` does for each moment. NaN is missing."""
+        codes, first_rows = Strings.from_records(moments).codes()
+        distinct = moments[first_rows]  # days recur, and are far cheaper to find than to write
         if self._columns:
-            texts = self._columns.format(moments)
+            texts = self._columns.format(distinct)
         else:
-            texts = Strings.of([None])[np.zeros(len(moments), np.intp)]
-        left = np.flatnonzero(texts.is_missing & ~np.isnan(moments))
-        if not len(left):
-            return texts
-        codes, first_rows = Strings.from_records(moments[left]).codes()
-        distinct = Strings.of(map(self._cached_format, moments[left[first_rows]].tolist()))
-        return texts.replaced(left, distinct[codes])
+            texts = Strings.of([None])[np.zeros(len(distinct), np.intp)]
+        left = np.flatnonzero(texts.is_missing & ~np.isnan(distinct))
+        if len(left):
+            written = Strings.of(map(self._cached_format, distinct[left].tolist()))
+            texts = texts.replaced(left, written)
+        return texts[codes]
 
     def _parse(self, text: str) -> tuple[float, str]:
         match = self.regex.match(text)

@@ -1,8 +1,11 @@
 """What a first pass over a source keeps for the second, in bounded memory."""
 
+import itertools
+import pickle
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 _SPOOL_MEMORY_BYTES = 2**23
 
@@ -17,7 +20,7 @@ class Spool:
         for chunk in chunks:
             self.add(chunk)
 
-    def add(self, chunk: bytes) -> None:
+    def add(self, chunk: bytes | memoryview) -> None:
         """Store a chunk. All are added before any is read."""
         try:
             self._sizes.append(self._file.write(chunk))
@@ -37,3 +40,29 @@ class Spool:
             self._file.seek(position)  # another reader may have been here meanwhile
             yield self._file.read(size)
             position += size
+
+
+class ObjectSpool:
+    """Objects in a `Spool`. Their arrays go to it and come back with no copy under the GIL."""
+
+    def __init__(self) -> None:
+        self._spool = Spool()
+        self._part_counts: list[int] = []
+
+    @staticmethod
+    def pickled(value: object) -> list[bytes | memoryview]:
+        """Turn an object into what `add` takes, on any thread."""
+        arrays: list[pickle.PickleBuffer] = []
+        frame = pickle.dumps(value, pickle.HIGHEST_PROTOCOL, buffer_callback=arrays.append)
+        return [frame, *(array.raw() for array in arrays)]
+
+    def add(self, parts: list[bytes | memoryview]) -> None:
+        self._part_counts.append(len(parts))
+        for part in parts:
+            self._spool.add(part)
+
+    def __iter__(self) -> Iterator[Any]:
+        parts = iter(self._spool)
+        for count in self._part_counts:
+            frame, *arrays = itertools.islice(parts, count)
+            yield pickle.loads(frame, buffers=arrays)  # only what this process pickled

@@ -69,8 +69,7 @@ class Quoting:
         return texts.replaced(rows, Strings.from_bytes(written)[codes]), needs
 
     def _needs(self, texts: Strings) -> Bytes:
-        needs = np.empty(len(texts), np.uint8)
-        _formatter.find_needs(*texts.buffers(), *self._needs_by_byte, needs.data)
+        needs = texts.bits_by_byte(*self._needs_by_byte)
         needs[texts.lengths == 0] = _IS_SPECIAL
         return needs
 

@@ -55,7 +55,8 @@ class RowFormatter:
             firsts[column], self._label_room[column] = known[labels]
             counts[column] = len(labels)
         offsets = matrix.starts_of(np.fromiter(map(len, words), np.intp, len(words)))
-        self._columns = (self._kinds.data, firsts.data, counts.data, b"".join(words), offsets.data)
+        label_text = b"".join([*words, bytes(_formatter.SLACK)])
+        self._columns = (self._kinds.data, firsts.data, counts.data, label_text, offsets.data)
 
     def dense_text(self, block: Dataset, with_weights: bool = True) -> memoryview:
         values = self._rounded(matrix.dense(block.values), slice(None))
@@ -88,12 +89,12 @@ class RowFormatter:
 
     def _formatter(self, block: Dataset, weights: Floats, room: int) -> tuple[Any, memoryview]:
         """Make the block's formatter and its output. `room` is for the numbers and the labels."""
-        room += len(block) * _ROW_ROOM + 1
+        room += len(block) * _ROW_ROOM + _formatter.SLACK
         marks: tuple[Any, ...] = (ord(self._delimiter), self._quoting.marks_missing)
         if len(self._text_columns):
             columns = [self._texts(block, column) for column in self._text_columns.tolist()]
             cells, needs = self._quoting.prepared(Strings.concatenate(columns))
-            room += _LONGEST_ESCAPE * int(cells.lengths.sum())  # untouched pages cost nothing
+            room += _LONGEST_ESCAPE * cells.total_length  # untouched pages cost nothing
             marks += (self._quoting.mark, self._quoting.escapes.ravel().data)
             texts = (*cells.buffers(), needs.data)
         else:

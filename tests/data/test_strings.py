@@ -61,3 +61,18 @@ def test_codes_number_values_as_they_first_appear():
     assert data.codes("number").tolist() == [0, 1, -1, 1, 2, 0, -1, 3]
     assert data.take([]).codes("number").tolist() == []
     assert (data.objects["text"] == "walk").tolist() == [cell == "walk" for cell in CELLS]
+
+
+def test_cells_of_every_length_are_told_apart_by_any_byte():
+    same = [b"a" * length for length in range(26)]
+    changed = [
+        cell[:at] + byte + cell[at + 1 :]
+        for cell in same
+        for at in range(len(cell))
+        for byte in (b"\0", b"b")
+    ]
+    cells = [*same, *changed]
+    codes, first_rows, counts = Strings.from_bytes([*cells, *cells[::-1]]).counted_codes()
+    assert codes.tolist() == [*range(len(cells)), *reversed(range(len(cells)))]
+    assert first_rows.tolist() == list(range(len(cells)))
+    assert set(counts.tolist()) == {2}

@@ -11,7 +11,7 @@ from arfftools import Attribute, DataError, Dataset, Schema
 from arfftools.data.core import _hashing, _strings, strings
 from arfftools.data.core.strings import Strings
 from arfftools.filters.rows import seen
-from arfftools.formats import _dates, _formatter, date_columns, quoting, row_formatter
+from arfftools.formats import _dates, _formatter, date_columns, row_formatter
 from arfftools.formats.arff.tokens import quote
 from arfftools.formats.csv.writer import _quoting
 from arfftools.formats.dates import date_format
@@ -40,7 +40,6 @@ def _loops(request, monkeypatch):
             (strings, _hashing),
             (seen, _hashing),
             (date_columns, _dates),
-            (quoting, _formatter),
             (row_formatter, _formatter),
         ]:
             monkeypatch.setattr(user, loops.__name__.rpartition(".")[2], uncompiled(loops))
@@ -155,6 +154,6 @@ def test_equal_rows_are_found_across_blocks_dense_or_sparse():
 
 
 def test_equal_texts_of_different_groups_get_different_codes():
-    codes, first_rows = Strings.of(["a", "a", None, "a"]).codes(np.array([0, 1, 1, 0]))
-    assert codes.tolist() == [0, 1, -1, 0]
+    codes, first_rows = Strings.of(["a", "a", None, "a"]).codes(np.array([1, 3]))
+    assert codes.tolist() == [0, 1, -1, 1]
     assert first_rows.tolist() == [0, 1]

@@ -4,15 +4,20 @@
 """Hashes and hash tables for cells of text and for rows. Compiled where possible.
 
 A table's `slots` are a power of two in number, and more than its entries. A slot holds an entry's
-row plus one, or 0 if it is free.
+number plus one, or 0 if it is free.
 """
 
 import cython
 
 if cython.compiled:
-    from cython.cimports.libc.string import memcmp, memcpy
+    from cython.cimports.arfftools.support._spans import are_same, key_of
+    from cython.cimports.libc.string import memcpy
+else:
+    from arfftools.support._spans import are_same, key_of
 
 COMPILED = cython.compiled
+# An entry is a cell's key, start, length, first row and count, side by side for the cache's sake.
+ENTRY_FIELDS = 5
 
 _ALL_BITS = cython.declare(cython.ulonglong, 0xFFFF_FFFF_FFFF_FFFF)  # Python's ints do not wrap
 _GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E37_79B9_7F4A_7C15)
@@ -96,38 +101,51 @@ def _mixed(bits: cython.ulonglong) -> cython.ulonglong:
 @cython.final
 @cython.cclass
 class Table:
-    """The first row of each different cell of a column."""
+    """The different cells of a column, as entries in order of appearance."""
 
     text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
-    starts: cython.const[cython.Py_ssize_t][:]  # type: ignore[valid-type]
-    ends: cython.const[cython.Py_ssize_t][:]  # type: ignore[valid-type]
-    hashes: cython.ulonglong[::1]
     slots: cython.int[::1]
+    entries: cython.ulonglong[:, ::1]
 
-    def __init__(self, cells: tuple, hashes: object, slots: object) -> None:  # type: ignore[type-arg]
-        self.text, self.starts, self.ends = cells
-        self.hashes = hashes
+    def __init__(self, text: object, slots: object, entries: object) -> None:
+        self.text = text
         self.slots = slots
+        self.entries = entries
 
     def fill(
-        self, codes: cython.Py_ssize_t[::1], first_rows: cython.Py_ssize_t[::1]
+        self,
+        starts: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
+        ends: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
+        is_missing: cython.const[cython.uchar][:],  # type: ignore[valid-type]
+        group_offsets: cython.const[cython.Py_ssize_t][::1],  # type: ignore[valid-type]
+        codes: cython.Py_ssize_t[::1],
     ) -> cython.Py_ssize_t:
-        """Number the different cells as they first appear, and count them. A code of -1 stays."""
+        """Give each cell its number, or -1, and count the numbers. Each group has its own."""
         count: cython.Py_ssize_t = 0
+        earlier: cython.Py_ssize_t
+        group: cython.Py_ssize_t
         row: cython.Py_ssize_t
         slot: cython.Py_ssize_t
+        key: cython.ulonglong
         with cython.nogil:
-            for row in range(codes.shape[0]):
-                if codes[row] < 0:
-                    continue
-                slot = self._slot(self.text, self.starts[row], self.ends[row], self.hashes[row])
-                if self.slots[slot]:
-                    codes[row] = codes[self.slots[slot] - 1]
-                else:
-                    self.slots[slot] = row + 1
-                    codes[row] = count
-                    first_rows[count] = row
-                    count += 1
+            for group in range(group_offsets.shape[0] - 1):
+                earlier = count
+                for row in range(group_offsets[group], group_offsets[group + 1]):
+                    if is_missing[row]:
+                        codes[row] = -1
+                        continue
+                    key = key_of(self.text, starts[row], ends[row])
+                    slot = self._slot(self.text, starts[row], ends[row], key, earlier)
+                    if self.slots[slot] <= earlier:
+                        self.entries[count, 0] = key
+                        self.entries[count, 1] = starts[row]
+                        self.entries[count, 2] = ends[row] - starts[row]
+                        self.entries[count, 3] = row
+                        self.entries[count, 4] = 0
+                        count += 1
+                        self.slots[slot] = count
+                    codes[row] = self.slots[slot] - 1
+                    self.entries[codes[row], 4] += 1
         return count
 
     def find(
@@ -135,16 +153,19 @@ class Table:
         text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
         starts: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
         ends: cython.const[cython.Py_ssize_t][:],  # type: ignore[valid-type]
-        hashes: cython.ulonglong[::1],
         rows: cython.Py_ssize_t[::1],
     ) -> None:
         """Give each of these cells the first row that equals it, or -1."""
         cell: cython.Py_ssize_t
+        key: cython.ulonglong
+        entry: cython.Py_ssize_t
         with cython.nogil:
             for cell in range(rows.shape[0]):
-                rows[cell] = (
-                    self.slots[self._slot(text, starts[cell], ends[cell], hashes[cell])] - 1
-                )
+                key = key_of(text, starts[cell], ends[cell])
+                entry = self.slots[self._slot(text, starts[cell], ends[cell], key, 0)]
+                rows[cell] = -1
+                if entry:
+                    rows[cell] = self.entries[entry - 1, 3]
 
     @cython.cfunc
     @cython.inline
@@ -155,24 +176,22 @@ class Table:
         text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
         start: cython.Py_ssize_t,
         end: cython.Py_ssize_t,
-        cell_hash: cython.ulonglong,
+        key: cython.ulonglong,
+        earlier: cython.Py_ssize_t,
     ) -> cython.Py_ssize_t:
-        """Find the slot that holds this cell, or the free one where it belongs."""
+        """Find this cell's slot, or else a free one, as those of `earlier` groups' entries are."""
         last_slot: cython.ulonglong = self.slots.shape[0] - 1
-        slot: cython.Py_ssize_t = cell_hash & last_slot
-        row: cython.Py_ssize_t
-        theirs: cython.Py_ssize_t
-        while self.slots[slot]:
-            row = self.slots[slot] - 1
-            if self.hashes[row] == cell_hash and self.ends[row] - self.starts[row] == end - start:
-                theirs = self.starts[row]
-                if cython.compiled:
-                    if not memcmp(
-                        cython.address(text[start]), cython.address(self.text[theirs]), end - start
-                    ):
-                        break
-                elif text[start:end] == self.text[theirs : self.ends[row]]:
-                    break
+        slot: cython.Py_ssize_t = key & last_slot
+        length: cython.ulonglong = end - start
+        entry: cython.Py_ssize_t
+        while self.slots[slot] > earlier:
+            entry = self.slots[slot] - 1
+            if (
+                self.entries[entry, 0] == key
+                and self.entries[entry, 2] == length
+                and are_same(text, start, self.text, self.entries[entry, 1], length)
+            ):
+                break
             slot = (slot + 1) & last_slot
         return slot
 

@@ -11,7 +11,7 @@ from arfftools.data.core.iso_patterns import iso_pattern_with, names_a_zone
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Attribute
 from arfftools.data.core.strings import Strings
-from arfftools.data.core.texts import MOST_LABELS, is_free_text
+from arfftools.data.core.texts import is_free_text
 from arfftools.support.errors import DataError, quoted
 
 # A column as a Dataset holds it, or else as a list of the cells that `Dataset.from_rows` takes.
@@ -109,7 +109,7 @@ def _categories(name: str, series: Any) -> tuple[Attribute, Cells]:
 def _texts(name: str, texts: Strings) -> tuple[Attribute, Cells]:
     """Take free text as strings, and any other as labels in sorted order."""
     codes, first_rows = texts.codes()
-    if is_free_text(texts[first_rows[:MOST_LABELS]].tolist(), len(texts), len(first_rows)):
+    if is_free_text(texts[first_rows], len(texts)):
         return Attribute(name, "string"), texts
     labels = texts[first_rows].tolist()
     order = sorted(range(len(labels)), key=labels.__getitem__)

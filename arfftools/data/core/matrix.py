@@ -118,7 +118,9 @@ def ratio(top: Floats | float, bottom: Floats) -> Floats:
 
 def starts_of(lengths: Indices | Flags) -> Indices:
     """Find where runs of these lengths start when laid end to end, and where the last one ends."""
-    return np.append(0, np.cumsum(lengths)).astype(np.intp)
+    starts = np.zeros(len(lengths) + 1, np.intp)
+    np.cumsum(lengths, dtype=np.intp, out=starts[1:])
+    return starts
 
 
 def as_indices(columns: Sequence[int] | Indices) -> Indices:

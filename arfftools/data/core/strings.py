@@ -145,7 +145,8 @@ class Strings:
 
     def __reduce__(self) -> tuple[Any, ...]:
         column = self.compacted()
-        return type(self), (column.text, column.starts, column.ends, column.is_missing)
+        spans = np.array([column.starts, column.ends], np.min_scalar_type(len(column.text)))
+        return _unpickled, (column.text, spans, column.is_missing)
 
     def __repr__(self) -> str:
         return f"<Strings: {len(self)} cells, from {self[:_SHOWN_CELLS].tolist()}>"
@@ -174,9 +175,14 @@ class Strings:
         return self.ends - self.starts
 
     @property
+    def total_length(self) -> int:
+        """The bytes in all the cells."""
+        return _strings.measure(*self.buffers()[1:])[1]
+
+    @property
     def nbytes(self) -> int:
         """The memory that the column takes once it is `compacted`."""
-        text_bytes = min(len(self.text), int(self.lengths.sum()))
+        text_bytes = min(len(self.text), self.total_length)
         return text_bytes + self.starts.nbytes + self.ends.nbytes + self.is_missing.nbytes
 
     def markers(self) -> Floats:
@@ -189,40 +195,38 @@ class Strings:
 
     def packed(self) -> Self:
         """Lay the cells end to end, in a text that holds nothing else."""
-        if len(self) and np.array_equal(self.starts[1:], self.ends[:-1]):
+        is_in_one_piece, size = _strings.measure(*self.buffers()[1:])
+        if len(self) and is_in_one_piece:
+            if size == len(self.text):
+                return self
             first = self.starts[0]
             text = self.text[first : self.ends[-1]]
             return type(self)(text, self.starts - first, self.ends - first, self.is_missing)
-        offsets = matrix.starts_of(self.lengths)
-        text = np.empty(offsets[-1], np.uint8)
-        _strings.pack(*self.buffers(), text.data)
+        offsets = np.empty(len(self) + 1, np.intp)
+        text = np.empty(size, np.uint8)
+        _strings.pack(*self.buffers(), text.data, offsets.data)
         return self.from_offsets(text, offsets, self.is_missing)
 
     def compacted(self) -> Self:
         """Pack the cells if that makes the text shorter."""
-        return self.packed() if self.lengths.sum() < len(self.text) else self
+        return self.packed() if self.total_length < len(self.text) else self
 
     def with_missing(self, is_missing: Flags) -> Self:
         """Make these cells missing too."""
         ends = np.where(is_missing, self.starts, self.ends)
         return type(self)(self.text, self.starts, ends, self.is_missing | is_missing)
 
-    def spread(self, rows: NDArray[np.integer[Any]], count: int) -> Self:
-        """Give `count` cells: these in the ascending `rows`, and missing ones between."""
-        if count == len(self):
-            return self
-        starts, ends = np.zeros((2, count), np.intp)
-        is_missing = np.ones(count, dtype=bool)
-        starts[rows] = self.starts
-        ends[rows] = self.ends
-        is_missing[rows] = self.is_missing
-        return type(self)(self.text, starts, ends, is_missing)
-
     def replaced(self, rows: Indices | Flags, cells: "Strings") -> Self:
         """Put these cells in these rows, or one cell in them all."""
         sources = np.arange(len(self))
         sources[rows] = len(self) + np.arange(len(cells))
         return self.concatenate([self, cells])[sources]
+
+    def bits_by_byte(self, of_any_byte: bytes, of_first_byte: bytes = bytes(256)) -> Bytes:
+        """Give each cell all the bits that two tables of 256 have for its bytes."""
+        bits = np.empty(len(self), np.uint8)
+        _strings.join_bits(*self.buffers(), of_any_byte, of_first_byte, bits.data)
+        return bits
 
     def hashes(self, seed: int = 0) -> NDArray[np.uint64]:
         """Hash each cell to 64 bits, and a missing one to 0. Hashes are not to be stored."""
@@ -231,22 +235,28 @@ class Strings:
         hashes[self.is_missing] = 0
         return hashes
 
-    def codes(self, groups: Indices | None = None) -> tuple[Indices, Indices]:
+    def codes(self, group_sizes: Indices | None = None) -> tuple[Indices, Indices]:
         """Number the different cells as they first appear, with -1 for missing.
 
-        Gives each row's number, and each number's first row. Equal texts in different `groups`
-        count as different.
+        Gives each row's number, and each number's first row. If the rows are cut into groups of
+        these sizes, equal texts in different groups count as different.
         """
-        if not _hashing.COMPILED:
-            return self._codes_by_dict(groups)
-        index = StringIndex(self, groups)
-        return index.codes, index.first_rows
+        return self.counted_codes(group_sizes)[:2]
 
-    def _codes_by_dict(self, groups: Indices | None) -> tuple[Indices, Indices]:
+    def counted_codes(self, group_sizes: Indices | None = None) -> tuple[Indices, Indices, Indices]:
+        """Do as `codes` does, and also count the rows that have each number."""
+        if not _hashing.COMPILED:
+            codes, first_rows = self._codes_by_dict(group_sizes)
+            return codes, first_rows, np.bincount(codes[codes >= 0])
+        index = StringIndex(self, group_sizes)
+        return index.codes, index.first_rows, index.counts
+
+    def _codes_by_dict(self, group_sizes: Indices | None) -> tuple[Indices, Indices]:
         """Do as `codes` does, many times sooner than its loops would uncompiled."""
         rows = np.flatnonzero(~self.is_missing)
         keys: Iterable[Any] = self[rows].to_bytes()
-        if groups is not None:
+        if group_sizes is not None:
+            groups = np.arange(len(group_sizes)).repeat(group_sizes)
             keys = zip(keys, groups[rows].tolist(), strict=True)
         numbers: dict[Any, int] = {}
         codes = np.full(len(self), -1)
@@ -254,25 +264,36 @@ class Strings:
         return codes, rows[np.unique(codes[rows], return_index=True)[1]]
 
 
-class StringIndex:
-    """A column's cells in a hash table. `codes` and `first_rows` are as `Strings.codes` gives."""
+def _unpickled(text: Bytes, spans: NDArray[Any], is_missing: Flags) -> Strings:
+    starts, ends = spans.astype(np.intp)
+    return Strings(text, starts, ends, is_missing)
 
-    def __init__(self, cells: Strings, groups: Indices | None = None) -> None:
+
+class StringIndex:
+    """A column's cells in a hash table. Its three arrays are those of `Strings.counted_codes`."""
+
+    def __init__(self, cells: Strings, group_sizes: Indices | None = None) -> None:
+        sizes = np.array([len(cells)]) if group_sizes is None else group_sizes
         self._cells = cells
-        self._hashes = cells.hashes()
-        if groups is not None:
-            self._hashes += groups.astype(np.uint64)
-        self._slots = np.zeros(2 << len(cells).bit_length(), np.intc)
-        self.codes = -cells.is_missing.astype(np.intp)
-        first_rows = np.empty(len(cells), np.intp)
-        self.first_rows = first_rows[: self._table().fill(self.codes.data, first_rows.data)]
+        self._slots = np.zeros(2 << int(sizes.max(initial=0)).bit_length(), np.intc)
+        self._entries = np.empty((len(cells) + 1, _hashing.ENTRY_FIELDS), np.uint64)
+        self.codes = np.empty(len(cells), np.intp)
+        offsets = matrix.as_indices(matrix.starts_of(sizes))
+        is_missing = cells.is_missing.view(np.uint8)
+        spans = cells.starts.data, cells.ends.data
+        count = self._table().fill(*spans, is_missing.data, offsets.data, self.codes.data)
+        self.first_rows, self.counts = self._entries[:count, -2:].T.astype(np.intp, order="C")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Build it anew, since another process may have other keys."""
+        return type(self), (self._cells,)
 
     def rows_of(self, wanted: Strings) -> Indices:
         """Find the first row that has each text; -1 if none has, or if it is missing."""
         rows = np.empty(len(wanted), np.intp)
-        self._table().find(*wanted.buffers(), wanted.hashes().data, rows.data)
+        self._table().find(*wanted.buffers(), rows.data)
         rows[wanted.is_missing] = -1
         return rows
 
     def _table(self) -> _hashing.Table:
-        return _hashing.Table(self._cells.buffers(), self._hashes.data, self._slots.data)
+        return _hashing.Table(self._cells.text.data, self._slots.data, self._entries.data)

@@ -11,6 +11,7 @@ from arfftools.support.limits import MAX_LABELS
 
 _SAMPLE_BYTES = 2**20
 _BYTES_PER_TEXT = 100  # what Python spends on a counted text, beyond its letters
+_GROWTH = 4  # of the hashes, between two sorts
 _MOST_PARTS = 16  # each may keep a chunk of the file in memory
 
 
@@ -31,7 +32,7 @@ class TextCounter:
         return bool(self._hashes)
 
     def add(self, texts: Strings, counts: Indices) -> None:
-        """Count some different texts, none of them missing."""
+        """Count some texts, none of them missing, each as often as `counts` says."""
         if not self._is_full:
             self._parts.append((texts, counts))
             self._size += _python_size(texts)
@@ -44,7 +45,7 @@ class TextCounter:
                 self._hashes.append(self.counted()[0].hashes())
             self._hashes.append(texts.hashes())
             self._unmerged += len(texts)
-            if self._unmerged > self._merged:
+            if self._unmerged > min(_GROWTH * self._merged, MAX_LABELS):
                 self._merge()
 
     def include(self, text: str) -> None:
@@ -62,12 +63,12 @@ class TextCounter:
             self._size = _python_size(self._parts[0][0])
         return self._parts[0]
 
-    def is_free_text(self, labels: Callable[[], list[str]], rows: int) -> bool:
+    def is_free_text(self, labels: Callable[[], Strings], rows: int) -> bool:
         """Tell free text from labels. `labels` makes such of the texts, if they are all held."""
         if not self.is_sample:
             return is_free_text(labels(), rows)
         self._merge()
-        return self._merged > MAX_LABELS or is_free_text([], rows, self._merged)
+        return self._merged > MAX_LABELS or is_free_text(Strings.of([]), rows, self._merged)
 
     def _merge(self) -> None:
         hashes = np.sort(np.concatenate(self._hashes))
@@ -77,4 +78,4 @@ class TextCounter:
 
 
 def _python_size(texts: Strings) -> int:
-    return int(texts.lengths.sum()) + _BYTES_PER_TEXT * len(texts)
+    return texts.total_length + _BYTES_PER_TEXT * len(texts)

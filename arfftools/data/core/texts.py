@@ -5,6 +5,8 @@ from collections.abc import Collection
 
 import numpy as np
 
+from arfftools.data.core.strings import Strings
+
 _WEKA_DECIMALS = 6
 MOST_LABELS = 50  # more distinct texts than this, if most occur once, are free text
 _WORDS_IN_PROSE = 4
@@ -51,13 +53,14 @@ def format_as_java(number: float) -> str:
     return f"{digits}E{int(exponent)}"
 
 
-def is_free_text(texts: Collection[str], rows: int, distinct: int | None = None) -> bool:
+def is_free_text(texts: Collection[str] | Strings, rows: int, distinct: int | None = None) -> bool:
     """Tell free text from labels, by the distinct texts, or by a sample and their number."""
     count = len(texts) if distinct is None else distinct
     if 2 * count <= rows or not count:
         return False
-    words = (len(text.split()) for text in texts)
-    return count > MOST_LABELS or sum(words) >= _WORDS_IN_PROSE * len(texts)
+    if count > MOST_LABELS:
+        return True
+    return sum(len(text.split()) for text in filter(None, texts)) >= _WORDS_IN_PROSE * len(texts)
 
 
 def parse_number(text: str) -> float:

@@ -12,8 +12,10 @@ import cython
 
 if cython.compiled:
     from cython.cimports.arfftools.formats._numerals import NumberScanner
+    from cython.cimports.arfftools.support._spans import are_same, key_of, skip_plain
 else:
     from arfftools.formats._numerals import NumberScanner
+    from arfftools.support._spans import are_same, key_of, skip_plain
 
 COMPILED = cython.compiled
 
@@ -25,8 +27,10 @@ NUMBER, LABEL, OTHER = range(3)
 EVENT_FIELDS = 8
 CELL, WEIGHT, WRONG_COUNT, BAD_INDEX, UNORDERED, BAD_BRACES, EMPTY_FIELD, OPEN_QUOTE = range(8)
 # A string, date or relational cell with no backslash, and one with.
-# Its value is the event's number, from 1.
 TEXT, ESCAPED_TEXT = range(8, 10)
+# A slot of a label table is its label's key, its start and length in the labels' text, and its code
+# plus one. A free slot is all 0.
+SLOT_FIELDS = 4
 
 _NUMBER = cython.declare(cython.int, NUMBER)
 _LABEL = cython.declare(cython.int, LABEL)
@@ -42,7 +46,6 @@ _EMPTY_FIELD = cython.declare(cython.int, EMPTY_FIELD)
 _OPEN_QUOTE = cython.declare(cython.int, OPEN_QUOTE)
 _TEXT = cython.declare(cython.int, TEXT)
 _ESCAPED_TEXT = cython.declare(cython.int, ESCAPED_TEXT)
-_LOW_32 = cython.declare(cython.ulonglong, 0xFFFF_FFFF)
 _NO_FAULT = cython.declare(cython.int, -1)
 _NAN = cython.declare(cython.double, float("nan"))
 
@@ -59,37 +62,51 @@ _MAY_END_QUOTE = cython.declare(
 
 def fill_label_table(
     text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
-    labels: cython.int[:, ::1],
-    slots: cython.int[:, ::1],
+    offsets: cython.const[cython.Py_ssize_t][::1],  # type: ignore[valid-type]
+    slots: cython.ulonglong[:, ::1],
 ) -> None:
-    """Put each label (its start, end and code) in its slot. A free slot has the code -1."""
-    last_slot: cython.Py_ssize_t = slots.shape[0] - 1
+    """Put in its slot each of the labels that lie end to end at these offsets."""
+    last_slot: cython.ulonglong = slots.shape[0] - 1
     label: cython.Py_ssize_t
     slot: cython.Py_ssize_t
-    part: cython.Py_ssize_t
-    for label in range(labels.shape[0]):
-        slot = _hash(text, labels[label, 0], labels[label, 1]) & last_slot
-        while slots[slot, 2] >= 0:
+    key: cython.ulonglong
+    for label in range(offsets.shape[0] - 1):
+        key = key_of(text, offsets[label], offsets[label + 1])
+        slot = key & last_slot
+        while slots[slot, 3]:
             slot = (slot + 1) & last_slot
-        for part in range(3):
-            slots[slot, part] = labels[label, part]
+        slots[slot, 0] = key
+        slots[slot, 1] = offsets[label]
+        slots[slot, 2] = offsets[label + 1] - offsets[label]
+        slots[slot, 3] = label + 1
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _hash(
-    text: cython.const[cython.uchar][::1],  # type: ignore[valid-type]
-    start: cython.Py_ssize_t,
-    end: cython.Py_ssize_t,
-) -> cython.Py_ssize_t:
-    """Hash a label by few steps a byte, since most are short."""
-    state: cython.ulonglong = 0
-    at: cython.Py_ssize_t
-    for at in range(start, end):
-        state = (state * 257 + text[at]) & _LOW_32
-    return (state * 0x61C8_8647 >> 24) & 0x7FFF_FFFF
+def place_texts(
+    events: cython.int[:, ::1],
+    places: cython.const[cython.int][::1],  # type: ignore[valid-type]
+    rows: cython.Py_ssize_t,
+    starts: cython.Py_ssize_t[::1],
+    ends: cython.Py_ssize_t[::1],
+    cell_events: cython.int[::1],
+) -> tuple[int, int]:
+    """Give the text events' cells their spans and events. Count all such, and those with escapes.
+
+    The cells lie one column after another, in the order of the columns' `places`.
+    """
+    texts: cython.Py_ssize_t = 0
+    escaped: cython.Py_ssize_t = 0
+    event: cython.Py_ssize_t
+    cell: cython.Py_ssize_t
+    with cython.nogil:
+        for event in range(events.shape[0]):
+            if events[event, 0] >= _TEXT:
+                cell = places[events[event, 5]] * rows + events[event, 1]
+                starts[cell] = events[event, 3]
+                ends[cell] = events[event, 4]
+                cell_events[cell] = event
+                texts += 1
+                escaped += events[event, 0] == _ESCAPED_TEXT
+    return texts, escaped
 
 
 def unescape(
@@ -132,7 +149,7 @@ class Scanner(NumberScanner):  # type: ignore[misc]
 
     kinds: cython.uchar[::1]
     label_spans: cython.int[::1]  # for each column: the first slot of its hash table, and its size
-    labels: cython.int[::1]  # for each slot: its label's start and end in label_text, and its code
+    slots: cython.ulonglong[:, ::1]
     label_text: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
     values: cython.double[::1]
     columns: cython.int[::1]
@@ -154,7 +171,7 @@ class Scanner(NumberScanner):  # type: ignore[misc]
 
     def __init__(self, text: bytes, tables: tuple, outputs: tuple, is_sparse: bool) -> None:  # type: ignore[type-arg]
         NumberScanner.__init__(self, text)
-        self.kinds, self.label_spans, self.labels, self.label_text = tables
+        self.kinds, self.label_spans, self.slots, self.label_text = tables
         self.values, self.columns, self.row_ends, self.row_lines, self.events = outputs
         self.is_sparse = is_sparse
         self.width = len(tables[0])
@@ -308,7 +325,7 @@ class Scanner(NumberScanner):  # type: ignore[misc]
             elif self.kinds[column] == _OTHER:
                 kind: cython.int = _ESCAPED_TEXT if self.has_escape else _TEXT
                 self._note(kind, self.start, self.end, column, self.start > at)
-                self.number = self.noted
+                self.number = 0
             elif not self._is_plain(column, after):
                 self.number = 0
                 self._note(_CELL, self.start, self.end, column, self.start > at)
@@ -319,6 +336,7 @@ class Scanner(NumberScanner):  # type: ignore[misc]
         return after
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def _is_plain(self, column: cython.Py_ssize_t, after: cython.Py_ssize_t) -> cython.bint:
@@ -332,26 +350,23 @@ class Scanner(NumberScanner):  # type: ignore[misc]
         if self.has_escape:
             return False
         first_slot: cython.Py_ssize_t = self.label_spans[2 * column]
-        last_slot: cython.Py_ssize_t = self.label_spans[2 * column + 1] - 1
-        slot: cython.Py_ssize_t = _hash(self.text, self.start, self.end) & last_slot
-        entry: cython.Py_ssize_t = 3 * (first_slot + slot)
-        ours: cython.Py_ssize_t
-        theirs: cython.Py_ssize_t
-        while self.labels[entry + 2] >= 0:
-            ours = self.start
-            theirs = self.labels[entry]
-            if self.labels[entry + 1] - theirs == self.end - ours:
-                while ours < self.end and self.text[ours] == self.label_text[theirs]:
-                    ours += 1
-                    theirs += 1
-                if ours == self.end:
-                    self.number = self.labels[entry + 2]
-                    return True
-            slot = (slot + 1) & last_slot
-            entry = 3 * (first_slot + slot)
+        last_slot: cython.ulonglong = self.label_spans[2 * column + 1] - 1
+        key: cython.ulonglong = key_of(self.text, self.start, self.end)
+        length: cython.ulonglong = self.end - self.start
+        slot: cython.Py_ssize_t = first_slot + (key & last_slot)
+        while self.slots[slot, 3]:
+            if (
+                self.slots[slot, 0] == key
+                and self.slots[slot, 2] == length
+                and are_same(self.text, self.start, self.label_text, self.slots[slot, 1], length)
+            ):
+                self.number = cython.cast(cython.int, self.slots[slot, 3]) - 1
+                return True
+            slot = first_slot + ((slot - first_slot + 1) & last_slot)
         return False
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def _token(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
@@ -360,6 +375,7 @@ class Scanner(NumberScanner):  # type: ignore[misc]
         self.has_escape = False
         if mark not in (34, 39):
             self.start = at
+            at = skip_plain(self.text, at, 45, 123, 125)
             while not _ENDS_WORD[self.text[at]]:
                 at += 1
             self.end = at
@@ -367,6 +383,7 @@ class Scanner(NumberScanner):  # type: ignore[misc]
         at += 1
         self.start = at
         while True:
+            at = skip_plain(self.text, at, 14, mark, 92)
             while not _MAY_END_QUOTE[self.text[at]]:
                 at += 1
             if self.text[at] in (mark, 10, 13):

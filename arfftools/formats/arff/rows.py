@@ -20,6 +20,8 @@ from arfftools.formats.arff.text_cells import TextCells
 from arfftools.support.errors import DataError, quoted
 from arfftools.support.weka_mode import is_weka_mode
 
+_FEW_LABELS = 64
+
 
 class Scan(NamedTuple):
     """What the scanner made of some lines. Without `columns`, the rows are dense."""
@@ -72,7 +74,7 @@ class RowReader:
         outputs = self._outputs
         values = outputs.values[:value_count].copy()
         events = outputs.events[:event_count]
-        objects, events = self._text_cells.take(text, rows, values, events, is_sparse)
+        objects, events = self._text_cells.take(text, rows, values, events)
         return Scan(
             text,
             lines,
@@ -252,14 +254,14 @@ def _weight(raw: bytes) -> float:
 
 
 def _column_tables(schema: Schema) -> tuple[Any, ...]:
-    """Build the scanner's `kinds`, `label_spans`, `labels` and `label_text`."""
+    """Build the scanner's `kinds`, `label_spans`, `slots` and `label_text`."""
     kinds = np.full(len(schema.attributes), _scanner.OTHER, dtype=np.uint8)
     kinds[schema.columns("numeric")] = _scanner.NUMBER
     kinds[schema.columns("nominal")] = _scanner.LABEL
     spans = np.zeros((len(kinds), 2), dtype=np.int32)
     known: dict[tuple[str, ...], tuple[int, int]] = {}
-    tables = [np.empty((0, 3), np.int32)]
-    slot_count = 0
+    tables = [np.zeros((1, _scanner.SLOT_FIELDS), np.uint64)]  # a view may not be empty
+    slot_count = 1
     text = bytearray()
     for column in schema.columns("nominal"):
         labels = schema.attributes[column].labels
@@ -268,16 +270,16 @@ def _column_tables(schema: Schema) -> tuple[Any, ...]:
             known[labels] = (slot_count, len(tables[-1]))
             slot_count += len(tables[-1])
         spans[column] = known[labels]
-    return kinds.data, spans.ravel().data, np.concatenate(tables).ravel().data, bytes(text)
+    return kinds.data, spans.ravel().data, np.concatenate(tables).data, bytes(text)
 
 
-def _label_table(labels: tuple[str, ...], text: bytearray) -> NDArray[np.int32]:
+def _label_table(labels: tuple[str, ...], text: bytearray) -> NDArray[np.uint64]:
     """Add the labels to `text`, and give their hash table."""
     words = Strings.of(labels)
-    entries = np.column_stack([words.starts, words.ends, np.arange(len(labels))]).astype(np.int32)
-    entries[:, :2] += len(text)
+    offsets = matrix.as_indices(matrix.starts_of(words.lengths) + len(text))
     text += words.text.data
-    slots = np.full((4 << len(labels).bit_length(), 3), -1, np.int32)
-    if labels:
-        _scanner.fill_label_table(text, entries.data, slots.data)
+    # In a roomy table a search seldom takes a second step. A large one must fit the cache instead.
+    spare_bits = 3 if len(labels) < _FEW_LABELS else 1
+    slots = np.zeros((1 << len(labels).bit_length() + spare_bits, _scanner.SLOT_FIELDS), np.uint64)
+    _scanner.fill_label_table(text, offsets.data, slots.data)
     return slots

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Floats, Indices, Objects
+from arfftools.data.core.matrix import Floats, Objects
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.strings import Strings
 from arfftools.formats.arff import _scanner, tokens
@@ -29,13 +29,14 @@ class TextCells:
     ) -> None:
         self._schema = schema
         self._read_bags = read_bags
-        self._strings = schema.columns("string")
-        self._dates = schema.columns("date")
-        self._relational = schema.columns("relational")
-        self._columns = np.concatenate([self._strings, self._dates, self._relational])
+        strings = schema.columns("string")
+        self._string_count = len(strings)
+        self._columns = np.concatenate([strings, schema.columns("date", "relational")])
+        self._places = np.zeros(self._columns.max(initial=0) + 1, np.intc)
+        self._places[self._columns] = np.arange(len(self._columns))
 
     def take(
-        self, text: bytes, rows: int, values: Floats, events: Ints, is_sparse: bool
+        self, text: bytes, rows: int, values: Floats, events: Ints
     ) -> tuple[dict[int, Strings | Objects], Ints]:
         """Put the dates in the scanner's `values`. Give the other columns, and the events left.
 
@@ -43,17 +44,10 @@ class TextCells:
         """
         if not len(self._columns):
             return {}, events.copy()
-        # The cells of all these columns, one column after another. An event of -1 is none.
-        places = self._events_by_cell(rows, values, events, is_sparse)
-        is_given = places >= 0
-        noted = events.take(places[is_given], axis=0)
-        given = _cells(text, noted)
-        if not _is_utf8(text):
-            given = given.with_missing(np.ones(len(given), dtype=bool))
-        cells = given.spread(np.flatnonzero(is_given), len(places))
-        is_left = cells.is_missing.copy()
-        numbers = np.zeros(len(places))
-        strings = cells[: rows * len(self._strings)].compacted()  # which lets go of the file's text
+        cells, cell_events, has_other_events = self._cells(text, rows, events)
+        is_given = cell_events >= 0
+        is_left = cells.is_missing & is_given
+        strings = cells[: rows * self._string_count].compacted()  # which lets go of the file's text
         objects: dict[int, Strings | Objects] = {}
         for place, column in enumerate(self._columns.tolist()):
             part = slice(place * rows, (place + 1) * rows)
@@ -62,28 +56,35 @@ class TextCells:
                 objects[column] = strings[part]
             elif attribute.kind == "date":
                 moments = _moments(cells[part], attribute.date_format)
-                is_left[part] = np.isnan(moments)
-                numbers[part] = np.where(is_left[part], 0, moments)
+                is_read = ~np.isnan(moments)
+                values[events[:, _SLOT][cell_events[part][is_read]]] = moments[is_read]
+                is_left[part] = is_given[part] & ~is_read
             else:
                 objects[column] = bags = np.full(rows, None, object)
                 if (read := self._read_bags(column, cells[part][is_given[part]])) is None:
-                    is_left[part] = True
+                    is_left[part] = is_given[part]
                 else:
                     bags[is_given[part]] = matrix.objects(read)
-        values[noted[:, _SLOT]] = numbers[is_given]
-        events[places[is_left & is_given], _KIND] = _scanner.CELL
+        if not has_other_events and not is_left.any():
+            return objects, events[:0].copy()
+        events[cell_events[is_left], _KIND] = _scanner.CELL
         return objects, events[events[:, _KIND] < _scanner.TEXT]
 
-    def _events_by_cell(self, rows: int, values: Floats, events: Ints, is_sparse: bool) -> Indices:
-        if not is_sparse:
-            numbers = values.reshape(rows, len(self._schema.attributes)).T[self._columns].ravel()
-            return np.where(numbers > 0, numbers, 0).astype(np.intp) - 1
-        texts = np.flatnonzero(events[:, _KIND] >= _scanner.TEXT)
-        order = np.argsort(self._columns)
-        lines = order[np.searchsorted(self._columns, events[texts, _COLUMN], sorter=order)]
-        places = np.full(len(self._columns) * rows, -1)
-        places[lines * rows + events[texts, _ROW]] = texts
-        return places
+    def _cells(self, text: bytes, rows: int, events: Ints) -> tuple[Strings, Ints, bool]:
+        """Give these columns' cells, each one's event or -1, and whether any event is no cell's."""
+        count = rows * len(self._columns)
+        starts, ends = np.zeros((2, count), np.intp)
+        cell_events = np.full(count, -1, np.int32)
+        placed, escaped = _scanner.place_texts(
+            events.data, self._places.data, rows, starts.data, ends.data, cell_events.data
+        )
+        cells = Strings(np.frombuffer(text, np.uint8), starts, ends, cell_events < 0)
+        if not _is_utf8(text):
+            cells = cells.with_missing(np.ones(count, dtype=bool))
+        elif escaped:
+            has_escape = events[:, _KIND][cell_events] == _scanner.ESCAPED_TEXT
+            cells = _unescaped(cells.packed(), has_escape & ~cells.is_missing)
+        return cells, cell_events, placed < len(events)
 
 
 def _moments(cells: Strings, pattern: str) -> Floats:
@@ -104,14 +105,6 @@ def _moment(dates: DateFormat, text: str) -> float:
     except DataError:
         return math.nan
     return math.nan if rest else moment
-
-
-def _cells(text: bytes, events: Ints) -> Strings:
-    starts = events[:, _START].astype(np.intp)
-    ends = events[:, _END].astype(np.intp)
-    cells = Strings(np.frombuffer(text, np.uint8), starts, ends, np.zeros(len(events), dtype=bool))
-    has_escape = events[:, _KIND] == _scanner.ESCAPED_TEXT
-    return _unescaped(cells.packed(), has_escape) if has_escape.any() else cells
 
 
 def _unescaped(cells: Strings, has_escape: NDArray[np.bool_]) -> Strings:

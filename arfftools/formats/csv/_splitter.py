@@ -12,9 +12,11 @@ import cython
 
 if cython.compiled:
     from cython.cimports.arfftools.formats._numerals import NumberScanner
+    from cython.cimports.arfftools.support._spans import skip_plain
     from cython.cimports.libc.string import memchr
 else:
     from arfftools.formats._numerals import NumberScanner
+    from arfftools.support._spans import skip_plain
 
 COMPILED = cython.compiled
 
@@ -143,7 +145,7 @@ class Splitter(NumberScanner):  # type: ignore[misc]
     odd_count: cython.Py_ssize_t
 
     def __init__(
-        self, text: bytearray, marks: tuple[int, int, int], places: Any, outputs: Any
+        self, text: memoryview, marks: tuple[int, int, int], places: Any, outputs: Any
     ) -> None:
         self.delimiter, self.quote, point = marks
         NumberScanner.__init__(self, text, point)
@@ -203,6 +205,10 @@ class Splitter(NumberScanner):  # type: ignore[misc]
             if self.text[at] != self.delimiter:
                 break
             at += 1
+            if self.delimiter == 32:  # a run of spaces is one delimiter, and none at a line's end
+                at = self._skip_spaces(at)
+                if self.text[at] in (10, 13):
+                    break
         if is_empty:
             return at
         if column < width or is_header or not has_content:
@@ -217,17 +223,19 @@ class Splitter(NumberScanner):  # type: ignore[misc]
     def _cell(self, at: cython.Py_ssize_t, may_be_number: cython.bint) -> cython.Py_ssize_t:
         """Find the cell at `at`. Give the delimiter or line end after it, or -1."""
         delimiter: cython.int = self.delimiter
-        while self.text[at] == 32:
-            at += 1
-        is_quoted: cython.bint = self.text[at] == self.quote
-        at += is_quoted
-        self.start = at
-        number_end: cython.Py_ssize_t = self._plain_number(at) if may_be_number else -1
-        if is_quoted:
-            at = self._close_quote(at)
+        at = self._skip_spaces(at)
+        number_end: cython.Py_ssize_t
+        if self.text[at] == self.quote:
+            self.start = at + 1
+            number_end = self._plain_number(at + 1) if may_be_number else -1
+            at = self._close_quote(at + 1)
         else:
+            self.start = at
+            number_end = self._plain_number(at) if may_be_number else -1
             if number_end >= 0 and not self.is_delimiter_in_numbers:
                 at = number_end
+            else:
+                at = skip_plain(self.text, at, 14, delimiter, delimiter)
             while self.text[at] not in (delimiter, 10, 13):
                 at += 1
             self.end = at
@@ -241,6 +249,7 @@ class Splitter(NumberScanner):  # type: ignore[misc]
         """Go to the closing quote, and move the text up over each doubled one."""
         last: cython.Py_ssize_t = len(self.text) - 1
         quote: cython.int = self.quote
+        at = min(last, skip_plain(self.text, at, 0, quote, quote))
         while at < last and self.text[at] != quote:
             at += 1
         end: cython.Py_ssize_t = at
@@ -265,9 +274,16 @@ class Splitter(NumberScanner):  # type: ignore[misc]
             return -1
         if not -_SHORTEST_LONG_CODE < self.number < _SHORTEST_LONG_CODE:
             return -1
-        while self.text[after] == 32:
-            after += 1
-        return after
+        return after if self.delimiter == 32 else self._skip_spaces(after)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _skip_spaces(self, at: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        while self.text[at] == 32:
+            at += 1
+        return at
 
     @cython.cfunc
     @cython.inline

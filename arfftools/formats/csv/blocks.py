@@ -1,6 +1,7 @@
 """Turning a survey's spooled cells into blocks of typed rows."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.strings import Strings
-from arfftools.formats.csv.readers import CellReader, WordReader
+from arfftools.formats.csv.readers import CellReader, StringReader, WordReader
 from arfftools.formats.csv.survey import CellBlock, Survey
 from arfftools.support.parallel import map_ahead
 
@@ -41,8 +42,13 @@ class BlockBuilder:
         self._targets = [targets[column] for column in survey.texts]
         by_place = [readers[column] for column in survey.texts]
         self._column_readers = {
-            place: read for place, read in enumerate(by_place) if not isinstance(read, CellReader)
+            place: read for place, read in enumerate(by_place) if callable(read)
         }
+        self._string_places: dict[StringReader, list[int]] = defaultdict(list)
+        for place, reader in enumerate(by_place):
+            if isinstance(reader, StringReader):
+                self._string_places[reader].append(place)
+        self._is_read_by_cell = np.array([isinstance(r, CellReader) for r in by_place], dtype=bool)
         self._cell_readers = matrix.objects(
             [reader.read if isinstance(reader, CellReader) else None for reader in by_place]
         )
@@ -56,27 +62,42 @@ class BlockBuilder:
         for run in self._runs:
             numbers = block.numbers[run.source : run.source + run.length]
             by_column[run.target : run.target + run.length] = numbers
-        strings = {}
         meanings = self._read_by_cell(block)
         for place, read in self._column_readers.items():
-            word_range = block.word_range(place)
-            values = read(block.words[word_range])
-            if isinstance(values, Strings):
-                name = self._schema.names[self._targets[place]]
-                strings[name] = values[block.codes[place] - word_range.start]
-                values = values.markers()
-            meanings[word_range] = values
+            meanings[block.word_range(place)] = read(block.words[block.word_range(place)])
+        strings: dict[int, Strings] = {}
+        for reader, places in self._string_places.items():
+            strings |= _read_strings(block, reader, places, meanings)
         by_column[self._targets] = meanings.take(block.codes)
-        return Dataset(self._schema, by_column.T, np.ones(rows), strings)
+        named = {
+            self._schema.names[self._targets[place]]: strings[place] for place in sorted(strings)
+        }
+        return Dataset(self._schema, by_column.T, np.ones(rows), named)
 
     def _read_by_cell(self, block: CellBlock) -> Floats:
         """Give a value for each word, filled in for all the columns with a `CellReader` at once."""
         word_counts = np.diff(block.word_starts)
-        codes = np.flatnonzero(self._cell_readers.astype(bool).repeat(word_counts))
-        readers = self._cell_readers.repeat(word_counts)[codes]
+        codes = np.flatnonzero(self._is_read_by_cell.repeat(word_counts))
+        readers = self._cell_readers.repeat(word_counts * self._is_read_by_cell)
         meanings = np.empty(len(block.words))
         meanings[codes] = list(map(operator.call, readers, block.words[codes].tolist()))
         return meanings
+
+
+def _read_strings(
+    block: CellBlock, reader: StringReader, places: list[int], meanings: Floats
+) -> dict[int, Strings]:
+    """Read these columns' strings at once, and put their words' markers in `meanings`."""
+    word_counts = np.diff(block.word_starts)
+    is_chosen = np.zeros(len(word_counts), dtype=bool)
+    is_chosen[places] = True
+    codes = np.flatnonzero(is_chosen.repeat(word_counts))
+    words = reader.read(block.words[codes])
+    meanings[codes] = words.markers()
+    skipped_words = block.word_starts[places] - matrix.starts_of(word_counts[places])[:-1]
+    cells = words[(block.codes[places] - skipped_words[:, None]).ravel()]
+    rows = block.codes.shape[1]
+    return {place: cells[n * rows : (n + 1) * rows] for n, place in enumerate(places)}
 
 
 def _runs(numeric_columns: list[int], targets: Mapping[int, int]) -> list[_Run]:

@@ -12,7 +12,8 @@ import numpy as np
 
 from arfftools.data.core.matrix import Flags
 from arfftools.data.core.strings import Strings
-from arfftools.formats.csv.words import WordSieve
+from arfftools.formats.csv import times
+from arfftools.formats.csv.words import WordSieve, may_be_decomposed, may_be_padded
 from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import OptionError
 
@@ -25,11 +26,6 @@ DATE_LIKE = re.compile(
     r"(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(\d\d?[-. ]+)?"
     r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*+[-. ]+(\d\d?,? )?\d{2,4})"
     r"([ T,]+\d+:.*)?"
-)
-# 08:30, 8:30:15.5 PM and 36:00:00, and with days as Python and pandas write them: 2 days 01:00:00
-_TIME = re.compile(
-    r"(?:(-?\d{1,9}) days?,? \+?|(-))?(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([ap])m)?",
-    re.A | re.I,
 )
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
 _CODE = re.compile(r"0[0-9]++|-?[0-9]{16,}")
@@ -80,7 +76,7 @@ class CellParser:
     def for_request(cls, request: ReadRequest) -> Self:
         options = request.csv
         return cls(
-            missing=options.missing or (),
+            missing=tuple(options.missing or ()),
             keep_na=options.keep_na,
             decimal_comma=options.decimal_comma,
             thousands=options.thousands,
@@ -116,8 +112,10 @@ class CellParser:
     @cached_property
     def _missing_sieve(self) -> WordSieve:
         words = [*ALWAYS_MISSING, *_USUALLY_MISSING, *_FORMULA_ERRORS, *_MISSING_AMONG_NUMBERS]
-        ends_of_numbers = [*"0123456789+-.,", "inf", "infinity"] if self.missing_numbers else []
-        return WordSieve([*words, *self.missing, *ends_of_numbers])
+        if not self.missing_numbers:
+            return WordSieve([*words, *self.missing])
+        ends_of_numbers = [*"0123456789+-−.,'\u2019", "inf", "infinity"]
+        return WordSieve([*words, *self.missing, *ends_of_numbers], is_length_free=True)
 
     def is_word(self, cell: str) -> bool:
         """Tell whether the cell is neither missing nor any kind of number."""
@@ -148,6 +146,14 @@ class CellParser:
 
     def label(self, cell: str) -> str:
         return unicodedata.normalize("NFC", self.text(cell.strip()))
+
+    def labels(self, cells: Strings) -> Strings:
+        """Do as `label` does for many cells, and give the different labels of those not missing."""
+        cells = cells[~self.are_missing(cells, among_numbers=False)].packed()
+        rows = np.flatnonzero(may_be_padded(cells) | may_be_decomposed(cells))
+        if len(rows):
+            cells = cells.replaced(rows, Strings.of(map(self.label, cells[rows].tolist())))
+        return cells[cells.codes()[1]]
 
 
 def guard(text: str) -> str:
@@ -212,16 +218,7 @@ def is_dashes(cell: str) -> bool:
 
 def seconds(cell: str) -> float | None:
     """Read a time of day as the seconds since midnight, or a duration in seconds."""
-    match = _TIME.fullmatch(_plainly_written(cell))
-    if not match:
-        return None
-    days, minus, hours, minutes, rest, half = match.groups("")
-    hour = int(hours)
-    if half:
-        hour = hour % 12 + (12 if half.lower() == "p" else 0)
-    whole_minutes = (int(days or 0) * 24 + hour) * 60 + int(minutes)
-    total = whole_minutes * 60 + float(rest.replace(",", ".") or 0)
-    return -total if minus else total
+    return times.seconds(_plainly_written(cell))
 
 
 def is_code(cell: str) -> bool:

@@ -1,17 +1,18 @@
 """Choosing the type of a column that is not all plain numbers, and reading its cells."""
 
 import itertools
-import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from arfftools.data.core.schema import Attribute, Kind, label_codes
+import numpy as np
+
+from arfftools.data.core.schema import Attribute, Kind
 from arfftools.data.core.strings import Strings
+from arfftools.data.core.text_counts import TextCounter
 from arfftools.formats.csv.cells import (
-    ALWAYS_MISSING,
     DATE_LIKE,
     is_code,
     is_formatted_number,
@@ -20,20 +21,25 @@ from arfftools.formats.csv.cells import (
 )
 from arfftools.formats.csv.date_patterns import fitting_patterns
 from arfftools.formats.csv.dialect import is_single_quoted
+from arfftools.formats.csv.labels import LabelReader
 from arfftools.formats.csv.messages import MOST_MISSING_WORDS, ColumnMessages
-from arfftools.formats.csv.readers import CellReader, WordReader, read_dates, read_strings
+from arfftools.formats.csv.readers import CellReader, StringReader, WordReader, read_dates
 from arfftools.formats.csv.survey import Survey
+from arfftools.formats.csv.times import parse_clock_column
 from arfftools.formats.csv.words import WordSieve, may_have_digits, shapes
 from arfftools.formats.dates import date_format
 from arfftools.formats.iso_dates import iso_pattern, parse_iso, parse_iso_column, widest_iso_pattern
 from arfftools.support.errors import DataError, note, quoted
 
+_MOST_LABELS_READ_BY_CELL = 200
 _MOST_NUMBERS_AS_LABELS = 20
 _MOST_FRACTIONS_AS_LABELS = 5
 _FEWEST_CODES = 10  # that show a column to be text, though most of its cells are only digits
 _LEAST_SHARE_OF_CODES = 0.1
 _FULL_YEAR = re.compile(r"\b(1[89]|2[01])\d\d(?!\d)")
-_INFINITIES = WordSieve(["+inf", "-inf", "infinity"])  # the numbers that have no digit
+_INFINITIES = WordSieve(
+    ["+inf", "-inf", "−inf", "infinity"], is_length_free=True
+)  # the numbers that have no digit
 # A word for missing, and the labels among which it may be one more: Namibia, North America, sodium.
 _LABELS_LIKE = {
     "NA": re.compile(r"(?!NO)[A-Z]{2}|EMEA|APAC|LATAM"),
@@ -75,7 +81,7 @@ class TextColumn:
         if self._known and not non_numbers:
             raise self._messages.code(next(filter(is_code, self._known)))
         self._refuse_numbers(non_numbers)
-        labels = partial(self._labels, self._counts)
+        labels = partial(self._parser.labels, self._counter.counted()[0])
         is_free_text = self._counter.is_free_text(labels, self._survey.rows)
         typed = self.chosen("string" if is_free_text else "nominal")
         self._messages.warn_of_similar_labels(typed.attribute.labels)
@@ -93,7 +99,7 @@ class TextColumn:
         self._refuse_label_like_missing()
         if kind != "nominal":
             return self.as_strings()
-        labels = self._labels(self._all_cells())
+        labels = self._parser.labels(self._all_cells()).tolist()
         if all(self._parser.number(label) is not None for label in labels):
             labels.sort(key=lambda label: self._parser.number(label) or 0)
         return self._as_labels(Attribute.nominal(self._name, labels))
@@ -101,9 +107,9 @@ class TextColumn:
     def like(self, trained: Attribute) -> TypedColumn:
         """Take the training data's type, with any new labels added at the end."""
         if trained.kind == "nominal":
-            code_of = self._label_finder(trained)
             cells = self._all_cells()
-            unseen = self._labels(cell for cell in cells if code_of(cell) is None)
+            codes = LabelReader(self._parser, trained.labels).read_column(cells)
+            unseen = self._parser.labels(cells[np.isnan(codes)]).tolist()
             return self._as_labels(replace(trained, labels=(*trained.labels, *unseen)))
         if trained.kind == "date":
             typed = self._as_dates(self._request.csv.date_format, trained.date_format)
@@ -116,16 +122,20 @@ class TextColumn:
         """Keep every cell as written, even NA."""
         parser = replace(self._parser, keep_na=True)
         attribute = Attribute(self._name, "string", mark="id")
-        return TypedColumn(attribute, partial(read_strings, parser))
+        return TypedColumn(attribute, StringReader(parser))
 
     def as_strings(self) -> TypedColumn:
-        return TypedColumn(Attribute(self._name, "string"), partial(read_strings, self._parser))
+        return TypedColumn(Attribute(self._name, "string"), StringReader(self._parser))
 
     # The cells. Of very many different ones, all but `_all_cells` see only the first.
 
-    def _all_cells(self) -> Iterable[str]:
-        blocks = self._survey.all_words(self._column)
-        return dict.fromkeys(itertools.chain.from_iterable(map(Strings.tolist, blocks)))
+    def _all_cells(self) -> Strings:
+        if not self._counter.is_sample:
+            return self._counter.counted()[0]
+        counter = TextCounter(keeps_all=True)
+        for words in self._survey.all_words(self._column):
+            counter.add(words, np.ones(len(words), np.intp))
+        return counter.counted()[0]
 
     @cached_property
     def _counts(self) -> dict[str, int]:
@@ -151,7 +161,7 @@ class TextColumn:
     def _is_mostly_shaped(self, matches: Callable[[str], object]) -> bool:
         """Do as `_is_mostly` does, for a test that needs digits but does not tell them apart."""
         matching = sum(count for shape, count in self._shapes.items() if matches(shape.strip()))
-        return 2 * matching > len(self._known)
+        return 2 * matching > len(self._known_cells)
 
     def _is_mostly(self, matches: Callable[[str], object]) -> bool:
         return 2 * sum(1 for cell in self._known if matches(cell.strip())) > len(self._known)
@@ -165,17 +175,18 @@ class TextColumn:
 
     def _refuse_numbers(self, non_numbers: list[str]) -> None:
         """Refuse a column that may well be numbers, but for a few words or their format."""
-        words = set(non_numbers)
+        words = non_numbers
         if any(map(is_formatted_number, self._shapes)):
-            words = {cell for cell in words if not is_formatted_number(cell)}
-        numbers = [cell for cell in self._known if cell not in words]
-        number_rows = sum(self._counts[cell] for cell in numbers)
-        word_rows = sum(self._counts[cell] for cell in words)
-        if _are_codes(words, numbers) and word_rows >= _LEAST_SHARE_OF_CODES * number_rows:
-            return
-        has_few_words = len(words) <= MOST_MISSING_WORDS
-        if numbers and (number_rows >= word_rows or (has_few_words and _are_amounts(numbers))):
-            raise self._messages.not_a_number(non_numbers[0], self._known)
+            words = [cell for cell in words if not is_formatted_number(cell)]
+        if len(words) < len(self._known):
+            numbers = list(itertools.filterfalse(set(words).__contains__, self._known))
+            number_rows = sum(self._counts[cell] for cell in numbers)
+            word_rows = sum(self._counts[cell] for cell in words)
+            if _are_codes(words, numbers) and word_rows >= _LEAST_SHARE_OF_CODES * number_rows:
+                return
+            has_few_words = len(words) <= MOST_MISSING_WORDS
+            if number_rows >= word_rows or (has_few_words and _are_amounts(numbers)):
+                raise self._messages.not_a_number(non_numbers[0], self._known)
         if words and all(map(is_measurement, words)) and _are_amounts(self._known):
             raise self._messages.formatted_number(non_numbers[0], self._known)
 
@@ -191,15 +202,14 @@ class TextColumn:
         return seconds(self._parser.text(cell.strip()))
 
     def _as_times(self) -> TypedColumn:
-        def read(cell: str) -> float:
-            if self._parser.is_missing(cell, among_numbers=True):
-                return math.nan
+        def parse_other(cell: str) -> float:
             number = self._seconds(cell)
             if number is None:
                 raise self._messages.not_a_time(cell, self._known)
             return number
 
-        return TypedColumn(Attribute(self._name), CellReader(read))
+        read = partial(read_dates, self._parser, parse_clock_column, cache(parse_other))
+        return TypedColumn(Attribute(self._name), read)
 
     # Dates
 
@@ -239,7 +249,7 @@ class TextColumn:
         example = dates[0].strip()
         patterns = fitting_patterns(example, list(map(str.strip, dates)))
         if len(patterns) > 1:  # a later day may tell them apart
-            texts = (text.strip() for text in self._all_cells())
+            texts = (text.strip() for text in self._all_cells().tolist())
             by_day = {text.partition(" ")[0]: text for text in texts}
             patterns = fitting_patterns(example, list(filter(DATE_LIKE.fullmatch, by_day.values())))
         if len(patterns) == 1 and _FULL_YEAR.search(example):
@@ -265,52 +275,20 @@ class TextColumn:
 
     # Labels and strings
 
-    def _labels(self, cells: Iterable[str]) -> list[str]:
-        is_missing = partial(self._parser.is_missing, among_numbers=False)
-        known = (cell for cell in dict.fromkeys(cells) if not is_missing(cell))
-        return list(dict.fromkeys(map(self._parser.label, known)))
-
     def _as_labels(self, attribute: Attribute) -> TypedColumn:
-        code_of = self._label_finder(attribute)
-
-        def read(cell: str) -> float:
-            code = code_of(cell)
-            return math.nan if code is None else code
-
-        return TypedColumn(attribute, CellReader(read))
-
-    def _label_finder(self, attribute: Attribute) -> Callable[[str], int | None]:
-        """Make a function from a cell to its label's index or None. 1.0 finds the label 1."""
-        parser = self._parser
-        codes = label_codes(attribute.labels)
-
-        def number(text: str) -> float | None:
-            return None if is_code(text) else parser.number(text)
-
-        @cache
-        def codes_by_number() -> dict[float | None, int]:
-            by_number = {number(label): code for label, code in reversed(codes.items())}
-            by_number.pop(None, None)
-            return by_number
-
-        def code_of(cell: str) -> int | None:
-            if cell.strip() in ALWAYS_MISSING:
-                return None
-            for label in (parser.text(cell), parser.label(cell)):
-                if label in codes:
-                    return codes[label]
-            if parser.is_missing(cell, among_numbers=False):
-                return None
-            return codes_by_number().get(number(cell))
-
-        return code_of
+        reader = LabelReader(self._parser, attribute.labels)
+        has_many = len(attribute.labels) > _MOST_LABELS_READ_BY_CELL
+        return TypedColumn(attribute, reader.read_column if has_many else CellReader(reader.read))
 
     def _refuse_label_like_missing(self) -> None:
         """Refuse NA among labels such as DE and FR, unless the numbers use it for missing too."""
-        if self._request.like or any(state in self._counts for state in _STATES_BUT_NO_COUNTRIES):
+        missing_words = self._survey.missing_words[self._column]
+        if self._request.like or not any(cell.strip() in _LABELS_LIKE for cell in missing_words):
+            return
+        if any(state in self._counts for state in _STATES_BUT_NO_COUNTRIES):
             return
         layout = self._survey.table.layout
-        for cell in sorted(self._survey.missing_words[self._column]):
+        for cell in sorted(missing_words):
             word = cell.strip()
             if word not in _LABELS_LIKE or word in self._parser.missing:
                 continue
@@ -323,12 +301,15 @@ class TextColumn:
         """Refuse Weka's quotes if the first of them came too late to show the dialect."""
         dialect = self._survey.table.dialect
         if dialect and dialect.is_quote_assumed:
-            spaced = [cell for cell in self._counts if " " in cell.strip()]
+            cells = self._counter.counted()[0]
+            if ord("'") not in cells.text:
+                return
+            spaced = [cell for cell in cells.tolist() if " " in cell.strip()]
             if spaced and all(map(is_single_quoted, spaced)):
                 raise self._messages.single_quoted(spaced[0])
 
 
-def _are_codes(words: set[str], numbers: list[str]) -> bool:
+def _are_codes(words: list[str], numbers: list[str]) -> bool:
     """Tell whether these are all codes of which some have letters, as 61709 and PC 17599 are."""
     lettered = [word for word in words if word[:1].isalpha() and word[-1:].isdigit()]
     is_common = len(lettered) >= max(_FEWEST_CODES, len(words) / 2)

@@ -2,7 +2,7 @@
 
 import itertools
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from arfftools.data.core.roles import NO_COLUMN
@@ -129,7 +129,12 @@ class ColumnMessages:
         as_text = "if they are part of the text", DOUBLE_QUOTES
         return self._cell_error(cell, "stands in single quotes", SINGLE_QUOTES, as_text)
 
-    def warn_of_similar_labels(self, labels: Iterable[str]) -> None:
+    def warn_of_similar_labels(self, labels: Sequence[str]) -> None:
+        # Most columns are cleared at once, by a coarser comparison of all their labels.
+        folded = unicodedata.normalize("NFKC", "\0".join(labels)).casefold()
+        letters = "".join(folded.replace(".", "").split()).split("\0")
+        if len(set(letters)) == len(letters):
+            return
         first_spellings: dict[str, str] = {}
         for label in labels:
             words = unicodedata.normalize("NFKC", label).casefold().rstrip(".").split()

@@ -2,37 +2,42 @@
 
 import functools
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.strings import Strings
 from arfftools.formats.csv.cells import CellParser
-from arfftools.formats.csv.words import containing, starting_with
+from arfftools.formats.csv.words import may_need_mending
 from arfftools.support.limits import MAX_LABELS
 
-# From cells to their strings, or else to their numbers with NaN for missing.
-ColumnReader = Callable[[Strings], Floats | Strings]
+ColumnReader = Callable[[Strings], Floats]  # with NaN for missing
 
 
 class CellReader:
-    """Reads one cell at a time, and remembers it: labels and times recur from block to block."""
+    """Reads one cell at a time, and remembers it: labels recur from block to block."""
 
     def __init__(self, read: Callable[[str], float]) -> None:
         self.read = functools.lru_cache(MAX_LABELS)(read)
 
 
-WordReader = ColumnReader | CellReader
+class StringReader(NamedTuple):
+    """Reads strings. Columns whose parsers are equal can be read together."""
+
+    parser: CellParser
+
+    def read(self, cells: Strings) -> Strings:
+        cells = cells.packed()
+        is_missing = self.parser.are_missing(cells, among_numbers=False)
+        rows = np.flatnonzero(may_need_mending(cells))
+        if len(rows):
+            texts = (self.parser.text(cell).replace("\r\n", "\n") for cell in cells[rows].tolist())
+            cells = cells.replaced(rows, Strings.of(texts))
+        return cells.with_missing(is_missing)
 
 
-def read_strings(parser: CellParser, cells: Strings) -> Strings:
-    cells = cells.packed()
-    is_missing = parser.are_missing(cells, among_numbers=False)
-    rows = np.flatnonzero(starting_with(cells, "'") | containing(cells, "\r"))
-    if len(rows):
-        texts = (parser.text(cell).replace("\r\n", "\n") for cell in cells[rows].tolist())
-        cells = cells.replaced(rows, Strings.of(texts))
-    return cells.with_missing(is_missing)
+WordReader = ColumnReader | CellReader | StringReader
 
 
 def read_dates(
@@ -41,7 +46,7 @@ def read_dates(
     parse_other: Callable[[str], float],
     cells: Strings,
 ) -> Floats:
-    """Read the dates. `parse_plain` leaves NaN for the cells that `parse_other` must see."""
+    """Read dates or times. `parse_plain` leaves NaN for the cells that `parse_other` must see."""
     moments = parse_plain(cells)
     is_missing = parser.are_missing(cells, among_numbers=True)
     others = np.flatnonzero(np.isnan(moments) & ~is_missing)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Flags, Floats, Indices
-from arfftools.data.core.strings import Strings
+from arfftools.data.core.strings import Bytes, Strings
 from arfftools.formats.csv import _splitter
 from arfftools.formats.csv.dialect import Dialect
 from arfftools.formats.lines import count_lines
@@ -52,8 +52,8 @@ class CellSplitter:
     def split_text(self, text: bytes, dialect: Dialect) -> SplitCells | None:
         """Split whole rows. None if one is short, long, all white space, or the header again."""
         if dialect.delimiter == " ":
-            text = b"\n".join(b"\t".join(line.split()) for line in text.splitlines())
-            dialect = Dialect("\t", quote=None)
+            text = text.replace(b"\t", b" ")
+            dialect = Dialect(" ", quote=None)
         return self._split(text, dialect, is_checked=False)
 
     def split_rows(self, rows: list[list[str]]) -> SplitCells:
@@ -63,17 +63,18 @@ class CellSplitter:
         return cells
 
     def _split(self, text: bytes, dialect: Dialect, is_checked: bool) -> SplitCells | None:
-        editable = bytearray(_with_line_end(text))
+        ended = _with_line_end(text)
+        editable = np.frombuffer(ended, np.uint8).copy()
         width = len(self._places)
-        # The last is room for a blank row. Pages that stay untouched cost nothing.
-        room = min(count_lines(text), len(text) // width) + 2
+        # Where each line is a row, the arrays are filled exactly and need no copy.
+        room = min(count_lines(ended), len(ended) // width + 1)
         numbers = np.empty((self._number_count, room))
         starts, ends = np.empty((2, width - self._number_count, room), np.intp)
         odd_cells = np.empty((numbers.size, _ODD_CELL_FIELDS), np.intc)
         point_gaps = np.empty((self._number_count if self._finds_points else 0, room), np.intc)
         outputs = [array.data for array in (numbers, starts, ends, odd_cells, point_gaps)]
         marks = ord(dialect.delimiter), _quote_byte(dialect), self._point
-        splitter = _splitter.Splitter(editable, marks, self._places.data, outputs)
+        splitter = _splitter.Splitter(editable.data, marks, self._places.data, outputs)
         counts = splitter.split(self._header.text.data, self._header_offsets.data, is_checked)
         if counts is None:
             return None
@@ -128,5 +129,5 @@ def _quote_byte(dialect: Dialect) -> int:
     return ord(dialect.quote) if dialect.quote else -1
 
 
-def _spans(text: bytearray, starts: Indices, ends: Indices) -> Strings:
-    return Strings(np.frombuffer(text, np.uint8), starts, ends, np.zeros(len(starts), dtype=bool))
+def _spans(text: Bytes, starts: Indices, ends: Indices) -> Strings:
+    return Strings(text, starts, ends, np.zeros(len(starts), dtype=bool))

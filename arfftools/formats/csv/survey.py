@@ -1,10 +1,9 @@
 """One pass over a table, which finds what its columns hold and spools their cells."""
 
 import itertools
-import pickle
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +16,13 @@ from arfftools.formats.csv.cells import CellParser
 from arfftools.formats.csv.numbers import NumberColumns, read_numbers
 from arfftools.formats.csv.splitting import CellSplitter, SplitCells
 from arfftools.formats.csv.table import RowChunk, TextTable
-from arfftools.formats.first_pass import Spool
+from arfftools.formats.first_pass import ObjectSpool
 from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4
+_EARLY_BYTES = 2**14
+_COUNTED_BYTES = 2**15  # of each column's words at once
+_MOST_UNCOUNTED = 16  # blocks
 
 
 class CellBlock(NamedTuple):
@@ -29,10 +31,18 @@ class CellBlock(NamedTuple):
     numbers: Floats
     words: Strings  # each text column's different cells in order of appearance, packed
     word_starts: Indices  # where each column's start among them, and where the last one's end
-    codes: NDArray[np.int32]  # into `words`
+    codes: NDArray[np.unsignedinteger[Any]]  # into `words`
 
     def word_range(self, place: int) -> slice:
         return slice(self.word_starts[place], self.word_starts[place + 1])
+
+
+class _Words(NamedTuple):
+    """The cells of the text columns, one column after another."""
+
+    texts: Strings
+    counts: Indices  # of the rows that have each
+    starts: Indices  # of each column, and the last one's end
 
 
 class _Parsed(NamedTuple):
@@ -41,6 +51,7 @@ class _Parsed(NamedTuple):
     word_counts: Indices
     missing_words: Indices  # their codes
     point_gaps: NDArray[np.intc]
+    pickled_block: list[bytes | memoryview]
 
 
 class Survey:
@@ -67,7 +78,8 @@ class Survey:
 
         self.parser = CellParser.for_request(table.request)
         self._forced = {place for place, column in enumerate(self.numeric) if column in forced}
-        self._spool = Spool()
+        self._spool = ObjectSpool()
+        self._uncounted: list[_Words] = []
         # Where semicolons separate the cells, 1.200 often means 1200.
         has_semicolons = table.dialect is not None and table.dialect.delimiter == ";"
         is_point_known = self.parser.decimal_comma or self.parser.thousands == ","
@@ -81,7 +93,7 @@ class Survey:
         self._run()
 
     def blocks(self) -> Iterator[CellBlock]:
-        return map(pickle.loads, self._spool)  # only what `_run` pickled in this process
+        return iter(self._spool)
 
     def all_words(self, column: int) -> Iterable[Strings]:
         """Give every text of a column in order of appearance, some perhaps more than once.
@@ -106,9 +118,10 @@ class Survey:
             for place, cell in parsed.numbers.non_numbers.items():
                 self.non_numbers.setdefault(self.numeric[place], cell)
             if self.non_numbers and not self.rows:
-                return  # most columns of text show it at once, so starting over costs little
+                return  # starting over costs little
             dashes |= parsed.numbers.dashes
             self._add(parsed)
+        self._count_texts()
         for place, cell in dashes.items():
             if not self.number_counts[place] and place not in self._forced:
                 self.non_numbers.setdefault(self.numeric[place], cell)
@@ -119,7 +132,9 @@ class Survey:
         numbers = read_numbers(cells, self.parser, self._forced)
         block, word_counts = _coded(cells, numbers.values, len(self.texts))
         is_missing = self.parser.are_missing(block.words, among_numbers=False)
-        return _Parsed(block, numbers, word_counts, np.flatnonzero(is_missing), cells.point_gaps)
+        pickled = ObjectSpool.pickled(block)
+        missing_words = np.flatnonzero(is_missing)
+        return _Parsed(block, numbers, word_counts, missing_words, cells.point_gaps, pickled)
 
     def _add(self, parsed: _Parsed) -> None:
         values = parsed.numbers.values
@@ -133,7 +148,7 @@ class Survey:
             self._add_points(values, parsed.point_gaps)
         if not self.non_numbers:  # otherwise there will be another pass
             self._add_texts(parsed)
-            self._spool.add(pickle.dumps(parsed.block, pickle.HIGHEST_PROTOCOL))
+            self._spool.add(parsed.pickled_block)
 
     def _add_numbers(self, values: Floats) -> None:
         self.last_numbers = values[:, -1].copy()
@@ -161,22 +176,63 @@ class Survey:
 
     def _add_texts(self, parsed: _Parsed) -> None:
         block = parsed.block
-        for place, column in enumerate(self.texts):
-            codes = block.word_range(place)
-            self.text_counts[column].add(block.words[codes], parsed.word_counts[codes])
+        self._uncounted.append(_Words(block.words, parsed.word_counts, block.word_starts))
+        held = sum(len(words.texts.text) for words in self._uncounted)
+        if held >= _COUNTED_BYTES * len(self.texts) or len(self._uncounted) >= _MOST_UNCOUNTED:
+            self._count_texts()
         places = np.searchsorted(block.word_starts, parsed.missing_words, side="right") - 1
         for place, word in zip(places, block.words[parsed.missing_words].tolist(), strict=True):
             self.missing_words[self.texts[place]].add(word)
+
+    def _count_texts(self) -> None:
+        """Give each column's counter its words of several blocks, since each call has a cost."""
+        if not self._uncounted:
+            return
+        words = _by_column(self._uncounted)
+        self._uncounted = []
+        for column, ends in zip(self.texts, itertools.pairwise(words.starts.tolist()), strict=True):
+            part = slice(*ends)
+            self.text_counts[column].add(words.texts[part], words.counts[part])
+
+
+def _by_column(blocks: list[_Words]) -> _Words:
+    """Join the words of several blocks. A column may then have a word more than once."""
+    if len(blocks) == 1:
+        return blocks[0]
+    columns = np.arange(len(blocks[0].starts) - 1)
+    places = np.concatenate([columns.repeat(np.diff(words.starts)) for words in blocks])
+    order = np.argsort(places, kind="stable")
+    texts = Strings.concatenate([words.texts for words in blocks])
+    counts = np.concatenate([words.counts for words in blocks])
+    return _Words(texts[order], counts[order], np.sum([words.starts for words in blocks], axis=0))
 
 
 def _coded(cells: SplitCells, numbers: Floats, text_columns: int) -> tuple[CellBlock, Indices]:
     """Number the different cells of each text column, and count the rows that have each."""
     rows = numbers.shape[1]
-    codes, first_cells = cells.texts.codes(groups=np.arange(text_columns).repeat(rows))
+    codes, first_cells, counts = cells.texts.counted_codes(np.full(text_columns, rows))
     word_starts = np.searchsorted(first_cells, np.arange(text_columns + 1) * rows)
-    by_column = codes.astype(np.int32).reshape(text_columns, rows)
+    by_column = codes.astype(np.min_scalar_type(len(first_cells))).reshape(text_columns, rows)
     block = CellBlock(numbers, cells.texts[first_cells].packed(), word_starts, by_column)
-    return block, np.bincount(codes)
+    return block, counts
+
+
+def _early_non_numbers(table: TextTable, texts: set[int], forced: set[int]) -> dict[int, str]:
+    """Try the first lines, where most columns of text show it, to save the survey a false start."""
+    chunk = next(iter(table.chunks()), None)
+    if chunk is None or chunk.regular is None or chunk.regular.has_breaks:
+        return {}
+    text = chunk.regular.text
+    parser = CellParser.for_request(table.request)
+    is_numeric = ~np.isin(np.arange(len(table.layout.names)), list(texts))
+    splitter = CellSplitter(is_numeric, table.header_cells, parser.decimal_comma)
+    cells = splitter.split_text(text[: text.find(b"\n", _EARLY_BYTES) + 1], chunk.regular.dialect)
+    if cells is None:
+        return {}
+    numeric = np.flatnonzero(is_numeric).tolist()
+    forced_places = {place for place, column in enumerate(numeric) if column in forced}
+    found = read_numbers(cells, parser, forced_places).non_numbers
+    return {numeric[place]: cell for place, cell in found.items()}
 
 
 def survey_columns(table: TextTable, kinds: Mapping[int, Kind]) -> Survey:
@@ -186,7 +242,7 @@ def survey_columns(table: TextTable, kinds: Mapping[int, Kind]) -> Survey:
     """
     forced = {column for column, kind in kinds.items() if kind == "numeric"}
     texts = kinds.keys() - forced
-    non_numbers: dict[int, str] = {}
+    non_numbers = _early_non_numbers(table, texts, forced)
     while (survey := Survey(table, {*texts, *non_numbers}, forced)).non_numbers:
         non_numbers |= survey.non_numbers
     for column, cell in non_numbers.items():

@@ -207,7 +207,7 @@ class _TextColumn(ArrowColumn):
 
     def end_survey(self, rows: int) -> None:
         texts = self._tally.counted()[0]
-        is_text = self._tally.is_free_text(texts.tolist, rows)
+        is_text = self._tally.is_free_text(lambda: texts, rows)
         self.needs_survey = self._tally.is_sample and not is_text
         if self.needs_survey:  # again, to find every label
             self._tally = TextCounter(keeps_all=True)
