@@ -3,20 +3,28 @@
 What `__all__` lists is the public API, with `arfftools.estimators`. All else is private.
 """
 
+import importlib
 from typing import TYPE_CHECKING
 
 from arfftools._version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from arfftools._api import *  # noqa: F403
+    from arfftools._api.data import *  # noqa: F403
+    from arfftools._api.learning import *  # noqa: F403
+    from arfftools._api.studies import *  # noqa: F403
 else:
-    # Loaded on first use, so that a command pays only for the modules that it needs.
+    # Loaded on first use and the lightest first, so that a program pays only for what it needs.
     def __getattr__(name: str) -> object:
         if name == "__all__" or not name.startswith("_"):
-            from arfftools import _api
-
-            public = {key: value for key, value in vars(_api).items() if not key.startswith("_")}
-            globals().update(public, __all__=sorted(public))
+            every_name = []
+            for part in ("data", "learning", "studies"):
+                listed = vars(importlib.import_module(f"arfftools._api.{part}"))
+                public = {key: value for key, value in listed.items() if not key.startswith("_")}
+                globals().update(public)
+                if name in public:
+                    return public[name]
+                every_name += public
+            globals().update(__all__=sorted(every_name))
         if name not in globals():
             raise AttributeError(f"module 'arfftools' has no attribute {name!r}")
         return globals()[name]

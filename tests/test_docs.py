@@ -10,7 +10,8 @@ from support.places import ROOT, SAMPLES, needs_posix
 from support.weka_shell import in_weka, run_line
 
 import arfftools
-from arfftools import _api, estimators
+from arfftools import estimators
+from arfftools._api import data, learning, studies
 
 README = ROOT / "README.md"
 TUTORIAL = ROOT / "docs" / "tutorial.md"
@@ -95,7 +96,8 @@ def test_the_helps_examples_run(cold_cli):
 
 
 def test_the_public_names_are_listed_and_documented():
-    assert set(arfftools.__all__) == {name for name in vars(_api) if not name.startswith("_")}
+    listed = {name for part in (data, learning, studies) for name in vars(part)}
+    assert set(arfftools.__all__) == {name for name in listed if not name.startswith("_")}
     manual = (ROOT / "docs" / "python.md").read_text("utf-8")
     for module in (arfftools, estimators):
         for name in module.__all__:

@@ -1,4 +1,4 @@
-"""The list of public names, and where each lives."""
+"""Filters, classifiers, recipes and their scores."""
 
 from arfftools.classifiers.forest.model import RandomForest as RandomForest
 from arfftools.classifiers.j48.model import J48 as J48
@@ -13,11 +13,6 @@ from arfftools.classifiers.oner import OneR as OneR
 from arfftools.classifiers.smo import SMO as SMO
 from arfftools.classifiers.svm import SVM as SVM
 from arfftools.classifiers.zeror import ZeroR as ZeroR
-from arfftools.data.core.dataset import Dataset as Dataset
-from arfftools.data.core.schema import Attribute as Attribute
-from arfftools.data.core.schema import Schema as Schema
-from arfftools.data.core.stream import Stream as Stream
-from arfftools.data.statistics.description import describe as describe
 from arfftools.evaluation.evaluate import evaluate as evaluate
 from arfftools.evaluation.evaluation import Evaluation as Evaluation
 from arfftools.evaluation.predictions import add_predictions as add_predictions
@@ -59,12 +54,6 @@ from arfftools.filters.selection.select import Select as Select
 from arfftools.filters.text.prune import Prune as Prune
 from arfftools.filters.text.tfidf import TfIdf as TfIdf
 from arfftools.filters.text.vectorize import Vectorize as Vectorize
-from arfftools.formats.arff.faults import Fault as Fault
-from arfftools.formats.check import check as check
-from arfftools.formats.csv.reader import read_csv as read_csv
-from arfftools.formats.io import read as read
-from arfftools.formats.io import read_stream as read_stream
-from arfftools.formats.io import write as write
 from arfftools.recipes.loading import load_filter as load_filter
 from arfftools.recipes.loading import load_model as load_model
 from arfftools.recipes.pipeline import Pipeline as Pipeline
@@ -75,23 +64,3 @@ from arfftools.scoring.runs import Run as Run
 from arfftools.scoring.runs import Runs as Runs
 from arfftools.steps.classifier import Classifier as Classifier
 from arfftools.steps.filter import Filter as Filter
-from arfftools.study.answers import Answer as Answer
-from arfftools.study.answers import Best as Best
-from arfftools.study.answers import Loss as Loss
-from arfftools.study.cells import Cell as Cell
-from arfftools.study.comparison import Comparison as Comparison
-from arfftools.study.comparison import compare as compare
-from arfftools.study.jl import Bounds as Bounds
-from arfftools.study.jl import Distortion as Distortion
-from arfftools.study.jl import jl_bounds as jl_bounds
-from arfftools.study.jl import jl_distortion as jl_distortion
-from arfftools.study.reporting.page import write_report as write_report
-from arfftools.study.runner import Study as Study
-from arfftools.study.runner import run_study as run_study
-from arfftools.study.settings import StudySettings as StudySettings
-from arfftools.study.summary import SummaryRow as SummaryRow
-from arfftools.study.trials import Trial as Trial
-from arfftools.support.errors import ArffToolsError as ArffToolsError
-from arfftools.support.errors import DataError as DataError
-from arfftools.support.errors import DataWarning as DataWarning
-from arfftools.support.errors import OptionError as OptionError

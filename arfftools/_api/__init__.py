@@ -1,0 +1,1 @@
+"""The lists of public names, and where each lives."""
