@@ -17,6 +17,8 @@ def main() -> None:
     # By default idle OpenBLAS threads spin for a while, which steals the cores from our own
     # threads and from the other stages of a pipe. It must be said before NumPy loads.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # Arrow's own allocator takes memory from the system in huge pages, which are slow to zero.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # glibc hands large blocks back to the system, which must zero them anew for the next block of
     # rows. Once it has freed one of this size, it keeps the smaller ones: see mallopt(3).
     bytes(_REUSED_BYTES)

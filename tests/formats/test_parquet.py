@@ -1,6 +1,7 @@
 import datetime
 import decimal
 import io
+import sys
 
 import duckdb
 import numpy as np
@@ -327,3 +328,12 @@ def test_text_that_unpacks_past_the_memory_limit_is_refused(parquet, monkeypatch
     monkeypatch.setenv("ARFFTOOLS_MEMORY_GB", "0.001")
     with pytest.raises(DataError, match="unpacking a row group"):
         arfftools.read_stream(path)
+
+
+def test_row_groups_are_cut_by_the_size_of_their_strings_in_python():
+    cells = ["plain", None, "", "é", "東京", "\N{GRINNING FACE}"]
+    schema = Schema("t", (Attribute("s", "string"), Attribute("x")))
+    with_strings = Dataset.from_rows(schema, [[cell, 1] for cell in cells])
+    without = Dataset(Schema("t", (Attribute("s"), Attribute("x"))), np.ones((6, 2)), np.ones(6))
+    added = writer._size_in_python(with_strings) - writer._size_in_python(without)
+    assert added == sum(map(sys.getsizeof, with_strings.column("s")))

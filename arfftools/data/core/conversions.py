@@ -68,6 +68,8 @@ def to_java_calendar(moments: Floats, name: str) -> Floats:
 
     Before 15 October 1582 Java's calendar is Julian. NumPy's and Parquet's are always Gregorian.
     """
+    if not (moments < _FIRST_GREGORIAN_MS).any():
+        return moments
     shifted = moments + _julian_lag(moments)
     if ((moments < _FIRST_GREGORIAN_MS) & (shifted >= _FIRST_GREGORIAN_MS)).any():
         raise DataError(f"column {quoted(name)}: ARFF's calendar lacks 5 to 14 October 1582")
@@ -76,12 +78,14 @@ def to_java_calendar(moments: Floats, name: str) -> Floats:
 
 def to_gregorian(moments: Floats, name: str) -> NDArray[np.datetime64]:
     """Undo `to_java_calendar`, and give NumPy's dates."""
-    shifted = moments - _julian_lag(moments - _julian_lag(moments))
-    if (np.abs(shifted + _julian_lag(shifted) - moments) > 0).any():
-        raise DataError(
-            f"column {quoted(name)} has a 29 February before 1582 that the Gregorian calendar "
-            "lacks; ARFF and CSV can hold it"
-        )
+    shifted = moments
+    if (moments < _FIRST_GREGORIAN_MS).any():
+        shifted = moments - _julian_lag(moments - _julian_lag(moments))
+        if (np.abs(shifted + _julian_lag(shifted) - moments) > 0).any():
+            raise DataError(
+                f"column {quoted(name)} has a 29 February before 1582 that the Gregorian calendar "
+                "lacks; ARFF and CSV can hold it"
+            )
     gaps = np.isnan(shifted)
     dates = np.where(gaps, 0, shifted).astype(np.int64).astype("datetime64[ms]")
     return np.where(gaps, np.datetime64("NaT", "ms"), dates)

@@ -128,13 +128,15 @@ def map_blocks(
     return derived(stream, schema, blocks)
 
 
-def joined_blocks(blocks: Iterable[Dataset], least_bytes: int) -> Iterator[Dataset]:
+def joined_blocks(
+    blocks: Iterable[Dataset], least_bytes: int, size_of: Callable[[Dataset], int] = size_in_bytes
+) -> Iterator[Dataset]:
     """Join blocks to at least this size, for work that has a cost for each block."""
     held = []
     size = 0
     for block in blocks:
         held.append(block)
-        size += size_in_bytes(block)
+        size += size_of(block)
         if size >= least_bytes:
             joined = Dataset.concatenate(held)
             held = []

@@ -14,6 +14,7 @@ Bytes = NDArray[np.uint8]
 Rows = Sequence[int] | Indices | Flags | slice
 
 _SHOWN_CELLS = 5
+_ASCII_BYTES = 128
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -227,6 +228,11 @@ class Strings:
         bits = np.empty(len(self), np.uint8)
         _strings.join_bits(*self.buffers(), of_any_byte, of_first_byte, bits.data)
         return bits
+
+    def are_beyond_ascii(self) -> Flags:
+        if self.text.max(initial=0) < _ASCII_BYTES:
+            return np.zeros(len(self), dtype=bool)
+        return self.bits_by_byte(bytes(byte >= _ASCII_BYTES for byte in range(256))).view(bool)
 
     def hashes(self, seed: int = 0) -> NDArray[np.uint64]:
         """Hash each cell to 64 bits, and a missing one to 0. Hashes are not to be stored."""

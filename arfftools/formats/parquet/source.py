@@ -5,9 +5,9 @@ import os
 import re
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -42,7 +42,7 @@ class ParquetPart:
     def __init__(self, source: files.Location, partition: dict[str, str | None]) -> None:
         self.name = files.input_name(source)
         self._source = source
-        self._copy: IO[bytes] | None = None
+        self._copy: Any = None  # of a pipe or a compressed file
         with self._opened() as file:
             self._footer = pq.read_metadata(file)
             fields = self._reader(file, []).schema_arrow
@@ -101,7 +101,7 @@ class ParquetPart:
                     (dictionaries if can_be_dictionary else copied).append(field.name)
         return dictionaries, copied
 
-    def _reader(self, file: IO[bytes], dictionaries: list[str]) -> Any:
+    def _reader(self, file: Any, dictionaries: list[str]) -> Any:
         return pq.ParquetFile(
             file,
             metadata=self._footer,
@@ -111,18 +111,16 @@ class ParquetPart:
         )
 
     @contextmanager
-    def _opened(self) -> Iterator[IO[bytes]]:
+    def _opened(self) -> Iterator[Any]:
         """Open the file for one pass: a folder may have more parts than can be open at once."""
-        file = self._copy or files.seekable(self._source, math.inf)
-        if not self._copy and file.name != os.fspath(self._source):  # of a pipe, or unpacked
-            self._copy = file
-            weakref.finalize(self, file.close)
-        try:
+        with ExitStack() as stack:
+            if self._copy is None:
+                file = stack.enter_context(files.seekable(self._source, math.inf))
+                if file.name != os.fspath(self._source):
+                    self._copy = pa.PythonFile(file, "r")  # whose lock lets threads share it
+                    weakref.finalize(self, stack.pop_all().close)
             with decoding(self.name):
-                yield file
-        finally:
-            if not self._copy:
-                file.close()
+                yield file if self._copy is None else self._copy
 
 
 def parts_of(source: files.Location) -> list[ParquetPart]:

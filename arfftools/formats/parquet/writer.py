@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from sys import getsizeof
 from typing import IO, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from arfftools.data.core.arrow import writing
-from arfftools.data.core.dataset import Dataset, held_columns
+from arfftools.data.core.dataset import Dataset, held_columns, size_in_bytes
 from arfftools.data.core.stream import Stream, joined_blocks
 from arfftools.formats import output
 from arfftools.formats.numbers import rounded
@@ -78,7 +79,19 @@ def _tables_in(file: IO[bytes]) -> Iterator[Any]:
 def _row_groups(data: Stream) -> Iterator[Dataset]:
     rows = BLOCK_CELLS // len(data.schema.attributes)
     parts = (block.take(part) for block in data for part in output.slices_to_write(block, rows))
-    return joined_blocks(map(Dataset.to_dense, parts), _ROW_GROUP_BYTES)
+    return joined_blocks(map(Dataset.to_dense, parts), _ROW_GROUP_BYTES, _size_in_python)
+
+
+def _size_in_python(block: Dataset) -> int:
+    """Count the rows' memory with each string as an object, as most readers will hold it."""
+    size = size_in_bytes(block)
+    for texts in block.objects.values():
+        missing = int(texts.is_missing.sum())
+        size += missing * getsizeof(None) + (len(texts) - missing) * getsizeof("") - texts.nbytes
+        size += texts.total_length
+        wide = texts[texts.are_beyond_ascii()]
+        size += sum(map(getsizeof, wide.tolist())) - len(wide) * getsizeof("") - wide.total_length
+    return size
 
 
 def _to_batch(group: Dataset, metadata: Metadata, decimals: int | None) -> Any:

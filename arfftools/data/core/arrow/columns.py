@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import types
 
 from arfftools.data.core import conversions
@@ -19,6 +20,7 @@ from arfftools.data.core.schema import Attribute, Kind
 from arfftools.data.core.strings import Strings
 from arfftools.data.core.text_counts import TextCounter
 
+_FIRST_ROWS = 2000  # in which a few labels have all appeared
 _SURE_DIGITS = 15  # a double keeps any decimal of this many
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
@@ -64,7 +66,7 @@ def column_for(field: Any, hints: ColumnHints) -> "ArrowColumn":
 class ArrowColumn:
     """Reads numbers, and is the base of the other readers.
 
-    While `needs_survey` is true, give `survey` each batch of the column, then call `end_survey`.
+    While `needs_survey` is true, give `survey` each batch on any thread, then call `end_survey`.
     """
 
     KIND: Kind = "numeric"
@@ -94,7 +96,7 @@ class ArrowColumn:
         if self.attribute.kind == "nominal":
             texts, indices = _coded(cells)
             codes = self._label_codes(texts)
-            return codes if indices is None else np.append(codes, np.nan)[indices]
+            return codes if indices is None else np.append(codes, np.nan).take(indices)
         kind = cells.type
         if types.is_duration(kind) or types.is_time(kind):
             return np.asarray(buffers.to_numbers(cells) / _PER_SECOND[kind.unit])
@@ -113,20 +115,24 @@ class _LongNumberColumn(ArrowColumn):
     """Integers or decimals, which become strings if any is too large to survive as a number."""
 
     needs_survey = True
+    _too_long = ""
 
     def survey(self, cells: Array) -> None:
         import pyarrow.compute as pc  # which is slow to load, and seldom needed
 
         if self.attribute.kind == "string" or cells.null_count == len(cells):
             return
-        name = self.attribute.name
         if types.is_decimal(cells.type):  # Arrow finds no extremes of its shortest kinds
             cells = cells.cast(pa.decimal256(cells.type.precision, cells.type.scale))
         extreme = max(pc.min_max(cells).as_py().values(), key=abs)
         if abs(extreme) > conversions.LARGEST_EXACT_WHOLE:
             self.attribute = replace(self.attribute, kind="string")
-            if not self._hints.is_id:
-                conversions.warn_of_long_number(name, _text(extreme))
+            self._too_long = _text(extreme)
+
+    def end_survey(self, rows: int) -> None:
+        super().end_survey(rows)
+        if self._too_long and not self._hints.is_id:
+            conversions.warn_of_long_number(self.attribute.name, self._too_long)
 
 
 class _DateColumn(ArrowColumn):
@@ -138,9 +144,10 @@ class _DateColumn(ArrowColumn):
 
     def survey(self, cells: Array) -> None:
         moments = self.read(cells)
+        known = moments[~np.isnan(moments)].astype(np.int64)
         self._has_zone = types.is_timestamp(cells.type) and cells.type.tz is not None
-        self._has_time |= bool((moments % conversions.DAY_MS > 0).any())
-        self._has_fraction |= bool((moments % _PER_SECOND["ms"] > 0).any())
+        self._has_time |= not _are_multiples(known, conversions.DAY_MS)
+        self._has_fraction |= not _are_multiples(known, _PER_SECOND["ms"])
 
     def end_survey(self, rows: int) -> None:
         super().end_survey(rows)
@@ -198,10 +205,12 @@ class _TextColumn(ArrowColumn):
 
     def survey(self, cells: Array) -> None:
         texts, indices = _coded(cells)
-        if indices is None:
-            indices, first_rows = texts.codes()
-            texts = texts[first_rows]
-        used, counts = _in_order_of_appearance(indices[indices >= 0], len(texts))
+        if indices is not None:
+            used, counts = _in_order_of_appearance(indices[indices >= 0], len(texts))
+        elif self._tally.is_sample:  # it only counts the different texts now
+            used = counts = np.arange(len(texts))
+        else:
+            _, used, counts = texts.counted_codes()
         is_known = ~texts.is_missing[used]
         self._tally.add(texts[used[is_known]], counts[is_known])
 
@@ -213,6 +222,10 @@ class _TextColumn(ArrowColumn):
             self._tally = TextCounter(keeps_all=True)
         elif not is_text:
             self.attribute = Attribute.nominal(self.attribute.name, texts.tolist())
+
+
+def _are_multiples(numbers: NDArray[np.int64], step: int) -> bool:
+    return np.array_equal(numbers // step * step, numbers)  # NumPy's % is slower
 
 
 def _coded(cells: Array) -> tuple[Strings, Indices | None]:
@@ -241,10 +254,13 @@ def _with_gap(texts: Strings) -> Strings:
 
 def _in_order_of_appearance(indices: Indices, count: int) -> tuple[Indices, Indices]:
     """List the different indices, all below `count`, and how often each appears."""
+    counts = np.bincount(indices, minlength=count)
+    if np.count_nonzero(np.bincount(indices[:_FIRST_ROWS])) == np.count_nonzero(counts):
+        indices = indices[:_FIRST_ROWS]
     first_rows = np.full(count, len(indices))
     np.minimum.at(first_rows, indices, np.arange(len(indices)))
     used = indices[np.sort(first_rows[first_rows < len(indices)])]
-    return used, np.bincount(indices, minlength=count)[used]
+    return used, counts[used]
 
 
 def _hashable(cells: Array) -> Array:

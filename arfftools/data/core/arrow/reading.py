@@ -10,15 +10,18 @@ from pyarrow import types
 
 from arfftools.data.core.arrow import buffers
 from arfftools.data.core.arrow.buffers import Array
-from arfftools.data.core.arrow.columns import ColumnHints, column_for
+from arfftools.data.core.arrow.columns import ArrowColumn, ColumnHints, column_for
 from arfftools.data.core.arrow.writing import COMMENTS_KEY, KINDS_KEY, WEIGHT_COLUMN
 from arfftools.data.core.conversions import side_by_side
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.strings import Strings
 from arfftools.support.errors import DataError, OptionError, quoted
+from arfftools.support.parallel import cores, map_ahead
 
 Batch = Mapping[str, Array]
+
+_SURVEY_THREADS = 4
 
 
 class HeldRows(NamedTuple):
@@ -43,11 +46,20 @@ class BatchReader:
         return tuple(column.attribute for column in self._columns)
 
     def survey(self, batches_of: Callable[[list[str]], Iterable[Batch]], rows: int) -> None:
-        """Go over the columns of labels, texts and dates. `batches_of` takes their names."""
-        while pending := [column for column in self._columns if column.needs_survey]:
-            for batch in batches_of([column.attribute.name for column in pending]):
-                for column in pending:
+        """Go over the columns of labels, texts and dates. `batches_of` takes their names.
+
+        Each thread reads some of the columns.
+        """
+
+        def survey_all(columns: list[ArrowColumn]) -> None:
+            for batch in batches_of([column.attribute.name for column in columns]):
+                for column in columns:
                     column.survey(batch[column.attribute.name])
+
+        while pending := [column for column in self._columns if column.needs_survey]:
+            threads = min(cores(), _SURVEY_THREADS, len(pending))
+            shares = [pending[first::threads] for first in range(threads)]
+            list(map_ahead(survey_all, shares, threads))
             for column in pending:
                 column.end_survey(rows)
 
