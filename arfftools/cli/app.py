@@ -104,7 +104,7 @@ def run() -> NoReturn:
     has_command = bool(arguments) and arguments[0] in names
     app = build(arguments[:1] if has_command else names)
     gc.freeze()
-    gc.set_threshold(100_000)  # a sheet's rows are many small lists, and no garbage
+    gc.set_threshold(1_000_000)  # a sheet's rows are many small lists, and no garbage
     gc.enable()
     own_process()
     try:

@@ -255,3 +255,13 @@ def test_what_is_no_workbook_is_named(workbook, saved):
     with pytest.raises(DataError, match="--from xlsx"):
         arfftools.read(saved(whole, "book"))
     assert len(arfftools.read(saved(whole, "book"), format="xlsx")) == 3
+
+
+@pytest.mark.parametrize("member", ["xl/worksheets/sheet2.xml", "xl/styles.xml"])
+def test_a_part_that_is_longer_than_it_claims_is_refused(workbook, member):
+    path = workbook(pots=TABLE)
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.getinfo(member).file_size -= 20
+        archive.comment = b"changed"  # so that the index is written again
+    with pytest.raises(DataError, match="the workbook is damaged"):
+        arfftools.read(path)

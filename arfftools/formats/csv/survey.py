@@ -20,7 +20,6 @@ from arfftools.formats.first_pass import ObjectSpool
 from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4
-_EARLY_BYTES = 2**14
 _COUNTED_BYTES = 2**15  # of each column's words at once
 _MOST_UNCOUNTED = 16  # blocks
 
@@ -218,17 +217,14 @@ def _coded(cells: SplitCells, numbers: Floats, text_columns: int) -> tuple[CellB
 
 
 def _early_non_numbers(table: TextTable, texts: set[int], forced: set[int]) -> dict[int, str]:
-    """Try the first lines, where most columns of text show it, to save the survey a false start."""
+    """Try the first rows, where most columns of text show it, to save the survey a false start."""
     chunk = next(iter(table.chunks()), None)
-    if chunk is None or chunk.regular is None or chunk.regular.has_breaks:
+    if chunk is None:
         return {}
-    text = chunk.regular.text
     parser = CellParser.for_request(table.request)
     is_numeric = ~np.isin(np.arange(len(table.layout.names)), list(texts))
     splitter = CellSplitter(is_numeric, table.header_cells, parser.decimal_comma)
-    cells = splitter.split_text(text[: text.find(b"\n", _EARLY_BYTES) + 1], chunk.regular.dialect)
-    if cells is None:
-        return {}
+    cells = table.split(chunk.head(), splitter)
     numeric = np.flatnonzero(is_numeric).tolist()
     forced_places = {place for place, column in enumerate(numeric) if column in forced}
     found = read_numbers(cells, parser, forced_places).non_numbers

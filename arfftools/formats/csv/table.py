@@ -14,6 +14,8 @@ from arfftools.formats.csv.splitting import CellSplitter, SplitCells
 from arfftools.formats.request import ReadRequest
 
 _CELLS_IN_CHUNK = 2**17
+_HEAD_ROWS = 100
+_HEAD_BYTES = 2**14
 
 
 class RegularText(NamedTuple):
@@ -36,6 +38,14 @@ class RowChunk:
             return not self.rows()
         delimiter = re.escape(self.regular.dialect.delimiter.encode())
         return not re.search(rb"[^\s%s]" % delimiter, self.regular.text)
+
+    def head(self) -> "RowChunk":
+        """Give some of the first rows, without splitting the others if that can be helped."""
+        if self.regular is None or self.regular.has_breaks:
+            return RowChunk(lambda: self.rows()[:_HEAD_ROWS])
+        text = self.regular.text
+        end = text.find(b"\n", _HEAD_BYTES) + 1 or len(text)
+        return RowChunk(lambda: self.rows()[:_HEAD_ROWS], self.regular._replace(text=text[:end]))
 
     def last_row(self) -> Row | None:
         """Give the last row, splitting no other if that can be helped. Its line is unknown."""

@@ -21,8 +21,7 @@ _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
 _IS_RETURN = bytes(byte == ord("\r") for byte in range(256))
 _IS_APOSTROPHE = bytes(byte == ord("'") for byte in range(256))
 _IS_DIGIT = bytes(byte in b"0123456789" for byte in range(256))
-_IS_NOT_ASCII = bytes(byte > 127 for byte in range(256))
-_MAY_BE_DIGIT = bytes(map(max, _IS_DIGIT, _IS_NOT_ASCII))
+_MAY_BE_DIGIT = bytes(_IS_DIGIT[byte] or byte > 127 for byte in range(256))
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 
@@ -90,7 +89,7 @@ def may_be_decomposed(words: Strings) -> Flags:
     """Flag the words that may not be in Unicode's composed form."""
     if unicodedata.is_normalized("NFC", _joined(words)):
         return np.zeros(len(words), dtype=bool)
-    return words.bits_by_byte(_IS_NOT_ASCII).view(bool)
+    return words.are_beyond_ascii()
 
 
 def with_digits_as_zero(words: Strings) -> Strings:

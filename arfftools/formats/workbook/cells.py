@@ -2,8 +2,6 @@
 
 import datetime
 import itertools
-from collections.abc import Sequence
-from operator import length_hint
 from typing import Any
 
 from arfftools.data.core.frames import seconds
@@ -14,13 +12,13 @@ from arfftools.formats.workbook.sheet import Sheet, require_text_within_limit
 
 def text_rows(sheet: Sheet, options: CsvOptions) -> list[Row]:
     """List the rows that are not blank, numbered as in the sheet."""
-    columns = _columns(sheet)
-    require_text_within_limit(sum(map(_text_length, columns)))
     skipped = max(0, options.skip_lines - sheet.start[0])
-    text_columns = [_as_text(column[skipped:], options.decimal_comma) for column in columns]
+    columns = [_as_text(column[skipped:], options.decimal_comma) for column in _columns(sheet)]
+    require_text_within_limit(sum(sum(map(len, column)) for column in columns))
+    text_columns = [map(str.lstrip, column, itertools.repeat(" ")) for column in columns]
     rows = map(list, zip(*text_columns, strict=True))
-    numbered = enumerate(rows, start=sheet.start[0] + skipped + 1)
-    return [Row(line, cells) for line, cells in numbered if any(map(str.strip, cells))]
+    numbered = map(Row._make, enumerate(rows, start=sheet.start[0] + skipped + 1))
+    return [row for row in numbered if row.cells[0].strip() or any(map(str.strip, row.cells))]
 
 
 def without_margin(rows: list[Row]) -> list[Row]:
@@ -52,15 +50,11 @@ def _columns(sheet: Sheet) -> list[list[Any]]:
     return columns
 
 
-def _text_length(column: list[Any]) -> int:
-    return sum(map(length_hint, column))  # which is 0 for all but a text
-
-
-def _as_text(column: Sequence[Any], decimal_comma: bool) -> list[str]:
+def _as_text(column: list[Any], decimal_comma: bool) -> list[str]:
     """Write a column's cells, each different one only once."""
     types = set(map(type, column))
     if types == {str}:
-        return [cell.lstrip(" ") for cell in column]
+        return column
     distinct = set(column)
     # A moment at midnight comes as a bare date, but a column's dates need one pattern.
     moments = [cell for cell in distinct if isinstance(cell, datetime.datetime)]
@@ -69,7 +63,7 @@ def _as_text(column: Sequence[Any], decimal_comma: bool) -> list[str]:
 
     def as_text(cell: Any) -> str:
         if isinstance(cell, str):
-            return cell.lstrip(" ")
+            return cell
         if isinstance(cell, bool):
             return str(cell).upper()
         if isinstance(cell, datetime.date):

@@ -8,7 +8,7 @@ parsing it.
 import posixpath
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import IO, Any
 from xml.etree import ElementTree
@@ -49,6 +49,14 @@ _XLS_SHEET_START = b"\x09\x08\x10\x00\x00\x06\x10\x00"
 _XLS_EMPTY_FORMULA = re.compile(rb"\x06\x00..(....)..\x03\x00{5}\xff\xff", re.DOTALL)
 
 
+def verify_members(archive: ZipFile, names: Iterable[str]) -> None:
+    """Read them to their ends, which checks their checksums and so the sizes that they claim."""
+    for name in names:
+        with archive.open(name) as member:
+            while member.read(BLOCK_BYTES):
+                pass
+
+
 class ExcelWorkbook:
     """Any workbook that calamine reads. Its sheets are loaded unseen."""
 
@@ -69,9 +77,14 @@ class ExcelWorkbook:
             yield len(row) - row.count("")
 
     def sheet(self, name: str) -> Sheet:
-        sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+        return self._loaded(name, may_have_merged=True)
+
+    def _loaded(self, name: str, may_have_merged: bool) -> Sheet:
+        """Load a sheet. For its merged cells, calamine parses it a second time."""
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=may_have_merged)
         require_cells_within_limit(sheet.height, sheet.width)
-        merged = [MergedCell(*first, *last) for first, last in sheet.merged_cell_ranges]
+        ranges = sheet.merged_cell_ranges if may_have_merged else []
+        merged = [MergedCell(*first, *last) for first, last in ranges]
         return Sheet(_python_rows(sheet), sheet.start or (0, 0), merged)
 
 
@@ -99,6 +112,10 @@ class XlsxWorkbook(ExcelWorkbook):
         self._members = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
         folder, name = posixpath.split(index.lower().replace("\\", "/"))
         self._strings = posixpath.join(folder, "sharedstrings.xml")
+        # A worksheet is verified by `sheet`, and calamine opens none before that.
+        worksheets = posixpath.join(folder, "worksheets", "sheet")
+        members = self._members.items()
+        verify_members(archive, [name for path, name in members if not path.startswith(worksheets)])
         super().__init__(file)
         links = archive.read(self._members[posixpath.join(folder, "_rels", f"{name}.rels")])
         targets = {
@@ -125,14 +142,16 @@ class XlsxWorkbook(ExcelWorkbook):
         height = width = 0
         size = 0
         uncomputed: dict[int, int] = {}
+        may_have_merged = False
         for xml in self._runs(self._paths[name], b"<row"):
+            may_have_merged |= b"mergeCell" in xml
             height, width = _extent(xml, height, width)
             require_cells_within_limit(height, width)
             size += len(xml)
             for row, column in self._uncomputed_formulas(xml) if b"<f" in xml else ():
                 uncomputed.setdefault(row, column)
         self._require_shared_text_within_limit(name, most_cells=size // _SHORTEST_SHARED_CELL)
-        return replace(super().sheet(name), uncomputed=uncomputed)
+        return replace(self._loaded(name, may_have_merged), uncomputed=uncomputed)
 
     def _require_shared_text_within_limit(self, name: str, most_cells: int) -> None:
         lengths = self._string_lengths()

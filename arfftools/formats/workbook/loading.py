@@ -11,7 +11,12 @@ from python_calamine import CalamineError
 
 from arfftools.formats import files
 from arfftools.formats.request import ReadRequest
-from arfftools.formats.workbook.excel import ExcelWorkbook, XlsWorkbook, XlsxWorkbook
+from arfftools.formats.workbook.excel import (
+    ExcelWorkbook,
+    XlsWorkbook,
+    XlsxWorkbook,
+    verify_members,
+)
 from arfftools.formats.workbook.ods import OdsWorkbook
 from arfftools.formats.workbook.sheet import Sheet, Workbook
 from arfftools.support import limits
@@ -58,13 +63,12 @@ def _workbook(file: IO[bytes]) -> Workbook:
             f"the workbook unpacks to {size / 2**30:,.1f} GB, past the limit of "
             f"{limits.MAX_WORKBOOK_BYTES >> 30} GB; save the sheet as CSV"
         )
-    if damaged := archive.testzip():  # which also proves the sizes that the members claim
-        raise zipfile.BadZipFile(f"bad checksum of {damaged}")
     members = archive.namelist()
-    if "content.xml" in members:
-        return OdsWorkbook(archive)
     index = next((name for name in members if name.lower().endswith("workbook.xml")), None)
-    return XlsxWorkbook(file, archive, index) if index else ExcelWorkbook(file)
+    if index and "content.xml" not in members:
+        return XlsxWorkbook(file, archive, index)
+    verify_members(archive, members)
+    return OdsWorkbook(archive) if "content.xml" in members else ExcelWorkbook(file)
 
 
 def _named_sheet(choice: str, book: Workbook) -> str:
