@@ -101,6 +101,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     # The current attribute.
     threshold: cython.double
     tallies: cython.double[::1]  # by branch
+    filled_branches: cython.int[::1]  # those that take a part of the missing values
     sides: cython.double[::1]  # the tallies left and right of a cut, then their total
 
     def __init__(self, problem: Any) -> None:
@@ -132,6 +133,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         self.rows = buffer(self.row_count + 1, np.intc)
         self.keys = buffer(self.row_count + 1, np.double)
         self.tallies = buffer(len(self.best_tallies), np.double)
+        self.filled_branches = buffer(len(self.fractions), np.intc)
         self.sides = buffer(3 * self.width, np.double)
         self.xlogx_table = buffer(problem.bag_size + 1, np.double)
         whole: cython.Py_ssize_t
@@ -250,6 +252,10 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
                 gain = self._score_numeric(attribute)
             else:
                 gain = self._score_nominal(attribute)
+            if not self.is_regression and abs(gain - self.best_gain) < _TOO_CLOSE:
+                gain = self._class_gain(self.tallies, self.branches(attribute), False)
+                if best != _LEAF:
+                    self.best_gain = self._class_gain(self.best_tallies, self.branches(best), False)
             if gain > self.best_gain or (gain == self.best_gain and attribute < best):
                 best = attribute
                 self.best_gain = gain
@@ -329,14 +335,18 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         width: cython.Py_ssize_t = self.width
         before: cython.double = 0
         weight_per_gain: cython.double = 0
+        unit: cython.double = 1
         if not self.is_regression:
-            before = self._entropy_before(self.sides, 2)
-            # Each unit of weight that moves left, or part of the first, saves fewer than
-            # log2(e * known * classes) bits: so after a poor cut the next few need not be scored.
+            before = self._entropy_before(self.sides, 2, False)
+            # Each `unit` of weight that moves left, or part of the first, saves fewer than
+            # unit * log2(e * classes * known / unit) bits: so after a poor cut the next few need
+            # not be scored.
             known: cython.double = self._weight(self.sides, width)
-            weight_per_gain = known / (log2(max(known, 1) * width) + _LOG2_E)
-        # Without missing values, a cut's gain is final, and must reach the other attributes' best.
-        rival: cython.double = self.best_gain if self.is_exact else -_INFINITY
+            if 0 < known < count:
+                unit = known / count
+            weight_per_gain = known / (log2(max(known / unit, 1) * width) + _LOG2_E)
+        # A cut must reach the other attributes' best gain, since missing values only lower its own.
+        rival: cython.double = self.best_gain - _TOO_CLOSE
         best: cython.double = -_INFINITY
         below: cython.double = 0
         above: cython.double = 0
@@ -363,7 +373,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
                     above = value
                     for j in range(2 * width):
                         self.tallies[j] = self.sides[j]
-                if (max(best, rival) - score) * weight_per_gain > 1:
+                if (max(best, rival) - score) * weight_per_gain > unit:
                     to_skip = (max(best, rival) - score) * weight_per_gain
             previous = value
             if i == zeros_at:
@@ -402,19 +412,24 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
         """Set `fractions`, spread these missing `rows` over `tallies` by them, and score those."""
         branch: cython.Py_ssize_t
         i: cython.Py_ssize_t
+        j: cython.Py_ssize_t
         total: cython.double = 0
         for branch in range(branches):
             self.fractions[branch] = self._weight(self.tallies, branch * self.width)
             total += self.fractions[branch]
+        filled: cython.Py_ssize_t = 0
         for branch in range(branches):
             self.fractions[branch] = (
                 self.fractions[branch] / total if total >= _EPSILON else 1.0 / branches
             )
+            self.filled_branches[filled] = branch
+            filled += self.fractions[branch] != 0
         for i in range(first, end):
             row: cython.int = self.rows[i]
             weight: cython.double = self.weight_of[row]
             if not self.is_regression:
-                for branch in range(branches):
+                for j in range(filled):
+                    branch = self.filled_branches[j]
                     self.tallies[branch * self.width + self.classes[row]] += (
                         self.fractions[branch] * weight
                     )
@@ -427,8 +442,7 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
                 self.tallies[at + 2] += self.fractions[branch] * weight
             self._add(self.sides, _TOTAL, row, weight)
         if not self.is_regression:
-            before: cython.double = self._entropy_before(self.tallies, branches)
-            return before - self._entropy_after(self.tallies, branches, False)
+            return self._class_gain(self.tallies, branches, True)
         total = 0
         for branch in range(branches):
             total += self._scatter(self.tallies, _SUMS * branch)
@@ -599,7 +613,18 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _entropy_before(self, sums: cython.double[::1], parts: cython.Py_ssize_t) -> cython.double:
+    def _class_gain(
+        self, sums: cython.double[::1], parts: cython.Py_ssize_t, is_rough: cython.bint
+    ) -> cython.double:
+        before: cython.double = self._entropy_before(sums, parts, is_rough)
+        return before - self._entropy_after(sums, parts, is_rough)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _entropy_before(
+        self, sums: cython.double[::1], parts: cython.Py_ssize_t, is_rough: cython.bint
+    ) -> cython.double:
         """Compute the entropy of the class in these tallies together."""
         branch: cython.Py_ssize_t
         j: cython.Py_ssize_t
@@ -609,9 +634,10 @@ class TreeGrower(Partitioner):  # type: ignore[misc]
             weight: cython.double = 0
             for branch in range(parts):
                 weight += sums[branch * self.width + self.present[j]]
-            nats -= self._xlogx(weight, False)
+            nats -= self._xlogx(weight, is_rough)
             total += weight
-        return (nats + self._xlogx(total, False)) / (total * _LN_2) if total >= _EPSILON else 0.0
+        nats += self._xlogx(total, is_rough)
+        return nats / (total * _LN_2) if total >= _EPSILON else 0.0
 
     @cython.cfunc
     @cython.inline

@@ -8,7 +8,7 @@ cdef class Partitioner:
     cdef const int[::1] classes, label_counts
     cdef bint is_sparse, is_binary
     cdef Py_ssize_t row_count, class_count
-    cdef int[::1] pool, branch_of, rows
+    cdef int[::1] pool, branch_of, rows, highs, lows
     cdef double[::1] pool_weights, totals, fractions, keys
     cdef long long[::1] stack, child_starts, child_sizes
     cdef Py_ssize_t depth, node, start, size, free, child_free, missing

@@ -47,6 +47,8 @@ class Partitioner:
         self.least_fraction = _EPSILON  # a lighter branch gets no rows with missing values
         self.totals = workspace.buffer(self.class_count, np.double)
         self.branch_of = workspace.buffer(self.row_count, np.intc)
+        self.highs = workspace.buffer(self.row_count + 1, np.intc)
+        self.lows = workspace.buffer(self.row_count + 1, np.intc)
         self.fractions = workspace.buffer(data.most_branches, np.double)
         self.child_starts = workspace.buffer(data.most_branches, np.longlong)
         self.child_sizes = workspace.buffer(data.most_branches, np.longlong)
@@ -217,28 +219,13 @@ class Partitioner:
         """Sort `keys` and `rows` in place, as `support.ordering.weka_order` does."""
         while first < last:
             middle: cython.Py_ssize_t = (first + last) // 2
-            if self.keys[first] > self.keys[middle]:
-                _swap(self, first, middle)
-            if self.keys[first] > self.keys[last]:
-                _swap(self, first, last)
-            if self.keys[middle] > self.keys[last]:
-                _swap(self, middle, last)
+            _order(self, first, middle)
+            _order(self, first, last)
+            _order(self, middle, last)
             if last - first < 3:
                 return
             _swap(self, middle, last - 1)
-            pivot: cython.double = self.keys[last - 1]
-            left: cython.Py_ssize_t = first + 1
-            right: cython.Py_ssize_t = last - 2
-            while True:
-                while self.keys[left] < pivot:
-                    left += 1
-                while self.keys[right] > pivot:
-                    right -= 1
-                if left >= right:
-                    break
-                _swap(self, left, right)
-                left = left + 1
-                right = right - 1
+            left: cython.Py_ssize_t = _part(self, first, last - 1)
             _swap(self, left, last - 1)
             if left - first < last - left:  # recursing on the shorter side bounds the depth
                 self.quicksort(first, left - 1)
@@ -262,6 +249,44 @@ class Partitioner:
 def _swap(owner: Partitioner, i: cython.Py_ssize_t, j: cython.Py_ssize_t) -> cython.void:
     owner.keys[i], owner.keys[j] = owner.keys[j], owner.keys[i]
     owner.rows[i], owner.rows[j] = owner.rows[j], owner.rows[i]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _order(owner: Partitioner, i: cython.Py_ssize_t, j: cython.Py_ssize_t) -> cython.void:
+    """Swap the two if they are out of order, with no branch to be mispredicted."""
+    _swap(owner, i, i + (j - i) * (owner.keys[i] > owner.keys[j]))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _part(
+    owner: Partitioner, first: cython.Py_ssize_t, last: cython.Py_ssize_t
+) -> cython.Py_ssize_t:
+    """Make Hoare's swaps around the pivot at `last`, and give the place where the pivot belongs.
+
+    The places where his two scans would stop are listed first, which takes no branches.
+    """
+    pivot: cython.double = owner.keys[last]
+    highs: cython.Py_ssize_t = 0
+    lows: cython.Py_ssize_t = 0
+    i: cython.Py_ssize_t
+    for i in range(last - first):
+        owner.highs[highs] = first + 1 + i
+        highs += not owner.keys[first + 1 + i] < pivot
+        owner.lows[lows] = last - 1 - i
+        lows += not owner.keys[last - 1 - i] > pivot
+    last_swapped: cython.Py_ssize_t = last
+    i = 0
+    while owner.highs[i] < owner.lows[i]:
+        last_swapped = owner.lows[i]
+        _swap(owner, owner.highs[i], last_swapped)
+        i += 1
+    return min(owner.highs[i], last_swapped)
 
 
 def add_answers(
