@@ -144,7 +144,7 @@ class SMO(OneVsOne):
 
     def _require_solvable(self, scaled: Matrix) -> None:
         with np.errstate(over="ignore"):
-            longest = (scaled * scaled).sum(axis=1).max() + self._poly_constant
+            longest = matrix.squared_lengths(scaled).max() + self._poly_constant
             power = {"linear": 1, "poly": self.degree or _DEGREE, "rbf": 0}[self.kernel]
             if not (np.isfinite(longest) and self.cost * longest**power < MOST_COST):
                 raise DataError(

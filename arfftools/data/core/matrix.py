@@ -18,6 +18,7 @@ Objects: TypeAlias = NDArray[np.object_]
 # A two-dimensional Floats or a scipy.sparse.csr_array. SciPy ships no types to say so.
 Matrix: TypeAlias = Any
 
+_CELLS_IN_LONG_ROW = 1024
 _WIDE = 2**17  # from this many columns on, an array with an entry for each is worth avoiding
 
 
@@ -108,6 +109,23 @@ def nonzeros_by_column(matrix: Matrix) -> tuple[Indices, Indices, Floats]:
     is_kept = columns != 0
     rows = np.broadcast_to(np.arange(len(matrix)), columns.shape)[is_kept]
     return starts_of(is_kept.sum(axis=1)), rows, columns[is_kept]
+
+
+def column_extremes(extreme: np.ufunc, values: Floats) -> Floats:
+    """Reduce each column by np.fmin or np.fmax. Short rows are joined, since each has a cost."""
+    rows, width = values.shape
+    joined = _CELLS_IN_LONG_ROW // max(1, width)
+    if 1 < joined < rows and width and values.flags.c_contiguous:
+        whole = rows - rows % joined
+        partial = extreme.reduce(values[:whole].reshape(-1, joined * width))
+        values = np.concatenate([partial.reshape(joined, width), values[whole:]])
+    return np.asarray(extreme.reduce(values))
+
+
+def squared_lengths(rows: Matrix) -> Floats:
+    if is_sparse(rows):
+        return np.asarray(rows.multiply(rows).sum(axis=1))
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
 def ratio(top: Floats | float, bottom: Floats) -> Floats:

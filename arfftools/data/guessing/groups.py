@@ -93,11 +93,25 @@ def _unnamed_groups(data: Dataset, suspects: list[int]) -> list[str]:
     first = data.values[:_FIRST_LOOK, columns]
     may_be_codes = ~(first > np.floor(first)).any(axis=0)
     names = []
-    for column in columns[may_be_codes].tolist():
+    for column in _may_part_classes(data, columns[may_be_codes]).tolist():
         classes = None if column in suspects else _group_classes(data, column, _MOST_VARIATION)
         if classes is not None and _returns(classes) >= _FEWEST_RETURNS:
             names.append(schema.names[column])
     return names
+
+
+def _may_part_classes(data: Dataset, columns: Indices) -> Indices:
+    """Rule out most columns at once, by how often the class changes among rows of one value.
+
+    In any order, that is at most twice the `_disagreement` for each row.
+    """
+    cells = data.values.T[columns]
+    order = cells.argsort(axis=1)
+    values = np.take_along_axis(cells, order, axis=1)
+    classes = class_values(data)[order]
+    is_change = (classes[:, 1:] < classes[:, :-1]) | (classes[:, 1:] > classes[:, :-1])
+    changes = (is_change & (values[:, 1:] == values[:, :-1])).sum(axis=1)
+    return columns.compress(changes <= 2 * _MOST_VARIATION * len(data))
 
 
 def _returns(classes: Floats) -> int:

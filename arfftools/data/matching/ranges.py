@@ -45,8 +45,8 @@ class TrainingRanges:
         self._rows += len(block)
         if len(self._columns):
             values = matrix.take_columns(block.values, self._columns)
-            self._low = np.fmin(self._low, np.fmin.reduce(values))
-            self._high = np.fmax(self._high, np.fmax.reduce(values))
+            self._low = np.fmin(self._low, matrix.column_extremes(np.fmin, values))
+            self._high = np.fmax(self._high, matrix.column_extremes(np.fmax, values))
 
     def watching(self, stream: Stream) -> Stream:
         """Pass the rows on, and add them as they first go by."""

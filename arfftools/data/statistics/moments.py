@@ -36,8 +36,8 @@ class Ranges:
             self.low = np.where(has_zeros, np.minimum(self.low, 0), self.low)
             self.high = np.where(has_zeros, np.maximum(self.high, 0), self.high)
         elif len(values):
-            self.low = np.fmin(self.low, np.fmin.reduce(values, axis=0))
-            self.high = np.fmax(self.high, np.fmax.reduce(values, axis=0))
+            self.low = np.fmin(self.low, matrix.column_extremes(np.fmin, values))
+            self.high = np.fmax(self.high, matrix.column_extremes(np.fmax, values))
 
     @property
     def is_constant(self) -> Flags:

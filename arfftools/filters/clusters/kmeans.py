@@ -77,14 +77,14 @@ class _Screen:
         self._rows = np.empty(points.values.shape, dtype=np.float32)
         for part in row_pieces(points.values):
             self._rows[part] = self._centred(points.values[part])
-        self._squares = np.einsum("ij,ij->i", self._rows, self._rows)
+        self._squares = matrix.squared_lengths(self._rows)
         # A rounding for each column and a few more, as a share of the squared lengths.
         self._error = 2 * (self._rows.shape[1] + 8) * float(np.finfo(np.float32).eps)
 
     def leads(self, rows: Indices, clusters: Indices, centres: Floats) -> Floats:
         """Bound from below how much nearer each row is to its own centre than to any other."""
         scaled = self._centred(centres).astype(np.float32)
-        centre_squares = np.einsum("ij,ij->i", scaled, scaled)
+        centre_squares = matrix.squared_lengths(scaled)
         leads = np.empty(len(rows))
 
         def measure(part: slice) -> None:

@@ -216,7 +216,7 @@ class Points:
         layout = self.layout
         scaled = centres * self._factors
         slopes = -2 * scaled * self._factors
-        centre_squares = np.einsum("ij,ij->i", scaled, scaled)
+        centre_squares = matrix.squared_lengths(scaled)
         if layout.is_nominal.any():
             codes = centres[:, layout.columns]
             mismatches = (codes != layout.codes) * 1.0 - (codes != 0)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from arfftools.data.core import matrix
 from arfftools.data.core.matrix import Floats
 from arfftools.filters.row_lengths import with_length
 
@@ -17,7 +18,7 @@ class Kernel:
         self._finish = KERNELS[name]
         self._has_unit_rows = name == "cosine"
         self._rows = with_length(training_rows) if self._has_unit_rows else training_rows
-        self._squares = _squared_lengths(self._rows)
+        self._squares = matrix.squared_lengths(self._rows)
         self._gamma = gamma
 
     def __call__(self, rows: Floats, out: Floats | None = None) -> Floats:
@@ -30,7 +31,7 @@ class Kernel:
 
     def _rbf(self, rows: Floats, products: Floats) -> None:
         products *= -2
-        products += _squared_lengths(rows)[:, None]
+        products += matrix.squared_lengths(rows)[:, None]
         products += self._squares
         np.maximum(products, 0, out=products)
         products *= -self._gamma
@@ -49,7 +50,3 @@ KERNELS: dict[str, Callable[[Kernel, Floats, Floats], None] | None] = {
     "linear": None,
     "cosine": None,
 }
-
-
-def _squared_lengths(rows: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", rows, rows))
