@@ -21,7 +21,7 @@ from arfftools.steps.base import Learned
 from arfftools.steps.classifier import classifier_traits, for_all_labels
 from arfftools.steps.traits import Traits
 from arfftools.support.limits import require_cells
-from arfftools.support.parallel import interruptibly
+from arfftools.support.parallel import cores, interruptibly, map_ahead, sharing_cores
 from arfftools.support.weka_mode import is_weka_mode
 
 LEARNED = ("fill_", "present_", "planes_", "intercepts_", "support_vectors_", "sigmoids_")
@@ -40,6 +40,7 @@ _FEW_COLUMNS = 120
 _MOST_INTERIOR_COLUMNS = 1000
 _PASSES_BEFORE_INTERIOR = 1000
 _PASSES_BEFORE_LIBSVM = 100_000  # late passes visit few rows
+_MOST_THREADS = 4  # each holds a copy of its pair's rows
 
 _Solver = Callable[[Matrix, Floats, Floats], Plane | None]
 
@@ -147,19 +148,26 @@ class OneVsOne(OnFeatures):
 
     def _fit_pair_by_pair(self, rows: Matrix, classes: Indices, costs: Floats) -> bool:
         """Fit by the solvers for planes. False if none suits, or if all fail on some pair."""
-        solvers = _solvers_for(2 * len(classes) // len(self.present_), rows.shape[1])
-        planes = []
+        pairs = list(itertools.combinations(self.present_, 2))
+        planes: list[Plane] = []
         is_support = np.zeros(len(classes), dtype=bool)
-        for earlier, later in itertools.combinations(self.present_, 2):
-            pair_rows = np.flatnonzero((classes == earlier) | (classes == later))
-            signs = np.where(classes[pair_rows] == earlier, 1.0, -1.0)
-            problem = (rows[pair_rows], signs, costs[pair_rows])
-            while solvers and (plane := solvers[0](*problem)) is None:
-                del solvers[0]  # the other pairs would take it as long to fail
-            if not solvers or plane is None:
-                return False
-            planes.append(plane)
-            is_support[pair_rows] |= plane.is_support
+
+        def fit(solver: _Solver, pair: tuple[int, int]) -> tuple[Indices, Plane | None]:
+            pair_rows = np.flatnonzero((classes == pair[0]) | (classes == pair[1]))
+            signs = np.where(classes[pair_rows] == pair[0], 1.0, -1.0)
+            return pair_rows, solver(rows[pair_rows], signs, costs[pair_rows])
+
+        threads = min(cores(), _MOST_THREADS, len(pairs))
+        for solver in _solvers_for(2 * len(classes) // len(self.present_), rows.shape[1]):
+            with sharing_cores(threads):
+                fits = map_ahead(partial(fit, solver), pairs[len(planes) :], threads)
+                for pair_rows, plane in fits:
+                    if plane is None:
+                        break  # the other pairs would take it as long to fail
+                    planes.append(plane)
+                    is_support[pair_rows] |= plane.is_support
+        if len(planes) < len(pairs):
+            return False
         self.planes_ = np.array([plane.weights for plane in planes])
         self.intercepts_ = np.array([plane.intercept for plane in planes])
         self.support_vectors_ = int(is_support.sum())
