@@ -19,6 +19,8 @@ SOURCES = [
 RELEASE = os.environ.get("ARFFTOOLS_RELEASE_WHEEL") == "1"
 # On Arm, compilers fuse a * b + c and round it once. Java rounds twice, and a tie can turn on that.
 ROUND_AS_JAVA = [] if sys.platform == "win32" else ["-ffp-contract=off"]
+# Some Pythons build with -O2, which leaves short loops rolled up.
+OPTIMISED = [] if sys.platform == "win32" else ["-O3"]
 NO_DEBUG_INFO = [] if sys.platform == "win32" else ["-g0"]  # it takes a third of the compile time
 # Cython's code for memoryviews is three quarters of each module, so it is built once, as this one.
 # No loop of ours is in it, and optimising it further only costs time.
@@ -53,7 +55,7 @@ def extension(name: str, source: str, flags: list[str]) -> Extension:
 setup(
     ext_modules=[
         extension(SHARED, "arfftools/_memoryviews.c", LIGHTLY_OPTIMISED),  # Cython writes that file
-        *(extension(".".join(p.with_suffix("").parts), p.as_posix(), []) for p in SOURCES),
+        *(extension(".".join(p.with_suffix("").parts), p.as_posix(), OPTIMISED) for p in SOURCES),
     ],
     cmdclass={"build_ext": BuildWithSharedCode},
     options={

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 import scipy.sparse
+from support.damage import uncompiled
 
-from arfftools.data.search import groups, nearest, terms, tree
+from arfftools.data.search import _tree, groups, nearest, terms, tree
 from arfftools.data.search.distance import Scale
 from arfftools.data.search.nearest import Search
 
@@ -148,6 +149,25 @@ def test_a_tree_changes_no_result(monkeypatch, seed):
     monkeypatch.setattr(tree, "_MOST_CANDIDATES", 40)
     monkeypatch.setattr(tree, "_CUBE_ROW_COST", 0)
     assert every_pair(Search(train, *options), *asked) == expected
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+@pytest.mark.parametrize("power", [1, 2])
+def test_a_tree_finds_rows_that_single_precision_cannot_tell_apart(monkeypatch, power, is_compiled):
+    random = np.random.default_rng(power)
+    count = 5000 if is_compiled else 300
+    centres = random.normal(size=(count // 20, 3)) * [1, 1e4, 1e-3]
+    spreads = 10.0 ** random.integers(-14, 0, size=(count, 1))
+    rows = random.choice(centres, count) * (1 + spreads * random.normal(size=(count, 3)))
+    train, test = np.split(rows, [count * 4 // 5])
+    options = (np.full(3, -1), 0, power)
+    expected = every_pair(Search(train, *options), test, 3, True, False)
+    monkeypatch.setattr(nearest, "_PAIRS_WORTH_A_TREE", {power: 0})
+    monkeypatch.setattr(nearest, "_QUERIES_WORTH_A_TREE", 0)
+    monkeypatch.setattr(tree.Tree, "is_cheaper", lambda *_: True)
+    if not is_compiled:
+        monkeypatch.setattr(tree, "_tree", uncompiled(_tree))
+    assert every_pair(Search(train, *options), test, 3, True, False) == expected
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,8 @@ _MOST_TERMS_IN_CACHE = 120  # with more, one large product is faster than many s
 _SINGLE_PAIR_COST = 40  # of a distance on its own, against one of a whole product
 _PAIRS_WORTH_THREADS = 5 * 10**7
 _SAFE_EXPONENT = 330
-# Enough to repay loading SciPy, by the distance's power, and to repay building a tree.
-_PAIRS_WORTH_A_TREE = {1: 2 * 10**7, 2: 2 * 10**8}
+# Enough to repay trying a tree, by the distance's power, and to repay building it.
+_PAIRS_WORTH_A_TREE = {1: 10**7, 2: 10**8}
 _QUERIES_WORTH_A_TREE = 2000
 _MOST_TREE_COLUMNS = 100
 _QUERIES_A_TREE_RUN = 2**15
