@@ -6,6 +6,7 @@ from typing import Any
 
 from pyarrow import types
 
+from arfftools.data.core import matrix
 from arfftools.data.core.arrow.columns import ColumnHints
 from arfftools.data.core.arrow.reading import Batch, BatchReader, holds_weights
 from arfftools.data.core.conversions import LARGEST_EXACT_WHOLE
@@ -15,7 +16,7 @@ from arfftools.data.core.schema import Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.formats import files
 from arfftools.formats.parquet.metadata import FileNotes
-from arfftools.formats.parquet.source import decoding, parts_of
+from arfftools.formats.parquet.source import block_rows, decoding, parts_of
 from arfftools.formats.request import ReadRequest
 from arfftools.support import limits, progress
 from arfftools.support.errors import DataError
@@ -57,12 +58,12 @@ class _ParquetReader:
 
     def blocks(self) -> Iterator[Dataset]:
         with progress.track("reading", self.rows) as advance:
-            batches = self._batches(self._parts[0].fields.names)
-            for block in map_ahead(self._block, batches, _READING_THREADS):
-                advance(len(block))
-                yield block
+            names = self._parts[0].fields.names
+            for rows in map_ahead(self._rows_of, self._batches(names), _READING_THREADS):
+                advance(len(rows))
+                yield from map(rows.take, matrix.row_slices(len(rows), 1, block_rows(len(names))))
 
-    def _block(self, batch: Batch) -> Dataset:
+    def _rows_of(self, batch: Batch) -> Dataset:
         with decoding(self._name):
             return Dataset(self.schema, *self._reader.read(batch))
 

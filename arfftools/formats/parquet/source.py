@@ -19,7 +19,9 @@ from arfftools.formats.listing import files_under
 from arfftools.support import limits
 from arfftools.support.errors import DataError, blaming, quoted
 
-_MOST_BATCH_ROWS = 2**16
+_MOST_BLOCK_ROWS = 2**16
+_FEW_ROWS = 2048
+_WIDE_BLOCKS_AT_ONCE = 4
 _COPIED_TEXT_ROWS = 256  # where one long text may be copied into every row of a batch
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 # Tables in which a log, found by this pattern, says which of the files count.
@@ -68,12 +70,14 @@ class ParquetPart:
         """Read these columns, some rows at a time."""
         stored = [name for name in names if name not in self._partition]
         chosen = None if len(stored) == len(self._stored_fields) else stored
-        rows = min(_MOST_BATCH_ROWS, max(1, limits.BLOCK_CELLS // len(names)))
+        rows = block_rows(len(names))
+        # Each column of a batch has a cost, which the few rows of a wide table's block cannot bear.
+        blocks = _WIDE_BLOCKS_AT_ONCE if rows < _FEW_ROWS else 1
         with self._opened() as file:
             # A group at a time, or Arrow holds on to all that it has read.
             for number, group in enumerate(self._groups):
                 dictionaries, copied = self._text_columns(group, set(stored))
-                most = min(rows, _COPIED_TEXT_ROWS) if copied else rows
+                most = min(rows, _COPIED_TEXT_ROWS) if copied else rows * blocks
                 size = 0
                 reader = self._reader(file, dictionaries)
                 for batch in reader.iter_batches(most, [number], chosen, use_threads=False):
@@ -121,6 +125,11 @@ class ParquetPart:
                     weakref.finalize(self, stack.pop_all().close)
             with decoding(self.name):
                 yield file if self._copy is None else self._copy
+
+
+def block_rows(width: int) -> int:
+    """Give the most rows in a block of a table this wide."""
+    return min(_MOST_BLOCK_ROWS, max(1, limits.BLOCK_CELLS // width))
 
 
 def parts_of(source: files.Location) -> list[ParquetPart]:
