@@ -31,6 +31,8 @@ _LEAST_LOG_ODDS = -300  # less adds nothing to a sum, and underflow is many time
 # over the rows, is then held to a tolerance for each row.
 _MUCH_WORK = 4 * 10**6
 _WORK_A_SCORE = 20
+_SCORES_IN_CACHE = 2**17
+_ROWS_A_COLUMN_IN_PART = 16
 _PARTS = 4  # fixed, so that the sums round alike on any number of cores
 _TOLERANCE_A_ROW = 1e-8
 _PLAIN_STEPS = 50
@@ -85,7 +87,9 @@ class Logistic(OnFeatures):
         if (matrix.stored(rows).size + _WORK_A_SCORE * len(codes)) * shape[0] < _MUCH_WORK:
             return _descend(_Loss([training], centre, is_free, self.ridge), start)[0]
         self.preload()  # so that SciPy's BLAS shares the cores too
-        cuts = matrix.row_slices(len(codes), 1, -(-len(codes) // _PARTS))
+        # With many classes, a part's scores must fit the cache, yet outweigh its gradient.
+        cached_rows = max(_SCORES_IN_CACHE // shape[0], _ROWS_A_COLUMN_IN_PART * shape[1])
+        cuts = matrix.row_slices(len(codes), 1, min(-(-len(codes) // _PARTS), cached_rows))
         parts = [_Rows(rows[cut], codes[cut], weights[cut]) for cut in cuts]
         loss = _Loss(parts, centre, is_free, self.ridge)
         tolerance = _TOLERANCE_A_ROW * weights.sum()
@@ -158,10 +162,11 @@ def _sums(slopes: Floats, intercepts: Floats, rows: _Rows) -> tuple[Any, Any, An
     scores = rows.values @ slopes
     scores += intercepts
     scores -= scores.max(axis=1, keepdims=True)
-    odds = np.exp(np.maximum(scores, _LEAST_LOG_ODDS))
+    true_scores = scores[true_cells]
+    odds = np.exp(np.maximum(scores, _LEAST_LOG_ODDS, out=scores), out=scores)
     totals = odds.sum(axis=1)
-    loss = rows.weights @ (np.log(totals) - scores[true_cells])
-    residuals = odds * (rows.weights / totals)[:, None]
+    loss = rows.weights @ (np.log(totals) - true_scores)
+    residuals = np.multiply(odds, (rows.weights / totals)[:, None], out=odds)
     residuals[true_cells] -= rows.weights
     return loss, residuals.sum(axis=0), rows.values.T @ residuals
 

@@ -34,6 +34,7 @@ from arfftools.steps.base import Learned
 from arfftools.steps.classifier import Classifier, softmax
 from arfftools.support.limits import require_cells
 from arfftools.support.options import Option
+from arfftools.support.parallel import cores, map_ahead
 
 _LEAST_LIKELIHOOD = 1e-75
 _RESCALE = 1e75  # keeps a product of many likelihoods from underflow
@@ -126,10 +127,10 @@ class NaiveBayes(Classifier):
         if self.arithmetic_ == "weka" and (self._label_counts >= 0).all():
             return self._products(data)
         logs = np.tile(np.log(self.priors_), (len(data), 1))
-        for block in self._blocks(data):
-            terms, places = self._log_likelihoods(block)
+        threads = cores() if logs.size >= _CELLS_AT_ONCE else 1
+        for terms, places in map_ahead(self._log_likelihoods, self._blocks(data), threads):
             for attribute_places in places:
-                logs += terms[attribute_places]
+                logs += terms.take(attribute_places, axis=0)
         return softmax(logs)
 
     def _log_likelihoods(self, block: _Block) -> tuple[Floats, Indices]:
@@ -152,8 +153,9 @@ class NaiveBayes(Classifier):
             table = np.concatenate([table, densities])
             attribute_of_line = np.append(attribute_of_line, np.flatnonzero(is_number)[columns])
         with np.errstate(all="ignore"):  # no cell looks at a line of means or deviations
-            weighted = table ** block.weights[attribute_of_line, None]
-            terms = np.log(np.maximum(weighted, _LEAST_LIKELIHOOD))
+            if (block.weights != 1).any():
+                table = table ** block.weights[attribute_of_line, None]
+            terms = np.log(np.maximum(table, _LEAST_LIKELIHOOD))
         terms = np.vstack([terms, np.zeros(len(self.labels_))])
         return terms, np.where(np.isnan(block.cells), -1, places).astype(np.intp)
 
