@@ -58,7 +58,7 @@ class CellSplitter:
 
     def split_rows(self, rows: list[list[str]]) -> SplitCells:
         """Take rows that have a cell for each column. Writing them out is the quickest way in."""
-        cells = self._split(_all_quoted(rows).encode(), Dialect(), is_checked=True)
+        cells = self._split(_all_quoted(rows), Dialect(), is_checked=True)
         assert cells is not None
         return cells
 
@@ -111,14 +111,15 @@ def find_last_row_end(text: bytes, dialect: Dialect) -> tuple[int, bool] | None:
     return cut and (min(cut[0], len(text)), cut[1])
 
 
-def _all_quoted(rows: list[list[str]]) -> str:
+def _all_quoted(rows: list[list[str]]) -> bytes:
     """Write rows as CSV. Where no cell has a quote, joining is several times as fast."""
-    joined = '"' + '"\n"'.join(map('","'.join, rows)) + '"\n'
-    if joined.count('"') == 2 * sum(map(len, rows)):
+    joined = ('"' + '"\n"'.join(map('","'.join, rows)) + '"\n').encode()
+    quotes = np.count_nonzero(np.frombuffer(joined, np.uint8) == ord('"'))
+    if quotes == 2 * sum(map(len, rows)):
         return joined
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
-    return text.getvalue()
+    return text.getvalue().encode()
 
 
 def _with_line_end(text: bytes) -> bytes:

@@ -13,9 +13,13 @@ from arfftools.formats.workbook.sheet import Sheet, require_text_within_limit
 def text_rows(sheet: Sheet, options: CsvOptions) -> list[Row]:
     """List the rows that are not blank, numbered as in the sheet."""
     skipped = max(0, options.skip_lines - sheet.start[0])
-    columns = [_as_text(column[skipped:], options.decimal_comma) for column in _columns(sheet)]
-    require_text_within_limit(sum(sum(map(len, column)) for column in columns))
-    text_columns = [map(str.lstrip, column, itertools.repeat(" ")) for column in columns]
+    text_columns = []
+    length = 0
+    for cells in _columns(sheet):  # all that is done to a column finds it in the cache
+        texts = _as_text(cells[skipped:], options.decimal_comma)
+        length += sum(map(len, texts))
+        require_text_within_limit(length)
+        text_columns.append(list(map(str.lstrip, texts, itertools.repeat(" "))))
     rows = map(list, zip(*text_columns, strict=True))
     numbered = map(Row._make, enumerate(rows, start=sheet.start[0] + skipped + 1))
     return [row for row in numbered if row.cells[0].strip() or any(map(str.strip, row.cells))]

@@ -177,7 +177,7 @@ class XlsxWorkbook(ExcelWorkbook):
     def _string_lengths(self) -> list[int]:
         """Count the bytes of each shared string, with those of any markup inside it."""
         runs = self._runs(self._strings, b"<si") if self._strings in self._members else ()
-        return [len(string) for xml in runs for string in xml.split(b"<si")[1:]]
+        return [length for xml in runs for length in map(len, xml.split(b"<si")[1:])]
 
     def _runs(self, path: str, tag: bytes) -> Iterator[bytes]:
         """Give a member's XML, without a namespace prefix, in runs cut only before `tag`."""
@@ -226,12 +226,15 @@ def _cell_outside(rows: int, columns: int) -> re.Pattern[bytes]:
 def _up_to(last: str, lowest: str, highest: str) -> str:
     """Make a pattern for the numerals up to `last`, whose digits go from `lowest` to `highest`."""
     digit = f"[{lowest}-{highest}]"
-    choices = [f"{digit}{{1,{len(last) - 1}}}"] if len(last) > 1 else []
-    for place, limit in enumerate(last):
+    choices = []
+    for place, limit in enumerate(last[:-1]):
         if limit > lowest:
             smaller = f"[{lowest}-{chr(ord(limit) - 1)}]"
-            choices.append(f"{last[:place]}{smaller}{digit}{{{len(last) - place - 1}}}")
-    return f"(?:{'|'.join([*choices, last])})"
+            choices.append(f"{last[:place]}{smaller}{digit * (len(last) - place - 1)}")
+    choices.append(f"{last[:-1]}[{lowest}-{last[-1]}]")
+    if len(last) > 1:  # the shorter ones are rarer, so they are tried last
+        choices.append(f"{digit}{{1,{len(last) - 1}}}")
+    return f"(?:{'|'.join(choices)})"
 
 
 def _extent_by_each_cell(xml: bytes, rows: int, columns: int) -> tuple[int, int]:
