@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, NamedTuple
 
@@ -87,11 +87,9 @@ def marking_failure(data: Stream, file: IO[bytes]) -> Iterator[None]:
         raise
 
 
-def write_lines(
-    data: Stream, file: IO[bytes], header: bytes, lines_of: Callable[[Dataset], list[bytes]]
-) -> None:
-    """Do as `write_rows` does, given the lines without their ends."""
-    write_rows(data, file, header, lambda block: b"\n".join([*lines_of(block), b""]))
+def joined_lines(lines: Iterable[bytes]) -> bytes:
+    """Join lines that lack their ends, for `write_rows`."""
+    return b"\n".join([*lines, b""])
 
 
 def write_rows(

@@ -77,10 +77,6 @@ class ArffFormatter:
     def text(self, block: Dataset) -> memoryview:
         return self._rows.sparse_text(block) if block.is_sparse else self._rows.dense_text(block)
 
-    def lines(self, block: Dataset) -> list[bytes]:
-        """Give a line for each row, without its line end."""
-        return self.text(block).tobytes().splitlines()
-
     def _texts(self, block: Dataset, attribute: Attribute) -> Strings:
         if attribute.kind != "relational":
             return cell_texts(block, attribute)

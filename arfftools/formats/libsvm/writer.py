@@ -59,7 +59,8 @@ def write_libsvm(data: Stream, file: IO[bytes], style: output.Style) -> None:
             for opening, (start, end) in zip(_with_queries(block, openings), spans, strict=True)
         ]
 
-    output.write_lines(output.without_weights(data, "libsvm"), file, b"", lines)
+    rows = output.without_weights(data, "libsvm")
+    output.write_rows(rows, file, b"", lambda block: output.joined_lines(lines(block)))
 
 
 def _query_column(schema: Schema) -> int | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from arfftools.data.core import matrix
 from arfftools.data.core.dataset import Dataset
-from arfftools.data.core.matrix import Flags, Floats
+from arfftools.data.core.matrix import Flags, Floats, Indices
 from arfftools.data.core.schema import DEFAULT_DATE_FORMAT, Attribute, Schema
 from arfftools.data.core.stream import Stream
 from arfftools.data.core.texts import format_as_java, format_as_weka
@@ -17,7 +17,7 @@ from arfftools.formats.arff.tokens import quote
 from arfftools.formats.arff.writer import ArffFormatter, header_text
 from arfftools.formats.dates import date_format
 from arfftools.formats.numbers import check_decimals
-from arfftools.formats.output import Style, write_lines
+from arfftools.formats.output import Style, joined_lines, write_rows
 
 DECIMALS = 6
 # The library writes smaller and larger numbers with an exponent.
@@ -34,7 +34,7 @@ def arff_header(schema: Schema) -> str:
 
 def write_arff(data: Stream, target: str, decimals: int = DECIMALS, gap: str = "\n") -> None:
     """Write ARFF. `gap` follows the @data line."""
-    _write(data, target, arff_header(data.schema) + gap, _line_maker(data.schema, decimals))
+    _write(data, target, arff_header(data.schema) + gap, _row_writer(data.schema, decimals))
 
 
 def write_csv(
@@ -47,20 +47,19 @@ def write_csv(
 ) -> None:
     """Write ARFF's rows under a line of `names`, if there are any."""
 
-    def lines(block: Dataset) -> list[bytes]:
-        rows = cell_texts(block, decimals)
-        return [
+    def lines(block: Dataset) -> bytes:
+        return joined_lines(
             delimiter.join(missing if cell == "?" else cell for cell in row).encode()
-            for row in rows
-        ]
+            for row in cell_texts(block, decimals)
+        )
 
     is_plain = (delimiter, missing) == (",", "?")
     top = "" if names is None else delimiter.join(names) + "\n"
-    _write(data.to_dense(), target, top, _line_maker(data.schema, decimals) if is_plain else lines)
+    _write(data.to_dense(), target, top, _row_writer(data.schema, decimals) if is_plain else lines)
 
 
 def write_libsvm(data: Stream, target: str, class_index: int) -> None:
-    def lines(block: Dataset) -> list[bytes]:
+    def lines(block: Dataset) -> bytes:
         rows = []
         for row in matrix.dense(block.values):
             pairs = (
@@ -69,7 +68,7 @@ def write_libsvm(data: Stream, target: str, class_index: int) -> None:
                 if column != class_index
             )
             rows.append((format_as_java(row[class_index].item()) + "".join(pairs)).encode())
-        return rows
+        return joined_lines(rows)
 
     _write(data.to_dense(), target, "", lines)
 
@@ -102,36 +101,53 @@ def print_text(text: str, target: str = files.STANDARD) -> None:
         file.write(text.encode(errors="backslashreplace"))
 
 
-def _write(data: Stream, target: str, top: str, lines: Callable[[Dataset], list[bytes]]) -> None:
+def _write(data: Stream, target: str, top: str, lines: Callable[[Dataset], bytes]) -> None:
     with files.writing(target) as file:
-        write_lines(data, file, top.encode(), lines)
+        write_rows(data, file, top.encode(), lines)
 
 
-def _line_maker(schema: Schema, decimals: int) -> Callable[[Dataset], list[bytes]]:
+def _row_writer(schema: Schema, decimals: int) -> Callable[[Dataset], bytes]:
     """Make the formatter of blocks. The library does the bulk, and its odd numbers are redone."""
     check_decimals(decimals)
     formatter = ArffFormatter(schema, Style())
     is_number = np.array([attribute.kind == "numeric" for attribute in schema.attributes])
 
-    def lines_of(block: Dataset) -> list[bytes]:
+    def text_of(block: Dataset) -> bytes:
         rounded, is_odd = _rounded(matrix.stored(block.values), decimals, block.is_sparse)
         values = matrix.with_stored(block.values, rounded)
-        lines = formatter.lines(replace(block, values=values, weights=np.ones(len(block))))
-        if is_odd.any():
-            is_odd &= matrix.per_stored(values, is_number)
-            for row in np.flatnonzero(matrix.with_stored(values, is_odd).sum(axis=1)).tolist():
-                cells = lines[row].split(b",")
-                if block.is_sparse or len(cells) != len(is_number):  # or a label holds a comma
-                    lines[row] = row_text(block.take([row]), decimals).encode()
-                    continue
-                for column in np.flatnonzero(is_odd[row]).tolist():
-                    cells[column] = format_as_weka(block.values[row, column], decimals).encode()
-                lines[row] = b",".join(cells)
-        for row in np.flatnonzero(block.weights != 1).tolist():
-            lines[row] += f",{{{format_as_weka(block.weights[row], decimals)}}}".encode()
-        return lines
+        text = formatter.text(replace(block, values=values, weights=np.ones(len(block))))
+        is_odd &= matrix.per_stored(values, is_number)
+        has_odd = matrix.with_stored(values, is_odd).sum(axis=1) > 0
 
-    return lines_of
+        def redone(row: int, line: bytes) -> bytes:
+            if has_odd[row]:
+                cells = line.split(b",")
+                if block.is_sparse or len(cells) != len(is_number):  # or a label holds a comma
+                    line = row_text(block.take([row]), decimals).encode()
+                else:
+                    for column in np.flatnonzero(is_odd[row]).tolist():
+                        cells[column] = format_as_weka(block.values[row, column], decimals).encode()
+                    line = b",".join(cells)
+            if block.weights[row] != 1:
+                line += f",{{{format_as_weka(block.weights[row], decimals)}}}".encode()
+            return line
+
+        return _with_lines_changed(text, np.flatnonzero(has_odd | (block.weights != 1)), redone)
+
+    return text_of
+
+
+def _with_lines_changed(
+    text: memoryview, rows: Indices, change: Callable[[int, bytes], bytes]
+) -> bytes:
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    starts = np.append(0, ends + 1)
+    parts: list[bytes | memoryview] = []
+    done = 0
+    for row, start, end in np.column_stack([rows, starts[rows], ends[rows]]).tolist():
+        parts += [text[done:start], change(row, text[start:end].tobytes())]
+        done = end
+    return b"".join([*parts, text[done:]])
 
 
 def _rounded(values: Floats, decimals: int, is_sparse: bool) -> tuple[Floats, Flags]:
