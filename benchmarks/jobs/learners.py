@@ -68,6 +68,8 @@ for _name, _make, _rows in [
     ("pixels", pixels, 20_000),
     ("dominated", dominated, 50_000),
     ("normal", functools.partial(dense, columns=50), 100_000),
+    ("few-spread", functools.partial(dense, columns=10), 50_000),
+    ("spread", functools.partial(dense, columns=10), 500_000),
 ]:
     for _part, _side in enumerate(("train", "test")):
         _write = functools.partial(_write_part, _make, _rows, _part)
@@ -120,6 +122,9 @@ def few_dimensions(bench):
     for recipe in ("pca --dim 3 | ib1", "pca --dim 10 | ib1"):
         small, large = bench.race(_ours("few-patients", recipe), _ours("patients", recipe))
         bench.learner_growth(f"`{recipe}`, 50,000 of those rows", small, large, at_most=15)
+    # A tree's worst case: the rows spread equally in all ten directions.
+    small, large = bench.race(_ours("few-spread", "ib1"), _ours("spread", "ib1"))
+    bench.learner_growth("`ib1`, 50,000 × 10 independent columns", small, large, at_most=15)
 
 
 @job
