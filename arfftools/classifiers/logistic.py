@@ -33,7 +33,7 @@ _MUCH_WORK = 4 * 10**6
 _WORK_A_SCORE = 20
 _SCORES_IN_CACHE = 2**17
 _ROWS_A_COLUMN_IN_PART = 16
-_PARTS = 4  # fixed, so that the sums round alike on any number of cores
+_FEWEST_PARTS = 4  # not the number of cores, so that the sums round alike on any machine
 _TOLERANCE_A_ROW = 1e-8
 _PLAIN_STEPS = 50
 _MOST_WHITENED_COLUMNS = 2000
@@ -89,7 +89,7 @@ class Logistic(OnFeatures):
         self.preload()  # so that SciPy's BLAS shares the cores too
         # With many classes, a part's scores must fit the cache, yet outweigh its gradient.
         cached_rows = max(_SCORES_IN_CACHE // shape[0], _ROWS_A_COLUMN_IN_PART * shape[1])
-        cuts = matrix.row_slices(len(codes), 1, min(-(-len(codes) // _PARTS), cached_rows))
+        cuts = matrix.row_slices(len(codes), 1, min(-(-len(codes) // _FEWEST_PARTS), cached_rows))
         parts = [_Rows(rows[cut], codes[cut], weights[cut]) for cut in cuts]
         loss = _Loss(parts, centre, is_free, self.ridge)
         tolerance = _TOLERANCE_A_ROW * weights.sum()

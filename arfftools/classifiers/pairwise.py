@@ -3,6 +3,7 @@
 import itertools
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -159,8 +160,8 @@ class OneVsOne(OnFeatures):
 
         threads = min(cores(), _MOST_THREADS, len(pairs))
         for solver in _solvers_for(2 * len(classes) // len(self.present_), rows.shape[1]):
-            with sharing_cores(threads):
-                fits = map_ahead(partial(fit, solver), pairs[len(planes) :], threads)
+            fits = map_ahead(partial(fit, solver), pairs[len(planes) :], threads)
+            with sharing_cores(threads), closing(fits):
                 for pair_rows, plane in fits:
                     if plane is None:
                         break  # the other pairs would take it as long to fail

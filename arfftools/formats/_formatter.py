@@ -18,7 +18,7 @@ if cython.compiled:
 NUMBER, LABEL, TEXT = range(3)
 # What writing a text takes, as bits. An escape comes with quotes.
 QUOTES, ESCAPES, MISSING = 1, 2, 4
-SLACK = 32  # bytes that may be written past the end of the rows
+SLACK = 32  # bytes that may be written past the end of the rows, as `_copy` has in its numbers
 ESCAPE_ROOM = 8  # in the table, each byte has its escape's length, then the escape
 
 _NUMBER = cython.declare(cython.int, NUMBER)
@@ -290,7 +290,7 @@ def _copy(
     """Copy the span, and perhaps some more, up to SLACK bytes in all."""
     if cython.compiled:
         if end - start <= 32 and start + 32 <= source.shape[0]:
-            memcpy(text + at, cython.address(source[start]), 32)  # a fixed size takes no call
+            memcpy(text + at, cython.address(source[start]), 32)  # a literal size takes no call
         else:
             memcpy(text + at, cython.address(source[start]), end - start)
     else:

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
 from pathlib import Path
@@ -96,7 +96,7 @@ def _thread_pools(modules_loaded: int) -> Any:
 
 def map_ahead(
     work: Callable[[_Item], _Result], items: Iterable[_Item], most_threads: int
-) -> Iterator[_Result]:
+) -> Generator[_Result, None, None]:
     """Do as `map` does, on threads, never more than two items a thread ahead of the reader."""
     threads = min(cores(), most_threads)
     remaining = iter(items)

@@ -8,10 +8,12 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from arfftools import DataError, read_csv
+from arfftools.data.core import text_counts
 from arfftools.data.core.strings import Strings
 from arfftools.formats.csv import chunks, times
 from arfftools.formats.csv.cells import CellParser
 from arfftools.formats.csv.labels import LabelReader
+from arfftools.formats.csv.word_counts import WordCounts, Words
 
 PIECES = [
     *("", " ", "\t", "\xa0", "\u2003", "\u3000", "'", "=", "?", "-", "−", ".", "9", "0"),
@@ -106,3 +108,20 @@ def test_many_labels_and_strings_over_many_blocks(saved, monkeypatch):
     data = read_csv(saved(text, "t.csv"), id_attributes="key", class_attribute="few")
     assert data.to_rows() == rows
     assert data.schema.attributes[1].labels == tuple(dict.fromkeys(row[1] for row in rows))
+
+
+@pytest.mark.parametrize("sample_bytes", [3000, 20_000, 45_000])
+def test_blocks_that_wait_give_the_samples_of_those_counted_at_once(monkeypatch, sample_bytes):
+    monkeypatch.setattr(text_counts, "_SAMPLE_BYTES", sample_bytes)
+    waiting = WordCounts(2)
+    at_once = text_counts.TextCounter()
+    for block in range(40):
+        texts = Strings.of([f"w{block}-{row}" for row in range(20)])
+        ones = np.ones(21, np.intp)
+        at_once.add(texts, ones[:20])
+        waiting.add(Words(Strings.of([*texts, "label"]), ones, np.array([0, 20, 21])))
+    waiting.flush()
+    many, few = waiting.counters
+    assert many.is_sample
+    assert many.counted()[0].tolist() == at_once.counted()[0].tolist()
+    assert few.counted()[1].tolist() == [40]

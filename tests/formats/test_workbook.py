@@ -265,3 +265,9 @@ def test_a_part_that_is_longer_than_it_claims_is_refused(workbook, member):
         archive.comment = b"changed"  # so that the index is written again
     with pytest.raises(DataError, match="the workbook is damaged"):
         arfftools.read(path)
+
+
+def test_numbers_do_not_count_as_text(workbook, monkeypatch):
+    path = workbook(pots=[["x", "y"], *([1 / row, 2 / row] for row in range(1, 99))])
+    monkeypatch.setattr(limits, "MAX_SHEET_TEXT", 1000)
+    assert arfftools.read(path).shape == (98, 2)

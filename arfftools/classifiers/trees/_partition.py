@@ -225,7 +225,7 @@ class Partitioner:
             if last - first < 3:
                 return
             _swap(self, middle, last - 1)
-            left: cython.Py_ssize_t = _part(self, first, last - 1)
+            left: cython.Py_ssize_t = _hoare_partition(self, first, last - 1)
             _swap(self, left, last - 1)
             if left - first < last - left:  # recursing on the shorter side bounds the depth
                 self.quicksort(first, left - 1)
@@ -264,7 +264,7 @@ def _order(owner: Partitioner, i: cython.Py_ssize_t, j: cython.Py_ssize_t) -> cy
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _part(
+def _hoare_partition(
     owner: Partitioner, first: cython.Py_ssize_t, last: cython.Py_ssize_t
 ) -> cython.Py_ssize_t:
     """Make Hoare's swaps around the pivot at `last`, and give the place where the pivot belongs.
@@ -272,14 +272,14 @@ def _part(
     The places where his two scans would stop are listed first, which takes no branches.
     """
     pivot: cython.double = owner.keys[last]
-    highs: cython.Py_ssize_t = 0
-    lows: cython.Py_ssize_t = 0
+    high_count: cython.Py_ssize_t = 0
+    low_count: cython.Py_ssize_t = 0
     i: cython.Py_ssize_t
     for i in range(last - first):
-        owner.highs[highs] = first + 1 + i
-        highs += not owner.keys[first + 1 + i] < pivot
-        owner.lows[lows] = last - 1 - i
-        lows += not owner.keys[last - 1 - i] > pivot
+        owner.highs[high_count] = first + 1 + i
+        high_count += not owner.keys[first + 1 + i] < pivot
+        owner.lows[low_count] = last - 1 - i
+        low_count += not owner.keys[last - 1 - i] > pivot
     last_swapped: cython.Py_ssize_t = last
     i = 0
     while owner.highs[i] < owner.lows[i]:

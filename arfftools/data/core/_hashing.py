@@ -16,9 +16,16 @@ else:
     from arfftools.support._spans import are_same, key_of
 
 COMPILED = cython.compiled
-# An entry is a cell's key, start, length, first row and count, side by side for the cache's sake.
+# An entry's fields lie side by side, for the cache's sake.
 ENTRY_FIELDS = 5
+FIRST_ROW = 3
+COUNT = 4
 
+_KEY = cython.declare(cython.int, 0)
+_START = cython.declare(cython.int, 1)
+_LENGTH = cython.declare(cython.int, 2)
+_ROW = cython.declare(cython.int, FIRST_ROW)
+_COUNT = cython.declare(cython.int, COUNT)
 _ALL_BITS = cython.declare(cython.ulonglong, 0xFFFF_FFFF_FFFF_FFFF)  # Python's ints do not wrap
 _GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E37_79B9_7F4A_7C15)
 
@@ -137,15 +144,15 @@ class Table:
                     key = key_of(self.text, starts[row], ends[row])
                     slot = self._slot(self.text, starts[row], ends[row], key, earlier)
                     if self.slots[slot] <= earlier:
-                        self.entries[count, 0] = key
-                        self.entries[count, 1] = starts[row]
-                        self.entries[count, 2] = ends[row] - starts[row]
-                        self.entries[count, 3] = row
-                        self.entries[count, 4] = 0
+                        self.entries[count, _KEY] = key
+                        self.entries[count, _START] = starts[row]
+                        self.entries[count, _LENGTH] = ends[row] - starts[row]
+                        self.entries[count, _ROW] = row
+                        self.entries[count, _COUNT] = 0
                         count += 1
                         self.slots[slot] = count
                     codes[row] = self.slots[slot] - 1
-                    self.entries[codes[row], 4] += 1
+                    self.entries[codes[row], _COUNT] += 1
         return count
 
     def find(
@@ -165,7 +172,7 @@ class Table:
                 entry = self.slots[self._slot(text, starts[cell], ends[cell], key, 0)]
                 rows[cell] = -1
                 if entry:
-                    rows[cell] = self.entries[entry - 1, 3]
+                    rows[cell] = self.entries[entry - 1, _ROW]
 
     @cython.cfunc
     @cython.inline
@@ -187,9 +194,9 @@ class Table:
         while self.slots[slot] > earlier:
             entry = self.slots[slot] - 1
             if (
-                self.entries[entry, 0] == key
-                and self.entries[entry, 2] == length
-                and are_same(text, start, self.text, self.entries[entry, 1], length)
+                self.entries[entry, _KEY] == key
+                and self.entries[entry, _LENGTH] == length
+                and are_same(text, start, self.text, self.entries[entry, _START], length)
             ):
                 break
             slot = (slot + 1) & last_slot

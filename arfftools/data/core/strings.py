@@ -281,6 +281,7 @@ class StringIndex:
     def __init__(self, cells: Strings, group_sizes: Indices | None = None) -> None:
         sizes = np.array([len(cells)]) if group_sizes is None else group_sizes
         self._cells = cells
+        self._group_sizes = group_sizes
         self._slots = np.zeros(2 << int(sizes.max(initial=0)).bit_length(), np.intc)
         self._entries = np.empty((len(cells) + 1, _hashing.ENTRY_FIELDS), np.uint64)
         self.codes = np.empty(len(cells), np.intp)
@@ -288,11 +289,12 @@ class StringIndex:
         is_missing = cells.is_missing.view(np.uint8)
         spans = cells.starts.data, cells.ends.data
         count = self._table().fill(*spans, is_missing.data, offsets.data, self.codes.data)
-        self.first_rows, self.counts = self._entries[:count, -2:].T.astype(np.intp, order="C")
+        self.first_rows = self._entries[:count, _hashing.FIRST_ROW].astype(np.intp)
+        self.counts = self._entries[:count, _hashing.COUNT].astype(np.intp)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Build it anew, since another process may have other keys."""
-        return type(self), (self._cells,)
+        return type(self), (self._cells, self._group_sizes)
 
     def rows_of(self, wanted: Strings) -> Indices:
         """Find the first row that has each text; -1 if none has, or if it is missing."""

@@ -1,6 +1,8 @@
 """Counting a column's different texts in bounded memory, to tell labels from free text."""
 
+import math
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +15,8 @@ _SAMPLE_BYTES = 2**20
 _BYTES_PER_TEXT = 100  # what Python spends on a counted text, beyond its letters
 _GROWTH = 4  # of the hashes, between two sorts
 _MOST_PARTS = 16  # each may keep a chunk of the file in memory
+
+_Size = TypeVar("_Size", int, Indices)
 
 
 class TextCounter:
@@ -30,6 +34,11 @@ class TextCounter:
     @property
     def is_sample(self) -> bool:
         return bool(self._hashes)
+
+    @property
+    def sample_room(self) -> float:
+        """The `counted_size` of the texts that it surely takes before it stops holding more."""
+        return math.inf if self._is_full or self._keeps_all else _SAMPLE_BYTES - self._size
 
     def add(self, texts: Strings, counts: Indices) -> None:
         """Count some texts, none of them missing, each as often as `counts` says."""
@@ -77,5 +86,10 @@ class TextCounter:
         self._unmerged = 0
 
 
+def counted_size(length: _Size, texts: _Size) -> _Size:
+    """Give the memory that so many texts of this total length take once they are counted."""
+    return length + _BYTES_PER_TEXT * texts
+
+
 def _python_size(texts: Strings) -> int:
-    return texts.total_length + _BYTES_PER_TEXT * len(texts)
+    return counted_size(texts.total_length, len(texts))

@@ -45,6 +45,7 @@ class TreeSearcher:
 
     def __init__(self, arrays: Any, power: int, k: int, most: int) -> None:
         self.lows, self.highs, self.leaves, self.rows = (array.data for array in arrays)
+        assert self.rows.shape[1] <= 64  # the room in `_measure`
         self.is_euclidean = power == 2
         self.most = most
         self.waiting = np.empty(_MOST_LEVELS, np.intp).data
@@ -136,7 +137,7 @@ class TreeSearcher:
     @cython.nogil
     @cython.exceptval(check=False)
     def _measure(self, leaf: cython.Py_ssize_t) -> cython.void:
-        sums = cython.declare(cython.float[64])  # MOST_LEAF_ROWS
+        sums = cython.declare(cython.float[64])
         size: cython.Py_ssize_t = self.rows.shape[1]
         column: cython.Py_ssize_t
         place: cython.Py_ssize_t

@@ -46,12 +46,16 @@ _EMPTY_FIELD = cython.declare(cython.int, EMPTY_FIELD)
 _OPEN_QUOTE = cython.declare(cython.int, OPEN_QUOTE)
 _TEXT = cython.declare(cython.int, TEXT)
 _ESCAPED_TEXT = cython.declare(cython.int, ESCAPED_TEXT)
+_KEY = cython.declare(cython.int, 0)
+_START = cython.declare(cython.int, 1)
+_LENGTH = cython.declare(cython.int, 2)
+_CODE = cython.declare(cython.int, 3)
 _NO_FAULT = cython.declare(cython.int, -1)
 _NAN = cython.declare(cython.double, float("nan"))
 
 # The bytes, as numbers so that C sees constants:
 # 10 LF, 13 CR, 32 space, 34 ", 37 %, 39 ', 44 comma, 48-57 digits, 63 ?,
-# 92 backslash, 123 {, 125 }.
+# 92 backslash, 123 {, 125 }. Line ends are below 14, and a word's ends but braces below 45.
 _ENDS_WORD = cython.declare(
     cython.uchar[256], [int(byte <= 32 or byte in b"\"%',{}") for byte in range(256)]
 )
@@ -73,12 +77,12 @@ def fill_label_table(
     for label in range(offsets.shape[0] - 1):
         key = key_of(text, offsets[label], offsets[label + 1])
         slot = key & last_slot
-        while slots[slot, 3]:
+        while slots[slot, _CODE]:
             slot = (slot + 1) & last_slot
-        slots[slot, 0] = key
-        slots[slot, 1] = offsets[label]
-        slots[slot, 2] = offsets[label + 1] - offsets[label]
-        slots[slot, 3] = label + 1
+        slots[slot, _KEY] = key
+        slots[slot, _START] = offsets[label]
+        slots[slot, _LENGTH] = offsets[label + 1] - offsets[label]
+        slots[slot, _CODE] = label + 1
 
 
 def place_texts(
@@ -354,13 +358,15 @@ class Scanner(NumberScanner):  # type: ignore[misc]
         key: cython.ulonglong = key_of(self.text, self.start, self.end)
         length: cython.ulonglong = self.end - self.start
         slot: cython.Py_ssize_t = first_slot + (key & last_slot)
-        while self.slots[slot, 3]:
+        while self.slots[slot, _CODE]:
             if (
-                self.slots[slot, 0] == key
-                and self.slots[slot, 2] == length
-                and are_same(self.text, self.start, self.label_text, self.slots[slot, 1], length)
+                self.slots[slot, _KEY] == key
+                and self.slots[slot, _LENGTH] == length
+                and are_same(
+                    self.text, self.start, self.label_text, self.slots[slot, _START], length
+                )
             ):
-                self.number = cython.cast(cython.int, self.slots[slot, 3]) - 1
+                self.number = cython.cast(cython.int, self.slots[slot, _CODE]) - 1
                 return True
             slot = first_slot + ((slot - first_slot + 1) & last_slot)
         return False

@@ -280,6 +280,7 @@ def _label_table(labels: tuple[str, ...], text: bytearray) -> NDArray[np.uint64]
     text += words.text.data
     # In a roomy table a search seldom takes a second step. A large one must fit the cache instead.
     spare_bits = 3 if len(labels) < _FEW_LABELS else 1
-    slots = np.zeros((1 << len(labels).bit_length() + spare_bits, _scanner.SLOT_FIELDS), np.uint64)
+    size = 2 ** (len(labels).bit_length() + spare_bits)
+    slots = np.zeros((size, _scanner.SLOT_FIELDS), np.uint64)
     _scanner.fill_label_table(text, offsets.data, slots.data)
     return slots

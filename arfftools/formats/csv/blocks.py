@@ -12,7 +12,7 @@ from arfftools.data.core.dataset import Dataset
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import Schema
 from arfftools.data.core.strings import Strings
-from arfftools.formats.csv.readers import CellReader, StringReader, WordReader
+from arfftools.formats.csv.readers import CellReader, ColumnReader, StringReader, WordReader
 from arfftools.formats.csv.survey import CellBlock, Survey
 from arfftools.support.parallel import map_ahead
 
@@ -40,18 +40,18 @@ class BlockBuilder:
         self._runs = _runs(survey.numeric, targets)
         # These go by place among the survey's texts.
         self._targets = [targets[column] for column in survey.texts]
-        by_place = [readers[column] for column in survey.texts]
-        self._column_readers = {
-            place: read for place, read in enumerate(by_place) if callable(read)
-        }
+        self._column_readers: dict[int, ColumnReader] = {}
         self._string_places: dict[StringReader, list[int]] = defaultdict(list)
-        for place, reader in enumerate(by_place):
-            if isinstance(reader, StringReader):
+        self._cell_readers = np.full(len(survey.texts), None)
+        for place, column in enumerate(survey.texts):
+            reader = readers[column]
+            if isinstance(reader, CellReader):
+                self._cell_readers[place] = reader.read
+            elif isinstance(reader, StringReader):
                 self._string_places[reader].append(place)
-        self._is_read_by_cell = np.array([isinstance(r, CellReader) for r in by_place], dtype=bool)
-        self._cell_readers = matrix.objects(
-            [reader.read if isinstance(reader, CellReader) else None for reader in by_place]
-        )
+            else:
+                self._column_readers[place] = reader
+        self._is_read_by_cell = self._cell_readers.astype(bool)
 
     def blocks(self) -> Iterator[Dataset]:
         yield from map_ahead(self._dataset, self._survey.blocks(), _BUILDING_THREADS)

@@ -13,7 +13,7 @@ import numpy as np
 from arfftools.data.core.matrix import Flags
 from arfftools.data.core.strings import Strings
 from arfftools.formats.csv import times
-from arfftools.formats.csv.words import WordSieve, may_be_decomposed, may_be_padded
+from arfftools.formats.csv.words import WordSieve, may_be_decomposed, may_be_padded_or_guarded
 from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import OptionError
 
@@ -115,7 +115,7 @@ class CellParser:
         if not self.missing_numbers:
             return WordSieve([*words, *self.missing])
         ends_of_numbers = [*"0123456789+-−.,'\u2019", "inf", "infinity"]
-        return WordSieve([*words, *self.missing, *ends_of_numbers], is_length_free=True)
+        return WordSieve([*words, *self.missing, *ends_of_numbers], has_any_middle=True)
 
     def is_word(self, cell: str) -> bool:
         """Tell whether the cell is neither missing nor any kind of number."""
@@ -150,7 +150,7 @@ class CellParser:
     def labels(self, cells: Strings) -> Strings:
         """Do as `label` does for many cells, and give the different labels of those not missing."""
         cells = cells[~self.are_missing(cells, among_numbers=False)].packed()
-        rows = np.flatnonzero(may_be_padded(cells) | may_be_decomposed(cells))
+        rows = np.flatnonzero(may_be_padded_or_guarded(cells) | may_be_decomposed(cells))
         if len(rows):
             cells = cells.replaced(rows, Strings.of(map(self.label, cells[rows].tolist())))
         return cells[cells.codes()[1]]

@@ -37,9 +37,8 @@ _MOST_FRACTIONS_AS_LABELS = 5
 _FEWEST_CODES = 10  # that show a column to be text, though most of its cells are only digits
 _LEAST_SHARE_OF_CODES = 0.1
 _FULL_YEAR = re.compile(r"\b(1[89]|2[01])\d\d(?!\d)")
-_INFINITIES = WordSieve(
-    ["+inf", "-inf", "−inf", "infinity"], is_length_free=True
-)  # the numbers that have no digit
+# The numbers that have no digit.
+_INFINITIES = WordSieve(["+inf", "-inf", "−inf", "infinity"], has_any_middle=True)
 # A word for missing, and the labels among which it may be one more: Namibia, North America, sodium.
 _LABELS_LIKE = {
     "NA": re.compile(r"(?!NO)[A-Z]{2}|EMEA|APAC|LATAM"),

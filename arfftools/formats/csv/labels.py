@@ -9,7 +9,7 @@ from arfftools.data.core.matrix import Floats
 from arfftools.data.core.schema import label_codes
 from arfftools.data.core.strings import StringIndex, Strings
 from arfftools.formats.csv.cells import ALWAYS_MISSING, CellParser, is_code
-from arfftools.formats.csv.words import may_be_padded
+from arfftools.formats.csv.words import may_be_padded_or_guarded
 
 
 class LabelReader:
@@ -40,7 +40,7 @@ class LabelReader:
     @cached_property
     def _index(self) -> StringIndex:
         labels = Strings.of(self._labels)
-        rows = np.flatnonzero(may_be_padded(labels) | (labels.lengths <= len("?")))
+        rows = np.flatnonzero(may_be_padded_or_guarded(labels) | (labels.lengths <= len("?")))
         is_misread = np.zeros(len(labels), dtype=bool)
         is_misread[rows] = [self.read(self._labels[row]) != row for row in rows.tolist()]
         return StringIndex(labels.with_missing(is_misread))

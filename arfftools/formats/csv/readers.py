@@ -9,7 +9,7 @@ import numpy as np
 from arfftools.data.core.matrix import Floats
 from arfftools.data.core.strings import Strings
 from arfftools.formats.csv.cells import CellParser
-from arfftools.formats.csv.words import may_need_mending
+from arfftools.formats.csv.words import with_apostrophe_or_return
 from arfftools.support.limits import MAX_LABELS
 
 ColumnReader = Callable[[Strings], Floats]  # with NaN for missing
@@ -30,7 +30,7 @@ class StringReader(NamedTuple):
     def read(self, cells: Strings) -> Strings:
         cells = cells.packed()
         is_missing = self.parser.are_missing(cells, among_numbers=False)
-        rows = np.flatnonzero(may_need_mending(cells))
+        rows = np.flatnonzero(with_apostrophe_or_return(cells))
         if len(rows):
             texts = (self.parser.text(cell).replace("\r\n", "\n") for cell in cells[rows].tolist())
             cells = cells.replaced(rows, Strings.of(texts))

@@ -11,17 +11,15 @@ from numpy.typing import NDArray
 from arfftools.data.core.matrix import Floats, Indices
 from arfftools.data.core.schema import Kind
 from arfftools.data.core.strings import Strings
-from arfftools.data.core.text_counts import TextCounter
 from arfftools.formats.csv.cells import CellParser
 from arfftools.formats.csv.numbers import NumberColumns, read_numbers
 from arfftools.formats.csv.splitting import CellSplitter, SplitCells
 from arfftools.formats.csv.table import RowChunk, TextTable
+from arfftools.formats.csv.word_counts import WordCounts, Words
 from arfftools.formats.first_pass import ObjectSpool
 from arfftools.support.parallel import map_ahead
 
 _PARSING_THREADS = 4
-_COUNTED_BYTES = 2**15  # of each column's words at once
-_MOST_UNCOUNTED = 16  # blocks
 
 
 class CellBlock(NamedTuple):
@@ -34,14 +32,6 @@ class CellBlock(NamedTuple):
 
     def word_range(self, place: int) -> slice:
         return slice(self.word_starts[place], self.word_starts[place + 1])
-
-
-class _Words(NamedTuple):
-    """The cells of the text columns, one column after another."""
-
-    texts: Strings
-    counts: Indices  # of the rows that have each
-    starts: Indices  # of each column, and the last one's end
 
 
 class _Parsed(NamedTuple):
@@ -66,7 +56,8 @@ class Survey:
         self.texts = sorted(texts)
         self.numeric = [column for column in range(width) if column not in texts]
         self.rows = 0
-        self.text_counts = {column: TextCounter() for column in self.texts}
+        self._word_counts = WordCounts(len(self.texts))
+        self.text_counts = dict(zip(self.texts, self._word_counts.counters, strict=True))
         self.missing_words: dict[int, set[str]] = defaultdict(set)
         self.non_numbers: dict[int, str] = {}  # the first in each column that was tried as numbers
         self.units: dict[int, set[str]] = defaultdict(set)
@@ -78,7 +69,6 @@ class Survey:
         self.parser = CellParser.for_request(table.request)
         self._forced = {place for place, column in enumerate(self.numeric) if column in forced}
         self._spool = ObjectSpool()
-        self._uncounted: list[_Words] = []
         # Where semicolons separate the cells, 1.200 often means 1200.
         has_semicolons = table.dialect is not None and table.dialect.delimiter == ";"
         is_point_known = self.parser.decimal_comma or self.parser.thousands == ","
@@ -89,7 +79,6 @@ class Survey:
         self._splitter = CellSplitter(
             is_numeric, table.header_cells, self.parser.decimal_comma, self._checks_points
         )
-        self._run()
 
     def blocks(self) -> Iterator[CellBlock]:
         return iter(self._spool)
@@ -111,7 +100,16 @@ class Survey:
         """Give a column and a number in it, if every point in the table could part thousands."""
         return None if self._has_decimal_point else self._first_point
 
-    def _run(self) -> None:
+    def early_non_numbers(self) -> dict[int, str]:
+        """Try the first rows, where most columns of text show it, to save `run` a false start."""
+        chunk = next(iter(self.table.chunks()), None)
+        if chunk is None:
+            return {}
+        cells = self.table.split(chunk.head(), self._splitter)
+        by_place = read_numbers(cells, self.parser, self._forced).non_numbers
+        return {self.numeric[place]: cell for place, cell in by_place.items()}
+
+    def run(self) -> None:
         dashes: dict[int, str] = {}
         for parsed in map_ahead(self._parse, self.table.chunks(), _PARSING_THREADS):
             for place, cell in parsed.numbers.non_numbers.items():
@@ -120,7 +118,7 @@ class Survey:
                 return  # starting over costs little
             dashes |= parsed.numbers.dashes
             self._add(parsed)
-        self._count_texts()
+        self._word_counts.flush()
         for place, cell in dashes.items():
             if not self.number_counts[place] and place not in self._forced:
                 self.non_numbers.setdefault(self.numeric[place], cell)
@@ -175,35 +173,10 @@ class Survey:
 
     def _add_texts(self, parsed: _Parsed) -> None:
         block = parsed.block
-        self._uncounted.append(_Words(block.words, parsed.word_counts, block.word_starts))
-        held = sum(len(words.texts.text) for words in self._uncounted)
-        if held >= _COUNTED_BYTES * len(self.texts) or len(self._uncounted) >= _MOST_UNCOUNTED:
-            self._count_texts()
+        self._word_counts.add(Words(block.words, parsed.word_counts, block.word_starts))
         places = np.searchsorted(block.word_starts, parsed.missing_words, side="right") - 1
         for place, word in zip(places, block.words[parsed.missing_words].tolist(), strict=True):
             self.missing_words[self.texts[place]].add(word)
-
-    def _count_texts(self) -> None:
-        """Give each column's counter its words of several blocks, since each call has a cost."""
-        if not self._uncounted:
-            return
-        words = _by_column(self._uncounted)
-        self._uncounted = []
-        for column, ends in zip(self.texts, itertools.pairwise(words.starts.tolist()), strict=True):
-            part = slice(*ends)
-            self.text_counts[column].add(words.texts[part], words.counts[part])
-
-
-def _by_column(blocks: list[_Words]) -> _Words:
-    """Join the words of several blocks. A column may then have a word more than once."""
-    if len(blocks) == 1:
-        return blocks[0]
-    columns = np.arange(len(blocks[0].starts) - 1)
-    places = np.concatenate([columns.repeat(np.diff(words.starts)) for words in blocks])
-    order = np.argsort(places, kind="stable")
-    texts = Strings.concatenate([words.texts for words in blocks])
-    counts = np.concatenate([words.counts for words in blocks])
-    return _Words(texts[order], counts[order], np.sum([words.starts for words in blocks], axis=0))
 
 
 def _coded(cells: SplitCells, numbers: Floats, text_columns: int) -> tuple[CellBlock, Indices]:
@@ -216,21 +189,6 @@ def _coded(cells: SplitCells, numbers: Floats, text_columns: int) -> tuple[CellB
     return block, counts
 
 
-def _early_non_numbers(table: TextTable, texts: set[int], forced: set[int]) -> dict[int, str]:
-    """Try the first rows, where most columns of text show it, to save the survey a false start."""
-    chunk = next(iter(table.chunks()), None)
-    if chunk is None:
-        return {}
-    parser = CellParser.for_request(table.request)
-    is_numeric = ~np.isin(np.arange(len(table.layout.names)), list(texts))
-    splitter = CellSplitter(is_numeric, table.header_cells, parser.decimal_comma)
-    cells = table.split(chunk.head(), splitter)
-    numeric = np.flatnonzero(is_numeric).tolist()
-    forced_places = {place for place, column in enumerate(numeric) if column in forced}
-    found = read_numbers(cells, parser, forced_places).non_numbers
-    return {numeric[place]: cell for place, cell in found.items()}
-
-
 def survey_columns(table: TextTable, kinds: Mapping[int, Kind]) -> Survey:
     """Survey the table until the numeric columns hold only numbers.
 
@@ -238,8 +196,12 @@ def survey_columns(table: TextTable, kinds: Mapping[int, Kind]) -> Survey:
     """
     forced = {column for column, kind in kinds.items() if kind == "numeric"}
     texts = kinds.keys() - forced
-    non_numbers = _early_non_numbers(table, texts, forced)
-    while (survey := Survey(table, {*texts, *non_numbers}, forced)).non_numbers:
+    non_numbers = Survey(table, texts, forced).early_non_numbers()
+    while True:
+        survey = Survey(table, {*texts, *non_numbers}, forced)
+        survey.run()
+        if not survey.non_numbers:
+            break
         non_numbers |= survey.non_numbers
     for column, cell in non_numbers.items():
         survey.text_counts[column].include(cell)

@@ -28,10 +28,10 @@ _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 class WordSieve:
     """Finds the words that may be an example, in any case and with any white space around it.
 
-    With `is_length_free`, it is enough that a word starts as one example does and ends as another.
+    With `has_any_middle`, it is enough that a word starts as one example does and ends as another.
     """
 
-    def __init__(self, examples: Iterable[str], is_length_free: bool = False) -> None:
+    def __init__(self, examples: Iterable[str], has_any_middle: bool = False) -> None:
         self._longest = np.zeros((256, 256), np.intc)  # by a word's first and last bytes
         starts = []
         ends = []
@@ -42,7 +42,7 @@ class WordSieve:
             ends += [spelling[-1] for spelling in spellings]
             pairs = np.ix_(starts[-len(cases) :], ends[-len(cases) :])
             self._longest[pairs] = np.maximum(self._longest[pairs], max(map(len, spellings)))
-        if is_length_free:
+        if has_any_middle:
             self._longest[np.ix_(starts, ends)] = _ANY_LENGTH
         self._longest[np.ix_(_SPACE_STARTS, [*ends, *_SPACE_ENDS])] = _ANY_LENGTH
         self._longest[np.ix_([*starts, *_SPACE_STARTS], _SPACE_ENDS)] = _ANY_LENGTH
@@ -52,7 +52,7 @@ class WordSieve:
         return _flag_by_ends(words, self._longest)
 
 
-def may_be_padded(words: Strings) -> Flags:
+def may_be_padded_or_guarded(words: Strings) -> Flags:
     """Flag the words that may start or end with white space, or start with an apostrophe."""
     return _flag_by_ends(words, _padded_lengths())
 
@@ -71,7 +71,7 @@ def _flag_by_ends(words: Strings, longest: NDArray[np.intc]) -> Flags:
     return flags.view(bool)
 
 
-def may_need_mending(words: Strings) -> Flags:
+def with_apostrophe_or_return(words: Strings) -> Flags:
     """Flag the words that start with an apostrophe, which may guard a formula, or hold a CR."""
     if not (words.text == ord("\r")).any() and not (words.text == ord("'")).any():
         return np.zeros(len(words), dtype=bool)  # far sooner

@@ -20,8 +20,8 @@ from arfftools.support import limits
 from arfftools.support.errors import DataError, blaming, quoted
 
 _MOST_BLOCK_ROWS = 2**16
-_FEW_ROWS = 2048
-_WIDE_BLOCKS_AT_ONCE = 4
+_MANY_TEXT_COLUMNS = 512
+_COSTLY_BLOCKS_AT_ONCE = 4
 _COPIED_TEXT_ROWS = 256  # where one long text may be copied into every row of a batch
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 # Tables in which a log, found by this pattern, says which of the files count.
@@ -54,6 +54,9 @@ class ParquetPart:
         for name in self._partition:
             fields = fields.append(pa.field(name, pa.dictionary(pa.int32(), pa.string())))
         self.fields = fields
+        # Each column of text has a cost in each batch, which a wide block's few rows cannot bear.
+        texts = sum(kind in _TEXT_TYPES or pa.types.is_dictionary(kind) for kind in fields.types)
+        self.has_costly_batches = texts > _MANY_TEXT_COLUMNS
         self._groups = list(map(self._footer.row_group, range(self._footer.num_row_groups)))
         with blaming(self.name):
             for group in self._groups:
@@ -71,8 +74,7 @@ class ParquetPart:
         stored = [name for name in names if name not in self._partition]
         chosen = None if len(stored) == len(self._stored_fields) else stored
         rows = block_rows(len(names))
-        # Each column of a batch has a cost, which the few rows of a wide table's block cannot bear.
-        blocks = _WIDE_BLOCKS_AT_ONCE if rows < _FEW_ROWS else 1
+        blocks = _COSTLY_BLOCKS_AT_ONCE if self.has_costly_batches else 1
         with self._opened() as file:
             # A group at a time, or Arrow holds on to all that it has read.
             for number, group in enumerate(self._groups):

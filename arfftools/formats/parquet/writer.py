@@ -83,7 +83,10 @@ def _row_groups(data: Stream) -> Iterator[Dataset]:
 
 
 def _size_in_python(block: Dataset) -> int:
-    """Count the rows' memory with each string as an object, as most readers will hold it."""
+    """Count the rows' memory with each string as an object.
+
+    This decides where row groups end, so another measure would change the files' bytes.
+    """
     size = size_in_bytes(block)
     for texts in block.objects.values():
         missing = int(texts.is_missing.sum())

@@ -2,6 +2,7 @@
 
 import datetime
 import itertools
+from operator import length_hint
 from typing import Any
 
 from arfftools.data.core.frames import seconds
@@ -16,9 +17,9 @@ def text_rows(sheet: Sheet, options: CsvOptions) -> list[Row]:
     text_columns = []
     length = 0
     for cells in _columns(sheet):  # all that is done to a column finds it in the cache
-        texts = _as_text(cells[skipped:], options.decimal_comma)
-        length += sum(map(len, texts))
+        length += sum(map(length_hint, cells))  # which is 0 for all but a text
         require_text_within_limit(length)
+        texts = _as_text(cells[skipped:], options.decimal_comma)
         text_columns.append(list(map(str.lstrip, texts, itertools.repeat(" "))))
     rows = map(list, zip(*text_columns, strict=True))
     numbered = map(Row._make, enumerate(rows, start=sheet.start[0] + skipped + 1))

@@ -115,24 +115,23 @@ class _LongNumberColumn(ArrowColumn):
     """Integers or decimals, which become strings if any is too large to survive as a number."""
 
     needs_survey = True
-    _too_long = ""
+    _extreme: Any = 0  # an int or a Decimal
 
     def survey(self, cells: Array) -> None:
         import pyarrow.compute as pc  # which is slow to load, and seldom needed
 
-        if self.attribute.kind == "string" or cells.null_count == len(cells):
+        if cells.null_count == len(cells):
             return
         if types.is_decimal(cells.type):  # Arrow finds no extremes of its shortest kinds
             cells = cells.cast(pa.decimal256(cells.type.precision, cells.type.scale))
-        extreme = max(pc.min_max(cells).as_py().values(), key=abs)
-        if abs(extreme) > conversions.LARGEST_EXACT_WHOLE:
-            self.attribute = replace(self.attribute, kind="string")
-            self._too_long = _text(extreme)
+        self._extreme = max(self._extreme, *pc.min_max(cells).as_py().values(), key=abs)
 
     def end_survey(self, rows: int) -> None:
         super().end_survey(rows)
-        if self._too_long and not self._hints.is_id:
-            conversions.warn_of_long_number(self.attribute.name, self._too_long)
+        if abs(self._extreme) > conversions.LARGEST_EXACT_WHOLE:
+            self.attribute = replace(self.attribute, kind="string")
+            if not self._hints.is_id:
+                conversions.warn_of_long_number(self.attribute.name, _text(self._extreme))
 
 
 class _DateColumn(ArrowColumn):
@@ -208,7 +207,8 @@ class _TextColumn(ArrowColumn):
         if indices is not None:
             used, counts = _in_order_of_appearance(indices[indices >= 0], len(texts))
         elif self._tally.is_sample:  # it only counts the different texts now
-            used = counts = np.arange(len(texts))
+            used = np.arange(len(texts))
+            counts = np.ones_like(used)
         else:
             _, used, counts = texts.counted_codes()
         is_known = ~texts.is_missing[used]
