@@ -17,6 +17,7 @@ from arfftools import (
     OptionError,
     Schema,
 )
+from arfftools.filters.rows import smote
 
 
 def class_sizes(data):
@@ -154,3 +155,17 @@ def test_smote_brings_one_class_up_to_the_largest():
 def test_a_percentage_that_makes_no_row():
     with pytest.warns(arfftools.DataWarning, match="of 50 rows is no new row"):
         assert len(run("balance --method smote --percent 1.5", source_data("iris"))) == 150
+
+
+def test_smote_gives_the_same_rows_when_many_labels_are_kept_sparse(monkeypatch):
+    random = np.random.default_rng(0)
+    attributes = (
+        Attribute.nominal("zip", map(str, range(300))),
+        Attribute("x"),
+        Attribute.nominal("class", ["few", "many"]),
+    )
+    values = [random.integers(300, size=900), random.normal(size=900), np.arange(900) >= 300]
+    data = Dataset(Schema("t", attributes), np.column_stack(values), np.ones(900))
+    by_sparse = Balance("smote").fit_transform(data)
+    monkeypatch.setattr(smote, "_MOST_DENSE_LABELS", 1000)
+    assert_close(by_sparse, Balance("smote").fit_transform(data), tolerance=0)

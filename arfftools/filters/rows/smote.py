@@ -20,6 +20,7 @@ from arfftools.support.java_random import JavaRandom
 from arfftools.support.limits import require_cells
 
 NEIGHBOURS = 5
+_MOST_DENSE_LABELS = 100  # of a nominal, on average
 _CACHED_CELLS = 2**16
 
 
@@ -128,7 +129,9 @@ class Smote:
             return numbers
         # Each label that differs costs the median deviation, half of it in each of two columns.
         scale = (float(np.median(np.sqrt(variances))) or 1) / math.sqrt(2)
-        flags = Indicators(self._labels).of(matrix.take_columns(filled.values, self._nominal))
+        codes = matrix.take_columns(filled.values, self._nominal)
+        has_many_labels = self._labels.sum() > _MOST_DENSE_LABELS * len(self._labels)
+        flags = Indicators(self._labels).of(matrix.sparse(codes) if has_many_labels else codes)
         return matrix.stack([numbers, flags * scale], axis=1)
 
     def _class_shares(self, codes: Floats) -> Floats:
