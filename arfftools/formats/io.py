@@ -118,12 +118,19 @@ def read_converted(request: ReadRequest) -> Stream:
     if not format.has_header:
         # A fingerprint there says nothing of these rows.
         like = replace(like, comments=(), provenance=like.provenance.only_reading())
+    # A model keeps no labels of the columns that it does not use, so these rows bring their own.
+    unused_names = request.like.provenance.unused_columns
+    unused = [like.positions[name] for name in unused_names if name in like.positions]
+    like = like.with_attributes({c: replace(like.attributes[c], labels=()) for c in unused})
     without_roles = replace(request, class_attribute=UNNAMED_CLASS, id_attributes=None)
     data = _open_as(format, replace(without_roles, source=source, like=like))
-    # New ids may be text such as 1.10, which a number cannot hold.
-    ids = [c for c in like.marked_columns("id") if like.attributes[c].kind == "numeric"]
+    absent = (name for name in unused_names if name not in data.schema.positions)
+    like = like.with_provenance(unused_columns=tuple(absent))
+    # New ids are new labels, or may be text such as 1.10, which a number cannot hold.
+    kinds = ("numeric", "nominal")
+    ids = [c for c in like.marked_columns("id") if like.attributes[c].kind in kinds]
     with blaming(request.name):
-        return Alignment(data.schema, like, as_given=ids).of_stream(data)
+        return Alignment(data.schema, like, as_given=[*ids, *unused]).of_stream(data)
 
 
 def _for_python(data: Stream) -> Stream:

@@ -96,7 +96,7 @@ class Alignment:
         as_given: Collection[int] = (),
     ) -> None:
         self._given = given
-        self._trained = trained = _with_ids_as_given(trained, given, as_given)
+        self._trained = trained = _with_types_as_given(trained, given, as_given)
         self._unused = unused
         self._unseen = Unseen()
         self._is_far_allowed = is_allowed("far")
@@ -310,13 +310,13 @@ def with_class_last(data: Stream) -> Stream:
     return Alignment(data.schema, data.schema.only_columns(order)).of_stream(data)
 
 
-def _with_ids_as_given(trained: Schema, given: Schema, ids: Collection[int]) -> Schema:
-    names = {column: trained.names[column] for column in ids}
+def _with_types_as_given(trained: Schema, given: Schema, columns: Collection[int]) -> Schema:
+    chosen = {column: trained.attributes[column] for column in columns}
     return trained.with_attributes(
         {
-            column: replace(given.attributes[given.positions[name]], mark="id")
-            for column, name in names.items()
-            if name in given.positions
+            column: replace(given.attributes[given.positions[attribute.name]], mark=attribute.mark)
+            for column, attribute in chosen.items()
+            if attribute.name in given.positions
         }
     )
 

@@ -185,7 +185,10 @@ class Join(ColumnFilter):
         for name in self.keys_:
             if name not in left.positions:
                 raise MismatchError(f"the key {quoted(name)} is absent here")
-            self._lookup.require_same_kind(left.attributes[left.positions[name]])
+            # New rows need not say again that the key is an id.
+            trained = self.input_schema_.attributes[self.input_schema_.positions[name]]
+            given = left.attributes[left.positions[name]]
+            self._lookup.require_same_kind(replace(given, mark=given.mark or trained.mark))
 
     def _required_input(self) -> tuple[Schema, set[int]]:
         """Ask for rows that are joined already, so that a key which training lacks still works."""
