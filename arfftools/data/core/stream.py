@@ -157,6 +157,6 @@ def _held(stream: Stream) -> list[Dataset]:
     size = 0
     for block in stream:
         size += size_in_bytes(block)
-        require_memory(size, "holding the data")
+        require_memory(size, "holding the data read so far")
         blocks.append(block)
     return blocks
