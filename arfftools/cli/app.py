@@ -18,7 +18,11 @@ from arfftools.recipes.table import CLASSIFIERS, META
 from arfftools.support.errors import ArffToolsError, OptionError
 from arfftools.support.parallel import has_unfinished_work, own_process
 
-_ONLY_ONCE = {"LIST": ", with commas between its values", "RECIPE": ", with | between its steps"}
+_ONLY_ONCE = {
+    "LIST": ", with commas between its values",
+    "RECIPE": ", with | between its steps",
+    "PATTERN": ": it serves every column that it fits",
+}
 
 
 class _Command(TyperCommand):

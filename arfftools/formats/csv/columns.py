@@ -19,7 +19,7 @@ from arfftools.formats.csv.cells import (
     is_measurement,
     seconds,
 )
-from arfftools.formats.csv.date_patterns import fitting_patterns
+from arfftools.formats.csv.date_patterns import fitting_patterns, with_plain_spaces
 from arfftools.formats.csv.dialect import is_single_quoted
 from arfftools.formats.csv.labels import LabelReader
 from arfftools.formats.csv.messages import MOST_MISSING_WORDS, ColumnMessages
@@ -219,7 +219,7 @@ class TextColumn:
         for pattern in filter(None, patterns):
             if pattern in iso_patterns:
                 break
-            if self._is_mostly(date_format(pattern).regex.fullmatch):
+            if self._are_mostly_dates_in(pattern):
                 return self._as_dates_in(pattern)
         if not is_iso:
             return None
@@ -228,6 +228,10 @@ class TextColumn:
         parse_other = partial(self._date, pattern=widest, is_iso=True)
         read = partial(read_dates, self._parser, parse_iso_column, parse_other)
         return TypedColumn(attribute, read)
+
+    def _are_mostly_dates_in(self, pattern: str) -> bool:
+        fits = date_format(pattern).regex.fullmatch
+        return self._is_mostly(lambda cell: fits(cell) or fits(with_plain_spaces(cell)))
 
     def _iso_patterns(self) -> list[str]:
         blocks = self._survey.all_words(self._column)
@@ -245,10 +249,10 @@ class TextColumn:
     def _as_dates_of_unknown_pattern(self) -> TypedColumn:
         """Take the one pattern that reads them all, refuse two, and keep the text if none does."""
         dates = [cell for cell in self._known if DATE_LIKE.fullmatch(cell.strip())]
-        example = dates[0].strip()
-        patterns = fitting_patterns(example, list(map(str.strip, dates)))
+        example = with_plain_spaces(dates[0])
+        patterns = fitting_patterns(example, list(map(with_plain_spaces, dates)))
         if len(patterns) > 1:  # a later day may tell them apart
-            texts = (text.strip() for text in self._all_cells().tolist())
+            texts = map(with_plain_spaces, self._all_cells().tolist())
             by_day = {text.partition(" ")[0]: text for text in texts}
             patterns = fitting_patterns(example, list(filter(DATE_LIKE.fullmatch, by_day.values())))
         if len(patterns) == 1 and _FULL_YEAR.search(example):
@@ -261,6 +265,8 @@ class TextColumn:
 
     def _date(self, cell: str, pattern: str, is_iso: bool) -> float:
         text = self._parser.text(cell.strip())
+        if not date_format(pattern).regex.match(text):
+            text = with_plain_spaces(text)
         try:
             if is_iso and (moment := parse_iso(text)) is not None:
                 return moment

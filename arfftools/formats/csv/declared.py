@@ -7,7 +7,8 @@ from arfftools.data.core.schema import KINDS, Attribute, Kind, Schema
 from arfftools.data.core.selection import select
 from arfftools.formats import files
 from arfftools.formats.csv.table import TextTable
-from arfftools.support.errors import OptionError, silenced
+from arfftools.formats.dates import date_format
+from arfftools.support.errors import DataError, OptionError, silenced
 
 
 def untyped_schema(table: TextTable, columns: list[int]) -> Schema:
@@ -32,6 +33,22 @@ def id_columns(table: TextTable, columns: list[int]) -> set[int]:
         else:  # a fitted step needs the type that it knows
             ids.discard(column)
     return ids
+
+
+def digit_date_columns(table: TextTable) -> set[int]:
+    """Find the columns such as 20240131 that --date-format fits, though they are numbers too."""
+    pattern = table.request.csv.date_format or ""
+    if table.request.like or not pattern.isalpha() or not set("yMd") <= set(pattern):
+        return set()
+    dates = date_format(pattern)
+
+    def is_date(cell: str) -> bool:
+        with suppress(DataError):
+            return len(cell) == len(pattern) and not dates.parse(cell)[1]
+        return False
+
+    first_cells = map(table.layout.first_cells, range(len(table.layout.names)))
+    return {c for c, cells in enumerate(first_cells) if 2 * sum(map(is_date, cells)) > len(cells)}
 
 
 def trained_attributes(table: TextTable) -> dict[int, Attribute]:

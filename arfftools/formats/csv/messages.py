@@ -108,7 +108,8 @@ class ColumnMessages:
 
     def ambiguous_date(self, cell: str, patterns: Mapping[str, str]) -> DataError:
         choices = _date_readings(patterns) + self._as_kinds("string") + self._as_id()
-        return self._cell_error(cell, "can be read in more than one way", *choices)
+        cause = "can be read in more than one way" if len(patterns) > 1 else "has no full year"
+        return self._cell_error(cell, cause, *choices)
 
     def warn_of_dates_as_text(self, cell: str) -> None:
         self._warn(f"dates such as {quoted(cell)} stay text, since no one pattern reads them all")

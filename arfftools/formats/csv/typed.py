@@ -16,6 +16,8 @@ from arfftools.formats.csv.footer import Footer, survey_above_footer
 from arfftools.formats.csv.messages import ColumnMessages, NumberFormatError
 from arfftools.formats.csv.survey import Survey, survey_columns
 from arfftools.formats.csv.table import TextTable
+from arfftools.formats.dates import date_format
+from arfftools.formats.request import ReadRequest
 from arfftools.support.errors import DataError, note, quoted, silenced
 
 _DATE_NAME = re.compile(r"(?<![a-zA-Z])(?i:date|datum)(?![a-z])|(?<=[a-z])Date(?![a-z])|^(?i:day)$")
@@ -66,14 +68,16 @@ def _typed_stream(table: TextTable) -> Stream:
     schema = replace(untyped, attributes=tuple(attributes))
     schema = _with_reading_recorded(schema, survey, columns, ids)
     _note_numeric_class(schema, survey, columns)
+    _warn_of_unused_pattern(schema, table.request)
     readers = {column: text.read for column, text in texts.items()}
     builder = BlockBuilder(survey, schema, columns, readers)
     return Stream(schema, builder.blocks(), builder.blocks)
 
 
 def _survey(table: TextTable, kinds: dict[int, Kind], ids: set[int]) -> tuple[Survey, Footer]:
+    date_kinds: dict[int, Kind] = dict.fromkeys(declared.digit_date_columns(table), "date")
     id_kinds: dict[int, Kind] = dict.fromkeys(ids, "string")
-    return survey_above_footer(table, partial(survey_columns, kinds=kinds | id_kinds))
+    return survey_above_footer(table, partial(survey_columns, kinds=date_kinds | kinds | id_kinds))
 
 
 def _typed_text(
@@ -110,6 +114,15 @@ def _warn_of_serial_dates(survey: Survey, kinds: dict[int, Kind]) -> None:
             cells = layout.first_cells(column)
             if 2 * sum(bool(_SERIAL_DATE.fullmatch(cell)) for cell in cells) > len(cells):
                 ColumnMessages(survey.table, column).warn_of_serial_dates()
+
+
+def _warn_of_unused_pattern(schema: Schema, request: ReadRequest) -> None:
+    pattern = request.csv.date_format
+    if not pattern or request.like or not request.takes_options or schema.marked_columns("id"):
+        return  # an id is text, whose dates a later command may read by the pattern
+    used = {attribute.date_format for attribute in schema.attributes if attribute.kind == "date"}
+    if date_format(pattern).pattern not in used:
+        request.warn(f"no column has dates in the pattern {quoted(pattern)}", None)
 
 
 def _with_reading_recorded(
