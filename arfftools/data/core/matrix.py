@@ -19,6 +19,7 @@ Objects: TypeAlias = NDArray[np.object_]
 Matrix: TypeAlias = Any
 
 _CELLS_IN_LONG_ROW = 1024
+_FEWEST_JOINED_ROWS = 8  # to repay a copy, where the rows have gaps between them
 _WIDE = 2**17  # from this many columns on, an array with an entry for each is worth avoiding
 
 
@@ -115,7 +116,8 @@ def column_extremes(extreme: np.ufunc, values: Floats) -> Floats:
     """Reduce each column by np.fmin or np.fmax. Short rows are joined, since each has a cost."""
     rows, width = values.shape
     joined = _CELLS_IN_LONG_ROW // max(1, width)
-    if 1 < joined < rows and width and values.flags.c_contiguous:
+    is_by_row = values.strides[0] > values.strides[1]
+    if is_by_row and width and _FEWEST_JOINED_ROWS <= joined < rows:
         whole = rows - rows % joined
         partial = extreme.reduce(values[:whole].reshape(-1, joined * width))
         values = np.concatenate([partial.reshape(joined, width), values[whole:]])

@@ -29,6 +29,8 @@ _FEWEST_ROWS_SEEN = 20_000
 _ROWS_SEEN_A_LABEL = 50
 _FIRST_LOOK = 100  # rows, which rule out the numbers that are not whole
 _MOST_UNNAMED_COLUMNS = 200
+_MOST_COUNTED_VALUES = 2000
+_MOST_COUNTED_CLASSES = 50
 _ROWS_SEEN_AT_EACH_END = 10_000  # for numbers with no telling name, of which there may be many
 
 
@@ -92,26 +94,35 @@ def _unnamed_groups(data: Dataset, suspects: list[int]) -> list[str]:
         data = data.take(np.arange(-_ROWS_SEEN_AT_EACH_END, _ROWS_SEEN_AT_EACH_END) % len(data))
     first = data.values[:_FIRST_LOOK, columns]
     may_be_codes = ~(first > np.floor(first)).any(axis=0)
-    names = []
-    for column in _may_part_classes(data, columns[may_be_codes]).tolist():
-        classes = None if column in suspects else _group_classes(data, column, _MOST_VARIATION)
+    names: list[str] = []
+    if not may_be_codes.any():
+        return names
+    assert schema.class_index is not None
+    class_codes = data.codes(schema.names[schema.class_index])
+    for column in columns[may_be_codes].tolist():
+        if column in suspects or _mixes_classes(data.values[:, column].copy(), class_codes):
+            continue
+        classes = _group_classes(data, column, _MOST_VARIATION)
         if classes is not None and _returns(classes) >= _FEWEST_RETURNS:
             names.append(schema.names[column])
     return names
 
 
-def _may_part_classes(data: Dataset, columns: Indices) -> Indices:
-    """Rule out most columns at once, by how often the class changes among rows of one value.
+def _mixes_classes(cells: Floats, class_codes: Indices) -> bool:
+    """Rule out a column of small whole numbers by counting, which is far quicker than sorting.
 
-    In any order, that is at most twice the `_disagreement` for each row.
+    `_disagreement` is at least the share of rows that are not of their group's commonest class.
     """
-    cells = data.values.T[columns]
-    order = cells.argsort(axis=1)
-    values = np.take_along_axis(cells, order, axis=1)
-    classes = class_values(data)[order]
-    is_change = (classes[:, 1:] < classes[:, :-1]) | (classes[:, 1:] > classes[:, :-1])
-    changes = (is_change & (values[:, 1:] == values[:, :-1])).sum(axis=1)
-    return columns.compress(changes <= 2 * _MOST_VARIATION * len(data))
+    is_counted = (class_codes >= 0) & (cells >= 0) & (cells < _MOST_COUNTED_VALUES)
+    values = cells[is_counted]
+    whole = values.astype(np.intp)
+    class_count = int(class_codes.max(initial=0)) + 1
+    if class_count > _MOST_COUNTED_CLASSES or not np.array_equal(whole, values):
+        return False
+    size = (int(whole.max(initial=0)) + 1) * class_count
+    counts = np.bincount(whole * class_count + class_codes[is_counted], minlength=size)
+    in_commonest = counts.reshape(-1, class_count).max(axis=1).sum()
+    return bool(len(values) - in_commonest > _MOST_VARIATION * len(cells))
 
 
 def _returns(classes: Floats) -> int:
