@@ -59,9 +59,7 @@ class _ParquetReader:
     def blocks(self) -> Iterator[Dataset]:
         with progress.track("reading", self.rows) as advance:
             names = self._parts[0].fields.names
-            # Such batches are large, and their many columns keep the GIL busy anyway.
-            threads = 1 if self._parts[0].has_costly_batches else _READING_THREADS
-            for rows in map_ahead(self._rows_of, self._batches(names), threads):
+            for rows in map_ahead(self._rows_of, self._batches(names), _READING_THREADS):
                 advance(len(rows))
                 yield from map(rows.take, matrix.row_slices(len(rows), 1, block_rows(len(names))))
 

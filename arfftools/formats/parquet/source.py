@@ -56,7 +56,7 @@ class ParquetPart:
         self.fields = fields
         # Each column of text has a cost in each batch, which a wide block's few rows cannot bear.
         texts = sum(kind in _TEXT_TYPES or pa.types.is_dictionary(kind) for kind in fields.types)
-        self.has_costly_batches = texts > _MANY_TEXT_COLUMNS
+        self._has_costly_batches = texts > _MANY_TEXT_COLUMNS
         self._groups = list(map(self._footer.row_group, range(self._footer.num_row_groups)))
         with blaming(self.name):
             for group in self._groups:
@@ -74,7 +74,7 @@ class ParquetPart:
         stored = [name for name in names if name not in self._partition]
         chosen = None if len(stored) == len(self._stored_fields) else stored
         rows = block_rows(len(names))
-        blocks = _COSTLY_BLOCKS_AT_ONCE if self.has_costly_batches else 1
+        blocks = _COSTLY_BLOCKS_AT_ONCE if self._has_costly_batches else 1
         with self._opened() as file:
             # A group at a time, or Arrow holds on to all that it has read.
             for number, group in enumerate(self._groups):
