@@ -30,7 +30,6 @@ DATE_LIKE = re.compile(
 _NUMBER = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.A | re.I)
 _CODE = re.compile(r"0[0-9]++|-?[0-9]{16,}")
 _VAST = re.compile(r"[+-]?\d++\.?\d*+e\+?\d{3,}", re.A | re.I)
-_TO_ASCII = {"−": "-", "\u00a0": " ", "\u202f": " ", "\u2019": "'"}
 _CURRENCY = (
     r"(?:(?:US|AU?|CA?|HK|MX|NT|NZ|R|S)?\$|[¢-¥฿\u20a0-\u20bf]|kr\.?|zł|Kč|Fr\.|Rs\.?"
     "|AED|ARS|AUD|BDT|BGN|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|GHS|HKD|HUF|IDR|ILS|INR|ISK"
@@ -165,13 +164,14 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _is_formula(text[1:]) else text
 
 
+def with_plain_spaces(cell: str) -> str:
+    """Strip a cell, and replace the no-break spaces that stand in numbers and before AM or PM."""
+    return cell.strip().replace("\u202f", " ").replace("\u00a0", " ")
+
+
 def _plainly_written(cell: str) -> str:
-    """Strip a cell, and put ASCII's signs for typographic ones."""
-    text = cell.strip()
-    if not text.isascii():
-        for sign, plain in _TO_ASCII.items():
-            text = text.replace(sign, plain)
-    return text
+    """Do as `with_plain_spaces` does, and put ASCII's signs for typographic ones."""
+    return with_plain_spaces(cell).replace("−", "-").replace("\u2019", "'")
 
 
 def _is_formula(text: str) -> bool:

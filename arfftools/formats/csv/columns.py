@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +18,9 @@ from arfftools.formats.csv.cells import (
     is_formatted_number,
     is_measurement,
     seconds,
+    with_plain_spaces,
 )
-from arfftools.formats.csv.date_patterns import fitting_patterns, with_plain_spaces
+from arfftools.formats.csv.date_patterns import fitting_patterns
 from arfftools.formats.csv.dialect import is_single_quoted
 from arfftools.formats.csv.labels import LabelReader
 from arfftools.formats.csv.messages import MOST_MISSING_WORDS, ColumnMessages
@@ -207,7 +208,8 @@ class TextColumn:
                 raise self._messages.not_a_time(cell, self._known)
             return number
 
-        read = partial(read_dates, self._parser, parse_clock_column, cache(parse_other))
+        remembering = CellReader(parse_other).read
+        read = partial(read_dates, self._parser, parse_clock_column, remembering)
         return TypedColumn(Attribute(self._name), read)
 
     # Dates

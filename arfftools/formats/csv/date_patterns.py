@@ -17,11 +17,6 @@ _FIELD = re.compile(r"\d+|[A-Za-z]+")
 _ORDERS = ("dMy", "Mdy", "yMd", "My")
 
 
-def with_plain_spaces(text: str) -> str:
-    """Strip a date, and replace the no-break spaces that browsers and Java put before AM or PM."""
-    return text.strip().replace("\u202f", " ").replace("\u00a0", " ")
-
-
 def fitting_patterns(example: str, dates: list[str]) -> dict[str, str]:
     """Find the patterns that read all of `dates`, each with the ISO day that it makes of `example`.
 

@@ -16,7 +16,7 @@ ColumnReader = Callable[[Strings], Floats]  # with NaN for missing
 
 
 class CellReader:
-    """Reads one cell at a time, and remembers it: labels recur from block to block."""
+    """Reads one cell at a time, and remembers it: labels and times recur from block to block."""
 
     def __init__(self, read: Callable[[str], float]) -> None:
         self.read = functools.lru_cache(MAX_LABELS)(read)
