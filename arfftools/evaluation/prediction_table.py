@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arfftools.data.core.matrix import Floats, Indices
+from arfftools.data.core.matrix import Floats
 from arfftools.data.core.strings import Strings
 from arfftools.formats import files
 from arfftools.formats.csv.writer import column_bytes
-from arfftools.formats.output import number_texts
+from arfftools.formats.output import label_texts, number_texts
 from arfftools.formats.table import has_known_extension
 from arfftools.support.errors import OptionError
 
@@ -48,8 +48,7 @@ def value_cells(values: NDArray[Any], labels: Sequence[str] = ()) -> Strings:
     """Give the labels for their indices or, with no labels, the numbers."""
     if not labels:
         return number_texts(np.asarray(values, dtype=float))
-    codes: Indices = np.nan_to_num(values, nan=-1).astype(np.intp)
-    return Strings.of([*labels, None])[codes]
+    return label_texts(values, tuple(labels))
 
 
 def probability_cells(numbers: Floats) -> Strings:

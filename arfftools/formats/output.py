@@ -49,8 +49,13 @@ def cell_texts(block: Dataset, attribute: Attribute) -> Strings:
         return date_format(attribute.date_format).format_column(numbers)
     if attribute.kind == "nominal":
         require_label_indices(numbers, len(attribute.labels))
-        return _label_texts(attribute.labels)[np.nan_to_num(numbers, nan=-1).astype(np.intp)]
+        return label_texts(numbers, attribute.labels)
     return number_texts(numbers)
+
+
+def label_texts(codes: Floats, labels: tuple[str, ...]) -> Strings:
+    """Give the label of each index. NaN and -1 are missing."""
+    return _labels_and_gap(labels)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 
 
 def number_texts(numbers: Floats) -> Strings:
@@ -64,7 +69,7 @@ def number_texts(numbers: Floats) -> Strings:
 
 
 @functools.lru_cache(maxsize=8)
-def _label_texts(labels: tuple[str, ...]) -> Strings:
+def _labels_and_gap(labels: tuple[str, ...]) -> Strings:
     return Strings.of([*labels, None])
 
 

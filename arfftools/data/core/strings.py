@@ -285,7 +285,7 @@ class StringIndex:
         self._slots = np.zeros(2 << int(sizes.max(initial=0)).bit_length(), np.intc)
         self._entries = np.empty((len(cells) + 1, _hashing.ENTRY_FIELDS), np.uint64)
         self.codes = np.empty(len(cells), np.intp)
-        offsets = matrix.as_indices(matrix.starts_of(sizes))
+        offsets = matrix.starts_of(sizes)
         is_missing = cells.is_missing.view(np.uint8)
         spans = cells.starts.data, cells.ends.data
         count = self._table().fill(*spans, is_missing.data, offsets.data, self.codes.data)

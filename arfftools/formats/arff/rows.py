@@ -276,7 +276,7 @@ def _column_tables(schema: Schema) -> tuple[Any, ...]:
 def _label_table(labels: tuple[str, ...], text: bytearray) -> NDArray[np.uint64]:
     """Add the labels to `text`, and give their hash table."""
     words = Strings.of(labels)
-    offsets = matrix.as_indices(matrix.starts_of(words.lengths) + len(text))
+    offsets = matrix.starts_of(words.lengths) + len(text)
     text += words.text.data
     # In a roomy table a search seldom takes a second step. A large one must fit the cache instead.
     spare_bits = 3 if len(labels) < _FEW_LABELS else 1

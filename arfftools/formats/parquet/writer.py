@@ -89,11 +89,11 @@ def _size_in_python(block: Dataset) -> int:
     """
     size = size_in_bytes(block)
     for texts in block.objects.values():
-        missing = int(texts.is_missing.sum())
-        size += missing * getsizeof(None) + (len(texts) - missing) * getsizeof("") - texts.nbytes
-        size += texts.total_length
-        wide = texts[texts.are_beyond_ascii()]
-        size += sum(map(getsizeof, wide.tolist())) - len(wide) * getsizeof("") - wide.total_length
+        is_plain = ~texts.is_missing & ~texts.are_beyond_ascii()
+        plain = texts[is_plain]
+        size -= texts.nbytes
+        size += len(plain) * getsizeof("") + plain.total_length
+        size += sum(map(getsizeof, texts[~is_plain].tolist()))
     return size
 
 
